@@ -1,0 +1,102 @@
+/** Feeds one kernel its inputs and carries out its effects. The same in the embedded world and on a robot. */
+import type { Effect, Input, Phase, Setup } from "../kernel/io.js";
+import { Kernel } from "../kernel/kernel.js";
+import type { Decision } from "../protocol/trace.js";
+import type { Body, Clock, Journal, Radio } from "./ports.js";
+
+export interface HostPorts {
+  readonly clock: Clock;
+  readonly radio: Pick<Radio, "send">;
+  readonly journal: Journal;
+  readonly body: Omit<Body, "reports$">;
+  trace(decision: Decision): void;
+  /** Sees each input, and the effects that it had, before they are carried out. */
+  tap?(input: Input, nowMs: number, effects: readonly Effect[]): void;
+  /**
+   * For a world that knows when an instant is over. Without it each input is an instant of its own, and is settled
+   * before its effects are carried out, so that a hand-off costs one flush of the journal.
+   */
+  defer?(phase: Phase, settle: () => void): void;
+}
+
+export class Host {
+  readonly kernel: Kernel;
+  private readonly inbox: Input[] = [];
+  private busy = false;
+  private stopped = false;
+  private cancelWake: (() => void) | undefined;
+
+  constructor(
+    setup: Setup,
+    private readonly ports: HostPorts,
+  ) {
+    this.kernel = new Kernel(setup);
+  }
+
+  boot(): void {
+    this.dispatch({ kind: "boot", journal: this.ports.journal.read() });
+  }
+
+  /** Safe to call from inside an effect: the input then waits its turn. */
+  dispatch(input: Input): void {
+    if (this.stopped) return;
+    this.inbox.push(input);
+    if (this.busy) return;
+    this.busy = true;
+    try {
+      for (let next = this.inbox.shift(); next; next = this.inbox.shift()) this.handle(next);
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
+    this.busy = false;
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.inbox.length = 0;
+    this.cancelWake?.();
+  }
+
+  private handle(input: Input): void {
+    const nowMs = this.ports.clock.now();
+    const effects = this.step(input, nowMs);
+    if (!this.ports.defer) {
+      for (const effect of effects) {
+        if (effect.kind === "settle") for (const more of this.step(effect, nowMs)) effects.push(more);
+      }
+    }
+    const entries = effects.filter((effect) => effect.kind === "write").map((write) => write.entry);
+    if (entries.length > 0) this.ports.journal.append(entries);
+    for (const effect of effects) this.carryOut(effect);
+  }
+
+  private step(input: Input, nowMs: number): Effect[] {
+    const effects = this.kernel.step(input, nowMs);
+    this.ports.tap?.(input, nowMs, effects);
+    return effects;
+  }
+
+  private carryOut(effect: Effect): void {
+    const { ports } = this;
+    switch (effect.kind) {
+      case "write":
+        return;
+      case "send":
+        ports.radio.send(effect.to, effect.bytes);
+        return ports.trace({ kind: "sent", to: effect.to, bytes: effect.bytes.length, purpose: effect.purpose });
+      case "lease":
+        return ports.body.lease(effect.untilMs - ports.clock.now());
+      case "wake":
+        this.cancelWake?.();
+        this.cancelWake = ports.clock.at(effect.atMs, () => this.dispatch({ kind: "wake" }));
+        return;
+      case "settle":
+        return ports.defer?.(effect.phase, () => this.dispatch(effect));
+      case "trace":
+        return ports.trace(effect.decision);
+      default:
+        return ports.body[effect.kind](effect.goal);
+    }
+  }
+}

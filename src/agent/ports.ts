@@ -1,0 +1,44 @@
+/** What an agent is plugged into. Each world supplies its own. */
+import type { Observable } from "rxjs";
+import type { Goal, Report } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+
+export interface Clock {
+  /** Milliseconds. Never steps while the process lives, and carries on across a restart. */
+  now(): number;
+  /** Calls back no earlier than `atMs`. Returns a function that calls it off. */
+  at(atMs: number, callback: () => void): () => void;
+}
+
+/** Carries packets at best once: it may lose, repeat, delay and reorder them. */
+export interface Radio {
+  /** One transmission, however many are addressed. Never throws and never queues without bound. */
+  send(to: readonly AgentName[], bytes: Uint8Array): void;
+  /** The packets addressed to this agent. */
+  readonly packets$: Observable<Uint8Array>;
+  close(): Promise<void>;
+}
+
+export interface Journal {
+  /** Every whole entry written so far, in order. */
+  read(): readonly Uint8Array[];
+  /** Returns once the entries would survive a power cut. One that strikes sooner keeps all of them or none. */
+  append(entries: readonly Uint8Array[]): void;
+}
+
+/**
+ * The vehicle as the agent sees it. At most one goal runs at a time, and any number may be suspended. Calls take
+ * effect in the order made: a goal does not begin to move the vehicle until the one before it has let go.
+ */
+export interface Body {
+  /** Answered in time by one `result`, unless the goal is cancelled first. */
+  start(goal: Goal): void;
+  suspend(goal: Goal): void;
+  resume(goal: Goal): void;
+  cancel(goal: Goal): void;
+  /** Takes back a goal of an earlier life. Answered by `halted`, or by its `result`, which may be `gone`. */
+  adopt(goal: Goal): void;
+  /** The guard suspends the running goal, and reports it `halted`, unless another lease comes within `forMs`. */
+  lease(forMs: number): void;
+  readonly reports$: Observable<Report>;
+}

@@ -1,0 +1,69 @@
+/** Everything that goes into the kernel and comes out of it. All of it is plain data, so a run can be replayed. */
+import type { AgentName, Mission } from "../language/model.js";
+import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
+
+export interface Timing {
+  /** The longest radio gap that causes no hold and no takeover. Zero asks for the shortest possible. */
+  readonly blackoutMs: number;
+  /** How long the slowest vehicle needs to stop. A takeover waits this long after the lease. */
+  readonly stoppingMs: number;
+}
+
+export interface Setup {
+  readonly mission: Mission;
+  readonly self: AgentName;
+  readonly timing: Timing;
+}
+
+/** One attempt by this agent at a basic action. */
+export interface Goal {
+  /** Unique within the run for this agent, and the same after a restart. */
+  readonly id: string;
+  readonly action: string;
+  /** The step's path. */
+  readonly step: string;
+}
+
+/** What the body and its sensors tell the kernel. */
+export type Report =
+  /** `gone` answers an `adopt` of a goal that the vehicle no longer has. */
+  | {
+      readonly kind: "result";
+      readonly goal: string;
+      readonly result: Verdict | "unable" | "gone";
+      readonly because?: string;
+    }
+  /** The vehicle has this goal suspended: the guard stopped it, or it was adopted. */
+  | { readonly kind: "halted"; readonly goal: string }
+  /** `everyone` says that all teammates perceive it too, so that nobody needs telling. */
+  | { readonly kind: "percept"; readonly event: string; readonly everyone?: boolean }
+  /** The vehicle can do nothing (a fault, a low battery, a pilot), or can once more do all that it could. */
+  | { readonly kind: "fitness"; readonly fit: boolean; readonly because?: string };
+
+export type Input =
+  /** Always first. `journal` holds every entry that earlier lives wrote, in order. */
+  | { readonly kind: "boot"; readonly journal: readonly Uint8Array[] }
+  /** Begin the mission. Any agent may be given it, any number of times. */
+  | { readonly kind: "order" }
+  | { readonly kind: "packet"; readonly bytes: Uint8Array }
+  | { readonly kind: "wake" }
+  | { readonly kind: "settle"; readonly phase: Phase }
+  /** Say in the trace what this agent is waiting for. */
+  | { readonly kind: "explain" }
+  | Report;
+
+/** Within one instant, drops and verdicts are decided before anything starts. */
+export type Phase = "decide" | "start";
+
+/** Effects are carried out in order. A `write` comes first in its batch, and must be durable before the rest. */
+export type Effect =
+  | { readonly kind: "write"; readonly entry: Uint8Array }
+  | { readonly kind: "send"; readonly to: readonly AgentName[]; readonly bytes: Uint8Array; readonly purpose: Purpose }
+  /** The vehicle may work until this time on the agent's clock. Precedes every `start` and `resume` that it covers. */
+  | { readonly kind: "lease"; readonly untilMs: number }
+  | { readonly kind: "start" | "suspend" | "resume" | "cancel" | "adopt"; readonly goal: Goal }
+  /** Replaces any earlier request to be woken. */
+  | { readonly kind: "wake"; readonly atMs: number }
+  /** Feed `settle` back once the inputs already at hand are in. */
+  | { readonly kind: "settle"; readonly phase: Phase }
+  | { readonly kind: "trace"; readonly decision: Decision };

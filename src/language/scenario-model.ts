@@ -1,0 +1,50 @@
+/** A compiled scenario: what the embedded world does. Times count from the order. */
+import type { AgentName } from "./model.js";
+
+export interface ActionScript {
+  /** Running time, not counting time spent suspended. */
+  readonly takesMs: number;
+  readonly result: "success" | "failure" | "unable";
+  readonly raises: readonly { readonly event: string; readonly afterMs: number }[];
+}
+
+export interface RadioModel {
+  /** One way, for each delivery. */
+  readonly delayMs: number;
+  /** A delivery takes up to this much longer, which also reorders packets. */
+  readonly jitterMs: number;
+  readonly loss: number;
+  readonly duplicate: number;
+  /** Vehicles farther apart than this do not hear each other. */
+  readonly rangeM?: number;
+  /** What each agent can send. Packets queue behind one another, and a full queue drops them. */
+  readonly bytesPerSecond?: number;
+}
+
+/** Where `forMs` is absent the fault never heals. */
+export type Fault = { readonly atMs: number } & (
+  | { readonly kind: "kill" | "crash" | "restart"; readonly agent: AgentName }
+  /** The vehicle can do nothing, and the agent knows. */
+  | { readonly kind: "unable"; readonly agent: AgentName; readonly forMs?: number }
+  /** The agent's process is frozen. Its packets wait for it. */
+  | { readonly kind: "pause"; readonly agent: AgentName; readonly forMs?: number }
+  /** These hear each other and nobody else. */
+  | { readonly kind: "cut"; readonly agents: readonly AgentName[]; readonly forMs?: number }
+  /** One-way links: the rest of the team cannot hear the mute, and the deaf cannot hear the rest. */
+  | { readonly kind: "mute" | "deaf"; readonly agents: readonly AgentName[]; readonly forMs?: number }
+  /** Nobody hears anybody. */
+  | { readonly kind: "blackout"; readonly forMs: number }
+);
+
+export interface Scenario {
+  readonly actions: ReadonlyMap<string, ActionScript>;
+  /** Perceived by `by`, or else by every agent. */
+  readonly events: readonly { readonly atMs: number; readonly event: string; readonly by?: AgentName }[];
+  readonly radio: RadioModel;
+  readonly faults: readonly Fault[];
+  /** Agents that are switched on after the order, and when. */
+  readonly late: ReadonlyMap<AgentName, number>;
+  /** An agent's clock reads `offsetMs + t * (1 + drift)`. Any two rates agree within 1%. */
+  readonly clocks: ReadonlyMap<AgentName, { readonly offsetMs: number; readonly drift: number }>;
+  readonly limitMs: number;
+}

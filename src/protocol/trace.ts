@@ -1,0 +1,89 @@
+/**
+ * The trace: one typed account of every decision, read by people, tests and the promise checker.
+ *
+ * Plans and steps are instances, named by path. The mission's plan is its goal, `Goal/Step` is a step of it and also
+ * the sub-plan that performs that step, and `Goal/Step/Event!Action` is the plan of a reaction fired during it.
+ */
+import type { AgentName } from "../language/model.js";
+
+export type Verdict = "success" | "failure";
+/** What a step counts as in conditions. */
+export type Outcome = Verdict | "dropped" | "unneeded";
+export type Purpose = "plan" | "report" | "link";
+
+export interface StepRef {
+  readonly action: string;
+  readonly step: string;
+}
+
+export interface PlanRef {
+  readonly action: string;
+  readonly plan: string;
+}
+
+/** One thing that an agent is waiting for. */
+export interface Wait {
+  /** The step or plan that cannot go on. Absent when it is the whole agent. */
+  readonly step?: string;
+  readonly for: string;
+}
+
+/** What an agent says of itself. */
+export type Decision =
+  | (PlanRef & {
+      readonly kind: "established";
+      readonly recipe: string;
+      readonly leader: AgentName;
+      /** Step to its performer or sub-team, the sub-team's leader first. Empty when nobody has it. */
+      readonly roles: Readonly<Record<string, readonly AgentName[]>>;
+      /** The steps that a sub-team performs, by a plan of their own. */
+      readonly joint: readonly string[];
+      /** Role to the reason for its holder. */
+      readonly why: Readonly<Record<string, string>>;
+    })
+  | (PlanRef & { readonly kind: "vetoed"; readonly because: string })
+  | (PlanRef & { readonly kind: "whistle" })
+  | (StepRef & { readonly kind: "started" | "resumed" })
+  | (StepRef & { readonly kind: "suspended"; readonly because: "cut-off" | "reaction" | "repair" | "guard" })
+  | (StepRef & { readonly kind: "ended"; readonly result: Outcome | "cancelled" | "unable"; readonly because?: string })
+  /** The holder of a joint step, or the mission's leader for the goal, settles its outcome. */
+  | (StepRef & { readonly kind: "concluded"; readonly result: Outcome; readonly because: string })
+  /** This agent has accepted a teammate's report of an outcome. */
+  | (StepRef & { readonly kind: "heard"; readonly result: Outcome; readonly from: AgentName })
+  /** An outcome of this agent's turned up after its step had moved on. It decides nothing. */
+  | (StepRef & { readonly kind: "superseded"; readonly result: Outcome })
+  /** This agent learns a plan's committed end. */
+  | (PlanRef & { readonly kind: "closed"; readonly result: Verdict | "cancelled" })
+  | { readonly kind: "finished"; readonly result: Verdict; readonly because: string }
+  | { readonly kind: "perceived"; readonly event: string }
+  | (PlanRef & { readonly kind: "reacted"; readonly event: string; readonly during: string })
+  | { readonly kind: "learned" | "unlearned"; readonly action: string; readonly who: readonly AgentName[] }
+  /** This agent now leads the mission. */
+  | { readonly kind: "elected"; readonly term: number }
+  /** The next four are said by the mission's leader, once committed. */
+  | { readonly kind: "given-up"; readonly member: AgentName; readonly because: string }
+  | { readonly kind: "joined"; readonly member: AgentName }
+  | (PlanRef & {
+      readonly kind: "reassigned";
+      readonly role: string;
+      readonly steps: readonly string[];
+      /** The holder first. Empty while the team waits for somebody to turn up. */
+      readonly to: readonly AgentName[];
+      readonly because: string;
+    })
+  /** Nobody can do this step, so it counts as a failure. */
+  | (StepRef & { readonly kind: "unfilled"; readonly because: string })
+  | { readonly kind: "refused"; readonly from?: AgentName; readonly because: string }
+  /** The answer to an `explain` input. */
+  | { readonly kind: "waiting"; readonly waits: readonly Wait[] }
+  | { readonly kind: "sent"; readonly to: readonly AgentName[]; readonly bytes: number; readonly purpose: Purpose };
+
+/** What the world does to an agent. */
+export type Incident =
+  | { readonly kind: "killed" | "crashed" | "restarted" | "switched-on" | "paused" | "unpaused" }
+  | { readonly kind: "fault" | "healed"; readonly fault: "cut" | "mute" | "deaf" | "blackout" | "unable" }
+  /** The guard stopped the vehicle in this step, because the agent's lease ran out. */
+  | (StepRef & { readonly kind: "guarded" });
+
+/** `t` is in seconds since the order was given. */
+export type TraceEvent = { readonly t: number; readonly agent: AgentName } & (Decision | Incident);

@@ -1,0 +1,44 @@
+/** What a run of the embedded world is given, and what it gives back. */
+import type { Body, Clock } from "../agent/ports.js";
+import type { Effect, Input, Timing } from "../kernel/io.js";
+import type { AgentName, Mission } from "../language/model.js";
+import type { Scenario } from "../language/scenario-model.js";
+import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
+
+/** A simulated vehicle with its guard. It outlives its agent's process. */
+export interface SimulatedBody extends Body {
+  /** The vehicle stops dead and forgets its goals. It works again once it is given a lease. */
+  kill(): void;
+}
+
+/** The physical side of the embedded world. */
+export interface Field {
+  /** `scripted` performs the actions that the scenario scripts or that the fleet does not bind. */
+  body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody;
+  distanceM(a: AgentName, b: AgentName): number;
+  /** Whether anything is under way that could still lead to a report. */
+  busy(): boolean;
+}
+
+export interface RunOptions {
+  readonly mission: Mission;
+  readonly scenario: Scenario;
+  readonly seed: number;
+  /** Both zero by default. */
+  readonly timing?: Timing;
+  /** Builds the field on the world's true clock, which reads zero at the order. */
+  readonly field?: (clock: Clock) => Field;
+  /** Keep the `sent` events whose purpose is `link`. */
+  readonly traceLink?: boolean;
+  /** Takes each event as it happens, in place of `RunResult.trace`. */
+  readonly onEvent?: (event: TraceEvent) => void;
+  /** Sees every input to every kernel, with that agent's clock reading. */
+  readonly tap?: (agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]) => void;
+}
+
+export interface RunResult {
+  /** Absent when the limit passed or the team stalled. Each live agent's last event then says what it waits for. */
+  readonly verdict: Verdict | undefined;
+  readonly trace: readonly TraceEvent[];
+  readonly endMs: number;
+}
