@@ -1,0 +1,21 @@
+/** The settings that are particular to each stack. Names are relative to the vehicle's namespace. */
+import { z } from "zod";
+
+const rosName = z.string().min(1);
+
+export const driverSettings = z.discriminatedUnion("name", [
+  z.strictObject({ name: z.literal("simulated") }).describe("Muster's own model, at the desk and in Gazebo."),
+  z.strictObject({ name: z.literal("none") }).describe("No motions: only calls and waits."),
+  z.strictObject({
+    name: z.literal("cmd_vel"),
+    topic: rosName.default("cmd_vel"),
+    stamped: z.boolean().default(false).describe("Send TwistStamped in place of Twist."),
+  }),
+  z.strictObject({ name: z.literal("nav2"), frame: rosName.default("map") }),
+  z.strictObject({ name: z.literal("crazyswarm2") }),
+  z.strictObject({ name: z.literal("aerostack2"), frame: rosName.default("earth") }),
+  z.strictObject({ name: z.literal("mavros"), autopilot: z.enum(["px4", "ardupilot"]).default("px4") }),
+  z.strictObject({ name: z.literal("px4"), system: z.int().min(1).max(255).default(1).describe("Its MAV_SYS_ID.") }),
+]);
+
+export type DriverSettings = z.output<typeof driverSettings>;
