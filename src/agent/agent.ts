@@ -1,0 +1,88 @@
+/** One agent in real time: a kernel joined to a radio, a vehicle, monitors and a journal. */
+import { EMPTY, Observable, Subject, asapScheduler, map, merge, observeOn, startWith, tap } from "rxjs";
+import type { Input, Report, Setup } from "../kernel/io.js";
+import type { Decision, TraceEvent } from "../protocol/trace.js";
+import { realClock } from "./clock.js";
+import { Host, type HostPorts } from "./host.js";
+import type { Body, Clock, Journal, Radio } from "./ports.js";
+import { TrackedBody } from "./tracked-body.js";
+
+/** Enough for the verdict to be repeated many times on a lossy link. The fleet's blackout is added to it. */
+const LINGER_MS = 2000;
+
+/** `stop` cancels the vehicle's goals and ends the agent. To its teammates it is then a lost robot. */
+export type Command = { readonly kind: "order" | "explain" } | { readonly kind: "stop" };
+
+export interface AgentOptions extends Setup {
+  readonly radio: Omit<Radio, "close">;
+  readonly body: Body;
+  readonly journal: Journal;
+  /** Nothing begins until some agent of the team is given `order`. */
+  readonly commands$: Observable<Command>;
+  readonly monitors$?: Observable<Report>;
+  readonly clock?: Clock;
+  /** The clock reading at which the trace's `t` is zero. By default, the agent's start. */
+  readonly originMs?: number;
+  /** How long to stay on the air after the verdict, for teammates that have not heard it. */
+  readonly lingerMs?: number;
+  readonly tap?: HostPorts["tap"];
+}
+
+/**
+ * Subscribing starts the agent and gives its trace, which completes a little after `finished`, or on `stop`. It fails
+ * if an invariant breaks, a port fails or the journal cannot be written. However it ends, by unsubscribing too, the
+ * vehicle's goals are cancelled and its lease is withdrawn first. The ports stay open: they are the caller's.
+ */
+export function runAgent(options: AgentOptions): Observable<TraceEvent> {
+  return new Observable((subscriber) => {
+    const { mission, self, timing, radio, journal, clock = realClock() } = options;
+    const { originMs = clock.now(), lingerMs = LINGER_MS + timing.blackoutMs } = options;
+    const body = new TrackedBody(options.body);
+    const own$ = new Subject<Input | Command>();
+
+    const trace = (decision: Decision) => {
+      subscriber.next({ t: Math.round(clock.now() - originMs) / 1000, agent: self, ...decision });
+      if (decision.kind === "finished") {
+        subscriber.add(clock.at(clock.now() + lingerMs, () => own$.next({ kind: "stop" })));
+      }
+    };
+    // The host's wake-ups join the stream, so that what they throw is caught like everything else.
+    const joinedClock: Clock = {
+      now: () => clock.now(),
+      at: (atMs) => clock.at(atMs, () => own$.next({ kind: "wake" })),
+    };
+    const host = new Host(
+      { mission, self, timing },
+      { clock: joinedClock, radio, journal, body, trace, tap: options.tap },
+    );
+
+    const halt = (because: string) => {
+      host.stop();
+      for (const { action, step } of body.release())
+        trace({ kind: "ended", action, step, result: "cancelled", because });
+    };
+    const fail = (error: unknown) => {
+      halt("the agent failed");
+      subscriber.error(error);
+    };
+    const handle = (input: Input | Command) => {
+      if (input.kind !== "stop") return host.dispatch(input);
+      halt("the agent was stopped");
+      subscriber.complete();
+    };
+
+    const inputs$ = merge(
+      own$,
+      body.reports$,
+      radio.packets$.pipe(map((bytes): Input => ({ kind: "packet", bytes }))),
+      options.monitors$ ?? EMPTY,
+      options.commands$,
+    ).pipe(
+      startWith<Input | Command>({ kind: "boot", journal: journal.read() }),
+      // Each input waits for the one before it to be done with, and `boot` until every port is being listened to.
+      observeOn(asapScheduler),
+    );
+    subscriber.add(() => halt("the agent was stopped"));
+    subscriber.add(inputs$.pipe(tap(handle)).subscribe({ error: fail }));
+  });
+}
