@@ -1,0 +1,104 @@
+/** A journal on disk, held by one process at a time. */
+import * as fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import type { Clock, Journal } from "../ports.js";
+import { SetupError } from "../setup-error.js";
+import { BEGINNING, type Contents, type End, decode, encodeFrame, encodeHeader } from "./format.js";
+
+/** Holds the lock on a journal's path from construction until `close`, whether or not a journal is there yet. */
+export class JournalFile {
+  private readonly descriptors: number[] = [];
+
+  constructor(readonly path: string) {
+    makeFolder(dirname(resolve(path)));
+    // The operating system holds this lock, so a frozen process keeps it and a killed one loses it at once.
+    if (!tryLock(this.open(`${path}.lock`, "a"))) {
+      this.close();
+      throw new SetupError(`${path} is in use: this agent is already running. Stop the other process first.`);
+    }
+  }
+
+  /** Absent when there is no file. */
+  load(): Contents | undefined {
+    return fs.existsSync(this.path) ? decode(fs.readFileSync(this.path)) : undefined;
+  }
+
+  /** Begins a new journal, and keeps the old one beside it. A power cut leaves either at `path`, never neither. */
+  replace(entries: readonly Uint8Array[], nowMs: number): Contents {
+    if (fs.existsSync(this.path)) {
+      const stamp = new Date(nowMs).toISOString().replaceAll(/[-:]/g, "");
+      let kept = `${this.path}.${stamp}`;
+      while (fs.existsSync(kept)) kept += "+";
+      fs.writeFileSync(kept, fs.readFileSync(this.path), { flush: true });
+      flushFolder(dirname(this.path));
+    }
+    const { frame, end } = encodeFrame(BEGINNING, entries, nowMs);
+    fs.writeFileSync(`${this.path}.new`, Buffer.concat([encodeHeader(end.bytes), frame]), { flush: true });
+    fs.renameSync(`${this.path}.new`, this.path);
+    flushFolder(dirname(this.path));
+    return { entries, writtenMs: nowMs, end };
+  }
+
+  /** Cuts off any torn tail, and gives the function that appends after `end`. */
+  appender(end: End, clock: Pick<Clock, "now">): Journal["append"] {
+    const descriptor = this.open(this.path, "r+");
+    const flush = () => {
+      fs.fdatasyncSync(descriptor);
+      // Written after the flush, so it never claims too much. It reaches the disk with the next flush, or sooner.
+      writeAll(descriptor, encodeHeader(end.bytes), 0);
+    };
+    fs.ftruncateSync(descriptor, end.bytes);
+    flush();
+
+    let failure: Error | undefined;
+    return (entries) => {
+      if (!this.descriptors.includes(descriptor)) throw new Error(`${this.path} is closed`);
+      // After a failed flush Linux forgets the unwritten pages, so a later flush that succeeds proves nothing.
+      if (failure) throw failure;
+      try {
+        const next = encodeFrame(end, entries, clock.now());
+        writeAll(descriptor, next.frame, end.bytes);
+        end = next.end;
+        flush();
+      } catch (cause) {
+        failure = new SetupError(`cannot write to ${this.path}: ${(cause as Error).message}`, { cause });
+        throw failure;
+      }
+    };
+  }
+
+  close(): void {
+    for (const descriptor of this.descriptors.splice(0).reverse()) fs.closeSync(descriptor);
+  }
+
+  private open(path: string, flags: string): number {
+    const descriptor = fs.openSync(path, flags);
+    this.descriptors.push(descriptor);
+    return descriptor;
+  }
+}
+
+function writeAll(descriptor: number, bytes: Buffer, position: number): void {
+  for (let done = 0; done < bytes.length;) {
+    done += fs.writeSync(descriptor, bytes, done, bytes.length - done, position + done);
+  }
+}
+
+/** A file survives a power cut only if the folders that lead to it do. */
+function makeFolder(folder: string): void {
+  const first = fs.mkdirSync(folder, { recursive: true });
+  if (first === undefined) return;
+  for (let made = folder; made.length >= first.length; made = dirname(made)) flushFolder(dirname(made));
+}
+
+function flushFolder(folder: string): void {
+  // Windows cannot flush a folder, and its file system logs such changes itself.
+  if (process.platform === "win32") return;
+  const descriptor = fs.openSync(folder, "r");
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

@@ -1,0 +1,94 @@
+/** Any radio, made to deliver only what a holder of the team key sent, and each packet at most once. */
+import { randomBytes } from "node:crypto";
+import { Subject } from "rxjs";
+import type { Radio } from "../agent/ports.js";
+import { SetupError } from "../agent/setup-error.js";
+import type { AgentName } from "../language/model.js";
+import { Freshness } from "./freshness.js";
+import { type Envelope, LIFE_BYTES, MAX_NAME_BYTES, Seal } from "./seal.js";
+import type { Notice, Station } from "./station.js";
+
+/** Up to this size a team gets acquainted at the start. Beyond it, doing so costs more than it saves on hand-offs. */
+const MOST_GREETED = 32;
+const NOTICE_EVERY_MS = 60_000;
+
+export class KeyedRadio implements Radio {
+  readonly packets$ = new Subject<Uint8Array>();
+  private readonly seal: Seal;
+  private readonly life = randomBytes(LIFE_BYTES).readUIntLE(0, LIFE_BYTES);
+  private readonly senders = new Map<AgentName, Freshness>();
+  private readonly startMs: number;
+  private stampUs = 0;
+  private noticedMs = -Infinity;
+
+  constructor(
+    private readonly radio: Radio,
+    key: Uint8Array,
+    private readonly station: Station,
+    private readonly notice: Notice,
+    private readonly now: () => number = () => performance.now(),
+  ) {
+    const { self, members, team } = station;
+    if (Buffer.byteLength(self) > MAX_NAME_BYTES) {
+      throw new SetupError(`with a team key, an agent's name is at most ${MAX_NAME_BYTES} bytes long`);
+    }
+    this.seal = new Seal(key, team);
+    this.startMs = now();
+    radio.packets$.subscribe({
+      next: (bytes) => this.receive(bytes),
+      error: (error) => this.packets$.error(error),
+      complete: () => this.packets$.complete(),
+    });
+    const teammates = members.filter((name) => name !== self);
+    if (teammates.length > 0 && members.length <= MOST_GREETED) this.send(teammates, new Uint8Array());
+  }
+
+  send(to: readonly AgentName[], bytes: Uint8Array): void {
+    this.transmit(to, "data", bytes);
+  }
+
+  close(): Promise<void> {
+    return this.radio.close();
+  }
+
+  private transmit(to: readonly AgentName[], kind: Envelope["kind"], payload: Uint8Array): void {
+    this.stampUs = Math.max(this.stampUs + 1, Math.floor((this.now() - this.startMs) * 1000));
+    this.radio.send(
+      to,
+      this.seal.close({ kind, from: this.station.self, life: this.life, stampUs: this.stampUs, payload }),
+    );
+  }
+
+  private receive(bytes: Uint8Array): void {
+    const nowMs = this.now();
+    const envelope = this.seal.open(bytes);
+    if (!envelope) return this.complain(nowMs);
+    const { kind, from } = envelope;
+    if (envelope.life === this.life) return;
+    const sender = this.senders.get(from) ?? new Freshness(this.startMs);
+    this.senders.set(from, sender);
+
+    if (kind === "proof") {
+      for (const held of sender.prove(envelope, nowMs)) this.deliver(sender, held, nowMs);
+      return;
+    }
+    if (kind === "challenge") this.transmit([from], "proof", envelope.payload);
+    if (!sender.trusts(envelope)) {
+      const nonce = sender.doubt(envelope, nowMs);
+      if (nonce) this.transmit([from], "challenge", nonce);
+    } else if (kind === "data") {
+      this.deliver(sender, envelope, nowMs);
+    }
+  }
+
+  private deliver(sender: Freshness, envelope: Envelope, nowMs: number): void {
+    // An empty packet is a greeting.
+    if (envelope.payload.length > 0 && sender.accept(envelope, nowMs)) this.packets$.next(envelope.payload);
+  }
+
+  private complain(nowMs: number): void {
+    if (nowMs - this.noticedMs < NOTICE_EVERY_MS) return;
+    this.noticedMs = nowMs;
+    this.notice("dropping packets that were not signed with this team key: does every robot have the same key?");
+  }
+}

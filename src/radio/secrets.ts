@@ -1,0 +1,43 @@
+/** Keys and passwords. An error names where a secret should have been, never what was there. */
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { SetupError } from "../agent/setup-error.js";
+import type { Secret } from "../language/fleet/model.js";
+
+const KEY_BYTES = 32;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export function newTeamKey(): string {
+  return randomBytes(KEY_BYTES).toString("hex");
+}
+
+export function readTeamKey(secret: Secret, env: Environment): Buffer {
+  const text = readSecret("team key", secret, env).trim();
+  const key = Buffer.from(text, "hex");
+  if (text.length !== KEY_BYTES * 2 || key.length !== KEY_BYTES) {
+    throw new SetupError(
+      `${placeOf(secret)} does not hold a team key, which is ${KEY_BYTES * 2} hexadecimal digits. Make one with \`muster key\`.`,
+    );
+  }
+  return key;
+}
+
+/** `what` is its name in an error. The byte-order mark and last line ending that an editor adds are not part of it. */
+export function readSecret(what: string, secret: Secret, env: Environment): string {
+  const text = "env" in secret ? env[secret.env] : readText(what, secret.file).replace(/[\r\n]+$/, "");
+  if (!text) throw new SetupError(`no ${what}: ${placeOf(secret)} is ${text === undefined ? "not set" : "empty"}`);
+  return text;
+}
+
+function readText(what: string, file: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (cause) {
+    throw new SetupError(`cannot read the ${what} from ${file}: ${(cause as Error).message}`);
+  }
+}
+
+function placeOf(secret: Secret): string {
+  return "env" in secret ? `the environment variable ${secret.env}` : secret.file;
+}

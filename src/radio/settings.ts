@@ -1,0 +1,89 @@
+/** Turns a fleet's radio settings into what it takes to connect, refusing those that would expose the team. */
+import { X509Certificate } from "node:crypto";
+import { isIPv4 } from "node:net";
+import { createSecureContext } from "node:tls";
+import { SetupError } from "../agent/setup-error.js";
+import type { RadioSettings } from "../language/fleet/model.js";
+import type { Broker } from "./mqtt.js";
+import { type Environment, readSecret, readTeamKey } from "./secrets.js";
+
+type MqttSettings = Extract<RadioSettings, { kind: "mqtt" }>;
+
+export interface Connection {
+  /** Absent for DDS. */
+  readonly broker?: Broker;
+  readonly key?: Uint8Array;
+}
+
+const PORTS = new Map([
+  ["mqtt:", 1883],
+  ["mqtts:", 8883],
+]);
+
+/** Reads files and the environment, and touches no network. */
+export function resolveRadio(settings: RadioSettings, env: Environment): Connection {
+  return {
+    broker: settings.kind === "mqtt" ? resolveBroker(settings, env) : undefined,
+    key: settings.teamKey && readTeamKey(settings.teamKey, env),
+  };
+}
+
+function resolveBroker(settings: MqttSettings, env: Environment): Broker {
+  const { username, password } = settings;
+  const { host, port, secure } = addressOf(settings.url);
+  if (!isLoopback(host) && !settings.teamKey) {
+    throw new SetupError(
+      `the broker at ${host} is not on this machine, so anyone who reaches it could command the team. ` +
+        "Make a key with `muster key` and name it as `team_key` under `radio` in the fleet file.",
+    );
+  }
+  if (!isLoopback(host) && password && !secure) {
+    throw new SetupError(`the password would cross the network to ${host} unencrypted. Use an mqtts:// address.`);
+  }
+  if (settings.tls && !secure) throw new SetupError("`tls` is set but the broker's address is not mqtts://");
+  if (password && username === undefined) throw new SetupError("the broker has a `password` but no `username`");
+  return {
+    host,
+    port,
+    tls: secure ? readTls(settings.tls ?? {}) : undefined,
+    username: typeof username === "object" ? readSecret("broker's user name", username, env) : username,
+    password: password && readSecret("broker's password", password, env),
+  };
+}
+
+/** The text is never quoted, since people put passwords in it. */
+function addressOf(text: string): { host: string; port: number; secure: boolean } {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const usualPort = url && PORTS.get(url.protocol);
+  if (!usualPort || !url.hostname) {
+    throw new SetupError("the broker's address must be mqtt://HOST[:PORT] or mqtts://HOST[:PORT]");
+  }
+  if (url.username || url.password) {
+    throw new SetupError("the broker's address holds credentials. Give them as `username` and `password` instead.");
+  }
+  const host = url.hostname.toLowerCase().replace(/^\[(.*)\]$/, "$1");
+  return { host, port: url.port ? Number(url.port) : usualPort, secure: url.protocol === "mqtts:" };
+}
+
+function isLoopback(host: string): boolean {
+  return host === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
+}
+
+function readTls(files: NonNullable<MqttSettings["tls"]>): Broker["tls"] {
+  const read = (what: string, file?: string) => file && readSecret(what, { file }, {});
+  const tls = {
+    ca: read("certificate authority", files.ca),
+    cert: read("client certificate", files.cert),
+    key: read("client certificate's key", files.key),
+  };
+  if (!tls.cert !== !tls.key) throw new SetupError("`tls` needs both `cert` and `key`, or neither");
+  try {
+    // OpenSSL passes over an authority that it cannot parse, and then blames the broker's certificate.
+    if (tls.ca) new X509Certificate(tls.ca);
+    createSecureContext(tls);
+  } catch (cause) {
+    const names = [files.ca, files.cert, files.key].filter(Boolean).join(", ");
+    throw new SetupError(`cannot use ${names} for TLS, which takes PEM files: ${(cause as Error).message}`);
+  }
+  return tls;
+}

@@ -1,0 +1,16 @@
+import type { AgentName } from "../language/model.js";
+
+/** Who a radio belongs to. */
+export interface Station {
+  /** Keeps teams that share a network or a broker apart. */
+  readonly team: string;
+  /** Need not be one of `members`: an operator's console is not. */
+  readonly self: AgentName;
+  readonly members: readonly AgentName[];
+}
+
+/** Radios drop anything longer, on its way out or in. */
+export const MAX_PACKET_BYTES = 1024 * 1024;
+
+/** Tells a person of trouble with the radio, and of its end. The text holds no secret. */
+export type Notice = (text: string) => void;
