@@ -1,0 +1,35 @@
+/** Holds a finished run to the seven promises, reading only its trace. The work is linear in the trace. */
+import type { Mission } from "../../language/model.js";
+import type { Scenario } from "../../language/scenario-model.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import { doneStaysDone } from "./done.js";
+import { noOrphan, noSilentWait, oneVerdict } from "./endings.js";
+import { History } from "./history.js";
+import { order } from "./order.js";
+import { noConflict, onePerformer } from "./overlap.js";
+import { spansOf } from "./spans.js";
+import type { Allowances, Violation } from "./violation.js";
+
+/** Earliest first. Empty when every promise was kept. */
+export function checkPromises(
+  mission: Mission,
+  trace: readonly TraceEvent[],
+  { drift = 0, timing }: Allowances = {},
+): Violation[] {
+  const history = new History(mission, trace, drift);
+  const spans = spansOf(trace);
+  return [
+    ...order(history),
+    ...onePerformer(spans, timing?.stoppingMs ?? 0),
+    ...doneStaysDone(trace),
+    ...oneVerdict(history),
+    ...noConflict(spans),
+    ...noSilentWait(trace),
+    ...noOrphan(history, spans, timing?.blackoutMs ?? 0),
+  ].sort((a, b) => a.t - b.t);
+}
+
+/** The `drift` to allow for in a run of this scenario. */
+export function driftOf(scenario: Scenario): number {
+  return [...scenario.clocks.values()].reduce((fastest, { drift }) => Math.max(fastest, drift), 0);
+}

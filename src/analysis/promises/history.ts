@@ -1,0 +1,136 @@
+/** When things first happened in a run, whoever knew of them: the truth that agents' decisions are held against. */
+import type { AgentName, Condition, Mission, Recipe } from "../../language/model.js";
+import type { Outcome, TraceEvent, Verdict } from "../../protocol/trace.js";
+
+/** A plan from its establishment to its end. A repair can give the same path another life. */
+export interface PlanLife {
+  readonly path: string;
+  readonly recipe: Recipe | undefined;
+  /** The first that any agent learned of its end. */
+  end?: { readonly t: number; readonly result: Verdict | "cancelled" };
+  readonly endKnownT: Map<AgentName, number>;
+}
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const isReaction = (path: string): boolean => nameOf(path).includes("!");
+
+/** The step and the outcome that an event shows its agent to know. */
+export function outcomeIn(event: TraceEvent): { step: string; outcome: Outcome } | undefined {
+  if (event.kind === "unfilled") return { step: event.step, outcome: "failure" };
+  if (event.kind !== "ended" && event.kind !== "concluded" && event.kind !== "heard") return undefined;
+  if (event.result === "cancelled" || event.result === "unable") return undefined;
+  return { step: event.step, outcome: event.result };
+}
+
+/** A dropped step counts as a failure, and an unneeded one only as a stop. */
+export const countsAs = (outcome: Outcome): "success" | "failure" | "stop" =>
+  outcome === "dropped" ? "failure" : outcome === "unneeded" ? "stop" : outcome;
+
+export class History {
+  /** For each `started` and `resumed`, and each plan's `whistle` and end, the lives of the plans around it, innermost first. */
+  private readonly plansAt = new Map<TraceEvent, readonly PlanLife[]>();
+  private readonly lives = new Map<string, PlanLife>();
+  private readonly firstT = new Map<string, number>();
+  private readonly stepsByName = new Map<Recipe, Map<string, Recipe["steps"][number]>>();
+
+  constructor(
+    readonly mission: Mission,
+    readonly trace: readonly TraceEvent[],
+    private readonly drift: number,
+  ) {
+    for (const event of trace) this.read(event);
+  }
+
+  plansAround(event: TraceEvent): readonly PlanLife[] {
+    return this.plansAt.get(event) ?? [];
+  }
+
+  stepOf(plan: PlanLife | undefined, name: string): Recipe["steps"][number] | undefined {
+    if (!plan?.recipe) return undefined;
+    let steps = this.stepsByName.get(plan.recipe);
+    if (!steps) this.stepsByName.set(plan.recipe, (steps = new Map(plan.recipe.steps.map((s) => [s.name, s]))));
+    return steps.get(name);
+  }
+
+  whistleT(plan: string): number {
+    return this.when(`whistle ${plan}`);
+  }
+
+  eventT(event: string): number {
+    return this.when(`event ${event}`);
+  }
+
+  /** The earliest that a condition of a plan held by any agent's clock. Infinite if it never did. */
+  holdsT(condition: Condition, plan: string): number {
+    if ("parts" in condition) {
+      const pick = condition.kind === "all" ? Math.max : Math.min;
+      return condition.parts.map((part) => this.holdsT(part, plan)).reduce((a, b) => pick(a, b));
+    }
+    const sinceT =
+      condition.kind === "step"
+        ? this.when(`${condition.on} ${plan}/${condition.step}`)
+        : condition.kind === "event"
+          ? this.eventT(condition.event)
+          : this.whistleT(plan);
+    return sinceT + condition.delayMs / 1000 / (1 + this.drift);
+  }
+
+  private when(fact: string): number {
+    return this.firstT.get(fact) ?? Infinity;
+  }
+
+  private note(fact: string, t: number): void {
+    if (!this.firstT.has(fact)) this.firstT.set(fact, t);
+  }
+
+  private read(event: TraceEvent): void {
+    switch (event.kind) {
+      case "established":
+        return this.establish(event.plan, this.mission.recipes.get(event.recipe));
+      case "perceived":
+        return this.note(`event ${event.event}`, event.t);
+      case "whistle":
+        this.place(event, event.plan);
+        return this.note(`whistle ${event.plan}`, event.t);
+      case "started":
+      case "resumed":
+        return this.place(event, parentOf(event.step));
+      case "closed":
+        return this.close(event, event.plan, event.result);
+      case "finished":
+        return this.close(event, this.mission.goal, event.result);
+      default: {
+        // Hearsay makes nothing true.
+        const known = event.kind === "heard" ? undefined : outcomeIn(event);
+        if (!known) return;
+        this.note(`${countsAs(known.outcome)} ${known.step}`, event.t);
+        this.note(`stop ${known.step}`, event.t);
+      }
+    }
+  }
+
+  private establish(path: string, recipe: Recipe | undefined): void {
+    const life = this.lives.get(path);
+    if (life && life.recipe === recipe && life.end?.result !== "cancelled") return;
+    this.lives.set(path, { path, recipe, endKnownT: new Map() });
+  }
+
+  private lifeOf(path: string): PlanLife {
+    if (!this.lives.has(path)) this.establish(path, undefined);
+    return this.lives.get(path)!;
+  }
+
+  private place(event: TraceEvent, plan: string): void {
+    const plans = [];
+    for (let path = plan; path; path = parentOf(path)) plans.push(this.lifeOf(path));
+    this.plansAt.set(event, plans);
+  }
+
+  private close(event: TraceEvent, plan: string, result: Verdict | "cancelled"): void {
+    const life = this.lifeOf(plan);
+    life.end ??= { t: event.t, result };
+    if (!life.endKnownT.has(event.agent)) life.endKnownT.set(event.agent, event.t);
+    this.plansAt.set(event, [life]);
+  }
+}

@@ -1,0 +1,78 @@
+/**
+ * Runs a generated suite on all cores, or tells the story of one seed.
+ *
+ *   npm run campaign -- faults|agreement [--from 1] [--runs 100000] [--threads N]
+ *   npm run campaign -- faults|agreement --seed N [--whole] [--sent] [--link]
+ */
+import { inspect, parseArgs } from "node:util";
+import { isMainThread, workerData } from "node:worker_threads";
+import { inParallel, seeds, serve } from "../../src/sim/stress/pool.js";
+import { shrink } from "../../src/sim/stress/shrink.js";
+import { agreement } from "./agreement.js";
+import { faults } from "./faults.js";
+import { eventText, missionText } from "./print.js";
+import { replayCommand, type Suite, trial } from "./trial.js";
+
+const suites = { agreement, faults };
+
+function tell(suite: Suite, seed: number, { whole = false, sent = false, link = false }) {
+  let made = suite.make(seed);
+  const kind = trial(suite, made).finding?.kind;
+  if (kind && !whole) {
+    const { delayMs } = made.scenario.radio;
+    const radio = { delayMs, jitterMs: 0, loss: 0, duplicate: 0 };
+    const calm = { ...made.scenario, radio, faults: [], late: new Map(), clocks: new Map() };
+    const stillFails = (scenario) => trial(suite, { ...made, scenario }).finding?.kind === kind;
+    made = { ...made, scenario: shrink(made.scenario, calm, stillFails) };
+  }
+  const { run, finding } = trial(suite, made, link);
+  console.log(missionText(made.mission));
+  console.log(inspect({ ...made.scenario, timing: made.timing }, { depth: 5, breakLength: 150, compact: 5 }));
+  for (const event of run?.trace ?? []) if (sent || link || event.kind !== "sent") console.log(eventText(event));
+  console.log(finding ? `FAIL ${finding.message}` : `ok: ${run!.verdict ?? "no verdict"}`);
+  return !finding;
+}
+
+async function sweep(suite: Suite, from: number, runs: number, threads?: number) {
+  const counts: Record<string, number> = {};
+  const failures = new Map<string, { seed: number; size: number; message: string }[]>();
+  const startedMs = performance.now();
+  const collect = ({ finding, tallies, size }, seed: number) => {
+    for (const what of tallies) counts[what] = (counts[what] ?? 0) + 1;
+    if (!finding) return;
+    if (!failures.has(finding.kind)) failures.set(finding.kind, []);
+    failures.get(finding.kind)!.push({ seed, size, message: finding.message });
+  };
+  await inParallel(new URL(import.meta.url), suite.name, seeds(from, runs), collect, threads);
+  for (const [kind, found] of failures) {
+    found.sort((a, b) => a.size - b.size || a.seed - b.seed);
+    console.log(
+      `FAIL ${kind}: ${found.length} runs, shortest first: ${found
+        .slice(0, 12)
+        .map(({ seed }) => seed)
+        .join(" ")}`,
+    );
+    console.log(`  ${found[0]!.message}\n  replay: ${replayCommand(suite, found[0]!.seed)}`);
+  }
+  const failed = [...failures.values()].flat().length;
+  console.log(`${runs} runs in ${((performance.now() - startedMs) / 1000).toFixed(1)} s, ${failed} failed`, counts);
+  return failed === 0;
+}
+
+if (isMainThread) {
+  const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
+  const options = { seed: text, from: text, runs: text, threads: text, whole: flag, sent: flag, link: flag };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const suite = suites[positionals[0] ?? "faults"];
+  if (!suite) throw new Error(`The suites are ${Object.keys(suites).join(" and ")}`);
+  const passed = values.seed
+    ? tell(suite, Number(values.seed), values)
+    : await sweep(suite, Number(values.from ?? 1), Number(values.runs ?? 100_000), Number(values.threads) || undefined);
+  process.exitCode = passed ? 0 : 1;
+} else {
+  const suite = suites[workerData];
+  serve((seed: number) => {
+    const { run, finding, tallies } = trial(suite, suite.make(seed));
+    return { finding, tallies, size: run?.trace.length ?? 0 };
+  });
+}

@@ -1,0 +1,67 @@
+/** What the generated suites have in common. */
+import { describeViolation } from "../../src/analysis/promises/violation.js";
+import type { Mission } from "../../src/language/model.js";
+import type { Scenario } from "../../src/language/scenario-model.js";
+import type { Timing } from "../../src/kernel/io.js";
+import { runAndJudge } from "../support/run.js";
+
+export interface Case {
+  mission: Mission;
+  scenario: Scenario;
+  seed: number;
+  timing?: Timing;
+  sunny: boolean;
+}
+
+export interface Finding {
+  /** The same for failures that are likely to have one cause. */
+  kind: string;
+  message: string;
+}
+
+export type Run = ReturnType<typeof runAndJudge>;
+
+export interface Suite {
+  name: string;
+  make(seed: number): Case;
+  /** What is wrong with a run that kept its promises. `tally` counts what the run was held to. */
+  judge(made: Case, run: Run, tally: (what: string) => void): Finding | undefined;
+}
+
+const MOST_INPUTS_AT_ONCE = 100_000;
+
+export function trial(suite: Suite, made: Case, traceLink = false) {
+  const tallies: string[] = [];
+  let [lastMs, inputs] = [new Map<string, number>(), 0];
+  const tap = (agent: string, _input: unknown, nowMs: number) => {
+    inputs = lastMs.get(agent) === nowMs ? inputs + 1 : 0;
+    lastMs.set(agent, nowMs);
+    if (inputs > MOST_INPUTS_AT_ONCE)
+      throw new Error(`Time stands still: ${agent} keeps getting inputs at ${nowMs} ms`);
+  };
+  try {
+    const run = runAndJudge({ ...made, tap, traceLink });
+    const [broken] = run.violations;
+    const finding = broken
+      ? { kind: broken.promise, message: describeViolation(broken) }
+      : suite.judge(made, run, (what) => tallies.push(what));
+    return { run, finding, tallies };
+  } catch (error: any) {
+    const kind = `threw ${error.message.replace(/\S*\d\S*/g, "_")}`;
+    return { finding: { kind, message: error.stack.split("\n").slice(0, 5).join("\n") }, tallies };
+  }
+}
+
+export const replayCommand = (suite: Suite, seed: number) => `npm run campaign -- ${suite.name} --seed ${seed}`;
+
+/** Runs seeds 1 to `runs` here, for a test. */
+export function slice(suite: Suite, runs: number) {
+  const failures: string[] = [];
+  const counts: Record<string, number> = {};
+  for (let seed = 1; seed <= runs; seed++) {
+    const { finding, tallies } = trial(suite, suite.make(seed));
+    if (finding) failures.push(`${finding.message}\nreplay: ${replayCommand(suite, seed)}`);
+    for (const what of tallies) counts[what] = (counts[what] ?? 0) + 1;
+  }
+  return { failures, counts };
+}
