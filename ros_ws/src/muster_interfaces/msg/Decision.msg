@@ -1,0 +1,8 @@
+# One event of an agent's trace.
+
+# Wall time on the agent's machine.
+builtin_interfaces/Time stamp
+string agent
+string kind
+# The whole event as a JSON object.
+string json

@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>muster_interfaces</name>
+  <version>0.1.0</version>
+  <description>The messages, service and action by which Muster's agents talk to each other and to their vehicles.</description>
+  <maintainer email="muster@example.invalid">The Muster project</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
+  <depend>builtin_interfaces</depend>
+  <depend>geometry_msgs</depend>
+  <exec_depend>rosidl_default_runtime</exec_depend>
+  <member_of_group>rosidl_interface_packages</member_of_group>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,112 @@
+/** ROS 2 actions. None of rclnodejs's promises settles when a server dies, so each wait here takes a signal. */
+import { type RosNode, discovered } from "./node.js";
+import type { RclServerGoal } from "./rcl.js";
+
+/**
+ * Every change of a goal's state lists all the goals that its server still keeps, and clients decode the whole list.
+ * Keeping results for the usual 15 minutes would make each hand-off slower than the last.
+ */
+const KEEP_RESULTS_S = 1;
+
+export interface Action<Goal, Result, Feedback> {
+  readonly name: string;
+  readonly type: string;
+  readonly shape?: [Goal, Result, Feedback];
+}
+
+export type Ending = "succeeded" | "canceled" | "aborted";
+const ENDINGS: Partial<Record<number, Ending>> = { 4: "succeeded", 5: "canceled", 6: "aborted" };
+
+export interface SentGoal<Result> {
+  /** Never settles if the server dies. The ending is absent if the server no longer knows the goal. */
+  readonly ended: Promise<{ ending: Ending | undefined; result: Result }>;
+  /** Resolves when the server has answered, which may be before the goal ends. */
+  cancel(deadline: AbortSignal): Promise<void>;
+}
+
+/** Resolves to nothing when the goal is refused. */
+export type SendGoal<Goal, Result, Feedback> = (
+  goal: Goal,
+  onFeedback: (feedback: Feedback) => void,
+  deadline: AbortSignal,
+) => Promise<SentGoal<Result> | undefined>;
+
+function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error);
+    signal.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+export function actionClient<Goal, Result, Feedback>(
+  node: RosNode,
+  action: Action<Goal, Result, Feedback>,
+): SendGoal<Goal, Result, Feedback> {
+  const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, action.type, action.name));
+  return async (goal, onFeedback, deadline) => {
+    await discovered(() => !node.closed.aborted && client.isActionServerAvailable(), deadline);
+    const handle = await unlessAborted(client.sendGoal(goal, onFeedback), deadline);
+    if (!handle.isAccepted()) return undefined;
+    return {
+      ended: handle.getResult().then((result) => {
+        client._feedbackCallbacks.delete(handle.goalId.uuid.join());
+        return { ending: ENDINGS[handle.status], result: result as Result };
+      }),
+      async cancel(cancelBy) {
+        cancelBy.throwIfAborted();
+        if (!node.closed.aborted) await unlessAborted(handle.cancelGoal(), cancelBy);
+      },
+    };
+  };
+}
+
+export interface ServedGoal<Result, Feedback> {
+  feedback(feedback: Feedback): void;
+  end(ending: "succeeded" | "aborted", result: Result): void;
+}
+
+export interface ActionHandler<Goal, Result, Feedback> {
+  accepts(goal: Goal): boolean;
+  /** Returns what cancels the goal, at once, and gives the result to end it with. */
+  begin(goal: Goal, served: ServedGoal<Result, Feedback>): () => Result;
+}
+
+export function serveAction<Goal, Result, Feedback>(
+  node: RosNode,
+  action: Action<Goal, Result, Feedback>,
+  handler: ActionHandler<Goal, Result, Feedback>,
+): void {
+  const cancellers = new WeakMap<RclServerGoal, () => void>();
+  const execute = (handle: RclServerGoal) =>
+    new Promise<Result>((resolve) => {
+      const end = (ending: Ending, result: Result) => {
+        if (node.closed.aborted) return;
+        handle[({ succeeded: "succeed", canceled: "canceled", aborted: "abort" } as const)[ending]]();
+        resolve(result);
+      };
+      const feedback = (message: Feedback) => {
+        if (!node.closed.aborted) handle.publishFeedback(message);
+      };
+      const cancel = handler.begin(handle.request.toPlainObject() as Goal, { feedback, end });
+      // The goal may be marked cancelled only once rclnodejs has marked it cancelling, which is after we return.
+      cancellers.set(handle, () => setImmediate(end, "canceled", cancel()));
+    });
+  node.alter(
+    (owner, rcl) =>
+      new rcl.ActionServer(
+        owner,
+        action.type,
+        action.name,
+        execute,
+        (goal) => (handler.accepts(goal) ? rcl.GoalResponse.ACCEPT : rcl.GoalResponse.REJECT),
+        undefined,
+        (handle) => {
+          cancellers.get(handle)?.();
+          cancellers.delete(handle);
+          return rcl.CancelResponse.ACCEPT;
+        },
+        { resultTimeout: KEEP_RESULTS_S },
+      ),
+  );
+}

@@ -1,0 +1,90 @@
+/** The ROS 2 node of one agent: its radio, its vehicle's action client, its lifecycle and its diagnostics. */
+import { type Observable, Subject, timer } from "rxjs";
+import type { Body, Radio } from "../agent/ports.js";
+import type { Fleet } from "../language/fleet/model.js";
+import type { AgentName } from "../language/model.js";
+import type { Decision } from "../protocol/trace.js";
+import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
+import { START, stampOf, teamNamespace, token } from "./graph.js";
+import { RosNode } from "./node.js";
+import { DdsRadio } from "./radio.js";
+import { RemoteBody } from "./remote-body.js";
+import { tracePublisher } from "./trace.js";
+
+/** With the blackout, this outlasts a lease, so that a vehicle which cannot be heard has stopped when it is given up. */
+const SILENCE_MS = 1500;
+const DIAGNOSTICS_PERIOD_MS = 1000;
+
+export interface AgentNodeOptions {
+  readonly self: AgentName;
+  readonly members: readonly AgentName[];
+  readonly fleet: Fleet;
+  /** Whether the team talks over DDS. */
+  readonly dds: boolean;
+}
+
+export interface AgentNode {
+  readonly radio: Radio | undefined;
+  /** Absent when the fleet gives the agent no vehicle. */
+  readonly body: Body | undefined;
+  /** Someone has called the `start` service. */
+  readonly order$: Observable<void>;
+  /** Whether the lifecycle lets the agent run. Completes when it is shut down. */
+  readonly active$: Observable<boolean>;
+  trace(decision: Decision): void;
+  close(): Promise<void>;
+}
+
+export async function openAgentNode({ self, members, fleet, dds }: AgentNodeOptions): Promise<AgentNode> {
+  const { team } = fleet;
+  const vehicle = fleet.vehicles.get(self);
+  const namespace = agentNamespace(fleet, self);
+  const node = await RosNode.open({ name: "muster_agent", namespace, domain: vehicle?.rosDomain, lifecycle: true });
+  const radio = dds ? new DdsRadio(node, { self, members, team }) : undefined;
+  const body = vehicle && new RemoteBody(node, SILENCE_MS + fleet.blackoutMs);
+  const publishTrace = tracePublisher(node, team, self);
+
+  const order$ = new Subject<void>();
+  node.serve(START, () => {
+    const success = node.active$.value && order$.observed;
+    if (success) order$.next();
+    return { success, message: success ? "" : `${self} is not active` };
+  });
+
+  let doing = "idle";
+  const health = () => {
+    const problem = body?.problem();
+    const missing = radio?.missing() ?? [];
+    if (problem !== undefined) return { level: LEVEL.error, message: problem };
+    if (!node.active$.value) return { level: LEVEL.warn, message: "inactive" };
+    if (missing.length > 0) return { level: LEVEL.warn, message: `${doing}, out of touch with ${missing.join(", ")}` };
+    return { level: LEVEL.ok, message: doing };
+  };
+  const diagnostics = node.publisher(DIAGNOSTICS);
+  const reporting = timer(0, DIAGNOSTICS_PERIOD_MS).subscribe(() => {
+    const status = { ...health(), name: `muster: ${self}`, hardware_id: self, values: [] };
+    diagnostics.publish({ header: { stamp: stampOf(Date.now()), frame_id: "" }, status: [status] });
+  });
+
+  return {
+    radio,
+    body,
+    order$,
+    active$: node.active$,
+    trace(decision) {
+      publishTrace(decision);
+      if (decision.kind === "started" || decision.kind === "resumed") doing = decision.action;
+      if ((decision.kind === "suspended" || decision.kind === "ended") && decision.action === doing) doing = "idle";
+      if (decision.kind === "finished") body?.park();
+    },
+    async close() {
+      reporting.unsubscribe();
+      await Promise.all([radio?.close(), body?.close()]);
+      await node.close();
+    },
+  };
+}
+
+export function agentNamespace(fleet: Fleet, agent: AgentName): string {
+  return fleet.vehicles.get(agent)?.namespace ?? `${teamNamespace(fleet.team)}/${token(agent)}`;
+}

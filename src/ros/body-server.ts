@@ -1,0 +1,131 @@
+/** The vehicle's side: offers a body, with its guard, to the agent as a ROS 2 action. */
+import { randomInt } from "node:crypto";
+import { Subscription, interval } from "rxjs";
+import type { Body } from "../agent/ports.js";
+import type { Goal, Report } from "../kernel/io.js";
+import type { Point } from "../language/fleet/model.js";
+import { type ServedGoal, serveAction } from "./actions.js";
+import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS } from "./graph.js";
+import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
+import type { RosNode } from "./node.js";
+
+const NO_RESULT: PerformResult = { result: "", because: "" };
+
+interface Attempt {
+  readonly goal: Goal;
+  readonly served: ServedGoal<PerformResult, PerformFeedback>;
+  suspended: boolean;
+  halts: number;
+}
+
+export class BodyServer {
+  private readonly life = randomInt(1, 2 ** 32);
+  private readonly attempts = new Map<string, Attempt>();
+  private readonly subscription = new Subscription();
+  private readonly states;
+  private readonly percepts;
+  private fitness = { fit: true, because: "" };
+  private refusing = false;
+  private leaseIssuedMs = -Infinity;
+
+  constructor(
+    node: RosNode,
+    private readonly body: Body,
+    private readonly position: () => Point,
+  ) {
+    this.states = node.publisher(STATE);
+    this.percepts = node.publisher(PERCEPTS);
+    serveAction(node, PERFORM, {
+      accepts: ({ lease }) => !this.refusing && lease.life === this.life,
+      begin: (goal, served) => this.begin(goal, served),
+    });
+    node.serve(HOLD, ({ id, held, lease }) => {
+      this.hold(id, held, lease);
+      return {};
+    });
+    this.subscription.add(node.listen(LEASE).subscribe((lease) => this.grant(lease)));
+    this.subscription.add(body.reports$.subscribe((report) => this.pass(report)));
+    this.subscription.add(
+      interval(STATE_PERIOD_MS).subscribe(() => {
+        this.announce();
+        for (const attempt of this.attempts.values()) this.feedBack(attempt);
+      }),
+    );
+    this.announce();
+  }
+
+  /** Gives up every goal and takes no more. */
+  refuse(because: string): void {
+    this.refusing = true;
+    this.fitness = { fit: false, because };
+    this.announce();
+    for (const { goal } of [...this.attempts.values()]) {
+      this.pass({ kind: "result", goal: goal.id, result: "unable", because });
+      this.body.cancel(goal);
+    }
+  }
+
+  close(): void {
+    this.subscription.unsubscribe();
+  }
+
+  private begin({ id, action, step, adopt, lease }: PerformGoal, served: Attempt["served"]): () => PerformResult {
+    const goal = { id, action, step };
+    const attempt = { goal, served, suspended: false, halts: 0 };
+    this.attempts.get(id)?.served.end("aborted", NO_RESULT);
+    this.attempts.set(id, attempt);
+    this.grant(lease);
+    if (adopt) this.body.adopt(goal);
+    else this.body.start(goal);
+    return () => {
+      this.attempts.delete(id);
+      this.body.cancel(goal);
+      return NO_RESULT;
+    };
+  }
+
+  private hold(id: string, held: boolean, lease: Lease): void {
+    this.grant(lease);
+    const attempt = this.attempts.get(id);
+    if (!attempt) return;
+    attempt.suspended = held;
+    this.feedBack(attempt);
+    if (held) this.body.suspend(attempt.goal);
+    else this.body.resume(attempt.goal);
+  }
+
+  private grant({ life, issued_ms, until_ms }: Lease): void {
+    const nowMs = performance.now();
+    // A true lease is never issued in the future. One that claims so would outrank every later one.
+    if (life !== this.life || !(issued_ms >= this.leaseIssuedMs && issued_ms <= nowMs)) return;
+    this.leaseIssuedMs = issued_ms;
+    this.body.lease(until_ms > nowMs ? until_ms - nowMs : 0);
+  }
+
+  private pass(report: Report): void {
+    if (report.kind === "percept") return this.percepts.publish({ event: report.event, everyone: !!report.everyone });
+    if (report.kind === "fitness") {
+      if (!this.refusing) this.fitness = { fit: report.fit, because: report.because ?? "" };
+      return this.announce();
+    }
+    const attempt = this.attempts.get(report.goal);
+    if (!attempt) return;
+    if (report.kind === "halted") {
+      attempt.suspended = true;
+      attempt.halts += 1;
+      return this.feedBack(attempt);
+    }
+    this.attempts.delete(report.goal);
+    const { result, because = "" } = report;
+    attempt.served.end(result === "success" ? "succeeded" : "aborted", { result, because });
+  }
+
+  private feedBack({ served, suspended, halts }: Attempt): void {
+    const { x, y, z } = this.position();
+    served.feedback({ suspended, halts, position: { x, y, z } });
+  }
+
+  private announce(): void {
+    this.states.publish({ life: this.life, clock_ms: performance.now(), ...this.fitness });
+  }
+}

@@ -1,0 +1,175 @@
+/** A ROS 2 node, with topics as observables and no call that can wait for ever. */
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { BehaviorSubject, Observable, share } from "rxjs";
+import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
+
+/** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
+const SPIN_MS = 500;
+const DISCOVERY_POLL_MS = 20;
+
+export interface Qos {
+  readonly depth: number;
+  readonly reliable: boolean;
+  /** A late subscriber gets the last `depth` messages. */
+  readonly latched?: boolean;
+}
+
+/** Matches every publisher, and never works through a backlog. */
+export const LATEST: Qos = { depth: 1, reliable: false };
+export const RELIABLE: Qos = { depth: 10, reliable: true };
+
+/** A name with its type, and the shape of its messages for the compiler. Relative names are in the node's namespace. */
+export interface Topic<Message> {
+  readonly name: string;
+  readonly type: string;
+  readonly qos: Qos;
+  /** The messages are buffers of CDR. */
+  readonly raw?: boolean;
+  readonly shape?: Message;
+}
+
+export interface Service<Request, Response> {
+  readonly name: string;
+  readonly type: string;
+  readonly shape?: [Request, Response];
+}
+
+export interface Publisher<Message> {
+  /** Never throws: a message that DDS will not take is lost, as it could be on the way. */
+  publish(message: Message): void;
+  subscribers(): number;
+}
+
+export interface NodeOptions {
+  readonly name: string;
+  readonly namespace?: string;
+  /** By default, `ROS_DOMAIN_ID`. */
+  readonly domain?: number | undefined;
+  /** Makes it a managed node, which starts out active. */
+  readonly lifecycle?: boolean;
+}
+
+/** Resolves once `found` holds, as DDS gives no event for that. Rejects when the signal aborts. */
+export async function discovered(found: () => boolean, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  while (!found()) await sleep(DISCOVERY_POLL_MS, undefined, { signal });
+}
+
+export class RosNode {
+  /** Follows the lifecycle, and completes when that is shut down. */
+  readonly active$ = new BehaviorSubject(true);
+  private readonly closing = new AbortController();
+  private readonly topics = new Map<string, Observable<unknown>>();
+  private readonly alarm: { trigger(): void };
+
+  static async open({ name, namespace = "", domain, lifecycle = false }: NodeOptions): Promise<RosNode> {
+    const rcl = loadRcl();
+    const context = new rcl.Context(domain === undefined ? undefined : BigInt(domain));
+    await rcl.init(context);
+    const options = { enableRosout: false, startParameterServices: false };
+    if (!lifecycle) return new RosNode(rcl, context, new rcl.Node(name, namespace, context, options));
+    const managed = new rcl.lifecycle.LifecycleNode(name, namespace, context, options);
+    const node = new RosNode(rcl, context, managed);
+    node.manage(managed);
+    return node;
+  }
+
+  private constructor(
+    private readonly rcl: Rcl,
+    private readonly context: RclContext,
+    private readonly node: RclNode,
+  ) {
+    this.alarm = node.createGuardCondition(() => undefined);
+    node.spin(SPIN_MS);
+  }
+
+  /** Aborts when the node closes, after which nothing of rclnodejs may be touched. */
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  /** Adds or removes an entity. That needs a lock which the waiting thread holds until it is woken. */
+  alter<Entity>(change: (node: RclNode, rcl: Rcl) => Entity): Entity {
+    this.alarm.trigger();
+    return change(this.node, this.rcl);
+  }
+
+  publisher<Message>(topic: Topic<Message>): Publisher<Message> {
+    const publisher = this.alter((node) => node.createPublisher(topic.type, topic.name, { qos: this.qos(topic.qos) }));
+    let complained = false;
+    return {
+      publish: (message) => {
+        if (this.closed.aborted) return;
+        try {
+          publisher.publish(message);
+        } catch (error) {
+          if (!complained) console.error(`Cannot publish on ${topic.name}: ${String(error)}`);
+          complained = true;
+        }
+      },
+      subscribers: () => (this.closed.aborted ? 0 : publisher.subscriptionCount),
+    };
+  }
+
+  /** All who listen to a topic in the same way share one subscription, which lasts while any of them does. */
+  listen<Message>(topic: Topic<Message>): Observable<Message> {
+    const key = JSON.stringify([topic.name, topic.type, topic.qos, topic.raw]);
+    const messages$ =
+      this.topics.get(key) ??
+      new Observable<unknown>((subscriber) => {
+        const options = { qos: this.qos(topic.qos), isRaw: topic.raw ?? false };
+        const subscription = this.alter((node) =>
+          node.createSubscription(topic.type, topic.name, options, (message) => subscriber.next(message)),
+        );
+        return () => {
+          if (!this.closed.aborted) this.alter((node) => node.destroySubscription(subscription));
+        };
+      }).pipe(share());
+    this.topics.set(key, messages$);
+    return messages$ as Observable<Message>;
+  }
+
+  serve<Request, Response>(service: Service<Request, Response>, answer: (request: Request) => Response): void {
+    this.alter((node) => node.createService(service.type, service.name, answer));
+  }
+
+  /** The call waits for the service to appear, and rejects when the signal aborts or the node closes. */
+  client<Request, Response>(service: Service<Request, Response>) {
+    const client = this.alter((node) => node.createClient(service.type, service.name));
+    return async (request: Request, deadline: AbortSignal): Promise<Response> => {
+      const signal = AbortSignal.any([deadline, this.closed]);
+      await discovered(() => client.isServiceServerAvailable(), signal);
+      return (await client.sendRequestAsync(request, { signal })) as Response;
+    };
+  }
+
+  async close(): Promise<void> {
+    // Stopping the waiting thread from inside one of its own callbacks would free what that callback is using.
+    await nextTurn();
+    if (this.closed.aborted) return;
+    this.closing.abort();
+    this.alter(() => this.context.shutdown());
+  }
+
+  private qos({ depth, reliable, latched }: Qos): object {
+    const keepLast = 1;
+    return new this.rcl.QoS(keepLast, depth, reliable ? 1 : 2, latched ? 1 : 2);
+  }
+
+  private manage(node: RclLifecycleNode): void {
+    node.configure();
+    node.activate();
+    const then = (act: () => void) => () => {
+      act();
+      return this.rcl.lifecycle.CallbackReturnCode.SUCCESS;
+    };
+    node.registerOnActivate(then(() => this.active$.next(true)));
+    node.registerOnDeactivate(then(() => this.active$.next(false)));
+    node.registerOnShutdown(
+      then(() => {
+        this.active$.next(false);
+        this.active$.complete();
+      }),
+    );
+  }
+}

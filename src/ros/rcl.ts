@@ -1,0 +1,100 @@
+/** The part of rclnodejs that we use, and the only place that loads it. Its own types exist only beside ROS 2. */
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { installedPrefix } from "./ament.js";
+
+interface TopicOptions {
+  qos: object;
+  isRaw?: boolean;
+}
+
+export interface RclPublisher {
+  publish(message: unknown): void;
+  readonly subscriptionCount: number;
+}
+
+export interface RclClient {
+  isServiceServerAvailable(): boolean;
+  sendRequestAsync(request: unknown, options: { signal: AbortSignal }): Promise<unknown>;
+}
+
+export interface RclNode {
+  createPublisher(type: string, topic: string, options: TopicOptions): RclPublisher;
+  createSubscription(type: string, topic: string, options: TopicOptions, callback: (message: never) => void): object;
+  destroySubscription(subscription: object): void;
+  createService(type: string, name: string, callback: (request: never) => unknown): object;
+  createClient(type: string, name: string): RclClient;
+  createGuardCondition(callback: () => void): { trigger(): void };
+  spin(timeoutMs: number): void;
+}
+
+export interface RclLifecycleNode extends RclNode {
+  registerOnActivate(callback: () => number): void;
+  registerOnDeactivate(callback: () => number): void;
+  registerOnShutdown(callback: () => number): void;
+  configure(): void;
+  activate(): void;
+}
+
+export interface RclClientGoal {
+  readonly goalId: { uuid: Uint8Array };
+  readonly status: number;
+  isAccepted(): boolean;
+  getResult(): Promise<unknown>;
+  cancelGoal(): Promise<unknown>;
+}
+
+export interface RclActionClient {
+  isActionServerAvailable(): boolean;
+  sendGoal(goal: unknown, onFeedback: (feedback: never) => void): Promise<RclClientGoal>;
+  /** By the goal's UUID, its bytes joined with commas. rclnodejs never removes one. */
+  readonly _feedbackCallbacks: Map<string, unknown>;
+}
+
+export interface RclServerGoal {
+  readonly request: { toPlainObject(): unknown };
+  publishFeedback(feedback: unknown): void;
+  succeed(): void;
+  abort(): void;
+  canceled(): void;
+}
+
+export interface RclContext {
+  shutdown(): void;
+}
+
+export interface Rcl {
+  init(context: RclContext): Promise<void>;
+  removeSignalHandlers(): void;
+  Context: new (domain?: bigint) => RclContext;
+  Node: new (name: string, namespace: string, context: RclContext, options: object) => RclNode;
+  lifecycle: {
+    LifecycleNode: new (name: string, namespace: string, context: RclContext, options: object) => RclLifecycleNode;
+    CallbackReturnCode: { SUCCESS: number };
+  };
+  QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
+  ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
+  ActionServer: new (
+    node: RclNode,
+    type: string,
+    name: string,
+    execute: (goal: RclServerGoal) => Promise<unknown>,
+    onGoal: (goal: never) => number,
+    onAccepted: undefined,
+    onCancel: (goal: RclServerGoal) => number,
+    options: { resultTimeout: number },
+  ) => object;
+  GoalResponse: { ACCEPT: number; REJECT: number };
+  CancelResponse: { ACCEPT: number };
+}
+
+/**
+ * Always the copy in the ament package, whose addon and messages the build has proved. Any other copy may lack its
+ * addon, and then recompiles itself on import, or may hold messages made from older definitions.
+ */
+export function loadRcl(): Rcl {
+  const rcl = createRequire(join(installedPrefix(), "lib/muster/"))("rclnodejs") as Rcl;
+  // Its handler of SIGINT would close the publishers before a vehicle has been told to stop.
+  rcl.removeSignalHandlers();
+  return rcl;
+}

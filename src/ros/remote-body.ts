@@ -1,0 +1,194 @@
+/** The agent's side of a vehicle: each basic action is a goal sent to the vehicle's action server. */
+import { type Observable, Subject, Subscription, defer, startWith } from "rxjs";
+import type { Body } from "../agent/ports.js";
+import type { Goal, Report } from "../kernel/io.js";
+import { type SentGoal, actionClient } from "./actions.js";
+import { HOLD, PARK, PERCEPTS, PERFORM, type PerformResult, type VehicleState } from "./graph.js";
+import { type RosNode, discovered } from "./node.js";
+import { VehicleLink } from "./vehicle-link.js";
+
+const RESULTS = ["success", "failure", "unable", "gone"] as const;
+/** How long closing waits for the last cancellations. The guard stops what they miss. */
+const CLOSE_MS = 1000;
+
+interface Attempt {
+  readonly goal: Goal;
+  sent?: SentGoal<PerformResult> | undefined;
+}
+
+export class RemoteBody implements Body {
+  readonly reports$: Observable<Report>;
+  private readonly reports = new Subject<Report>();
+  private readonly subscription = new Subscription();
+  private readonly attempts = new Map<string, Attempt>();
+  /** Goals that were given up while the vehicle was silent, and which it may still have. */
+  private abandoned: Goal[] = [];
+  private readonly link: VehicleLink;
+  private readonly perform;
+  private readonly hold;
+  private readonly sendHome;
+  /** DDS keeps no order between services, so each request waits for the answer to the one before it. */
+  private requests = Promise.resolve();
+  private request = new AbortController();
+  private contact: "awaited" | "made" | "lost" = "awaited";
+  private trouble: string | undefined;
+
+  /** A vehicle that is silent for `silenceMs`, or leaves a request unanswered that long, is unable. */
+  constructor(
+    node: RosNode,
+    private readonly silenceMs: number,
+  ) {
+    this.perform = actionClient(node, PERFORM);
+    this.hold = node.client(HOLD);
+    this.sendHome = node.client(PARK);
+    this.link = new VehicleLink(node, silenceMs);
+    this.link.lost$.subscribe((because) => this.lose(because));
+    this.link.state$.subscribe((state) => this.hear(state));
+    this.subscription.add(
+      node.listen(PERCEPTS).subscribe((percept) => this.reports.next({ kind: "percept", ...percept })),
+    );
+    this.reports$ = defer(() => (this.trouble === undefined ? this.reports : this.reports.pipe(startWith(this.fitness()))));
+  }
+
+  /** Why the vehicle cannot be given work just now, if it cannot. */
+  problem(): string | undefined {
+    return this.contact === "awaited" ? "waiting for its vehicle's server" : this.trouble;
+  }
+
+  start(goal: Goal): void {
+    this.open(goal, false);
+  }
+
+  adopt(goal: Goal): void {
+    this.open(goal, true);
+  }
+
+  suspend(goal: Goal): void {
+    this.enqueue((deadline) => this.hold({ id: goal.id, held: true, lease: this.link.lease() }, deadline));
+  }
+
+  resume(goal: Goal): void {
+    this.enqueue((deadline) => this.hold({ id: goal.id, held: false, lease: this.link.lease() }, deadline));
+  }
+
+  cancel(goal: Goal): void {
+    const attempt = this.attempts.get(goal.id) ?? { goal };
+    this.attempts.delete(goal.id);
+    this.abandoned.push(goal);
+    this.enqueue((deadline) => this.withdraw(attempt, deadline));
+  }
+
+  lease(forMs: number): void {
+    this.link.grant(forMs);
+  }
+
+  /** The mission is over: the vehicle is to go home. */
+  park(): void {
+    this.enqueue((deadline) => this.sendHome({}, deadline));
+  }
+
+  async close(): Promise<void> {
+    const giveUp = setTimeout(() => this.link.lose("the agent has stopped"), CLOSE_MS);
+    await this.requests;
+    clearTimeout(giveUp);
+    this.link.close();
+    this.subscription.unsubscribe();
+  }
+
+  private open(goal: Goal, adopt: boolean): void {
+    const attempt: Attempt = { goal };
+    this.attempts.set(goal.id, attempt);
+    if (this.contact === "lost") {
+      if (adopt) this.abandoned.push(goal);
+      return this.end(attempt, "unable", this.trouble);
+    }
+    this.enqueue(async (deadline) => {
+      if (!(await this.send(attempt, adopt, deadline))) this.end(attempt, "unable", "its vehicle refused the goal");
+    });
+  }
+
+  private async send(attempt: Attempt, adopt: boolean, deadline: AbortSignal): Promise<boolean> {
+    const { id, action, step } = attempt.goal;
+    let halts = 0;
+    attempt.sent = await this.perform(
+      { id, action, step, adopt, lease: this.link.lease() },
+      (feedback) => {
+        if (feedback.halts > halts && this.isOpen(attempt)) this.reports.next({ kind: "halted", goal: id });
+        halts = feedback.halts;
+      },
+      deadline,
+    );
+    void attempt.sent?.ended.then(({ ending, result }) => {
+      // This process was slow to ask and the server has dropped the result, but the vehicle still has it.
+      if (ending === undefined && this.isOpen(attempt)) return this.adopt(attempt.goal);
+      const known = RESULTS.find((name) => name === result.result);
+      this.end(attempt, known ?? "unable", known ? result.because : "someone else cancelled or took over its goal");
+    });
+    return attempt.sent !== undefined;
+  }
+
+  /** A goal of an earlier life has to be adopted before ROS lets it be cancelled. */
+  private async withdraw(attempt: Attempt, deadline: AbortSignal): Promise<void> {
+    if (!attempt.sent) await this.send(attempt, true, deadline);
+    await attempt.sent?.cancel(deadline);
+    this.abandoned = this.abandoned.filter((goal) => goal.id !== attempt.goal.id);
+  }
+
+  private isOpen(attempt: Attempt): boolean {
+    return this.attempts.get(attempt.goal.id) === attempt;
+  }
+
+  private end(attempt: Attempt, result: (typeof RESULTS)[number], because: string | undefined): void {
+    if (!this.isOpen(attempt)) return;
+    this.attempts.delete(attempt.goal.id);
+    this.reports.next({ kind: "result", goal: attempt.goal.id, result, ...(because && { because }) });
+  }
+
+  /** Requests are dropped when the vehicle is lost: by then their goals have all been abandoned. */
+  private enqueue(send: (deadline: AbortSignal) => Promise<unknown>): void {
+    if (this.contact === "lost") return;
+    const { signal } = this.request;
+    this.requests = this.requests.then(async () => {
+      let overdue: NodeJS.Timeout | undefined;
+      try {
+        await discovered(() => this.contact === "made", signal);
+        overdue = setTimeout(() => this.link.lose("its vehicle's server does not answer"), this.silenceMs);
+        await send(signal);
+      } catch (error) {
+        if (!signal.aborted) this.link.lose(`its vehicle's server cannot be reached: ${String(error)}`);
+      }
+      clearTimeout(overdue);
+    });
+  }
+
+  private lose(because: string): void {
+    this.contact = "lost";
+    this.request.abort();
+    this.request = new AbortController();
+    this.setTrouble(because);
+    for (const attempt of [...this.attempts.values()]) {
+      this.abandoned.push(attempt.goal);
+      this.end(attempt, "unable", because);
+    }
+  }
+
+  private hear(state: VehicleState): void {
+    if (this.contact !== "made") {
+      this.contact = "made";
+      for (const goal of this.abandoned) this.enqueue((deadline) => this.withdraw({ goal }, deadline));
+      this.enqueue(() => Promise.resolve(this.link.restore()));
+    }
+    this.setTrouble(state.fit ? undefined : state.because);
+  }
+
+  private setTrouble(trouble: string | undefined): void {
+    const changed = (trouble === undefined) !== (this.trouble === undefined);
+    this.trouble = trouble;
+    if (changed) this.reports.next(this.fitness());
+  }
+
+  private fitness(): Report {
+    const because = this.trouble;
+    return because === undefined ? { kind: "fitness", fit: true } : { kind: "fitness", fit: false, because };
+  }
+}

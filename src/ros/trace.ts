@@ -1,0 +1,30 @@
+/** The team's trace as one topic, for consoles, recorders and the launch. */
+import { type Observable, map } from "rxjs";
+import type { AgentName } from "../language/model.js";
+import type { Decision, Incident, TraceEvent } from "../protocol/trace.js";
+import { type Stamp, msOf, stampOf, teamNamespace } from "./graph.js";
+import type { RosNode, Topic } from "./node.js";
+
+export const wallMs = (): number => performance.timeOrigin + performance.now();
+
+/** Latched, so that a listener who comes late hears the story so far. */
+const topic = (team: string): Topic<{ stamp: Stamp; agent: string; kind: string; json: string }> => ({
+  name: `${teamNamespace(team)}/trace`,
+  type: "muster_interfaces/msg/Decision",
+  qos: { depth: 1000, reliable: true, latched: true },
+});
+
+export function tracePublisher(node: RosNode, team: string, agent: AgentName): (event: Decision | Incident) => void {
+  const publisher = node.publisher(topic(team));
+  return (event) => {
+    if (event.kind === "sent" && event.purpose === "link") return;
+    publisher.publish({ stamp: stampOf(wallMs()), agent, kind: event.kind, json: JSON.stringify(event) });
+  };
+}
+
+/** Every agent's events as they come in, with `t` in seconds of wall time since 1970. */
+export function teamTrace(node: RosNode, team: string): Observable<TraceEvent> {
+  return node
+    .listen(topic(team))
+    .pipe(map(({ stamp, agent, json }) => ({ ...(JSON.parse(json) as Decision), t: msOf(stamp) / 1000, agent })));
+}
