@@ -18,7 +18,7 @@ export const faults: Suite = {
     const base = { ...scenario, radio: { ...scenario.radio, delayMs: dice.pick([0, 20, 20]) } };
     return {
       mission,
-      scenario: withRandomFaults(base, [...mission.agents.keys()], horizonMs, dice),
+      scenario: withRandomFaults(base, [...mission.agents.keys()], () => dice.int(0, horizonMs), dice),
       seed,
       timing,
       sunny,

@@ -1,7 +1,8 @@
 /** Done stays done: a result known to an agent that stays on the deciding side is never redone or reversed. */
 import type { AgentName } from "../../language/model.js";
+import { lineage } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../../protocol/trace.js";
-import { countsAs, outcomeIn, parentOf } from "./history.js";
+import { countsAs, outcomeIn } from "./history.js";
 import { seconds, type Violation } from "./violation.js";
 
 interface Knowledge {
@@ -45,10 +46,9 @@ class DecidingSide {
   witness(step: string): Knowledge | undefined {
     const known = this.known.get(step) ?? [];
     // A step of another recipe is another step, even under the same name.
-    let changed = -1;
-    for (let plan = parentOf(step); plan; plan = parentOf(plan)) {
-      changed = Math.max(changed, this.recipes.get(plan)?.changed ?? -1);
-    }
+    const changed = Math.max(
+      ...lineage(step).map((plan) => (plan === step ? -1 : (this.recipes.get(plan)?.changed ?? -1))),
+    );
     for (let last = known.at(-1); last; known.pop(), last = known.at(-1)) {
       if (last.index > Math.max(changed, this.lastGivenUp.get(last.agent) ?? -1)) return last;
     }

@@ -1,7 +1,8 @@
 /** One verdict, no orphan and no silent wait: the three promises about how plans end. */
 import type { AgentName } from "../../language/model.js";
+import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
-import { type History, nameOf, type PlanLife } from "./history.js";
+import type { History, PlanLife } from "./history.js";
 import type { Span } from "./spans.js";
 import { INSTANT_S, seconds, type Violation } from "./violation.js";
 
@@ -33,18 +34,18 @@ export function* noOrphan(history: History, spans: readonly Span[], blackoutMs: 
   const graceS = (ORPHAN_GRACE_MS + blackoutMs) / 1000;
   for (const span of spans) {
     const plans = history.plansAround(span.opening);
-    const autonomousMs = history.stepOf(plans[0], nameOf(span.step))?.autonomousMs ?? 0;
+    const autonomousMs = history.stepOf(plans[0], actionOf(span.step))?.autonomousMs;
+    const deadlineT = autonomousMs ? span.fromT + autonomousMs / 1000 : 0;
     for (const { path, end, endKnownT } of plans) {
       if (!end) continue;
       const knownT = endKnownT.get(span.agent) ?? Infinity;
-      const dueT = Math.max(end.t, span.fromT + autonomousMs / 1000) + graceS;
       const atWork = `${span.agent}'s vehicle was still at ${span.step}`;
       if (span.toT > knownT + INSTANT_S) {
         const message = `${atWork} after ${span.agent} had learned that ${path} was over`;
         yield { promise: "no orphan", t: Math.max(knownT, span.fromT), message };
         break;
       }
-      if (Math.min(span.toT, lastT) > (autonomousMs ? dueT : end.t + graceS)) {
+      if (Math.min(span.toT, lastT) > Math.max(end.t, deadlineT) + graceS) {
         const t = Math.min(span.toT, lastT);
         yield { promise: "no orphan", t, message: `${atWork}, ${seconds(t - end.t)} after the end of ${path}` };
         break;

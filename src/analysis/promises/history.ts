@@ -1,5 +1,6 @@
 /** When things first happened in a run, whoever knew of them: the truth that agents' decisions are held against. */
 import type { AgentName, Condition, Mission, Recipe } from "../../language/model.js";
+import { lineage, parentPath } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent, Verdict } from "../../protocol/trace.js";
 
 /** A plan from its establishment to its end. A repair can give the same path another life. */
@@ -10,10 +11,6 @@ export interface PlanLife {
   end?: { readonly t: number; readonly result: Verdict | "cancelled" };
   readonly endKnownT: Map<AgentName, number>;
 }
-
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-export const isReaction = (path: string): boolean => nameOf(path).includes("!");
 
 /** The step and the outcome that an event shows its agent to know. */
 export function outcomeIn(event: TraceEvent): { step: string; outcome: Outcome } | undefined {
@@ -28,7 +25,7 @@ export const countsAs = (outcome: Outcome): "success" | "failure" | "stop" =>
   outcome === "dropped" ? "failure" : outcome === "unneeded" ? "stop" : outcome;
 
 export class History {
-  /** For each `started` and `resumed`, and each plan's `whistle` and end, the lives of the plans around it, innermost first. */
+  /** The lives of the plans that an event is about, innermost first. */
   private readonly plansAt = new Map<TraceEvent, readonly PlanLife[]>();
   private readonly lives = new Map<string, PlanLife>();
   private readonly firstT = new Map<string, number>();
@@ -95,7 +92,7 @@ export class History {
         return this.note(`whistle ${event.plan}`, event.t);
       case "started":
       case "resumed":
-        return this.place(event, parentOf(event.step));
+        return this.place(event, parentPath(event.step) ?? "");
       case "closed":
         return this.close(event, event.plan, event.result);
       case "finished":
@@ -122,8 +119,7 @@ export class History {
   }
 
   private place(event: TraceEvent, plan: string): void {
-    const plans = [];
-    for (let path = plan; path; path = parentOf(path)) plans.push(this.lifeOf(path));
+    const plans = lineage(plan).map((path) => this.lifeOf(path));
     this.plansAt.set(event, plans);
   }
 

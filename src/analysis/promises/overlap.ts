@@ -1,5 +1,5 @@
 /** One performer and no conflict: the two promises that forbid work to overlap. */
-import { isReaction, parentOf } from "./history.js";
+import { isReaction, lineage } from "../../protocol/paths.js";
 import type { Span } from "./spans.js";
 import { INSTANT_S, type Violation } from "./violation.js";
 
@@ -27,7 +27,8 @@ export function* onePerformer(spans: readonly Span[], stoppingMs: number): Itera
   const parts = new Latest(restT);
   for (const span of spans) {
     const rivals = [whole.during(span.step, span.fromT), parts.during(span.step, span.fromT)];
-    for (let plan = parentOf(span.step); plan && !isReaction(plan); plan = parentOf(plan)) {
+    for (const plan of lineage(span.step).slice(1)) {
+      if (isReaction(plan)) break;
       rivals.push(whole.during(plan, span.fromT));
       parts.add(plan, span);
     }

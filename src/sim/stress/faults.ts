@@ -6,11 +6,11 @@ import type { Dice } from "./dice.js";
 const KINDS = ["kill", "kill", "crash", "pause", "unable", "cut", "cut", "mute", "deaf", "blackout"] as const;
 const MOST_FAULTS = 4;
 
-/** `base` with faults added in its first `horizonMs`, and perhaps a worse radio, a late robot and wrong clocks. */
+/** `base` with faults added at times drawn from `momentMs`, and perhaps a worse radio, a late robot and wrong clocks. */
 export function withRandomFaults(
   base: Scenario,
   agents: readonly AgentName[],
-  horizonMs: number,
+  momentMs: () => number,
   dice: Dice,
 ): Scenario {
   const late = new Map(base.late);
@@ -20,7 +20,7 @@ export function withRandomFaults(
   for (const fault of faults) if ("agent" in fault) freeFromMs.set(fault.agent, Infinity);
   const latecomer = dice.pick(agents);
   if (dice.chance(0.1) && !freeFromMs.has(latecomer)) {
-    late.set(latecomer, dice.int(1, horizonMs));
+    late.set(latecomer, 1 + momentMs());
     freeFromMs.set(latecomer, late.get(latecomer)!);
   }
 
@@ -28,7 +28,7 @@ export function withRandomFaults(
   let atMs = 0;
   for (let count = dice.int(1, MOST_FAULTS); count > 0; count--) {
     // Protocols are weakest while a plan is established, and while the last fault is being repaired.
-    atMs = dice.chance(0.35) ? atMs + dice.int(0, dice.pick([200, 1500, 7000])) : dice.int(0, horizonMs);
+    atMs = dice.chance(0.35) ? atMs + dice.int(0, dice.pick([200, 1500, 7000])) : momentMs();
     const lengthMs = dice.int(20, dice.pick([700, 3000, 15_000]));
     const forMs = mayLast && dice.chance(0.5) ? undefined : lengthMs;
     const kind = dice.pick(KINDS);
