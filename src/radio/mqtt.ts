@@ -25,6 +25,8 @@ const RECONNECT_MS = 200;
 const CONNECT_TIMEOUT_MS = 4000;
 /** Room for the longest topic and MQTT's own header. */
 const ENVELOPE_BYTES = 4096;
+/** While this much waits for a stalled socket, more is dropped. */
+const BACKLOG_BYTES = 4 * 1024 * 1024;
 
 /**
  * Resolves once the first attempt to connect is over. A broker that is out of reach is tried for ever, since it may
@@ -93,7 +95,7 @@ class MqttRadio implements Radio {
     if (!this.client.connected || bytes.length > MAX_PACKET_BYTES) return;
     const payload = Buffer.from(bytes);
     for (const topic of this.topics.reaching(to)) {
-      if (this.client.stream.writableLength > MAX_PACKET_BYTES) return;
+      if (this.client.stream.writableLength > BACKLOG_BYTES) return;
       this.client.publish(topic, payload);
     }
   }

@@ -1,4 +1,5 @@
 import type { AgentName } from "../language/model.js";
+import { MAX_PACKET_BYTES as KERNEL_PACKET_BYTES } from "../protocol/packet.js";
 
 /** Who a radio belongs to. */
 export interface Station {
@@ -9,8 +10,8 @@ export interface Station {
   readonly members: readonly AgentName[];
 }
 
-/** Radios drop anything longer, on its way out or in. */
-export const MAX_PACKET_BYTES = 1024 * 1024;
+/** Radios drop anything longer, on its way out or in. It leaves room for a team key's envelope. */
+export const MAX_PACKET_BYTES = KERNEL_PACKET_BYTES + 512;
 
 /** Tells a person of trouble with the radio, and of its end. The text holds no secret. */
 export type Notice = (text: string) => void;

@@ -1,0 +1,173 @@
+import { copyFileSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it, vi } from "vitest";
+import { decode } from "../../src/agent/journal/format.js";
+import { openRun } from "../../src/agent/journal/run.js";
+import { SetupError } from "../../src/agent/setup-error.js";
+import { JOURNAL_VERSION, decodeJournal, encodeEntry } from "../../src/kernel/journal.js";
+import { scratchFolder } from "./folder.js";
+
+const life = { kind: "life", version: JOURNAL_VERSION, agent: "rover", mission: 1, recipes: 2, incarnation: 3 };
+const joined = { kind: "run", run: 77 };
+const vote = (term) => ({ kind: "vote", term, candidate: "scout" });
+const ending = { result: "success", because: "all done" };
+
+const newPath = () => join(scratchFolder(), "state", "rover.journal");
+
+/** One life of an agent: gives what it found, and appends each batch. */
+function live(path, batches = [], options = {}) {
+  const run = openRun({ path, world: "rehearsal", ...options });
+  const found = decodeJournal(run.journal.read());
+  for (const batch of batches) run.journal.append(batch.map(encodeEntry));
+  run.close();
+  return { ...run, found };
+}
+
+/** The file as it stood before a last append, and that append's bytes. */
+function interrupted(path) {
+  live(path, [[life, joined], [vote(1)]]);
+  const before = readFileSync(path);
+  live(path, [[vote(2), vote(3)]]);
+  return { before, frame: readFileSync(path).subarray(before.length) };
+}
+
+describe("a journal", { timeout: 60_000 }, () => {
+  it("gives a later life all that earlier ones wrote, and the same origin", () => {
+    const path = newPath();
+    const first = live(path, [[life, joined], [vote(1)]]);
+    live(path, [[vote(2)]]);
+    expect(first).toMatchObject({ rejoined: false, found: [] });
+    expect(live(path)).toMatchObject({
+      rejoined: true,
+      originMs: first.originMs,
+      found: [life, joined, vote(1), vote(2)],
+    });
+  });
+
+  it("keeps none of an append that a power cut tore at any byte, and can be written to again", () => {
+    const path = newPath();
+    const { before, frame } = interrupted(path);
+    for (let kept = 0; kept < frame.length; kept++) {
+      const hole = Buffer.alloc(frame.length - kept, kept % 2 ? 0 : 0xff);
+      for (const tail of [[frame.subarray(0, kept)], [frame.subarray(0, kept), hole]]) {
+        writeFileSync(path, Buffer.concat([before, ...tail]));
+        expect(live(path, [[vote(9)]]).found).toEqual([life, joined, vote(1)]);
+        expect(decodeJournal(decode(readFileSync(path)).entries.slice(1)).at(-1)).toEqual(vote(9));
+      }
+    }
+  });
+
+  it("keeps all of an append that reached the disk just before a power cut", () => {
+    const path = newPath();
+    const { before, frame } = interrupted(path);
+    writeFileSync(path, Buffer.concat([before, frame]));
+    expect(live(path).found).toEqual([life, joined, vote(1), vote(2), vote(3)]);
+  });
+
+  it("cuts off random bytes after its end", () => {
+    const path = newPath();
+    const { before } = interrupted(path);
+    const property = fc.property(fc.uint8Array({ maxLength: 500, size: "max" }), (noise) => {
+      writeFileSync(path, Buffer.concat([before, noise]));
+      expect(live(path).found).toEqual([life, joined, vote(1)]);
+      expect(statSync(path).size).toBe(before.length);
+    });
+    fc.assert(property, { seed: 1, numRuns: 50 });
+  });
+
+  it("is refused, and left as it is, if any bit is flipped or any byte is missing, even in its last record", () => {
+    const path = newPath();
+    interrupted(path);
+    const whole = readFileSync(path);
+    for (let at = 0; at < whole.length; at++) {
+      const flipped = Buffer.from(whole);
+      flipped[at] ^= 1 << (at % 8);
+      for (const damaged of [
+        flipped,
+        whole.subarray(0, at),
+        Buffer.from(whole).fill(0, Math.min(at, whole.length - 2)),
+      ]) {
+        writeFileSync(path, damaged);
+        expect(() => live(path)).toThrow(/is damaged: .*--fresh/);
+        expect(readFileSync(path).equals(damaged)).toBe(true);
+      }
+    }
+  });
+
+  it.each([
+    ["an empty file", () => Buffer.alloc(0), /only 0 bytes long/],
+    [
+      "another kind of file",
+      () => Buffer.from("goal: Patrol\nrecipes: [patrol.recipe]\n"),
+      /does not begin as a journal/,
+    ],
+    ["a later format", (whole) => whole.fill(2, 8, 9), /format is version 2, and this Muster reads version 1/],
+    ["a file cut short", (whole) => whole.subarray(0, 100), /bytes were written and only 100 are left/],
+    ["a changed record", (whole) => whole.fill(0xee, 40, 41), /record at byte 24 of \d+ fails its checksum/],
+  ])("says what is wrong with %s, and sets it aside on request", (_, spoil, cause) => {
+    const path = newPath();
+    interrupted(path);
+    writeFileSync(path, spoil(readFileSync(path)));
+    expect(() => live(path)).toThrow(cause);
+    expect(live(path, [], { fresh: true }).rejoined).toBe(false);
+  });
+
+  it("still shuns the run of a damaged journal that was set aside", () => {
+    const path = newPath();
+    interrupted(path);
+    writeFileSync(path, readFileSync(path).subarray(0, -1));
+    expect(live(path, [], { fresh: true }).found).toMatchObject([{ kind: "past", run: 77 }]);
+  });
+
+  it.each([
+    ["a finished run", [[life, joined], [{ kind: "finished", ending }]], {}, { ending }],
+    ["an abandoned run", [[life, joined], [vote(1)]], { fresh: true }, {}],
+  ])("begins anew after %s, remembers it, and keeps its file", (_, batches, options, remembered) => {
+    const path = newPath();
+    live(path, batches);
+    const old = readFileSync(path);
+    expect(live(path, [], options)).toMatchObject({
+      rejoined: false,
+      found: [{ kind: "past", run: 77, ...remembered }],
+    });
+    const kept = readdirSync(dirname(path)).filter((name) => /journal\.\d/.test(name));
+    expect(kept.map((name) => readFileSync(join(dirname(path), name)))).toEqual([old]);
+  });
+
+  it("does not let a real vehicle carry on from a rehearsal", () => {
+    const path = newPath();
+    live(path, [[life, joined]]);
+    expect(() => live(path, [], { world: "real" })).toThrow(/unfinished rehearsal run, and this is a real one/);
+  });
+
+  it("is held by one agent at a time", () => {
+    const path = newPath();
+    const holder = openRun({ path, world: "real" });
+    expect(() => openRun({ path, world: "real", fresh: true })).toThrow(/already running/);
+    holder.close();
+    expect(() => holder.journal.append([encodeEntry(life)])).toThrow(/closed/);
+    expect(live(path, [], { world: "real" }).rejoined).toBe(true);
+  });
+
+  it("says so when its folder cannot be made", () => {
+    const file = join(scratchFolder(), "file");
+    writeFileSync(file, "");
+    expect(() => live(join(file, "rover.journal"))).toThrow(SetupError);
+  });
+
+  it("keeps the clock from running backwards when the robot boots into the past", () => {
+    const path = newPath();
+    const { originMs } = live(path, [[life]]);
+    const wall = vi.spyOn(Date, "now").mockReturnValue(0);
+    const { clock } = live(path);
+    wall.mockRestore();
+    expect(clock.now()).toBeGreaterThan(originMs);
+  });
+
+  it("opens the stored sample of format version 1", () => {
+    const path = join(scratchFolder(), "rover.journal");
+    copyFileSync(new URL("version-1.journal", import.meta.url), path);
+    expect(live(path).found).toEqual([{ ...life, version: 1 }, joined, vote(1)]);
+  });
+});
