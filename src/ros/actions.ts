@@ -24,12 +24,12 @@ export interface SentGoal<Result> {
   cancel(deadline: AbortSignal): Promise<void>;
 }
 
-/** Resolves to nothing when the goal is refused. */
-export type SendGoal<Goal, Result, Feedback> = (
-  goal: Goal,
-  onFeedback: (feedback: Feedback) => void,
-  deadline: AbortSignal,
-) => Promise<SentGoal<Result> | undefined>;
+export interface ActionClient<Goal, Result, Feedback> {
+  /** DDS takes about 10 s to notice that a server was killed. */
+  available(): boolean;
+  /** Waits for the server to appear. Resolves to nothing when the goal is refused. */
+  send(goal: Goal, onFeedback: (feedback: Feedback) => void, by: AbortSignal): Promise<SentGoal<Result> | undefined>;
+}
 
 function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
@@ -42,10 +42,11 @@ function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Pro
 export function actionClient<Goal, Result, Feedback>(
   node: RosNode,
   action: Action<Goal, Result, Feedback>,
-): SendGoal<Goal, Result, Feedback> {
+): ActionClient<Goal, Result, Feedback> {
   const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, action.type, action.name));
-  return async (goal, onFeedback, deadline) => {
-    await discovered(() => !node.closed.aborted && client.isActionServerAvailable(), deadline);
+  const available = () => !node.closed.aborted && client.isActionServerAvailable();
+  const send: ActionClient<Goal, Result, Feedback>["send"] = async (goal, onFeedback, deadline) => {
+    await discovered(available, deadline);
     const handle = await unlessAborted(client.sendGoal(goal, onFeedback), deadline);
     if (!handle.isAccepted()) return undefined;
     return {
@@ -59,6 +60,7 @@ export function actionClient<Goal, Result, Feedback>(
       },
     };
   };
+  return { available, send };
 }
 
 export interface ServedGoal<Result, Feedback> {

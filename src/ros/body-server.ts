@@ -1,9 +1,8 @@
 /** The vehicle's side: offers a body, with its guard, to the agent as a ROS 2 action. */
 import { randomInt } from "node:crypto";
 import { Subscription, interval } from "rxjs";
-import type { Body } from "../agent/ports.js";
 import type { Goal, Report } from "../kernel/io.js";
-import type { Point } from "../language/fleet/model.js";
+import type { VehicleBody } from "../vehicles/body.js";
 import { type ServedGoal, serveAction } from "./actions.js";
 import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS } from "./graph.js";
 import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
@@ -24,19 +23,17 @@ export class BodyServer {
   private readonly subscription = new Subscription();
   private readonly states;
   private readonly percepts;
-  private fitness = { fit: true, because: "" };
-  private refusing = false;
+  private listeners = 0;
   private leaseIssuedMs = -Infinity;
 
   constructor(
     node: RosNode,
-    private readonly body: Body,
-    private readonly position: () => Point,
+    private readonly body: VehicleBody,
   ) {
     this.states = node.publisher(STATE);
     this.percepts = node.publisher(PERCEPTS);
     serveAction(node, PERFORM, {
-      accepts: ({ lease }) => !this.refusing && lease.life === this.life,
+      accepts: ({ lease }) => lease.life === this.life,
       begin: (goal, served) => this.begin(goal, served),
     });
     node.serve(HOLD, ({ id, held, lease }) => {
@@ -48,21 +45,11 @@ export class BodyServer {
     this.subscription.add(
       interval(STATE_PERIOD_MS).subscribe(() => {
         this.announce();
+        this.greetNewcomers();
         for (const attempt of this.attempts.values()) this.feedBack(attempt);
       }),
     );
     this.announce();
-  }
-
-  /** Gives up every goal and takes no more. */
-  refuse(because: string): void {
-    this.refusing = true;
-    this.fitness = { fit: false, because };
-    this.announce();
-    for (const { goal } of [...this.attempts.values()]) {
-      this.pass({ kind: "result", goal: goal.id, result: "unable", because });
-      this.body.cancel(goal);
-    }
   }
 
   close(): void {
@@ -104,10 +91,7 @@ export class BodyServer {
 
   private pass(report: Report): void {
     if (report.kind === "percept") return this.percepts.publish({ event: report.event, everyone: !!report.everyone });
-    if (report.kind === "fitness") {
-      if (!this.refusing) this.fitness = { fit: report.fit, because: report.because ?? "" };
-      return this.announce();
-    }
+    if (report.kind === "fitness") return this.announce();
     const attempt = this.attempts.get(report.goal);
     if (!attempt) return;
     if (report.kind === "halted") {
@@ -121,11 +105,18 @@ export class BodyServer {
   }
 
   private feedBack({ served, suspended, halts }: Attempt): void {
-    const { x, y, z } = this.position();
+    const { x, y, z } = this.body.status().pose ?? { x: NaN, y: NaN, z: NaN };
     served.feedback({ suspended, halts, position: { x, y, z } });
   }
 
   private announce(): void {
-    this.states.publish({ life: this.life, clock_ms: performance.now(), ...this.fitness });
+    const { unfit } = this.body.status();
+    this.states.publish({ life: this.life, clock_ms: performance.now(), fit: !unfit, because: unfit ?? "" });
+  }
+
+  private greetNewcomers(): void {
+    const listeners = this.percepts.subscribers();
+    if (listeners > this.listeners) this.body.greet();
+    this.listeners = listeners;
   }
 }

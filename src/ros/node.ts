@@ -5,7 +5,6 @@ import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
 const SPIN_MS = 500;
-const DISCOVERY_POLL_MS = 20;
 
 export interface Qos {
   readonly depth: number;
@@ -50,9 +49,9 @@ export interface NodeOptions {
 }
 
 /** Resolves once `found` holds, as DDS gives no event for that. Rejects when the signal aborts. */
-export async function discovered(found: () => boolean, signal: AbortSignal): Promise<void> {
+export async function discovered(found: () => boolean, signal: AbortSignal, everyMs = 20): Promise<void> {
   signal.throwIfAborted();
-  while (!found()) await sleep(DISCOVERY_POLL_MS, undefined, { signal });
+  while (!found()) await sleep(everyMs, undefined, { signal });
 }
 
 export class RosNode {

@@ -4,18 +4,12 @@ import { CdrReader, CdrWriter } from "@foxglove/cdr";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
 import type { AgentName } from "../language/model.js";
+import { MAX_PACKET_BYTES, type Station } from "../radio/station.js";
 import { teamNamespace, token } from "./graph.js";
 import { RosNode, type Topic } from "./node.js";
 
 /** The protocol repeats what matters and wants no stale packet. The depth takes a burst from a large team. */
 const QOS = { depth: 512, reliable: false };
-
-export interface DdsRadioOptions {
-  /** Need not be a member: an operator's console is not. */
-  readonly self: AgentName;
-  readonly members: readonly AgentName[];
-  readonly team: string;
-}
 
 /** By hand, because rclnodejs would build a message anew for each addressee, and slowly. */
 function encode(sender: number, data: Uint8Array, guest: string): Buffer {
@@ -27,7 +21,8 @@ function encode(sender: number, data: Uint8Array, guest: string): Buffer {
 function decode(cdr: Buffer) {
   try {
     const reader = new CdrReader(cdr);
-    return { sender: reader.uint32(), data: reader.uint8Array(), guest: reader.string() };
+    const packet = { sender: reader.uint32(), data: reader.uint8Array(), guest: reader.string() };
+    return packet.data.length <= MAX_PACKET_BYTES ? packet : undefined;
   } catch {
     return undefined;
   }
@@ -42,7 +37,7 @@ export class DdsRadio implements Radio {
   private readonly listening;
   private readonly teammates: readonly AgentName[];
 
-  constructor(node: RosNode, { self, members, team }: DdsRadioOptions) {
+  constructor(node: RosNode, { self, members, team }: Station) {
     const topic = (name: string): Topic<Buffer> => ({
       name: `${teamNamespace(team)}/radio/${name}`,
       type: "muster_interfaces/msg/Packet",
@@ -68,7 +63,7 @@ export class DdsRadio implements Radio {
   }
 
   send(to: readonly AgentName[], bytes: Uint8Array): void {
-    if (this.listening.closed) return;
+    if (this.listening.closed || bytes.length > MAX_PACKET_BYTES) return;
     const packet = encode(this.sender, bytes, "");
     const addressees = new Set(to);
     if (this.teammates.length > 1 && this.teammates.every((teammate) => addressees.has(teammate))) {
@@ -95,7 +90,7 @@ export class DdsRadio implements Radio {
 }
 
 /** A radio on a node of its own. */
-export async function ddsRadio(options: DdsRadioOptions): Promise<Radio & Pick<DdsRadio, "missing">> {
+export async function ddsRadio(options: Station): Promise<Radio & Pick<DdsRadio, "missing">> {
   const node = await RosNode.open({ name: `radio_${token(options.self)}`, namespace: teamNamespace(options.team) });
   const radio = new DdsRadio(node, options);
   return {

@@ -47,7 +47,9 @@ export class RemoteBody implements Body {
     this.subscription.add(
       node.listen(PERCEPTS).subscribe((percept) => this.reports.next({ kind: "percept", ...percept })),
     );
-    this.reports$ = defer(() => (this.trouble === undefined ? this.reports : this.reports.pipe(startWith(this.fitness()))));
+    this.reports$ = defer(() =>
+      this.trouble === undefined ? this.reports : this.reports.pipe(startWith(this.fitness())),
+    );
   }
 
   /** Why the vehicle cannot be given work just now, if it cannot. */
@@ -110,7 +112,7 @@ export class RemoteBody implements Body {
   private async send(attempt: Attempt, adopt: boolean, deadline: AbortSignal): Promise<boolean> {
     const { id, action, step } = attempt.goal;
     let halts = 0;
-    attempt.sent = await this.perform(
+    attempt.sent = await this.perform.send(
       { id, action, step, adopt, lease: this.link.lease() },
       (feedback) => {
         if (feedback.halts > halts && this.isOpen(attempt)) this.reports.next({ kind: "halted", goal: id });

@@ -5,8 +5,8 @@ string vehicle
 uint64 serial
 # The vehicle is, and will stay, on this line.
 geometry_msgs/Point[] claim
-# Where it wants to end up, if anywhere.
-geometry_msgs/Point[<=1] goal
+# The way that it would take, while others are blocking it.
+geometry_msgs/Point[] wants
 # Every vehicle that hears this is to answer.
 bool asks
 # In an answer, the vehicle that asked and its serial. Otherwise empty.

@@ -1,0 +1,33 @@
+/** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
+import type { Driver } from "../../vehicles/driver.js";
+import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
+import { stampOf } from "../graph.js";
+import type { Topic } from "../node.js";
+import { ODOMETRY_TYPE } from "../odometry.js";
+import { type DriverContext, batteryReadings, trackPose } from "./context.js";
+
+/** Reliable, since bases subscribe so, and because the last command is the one that stops the vehicle. */
+export const CMD_VEL: Topic<object> = {
+  name: "cmd_vel",
+  type: "geometry_msgs/msg/Twist",
+  qos: { depth: 1, reliable: true },
+};
+export const ODOM = { name: "odom", type: ODOMETRY_TYPE };
+
+export const twistOf = ({ forwardMps, leftMps, upMps, turnRadps }: Velocity) => ({
+  linear: { x: forwardMps, y: leftMps, z: upMps },
+  angular: { x: 0, y: 0, z: turnRadps },
+});
+
+export function cmdVelDriver(context: DriverContext, { topic = CMD_VEL.name, stamped = false } = {}): Driver {
+  const { node, vehicle, clock } = context;
+  const publisher = node.publisher({ ...CMD_VEL, name: topic, type: CMD_VEL.type + (stamped ? "Stamped" : "") });
+  return velocityDriver(vehicle, clock, {
+    pose: trackPose(context, ODOM),
+    battery$: batteryReadings(context),
+    command(velocity) {
+      const twist = twistOf(velocity);
+      publisher.publish(stamped ? { header: { stamp: stampOf(clock.now()), frame_id: "base_link" }, twist } : twist);
+    },
+  });
+}

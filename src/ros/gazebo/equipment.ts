@@ -1,0 +1,56 @@
+/** What our models lack in Gazebo itself: range sensors that need no GPU, and firmware that times out. */
+import { CdrReader } from "@foxglove/cdr";
+import type { Observable } from "rxjs";
+import type { Thing, Vehicle } from "../../language/fleet/model.js";
+import { rangeTo } from "../../vehicles/sensing.js";
+import { CMD_VEL, twistOf } from "../drivers/cmd-vel.js";
+import { stampOf, within } from "../graph.js";
+import { LATEST, RELIABLE, type RosNode } from "../node.js";
+import type { Odometry } from "../odometry.js";
+
+const SENSOR_PERIOD_MS = 100;
+/** How long a command stands before the vehicle stops, and then before a drone sinks to the ground. */
+const STOP_MS = 500;
+const SINK_MS = 5000;
+const SINK_MPS = 0.5;
+
+/** Publishes each sensor's reading for the vehicle's true pose. */
+export function fitSensors(node: RosNode, vehicle: Vehicle, poses$: Observable<Odometry>, things: readonly Thing[]) {
+  for (const sensor of vehicle.sensors) {
+    const topic = { name: sensor.topic, type: "sensor_msgs/msg/Range", qos: RELIABLE };
+    const publisher = node.publisher(within(vehicle.namespace, topic));
+    let dueMs = 0;
+    poses$.subscribe((pose) => {
+      if (pose.stampMs < dueMs) return;
+      dueMs = pose.stampMs + SENSOR_PERIOD_MS;
+      publisher.publish({
+        header: { stamp: stampOf(pose.stampMs), frame_id: "base_link" },
+        field_of_view: 2 * Math.PI,
+        max_range: sensor.rangeM,
+        range: rangeTo(sensor, pose, things),
+      });
+    });
+  }
+}
+
+/** Gazebo's controllers obey their last command for ever, so a vehicle whose process died would never stop. */
+export function fitFailsafe(node: RosNode, vehicle: Vehicle, poses$: Observable<Odometry>): void {
+  const topic = within(vehicle.namespace, CMD_VEL);
+  const publisher = node.publisher(topic);
+  const command = (upMps: number) => publisher.publish(twistOf({ forwardMps: 0, leftMps: 0, upMps, turnRadps: 0 }));
+  let last: { cdr: Buffer; atMs?: number } | undefined;
+  // Its own commands come back here too, and each starts the wait for the next stage.
+  node.listen<Buffer>({ ...topic, qos: LATEST, raw: true }).subscribe((cdr) => (last = { cdr }));
+  poses$.subscribe(({ stampMs }) => {
+    if (!last) return;
+    last.atMs ??= stampMs;
+    if (stampMs - last.atMs < STOP_MS) return;
+    const [x, y, up = 0, , , turn] = new CdrReader(last.cdr).float64Array(6);
+    if (x !== 0 || y !== 0 || turn !== 0 || up > 0) command(0);
+    else if (vehicle.kind === "drone" && up === 0) {
+      if (stampMs - last.atMs < SINK_MS) return;
+      command(-SINK_MPS);
+    }
+    last = undefined;
+  });
+}

@@ -1,0 +1,24 @@
+import type { Fleet, Vehicle } from "../../language/fleet/model.js";
+
+const SITE_FRAME = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 } as const;
+
+function simulated(vehicle: Vehicle): Vehicle {
+  const here = { ...vehicle, host: undefined, rosDomain: undefined };
+  if (vehicle.kind === "station") return { ...here, driver: { name: "none" } };
+  return {
+    ...here,
+    driver: { name: "simulated" },
+    frame: SITE_FRAME,
+    pose: { timeoutMs: vehicle.pose.timeoutMs },
+    battery: { ...vehicle.battery, topic: undefined },
+  };
+}
+
+/** The same fleet with our models in place of its vehicles, and with nothing left that leads to a lab's network. */
+export function inGazebo(fleet: Fleet): Fleet {
+  const vehicles = new Map([...fleet.vehicles].map(([name, vehicle]) => [name, simulated(vehicle)]));
+  return { ...fleet, real: false, radio: { kind: "dds" }, vehicles };
+}
+
+/** The vehicles that have a model in the world. */
+export const modelled = (fleet: Fleet): Vehicle[] => [...fleet.vehicles.values()].filter((v) => v.kind !== "station");

@@ -1,0 +1,68 @@
+/** The ROS 2 node of one vehicle: its action server and its guard, in a process apart from its agent's. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { NEVER, firstValueFrom, race } from "rxjs";
+import { realClock } from "../agent/clock.js";
+import type { Fleet, Vehicle } from "../language/fleet/model.js";
+import { VehicleBody } from "../vehicles/body.js";
+import { beaconLink } from "./beacons.js";
+import { BodyServer } from "./body-server.js";
+import { rosCaller } from "./calls.js";
+import { openDriver } from "./drivers/index.js";
+import { GazeboClock } from "./gazebo/clock.js";
+import { PARK } from "./graph.js";
+import { RosNode } from "./node.js";
+import { tracePublisher } from "./trace.js";
+
+/** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
+const FLUSH_MS = 200;
+const SENSOR_QOS = { depth: 5, reliable: false };
+
+export interface VehicleNode {
+  /** Lands or stops the vehicle, and then closes. */
+  shutDown(because: string): Promise<void>;
+}
+
+/** Gives nothing if `stopped` aborts while a simulated vehicle is still waiting for Gazebo. */
+export async function openVehicleNode(
+  fleet: Fleet,
+  vehicle: Vehicle,
+  stopped: AbortSignal,
+): Promise<VehicleNode | undefined> {
+  const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
+  try {
+    const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
+    const wall = realClock();
+    const clock = gazebo ?? wall;
+    const driver = openDriver({ node, vehicle, clock });
+    await gazebo?.started(stopped);
+    const body = new VehicleBody({
+      fleet,
+      vehicle,
+      clock,
+      leaseClock: wall,
+      driver,
+      beacons: beaconLink(node, fleet.team),
+      call: rosCaller(node),
+      topic: ({ topic, type }) => node.listen({ name: topic, type, qos: SENSOR_QOS }),
+      note: tracePublisher(node, fleet.team, vehicle.name),
+    });
+    const server = new BodyServer(node, body);
+    node.serve(PARK, () => {
+      body.park();
+      return { success: true, message: "" };
+    });
+    return {
+      async shutDown(because) {
+        await firstValueFrom(race(body.abort(because), gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
+        body.close();
+        await sleep(FLUSH_MS);
+        server.close();
+        await node.close();
+      },
+    };
+  } catch (error) {
+    await node.close();
+    if (stopped.aborted) return undefined;
+    throw error;
+  }
+}
