@@ -1,0 +1,52 @@
+/** Missions from the disk. */
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
+import { LIMITS } from "../language/limits.js";
+import type { Mission } from "../language/model.js";
+import { quote, similar } from "../language/names.js";
+import { causeOf, DiagnosticsError } from "./errors.js";
+
+export const MISSION_FILE = "mission.yaml";
+
+export interface Loaded extends Compiled {
+  readonly mission: Mission;
+}
+
+/** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
+export function compileFiles(paths: MissionPaths): Compiled {
+  const isFolder = existsSync(paths.mission) && statSync(paths.mission).isDirectory();
+  return compile({ ...paths, mission: isFolder ? join(paths.mission, MISSION_FILE) : paths.mission, read: readText });
+}
+
+/** A mission that is about to run. Throws a `DiagnosticsError` if it cannot. The result's diagnostics are warnings. */
+export function load(paths: MissionPaths): Loaded {
+  const compiled = compileFiles({ toRun: true, ...paths });
+  if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
+  return { ...compiled, mission: compiled.mission };
+}
+
+/** Reads no further than the limit, since a path may name a pipe or a video. */
+function readText(path: string): string {
+  const buffer = Buffer.allocUnsafeSlow(LIMITS.fileBytes + 1);
+  let [length, descriptor] = [0, -1];
+  try {
+    descriptor = openSync(path, "r");
+    for (let got = 1; got > 0; length += got) got = readSync(descriptor, buffer, length, buffer.length - length, null);
+  } catch (error) {
+    throw new Error(causeOf(error) + neighbourOf(path), { cause: error });
+  } finally {
+    if (descriptor >= 0) closeSync(descriptor);
+  }
+  if (length > LIMITS.fileBytes) throw new Error(`it is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
+  return buffer.toString("utf8", 0, length);
+}
+
+function neighbourOf(path: string): string {
+  try {
+    const meant = existsSync(path) ? undefined : similar(basename(path), readdirSync(dirname(path)));
+    return meant === undefined ? "" : ` (there is ${quote(meant)})`;
+  } catch {
+    return "";
+  }
+}

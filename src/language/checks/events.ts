@@ -1,0 +1,43 @@
+/** An event that nothing can raise would be waited for without end. */
+import { didYouMean, type Problems } from "../diagnostics.js";
+import type { WrittenMission } from "../mission.js";
+import { quote, similar } from "../names.js";
+
+const HOW_TO_RAISE = "Raise it in a scenario or from a monitor of the fleet";
+
+/** `raised` is absent when the mission is checked on its own, with no word of the world that it will run in. */
+export function checkEvents(
+  mission: WrittenMission,
+  raised: ReadonlySet<string> | undefined,
+  problems: Problems,
+): void {
+  for (const { recipe, events, stepSpans } of mission.recipes) {
+    const seen = new Set<string>();
+    for (const { text, span } of events) {
+      if (raised?.has(text) || seen.has(text)) continue;
+      seen.add(text);
+      const unknown = `${quote(text)} is not a step of ${quote(recipe.name)}`;
+      // Past the limit of what is listed, the search for a similar name would only cost time.
+      const searching = !raised && !problems.isFull("warning") && !problems.isFull("error");
+      const isSlip = mission.actions.has(text) || (searching && similar(text, stepSpans.keys()) !== undefined);
+      if (!raised && !isSlip) {
+        problems.warning(span, "unknown-event", `${unknown}, so it is taken for an event.`, `${HOW_TO_RAISE}.`);
+        continue;
+      }
+      const advice = mission.actions.has(text)
+        ? "A condition can name only the steps of its own recipe. Add it to SUBACTIONS."
+        : didYouMean(text, chain(stepSpans.keys(), raised ?? []), `${HOW_TO_RAISE}, or add it to SUBACTIONS.`);
+      problems.error(span, "unknown-event", `${unknown}, and nothing raises it as an event.`, advice);
+    }
+  }
+  for (const { text, span } of mission.triggers) {
+    if (raised?.has(text)) continue;
+    const message = `Nothing raises ${quote(text)}, so this reaction will not fire.`;
+    problems.warning(span, "unknown-event", message, didYouMean(text, raised ?? [], `${HOW_TO_RAISE}.`));
+  }
+}
+
+function* chain(first: Iterable<string>, second: Iterable<string>): Iterable<string> {
+  yield* first;
+  yield* second;
+}

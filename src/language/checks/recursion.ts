@@ -1,0 +1,39 @@
+/** Recipes may lead back to their own action, as long as that can end. */
+import type { Problems } from "../diagnostics.js";
+import { components, cycleIn, formatWay } from "../graph.js";
+import type { Step } from "../model.js";
+import { quote } from "../names.js";
+import type { WrittenRecipe } from "../recipe/compile.js";
+import { prospects, type Repertoire } from "./repertoire.js";
+
+/** Returns the actions that were reported. */
+export function checkRecursion(repertoire: Repertoire, problems: Problems): Set<string> {
+  const isBasic = (action: string) =>
+    repertoire.recipesFor(action).length === 0 || repertoire.agentsFor(action).length > 0;
+  const ending = repertoire.closure(isBasic, canEnd);
+  const isEndless = (action: string) => !ending.has(action);
+  const next = (action: string) => repertoire.stepsFor(action).filter(isEndless);
+  const reported = new Set<string>();
+  for (const group of components([...repertoire.actions].filter(isEndless), next)) {
+    const cycle = cycleIn(group, next);
+    if (!cycle) continue;
+    const action = cycle[0]!;
+    const closing = repertoire.recipesFor(cycle.at(-2)!).find(({ stepSpans }) => stepSpans.has(action))!;
+    problems.error(
+      closing.stepSpans.get(action)!,
+      "endless-recursion",
+      `${quote(action)} leads back to itself without end: ${formatWay(cycle)}.`,
+      "Give it another recipe or an agent that can do it, or start it only when another step has failed.",
+    );
+    for (const member of group) reported.add(member);
+  }
+  return reported;
+}
+
+/** It neither starts an endless step at once, nor needs one in order to succeed. */
+function canEnd(written: WrittenRecipe, ending: ReadonlySet<string>): boolean {
+  const startsAtOnce = ({ start }: Step) => !start || (start.kind === "whistle" && start.delayMs === 0);
+  const { steps, succeedWhen } = written.recipe;
+  if (steps.some((step) => startsAtOnce(step) && !ending.has(step.name))) return false;
+  return prospects(written, (step) => ending.has(step))(succeedWhen);
+}

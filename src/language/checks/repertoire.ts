@@ -1,0 +1,66 @@
+/** The ways in which a mission's team can get actions done. */
+import { append, reachable } from "../graph.js";
+import type { AgentSpec, Condition } from "../model.js";
+import type { WrittenRecipe } from "../recipe/compile.js";
+
+export class Repertoire {
+  /** The goal, the reactions' actions, and every step that they can lead to. */
+  readonly actions: ReadonlySet<string>;
+  /** The recipes for those. */
+  readonly recipes: readonly WrittenRecipe[];
+  private readonly recipesByAction = new Map<string, WrittenRecipe[]>();
+  private readonly agentsByAction = new Map<string, AgentSpec[]>();
+
+  constructor(roots: readonly string[], recipes: readonly WrittenRecipe[], agents: Iterable<AgentSpec>) {
+    for (const written of recipes)
+      for (const action of written.recipe.achieves) append(this.recipesByAction, action, written);
+    for (const agent of agents) for (const action of agent.can.keys()) append(this.agentsByAction, action, agent);
+    this.actions = reachable(roots, (action) => this.stepsFor(action));
+    this.recipes = recipes.filter(({ recipe }) => recipe.achieves.some((action) => this.actions.has(action)));
+  }
+
+  recipesFor(action: string): readonly WrittenRecipe[] {
+    return this.recipesByAction.get(action) ?? [];
+  }
+
+  agentsFor(action: string): readonly AgentSpec[] {
+    return this.agentsByAction.get(action) ?? [];
+  }
+
+  stepsFor(action: string): string[] {
+    return this.recipesFor(action).flatMap(({ recipe }) => recipe.steps.map(({ name }) => name));
+  }
+
+  /** The least set of actions that holds the `given` ones, and those with a recipe that `works` on that set. */
+  closure(
+    given: (action: string) => boolean,
+    works: (written: WrittenRecipe, found: ReadonlySet<string>) => boolean,
+  ): Set<string> {
+    const found = new Set([...this.actions].filter(given));
+    const users = new Map<string, WrittenRecipe[]>();
+    for (const written of this.recipes) for (const { name } of written.recipe.steps) append(users, name, written);
+    const due = new Set(this.recipes);
+    for (const written of due) {
+      due.delete(written);
+      // A recipe with an error of its own gets the benefit of the doubt.
+      if (written.sound && !works(written, found)) continue;
+      for (const action of written.recipe.achieves.filter((achieved) => !found.has(achieved))) {
+        found.add(action);
+        for (const user of users.get(action) ?? []) due.add(user);
+      }
+    }
+    return found;
+  }
+}
+
+/** Whether a condition of the recipe can hold, when only the steps that are `possible` can succeed. */
+export function prospects({ order }: WrittenRecipe, possible: (step: string) => boolean): (of: Condition) => boolean {
+  const succeeding = new Set<string>();
+  function canHold(condition: Condition): boolean {
+    if (condition.kind === "all") return condition.parts.every(canHold);
+    if (condition.kind === "any") return condition.parts.some(canHold);
+    return condition.kind !== "step" || condition.on !== "success" || succeeding.has(condition.step);
+  }
+  for (const { name, start } of order) if (possible(name) && (!start || canHold(start))) succeeding.add(name);
+  return canHold;
+}

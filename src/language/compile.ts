@@ -1,0 +1,56 @@
+/** The way into the language: users' files in, a mission and every problem out. */
+import { checkEvents } from "./checks/events.js";
+import { type Diagnostic, Problems } from "./diagnostics.js";
+import { Files, type Read } from "./files.js";
+import type { Fleet } from "./fleet/model.js";
+import { compileMission } from "./mission.js";
+import type { Mission } from "./model.js";
+import type { Scenario } from "./scenario-model.js";
+import { compileScenario, defaultScenario, scenarioEvents } from "./scenario.js";
+
+export interface MissionPaths {
+  readonly mission: string;
+  readonly scenario?: string;
+  readonly fleet?: string;
+  /** The mission is about to run with just these files, so an event that none of them raises is always an error. */
+  readonly toRun?: boolean;
+}
+
+/** Texts by path, or a function that reads them. */
+export type CompileOptions = MissionPaths &
+  ({ readonly files: Readonly<Record<string, string>> } | { readonly read: Read });
+
+export interface Compiled {
+  /** Absent if there is any error, in any file. */
+  readonly mission?: Mission;
+  /** The default scenario, unless one was given. */
+  readonly scenario: Scenario;
+  readonly fleet?: Fleet;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function compile(options: CompileOptions): Compiled {
+  const problems = new Problems();
+  const files = new Files("read" in options ? options.read : readFrom(options.files), problems);
+  const open = (path: string | undefined) => (path === undefined ? undefined : files.open(path));
+
+  const missionSource = open(options.mission);
+  const written = missionSource && compileMission(missionSource, files, problems);
+  const scenarioSource = open(options.scenario);
+  const scenario = scenarioSource && compileScenario(scenarioSource, written?.mission, problems);
+
+  const worldIsKnown = options.scenario === undefined || scenario !== undefined;
+  if (written && worldIsKnown) {
+    const raised = new Set(scenario ? scenarioEvents(scenario) : []);
+    checkEvents(written, scenario || options.toRun ? raised : undefined, problems);
+  }
+  const mission = problems.errorCount === 0 ? written?.mission : undefined;
+  return { mission, scenario: scenario ?? defaultScenario(), diagnostics: problems.list() };
+}
+
+function readFrom(files: Readonly<Record<string, string>>): Read {
+  return (path) => {
+    if (Object.hasOwn(files, path)) return files[path]!;
+    throw new Error("there is no such file");
+  };
+}

@@ -1,0 +1,37 @@
+/** Turns paths into sources, through a function that the caller supplies. */
+import { dirname, isAbsolute, join } from "pathe";
+import type { Problems } from "./diagnostics.js";
+import { LIMITS } from "./limits.js";
+import { quote } from "./names.js";
+import { Source, type Word } from "./source.js";
+
+/** Gives a file's text, or throws an Error whose message is the cause: "there is no such file". */
+export type Read = (path: string) => string;
+
+export class Files {
+  constructor(
+    private readonly read: Read,
+    private readonly problems: Problems,
+  ) {}
+
+  /** A path in a file is relative to that file. */
+  resolve({ text, span }: Word): string {
+    return isAbsolute(text) ? text : join(dirname(span.source.file), text);
+  }
+
+  /** `mention` is where another file names this one. */
+  open(path: string, mention?: Word): Source | undefined {
+    let cause: string;
+    try {
+      const text = this.read(path);
+      if (text.length > LIMITS.fileBytes) cause = `it is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`;
+      else if (text.includes("\0")) cause = "it is not UTF-8 text";
+      else return new Source(path, text);
+    } catch (error) {
+      cause = (error as Error).message;
+    }
+    const span = mention?.span ?? new Source(path, "").span();
+    this.problems.error(span, "unreadable", `Cannot read ${mention ? quote(mention.text) : "this file"}: ${cause}.`);
+    return undefined;
+  }
+}

@@ -1,0 +1,89 @@
+/** What a recipe's conditions rule out, whoever performs it: cycles, and conditions that contradict themselves. */
+import type { Problems } from "../diagnostics.js";
+import { components, cycleIn, formatWay } from "../graph.js";
+import type { Condition, Recipe, Step } from "../model.js";
+import { quote } from "../names.js";
+import type { Span } from "../source.js";
+
+type StepLeaf = Extract<Condition, { kind: "step" }>;
+
+export function stepLeaves(condition: Condition | undefined, found: StepLeaf[] = []): StepLeaf[] {
+  if (condition?.kind === "step") found.push(condition);
+  else if (condition && "parts" in condition) for (const part of condition.parts) stepLeaves(part, found);
+  return found;
+}
+
+/** Each step after those that it waits for. Steps that wait for each other are reported. */
+export function orderSteps(steps: readonly Step[], starts: ReadonlyMap<string, Span>, problems: Problems): Step[] {
+  const byName = new Map(steps.map((step) => [step.name, step]));
+  const awaited = ({ start }: Step) => stepLeaves(start).map((leaf) => byName.get(leaf.step)!);
+  const groups = components(steps, awaited);
+  for (const group of groups) {
+    const cycle = cycleIn(group, awaited)?.map(({ name }) => name);
+    if (!cycle) continue;
+    const message = `${quote(cycle[0]!)} waits for itself: ${formatWay(cycle)}.`;
+    problems.error(starts.get(cycle[0]!)!, "cycle", message, "Remove one of these waits.");
+  }
+  return groups.flat();
+}
+
+/** The steps that must have succeeded, and those that must have failed, for a condition to hold: a bit for each. */
+interface Needs {
+  readonly succeeded: bigint;
+  readonly failed: bigint;
+}
+const NOTHING: Needs = { succeeded: 0n, failed: 0n };
+
+interface Checked {
+  readonly recipe: Recipe;
+  readonly order: readonly Step[];
+  readonly startSpans: ReadonlyMap<string, Span>;
+  readonly succeedSpan: Span;
+}
+
+/**
+ * Finds the conditions that need one step both to succeed and to fail, directly or through the steps before it.
+ * Deciding every such case is satisfiability, so this follows only what all branches of a "+" need: it never refuses
+ * a recipe that can work. A step that waits for a reported one is not reported again.
+ */
+export function checkLogic({ recipe, order, startSpans, succeedSpan }: Checked, problems: Problems): void {
+  const leaves = [recipe.succeedWhen, ...order.map(({ start }) => start)].flatMap((condition) => stepLeaves(condition));
+  const contested = [...new Set(leaves.filter(({ on }) => on === "failure").map(({ step }) => step))];
+  if (contested.length === 0) return;
+  const indexOf = new Map(contested.map((step, index) => [step, index]));
+  const bit = (step: string) => (indexOf.has(step) ? 1n << BigInt(indexOf.get(step)!) : 0n);
+  const ofSuccess = new Map<string, Needs>();
+  const clash = ({ succeeded, failed }: Needs) => succeeded & failed;
+
+  function needsOf(condition: Condition): Needs {
+    if (condition.kind === "step" && condition.on === "success") return ofSuccess.get(condition.step) ?? NOTHING;
+    if (condition.kind === "step" && condition.on === "failure") return { succeeded: 0n, failed: bit(condition.step) };
+    if (!("parts" in condition)) return NOTHING;
+    let sum: Needs | undefined;
+    for (const part of condition.parts) {
+      const needs = needsOf(part);
+      if (!sum || (condition.kind === "any" && clash(sum))) sum = needs;
+      else if (condition.kind === "all") {
+        sum = { succeeded: sum.succeeded | needs.succeeded, failed: sum.failed | needs.failed };
+      } else if (!clash(needs)) sum = { succeeded: sum.succeeded & needs.succeeded, failed: sum.failed & needs.failed };
+    }
+    return sum!;
+  }
+
+  function check(condition: Condition, span: Span, code: string, verdict: string): Needs {
+    const needs = needsOf(condition);
+    if (!clash(needs)) return needs;
+    const step = contested[clash(needs).toString(2).length - 1]!;
+    const message = `${verdict}: it needs ${quote(step)} both to succeed and to fail.`;
+    problems.error(span, code, message, 'For alternatives, write "+" in place of "*".');
+    return NOTHING;
+  }
+
+  for (const { name, start } of order) {
+    const needs = start
+      ? check(start, startSpans.get(name)!, "never-starts", `${quote(name)} can never start`)
+      : NOTHING;
+    ofSuccess.set(name, indexOf.has(name) ? { ...needs, succeeded: needs.succeeded | bit(name) } : needs);
+  }
+  check(recipe.succeedWhen, succeedSpan, "never-succeeds", `Recipe ${quote(recipe.name)} can never succeed`);
+}

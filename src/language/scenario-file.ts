@@ -1,0 +1,101 @@
+/** The keys of a scenario file. */
+import * as z from "zod";
+import { duration, name, named, quantity } from "./fields.js";
+import { LIMITS } from "./limits.js";
+import { listOf } from "./names.js";
+import { DURATION_MS } from "./units.js";
+
+const FRACTION = { "": 1, "%": 0.01 };
+const chance = quantity({
+  expected: "a chance, such as 0.1 or 10%",
+  units: FRACTION,
+  min: 0,
+  max: 1,
+  bounds: "A chance is between 0 and 1, or 0% and 100%.",
+});
+const drift = quantity({
+  expected: "a rate, such as 0.001, 0.1% or 50ppm",
+  units: { ...FRACTION, ppm: 1e-6 },
+  min: -0.005,
+  max: 0.005,
+  bounds: "Any two clocks must agree within 1%, so a drift is between -0.5% and 0.5%.",
+});
+const offset = quantity({ ...DURATION_MS, min: -100 * LIMITS.durationMs, max: 100 * LIMITS.durationMs, bounds: "" });
+const range = quantity({ expected: "a distance, such as 300m or 2km", units: { "": 1, m: 1, km: 1000 }, min: 0 });
+const bandwidth = quantity({
+  expected: "a rate, such as 250kbit/s or 1Mbit/s, or a number of bytes a second",
+  units: { "": 1, "bit/s": 1 / 8, "kbit/s": 125, "Mbit/s": 125_000 },
+  min: 1,
+  bounds: "A radio sends at least one byte a second.",
+});
+
+const script = z.strictObject({
+  takes: duration.prefault("1s").describe("Running time, not counting time spent suspended."),
+  result: z.enum(["success", "failure", "unable"]).default("success"),
+  raises: z
+    .array(z.strictObject({ event: name, after: duration.prefault(0) }))
+    .default([])
+    .describe("Events that the performer perceives, after so much running time."),
+});
+
+const event = z.strictObject({
+  at: duration,
+  event: name,
+  by: name.optional().describe("The one agent that perceives it. Every agent by default."),
+});
+
+const radio = z.strictObject({
+  delay: duration.prefault(0).describe("One way, for each delivery."),
+  jitter: duration.prefault(0).describe("A delivery takes up to this much longer."),
+  loss: chance.prefault(0).describe("The chance that a delivery is lost."),
+  duplicate: chance.prefault(0).describe("The chance that a delivery is repeated."),
+  range: range.optional().describe("Vehicles farther apart do not hear each other."),
+  bandwidth: bandwidth.optional().describe("What each agent can send."),
+});
+
+const group = z.union([z.array(name).min(1), name.transform((one) => [one])], { error: "Expected a list of agents." });
+const faultKinds = {
+  kill: name.optional().describe("The agent and its vehicle stop dead."),
+  crash: name.optional().describe("Only the agent stops. Its vehicle is left to the guard."),
+  restart: name.optional().describe("The agent is back, with only what it had written down."),
+  pause: name.optional().describe("The agent's process is frozen."),
+  unable: name.optional().describe("The vehicle can do nothing, and its agent knows."),
+  cut: group.optional().describe("These hear each other and nobody else."),
+  mute: group.optional().describe("The rest of the team cannot hear these."),
+  deaf: group.optional().describe("These cannot hear the rest of the team."),
+  blackout: duration.optional().describe("Nobody hears anybody for this long."),
+};
+export const FAULT_KINDS = Object.keys(faultKinds) as (keyof typeof faultKinds)[];
+
+const fault = z
+  .strictObject({ at: duration, ...faultKinds, for: duration.optional().describe("How long. For good by default.") })
+  .check(({ value: input, issues }) => {
+    if (issues.length > 0) return;
+    const kinds = FAULT_KINDS.filter((kind) => input[kind] !== undefined);
+    if (kinds.length !== 1) {
+      issues.push({
+        code: "custom",
+        input,
+        message: `A fault has exactly one of ${listOf(FAULT_KINDS, "or", Infinity)}.`,
+      });
+    } else if (input.for !== undefined && ["kill", "crash", "restart", "blackout"].includes(kinds[0]!)) {
+      const advice = input.blackout === undefined ? 'An agent comes back by "restart".' : 'Write "blackout: 2s".';
+      issues.push({ code: "custom", input, path: ["for"], message: `"for" does not go with "${kinds[0]}". ${advice}` });
+    }
+  });
+
+export const scenarioFile = z
+  .strictObject({
+    actions: named(script.prefault({})).prefault({}).describe("Scripted outcomes, whoever performs the action."),
+    events: z.array(event).default([]).describe("What agents perceive, and when."),
+    radio: radio.prefault({}).describe("The link between agents. Perfect by default."),
+    faults: z.array(fault).default([]).describe("What goes wrong, and when."),
+    late: named(duration).prefault({}).describe("Agents that are switched on after the order, and when."),
+    clocks: named(z.strictObject({ offset: offset.prefault(0), drift: drift.prefault(0) }))
+      .prefault({})
+      .describe("How far each agent's clock is from the truth."),
+    limit: duration.prefault("24h").describe("The simulated time after which the run stops with no verdict."),
+  })
+  .meta({ title: "Muster scenario" });
+
+export type ScenarioFile = z.output<typeof scenarioFile>;
