@@ -1,0 +1,38 @@
+/** The `muster` command. */
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { COMMANDS } from "./commands.js";
+import { DiagnosticsError, InputError } from "./errors.js";
+import { EXIT, withExamples } from "./habits.js";
+import { endQuietlyOnClosedPipe, print, printError } from "./output.js";
+
+const words = process.argv.slice(2);
+const program = new Command("muster")
+  .description("Teamwork for robots: write what the team must do, and its agents work out who does what.")
+  .version(manifest.version)
+  .showHelpAfterError("(--help shows the usage)")
+  .configureOutput({ writeOut: print, writeErr: printError })
+  .exitOverride();
+withExamples(program, ["muster init survey", "muster run survey/mission.yaml", "muster help run"]);
+endQuietlyOnClosedPipe();
+
+try {
+  // Only the command that was asked for is loaded, so that each starts quickly however many there are.
+  const asked = words.find((word) => word !== "help" && !word.startsWith("-"));
+  for (const { name, summary, load } of COMMANDS) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name === asked) (await load()).define(command);
+  }
+  if (words.length === 0) program.outputHelp();
+  else await program.parseAsync();
+} catch (error) {
+  process.exitCode = await explain(error);
+}
+
+async function explain(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongInput;
+  if (error instanceof DiagnosticsError) (await import("./problems.js")).printProblems(error.diagnostics, "stderr");
+  else if (error instanceof InputError) printError(`error: ${error.message}\n`);
+  else printError(`This is a fault in Muster, not in your files.\n${(error as Error).stack ?? String(error)}\n`);
+  return error instanceof InputError ? EXIT.wrongInput : EXIT.fault;
+}

@@ -1,0 +1,18 @@
+import { Argument, type Command } from "commander";
+import { FILE_KINDS, type FileKind, jsonSchema } from "../../language/schemas.js";
+import { withExamples } from "../habits.js";
+import { print, printJson } from "../output.js";
+
+export function define(command: Command): void {
+  withExamples(command, ["muster schema mission > mission.schema.json"])
+    .addArgument(new Argument("<kind>", "the kind of file").choices(FILE_KINDS))
+    .option("--json", "print it on one line")
+    .action((kind: FileKind, { json }: { json?: boolean }) => {
+      if (json) printJson(jsonSchema(kind));
+      else print(schemaText(kind));
+    });
+}
+
+export function schemaText(kind: FileKind): string {
+  return `${JSON.stringify(jsonSchema(kind), undefined, 2)}\n`;
+}

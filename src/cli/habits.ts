@@ -1,0 +1,24 @@
+/** What all commands have in common. */
+import { type Command, InvalidArgumentError } from "commander";
+
+export const EXIT = { success: 0, failure: 1, wrongInput: 2, noVerdict: 3, fault: 70 } as const;
+
+/** Ends the command's help with lines that can be typed as they are. */
+export function withExamples(command: Command, examples: readonly string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  ${line}`).join("\n")}`);
+}
+
+/** Adds the options that say in which world a mission runs. */
+export function withWorld(command: Command): Command {
+  return command
+    .option("--scenario <file>", "what the simulated world does: outcomes, events, radio and faults")
+    .option("--fleet <file>", "the vehicles, and how they perform each action");
+}
+
+/** Parses an option's value. */
+export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
+  };
+}

@@ -1,0 +1,13 @@
+/** The JSON Schemas of the YAML files, made from the definitions that validate them. */
+import { jsonSchemaOf } from "./fields.js";
+import { missionFile } from "./mission-file.js";
+import { scenarioFile } from "./scenario-file.js";
+
+const FILES = { mission: missionFile, scenario: scenarioFile };
+
+export type FileKind = keyof typeof FILES;
+export const FILE_KINDS = Object.keys(FILES) as FileKind[];
+
+export function jsonSchema(kind: FileKind): Record<string, unknown> {
+  return jsonSchemaOf(FILES[kind]);
+}

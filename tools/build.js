@@ -1,0 +1,54 @@
+// Bundles src/ into dist/: the library, and each NAME.entry.ts as dist/NAME.js. Bundled, a command starts several
+// times faster. With --package, dist/ is made afresh, and also gets the library's types and the JSON Schemas.
+import { build } from "esbuild";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+
+process.chdir(join(import.meta.dirname, ".."));
+const forPackage = process.argv.includes("--package");
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const entries = readdirSync("src", { recursive: true }).filter((path) => path.endsWith(".entry.ts"));
+
+const { outputFiles } = await build({
+  entryPoints: {
+    index: "src/index.ts",
+    ...Object.fromEntries(entries.map((path) => [basename(path, ".entry.ts"), join("src", path)])),
+  },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // The ES builds of libraries, from which unused code can be left out.
+  mainFields: ["module", "main"],
+  minifySyntax: true,
+  // Native addons find their binaries beside their own files, and only `muster agent` needs mqtt.
+  external: [...Object.keys(manifest.optionalDependencies ?? {}), "fs-native-extensions", "mqtt"],
+  // Bundled CommonJS libraries require Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  write: false,
+  logLevel: "warning",
+}).catch(() => process.exit(1));
+
+if (forPackage) rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist/chunks", { recursive: true });
+// Chunks first, and each file whole, so that a command started during a build finds all that it imports.
+const isChunk = ({ path }) => Number(basename(join(path, "..")) === "chunks");
+for (const { path, contents } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) {
+  writeFileSync(`${path}.${process.pid}`, contents);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+if (forPackage) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tools/tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+  const { FILE_KINDS, jsonSchema } = await import("../dist/index.js");
+  mkdirSync("dist/schemas");
+  for (const kind of FILE_KINDS) writeFileSync(`dist/schemas/${kind}.json`, JSON.stringify(jsonSchema(kind), null, 2));
+}
