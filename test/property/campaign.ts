@@ -6,7 +6,7 @@
  */
 import { inspect, parseArgs } from "node:util";
 import { isMainThread, workerData } from "node:worker_threads";
-import { inParallel, seeds, serve } from "../../src/sim/stress/pool.js";
+import { Pool, serve } from "../../src/sim/stress/pool.js";
 import { shrink } from "../../src/sim/stress/shrink.js";
 import { agreement } from "./agreement.js";
 import { faults } from "./faults.js";
@@ -43,7 +43,9 @@ async function sweep(suite: Suite, from: number, runs: number, threads?: number)
     if (!failures.has(finding.kind)) failures.set(finding.kind, []);
     failures.get(finding.kind)!.push({ seed, size, message: finding.message });
   };
-  await inParallel(new URL(import.meta.url), suite.name, seeds(from, runs), collect, threads);
+  const seeds = Array.from({ length: runs }, (_, i) => from + i);
+  const pool = new Pool<number, any>(new URL(import.meta.url), suite.name, threads);
+  await pool.performAll(seeds.values(), collect).finally(() => pool.close());
   for (const [kind, found] of failures) {
     found.sort((a, b) => a.size - b.size || a.seed - b.seed);
     console.log(
