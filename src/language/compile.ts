@@ -2,6 +2,7 @@
 import { checkEvents } from "./checks/events.js";
 import { type Diagnostic, Problems } from "./diagnostics.js";
 import { Files, type Read } from "./files.js";
+import { compileFleet, fleetEvents } from "./fleet/index.js";
 import type { Fleet } from "./fleet/model.js";
 import { compileMission } from "./mission.js";
 import type { Mission } from "./model.js";
@@ -14,6 +15,8 @@ export interface MissionPaths {
   readonly fleet?: string;
   /** The mission is about to run with just these files, so an event that none of them raises is always an error. */
   readonly toRun?: boolean;
+  /** Nothing real will move, so a real fleet may leave actions unbound. */
+  readonly rehearsal?: boolean;
 }
 
 /** Texts by path, or a function that reads them. */
@@ -38,14 +41,18 @@ export function compile(options: CompileOptions): Compiled {
   const written = missionSource && compileMission(missionSource, files, problems);
   const scenarioSource = open(options.scenario);
   const scenario = scenarioSource && compileScenario(scenarioSource, written?.mission, problems);
+  const fleetSource = open(options.fleet);
+  const use = { mission: written?.mission, actions: written?.actions, rehearsal: options.rehearsal };
+  const fleet = fleetSource && compileFleet(fleetSource, use, files, problems);
 
-  const worldIsKnown = options.scenario === undefined || scenario !== undefined;
+  const worldIsKnown =
+    (options.scenario === undefined || scenario !== undefined) && (options.fleet === undefined || fleet !== undefined);
   if (written && worldIsKnown) {
-    const raised = new Set(scenario ? scenarioEvents(scenario) : []);
-    checkEvents(written, scenario || options.toRun ? raised : undefined, problems);
+    const raised = new Set([...(scenario ? scenarioEvents(scenario) : []), ...(fleet ? fleetEvents(fleet) : [])]);
+    checkEvents(written, scenario || fleet || options.toRun ? raised : undefined, problems);
   }
   const mission = problems.errorCount === 0 ? written?.mission : undefined;
-  return { mission, scenario: scenario ?? defaultScenario(), diagnostics: problems.list() };
+  return { mission, scenario: scenario ?? defaultScenario(), fleet, diagnostics: problems.list() };
 }
 
 function readFrom(files: Readonly<Record<string, string>>): Read {

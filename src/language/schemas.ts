@@ -1,9 +1,10 @@
 /** The JSON Schemas of the YAML files, made from the definitions that validate them. */
 import { jsonSchemaOf } from "./fields.js";
+import { fleetFile } from "./fleet/index.js";
 import { missionFile } from "./mission-file.js";
 import { scenarioFile } from "./scenario-file.js";
 
-const FILES = { mission: missionFile, scenario: scenarioFile };
+const FILES = { mission: missionFile, scenario: scenarioFile, fleet: fleetFile };
 
 export type FileKind = keyof typeof FILES;
 export const FILE_KINDS = Object.keys(FILES) as FileKind[];

@@ -8,8 +8,8 @@ export interface Beacon {
   readonly serial: number;
   /** The vehicle is, and will stay, on this line. One point when it stands still. */
   readonly claim: readonly Point[];
-  /** Where it wants to end up. */
-  readonly goal?: Point;
+  /** The way that it would take, while others are blocking it. */
+  readonly wants?: readonly Point[];
   /** Every vehicle that hears this is to answer. */
   readonly asks?: boolean;
   /** An answer concerns only the vehicle that asked. */

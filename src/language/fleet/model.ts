@@ -145,10 +145,12 @@ export interface CallInstruction extends Call {
   readonly successWhen?: Comparison;
   /** Running time after which the vehicle is unable. */
   readonly deadlineMs?: number;
-  /** Sent on suspension and cancellation. An action's goal is cancelled in any case. */
+  /** Undoes the call: sent when the step is suspended, is cancelled or ends. An action's goal is cancelled anyway. */
   readonly stop?: Call;
   /** Sent on resumption in place of the call itself. */
   readonly resume?: Call;
+  /** Where the call takes the vehicle, if it moves it. The driver lets go meanwhile. */
+  readonly movesTo?: Place;
   /** The step's outputs, each with its path in the result. */
   readonly outputs: Readonly<Record<string, readonly string[]>>;
   /** How long it takes at the desk. */

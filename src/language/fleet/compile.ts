@@ -1,0 +1,176 @@
+/** A fleet file, compiled and checked against its mission. */
+import { didYouMean, type Problems } from "../diagnostics.js";
+import type { Files } from "../files.js";
+import type { Mission } from "../model.js";
+import { listOf, quote, similar } from "../names.js";
+import type { Source } from "../source.js";
+import { readYaml, type YamlFile } from "../yaml.js";
+import { assignLayers, checkBounds, checkPairs, type Entry } from "./airspace.js";
+import { compileBinding, makesCalls } from "./bindings.js";
+import { fleetFile, type FleetFile } from "./file.js";
+import { readMap } from "./maps.js";
+import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
+import { Site, Spot } from "./site.js";
+import { compileVehicle, layerOf, Layers } from "./vehicle.js";
+
+export interface FleetUse {
+  /** Without one, every vehicle is kept, with every script that is its own or its type's. */
+  readonly mission?: Mission;
+  /** The actions that the mission can lead to. By default, all that its agents can do. */
+  readonly actions?: ReadonlySet<string>;
+  /** Nothing real will move, so an action may be left unbound. */
+  readonly rehearsal?: boolean;
+}
+
+const realBlackoutMs = 3000;
+/** From the guard's decision to the first braking, and from the last to rest. */
+const reactionMs = 500;
+
+export function compileFleet(source: Source, use: FleetUse, files: Files, problems: Problems): Fleet | undefined {
+  const file = readYaml(source, fleetFile, problems);
+  if (!file?.value) return undefined;
+  const written = file.value;
+  const root = new Spot(file, problems);
+  const errors = problems.errorCount;
+  const site = compileSite(file, root, files, problems);
+  const entries = compileVehicles(written, root, site, use.mission);
+  const moves = ({ vehicle }: Entry) => vehicle.kind !== "station";
+  const isReal = ({ vehicle }: Entry) => vehicle.driver.name !== "simulated" && vehicle.driver.name !== "none";
+  // Where no vehicle has a driver, calls can only be meant for real things.
+  const callsOnly =
+    !entries.some(moves) &&
+    entries.some(({ layers }) => [...layers.entries("actions").values()].some(({ written }) => makesCalls(written)));
+  const real = written.simulated === undefined ? callsOnly || entries.some(isReal) : !written.simulated;
+  assignLayers(entries);
+  for (const entry of entries) checkBounds(entry, real && isReal(entry));
+  checkPairs(entries);
+
+  const team = entries.filter(({ vehicle }) => use.mission?.agents.has(vehicle.name) ?? true);
+  const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
+  const brakingMs = team
+    .filter(moves)
+    .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + reactionMs);
+  const things = [...written.things].flatMap(([name, { kind, at }]) => {
+    const place = site.place(at, root.in("things", name, "at"));
+    return place ? [{ name, kind, x: place.x, y: place.y, z: place.z ?? 0 }] : [];
+  });
+  if (problems.errorCount > errors) return undefined;
+  const resolve = (path: string) => files.resolve(file.word(path));
+  return {
+    team: written.team,
+    real,
+    origin: site.origin,
+    vehicles: new Map(vehicles.map((vehicle) => [vehicle.name, vehicle])),
+    places: site.places,
+    areas: site.areas,
+    things,
+    gazeboWorld: written.world && resolve(written.world),
+    radio: radioOf(written.radio, resolve),
+    blackoutMs: written.blackout ?? (real ? realBlackoutMs : 0),
+    stoppingMs: written.stopping ?? Math.ceil(Math.max(0, ...brakingMs)),
+  };
+}
+
+function compileSite(file: YamlFile<FleetFile>, root: Spot, files: Files, problems: Problems): Site {
+  const { origin, maps, places, paths, areas } = file.value!;
+  const site = new Site(
+    origin && { latDeg: origin.lat, lonDeg: origin.lon, altitudeM: { amsl: origin.amsl, ellipsoid: origin.ellipsoid } },
+  );
+  for (const [name, path] of maps) {
+    const mention = file.word(path, "maps", name);
+    const source = origin
+      ? files.open(files.resolve(mention), mention)
+      : root.in("maps", name).error("no-origin", "A map needs the fleet's origin.", "Add origin: { lat, lon, amsl }.");
+    if (source) readMap(name, source, site, problems);
+    else site.incomplete = true;
+  }
+  for (const [name, place] of places)
+    site.define(site.places, name, site.place(place, root.in("places", name), name), root.in("places", name));
+  for (const [name, path] of paths)
+    site.define(site.paths, name, site.path(path, root.in("paths", name)), root.in("paths", name));
+  for (const [name, area] of areas)
+    site.define(site.areas, name, site.area(area, root.in("areas", name), name), root.in("areas", name));
+  return site;
+}
+
+function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mission | undefined): Entry[] {
+  const { outdoors, fence, ceiling, keep_out, actions, monitors } = written;
+  const base = layerOf({ outdoors, fence, ceiling, keep_out, actions, monitors }, root, site);
+  const types = new Map([...written.types].map(([name, type]) => [name, layerOf(type, root.in("types", name), site)]));
+  const entries = [...written.vehicles].flatMap(([name, own]) => {
+    const spot = root.in("vehicles", name);
+    const type = own.type === undefined ? undefined : types.get(own.type);
+    if (own.type !== undefined && !type) {
+      const advice = didYouMean(own.type, types.keys(), 'Add it under "types".');
+      return spot.in("type").error("unknown-type", `${quote(own.type)} is not a type of vehicle.`, advice) ?? [];
+    }
+    const layers = new Layers([base, ...(type ? [type] : []), layerOf(own, spot, site)]);
+    const vehicle = compileVehicle(name, layers, site);
+    return vehicle ? [{ vehicle, layers }] : [];
+  });
+  // A fleet may hold more vehicles than one mission needs, and an agent may have none.
+  const spare = [...written.vehicles.keys()].filter((name) => !mission?.agents.has(name));
+  for (const name of mission?.agents.keys() ?? []) {
+    if (written.vehicles.has(name)) continue;
+    const meant = mission!.agents.get(name)!.can.size > 0 ? similar(name, spare) : undefined;
+    if (meant !== undefined) {
+      root
+        .in("vehicles", meant)
+        .error(
+          "unknown-agent",
+          `${quote(meant)} is not an agent of this mission, and ${quote(name)} has no vehicle.`,
+          `Did you mean ${quote(name)}?`,
+        );
+      continue;
+    }
+    const layers = new Layers([layerOf({}, root.in("vehicles"), site)]);
+    entries.push({ vehicle: compileVehicle(name, layers, site)!, layers });
+  }
+  return entries;
+}
+
+function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boolean, problems: Problems): Vehicle {
+  const scripts = layers.entries("actions");
+  const can = use.mission?.agents.get(vehicle.name)!.can;
+  const own = new Layers(layers.all.slice(1)).entries("actions");
+  const wanted = [...(can ?? own).keys()];
+  const unbound = wanted.filter((action) => !scripts.has(action) && (use.actions?.has(action) ?? true));
+  const unused = [...scripts.keys()].filter((action) => can && !can.has(action) && !use.actions?.has(action));
+  const severity = real && !use.rehearsal ? "error" : "warning";
+  const missing = unbound.filter((action) => {
+    const slip = similar(action, unused);
+    if (slip === undefined) return true;
+    const message = `${quote(slip)} is not an action of ${quote(vehicle.name)}.`;
+    problems.add(severity, scripts.get(slip)!.spot.key, "unknown-action", message, `Did you mean ${quote(action)}?`);
+    return false;
+  });
+  if (real && missing.length > 0) {
+    const message = `Nothing says how ${quote(vehicle.name)} does ${listOf(missing.map(quote))}.`;
+    problems.add(severity, layers.own.spot.key, "unbound-action", message, 'Add a script under "actions".');
+  }
+  const actions = wanted.flatMap((action) => {
+    const script = scripts.get(action);
+    return script ? [[action, compileBinding(script.written, script.spot, site, vehicle)] as const] : [];
+  });
+  return { ...vehicle, actions: new Map(actions) };
+}
+
+function radioOf(written: FleetFile["radio"], resolve: (path: string) => string): RadioSettings {
+  const secret = (from: { file?: string; env?: string } | undefined): Secret | undefined =>
+    from && (from.file === undefined ? { env: from.env! } : { file: resolve(from.file) });
+  const { mqtt, tls, username, password } = written;
+  const teamKey = secret(written.team_key);
+  if (mqtt === undefined) return { kind: "dds", teamKey };
+  return {
+    kind: "mqtt",
+    url: mqtt,
+    tls: tls && {
+      ca: tls.ca && resolve(tls.ca),
+      cert: tls.cert && resolve(tls.cert),
+      key: tls.key && resolve(tls.key),
+    },
+    username: typeof username === "string" ? username : secret(username),
+    password: secret(password),
+    teamKey,
+  };
+}

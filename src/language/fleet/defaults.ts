@@ -1,0 +1,61 @@
+/** What a vehicle is taken to be like where the fleet file does not say. Sizes err large, and speeds low. */
+import type { DriverSettings } from "./drivers.js";
+import type { Battery, Limits, Shape, Vehicle } from "./model.js";
+
+interface Defaults {
+  readonly shape: Shape;
+  readonly limits: Limits;
+  readonly battery: Pick<Battery, "lastsMs" | "volts">;
+  /** Above home. */
+  readonly cruiseM: number;
+  readonly poseTimeoutMs: number;
+}
+
+const minuteMs = 60_000;
+
+const rover: Defaults = {
+  shape: { radiusM: 0.35, heightM: 0.4, downwashM: 0, marginM: 0.2 },
+  limits: { speedMps: 0.5, climbMps: 1, accelerationMps2: 1, turnRadps: 1.5 },
+  battery: { lastsMs: 240 * minuteMs },
+  cruiseM: 0,
+  poseTimeoutMs: 2000,
+};
+
+const quadrotor: Defaults = {
+  shape: { radiusM: 0.35, heightM: 0.2, downwashM: 0.6, marginM: 0.25 },
+  limits: { speedMps: 1.5, climbMps: 1, accelerationMps2: 2, turnRadps: 1 },
+  battery: { lastsMs: 15 * minuteMs },
+  cruiseM: 1.5,
+  poseTimeoutMs: 1000,
+};
+
+const crazyflie: Defaults = {
+  shape: { radiusM: 0.12, heightM: 0.1, downwashM: 0.5, marginM: 0.1 },
+  limits: { speedMps: 0.5, climbMps: 0.5, accelerationMps2: 1, turnRadps: 1 },
+  battery: { lastsMs: 6 * minuteMs, volts: { full: 4.1, empty: 3.1 } },
+  cruiseM: 1,
+  poseTimeoutMs: 500,
+};
+
+/** Its margin is that of a satellite fix. */
+const autopiloted: Defaults = {
+  shape: { radiusM: 1, heightM: 0.5, downwashM: 2.5, marginM: 1.5 },
+  limits: { speedMps: 4, climbMps: 1.5, accelerationMps2: 2, turnRadps: 0.8 },
+  battery: { lastsMs: 15 * minuteMs },
+  cruiseM: 10,
+  poseTimeoutMs: 1000,
+};
+
+export const hasAutopilot = ({ name }: DriverSettings): boolean => name === "px4" || name === "mavros";
+
+/** The only kind of vehicle that the driver can move, if there is but one. */
+export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
+  if (name === "simulated" || name === "cmd_vel") return undefined;
+  return name === "none" ? "station" : name === "nav2" ? "rover" : "drone";
+}
+
+export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdoors: boolean): Defaults {
+  if (kind !== "drone") return rover;
+  if (driver.name === "crazyswarm2") return crazyflie;
+  return outdoors && driver.name !== "simulated" ? autopiloted : quadrotor;
+}

@@ -1,0 +1,303 @@
+/** The keys of a fleet file. */
+import * as z from "zod";
+import { duration, name, named } from "../fields.js";
+import { driverSettings } from "./drivers.js";
+import * as value from "./values.js";
+
+const { coordinate, length, size, speed, rosName, rule, needsOne } = value;
+const path = z.string().min(1);
+
+const position = z
+  .strictObject({
+    x: coordinate.optional().describe("Metres east of the origin."),
+    y: coordinate.optional().describe("Metres north of the origin."),
+    lat: value.latitude.optional(),
+    lon: value.longitude.optional(),
+    z: coordinate.optional().describe("Metres above the origin."),
+    amsl: coordinate.optional().describe("Altitude above mean sea level."),
+    ellipsoid: coordinate.optional().describe("Altitude above the WGS84 ellipsoid."),
+    yaw: value.angle.optional().describe("The way to face, counter-clockwise from east."),
+  })
+  .check(
+    rule((_, given) => {
+      const pair = (["x", "y", "lat", "lon"] as const).filter(given).join();
+      if (pair !== "x,y" && pair !== "lat,lon") return "A place needs x and y, or lat and lon.";
+      return (
+        (["z", "amsl", "ellipsoid"] as const).filter(given).length > 1 && "Give only one of z, amsl and ellipsoid."
+      );
+    }),
+  );
+const point = z.union([z.array(coordinate).min(2).max(3), position], {
+  error: "Expected a position, such as [x, y], [x, y, z] or { lat: 47.39, lon: 8.54 }.",
+});
+const place = z.union([z.string(), ...point.options], { error: "Expected the name of a place, or a position." });
+
+const span = z.tuple([coordinate, coordinate]);
+const outline = z
+  .strictObject({
+    corners: z.array(place).min(3).max(1000).optional().describe("A polygon."),
+    x: span.optional().describe("With y, a rectangle: its west and east edges."),
+    y: span.optional(),
+    centre: place.optional().describe("With radius, a circle."),
+    radius: size.optional(),
+  })
+  .check(
+    rule((_, given) => {
+      const keys = (["corners", "x", "y", "centre", "radius"] as const).filter(given).join();
+      return (
+        !["corners", "x,y", "centre,radius"].includes(keys) && "An area needs corners, x and y, or centre and radius."
+      );
+    }),
+  );
+const area = z.union([z.string(), outline], { error: "Expected the name of an area, or its outline." });
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], { error: "Expected text, a number, true or false." });
+const tests = {
+  above: z.number().optional(),
+  below: z.number().optional(),
+  equals: scalar.optional(),
+  differs: scalar.optional(),
+};
+export const TESTS = Object.keys(tests) as (keyof typeof tests)[];
+const needsTest = "This needs above, below, equals or differs.";
+const comparison = z
+  .strictObject({ field: value.fieldPath, ...tests })
+  .check(rule((_, given) => !TESTS.some(given) && needsTest));
+
+const monitor = z
+  .strictObject({
+    topic: rosName,
+    type: value.messageType.optional().describe("May be left out for the topic of one of the vehicle's sensors."),
+    field: value.fieldPath.optional(),
+    ...tests,
+    for: duration.optional().describe("How long the comparison must hold."),
+    hysteresis: z.number().min(0).optional().describe("How far back past the threshold the value must go to end it."),
+    silent: duration.optional().describe("Raise the event when no message has come for this long."),
+  })
+  .check(
+    rule(({ above = -Infinity, below = Infinity, silent }, given) => {
+      if (silent === 0) return "A silence of no length would be raised after every message.";
+      if (silent)
+        return (
+          ([...TESTS, "field", "for", "hysteresis"] as const).some(given) && "A monitor of silence compares nothing."
+        );
+      if (above >= below) return `Nothing is both above ${above} and below ${below}.`;
+      return !TESTS.some(given) && "This needs above, below, equals, differs or silent.";
+    }),
+  );
+
+const fields = z.record(z.string(), z.unknown()).optional();
+const callKeys = {
+  action: rosName.optional(),
+  service: rosName.optional(),
+  publish: rosName.optional(),
+  type: z.string().optional(),
+  goal: fields,
+  request: fields,
+  message: fields,
+};
+const call = z.strictObject(callKeys);
+const instruction = z.strictObject({
+  take_off: coordinate.optional().describe("The z to climb to."),
+  go_to: place.optional(),
+  follow: z
+    .union([z.string(), z.array(place).min(1)], { error: "Expected the name of a path, or a list of places." })
+    .optional(),
+  speed: speed.optional(),
+  hold: duration.optional().describe("Stay in this spot, and come back to it after a suspension."),
+  wait: duration.optional(),
+  wait_for: name.optional().describe("An event of one of the vehicle's monitors."),
+  ...callKeys,
+  success: comparison.optional().describe("What the result must show, or the step fails."),
+  failure: comparison.optional(),
+  unable: comparison.optional(),
+  deadline: duration.optional().describe("The vehicle is unable if the call takes longer."),
+  stop: call.optional().describe("Undoes the call when the step is suspended, is cancelled or ends."),
+  resume: call.optional().describe("Sent on resumption in place of the call itself."),
+  outputs: named(value.fieldPath).optional().describe("The fields of the result that become the step's outputs."),
+  moves_to: z
+    .union([z.literal(false), ...place.options])
+    .optional()
+    .describe("Where the call takes the vehicle."),
+  takes: duration.optional().describe("How long it takes at the desk. 1s by default."),
+});
+const word = z.string().pipe(z.enum(["take_off", "land", "go_home"]));
+const instructions = z.array(
+  z.union([word, instruction], { error: "Expected a motion, such as land or { go_to: Dock }." }),
+);
+const result = z.enum(["success", "failure", "unable"]);
+const binding = z.union(
+  [
+    instructions,
+    z.strictObject({
+      do: instructions,
+      result: result.default("success"),
+      on: named(z.strictObject({ do: instructions.default([]), result }))
+        .prefault({})
+        .describe("Events that end the action early, each with what to do first and the result."),
+    }),
+  ],
+  { error: "Expected a list of motions, such as [{ go_to: Dock }, land]." },
+);
+
+/** What the whole fleet, a type and a vehicle can each set. The most particular wins. */
+const shared = {
+  outdoors: z
+    .boolean()
+    .optional()
+    .describe("Drones keep to layers and return on a lost link. True for PX4 and MAVROS."),
+  fence: area.optional().describe("Where vehicles may be. Real vehicles need one."),
+  ceiling: coordinate.optional().describe("The greatest z. Real drones indoors need one; otherwise 120m."),
+  keep_out: z.array(area).optional().describe("Areas not to enter at any height. These add up."),
+  actions: named(binding).optional().describe("How each basic action is done."),
+  monitors: named(monitor).optional().describe("Events, each raised by a topic."),
+};
+
+const DRIVERS = driverSettings.options.map((option) => option.shape.name.value);
+const settings = {
+  kind: z.enum(["drone", "rover", "station"]).optional(),
+  driver: z
+    .union([z.string().pipe(z.enum(DRIVERS)), driverSettings], { error: `Expected a driver: ${DRIVERS.join(", ")}.` })
+    .transform((written) => (typeof written === "string" ? driverSettings.parse({ name: written }) : written))
+    .optional(),
+  host: z.string().min(1).optional().describe("The machine on which its agent runs."),
+  domain: z.int().min(0).max(232).optional().describe("Its ROS_DOMAIN_ID."),
+  cruise: coordinate.optional().describe("The z at which a drone travels. On a type outdoors, the lowest layer."),
+  shape: z.strictObject({ radius: size, height: size, downwash: length, margin: size }).partial().optional(),
+  limits: z
+    .strictObject({ speed, climb: speed, acceleration: value.acceleration, turn: value.turnRate })
+    .partial()
+    .optional(),
+  battery: z
+    .strictObject({
+      lasts: duration.refine((ms) => ms > 0, "A battery lasts some time."),
+      reserve: value.fraction,
+      volts: z
+        .strictObject({ full: value.volts, empty: value.volts })
+        .check(rule(({ full, empty }) => full <= empty && "A full battery has more volts than an empty one.")),
+      topic: rosName,
+      charge: value.fraction,
+      recharge: duration,
+    })
+    .partial()
+    .optional(),
+  pose: z
+    .strictObject({
+      topic: rosName,
+      type: value.messageType,
+      tf: z.strictObject({ parent: z.string().min(1), child: z.string().min(1) }),
+      timeout: duration.refine((ms) => ms >= 100, "A pose may be at least 100ms old."),
+    })
+    .partial()
+    .check(rule((_, given) => given("topic") && given("tf") && "A pose comes from a topic or from tf, not both."))
+    .optional(),
+  frame: z
+    .strictObject({ origin: place, axes: z.enum(["enu", "ned"]), unit: z.enum(["m", "cm", "mm"]) })
+    .partial()
+    .optional()
+    .describe("How the stack's own frame lies in the site's. `origin: start` is where the vehicle was switched on."),
+  lost_link: z
+    .strictObject({ hold: duration, then: z.enum(["land", "return", "hold"]) })
+    .partial()
+    .optional(),
+  idle: duration.optional().describe("How long a drone hovers with nothing to do before it goes home."),
+  sensors: z
+    .array(z.strictObject({ topic: rosName, senses: name, range: size }))
+    .optional()
+    .describe("Simulated sensors. Each publishes the range to the nearest thing of one kind."),
+  ...shared,
+};
+const vehicleType = z.strictObject(settings);
+const vehicle = z.strictObject({
+  type: name.optional(),
+  namespace: z
+    .union([z.literal("/"), rosName])
+    .optional()
+    .describe("Its agent's name by default."),
+  home: place.optional().describe("Where it parks and lands."),
+  start: place.optional().describe("Where it begins, if that is not home."),
+  ...settings,
+});
+
+const secret = z
+  .strictObject(
+    { file: path.optional(), env: z.string().min(1).optional() },
+    {
+      error: ({ code }) =>
+        code === "invalid_type" ? "Keep secrets out of this file: write { file: PATH } or { env: NAME }." : undefined,
+    },
+  )
+  .check(rule((_, given) => given("file") === given("env") && needsOne(["file", "env"])));
+const radio = z
+  .strictObject({
+    mqtt: z
+      .string()
+      .regex(/^(mqtts?|wss?):\/\/[^/]/i, {
+        error: "Expected a broker's address, such as mqtts://host:8883.",
+        abort: true,
+      })
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "Keep credentials out of the address: use username and password.")
+      .optional()
+      .describe("The broker's address. Without it the team talks over DDS."),
+    tls: z.strictObject({ ca: path, cert: path, key: path }).partial().optional(),
+    username: z.union([z.string(), secret]).optional(),
+    password: secret.optional(),
+    team_key: secret.optional().describe("Authenticates every message."),
+  })
+  .check(
+    rule(({ mqtt, tls }, given) => {
+      if (!mqtt)
+        return (["tls", "username", "password"] as const).some(given) && "These settings need an mqtt address.";
+      if (tls && !/^(mqtts|wss):/i.test(mqtt)) return "With tls, the address starts with mqtts:// or wss://.";
+      return (tls?.cert === undefined) !== (tls?.key === undefined) && "A client's cert and its key go together.";
+    }),
+  );
+
+export const fleetFile = z
+  .strictObject({
+    team: z
+      .string()
+      .regex(/^[A-Za-z]\w{0,63}$/, 'A team\'s name is a letter, and then letters, digits or "_".')
+      .default("team")
+      .describe("Keeps teams that share a network or a broker apart."),
+    simulated: z.boolean().optional().describe("True when every stack named here runs against its own simulator."),
+    origin: z
+      .strictObject({
+        lat: value.latitude,
+        lon: value.longitude,
+        amsl: coordinate.optional(),
+        ellipsoid: coordinate.optional(),
+      })
+      .optional()
+      .describe("Where x = y = z = 0 lies on the Earth."),
+    maps: named(path).prefault({}).describe("GeoJSON files and QGroundControl plans, relative to this file."),
+    places: named(point).prefault({}),
+    paths: named(z.array(place).min(1)).prefault({}),
+    areas: named(outline).prefault({}),
+    things: named(z.strictObject({ kind: name, at: place }))
+      .prefault({})
+      .describe("What simulated sensors can pick up."),
+    world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
+    types: named(vehicleType).prefault({}).describe("Settings that several vehicles share."),
+    vehicles: named(vehicle.prefault({})).describe("Each under its agent's name."),
+    ...shared,
+    radio: z
+      .union([z.literal("dds").transform((): z.output<typeof radio> => ({})), radio], {
+        error: "Expected dds, or keys such as mqtt.",
+      })
+      .prefault({}),
+    blackout: duration
+      .optional()
+      .describe("The longest radio gap that causes no hold and no takeover. 3s on real vehicles."),
+    stopping: duration.optional().describe("How long the slowest vehicle needs to stop. Worked out from the limits."),
+  })
+  .meta({ title: "Muster fleet" });
+
+export type FleetFile = z.output<typeof fleetFile>;
+export type WrittenPlace = z.output<typeof place>;
+export type WrittenArea = z.output<typeof area>;
+export type WrittenBinding = z.output<typeof binding>;
+export type WrittenInstruction = z.output<typeof instruction>;
+export type WrittenCall = z.output<typeof call>;
+export type WrittenMonitor = z.output<typeof monitor>;
+export type WrittenVehicle = z.output<typeof vehicle>;

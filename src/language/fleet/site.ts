@@ -1,0 +1,171 @@
+/** The named places, paths and areas of a fleet file and its maps, all brought into the site's frame. */
+import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
+import { quote } from "../names.js";
+import type { Span } from "../source.js";
+import type { Path, Places } from "../yaml-document.js";
+import type { WrittenArea, WrittenPlace } from "./file.js";
+import { toHeight, toMetres } from "./geodesy.js";
+import { atHeight, groundDistanceM, norm, segmentGapM } from "./geometry.js";
+import type { Area, Origin, Place } from "./model.js";
+
+/** A spot in a file. Its span is looked up only if there is a problem to report. */
+export class Spot {
+  constructor(
+    private readonly file: Places,
+    private readonly problems: Problems,
+    private readonly path: Path = [],
+    /** Settings that vehicles share are compiled for each, and their faults are told once. */
+    private readonly reported = new Set<string>(),
+  ) {}
+
+  in(...path: Path): Spot {
+    return new Spot(this.file, this.problems, [...this.path, ...path], this.reported);
+  }
+
+  get span(): Span {
+    return this.file.at(...this.path);
+  }
+
+  get key(): Span {
+    return this.file.keyAt(...this.path);
+  }
+
+  /** Returns nothing, so that a caller can report and give up in one statement. */
+  error(code: string, message: string, suggestion?: Suggestion): undefined {
+    const fault = JSON.stringify([code, ...this.path]);
+    if (!this.reported.has(fault)) this.problems.error(this.span, code, message, suggestion);
+    this.reported.add(fault);
+  }
+}
+
+/** Beyond this the Earth has curved 200 m away from the site's ground, and the origin is probably a slip. */
+const reachM = 50_000;
+const circleSides = 24;
+
+export class Site {
+  readonly places = new Map<string, Place>();
+  readonly paths = new Map<string, readonly Place[]>();
+  readonly areas = new Map<string, Area>();
+  /** The exclusion zones of QGroundControl plans, which bind every vehicle. */
+  readonly exclusions: Area[] = [];
+  /** Names whose definitions were at fault, so that using one is not a second error. */
+  private readonly faulty = new Set<string>();
+  /** Each circle's polygon, to the one that stands for it as a fence. */
+  private readonly inscribed = new Map<Area, Area>();
+  /** Whether a map could not be read, and might have held any name. */
+  incomplete = false;
+
+  constructor(readonly origin: Origin | undefined) {}
+
+  define<Value>(table: Map<string, Value>, name: string, value: Value | undefined, spot: Spot): void {
+    if (table.has(name)) spot.error("duplicate", `${quote(name)} is given twice.`);
+    else if (value === undefined) this.faulty.add(name);
+    else table.set(name, value);
+  }
+
+  place(written: WrittenPlace, spot: Spot, name?: string): Place | undefined {
+    if (typeof written === "string") return this.look(this.places, "place", written, spot);
+    if (Array.isArray(written)) {
+      const [x, y, z] = written as [number, number, number?];
+      return { name: name ?? `[${written.join(", ")}]`, x, y, z };
+    }
+    const { lat, lon, yaw: yawRad } = written;
+    const datum = written.amsl !== undefined ? "amsl" : written.ellipsoid !== undefined ? "ellipsoid" : undefined;
+    const { origin } = this;
+    if (!origin && (datum || lat !== undefined)) {
+      return spot.error(
+        "no-origin",
+        "A position on the Earth needs the fleet's origin.",
+        "Add origin: { lat, lon, amsl }.",
+      );
+    }
+    const { x, y } =
+      lat === undefined ? { x: written.x!, y: written.y! } : toMetres(origin!, { latDeg: lat, lonDeg: lon! });
+    if (
+      lat !== undefined &&
+      (norm(x, y) > reachM ||
+        Math.abs(lat - origin!.latDeg) > 1 ||
+        Math.cos(((lon! - origin!.lonDeg) * Math.PI) / 180) < 0)
+    ) {
+      const message = `Latitude ${lat}, longitude ${lon} is more than ${reachM / 1000} km from the origin.`;
+      return spot.error("far-away", message, "Are the two swapped?");
+    }
+    const z = datum ? toHeight(origin!, { metres: written[datum]!, datum }) : written.z;
+    if (datum && z === undefined) {
+      const advice = `The two datums differ by up to 100 m. Add "${datum}" to the origin, or give z, the height above it.`;
+      return spot.error("no-datum", `This altitude is "${datum}", and the origin's is not.`, advice);
+    }
+    return { name: name ?? `[${lat ?? x}, ${lon ?? y}]`, x, y, z, yawRad };
+  }
+
+  path(written: string | readonly WrittenPlace[], spot: Spot): readonly Place[] | undefined {
+    if (typeof written === "string") return this.look(this.paths, "path", written, spot);
+    const places: Place[] = [];
+    for (const [index, item] of written.entries()) {
+      const place = this.place(item, spot.in(index));
+      // A map's points all share their fault, so one report is enough.
+      if (!place) return undefined;
+      places.push(place);
+    }
+    return places;
+  }
+
+  /** A circle becomes a polygon on its safe side: within a fence, and round anything else. */
+  area(written: WrittenArea, spot: Spot, name: string, fence = false): Area | undefined {
+    if (typeof written === "string") {
+      const found = this.look(this.areas, "area", written, spot);
+      return (fence && found && this.inscribed.get(found)) || found;
+    }
+    if (written.corners) return polygon(name, this.path(written.corners, spot.in("corners")), spot);
+    if (written.x && written.y) {
+      const [[west, east], [south, north]] = [written.x, written.y];
+      const corners = [
+        { x: west, y: south },
+        { x: east, y: south },
+        { x: east, y: north },
+        { x: west, y: north },
+      ];
+      return polygon(name, corners, spot);
+    }
+    const centre = this.place(written.centre!, spot.in("centre"));
+    if (!centre) return undefined;
+    const round = circle(name, centre, written.radius! / Math.cos(Math.PI / circleSides));
+    this.inscribed.set(round, circle(name, centre, written.radius!));
+    return fence ? this.inscribed.get(round) : round;
+  }
+
+  private look<Value>(table: ReadonlyMap<string, Value>, what: string, name: string, spot: Spot): Value | undefined {
+    if (table.has(name) || this.faulty.has(name) || this.incomplete) return table.get(name);
+    const advice = didYouMean(name, table.keys(), `Add it under "${what}s".`);
+    return spot.error(`unknown-${what}`, `${quote(name)} is not ${what === "area" ? "an" : "a"} ${what}.`, advice);
+  }
+}
+
+function circle(name: string, { x, y }: Place, radiusM: number): Area {
+  const corners = Array.from({ length: circleSides }, (_, i) => {
+    const angle = (2 * Math.PI * i) / circleSides;
+    return { x: x + radiusM * Math.cos(angle), y: y + radiusM * Math.sin(angle) };
+  });
+  return { name, corners };
+}
+
+/** Takes the corners either way round, closed or not. */
+function polygon(name: string, points: Area["corners"] | undefined, spot: Spot): Area | undefined {
+  if (!points) return undefined;
+  const corners = points.filter((point, i) => groundDistanceM(point, points[(i + 1) % points.length]!) > 1e-3);
+  const at = (i: number) => atHeight(corners[i % corners.length]!, 0);
+  for (let i = 0; i < corners.length; i++) {
+    for (let j = i + 2; j < corners.length - (i === 0 ? 1 : 0); j++) {
+      if (segmentGapM(at(i), at(i + 1), at(j), at(j + 1), 0) > 1e-6) continue;
+      return spot.error(
+        "bad-area",
+        `The outline of ${quote(name)} crosses itself.`,
+        "List its corners in order round it.",
+      );
+    }
+  }
+  const twiceArea = corners.reduce((sum, { x, y }, i) => sum + x * at(i + 1).y - at(i + 1).x * y, 0);
+  if (Math.abs(twiceArea) < 1e-6) return spot.error("bad-area", `${quote(name)} encloses nothing.`);
+  const flat = corners.map(({ x, y }) => ({ x, y }));
+  return { name, corners: twiceArea > 0 ? flat : flat.reverse() };
+}

@@ -1,0 +1,204 @@
+/** One vehicle, from its own settings, its type's, the fleet's and the defaults. */
+import { didYouMean } from "../diagnostics.js";
+import { quote } from "../names.js";
+import type { Performer } from "./calls.js";
+import { defaultsFor, hasAutopilot, kindFor } from "./defaults.js";
+import type { DriverSettings } from "./drivers.js";
+import type { WrittenMonitor, WrittenVehicle } from "./file.js";
+import type { Area, Bounds, Monitor, Place, Pose, Sensor, Vehicle } from "./model.js";
+import type { Site, Spot } from "./site.js";
+
+/** Settings as written in one spot. Their areas are worked out once, however many vehicles share them. */
+export interface Layer {
+  readonly written: WrittenVehicle;
+  readonly spot: Spot;
+  readonly fence?: Area;
+  readonly keepOut: readonly Area[];
+}
+
+export function layerOf(written: WrittenVehicle, spot: Spot, site: Site): Layer {
+  const fence = written.fence === undefined ? undefined : site.area(written.fence, spot.in("fence"), "fence", true);
+  const keepOut = (written.keep_out ?? []).flatMap(
+    (area, index) => site.area(area, spot.in("keep_out", index), `on line ${lineOf(spot.in("keep_out", index))}`) ?? [],
+  );
+  return { written, spot, fence, keepOut };
+}
+
+const lineOf = ({ span }: Spot) => span.source.position(span.start).line;
+
+/** The fleet's, the type's and the vehicle's own. */
+export class Layers {
+  constructor(readonly all: readonly Layer[]) {}
+
+  get own(): Layer {
+    return this.all.at(-1)!;
+  }
+
+  giving(key: keyof WrittenVehicle): Layer | undefined {
+    return this.all.findLast(({ written }) => written[key] !== undefined);
+  }
+
+  get<Key extends keyof WrittenVehicle>(key: Key): WrittenVehicle[Key] {
+    return this.giving(key)?.written[key];
+  }
+
+  spotOf(key: keyof WrittenVehicle): Spot {
+    return this.giving(key)?.spot.in(key) ?? this.own.spot;
+  }
+
+  merged<Key extends "shape" | "limits" | "battery" | "pose" | "frame" | "lost_link">(key: Key) {
+    return Object.assign({}, ...this.all.map(({ written }) => written[key])) as NonNullable<WrittenVehicle[Key]>;
+  }
+
+  entries<Key extends "actions" | "monitors">(key: Key) {
+    type Value = NonNullable<WrittenVehicle[Key]> extends Map<string, infer Each> ? Each : never;
+    const found = new Map<string, { written: Value; spot: Spot }>();
+    for (const { written, spot } of this.all) {
+      for (const [name, value] of written[key] ?? [])
+        found.set(name, { written: value as Value, spot: spot.in(key, name) });
+    }
+    return found;
+  }
+}
+
+const rangeType = "sensor_msgs/msg/Range";
+const metresPer = { m: 1, cm: 0.01, mm: 0.001 };
+const highestM = 120;
+
+function identify(name: string, layers: Layers): { kind: Vehicle["kind"]; driver: DriverSettings } | undefined {
+  const [kind, driver] = [layers.get("kind"), layers.get("driver")];
+  const implied = driver && kindFor(driver);
+  if (kind && implied && kind !== implied) {
+    return layers
+      .spotOf("kind")
+      .error("wrong-vehicle", `The ${driver.name} driver is for a ${implied}, not a ${kind}.`);
+  }
+  const stays = !driver && layers.get("home") === undefined && layers.get("start") === undefined;
+  const known = kind ?? implied ?? (stays ? "station" : undefined);
+  if (!known) return layers.own.spot.error("missing-key", `${quote(name)} needs a "kind": drone or rover.`);
+  return { kind: known, driver: driver ?? { name: known === "station" ? "none" : "simulated" } };
+}
+
+const poseOf = ({ x, y, z = 0, yawRad = 0 }: Omit<Place, "name">): Pose => ({ x, y, z, yawRad });
+
+/** ROS allows only plain letters, digits and "_". */
+const namespaceOf = (name: string) =>
+  name
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\W/gu, (sign) => (sign === "-" ? "_" : `u${sign.codePointAt(0)!.toString(16)}`));
+
+export function compileVehicle(name: string, layers: Layers, site: Site): Performer | undefined {
+  const identity = identify(name, layers);
+  if (!identity) return undefined;
+  const { kind, driver } = identity;
+  const located = (key: "home" | "start") => {
+    const written = layers.get(key);
+    return written === undefined ? undefined : site.place(written, layers.spotOf(key));
+  };
+  const [homePlace, startPlace] = [located("home"), located("start")];
+  const somewhere = homePlace ?? startPlace ?? (kind === "station" ? { x: 0, y: 0 } : undefined);
+  if (!somewhere) {
+    if (layers.giving("home") || layers.giving("start")) return undefined;
+    return layers.own.spot.error("missing-key", `${quote(name)} needs a "home", such as [0, 0].`);
+  }
+  const [home, start] = [poseOf(somewhere), poseOf(startPlace ?? somewhere)];
+  const outdoors = layers.get("outdoors") ?? hasAutopilot(driver);
+  const usual = defaultsFor(kind, driver, outdoors);
+  const [shape, limits, battery] = [layers.merged("shape"), layers.merged("limits"), layers.merged("battery")];
+  const [pose, frame, lostLink] = [layers.merged("pose"), layers.merged("frame"), layers.merged("lost_link")];
+  const tf = layers.all.findLast(({ written }) => written.pose?.tf ?? written.pose?.topic)?.written.pose?.tf;
+  if (lostLink.then === "land" && kind !== "drone") {
+    layers.spotOf("lost_link").error("wrong-vehicle", `${quote(name)} is a ${kind}, and cannot land.`);
+  }
+  const frameOrigin =
+    frame.origin === "start" ? start : frame.origin && site.place(frame.origin, layers.spotOf("frame").in("origin"));
+  const sensors = (layers.get("sensors") ?? []).map(({ topic, senses, range }) => ({ topic, senses, rangeM: range }));
+  return {
+    name,
+    kind,
+    driver,
+    namespace: `/${(layers.get("namespace") ?? namespaceOf(name)).replace(/^\//, "")}`,
+    host: layers.get("host"),
+    rosDomain: layers.get("domain"),
+    start,
+    home,
+    outdoors,
+    cruiseM: kind === "drone" ? (layers.get("cruise") ?? home.z + usual.cruiseM) : home.z,
+    shape: {
+      radiusM: shape.radius ?? usual.shape.radiusM,
+      heightM: shape.height ?? usual.shape.heightM,
+      downwashM: shape.downwash ?? usual.shape.downwashM,
+      marginM: shape.margin ?? usual.shape.marginM,
+    },
+    limits: {
+      speedMps: limits.speed ?? usual.limits.speedMps,
+      climbMps: limits.climb ?? usual.limits.climbMps,
+      accelerationMps2: limits.acceleration ?? usual.limits.accelerationMps2,
+      turnRadps: limits.turn ?? usual.limits.turnRadps,
+    },
+    bounds: boundsOf(kind, layers, site),
+    ownAvoidance: driver.name === "nav2",
+    battery: {
+      lastsMs: battery.lasts ?? usual.battery.lastsMs,
+      reserve: battery.reserve ?? 0.2,
+      volts: battery.volts ?? usual.battery.volts,
+      topic: battery.topic,
+      charge: battery.charge ?? 1,
+      rechargeMs: battery.recharge,
+    },
+    pose: {
+      topic: pose.topic && !tf ? { name: pose.topic, type: pose.type ?? "geometry_msgs/msg/PoseStamped" } : undefined,
+      tf,
+      timeoutMs: pose.timeout ?? usual.poseTimeoutMs,
+    },
+    frame: {
+      origin: poseOf(frameOrigin || { x: 0, y: 0 }),
+      axes: frame.axes ?? "enu",
+      metresPerUnit: metresPer[frame.unit ?? "m"],
+    },
+    lostLink: {
+      holdMs: lostLink.hold ?? (outdoors ? 10_000 : 5000),
+      then: lostLink.then ?? (kind !== "drone" ? "hold" : outdoors ? "return" : "land"),
+    },
+    idleMs: layers.get("idle") ?? 10_000,
+    monitors: [...layers.entries("monitors")].flatMap(
+      ([event, { written, spot }]) => monitorOf(event, written, spot, sensors) ?? [],
+    ),
+    sensors,
+  };
+}
+
+function boundsOf(kind: Vehicle["kind"], layers: Layers, site: Site): Bounds {
+  return {
+    fence: layers.giving("fence")?.fence,
+    ceilingM: kind === "drone" ? (layers.get("ceiling") ?? highestM) : Infinity,
+    keepOut: [...new Set([...site.exclusions, ...layers.all.flatMap(({ keepOut }) => keepOut)])],
+  };
+}
+
+function monitorOf(
+  event: string,
+  written: WrittenMonitor,
+  spot: Spot,
+  sensors: readonly Sensor[],
+): Monitor | undefined {
+  const { topic, above, below, equals, differs, silent } = written;
+  const simulated = sensors.some((sensor) => sensor.topic === topic);
+  const { type = simulated ? rangeType : undefined, field = simulated ? ["range"] : undefined } = written;
+  if (simulated && (type !== rangeType || field?.join() !== "range")) {
+    return spot.error("bad-value", `A simulated sensor publishes the field "range" of ${rangeType}.`);
+  }
+  if (!type) {
+    const advice = didYouMean(
+      topic,
+      sensors.map((sensor) => sensor.topic),
+      "Give one, such as sensor_msgs/msg/Range.",
+    );
+    return spot.in("topic").error("missing-key", `The type of ${quote(topic)} is not known.`, advice);
+  }
+  if (silent !== undefined) return { event, topic, type, when: { kind: "silent", forMs: silent } };
+  if (!field) return spot.error("missing-key", 'This needs the "field" to compare.');
+  const [holdMs, hysteresis] = [written.for ?? 0, written.hysteresis ?? 0];
+  return { event, topic, type, when: { kind: "compares", field, above, below, equals, differs, holdMs, hysteresis } };
+}

@@ -1,0 +1,142 @@
+/** A simulated drone or rover. Its state is worked out when asked for, so a parked one costs nothing. */
+import { BehaviorSubject, Subject } from "rxjs";
+import type { Clock } from "../../agent/ports.js";
+import { groundDistanceM } from "../../language/fleet/geometry.js";
+import type { Point, Vehicle } from "../../language/fleet/model.js";
+import type { BatteryReading, Fix } from "../../vehicles/driver.js";
+import { turned, wrapRad } from "../../vehicles/frames.js";
+import type { Velocity, VelocityPort } from "../../vehicles/velocity-driver.js";
+
+/** A drone follows a change of command with this time constant. A rover follows at once. */
+const droneLagS = 0.35;
+const samplePeriodMs = 200;
+const samplesPerBatteryReading = 5;
+
+export class Machine implements VelocityPort {
+  readonly battery$: BehaviorSubject<BatteryReading>;
+  /** Set it to have a pilot take over, or hand back. */
+  readonly pilot$ = new Subject<boolean>();
+  /** Its position, as often as its sensors sample while it moves. */
+  readonly moved$: BehaviorSubject<Point>;
+  /** Whether it has come down because its battery was flat. */
+  fell = false;
+  private readonly at: { x: number; y: number; z: number; yawRad: number };
+  private readonly velocity = { x: 0, y: 0, z: 0 };
+  private wanted = { x: 0, y: 0, z: 0, turnRadps: 0 };
+  private charge: number;
+  private asOfMs: number;
+  private lastFix: Fix | undefined;
+  private tracked = true;
+  private sampling = false;
+  private stopCharging: (() => void) | undefined;
+
+  constructor(
+    readonly vehicle: Vehicle,
+    private readonly clock: Clock,
+  ) {
+    this.at = { ...vehicle.start };
+    this.charge = vehicle.battery.charge;
+    this.asOfMs = clock.now();
+    this.battery$ = new BehaviorSubject<BatteryReading>({ fraction: this.charge });
+    this.moved$ = new BehaviorSubject<Point>(vehicle.start);
+    this.recharge();
+  }
+
+  /** Where it really is, whatever its tracking says. */
+  truth(): Fix {
+    this.advance();
+    const { x, y, z, yawRad } = this.at;
+    return { x, y, z, yawRad, atMs: this.asOfMs };
+  }
+
+  pose(): Fix | undefined {
+    if (this.tracked && this.lastFix?.atMs !== this.clock.now()) this.lastFix = this.truth();
+    return this.lastFix;
+  }
+
+  /** While it is not tracked, its pose stays as it last was. */
+  track(tracked: boolean): void {
+    this.pose();
+    this.tracked = tracked;
+  }
+
+  command({ forwardMps, leftMps, upMps, turnRadps }: Velocity): void {
+    this.advance();
+    const { x, y } = turned(forwardMps, leftMps, this.at.yawRad);
+    this.wanted = { x, y, z: upMps, turnRadps };
+    if (this.sampling || !this.working) return;
+    this.sampling = true;
+    this.stopCharging?.();
+    this.stopCharging = undefined;
+    this.sample(0);
+  }
+
+  motors(on: boolean): void {
+    if (!on) this.stopDead();
+  }
+
+  /** A drone drops to the ground. */
+  stopDead(): void {
+    this.advance();
+    this.wanted = { x: 0, y: 0, z: 0, turnRadps: 0 };
+    this.ground();
+    this.lastFix = this.tracked ? undefined : this.lastFix;
+  }
+
+  get working(): boolean {
+    const { x, y, z, turnRadps } = this.wanted;
+    if (this.charge <= 0) return false;
+    if (this.vehicle.kind === "drone") return this.at.z > this.vehicle.home.z || z > 0;
+    return x !== 0 || y !== 0 || turnRadps !== 0;
+  }
+
+  private ground(): void {
+    this.at.z = this.vehicle.home.z;
+    this.velocity.x = this.velocity.y = this.velocity.z = 0;
+  }
+
+  private sample(count: number): void {
+    this.clock.at(this.clock.now() + samplePeriodMs, () => {
+      this.moved$.next(this.truth());
+      if (count % samplesPerBatteryReading === 0) this.battery$.next({ fraction: this.charge });
+      this.sampling = this.working;
+      if (this.sampling) this.sample(count + 1);
+      else this.recharge();
+    });
+  }
+
+  /** A battery is charged only at home, and only a finished charge counts. */
+  private recharge(): void {
+    const { battery, home, shape } = this.vehicle;
+    if (battery.rechargeMs === undefined || this.charge >= 1) return;
+    if (groundDistanceM(this.at, home) > 2 * shape.marginM) return;
+    this.stopCharging = this.clock.at(this.clock.now() + battery.rechargeMs * (1 - this.charge), () => {
+      this.advance();
+      this.stopCharging = undefined;
+      this.battery$.next({ fraction: (this.charge = 1) });
+    });
+  }
+
+  get charging(): boolean {
+    return this.stopCharging !== undefined;
+  }
+
+  private advance(): void {
+    const elapsedS = (this.clock.now() - this.asOfMs) / 1000;
+    this.asOfMs = this.clock.now();
+    if (elapsedS <= 0 || !this.working) return;
+    const { at, velocity, wanted, vehicle } = this;
+    const kept = vehicle.kind === "drone" ? Math.exp(-elapsedS / droneLagS) : 0;
+    const laggedS = vehicle.kind === "drone" ? droneLagS * (1 - kept) : 0;
+    at.x += wanted.x * elapsedS + (velocity.x - wanted.x) * laggedS;
+    at.y += wanted.y * elapsedS + (velocity.y - wanted.y) * laggedS;
+    at.z += wanted.z * elapsedS + (velocity.z - wanted.z) * laggedS;
+    at.yawRad = wrapRad(at.yawRad + wanted.turnRadps * elapsedS);
+    velocity.x = wanted.x + (velocity.x - wanted.x) * kept;
+    velocity.y = wanted.y + (velocity.y - wanted.y) * kept;
+    velocity.z = wanted.z + (velocity.z - wanted.z) * kept;
+    this.charge = Math.max(0, this.charge - (elapsedS * 1000) / vehicle.battery.lastsMs);
+    this.fell ||= this.charge === 0 && at.z > vehicle.home.z;
+    if (this.charge === 0 || at.z < vehicle.home.z) this.ground();
+  }
+}

@@ -1,0 +1,383 @@
+/**
+ * A vehicle as its agent sees it, with the guard. It runs outside the agent's process, in every world, and what it
+ * does for safety's sake comes before any goal.
+ */
+import {
+  BehaviorSubject,
+  catchError,
+  concat,
+  defer,
+  EMPTY,
+  filter,
+  first,
+  ignoreElements,
+  type Observable,
+  Subject,
+  Subscription,
+} from "rxjs";
+import { watch } from "../agent/monitors.js";
+import type { Body, Clock } from "../agent/ports.js";
+import { after } from "../agent/timers.js";
+import type { Goal, Report } from "../kernel/io.js";
+import type { Binding, Fleet, Monitor, Vehicle } from "../language/fleet/model.js";
+import type { Incident } from "../protocol/trace.js";
+import type { BeaconLink } from "./beacon.js";
+import { type Caller, type Driver, type Fix, type Motion, Unable } from "./driver.js";
+import { Fitness } from "./fitness.js";
+import { Lease } from "./lease.js";
+import { Navigator } from "./navigator.js";
+import { type Outcome, Performance } from "./performance.js";
+import { Router } from "./route.js";
+import { Traffic } from "./traffic.js";
+
+export interface BodyPorts {
+  readonly fleet: Fleet;
+  readonly vehicle: Vehicle;
+  /** The time in which the vehicle moves, which may be a simulator's. */
+  readonly clock: Clock;
+  /** The time in which its agent lives, if that is another. */
+  readonly leaseClock?: Clock;
+  /** Absent for a vehicle that only makes calls. */
+  readonly driver?: Driver;
+  readonly beacons: BeaconLink;
+  /** Without it, calls are rehearsed. */
+  readonly call?: Caller;
+  /** The messages that a monitor watches, or nothing where that topic does not exist. */
+  topic(monitor: Monitor): Observable<unknown> | undefined;
+  note?(incident: Incident): void;
+}
+
+/** What the vehicle is doing, from the most pressing reason to the least. */
+export type Duty = "piloted" | "dropping" | "landing" | "returning" | "paused" | "working" | "cut-off" | "idle";
+
+export interface BodyStatus {
+  readonly duty: Duty;
+  readonly goal?: Goal;
+  /** Whether the goal can get no further until one of the vehicle's monitors raises an event. */
+  readonly waitsForEvent: boolean;
+  readonly pose?: Fix;
+  readonly airborne: boolean;
+  /** Whether it is at rest on the ground with nothing more to do. */
+  readonly parked: boolean;
+  readonly battery?: number;
+  /** Why it is unfit, if it is. */
+  readonly unfit?: string;
+}
+
+interface Task {
+  readonly goal: Goal;
+  readonly performance: Performance;
+}
+
+/** How many results are kept for an agent that restarts before it has written them down. */
+const keptResults = 64;
+/** What a simulated vehicle does for an action that is not bound, as at the desk. */
+const rehearsal: Binding = { instructions: [{ kind: "wait", forMs: 1000 }], result: "success", on: new Map() };
+
+export class VehicleBody implements Body {
+  private readonly reports = new Subject<Report>();
+  readonly reports$ = this.reports.asObservable();
+  private readonly tasks = new Map<string, Task>();
+  private readonly results = new Map<string, Report>();
+  private readonly raised = new Map<string, BehaviorSubject<boolean>>();
+  private readonly subscriptions = new Subscription();
+  private readonly parked$ = new BehaviorSubject(true);
+  private readonly leasing: Lease;
+  private readonly navigator?: Navigator;
+  private readonly fitness?: Fitness;
+  private running: Task | undefined;
+  private activity: { duty: Duty; task?: Task; subscription: Subscription } = {
+    duty: "idle",
+    subscription: new Subscription(),
+  };
+  private paused = false;
+  private cutOff = false;
+  private parking = false;
+  private aborted: string | undefined;
+  private motorsCut = false;
+  private reportedUnfit = false;
+
+  constructor(private readonly ports: BodyPorts) {
+    const { fleet, vehicle, clock, driver, beacons } = ports;
+    this.leasing = new Lease(ports.leaseClock ?? clock, () => this.lapse());
+    if (driver) {
+      const position = () => {
+        const fix = driver.pose();
+        return fix && { x: fix.x, y: fix.y, z: vehicle.kind === "drone" ? fix.z : vehicle.home.z };
+      };
+      const traffic = new Traffic({ fleet, vehicle, clock, beacons, position, leased: () => this.leasing.valid });
+      const way = { vehicle, clock, driver, traffic, router: new Router(vehicle) };
+      this.navigator = new Navigator(way, () => this.fitness!.watch());
+      this.fitness = new Fitness(vehicle, clock, driver, this.navigator, () => this.reassess());
+      this.subscriptions.add(() => traffic.close());
+    }
+    for (const monitor of vehicle.monitors) this.monitor(monitor);
+    this.fitness?.open();
+  }
+
+  start(goal: Goal): void {
+    if (this.tasks.has(goal.id)) return this.resume(goal);
+    this.results.delete(goal.id);
+    const binding = this.ports.vehicle.actions.get(goal.action) ?? (this.ports.fleet.real ? undefined : rehearsal);
+    const because = this.unfit() ?? (binding ? undefined : `the fleet file does not say how it does ${goal.action}`);
+    if (because !== undefined) return this.conclude(goal, { result: "unable", because });
+    const { clock, call } = this.ports;
+    const raised = (event: string) => this.raised.get(event)?.pipe(filter(Boolean)) ?? new Subject();
+    const performance = new Performance(binding!, { clock, call, navigator: this.navigator, raised });
+    this.tasks.set(goal.id, { goal, performance });
+    this.resume(goal);
+  }
+
+  resume(goal: Goal): void {
+    const task = this.tasks.get(goal.id);
+    if (!task) return this.adopt(goal);
+    this.running = task;
+    this.cutOff = this.parking = false;
+    if (!this.leasing.valid) return this.lapse();
+    this.leasing.guard(true);
+    this.steer();
+    this.repeatPercepts();
+  }
+
+  suspend(goal: Goal): void {
+    if (this.running?.goal.id !== goal.id) return;
+    this.running = undefined;
+    this.leasing.guard(false);
+    this.steer();
+  }
+
+  cancel(goal: Goal): void {
+    this.tasks.delete(goal.id);
+    this.suspend(goal);
+  }
+
+  adopt(goal: Goal): void {
+    this.suspend(goal);
+    const answer: Report = this.tasks.has(goal.id)
+      ? { kind: "halted", goal: goal.id }
+      : (this.results.get(goal.id) ?? { kind: "result", goal: goal.id, result: "gone" });
+    this.reports.next(answer);
+  }
+
+  lease(forMs: number): void {
+    this.leasing.renew(forMs);
+  }
+
+  /** Says again what an agent that has just started could not have heard. */
+  greet(): void {
+    const because = this.unfit();
+    if (because !== undefined) this.reports.next({ kind: "fitness", fit: false, because });
+    this.repeatPercepts();
+  }
+
+  /** The operator's pause. The vehicle holds, and its agent is not told, so the step stays with it. */
+  pause(): void {
+    this.paused = true;
+    this.steer();
+  }
+
+  unpause(): void {
+    this.paused = false;
+    this.steer();
+  }
+
+  /** The mission is over: a drone goes home and lands, and a rover stops. Completes when it is parked. */
+  park(): Observable<never> {
+    this.tasks.clear();
+    this.running = undefined;
+    this.leasing.guard(false);
+    this.parking = true;
+    this.steer();
+    return this.whenParked();
+  }
+
+  /** Lands or stops on the spot, and takes no more goals until `reset`. Completes when it is parked. */
+  abort(because: string): Observable<never> {
+    this.aborted ??= because;
+    this.reassess();
+    return this.whenParked();
+  }
+
+  /** A drone falls. Returns false, and lands instead, where the stack cannot cut its motors. */
+  cutMotors(): boolean {
+    this.motorsCut = this.ports.driver?.cutMotors !== undefined;
+    this.ports.driver?.cutMotors?.();
+    this.abort("its motors were cut");
+    return this.motorsCut;
+  }
+
+  /** Makes an aborted vehicle ready for another mission. */
+  reset(): void {
+    this.aborted = undefined;
+    this.motorsCut = this.paused = false;
+    this.reassess();
+  }
+
+  status(): BodyStatus {
+    return {
+      duty: this.activity.duty,
+      goal: this.running?.goal,
+      waitsForEvent: this.running?.performance.waitsForEvent ?? false,
+      pose: this.ports.driver?.pose(),
+      airborne: this.navigator?.airborne ?? false,
+      parked: this.parked$.value,
+      battery: this.fitness?.gauge.fraction,
+      unfit: this.unfit(),
+    };
+  }
+
+  /** Lets go of everything without stopping the vehicle: `abort` or `park` comes first. */
+  close(): void {
+    this.activity.subscription.unsubscribe();
+    this.subscriptions.unsubscribe();
+    this.leasing.guard(false);
+    this.fitness?.close();
+    this.ports.driver?.release();
+    this.reports.complete();
+  }
+
+  private monitor(monitor: Monitor): void {
+    const messages$ = this.ports.topic(monitor);
+    if (!messages$) return;
+    const state = new BehaviorSubject(false);
+    this.raised.set(monitor.event, state);
+    this.subscriptions.add(
+      watch(monitor, messages$, this.ports.clock).subscribe((raised) => {
+        if (raised) this.reports.next({ kind: "percept", event: monitor.event });
+        state.next(raised);
+      }),
+    );
+  }
+
+  /** What is still in view when a step begins is perceived during that step too. */
+  private repeatPercepts(): void {
+    for (const [event, state] of this.raised) if (state.value) this.reports.next({ kind: "percept", event });
+  }
+
+  private lapse(): void {
+    const { goal } = this.running!;
+    this.cutOff = true;
+    this.suspend(goal);
+    this.steer();
+    this.ports.note?.({ kind: "guarded", action: goal.action, step: goal.step });
+    this.reports.next({ kind: "halted", goal: goal.id });
+  }
+
+  private unfit(): string | undefined {
+    return this.aborted ?? this.fitness?.troubles.values().next().value;
+  }
+
+  private reassess(): void {
+    const because = this.unfit();
+    const givenUp = because === undefined ? [] : [...this.tasks.values()];
+    if (because !== undefined) {
+      this.tasks.clear();
+      this.running = undefined;
+      this.leasing.guard(false);
+    }
+    this.steer();
+    if (this.reportedUnfit !== (because !== undefined)) {
+      this.reportedUnfit = because !== undefined;
+      this.reports.next(
+        because === undefined ? { kind: "fitness", fit: true } : { kind: "fitness", fit: false, because },
+      );
+    }
+    for (const { goal } of givenUp) this.conclude(goal, { result: "unable", because });
+  }
+
+  private conclude(goal: Goal, outcome: Outcome): void {
+    const report: Report = { kind: "result", goal: goal.id, ...outcome };
+    this.results.set(goal.id, report);
+    if (this.results.size > keptResults) this.results.delete(this.results.keys().next().value!);
+    this.cancel(goal);
+    this.reports.next(report);
+  }
+
+  private duty(): Duty {
+    const troubles = this.fitness?.troubles;
+    if (troubles?.has("pilot") || this.motorsCut) return "piloted";
+    if (troubles?.has("tracking") || troubles?.has("fence")) return "dropping";
+    if (troubles?.has("flat") || this.aborted !== undefined) return "landing";
+    if (troubles?.has("battery") || (this.parking && this.navigator?.airborne)) return "returning";
+    if (this.paused) return "paused";
+    if (this.running) return "working";
+    return this.cutOff ? "cut-off" : "idle";
+  }
+
+  /** Makes the vehicle do what its state calls for, unless it is doing that already. */
+  private steer(): void {
+    const duty = this.duty();
+    const task = duty === "working" ? this.running : undefined;
+    if (duty === this.activity.duty && task === this.activity.task) return;
+    const previous = this.activity.subscription;
+    const subscription = new Subscription();
+    this.activity = { duty, task, subscription };
+    previous.unsubscribe();
+    this.parked$.next(false);
+    const stop = this.navigator?.stop() ?? EMPTY;
+    const work$ = task
+      ? concat(
+          stop,
+          defer(() => task.performance.run()),
+        ).pipe(catchError((error: unknown) => [inability(error)]))
+      : this.motionFor(duty);
+    subscription.add(
+      work$.subscribe({
+        next: (outcome) => subscription.closed || this.conclude(task!.goal, outcome),
+        complete: () => subscription.closed || this.parked$.next(!this.navigator?.airborne || duty === "piloted"),
+      }),
+    );
+  }
+
+  private motionFor(duty: Duty): Motion {
+    const { navigator } = this;
+    const { clock, vehicle } = this.ports;
+    if (!navigator) return EMPTY;
+    const orElse = (motion: Motion, fallback: Motion) =>
+      motion.pipe(catchError((error: unknown) => (inability(error), fallback)));
+    // Each way of getting down falls back on a blunter one, and the last is tried until it works.
+    const drop: Motion = orElse(
+      navigator.drop(),
+      defer(() => concat(after(clock, 1000), drop)),
+    );
+    const stop = orElse(navigator.stop(), drop);
+    const land = orElse(concat(navigator.stop(), navigator.land()), drop);
+    const goHome = orElse(concat(navigator.stop(), navigator.goHome()), land);
+    const whileAirborne = (motion: Motion) => defer(() => (navigator.airborne ? motion : EMPTY));
+    const idle = whileAirborne(concat(after(clock, vehicle.idleMs), goHome));
+    switch (duty) {
+      case "piloted":
+        navigator.release(true);
+        return EMPTY;
+      case "dropping":
+        return drop;
+      case "landing":
+        return land;
+      case "returning":
+        return vehicle.kind === "drone" ? concat(stop, whileAirborne(goHome)) : goHome;
+      case "cut-off": {
+        const { holdMs, then } = vehicle.lostLink;
+        const response = { land, return: goHome, hold: EMPTY }[then];
+        const wait = concat(
+          after(clock, holdMs),
+          defer(() => (this.leasing.valid ? idle : response)),
+        );
+        return concat(stop, vehicle.kind === "drone" ? whileAirborne(wait) : then === "return" ? wait : EMPTY);
+      }
+      case "idle":
+        return concat(stop, idle);
+      default:
+        return stop;
+    }
+  }
+
+  private whenParked(): Observable<never> {
+    return this.parked$.pipe(first(Boolean), ignoreElements());
+  }
+}
+
+/** Anything but `Unable` is a fault of Muster's own, and is not to be passed off as the vehicle's. */
+function inability(error: unknown): Outcome {
+  if (!(error instanceof Unable)) throw error;
+  return { result: "unable", because: error.message };
+}

@@ -1,0 +1,106 @@
+/** Watches for whatever makes a vehicle unfit to work: its battery, its tracking, its fence and a pilot. */
+import { Subscription, takeWhile } from "rxjs";
+import type { Clock } from "../agent/ports.js";
+import { every } from "../agent/timers.js";
+import { trespass } from "../language/fleet/geometry.js";
+import type { Vehicle } from "../language/fleet/model.js";
+import type { Driver } from "./driver.js";
+import { Gauge } from "./gauge.js";
+import type { Navigator } from "./navigator.js";
+
+export type Trouble = "pilot" | "tracking" | "fence" | "flat" | "battery";
+
+const periodMs = 100;
+const batteryPeriodMs = 1000;
+/** The way home is reckoned this much longer than it is, for traffic and wind. */
+const homewardFactor = 1.5;
+const homewardExtraS = 10;
+/** A resting battery's voltage recovers, so only a nearly full one counts as charged. */
+const chargedFraction = 0.9;
+
+export class Fitness {
+  readonly gauge: Gauge;
+  /** Each with its cause, in words. */
+  readonly troubles = new Map<Trouble, string>();
+  private readonly subscriptions = new Subscription();
+  private watching = false;
+  private batteryDueMs = -Infinity;
+
+  constructor(
+    private readonly vehicle: Vehicle,
+    private readonly clock: Clock,
+    private readonly driver: Driver,
+    private readonly navigator: Navigator,
+    private readonly changed: () => void,
+  ) {
+    this.gauge = new Gauge(vehicle.battery);
+  }
+
+  open(): void {
+    this.subscriptions.add(
+      this.driver.battery$.subscribe((reading) => {
+        this.gauge.read(reading, this.clock.now());
+        if (!this.watching) this.checkBattery();
+        // It may have been left in the air by a pilot, or by an earlier life of this process.
+        if (this.navigator.airborne) this.watch();
+      }),
+    );
+    this.subscriptions.add(this.driver.pilot$.subscribe((has) => this.set("pilot", has && "a pilot has taken over")));
+  }
+
+  /** Keeps watch from now until the vehicle is parked and nothing is amiss with its position. */
+  watch(): void {
+    if (this.watching) return;
+    this.watching = true;
+    let lastMs = this.clock.now();
+    const atWork = () => this.navigator.moving || this.navigator.airborne;
+    const needed = () => (this.watching = atWork() || this.troubles.has("tracking") || this.troubles.has("fence"));
+    let first = true;
+    const watch = every(this.clock, periodMs)
+      .pipe(takeWhile(() => first || needed()))
+      .subscribe(() => {
+        // The first tick comes from inside the motion that asked for the watch, which must not be ended under it.
+        if (first) return void (first = false);
+        if (atWork()) this.gauge.worked(this.clock.now() - lastMs);
+        lastMs = this.clock.now();
+        this.checkPosition();
+        if (lastMs >= this.batteryDueMs) this.checkBattery();
+      });
+    this.subscriptions.add(watch);
+  }
+
+  private checkPosition(): void {
+    const fix = this.navigator.fix();
+    const airborne = this.navigator.airborne;
+    // A drone that has begun to come down finishes doing so, even if its pose comes back or it drifts back in.
+    if (!fix || !airborne) this.set("tracking", !fix && "its pose has stopped coming");
+    const where = fix && trespass(this.vehicle, fix, 0);
+    if (where || (fix && !airborne)) this.set("fence", !!where && `it is ${where}`);
+  }
+
+  close(): void {
+    this.subscriptions.unsubscribe();
+  }
+
+  private checkBattery(): void {
+    this.batteryDueMs = this.clock.now() + batteryPeriodMs;
+    const { reserve, lastsMs } = this.vehicle.battery;
+    const { fraction } = this.gauge;
+    const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;
+    const homewardS = this.navigator.homewardS() * homewardFactor + homewardExtraS;
+    const needed = reserve + (homewardS * 1000) / lastsMs;
+    if (fraction <= reserve / 2) this.set("flat", left());
+    else if (fraction <= needed) this.set("battery", left());
+    else if (fraction >= chargedFraction && !this.navigator.airborne) {
+      this.set("flat", false);
+      this.set("battery", false);
+    }
+  }
+
+  private set(trouble: Trouble, because: string | false): void {
+    if (this.troubles.has(trouble) === (because !== false)) return;
+    if (because === false) this.troubles.delete(trouble);
+    else this.troubles.set(trouble, because);
+    this.changed();
+  }
+}

@@ -1,0 +1,36 @@
+/** How much charge is left: from the readings, and from time at work when they are late or there are none. */
+import { clamp } from "../language/fleet/geometry.js";
+import type { Battery } from "../language/fleet/model.js";
+import type { BatteryReading } from "./driver.js";
+
+/** A small battery's voltage dips with every burst of thrust, so it is averaged over about this long. */
+const smoothingMs = 5000;
+
+export class Gauge {
+  private left: number;
+  private volts: { readonly value: number; readonly atMs: number } | undefined;
+
+  constructor(private readonly battery: Battery) {
+    this.left = battery.charge;
+  }
+
+  get fraction(): number {
+    return clamp(this.left, 0, 1);
+  }
+
+  read(reading: BatteryReading, nowMs: number): void {
+    if ("fraction" in reading) {
+      if (Number.isFinite(reading.fraction)) this.left = reading.fraction;
+    } else if (this.battery.volts && Number.isFinite(reading.volts)) {
+      const { full, empty } = this.battery.volts;
+      const last = this.volts ?? { value: reading.volts, atMs: nowMs };
+      const value = reading.volts + (last.value - reading.volts) * Math.exp((last.atMs - nowMs) / smoothingMs);
+      this.volts = { value, atMs: nowMs };
+      this.left = (value - empty) / (full - empty);
+    }
+  }
+
+  worked(forMs: number): void {
+    this.left -= forMs / this.battery.lastsMs;
+  }
+}

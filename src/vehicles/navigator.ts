@@ -1,0 +1,244 @@
+/** The one set of motions, made of a driver's legs. Nothing reaches the driver unchecked by fence and traffic. */
+import { concat, concatMap, defer, EMPTY, first, from, ignoreElements, map, repeat, takeWhile, tap } from "rxjs";
+import { after, every } from "../agent/timers.js";
+import { atHeight, distanceM, forbidden, groundDistanceM, pointAt, trespass } from "../language/fleet/geometry.js";
+import type { Place, Point } from "../language/fleet/model.js";
+import { type Fix, type Motion, Unable } from "./driver.js";
+import { blockedMs, passage, retryMs, type Way } from "./passage.js";
+import { covering } from "./route.js";
+
+/** How long a motion waits for a first pose. */
+const locateMs = 5000;
+/** How long a drone waits for the ground below to clear before it looks for other ground. */
+const landingWaitMs = 3000;
+
+const now = (action: () => void): Motion =>
+  defer(() => {
+    action();
+    return EMPTY;
+  });
+
+export class Navigator {
+  /** Whether a motion has begun and the vehicle has not since been seen at rest. */
+  moving = false;
+  /** Unknown until the first take-off or landing, and again after somebody else has flown it. */
+  private flown: boolean | undefined;
+
+  /** `stirred` is called whenever the vehicle is about to move. */
+  constructor(
+    private readonly way: Way,
+    private readonly stirred: () => void,
+  ) {}
+
+  get airborne(): boolean {
+    const { vehicle, driver, router } = this.way;
+    if (vehicle.kind !== "drone") return false;
+    return driver.airborne?.() ?? this.flown ?? (driver.pose()?.z ?? -Infinity) > (vehicle.home.z + router.floorM) / 2;
+  }
+
+  /** The pose, unless it is too old to steer by. */
+  fix(): Fix | undefined {
+    const { driver, clock, vehicle } = this.way;
+    const fix = driver.pose();
+    return fix && clock.now() - fix.atMs <= vehicle.pose.timeoutMs ? fix : undefined;
+  }
+
+  /** Where it is, as a place to come back to. Nothing for a drone on the ground, which must not take off for that. */
+  station(): Place | undefined {
+    const here = this.way.traffic.line[0];
+    if (!here || forbidden(this.way.vehicle, here)) return undefined;
+    return this.way.vehicle.kind === "drone" && !this.airborne ? undefined : { name: "where it left off", ...here };
+  }
+
+  /** Climbs or sinks on the spot to `zM`, taking off if need be. */
+  takeOff(zM = this.way.vehicle.cruiseM): Motion {
+    return this.located((here) => {
+      const to = atHeight(here, zM);
+      if (this.airborne && here.z >= this.way.router.floorM - this.way.vehicle.shape.marginM) return this.travel(to);
+      const { driver, vehicle } = this.way;
+      // It may stand nearer to the fence than it would be sent, so only the height is judged.
+      if (zM > vehicle.bounds.ceilingM) throw new Unable(`${zM} m is above the ceiling`);
+      const climb = defer(() => {
+        const motion = this.airborne ? driver.goTo(to, vehicle.limits.speedMps) : driver.takeOff(zM);
+        this.flown = true;
+        return motion;
+      });
+      return this.move(
+        concat(
+          this.column(to, false),
+          climb,
+          now(() => this.way.traffic.reached()),
+        ),
+      );
+    });
+  }
+
+  /** Goes to the place. Outdoors a drone gets there by way of its own layer, unless told to go `direct`. */
+  goTo(place: Place, speedMps = Infinity, direct = false): Motion {
+    const { vehicle, router } = this.way;
+    const to = pointAt(vehicle, place);
+    return this.located((here) => {
+      const because = forbidden(vehicle, to);
+      if (because) throw new Unable(`${place.name} is ${because}`);
+      const last = this.travel(to, speedMps, place.yawRad);
+      if (vehicle.kind !== "drone") return last;
+      if (vehicle.outdoors && !direct && groundDistanceM(here, to) > 2 * vehicle.shape.marginM) {
+        return concat(this.takeOff(), this.travel(atHeight(to, vehicle.cruiseM), speedMps), last);
+      }
+      const low = !this.airborne || here.z < router.floorM - vehicle.shape.marginM;
+      return low ? concat(this.takeOff(Math.max(router.floorM, Math.min(to.z, vehicle.cruiseM))), last) : last;
+    });
+  }
+
+  /** Lands here, or on the nearest clear ground if a vehicle stays in the way. */
+  land(): Motion {
+    return defer(() => {
+      if (!this.airborne) return EMPTY;
+      const { traffic, router, vehicle, driver } = this.way;
+      const ground = (point: Point) => atHeight(point, vehicle.home.z);
+      const elsewhere = () => {
+        const here = traffic.line[0]!;
+        const obstacles = traffic.obstacles();
+        const spot = router.spotsNear(here).find((it) => !covering(obstacles, it, ground(it)));
+        return concat(spot ? this.travel(spot) : EMPTY, this.land());
+      };
+      const descent = concat(
+        driver.land(),
+        now(() => this.touchDown()),
+      );
+      return this.located((here) =>
+        this.move(
+          concat(
+            this.column(ground(here), true),
+            defer(() => (traffic.line.length > 1 ? descent : elsewhere())),
+          ),
+        ),
+      );
+    });
+  }
+
+  goHome(): Motion {
+    const { home, kind, shape } = this.way.vehicle;
+    return this.located((here) => {
+      if (!this.airborne && groundDistanceM(here, home) <= 2 * shape.marginM) return EMPTY;
+      const place = { name: "home", x: home.x, y: home.y, yawRad: kind === "rover" ? home.yawRad : undefined };
+      return concat(this.goTo(place), this.land());
+    });
+  }
+
+  /** Comes to rest, if it is not at rest. */
+  stop(): Motion {
+    return defer(() => {
+      if (!this.moving) return EMPTY;
+      const grounded = this.way.vehicle.kind === "drone" && !this.airborne;
+      return concat(
+        grounded ? EMPTY : this.way.driver.hold(),
+        now(() => this.settle()),
+      );
+    });
+  }
+
+  /** Lands or stops at once and asks nobody, for a vehicle that cannot be trusted to go anywhere. */
+  drop(): Motion {
+    return defer(() => {
+      if (!this.airborne) return this.stop();
+      const { traffic, vehicle, driver } = this.way;
+      traffic.seize(atHeight(traffic.line[0] ?? vehicle.home, vehicle.home.z));
+      return this.move(
+        concat(
+          driver.land(),
+          now(() => this.touchDown()),
+        ),
+      );
+    });
+  }
+
+  /** Leaves the vehicle to a pilot, or to a call that moves it. */
+  release(toPilot: boolean): void {
+    this.way.driver.release();
+    this.flown = undefined;
+    this.settle();
+    this.moving = !toPilot;
+    this.stirred();
+  }
+
+  /** How long the way home would take with nothing else about. */
+  homewardS(): number {
+    const { vehicle, router, driver } = this.way;
+    const here = driver.pose() ?? vehicle.home;
+    const start = pointAt(vehicle, { x: here.x, y: here.y });
+    const overHome = atHeight(vehicle.home, start.z);
+    const line = [here, start, ...(router.find(start, [overHome]) ?? [overHome]), vehicle.home];
+    return line.slice(1).reduce((total, to, i) => total + router.travelS(line[i]!, to), 0);
+  }
+
+  private travel(to: Point, wantedMps = Infinity, yawRad?: number): Motion {
+    const { vehicle, router, driver } = this.way;
+    const speedMps = Math.min(wantedMps, vehicle.limits.speedMps);
+    return this.located((here) => {
+      if (yawRad === undefined && distanceM(here, to) < vehicle.shape.marginM / 2) return EMPTY;
+      if (!vehicle.ownAvoidance) return this.move(passage(this.way, to, speedMps, yawRad));
+      const route = router.find(here, [to]);
+      if (!route) throw new Unable("the fence and the keep-out zones leave no way there");
+      return this.move(from(route).pipe(concatMap((it) => driver.goTo(it, speedMps, it === to ? yawRad : undefined))));
+    });
+  }
+
+  /** Claims the way straight up or down to `to`. A landing that stays blocked completes without its claim. */
+  private column(to: Point, landing: boolean): Motion {
+    const { traffic, clock } = this.way;
+    return defer(() => {
+      const untilMs = clock.now() + (landing ? landingWaitMs : blockedMs);
+      return traffic.extend([to], landing).pipe(
+        tap((obstacle) => {
+          traffic.wants = obstacle && [traffic.line[0]!, to];
+          if (obstacle && !landing && clock.now() > untilMs) {
+            throw new Unable(`${obstacle.name} has been in the way of its take-off for ${blockedMs / 1000} s`);
+          }
+        }),
+        repeat({ delay: () => concat(after(clock, retryMs), [0]) }),
+        takeWhile((obstacle) => obstacle !== undefined && clock.now() <= untilMs),
+        ignoreElements(),
+      );
+    });
+  }
+
+  private located(motion: (here: Point) => Motion): Motion {
+    const { clock, traffic, vehicle } = this.way;
+    return defer(() => {
+      const untilMs = clock.now() + locateMs;
+      return every(clock, retryMs).pipe(
+        map(() => this.fix()),
+        first((fix) => fix !== undefined || clock.now() >= untilMs),
+        concatMap((fix) => {
+          if (!fix) throw new Unable("it has no pose");
+          const where = trespass(vehicle, fix, 0);
+          if (where) throw new Unable(`it is ${where}`);
+          return motion(traffic.line[0]!);
+        }),
+      );
+    });
+  }
+
+  private move(motion: Motion): Motion {
+    const begin = () => {
+      this.moving = true;
+      this.stirred();
+    };
+    return concat(
+      now(begin),
+      motion,
+      now(() => this.settle()),
+    );
+  }
+
+  private touchDown(): void {
+    this.flown = false;
+    this.way.traffic.reached();
+  }
+
+  private settle(): void {
+    this.moving = false;
+    this.way.traffic.rest();
+  }
+}

@@ -1,0 +1,144 @@
+/** One journey to one point through traffic: claim a stretch, drive it, and find another way when it is taken. */
+import { Observable, type Subscriber, type Subscription } from "rxjs";
+import type { Clock } from "../agent/ports.js";
+import { every } from "../agent/timers.js";
+import { between, clearance, distanceM, lengthM } from "../language/fleet/geometry.js";
+import type { Point, Vehicle } from "../language/fleet/model.js";
+import { type Driver, type Motion, Unable } from "./driver.js";
+import { covering, type Obstacle, obstructing, type Router } from "./route.js";
+import type { Traffic } from "./traffic.js";
+
+export const retryMs = 200;
+/** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
+export const blockedMs = 60_000;
+/** A vehicle with the right of way gives it up after this long: the other may have nowhere to go. */
+const courtesyMs = 5000;
+/** Beyond its braking distance, a vehicle holds between one and two stretches of this much travel. */
+const stretchS = 1.2;
+
+export interface Way {
+  readonly vehicle: Vehicle;
+  readonly clock: Clock;
+  readonly driver: Driver;
+  readonly traffic: Traffic;
+  readonly router: Router;
+}
+
+/** The first `wantedM` of a route that sets out from `from`, and the rest. */
+function split(from: Point, route: readonly Point[], wantedM: number): [Point[], Point[]] {
+  let leftM = wantedM;
+  for (const [i, to] of route.entries()) {
+    const at = route[i - 1] ?? from;
+    const legM = distanceM(at, to);
+    // A scrap of a leg is not worth a claim of its own.
+    if (legM > leftM + wantedM / 4) return [[...route.slice(0, i), between(at, to, leftM / legM)], route.slice(i)];
+    leftM -= legM;
+    if (leftM <= wantedM / 4) return [route.slice(0, i + 1), route.slice(i + 1)];
+  }
+  return [[...route], []];
+}
+
+class Passage {
+  /** What is still to be claimed. It ends short of the destination while the vehicle is making way for another. */
+  private route: Point[] = [];
+  private detours = 0;
+  private asking = false;
+  private driving: { readonly to: Point; motion?: Subscription } | undefined;
+  private movedAtMs: number;
+  private movedTo: Point;
+  private blocker: Obstacle | undefined;
+
+  constructor(
+    private readonly way: Way,
+    private readonly to: Point,
+    private readonly speedMps: number,
+    private readonly yawRad: number | undefined,
+    private readonly subscriber: Subscriber<never>,
+  ) {
+    this.movedAtMs = way.clock.now();
+    this.movedTo = way.traffic.line[0]!;
+  }
+
+  think(): void {
+    const { traffic, clock, vehicle } = this.way;
+    const { line } = traffic;
+    const end = line.at(-1)!;
+    if (distanceM(line[0]!, this.movedTo) > vehicle.shape.marginM) {
+      [this.movedTo, this.movedAtMs] = [line[0]!, clock.now()];
+    }
+    if (clock.now() - this.movedAtMs > blockedMs) {
+      const cause = this.blocker && !this.driving ? `${this.blocker.name} has been in its way` : "it has been stuck";
+      return this.subscriber.error(new Unable(`${cause} for ${blockedMs / 1000} s`));
+    }
+    const stretchM = this.speedMps * stretchS;
+    const heldM = stretchM + this.speedMps ** 2 / (2 * vehicle.limits.accelerationMps2);
+    if (this.asking || end === this.to || lengthM(line) > heldM) return;
+    // Each detour lengthens the next claim, up to the whole way, so that vehicles cannot dodge each other for ever.
+    const wantedM = (heldM - lengthM(line) + stretchM) * 1.2 ** Math.max(0, this.detours - 3);
+    const sightM = wantedM + stretchM;
+    const near = traffic.obstacles().filter((it) => (clearance(end, end, it.line, it) - 1) * it.acrossM < sightM);
+    const [next] = split(end, this.route, wantedM);
+    if (next.length === 0 || next.some((to, i) => obstructing(near, next[i - 1] ?? end, to))) this.reroute(end, near);
+    if (!this.subscriber.closed) this.claim(...split(end, this.route, wantedM));
+  }
+
+  private reroute(from: Point, near: readonly Obstacle[]): void {
+    const { router, traffic, clock } = this.way;
+    // A vehicle that is already nearer to another than it should be can still go as near again to its destination.
+    const taken = covering(near, this.to) && obstructing(near, from, this.to);
+    const route = taken ? undefined : router.find(from, [this.to], near);
+    traffic.wants = undefined;
+    if (route) {
+      this.detours++;
+      this.route = route;
+      return;
+    }
+    const wish = router.find(from, [this.to]);
+    if (!wish) return this.subscriber.error(new Unable("the fence and the keep-out zones leave no way there"));
+    traffic.wants = [from, ...wish];
+    this.blocker = wish.map((to, i) => obstructing(near, wish[i - 1] ?? from, to)).find(Boolean);
+    const wanted = traffic.wanted(clock.now() - this.movedAtMs > courtesyMs);
+    const aside = (spot: Point) => !covering(wanted, spot) && !covering(near, spot);
+    this.route = (covering(wanted, from) && router.find(from, router.spotsNear(from).filter(aside), near)) || [];
+  }
+
+  private claim(stretch: readonly Point[], rest: Point[]): void {
+    this.asking = true;
+    const asking = this.way.traffic.extend(stretch).subscribe({
+      error: (error) => this.subscriber.error(error),
+      next: (obstacle) => {
+        this.asking = false;
+        if (obstacle) this.blocker = obstacle;
+        else this.route = rest;
+        this.drive();
+      },
+    });
+    this.subscriber.add(asking);
+  }
+
+  private drive(): void {
+    const { traffic, driver } = this.way;
+    const to = traffic.line[1];
+    if (!to || to === this.driving?.to) return;
+    this.driving?.motion?.unsubscribe();
+    const driving: typeof this.driving = (this.driving = { to });
+    driving.motion = driver.goTo(to, this.speedMps, to === this.to ? this.yawRad : undefined).subscribe({
+      error: (error) => this.subscriber.error(error),
+      complete: () => {
+        this.driving = undefined;
+        traffic.reached();
+        if (to === this.to) this.subscriber.complete();
+        else this.drive();
+      },
+    });
+    this.subscriber.add(driving.motion);
+  }
+}
+
+export function passage(way: Way, to: Point, speedMps: number, yawRad?: number): Motion {
+  return new Observable((subscriber) => {
+    // A copy, so that arrival can be told by identity even when the vehicle has been here before.
+    const journey = new Passage(way, { ...to }, speedMps, yawRad, subscriber);
+    return every(way.clock, retryMs).subscribe(() => journey.think());
+  });
+}

@@ -1,0 +1,152 @@
+/** Finds a way that stays inside the fence, out of keep-out zones and clear of other vehicles. */
+import FlatQueue from "flatqueue";
+import {
+  atHeight,
+  berthM,
+  clamp,
+  clearance,
+  forbidden,
+  groundDistanceM,
+  outlineGapM,
+  type Spacing,
+} from "../language/fleet/geometry.js";
+import type { Area, Point, Vehicle } from "../language/fleet/model.js";
+
+/** A line on which another vehicle may be, and the room to leave round it. */
+export interface Obstacle extends Spacing {
+  readonly name: string;
+  readonly line: readonly Point[];
+}
+
+/** What slowing for a corner and setting off again costs. */
+const cornerS = 1.5;
+/** Lets a vehicle that is already too near something move along it or away, in spite of rounding. */
+const slack = 1e-6;
+
+/** The first obstacle that going from `a` to `b` would bring too near, and nearer than it is at `a`. */
+export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point): Obstacle | undefined {
+  return obstacles.find((obstacle) => {
+    const least = clearance(a, b, obstacle.line, obstacle);
+    return least < 1 && (least < slack || least < clearance(a, a, obstacle.line, obstacle) - slack);
+  });
+}
+
+export const covering = (obstacles: readonly Obstacle[], a: Point, b = a): Obstacle | undefined =>
+  obstacles.find((obstacle) => clearance(a, b, obstacle.line, obstacle) < 1);
+
+export function ring(centre: Point, radiusM: number, count: number): Point[] {
+  return Array.from({ length: count }, (_, i) => {
+    const angle = (2 * Math.PI * i) / count;
+    return { x: centre.x + radiusM * Math.cos(angle), y: centre.y + radiusM * Math.sin(angle), z: centre.z };
+  });
+}
+
+/** Points just off each corner that juts into the way. `side` is 1 to pass outside the area and -1 inside. */
+function turningPoints({ corners }: Area, side: 1 | -1, roomM: number): Point[] {
+  return corners.flatMap((corner, i) => {
+    const [before, next] = [corners.at(i - 1)!, corners[(i + 1) % corners.length]!];
+    const inRad = Math.atan2(corner.y - before.y, corner.x - before.x);
+    const outRad = Math.atan2(next.y - corner.y, next.x - corner.x);
+    const bendRad = Math.atan2(Math.sin(outRad - inRad), Math.cos(outRad - inRad));
+    if (bendRad * side <= 0) return [];
+    // One point would stand far off a sharp corner, so that gets two.
+    const pieces = Math.abs(bendRad) > 1.7 ? 2 : 1;
+    const offM = roomM / Math.cos(bendRad / (2 * pieces));
+    return Array.from({ length: pieces }, (_, piece) => {
+      const angle = inRad - (side * Math.PI) / 2 + (bendRad * (piece + 0.5)) / pieces;
+      return { x: corner.x + offM * Math.cos(angle), y: corner.y + offM * Math.sin(angle), z: 0 };
+    });
+  });
+}
+
+export class Router {
+  /** The lowest that a drone flies other than straight up or down. */
+  readonly floorM: number;
+  private readonly outlines: readonly Area[];
+  private readonly corners: readonly Point[];
+
+  constructor(private readonly vehicle: Vehicle) {
+    const { bounds, shape, home, cruiseM } = vehicle;
+    const roomM = berthM(shape) * 1.02;
+    this.floorM = Math.min(cruiseM, home.z + shape.heightM + 2 * shape.marginM);
+    this.outlines = bounds.fence ? [bounds.fence, ...bounds.keepOut] : bounds.keepOut;
+    this.corners = this.outlines
+      .flatMap((area) => turningPoints(area, area === bounds.fence ? -1 : 1, roomM))
+      .filter((corner) => !forbidden(vehicle, atHeight(corner, home.z)));
+  }
+
+  travelS(a: Point, b: Point): number {
+    const { speedMps, climbMps } = this.vehicle.limits;
+    return Math.max(groundDistanceM(a, b) / speedMps, Math.abs(a.z - b.z) / climbMps);
+  }
+
+  /** The quickest way found from `from` to any of `ends`, without `from`. The ends must be places where it may be. */
+  find(from: Point, ends: readonly Point[], obstacles: readonly Obstacle[] = []): Point[] | undefined {
+    const only = ends.length === 1 ? ends[0] : undefined;
+    if (only && this.open(from, only, obstacles)) return [only];
+    if (ends.length === 0) return undefined;
+    const points = [from, ...ends, ...this.waypoints(from, only ?? from, obstacles)];
+    const cameFrom = new Map<number, number>();
+    // A* that tests a leg only when it is about to be used: most never are.
+    const legs = new FlatQueue<{ from: number; to: number; costS: number }>();
+    legs.push({ from: 0, to: 0, costS: 0 }, 0);
+    for (let leg = legs.pop(); leg; leg = legs.pop()) {
+      const reached = points[leg.to]!;
+      if (cameFrom.has(leg.to) || (leg.to > 0 && !this.open(points[leg.from]!, reached, obstacles))) continue;
+      cameFrom.set(leg.to, leg.from);
+      if (leg.to > 0 && leg.to <= ends.length) {
+        const way = [];
+        for (let at = leg.to; at > 0; at = cameFrom.get(at)!) way.push(points[at]!);
+        return way.reverse();
+      }
+      for (const [to, point] of points.entries()) {
+        if (cameFrom.has(to)) continue;
+        const costS = leg.costS + this.travelS(reached, point) + cornerS;
+        const restS = only && point !== only ? this.travelS(point, only) + cornerS : 0;
+        legs.push({ from: leg.to, to, costS }, costS + restS);
+      }
+    }
+    return undefined;
+  }
+
+  /** Places to stand at the height of `centre`: round it, nearest first, and then round the corners of the bounds. */
+  spotsNear(centre: Point): Point[] {
+    const stepM = 2.2 * berthM(this.vehicle.shape);
+    const round = [1, 2, 3].flatMap((steps) => ring(centre, steps * stepM, 8));
+    const corners = this.corners
+      .toSorted((a, b) => groundDistanceM(a, centre) - groundDistanceM(b, centre))
+      .slice(0, 8)
+      .flatMap((corner) => ring(atHeight(corner, centre.z), 1.5 * stepM, 8));
+    return [...round, ...corners].filter((spot) => !forbidden(this.vehicle, spot));
+  }
+
+  private open(a: Point, b: Point, obstacles: readonly Obstacle[]): boolean {
+    if (obstructing(obstacles, a, b)) return false;
+    const roomM = berthM(this.vehicle.shape);
+    return this.outlines.every((area) => {
+      const gapM = outlineGapM(area, a, b);
+      return gapM >= roomM - slack || (gapM > slack && gapM >= outlineGapM(area, a, a) - slack);
+    });
+  }
+
+  private waypoints(from: Point, to: Point, obstacles: readonly Obstacle[]): Point[] {
+    const { kind, outdoors, bounds, shape } = this.vehicle;
+    // Outdoors a drone keeps to its layer, because the others count on that when the radio is down.
+    const climbs = kind === "drone" && !outdoors;
+    const round = obstacles.flatMap(({ line, acrossM, upM }) => {
+      const tips = line.length > 1 ? [line[0]!, line.at(-1)!] : line;
+      return tips.flatMap((tip) => {
+        const beside = ring(atHeight(tip, to.z), acrossM * 1.25, 6);
+        if (!climbs || upM === Infinity) return beside;
+        const heights = [1.1, -1.1].map((side) =>
+          clamp(tip.z + side * upM, this.floorM, bounds.ceilingM - shape.marginM),
+        );
+        return [...beside, ...heights.flatMap((z) => [atHeight(tip, z), atHeight(from, z)])];
+      });
+    });
+    return [
+      ...this.corners.map((corner) => atHeight(corner, to.z)),
+      ...round.filter((point) => !forbidden(this.vehicle, point)),
+    ].filter((point) => !covering(obstacles, point));
+  }
+}

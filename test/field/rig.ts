@@ -1,0 +1,118 @@
+/** A fleet in the embedded field with no agents: the test gives the goals. */
+import FlatQueue from "flatqueue";
+import { NEVER } from "rxjs";
+import type { Report } from "../../src/kernel/io.js";
+import { clearance, separation, trespass } from "../../src/language/fleet/geometry.js";
+import type { Fleet } from "../../src/language/fleet/model.js";
+import { EmbeddedField, type FieldOptions } from "../../src/sim/field/field.js";
+import { compileInline, type Inline } from "../support/compile.js";
+
+export class TestClock {
+  events = 0;
+  private nowMs = 0;
+  private readonly times = new FlatQueue<number>();
+  private readonly due = new Map<number, Set<() => void>>();
+
+  now = () => this.nowMs;
+
+  at = (atMs: number, callback: () => void) => {
+    const when = Math.max(atMs, this.nowMs);
+    if (!this.due.has(when)) {
+      this.due.set(when, new Set());
+      this.times.push(when, when);
+    }
+    const [callbacks, own] = [this.due.get(when)!, () => callback()];
+    callbacks.add(own);
+    return () => void callbacks.delete(own);
+  };
+
+  run(forMs: number) {
+    const untilMs = this.nowMs + forMs;
+    while (this.times.length > 0 && this.times.peek()! <= untilMs) {
+      this.nowMs = this.times.pop()!;
+      for (const callback of this.due.get(this.nowMs)!) {
+        this.events++;
+        callback();
+      }
+      this.due.delete(this.nowMs);
+    }
+    this.nowMs = untilMs;
+  }
+}
+
+/** A mission in which each vehicle can do the fleet's actions and its own. */
+export function missionFor(fleet): Inline {
+  const can = (vehicle) => Object.keys({ ...fleet.actions, ...vehicle.actions });
+  const agents = Object.fromEntries(Object.entries(fleet.vehicles).map(([name, it]) => [name, { can: can(it) }]));
+  const [first = "Idle"] = Object.values(agents).flatMap((agent) => agent.can);
+  if (first === "Idle") Object.values(agents)[0]!.can.push(first);
+  return {
+    recipes: `R => Goal\nSUBACTIONS: ${first}\nSUCCEED_WHEN: ${first}`,
+    mission: { goal: "Goal", agents },
+    fleet,
+  };
+}
+
+export const fleetOf = (fleet, files?): Fleet => compileInline({ ...missionFor(fleet), files }).fleet!;
+
+export const goal = (action: string) => ({ id: action, action, step: `Goal/${action}` });
+
+const ignore = () => {};
+const unscripted = {
+  start: ignore,
+  suspend: ignore,
+  resume: ignore,
+  cancel: ignore,
+  adopt: ignore,
+  lease: ignore,
+  kill: ignore,
+  reports$: NEVER,
+};
+
+export function rig(fleet: Fleet, options?: FieldOptions) {
+  const clock = new TestClock();
+  const field = new EmbeddedField(fleet, clock, options);
+  const reports: (Report & { agent: string; atMs: number })[] = [];
+  const incidents: object[] = [];
+  const bodies = Object.fromEntries(
+    [...fleet.vehicles.keys()].map((agent) => {
+      const body = field.body(agent, unscripted, (incident) => incidents.push(incident));
+      body.reports$.subscribe((report) => reports.push({ ...report, agent, atMs: clock.now() }));
+      body.lease(1e9);
+      return [agent, body];
+    }),
+  );
+  const machines = [...field.machines.values()];
+  /** The worst seen so far. `nearest` is a multiple of the set separation. */
+  const worst = { nearest: Infinity, trespass: undefined as string | undefined, speedMps: 0 };
+  let before = machines.map((machine) => machine.truth());
+  const sampleMs = 50;
+  function look() {
+    const poses = machines.map((machine) => machine.truth());
+    for (const [i, pose] of poses.entries()) {
+      const { vehicle } = machines[i]!;
+      worst.trespass ??= trespass(vehicle, pose, vehicle.shape.radiusM);
+      worst.speedMps = Math.max(
+        worst.speedMps,
+        (Math.hypot(pose.x - before[i]!.x, pose.y - before[i]!.y) * 1000) / sampleMs,
+      );
+      for (let j = 0; j < i; j++) {
+        const spacing = separation(vehicle.shape, machines[j]!.vehicle.shape);
+        worst.nearest = Math.min(worst.nearest, clearance(pose, pose, [poses[j]!], spacing));
+      }
+    }
+    before = poses;
+  }
+  /** Runs for `seconds`, or until `done`. */
+  function run(seconds: number, done = () => false) {
+    for (let ms = 0; ms < seconds * 1000 && !done(); ms += sampleMs) {
+      clock.run(sampleMs);
+      look();
+    }
+  }
+  const results = () => reports.filter((report) => report.kind === "result");
+  /** Runs until there are `count` results in all, and gives them. */
+  const finish = (count = 1, seconds = 300) => (run(seconds, () => results().length >= count), results());
+  const at = (agent: string) => field.machines.get(agent)!.truth();
+  return { clock, field, bodies, reports, incidents, worst, run, results, finish, at };
+}
