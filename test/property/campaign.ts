@@ -1,8 +1,8 @@
 /**
  * Runs a generated suite on all cores, or tells the story of one seed.
  *
- *   npm run campaign -- faults|agreement [--from 1] [--runs 100000] [--threads N]
- *   npm run campaign -- faults|agreement --seed N [--whole] [--sent] [--link]
+ *   npm run script -- test/property/campaign.ts faults|agreement [--from 1] [--runs 100000] [--threads N]
+ *   npm run script -- test/property/campaign.ts faults|agreement --seed N [--whole] [--sent] [--link]
  */
 import { inspect, parseArgs } from "node:util";
 import { isMainThread, workerData } from "node:worker_threads";

@@ -52,7 +52,8 @@ export function trial(suite: Suite, made: Case, traceLink = false) {
   }
 }
 
-export const replayCommand = (suite: Suite, seed: number) => `npm run campaign -- ${suite.name} --seed ${seed}`;
+export const replayCommand = (suite: Suite, seed: number) =>
+  `npm run script -- test/property/campaign.ts ${suite.name} --seed ${seed}`;
 
 /** Runs seeds 1 to `runs` here, for a test. */
 export function slice(suite: Suite, runs: number) {
