@@ -8,8 +8,10 @@ export interface Beacon {
   readonly serial: number;
   /** The vehicle is, and will stay, on this line. One point when it stands still. */
   readonly claim: readonly Point[];
-  /** The way that it would take, while others are blocking it. */
+  /** The way that it means to go on from the end of its claim. */
   readonly wants?: readonly Point[];
+  /** Others stand in that way, and it has found no other. */
+  readonly blocked?: boolean;
   /** Every vehicle that hears this is to answer. */
   readonly asks?: boolean;
   /** An answer concerns only the vehicle that asked. */

@@ -4,8 +4,9 @@ import { after, every } from "../agent/timers.js";
 import { atHeight, distanceM, forbidden, groundDistanceM, pointAt, trespass } from "../language/fleet/geometry.js";
 import type { Place, Point } from "../language/fleet/model.js";
 import { type Fix, type Motion, Unable } from "./driver.js";
-import { blockedMs, passage, retryMs, type Way } from "./passage.js";
-import { covering } from "./route.js";
+import { passage, retryMs, type Way } from "./passage.js";
+import { covering, travelS } from "./route.js";
+import { blockedMs } from "./traffic.js";
 
 /** How long a motion waits for a first pose. */
 const locateMs = 5000;
@@ -80,6 +81,7 @@ export class Navigator {
     return this.located((here) => {
       const because = forbidden(vehicle, to);
       if (because) throw new Unable(`${place.name} is ${because}`);
+      if (!this.airborne) router.require(atHeight(here, to.z), to);
       const last = this.travel(to, speedMps, place.yawRad);
       if (vehicle.kind !== "drone") return last;
       if (vehicle.outdoors && !direct && groundDistanceM(here, to) > 2 * vehicle.shape.marginM) {
@@ -169,7 +171,7 @@ export class Navigator {
     const start = pointAt(vehicle, { x: here.x, y: here.y });
     const overHome = atHeight(vehicle.home, start.z);
     const line = [here, start, ...(router.find(start, [overHome]) ?? [overHome]), vehicle.home];
-    return line.slice(1).reduce((total, to, i) => total + router.travelS(line[i]!, to), 0);
+    return line.slice(1).reduce((total, to, i) => total + travelS(vehicle.limits, line[i]!, to), 0);
   }
 
   private travel(to: Point, wantedMps = Infinity, yawRad?: number): Motion {
@@ -178,8 +180,7 @@ export class Navigator {
     return this.located((here) => {
       if (yawRad === undefined && distanceM(here, to) < vehicle.shape.marginM / 2) return EMPTY;
       if (!vehicle.ownAvoidance) return this.move(passage(this.way, to, speedMps, yawRad));
-      const route = router.find(here, [to]);
-      if (!route) throw new Unable("the fence and the keep-out zones leave no way there");
+      const route = router.require(here, to);
       return this.move(from(route).pipe(concatMap((it) => driver.goTo(it, speedMps, it === to ? yawRad : undefined))));
     });
   }
@@ -191,7 +192,7 @@ export class Navigator {
       const untilMs = clock.now() + (landing ? landingWaitMs : blockedMs);
       return traffic.extend([to], landing).pipe(
         tap((obstacle) => {
-          traffic.wants = obstacle && [traffic.line[0]!, to];
+          traffic.intent = obstacle ? { wants: [to], blocked: true } : {};
           if (obstacle && !landing && clock.now() > untilMs) {
             throw new Unable(`${obstacle.name} has been in the way of its take-off for ${blockedMs / 1000} s`);
           }

@@ -1,11 +1,12 @@
 /** What one vehicle knows of another that it could meet, and what it assumes once that one falls silent. */
-import { atHeight, plannedSeparation, shareGround, type Spacing } from "../language/fleet/geometry.js";
+import { atHeight, plannedSeparation, shareGround, type Spacing, straightened } from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon } from "./beacon.js";
+import { secondsAlong, type Track } from "./forecast.js";
 import type { Obstacle } from "./route.js";
 
 /** After this long without an answer, a vehicle may be doing what it does when its link is lost. */
-const doubtMs = 1000;
+export const doubtMs = 1000;
 /** Outlasts the team's lease, after which a vehicle on the losing side of a split has stopped. */
 const stoppedMs = 6000;
 
@@ -17,7 +18,8 @@ export class Neighbour {
   readonly mayMove: boolean;
   private readonly spacing: Spacing;
   private readonly patienceMs: number;
-  private last: Pick<Beacon, "serial" | "claim" | "wants">;
+  private last: Omit<Beacon, "from">;
+  private lastAtMs = 0;
   private unansweredSinceMs = Infinity;
 
   constructor(
@@ -34,8 +36,8 @@ export class Neighbour {
     this.last = { serial: -1, claim: [other.start] };
   }
 
-  heard(beacon: Beacon): void {
-    if (beacon.serial > this.last.serial) this.last = beacon;
+  heard(beacon: Beacon, nowMs: number): void {
+    if (beacon.serial > this.last.serial) [this.last, this.lastAtMs] = [beacon, nowMs];
     this.unansweredSinceMs = Infinity;
   }
 
@@ -43,8 +45,8 @@ export class Neighbour {
     this.unansweredSinceMs = Math.min(this.unansweredSinceMs, nowMs);
   }
 
-  writtenOff(nowMs: number, inAHurry: boolean): boolean {
-    return nowMs - this.unansweredSinceMs >= (inAHurry ? doubtMs : this.patienceMs);
+  writtenOff(nowMs: number): boolean {
+    return nowMs - this.unansweredSinceMs >= this.patienceMs;
   }
 
   obstacles(nowMs: number): Obstacle[] {
@@ -63,7 +65,17 @@ export class Neighbour {
   }
 
   wanted(): Obstacle[] {
-    return this.last.wants?.length ? [this.along(this.last.wants)] : [];
+    const { blocked, claim, wants = [] } = this.last;
+    return blocked ? [this.along([claim.at(-1)!, ...wants])] : [];
+  }
+
+  track(nowMs: number): Track {
+    const { blocked, claim, wants = [] } = this.last;
+    const line = straightened(blocked ? claim : [...claim, ...wants]);
+    const points = secondsAlong(line, this.other.limits, (nowMs - this.lastAtMs) / 1000);
+    // One without the right of way will do most of the avoiding, if it is going anywhere.
+    const weight = this.outranks || wants.length === 0 || blocked ? 2 : 0.5;
+    return { points, weight, acrossM: this.spacing.acrossM, upM: this.spacing.upM };
   }
 
   private along(line: readonly Point[]): Obstacle {

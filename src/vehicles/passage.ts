@@ -5,16 +5,21 @@ import { every } from "../agent/timers.js";
 import { between, clearance, distanceM, lengthM } from "../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../language/fleet/model.js";
 import { type Driver, type Motion, Unable } from "./driver.js";
-import { covering, type Obstacle, obstructing, type Router } from "./route.js";
-import type { Traffic } from "./traffic.js";
+import { choose } from "./forecast.js";
+import { covering, type Obstacle, obstructing, obstructingLine, type Router } from "./route.js";
+import { blockedMs, type Traffic } from "./traffic.js";
 
 export const retryMs = 200;
-/** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
-export const blockedMs = 60_000;
 /** A vehicle with the right of way gives it up after this long: the other may have nowhere to go. */
 const courtesyMs = 5000;
 /** Beyond its braking distance, a vehicle holds between one and two stretches of this much travel. */
 const stretchS = 1.2;
+
+/** How long it stands waiting for a moving vehicle to pass before it looks for a way round. */
+const patienceMs = 2000;
+const mostParleys = 10;
+/** The most corners of its route that a beacon carries. */
+const mostTold = 8;
 
 export interface Way {
   readonly vehicle: Vehicle;
@@ -40,7 +45,10 @@ function split(from: Point, route: readonly Point[], wantedM: number): [Point[],
 
 class Passage {
   /** What is still to be claimed. It ends short of the destination while the vehicle is making way for another. */
-  private route: Point[] = [];
+  private route: readonly Point[] = [];
+  /** The way that it would take, while others leave it none. */
+  private blocked: readonly Point[] | undefined;
+  private parleys = mostParleys;
   private detours = 0;
   private asking = false;
   private driving: { readonly to: Point; motion?: Subscription } | undefined;
@@ -60,7 +68,15 @@ class Passage {
   }
 
   think(): void {
-    const { traffic, clock, vehicle } = this.way;
+    try {
+      this.plan();
+    } catch (error) {
+      this.subscriber.error(error);
+    }
+  }
+
+  private plan(): void {
+    const { traffic, clock, vehicle, router } = this.way;
     const { line } = traffic;
     const end = line.at(-1)!;
     if (distanceM(line[0]!, this.movedTo) > vehicle.shape.marginM) {
@@ -68,7 +84,7 @@ class Passage {
     }
     if (clock.now() - this.movedAtMs > blockedMs) {
       const cause = this.blocker && !this.driving ? `${this.blocker.name} has been in its way` : "it has been stuck";
-      return this.subscriber.error(new Unable(`${cause} for ${blockedMs / 1000} s`));
+      throw new Unable(`${cause} for ${blockedMs / 1000} s`);
     }
     const stretchM = this.speedMps * stretchS;
     const heldM = stretchM + this.speedMps ** 2 / (2 * vehicle.limits.accelerationMps2);
@@ -77,40 +93,58 @@ class Passage {
     const wantedM = (heldM - lengthM(line) + stretchM) * 1.2 ** Math.max(0, this.detours - 3);
     const sightM = wantedM + stretchM;
     const near = traffic.obstacles().filter((it) => (clearance(end, end, it.line, it) - 1) * it.acrossM < sightM);
-    const [next] = split(end, this.route, wantedM);
-    if (next.length === 0 || next.some((to, i) => obstructing(near, next[i - 1] ?? end, to))) this.reroute(end, near);
-    if (!this.subscriber.closed) this.claim(...split(end, this.route, wantedM));
+    const usable = (route: readonly Point[]) => !obstructingLine(near, end, split(end, route, wantedM)[0]);
+    const direct = router.require(end, this.to);
+    if (this.route.length === 0 && !this.blocked) this.route = direct;
+    const before = this.route;
+    const tracks = traffic.tracks();
+    if (this.route.at(-1) === this.to && tracks.length > 0) {
+      this.route = choose(router, line, this.route, direct, tracks, usable);
+      // Vehicles that set out together trade plans for a moment first, since a change costs nothing while at rest.
+      const unsettled = this.route !== before || this.parleys === mostParleys;
+      if (unsettled && this.parleys-- > 0) return this.claim([], this.route);
+    }
+    this.parleys = 0;
+    if (this.route !== before) this.detours++;
+    if (this.route.length === 0 || !usable(this.route)) {
+      // One that is on the move will soon be out of the way.
+      const blocker = obstructingLine(near, end, split(end, this.route, wantedM)[0]);
+      const waits = blocker && blocker.line.length > 1 && clock.now() - this.movedAtMs < patienceMs;
+      if (waits) return this.claim([], this.route);
+      this.reroute(end, direct, near);
+    }
+    this.claim(...split(end, this.route, wantedM));
   }
 
-  private reroute(from: Point, near: readonly Obstacle[]): void {
+  private reroute(from: Point, direct: Point[], near: readonly Obstacle[]): void {
     const { router, traffic, clock } = this.way;
     // A vehicle that is already nearer to another than it should be can still go as near again to its destination.
     const taken = covering(near, this.to) && obstructing(near, from, this.to);
     const route = taken ? undefined : router.find(from, [this.to], near);
-    traffic.wants = undefined;
+    this.blocked = route ? undefined : direct;
     if (route) {
       this.detours++;
       this.route = route;
       return;
     }
-    const wish = router.find(from, [this.to]);
-    if (!wish) return this.subscriber.error(new Unable("the fence and the keep-out zones leave no way there"));
-    traffic.wants = [from, ...wish];
-    this.blocker = wish.map((to, i) => obstructing(near, wish[i - 1] ?? from, to)).find(Boolean);
+    this.blocker = obstructingLine(near, from, direct);
     const wanted = traffic.wanted(clock.now() - this.movedAtMs > courtesyMs);
     const aside = (spot: Point) => !covering(wanted, spot) && !covering(near, spot);
     this.route = (covering(wanted, from) && router.find(from, router.spotsNear(from).filter(aside), near)) || [];
   }
 
-  private claim(stretch: readonly Point[], rest: Point[]): void {
+  private claim(stretch: readonly Point[], rest: readonly Point[]): void {
+    const { traffic } = this.way;
     this.asking = true;
-    const asking = this.way.traffic.extend(stretch).subscribe({
+    traffic.intent = this.blocked ? { wants: this.blocked, blocked: true } : { wants: rest.slice(0, mostTold) };
+    const asking = traffic.extend(stretch).subscribe({
       error: (error) => this.subscriber.error(error),
       next: (obstacle) => {
         this.asking = false;
         if (obstacle) this.blocker = obstacle;
         else this.route = rest;
         this.drive();
+        if (this.parleys > 0) this.think();
       },
     });
     this.subscriber.add(asking);

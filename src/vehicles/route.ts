@@ -10,7 +10,8 @@ import {
   outlineGapM,
   type Spacing,
 } from "../language/fleet/geometry.js";
-import type { Area, Point, Vehicle } from "../language/fleet/model.js";
+import type { Area, Limits, Point, Vehicle } from "../language/fleet/model.js";
+import { Unable } from "./driver.js";
 
 /** A line on which another vehicle may be, and the room to leave round it. */
 export interface Obstacle extends Spacing {
@@ -19,9 +20,13 @@ export interface Obstacle extends Spacing {
 }
 
 /** What slowing for a corner and setting off again costs. */
-const cornerS = 1.5;
+export const cornerS = 1.5;
 /** Lets a vehicle that is already too near something move along it or away, in spite of rounding. */
 const slack = 1e-6;
+
+export function travelS({ speedMps, climbMps }: Limits, a: Point, b: Point): number {
+  return Math.max(groundDistanceM(a, b) / speedMps, Math.abs(a.z - b.z) / climbMps);
+}
 
 /** The first obstacle that going from `a` to `b` would bring too near, and nearer than it is at `a`. */
 export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point): Obstacle | undefined {
@@ -29,6 +34,18 @@ export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point):
     const least = clearance(a, b, obstacle.line, obstacle);
     return least < 1 && (least < slack || least < clearance(a, a, obstacle.line, obstacle) - slack);
   });
+}
+
+export function obstructingLine(
+  obstacles: readonly Obstacle[],
+  from: Point,
+  points: readonly Point[],
+): Obstacle | undefined {
+  for (const [i, to] of points.entries()) {
+    const obstacle = obstructing(obstacles, points[i - 1] ?? from, to);
+    if (obstacle) return obstacle;
+  }
+  return undefined;
 }
 
 export const covering = (obstacles: readonly Obstacle[], a: Point, b = a): Obstacle | undefined =>
@@ -62,22 +79,30 @@ function turningPoints({ corners }: Area, side: 1 | -1, roomM: number): Point[] 
 export class Router {
   /** The lowest that a drone flies other than straight up or down. */
   readonly floorM: number;
+  /** Outdoors a drone keeps to its layer, because the others count on that when the radio is down. */
+  readonly climbs: boolean;
   private readonly outlines: readonly Area[];
   private readonly corners: readonly Point[];
 
-  constructor(private readonly vehicle: Vehicle) {
+  constructor(readonly vehicle: Vehicle) {
     const { bounds, shape, home, cruiseM } = vehicle;
     const roomM = berthM(shape) * 1.02;
     this.floorM = Math.min(cruiseM, home.z + shape.heightM + 2 * shape.marginM);
+    this.climbs = vehicle.kind === "drone" && !vehicle.outdoors;
     this.outlines = bounds.fence ? [bounds.fence, ...bounds.keepOut] : bounds.keepOut;
     this.corners = this.outlines
       .flatMap((area) => turningPoints(area, area === bounds.fence ? -1 : 1, roomM))
       .filter((corner) => !forbidden(vehicle, atHeight(corner, home.z)));
   }
 
-  travelS(a: Point, b: Point): number {
-    const { speedMps, climbMps } = this.vehicle.limits;
-    return Math.max(groundDistanceM(a, b) / speedMps, Math.abs(a.z - b.z) / climbMps);
+  /** Whether it may go from `from` through the points, with no other vehicle about. */
+  allows(from: Point, points: readonly Point[]): boolean {
+    return points.every(
+      (to, i) =>
+        (to.z >= this.floorM || i === points.length - 1) &&
+        !forbidden(this.vehicle, to) &&
+        this.open(points[i - 1] ?? from, to, []),
+    );
   }
 
   /** The quickest way found from `from` to any of `ends`, without `from`. The ends must be places where it may be. */
@@ -101,12 +126,19 @@ export class Router {
       }
       for (const [to, point] of points.entries()) {
         if (cameFrom.has(to)) continue;
-        const costS = leg.costS + this.travelS(reached, point) + cornerS;
-        const restS = only && point !== only ? this.travelS(point, only) + cornerS : 0;
+        const costS = leg.costS + travelS(this.vehicle.limits, reached, point) + cornerS;
+        const restS = only && point !== only ? travelS(this.vehicle.limits, point, only) + cornerS : 0;
         legs.push({ from: leg.to, to, costS }, costS + restS);
       }
     }
     return undefined;
+  }
+
+  /** The way with no other vehicle about. */
+  require(from: Point, to: Point): Point[] {
+    const way = this.find(from, [to]);
+    if (!way) throw new Unable("the fence and the keep-out zones leave no way there");
+    return way;
   }
 
   /** Places to stand at the height of `centre`: round it, nearest first, and then round the corners of the bounds. */
@@ -130,14 +162,12 @@ export class Router {
   }
 
   private waypoints(from: Point, to: Point, obstacles: readonly Obstacle[]): Point[] {
-    const { kind, outdoors, bounds, shape } = this.vehicle;
-    // Outdoors a drone keeps to its layer, because the others count on that when the radio is down.
-    const climbs = kind === "drone" && !outdoors;
+    const { bounds, shape } = this.vehicle;
     const round = obstacles.flatMap(({ line, acrossM, upM }) => {
       const tips = line.length > 1 ? [line[0]!, line.at(-1)!] : line;
       return tips.flatMap((tip) => {
         const beside = ring(atHeight(tip, to.z), acrossM * 1.25, 6);
-        if (!climbs || upM === Infinity) return beside;
+        if (!this.climbs || upM === Infinity) return beside;
         const heights = [1.1, -1.1].map((side) =>
           clamp(tip.z + side * upM, this.floorM, bounds.ceilingM - shape.marginM),
         );

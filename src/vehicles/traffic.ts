@@ -6,14 +6,17 @@
 import { Observable, Subject, type Subscription } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
-import { distanceM, nearestOn } from "../language/fleet/geometry.js";
+import { distanceM, nearestOn, straightened } from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
 import { Unable } from "./driver.js";
-import { type Neighbour, neighboursOf } from "./neighbour.js";
-import { type Obstacle, obstructing } from "./route.js";
+import type { Track } from "./forecast.js";
+import { doubtMs, type Neighbour, neighboursOf } from "./neighbour.js";
+import { type Obstacle, obstructingLine } from "./route.js";
 
 const repeatMs = 150;
+/** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
+export const blockedMs = 60_000;
 
 export interface TrafficPorts {
   readonly fleet: Fleet;
@@ -26,8 +29,8 @@ export interface TrafficPorts {
 }
 
 export class Traffic {
-  /** The way that the vehicle would take, while it is blocked. */
-  wants: readonly Point[] | undefined;
+  /** What the vehicle means to do once past its claim. It goes out with the next beacon. */
+  intent: Pick<Beacon, "wants" | "blocked"> = {};
   private held: Point[] = [];
   private asked: readonly Point[] = [];
   private serial = 0;
@@ -55,6 +58,11 @@ export class Traffic {
     return [...this.neighbours.values()].flatMap((neighbour) => neighbour.obstacles(nowMs));
   }
 
+  tracks(): Track[] {
+    const nowMs = this.ports.clock.now();
+    return [...this.neighbours.values()].map((neighbour) => neighbour.track(nowMs));
+  }
+
   /** The ways that blocked vehicles would take: those with the right of way over this one, or all. */
   wanted(all: boolean): Obstacle[] {
     return [...this.neighbours.values()].flatMap((other) => (all || other.outranks ? other.wanted() : []));
@@ -66,15 +74,7 @@ export class Traffic {
    */
   extend(points: readonly Point[], landing = false): Observable<Obstacle | undefined> {
     return new Observable((subscriber) => {
-      const inTheWay = () => {
-        const obstacles = this.obstacles();
-        const from = this.line.at(-1)!;
-        for (const [i, to] of points.entries()) {
-          const obstacle = obstructing(obstacles, points[i - 1] ?? from, to);
-          if (obstacle) return obstacle;
-        }
-        return undefined;
-      };
+      const inTheWay = () => obstructingLine(this.obstacles(), this.line.at(-1)!, points);
       const finish = (obstacle: Obstacle | undefined) => {
         subscriber.next(obstacle);
         subscriber.complete();
@@ -92,7 +92,7 @@ export class Traffic {
               if (obstacle && !last && !this.neighbours.get(obstacle.name)!.outranks) return round(true);
               this.asked = [];
               if (obstacle) this.announce();
-              else this.append(points);
+              else this.held = straightened([...this.held, ...points]);
               finish(obstacle);
             },
           }),
@@ -120,7 +120,7 @@ export class Traffic {
   /** The vehicle stands still, and gives up the rest of its claim. */
   rest(): void {
     this.held = this.line.slice(0, 1);
-    this.wants = undefined;
+    this.intent = {};
     this.announce();
   }
 
@@ -128,22 +128,20 @@ export class Traffic {
     this.listening.unsubscribe();
   }
 
-  private append(points: readonly Point[]): void {
-    for (const point of points) {
-      const [before, last] = [this.held.at(-2), this.held.at(-1)!];
-      if (before && distanceM(nearestOn(before, point, last), last) < 1e-6) this.held.pop();
-      this.held.push(point);
-    }
-  }
-
   /** Completes when every neighbour has answered, or has been silent for so long that it must have stopped. */
   private poll(landing: boolean): Observable<never> {
     return new Observable((subscriber) => {
       const { clock, vehicle } = this.ports;
       const waiting = new Set(this.neighbours.values());
-      const since = this.serial + 1;
+      const [since, fromMs] = [this.serial + 1, clock.now()];
       const conclude = () => {
-        for (const other of waiting) if (!other.writtenOff(clock.now(), landing)) return;
+        const waitedMs = clock.now() - fromMs;
+        const awaited = [...waiting].find((other) => !other.writtenOff(clock.now()));
+        if (awaited && !(landing && waitedMs >= doubtMs)) {
+          // One that is heard but never answers cannot hear this vehicle, and may be moving as if it were not there.
+          if (waitedMs > blockedMs) subscriber.error(new Unable(`${awaited.name} does not answer`));
+          return;
+        }
         // Indoors only one side of a split may move among vehicles that it cannot hear: the side with a lease.
         const unheard = [...waiting].find((other) => other.mayMove);
         if (!unheard || landing || vehicle.outdoors || this.ports.leased()) subscriber.complete();
@@ -165,7 +163,7 @@ export class Traffic {
   private hear(beacon: Beacon): void {
     const neighbour = this.neighbours.get(beacon.from);
     if (!neighbour || beacon.claim.length === 0) return;
-    neighbour.heard(beacon);
+    neighbour.heard(beacon, this.ports.clock.now());
     if (beacon.asks) this.announce({ answers: { to: beacon.from, serial: beacon.serial } });
     if (beacon.answers?.to === this.ports.vehicle.name) this.answers$.next(beacon);
   }
@@ -177,6 +175,6 @@ export class Traffic {
     this.serial = Math.max(this.serial + 1, Math.floor(clock.now() * 1000));
     const { line } = this;
     const claim = line.length > 0 ? [...line, ...this.asked] : [vehicle.start];
-    beacons.send({ from: vehicle.name, serial: this.serial, claim, wants: this.wants, ...extra });
+    beacons.send({ from: vehicle.name, serial: this.serial, claim, ...this.intent, ...extra });
   }
 }

@@ -49,6 +49,8 @@ class VelocityDriver implements Driver {
   /** The last command, and the velocity that the commands so far should have led to, both in the site's frame. */
   private commanded = still;
   private expected = still;
+  private turningRadps = 0;
+  private reckoned: Fix | undefined;
   private lastStepMs = 0;
 
   constructor(
@@ -113,7 +115,7 @@ class VelocityDriver implements Driver {
   private begin(plan: (from: Point | undefined) => Omit<Task, "subscriber">): Motion {
     return new Observable((subscriber) => {
       const fix = this.freshFix();
-      this.task = { ...plan(fix && this.restingPoint(fix)), subscriber };
+      this.task = { ...plan(fix && this.restingPoint(this.reckon(fix, 0))), subscriber };
       if (this.loop) return;
       this.lastStepMs = this.clock.now() - this.periodMs;
       let started = false;
@@ -144,18 +146,33 @@ class VelocityDriver implements Driver {
     const elapsedS = (nowMs - this.lastStepMs) / 1000;
     this.lastStepMs = nowMs;
     this.expected = between(this.commanded, this.expected, Math.exp(-elapsedS / lagS[this.vehicle.kind]));
-    const fix = this.freshFix();
+    const measured = this.freshFix();
+    const fix = measured && this.reckon(measured, elapsedS);
     let done: boolean;
     if (task.descent) done = this.descend(task.leg, task.descent, fix);
     else if (!fix || !task.leg) done = this.brake() && !task.leg;
     else done = this.vehicle.kind === "drone" ? this.flyLeg(task.leg, fix) : this.driveLeg(task.leg, fix);
-    if (!done) return;
+    // Arriving by reckoning alone is not arriving.
+    if (!done || (fix && !task.descent && task.leg && distanceM(fix, measured!) > this.toleranceM())) return;
     // A drone in the air has no brakes: it goes on being steered to the end of its last leg.
     if (task.descent) {
       this.rest(-touchdownMps);
       this.port.motors?.(false);
     } else if (this.vehicle.kind !== "drone") this.rest(0);
     task.subscriber.complete();
+  }
+
+  /** Carries a pose forward while no newer one comes, or the vehicle would run on past its target. */
+  private reckon(measured: Fix, elapsedS: number): Fix {
+    const { reckoned: last, expected } = this;
+    if (last?.atMs !== measured.atMs) return (this.reckoned = measured);
+    return (this.reckoned = {
+      x: last.x + expected.x * elapsedS,
+      y: last.y + expected.y * elapsedS,
+      z: last.z + expected.z * elapsedS,
+      yawRad: last.yawRad + this.turningRadps * elapsedS,
+      atMs: last.atMs,
+    });
   }
 
   private brake(): boolean {
@@ -202,6 +219,7 @@ class VelocityDriver implements Driver {
     const from = this.commanded;
     const share = Math.min(1, (this.vehicle.limits.accelerationMps2 * this.periodMs) / 1000 / distanceM(from, wish));
     this.commanded = between(from, wish, share);
+    this.turningRadps = turn;
     const own = turned(this.commanded.x, this.commanded.y, -fix.yawRad);
     const leftMps = this.vehicle.kind === "drone" ? own.y : 0;
     this.port.command({ forwardMps: own.x, leftMps, upMps: this.commanded.z, turnRadps: turn });
@@ -211,6 +229,7 @@ class VelocityDriver implements Driver {
     this.loop?.unsubscribe();
     this.loop = undefined;
     this.commanded = this.expected = still;
+    this.reckoned = undefined;
     this.port.command({ forwardMps: 0, leftMps: 0, upMps, turnRadps: 0 });
   }
 

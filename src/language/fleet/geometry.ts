@@ -29,6 +29,17 @@ export function nearestOn(a: Point, b: Point, p: Point): Point {
   return between(a, b, clamp(((p.x - a.x) * x + (p.y - a.y) * y + (p.z - a.z) * z) / square, 0, 1));
 }
 
+/** The same line without the points at which it goes straight on. */
+export function straightened(line: readonly Point[]): Point[] {
+  const kept: Point[] = [];
+  for (const point of line) {
+    const [before, last] = [kept.at(-2), kept.at(-1)!];
+    if (before && distanceM(nearestOn(before, point, last), last) < 1e-6) kept.pop();
+    kept.push(point);
+  }
+  return kept;
+}
+
 /** The least distance between segments `ab` and `cd`, after heights are multiplied by `zScale`. */
 export function segmentGapM(a: Point, b: Point, c: Point, d: Point, zScale: number): number {
   const ux = b.x - a.x,

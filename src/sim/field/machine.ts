@@ -117,8 +117,9 @@ export class Machine implements VelocityPort {
     });
   }
 
+  /** Whether it is charging, or has only just stopped and may begin to. */
   get charging(): boolean {
-    return this.stopCharging !== undefined;
+    return this.sampling || this.stopCharging !== undefined;
   }
 
   private advance(): void {

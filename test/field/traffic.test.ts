@@ -1,0 +1,215 @@
+import { describe, expect, it } from "vitest";
+import { crossing, summary } from "./crossing.js";
+import { fleetOf, goal, rig } from "./rig.js";
+
+const go = goal("Go");
+
+/** Each vehicle is `[home, ...script]`. */
+function traffic(routes: Record<string, unknown[]>, settings: object, site = {}, options?) {
+  const vehicles = Object.entries(routes).map(([name, [home, ...script]]) => [
+    name,
+    { ...settings, home, actions: { Go: script.map((line) => (Array.isArray(line) ? { go_to: line } : line)) } },
+  ]);
+  const world = rig(fleetOf({ ...site, vehicles: Object.fromEntries(vehicles) }), options);
+  for (const body of Object.values(world.bodies)) body.start(go);
+  return world;
+}
+
+function expectAllArriveApart(world: ReturnType<typeof rig>, count = Object.keys(world.bodies).length) {
+  expect(world.finish(count).map(({ result, because }) => because ?? result)).toEqual(Array(count).fill("success"));
+  expect(world.worst.nearest).toBeGreaterThan(1);
+  expect(world.worst.trespass).toBeUndefined();
+}
+
+describe("ten drones on crossing routes", () => {
+  it("keep apart, stay inside the fence, arrive and land, within twice the longest solo flight", () => {
+    const result = summary(Array.from({ length: 12 }, (_, seed) => crossing(seed)));
+    expect(result).toMatchObject({ outside: [], flat: [], notAllArrived: [], notAllLanded: [] });
+    expect(result.nearest).toBeGreaterThan(1);
+    expect(result.medianSlowdown).toBeLessThan(2);
+  }, 60_000);
+
+  it("are only slowed by a link that is late, reorders, and loses a third", () => {
+    const result = summary([0, 1, 2].map((seed) => crossing(seed, { delayMs: 100, jitterMs: 300, loss: 0.33 })));
+    expect(result).toMatchObject({ outside: [], flat: [], notAllArrived: [] });
+    expect(result.nearest).toBeGreaterThan(1);
+  }, 60_000);
+});
+
+describe("meetings", () => {
+  it.each(["drone", "rover"])("two %ss pass head-on", (kind) => {
+    expectAllArriveApart(
+      traffic(
+        {
+          A: [
+            [0, 0],
+            [10, 0],
+          ],
+          B: [
+            [10, 0],
+            [0, 0],
+          ],
+        },
+        { kind },
+      ),
+    );
+  });
+
+  it.each(["drone", "rover"])("two %ss side by side change places", (kind) => {
+    expectAllArriveApart(
+      traffic(
+        {
+          A: [
+            [0, 0],
+            [1.25, 0],
+          ],
+          B: [
+            [1.25, 0],
+            [0, 0],
+          ],
+        },
+        { kind },
+      ),
+    );
+  });
+
+  it("rovers take turns on a bridge of one lane", () => {
+    const site = {
+      fence: { x: [-12, 12], y: [-6, 6] },
+      keep_out: [
+        { x: [-4, 4], y: [0.8, 7] },
+        { x: [-4, 4], y: [-7, -0.8] },
+      ],
+    };
+    const routes = {
+      A: [
+        [-8, 0],
+        [9, 3],
+      ],
+      B: [
+        [8, 0],
+        [-9, 3],
+      ],
+      C: [
+        [-8, -3],
+        [9, -3],
+      ],
+      D: [
+        [8, -2],
+        [-9, -4],
+      ],
+    };
+    expectAllArriveApart(traffic(routes, { kind: "rover" }, site));
+  });
+
+  it("drones share one destination by turns", () => {
+    const visit = [[5, 5], { hold: "3s" }, "go_home"];
+    expectAllArriveApart(
+      traffic({ A: [[0, 0], ...visit], B: [[10, 0], ...visit], C: [[0, 10], ...visit] }, { kind: "drone" }),
+    );
+  });
+
+  it("a drone does not fly through another's downwash", () => {
+    const routes = { High: [[5, 0], [5, 0, 2.2], { hold: "25s" }], Low: [[0, 0], { wait: "5s" }, [10, 0]] };
+    const world = traffic(routes, { kind: "drone" });
+    expectAllArriveApart(world);
+  });
+
+  it("a drone lands beside a vehicle that is parked beneath it", () => {
+    const world = traffic({ A: [[0, 0], [5, 0], "land"], B: [[5, 0], { wait: "1s" }] }, { kind: "drone" });
+    expectAllArriveApart(world);
+    expect(world.at("A").z).toBe(0);
+  });
+
+  it("says who is in the way when its destination never clears", () => {
+    const world = traffic(
+      {
+        A: [
+          [0, 0],
+          [5, 0],
+        ],
+        B: [[5, 0], { wait: "1s" }],
+      },
+      { kind: "rover" },
+    );
+    expect(world.finish(2)[1]).toMatchObject({ result: "unable", because: "B has been in its way for 60 s" });
+  });
+});
+
+describe("silence", () => {
+  it("goes round a rover that has died on the way", () => {
+    const world = traffic(
+      {
+        A: [
+          [0, 0],
+          [20, 0],
+        ],
+        B: [
+          [20, 0],
+          [0, 3],
+        ],
+      },
+      { kind: "rover" },
+    );
+    world.run(6);
+    world.bodies.B.kill();
+    expectAllArriveApart(world, 1);
+  });
+
+  it("indoors, a drone without a lease lands rather than fly home among vehicles that it cannot hear", () => {
+    let heard = true;
+    const options = { beaconDelayMs: () => (heard ? 20 : undefined) };
+    const world = traffic(
+      {
+        A: [
+          [0, 0],
+          [10, 0],
+        ],
+        B: [
+          [10, 3],
+          [0, 3],
+        ],
+      },
+      { kind: "drone" },
+      {},
+      options,
+    );
+    world.finish(2);
+    heard = false;
+    world.bodies.A.lease(0);
+    world.run(60);
+    expect(world.at("A")).toMatchObject({ x: expect.closeTo(10, 0), z: 0 });
+    expect(world.at("B")).toMatchObject({ x: expect.closeTo(10, 0), y: expect.closeTo(3, 0), z: 0 });
+  });
+
+  it("lands although a vehicle that it hears cannot hear it", () => {
+    let deaf = false;
+    const options = { beaconDelayMs: (from) => (deaf && from === "A" ? undefined : 20) };
+    const world = traffic(
+      {
+        A: [[0, 0], [3, 0], { hold: "5s" }, "land"],
+        B: [
+          [0, 5],
+          [200, 5],
+        ],
+      },
+      { kind: "drone" },
+      {},
+      options,
+    );
+    world.run(9);
+    deaf = true;
+    expect(world.finish(1, 20)).toMatchObject([{ agent: "A", result: "success" }]);
+  });
+
+  it("outdoors, layers keep crossing drones apart with no radio at all", () => {
+    const routes = {
+      A: [[0, 0], [60, 10], "go_home"],
+      B: [[70, 0], [-20, 0], "go_home"],
+      C: [[30, -30], [30, 40], "go_home"],
+      D: [[30, 30], [30, -45], "go_home"],
+    };
+    const site = { fence: { x: [-100, 100], y: [-100, 100] } };
+    expectAllArriveApart(traffic(routes, { driver: "px4" }, site, { beaconDelayMs: () => undefined }));
+  });
+});
