@@ -1,5 +1,5 @@
 /** The settings that are particular to each stack. Names are relative to the vehicle's namespace. */
-import { z } from "zod";
+import * as z from "zod";
 
 const rosName = z.string().min(1);
 
