@@ -40,24 +40,31 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent> {
     const body = new TrackedBody(options.body);
     const own$ = new Subject<Input | Command>();
 
+    // A decision bears the time of its input, so that in merged traces it precedes what teammates did on hearing of it.
+    let inputMs = clock.now();
     const trace = (decision: Decision) => {
-      subscriber.next({ t: Math.round(clock.now() - originMs) / 1000, agent: self, ...decision });
-      if (decision.kind === "finished") {
-        subscriber.add(clock.at(clock.now() + lingerMs, () => own$.next({ kind: "stop" })));
-      }
-    };
-    // The host's wake-ups join the stream, so that what they throw is caught like everything else.
-    const joinedClock: Clock = {
-      now: () => clock.now(),
-      at: (atMs) => clock.at(atMs, () => own$.next({ kind: "wake" })),
+      subscriber.next({ t: Math.round((inputMs - originMs) * 1000) / 1e6, agent: self, ...decision });
+      if (decision.kind === "finished") subscriber.add(clock.at(inputMs + lingerMs, () => own$.next({ kind: "stop" })));
     };
     const host = new Host(
       { mission, self, timing },
-      { clock: joinedClock, radio, journal, body, trace, tap: options.tap },
+      {
+        // Wake-ups join the stream, so that what they throw is caught like everything else.
+        clock: { now: () => clock.now(), at: (atMs) => clock.at(atMs, () => own$.next({ kind: "wake" })) },
+        radio,
+        journal,
+        body,
+        trace,
+        tap(input, nowMs, effects) {
+          inputMs = nowMs;
+          options.tap?.(input, nowMs, effects);
+        },
+      },
     );
 
     const halt = (because: string) => {
       host.stop();
+      inputMs = clock.now();
       for (const { action, step } of body.release())
         trace({ kind: "ended", action, step, result: "cancelled", because });
     };

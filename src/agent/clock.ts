@@ -4,11 +4,11 @@ import type { Clock } from "./ports.js";
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
- * Reads the wall clock once and counts monotonically from there, so that a step by NTP or GPS cannot stretch a lease.
- * A robot with no clock battery can boot into the past: `notBeforeMs` is the last reading of its earlier life.
+ * Counts monotonically from the wall time at which the process started, so a step by NTP or GPS cannot stretch a
+ * lease. A robot with no clock battery can boot into the past: `notBeforeMs` is its earlier life's last reading.
  */
 export function realClock(notBeforeMs = 0): Clock {
-  const anchorMs = Math.max(Date.now(), notBeforeMs) - performance.now();
+  const anchorMs = Math.max(performance.timeOrigin, notBeforeMs - performance.now());
   const now = () => anchorMs + performance.now();
   return {
     now,

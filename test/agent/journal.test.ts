@@ -1,19 +1,19 @@
 import { copyFileSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { decode } from "../../src/agent/journal/format.js";
 import { openRun } from "../../src/agent/journal/run.js";
 import { SetupError } from "../../src/agent/setup-error.js";
 import { JOURNAL_VERSION, decodeJournal, encodeEntry } from "../../src/kernel/journal.js";
-import { scratchFolder } from "./folder.js";
+import { scratch } from "../support/cli.js";
 
 const life = { kind: "life", version: JOURNAL_VERSION, agent: "rover", mission: 1, recipes: 2, incarnation: 3 };
 const joined = { kind: "run", run: 77 };
 const vote = (term) => ({ kind: "vote", term, candidate: "scout" });
 const ending = { result: "success", because: "all done" };
 
-const newPath = () => join(scratchFolder(), "state", "rover.journal");
+const newPath = () => join(scratch(), "state", "rover.journal");
 
 /** One life of an agent: gives what it found, and appends each batch. */
 function live(path, batches = [], options = {}) {
@@ -141,6 +141,43 @@ describe("a journal", { timeout: 60_000 }, () => {
     expect(() => live(path, [], { world: "real" })).toThrow(/unfinished rehearsal run, and this is a real one/);
   });
 
+  describe("of a real run", () => {
+    const lists = { members: [], order: [], roles: [], results: [], launches: [], doomed: [], abandoned: [] };
+    const plan = {
+      kind: "view",
+      record: { kind: "plan", version: 1, id: "Goal", leader: "scout", needed: true, ...lists },
+    };
+    const real = { world: "real" };
+    const pass = (ms) => vi.advanceTimersByTime(ms);
+    beforeEach(() => void vi.useFakeTimers({ toFake: ["performance", "setInterval", "clearInterval"] }));
+    afterEach(() => void vi.useRealTimers());
+
+    it("is not taken up after a long absence unless a person says so", () => {
+      const path = newPath();
+      live(path, [[life, joined, plan]], real);
+      pass(11 * 60_000);
+      expect(() => live(path, [], real)).toThrow(/was under way.*--rejoin.*--fresh/);
+      expect(live(path, [], { ...real, rejoin: true }).rejoined).toBe(true);
+    });
+
+    it("is taken up after a short absence, however long the agent had nothing to write", () => {
+      const path = newPath();
+      const run = openRun({ path, ...real });
+      run.journal.append([life, joined, plan].map(encodeEntry));
+      pass(30 * 60_000);
+      run.close();
+      pass(5 * 60_000);
+      expect(live(path, [], real)).toMatchObject({ rejoined: true, found: [life, joined, plan] });
+    });
+
+    it("is taken up after any absence if the order had not been given", () => {
+      const path = newPath();
+      live(path, [[life, joined]], real);
+      pass(24 * 3_600_000);
+      expect(live(path, [], real).rejoined).toBe(true);
+    });
+  });
+
   it("is held by one agent at a time", () => {
     const path = newPath();
     const holder = openRun({ path, world: "real" });
@@ -151,7 +188,7 @@ describe("a journal", { timeout: 60_000 }, () => {
   });
 
   it("says so when its folder cannot be made", () => {
-    const file = join(scratchFolder(), "file");
+    const file = join(scratch(), "file");
     writeFileSync(file, "");
     expect(() => live(join(file, "rover.journal"))).toThrow(SetupError);
   });
@@ -159,14 +196,14 @@ describe("a journal", { timeout: 60_000 }, () => {
   it("keeps the clock from running backwards when the robot boots into the past", () => {
     const path = newPath();
     const { originMs } = live(path, [[life]]);
-    const wall = vi.spyOn(Date, "now").mockReturnValue(0);
+    const wall = vi.spyOn(performance, "timeOrigin", "get").mockReturnValue(0);
     const { clock } = live(path);
     wall.mockRestore();
     expect(clock.now()).toBeGreaterThan(originMs);
   });
 
   it("opens the stored sample of format version 1", () => {
-    const path = join(scratchFolder(), "rover.journal");
+    const path = join(scratch(), "rover.journal");
     copyFileSync(new URL("version-1.journal", import.meta.url), path);
     expect(live(path).found).toEqual([{ ...life, version: 1 }, joined, vote(1)]);
   });

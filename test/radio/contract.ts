@@ -50,6 +50,8 @@ export function radioContract(name: string, connect: Connect, { skip = false } =
       sender.say(names.slice(1, 3), "few");
       sender.say(names.slice(1, 9), "most");
       sender.say(names.slice(1), "all");
+      // A packet for everybody may take another route, and be overtaken.
+      await soon(() => expect(rest.every(({ heard }) => heard.includes("all"))).toBe(true));
       await flush(sender, Object.fromEntries(rest.map((each, index) => [names[index + 1], each])));
       expect(rest.map(({ heard }) => heard.toSorted().join())).toEqual([
         ...Array(2).fill("all,few,most"),

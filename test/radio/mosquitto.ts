@@ -42,6 +42,7 @@ export async function startBroker({ tls = false, clientCa, login, host = "127.0.
   writeFileSync(join(folder, "mosquitto.conf"), `${lines.join("\n")}\n`);
 
   let child;
+  let log = "";
   const broker = {
     host,
     port,
@@ -50,12 +51,13 @@ export async function startBroker({ tls = false, clientCa, login, host = "127.0.
     start() {
       const [program, ...args] = [...prefix, "mosquitto", "-c", join(folder, "mosquitto.conf")];
       child = spawn(program, args, { env, stdio: ["ignore", "ignore", "pipe"] });
-      let log = "";
+      log = "";
       return new Promise((resolve, reject) => {
         child.stderr.on("data", (chunk) => / running/.test((log += chunk)) && resolve(undefined));
         child.on("exit", () => reject(new Error(`mosquitto did not start:\n${log}`)));
       });
     },
+    log: () => log,
     signal: (name) => child.kill(name),
     async kill() {
       if (child.kill("SIGKILL")) await once(child, "exit");

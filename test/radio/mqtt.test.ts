@@ -4,7 +4,7 @@ import mqtt from "mqtt";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { mqttRadio } from "../../src/radio/mqtt.js";
 import { MAX_PACKET_BYTES } from "../../src/radio/station.js";
-import { scratchFolder } from "../agent/folder.js";
+import { scratch } from "../support/cli.js";
 import { listenTo, soon, stationsOf } from "./contract.js";
 import { hasMosquitto, makeCertificate, startBroker } from "./mosquitto.js";
 
@@ -87,7 +87,7 @@ describe.skipIf(!hasMosquitto)("the MQTT radio (needs mosquitto)", { timeout: 60
   });
 
   it("works over TLS with a password and a client certificate, and names each way of getting them wrong", async () => {
-    const own = makeCertificate(scratchFolder(), "robot");
+    const own = makeCertificate(scratch(), "robot");
     const broker = await brokerWith({ tls: true, clientCa: own.cert, login: ["lab", "hunter2"] });
     const tls = { ca: pem(broker.ca), cert: pem(own.cert), key: pem(own.key) };
     const right = { tls, username: "lab", password: "hunter2" };

@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { newTeamKey } from "../../src/radio/secrets.js";
 import { resolveRadio } from "../../src/radio/settings.js";
-import { scratchFolder } from "../agent/folder.js";
+import { scratch } from "../support/cli.js";
 
 const env = { KEY: newTeamKey(), PASSWORD: "hunter2", USER: "scout" };
 const teamKey = { env: "KEY" };
 const mqtt = (url, more = {}) => resolveRadio({ kind: "mqtt", url, ...more }, env);
 
 function fileWith(content) {
-  const file = join(scratchFolder(), "secret");
+  const file = join(scratch(), "secret");
   writeFileSync(file, content);
   return { file };
 }

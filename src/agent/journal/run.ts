@@ -1,18 +1,27 @@
 /** Decides from an agent's journal whether it rejoins a run or begins the next. */
-import { JournalError, abandon, afresh } from "../../kernel/journal.js";
+import { JournalError, abandon, afresh, decodeJournal } from "../../kernel/journal.js";
 import { realClock } from "../clock.js";
 import type { Clock, Journal } from "../ports.js";
 import { SetupError } from "../setup-error.js";
 import { JournalFile } from "./file.js";
 import type { Contents } from "./format.js";
 
+/** What a team drives. A step that was only rehearsed must never count as done by a real vehicle. */
+export type World = "rehearsal" | "simulation" | "real";
+
 export interface RunOptions {
   readonly path: string;
-  /** What the agent drives. A step that was only rehearsed must never count as done by a real vehicle. */
-  readonly world: "rehearsal" | "simulation" | "real";
+  readonly world: World;
   /** Abandon an unfinished run, or a damaged journal. */
   readonly fresh?: boolean;
+  /** Carry on with a real run, however long ago this agent left it. */
+  readonly rejoin?: boolean;
 }
+
+/** After so long away, whoever switches a robot on no longer expects it to take up its mission. */
+const LONGEST_ABSENCE_MS = 10 * 60_000;
+/** How often a real agent appends nothing, to show how long it was there. */
+const PRESENCE_MS = 60_000;
 
 /** Holds the journal's lock until it is closed. The first three fields are options of `runAgent`. */
 export interface Run {
@@ -26,7 +35,7 @@ export interface Run {
 
 /** The first entry of each file, which the kernel does not see. */
 interface Label {
-  readonly world: RunOptions["world"];
+  readonly world: World;
   readonly originMs: number;
 }
 
@@ -52,23 +61,39 @@ export function unusable(path: string, cause: string): SetupError {
 function runIn(file: JournalFile, options: RunOptions): Run {
   const found = file.load();
   const clock = realClock(found?.writtenMs);
-  const inherited = found ? inheritance(found, options) : [];
+  const inherited = found ? inheritance(found, options, clock.now()) : [];
   const label: Label = { world: options.world, originMs: clock.now() };
   const contents =
     found && !inherited
       ? found
       : file.replace([Buffer.from(JSON.stringify(label)), ...(inherited ?? [])], label.originMs);
+  const append = file.appender(contents.end, clock);
+  const present = () => {
+    try {
+      append([]);
+    } catch {
+      // The agent's next append fails in the same way, and that stops the vehicle.
+    }
+  };
+  const presence = options.world === "real" ? setInterval(present, PRESENCE_MS).unref() : undefined;
   return {
-    journal: { read: () => (file.load()?.entries ?? []).slice(1), append: file.appender(contents.end, clock) },
+    journal: { read: () => (file.load()?.entries ?? []).slice(1), append },
     clock,
     originMs: labelOf(contents).originMs,
     rejoined: contents === found,
-    close: () => file.close(),
+    close() {
+      clearInterval(presence);
+      file.close();
+    },
   };
 }
 
 /** What the next run's journal starts with. Undefined if this run goes on. */
-function inheritance(found: Contents, { path, world, fresh }: RunOptions): Uint8Array[] | undefined {
+function inheritance(
+  found: Contents,
+  { path, world, fresh, rejoin }: RunOptions,
+  nowMs: number,
+): Uint8Array[] | undefined {
   const entries = found.entries.slice(1);
   if (fresh) {
     try {
@@ -86,9 +111,24 @@ function inheritance(found: Contents, { path, world, fresh }: RunOptions): Uint8
     );
   }
   const next = afresh(entries);
+  if (next) return next;
   const was = labelOf(found).world;
-  if (!next && was !== world) throw unusable(path, `it is of an unfinished ${was} run, and this is a ${world} one`);
-  return next;
+  if (was !== world) throw unusable(path, `it is of an unfinished ${was} run, and this is a ${world} one`);
+  if (world === "real" && !rejoin && nowMs - found.writtenMs > LONGEST_ABSENCE_MS && underWay(entries)) {
+    throw new SetupError(
+      `${path} is of a mission that was under way when this agent left it, at ` +
+        `${new Date(found.writtenMs).toLocaleString()}. --rejoin carries on with it, and its vehicles may then move ` +
+        "at once. --fresh abandons it.",
+    );
+  }
+  return undefined;
+}
+
+/** Whether the agent has heard of any plan. Until then its team has only been waiting for the order. */
+function underWay(entries: readonly Uint8Array[]): boolean {
+  return decodeJournal(entries)
+    .flatMap((entry) => (entry.kind === "ledger" ? entry.records : entry.kind === "view" ? [entry.record] : []))
+    .some((record) => record.kind === "plan");
 }
 
 function labelOf({ entries }: Contents): Label {

@@ -1,0 +1,22 @@
+import { Observable } from "rxjs";
+import type { Report } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import type { Scenario } from "../language/scenario-model.js";
+import type { Clock } from "./ports.js";
+
+/**
+ * The scenario's events that this agent perceives, counted from `originMs`. Those already past come at once, since an
+ * event stays true. Each process has its own origin, so none is marked as one that every teammate perceives.
+ */
+export function scriptedEvents(
+  scenario: Scenario,
+  self: AgentName,
+  clock: Clock,
+  originMs: number,
+): Observable<Report> {
+  return new Observable((subscriber) => {
+    for (const { atMs, event, by = self } of scenario.events) {
+      if (by === self) subscriber.add(clock.at(originMs + atMs, () => subscriber.next({ kind: "percept", event })));
+    }
+  });
+}
