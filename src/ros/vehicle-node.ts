@@ -1,4 +1,5 @@
 /** The ROS 2 node of one vehicle: its action server and its guard, in a process apart from its agent's. */
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEVER, firstValueFrom, race } from "rxjs";
 import { realClock } from "../agent/clock.js";
@@ -17,17 +18,8 @@ import { tracePublisher } from "./trace.js";
 const FLUSH_MS = 200;
 const SENSOR_QOS = { depth: 5, reliable: false };
 
-export interface VehicleNode {
-  /** Lands or stops the vehicle, and then closes. */
-  shutDown(because: string): Promise<void>;
-}
-
-/** Gives nothing if `stopped` aborts while a simulated vehicle is still waiting for Gazebo. */
-export async function openVehicleNode(
-  fleet: Fleet,
-  vehicle: Vehicle,
-  stopped: AbortSignal,
-): Promise<VehicleNode | undefined> {
+/** Serves the vehicle until `stopped` aborts, then lands or stops it. */
+export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: AbortSignal): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
   try {
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
@@ -35,6 +27,7 @@ export async function openVehicleNode(
     const clock = gazebo ?? wall;
     const driver = openDriver({ node, vehicle, clock });
     await gazebo?.started(stopped);
+    if (stopped.aborted) return;
     const body = new VehicleBody({
       fleet,
       vehicle,
@@ -46,23 +39,21 @@ export async function openVehicleNode(
       topic: ({ topic, type }) => node.listen({ name: topic, type, qos: SENSOR_QOS }),
       note: tracePublisher(node, fleet.team, vehicle.name),
     });
+    // Should this process crash, its last command must not be one to keep going.
+    process.once("uncaughtExceptionMonitor", () => driver?.release());
     const server = new BodyServer(node, body);
     node.serve(PARK, () => {
       body.park();
       return { success: true, message: "" };
     });
-    return {
-      async shutDown(because) {
-        await firstValueFrom(race(body.abort(because), gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
-        body.close();
-        await sleep(FLUSH_MS);
-        server.close();
-        await node.close();
-      },
-    };
-  } catch (error) {
+
+    await once(stopped, "abort");
+    const landing$ = body.abort("its vehicle's server was stopped");
+    await firstValueFrom(race(landing$, gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
+    body.close();
+    await sleep(FLUSH_MS);
+    server.close();
+  } finally {
     await node.close();
-    if (stopped.aborted) return undefined;
-    throw error;
   }
 }

@@ -2,7 +2,7 @@
 import type { Driver } from "../../vehicles/driver.js";
 import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
 import { stampOf } from "../graph.js";
-import type { Topic } from "../node.js";
+import { type Topic, discovered } from "../node.js";
 import { ODOMETRY_TYPE } from "../odometry.js";
 import { type DriverContext, batteryReadings, trackPose } from "./context.js";
 
@@ -14,6 +14,7 @@ export const CMD_VEL: Topic<object> = {
 };
 export const ODOM = { name: "odom", type: ODOMETRY_TYPE };
 
+export const STANDSTILL: Velocity = { forwardMps: 0, leftMps: 0, upMps: 0, turnRadps: 0 };
 export const twistOf = ({ forwardMps, leftMps, upMps, turnRadps }: Velocity) => ({
   linear: { x: forwardMps, y: leftMps, z: upMps },
   angular: { x: 0, y: 0, z: turnRadps },
@@ -22,12 +23,20 @@ export const twistOf = ({ forwardMps, leftMps, upMps, turnRadps }: Velocity) => 
 export function cmdVelDriver(context: DriverContext, { topic = CMD_VEL.name, stamped = false } = {}): Driver {
   const { node, vehicle, clock } = context;
   const publisher = node.publisher({ ...CMD_VEL, name: topic, type: CMD_VEL.type + (stamped ? "Stamped" : "") });
+  let commanded = false;
+  const command = (velocity: Velocity) => {
+    commanded = true;
+    const twist = twistOf(velocity);
+    publisher.publish(stamped ? { header: { stamp: stampOf(clock.now()), frame_id: "base_link" }, twist } : twist);
+  };
+  // A base with no timeout of its own may still be obeying a process that was killed.
+  discovered(() => publisher.subscribers() > 0, node.closed, 200).then(
+    () => commanded || command(STANDSTILL),
+    () => undefined,
+  );
   return velocityDriver(vehicle, clock, {
     pose: trackPose(context, ODOM),
     battery$: batteryReadings(context),
-    command(velocity) {
-      const twist = twistOf(velocity);
-      publisher.publish(stamped ? { header: { stamp: stampOf(clock.now()), frame_id: "base_link" }, twist } : twist);
-    },
+    command,
   });
 }

@@ -2,10 +2,11 @@
  * Simulated time, read off a vehicle's odometry. Its controller then runs once for each pose, whatever the real-time
  * factor, and no process pays for `/clock` at the rate of the physics.
  */
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Observable, debounceTime, first, startWith } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
 import { ODOM } from "../drivers/cmd-vel.js";
-import { type RosNode, discovered } from "../node.js";
+import type { RosNode } from "../node.js";
 import { odometry } from "../odometry.js";
 
 /** With no pose for this long, Gazebo has been paused or shut down. */
@@ -35,8 +36,9 @@ export class GazeboClock implements Clock {
     return () => this.timers.delete(timer);
   }
 
-  started(signal: AbortSignal): Promise<void> {
-    return discovered(() => this.nowMs > 0, signal, 100);
+  /** Resolves at the first pose, or when the wait is called off. */
+  async started(signal: AbortSignal): Promise<void> {
+    while (this.nowMs === 0 && !signal.aborted) await sleep(100);
   }
 
   /** Emits when simulated time stands still, so that nothing waits for a landing that cannot happen. */

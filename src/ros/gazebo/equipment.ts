@@ -3,7 +3,7 @@ import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
 import type { Thing, Vehicle } from "../../language/fleet/model.js";
 import { rangeTo } from "../../vehicles/sensing.js";
-import { CMD_VEL, twistOf } from "../drivers/cmd-vel.js";
+import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/cmd-vel.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";
 import type { Odometry } from "../odometry.js";
@@ -37,10 +37,12 @@ export function fitSensors(node: RosNode, vehicle: Vehicle, poses$: Observable<O
 export function fitFailsafe(node: RosNode, vehicle: Vehicle, poses$: Observable<Odometry>): void {
   const topic = within(vehicle.namespace, CMD_VEL);
   const publisher = node.publisher(topic);
-  const command = (upMps: number) => publisher.publish(twistOf({ forwardMps: 0, leftMps: 0, upMps, turnRadps: 0 }));
+  const command = (upMps: number) => publisher.publish(twistOf({ ...STANDSTILL, upMps }));
   let last: { cdr: Buffer; atMs?: number } | undefined;
   // Its own commands come back here too, and each starts the wait for the next stage.
-  node.listen<Buffer>({ ...topic, qos: LATEST, raw: true }).subscribe((cdr) => (last = { cdr }));
+  node
+    .listen<Buffer>({ name: topic.name, type: topic.type, qos: LATEST, raw: true })
+    .subscribe((cdr) => (last = { cdr }));
   poses$.subscribe(({ stampMs }) => {
     if (!last) return;
     last.atMs ??= stampMs;

@@ -1,6 +1,6 @@
 /** Turns a fleet into what Gazebo and its bridge are started with. */
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { packagePath } from "../../installation.js";
 import type { Fleet, Thing, Vehicle } from "../../language/fleet/model.js";
 import { RosUnavailable } from "../ament.js";
 import { CMD_VEL, ODOM } from "../drivers/cmd-vel.js";
@@ -31,17 +31,17 @@ export function bridgeFor(fleet: Fleet): object[] {
   return [clock, ...modelled(fleet).flatMap(topics)];
 }
 
-/** The fleet's world with its vehicles and things added. `simFolder` holds our worlds and models. */
-export function worldFor(fleet: Fleet, simFolder: string): string {
+/** The fleet's world with its vehicles and things added. */
+export function worldFor(fleet: Fleet): string {
   const model = (kind: string, name: string, at: Thing | Vehicle["start"]) =>
-    readFileSync(join(simFolder, "models", `${kind}.sdf`), "utf8")
+    readFileSync(packagePath("sim", "models", `${kind}.sdf`), "utf8")
       .replaceAll("{name}", token(name))
       .replace("{pose}", [at.x, at.y, at.z, 0, 0, "yawRad" in at ? at.yawRad : 0].join(" "));
   const models = [
     ...modelled(fleet).map(({ kind, name, start }) => model(kind, name, start)),
     ...fleet.things.map((thing) => model("thing", `thing_${thing.name}`, thing)),
   ];
-  const path = fleet.gazeboWorld ?? join(simFolder, "worlds", "field.sdf");
+  const path = fleet.gazeboWorld ?? packagePath("sim", "worlds", "field.sdf");
   const world = readWorld(path);
   const end = world.lastIndexOf("</world>");
   if (end < 0) throw new RosUnavailable(`${path} is not a Gazebo world: it has no <world> element.`);
