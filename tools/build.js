@@ -24,6 +24,7 @@ const { outputFiles } = await build({
   target: "node20",
   // The ES builds of libraries, from which unused code can be left out.
   mainFields: ["module", "main"],
+  alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js", yaml: "./node_modules/yaml/browser/index.js" },
   minifySyntax: true,
   // Native addons find their binaries beside their own files, and only `muster agent` needs mqtt.
   external: [...Object.keys(manifest.optionalDependencies ?? {}), "fs-native-extensions", "mqtt"],

@@ -22,3 +22,8 @@ export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => n
     throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
   };
 }
+
+/** A path as it must be typed, in a command that is printed for the user to copy. */
+export function forShell(path: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
+}

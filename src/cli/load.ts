@@ -1,4 +1,5 @@
 /** Missions from the disk. */
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
@@ -39,7 +40,7 @@ function readText(path: string): string {
     if (descriptor >= 0) closeSync(descriptor);
   }
   if (length > LIMITS.fileBytes) throw new Error(`it is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
-  return buffer.toString("utf8", 0, length);
+  return legacyHookDecode(buffer.subarray(0, length));
 }
 
 function neighbourOf(path: string): string {

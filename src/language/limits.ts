@@ -7,7 +7,7 @@ export const LIMITS = {
   stepsInRecipe: 20_000,
   agents: 5_000,
   /** Values in a YAML file, once its aliases are expanded. */
-  yamlValues: 2_000_000,
+  yamlValues: 500_000,
   durationMs: 366 * 24 * 3_600_000,
   /** Errors listed, and as many warnings. The rest are counted. */
   listedProblems: 200,

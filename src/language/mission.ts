@@ -26,6 +26,11 @@ export interface WrittenMission {
 }
 
 export function compileMission(source: Source, files: Files, problems: Problems): WrittenMission | undefined {
+  if (/^SUBACTIONS\s*:/m.test(source.text)) {
+    const advice = 'Name the mission file, which lists this one under "recipes".';
+    problems.error(source.span(), "wrong-file", "This is a recipe file, not a mission.", advice);
+    return undefined;
+  }
   const file = readYaml(source, missionFile, problems);
   if (!file) return undefined;
   const libraries = new Libraries(files, problems);

@@ -14,6 +14,7 @@ export interface Places {
   keyAt(...path: Path): Span;
 }
 
+const TOO_DEEP = `This nests more than ${LIMITS.nesting} deep.`;
 const YAML_ADVICE: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "The file mixes tabs and spaces, so its nesting is ambiguous. Indent it with spaces.",
   MULTIPLE_DOCS: 'Remove the "---" line.',
@@ -37,6 +38,10 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
   const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   // After its first error the parser's view of the nesting is a guess.
   const [error] = document.errors;
+  if (error?.code === "RESOURCE_EXHAUSTION") {
+    problems.error(spanOf(...error.pos), "limit", TOO_DEEP);
+    return undefined;
+  }
   if (error) {
     const message = `${error.message.replace(/; please use.*/, "")}.`;
     problems.error(spanOf(...error.pos), "yaml-syntax", message, YAML_ADVICE[error.code]);
@@ -62,7 +67,7 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
     if (!isNode(node)) return undefined;
     const aliased = throughAlias || node !== written;
     if (node.anchor && !aliased) anchors.set(node.anchor, node);
-    if (depth > LIMITS.nesting) throw new Refusal(node, "limit", `This nests more than ${LIMITS.nesting} deep.`);
+    if (depth > LIMITS.nesting) throw new Refusal(node, "limit", TOO_DEEP);
     if (++values > LIMITS.yamlValues) {
       throw new Refusal(node, "limit", `With its aliases, the file holds more than ${LIMITS.yamlValues} values.`);
     }

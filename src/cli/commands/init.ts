@@ -5,7 +5,7 @@ import { packagePath } from "../../installation.js";
 import { listOf } from "../../language/names.js";
 import { FILE_KINDS } from "../../language/schemas.js";
 import { causeOf, InputError } from "../errors.js";
-import { withExamples } from "../habits.js";
+import { forShell, withExamples } from "../habits.js";
 import { MISSION_FILE } from "../load.js";
 import { print, printJson } from "../output.js";
 import { schemaText } from "./schema.js";
@@ -52,8 +52,4 @@ function writeAll(files: ReadonlyMap<string, string>): string[] {
     if (error instanceof InputError) throw error;
     throw new InputError(`Cannot write ${(error as NodeJS.ErrnoException).path}: ${causeOf(error)}.`);
   }
-}
-
-function forShell(path: string): string {
-  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }

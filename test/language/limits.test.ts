@@ -1,0 +1,102 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { LIMITS } from "../../src/language/limits.js";
+import { compileInline, tryInline } from "../support/compile.js";
+import { found, recipeProblems, TEAM } from "./support.js";
+
+const names = (count: number, prefix = "Step") => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+const steps = names(10_000);
+const mission = `goal: Goal\nagents: { r1: { can: [${steps.join(", ")}] } }`;
+const head = (success: string) => `R => Goal\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${success}\n`;
+const starts = (condition: (index: number) => string) =>
+  steps
+    .slice(1)
+    .map((step, index) => `${step} := ${condition(index)}\n`)
+    .join("");
+
+describe("large input", () => {
+  it.each([
+    ["a chain", head("Step9999") + starts((index) => steps[index])],
+    ["a fan", head("Step1") + starts(() => "Step0")],
+    ["one huge condition", head(steps.join(" * "))],
+    ["a chain of backups", head(steps.join(" + ")) + starts((index) => `${steps[index]}@FAILURE`)],
+  ])("of 10,000 steps compiles: %s", (_, recipes) => {
+    expect(compileInline({ recipes, mission }).mission.recipes.get("R")!.steps).toHaveLength(10_000);
+  });
+
+  it("with a cycle of 10,000 steps gets one short error", () => {
+    const problems = found(
+      tryInline({ recipes: `${head("Step0")}${starts((index) => steps[index])}Step0 := Step9999`, mission }),
+    );
+    expect(problems).toEqual([expect.stringMatching(/^.{0,30}error cycle.{0,200}$/)]);
+  });
+
+  it("nests recipes 5,000 deep", () => {
+    const actions = ["Goal", ...names(5000), "A"];
+    const recipes = actions
+      .slice(1)
+      .map((step, index) => `R${index} => ${actions[index]}\nSUBACTIONS: ${step}\nSUCCEED_WHEN: ${step}`);
+    expect(recipeProblems(recipes.join("\n"))).toEqual([]);
+  });
+
+  it("has 1,000 agents that share an anchor", () => {
+    const agents = names(999, "r").map((name) => `  ${name}: *drone`);
+    const text = `goal: A\nagents:\n  first: &drone { can: [A] }\n${agents.join("\n")}`;
+    expect(compileInline({ mission: text }).mission.agents.size).toBe(1000);
+  });
+
+  it("lists so many errors, and counts the rest", () => {
+    const problems = found(
+      tryInline({ recipes: head("Step0") + starts(() => "Step0").replaceAll(" :=", "x :="), mission }),
+    );
+    expect(problems).toHaveLength(LIMITS.listedProblems + 1);
+    expect(problems.at(-1)).toContain(`${9999 - LIMITS.listedProblems} more errors`);
+  });
+});
+
+describe("input past a limit is refused", () => {
+  const doubling = names(30, "a").map(
+    (name, index) => `${name}: &${name} [${index ? `*a${index - 1}, *a${index - 1}` : "x"}]`,
+  );
+  it.each([
+    ["parentheses", { recipes: `R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: ${"(".repeat(100_000)}A`, mission: TEAM }],
+    ["steps", { recipes: `R => Goal\nSUBACTIONS: ${names(LIMITS.stepsInRecipe + 1)}\nSUCCEED_WHEN: A`, mission: TEAM }],
+    ["agents", { mission: `goal: A\nagents: { ${names(LIMITS.agents + 1).join(": {}, ")}: {} }` }],
+    ["YAML nesting", { mission: `goal: ${"[".repeat(100_000)}${"]".repeat(100_000)}` }],
+    ["YAML nesting by dashes", { mission: `${"- ".repeat(100_000)}x` }],
+    ["aliases that multiply", { mission: doubling.join("\n") }],
+    ["an alias inside itself", { mission: "goal: &a [*a]" }],
+  ])("%s", (_, inline) => {
+    expect(found(tryInline(inline))).toEqual([expect.stringContaining("error limit")]);
+  });
+
+  it("file size", () => {
+    expect(found(tryInline({ mission: "#".repeat(LIMITS.fileBytes + 1) }))).toEqual([expect.stringContaining("4 MiB")]);
+  });
+});
+
+it("answers any damage to any file with a mission or an error, never an exception", () => {
+  const clean = {
+    recipes:
+      "R => Goal\nSUBACTIONS: A, B, C\nSUCCEED_WHEN: (A + B) * 5s:C\nX :: A, B\nB := A@FAILURE\nAUTONOMOUS: C WITHIN 1h",
+    mission:
+      "goal: Goal\ncapabilities: cap\nagents:\n  r1: &a { can: [A, B, C] }\n  r2: *a\nreactions:\n  - { when: E, during: A, do: B }",
+    scenario:
+      "actions:\n  A: { takes: 5s, raises: [{ event: E }] }\nfaults:\n  - { at: 1, cut: [r1], for: 2 }\nlate: { r2: 3 }",
+    cap: "1\nr3 A B\n1\nGoal r1:r3",
+  };
+  const pieces = [..."\n\t :=>,*+@()[]{}&#-!?|'\"1Aé", "", "", "null", "<<: ", "!!set ", "!!omap ", "!!binary "];
+  const edit = fc.tuple(fc.constantFrom(...Object.keys(clean)), fc.nat(), fc.nat(6), fc.constantFrom(...pieces));
+  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 4 }), (edits) => {
+    const texts = { ...clean };
+    for (const [file, position, removed, inserted] of edits) {
+      const at = position % texts[file].length;
+      texts[file] = texts[file].slice(0, at) + inserted + texts[file].slice(at + removed);
+    }
+    const { mission, diagnostics } = tryInline({ ...texts, files: { cap: texts.cap } });
+    expect(mission === undefined).toBe(diagnostics.some(({ severity }) => severity === "error"));
+    for (const { line, column, sourceLine } of diagnostics)
+      expect(line >= 1 && column <= sourceLine.length + 1).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
