@@ -1,0 +1,123 @@
+/** A vehicle that does what the scenario says, with a guard. It stands in wherever an action has no real binding. */
+import { Subject } from "rxjs";
+import type { Goal, Report } from "../kernel/io.js";
+import type { ActionScript } from "../language/scenario-model.js";
+import type { Body, Clock } from "./ports.js";
+
+const UNSCRIPTED: ActionScript = { takesMs: 1000, result: "success", raises: [] };
+
+interface Performance {
+  readonly goal: Goal;
+  readonly script: ActionScript;
+  /** What it has yet to raise, soonest first. */
+  readonly raises: ActionScript["raises"][number][];
+  /** Running time before `sinceMs`. */
+  spentMs: number;
+  sinceMs: number;
+}
+
+export class ScriptedBody implements Body {
+  readonly reports$ = new Subject<Report>();
+  private readonly performances = new Map<string, Performance>();
+  /** Kept for an agent that was not there to hear them. */
+  private readonly results = new Map<string, Report>();
+  private running: Performance | undefined;
+  private leaseUntilMs = -Infinity;
+  private cancelCue: (() => void) | undefined;
+  private guard: { readonly atMs: number; readonly cancel: () => void } | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly scripts: ReadonlyMap<string, ActionScript>,
+    private readonly guarded: (goal: Goal) => void = () => undefined,
+  ) {}
+
+  get busy(): boolean {
+    return this.running !== undefined;
+  }
+
+  start(goal: Goal): void {
+    const script = this.scripts.get(goal.action) ?? UNSCRIPTED;
+    const raises = script.raises
+      .filter(({ afterMs }) => afterMs <= script.takesMs)
+      .sort((a, b) => a.afterMs - b.afterMs);
+    this.performances.set(goal.id, { goal, script, raises, spentMs: 0, sinceMs: 0 });
+    this.resume(goal);
+  }
+
+  resume(goal: Goal): void {
+    const performance = this.performances.get(goal.id);
+    if (!performance || performance === this.running) return;
+    this.pause();
+    this.running = performance;
+    performance.sinceMs = this.clock.now();
+    this.cue(performance);
+    this.watch();
+  }
+
+  suspend(goal: Goal): void {
+    if (this.running?.goal.id === goal.id) this.pause();
+  }
+
+  cancel(goal: Goal): void {
+    this.suspend(goal);
+    this.performances.delete(goal.id);
+  }
+
+  adopt(goal: Goal): void {
+    this.suspend(goal);
+    const gone = this.results.get(goal.id) ?? { kind: "result", goal: goal.id, result: "gone" };
+    this.reports$.next(this.performances.has(goal.id) ? { kind: "halted", goal: goal.id } : gone);
+  }
+
+  lease(forMs: number): void {
+    this.leaseUntilMs = this.clock.now() + forMs;
+    this.watch();
+  }
+
+  kill(): void {
+    this.pause();
+    this.performances.clear();
+    this.results.clear();
+  }
+
+  private pause(): void {
+    if (this.running) this.running.spentMs += this.clock.now() - this.running.sinceMs;
+    this.running = undefined;
+    this.cancelCue?.();
+    this.guard?.cancel();
+    this.guard = undefined;
+  }
+
+  private cue(performance: Performance): void {
+    const { goal, script, raises, sinceMs, spentMs } = performance;
+    const raise = raises[0];
+    this.cancelCue = this.clock.at(sinceMs + (raise?.afterMs ?? script.takesMs) - spentMs, () => {
+      if (raise) {
+        raises.shift();
+        this.cue(performance);
+        return this.reports$.next({ kind: "percept", event: raise.event });
+      }
+      const report = { kind: "result", goal: goal.id, result: script.result } as const;
+      this.cancel(goal);
+      this.results.clear();
+      this.results.set(goal.id, report);
+      this.reports$.next(report);
+    });
+  }
+
+  /** A lease is renewed far more often than it runs out, so the alarm is moved only when it would be too late. */
+  private watch(): void {
+    if (!this.running || (this.guard && this.guard.atMs <= this.leaseUntilMs)) return;
+    this.guard?.cancel();
+    const cancel = this.clock.at(this.leaseUntilMs, () => {
+      this.guard = undefined;
+      if (!this.running || this.clock.now() < this.leaseUntilMs) return this.watch();
+      const { goal } = this.running;
+      this.pause();
+      this.guarded(goal);
+      this.reports$.next({ kind: "halted", goal: goal.id });
+    });
+    this.guard = { atMs: this.leaseUntilMs, cancel };
+  }
+}

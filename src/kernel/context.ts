@@ -1,0 +1,127 @@
+/** What every part of one kernel shares: who it is, the time, and the effects of the input at hand. */
+import type { AgentName, AgentSpec, Mission } from "../language/model.js";
+import type { Decision } from "../protocol/trace.js";
+import type { Effect, Phase, Setup, Timing } from "./io.js";
+import { encodeEntry, type Entry, type EntryOf } from "./journal.js";
+import { Timers } from "./timers.js";
+
+/** Any two clocks' rates agree within 1%. Stretching a span by this makes it long enough on every other clock. */
+export const CLOCK_MARGIN = 1.011;
+
+/** Our own mistakes throw, and the host stops the vehicle. Other people's are ordinary results. */
+export function invariant(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new Error(`kernel invariant broken: ${message}`);
+}
+
+/** The same on every machine, whatever its locale. */
+export const compareNames = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export function obtain<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}
+
+/** Lets a part tell those built on it, without importing them. */
+export class Signal<Args extends unknown[] = []> {
+  private listeners: readonly ((...args: Args) => void)[] = [];
+
+  /** Returns a function that stops listening. */
+  listen(listener: (...args: Args) => void): () => void {
+    this.listeners = [...this.listeners, listener];
+    return () => (this.listeners = this.listeners.filter((each) => each !== listener));
+  }
+
+  emit(...args: Args): void {
+    for (const listener of this.listeners) listener(...args);
+  }
+}
+
+export class Context {
+  readonly mission: Mission;
+  readonly self: AgentName;
+  readonly spec: AgentSpec;
+  readonly timing: Timing;
+  readonly timers = new Timers();
+  readonly bootMs: number;
+  /** Whether an earlier life took part in this run. */
+  readonly restarted: boolean;
+  private writes: Effect[] = [];
+  private effects: Effect[] = [];
+  private readonly settling = new Set<Phase>();
+  private readonly chores = new Set<() => void>();
+
+  constructor(
+    setup: Setup,
+    public nowMs: number,
+    private past: readonly Entry[],
+  ) {
+    const spec = setup.mission.agents.get(setup.self);
+    invariant(spec, `${setup.self} is not in the mission`);
+    this.mission = setup.mission;
+    this.self = setup.self;
+    this.spec = spec;
+    this.timing = setup.timing;
+    this.bootMs = nowMs;
+    this.restarted = this.recall("life").length > 0;
+  }
+
+  /** What earlier lives wrote. Only for use while booting. */
+  recall<Kind extends Entry["kind"]>(...kinds: Kind[]): EntryOf<Kind>[] {
+    return this.past.filter((entry): entry is EntryOf<Kind> => kinds.includes(entry.kind as Kind));
+  }
+
+  booted(): void {
+    this.past = [];
+  }
+
+  write(entry: Entry): void {
+    this.writes.push({ kind: "write", entry: encodeEntry(entry) });
+  }
+
+  emit(effect: Effect): void {
+    this.effects.push(effect);
+  }
+
+  trace(decision: Decision): void {
+    this.effects.push({ kind: "trace", decision });
+  }
+
+  /** Asks for a `settle` input, once. */
+  settle(phase: Phase): void {
+    if (this.settling.has(phase)) return;
+    this.settling.add(phase);
+    this.emit({ kind: "settle", phase });
+  }
+
+  settled(phase: Phase): void {
+    this.settling.delete(phase);
+  }
+
+  /** Runs `chore` once before this input is over, however often it is asked for. */
+  soon(chore: () => void): void {
+    this.chores.add(chore);
+  }
+
+  doOneChore(): boolean {
+    if (this.chores.size === 0) return false;
+    for (const chore of this.chores) {
+      this.chores.delete(chore);
+      chore();
+      break;
+    }
+    return true;
+  }
+
+  /** What is written down precedes what is done. */
+  takeEffects(): Effect[] {
+    const effects = this.writes.length > 0 ? this.writes.concat(this.effects) : this.effects;
+    if (this.writes.length > 0) this.writes = [];
+    this.effects = [];
+    return effects;
+  }
+}

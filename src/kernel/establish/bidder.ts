@@ -1,0 +1,74 @@
+/** A member's side of establishing a plan: it commits with a bid, then accepts or vetoes the allocation. */
+import type { AgentName } from "../../language/model.js";
+import type { Bid, MessageOf } from "../../protocol/messages.js";
+import { actionOf, stepPath } from "../../protocol/paths.js";
+import type { Abilities } from "../beliefs/abilities.js";
+import type { Beliefs } from "../beliefs/beliefs.js";
+import type { Context } from "../context.js";
+import type { Link } from "../link/link.js";
+import type { Views } from "../membership/views.js";
+import { overlap, workload, type Plan } from "../plan.js";
+import { cookbookOf } from "../shape.js";
+
+/** Steps accepted in a plan that is never confirmed stop counting as work after this long. */
+const PLEDGE_MS = 5000;
+
+export class Bidder {
+  private readonly pledges = new Map<string, { readonly steps: readonly string[]; readonly untilMs: number }>();
+
+  constructor(
+    private readonly context: Context,
+    link: Link,
+    private readonly views: Views,
+    private readonly abilities: Abilities,
+    private readonly beliefs: Beliefs,
+    private readonly finished: (plan: Plan, step: string) => boolean,
+  ) {
+    link.on("invite", ({ plan }, { from }) =>
+      link.send([from], { type: "bid", plan, bid: this.bid(plan, from) }, "plan"),
+    );
+    link.on("propose", (proposal, { from }) => {
+      const { plan } = proposal.draft;
+      const because = this.consider(proposal);
+      if (because !== undefined) context.trace({ kind: "vetoed", action: actionOf(plan), plan, because });
+      const veto = because === undefined ? undefined : this.bid(plan, from);
+      link.send([from], { type: "answer", plan, round: proposal.round, veto }, "plan");
+    });
+    views.planChanged.listen(({ id, recipe }) => recipe === undefined || this.pledges.delete(id));
+  }
+
+  /** Its work that could get in the way of a plan. */
+  busy(plan: string): number {
+    const { mission, self, nowMs } = this.context;
+    let busy = workload(mission, this.views.plans, self, plan, this.finished);
+    for (const [other, { steps, untilMs }] of this.pledges) {
+      if (nowMs > untilMs) this.pledges.delete(other);
+      else if (other !== plan)
+        busy += steps.filter((step) => overlap(mission, this.views.plans, stepPath(other, step), plan)).length;
+    }
+    return busy;
+  }
+
+  private bid(plan: string, leader: AgentName): Bid {
+    const scope = cookbookOf(this.context.mission).scope(actionOf(plan));
+    return { ...this.abilities.profile(scope), busy: this.busy(plan), groups: this.beliefs.suggestions(leader, scope) };
+  }
+
+  /** Gives the reason for a veto, if it has one. */
+  private consider({ draft, busy }: MessageOf<"propose">): string | undefined {
+    const { mission, self, nowMs } = this.context;
+    const shape = cookbookOf(mission).shape(draft.plan, draft.recipe);
+    const steps = draft.roles.flatMap(({ holder, joint }, role) =>
+      holder === self ? shape.stepsOf(role).filter((step) => !joint.includes(step)) : [],
+    );
+    const repeated = this.pledges.get(draft.plan)?.steps.join() === steps.join();
+    this.pledges.delete(draft.plan);
+    if (steps.length === 0 || this.views.plans.get(draft.plan)?.recipe !== undefined) return undefined;
+    const obstacle = steps.map((step) => this.abilities.obstacle(step)).find((because) => because !== undefined);
+    if (obstacle !== undefined) return obstacle;
+    const assumed = busy.find(([agent]) => agent === self)?.[1] ?? Infinity;
+    if (!repeated && this.busy(draft.plan) > assumed) return "it has since taken on work that conflicts";
+    this.pledges.set(draft.plan, { steps, untilMs: nowMs + PLEDGE_MS });
+    return undefined;
+  }
+}

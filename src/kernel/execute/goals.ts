@@ -1,0 +1,141 @@
+/** The basic actions that this agent's vehicle has in hand, and the lease under which it works on them. */
+import { actionOf } from "../../protocol/paths.js";
+import type { Decision, Verdict } from "../../protocol/trace.js";
+import { invariant, Signal, type Context } from "../context.js";
+import type { Goal, Report } from "../io.js";
+import type { Membership } from "../membership/membership.js";
+import type { Timer } from "../timers.js";
+
+type Ended = Extract<Decision, { kind: "ended" }>;
+type Cause = Extract<Decision, { kind: "suspended" }>["because"];
+
+interface Attempt {
+  readonly goal: Goal;
+  /** After a restart, until the vehicle has said what became of it. */
+  adopting: boolean;
+  /** Until when it may carry on out of range. */
+  readonly autonomousUntilMs: number;
+}
+
+export class Goals {
+  /** By step. */
+  readonly attempts = new Map<string, Attempt>();
+  /** The tenure under which each step was last begun here. None is begun twice under one. */
+  readonly begun = new Map<string, number>();
+  /** Steps that this agent has performed to their end, and never will again. */
+  readonly performed = new Map<string, { readonly result: Verdict; readonly atMs: number }>();
+  running: Attempt | undefined;
+  /** The vehicle has finished with a step: it was performed, or could not be. */
+  readonly returned = new Signal<[step: string, result: Verdict | "unable" | "gone", because: string]>();
+  private leasedMs = -Infinity;
+  private readonly timer: Timer;
+
+  constructor(
+    private readonly context: Context,
+    private readonly membership: Membership,
+  ) {
+    this.timer = context.timers.create(() => this.suspend("cut-off"));
+    for (const entry of context.recall("begun", "ended")) {
+      if (entry.kind === "begun") {
+        this.begun.set(entry.goal.step, entry.tenure);
+        this.attempts.set(entry.goal.step, { goal: entry.goal, adopting: true, autonomousUntilMs: -Infinity });
+        continue;
+      }
+      this.attempts.delete(entry.step);
+      if (entry.result) this.performed.set(entry.step, { result: entry.result, atMs: entry.atMs });
+    }
+    for (const { goal } of this.attempts.values()) context.emit({ kind: "adopt", goal });
+  }
+
+  get adopting(): boolean {
+    for (const { adopting } of this.attempts.values()) if (adopting) return true;
+    return false;
+  }
+
+  /** Starts the step, or resumes it if the vehicle has it suspended. */
+  run(step: string, tenure: number, autonomousMs = -Infinity): void {
+    invariant(!this.running, `${step} would run beside ${this.running?.goal.step}`);
+    const { context } = this;
+    const suspended = this.attempts.get(step);
+    const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: actionOf(step), step };
+    this.running = suspended ?? { goal, adopting: false, autonomousUntilMs: context.nowMs + autonomousMs };
+    this.attempts.set(step, this.running);
+    if (this.begun.get(step) !== tenure) context.write({ kind: "begun", goal, tenure });
+    this.begun.set(step, tenure);
+    this.leasedMs = -Infinity;
+    this.renew();
+    context.emit({ kind: suspended ? "resume" : "start", goal });
+    context.trace({ kind: suspended ? "resumed" : "started", action: goal.action, step });
+  }
+
+  suspend(because: Cause): void {
+    if (!this.running) return;
+    const { goal } = this.running;
+    this.rest();
+    this.context.emit({ kind: "suspend", goal });
+    this.context.trace({ kind: "suspended", action: goal.action, step: goal.step, because });
+  }
+
+  /** Ends a step that the vehicle has not finished, whether or not it had started. */
+  abort(step: string, result: Ended["result"], because: string): void {
+    const attempt = this.attempts.get(step);
+    if (attempt) {
+      this.forget(attempt);
+      this.context.emit({ kind: "cancel", goal: attempt.goal });
+    }
+    this.context.trace({ kind: "ended", action: actionOf(step), step, result, because });
+  }
+
+  hear(report: Extract<Report, { kind: "result" | "halted" }>): void {
+    const attempt = [...this.attempts.values()].find(({ goal }) => goal.id === report.goal);
+    if (!attempt) return;
+    const { action, step } = attempt.goal;
+    if (report.kind === "halted") {
+      if (attempt.adopting) this.context.trace({ kind: "suspended", action, step, because: "guard" });
+      if (attempt === this.running) this.suspend("guard");
+      attempt.adopting = false;
+      return this.context.settle("start");
+    }
+    const { result } = report;
+    const verdict = result === "success" || result === "failure" ? result : undefined;
+    const fallback =
+      result === "gone" ? "its vehicle lost the goal in a restart" : `its vehicle was unable to do ${action}`;
+    const because = report.because ?? (verdict ? undefined : fallback);
+    this.forget(attempt, verdict);
+    this.context.trace({ kind: "ended", action, step, result: verdict ?? "unable", because });
+    this.returned.emit(step, result, because ?? "");
+  }
+
+  /** Passes any change in the lease on to the guard. */
+  renew(): void {
+    if (!this.running) return;
+    const { ring, leaseUntilMs } = this.membership;
+    const { autonomousUntilMs } = this.running;
+    // Out of range the agent itself renews the lease, a little at a time, so that its death still stops the vehicle.
+    const untilMs =
+      autonomousUntilMs > leaseUntilMs
+        ? Math.max(leaseUntilMs, Math.min(autonomousUntilMs, ring.beatMs + ring.askMs))
+        : leaseUntilMs;
+    if (untilMs <= this.context.nowMs) return this.suspend("cut-off");
+    if (untilMs === this.leasedMs) return;
+    this.leasedMs = untilMs;
+    this.timer.set(untilMs);
+    this.context.emit({ kind: "lease", untilMs });
+  }
+
+  private forget(attempt: Attempt, result?: Verdict): void {
+    const { step } = attempt.goal;
+    const { nowMs: atMs } = this.context;
+    this.context.write({ kind: "ended", step, result, atMs });
+    if (result) this.performed.set(step, { result, atMs });
+    this.attempts.delete(step);
+    if (attempt === this.running) this.rest();
+    this.context.settle("start");
+  }
+
+  private rest(): void {
+    this.running = undefined;
+    this.timer.clear();
+    this.context.settle("start");
+  }
+}

@@ -1,0 +1,65 @@
+/** The end of a mission. An agent that knows the verdict does nothing more, except to tell anybody who does not. */
+import type { Packet } from "../protocol/packet.js";
+import type { Context } from "./context.js";
+import type { Ending } from "./journal.js";
+import type { Link } from "./link/link.js";
+import type { Mind } from "./mind.js";
+
+/** The leader says it again this often. Whoever misses them all is told when it next sends anything. */
+const REPEATS = 4;
+const REPEAT_GAP_MS = 50;
+
+export class Farewell {
+  /** Set once the verdict is known, which may be before the input at hand is over. */
+  ending: Ending | undefined;
+  private said = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+  ) {
+    this.ending = context.recall("finished").at(-1)?.ending;
+    link.on("over", ({ result, because, incarnation }, { run }) => {
+      // An agent that never joined takes it only as an answer to something that it said in this life.
+      if (link.identity.run === 0 && incarnation !== link.identity.incarnation) return;
+      link.identity.join(run);
+      this.ending ??= { result, because };
+    });
+  }
+
+  watch({ membership }: Mind): void {
+    membership.views.planChanged.listen(({ id, end }) => {
+      if (id === this.context.mission.goal && end)
+        this.ending ??= { result: end.outcome === "success" ? "success" : "failure", because: end.because };
+    });
+  }
+
+  /** Stops the vehicle and every timer, if the verdict has just come. */
+  take(mind: Mind | undefined): boolean {
+    const { context, ending } = this;
+    if (!ending || this.said) return false;
+    this.said = true;
+    if (mind) {
+      mind.intentions.cancelAll(`the mission has ${ending.result === "success" ? "succeeded" : "failed"}`);
+      context.write({ kind: "finished", ending });
+    }
+    context.trace({ kind: "finished", ...ending });
+    context.timers.clear();
+    if (mind?.membership.election.leading) this.repeat(ending, REPEATS);
+    return true;
+  }
+
+  answer(packet: Packet): void {
+    if (this.ending) this.link.answerOver(packet, this.link.identity.run, this.ending);
+  }
+
+  private repeat(ending: Ending, times: number): void {
+    const { context } = this;
+    const timer = context.timers.create(() => {
+      const others = [...context.mission.agents.keys()].filter((agent) => agent !== context.self);
+      this.link.send(others, { type: "over", ...ending }, "link");
+      if (times > 1) this.repeat(ending, times - 1);
+    });
+    timer.set(context.nowMs + REPEAT_GAP_MS);
+  }
+}

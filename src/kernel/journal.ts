@@ -1,0 +1,85 @@
+/** What an agent writes down before it acts, and all that it has after a restart. */
+import * as z from "zod";
+import { packer } from "../protocol/packet.js";
+import { count, fact, ledgerRecord, name, verdict } from "../protocol/records.js";
+
+export const JOURNAL_VERSION = 1;
+
+const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({ kind: z.literal(kind), ...shape });
+
+const ending = z.object({ result: verdict, because: z.string() });
+const goal = z.object({ id: name, action: name, step: name });
+
+const anyEntry = z.discriminatedUnion("kind", [
+  entry("life", { version: count, agent: name, mission: count, recipes: count, incarnation: count }),
+  /** An earlier run, which this agent must never join again. */
+  entry("past", { run: count, incarnation: count, ending: ending.optional() }),
+  entry("run", { run: count }),
+  entry("vote", { term: count, candidate: name.optional() }),
+  entry("ledger", { term: count, index: count, whole: z.boolean(), records: z.array(ledgerRecord) }),
+  entry("severed", {
+    serial: count,
+    peers: z.array(z.object({ agent: name, seat: count, ring: count, back: z.boolean() })),
+  }),
+  entry("seat", { seat: count, through: count }),
+  entry("view", { record: ledgerRecord }),
+  entry("whistle", { plan: name, atMs: z.number() }),
+  entry("fact", { plan: name, fact }),
+  entry("event", { event: name, atMs: z.number() }),
+  entry("alarm", { plan: name }),
+  entry("begun", { goal, tenure: count }),
+  /** The goal is over. With a result, the step was performed and is never performed here again. */
+  entry("ended", { step: name, result: verdict.optional(), atMs: z.number() }),
+  entry("finished", { ending }),
+]);
+
+export type Entry = z.infer<typeof anyEntry>;
+export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
+export type Ending = z.infer<typeof ending>;
+
+/** The journal cannot be used. Its message says why. */
+export class JournalError extends Error {}
+
+export const encodeEntry = (value: Entry): Uint8Array => packer.pack(value);
+
+export function decodeJournal(journal: readonly Uint8Array[]): Entry[] {
+  return journal.map((bytes, index) => {
+    let value: Entry;
+    try {
+      value = anyEntry.parse(packer.unpack(bytes));
+    } catch {
+      throw new JournalError(`entry ${index + 1} of the journal is not one that this version of Muster wrote`);
+    }
+    if (value.kind === "life" && value.version !== JOURNAL_VERSION) {
+      throw new JournalError(
+        `the journal has format version ${value.version}, and this Muster reads ${JOURNAL_VERSION}`,
+      );
+    }
+    return value;
+  });
+}
+
+const PAST_RUNS_KEPT = 16;
+
+/** The entries that the next run's journal starts with, whether or not this journal's run has finished. */
+export function abandon(journal: readonly Uint8Array[]): Uint8Array[] {
+  const entries = decodeJournal(journal);
+  const last = <Kind extends Entry["kind"]>(kind: Kind) =>
+    entries.findLast((each): each is EntryOf<Kind> => each.kind === kind);
+  const past: Entry[] = entries.filter((each) => each.kind === "past");
+  const life = last("life");
+  if (life) {
+    past.push({
+      kind: "past",
+      run: last("run")?.run ?? 0,
+      incarnation: life.incarnation,
+      ending: last("finished")?.ending,
+    });
+  }
+  return past.slice(-PAST_RUNS_KEPT).map(encodeEntry);
+}
+
+/** As `abandon` for a run that has finished. Undefined for one that has not, which the agent should rejoin. */
+export const afresh = (journal: readonly Uint8Array[]): Uint8Array[] | undefined =>
+  decodeJournal(journal).some((each) => each.kind === "finished") ? abandon(journal) : undefined;

@@ -1,0 +1,96 @@
+/** One agent's teamwork as a deterministic state machine: an input and the time go in, and effects come out. */
+import { Context, invariant } from "./context.js";
+import { Farewell } from "./farewell.js";
+import type { Effect, Input, Setup } from "./io.js";
+import { decodeJournal } from "./journal.js";
+import { Link } from "./link/link.js";
+import { Mind } from "./mind.js";
+
+interface Life {
+  readonly context: Context;
+  readonly link: Link;
+  readonly farewell: Farewell;
+  /** Absent once the mission is over. */
+  mind: Mind | undefined;
+}
+
+export class Kernel {
+  private life: Life | undefined;
+  private wakeMs = Infinity;
+
+  constructor(private readonly setup: Setup) {}
+
+  /** Whether it is waiting out a delay, a deadline or its patience, and so will act with no further news. */
+  get expecting(): boolean {
+    return (this.life?.context.timers.planned ?? 0) > 0;
+  }
+
+  step(input: Input, nowMs: number): Effect[] {
+    if (input.kind === "boot") this.life = this.boot(input.journal, nowMs);
+    const { life } = this;
+    invariant(life, `${input.kind} came before boot`);
+    const { context, link } = life;
+    context.nowMs = Math.max(context.nowMs, nowMs);
+    // What was due comes first, so that a lease which ran out while the process was frozen is seen to have.
+    this.drain(life);
+    this.route(life, input);
+    this.drain(life);
+    life.mind?.tendLease();
+    link.flush();
+    const atMs = context.timers.nextMs();
+    if (input.kind === "wake") this.wakeMs = Infinity;
+    if (atMs !== this.wakeMs && atMs < Infinity) context.emit({ kind: "wake", atMs });
+    if (atMs < Infinity) this.wakeMs = atMs;
+    return context.takeEffects();
+  }
+
+  private boot(journal: readonly Uint8Array[], nowMs: number): Life {
+    const context = new Context(this.setup, nowMs, decodeJournal(journal));
+    const link = new Link(context);
+    const farewell = new Farewell(context, link);
+    const mind = farewell.ending ? undefined : new Mind(context, link);
+    if (mind) farewell.watch(mind);
+    context.booted();
+    return { context, link, farewell, mind };
+  }
+
+  private route({ context, link, farewell, mind }: Life, input: Input): void {
+    if (input.kind === "settle") context.settled(input.phase);
+    if (input.kind === "packet") {
+      const packet = link.open(input.bytes);
+      return packet && (mind ? link.deliver(packet) : farewell.answer(packet));
+    }
+    if (!mind) return;
+    switch (input.kind) {
+      case "boot":
+      case "wake":
+        return;
+      case "order":
+        return mind.order();
+      case "settle":
+        if (input.phase === "decide") return mind.intentions.decide();
+        // Whatever is still to be decided asks for a start of its own afterwards.
+        return mind.intentions.undecided && mind.membership.mayAct
+          ? context.settle("start")
+          : mind.intentions.agenda.choose();
+      case "result":
+      case "halted":
+        return mind.goals.hear(input);
+      case "percept":
+        return mind.percepts.perceive(input.event, input.everyone ?? false);
+      case "fitness":
+        return mind.abilities.setFitness(input.fit, input.because);
+      case "explain":
+        return context.trace({ kind: "waiting", waits: mind.waits() });
+    }
+  }
+
+  private drain(life: Life): void {
+    const { context, link, farewell } = life;
+    do {
+      if (!farewell.take(life.mind)) continue;
+      life.mind = undefined;
+      link.rider = () => null;
+    } while ((life.mind && (link.deliverOneToSelf() || context.doOneChore())) || context.timers.fireOne(context.nowMs));
+  }
+}

@@ -1,0 +1,85 @@
+/** Which mission, run and life this agent is, and so whose packets it refuses. */
+import type { AgentName, Mission } from "../../language/model.js";
+import { digest, type Packet } from "../../protocol/packet.js";
+import { compareNames, obtain, type Context } from "../context.js";
+import { JOURNAL_VERSION, JournalError, type Ending } from "../journal.js";
+
+interface Digests {
+  readonly mission: number;
+  readonly recipes: number;
+  readonly each: [string, number][];
+}
+
+const digests = new WeakMap<Mission, Digests>();
+
+/** Capabilities are left out, since each agent is the judge of its own. */
+function digestsOf(mission: Mission): Digests {
+  return obtain(digests, mission, () => {
+    const each = [...mission.recipes].map(([name, recipe]): [string, number] => [name, digest(recipe)]);
+    each.sort(([a], [b]) => compareNames(a, b));
+    const { goal, leader, patienceMs, reactions } = mission;
+    const agents = [...mission.agents.keys()].sort(compareNames);
+    return { mission: digest([goal, leader, patienceMs, reactions, agents]), recipes: digest(each), each };
+  });
+}
+
+export class Identity {
+  readonly digests: Digests;
+  readonly incarnation: number;
+  /** Zero until a leader has welcomed this agent to a run. */
+  run: number;
+  /** Earlier runs, and how they ended if this agent saw that. */
+  readonly past = new Map<number, Ending | undefined>();
+  private readonly lives = new Map<AgentName, number>();
+
+  constructor(private readonly context: Context) {
+    this.digests = digestsOf(context.mission);
+    const { mission, recipes } = this.digests;
+    const life = context.recall("life").at(-1);
+    if (life && life.agent !== context.self) throw new JournalError(`the journal is ${life.agent}'s`);
+    if (life && (life.mission !== mission || life.recipes !== recipes)) {
+      throw new JournalError("the journal is of an unfinished run of another mission, or of other recipes");
+    }
+    for (const { run, ending } of context.recall("past")) if (run !== 0) this.past.set(run, ending);
+    // The clock keeps lives in order even where the journal is new.
+    const earlier = context.recall("life", "past").map((entry) => entry.incarnation);
+    this.incarnation = Math.max(Math.floor(context.nowMs / 1000), 0, ...earlier) + 1;
+    this.run = context.recall("run").at(-1)?.run ?? 0;
+    const { self: agent } = context;
+    context.write({ kind: "life", version: JOURNAL_VERSION, agent, mission, recipes, incarnation: this.incarnation });
+  }
+
+  /** A name for a run that this agent begins. */
+  newRun(): number {
+    return digest([this.context.self, this.incarnation, this.context.bootMs, [...this.past.keys()]]) || 1;
+  }
+
+  join(run: number): void {
+    if (this.run !== 0) return;
+    this.run = run;
+    this.context.write({ kind: "run", run });
+  }
+
+  objection(packet: Packet): string | undefined {
+    if (packet.mission !== this.digests.mission || !this.context.mission.agents.has(packet.from)) {
+      return "it is running another mission";
+    }
+    if (packet.recipes !== this.digests.recipes) return "its recipes differ from this agent's";
+    if (this.past.has(packet.run)) return "it is in an earlier run of this mission";
+    if (packet.run !== this.run && packet.run !== 0 && this.run !== 0) return "it is in another run of this mission";
+    const life = this.lives.get(packet.from) ?? 0;
+    if (packet.incarnation < life) return "the packet is from before its restart";
+    if (packet.incarnation > life) this.lives.set(packet.from, packet.incarnation);
+    return undefined;
+  }
+
+  /** Names the recipes that differ from those in a teammate's manifest. */
+  differences(theirs: readonly (readonly [string, number])[]): string {
+    const ours = new Map(this.digests.each);
+    const other = new Map(theirs);
+    const differing = [...new Set([...ours.keys(), ...other.keys()])].filter(
+      (name) => ours.get(name) !== other.get(name),
+    );
+    return `its recipe ${differing.slice(0, 5).join(", ")} differs from this agent's`;
+  }
+}

@@ -1,0 +1,157 @@
+/**
+ * Repeats what must get through. A letter has a slot, and a newer letter for that slot replaces it, so the outbox is
+ * never larger than the number of things that are still owed.
+ */
+import type { AgentName } from "../../language/model.js";
+import type { Message } from "../../protocol/messages.js";
+import type { Purpose } from "../../protocol/trace.js";
+import { obtain, type Context } from "../context.js";
+import type { Timer } from "../timers.js";
+import { ACK_DELAY_MS, type Link } from "./link.js";
+
+/** Repeats at the pace of the link before slowing down. At 50% loss, 1 letter in 4,000 needs more. */
+const QUICK_TRIES = 12;
+const SLOWEST_MS = 1000;
+
+export interface Post {
+  /** What it is about, usually a plan. All of a topic's letters can be withdrawn at once. */
+  readonly topic: string;
+  readonly slot: string;
+  /** Posting the same edition again reaches only those who were not on it before. */
+  readonly edition?: string | number;
+  readonly message: Message;
+  readonly purpose: Purpose;
+}
+
+interface Letter extends Post {
+  readonly id: number;
+  /** Absent in a request, which goes to whoever leads the mission. */
+  readonly waiting?: Set<AgentName>;
+  readonly answered: Set<AgentName>;
+  readonly timer: Timer;
+  tries: number;
+  stale: boolean;
+}
+
+export interface Directory {
+  leader(): AgentName | undefined;
+  /** Letters to the others wait until they are back. */
+  present(agent: AgentName): boolean;
+}
+
+const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "report"] as const);
+
+export class Outbox {
+  directory: Directory = { leader: () => undefined, present: () => true };
+  private readonly topics = new Map<string, Map<string, Letter>>();
+  private readonly byId = new Map<number, Letter>();
+  private lastId = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+  ) {
+    link.on("ack", ({ to, incarnation, ids }, { from }) => {
+      if (to !== context.self || incarnation !== link.identity.incarnation) return;
+      for (const id of ids) this.strike(this.byId.get(id), from);
+    });
+  }
+
+  /** Repeats the message to each of `to` until it acknowledges, or until `answered` says so. */
+  tell(to: readonly AgentName[], post: Post): void {
+    const letter = this.letterFor(post, new Set());
+    const { waiting, answered } = letter;
+    const fresh = to.filter((agent) => !answered.has(agent) && !waiting?.has(agent));
+    for (const agent of fresh)
+      (agent === this.context.self && ACKNOWLEDGED.has(post.message.type) ? answered : waiting)?.add(agent);
+    if (fresh.length === 0) return;
+    letter.tries = 0;
+    this.transmit(letter, fresh, post.purpose);
+  }
+
+  /** Repeats the message to the mission's leader until it is withdrawn. */
+  ask(post: Post): void {
+    const letter = this.letterFor(post, undefined);
+    if (letter.tries === 0 && !letter.timer.armed) this.transmit(letter, this.recipients(letter), post.purpose);
+  }
+
+  answered(topic: string, slot: string, from: AgentName): void {
+    this.strike(this.topics.get(topic)?.get(slot), from);
+  }
+
+  /** Those who are present and have yet to answer. */
+  awaited(topic: string, slot: string): AgentName[] {
+    const letter = this.topics.get(topic)?.get(slot);
+    return letter ? this.recipients(letter) : [];
+  }
+
+  withdraw(topic: string, slot?: string): void {
+    const letters = this.topics.get(topic);
+    if (!letters) return;
+    for (const letter of slot === undefined ? [...letters.values()] : [letters.get(slot)]) {
+      if (!letter) continue;
+      letter.timer.clear();
+      letters.delete(letter.slot);
+      this.byId.delete(letter.id);
+    }
+    if (letters.size === 0) this.topics.delete(topic);
+  }
+
+  /** Withdraws the topic's letters, except those that `repost` posts again. */
+  revise(topic: string, repost: () => void): void {
+    const letters = [...(this.topics.get(topic)?.values() ?? [])];
+    for (const letter of letters) letter.stale = true;
+    repost();
+    for (const letter of letters) if (letter.stale && this.byId.has(letter.id)) this.withdraw(topic, letter.slot);
+  }
+
+  /** The leader or the members have changed, so letters may have somewhere new to go. */
+  readdress(): void {
+    for (const letter of this.byId.values()) {
+      if (letter.waiting && (letter.waiting.size === 0 || letter.tries < QUICK_TRIES) && letter.timer.armed) continue;
+      letter.tries = 0;
+      this.transmit(letter, this.recipients(letter), "link");
+    }
+  }
+
+  /** How long to wait after a message's `tries`th sending, when its answer takes `roundTrips`. */
+  retryMs(tries: number, roundTrips = 1): number {
+    const { quality } = this.link;
+    const baseMs = roundTrips * quality.roundTripMs + ACK_DELAY_MS + 15;
+    const slowing = quality.measured ? Math.max(0, tries - QUICK_TRIES) : tries / 2;
+    return Math.min(baseMs * 2 ** slowing, Math.max(baseMs, SLOWEST_MS));
+  }
+
+  private letterFor(post: Post, waiting: Set<AgentName> | undefined): Letter {
+    const known = this.topics.get(post.topic)?.get(post.slot);
+    if (known && known.edition === post.edition) return Object.assign(known, { stale: false });
+    this.withdraw(post.topic, post.slot);
+    const id = ++this.lastId;
+    const message = ACKNOWLEDGED.has(post.message.type) ? { ...post.message, id } : post.message;
+    const timer = this.context.timers.create(() => this.transmit(letter, this.recipients(letter), "link"));
+    const letter: Letter = { ...post, message, id, waiting, answered: new Set(), timer, tries: 0, stale: false };
+    obtain(this.topics, post.topic, () => new Map()).set(post.slot, letter);
+    this.byId.set(id, letter);
+    return letter;
+  }
+
+  private recipients({ waiting }: Letter): AgentName[] {
+    if (waiting) return [...waiting].filter((agent) => this.directory.present(agent));
+    const leader = this.directory.leader();
+    return leader === undefined ? [] : [leader];
+  }
+
+  private transmit(letter: Letter, to: readonly AgentName[], purpose: Purpose): void {
+    const present = letter.waiting ? to.filter((agent) => this.directory.present(agent)) : to;
+    if (present.length === 0) return;
+    this.link.send(present, letter.message, purpose);
+    if (letter.waiting?.size === 0) return;
+    letter.timer.by(this.context.nowMs + this.retryMs(letter.tries++, letter.waiting ? 1 : 2));
+  }
+
+  private strike(letter: Letter | undefined, from: AgentName): void {
+    if (!letter?.waiting?.delete(from)) return;
+    letter.answered.add(from);
+    if (letter.waiting.size === 0) letter.timer.clear();
+  }
+}

@@ -1,0 +1,178 @@
+/**
+ * This agent's standing with the mission's leader. It says hello in each new term and roll call, and the welcome
+ * brings it up to date before it may act. After that, the leader's beacons renew its team lease.
+ *
+ * A beacon gives the lease's end on the leader's clock. One round trip bounds that clock against this one, so a
+ * beacon that was held up, or that waited while this process was frozen, gives nothing that it should not.
+ */
+import type { AgentName } from "../../language/model.js";
+import type { MessageOf, Profile } from "../../protocol/messages.js";
+import { CLOCK_MARGIN, Signal, type Context } from "../context.js";
+import type { Link, Sender } from "../link/link.js";
+import type { Outbox } from "../link/outbox.js";
+import type { Timer } from "../timers.js";
+import type { Election } from "./election.js";
+import type { Views } from "./views.js";
+
+/** With less of the lease left than this, besides the blackout, an agent asks for it and does not wait for a beacon. */
+export const LOW_LEASE_MS = 1500;
+const URGENT_RETRY_MS = 250;
+const FIRST_BEACON_MS = 300;
+/** The bound on the leader's clock loosens as the clocks drift. Agents renew it in turn, spread over a period. */
+const SYNC_PERIOD_MS = 160_000;
+const FIRST_SYNC_MS = 20_000;
+/** A voter asks after the leader this long before it would stand against it. */
+const BEFORE_STANDING_MS = 1000;
+
+type Lease = Pick<MessageOf<"beacon">, "term" | "round" | "team" | "backed" | "leaseMs">;
+
+export class Attendance {
+  untilMs = -Infinity;
+  ordered = false;
+  readonly reseated = new Signal();
+  profile: () => Profile = () => ({ can: [], lacks: [] });
+  private seat: number;
+  private through: number;
+  /** The term and roll call in which it was welcomed, and a moment on both clocks. */
+  private bound: { term: number; round: number; sent: number; received: number } | undefined;
+  private latest: (Lease & { readonly stamp: number }) | undefined;
+  private edition = 1;
+  private told = 0;
+  private tries = 0;
+  private nextHelloMs: number;
+  private readonly timer: Timer;
+  private readonly syncTimer: Timer;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly election: Election,
+  ) {
+    const last = context.recall("seat").at(-1);
+    [this.seat, this.through] = [last?.seat ?? 0, last?.through ?? 0];
+    this.nextHelloMs = context.nowMs + (context.restarted ? 0 : FIRST_BEACON_MS);
+    this.timer = context.timers.create(() => this.review());
+    this.timer.set(context.nowMs);
+    this.syncTimer = context.timers.create(() => {
+      if (election.leader !== undefined) link.send([election.leader], { type: "sync" }, "link");
+      this.syncTimer.set(context.nowMs + SYNC_PERIOD_MS);
+    });
+    election.changed.listen(() => {
+      [this.latest, this.told] = [undefined, 0];
+      this.nextHelloMs = context.nowMs + FIRST_BEACON_MS;
+      this.timer.set(this.nextHelloMs);
+    });
+    views.rosterChanged.listen(() => context.soon(this.review));
+    link.on("beacon", (beacon, sender) => this.hearBeacon(beacon, sender));
+    link.on("welcome", (welcome, sender) => this.hearWelcome(welcome, sender));
+  }
+
+  /** Whether it is in the team, and has caught up since it was last admitted. */
+  get seated(): boolean {
+    return this.views.roster.seat(this.context.self) === this.seat;
+  }
+
+  /** `ordered` or the profile has changed. */
+  amend(): void {
+    this.edition++;
+    if (this.latest) this.hurry();
+  }
+
+  private hurry(): void {
+    [this.tries, this.nextHelloMs] = [0, this.context.nowMs];
+    this.context.soon(this.review);
+  }
+
+  private hearBeacon(beacon: MessageOf<"beacon">, sender: Sender): void {
+    const before = this.latest;
+    if (!this.hearLeader(beacon, sender)) return;
+    const sync = beacon.syncs.find(([agent]) => agent === this.context.self);
+    if (sync && this.bound?.term === beacon.term && sync[1] > this.bound.sent && sync[1] <= this.context.nowMs) {
+      [, this.bound.sent, this.bound.received] = sync;
+    }
+    this.extend(beacon);
+    if (before?.term !== beacon.term || before.round < beacon.round || !this.seated) this.hurry();
+    else this.review();
+  }
+
+  private hearWelcome(welcome: MessageOf<"welcome">, sender: Sender): void {
+    const { hello, term, round, seat, through } = welcome;
+    const { identity } = this.link;
+    if (hello.incarnation !== identity.incarnation || hello.sent < this.context.bootMs) return;
+    if (!this.hearLeader(welcome, sender)) return;
+    identity.join(sender.run);
+    const reseated = seat > this.seat;
+    if (reseated || through > this.through) {
+      [this.seat, this.through] = [Math.max(seat, this.seat), Math.max(through, this.through)];
+      this.context.write({ kind: "seat", seat: this.seat, through: this.through });
+    }
+    const { bound } = this;
+    if (!bound || (term - bound.term || round - bound.round || hello.sent - bound.sent) > 0) {
+      this.bound = { term, round, sent: hello.sent, received: hello.received };
+      const { roster } = this.views;
+      const turn = roster.place(this.context.self) / roster.everyone.length;
+      this.syncTimer.set(this.context.nowMs + FIRST_SYNC_MS + turn * (SYNC_PERIOD_MS - FIRST_SYNC_MS));
+    }
+    this.told = Math.max(this.told, hello.edition);
+    this.extend(welcome);
+    this.views.accept(welcome.records);
+    if (reseated) this.reseated.emit();
+    this.review();
+  }
+
+  private hearLeader(lease: Lease, { from, sentMs }: Sender): boolean {
+    const { election } = this;
+    if (!election.follow(lease.term, from)) return false;
+    const { term, round, team, backed, leaseMs } = lease;
+    if (!this.latest || sentMs >= this.latest.stamp)
+      this.latest = { term, round, team, backed, leaseMs, stamp: sentMs };
+    if (backed !== null) election.soundMs = Math.max(election.soundMs, this.context.nowMs - (sentMs - backed));
+    return true;
+  }
+
+  private extend({ term, round, backed, leaseMs }: Lease): void {
+    const { bound } = this;
+    if (backed === null || bound?.term !== term || bound.round !== round) return;
+    this.untilMs = Math.max(this.untilMs, bound.sent + (backed + leaseMs - bound.received) / CLOCK_MARGIN);
+  }
+
+  /** When it will next need to say hello, if it hears nothing. */
+  private needMs(): number {
+    const { bound, latest, election } = this;
+    const { roster } = this.views;
+    const current = bound && latest && bound.term === latest.term && bound.round >= latest.round;
+    if (!current || !this.seated || latest.team > roster.version || this.told < this.edition) return -Infinity;
+    const lowMs = this.untilMs - LOW_LEASE_MS - this.context.timing.blackoutMs;
+    if (election.leading || !roster.voters.includes(this.context.self)) return lowMs;
+    return Math.min(lowMs, election.soundMs + election.quietMs - BEFORE_STANDING_MS);
+  }
+
+  private readonly review = (): void => {
+    const { nowMs } = this.context;
+    const needMs = this.needMs();
+    if (needMs > nowMs) this.tries = 0;
+    const atMs = Math.max(needMs, this.nextHelloMs);
+    if (atMs > nowMs) return this.timer.set(atMs);
+    const { edition, through, ordered } = this;
+    const profile = this.told < edition ? this.profile() : undefined;
+    const heard = this.latest?.stamp ?? null;
+    this.link.send(
+      this.addressees(),
+      { type: "hello", term: this.election.term, heard, through, ordered, edition, profile },
+      "link",
+    );
+    const retryMs = this.outbox.retryMs(this.tries++);
+    this.nextHelloMs = nowMs + (nowMs < this.untilMs ? Math.min(retryMs, URGENT_RETRY_MS) : retryMs);
+    this.timer.set(this.nextHelloMs);
+  };
+
+  /** With no leader in earshot it tries the voters and, in turn, the rest: any of them may know the verdict. */
+  private addressees(): AgentName[] {
+    const { leader, lastLeader, soundMs, quietMs } = this.election;
+    if (leader !== undefined && this.context.nowMs < soundMs + quietMs) return [leader];
+    const { voters, everyone } = this.views.roster;
+    return [...new Set([lastLeader, ...voters, everyone[this.tries % everyone.length] ?? lastLeader])];
+  }
+}

@@ -1,0 +1,200 @@
+/** The leader's side of the ledger: what it writes in one input is one entry, committed once a quorum has it. */
+import type { AgentName } from "../../language/model.js";
+import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
+import type { Decision } from "../../protocol/trace.js";
+import { obtain, Signal } from "../context.js";
+import type { Timer } from "../timers.js";
+import type { Election } from "./election.js";
+import type { Reign } from "./reign.js";
+import type { Replica } from "./replica.js";
+import type { Ring } from "./ring.js";
+import { hasQuorum, Roster } from "./roster.js";
+
+/** Neighbours' heartbeats usually keep the backing fresher than this. When they do not, all voters are asked. */
+const STALE_BACKING_MS = 1200;
+const POLL_MS = 150;
+/** A voter that is further behind than this is sent the whole ledger. */
+const ENTRIES_KEPT = 256;
+
+interface LogEntry {
+  readonly index: number;
+  readonly records: Map<string, LedgerRecord>;
+  readonly announcements: Decision[];
+}
+
+const keyOf = (record: LedgerRecord): string => (record.kind === "team" ? "" : record.id);
+
+export class Ledger {
+  /** What no later leader can undo. Absent until this term has committed something. */
+  firm: { index: number; roster: Roster; readonly plans: Map<string, PlanRecord> } | undefined;
+  /** The latest time at which a quorum is known to have followed this leader. */
+  backedMs = -Infinity;
+  readonly committed = new Signal<[records: LedgerRecord[]]>();
+  readonly backed = new Signal();
+  private readonly inherited: { roster: Roster; plans: Map<string, PlanRecord> };
+  private open: LogEntry | undefined;
+  private log: LogEntry[] = [];
+  private readonly stored = new Map<AgentName, number>();
+  private readonly echoes = new Map<AgentName, number>();
+  private tries = 0;
+  private readonly retryTimer: Timer;
+  private readonly pollTimer: Timer;
+  private readonly sealSoon: () => void;
+
+  constructor(
+    private readonly reign: Reign,
+    private readonly replica: Replica,
+    private readonly election: Election,
+    ring: Ring,
+  ) {
+    this.inherited = { roster: replica.roster, plans: new Map(replica.plans) };
+    this.retryTimer = reign.timer(() => this.replicate());
+    this.pollTimer = reign.timer(() => this.poll());
+    this.pollTimer.set(reign.beganMs + STALE_BACKING_MS);
+    this.sealSoon = reign.chore(() => this.seal());
+    reign.ending.listen(() => this.store());
+    reign.listen(ring.echoed, (from, term, stamp) => term === reign.term && this.back(from, stamp));
+    reign.on("stored", ({ term, index, echo }, { from }) => {
+      if (election.overtaken(term) || term < reign.term) return;
+      this.stored.set(from, Math.max(index, this.stored.get(from) ?? 0));
+      this.back(from, echo);
+      this.commit();
+    });
+    // Committing an entry of its own term is what makes the inherited ones firm.
+    this.entry();
+    if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: reign.link.identity.newRun() });
+  }
+
+  /** With everything written so far, committed or not. */
+  get roster(): Roster {
+    return this.replica.roster;
+  }
+
+  get plans(): ReadonlyMap<string, PlanRecord> {
+    return this.replica.plans;
+  }
+
+  /** The version that a record written now will have. */
+  get version(): number {
+    return this.replica.index + 1;
+  }
+
+  get settled(): boolean {
+    return !this.open && this.firm?.index === this.replica.index;
+  }
+
+  /** Whether this agent is a quorum by itself, so that nobody else could ever give it up. */
+  get sovereign(): boolean {
+    return hasQuorum(this.roster.record.councils, (voter) => voter === this.reign.context.self);
+  }
+
+  put<Kind extends LedgerRecord>(record: Kind): Kind {
+    const versioned = { ...record, version: this.version };
+    this.entry().records.set(keyOf(record), versioned);
+    this.replica.keep(versioned);
+    return versioned;
+  }
+
+  /** Says so in the trace once what has been written so far is committed. */
+  announce(decision: Decision): void {
+    this.entry().announcements.push(decision);
+  }
+
+  private entry(): LogEntry {
+    this.sealSoon();
+    return (this.open ??= { index: this.version, records: new Map(), announcements: [] });
+  }
+
+  private store(): void {
+    if (!this.open) return;
+    this.replica.write(this.reign.term, this.open.index, false, [...this.open.records.values()]);
+    this.log.push(this.open);
+    this.open = undefined;
+  }
+
+  private seal(): void {
+    const { self, nowMs } = this.reign.context;
+    this.store();
+    this.stored.set(self, this.replica.index);
+    this.tries = 0;
+    this.back(self, nowMs);
+    this.replicate();
+    this.commit();
+  }
+
+  private replicate(evenIfCurrent = false): void {
+    const { context, link, outbox, term } = this.reign;
+    if (this.open) return;
+    const { index } = this.replica;
+    const oldest = this.log[0]?.index ?? index + 1;
+    const byBase = new Map<number, AgentName[]>();
+    for (const voter of this.roster.voters) {
+      const stored = this.stored.get(voter) ?? 0;
+      if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
+      obtain(byBase, stored + 1 < oldest ? 0 : stored, () => []).push(voter);
+    }
+    for (const [base, voters] of byBase) {
+      const records = base === 0 ? this.replica.all() : latestOf(this.log.filter((entry) => entry.index > base));
+      link.send(voters, { type: "append", term, base, index, records }, "link");
+    }
+    if (!evenIfCurrent) this.retryTimer.set(byBase.size > 0 ? context.nowMs + outbox.retryMs(this.tries++) : Infinity);
+  }
+
+  private commit(): void {
+    const index = this.reach(this.stored);
+    const firmIndex = this.firm?.index ?? 0;
+    const entries = this.log.filter((entry) => entry.index > firmIndex && entry.index <= index);
+    if (entries.length === 0) return;
+    const firm = (this.firm ??= { index, ...this.inherited });
+    const records = latestOf(entries);
+    firm.index = index;
+    for (const record of records) {
+      if (record.kind === "plan") firm.plans.set(record.id, record);
+      else firm.roster = new Roster(this.reign.context.mission, record);
+    }
+    this.reign.link.identity.join(firm.roster.record.run);
+    const needed = Math.max(
+      Math.min(...this.roster.voters.map((voter) => this.stored.get(voter) ?? 0)),
+      index - ENTRIES_KEPT,
+    );
+    this.log = this.log.filter((entry) => entry.index > Math.min(needed, index));
+    for (const decision of entries.flatMap((entry) => entry.announcements)) this.reign.context.trace(decision);
+    this.committed.emit(records);
+  }
+
+  /** The greatest value that a quorum of the voters has reached. */
+  private reach(values: ReadonlyMap<AgentName, number>): number {
+    const { voters, record } = this.roster;
+    let best = -Infinity;
+    for (const candidate of voters) {
+      const value = values.get(candidate) ?? -Infinity;
+      if (value > best && hasQuorum(record.councils, (voter) => (values.get(voter) ?? -Infinity) >= value))
+        best = value;
+    }
+    return best;
+  }
+
+  back(voter: AgentName, stamp: number): void {
+    const { self, nowMs } = this.reign.context;
+    if (stamp > nowMs) return;
+    this.echoes.set(voter, Math.max(stamp, this.echoes.get(voter) ?? -Infinity)).set(self, nowMs);
+    const backedMs = this.reach(this.echoes);
+    if (backedMs <= this.backedMs) return;
+    this.backedMs = backedMs;
+    this.pollTimer.set(Math.max(backedMs + STALE_BACKING_MS + this.reign.link.quality.roundTripMs, nowMs + POLL_MS));
+    this.backed.emit();
+  }
+
+  private poll(): void {
+    const { self, nowMs } = this.reign.context;
+    if (this.sovereign) return this.back(self, nowMs);
+    if (nowMs > Math.max(this.backedMs, this.reign.beganMs) + this.roster.record.leaseMs)
+      return this.election.abdicate();
+    this.replicate(true);
+    this.pollTimer.set(nowMs + POLL_MS);
+  }
+}
+
+const latestOf = (entries: readonly LogEntry[]): LedgerRecord[] => [
+  ...new Map(entries.flatMap((entry) => [...entry.records])).values(),
+];

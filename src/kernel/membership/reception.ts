@@ -1,0 +1,119 @@
+/** The leader's side of attendance: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
+import type { AgentName } from "../../language/model.js";
+import type { MessageOf, Profile } from "../../protocol/messages.js";
+import { Signal } from "../context.js";
+import type { Sender } from "../link/link.js";
+import type { Timer } from "../timers.js";
+import { LOW_LEASE_MS } from "./attendance.js";
+import type { Election } from "./election.js";
+import type { Ledger } from "./ledger.js";
+import type { Publisher } from "./publisher.js";
+import type { Reign } from "./reign.js";
+import type { Ring } from "./ring.js";
+import type { Roll } from "./roll.js";
+
+const BEACON_MS = 1000;
+/** A hello that quotes nothing newer than this may be from an agent that cannot hear. */
+const PROOF_LIFE_MS = 1500;
+
+interface Caller {
+  readonly hello: MessageOf<"hello">;
+  readonly sender: Sender;
+  readonly receivedMs: number;
+}
+
+export class Reception {
+  /** What each agent has said of itself in this term. */
+  readonly profiles = new Map<AgentName, Profile & { readonly incarnation: number; readonly edition: number }>();
+  /** Whether any of them has been given the order. */
+  ordered = false;
+  readonly profiled = new Signal();
+  private readonly callers = new Map<AgentName, Caller>();
+  private syncs = new Map<AgentName, [AgentName, number, number]>();
+  private advertisedMs = -Infinity;
+  private readonly others: readonly AgentName[];
+  private readonly timer: Timer;
+
+  constructor(
+    private readonly reign: Reign,
+    private readonly ledger: Ledger,
+    private readonly publisher: Publisher,
+    private readonly roll: Roll,
+    private readonly ring: Ring,
+    election: Election,
+  ) {
+    const { context } = reign;
+    this.others = ledger.roster.everyone.filter((agent) => agent !== context.self);
+    this.timer = reign.timer(() => this.beacon());
+    const beaconSoon = reign.chore(() => this.beacon());
+    beaconSoon();
+    reign.listen(roll.called, beaconSoon);
+    reign.listen(ledger.committed, () => {
+      for (const caller of [...this.callers.values()]) this.welcome(caller);
+    });
+    reign.listen(ledger.backed, () => {
+      // Members whose leases are running low should not have to wait for the next beacon.
+      const lowMs = context.nowMs - ledger.roster.record.leaseMs + LOW_LEASE_MS + context.timing.blackoutMs;
+      if (this.advertisedMs > -Infinity && this.advertisedMs < lowMs && ledger.backedMs > lowMs + BEACON_MS)
+        beaconSoon();
+    });
+    reign.on("sync", (_, { from, sentMs }) => this.syncs.set(from, [from, sentMs, context.nowMs]));
+    reign.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
+  }
+
+  private lease(): Pick<MessageOf<"beacon">, "term" | "round" | "team" | "backed" | "leaseMs"> {
+    const { firm, backedMs, roster } = this.ledger;
+    const { version, leaseMs } = (firm?.roster ?? roster).record;
+    const backed = firm && backedMs > -Infinity ? backedMs : null;
+    return { term: this.reign.term, round: this.roll.round, team: firm ? version : 0, backed, leaseMs };
+  }
+
+  private beacon(): void {
+    const { context, link } = this.reign;
+    this.ledger.back(context.self, context.nowMs);
+    const beacon = { type: "beacon", ...this.lease(), syncs: [...this.syncs.values()] } satisfies MessageOf<"beacon">;
+    this.advertisedMs = beacon.backed ?? -Infinity;
+    this.syncs = new Map();
+    link.send(this.others, beacon, "link");
+    link.send([context.self], beacon, "link");
+    this.ring.beatNow();
+    this.timer.set(context.nowMs + BEACON_MS);
+  }
+
+  private greet(hello: MessageOf<"hello">, sender: Sender): void {
+    const { context, link, term } = this.reign;
+    const { from, incarnation } = sender;
+    const proofMs = Math.max(
+      context.nowMs - PROOF_LIFE_MS - 2 * link.quality.roundTripMs,
+      this.ledger.roster.has(from) ? -Infinity : this.roll.lastLossMs,
+    );
+    if (hello.term < term || hello.heard === null || hello.heard < proofMs) {
+      return link.send([from], { type: "beacon", ...this.lease(), syncs: [] }, "link");
+    }
+    this.roll.answer(from);
+    const known = this.profiles.get(from);
+    if (hello.profile && (!known || (incarnation - known.incarnation || hello.edition - known.edition) > 0)) {
+      this.profiles.set(from, { ...hello.profile, incarnation, edition: hello.edition });
+      this.ordered ||= hello.ordered;
+      this.profiled.emit();
+    }
+    const caller = { hello, sender, receivedMs: context.nowMs };
+    this.callers.set(from, caller);
+    this.welcome(caller);
+  }
+
+  /** Waits until the caller's seat is committed. */
+  private welcome({ hello, sender: { from, incarnation, sentMs }, receivedMs }: Caller): void {
+    const seat = this.ledger.roster.seat(from);
+    if (seat !== undefined && seat !== this.ledger.firm?.roster.seat(from)) return;
+    this.callers.delete(from);
+    if (seat === undefined) return;
+    // Whoever is given a lease in a roll call has answered it, even if its hello came before the call.
+    this.roll.answer(from);
+    const profile = this.profiles.get(from);
+    const edition = profile?.incarnation === incarnation ? profile.edition : 0;
+    const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
+    const news = this.publisher.catchUp(from, hello.through);
+    this.reign.link.send([from], { type: "welcome", ...this.lease(), hello: echo, seat, ...news }, "link");
+  }
+}

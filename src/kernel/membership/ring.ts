@@ -1,0 +1,234 @@
+/**
+ * Heartbeats to two neighbours. Each echoes the other's clock, and the echo grants a lease that is timed from the
+ * holder's own sending, so it ends on the holder's clock before it ends on the granter's.
+ */
+import type { AgentName } from "../../language/model.js";
+import type { Pulse } from "../../protocol/messages.js";
+import type { Packet } from "../../protocol/packet.js";
+import { CLOCK_MARGIN, obtain, Signal, type Context } from "../context.js";
+import type { Link } from "../link/link.js";
+import type { Timer } from "../timers.js";
+import type { Attendance } from "./attendance.js";
+import type { Election } from "./election.js";
+import type { Lapses } from "./lapses.js";
+import type { Views } from "./views.js";
+
+export const BEAT_MS = 250;
+const PROBE_GAP_MS = 20;
+/** What is left of a lease, on a clean link, when its renewal is late. */
+const SLACK_MS = 160;
+const MS_FOR_EACH_LOSS = 2500;
+const LONGEST_PROBING_MS = 800;
+const LATENESS_MS = 40;
+
+class Peer {
+  seat: number | undefined;
+  ring = 0;
+  beat: number | undefined;
+  incarnation = 0;
+  /** Its latest stamp, when that came, and the lease granted from it. */
+  stamp: number | undefined;
+  heardMs = -Infinity;
+  grantedMs = 0;
+  askedMs = 0;
+  /** The latest of this agent's stamps that it has echoed. */
+  echoedMs = -Infinity;
+  /** When the link was last seen to work both ways. */
+  soundMs = -Infinity;
+  /** Until when it may be acting on this agent's grants, and this agent on its grants. */
+  owedMs = -Infinity;
+  heldMs = -Infinity;
+
+  constructor(readonly agent: AgentName) {}
+}
+
+export class Ring {
+  /** Until when a neighbour's grant lasts. */
+  untilMs = -Infinity;
+  /** When the heart last beat, whether or not anybody was there to hear it. */
+  beatMs = -Infinity;
+  /** A neighbour that follows `term` has echoed this stamp. */
+  readonly echoed = new Signal<[from: AgentName, term: number, stamp: number]>();
+  private readonly peers = new Map<AgentName, Peer>();
+  private neighbours: readonly Peer[] = [];
+  private names: readonly AgentName[] = [];
+  private seat: number | undefined;
+  private seatedMs = -Infinity;
+  private announced = 0;
+  private beat = 0;
+  private due = false;
+  private readonly probers = new Set<AgentName>();
+  private readonly timer: Timer;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly views: Views,
+    private readonly election: Election,
+    private readonly attendance: Attendance,
+    private readonly lapses: Lapses,
+  ) {
+    this.timer = context.timers.create(() => this.tick());
+    // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
+    this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
+    const rearrange = (): void => this.rearrange(2 * this.askMs);
+    views.rosterChanged.listen(rearrange);
+    attendance.reseated.listen(rearrange);
+    lapses.pardoned.listen((agent) => this.excuse(this.peers.get(agent), this.askMs));
+    link.heard.listen((packet) => packet.pulse && this.hear(packet, packet.pulse));
+    link.rider = (to) => this.ride(to);
+  }
+
+  /** The lease to ask for: long enough for the link as measured, and no longer, since a takeover must wait it out. */
+  get askMs(): number {
+    const { quality } = this.link;
+    const { nowMs, bootMs, timing } = this.context;
+    const roundTripMs = quality.measured ? quality.roundTripMs : 2 * (nowMs - bootMs);
+    const ms =
+      2 * BEAT_MS + SLACK_MS + roundTripMs + MS_FOR_EACH_LOSS * Math.min(quality.loss, 0.6) + timing.blackoutMs;
+    return Math.min(Math.ceil(ms), this.views.roster.record.leaseMs);
+  }
+
+  /** Has the next heartbeat leave with this input's packets. */
+  beatNow(): void {
+    this.due = true;
+    if (this.names.length > 0) this.link.touch(this.names);
+    else this.beatMs = this.context.nowMs;
+  }
+
+  private rearrange(graceMs: number): void {
+    const { roster } = this.views;
+    const { self, nowMs } = this.context;
+    const seat = this.attendance.seated ? roster.seat(self) : undefined;
+    if (seat !== this.seat) {
+      [this.seat, this.seatedMs, this.untilMs, this.neighbours] = [seat, nowMs, -Infinity, []];
+      for (const peer of this.peers.values()) peer.heldMs = -Infinity;
+    }
+    const before = this.neighbours;
+    this.names = seat === undefined ? [] : roster.neighbours(self);
+    this.neighbours = this.names.map((agent) => obtain(this.peers, agent, () => new Peer(agent)));
+    for (const peer of this.neighbours) {
+      if (before.includes(peer) && peer.seat === roster.seat(peer.agent)) continue;
+      [peer.seat, peer.stamp, peer.beat] = [roster.seat(peer.agent), undefined, undefined];
+      this.excuse(peer, graceMs);
+      this.beatNow();
+    }
+    this.arm();
+  }
+
+  private excuse(peer: Peer | undefined, forMs: number): void {
+    if (!peer) return;
+    peer.soundMs = this.context.nowMs;
+    peer.owedMs = Math.max(peer.owedMs, this.context.nowMs + forMs);
+  }
+
+  private hear({ from, sentMs, incarnation }: Packet, [beat, seat, ring, term, askMs, probe, echoes]: Pulse): void {
+    const peer = this.neighbours.find(({ agent }) => agent === from);
+    if (!peer || peer.seat !== seat) return;
+    const { nowMs, self } = this.context;
+    if (incarnation !== peer.incarnation)
+      [peer.incarnation, peer.stamp, peer.beat] = [incarnation, undefined, undefined];
+    if (peer.beat !== undefined && beat > peer.beat) this.link.quality.sampleBeat(beat - peer.beat - 1);
+    peer.beat = Math.max(beat, peer.beat ?? 0);
+    peer.ring = Math.max(ring, peer.ring);
+    for (const [agent, stamp, heldMs, grantMs] of echoes) {
+      if (agent !== self || stamp < this.seatedMs || stamp > nowMs) continue;
+      if (stamp > peer.echoedMs) this.link.quality.sampleRoundTrip(Math.max(0, nowMs - stamp - heldMs));
+      peer.echoedMs = Math.max(peer.echoedMs, stamp);
+      peer.soundMs = Math.max(peer.soundMs, stamp);
+      peer.heldMs = Math.max(peer.heldMs, stamp + grantMs);
+      if (grantMs > 0) this.untilMs = Math.max(this.untilMs, peer.heldMs);
+      this.echoed.emit(from, term, stamp);
+    }
+    if (peer.stamp === undefined || sentMs >= peer.stamp) this.grant(peer, seat, sentMs, askMs);
+    if (probe) {
+      this.probers.add(from);
+      this.link.touch([from]);
+    }
+    this.arm();
+  }
+
+  private grant(peer: Peer, seat: number, stamp: number, askMs: number): void {
+    const { nowMs } = this.context;
+    [peer.stamp, peer.heardMs, peer.grantedMs] = [stamp, nowMs, 0];
+    // One that cannot hear its grants will never act, so it is better given up.
+    if (nowMs - peer.soundMs > Math.max(askMs, this.askMs)) return;
+    const standing = this.lapses.standing(peer.agent);
+    if (standing === "silent") this.lapses.mark({ agent: peer.agent, seat, ring: peer.ring, back: true });
+    const first = peer.askedMs === 0 && !this.context.restarted;
+    peer.askedMs = Math.min(askMs, this.views.roster.record.leaseMs);
+    // The wait for a late riser was no promise, so it ends when the neighbour is first heard.
+    peer.owedMs = Math.max(first ? -Infinity : peer.owedMs, nowMs + peer.askedMs * CLOCK_MARGIN);
+    if (standing === undefined) peer.grantedMs = peer.askedMs;
+  }
+
+  private tick(): void {
+    const { nowMs } = this.context;
+    // Silence while this agent was frozen says nothing about the others.
+    const frozen = nowMs > this.beatMs + 2 * BEAT_MS;
+    for (const peer of this.neighbours) {
+      if (frozen) this.excuse(peer, this.askMs);
+      if (nowMs < peer.owedMs || peer.seat === undefined || this.lapses.standing(peer.agent) === "silent") continue;
+      this.lapses.mark({ agent: peer.agent, seat: peer.seat, ring: peer.ring, back: false });
+    }
+    if (nowMs >= this.nextPulseMs()) this.beatNow();
+    this.arm();
+  }
+
+  private arm(): void {
+    let atMs = this.due && this.names.length > 0 ? this.context.nowMs + BEAT_MS : this.nextPulseMs();
+    for (const peer of this.neighbours) {
+      if (peer.owedMs < atMs && this.lapses.standing(peer.agent) !== "silent") atMs = peer.owedMs;
+    }
+    this.timer.set(atMs);
+  }
+
+  private nextPulseMs(): number {
+    const { quality } = this.link;
+    const gapMs = quality.measured ? quality.roundTripMs / 2 : (this.beatMs - this.context.bootMs) / 2;
+    return Math.min(this.beatMs + BEAT_MS, Math.max(this.probeFromMs(), this.beatMs + Math.max(PROBE_GAP_MS, gapMs)));
+  }
+
+  /** When a lease, held or owed, is so near its end that waiting for the next heartbeat would risk it. */
+  private probeFromMs(): number {
+    if (this.neighbours.length === 0) return Infinity;
+    const lastingMs = Math.max(this.untilMs, this.seatedMs);
+    const marginMs = this.askMs - 2 * BEAT_MS - this.link.quality.roundTripMs - LATENESS_MS;
+    let fromMs =
+      this.context.nowMs > lastingMs + 2 * BEAT_MS ? Infinity : lastingMs - Math.min(marginMs, LONGEST_PROBING_MS);
+    for (const peer of this.neighbours) {
+      const peerMs =
+        peer.owedMs - Math.min(Math.max(peer.askedMs - BEAT_MS - 2 * LATENESS_MS, SLACK_MS), LONGEST_PROBING_MS);
+      if (peerMs < fromMs && this.lapses.standing(peer.agent) !== "silent") fromMs = peerMs;
+    }
+    return fromMs;
+  }
+
+  private ride(to: readonly AgentName[]): Pulse | null {
+    const { nowMs } = this.context;
+    const wanted = this.due || nowMs >= this.beatMs + BEAT_MS / 2;
+    if (wanted && this.names.length > 0 && (to === this.names || this.names.every((agent) => to.includes(agent)))) {
+      const probe = nowMs >= this.untilMs || nowMs >= this.probeFromMs();
+      [this.due, this.beatMs] = [false, nowMs];
+      this.beat++;
+      if (this.probers.size > 0) this.probers.clear();
+      this.arm();
+      return this.pulse(probe);
+    }
+    // An answer is never itself a probe, or two agents could answer each other for ever.
+    return to.length === 1 && to[0] !== undefined && this.probers.delete(to[0]) ? this.pulse(false) : null;
+  }
+
+  private pulse(probe: boolean): Pulse {
+    const { nowMs } = this.context;
+    const { version } = this.views.roster;
+    const relied = (peer: Peer): boolean => peer.heldMs > nowMs && !this.neighbours.includes(peer);
+    if (this.announced < version && ![...this.peers.values()].some(relied)) this.announced = version;
+    const echoes: Pulse[6] = [];
+    for (const { agent, stamp, heardMs, grantedMs } of this.neighbours) {
+      if (stamp !== undefined) echoes.push([agent, stamp, Math.floor(nowMs - heardMs), grantedMs]);
+    }
+    const term = this.election.leader === undefined ? 0 : this.election.term;
+    return [this.beat, this.seat ?? 0, this.announced, term, this.askMs, probe, echoes];
+  }
+}

@@ -1,0 +1,159 @@
+/**
+ * The leader's decisions on who is in the team. A robot is given up only when it can hold no lease: at once when both
+ * of its neighbours say so, and otherwise when a roll call has outlasted the team lease without its answer.
+ */
+import type { AgentName } from "../../language/model.js";
+import { CLOCK_MARGIN, Signal } from "../context.js";
+import type { Timer } from "../timers.js";
+import type { Accusations } from "./accusations.js";
+import type { Ledger } from "./ledger.js";
+import type { Reign } from "./reign.js";
+import type { Ring } from "./ring.js";
+import { teamLeaseMs, type Roster } from "./roster.js";
+
+/** How long the second neighbour has to agree with the first, before the roll is called. */
+const SECOND_OPINION_MS = 400;
+
+export class Roll {
+  /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
+  round = 0;
+  readonly called = new Signal();
+  /** The members have changed, in the ledger if not yet for good. */
+  readonly changed = new Signal();
+  lastLossMs = -Infinity;
+  private unanswered = new Set<AgentName>();
+  private calledMs = 0;
+  private heardMs: number;
+  /** After a spell of hearing nobody, the leader lets the links come back before it trusts any accusation. */
+  private calmMs = -Infinity;
+  private readonly unnoted = new Set<AgentName>();
+  private readonly closeTimer: Timer;
+  private readonly callTimer: Timer;
+  private readonly calmTimer: Timer;
+  private readonly judgeSoon: () => void;
+
+  constructor(
+    private readonly reign: Reign,
+    private readonly ledger: Ledger,
+    private readonly accusations: Accusations,
+    private readonly ring: Ring,
+    known: Roster,
+  ) {
+    const { context } = reign;
+    this.heardMs = context.nowMs;
+    this.closeTimer = reign.timer(() => this.close());
+    this.callTimer = reign.timer(() => this.unanswered.size === 0 && this.suspects().length > 0 && this.call());
+    this.calmTimer = reign.timer(() => this.judge());
+    this.judgeSoon = reign.chore(() => this.judge());
+    reign.listen(reign.link.heard, () => {
+      if (context.nowMs - this.heardMs > ring.askMs) this.calmMs = context.nowMs + ring.askMs;
+      this.heardMs = context.nowMs;
+    });
+    reign.listen(accusations.heard, (from) => {
+      this.unnoted.add(from);
+      this.judgeSoon();
+    });
+    reign.listen(ledger.committed, this.judgeSoon);
+    this.announceUnheard(known);
+    this.call();
+    this.judgeSoon();
+  }
+
+  answer(agent: AgentName): void {
+    if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
+    if (this.ledger.roster.has(agent)) return;
+    this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
+    this.ledger.announce({ kind: "joined", member: agent });
+    this.changed.emit();
+  }
+
+  /** The last leader may have committed changes and been lost before it could say so. */
+  private announceUnheard(known: Roster): void {
+    const { roster } = this.ledger;
+    if (roster.version <= known.version) return;
+    for (const member of roster.everyone) {
+      if (roster.seat(member) === known.seat(member)) continue;
+      const because = roster.record.absent.find(({ agent }) => agent === member)?.because ?? "it went silent";
+      if (known.has(member)) this.ledger.announce({ kind: "given-up", member, because });
+      if (roster.has(member)) this.ledger.announce({ kind: "joined", member });
+    }
+  }
+
+  private call(): void {
+    this.round++;
+    this.calledMs = this.reign.context.nowMs;
+    this.unanswered = new Set(this.ledger.roster.members);
+    this.closeTimer.set(this.calledMs + this.ledger.roster.record.leaseMs * CLOCK_MARGIN);
+    this.called.emit();
+  }
+
+  private close(): void {
+    const { nowMs, self } = this.reign.context;
+    const { ledger } = this;
+    this.unanswered.delete(self);
+    if (this.unanswered.size === 0) return;
+    const dueMs = Math.max(this.calledMs + ledger.roster.record.leaseMs * CLOCK_MARGIN, this.calmMs + this.ring.askMs);
+    if (nowMs < dueMs) return this.closeTimer.set(dueMs);
+    const isolated = !ledger.sovereign && nowMs - this.heardMs > this.ring.askMs;
+    if (isolated || !ledger.settled) return this.closeTimer.set(nowMs + SECOND_OPINION_MS);
+    for (const agent of [...this.unanswered])
+      this.giveUp(agent, "it did not answer a roll call before its lease ran out");
+  }
+
+  private suspects(): AgentName[] {
+    const { roster } = this.ledger;
+    return [...this.accusations.statements]
+      .filter(([from, { term }]) => term === this.reign.term && roster.has(from))
+      .flatMap(([from, { silent }]) => silent.filter(({ agent }) => roster.neighbours(from).includes(agent)))
+      .filter(({ agent, seat }) => agent !== this.reign.context.self && roster.seat(agent) === seat)
+      .map(({ agent }) => agent);
+  }
+
+  private judge(): void {
+    const { context, link, term } = this.reign;
+    const { ledger } = this;
+    if (context.nowMs < this.calmMs) this.calmTimer.set(this.calmMs);
+    else {
+      for (const agent of this.suspects()) {
+        if (!this.accusations.unanimous(agent, ledger.roster, (statement) => statement.term === term)) continue;
+        this.giveUp(agent, "its ring neighbours heard nothing from it for a whole lease");
+      }
+    }
+    if (this.suspects().length > 0) this.callTimer.by(context.nowMs + SECOND_OPINION_MS + 2 * link.quality.roundTripMs);
+    if (!ledger.firm || ledger.firm.roster.version !== ledger.roster.version) return;
+    // Only now can a neighbour safely grant again: whatever was decided on its word has been committed.
+    for (const from of this.unnoted) {
+      const statement = this.accusations.statements.get(from);
+      if (statement?.term !== term) continue;
+      link.send([from], { type: "noted", term, serial: statement.serial, team: ledger.roster.version }, "link");
+    }
+    this.unnoted.clear();
+    this.reform();
+  }
+
+  private giveUp(agent: AgentName, because: string): void {
+    const { ledger } = this;
+    this.unanswered.delete(agent);
+    if (!ledger.roster.has(agent)) return;
+    this.lastLossMs = this.reign.context.nowMs;
+    ledger.put(ledger.roster.without(agent, because, ledger.version));
+    ledger.announce({ kind: "given-up", member: agent, because });
+    this.changed.emit();
+  }
+
+  /** Moves the vote to the leader's present neighbours by joint consensus, and lengthens the lease on a slow link. */
+  private reform(): void {
+    const { context, link } = this.reign;
+    const { roster } = this.ledger;
+    const { councils, leaseMs } = roster.record;
+    const wanted = roster.councilAround(context.self);
+    const wantedLeaseMs = Math.max(
+      leaseMs,
+      link.quality.measured ? teamLeaseMs(context.timing, link.quality.roundTripMs) : 0,
+    );
+    let next = councils.slice(-1);
+    if (councils.length === 1 && JSON.stringify(councils[0]) !== JSON.stringify(wanted)) next = [...councils, wanted];
+    if (next.length === councils.length && wantedLeaseMs === leaseMs) return;
+    this.ledger.put({ ...roster.record, councils: next, leaseMs: wantedLeaseMs });
+  }
+}

@@ -1,0 +1,140 @@
+/** Who is in the team, as one team record says: the ring that watches for losses, and the voters. */
+import type { AgentName, Mission } from "../../language/model.js";
+import type { Council, TeamRecord } from "../../protocol/records.js";
+import { compareNames, obtain } from "../context.js";
+import type { Timing } from "../io.js";
+
+const TEAM_LEASE_MS = 5000;
+/** The leader and two on each side of it vote, so that its neighbours' heartbeats alone give it a majority. */
+const VOTERS_EACH_SIDE = 2;
+
+interface Circle {
+  readonly agents: readonly AgentName[];
+  readonly places: ReadonlyMap<AgentName, number>;
+}
+
+const circles = new WeakMap<Mission, Circle>();
+
+function circleOf(mission: Mission): Circle {
+  return obtain(circles, mission, () => {
+    const agents = [...mission.agents.keys()].sort(compareNames);
+    return { agents, places: new Map(agents.map((agent, place) => [agent, place])) };
+  });
+}
+
+export const teamLeaseMs = (timing: Timing, roundTripMs: number): number =>
+  TEAM_LEASE_MS + timing.blackoutMs + 1000 * Math.round((3 * roundTripMs) / 1000);
+
+export function hasQuorum(councils: readonly Council[], agrees: (voter: AgentName) => boolean): boolean {
+  return councils.every(({ voters, anchor }) => {
+    const twice = 2 * voters.filter(agrees).length;
+    return twice > voters.length || (twice === voters.length && agrees(anchor));
+  });
+}
+
+export class Roster {
+  readonly voters: readonly AgentName[];
+  private readonly circle: Circle;
+  private readonly absent: ReadonlySet<AgentName>;
+  private readonly seats: ReadonlyMap<AgentName, number>;
+  private readonly rings: ReadonlyMap<AgentName, number>;
+  private present: readonly AgentName[] | undefined;
+
+  constructor(
+    private readonly mission: Mission,
+    readonly record: TeamRecord,
+  ) {
+    this.circle = circleOf(mission);
+    this.absent = new Set(record.absent.map(({ agent }) => agent));
+    this.seats = new Map(record.seats);
+    this.rings = new Map(record.rings);
+    this.voters = [...new Set(record.councils.flatMap(({ voters }) => voters))];
+  }
+
+  /** The team that every agent assumes until it is told otherwise. */
+  static initial(mission: Mission, timing: Timing): Roster {
+    const leaseMs = teamLeaseMs(timing, 0);
+    const record: TeamRecord = {
+      kind: "team",
+      version: 0,
+      run: 0,
+      absent: [],
+      seats: [],
+      rings: [],
+      councils: [],
+      leaseMs,
+      events: [],
+    };
+    return new Roster(mission, { ...record, councils: [new Roster(mission, record).councilAround(mission.leader)] });
+  }
+
+  get version(): number {
+    return this.record.version;
+  }
+
+  /** Every agent of the mission, present or not, in ring order. */
+  get everyone(): readonly AgentName[] {
+    return this.circle.agents;
+  }
+
+  get members(): readonly AgentName[] {
+    return (this.present ??= this.absent.size === 0 ? this.everyone : this.everyone.filter((agent) => this.has(agent)));
+  }
+
+  has(agent: AgentName): boolean {
+    return !this.absent.has(agent) && this.circle.places.has(agent);
+  }
+
+  place(agent: AgentName): number {
+    return this.circle.places.get(agent) ?? 0;
+  }
+
+  seat(agent: AgentName): number | undefined {
+    return this.has(agent) ? (this.seats.get(agent) ?? 0) : undefined;
+  }
+
+  /** The version since which the agent has had the neighbours that it has now. */
+  ringSince(agent: AgentName): number {
+    return this.rings.get(agent) ?? 0;
+  }
+
+  /** The nearest members on each side. Fewer in a small team. */
+  neighbours(agent: AgentName, eachSide = 1): AgentName[] {
+    const { agents } = this.circle;
+    const found = new Set<AgentName>();
+    for (const direction of [1, -1]) {
+      let wanted = eachSide;
+      for (let distance = 1; distance < agents.length && wanted > 0; distance++) {
+        const other = agents[(this.place(agent) + direction * distance + agents.length) % agents.length];
+        if (other === undefined || this.absent.has(other)) continue;
+        found.add(other);
+        wanted--;
+      }
+    }
+    return [...found];
+  }
+
+  councilAround(leader: AgentName): Council {
+    return { voters: [leader, ...this.neighbours(leader, VOTERS_EACH_SIDE)].sort(compareNames), anchor: leader };
+  }
+
+  without(agent: AgentName, because: string, version: number): TeamRecord {
+    const absent = [...this.record.absent, { agent, because }];
+    return { ...this.record, absent, rings: this.reringed(this.neighbours(agent), version) };
+  }
+
+  with(agent: AgentName, version: number): TeamRecord {
+    return {
+      ...this.record,
+      absent: this.record.absent.filter((each) => each.agent !== agent),
+      seats: [...new Map(this.seats).set(agent, version)],
+      rings: this.reringed([agent, ...this.neighbours(agent)], version),
+    };
+  }
+
+  private reringed(agents: readonly AgentName[], version: number): [AgentName, number][] {
+    const rings = new Map(this.rings);
+    for (const agent of agents) rings.set(agent, version);
+    return [...rings];
+  }
+}

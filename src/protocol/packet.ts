@@ -1,0 +1,78 @@
+/** The wire format: one byte of version, four of CRC-32, then a MessagePack array. */
+import crc32 from "crc-32";
+import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
+import * as z from "zod";
+import type { AgentName } from "../language/model.js";
+import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
+import { count, name } from "./records.js";
+
+export const WIRE_VERSION = 1;
+export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
+const HEAD_BYTES = 5;
+
+export interface Packet {
+  /** Digests of the mission and of its recipes. */
+  readonly mission: number;
+  readonly recipes: number;
+  /** Zero until the sender knows which run this is. */
+  readonly run: number;
+  readonly from: AgentName;
+  readonly incarnation: number;
+  /** Null in a multicast. */
+  readonly to: AgentName | null;
+  readonly sentMs: number;
+  readonly pulse: Pulse | null;
+  readonly messages: readonly Message[];
+}
+
+export const packer = new Packr({ useRecords: false, skipValues: [undefined] });
+
+const body = z.tuple([
+  count,
+  count,
+  count,
+  name,
+  count,
+  name.nullable(),
+  z.number(),
+  pulse.nullable(),
+  z.array(anyMessage),
+]);
+
+const checksum = (bytes: Uint8Array): number => crc32.buf(bytes.subarray(HEAD_BYTES), bytes[0]);
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export function encodePacket(packet: Packet, version = WIRE_VERSION): Uint8Array {
+  const { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages } = packet;
+  const fields = [mission, recipes, run, from, incarnation, to, sentMs, pulse, messages];
+  const bytes = packer.pack(fields, RESERVE_START_SPACE | HEAD_BYTES);
+  bytes[0] = version;
+  viewOf(bytes).setInt32(1, checksum(bytes));
+  return bytes;
+}
+
+/** Gives the packet with its times on the receiver's clock, or else the reason for refusing it. */
+export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string {
+  if (bytes.length > MAX_PACKET_BYTES) return `a packet was larger than the limit of ${MAX_PACKET_BYTES} bytes`;
+  if (bytes.length <= HEAD_BYTES || viewOf(bytes).getInt32(1) !== checksum(bytes)) return "a packet was damaged";
+  if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
+  try {
+    const [mission, recipes, run, from, incarnation, to, sentMs, pulse, messages] = body.parse(
+      packer.unpack(bytes.subarray(HEAD_BYTES)),
+    );
+    // The time in flight is unknown and counts as none, so that a delay may end late but never early.
+    shiftTimes(messages, nowMs - sentMs);
+    return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };
+  } catch {
+    return "a packet was malformed";
+  }
+}
+
+function shiftTimes(value: object, byMs: number): void {
+  if ("atMs" in value && typeof value.atMs === "number") value.atMs += byMs;
+  for (const part of Array.isArray(value) ? (value as unknown[]) : Object.values(value)) {
+    if (typeof part === "object" && part !== null) shiftTimes(part, byMs);
+  }
+}
+
+export const digest = (value: unknown): number => crc32.str(JSON.stringify(value)) >>> 0;

@@ -1,0 +1,66 @@
+/** The simulated radio: delay, jitter, loss, repeats, range, bandwidth, and links that are cut. */
+import type { AgentName } from "../language/model.js";
+import type { Fault, RadioModel } from "../language/scenario-model.js";
+import type { Schedule } from "./schedule.js";
+
+/** A transmitter drops what it could not get on the air within this time. */
+const LONGEST_QUEUE_MS = 2000;
+
+export type Outage = Extract<Fault, { kind: "cut" | "mute" | "deaf" | "blackout" }>;
+
+export interface Surroundings {
+  /** Uniform in [0, 1). */
+  random(): number;
+  distanceM?(a: AgentName, b: AgentName): number;
+  receive(agent: AgentName, bytes: Uint8Array): void;
+}
+
+export class Air {
+  private readonly outages = new Map<Outage, ReadonlySet<AgentName>>();
+  private readonly freeMs = new Map<AgentName, number>();
+
+  constructor(
+    private readonly schedule: Schedule,
+    private readonly model: RadioModel,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  begin(outage: Outage): void {
+    this.outages.set(outage, new Set(outage.kind === "blackout" ? [] : outage.agents));
+  }
+
+  heal(outage: Outage): void {
+    this.outages.delete(outage);
+  }
+
+  send(from: AgentName, to: readonly AgentName[], bytes: Uint8Array): void {
+    const { schedule, surroundings } = this;
+    const { delayMs, jitterMs, loss, duplicate, bytesPerSecond } = this.model;
+    let leavesMs = schedule.nowMs;
+    if (bytesPerSecond !== undefined) {
+      const startMs = Math.max(leavesMs, this.freeMs.get(from) ?? 0);
+      if (startMs > leavesMs + LONGEST_QUEUE_MS) return;
+      this.freeMs.set(from, (leavesMs = startMs + (1000 * bytes.length) / bytesPerSecond));
+    }
+    for (const agent of to) {
+      if (!this.reaches(from, agent)) continue;
+      for (let copies = duplicate > 0 && surroundings.random() < duplicate ? 2 : 1; copies > 0; copies--) {
+        if (loss > 0 && surroundings.random() < loss) continue;
+        const atMs = leavesMs + delayMs + (jitterMs > 0 ? surroundings.random() * jitterMs : 0);
+        schedule.add(atMs, () => surroundings.receive(agent, bytes));
+      }
+    }
+  }
+
+  private reaches(from: AgentName, to: AgentName): boolean {
+    if (this.outages.size > 0) {
+      for (const [{ kind }, agents] of this.outages) {
+        const [sending, hearing] = [agents.has(from), agents.has(to)];
+        if (kind === "blackout" || (sending !== hearing && (kind === "cut" || sending === (kind === "mute"))))
+          return false;
+      }
+    }
+    const { rangeM } = this.model;
+    return rangeM === undefined || (this.surroundings.distanceM?.(from, to) ?? 0) <= rangeM;
+  }
+}

@@ -1,0 +1,159 @@
+/** One simulated robot: a vehicle, a disk and a clock, and an agent's process that can die, freeze and come back. */
+import { Host } from "../agent/host.js";
+import type { Clock, Journal } from "../agent/ports.js";
+import { ScriptedBody } from "../agent/scripted-body.js";
+import type { Input, Report } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import type { Decision, Incident, Verdict } from "../protocol/trace.js";
+import type { Air } from "./air.js";
+import type { Field, RunOptions, SimulatedBody } from "./run.js";
+import type { Schedule } from "./schedule.js";
+
+/** A frozen process's socket holds this many packets, and drops the rest. */
+const BACKLOG_PACKETS = 256;
+
+export interface Stage {
+  readonly options: RunOptions;
+  readonly schedule: Schedule;
+  readonly air: Air;
+  readonly field: Field | undefined;
+  /** The events that every agent can see to have happened. */
+  readonly inPlainSight: readonly string[];
+  note(agent: AgentName, what: Decision | Incident): void;
+}
+
+export class Robot {
+  host: Host | undefined;
+  verdict: Verdict | undefined;
+  /** Inputs that are waiting for a frozen process. */
+  private backlog: (() => void)[] | undefined;
+  private pauses = 0;
+  private unfit = 0;
+  /** The vehicle's own last word on its fitness, which a new life needs to hear too. */
+  private fitness: Report | undefined;
+  private readonly scripted: ScriptedBody;
+  private readonly body: SimulatedBody;
+  private readonly journal: Journal;
+  private readonly clock: Clock;
+  private readonly rate: number;
+
+  constructor(
+    readonly name: AgentName,
+    private readonly stage: Stage,
+  ) {
+    const { options, schedule, field } = stage;
+    const { offsetMs = 0, drift = 0 } = options.scenario.clocks.get(name) ?? {};
+    const rate = (this.rate = 1 + drift);
+    // Converting a time there and back may round it down, and an alarm must never find the clock short of its time.
+    let alarmMs = -Infinity;
+    this.clock = {
+      now: () => Math.max(alarmMs, offsetMs + schedule.nowMs * rate),
+      at: (atMs, callback) =>
+        schedule.at((atMs - offsetMs) / rate, () => {
+          alarmMs = Math.max(alarmMs, atMs);
+          this.run(callback);
+        }),
+    };
+    const entries: Uint8Array[] = [];
+    this.journal = {
+      read: () => [...entries],
+      append: (more) => entries.push(...more.map((entry) => Uint8Array.from(entry))),
+    };
+    const note = (incident: Incident): void => stage.note(name, incident);
+    // An agent that is awake holds by itself at the same moment, and says so.
+    this.scripted = new ScriptedBody(
+      schedule,
+      options.scenario.actions,
+      ({ action, step }) => this.awake || note({ kind: "guarded", action, step }),
+    );
+    this.body = field?.body(name, this.scripted, note) ?? this.scripted;
+    this.body.reports$.subscribe((report) => {
+      if (report.kind === "fitness") this.fitness = report;
+      if (report.kind !== "fitness" || this.unfit === 0) this.give(report);
+    });
+  }
+
+  get awake(): boolean {
+    return this.host !== undefined && !this.backlog;
+  }
+
+  /** Whether it will do something with no further news. */
+  get busy(): boolean {
+    return this.scripted.busy || (this.awake && this.host?.kernel.expecting === true);
+  }
+
+  boot(): void {
+    const { name, stage, body, clock, journal } = this;
+    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, tap } = stage.options;
+    this.stop();
+    const host = (this.host = new Host(
+      { mission, self: name, timing },
+      {
+        clock,
+        journal,
+        radio: { send: (to, bytes) => stage.air.send(name, to, bytes) },
+        body: {
+          start: (goal) => body.start(goal),
+          suspend: (goal) => body.suspend(goal),
+          resume: (goal) => body.resume(goal),
+          cancel: (goal) => body.cancel(goal),
+          adopt: (goal) => body.adopt(goal),
+          lease: (forMs) => body.lease(forMs / this.rate),
+        },
+        trace: (decision) => {
+          if (decision.kind === "finished") this.verdict = decision.result;
+          stage.note(name, decision);
+        },
+        tap: tap && ((input, nowMs, effects) => tap(name, input, nowMs, effects)),
+        defer: (phase, settle) => stage.schedule.defer(phase, () => this.run(settle)),
+      },
+    ));
+    host.boot();
+    if (this.unfit > 0) this.give({ kind: "fitness", fit: false });
+    else if (this.fitness) this.give(this.fitness);
+    for (const event of stage.inPlainSight) this.give({ kind: "percept", event, everyone: true });
+    this.give({ kind: "order" });
+  }
+
+  stop(): void {
+    this.host?.stop();
+    this.host = this.backlog = undefined;
+    this.pauses = 0;
+  }
+
+  kill(): void {
+    this.stop();
+    this.body.kill();
+  }
+
+  give(input: Input): void {
+    const { host, backlog } = this;
+    if (!backlog) host?.dispatch(input);
+    else if (input.kind !== "packet" || backlog.length < BACKLOG_PACKETS) backlog.push(() => host?.dispatch(input));
+  }
+
+  /** Gives the function that ends this pause. Pauses may overlap. */
+  pause(): () => void {
+    const { host } = this;
+    if (!host) return () => undefined;
+    if (this.pauses++ === 0) this.stage.note(this.name, { kind: "paused" });
+    const backlog = (this.backlog ??= []);
+    return () => {
+      if (this.host !== host || --this.pauses > 0) return;
+      this.stage.note(this.name, { kind: "unpaused" });
+      this.backlog = undefined;
+      for (const task of backlog) task();
+    };
+  }
+
+  /** Gives the function that makes it fit again. */
+  disable(): () => void {
+    if (this.unfit++ === 0) this.give({ kind: "fitness", fit: false });
+    return () => --this.unfit === 0 && this.give(this.fitness ?? { kind: "fitness", fit: true });
+  }
+
+  private run(task: () => void): void {
+    if (this.backlog) this.backlog.push(task);
+    else task();
+  }
+}

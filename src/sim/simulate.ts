@@ -1,0 +1,139 @@
+/** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
+import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
+import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import type { AgentName } from "../language/model.js";
+import type { Fault } from "../language/scenario-model.js";
+import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
+import { Air } from "./air.js";
+import { Robot, type Stage } from "./robot.js";
+import type { Field, RunOptions, RunResult } from "./run.js";
+import { Schedule } from "./schedule.js";
+
+/** With nothing under way and nothing to come, a team that decides nothing for this long never will. */
+const STALL_MS = 40_000;
+/** These can go on for ever on a bad link, and are no sign of progress. */
+const CHATTER: ReadonlySet<TraceEvent["kind"]> = new Set(["sent", "refused", "elected"] as const);
+
+export function simulate(options: RunOptions): RunResult {
+  const world = new World(options);
+  while (world.advance());
+  return world.finish();
+}
+
+export class World implements Stage {
+  readonly schedule = new Schedule();
+  readonly air: Air;
+  readonly field: Field | undefined;
+  readonly inPlainSight: string[] = [];
+  private readonly robots = new Map<AgentName, Robot>();
+  private readonly trace: TraceEvent[] = [];
+  private verdict: Verdict | undefined;
+  /** When the last scripted thing happens, or the team last did anything. */
+  private activeMs = 0;
+  private readonly stallMs: number;
+
+  constructor(readonly options: RunOptions) {
+    const { mission, scenario, seed, timing } = options;
+    const { schedule, robots } = this;
+    const generator = xoroshiro128plus(seed);
+    // Neighbouring seeds begin with similar numbers.
+    for (let draw = 0; draw < 16; draw++) generator.next();
+    const field = (this.field = options.field?.(schedule));
+    this.air = new Air(schedule, scenario.radio, {
+      random: () => uniformFloat64(generator),
+      distanceM: field && ((a, b) => field.distanceM(a, b)),
+      receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
+    });
+    const { delayMs, jitterMs } = scenario.radio;
+    this.stallMs = STALL_MS + 4 * ((timing?.blackoutMs ?? 0) + (timing?.stoppingMs ?? 0)) + 40 * (delayMs + jitterMs);
+    for (const name of mission.agents.keys()) robots.set(name, new Robot(name, this));
+    for (const robot of robots.values()) {
+      const lateMs = scenario.late.get(robot.name);
+      this.script(lateMs ?? 0, () => {
+        if (robot.host) return;
+        if (lateMs !== undefined) this.note(robot.name, { kind: "switched-on" });
+        robot.boot();
+      });
+    }
+    for (const { atMs, event, by } of scenario.events) this.script(atMs, () => this.raise(event, by));
+    for (const fault of scenario.faults) this.script(fault.atMs, () => this.inflict(fault));
+  }
+
+  /** Runs the next instant. False once the run is over. */
+  advance(): boolean {
+    const { nextMs } = this.schedule;
+    if (nextMs > this.options.scenario.limitMs) return false;
+    if (nextMs > this.activeMs + this.stallMs) {
+      if (!this.field?.busy() && ![...this.robots.values()].some(({ busy }) => busy)) return false;
+      this.activeMs = nextMs;
+    }
+    this.schedule.advance();
+    return true;
+  }
+
+  finish(): RunResult {
+    for (const robot of this.robots.values()) {
+      if (!robot.host || robot.verdict) continue;
+      if (robot.awake) robot.give({ kind: "explain" });
+      else this.note(robot.name, { kind: "waiting", waits: [{ for: "its frozen process to run again" }] });
+    }
+    return { verdict: this.verdict, trace: this.trace, endMs: this.schedule.nowMs };
+  }
+
+  note(agent: AgentName, what: Decision | Incident): void {
+    const { nowMs } = this.schedule;
+    if (what.kind === "sent" && what.purpose === "link" && !this.options.traceLink) return;
+    if (what.kind === "finished") this.verdict ??= what.result;
+    if (!CHATTER.has(what.kind)) this.activeMs = Math.max(this.activeMs, nowMs);
+    const event = { t: nowMs / 1000, agent, ...what };
+    if (this.options.onEvent) this.options.onEvent(event);
+    else this.trace.push(event);
+  }
+
+  raise(event: string, by?: AgentName): void {
+    if (by !== undefined) return this.robots.get(by)?.give({ kind: "percept", event });
+    this.inPlainSight.push(event);
+    for (const robot of this.robots.values()) robot.give({ kind: "percept", event, everyone: true });
+  }
+
+  inflict(fault: Fault): void {
+    const heal = "agent" in fault ? this.strike(fault) : this.jam(fault);
+    if (heal && "forMs" in fault && fault.forMs !== undefined) this.script(this.schedule.nowMs + fault.forMs, heal);
+  }
+
+  private strike({ kind, agent }: Extract<Fault, { agent: AgentName }>): (() => void) | undefined {
+    const robot = this.robots.get(agent);
+    if (!robot) return undefined;
+    if (kind === "pause") return robot.pause();
+    if (kind === "unable") {
+      this.note(agent, { kind: "fault", fault: kind });
+      const enable = robot.disable();
+      return () => {
+        this.note(agent, { kind: "healed", fault: kind });
+        enable();
+      };
+    }
+    if (kind === "kill" || robot.host) this.note(agent, { kind: kind === "kill" ? "killed" : "crashed" });
+    if (kind === "kill") robot.kill();
+    else robot.stop();
+    if (kind !== "restart") return undefined;
+    this.note(agent, { kind: "restarted" });
+    robot.boot();
+    return undefined;
+  }
+
+  private jam(outage: Exclude<Fault, { agent: AgentName }>): () => void {
+    const agents = outage.kind === "blackout" ? [...this.robots.keys()] : outage.agents;
+    for (const agent of agents) this.note(agent, { kind: "fault", fault: outage.kind });
+    this.air.begin(outage);
+    return () => {
+      for (const agent of agents) this.note(agent, { kind: "healed", fault: outage.kind });
+      this.air.heal(outage);
+    };
+  }
+
+  private script(atMs: number, happening: () => void): void {
+    this.activeMs = Math.max(this.activeMs, atMs);
+    this.schedule.add(atMs, happening);
+  }
+}
