@@ -33,7 +33,7 @@ export interface AgentOptions extends Setup {
  * if an invariant breaks, a port fails or the journal cannot be written. However it ends, by unsubscribing too, the
  * vehicle's goals are cancelled and its lease is withdrawn first. The ports stay open: they are the caller's.
  */
-export function runAgent(options: AgentOptions): Observable<TraceEvent> {
+export function runAgent(options: AgentOptions): Observable<TraceEvent & Decision> {
   return new Observable((subscriber) => {
     const { mission, self, timing, radio, journal, clock = realClock() } = options;
     const { originMs = clock.now(), lingerMs = LINGER_MS + timing.blackoutMs } = options;

@@ -18,8 +18,13 @@ export interface Broker {
   readonly password?: string;
 }
 
-/** A connection that has been silent for one and a half of these is replaced, without waiting out TCP's back-off. */
-const KEEPALIVE_S = 2;
+/**
+ * A connection on which nothing at all has arrived for this many checks is replaced, without waiting out TCP's
+ * back-off. MQTT's own keepalive cannot be that short: it would also drop a link that is only slow to answer.
+ */
+const SILENT_CHECKS = 6;
+const CHECK_EVERY_MS = 500;
+const KEEPALIVE_S = 15;
 const RECONNECT_MS = 200;
 /** Allows a TLS handshake over a cellular link. */
 const CONNECT_TIMEOUT_MS = 4000;
@@ -78,16 +83,17 @@ class MqttRadio implements Radio {
       properties: { maximumPacketSize: MAX_PACKET_BYTES + ENVELOPE_BYTES },
       // The cache is 65,536 small buffers made at the first write.
       writeCache: false,
-      // Its debug log would print the password.
-      log: () => undefined,
     });
-    this.client.on("connect", () => this.subscribe());
+    this.client.on("connect", () => {
+      this.watch((this.client.stream as Socket).setNoDelay(true));
+      this.subscribe();
+    });
     this.client.on("message", (_, payload) => {
       if (payload.length <= MAX_PACKET_BYTES) this.packets$.next(payload);
     });
-    this.client.on("error", (error) => this.trouble(error.message, isRefusal(error)));
+    this.client.on("error", (error) => this.trouble(causeOf(error), isRefusal(error)));
     this.client.on("close", () => {
-      if (this.told.size === 0 && !this.client.disconnecting) this.trouble("the connection closed", false);
+      if (this.told.size === 0 && !this.client.disconnecting) this.trouble(HUNG_UP, false);
     });
   }
 
@@ -107,8 +113,20 @@ class MqttRadio implements Radio {
     await this.client.endAsync(true);
   }
 
+  private watch(socket: Socket): void {
+    let [bytesRead, silentChecks] = [0, 0];
+    const checks = setInterval(() => {
+      silentChecks = socket.bytesRead === bytesRead ? silentChecks + 1 : 0;
+      bytesRead = socket.bytesRead;
+      if (silentChecks === 2) this.client.sendPing();
+      if (silentChecks < SILENT_CHECKS) return;
+      this.trouble("it has gone silent", false);
+      socket.destroy();
+    }, CHECK_EVERY_MS);
+    socket.on("close", () => clearInterval(checks));
+  }
+
   private subscribe(): void {
-    (this.client.stream as Socket).setNoDelay(true);
     // Not our own publications, and not whatever somebody left retained.
     this.client.subscribe(this.topics.filters(), { qos: 0, nl: true, rh: 2 }, (error, _, answer) => {
       if (error) return this.trouble(error.message, answer !== undefined);
@@ -119,9 +137,10 @@ class MqttRadio implements Radio {
   }
 
   private trouble(cause: string, refused: boolean): void {
+    const hint = cause === HUNG_UP && this.endFirstAttempt ? " (is that port for mqtt:// or for mqtts://?)" : "";
     const text = `cannot use ${this.name}: ${cause}`;
     const fatal = refused && this.endFirstAttempt !== undefined;
-    if (!fatal && !this.told.has(text)) this.notice(`${text}; trying again`);
+    if (!fatal && !this.told.has(text)) this.notice(`${text}${hint}; trying again`);
     this.told.add(text);
     this.settle(fatal ? text : undefined);
   }
@@ -130,6 +149,14 @@ class MqttRadio implements Radio {
     this.endFirstAttempt?.(refusal);
     this.endFirstAttempt = undefined;
   }
+}
+
+const HUNG_UP = "it hung up";
+
+/** OpenSSL's `reason` is its message without the addresses and source lines. Failing on several addresses gives none. */
+function causeOf(error: Error): string {
+  const { code, reason } = error as { code?: unknown; reason?: string };
+  return code === "ECONNRESET" ? HUNG_UP : (reason ?? (error.message || String(code)));
 }
 
 /** MQTT's reason codes for another protocol version, a bad user name or password, not authorised, and banned. */

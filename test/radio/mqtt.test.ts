@@ -79,11 +79,17 @@ describe.skipIf(!hasMosquitto)("the MQTT radio (needs mosquitto)", { timeout: 60
     broker.signal("SIGSTOP");
     for (let count = 0; count < 200; count++) a.radio.send(["b"], new Uint8Array(500_000));
     expect(a.radio.client.stream.writableLength).toBeLessThan(5e6);
-    await soon(() => [a, b].forEach(({ notices }) => expect(notices[0]).toMatch(/Keepalive timeout/)));
+    await soon(() => [a, b].forEach(({ notices }) => expect(notices[0]).toMatch(/gone silent/)));
     broker.signal("SIGCONT");
     await backOn(a, b);
     a.say(["b"], "fresh");
     await soon(() => expect(b.heard.at(-1) === "fresh").toBe(true));
+  });
+
+  it("keeps a connection on which nobody has anything to say", async () => {
+    const [a] = await pairOn(await brokerWith());
+    await sleep(4500);
+    expect(a.notices).toEqual([]);
   });
 
   it("works over TLS with a password and a client certificate, and names each way of getting them wrong", async () => {

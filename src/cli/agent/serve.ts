@@ -1,0 +1,82 @@
+/** Runs an agent until its mission is over or its process is told to stop. */
+import { createInterface } from "node:readline";
+import { isatty } from "node:tty";
+import {
+  BehaviorSubject,
+  EMPTY,
+  Observable,
+  defer,
+  filter,
+  firstValueFrom,
+  fromEvent,
+  interval,
+  map,
+  merge,
+  of,
+  switchMap,
+  takeUntil,
+} from "rxjs";
+import { type Command, runAgent } from "../../agent/agent.js";
+import type { Run } from "../../agent/journal/run.js";
+import { scriptedEvents } from "../../agent/scripted-events.js";
+import { timingOf } from "../../language/fleet/index.js";
+import type { Cast } from "./cast.js";
+import type { Ports } from "./ports.js";
+import type { Teller } from "./teller.js";
+
+const EXPLAIN_EVERY_MS = 10_000;
+
+interface Service {
+  readonly cast: Cast;
+  readonly run: Run;
+  readonly ports: Ports;
+  readonly teller: Teller;
+  /** Whether a person gives the order. */
+  readonly waits: boolean;
+  readonly lingerMs: number | undefined;
+  readonly stopped: AbortSignal;
+}
+
+/** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
+export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped }: Service): Promise<void> {
+  const { mission, self, fleet, scenario } = cast;
+  const { radio, body, node } = ports;
+  const active$ = node?.active$ ?? new BehaviorSubject(true);
+  const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
+  const commands$ = merge(
+    (waits ? merge(node?.order$ ?? EMPTY, enterPressed()) : of(undefined)).pipe(
+      map((): Command => ({ kind: "order" })),
+    ),
+    interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
+    merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
+      switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
+    ),
+  );
+  const life$ = runAgent({
+    ...run,
+    mission,
+    self,
+    timing: timingOf(fleet),
+    radio,
+    body,
+    commands$,
+    monitors$: scriptedEvents(scenario, self, run.clock, run.originMs),
+    lingerMs,
+  });
+  const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
+  while (!teller.verdict && (await activated())) {
+    await life$.forEach((event) => {
+      if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event);
+      teller.tell(event);
+    });
+  }
+}
+
+/** Only a terminal counts: a script's stray input must not start real vehicles. */
+function enterPressed(): Observable<void> {
+  if (!isatty(0)) return EMPTY;
+  return new Observable((subscriber) => {
+    const lines = createInterface({ input: process.stdin }).on("line", () => subscriber.next());
+    return () => lines.close();
+  });
+}

@@ -1,0 +1,73 @@
+/** What an agent's process prints. */
+import type { Run } from "../../agent/journal/run.js";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { Narrator } from "../../analysis/narrate.js";
+import { listOf } from "../../language/names.js";
+import type { TraceEvent, Verdict } from "../../protocol/trace.js";
+import { paintFor, print, printError, printJson } from "../output.js";
+import type { Cast } from "./cast.js";
+
+export interface Telling {
+  readonly json?: boolean;
+  readonly traceLink?: boolean;
+  readonly quiet?: boolean;
+}
+
+export class Teller {
+  verdict: Verdict | undefined;
+  private readonly narrator: Narrator;
+  private waiting = "";
+
+  constructor(
+    private readonly cast: Cast,
+    private readonly run: Run,
+    private readonly telling: Telling,
+  ) {
+    this.narrator = new Narrator(cast.mission, paintFor("stdout"));
+  }
+
+  begin(journalPath: string, waits: boolean): void {
+    const { self, mission, world, drives } = this.cast;
+    const verb = this.run.rejoined ? "rejoins its unfinished run" : "is ready for a new run";
+    this.say([
+      `${self} ${verb} of ${mission.goal}. Its journal is ${journalPath}.`,
+      ...(drives || world === "real" ? [] : ["It has no vehicle, so its actions are only rehearsed."]),
+      ...(waits ? ["To begin, press Enter in any agent's terminal or call its ROS 2 service `start`."] : []),
+    ]);
+  }
+
+  tell(event: TraceEvent): void {
+    const { json, traceLink, quiet } = this.telling;
+    if (event.kind === "finished") this.verdict = event.result;
+    if (event.kind === "sent" && event.purpose === "link" && !traceLink) return;
+    if (json) printJson({ ...event, time: this.run.originMs / 1000 + event.t });
+    if (event.kind === "refused" && (json || quiet)) {
+      this.warn(`refused ${event.from ?? "something on the radio"}: ${event.because}`);
+    }
+    if (!json && !quiet) this.say([...this.narrator.tell(event), ...this.waits(event)]);
+  }
+
+  warn(text: string): void {
+    // What a broker or an unknown sender says must not reach the terminal as commands.
+    printError(`${this.cast.self}: ${text.trim().replace(/\p{Cc}+/gu, " ")}\n`);
+  }
+
+  end(): void {
+    this.say(this.narrator.conclude("as this agent stops"));
+  }
+
+  /** The narrator keeps waits for its conclusion, but a person at a live agent needs them now. */
+  private waits(event: TraceEvent): string[] {
+    if (event.kind !== "waiting" || this.verdict) return [];
+    const waiting = listOf([...new Set(event.waits.map((wait) => wait.for))], "and", 3);
+    const news = waiting !== "" && waiting !== this.waiting;
+    this.waiting = waiting;
+    return news
+      ? [paintFor("stdout")("dim", `${clock(event.t).padStart(10)}  ${event.agent} waits for ${waiting}`)]
+      : [];
+  }
+
+  private say(lines: readonly string[]): void {
+    if (!this.telling.json && !this.telling.quiet) print(lines.map((line) => `${line}\n`).join(""));
+  }
+}

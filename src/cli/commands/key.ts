@@ -1,0 +1,22 @@
+import { writeFileSync } from "node:fs";
+import type { Command } from "commander";
+import { newTeamKey } from "../../radio/secrets.js";
+import { causeOf, InputError } from "../errors.js";
+import { withExamples } from "../habits.js";
+import { print } from "../output.js";
+
+export function define(command: Command): void {
+  withExamples(command, ["muster key team.key"])
+    .argument("[file]", "where to write it; an existing file is left alone", "team.key")
+    .action((file: string) => {
+      try {
+        writeFileSync(file, `${newTeamKey()}\n`, { flag: "wx", mode: 0o600 });
+      } catch (error) {
+        throw new InputError(`Cannot write ${file}: ${causeOf(error)}.`);
+      }
+      print(
+        `Wrote ${file}. Copy it to each robot, keep it out of version control, and name it in the fleet file:\n\n` +
+          `radio:\n  team_key: { file: ${JSON.stringify(file)} }\n`,
+      );
+    });
+}
