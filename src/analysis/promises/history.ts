@@ -24,6 +24,12 @@ export function outcomeIn(event: TraceEvent): { step: string; outcome: Outcome }
 export const countsAs = (outcome: Outcome): "success" | "failure" | "stop" =>
   outcome === "dropped" ? "failure" : outcome === "unneeded" ? "stop" : outcome;
 
+/** A goal or a reaction that one agent can do alone is a plan of that one step, by a recipe that nobody wrote. */
+function soloRecipe({ recipe: name, action }: { recipe: string; action: string }): Recipe {
+  const succeedWhen = { kind: "step", step: action, on: "success", delayMs: 0 } as const;
+  return { name, achieves: [action], steps: [{ name: action }], roles: [], succeedWhen };
+}
+
 export class History {
   /** The lives of the plans that an event is about, innermost first. */
   private readonly plansAt = new Map<TraceEvent, readonly PlanLife[]>();
@@ -84,7 +90,7 @@ export class History {
   private read(event: TraceEvent): void {
     switch (event.kind) {
       case "established":
-        return this.establish(event.plan, this.mission.recipes.get(event.recipe));
+        return this.establish(event.plan, this.mission.recipes.get(event.recipe) ?? soloRecipe(event));
       case "perceived":
         return this.note(`event ${event.event}`, event.t);
       case "whistle":
@@ -109,7 +115,7 @@ export class History {
 
   private establish(path: string, recipe: Recipe | undefined): void {
     const life = this.lives.get(path);
-    if (life && life.recipe === recipe && life.end?.result !== "cancelled") return;
+    if (life && life.recipe?.name === recipe?.name && life.end?.result !== "cancelled") return;
     this.lives.set(path, { path, recipe, endKnownT: new Map() });
   }
 

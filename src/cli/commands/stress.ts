@@ -1,0 +1,72 @@
+import { SingleBar } from "cli-progress";
+import type { Command } from "commander";
+import { pathToFileURL } from "node:url";
+import { entryPath } from "../../installation.js";
+import { Pool } from "../../sim/stress/pool.js";
+import { stress, type StressReport } from "../../sim/stress/stress.js";
+import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
+import { EXIT, forShell, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { load, type Loaded, MISSION_FILE } from "../load.js";
+import { print, printJson } from "../output.js";
+import { printProblems } from "../problems.js";
+import { prepareFolder, saveScenario } from "../stress/save.js";
+import { describe, summarise } from "../stress/summary.js";
+import { worldOf } from "../world.js";
+
+interface Options {
+  readonly scenario?: string;
+  readonly fleet?: string;
+  readonly runs: number;
+  readonly seed: number;
+  readonly out: string;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  withExamples(withWorld(command), ["muster stress mission.yaml --runs 5000"])
+    .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
+    .option("--runs <count>", "how many random fault schedules to try", wholeNumber(1, 1_000_000), 1000)
+    .option("--seed <number>", "the first schedule's seed", wholeNumber(0, 2 ** 31), 1)
+    .option("--out <folder>", "where to write a scenario file for each distinct failure", "stress-failures")
+    .option("--json", "print the report as one line of JSON")
+    .action(async (mission: string, options: Options) => {
+      const { scenario, fleet, out } = options;
+      const loaded = load({ mission, scenario, fleet, rehearsal: true });
+      printProblems(loaded.diagnostics, "stderr");
+      prepareFolder(out);
+      const report = await stressOnAllCores(loaded, options);
+      const summary = summarise(loaded.mission.goal, report, (failure) => {
+        const file = saveScenario(out, failure);
+        const words = [mission, "--scenario", file, ...(fleet ? ["--fleet", fleet] : []), "--seed", `${failure.seed}`];
+        return { file, replay: `muster run ${words.map(forShell).join(" ")}` };
+      });
+      process.exitCode = report.counts.broken > 0 ? EXIT.fault : EXIT.success;
+      if (options.json) printJson(summary);
+      else print(describe(summary));
+    });
+}
+
+async function stressOnAllCores(loaded: Loaded, { runs, seed }: Options): Promise<StressReport> {
+  const rehearsal = rehearse(worldOf(loaded));
+  const pool = new Pool<Job, JobResult>(pathToFileURL(entryPath("stress-worker")), { loaded, rehearsal });
+  // It draws on standard error, and only if that is a terminal. With line wrap left on, Ctrl-C has nothing to undo.
+  const format = "{stage} [{bar}] {value}/{total}, {eta_formatted} left";
+  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, etaBuffer: 200, barsize: 30 });
+  bar.start(runs, 0, { stage: "Starting" });
+  try {
+    return await stress({
+      agents: [...loaded.mission.agents.keys()],
+      rehearsal,
+      runs,
+      firstSeed: seed,
+      performAll: (jobs, onResult) => pool.performAll(jobs, onResult),
+      onProgress(stage, done, total) {
+        bar.setTotal(total);
+        bar.update(done, { stage });
+      },
+    });
+  } finally {
+    bar.stop();
+    await pool.close();
+  }
+}

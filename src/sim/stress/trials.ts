@@ -1,0 +1,101 @@
+/** The single runs that a stress test is made of. Each depends only on its arguments, so any thread can do it. */
+import { checkPromises, driftOf } from "../../analysis/promises/check.js";
+import { describeViolation } from "../../analysis/promises/violation.js";
+import type { AgentName } from "../../language/model.js";
+import type { Scenario } from "../../language/scenario-model.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import type { RunOptions } from "../run.js";
+import { simulate } from "../simulate.js";
+import { Dice } from "./dice.js";
+import { withRandomFaults } from "./faults.js";
+import { shrink } from "./shrink.js";
+
+export type World = Pick<RunOptions, "mission" | "scenario" | "timing" | "field">;
+
+export interface Trial {
+  /** `broken` is a fault of Muster's own: a promise was not kept. */
+  readonly result: "success" | "failure" | "no-verdict" | "broken";
+  /** Why it did not succeed, in words that are the same for all runs that fail in this way. */
+  readonly cause: string;
+  /** What is particular to this run. */
+  readonly detail: string;
+  /** Until the verdict, or else until the run was over. */
+  readonly durationMs: number;
+}
+
+export type Job =
+  | { readonly kind: "loss"; readonly agent: AgentName; readonly atMs: number }
+  | { readonly kind: "random" | "shrink"; readonly seed: number };
+
+/** A trial with the scenario that it ran. Only a `shrink` job gives that back. */
+export type JobResult = Trial & { readonly scenario?: Scenario };
+
+/** What the run with no added faults shows of when faults are worth striking. */
+export interface Rehearsal extends Trial {
+  readonly startsAndEndsMs: readonly number[];
+}
+
+export function rehearse(world: World): Rehearsal {
+  const { trace, ...trial } = attempt(world, world.scenario, 0);
+  const changes = trace
+    .filter(({ kind }) => kind === "started" || kind === "ended")
+    .map(({ t }) => Math.round(t * 1000));
+  return { ...trial, startsAndEndsMs: [...new Set([0, ...changes])] };
+}
+
+export function perform(world: World, rehearsal: Rehearsal, job: Job): JobResult {
+  const run = (scenario: Scenario, seed: number): Trial => {
+    const { result, cause, detail, durationMs } = attempt(world, scenario, seed);
+    return { result, cause, detail, durationMs };
+  };
+  const base = world.scenario;
+  if (job.kind === "loss") {
+    const others = base.faults.filter(
+      (fault) => !("agent" in fault && fault.agent === job.agent && fault.atMs >= job.atMs),
+    );
+    return run({ ...base, faults: [...others, { kind: "kill", agent: job.agent, atMs: job.atMs }] }, 0);
+  }
+  const dice = new Dice(job.seed);
+  // A mission may spend most of its time waiting, so half of the faults strike where something happens.
+  const momentMs = () =>
+    dice.chance(0.5)
+      ? dice.int(0, Math.ceil(rehearsal.durationMs))
+      : Math.max(0, dice.pick(rehearsal.startsAndEndsMs) + dice.int(-500, 500));
+  const scenario = withRandomFaults(base, [...world.mission.agents.keys()], momentMs, dice);
+  const trial = run(scenario, job.seed);
+  if (job.kind === "random") return trial;
+  const small = shrink(scenario, base, (simpler) => run(simpler, job.seed).cause === trial.cause);
+  return { ...run(small, job.seed), scenario: small };
+}
+
+function attempt(world: World, scenario: Scenario, seed: number): Trial & { trace: readonly TraceEvent[] } {
+  const trace: TraceEvent[] = [];
+  const onEvent = (event: TraceEvent) => void (event.kind === "sent" || trace.push(event));
+  try {
+    const { endMs } = simulate({ ...world, scenario, seed, onEvent });
+    const finished = trace.find((event) => event.kind === "finished");
+    const run = { trace, durationMs: finished ? finished.t * 1000 : endMs };
+    const [broken] = checkPromises(world.mission, trace, { drift: driftOf(scenario), timing: world.timing });
+    if (broken) {
+      return { ...run, result: "broken", cause: `Muster broke "${broken.promise}"`, detail: describeViolation(broken) };
+    }
+    if (!finished) return { ...run, result: "no-verdict", ...stallIn(trace) };
+    const lacking = trace.find((event) => event.kind === "unfilled");
+    const cause =
+      finished.result === "success" ? "" : lacking ? `nobody was left for ${lacking.action}` : finished.because;
+    return { ...run, result: finished.result, cause, detail: finished.because };
+  } catch (error) {
+    // One run that throws must not cost the user all the others, and its scenario is the bug report.
+    return { trace, durationMs: 0, result: "broken", cause: "Muster threw an error", detail: String(error) };
+  }
+}
+
+function stallIn(trace: readonly TraceEvent[]): Pick<Trial, "cause" | "detail"> {
+  const waits = trace.flatMap((event) =>
+    event.kind === "waiting" ? event.waits.map((wait) => ({ ...wait, agent: event.agent })) : [],
+  );
+  const wait = waits.find(({ step }) => step === undefined) ?? waits[0];
+  if (!wait) return { cause: "no robot was left running", detail: "" };
+  const cause = wait.step === undefined ? "no side of the team could decide" : `${wait.step} was kept waiting`;
+  return { cause, detail: `${wait.agent} waits for ${wait.for}` };
+}
