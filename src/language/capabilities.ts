@@ -13,6 +13,8 @@ interface Section {
   readonly lines: Word[][];
 }
 
+const NO_COUNT = "Expected the number of agents, on a line of its own.";
+
 export function parseCapabilities(source: Source, problems: Problems): CapabilityFile {
   const [agentSection, groupSection] = sectionsOf(source, problems);
   const isName = ({ text, span }: Word) => {
@@ -57,10 +59,11 @@ function sectionsOf(source: Source, problems: Problems): Section[] {
     if (words.length === 1 && /^\d+$/.test(first.text)) sections.push({ count: first, lines: [] });
     else if (sections.length > 0) sections.at(-1)!.lines.push(words);
     else {
-      problems.error(first.span, "syntax", "Expected the number of agents, on a line of its own.");
+      problems.error(first.span, "syntax", NO_COUNT);
       return [];
     }
   }
+  if (sections.length === 0) problems.error(source.span(), "syntax", `The file is empty. ${NO_COUNT}`);
   for (const [index, { count, lines }] of sections.entries()) {
     const what = ["agents", "group actions"][index];
     if (!what) problems.error(count.span, "syntax", "The file has only two parts: agents, then group actions.");

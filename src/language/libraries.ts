@@ -31,6 +31,9 @@ export class Libraries {
       const errorsBefore = this.problems.errorCount;
       const source = this.files.open(path, mention);
       const recipes = source ? compileRecipes(source, this.problems) : [];
+      if (source && recipes.length === 0 && this.problems.errorCount === errorsBefore) {
+        this.problems.warning(mention.span, "no-effect", `${quote(mention.text)} holds no recipe.`);
+      }
       const lostSome = !source || this.problems.hasSince(errorsBefore, ["syntax", "limit", "missing-line"]);
       if (lostSome) this.complete = false;
       this.namesInFile.set(

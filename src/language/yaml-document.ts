@@ -18,6 +18,7 @@ const TOO_DEEP = `This nests more than ${LIMITS.nesting} deep.`;
 const YAML_ADVICE: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "The file mixes tabs and spaces, so its nesting is ambiguous. Indent it with spaces.",
   MULTIPLE_DOCS: 'Remove the "---" line.',
+  MULTILINE_IMPLICIT_KEY: "Each key needs a colon and a space after it.",
   BLOCK_AS_IMPLICIT_KEY: "Check the indentation, and give each key a line of its own.",
 };
 
@@ -34,8 +35,10 @@ class Refusal extends Error {
 /** A key with no value counts as absent, and an empty file as an empty mapping. */
 export function parseYaml(source: Source, problems: Problems): (Places & { data: unknown }) | undefined {
   const { text, spanOf } = withoutTabs(source);
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const spaced = text.replace(/(?<=^|[:,{[-])[ \u00A0]+/gm, (gap) => " ".repeat(gap.length));
   // The library's search for repeated keys is quadratic, and its limit on aliases refuses a large fleet.
-  const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(spaced, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   // After its first error the parser's view of the nesting is a guess.
   const [error] = document.errors;
   if (error?.code === "RESOURCE_EXHAUSTION") {
@@ -44,7 +47,8 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
   }
   if (error) {
     const message = `${error.message.replace(/; please use.*/, "")}.`;
-    problems.error(spanOf(...error.pos), "yaml-syntax", message, YAML_ADVICE[error.code]);
+    const advice = /^```/m.test(text) ? "Remove the lines that start with ```." : YAML_ADVICE[error.code];
+    problems.error(spanOf(...error.pos), "yaml-syntax", message, advice);
     return undefined;
   }
 

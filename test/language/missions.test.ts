@@ -61,6 +61,7 @@ describe("a mission", () => {
   it.each([
     ["CRLF and a byte-order mark", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
     ["tabs for indentation", clean.replaceAll("  ", "\t")],
+    ["no-break spaces", clean.replaceAll(" ", "\u00A0")],
     ["an empty key", `${clean}leader:`],
     ["anchors and merges", clean.replace("r1:", "r1: &one").replace("r2: {", "r2: { <<: *one,")],
   ])("reads the same with %s", (_, mission) => {
@@ -112,6 +113,7 @@ describe("a slip in a mission is reported once, at its place", () => {
   });
 
   it.each([
+    ["", "1:1 error syntax"],
     ["r1 Scout Move", "1:1 error syntax"],
     ["2\nr1 Scout Move", "1:1 error wrong-count"],
     ["2\nr1 Scout Move\nr1 Move", "3:1 error duplicate"],

@@ -182,7 +182,9 @@ function isWithinLimits(tokens: IToken[], problems: Problems): boolean {
 
 function reportUnexpected(expected: string, found: IToken, tokens: IToken[], problems: Problems): void {
   if (found.tokenType !== EOF) {
-    problems.error(parser.word(found).span, "syntax", `Expected ${expected}, not ${show(found)}.`, adviceOn(found));
+    const followsName = found.tokenType === t.Name && tokens[tokens.indexOf(found) - 1]?.tokenType === t.Name;
+    const advice = adviceOn(found) ?? (followsName ? "A name holds no spaces." : undefined);
+    problems.error(parser.word(found).span, "syntax", `Expected ${expected}, not ${show(found)}.`, advice);
     return;
   }
   const last = tokens.at(-1)!;

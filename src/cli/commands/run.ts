@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { Narrator } from "../../analysis/narrate.js";
+import { packagePath } from "../../installation.js";
+import { formatDuration } from "../../language/units.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import { simulate } from "../../sim/simulate.js";
+import { EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { load, MISSION_FILE } from "../load.js";
+import { LinePrinter, paintFor, printError } from "../output.js";
+import { printProblems } from "../problems.js";
+import { worldOf } from "../world.js";
+
+interface Options {
+  readonly scenario?: string;
+  readonly fleet?: string;
+  readonly seed: number;
+  readonly json?: boolean;
+  readonly traceLink?: boolean;
+}
+
+export function define(command: Command): void {
+  withExamples(withWorld(command), [
+    "muster run",
+    "muster run mission.yaml --scenario drone-lost.scenario.yaml --seed 7",
+    "muster run mission.yaml --fleet fleet.yaml --json > trace.jsonl",
+  ])
+    .argument("[mission]", `a mission file, or its folder (default: ${MISSION_FILE}, or else the river crossing)`)
+    .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
+    .option("--json", "print the trace, one JSON object a line")
+    .option("--trace-link", "with --json, also trace heartbeats, acknowledgements and repeats")
+    .addHelpText("after", "\nExit status: 0 success, 1 failure, 2 wrong input, 3 no verdict.")
+    .action(run);
+}
+
+function run(missionPath: string | undefined, { scenario, fleet, seed, json, traceLink }: Options): void {
+  const loaded = load({ scenario, rehearsal: true, ...choose(missionPath, fleet) });
+  printProblems(loaded.diagnostics, "stderr");
+  const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
+  const out = new LinePrinter();
+  function onEvent(event: TraceEvent): void {
+    const lines = narrator.tell(event);
+    for (const line of json ? [JSON.stringify(event)] : lines) out.line(line);
+  }
+
+  try {
+    const { verdict, endMs } = simulate({ ...worldOf(loaded), seed, traceLink: json && traceLink, onEvent });
+    process.exitCode = EXIT[verdict ?? "noVerdict"];
+    const { limitMs } = loaded.scenario;
+    const stopped =
+      endMs >= limitMs
+        ? `within the limit of ${formatDuration(limitMs)}`
+        : `and cannot go on after ${clock(endMs / 1000)}`;
+    if (!json) for (const line of ["", ...narrator.conclude(stopped)]) out.line(line);
+    else if (!verdict) {
+      out.flush();
+      printError(`${narrator.conclude(stopped).join("\n")}\n`);
+    }
+  } finally {
+    out.flush();
+  }
+}
+
+function choose(mission: string | undefined, fleet: string | undefined): { mission: string; fleet?: string } {
+  if (mission !== undefined || existsSync(MISSION_FILE)) return { mission: mission ?? MISSION_FILE, fleet };
+  printError(`There is no ${MISSION_FILE} here, so this is the river crossing that comes with Muster.\n`);
+  const shipped = packagePath("recipes", "river_crossing");
+  return { mission: join(shipped, MISSION_FILE), fleet: fleet ?? join(shipped, "fleet.yaml") };
+}
