@@ -5,4 +5,4 @@ agents:
   Alpha: { can: [InspectingEast, InspectingWest, ReturningEast, ReturningWest] }
   Bravo: { can: [InspectingEast, InspectingWest, ReturningEast, ReturningWest] }
   # Has no vehicle. As a third voter it lets either robot carry on without the other.
-  Base: {}
+  Base: { can: [] }

@@ -2,7 +2,7 @@
 goal: OpenDay
 recipes: [open-day.recipe]
 agents:
-  Base: {}
+  Base: { can: [] }
   cf1: { can: [CrossingNorth] }
   cf2: { can: [CrossingMiddle] }
   cf3: { can: [CrossingSouth] }

@@ -6,7 +6,7 @@
 import { Observable, Subject, type Subscription } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
-import { distanceM, nearestOn, straightened } from "../language/fleet/geometry.js";
+import { distanceM, nearestOn, plannedSeparation, straightened } from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
 import { Unable } from "./driver.js";
@@ -35,11 +35,17 @@ export class Traffic {
   private asked: readonly Point[] = [];
   private serial = 0;
   private readonly neighbours: ReadonlyMap<string, Neighbour>;
+  private readonly bystanders: readonly Obstacle[];
   private readonly answers$ = new Subject<Beacon>();
   private readonly listening: Subscription;
 
   constructor(private readonly ports: TrafficPorts) {
     this.neighbours = neighboursOf(ports.fleet, ports.vehicle);
+    this.bystanders = ports.fleet.bystanders.map(({ name, start, shape }) => ({
+      name,
+      line: [start],
+      ...plannedSeparation(ports.vehicle.shape, shape),
+    }));
     this.listening = ports.beacons.beacons$.subscribe((beacon) => this.hear(beacon));
   }
 
@@ -55,7 +61,7 @@ export class Traffic {
 
   obstacles(): Obstacle[] {
     const nowMs = this.ports.clock.now();
-    return [...this.neighbours.values()].flatMap((neighbour) => neighbour.obstacles(nowMs));
+    return [...this.neighbours.values()].flatMap((neighbour) => neighbour.obstacles(nowMs)).concat(this.bystanders);
   }
 
   tracks(): Track[] {
@@ -89,7 +95,7 @@ export class Traffic {
               if (known) return finish(known);
               const obstacle = inTheWay();
               // Of two that asked at once, the one with the right of way gives the other time to withdraw.
-              if (obstacle && !last && !this.neighbours.get(obstacle.name)!.outranks) return round(true);
+              if (obstacle && !last && this.neighbours.get(obstacle.name)?.outranks === false) return round(true);
               this.asked = [];
               if (obstacle) this.announce();
               else this.held = straightened([...this.held, ...points]);

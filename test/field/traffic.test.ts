@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { compileInline } from "../support/compile.js";
 import { crossing, summary } from "./crossing.js";
-import { fleetOf, goal, rig } from "./rig.js";
+import { mayhem } from "./mayhem.js";
+import { fleetOf, goal, missionFor, rig } from "./rig.js";
 
 const go = goal("Go");
 
@@ -121,6 +123,20 @@ describe("meetings", () => {
     expect(world.at("A").z).toBe(0);
   });
 
+  it("goes round a vehicle of the fleet that has no part in the mission", () => {
+    const vehicles = { A: { kind: "rover", home: [0, 0], actions: { Go: [{ go_to: [10, 0] }] } } };
+    const fleet = { vehicles: { ...vehicles, Parked: { kind: "rover", home: [5, 0] } } };
+    const world = rig(compileInline({ ...missionFor({ vehicles }), fleet }).fleet);
+    world.bodies.A.start(go);
+    let nearestM = Infinity;
+    while (world.results().length === 0) {
+      world.run(0.1);
+      nearestM = Math.min(nearestM, Math.hypot(world.at("A").x - 5, world.at("A").y));
+    }
+    expect(world.results()[0].result).toBe("success");
+    expect(nearestM).toBeGreaterThan(0.7);
+  });
+
   it("says who is in the way when its destination never clears", () => {
     const world = traffic(
       {
@@ -213,3 +229,7 @@ describe("silence", () => {
     expectAllArriveApart(traffic(routes, { driver: "px4" }, site, { beaconDelayMs: () => undefined }));
   });
 });
+
+it("random orders never bring vehicles too near, out of bounds or down flat, and every goal gets one answer", () => {
+  for (let seed = 0; seed < 12; seed++) expect({ seed, ...mayhem(seed) }).toMatchObject({ seed, faults: [] });
+}, 60_000);

@@ -45,7 +45,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   for (const entry of entries) checkBounds(entry, real && isReal(entry));
   checkPairs(entries);
 
-  const team = entries.filter(({ vehicle }) => use.mission?.agents.has(vehicle.name) ?? true);
+  const inTeam = ({ vehicle }: Entry) => use.mission?.agents.has(vehicle.name) ?? true;
+  const team = entries.filter(inTeam);
   const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
   const brakingMs = team
     .filter(moves)
@@ -61,6 +62,9 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     real,
     origin: site.origin,
     vehicles: new Map(vehicles.map((vehicle) => [vehicle.name, vehicle])),
+    bystanders: entries
+      .filter((entry) => moves(entry) && !inTeam(entry))
+      .map(({ vehicle: { name, start, shape } }) => ({ name, start, shape })),
     places: site.places,
     areas: site.areas,
     things,

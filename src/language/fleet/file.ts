@@ -121,7 +121,7 @@ const instruction = z.strictObject({
     .describe("Where the call takes the vehicle."),
   takes: duration.optional().describe("How long it takes at the desk. 1s by default."),
 });
-const word = z.string().pipe(z.enum(["take_off", "land", "go_home"]));
+const word = value.word(["take_off", "land", "go_home"]);
 const instructions = z.array(
   z.union([word, instruction], { error: "Expected a motion, such as land or { go_to: Dock }." }),
 );
@@ -157,7 +157,7 @@ const DRIVERS = driverSettings.options.map((option) => option.shape.name.value);
 const settings = {
   kind: z.enum(["drone", "rover", "station"]).optional(),
   driver: z
-    .union([z.string().pipe(z.enum(DRIVERS)), driverSettings], { error: `Expected a driver: ${DRIVERS.join(", ")}.` })
+    .union([value.word(DRIVERS), driverSettings], { error: `Expected a driver: ${DRIVERS.join(", ")}.` })
     .transform((written) => (typeof written === "string" ? driverSettings.parse({ name: written }) : written))
     .optional(),
   host: z.string().min(1).optional().describe("The machine on which its agent runs."),
@@ -232,7 +232,7 @@ const radio = z
   .strictObject({
     mqtt: z
       .string()
-      .regex(/^(mqtts?|wss?):\/\/[^/]/i, {
+      .regex(/^mqtts?:\/\/[^/]/i, {
         error: "Expected a broker's address, such as mqtts://host:8883.",
         abort: true,
       })
@@ -248,7 +248,7 @@ const radio = z
     rule(({ mqtt, tls }, given) => {
       if (!mqtt)
         return (["tls", "username", "password"] as const).some(given) && "These settings need an mqtt address.";
-      if (tls && !/^(mqtts|wss):/i.test(mqtt)) return "With tls, the address starts with mqtts:// or wss://.";
+      if (tls && !/^mqtts:/i.test(mqtt)) return "With tls, the address starts with mqtts://.";
       return (tls?.cert === undefined) !== (tls?.key === undefined) && "A client's cert and its key go together.";
     }),
   );
@@ -279,7 +279,7 @@ export const fleetFile = z
       .describe("What simulated sensors can pick up."),
     world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
     types: named(vehicleType).prefault({}).describe("Settings that several vehicles share."),
-    vehicles: named(vehicle.prefault({})).describe("Each under its agent's name."),
+    vehicles: named(vehicle.prefault({})).prefault({}).describe("Each under its agent's name."),
     ...shared,
     radio: z
       .union([z.literal("dds").transform((): z.output<typeof radio> => ({})), radio], {

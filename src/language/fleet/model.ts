@@ -234,6 +234,8 @@ export interface Fleet {
   readonly real: boolean;
   readonly origin?: Origin;
   readonly vehicles: ReadonlyMap<AgentName, Vehicle>;
+  /** Vehicles that have no part in the mission. They are taken to stand where they start, and are kept clear of. */
+  readonly bystanders: readonly Pick<Vehicle, "name" | "start" | "shape">[];
   readonly places: ReadonlyMap<string, Place>;
   readonly areas: ReadonlyMap<string, Area>;
   readonly things: readonly Thing[];

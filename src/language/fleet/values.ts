@@ -1,7 +1,7 @@
 /** The kinds of value that a fleet file is made of. */
 import * as z from "zod";
 import { quantity } from "../fields.js";
-import { listOf } from "../names.js";
+import { listOf, quote, similar } from "../names.js";
 
 const metres = { "": 1, m: 1, cm: 0.01, mm: 0.001, km: 1000, ft: 0.3048 };
 const distance = "a distance, such as 2.5, 2.5m or 30cm";
@@ -100,3 +100,18 @@ export function rule<Value extends object>(
 
 export const needsOne = (keys: readonly string[]): string =>
   `This needs exactly one of ${listOf(keys, "or", Infinity)}.`;
+
+/** One of some words, where keys and values may stand instead. A plain enum there would lose its "did you mean". */
+export function word<const Words extends readonly string[]>(words: Words) {
+  return z
+    .string()
+    .meta({ enum: [...words] })
+    .transform((written, context) => {
+      if (words.includes(written)) return written as Words[number];
+      const meant = similar(written, words, 1);
+      const advice = meant === undefined ? "" : ` Did you mean ${quote(meant)}?`;
+      const message = `Expected ${listOf(words, "or", Infinity)}, not ${quote(written)}.${advice}`;
+      context.issues.push({ code: "custom", message, input: written });
+      return z.NEVER;
+    });
+}
