@@ -16,6 +16,7 @@ export class Narrator {
   private readonly agentWidth: number;
   private readonly causes: Causes;
   private readonly perceived = new Set<string>();
+  private readonly allocations = new Map<string, string>();
   private readonly down = new Map<AgentName, string>();
   private readonly waits = new Map<AgentName, readonly Wait[]>();
   private finish?: Of<"finished">;
@@ -36,6 +37,12 @@ export class Narrator {
       // An event stays true, so only the first to perceive it brings news.
       if (this.perceived.has(event.event)) return [];
       this.perceived.add(event.event);
+    }
+    if (event.kind === "established") {
+      // A new leader declares again the plan that it inherits.
+      const allocation = JSON.stringify([event.recipe, event.roles]);
+      if (this.allocations.get(event.plan) === allocation) return [];
+      this.allocations.set(event.plan, allocation);
     }
     const told = phrase(event);
     if (!told) return [];

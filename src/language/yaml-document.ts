@@ -36,7 +36,7 @@ class Refusal extends Error {
 export function parseYaml(source: Source, problems: Problems): (Places & { data: unknown }) | undefined {
   const { text, spanOf } = withoutTabs(source);
   // Text copied from a web page has no-break spaces where YAML needs plain ones.
-  const spaced = text.replace(/(?<=^|[:,{[-])[ \u00A0]+/gm, (gap) => " ".repeat(gap.length));
+  const spaced = text.replaceAll("\u00A0", " ");
   // The library's search for repeated keys is quadratic, and its limit on aliases refuses a large fleet.
   const document = parseDocument(spaced, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   // After its first error the parser's view of the nesting is a guess.
