@@ -87,6 +87,8 @@ export class Host {
         return ports.trace({ kind: "sent", to: effect.to, bytes: effect.bytes.length, purpose: effect.purpose });
       case "lease":
         return ports.body.lease(effect.untilMs - ports.clock.now());
+      case "land":
+        return ports.body.land?.();
       case "wake":
         this.cancelWake?.();
         this.cancelWake = ports.clock.at(effect.atMs, () => this.dispatch({ kind: "wake" }));

@@ -40,5 +40,7 @@ export interface Body {
   adopt(goal: Goal): void;
   /** The guard suspends the running goal, and reports it `halted`, unless another lease comes within `forMs`. */
   lease(forMs: number): void;
+  /** Brings down, at once, a vehicle that can be in the air. */
+  land?(): void;
   readonly reports$: Observable<Report>;
 }

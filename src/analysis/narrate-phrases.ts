@@ -20,6 +20,7 @@ const ENDINGS = {
 } as const;
 
 const SUSPENSIONS = {
+  operator: "an operator paused the mission",
   "cut-off": "it is cut off from the team",
   reaction: "a reaction comes first",
   repair: "it is needed for another step",

@@ -46,6 +46,7 @@ export class Context {
   readonly self: AgentName;
   readonly spec: AgentSpec;
   readonly timing: Timing;
+  readonly attended: boolean;
   readonly timers = new Timers();
   readonly bootMs: number;
   /** Whether an earlier life took part in this run. */
@@ -66,6 +67,7 @@ export class Context {
     this.self = setup.self;
     this.spec = spec;
     this.timing = setup.timing;
+    this.attended = setup.attended ?? false;
     this.bootMs = nowMs;
     this.restarted = this.recall("life").length > 0;
   }

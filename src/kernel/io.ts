@@ -1,5 +1,6 @@
 /** Everything that goes into the kernel and comes out of it. All of it is plain data, so a run can be replayed. */
 import type { AgentName, Mission } from "../language/model.js";
+import type { Order } from "../protocol/records.js";
 import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
 
 export interface Timing {
@@ -13,6 +14,27 @@ export interface Setup {
   readonly mission: Mission;
   readonly self: AgentName;
   readonly timing: Timing;
+  /** The order then only establishes the plan. Nothing starts until an operator's `start`. */
+  readonly attended?: boolean;
+}
+
+/** From an operator, to as many agents as can be reached. Copies share an `id`, which is otherwise unique. */
+export type Command = Readonly<Omit<Order, "lifts">>;
+
+/** How one agent sees the mission now. */
+export interface Status {
+  readonly phase: "waiting" | "running" | "paused" | "aborted" | Verdict;
+  readonly leader?: AgentName;
+  /** The agents that the team has given up. */
+  readonly absent: readonly AgentName[];
+  /** Whether the mission's plan is established. */
+  readonly established: boolean;
+  /** The path of the step that its vehicle is working on. */
+  readonly running?: string;
+  /** Why it may not act, while it has no lease. */
+  readonly hindrance?: string;
+  readonly roundTripMs?: number;
+  readonly loss: number;
 }
 
 /** One attempt by this agent at a basic action. */
@@ -45,6 +67,7 @@ export type Input =
   | { readonly kind: "boot"; readonly journal: readonly Uint8Array[] }
   /** Begin the mission. Any agent may be given it, any number of times. */
   | { readonly kind: "order" }
+  | { readonly kind: "command"; readonly command: Command }
   | { readonly kind: "packet"; readonly bytes: Uint8Array }
   | { readonly kind: "wake" }
   | { readonly kind: "settle"; readonly phase: Phase }
@@ -62,6 +85,8 @@ export type Effect =
   /** The vehicle may work until this time on the agent's clock. Precedes every `start` and `resume` that it covers. */
   | { readonly kind: "lease"; readonly untilMs: number }
   | { readonly kind: "start" | "suspend" | "resume" | "cancel" | "adopt"; readonly goal: Goal }
+  /** An operator has stopped this agent for good. Its goals have been cancelled, and a drone must come down. */
+  | { readonly kind: "land" }
   /** Replaces any earlier request to be woken. */
   | { readonly kind: "wake"; readonly atMs: number }
   /** Feed `settle` back once the inputs already at hand are in. */

@@ -1,7 +1,7 @@
 /** What an agent writes down before it acts, and all that it has after a restart. */
 import * as z from "zod";
 import { packer } from "../protocol/packet.js";
-import { count, fact, ledgerRecord, name, verdict } from "../protocol/records.js";
+import { count, fact, ledgerRecord, name, order, verdict } from "../protocol/records.js";
 
 export const JOURNAL_VERSION = 1;
 
@@ -27,6 +27,7 @@ const anyEntry = z.discriminatedUnion("kind", [
   entry("whistle", { plan: name, atMs: z.number() }),
   entry("fact", { plan: name, fact }),
   entry("event", { event: name, atMs: z.number() }),
+  entry("order", { order }),
   entry("alarm", { plan: name }),
   entry("begun", { goal, tenure: count }),
   /** The goal is over. With a result, the step was performed and is never performed here again. */

@@ -1,7 +1,7 @@
 /** One agent's teamwork as a deterministic state machine: an input and the time go in, and effects come out. */
 import { Context, invariant } from "./context.js";
 import { Farewell } from "./farewell.js";
-import type { Effect, Input, Setup } from "./io.js";
+import type { Effect, Input, Setup, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
 import { Link } from "./link/link.js";
 import { Mind } from "./mind.js";
@@ -23,6 +23,15 @@ export class Kernel {
   /** Whether it is waiting out a delay, a deadline or its patience, and so will act with no further news. */
   get expecting(): boolean {
     return (this.life?.context.timers.planned ?? 0) > 0;
+  }
+
+  /** Changes nothing, and so is no input. */
+  status(): Status {
+    invariant(this.life, "status was asked for before boot");
+    const { mind, farewell, link } = this.life;
+    const { measured, roundTripMs, loss } = link.quality;
+    const over = { phase: farewell.ending?.result ?? "waiting", absent: [], established: true } as const;
+    return { ...(mind?.status() ?? over), roundTripMs: measured ? roundTripMs : undefined, loss };
   }
 
   step(input: Input, nowMs: number): Effect[] {
@@ -67,6 +76,9 @@ export class Kernel {
         return;
       case "order":
         return mind.order();
+      case "command":
+        if (input.command.verb === "start") mind.order();
+        return mind.membership.orders.command(input.command);
       case "settle":
         if (input.phase === "decide") return mind.intentions.decide();
         // Whatever is still to be decided asks for a start of its own afterwards.

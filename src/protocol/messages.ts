@@ -1,6 +1,6 @@
 /** Everything that one agent can say to another. */
 import * as z from "zod";
-import { casting, count, fact, ledgerRecord, name, names, outcome, verdict } from "./records.js";
+import { casting, count, fact, ledgerRecord, name, names, order, outcome, verdict } from "./records.js";
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -56,6 +56,7 @@ export const anyMessage = z.discriminatedUnion("type", [
     records: z.array(ledgerRecord),
   }),
   message("sync", {}),
+  message("orders", { orders: z.array(order) }),
   message("lapses", {
     term: count,
     serial: count,
@@ -89,6 +90,7 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("deposit", { plan: name, fact }),
   message("launch", { plan: name, step: name, tenure: count, nonce: stamp }),
   message("raise", { event: name, atMs: z.number() }),
+  message("file", { orders: z.array(order) }),
   message("alarm", { plan: name }),
   message("resign", { plan: name, role: count, tenure: count, unable: names, because: z.string() }),
 

@@ -13,6 +13,14 @@ export const outcome = z.enum(["success", "failure", "dropped", "unneeded"]);
 /** Voters. A quorum is a majority of them, or exactly half with the anchor. */
 const council = z.object({ voters: names, anchor: name });
 
+/** An operator's command. `lifts` names the pauses that a resume ends. */
+export const order = z.object({
+  id: z.string(),
+  verb: z.enum(["start", "pause", "resume", "abort", "lost"]),
+  agent: name.optional(),
+  lifts: names,
+});
+
 /** Says only how the team differs from the mission's list of agents, so that it stays small. */
 const teamRecord = z.object({
   kind: z.literal("team"),
@@ -28,6 +36,7 @@ const teamRecord = z.object({
   /** The team lease. It only ever grows, so that a new leader knows how long an old one's leases can last. */
   leaseMs: z.number(),
   events: z.array(z.object({ event: name, atMs: z.number() })),
+  orders: z.array(order),
 });
 
 /** Who has a role. The holder performs its basic steps, and leads `team` through its `joint` ones. */
@@ -81,6 +90,7 @@ export const ledgerRecord = z.discriminatedUnion("kind", [teamRecord, planRecord
 /** An outcome as its performer reports it. */
 export const fact = z.object({ step: name, outcome, atMs: z.number(), tenure: count, by: name });
 
+export type Order = z.infer<typeof order>;
 export type Council = z.infer<typeof council>;
 export type TeamRecord = z.infer<typeof teamRecord>;
 export type Casting = z.infer<typeof casting>;

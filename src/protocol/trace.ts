@@ -5,6 +5,7 @@
  * the sub-plan that performs that step, and `Goal/Step/Event!Action` is the plan of a reaction fired during it.
  */
 import type { AgentName } from "../language/model.js";
+import type { Order } from "./records.js";
 
 export type Verdict = "success" | "failure";
 /** What a step counts as in conditions. */
@@ -44,7 +45,10 @@ export type Decision =
   | (PlanRef & { readonly kind: "vetoed"; readonly because: string })
   | (PlanRef & { readonly kind: "whistle" })
   | (StepRef & { readonly kind: "started" | "resumed" })
-  | (StepRef & { readonly kind: "suspended"; readonly because: "cut-off" | "reaction" | "repair" | "guard" })
+  | (StepRef & {
+      readonly kind: "suspended";
+      readonly because: "cut-off" | "reaction" | "repair" | "guard" | "operator";
+    })
   | (StepRef & { readonly kind: "ended"; readonly result: Outcome | "cancelled" | "unable"; readonly because?: string })
   /** The holder of a joint step, or the mission's leader for the goal, settles its outcome. */
   | (StepRef & { readonly kind: "concluded"; readonly result: Outcome; readonly because: string })
@@ -55,6 +59,8 @@ export type Decision =
   /** This agent learns a plan's committed end. */
   | (PlanRef & { readonly kind: "closed"; readonly result: Verdict | "cancelled" })
   | { readonly kind: "finished"; readonly result: Verdict; readonly because: string }
+  /** This agent has heard an operator's command. `member` is the robot that is declared lost. */
+  | { readonly kind: "commanded"; readonly verb: Order["verb"]; readonly member?: AgentName }
   | { readonly kind: "perceived"; readonly event: string }
   | (PlanRef & { readonly kind: "reacted"; readonly event: string; readonly during: string })
   | { readonly kind: "learned" | "unlearned"; readonly action: string; readonly who: readonly AgentName[] }

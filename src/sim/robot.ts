@@ -84,10 +84,10 @@ export class Robot {
 
   boot(): void {
     const { name, stage, body, clock, journal } = this;
-    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, tap } = stage.options;
+    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, attended, tap } = stage.options;
     this.stop();
     const host = (this.host = new Host(
-      { mission, self: name, timing },
+      { mission, self: name, timing, attended },
       {
         clock,
         journal,
@@ -98,6 +98,7 @@ export class Robot {
           resume: (goal) => body.resume(goal),
           cancel: (goal) => body.cancel(goal),
           adopt: (goal) => body.adopt(goal),
+          land: () => body.land?.(),
           lease: (forMs) => body.lease(forMs / this.rate),
         },
         trace: (decision) => {

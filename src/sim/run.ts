@@ -26,6 +26,8 @@ export interface RunOptions {
   readonly seed: number;
   /** Both zero by default. */
   readonly timing?: Timing;
+  /** The team then waits for a `start` command. */
+  readonly attended?: boolean;
   /** Builds the field on the world's true clock, which reads zero at the order. */
   readonly field?: (clock: Clock) => Field;
   /** Keep the `sent` events whose purpose is `link`. */

@@ -37,6 +37,8 @@ export class Schedule implements Clock {
   /** Runs it once nothing else is left in this instant. Every `decide` comes before any `start`. */
   defer(phase: Phase, settle: () => void): void {
     this.deferred[phase].push(settle);
+    // An input from outside may have come between instants.
+    if (!this.instants.has(this.nowMs)) this.add(this.nowMs, () => undefined);
   }
 
   get nextMs(): number {

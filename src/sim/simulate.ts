@@ -1,6 +1,7 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import type { Command } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import type { Fault } from "../language/scenario-model.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
@@ -30,6 +31,7 @@ export class World implements Stage {
   private verdict: Verdict | undefined;
   /** When the last scripted thing happens, or the team last did anything. */
   private activeMs = 0;
+  private commands = 0;
   private readonly stallMs: number;
 
   constructor(readonly options: RunOptions) {
@@ -62,10 +64,14 @@ export class World implements Stage {
   /** Runs the next instant. False once the run is over. */
   advance(): boolean {
     const { nextMs } = this.schedule;
-    if (nextMs > this.options.scenario.limitMs) return false;
     if (nextMs > this.activeMs + this.stallMs) {
       if (!this.field?.busy() && ![...this.robots.values()].some(({ busy }) => busy)) return false;
       this.activeMs = nextMs;
+    }
+    const { limitMs } = this.options.scenario;
+    if (nextMs > limitMs) {
+      if (nextMs < Infinity && !this.verdict) this.schedule.nowMs = limitMs;
+      return false;
     }
     this.schedule.advance();
     return true;
@@ -94,6 +100,15 @@ export class World implements Stage {
     if (by !== undefined) return this.robots.get(by)?.give({ kind: "percept", event });
     this.inPlainSight.push(event);
     for (const robot of this.robots.values()) robot.give({ kind: "percept", event, everyone: true });
+  }
+
+  /** An operator's command, which reaches `to` or else every agent. Like `raise` and `inflict`, it may come between instants. */
+  command(command: Omit<Command, "id">, to: Iterable<AgentName> = this.robots.keys()): void {
+    const input = { kind: "command", command: { ...command, id: String(++this.commands) } } as const;
+    const robots = [...to].map((name) => this.robots.get(name));
+    this.script(this.schedule.nowMs + this.options.scenario.radio.delayMs, () =>
+      robots.forEach((robot) => robot?.give(input)),
+    );
   }
 
   inflict(fault: Fault): void {

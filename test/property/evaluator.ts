@@ -94,6 +94,8 @@ export function evaluate(mission: Mission, scenario: Scenario, allocation: Alloc
   function end(node: Node, outcome: string) {
     if (node.outcome) return;
     Object.assign(node, { outcome, endedMs: nowMs });
+    // A reaction that was fired during a basic step outlives it, and ends with the plan.
+    if (node.performer) return;
     for (const other of live()) if (inside(other, node)) Object.assign(other, { outcome: "cancelled", endedMs: nowMs });
   }
 

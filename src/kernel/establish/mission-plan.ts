@@ -14,6 +14,7 @@ export function establishMission(office: Office, book: PlanBook, rounds: Rounds,
       tenure: reign.term,
       // The voters store the draft while the members consider it, so that acceptance and commitment take one round.
       proposed(draft) {
+        if (book.get(goal)?.end) return;
         publisher.withhold(goal);
         book.enact(draft, self);
       },

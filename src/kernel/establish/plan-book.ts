@@ -111,7 +111,10 @@ export class PlanBook {
     this.put({ ...record, end: { outcome, because, atMs } });
     // The mission's own end reaches everybody, and says it for all.
     if (record.parent === undefined) return;
-    for (const child of this.childrenOf(record.id)) this.close(child, "cancelled", `${actionOf(record.id)} has ended`);
+    // A reaction belongs to the parent if it was fired when this step was still a basic one.
+    const reactions = this.childrenOf(record.parent).filter(({ id }) => id.startsWith(`${record.id}/`));
+    for (const child of [...this.childrenOf(record.id), ...reactions])
+      this.close(child, "cancelled", `${actionOf(record.id)} has ended`);
     if (isReaction(record.id) && outcome === "failure") this.doom(record);
   }
 

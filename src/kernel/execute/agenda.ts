@@ -63,7 +63,7 @@ export class Agenda {
     const floor = Math.max(0, ...this.engagements.values());
     const running = goals.running && this.duties.dutyAt(goals.running.goal.step);
     if (goals.running && reactionDepth(goals.running.goal.step) < floor) goals.suspend("reaction");
-    if (!this.membership.mayAct) return;
+    if (!this.membership.mayAct || this.membership.orders.paused) return;
     let best: Duty | undefined;
     for (const duty of this.contenders()) {
       if (reactionDepth(duty.path) < floor || (duty !== running && this.duties.stopped(duty.intention.plan.id)))

@@ -2,8 +2,26 @@
 import { actionOf, parentPath, stepPath } from "../../protocol/paths.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Office } from "../membership/membership.js";
+import { mergeOrder } from "../membership/orders.js";
 
-export function serveRequests({ reign, ledger }: Office, book: PlanBook): void {
+export function serveRequests({ reign, ledger, orders, publisher }: Office, book: PlanBook): void {
+  const { mission, self } = reign.context;
+  const abort = (): void => {
+    if (!orders.aborted) return;
+    book.close(book.get(mission.goal) ?? book.blank(mission.goal, self), "failure", "an operator aborted the mission");
+    publisher.release(mission.goal);
+  };
+  reign.listen(orders.changed, abort);
+  abort();
+
+  reign.on("file", ({ orders: filed }) => {
+    const { record } = ledger.roster;
+    const known = new Map(record.orders.map((order) => [order.id, order]));
+    const news = filed.flatMap((order) => mergeOrder(known.get(order.id), order) ?? []);
+    for (const order of news) known.set(order.id, order);
+    if (news.length > 0) ledger.put({ ...record, orders: [...known.values()] });
+  });
+
   reign.on("enact", ({ draft }, { from }) => {
     if (book.get(draft.plan)?.recipe === undefined && book.leads(from, draft.plan, draft.tenure))
       book.enact(draft, from);

@@ -16,7 +16,7 @@ export function explain(
   goals: Goals,
   intentions: Intentions,
 ): Wait[] {
-  const { views, election, attendance } = membership;
+  const { views, election, attendance, orders } = membership;
   const { goal } = context.mission;
 
   function forming(plan: string): string {
@@ -53,6 +53,8 @@ export function explain(
 
   const hindrance = membership.hindrance();
   const waits: Wait[] = hindrance === undefined ? [] : [{ for: hindrance }];
+  if (!orders.started || orders.paused)
+    waits.push({ for: `an operator to ${orders.started ? "resume" : "start"} the mission` });
   if (!views.plans.has(goal))
     waits.push({ step: goal, for: attendance.ordered ? forming(goal) : "the order to start" });
   waits.push(...[...intentions.all.values()].flatMap(ofPlan));

@@ -3,7 +3,7 @@
  * what is known, and between records each piece of news touches only the steps that wait for it.
  */
 import { listOf } from "../../language/names.js";
-import { actionOf, isReaction, parentPath, stepPath } from "../../protocol/paths.js";
+import { actionOf, isReaction, lineage, parentPath, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Abilities } from "../beliefs/abilities.js";
@@ -44,6 +44,7 @@ export class Intentions {
     views.planChanged.listen((record) => {
       this.review(record.id);
       this.tendStep(record.id);
+      if (record.end) for (const id of [...this.all.keys()]) if (id.startsWith(`${record.id}/`)) this.review(id);
     });
     knowledge.learned.listen((plan, { step }) => this.all.get(plan)?.watches?.notice(step));
     knowledge.whistled.listen((plan) => this.activate(this.all.get(plan)));
@@ -107,8 +108,14 @@ export class Intentions {
   }
 
   private review(id: string): void {
-    const record = this.membership.views.plans.get(id);
-    if (!record) return;
+    const { plans } = this.membership.views;
+    const viewed = plans.get(id);
+    if (!viewed) return;
+    // The end of a plan is the end of all within it, whether or not their own records have come.
+    const end = lineage(id)
+      .map((path) => plans.get(path)?.end)
+      .find((each) => each !== undefined);
+    const record = end === viewed.end ? viewed : { ...viewed, end };
     const before = this.all.get(id);
     const led = [...(before?.duties.values() ?? [])].filter(({ joint }) => joint);
     if (before && record.end) this.standDown(before, record.end.because);
@@ -190,7 +197,8 @@ export class Intentions {
   private standDown({ duties }: Intention, because: string): void {
     for (const duty of duties.values()) {
       this.agenda.remove(duty);
-      if (!duty.joint) this.goals.abort(duty.path, "cancelled", because);
+      const endedAlready = this.goals.begun.get(duty.path) === duty.role.tenure && !this.goals.attempts.has(duty.path);
+      if (!duty.joint && !endedAlready) this.goals.abort(duty.path, "cancelled", because);
     }
   }
 
@@ -200,7 +208,10 @@ export class Intentions {
     if (!intention || whistleMs === undefined || intention.watches) return;
     const { plan } = intention;
     const watches = (intention.watches = new Watches(this.context, (leaf) => {
-      if (leaf.kind === "step") return this.knowledge.outcome(plan, leaf.step);
+      if (leaf.kind === "step") {
+        const result = this.knowledge.outcome(plan, leaf.step);
+        return result && result.by === undefined ? { ...result, atMs: Math.max(result.atMs, whistleMs) } : result;
+      }
       const atMs = leaf.kind === "whistle" ? whistleMs : this.knowledge.events.get(leaf.event);
       return atMs === undefined ? undefined : { atMs };
     }));

@@ -12,6 +12,7 @@ export class Knowledge {
   readonly learned = new Signal<[plan: string, fact: Fact]>();
   readonly whistled = new Signal<[plan: string]>();
   readonly happened = new Signal<[event: string]>();
+  private readonly unfilled = new Map<string, Result>();
   private readonly facts = new Map<string, Map<string, Fact>>();
 
   constructor(
@@ -35,6 +36,9 @@ export class Knowledge {
     const committed = plan.results.get(step);
     const fact = this.facts.get(plan.id)?.get(step);
     if (!committed) return fact?.tenure === plan.roleOf(step)?.tenure ? fact : undefined;
+    // A step that nobody could do fails when that is committed, which is later than the leader wrote it.
+    if (committed.by === undefined)
+      return obtain(this.unfilled, stepPath(plan.id, step), () => ({ ...committed, atMs: this.context.nowMs }));
     // A copy that has not been round by the leader has the truer time.
     return fact?.by === committed.by && fact?.outcome === committed.outcome ? fact : committed;
   }

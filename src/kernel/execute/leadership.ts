@@ -7,7 +7,7 @@ import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import { Signal, type Context } from "../context.js";
 import type { Rounds } from "../establish/rounds.js";
 import type { Outbox } from "../link/outbox.js";
-import { audienceOf } from "../membership/publisher.js";
+import type { Orders } from "../membership/orders.js";
 import type { Views } from "../membership/views.js";
 import { cookbookOf } from "../shape.js";
 import type { Duty } from "./intention.js";
@@ -26,8 +26,9 @@ export class Leadership {
     private readonly beliefs: Beliefs,
     private readonly knowledge: Knowledge,
     private readonly rounds: Rounds,
+    private readonly orders: Orders,
   ) {
-    views.rosterChanged.listen(() => this.repeatWhistle(views.plans.get(context.mission.goal)));
+    orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
   }
 
   /** Establishes a joint step's plan ahead of need, unless it lies within itself, which could go on for ever. */
@@ -66,6 +67,7 @@ export class Leadership {
     const leading = leader === this.context.self && !end;
     this.pursueClosing(id);
     if (parent !== undefined && (recipe !== undefined || !leading)) this.rounds.drop(id);
+    if (parent === undefined) this.startMission(record);
     if (!leading) return;
     if (recipe === undefined) {
       return this.rounds.begin(id, {
@@ -75,7 +77,7 @@ export class Leadership {
           draft ? this.rounds.submit(draft) : this.pronounce(id, "failure", "nobody knows a recipe for it"),
       });
     }
-    if (parent === undefined || isReaction(id)) this.whistle(record);
+    if (isReaction(id)) this.whistle(record);
     this.repeatWhistle(record);
   }
 
@@ -88,9 +90,14 @@ export class Leadership {
     });
   }
 
-  private whistle(record: PlanRecord): void {
+  /** Where a person gives the start, that is the whistle for whoever hears it, which saves a leg. */
+  private startMission(record: PlanRecord | undefined): void {
+    if (record && this.orders.started) this.whistle(record, this.context.attended);
+  }
+
+  private whistle(record: PlanRecord, anybody = false): void {
     const { id, leader, end } = record;
-    if (leader !== this.context.self || end || this.knowledge.whistles.has(id)) return;
+    if ((leader !== this.context.self && !anybody) || end || this.knowledge.whistles.has(id)) return;
     this.context.trace({ kind: "whistle", action: actionOf(id), plan: id });
     this.knowledge.whistle(id, this.context.nowMs);
     this.repeatWhistle(record);
@@ -100,7 +107,8 @@ export class Leadership {
     const atMs = record && this.knowledge.whistles.get(record.id);
     if (!record || atMs === undefined || record.leader !== this.context.self || record.end) return;
     const message = { type: "whistle", plan: record.id, atMs } as const;
-    this.outbox.tell(audienceOf(record, this.views.roster), {
+    // Those who are away are told when they are back.
+    this.outbox.tell(record.parent === undefined ? this.views.roster.everyone : record.members, {
       topic: record.id,
       slot: "whistle",
       message,

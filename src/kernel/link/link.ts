@@ -36,6 +36,7 @@ const BEFORE_JOINING: ReadonlySet<Message["type"]> = new Set([
   "stored",
   "invite",
   "propose",
+  "orders",
   "over",
 ] as const);
 

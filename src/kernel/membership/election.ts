@@ -11,6 +11,7 @@ import type { Timer } from "../timers.js";
 import type { Accusations } from "./accusations.js";
 import type { Replica } from "./replica.js";
 import { hasQuorum } from "./roster.js";
+import type { Views } from "./views.js";
 
 /** How long a leader may go without showing that a quorum backs it, when its neighbours cannot both be asked. */
 const QUIET_MS = 3000;
@@ -46,6 +47,7 @@ export class Election {
     private readonly outbox: Outbox,
     private readonly replica: Replica,
     private readonly accusations: Accusations,
+    private readonly views: Views,
   ) {
     this.lastLeader = context.mission.leader;
     // The first term needs no election. Whoever restarts has forgotten what it did as leader, so it needs a new one.
@@ -190,8 +192,12 @@ export class Election {
   }
 
   private wins({ term, votes }: Candidacy): boolean {
-    if (!hasQuorum(this.replica.roster.record.councils, (voter) => votes.has(voter))) return false;
+    const { replica } = this;
+    if (!hasQuorum(replica.councils, (voter) => votes.has(voter))) return false;
     const { self } = this.context;
+    const { roster, plans } = this.views;
+    if (!hasQuorum(replica.roster.record.councils, (voter) => votes.has(voter)))
+      replica.salvage(term, [roster.record, ...plans.values()]);
     this.enter(term, self);
     this.lastLeader = self;
     this.become(self);

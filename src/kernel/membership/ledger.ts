@@ -85,7 +85,7 @@ export class Ledger {
 
   /** Whether this agent is a quorum by itself, so that nobody else could ever give it up. */
   get sovereign(): boolean {
-    return hasQuorum(this.roster.record.councils, (voter) => voter === this.reign.context.self);
+    return hasQuorum(this.replica.councils, (voter) => voter === this.reign.context.self);
   }
 
   put<Kind extends LedgerRecord>(record: Kind): Kind {
@@ -164,12 +164,12 @@ export class Ledger {
 
   /** The greatest value that a quorum of the voters has reached. */
   private reach(values: ReadonlyMap<AgentName, number>): number {
-    const { voters, record } = this.roster;
+    const { voters } = this.roster;
+    const { councils } = this.replica;
     let best = -Infinity;
     for (const candidate of voters) {
       const value = values.get(candidate) ?? -Infinity;
-      if (value > best && hasQuorum(record.councils, (voter) => (values.get(voter) ?? -Infinity) >= value))
-        best = value;
+      if (value > best && hasQuorum(councils, (voter) => (values.get(voter) ?? -Infinity) >= value)) best = value;
     }
     return best;
   }

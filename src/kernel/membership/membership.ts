@@ -7,6 +7,7 @@ import { Attendance } from "./attendance.js";
 import { Election } from "./election.js";
 import { Lapses } from "./lapses.js";
 import { Ledger } from "./ledger.js";
+import { Orders } from "./orders.js";
 import { Publisher } from "./publisher.js";
 import { Reception } from "./reception.js";
 import { Reign } from "./reign.js";
@@ -18,6 +19,7 @@ import { Views } from "./views.js";
 /** What the mission's leader has, for as long as it leads. */
 export interface Office {
   readonly reign: Reign;
+  readonly orders: Orders;
   readonly ledger: Ledger;
   readonly publisher: Publisher;
   readonly roll: Roll;
@@ -26,6 +28,7 @@ export interface Office {
 
 export class Membership {
   readonly views: Views;
+  readonly orders: Orders;
   readonly election: Election;
   readonly attendance: Attendance;
   readonly ring: Ring;
@@ -40,9 +43,10 @@ export class Membership {
     private readonly outbox: Outbox,
   ) {
     const views = (this.views = new Views(context, link));
-    this.replica = new Replica(context);
+    this.orders = new Orders(context, link, outbox, views);
+    this.replica = new Replica(context, this.orders.lost);
     this.accusations = new Accusations(context, link);
-    const election = (this.election = new Election(context, link, outbox, this.replica, this.accusations));
+    const election = (this.election = new Election(context, link, outbox, this.replica, this.accusations, views));
     this.attendance = new Attendance(context, link, outbox, views, election);
     const lapses = new Lapses(context, link, outbox, views, election);
     this.ring = new Ring(context, link, views, election, this.attendance, lapses);
@@ -60,7 +64,7 @@ export class Membership {
 
   /** Until when this agent may act. It needs both leases, and the team gives it up only when one has surely ended. */
   get leaseUntilMs(): number {
-    if (!this.attendance.seated) return -Infinity;
+    if (!this.attendance.seated || this.orders.grounded) return -Infinity;
     const { ring } = this;
     return Math.min(this.attendance.untilMs, this.office?.ledger.sovereign ? ring.beatMs + ring.askMs : ring.untilMs);
   }
@@ -75,6 +79,8 @@ export class Membership {
     const { roster } = this.views;
     const { self, nowMs } = this.context;
     const others = (agents: readonly string[]): string => agents.filter((agent) => agent !== self).join(", ");
+    if (this.orders.lost.has(self)) return "a new run, since an operator has declared it lost";
+    if (this.orders.aborted) return "a leader to record that the mission was aborted";
     if (nowMs >= this.attendance.untilMs)
       return `a leader backed by a majority of the voters (${others(roster.voters)})`;
     if (!this.attendance.seated) return `${this.election.lastLeader} to take it back into the team`;
@@ -88,9 +94,9 @@ export class Membership {
     const reign = new Reign(context, this.link, this.outbox, election.term);
     const ledger = new Ledger(reign, this.replica, election, ring);
     const publisher = new Publisher(reign, ledger);
-    const roll = new Roll(reign, ledger, this.accusations, ring, this.views.roster);
+    const roll = new Roll(reign, ledger, this.accusations, ring, this.orders, this.views.roster);
     const reception = new Reception(reign, ledger, publisher, roll, ring, election);
-    this.office = { reign, ledger, publisher, roll, reception };
+    this.office = { reign, orders: this.orders, ledger, publisher, roll, reception };
     this.tookOffice.emit(this.office);
   };
 }

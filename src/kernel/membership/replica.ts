@@ -2,10 +2,14 @@
  * A voter's copy of the ledger. It is a Raft log kept only as its latest state: each record carries the index at
  * which it was written, and a new leader replaces its followers' copies whole, so that nothing needs truncating.
  */
+import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
+import type { Council, LedgerRecord, PlanRecord } from "../../protocol/records.js";
 import type { Context } from "../context.js";
 import { Roster } from "./roster.js";
+
+/** Far more entries than any run writes. */
+const SALVAGE_LEAP = 2 ** 30;
 
 export class Replica {
   /** The term of the leader that wrote this copy. */
@@ -14,9 +18,41 @@ export class Replica {
   roster: Roster;
   readonly plans = new Map<string, PlanRecord>();
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly lost: ReadonlySet<AgentName>,
+  ) {
     this.roster = Roster.initial(context.mission, context.timing);
     for (const { term, index, whole, records } of context.recall("ledger")) this.advance(term, index, whole, records);
+  }
+
+  /** The voters, less any that an operator has declared lost. */
+  get councils(): readonly Council[] {
+    const { councils } = this.roster.record;
+    if (this.lost.size === 0) return councils;
+    return councils.map(({ voters: all, anchor }) => {
+      const voters = all.filter((voter) => !this.lost.has(voter));
+      return { voters, anchor: this.lost.has(anchor) ? (voters[0] ?? anchor) : anchor };
+    });
+  }
+
+  /**
+   * For a leader that was elected only because voters were declared lost. They may have committed more than this copy
+   * holds, so it takes in what this agent was told as a member, and outranks whatever any other member was told.
+   */
+  salvage(term: number, told: readonly LedgerRecord[]): void {
+    for (const record of told) {
+      const own = record.kind === "team" ? this.roster.record : this.plans.get(record.id);
+      if (record.version > (own?.version ?? 0))
+        this.keep(record.kind === "team" ? { ...record, councils: this.roster.record.councils } : record);
+    }
+    const version = this.index + SALVAGE_LEAP;
+    this.write(
+      term,
+      version,
+      true,
+      this.all().map((record) => ({ ...record, version })),
+    );
   }
 
   all(): LedgerRecord[] {

@@ -7,6 +7,7 @@ import { CLOCK_MARGIN, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Accusations } from "./accusations.js";
 import type { Ledger } from "./ledger.js";
+import type { Orders } from "./orders.js";
 import type { Reign } from "./reign.js";
 import type { Ring } from "./ring.js";
 import { teamLeaseMs, type Roster } from "./roster.js";
@@ -37,6 +38,7 @@ export class Roll {
     private readonly ledger: Ledger,
     private readonly accusations: Accusations,
     private readonly ring: Ring,
+    private readonly orders: Orders,
     known: Roster,
   ) {
     const { context } = reign;
@@ -61,7 +63,7 @@ export class Roll {
 
   answer(agent: AgentName): void {
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
-    if (this.ledger.roster.has(agent)) return;
+    if (this.ledger.roster.has(agent) || this.orders.lost.has(agent)) return;
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
     this.ledger.announce({ kind: "joined", member: agent });
     this.changed.emit();

@@ -64,6 +64,7 @@ export class Roster {
       councils: [],
       leaseMs,
       events: [],
+      orders: [],
     };
     return new Roster(mission, { ...record, councils: [new Roster(mission, record).councilAround(mission.leader)] });
   }

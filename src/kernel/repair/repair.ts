@@ -35,6 +35,7 @@ export class Repair {
     reign.listen(book.written, (plan) => this.schedule([plan]));
     reign.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
     reign.listen(reception.profiled, () => this.schedule(this.troubled));
+    reign.listen(office.orders.changed, () => this.schedule(this.troubled));
     reign.listen(ledger.committed, () => this.schedule(this.troubled));
     reign.on("resign", ({ plan, role: index, tenure, unable, because }, { from }) => {
       const record = book.open(plan);

@@ -106,10 +106,13 @@ export class Staffing {
   }
 
   private wait(next: PlanRecord, role: RoleRecord, index: number, steps: readonly string[]): number {
-    const { reign, ledger } = this.office;
+    const { reign, ledger, orders } = this.office;
     const { nowMs, mission } = reign.context;
     const because = role.moved?.because ?? "";
-    const untilMs = this.hopeful(role, steps) ? (role.moved?.atMs ?? nowMs) + mission.patienceMs : nowMs;
+    // Patience does not run while an operator holds the team, perhaps to put this very thing right.
+    const sinceMs =
+      orders.started && !orders.paused ? Math.max(role.moved?.atMs ?? nowMs, orders.releasedMs) : Infinity;
+    const untilMs = this.hopeful(role, steps) ? sinceMs + mission.patienceMs : nowMs;
     if (nowMs < untilMs || !this.informed) {
       if (role.why !== WAITING && nowMs < untilMs) {
         this.announce(index, steps, [], because);

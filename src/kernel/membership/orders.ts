@@ -1,0 +1,114 @@
+/**
+ * What operators have commanded. A command takes effect at once and with no leader, and an agent passes a stop on to
+ * whoever can hear it. The ledger then keeps it for those that were away.
+ */
+import type { AgentName } from "../../language/model.js";
+import type { Order } from "../../protocol/records.js";
+import { Signal, type Context } from "../context.js";
+import type { Command } from "../io.js";
+import type { Link } from "../link/link.js";
+import type { Outbox } from "../link/outbox.js";
+import type { Timer } from "../timers.js";
+import type { Views } from "./views.js";
+
+const ORDERS = "/orders";
+const FIRST_RELAY_GAP_MS = 50;
+const LAST_RELAY_GAP_MS = 1000;
+
+/** Undefined if `known` already says all that `order` does. A resume lifts every pause that any receiver knew of. */
+export function mergeOrder(known: Order | undefined, order: Order): Order | undefined {
+  const lifts = [...new Set([...(known?.lifts ?? []), ...order.lifts])];
+  return known?.lifts.length === lifts.length ? undefined : { ...order, lifts };
+}
+
+export class Orders {
+  readonly changed = new Signal();
+  /** The robots that an operator has declared lost. They never act or vote again in this run. */
+  readonly lost = new Set<AgentName>();
+  started: boolean;
+  aborted = false;
+  /** When the team was last told to go, or to go on. */
+  releasedMs: number;
+  private pauses: string[] = [];
+  private readonly orders = new Map<string, Order>();
+  private relayGapMs = FIRST_RELAY_GAP_MS;
+  private readonly relayTimer: Timer;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+  ) {
+    this.started = !context.attended;
+    this.releasedMs = context.attended ? context.nowMs : -Infinity;
+    this.relayTimer = context.timers.create(() => this.relay());
+    for (const { order } of context.recall("order")) this.keep(order);
+    this.spread();
+    link.on("orders", ({ orders }) => this.take(orders));
+    views.rosterChanged.listen(() => this.take(views.roster.record.orders));
+  }
+
+  get paused(): boolean {
+    return this.pauses.length > 0;
+  }
+
+  /** Whether this agent has been told to stop for good. */
+  get grounded(): boolean {
+    return this.aborted || this.lost.has(this.context.self);
+  }
+
+  /** A command that is repeated counts once, so that a late copy of a resume cannot lift a newer pause. */
+  command({ id, verb, agent }: Command): void {
+    if (!this.orders.has(id)) this.take([{ id, verb, agent, lifts: verb === "resume" ? this.pauses : [] }]);
+  }
+
+  private take(orders: readonly Order[]): void {
+    const { context } = this;
+    const news = orders.flatMap((order) => mergeOrder(this.orders.get(order.id), order) ?? []);
+    for (const order of news) {
+      const { id, verb, agent: member } = order;
+      context.write({ kind: "order", order });
+      if (!this.orders.has(id)) context.trace({ kind: "commanded", verb, member });
+      if (verb === "start" || verb === "resume") this.releasedMs = context.nowMs;
+      this.keep(order);
+    }
+    if (news.length > 0) this.changed.emit();
+    if (this.orders.size > 0) this.spread(news.length > 0);
+  }
+
+  private keep(order: Order): void {
+    this.orders.set(order.id, order);
+    this.started ||= order.verb === "start";
+    this.aborted ||= order.verb === "abort";
+    if (order.verb === "lost" && order.agent !== undefined) this.lost.add(order.agent);
+    const all = [...this.orders.values()];
+    const lifted = new Set(all.flatMap(({ lifts }) => lifts));
+    this.pauses = all.filter(({ id, verb }) => verb === "pause" && !lifted.has(id)).map(({ id }) => id);
+  }
+
+  private uncommitted(): Order[] {
+    const committed = new Map(this.views.roster.record.orders.map((order) => [order.id, order]));
+    return [...this.orders.values()].filter((order) => mergeOrder(committed.get(order.id), order));
+  }
+
+  private spread(news = true): void {
+    const orders = this.uncommitted();
+    if (orders.length === 0) return this.outbox.withdraw(ORDERS);
+    const message = { type: "file", orders } as const;
+    this.outbox.ask({ topic: ORDERS, slot: "", edition: JSON.stringify(orders), message, purpose: "plan" });
+    if (!news) return;
+    this.relayGapMs = FIRST_RELAY_GAP_MS;
+    this.relay();
+  }
+
+  /** Until the ledger has them. Whoever then misses the ledger's word has no lease to act on. */
+  private relay(): void {
+    const orders = this.uncommitted().filter(({ verb }) => verb !== "start");
+    if (orders.length === 0) return;
+    const others = this.views.roster.everyone.filter((agent) => agent !== this.context.self);
+    this.link.send(others, { type: "orders", orders }, this.relayGapMs === FIRST_RELAY_GAP_MS ? "plan" : "link");
+    this.relayTimer.set(this.context.nowMs + this.relayGapMs);
+    this.relayGapMs = Math.min(2 * this.relayGapMs, LAST_RELAY_GAP_MS);
+  }
+}
