@@ -1,10 +1,7 @@
 /** Runs an agent until its mission is over or its process is told to stop. */
-import { createInterface } from "node:readline";
-import { isatty } from "node:tty";
 import {
   BehaviorSubject,
   EMPTY,
-  Observable,
   defer,
   filter,
   firstValueFrom,
@@ -44,9 +41,7 @@ export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
   const commands$ = merge(
-    (waits ? merge(node?.order$ ?? EMPTY, enterPressed()) : of(undefined)).pipe(
-      map((): Command => ({ kind: "order" })),
-    ),
+    (waits ? (node?.order$ ?? EMPTY) : of(undefined)).pipe(map((): Command => ({ kind: "order" }))),
     interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
     merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
       switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
@@ -70,13 +65,4 @@ export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped
       teller.tell(event);
     });
   }
-}
-
-/** Only a terminal counts: a script's stray input must not start real vehicles. */
-function enterPressed(): Observable<void> {
-  if (!isatty(0)) return EMPTY;
-  return new Observable((subscriber) => {
-    const lines = createInterface({ input: process.stdin }).on("line", () => subscriber.next());
-    return () => lines.close();
-  });
 }

@@ -32,7 +32,7 @@ export class Teller {
     this.say([
       `${self} ${verb} of ${mission.goal}. Its journal is ${journalPath}.`,
       ...(drives || world === "real" ? [] : ["It has no vehicle, so its actions are only rehearsed."]),
-      ...(waits ? ["To begin, press Enter in any agent's terminal or call its ROS 2 service `start`."] : []),
+      ...(waits ? ["It waits for the order: call the ROS 2 service `muster/start` of any agent."] : []),
     ]);
   }
 

@@ -15,7 +15,8 @@ export function define(command: Command): void {
         throw new InputError(`Cannot write ${file}: ${causeOf(error)}.`);
       }
       print(
-        `Wrote ${file}. Copy it to each robot, keep it out of version control, and name it in the fleet file:\n\n` +
+        `Wrote ${file}. Copy it to each robot, keep it out of version control, and name it in the fleet file,\n` +
+          "by its path from there:\n\n" +
           `radio:\n  team_key: { file: ${JSON.stringify(file)} }\n`,
       );
     });
