@@ -9,9 +9,9 @@ from pathlib import Path
 from ament_index_python import get_package_prefix, get_package_share_directory
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
+from launch.conditions import UnlessCondition
 from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
-from launch.conditions import IfCondition
 
 # Each of these can point DDS or Gazebo at other machines.
 LEADS_OUTSIDE = (
@@ -52,13 +52,14 @@ def isolated(domain):
     }
 
 
-def conclude(event, context):
+def fail(event, context):
     """Only an exception makes `ros2 launch` exit with a status other than 0."""
-    if context.is_shutdown:
-        return None
-    if event.returncode != 0 or event.action.name != "mission":
+    if not context.is_shutdown:
         raise RuntimeError(f"{event.action.name} ended with status {event.returncode}")
-    return Shutdown(reason="the mission is over")
+
+
+def conclude(event, context):
+    return Shutdown(reason="the mission succeeded") if event.returncode == 0 else fail(event, context)
 
 
 def processes(context):
@@ -86,12 +87,11 @@ def processes(context):
 
     outputs = [f"--{name}={os.path.expanduser(given[name])}" for name in ("trace", "poses") if given[name]]
     quiet = ["--log-level", "warn"]
-    window = [] if IfCondition(LaunchConfiguration("headless")).evaluate(context) else [process("window", "gz", "sim", "-g")]
     return [
         LogInfo(msg=f"To look inside: export ROS_DOMAIN_ID={domain} ROS_LOCALHOST_ONLY=1"),
-        process("gazebo", "gz", "sim", "-s", "-r", plan["world"], on_exit=conclude),
-        *window,
-        process("bridge", bridge, "--ros-args", "-p", f"config_file:={plan['bridge']}", *quiet, on_exit=conclude),
+        process("gazebo", "gz", "sim", "-s", "-r", plan["world"], on_exit=fail),
+        process("window", "gz", "sim", "-g", condition=UnlessCondition(LaunchConfiguration("headless"))),
+        process("bridge", bridge, "--ros-args", "-p", f"config_file:={plan['bridge']}", *quiet, on_exit=fail),
         *(member("vehicle", name) for name in plan["vehicles"]),
         *(member("agent", name, "--journal", run, "--wait", "--quiet") for name in plan["agents"]),
         process("mission", muster, "gazebo", "direct", *files, *outputs, on_exit=conclude, output_format="{line}"),

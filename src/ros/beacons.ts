@@ -10,6 +10,7 @@ interface BeaconMessage {
   readonly serial: bigint;
   readonly claim: readonly Point[];
   readonly wants: readonly Point[];
+  readonly blocked: boolean;
   readonly asks: boolean;
   readonly answers_to: string;
   readonly answers_serial: bigint;
@@ -17,20 +18,39 @@ interface BeaconMessage {
 
 const points = (line: readonly Point[]) => line.map(({ x, y, z }) => ({ x, y, z }));
 
-const toMessage = ({ from, serial, claim, wants = [], asks = false, answers }: Beacon): BeaconMessage => ({
+const toMessage = ({
+  from,
+  serial,
+  claim,
+  wants = [],
+  blocked = false,
+  asks = false,
+  answers,
+}: Beacon): BeaconMessage => ({
   vehicle: from,
   serial: BigInt(serial),
   claim: points(claim),
   wants: points(wants),
+  blocked,
   asks,
   answers_to: answers?.to ?? "",
   answers_serial: BigInt(answers?.serial ?? 0),
 });
 
-const toBeacon = ({ vehicle, serial, claim, wants, asks, answers_to, answers_serial }: BeaconMessage): Beacon => ({
+const toBeacon = ({
+  vehicle,
+  serial,
+  claim,
+  wants,
+  blocked,
+  asks,
+  answers_to,
+  answers_serial,
+}: BeaconMessage): Beacon => ({
   from: vehicle,
   serial: Number(serial),
   claim,
+  blocked,
   asks,
   ...(wants.length > 0 && { wants }),
   ...(answers_to !== "" && { answers: { to: answers_to, serial: Number(answers_serial) } }),

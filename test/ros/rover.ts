@@ -19,6 +19,7 @@ export async function roverSite() {
       Blinking := Driving`,
     "fleet.yaml": `
       team: ${team}
+      blackout: 1s
       fence: { x: [-5, 10], y: [-5, 5] }
       vehicles:
         Rover:

@@ -20,7 +20,7 @@ export function define(command: Command): void {
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
     .action(async (mission: string, options: Options) => {
-      const written = load({ mission, fleet: options.fleet }).fleet!;
+      const written = load({ mission, fleet: options.fleet, rehearsal: options.simulated }).fleet!;
       const fleet = options.simulated ? inGazebo(written) : written;
       const vehicle = fleet.vehicles.get(options.name);
       if (!vehicle) {

@@ -5,8 +5,9 @@ string vehicle
 uint64 serial
 # The vehicle is, and will stay, on this line.
 geometry_msgs/Point[] claim
-# The way that it would take, while others are blocking it.
+# The rest of its route, and whether others are blocking that.
 geometry_msgs/Point[] wants
+bool blocked
 # Every vehicle that hears this is to answer.
 bool asks
 # In an answer, the vehicle that asked and its serial. Otherwise empty.

@@ -1,0 +1,111 @@
+/** The two halves of a launch that need Muster's own files read. Users run the launch files, which run these. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Command } from "commander";
+import { Narrator } from "../../analysis/narrate.js";
+import { listOf } from "../../language/names.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import { Director, type Sighting } from "../../ros/gazebo/director.js";
+import { inGazebo } from "../../ros/gazebo/fleet.js";
+import { bridgeFor, worldFor } from "../../ros/gazebo/world.js";
+import { token } from "../../ros/graph.js";
+import { causeOf, InputError } from "../errors.js";
+import { EXIT, withExamples } from "../habits.js";
+import { load } from "../load.js";
+import { paintFor, print, printJson } from "../output.js";
+import { printProblems } from "../problems.js";
+import { untilStopped } from "../ros.js";
+
+interface Outputs {
+  readonly trace?: string;
+  readonly poses?: string;
+}
+
+export function define(command: Command): void {
+  withExamples(command, ["ros2 launch muster mission.launch.py mission:=mission.yaml fleet:=fleet.yaml"]);
+  const half = (name: string, description: string) =>
+    command
+      .command(name)
+      .description(description)
+      .argument("<mission>", "a mission file, or its folder")
+      .requiredOption("--fleet <file>", "the vehicles to spawn");
+  half("prepare", "Write the world and the bridge's settings, and print as JSON what to start")
+    .requiredOption("--out <folder>", "where to write them")
+    .action((mission: string, { fleet, out }: { fleet: string; out: string }) =>
+      untilStopped(() => Promise.resolve(prepare(mission, fleet, out))),
+    );
+  half("direct", "Simulate the sensors, give the order, and tell the story until the vehicles are parked")
+    .option("--trace <file>", "write the team's trace here, as JSON lines")
+    .option("--poses <file>", "write the poses from Gazebo here, as CSV")
+    .action((mission: string, { fleet, ...outputs }: { fleet: string } & Outputs) =>
+      untilStopped((stopped) => direct(mission, fleet, outputs, stopped)),
+    );
+}
+
+function save(path: string, text: string): string {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    return path;
+  } catch (error) {
+    throw new InputError(`Cannot write ${path}: ${causeOf(error)}.`);
+  }
+}
+
+function prepare(missionPath: string, fleetPath: string, out: string): void {
+  const { mission, fleet, diagnostics } = load({ mission: missionPath, fleet: fleetPath, rehearsal: true });
+  printProblems(diagnostics, "stderr");
+  const { gazeboWorld, vehicles } = fleet!;
+  printJson({
+    world: save(resolve(out, "world.sdf"), worldFor(fleet!)),
+    bridge: save(resolve(out, "bridge.yaml"), JSON.stringify(bridgeFor(fleet!), null, 2)),
+    // The world is written anew elsewhere, and must still find the meshes beside it.
+    resources: gazeboWorld === undefined ? "" : resolve(dirname(gazeboWorld)),
+    vehicles: [...vehicles.keys()],
+    agents: [...mission.agents.keys()],
+  });
+}
+
+const POSES_HEADER = "t,sim_s,vehicle,x,y,z,yaw\n";
+
+function poseRow({ t, stampMs, vehicle, x, y, z, yawRad }: Sighting): string {
+  const fixed = (...values: number[]) => values.map((value) => value.toFixed(3));
+  return `${[...fixed(t, stampMs / 1000), token(vehicle), ...fixed(x, y, z, yawRad)].join()}\n`;
+}
+
+async function direct(missionPath: string, fleetPath: string, outputs: Outputs, stopped: AbortSignal): Promise<void> {
+  const { mission, fleet } = load({ mission: missionPath, fleet: fleetPath, rehearsal: true });
+  const events: TraceEvent[] = [];
+  const poses: string[] = [];
+  const saveOutputs = () => {
+    const lines = events.toSorted((a, b) => a.t - b.t).map((event) => `${JSON.stringify(event)}\n`);
+    if (outputs.trace !== undefined) save(outputs.trace, lines.join(""));
+    if (outputs.poses !== undefined) save(outputs.poses, POSES_HEADER + poses.join(""));
+  };
+  // A path that cannot be written is better found now than after the flight.
+  saveOutputs();
+
+  const say = (...lines: string[]) => print(lines.map((line) => `${line}\n`).join(""));
+  const narrator = new Narrator(mission, paintFor("stdout"));
+  const director = await Director.open(mission, inGazebo(fleet!));
+  director.trace$.subscribe((event) => {
+    events.push(event);
+    say(...narrator.tell(event));
+  });
+  if (outputs.poses !== undefined) director.sightings$.subscribe((sighting) => poses.push(poseRow(sighting)));
+  try {
+    say("Waiting for Gazebo, the vehicles and the agents.");
+    await director.giveOrder(stopped);
+    await director.untilOver(stopped);
+    const moving = await director.untilParked(stopped);
+    if (moving.length > 0) say(`Still not parked: ${listOf(moving)}.`);
+  } catch (error) {
+    if (!stopped.aborted) throw error;
+  } finally {
+    await director.close();
+    saveOutputs();
+  }
+  say(...narrator.conclude());
+  const verdict = events.find((event) => event.kind === "finished")?.result;
+  process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
+}

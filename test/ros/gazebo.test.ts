@@ -1,0 +1,176 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it } from "vitest";
+import { checkPromises } from "../../src/analysis/promises/check.js";
+import { load } from "../../src/cli/load.js";
+import { timingOf } from "../../src/language/fleet/index.js";
+import { jsonLines, muster, scratch } from "../support/cli.js";
+import { ROOT } from "../support/compile.js";
+import { eventsOf } from "../support/run.js";
+import { FLIGHT_MS, launch, noGazebo } from "./launch.js";
+import { soon } from "./support.js";
+
+const river = (file) => join(ROOT, "recipes/river_crossing", file);
+const [MISSION, FLEET] = [river("mission.yaml"), river("fleet.yaml")];
+const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+const highest = (track) => Math.max(...track.map(({ z }) => z));
+const atDesk = (fleet) => jsonLines(muster(["run", MISSION, "--fleet", fleet, "--json"]).stdout);
+
+/** Who was given what, and what each agent did, in its own order. */
+function story(trace) {
+  const roles = Object.fromEntries(
+    eventsOf(trace, "established").map(({ plan, recipe, roles }) => [plan, { recipe, roles }]),
+  );
+  const deeds = {};
+  for (const { agent, kind, action = "", result = "" } of trace) {
+    if (!["started", "suspended", "resumed", "ended", "finished"].includes(kind)) continue;
+    (deeds[agent] ??= []).push(`${kind} ${action} ${result}`);
+  }
+  return { roles, deeds };
+}
+
+/** Each of these, as "kind action", comes after the one before it. */
+function expectInOrder(trace, ...chain) {
+  const names = trace.map(({ kind, action, event }) => `${kind} ${kind === "perceived" ? event : action}`);
+  expect(names.filter((name, index) => chain.includes(name) && names.indexOf(name) === index)).toEqual(chain);
+}
+
+function expectRoversAcross(tracks) {
+  for (const track of [tracks.Mason, tracks.Porter]) {
+    expect(track[0].x).toBeLessThan(-1.5);
+    expect(track.at(-1).x).toBeGreaterThan(4);
+    // By the deck, and not through the trench.
+    expect(Math.max(...track.map(({ z }) => Math.abs(z)))).toBeLessThan(0.05);
+  }
+}
+
+const field = () =>
+  scratch({
+    "mission.yaml":
+      "{ goal: Hop, patience: 3s, recipes: [hop.recipe], agents: { Zoë: { can: [Flying] }, Desk: { can: [Noting] } } }",
+    "hop.recipe": `
+      FlyAndNote => Hop
+      SUBACTIONS: Flying, Noting
+      SUCCEED_WHEN: Noting
+      Noting := Flying`,
+    // A lab's own file. The simulation must use neither its driver, nor its domain, nor its broker.
+    "fleet.yaml": `
+      fence: { x: [-5, 30], y: [-5, 5] }
+      ceiling: 3m
+      radio: { mqtt: "mqtt://127.0.0.1:1" }
+      vehicles:
+        Zoë: { kind: drone, driver: crazyswarm2, domain: 7, home: [0, 0], limits: { speed: 2m/s } }
+        Desk: { kind: station }
+      actions:
+        Flying: [{ go_to: [25, 0] }]
+        Noting: [{ wait: 1s }]`,
+  });
+const hop = (env = {}) =>
+  launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd: field(), env });
+
+describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT_MS }, () => {
+  it("flies the river crossing as it runs at the desk, and leaves no process", async () => {
+    const run = launch("river_crossing.launch.py");
+    expect(await run.exited).toBe(0);
+    expect(run.lingers()).toBe(false);
+    expect(run.output).toMatch(/RiverCrossing succeeded/);
+    expect(run.output).not.toMatch(/ERROR|WARN/);
+
+    const [trace, desk] = [run.trace(), atDesk(FLEET)];
+    expect(story(trace)).toEqual(story(desk));
+    for (const each of [trace, desk]) {
+      expectInOrder(each, "perceived FogAhead", "ended Scouting", "started LoadingWater", "started SweepingSouth");
+      expectInOrder(each, "perceived FireSeen", "suspended SweepingSouth", "started DousingEast", "ended DousingEast");
+      expectInOrder(each, "ended DousingEast", "resumed SweepingNorth", "ended SweepingNorth", "started Leading");
+      expectInOrder(each, "ended BuildingBridge", "started Leading", "started Following");
+    }
+    const { mission, fleet } = load({ mission: MISSION, fleet: FLEET });
+    expect(checkPromises(mission, trace, { timing: timingOf(fleet) })).toEqual([]);
+
+    const tracks = run.tracks();
+    expectRoversAcross(tracks);
+    for (const drone of [tracks.Kestrel, tracks.Heron, tracks.Osprey]) {
+      expect(highest(drone)).toBeGreaterThan(1.5);
+      expect(Math.max(...drone.map((pose) => apart(pose, drone[0])))).toBeGreaterThan(7);
+      expect(apart(drone.at(-1), drone[0])).toBeLessThan(0.5);
+    }
+    for (const track of Object.values(tracks)) {
+      const speeds = track.slice(1).map((pose, index) => apart(pose, track[index]) / (pose.simS - track[index].simS));
+      expect(Math.max(...speeds)).toBeLessThan(3.5);
+    }
+  });
+
+  it("has no reaction when the fire is out of the sensors' range", async () => {
+    const far = readFileSync(FLEET, "utf8")
+      .replace("../../sim", join(ROOT, "sim"))
+      .replace(/(kind: fire, at:) \[.*\]/, "$1 [4, -18, 0]");
+    const cwd = scratch({ "fleet.yaml": Buffer.from(far) });
+    const run = launch("mission.launch.py", [`mission:=${MISSION}`, "fleet:=fleet.yaml"], { cwd });
+    expect(await run.exited).toBe(0);
+    const trace = run.trace();
+    expect(eventsOf(trace, "perceived").map(({ event }) => event)).not.toContain("FireSeen");
+    expect([...eventsOf(trace, "reacted"), ...eventsOf(trace, "suspended")]).toEqual([]);
+    expect(story(trace)).toEqual(story(atDesk(join(cwd, "fleet.yaml"))));
+    expectRoversAcross(run.tracks());
+  });
+
+  it("holds and lands the scout when its agent is killed in flight, and a spare finishes the step", async () => {
+    const run = launch("river_crossing.launch.py", [`mission:=${river("spare.mission.yaml")}`]);
+    await run.says(/Kestrel +starts Scouting/);
+    await sleep(1000);
+    process.kill(run.pidOf("agent_Kestrel"), "SIGKILL");
+    expect(await run.exited).toBe(0);
+    expect(run.lingers()).toBe(false);
+
+    const [trace, tracks] = [run.trace(), run.tracks()];
+    const [guarded] = eventsOf(trace, "guarded", "Scouting");
+    const [, takeover] = eventsOf(trace, "started", "Scouting");
+    expect([guarded.agent, takeover.agent]).toEqual(["Kestrel", "Swift"]);
+    expect(takeover.t).toBeGreaterThan(guarded.t);
+    expect(eventsOf(trace, "ended", "Scouting")).toMatchObject([{ agent: "Swift", result: "success" }]);
+
+    const { simS } = tracks.Kestrel.find(({ t }) => t >= guarded.t);
+    const held = tracks.Kestrel.filter((pose) => pose.simS > simS + 3 && pose.simS < simS + 9);
+    expect(held[0].z).toBeGreaterThan(0.3);
+    expect(Math.max(...held.map((pose) => apart(pose, held[0])))).toBeLessThan(0.3);
+    expect(tracks.Kestrel.at(-1).z).toBeLessThan(0.05);
+    expect(tracks.Swift.some(({ x }) => x > 9)).toBe(true);
+    expectRoversAcross(tracks);
+  });
+
+  it("simulates a lab's own fleet on this machine alone, and lands a drone whose server is killed", async () => {
+    const run = hop({ ROS_LOCALHOST_ONLY: "0", ROS_DOMAIN_ID: "215", ROS_STATIC_PEERS: "127.0.0.1" });
+    await run.says(/Zoë +starts Flying/);
+    const environment = readFileSync(`/proc/${run.pidOf("vehicle_Zoë")}/environ`, "utf8").split("\0");
+    expect(environment).toEqual(expect.arrayContaining(["ROS_LOCALHOST_ONLY=1", "GZ_IP=127.0.0.1"]));
+    expect(environment.filter((entry) => /^ROS_STATIC_PEERS=|^ROS_DOMAIN_ID=215$/.test(entry))).toEqual([]);
+    await sleep(6000);
+    process.kill(run.pidOf("vehicle_Zoë"), "SIGKILL");
+    expect(await run.exited).toBe(1);
+    expect(run.output).toMatch(/Hop failed/);
+    expect(eventsOf(run.trace(), "ended", "Flying")[0]).toMatchObject({ result: "unable" });
+    const [track] = Object.values(run.tracks());
+    expect(highest(track)).toBeGreaterThan(0.3);
+    expect(track.at(-1).z).toBeLessThan(0.05);
+    expect(track.at(-1).x).toBeLessThan(20);
+  });
+
+  it.each(["SIGINT", "SIGKILL"])("leaves no process when it gets %s in mid-flight", async (signal) => {
+    const run = hop();
+    await run.says(/Zoë +starts Flying/);
+    await sleep(2000);
+    run.kill(signal);
+    await soon(() => expect(run.lingers()).toBe(false));
+    expect(run.output).not.toMatch(/escalating|Traceback|fault in Muster/);
+    expect(eventsOf(run.trace(), "started", "Flying")).toHaveLength(1);
+  });
+
+  it("starts nothing when the fleet file is wrong, and says where", async () => {
+    const cwd = scratch({ "fleet.yaml": "vehicels: {}" });
+    const run = launch("river_crossing.launch.py", ["fleet:=fleet.yaml"], { cwd });
+    expect(await run.exited).toBe(1);
+    expect(run.output).toMatch(/fleet\.yaml:1:1/);
+    expect(run.output).not.toMatch(/process started|Traceback/);
+  });
+});
