@@ -55,6 +55,6 @@ actions:
       FogAhead: { do: [{ go_to: [-6, 7] }], result: failure }
   LoadingWater: [{ wait: 2s }]
   SweepingNorth: [{ follow: [[3, -4], Ridge] }]
-  SweepingSouth: [{ follow: [[10, -8], [10, -5]] }, { hold: 20s }]
+  SweepingSouth: [{ follow: [[10, -10], [10, -5]] }, { hold: 20s }]
   DousingWest: [{ go_to: [2.5, -5] }, { hold: 2s }]
   DousingEast: [{ go_to: [5.5, -5] }, { hold: 5s }]

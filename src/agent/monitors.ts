@@ -7,15 +7,12 @@ import { after } from "./timers.js";
 const isList = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || ArrayBuffer.isView(value);
 
 /** What a path names in a message: several values if it passes through `*`, and none if the message lacks it. */
-export function valuesAt(message: unknown, path: readonly string[]): unknown[] {
-  let values = [message];
-  for (const key of path) {
-    values = values.flatMap((value) => {
-      if (key === "*") return isList(value) ? Array.from(value) : [];
-      return typeof value === "object" && value !== null && key in value ? [Reflect.get(value, key)] : [];
-    });
-  }
-  return values;
+export function valuesAt(message: unknown, path: readonly string[], depth = 0): unknown[] {
+  const key = path[depth];
+  if (key === undefined) return [message];
+  if (key === "*") return isList(message) ? Array.from(message).flatMap((item) => valuesAt(item, path, depth + 1)) : [];
+  const has = typeof message === "object" && message !== null && key in message;
+  return has ? valuesAt(Reflect.get(message, key), path, depth + 1) : [];
 }
 
 /** Whether any value of the field passes, with the thresholds eased by `slack`. NaN passes no threshold. */

@@ -92,7 +92,10 @@ export class VehicleBody implements Body {
   };
   private paused = false;
   private cutOff = false;
-  private parking = false;
+  /** Whether it has been cut off for long enough to be landing or going home. */
+  private responding = false;
+  /** How it was told to finish, until it is given another goal. */
+  private ending: "landing" | "parking" | undefined;
   private aborted: string | undefined;
   private motorsCut = false;
   private reportedUnfit = false;
@@ -132,17 +135,15 @@ export class VehicleBody implements Body {
     const task = this.tasks.get(goal.id);
     if (!task) return this.adopt(goal);
     this.running = task;
-    this.cutOff = this.parking = false;
+    this.cutOff = this.responding = false;
+    this.ending = undefined;
     if (!this.leasing.valid) return this.lapse();
-    this.leasing.guard(true);
     this.steer();
     this.repeatPercepts();
   }
 
   suspend(goal: Goal): void {
-    if (this.running?.goal.id !== goal.id) return;
-    this.running = undefined;
-    this.leasing.guard(false);
+    if (this.running?.goal.id === goal.id) this.running = undefined;
     this.steer();
   }
 
@@ -161,6 +162,10 @@ export class VehicleBody implements Body {
 
   lease(forMs: number): void {
     this.leasing.renew(forMs);
+    // A response that has begun is carried through, so that a flickering link cannot keep a drone bobbing.
+    if (!this.cutOff || this.responding || !this.leasing.valid) return;
+    this.cutOff = false;
+    this.steer();
   }
 
   /** Says again what an agent that has just started could not have heard. */
@@ -183,12 +188,13 @@ export class VehicleBody implements Body {
 
   /** The mission is over: a drone goes home and lands, and a rover stops. Completes when it is parked. */
   park(): Observable<never> {
-    this.tasks.clear();
-    this.running = undefined;
-    this.leasing.guard(false);
-    this.parking = true;
-    this.steer();
+    this.end(this.ending ?? "parking");
     return this.whenParked();
+  }
+
+  /** Drops its goals, and lands or stops on the spot. */
+  land(): void {
+    this.end("landing");
   }
 
   /** Lands or stops on the spot, and takes no more goals until `reset`. Completes when it is parked. */
@@ -254,11 +260,20 @@ export class VehicleBody implements Body {
     for (const [event, state] of this.raised) if (state.value) this.reports.next({ kind: "percept", event });
   }
 
-  private lapse(): void {
-    const { goal } = this.running!;
-    this.cutOff = true;
-    this.suspend(goal);
+  private end(ending: "landing" | "parking"): void {
+    this.tasks.clear();
+    this.running = undefined;
+    this.ending = ending;
     this.steer();
+  }
+
+  /** An agent that is cut off suspends its own goal first, and its vehicle has lost its link all the same. */
+  private lapse(): void {
+    const goal = this.running?.goal;
+    this.running = undefined;
+    this.cutOff = true;
+    this.steer();
+    if (!goal) return;
     this.ports.note?.({ kind: "guarded", action: goal.action, step: goal.step });
     this.reports.next({ kind: "halted", goal: goal.id });
   }
@@ -273,7 +288,6 @@ export class VehicleBody implements Body {
     if (because !== undefined) {
       this.tasks.clear();
       this.running = undefined;
-      this.leasing.guard(false);
     }
     this.steer();
     if (this.reportedUnfit !== (because !== undefined)) {
@@ -297,15 +311,19 @@ export class VehicleBody implements Body {
     const troubles = this.fitness?.troubles;
     if (troubles?.has("pilot") || this.motorsCut) return "piloted";
     if (troubles?.has("tracking") || troubles?.has("fence")) return "dropping";
-    if (troubles?.has("flat") || this.aborted !== undefined) return "landing";
-    if (troubles?.has("battery") || (this.parking && this.navigator?.airborne)) return "returning";
-    if (this.paused) return "paused";
+    if (troubles?.has("flat") || this.aborted !== undefined || this.ending === "landing") return "landing";
+    if (troubles?.has("battery") || (this.ending && this.navigator?.airborne)) return "returning";
+    // Nobody could call off the pause of a vehicle that is cut off.
+    if (this.paused && !this.cutOff) return "paused";
     if (this.running) return "working";
-    return this.cutOff ? "cut-off" : "idle";
+    if (this.cutOff) return "cut-off";
+    // With a goal suspended it stays where it is: whoever suspended it does not expect it to fly off.
+    return this.tasks.size > 0 ? "paused" : "idle";
   }
 
   /** Makes the vehicle do what its state calls for, unless it is doing that already. */
   private steer(): void {
+    this.leasing.guard(this.tasks.size > 0 && !this.cutOff);
     const duty = this.duty();
     const task = duty === "working" ? this.running : undefined;
     if (duty === this.activity.duty && task === this.activity.task) return;
@@ -360,7 +378,10 @@ export class VehicleBody implements Body {
         const response = { land, return: goHome, hold: EMPTY }[then];
         const wait = concat(
           after(clock, holdMs),
-          defer(() => (this.leasing.valid ? idle : response)),
+          defer(() => {
+            this.responding = then !== "hold";
+            return response;
+          }),
         );
         return concat(stop, vehicle.kind === "drone" ? whileAirborne(wait) : then === "return" ? wait : EMPTY);
       }

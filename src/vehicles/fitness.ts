@@ -25,6 +25,7 @@ export class Fitness {
   private readonly subscriptions = new Subscription();
   private watching = false;
   private batteryDueMs = -Infinity;
+  private homeward = { seconds: 0, atMs: -Infinity };
 
   constructor(
     private readonly vehicle: Vehicle,
@@ -87,8 +88,13 @@ export class Fitness {
     const { reserve, lastsMs } = this.vehicle.battery;
     const { fraction } = this.gauge;
     const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;
-    const homewardS = this.navigator.homewardS() * homewardFactor + homewardExtraS;
-    const needed = reserve + (homewardS * 1000) / lastsMs;
+    const needs = (homewardS: number) => reserve + ((homewardS * homewardFactor + homewardExtraS) * 1000) / lastsMs;
+    // The way home is found again only when it could matter. It lengthens little faster than time passes.
+    const sinceS = (this.clock.now() - this.homeward.atMs) / 1000;
+    if (fraction <= needs(this.homeward.seconds + 2 * sinceS)) {
+      this.homeward = { seconds: this.navigator.homewardS(), atMs: this.clock.now() };
+    }
+    const needed = needs(this.homeward.seconds);
     if (fraction <= reserve / 2) this.set("flat", left());
     else if (fraction <= needed) this.set("battery", left());
     else if (fraction >= chargedFraction && !this.navigator.airborne) {

@@ -34,14 +34,20 @@ export function secondsAlong(line: readonly Point[], limits: Limits, elapsedS = 
   return points;
 }
 
+/** A quick test on one axis, which settles most pairs. */
+const apart = (a: number, b: number, c: number, d: number, gapM: number) =>
+  Math.min(a, b) - Math.max(c, d) > gapM || Math.min(c, d) - Math.max(a, b) > gapM;
+
 function meetingsS(mine: readonly Point[], tracks: readonly Track[], enoughS: number): number {
   const at = (points: readonly Point[], s: number) => points[Math.min(s, points.length - 1)]!;
   let costS = 0;
   for (let s = 0, likelihood = 1; s < mine.length && costS < enoughS; s++, likelihood *= certainty) {
     const [a, b] = [mine[s]!, at(mine, s + claimedS)];
     for (const { points, acrossM, upM, weight } of tracks) {
-      const gapM = segmentGapM(a, b, at(points, s), at(points, s + claimedS), acrossM / upM);
-      if (gapM < acrossM) costS += weight * likelihood;
+      const c = at(points, s);
+      const d = at(points, s + claimedS);
+      if (apart(a.x, b.x, c.x, d.x, acrossM) || apart(a.y, b.y, c.y, d.y, acrossM)) continue;
+      if (segmentGapM(a, b, c, d, acrossM / upM) < acrossM) costS += weight * likelihood;
     }
   }
   return costS;
@@ -94,6 +100,10 @@ export function choose(
     acrossM: Math.max(...tracks.map((it) => it.acrossM)),
     upM: Math.max(...tracks.map((it) => it.upM)),
   };
+  // Only those that come near the straight way at about the right time can matter to a swerve from it.
+  const straight = secondsAlong(straightened([...line, next!, ...rest]), limits);
+  const wide = (it: Track) => ({ ...it, acrossM: 6 * it.acrossM, upM: Infinity });
+  tracks = tracks.filter((it) => meetingsS(straight, [wide(it)], Number.MIN_VALUE) > 0);
   for (const swerve of swerves(from, next!, spacing, router.climbs)) {
     const route = [...swerve, ...rest];
     if (durationS(route) >= bestS) continue;

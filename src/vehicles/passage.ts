@@ -49,6 +49,8 @@ class Passage {
   /** The way that it would take, while others leave it none. */
   private blocked: readonly Point[] | undefined;
   private parleys = mostParleys;
+  /** Whether it has left the way that it would take if it were alone. */
+  private strayed = false;
   private detours = 0;
   private asking = false;
   private driving: { readonly to: Point; motion?: Subscription } | undefined;
@@ -94,7 +96,7 @@ class Passage {
     const sightM = wantedM + stretchM;
     const near = traffic.obstacles().filter((it) => (clearance(end, end, it.line, it) - 1) * it.acrossM < sightM);
     const usable = (route: readonly Point[]) => !obstructingLine(near, end, split(end, route, wantedM)[0]);
-    const direct = router.require(end, this.to);
+    const direct = !this.strayed && this.route.at(-1) === this.to ? this.route : router.require(end, this.to);
     if (this.route.length === 0 && !this.blocked) this.route = direct;
     const before = this.route;
     const tracks = traffic.tracks();
@@ -102,6 +104,7 @@ class Passage {
       this.route = choose(router, line, this.route, direct, tracks, usable);
       // Vehicles that set out together trade plans for a moment first, since a change costs nothing while at rest.
       const unsettled = this.route !== before || this.parleys === mostParleys;
+      if (this.route !== before) this.strayed = true;
       if (unsettled && this.parleys-- > 0) return this.claim([], this.route);
     }
     this.parleys = 0;
@@ -116,11 +119,12 @@ class Passage {
     this.claim(...split(end, this.route, wantedM));
   }
 
-  private reroute(from: Point, direct: Point[], near: readonly Obstacle[]): void {
+  private reroute(from: Point, direct: readonly Point[], near: readonly Obstacle[]): void {
     const { router, traffic, clock } = this.way;
     // A vehicle that is already nearer to another than it should be can still go as near again to its destination.
     const taken = covering(near, this.to) && obstructing(near, from, this.to);
     const route = taken ? undefined : router.find(from, [this.to], near);
+    this.strayed = true;
     this.blocked = route ? undefined : direct;
     if (route) {
       this.detours++;

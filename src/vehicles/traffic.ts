@@ -61,7 +61,9 @@ export class Traffic {
 
   obstacles(): Obstacle[] {
     const nowMs = this.ports.clock.now();
-    return [...this.neighbours.values()].flatMap((neighbour) => neighbour.obstacles(nowMs)).concat(this.bystanders);
+    const obstacles = [...this.bystanders];
+    for (const neighbour of this.neighbours.values()) obstacles.push(...neighbour.obstacles(nowMs));
+    return obstacles;
   }
 
   tracks(): Track[] {

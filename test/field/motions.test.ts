@@ -143,9 +143,9 @@ describe("motions", () => {
     world.run(30);
     expect(world.at("V")).toMatchObject({ ...near(0, 0, 0), z: 0 });
     expect(world.field.busy()).toBe(false);
-    const { events } = world.clock;
+    const { turns } = world.clock;
     world.clock.run(3_600_000);
-    expect(world.clock.events).toBe(events);
+    expect(world.clock.turns).toBe(turns);
   });
 });
 

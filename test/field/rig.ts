@@ -1,41 +1,18 @@
 /** A fleet in the embedded field with no agents: the test gives the goals. */
-import FlatQueue from "flatqueue";
 import { NEVER } from "rxjs";
 import type { Report } from "../../src/kernel/io.js";
 import { clearance, separation, trespass } from "../../src/language/fleet/geometry.js";
 import type { Fleet } from "../../src/language/fleet/model.js";
 import { EmbeddedField, type FieldOptions } from "../../src/sim/field/field.js";
+import { Schedule } from "../../src/sim/schedule.js";
 import { compileInline, type Inline } from "../support/compile.js";
 
-export class TestClock {
-  events = 0;
-  private nowMs = 0;
-  private readonly times = new FlatQueue<number>();
-  private readonly due = new Map<number, Set<() => void>>();
-
-  now = () => this.nowMs;
-
-  at = (atMs: number, callback: () => void) => {
-    const when = Math.max(atMs, this.nowMs);
-    if (!this.due.has(when)) {
-      this.due.set(when, new Set());
-      this.times.push(when, when);
-    }
-    const [callbacks, own] = [this.due.get(when)!, () => callback()];
-    callbacks.add(own);
-    return () => void callbacks.delete(own);
-  };
+export class TestClock extends Schedule {
+  turns = 0;
 
   run(forMs: number) {
     const untilMs = this.nowMs + forMs;
-    while (this.times.length > 0 && this.times.peek()! <= untilMs) {
-      this.nowMs = this.times.pop()!;
-      for (const callback of this.due.get(this.nowMs)!) {
-        this.events++;
-        callback();
-      }
-      this.due.delete(this.nowMs);
-    }
+    for (; this.nextMs <= untilMs; this.turns++) this.advance();
     this.nowMs = untilMs;
   }
 }

@@ -26,6 +26,31 @@ describe("the guard", () => {
     expect(world.at("V")).toMatchObject({ x: expect.closeTo(held.x, 0.5), z: 0 });
   });
 
+  it("responds in the same way when the agent suspended the goal before the lease ran out", () => {
+    const world = underWay();
+    world.body.lease(500);
+    world.body.suspend(act);
+    world.run(12);
+    expect([world.reports, world.at("V").z, world.at("V").x > 10]).toEqual([[], 0, true]);
+  });
+
+  it("stays where it is for as long as its goal is suspended and its lease is renewed", () => {
+    const world = underWay();
+    world.body.lease(0);
+    world.run(3);
+    const { x } = world.at("V");
+    world.body.lease(1e6);
+    world.run(120);
+    expect(world.at("V")).toMatchObject({ x: expect.closeTo(x, 1), z: expect.closeTo(1.5, 1) });
+  });
+
+  it("lands on the spot when told to, outdoors too", () => {
+    const world = underWay({ outdoors: true });
+    world.body.land();
+    world.run(6);
+    expect([world.at("V").z, world.at("V").x > 10]).toEqual([0, true]);
+  });
+
   it("returns home outdoors", () => {
     const world = underWay({ outdoors: true });
     world.body.lease(0);

@@ -156,6 +156,14 @@ describe("the operator", () => {
     expect(reports).toMatchObject([{ result: "success" }]);
   });
 
+  it("cannot leave a paused drone hovering once its link is lost", () => {
+    const { body, clock, machine } = flying();
+    body.pause();
+    body.lease(0);
+    clock.run(15_000);
+    expect(machine.truth().z).toBe(0);
+  });
+
   it("aborts: it lands on the spot, says when it is down, and takes no goal until it is reset", () => {
     const { body, clock, machine, reports } = flying();
     const landing = ended(body.abort("the operator aborted"));

@@ -62,6 +62,7 @@ export class EmbeddedField implements Field {
         scripted.lease(forMs);
         (this.bodies.get(agent) ?? powerUp()).lease(forMs);
       },
+      land: () => this.bodies.get(agent)?.land(),
       kill: () => {
         scripted.kill();
         this.bodies.get(agent)?.close();

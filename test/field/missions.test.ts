@@ -1,0 +1,136 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { compile } from "../../src/language/compile.js";
+import { fleetOptions } from "../../src/sim/field/index.js";
+import { simulate } from "../../src/sim/simulate.js";
+import { muster } from "../support/cli.js";
+import { ROOT } from "../support/compile.js";
+
+/** Runs shipped files, with the fleet's text edited on the way in. */
+function run(
+  folder: string,
+  files: { mission?: string; fleet?: string; scenario?: string },
+  edit = (text: string) => text,
+  seed = 1,
+) {
+  const read = (path: string) => {
+    const text = readFileSync(join(ROOT, "recipes", folder, path), "utf8");
+    return path.endsWith("fleet.yaml") ? edit(text) : text;
+  };
+  const { mission, scenario, fleet, diagnostics } = compile({
+    mission: "mission.yaml",
+    fleet: "fleet.yaml",
+    ...files,
+    read,
+    toRun: true,
+  });
+  expect(diagnostics).toEqual([]);
+  const options = fleetOptions(fleet, scenario);
+  let field;
+  const result = simulate({ mission, scenario, seed, ...options, field: (clock) => (field = options.field(clock)) });
+  const told = ["started", "suspended", "resumed", "ended"];
+  const steps = result.trace.filter(({ kind }) => told.includes(kind));
+  const story = steps.map((event) => `${event.agent} ${event.result ?? event.kind} ${event.action}`);
+  return { ...result, story, at: (agent: string) => field.machines.get(agent).truth() };
+}
+
+const inOrder = (story: string[], lines: string[]) =>
+  expect(story.filter((line) => lines.includes(line))).toEqual(lines);
+
+describe("the river crossing", () => {
+  const story = [
+    "Kestrel started Scouting",
+    "Mason success BuildingBridge",
+    "Kestrel failure Scouting",
+    "Heron success LoadingWater",
+    "Heron suspended SweepingNorth",
+    "Heron success DousingWest",
+    "Osprey success DousingEast",
+    "Heron resumed SweepingNorth",
+    "Heron success SweepingNorth",
+    "Mason started Leading",
+    "Porter started Following",
+    "Mason success Leading",
+    "Porter success Following",
+  ];
+
+  it("turns the scout back, puts out the fire, gets the rovers across and brings every drone down", () => {
+    const result = run("river_crossing", {});
+    expect(result.verdict).toBe("success");
+    inOrder(result.story, story);
+    inOrder(result.story, [
+      "Osprey suspended SweepingSouth",
+      "Osprey resumed SweepingSouth",
+      "Osprey cancelled SweepingSouth",
+    ]);
+    for (const rover of ["Mason", "Porter"]) expect(result.at(rover).x).toBeCloseTo(5, 0);
+    for (const drone of ["Kestrel", "Heron", "Osprey"])
+      expect(result.at(drone)).toMatchObject({ x: expect.closeTo(-9, 0), z: 0 });
+  });
+
+  it.each([
+    [0.7, 0.7],
+    [0.7, 1.3],
+    [1.3, 0.7],
+    [1.3, 1.3],
+  ])("tells the same story with rovers at %f and drones at %f times their speed", (rovers, drones) => {
+    const edit = (text: string) =>
+      text.replace("speed: 1m/s", `speed: ${rovers}`).replace("speed: 2m/s", `speed: ${2 * drones}`);
+    inOrder(run("river_crossing", {}, edit).story, story);
+  });
+
+  it("tells the same story on a poor radio", () => {
+    for (const seed of [1, 2, 3])
+      inOrder(run("river_crossing", { scenario: "poor-radio.scenario.yaml" }, undefined, seed).story, story);
+  });
+
+  it("does not react to a fire that is out of the sensors' range", () => {
+    const { verdict, trace } = run("river_crossing", {}, (text) => text.replace("at: [4, -5, 0]", "at: [4, 10, 0]"));
+    expect(verdict).toBe("success");
+    expect(trace.filter(({ kind }) => kind === "reacted" || kind === "suspended")).toEqual([]);
+  });
+
+  it("keeps the backup pair on the ground when there is no fog", () => {
+    const { story } = run("river_crossing", {}, (text) => text.replace("at: [2, 7, 0]", "at: [2, 70, 0]"));
+    expect(story).toContain("Kestrel success Scouting");
+    expect(story.filter((line) => /^(Heron|Osprey) started/.test(line))).toEqual([]);
+  });
+
+  it("has the spare finish the scouting when the scout's agent dies in flight, and the guard lands the scout", () => {
+    const result = run("river_crossing", { mission: "spare.mission.yaml", scenario: "scout-lost.scenario.yaml" });
+    expect(result.verdict).toBe("success");
+    expect(result.trace.find(({ kind }) => kind === "guarded")).toMatchObject({ agent: "Kestrel", action: "Scouting" });
+    inOrder(result.story, [
+      "Kestrel started Scouting",
+      "Swift started Scouting",
+      "Swift success Scouting",
+      "Porter success Following",
+    ]);
+    expect(result.at("Kestrel").z).toBe(0);
+  });
+
+  it("hands the scouting to the spare before the scout's battery is flat", () => {
+    const weak = (text: string) =>
+      text.replace("home: [-9, 7] }", "home: [-9, 7], battery: { lasts: 2min, charge: 38% } }");
+    const result = run("river_crossing", { mission: "spare.mission.yaml" }, weak);
+    inOrder(result.story, ["Kestrel started Scouting", "Kestrel unable Scouting", "Swift success Scouting"]);
+    expect([result.verdict, result.at("Kestrel")]).toMatchObject(["success", { x: expect.closeTo(-9, 0), z: 0 }]);
+  });
+});
+
+describe("the lab", () => {
+  it.each(["crazyflies", "turtlebots", "px4"])("runs one unchanged mission on its %s", (fleet) => {
+    const { verdict, story } = run("lab", { fleet: `${fleet}.fleet.yaml` });
+    expect(verdict).toBe("success");
+    expect(new Set(story.map((line) => line.split(" ")[0]))).toEqual(new Set(["Alpha", "Bravo"]));
+  });
+
+  it("rehearses the whole mixed fleet from the command line", async () => {
+    const files = ["recipes/lab/whole-lab.mission.yaml", "--fleet", "recipes/lab/whole-lab.fleet.yaml"];
+    expect(await muster(["run", ...files], { cwd: ROOT })).toMatchObject({
+      stdout: expect.stringContaining("OpenDay succeeded"),
+      stderr: "",
+    });
+  });
+});
