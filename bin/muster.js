@@ -1,2 +1,10 @@
 #!/usr/bin/env node
-import "../dist/cli.js";
+import { existsSync } from "node:fs";
+
+const bundle = new URL("../dist/cli.js", import.meta.url);
+if (existsSync(bundle)) {
+  await import(bundle);
+} else {
+  console.error('Muster has not been built. Run "npm ci" in its folder.');
+  process.exitCode = 70;
+}

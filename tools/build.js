@@ -15,6 +15,7 @@ const { outputFiles } = await build({
     index: "src/index.ts",
     ...Object.fromEntries(entries.map((path) => [basename(path, ".entry.ts"), join("src", path)])),
   },
+  absWorkingDir: process.cwd(),
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,

@@ -41,7 +41,8 @@ export function readYaml<Schema extends z.ZodObject>(
       return at(...path);
     },
   });
-  const result = schema.safeParse(data, { error: wording, reportInput: true });
+  // Generating code for a schema costs more than it saves on one file.
+  const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
   if (result.success) return { value: result.data, partial: result.data, at, keyAt, word };
 
   for (const issue of result.error.issues.flatMap(closestBranch)) report(issue, document, problems);
