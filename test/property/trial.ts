@@ -32,7 +32,8 @@ const MOST_INPUTS_AT_ONCE = 100_000;
 
 export function trial(suite: Suite, made: Case, traceLink = false) {
   const tallies: string[] = [];
-  let [lastMs, inputs] = [new Map<string, number>(), 0];
+  const lastMs = new Map<string, number>();
+  let inputs = 0;
   const tap = (agent: string, _input: unknown, nowMs: number) => {
     inputs = lastMs.get(agent) === nowMs ? inputs + 1 : 0;
     lastMs.set(agent, nowMs);

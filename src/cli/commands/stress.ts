@@ -2,6 +2,7 @@ import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
 import { pathToFileURL } from "node:url";
 import { entryPath } from "../../installation.js";
+import { formatDuration } from "../../language/units.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { stress, type StressReport } from "../../sim/stress/stress.js";
 import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
@@ -51,7 +52,8 @@ async function stressOnAllCores(loaded: Loaded, { runs, seed }: Options): Promis
   const pool = new Pool<Job, JobResult>(pathToFileURL(entryPath("stress-worker")), { loaded, rehearsal });
   // It draws on standard error, and only if that is a terminal. With line wrap left on, Ctrl-C has nothing to undo.
   const format = "{stage} [{bar}] {value}/{total}, {eta_formatted} left";
-  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, etaBuffer: 200, barsize: 30 });
+  const formatTime = (seconds: number) => (Number.isFinite(seconds) ? formatDuration(seconds * 1000) : "some time");
+  const bar = new SingleBar({ format, formatTime, clearOnComplete: true, linewrap: true, etaBuffer: 200, barsize: 30 });
   bar.start(runs, 0, { stage: "Starting" });
   try {
     return await stress({

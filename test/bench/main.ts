@@ -1,0 +1,21 @@
+/** `npm run bench` runs every section, and `npm run bench -- idle takeover` only those. Prints a Markdown table. */
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { firstSeed } from "./figures.js";
+import { alarms, idle, takeover } from "./liveness.js";
+import { hours, input, stress } from "./speed.js";
+import { handoff, legs, reports } from "./teamwork.js";
+
+const sections = { handoff, legs, reports, idle, takeover, alarms, hours, input, stress };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
+if (!chosen.every((name) => Object.hasOwn(sections, name))) {
+  console.error(`The sections are ${Object.keys(sections).join(", ")}.`);
+  process.exit(2);
+}
+
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0].model}, Node.js ${process.version}, load ${loadavg()[0].toFixed(1)}, SEED=${firstSeed}\n`,
+);
+console.log("| What | Measured | Target |\n| --- | --- | --- |");
+for (const name of chosen) {
+  for (const [what, measured, target = ""] of sections[name]()) console.log(`| ${what} | ${measured} | ${target} |`);
+}

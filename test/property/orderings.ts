@@ -1,0 +1,172 @@
+/**
+ * Three agents and a small recipe under every order of `plan` and `report` deliveries, with any one fault at any
+ * point between them. These wait until the explorer picks one, and other packets arrive at once. Kernels cannot be
+ * copied, so each path is replayed from the start. They are deterministic, so two paths that have given every agent
+ * the same inputs have met, and only one goes on.
+ */
+import { createHash } from "node:crypto";
+import { checkPromises } from "../../src/analysis/promises/check.js";
+import { describeViolation } from "../../src/analysis/promises/violation.js";
+import { World } from "../../src/sim/simulate.js";
+import { compileInline } from "../support/compile.js";
+
+const NAMES = ["a", "b", "c"];
+const { mission, scenario } = compileInline({
+  recipes: "Fork => Goal\nSUBACTIONS: A, B, C\nSUCCEED_WHEN: B * C\nB := A\nC := A",
+  mission: {
+    goal: "Goal",
+    agents: Object.fromEntries(NAMES.map((name, i) => [name, { can: ["A", "B", "C"], costs: { ["CAB"[i]]: 0 } }])),
+  },
+  scenario: { limit: "60s" },
+});
+/** The robots are switched on, and have found each other, before the order. */
+const ORDER_MS = 300;
+/** Long enough for the others to give a robot up. */
+const OUTAGE_MS = 8000;
+/** Longer than a step takes. */
+const DELAY_MS = 1100;
+
+/** Each as the scenario's faults, `atMs` counting from when it strikes. */
+const ROBOT_FAULTS = {
+  kill: (agent) => [{ kind: "kill", agent }],
+  reboot: (agent) => [
+    { kind: "kill", agent },
+    { kind: "restart", agent, atMs: OUTAGE_MS },
+  ],
+  crash: (agent) => [
+    { kind: "crash", agent },
+    { kind: "restart", agent, atMs: 100 },
+  ],
+  pause: (agent) => [{ kind: "pause", agent, forMs: OUTAGE_MS }],
+  unable: (agent) => [{ kind: "unable", agent }],
+  cut: (agent) => [{ kind: "cut", agents: [agent], forMs: OUTAGE_MS }],
+  mute: (agent) => [{ kind: "mute", agents: [agent], forMs: OUTAGE_MS }],
+  deaf: (agent) => [{ kind: "deaf", agents: [agent], forMs: OUTAGE_MS }],
+};
+export const FAULTS = [
+  "none",
+  "lose",
+  "repeat",
+  "delay",
+  ...Object.keys(ROBOT_FAULTS).flatMap((kind) => NAMES.map((name) => `${kind}:${name}`)),
+];
+
+/** The embedded world, with `plan` and `report` packets held back. */
+class HeldWorld {
+  readonly world: World;
+  readonly trace: any[] = [];
+  readonly held: { id: string; deliver(): void }[] = [];
+  /** Those that must still learn the verdict. */
+  readonly unfinished = new Set(NAMES);
+  private readonly inputs = new Map(NAMES.map((name) => [name, createHash("md5")]));
+
+  constructor() {
+    const purposes = new WeakMap<Uint8Array, string>();
+    const sent = new Map(NAMES.map((name) => [name, 0]));
+    this.world = new World({
+      mission,
+      scenario,
+      seed: 1,
+      onEvent: (event) => {
+        if (event.kind === "finished") this.unfinished.delete(event.agent);
+        if (event.kind !== "sent") this.trace.push(event);
+      },
+      tap: (agent, input: any, nowMs, effects) => {
+        this.inputs
+          .get(agent)!
+          .update(`${nowMs}`)
+          .update(input.bytes ?? JSON.stringify({ ...input, journal: undefined }));
+        for (const effect of effects) if (effect.kind === "send") purposes.set(effect.bytes, effect.purpose);
+      },
+    });
+    const { air, schedule, robots } = this.world as any;
+    for (const robot of robots.values()) {
+      const give = robot.give.bind(robot);
+      robot.give = (input) => (input.kind === "order" ? schedule.add(ORDER_MS, () => give(input)) : give(input));
+    }
+    const send = air.send.bind(air);
+    air.send = (from, to, bytes) => {
+      if (purposes.get(bytes) === "link") return send(from, to, bytes);
+      sent.set(from, sent.get(from)! + 1);
+      for (const name of to)
+        this.held.push({ id: `${from}${sent.get(from)}>${name}`, deliver: () => send(from, [name], bytes) });
+    };
+  }
+
+  /** Runs until there is something to choose, or else to the end. Time stands still while a packet is held. */
+  advance(): boolean {
+    const { world, held, unfinished } = this;
+    const { schedule } = world;
+    while ((schedule.nextMs === schedule.nowMs || (held.length === 0 && unfinished.size > 0)) && world.advance());
+    held.sort((x, y) => (x.id < y.id ? -1 : 1));
+    return held.length > 0;
+  }
+
+  after(ms: number, act: () => void) {
+    this.world.schedule.add(this.world.schedule.nowMs + ms, act);
+  }
+
+  state(): string {
+    const inputs = [...this.inputs.values()].map((hash) => hash.copy().digest("base64"));
+    return `${this.world.schedule.nowMs} ${inputs} ${this.held.map(({ id }) => id)}`;
+  }
+}
+
+/** Follows `path`, and then first choices. `arrive` hears of each later branching, and can say that it is not new. */
+export function follow(
+  fault: string,
+  path: readonly number[],
+  arrive = (_state: string, _path: number[], _choices: number) => true,
+) {
+  const run = new HeldWorld();
+  const { world, held, trace, unfinished } = run;
+  const [kind, victim] = fault.split(":");
+  const taken: number[] = [];
+  let struck = kind === "none" ? "no fault" : "";
+  while (run.advance()) {
+    const choices = held.length + (struck ? 0 : victim ? 1 : held.length);
+    if (taken.length >= path.length && !arrive(`${run.state()} ${struck}`, taken, choices)) return undefined;
+    const choice = path[taken.length] ?? 0;
+    taken.push(choice);
+    if (choice < held.length) held.splice(choice, 1)[0].deliver();
+    else if (victim) {
+      struck = `at ${world.schedule.nowMs}`;
+      if (kind === "kill") unfinished.delete(victim);
+      for (const blow of ROBOT_FAULTS[kind](victim)) run.after(blow.atMs ?? 0, () => world.inflict(blow));
+    } else {
+      const [{ id, deliver }] = held.splice(choice - held.length, 1);
+      struck = `${id} at ${world.schedule.nowMs}`;
+      if (kind === "repeat") held.push({ id: `${id}'`, deliver }, { id: `${id}'`, deliver });
+      if (kind === "delay") run.after(DELAY_MS, deliver);
+    }
+  }
+  world.finish();
+  const [problem] = [
+    ...checkPromises(mission, trace).map(describeViolation),
+    ...[...unfinished].map((name) => `${name} has no verdict`),
+    ...trace
+      .filter(({ kind, result }) => kind === "finished" && result !== "success")
+      .map(({ because }) => `failure: ${because}`),
+  ];
+  return { taken, trace, problem };
+}
+
+export function explore(fault: string) {
+  const seen = new Set<string>();
+  const paths: number[][] = [[]];
+  const failures: string[] = [];
+  let endings = 0;
+  const arrive = (state: string, path: number[], choices: number) => {
+    if (seen.has(state)) return false;
+    seen.add(state);
+    for (let choice = 1; choice < choices; choice++) paths.push([...path, choice]);
+    return true;
+  };
+  for (let path = paths.pop(); path && failures.length < 3; path = paths.pop()) {
+    const ending = follow(fault, path, arrive);
+    if (ending) endings++;
+    if (!ending?.problem) continue;
+    failures.push(`${ending.problem}\nreplay: npm run script -- test/property/explore.ts ${fault} ${ending.taken}`);
+  }
+  return { states: seen.size, endings, failures };
+}
