@@ -31,7 +31,7 @@ export class Files {
       cause = (error as Error).message;
     }
     const span = mention?.span ?? new Source(path, "").span();
-    this.problems.error(span, "unreadable", `Cannot read ${mention ? quote(mention.text) : "this file"}: ${cause}.`);
+    this.problems.error(span, "unreadable", `Cannot read ${quote(mention?.text ?? path)}: ${cause}.`);
     return undefined;
   }
 }

@@ -48,6 +48,25 @@ describe("muster run", () => {
     );
   });
 
+  it("follows a failure back through a reaction", () => {
+    const cwd = scratch({
+      "mission.yaml": `
+        goal: Drive
+        agents: { truck: { can: [Drive, Repair] } }
+        reactions: [{ when: Puncture, during: Drive, do: Repair }]
+      `,
+      "s.yaml":
+        "actions: { Drive: { takes: 9s, raises: [{ event: Puncture, after: 2s }] }, Repair: { result: failure } }",
+    });
+    const { status, stdout } = muster(["run", "--scenario", "s.yaml"], { cwd });
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/Drive failed at.*Repair failed on truck at 0:03.0/s)]);
+  });
+
+  it("says why a team that has lost its majority cannot go on", () => {
+    const { status, stdout } = run(`${OPEN}faults: [{ at: 5s, kill: crane }, { at: 5s, kill: base }]`);
+    expect([status, stdout]).toEqual([3, expect.stringMatching(/cannot go on.*truck is waiting for [^\n]*majority/s)]);
+  });
+
   it("names a lost robot that nobody could replace", () => {
     const { status, stdout } = run(`${OPEN}faults: [{ at: 5s, kill: truck }]`);
     expect(status).toBe(1);
