@@ -1,6 +1,6 @@
 /** One agent in real time: a kernel joined to a radio, a vehicle, monitors and a journal. */
 import { EMPTY, Observable, Subject, asapScheduler, map, merge, observeOn, startWith, tap } from "rxjs";
-import type { Input, Report, Setup } from "../kernel/io.js";
+import type { Input, Report, Setup, Status } from "../kernel/io.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
 import { realClock } from "./clock.js";
 import { Host, type HostPorts } from "./host.js";
@@ -10,8 +10,12 @@ import { TrackedBody } from "./tracked-body.js";
 /** Enough for the verdict to be repeated many times on a lossy link. The fleet's blackout is added to it. */
 const LINGER_MS = 2000;
 
-/** `stop` cancels the vehicle's goals and ends the agent. To its teammates it is then a lost robot. */
-export type Command = { readonly kind: "order" | "explain" } | { readonly kind: "stop" };
+export type Command =
+  | Extract<Input, { kind: "order" | "explain" | "command" }>
+  /** Asks how the agent sees the mission, once the inputs before this one are in. */
+  | { readonly kind: "status"; readonly answer: (status: Status) => void }
+  /** Cancels the vehicle's goals and ends the agent. To its teammates it is then a lost robot. */
+  | { readonly kind: "stop" };
 
 export interface AgentOptions extends Setup {
   readonly radio: Omit<Radio, "close">;
@@ -35,7 +39,7 @@ export interface AgentOptions extends Setup {
  */
 export function runAgent(options: AgentOptions): Observable<TraceEvent & Decision> {
   return new Observable((subscriber) => {
-    const { mission, self, timing, radio, journal, clock = realClock() } = options;
+    const { mission, self, timing, attended, radio, journal, clock = realClock() } = options;
     const { originMs = clock.now(), lingerMs = LINGER_MS + timing.blackoutMs } = options;
     const body = new TrackedBody(options.body);
     const own$ = new Subject<Input | Command>();
@@ -47,7 +51,7 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
       if (decision.kind === "finished") subscriber.add(clock.at(inputMs + lingerMs, () => own$.next({ kind: "stop" })));
     };
     const host = new Host(
-      { mission, self, timing },
+      { mission, self, timing, attended },
       {
         // Wake-ups join the stream, so that what they throw is caught like everything else.
         clock: { now: () => clock.now(), at: (atMs) => clock.at(atMs, () => own$.next({ kind: "wake" })) },
@@ -73,6 +77,7 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
       subscriber.error(error);
     };
     const handle = (input: Input | Command) => {
+      if (input.kind === "status") return input.answer(host.kernel.status());
       if (input.kind !== "stop") return host.dispatch(input);
       halt("the agent was stopped");
       subscriber.complete();

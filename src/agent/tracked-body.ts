@@ -39,6 +39,10 @@ export class TrackedBody implements Body {
     this.body.resume(goal);
   }
 
+  land(): void {
+    this.body.land?.();
+  }
+
   lease(forMs: number): void {
     this.leased = forMs > 0;
     this.body.lease(forMs);

@@ -28,11 +28,11 @@ export class KeyedRadio implements Radio {
     private readonly notice: Notice,
     private readonly now: () => number = () => performance.now(),
   ) {
-    const { self, members, team } = station;
+    const { self, members } = station;
     if (Buffer.byteLength(self) > MAX_NAME_BYTES) {
       throw new SetupError(`with a team key, an agent's name is at most ${MAX_NAME_BYTES} bytes long`);
     }
-    this.seal = new Seal(key, team);
+    this.seal = new Seal(key, station);
     this.startMs = now();
     radio.packets$.subscribe({
       next: (bytes) => this.receive(bytes),
@@ -89,6 +89,6 @@ export class KeyedRadio implements Radio {
   private complain(nowMs: number): void {
     if (nowMs - this.noticedMs < NOTICE_EVERY_MS) return;
     this.noticedMs = nowMs;
-    this.notice("dropping packets that were not signed with this team key: does every robot have the same key?");
+    this.notice("dropping packets that no teammate signed: does every robot have the same key and mission?");
   }
 }

@@ -1,17 +1,22 @@
 /**
  * The envelope that a team key puts round each packet.
  *
- *     version and kind u8, life (6 bytes), stamp (6), length of the sender's name u8, the name, payload, tag (10)
+ *     version, form and kind u8, life (6 bytes), stamp (6), sender, payload, tag (8)
  *
- * The tag is a truncated HMAC-SHA-256 of all before it. Each guess at one costs a forger a packet, so 80 bits is ample.
+ * A member of the mission is named by two bytes of a hash, which unlike a place in a list means the same to agents
+ * whose missions differ. Anyone else is named in full, after a length u8. The tag is a truncated HMAC-SHA-256 of the
+ * sender's name and all before it. Each guess at one costs a forger a packet, so 64 bits is ample.
  */
 import { type KeyObject, createHmac, createSecretKey, timingSafeEqual } from "node:crypto";
+import crc32 from "crc-32";
 import type { AgentName } from "../language/model.js";
+import type { Station } from "./station.js";
 
 const KINDS = ["data", "challenge", "proof"] as const;
 const VERSION_1 = 0xb0;
-const NAME_AT = 14;
-const TAG_BYTES = 10;
+const NAMED_IN_FULL = 0x08;
+const SENDER_AT = 13;
+const TAG_BYTES = 8;
 export const LIFE_BYTES = 6;
 export const MAX_NAME_BYTES = 255;
 
@@ -25,45 +30,52 @@ export interface Envelope {
   readonly payload: Uint8Array;
 }
 
+const hashOf = (name: AgentName): number => crc32.str(name) & 0xffff;
+
 export class Seal {
   private readonly key: KeyObject;
+  /** Undefined where two members have the same hash. */
+  private readonly members = new Map<number, AgentName | undefined>();
 
   /** Teams that were given the same key still cannot speak for each other. */
-  constructor(teamKey: Uint8Array, team: string) {
+  constructor(teamKey: Uint8Array, { team, members }: Omit<Station, "self">) {
     this.key = createSecretKey(createHmac("sha256", teamKey).update(`muster team ${team}`).digest());
+    for (const name of members) this.members.set(hashOf(name), this.members.has(hashOf(name)) ? undefined : name);
   }
 
   close({ kind, from, life, stampUs, payload }: Envelope): Buffer {
-    const payloadAt = NAME_AT + Buffer.byteLength(from);
+    const hash = hashOf(from);
+    const inFull = this.members.get(hash) !== from;
+    const payloadAt = SENDER_AT + (inFull ? 1 + Buffer.byteLength(from) : 2);
     const tagAt = payloadAt + payload.length;
     const packet = Buffer.allocUnsafe(tagAt + TAG_BYTES);
-    packet.writeUInt8(VERSION_1 + KINDS.indexOf(kind), 0);
+    packet.writeUInt8(VERSION_1 + (inFull ? NAMED_IN_FULL : 0) + KINDS.indexOf(kind), 0);
     packet.writeUIntLE(life, 1, LIFE_BYTES);
     packet.writeUIntLE(stampUs, 7, 6);
-    packet.writeUInt8(payloadAt - NAME_AT, 13);
-    packet.write(from, NAME_AT);
+    if (inFull) packet.write(from, packet.writeUInt8(payloadAt - SENDER_AT - 1, SENDER_AT));
+    else packet.writeUInt16LE(hash, SENDER_AT);
     packet.set(payload, payloadAt);
-    packet.set(this.tag(packet.subarray(0, tagAt)), tagAt);
+    packet.set(this.tag(from, packet.subarray(0, tagAt)), tagAt);
     return packet;
   }
 
   /** Absent unless a holder of the key made exactly these bytes. */
   open(bytes: Uint8Array): Envelope | undefined {
-    if (bytes.length < NAME_AT + TAG_BYTES) return undefined;
+    if (bytes.length < SENDER_AT + 2 + TAG_BYTES) return undefined;
     const signed = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length - TAG_BYTES);
-    const kind = KINDS[signed.readUInt8(0) - VERSION_1];
-    if (!kind || !timingSafeEqual(this.tag(signed), bytes.subarray(signed.length))) return undefined;
-    const payloadAt = NAME_AT + signed.readUInt8(13);
-    return {
-      kind,
-      from: signed.toString("utf8", NAME_AT, payloadAt),
-      life: signed.readUIntLE(1, LIFE_BYTES),
-      stampUs: signed.readUIntLE(7, 6),
-      payload: signed.subarray(payloadAt),
-    };
+    const first = signed.readUInt8(0);
+    const kind = KINDS[(first & ~NAMED_IN_FULL) - VERSION_1];
+    const inFull = (first & NAMED_IN_FULL) !== 0;
+    const payloadAt = SENDER_AT + (inFull ? 1 + signed.readUInt8(SENDER_AT) : 2);
+    const from = inFull
+      ? signed.toString("utf8", SENDER_AT + 1, payloadAt)
+      : this.members.get(signed.readUInt16LE(SENDER_AT));
+    if (!kind || !from || !timingSafeEqual(this.tag(from, signed), bytes.subarray(signed.length))) return undefined;
+    const [life, stampUs] = [signed.readUIntLE(1, LIFE_BYTES), signed.readUIntLE(7, 6)];
+    return { kind, from, life, stampUs, payload: signed.subarray(payloadAt) };
   }
 
-  private tag(signed: Uint8Array): Buffer {
-    return createHmac("sha256", this.key).update(signed).digest().subarray(0, TAG_BYTES);
+  private tag(from: AgentName, signed: Uint8Array): Buffer {
+    return createHmac("sha256", this.key).update(JSON.stringify(from)).update(signed).digest().subarray(0, TAG_BYTES);
   }
 }

@@ -92,6 +92,18 @@ describe("an agent in real time", () => {
     await soon(() => expect(a.log).toEqual(["start Fetch", "no lease", "error: invariant"]));
   });
 
+  it("when attended, waits for an operator's start, and lands on abort", async () => {
+    const a = launch(solo, "a", { attended: true });
+    a.body.land = () => a.log.push("land");
+    const status = () => new Promise((answer) => a.commands$.next({ kind: "status", answer }));
+    await soon(async () => expect(await status()).toMatchObject({ phase: "waiting", established: true }));
+    expect(a.log).toEqual([]);
+    a.commands$.next({ kind: "command", command: { id: "1", verb: "start" } });
+    await a.logs("start Fetch");
+    a.commands$.next({ kind: "command", command: { id: "2", verb: "abort" } });
+    await soon(() => expect(a.log.slice(0, 3)).toEqual(["start Fetch", "cancel Fetch", "land"]));
+  });
+
   it("takes back its goal after a restart, and hears a vehicle that answers at once", async () => {
     const first = launch(solo, "a");
     await first.logs("start Fetch");

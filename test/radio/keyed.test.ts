@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { KeyedRadio } from "../../src/radio/keyed.js";
+import { Seal } from "../../src/radio/seal.js";
 import { text } from "./contract.js";
 
 const KEY = Buffer.alloc(32, 7);
@@ -15,19 +16,22 @@ class Air {
   inboxes = new Map();
 
   /** Switches an agent on, or restarts it. Its clock has nothing in common with any other. */
-  start(self, { key = KEY, team = "team", rate = 1 } = {}) {
+  start(self, { key = KEY, team = "team", rate = 1, members = ["a", "b"] } = {}) {
     const packets$ = new Subject();
+    const flyingBefore = this.flying.length;
     this.inboxes.set(self, packets$);
     const send = (to, bytes) => this.flying.push(...to.map((name) => ({ to: name, bytes })));
     const [heard, notices, offsetMs] = [[], [], 1e7 * (this.recording.length % 5)];
     const radio = new KeyedRadio(
       { packets$, send },
       key,
-      { team, self, members: [] },
+      { team, self, members },
       (notice) => notices.push(notice),
       () => offsetMs + this.nowMs * rate,
     );
     radio.packets$.subscribe((bytes) => heard.push(text(bytes)));
+    // Its greeting is lost, so that each test shows first contact for itself.
+    this.flying.length = Math.min(this.flying.length, flyingBefore);
     this.nowMs += 100;
     return { heard, notices, say: (to, words) => radio.send([to], Buffer.from(words)) };
   }
@@ -78,10 +82,34 @@ describe("a team key", () => {
     expect([a.heard, b.heard]).toEqual([["three"], ["one", "two"]]);
   });
 
-  it("adds 24 bytes and the sender's name", () => {
+  it("adds 23 bytes", () => {
     const { air, a } = acquainted();
     a.say("b", "x".repeat(90));
-    expect(air.flying[0].bytes.length).toBe(90 + 24 + 1);
+    expect(air.flying[0].bytes.length).toBe(90 + 23);
+  });
+
+  it("tells apart two members whose names have the same hash", () => {
+    const members = ["r1623", "r8000", "b"];
+    const air = new Air();
+    const [one, two, b] = members.map((name) => air.start(name, { members }));
+    one.say("b", "one");
+    two.say("b", "two");
+    air.settle();
+    expect(b.heard).toEqual(["one", "two"]);
+  });
+
+  it("lets through a teammate whose mission lists other agents, so that the kernel can say so", () => {
+    const air = new Air();
+    const [a, b] = [air.start("a", { members: ["z", "b", "a"] }), air.start("b")];
+    a.say("b", "one");
+    air.settle();
+    expect(b.heard).toEqual(["one"]);
+  });
+
+  it("opens the stored sample of envelope version 1", () => {
+    const seal = new Seal(KEY, { team: "team", members: ["a", "b"] });
+    const envelope = { kind: "data", from: "a", life: 1, stampUs: 2, payload: Buffer.from("hi") };
+    expect(seal.open(Buffer.from("b001000000000002000000000043be6869ccfd61a2c2b1c10c", "hex"))).toEqual(envelope);
   });
 
   it("delivers reordered packets, and each repeated one once", () => {

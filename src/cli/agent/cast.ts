@@ -1,9 +1,8 @@
 /** Works out from the user's files who this agent is, and what it drives. */
 import type { World } from "../../agent/journal/run.js";
-import { didYouMean } from "../../language/diagnostics.js";
 import type { Fleet, Vehicle } from "../../language/fleet/model.js";
 import type { AgentName, Mission } from "../../language/model.js";
-import { listOf, quote } from "../../language/names.js";
+import { listOf, quote, similar } from "../../language/names.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { InputError } from "../errors.js";
@@ -32,6 +31,7 @@ const NO_FLEET: Fleet = {
   team: "team",
   real: false,
   vehicles: new Map(),
+  bystanders: [],
   places: new Map(),
   areas: new Map(),
   things: [],
@@ -49,8 +49,9 @@ export function castAgent(missionPath: string, options: Casting): Cast {
   const self = options.name.normalize();
   if (!mission.agents.has(self)) {
     const names = [...mission.agents.keys()];
-    const advice = didYouMean(self, names, `It has ${listOf(names.map(quote))}.`);
-    throw new InputError(`The mission has no agent ${quote(self)}. ${advice()}`);
+    const meant = similar(self, names);
+    const advice = meant === undefined ? `It has ${listOf(names.map(quote))}.` : `Did you mean ${quote(meant)}?`;
+    throw new InputError(`The mission has no agent ${quote(self)}. ${advice}`);
   }
   const fleet = simulated ? inGazebo(written) : written;
   if (fleet.real && options.scenario !== undefined) {

@@ -59,12 +59,10 @@ export class Teller {
   /** The narrator keeps waits for its conclusion, but a person at a live agent needs them now. */
   private waits(event: TraceEvent): string[] {
     if (event.kind !== "waiting" || this.verdict) return [];
-    const waiting = listOf([...new Set(event.waits.map((wait) => wait.for))], "and", 3);
+    const waiting = listOf([...new Set(event.waits.map((wait) => `for ${wait.for}`))], "and", 3);
     const news = waiting !== "" && waiting !== this.waiting;
     this.waiting = waiting;
-    return news
-      ? [paintFor("stdout")("dim", `${clock(event.t).padStart(10)}  ${event.agent} waits for ${waiting}`)]
-      : [];
+    return news ? [paintFor("stdout")("dim", `${clock(event.t).padStart(10)}  ${event.agent} waits ${waiting}`)] : [];
   }
 
   private say(lines: readonly string[]): void {
