@@ -2,7 +2,7 @@
 import type { Effect, Input, Phase, Setup } from "../kernel/io.js";
 import { Kernel } from "../kernel/kernel.js";
 import type { Decision } from "../protocol/trace.js";
-import type { Body, Clock, Journal, Radio } from "./ports.js";
+import type { Adviser, Body, Clock, Journal, Radio } from "./ports.js";
 
 export interface HostPorts {
   readonly clock: Clock;
@@ -10,6 +10,8 @@ export interface HostPorts {
   readonly journal: Journal;
   readonly body: Omit<Body, "reports$">;
   trace(decision: Decision): void;
+  /** The mission's own allocator. It may answer at once or later. */
+  consult?: Adviser;
   /** Sees each input, and the effects that it had, before they are carried out. */
   tap?(input: Input, nowMs: number, effects: readonly Effect[]): void;
   /**
@@ -87,6 +89,8 @@ export class Host {
         return ports.trace({ kind: "sent", to: effect.to, bytes: effect.bytes.length, purpose: effect.purpose });
       case "lease":
         return ports.body.lease(effect.untilMs - ports.clock.now());
+      case "consult":
+        return ports.consult?.(effect.problem, (answer) => this.dispatch({ kind: "advice", id: effect.id, ...answer }));
       case "land":
         return ports.body.land?.();
       case "wake":

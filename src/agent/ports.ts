@@ -1,5 +1,6 @@
 /** What an agent is plugged into. Each world supplies its own. */
 import type { Observable } from "rxjs";
+import type { TourProblem, Tours } from "../kernel/allocate/tour-problem.js";
 import type { Goal, Report } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 
@@ -18,6 +19,9 @@ export interface Radio {
   readonly packets$: Observable<Uint8Array>;
   close(): Promise<void>;
 }
+
+/** A user's own allocator. Answers once, with tours or with why it has none. */
+export type Adviser = (problem: TourProblem, answer: (advice: { tours: Tours } | { because: string }) => void) => void;
 
 export interface Journal {
   /** Every whole entry written so far, in order. */

@@ -1,7 +1,9 @@
 /** Everything that goes into the kernel and comes out of it. All of it is plain data, so a run can be replayed. */
 import type { AgentName, Mission } from "../language/model.js";
+import type { Values } from "../language/value.js";
 import type { Order } from "../protocol/records.js";
 import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
+import type { Site, TourProblem, Tours } from "./allocate/tour-problem.js";
 
 export interface Timing {
   /** The longest radio gap that causes no hold and no takeover. Zero asks for the shortest possible. */
@@ -44,6 +46,14 @@ export interface Goal {
   readonly action: string;
   /** The step's path. */
   readonly step: string;
+  readonly args?: Values;
+}
+
+export interface Whereabouts {
+  readonly at?: Site;
+  readonly speedMps?: number;
+  /** Seconds of work left in the battery, above the reserve. */
+  readonly enduranceS?: number;
 }
 
 /** What the body and its sensors tell the kernel. */
@@ -54,11 +64,16 @@ export type Report =
       readonly goal: string;
       readonly result: Verdict | "unable" | "gone";
       readonly because?: string;
+      readonly outputs?: Values;
     }
   /** The vehicle has this goal suspended: the guard stopped it, or it was adopted. */
   | { readonly kind: "halted"; readonly goal: string }
   /** `everyone` says that all teammates perceive it too, so that nobody needs telling. */
-  | { readonly kind: "percept"; readonly event: string; readonly everyone?: boolean }
+  | { readonly kind: "percept"; readonly event: string; readonly everyone?: boolean; readonly payload?: Values }
+  /** A fact as this agent now observes it. Null when it can no longer tell. */
+  | { readonly kind: "observation"; readonly fact: string; readonly is: boolean | null }
+  /** For its bids. Once a second while the vehicle moves is enough. */
+  | (Whereabouts & { readonly kind: "whereabouts" })
   /** The vehicle can do nothing (a fault, a low battery, a pilot), or can once more do all that it could. */
   | { readonly kind: "fitness"; readonly fit: boolean; readonly because?: string };
 
@@ -69,6 +84,8 @@ export type Input =
   | { readonly kind: "order" }
   | { readonly kind: "command"; readonly command: Command }
   | { readonly kind: "packet"; readonly bytes: Uint8Array }
+  /** The answer to a `consult`, or the reason why there is none. */
+  | { readonly kind: "advice"; readonly id: number; readonly tours?: Tours; readonly because?: string }
   | { readonly kind: "wake" }
   | { readonly kind: "settle"; readonly phase: Phase }
   /** Say in the trace what this agent is waiting for. */
@@ -87,6 +104,8 @@ export type Effect =
   | { readonly kind: "start" | "suspend" | "resume" | "cancel" | "adopt"; readonly goal: Goal }
   /** An operator has stopped this agent for good. Its goals have been cancelled, and a drone must come down. */
   | { readonly kind: "land" }
+  /** Ask the mission's own allocator. If no good `advice` comes in time, the built-in one decides. */
+  | { readonly kind: "consult"; readonly id: number; readonly problem: TourProblem }
   /** Replaces any earlier request to be woken. */
   | { readonly kind: "wake"; readonly atMs: number }
   /** Feed `settle` back once the inputs already at hand are in. */

@@ -1,26 +1,87 @@
 /** Compiled recipes and missions: immutable, free of source positions, and the only thing that agents share. */
+import type { Expression, Values } from "./value.js";
 
 export type AgentName = string;
 
-/** A dependency expression. A leaf holds once `delayMs` has passed since the thing that it names happened. */
+/**
+ * A leaf holds once `delayMs` has passed since the thing that it names happened. With a `test`, which may refer to
+ * that one thing's values and to parameters, it is false unless the test is true.
+ */
+interface Leaf {
+  readonly delayMs: number;
+  readonly test?: Expression;
+}
+
+/** A dependency expression. */
 export type Condition =
-  | { readonly kind: "all" | "any"; readonly parts: readonly Condition[] }
+  /** An `any` needs `least` of its parts, or else one. */
+  | { readonly kind: "all" | "any"; readonly parts: readonly Condition[]; readonly least?: number }
+  | (Leaf & { readonly kind: "step"; readonly step: string; readonly on: "success" | "failure" | "stop" })
+  | (Leaf & { readonly kind: "event"; readonly event: string })
+  /** Happens when the fact is first believed to be so, at or after the whistle. It is never false. */
+  | (Leaf & Claim & { readonly kind: "belief" })
+  | (Leaf & { readonly kind: "whistle" });
+
+/** That a fact, which may change and may be unknown, is true or is false. */
+export interface Claim {
+  readonly fact: string;
+  readonly is: boolean;
+}
+
+/**
+ * Makes a step a plan of instances of `item`, which has the step's action and no start condition. The step's `args`
+ * become that plan's parameters, and are all that `item` can refer to besides what is bound for each instance.
+ * `until` and `list` belong to the recipe that the step is in.
+ */
+export type Series = { readonly item: Step } & (
   | {
-      readonly kind: "step";
-      readonly step: string;
-      readonly on: "success" | "failure" | "stop";
-      readonly delayMs: number;
+      /** Side by side, over the fleet. Succeeds as soon as `least` have, or else when all are over and have. */
+      readonly kind: "each";
+      /** Bound to each element. For sightings, `variable.field` is bound to each field of the payload. */
+      readonly variable: string;
+      /** A list, or every sighting of an event, earlier ones too, up to `until`. */
+      readonly over: { readonly list: Expression } | { readonly event: string };
+      readonly until?: Condition;
+      readonly least?: number;
     }
-  | { readonly kind: "event"; readonly event: string; readonly delayMs: number }
-  | { readonly kind: "whistle"; readonly delayMs: number };
+  /** One after another, each no sooner than `everyMs` after the last began. `until` cancels one under way. */
+  | { readonly kind: "repeat"; readonly times?: number; readonly until?: Condition; readonly everyMs?: number }
+  /** Again after a failure, up to `times` more. */
+  | { readonly kind: "retry"; readonly times: number }
+  /** By `size` different agents, with `member` bound from 1: all at once and all to succeed, or else any one to. */
+  | { readonly kind: "crew"; readonly size: number; readonly together: boolean }
+);
 
 export interface Step {
-  /** The action to perform. Unique within its recipe. */
+  /** Unique within its recipe: the action to perform, or `Action#Label` where the step has a name of its own. */
   readonly name: string;
-  /** Absent when the step waits only for the whistle. */
+  /** Absent when the step waits only for the whistle. It waits for every step and event that `args` refer to. */
   readonly start?: Condition;
   /** How long after its start an autonomous step may carry on out of range. Absent for an ordinary step. */
   readonly autonomousMs?: number;
+  /** The step fails if one of them has no value when it is due. */
+  readonly args?: Readonly<Record<string, Expression>>;
+  readonly series?: Series;
+  /** Once due, it waits until these are known, and is unneeded unless all are so. */
+  readonly onlyIf?: readonly Claim[];
+  /** Preconditions: it waits until all are believed, at the moment of starting. */
+  readonly needs?: readonly Claim[];
+  /** Postconditions: believed when it succeeds. */
+  readonly makes?: readonly Claim[];
+  /** One unit of each of these resources is its own from its start to its end. Never with `autonomousMs`. */
+  readonly uses?: readonly string[];
+  /** It fails unless it has ended this long after its start condition came to hold. */
+  readonly deadlineMs?: number;
+  /** Among an agent's ready steps the highest goes first. Steps within it inherit it. */
+  readonly priority?: number;
+  /** In a repair it pre-empts any step that is not. If nobody can take it, its plan fails. */
+  readonly critical?: boolean;
+  /** Makes it optional: it is unneeded once the expected wait for it is more than the time that it is worth. */
+  readonly worthMs?: number;
+  /** Runs when its plan ends, however that is, if the plan had begun. Only other such steps are in its conditions. */
+  readonly cleanup?: boolean;
+  /** The agents with the attributes and group that its role asks for. Holds for all within it. Absent means any. */
+  readonly eligible?: readonly AgentName[];
 }
 
 /** Steps that go to one agent or sub-team. A step outside every written role is a role of its own, named after it. */
@@ -37,6 +98,14 @@ export interface Recipe {
   /** Every step is in exactly one. Ordered by their first steps. */
   readonly roles: readonly Role[];
   readonly succeedWhen: Condition;
+  /** Each ends the plan as soon as it holds: in success, in failure, or as unneeded. Being false ends nothing. */
+  readonly achievedWhen?: Condition;
+  readonly unachievableWhen?: Condition;
+  readonly irrelevantWhen?: Condition;
+  /** It is chosen only if these are so when its step is due, and then before any recipe without them. */
+  readonly onlyIf?: readonly Claim[];
+  /** The plan's outputs. They refer only to parameters and to steps in `succeedWhen`. */
+  readonly returns?: Readonly<Record<string, Expression>>;
 }
 
 /** What an agent starts out believing. Agents with the same beliefs share one object. */
@@ -49,17 +118,34 @@ export interface CapabilityBeliefs {
 
 export interface AgentSpec {
   readonly name: AgentName;
-  /** What it can really do, each with the cost that it bids (1 unless the mission says otherwise). */
+  /** What it can really do, each with the cost that it bids: seconds of work, and 1 unless the mission says otherwise. */
   readonly can: ReadonlyMap<string, number>;
   /** The names of the recipes in its own library, which are those that it may propose. */
   readonly library: ReadonlySet<string>;
   readonly beliefs: CapabilityBeliefs;
+  /** The facts that it can observe for itself. */
+  readonly observes?: ReadonlySet<string>;
 }
 
+/** The event's payload is the arguments of `do`. */
 export interface Reaction {
   readonly when: string;
   readonly during: string;
   readonly do: string;
+  /** Fires again for each new sighting. */
+  readonly each?: boolean;
+  /** A higher one suspends a lower one. */
+  readonly priority?: number;
+}
+
+/** `outside` is the user's own, which the host runs. */
+export type Allocator = "optimal" | "auction" | "greedy" | "random" | "outside";
+
+export interface Communication {
+  /** When false, everybody is told everything. */
+  readonly selective: boolean;
+  /** Of one message, in the units of a fact's `stakes`. */
+  readonly cost: number;
 }
 
 export interface Mission {
@@ -71,4 +157,18 @@ export interface Mission {
   readonly agents: ReadonlyMap<AgentName, AgentSpec>;
   readonly patienceMs: number;
   readonly reactions: readonly Reaction[];
+  /** The goal's arguments. */
+  readonly args?: Values;
+  /** How many units there are of each. */
+  readonly resources?: ReadonlyMap<string, number>;
+  /** `stakes` is the cost of a teammate's not knowing it (10 unless given). `initially` is believed by everybody. */
+  readonly facts?: ReadonlyMap<string, { readonly stakes?: number; readonly initially?: boolean }>;
+  /** Two sightings are of one thing if their places are this near and their texts and flags are the same. */
+  readonly sameWithinM?: ReadonlyMap<string, number>;
+  /** `optimal` unless given. */
+  readonly allocator?: Allocator;
+  /** Selective at a cost of 1 unless given. */
+  readonly communication?: Communication;
+  /** How long each action has taken before, for weighing optional steps. */
+  readonly responsesMs?: ReadonlyMap<string, readonly number[]>;
 }

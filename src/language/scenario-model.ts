@@ -1,11 +1,19 @@
 /** A compiled scenario: what the embedded world does. Times count from the order. */
 import type { AgentName } from "./model.js";
+import type { Values } from "./value.js";
 
 export interface ActionScript {
   /** Running time, not counting time spent suspended. */
   readonly takesMs: number;
   readonly result: "success" | "failure" | "unable";
-  readonly raises: readonly { readonly event: string; readonly afterMs: number }[];
+  readonly raises: readonly { readonly event: string; readonly afterMs: number; readonly payload?: Values }[];
+  readonly outputs?: Values;
+  /** Each performance then draws its time, with `takesMs` as the mean. `spreadMs` is the half-width or the deviation. */
+  readonly varies?: { readonly shape: "uniform" | "normal" | "lognormal" | "exponential"; readonly spreadMs: number };
+  /** The results of the first performances in the world, before `result` applies. */
+  readonly first?: readonly ActionScript["result"][];
+  /** In place of this script, for one agent. */
+  readonly by?: ReadonlyMap<AgentName, ActionScript>;
 }
 
 export interface RadioModel {
@@ -39,7 +47,19 @@ export type Fault = { readonly atMs: number } & (
 export interface Scenario {
   readonly actions: ReadonlyMap<string, ActionScript>;
   /** Perceived by `by`, or else by every agent. */
-  readonly events: readonly { readonly atMs: number; readonly event: string; readonly by?: AgentName }[];
+  readonly events: readonly {
+    readonly atMs: number;
+    readonly event: string;
+    readonly by?: AgentName;
+    readonly payload?: Values;
+  }[];
+  /** A fact changes in the world. It is seen by `by`, or else by every agent that observes it. */
+  readonly facts?: readonly {
+    readonly atMs: number;
+    readonly fact: string;
+    readonly is: boolean | null;
+    readonly by?: AgentName;
+  }[];
   readonly radio: RadioModel;
   readonly faults: readonly Fault[];
   /** Agents that are switched on after the order, and when. */

@@ -1,4 +1,4 @@
-/** Plans and steps are instances, named by their path from the goal. No name holds `/` or `!`. */
+/** Plans and steps are instances, named by their path from the goal. No name holds `/`, `!` or `#`. */
 
 export const stepPath = (plan: string, step: string): string => `${plan}/${step}`;
 
@@ -10,8 +10,15 @@ export function parentPath(path: string): string | undefined {
   return cut < 0 ? undefined : path.slice(0, cut);
 }
 
-export const actionOf = (path: string): string =>
-  path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("!")) + 1);
+/** A step's name in its recipe, with its label or instance number if it has one. */
+export const nameOf = (path: string): string => path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("!")) + 1);
+
+/** Of a path or of a step's name. */
+export function actionOf(path: string): string {
+  const name = nameOf(path);
+  const cut = name.indexOf("#");
+  return cut < 0 ? name : name.slice(0, cut);
+}
 
 export const isReaction = (path: string): boolean => path.lastIndexOf("!") > path.lastIndexOf("/");
 

@@ -3,8 +3,11 @@
  *
  * Plans and steps are instances, named by path. The mission's plan is its goal, `Goal/Step` is a step of it and also
  * the sub-plan that performs that step, and `Goal/Step/Event!Action` is the plan of a reaction fired during it.
+ * A step with a name of its own is `Action#Label`. A repeated step is a plan of instances, `Goal/Step/Step#1` and so
+ * on, and a reaction that fires for each sighting is `Event#1!Action`.
  */
 import type { AgentName } from "../language/model.js";
+import type { Values } from "../language/value.js";
 import type { Order } from "./records.js";
 
 export type Verdict = "success" | "failure";
@@ -43,13 +46,46 @@ export type Decision =
       readonly why: Readonly<Record<string, string>>;
     })
   | (PlanRef & { readonly kind: "vetoed"; readonly because: string })
-  | (PlanRef & { readonly kind: "whistle" })
-  | (StepRef & { readonly kind: "started" | "resumed" })
+  | (PlanRef & { readonly kind: "whistle"; readonly args?: Values })
+  /** The mission's leader has given out instances of a repeated step, which takes the place of `established`. */
+  | (PlanRef & {
+      readonly kind: "allotted";
+      readonly instances: readonly { readonly step: string; readonly to: AgentName; readonly bound: Values }[];
+      readonly because: string;
+    })
+  /** This agent learns that the plan's ordinary steps are over, and that only clean-up is left before it closes. */
+  | (PlanRef & { readonly kind: "winding-up"; readonly result: Outcome | "cancelled" })
+  /** Said by the mission's leader, once committed. */
+  | (StepRef & {
+      readonly kind: "acquired" | "released";
+      readonly resources: readonly string[];
+      readonly holder: AgentName;
+    })
+  /** Likewise. A sighting that is `merged` is of a thing already known, and starts nothing. */
+  | {
+      readonly kind: "sighted";
+      readonly event: string;
+      readonly thing: number;
+      readonly merged: boolean;
+      readonly by: AgentName;
+      readonly payload?: Values;
+    }
+  /** This agent's belief has changed: by its own observation or step, or on the word of `from`. */
+  | { readonly kind: "believed"; readonly fact: string; readonly is: boolean | null; readonly from?: AgentName }
+  | { readonly kind: "asked"; readonly fact: string; readonly of: readonly AgentName[] }
+  /** This agent will keep a teammate told of a fact that the teammate cannot observe. */
+  | { readonly kind: "watching"; readonly fact: string; readonly for: AgentName }
+  | (StepRef & { readonly kind: "started" | "resumed"; readonly args?: Values })
   | (StepRef & {
       readonly kind: "suspended";
       readonly because: "cut-off" | "reaction" | "repair" | "guard" | "operator";
     })
-  | (StepRef & { readonly kind: "ended"; readonly result: Outcome | "cancelled" | "unable"; readonly because?: string })
+  | (StepRef & {
+      readonly kind: "ended";
+      readonly result: Outcome | "cancelled" | "unable";
+      readonly because?: string;
+      readonly outputs?: Values;
+    })
   /** The holder of a joint step, or the mission's leader for the goal, settles its outcome. */
   | (StepRef & { readonly kind: "concluded"; readonly result: Outcome; readonly because: string })
   /** This agent has accepted a teammate's report of an outcome. */
@@ -61,7 +97,7 @@ export type Decision =
   | { readonly kind: "finished"; readonly result: Verdict; readonly because: string }
   /** This agent has heard an operator's command. `member` is the robot that is declared lost. */
   | { readonly kind: "commanded"; readonly verb: Order["verb"]; readonly member?: AgentName }
-  | { readonly kind: "perceived"; readonly event: string }
+  | { readonly kind: "perceived"; readonly event: string; readonly payload?: Values }
   | (PlanRef & { readonly kind: "reacted"; readonly event: string; readonly during: string })
   | { readonly kind: "learned" | "unlearned"; readonly action: string; readonly who: readonly AgentName[] }
   /** This agent now leads the mission. */

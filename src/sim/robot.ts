@@ -91,6 +91,7 @@ export class Robot {
       {
         clock,
         journal,
+        consult: stage.options.consult,
         radio: { send: (to, bytes) => stage.air.send(name, to, bytes) },
         body: {
           start: (goal) => body.start(goal),

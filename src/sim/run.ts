@@ -1,5 +1,5 @@
 /** What a run of the embedded world is given, and what it gives back. */
-import type { Body, Clock } from "../agent/ports.js";
+import type { Adviser, Body, Clock } from "../agent/ports.js";
 import type { Effect, Input, Timing } from "../kernel/io.js";
 import type { AgentName, Mission } from "../language/model.js";
 import type { Scenario } from "../language/scenario-model.js";
@@ -28,6 +28,7 @@ export interface RunOptions {
   readonly timing?: Timing;
   /** The team then waits for a `start` command. */
   readonly attended?: boolean;
+  readonly consult?: Adviser;
   /** Builds the field on the world's true clock, which reads zero at the order. */
   readonly field?: (clock: Clock) => Field;
   /** Keep the `sent` events whose purpose is `link`. */

@@ -11,6 +11,7 @@ import type { Context } from "../context.js";
 import type { Outbox } from "../link/outbox.js";
 import type { Membership } from "../membership/membership.js";
 import { crewOf, planOf, type Plan } from "../plan.js";
+import { subjectOf } from "../shape.js";
 import { Agenda } from "./agenda.js";
 import type { Goals } from "./goals.js";
 import { Duty, Intention } from "./intention.js";
@@ -212,7 +213,7 @@ export class Intentions {
         const result = this.knowledge.outcome(plan, leaf.step);
         return result && result.by === undefined ? { ...result, atMs: Math.max(result.atMs, whistleMs) } : result;
       }
-      const atMs = leaf.kind === "whistle" ? whistleMs : this.knowledge.events.get(leaf.event);
+      const atMs = leaf.kind === "whistle" ? whistleMs : this.knowledge.events.get(subjectOf(leaf));
       return atMs === undefined ? undefined : { atMs };
     }));
     for (const duty of intention.duties.values()) {
