@@ -2,6 +2,7 @@
 // times faster. With --package, dist/ is made afresh, and also gets the library's types and the JSON Schemas.
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
@@ -9,6 +10,12 @@ process.chdir(join(import.meta.dirname, ".."));
 const forPackage = process.argv.includes("--package");
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = readdirSync("src", { recursive: true }).filter((path) => path.endsWith(".entry.ts"));
+
+// A bag names the code that made its decisions, which changes more often than the version does.
+const kernel = createHash("sha256");
+for (const path of readdirSync("src", { recursive: true }).sort()) {
+  if (/^(kernel|protocol)[/\\].*\.ts$/.test(path)) kernel.update(readFileSync(join("src", path)));
+}
 
 const { outputFiles } = await build({
   entryPoints: {
@@ -27,6 +34,7 @@ const { outputFiles } = await build({
   mainFields: ["module", "main"],
   alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js", yaml: "./node_modules/yaml/browser/index.js" },
   minifySyntax: true,
+  define: { KERNEL_DIGEST: JSON.stringify(kernel.digest("hex").slice(0, 8)) },
   // Native addons find their binaries beside their own files, and only `muster agent` needs mqtt.
   external: [...Object.keys(manifest.optionalDependencies ?? {}), "fs-native-extensions", "mqtt"],
   // Bundled CommonJS libraries require Node's own modules.

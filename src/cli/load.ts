@@ -6,18 +6,24 @@ import { compile, type Compiled, type MissionPaths } from "../language/compile.j
 import { LIMITS } from "../language/limits.js";
 import type { Mission } from "../language/model.js";
 import { quote, similar } from "../language/names.js";
+import type { Sources } from "../record/sources.js";
 import { causeOf, DiagnosticsError } from "./errors.js";
 
 export const MISSION_FILE = "mission.yaml";
 
 export interface Loaded extends Compiled {
   readonly mission: Mission;
+  /** The text of every file that was read. */
+  readonly sources: Sources;
 }
 
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
-export function compileFiles(paths: MissionPaths): Compiled {
+export function compileFiles(paths: MissionPaths): Compiled & { sources: Sources } {
   const isFolder = existsSync(paths.mission) && statSync(paths.mission).isDirectory();
-  return compile({ ...paths, mission: isFolder ? join(paths.mission, MISSION_FILE) : paths.mission, read: readText });
+  const given = { ...paths, mission: isFolder ? join(paths.mission, MISSION_FILE) : paths.mission };
+  const files = new Map<string, string>();
+  const compiled = compile({ ...given, read: (path) => files.set(path, readText(path)).get(path)! });
+  return { ...compiled, sources: { ...given, files: Object.fromEntries(files) } };
 }
 
 /** A mission that is about to run. Throws a `DiagnosticsError` if it cannot. The result's diagnostics are warnings. */

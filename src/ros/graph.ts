@@ -3,21 +3,7 @@ import type { Point } from "../language/fleet/model.js";
 import type { Action } from "./actions.js";
 import { RELIABLE, type Service, type Topic } from "./node.js";
 
-export interface Stamp {
-  readonly sec: number;
-  readonly nanosec: number;
-}
-
-export const msOf = ({ sec, nanosec }: Stamp): number => sec * 1e3 + nanosec / 1e6;
-export const stampOf = (ms: number): Stamp => ({ sec: Math.floor(ms / 1e3), nanosec: Math.floor((ms % 1e3) * 1e6) });
-
-/** Spells any name as a part of a ROS name, which must be ASCII and begin with a letter. No two are spelt alike. */
-export function token(name: string): string {
-  const escape = (character: string) => `X${character.codePointAt(0)?.toString(16)}X`;
-  return name.replace(/^[^A-Za-z]|[^A-WYZa-z0-9_]|(?<=_)_/gu, escape);
-}
-
-export const teamNamespace = (team: string): string => `/muster/${token(team)}`;
+export { type Stamp, msOf, stampOf, teamNamespace, token, within } from "../record/ros/names.js";
 
 export interface Lease {
   readonly life: number;
@@ -76,9 +62,5 @@ export const PERCEPTS: Topic<{ event: string; everyone: boolean }> = {
 
 type Trigger = Service<object, { success: boolean; message: string }>;
 export const START: Trigger = { name: "muster/start", type: "std_srvs/srv/Trigger" };
+export const LAND: Trigger = { name: "muster/land", type: "std_srvs/srv/Trigger" };
 export const PARK: Trigger = { name: "muster/park", type: "std_srvs/srv/Trigger" };
-
-/** The same thing of a vehicle's, as named from outside its namespace. */
-export function within<Named extends { name: string }>(namespace: string, named: Named): Named {
-  return named.name.startsWith("/") ? named : { ...named, name: `${namespace.replace(/\/$/, "")}/${named.name}` };
-}

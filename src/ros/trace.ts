@@ -2,13 +2,14 @@
 import { type Observable, map } from "rxjs";
 import type { AgentName } from "../language/model.js";
 import type { Decision, Incident, TraceEvent } from "../protocol/trace.js";
-import { type Stamp, msOf, stampOf, teamNamespace } from "./graph.js";
+import { type DecisionMessage, decisionMessage } from "../record/ros/decision.js";
+import { msOf, stampOf, teamNamespace } from "./graph.js";
 import type { RosNode, Topic } from "./node.js";
 
 export const wallMs = (): number => performance.timeOrigin + performance.now();
 
 /** Latched, so that a listener who comes late hears the story so far. */
-const topic = (team: string): Topic<{ stamp: Stamp; agent: string; kind: string; json: string }> => ({
+const topic = (team: string): Topic<DecisionMessage> => ({
   name: `${teamNamespace(team)}/trace`,
   type: "muster_interfaces/msg/Decision",
   qos: { depth: 1000, reliable: true, latched: true },
@@ -18,7 +19,7 @@ export function tracePublisher(node: RosNode, team: string, agent: AgentName): (
   const publisher = node.publisher(topic(team));
   return (event) => {
     if (event.kind === "sent" && event.purpose === "link") return;
-    publisher.publish({ stamp: stampOf(wallMs()), agent, kind: event.kind, json: JSON.stringify(event) });
+    publisher.publish(decisionMessage(stampOf(wallMs()), agent, event));
   };
 }
 

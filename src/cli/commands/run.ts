@@ -19,6 +19,7 @@ interface Options {
   readonly seed: number;
   readonly json?: boolean;
   readonly traceLink?: boolean;
+  readonly record?: string;
 }
 
 export function define(command: Command): void {
@@ -31,11 +32,13 @@ export function define(command: Command): void {
     .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
     .option("--json", "print the trace, one JSON object a line")
     .option("--trace-link", "with --json, also trace heartbeats, acknowledgements and repeats")
+    .option("--record <folder>", "write a rosbag2 bag in this new folder")
     .addHelpText("after", "\nExit status: 0 success, 1 failure, 2 wrong input, 3 no verdict.")
     .action(run);
 }
 
-function run(missionPath: string | undefined, { scenario, fleet, seed, json, traceLink }: Options): void {
+async function run(missionPath: string | undefined, options: Options): Promise<void> {
+  const { scenario, fleet, seed, json, traceLink, record } = options;
   const loaded = load({ scenario, rehearsal: true, ...choose(missionPath, fleet) });
   printProblems(loaded.diagnostics, "stderr");
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
@@ -45,8 +48,11 @@ function run(missionPath: string | undefined, { scenario, fleet, seed, json, tra
     for (const line of json ? [JSON.stringify(event)] : lines) out.line(line);
   }
 
+  const world = { ...worldOf(loaded), seed, traceLink: json && traceLink, onEvent };
+  const recording =
+    record === undefined ? undefined : (await import("../recording.js")).recordRun(record, loaded, world);
   try {
-    const { verdict, endMs } = simulate({ ...worldOf(loaded), seed, traceLink: json && traceLink, onEvent });
+    const { verdict, endMs } = simulate(recording?.options ?? world);
     process.exitCode = EXIT[verdict ?? "noVerdict"];
     const { limitMs } = loaded.scenario;
     const stopped =
@@ -59,6 +65,7 @@ function run(missionPath: string | undefined, { scenario, fleet, seed, json, tra
       printError(`${narrator.conclude(stopped).join("\n")}\n`);
     }
   } finally {
+    recording?.close();
     out.flush();
   }
 }

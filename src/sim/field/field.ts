@@ -24,6 +24,8 @@ const controlPeriodMs = 100;
 
 export class EmbeddedField implements Field {
   readonly machines = new Map<AgentName, Machine>();
+  /** Every beacon, as it is sent. */
+  readonly sent$ = new Subject<Beacon>();
   private readonly bodies = new Map<AgentName, VehicleBody>();
   private readonly inboxes = new Map<AgentName, Subject<Beacon>>();
 
@@ -118,6 +120,7 @@ export class EmbeddedField implements Field {
     const { clock, inboxes } = this;
     const { beaconDelayMs = () => 20 } = this.options;
     const send = (beacon: Beacon) => {
+      this.sent$.next(beacon);
       // One event for all who hear it at the same moment, rather than one each.
       const hearers = new Map<number, AgentName[]>();
       for (const to of beacon.answers ? [beacon.answers.to] : inboxes.keys()) {

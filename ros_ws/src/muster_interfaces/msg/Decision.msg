@@ -4,5 +4,9 @@
 builtin_interfaces/Time stamp
 string agent
 string kind
+# Empty where the event has none.
+string action
+string step
+string result
 # The whole event as a JSON object.
 string json

@@ -1,0 +1,21 @@
+/** What the commands that make or read bags have in common. */
+import { BagWriter } from "../record/storage/bag-writer.js";
+import { recorded } from "../sim/recorded.js";
+import type { RunOptions } from "../sim/run.js";
+import type { Loaded } from "./load.js";
+import { printError } from "./output.js";
+
+export const warn = (text: string): void => printError(`warning: ${text}\n`);
+
+/** Gives the options with which a run of the embedded world is recorded in `folder`. Call `close` when it is over. */
+export function recordRun(folder: string, { sources, fleet }: Loaded, run: RunOptions) {
+  const bag = new BagWriter(folder, { warn });
+  const { options, flush } = recorded(run, bag, sources, fleet);
+  const close = (): void => {
+    flush();
+    void bag.close();
+  };
+  // A closed pipe ends the process in the middle of the run.
+  process.once("exit", close);
+  return { options, close };
+}

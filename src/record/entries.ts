@@ -1,0 +1,89 @@
+/** A bag's messages as the things that happened. */
+import type { Point, Pose } from "../language/fleet/model.js";
+import type { AgentName } from "../language/model.js";
+import type { Decision, TraceEvent } from "../protocol/trace.js";
+import { yawOf } from "../vehicles/frames.js";
+import type { Bag } from "./bag.js";
+import { topicOf } from "./format.js";
+import { unpacking } from "./messages.js";
+import { type Stamp, usOf } from "./ros/names.js";
+import { decode } from "./storage/bag-reader.js";
+import type { Stored } from "./storage/model.js";
+
+/** Positions are in the site's frame. */
+export type Sample = { readonly t: number; readonly agent: AgentName } & (
+  | (Pose & { readonly kind: "pose" })
+  | { readonly kind: "battery"; readonly fraction: number }
+  /** The route ahead. Empty once there is none. */
+  | { readonly kind: "path"; readonly points: readonly Point[] }
+  /** `step` and `unfit` are empty where there is nothing to say. */
+  | { readonly kind: "progress"; readonly duty: string; readonly step: string; readonly unfit: string }
+);
+
+export type Entry = Sample | { readonly kind: "event"; readonly event: TraceEvent };
+export type EntryKind = Entry["kind"];
+
+const SAMPLE_KINDS = ["pose", "battery", "path", "progress"] as const;
+/** `ros2 bag record` logs events as they reach it, which may be this long after they happened. */
+const LATEST_EVENT_S = 10;
+
+interface Stamped {
+  readonly header: { readonly stamp: Stamp };
+}
+
+interface PoseStamped extends Stamped {
+  readonly pose: { readonly position: Point; readonly orientation: Point & { readonly w: number } };
+}
+
+function sampleOf(bag: Bag, message: Stored, kind: Sample["kind"], agent: AgentName): Sample {
+  const secondsAt = (stamp: Stamp) => bag.secondsAt(usOf(stamp));
+  switch (kind) {
+    case "pose": {
+      const { header, pose } = decode<PoseStamped>(message);
+      const { x, y, z } = pose.position;
+      return { kind, t: secondsAt(header.stamp), agent, x, y, z, yawRad: yawOf(pose.orientation) };
+    }
+    case "battery": {
+      const { header, percentage } = decode<Stamped & { percentage: number }>(message);
+      return { kind, t: secondsAt(header.stamp), agent, fraction: Math.round(percentage * 1e4) / 1e4 };
+    }
+    case "path": {
+      const { header, poses } = decode<Stamped & { poses: PoseStamped[] }>(message);
+      return { kind, t: secondsAt(header.stamp), agent, points: poses.map(({ pose }) => pose.position) };
+    }
+    case "progress": {
+      const { stamp, duty, step, unfit } = decode<{ stamp: Stamp; duty: string; step: string; unfit: string }>(message);
+      return { kind, t: secondsAt(stamp), agent, duty, step, unfit };
+    }
+  }
+}
+
+function eventOf(bag: Bag, message: Stored): TraceEvent {
+  const { stamp, agent, json } = decode<{ stamp: Stamp; agent: string; json: string }>(message);
+  return { t: bag.secondsAt(usOf(stamp)), agent, ...unpacking(message, () => JSON.parse(json) as Decision) };
+}
+
+export function* readEntries(bag: Bag, kinds: readonly EntryKind[] = ["event", ...SAMPLE_KINDS]): Generator<Entry> {
+  const sampled = new Map<string, [Sample["kind"], AgentName]>();
+  for (const kind of SAMPLE_KINDS.filter((each) => kinds.includes(each))) {
+    for (const agent of bag.mission.agents.keys()) sampled.set(topicOf(kind, bag.team, agent), [kind, agent]);
+  }
+  const trace = kinds.includes("event") ? topicOf("trace", bag.team) : undefined;
+  let held: TraceEvent[] = [];
+  let releasedS = -Infinity;
+  function* release(beforeS: number): Generator<Entry> {
+    const due = held.filter(({ t }) => t < beforeS).sort((a, b) => a.t - b.t);
+    held = held.filter(({ t }) => t >= beforeS);
+    releasedS = beforeS;
+    for (const event of due) yield { kind: "event", event };
+  }
+
+  for (const message of bag.messages(({ topic }) => topic === trace || sampled.has(topic))) {
+    const sample = sampled.get(message.channel.topic);
+    if (sample) yield sampleOf(bag, message, ...sample);
+    else held.push(eventOf(bag, message));
+    const settledS = bag.secondsAt(message.timeUs) - LATEST_EVENT_S;
+    if (settledS > releasedS + LATEST_EVENT_S) yield* release(settledS);
+  }
+  yield* release(Infinity);
+}

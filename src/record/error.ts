@@ -1,0 +1,4 @@
+/** A bag cannot be made or read. The message names the bag and the cause. */
+export class BagError extends Error {
+  override name = "BagError";
+}

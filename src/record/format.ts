@@ -1,0 +1,83 @@
+/** What Muster puts in a bag: its topics, and the shapes of the messages that are its own. */
+import { Packr } from "msgpackr/pack";
+import packageJson from "../../package.json" with { type: "json" };
+import type { World } from "../agent/journal/run.js";
+import type { Effect, Input, Setup } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import { type Stamp, teamNamespace, token } from "./ros/names.js";
+import type { Sources } from "./sources.js";
+
+/** Goes up when a reader of the earlier format would misread a bag. New topics, kinds and fields leave it alone. */
+export const BAG_FORMAT = 1;
+
+/** The bundler defines it. */
+declare const KERNEL_DIGEST: string | undefined;
+export const VERSION = `${packageJson.version}+${typeof KERNEL_DIGEST === "string" ? KERNEL_DIGEST : "source"}`;
+
+/** The frame of every position: the site's. */
+export const SITE_FRAME = "map";
+
+/** By the last part of the topic's name. */
+export const TYPES = {
+  manifest: "muster_interfaces/msg/Manifest",
+  trace: "muster_interfaces/msg/Decision",
+  markers: "visualization_msgs/msg/MarkerArray",
+  inputs: "muster_interfaces/msg/KernelLog",
+  goals: "muster_interfaces/msg/GoalEvent",
+  progress: "muster_interfaces/msg/Progress",
+  pose: "geometry_msgs/msg/PoseStamped",
+  battery: "sensor_msgs/msg/BatteryState",
+  path: "nav_msgs/msg/Path",
+  tf: "tf2_msgs/msg/TFMessage",
+} as const;
+
+export type TopicKind = keyof typeof TYPES;
+
+/** No robot listens to any of these, so playing a bag commands nothing. */
+export function topicOf(kind: TopicKind, team: string, agent?: AgentName): string {
+  if (kind === "tf") return "/tf";
+  return [teamNamespace(team), ...(agent === undefined ? [] : [token(agent)]), kind].join("/");
+}
+
+/** What a kernel is set up with, besides its mission and its name. None can be forgotten. */
+export type Settings = { readonly [Key in Exclude<keyof Setup, "mission" | "self">]: Setup[Key] };
+
+export interface Manifest {
+  readonly team: string;
+  readonly world: World | "embedded";
+  readonly sources: Sources;
+  readonly settings: Settings;
+  /** In the embedded world, which gives the order as the bag begins. */
+  readonly seed?: number;
+  /** Whose process wrote this. Absent in the embedded world, which is one process. */
+  readonly process?: {
+    readonly of: "agent" | "vehicle";
+    readonly name: AgentName;
+    /** Processes with the same `machine` share a steady clock, which read zero at `steadyZeroUs` on the bag's. */
+    readonly machine: string;
+    readonly steadyZeroUs: number;
+  };
+  /** Whether `muster collect` has put this process on a time axis with others. */
+  readonly joined?: boolean;
+  /** For whoever reads the bag. */
+  readonly notes?: readonly string[];
+}
+
+export interface ManifestMessage {
+  readonly stamp: Stamp;
+  readonly format: number;
+  readonly version: string;
+  readonly json: string;
+}
+
+export interface KernelLog {
+  readonly stamp: Stamp;
+  readonly agent: AgentName;
+  readonly serial: number;
+  readonly steps: Uint8Array;
+}
+
+export type Step = [beforeStampUs: number, nowMs: number, input: Input, effects: readonly Effect[]];
+
+/** Names each shape of object once in a message, and knows nothing of the kernel's kinds. */
+export const stepPacker = new Packr({ useRecords: true });

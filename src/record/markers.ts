@@ -1,0 +1,56 @@
+/** The site and its vehicles as markers. A vehicle's markers are fixed to its frame, so they are recorded only once. */
+import type { Area, Fleet, Vehicle } from "../language/fleet/model.js";
+import type { AgentName } from "../language/model.js";
+import { SITE_FRAME } from "./format.js";
+import type { Recorder } from "./recorder.js";
+import { token } from "./ros/names.js";
+
+const SHAPE = { sphere: 2, cylinder: 3, line: 4, text: 9 };
+const GREY = { r: 0.6, g: 0.6, b: 0.6, a: 1 };
+const RED = { r: 0.85, g: 0.25, b: 0.2, a: 1 };
+const BLUE = { r: 0.2, g: 0.5, b: 0.9, a: 1 };
+
+/** Apart from the frames of the vehicle's own stack, so that playing a bag cannot mislead one. */
+export const vehicleFrame = (vehicle: AgentName): string => `muster/${token(vehicle)}`;
+
+const cube = (size: number) => ({ x: size, y: size, z: size });
+const at = (position: object) => ({ position, orientation: { w: 1 } });
+const label = (text: string, position: object) => ({ type: SHAPE.text, text, pose: at(position), scale: cube(0.4) });
+
+function outline({ corners }: Area, color: object) {
+  return { type: SHAPE.line, points: [...corners, corners[0]], scale: { x: 0.05 }, color };
+}
+
+function siteMarkers({ vehicles, places, things }: Fleet): object[] {
+  const bounds = [...vehicles.values()].map(({ bounds }) => bounds);
+  return [
+    ...[...new Set(bounds.flatMap(({ fence }) => fence ?? []))].map((fence) => outline(fence, GREY)),
+    ...[...new Set(bounds.flatMap(({ keepOut }) => keepOut))].map((area) => outline(area, RED)),
+    ...[...places.values()].map((place) => label(place.name, place)),
+    ...things.map((thing) => ({ type: SHAPE.sphere, pose: at(thing), scale: cube(0.6), color: RED })),
+  ];
+}
+
+function vehicleMarkers({ name, shape: { radiusM, heightM } }: Vehicle): object[] {
+  const scale = { x: 2 * radiusM, y: 2 * radiusM, z: heightM };
+  return [{ type: SHAPE.cylinder, scale, color: BLUE }, label(name, { z: heightM + 0.3 })];
+}
+
+export function recordMarkers(recorder: Recorder, fleet: Fleet): void {
+  const groups = [...fleet.vehicles.values()]
+    .filter(({ kind }) => kind !== "station")
+    .map((vehicle): [string, object[]] => [vehicleFrame(vehicle.name), vehicleMarkers(vehicle)]);
+  const markers = [[SITE_FRAME, siteMarkers(fleet)] as const, ...groups].flatMap(([frame_id, group]) =>
+    // A stamp of zero means the frame's latest place.
+    group.map((marker, id) => ({
+      header: { frame_id },
+      ns: frame_id,
+      id,
+      pose: at({}),
+      color: GREY,
+      frame_locked: true,
+      ...marker,
+    })),
+  );
+  recorder.topic("markers")(() => ({ markers }));
+}

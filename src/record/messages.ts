@@ -1,0 +1,50 @@
+/** Unpacks the two messages that carry more than ROS 2 can see: a manifest and a kernel's log. */
+import type { Effect, Input } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import { BagError } from "./error.js";
+import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage, type Step, stepPacker } from "./format.js";
+import { usOf } from "./ros/names.js";
+import { decode } from "./storage/bag-reader.js";
+import type { Stored } from "./storage/model.js";
+
+export type Labelled = Manifest & { readonly version: string; readonly stampUs: number };
+
+export interface TimedStep {
+  /** On the bag's clock. */
+  readonly timeUs: number;
+  /** On the agent's. */
+  readonly nowMs: number;
+  readonly input: Input;
+  readonly effects: readonly Effect[];
+}
+
+/** For what a message holds within it. A bag with no checksums can be damaged there too. */
+export function unpacking<Result>({ channel }: Stored, unpack: () => Result): Result {
+  try {
+    return unpack();
+  } catch (cause) {
+    throw new BagError(`A message on ${channel.topic} is damaged: ${(cause as Error).message}.`, { cause });
+  }
+}
+
+export function manifestOf(message: Stored, path: string): Labelled {
+  const { stamp, format, version, json } = decode<ManifestMessage>(message);
+  if (format !== BAG_FORMAT) {
+    throw new BagError(`${path} is in bag format ${format}, from Muster ${version}. This one reads ${BAG_FORMAT}.`);
+  }
+  return unpacking(message, () => {
+    const manifest = JSON.parse(json) as Manifest;
+    if (typeof manifest.sources?.files !== "object") throw new Error("it has no mission files");
+    return { ...manifest, version, stampUs: usOf(stamp) };
+  });
+}
+
+export function stepsOf(message: Stored): { agent: AgentName; serial: number; steps: TimedStep[] } {
+  const { stamp, agent, serial, steps } = decode<KernelLog>(message);
+  const stampUs = usOf(stamp);
+  const timed = ([beforeUs, nowMs, input, effects]: Step) => {
+    if (typeof input.kind !== "string" || !Array.isArray(effects)) throw new Error("a step has no input or effects");
+    return { timeUs: stampUs - beforeUs, nowMs, input, effects };
+  };
+  return { agent, serial, steps: unpacking(message, () => (stepPacker.unpack(steps) as Step[]).map(timed)) };
+}

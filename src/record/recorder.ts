@@ -1,0 +1,126 @@
+/** Turns what agents see and decide into a bag's messages. It is the same in the embedded world and on a robot. */
+import type { Effect, Goal, Input } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import type { TraceEvent } from "../protocol/trace.js";
+import { BAG_FORMAT, type Manifest, type Step, stepPacker, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
+import { encoderOf } from "./ros/cdr.js";
+import { decisionMessage } from "./ros/decision.js";
+import { schemaOf, shipped } from "./ros/definitions.js";
+import { type Stamp, stampAt, usOf } from "./ros/names.js";
+import { withoutSecrets } from "./sources.js";
+import type { Channel } from "./storage/model.js";
+
+/** With the time that a write takes, this keeps what a killed process loses under a second. */
+export const FLUSH_MS = 750;
+const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers", "inputs"] as const);
+
+/** Where messages go: a bag, and perhaps a live graph as well. */
+export interface Outlet {
+  add(channel: Channel, timeUs: number, cdr: Uint8Array): void;
+  flush(): void;
+}
+
+/** Records one message as of now. `compose` is given its stamp. */
+export type Publish = (compose: (stamp: Stamp) => object) => void;
+
+interface Log {
+  readonly publish: Publish;
+  readonly publishGoal: Publish;
+  /** The attempts that have no result yet. */
+  readonly goals: Map<string, Goal>;
+  serial: number;
+  /** With the time of each step where its distance from the stamp will go. */
+  steps: Step[];
+}
+
+const codecs = new Map<string, { schema: string; encode: (message: object) => Buffer }>();
+
+function codecOf(type: string) {
+  if (!codecs.has(type)) {
+    const schema = schemaOf(type, shipped)!;
+    codecs.set(type, { schema, encode: encoderOf(schema) });
+  }
+  return codecs.get(type)!;
+}
+
+export class Recorder {
+  private readonly logs = new Map<AgentName, Log>();
+  private readonly publishEvent: Publish;
+
+  /** `nowUs` is the bag's clock, which never goes back. */
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly manifest: Manifest,
+    readonly nowUs: () => number,
+  ) {
+    const json = JSON.stringify({ ...manifest, sources: withoutSecrets(manifest.sources) });
+    this.topic("manifest", manifest.process?.name)((stamp) => ({ stamp, format: BAG_FORMAT, version: VERSION, json }));
+    this.publishEvent = this.topic("trace");
+    outlet.flush();
+  }
+
+  /** One of Muster's own topics: the team's, or that of one agent. */
+  topic(kind: TopicKind, agent?: AgentName): Publish {
+    return this.publisher(topicOf(kind, this.manifest.team, agent), TYPES[kind], LATCHED.has(kind));
+  }
+
+  /** A topic of a standard type. */
+  publisher(topic: string, type: string, latched = false): Publish {
+    let channel: Channel | undefined;
+    return (compose) => {
+      const { schema, encode } = codecOf(type);
+      const timeUs = this.nowUs();
+      this.outlet.add((channel ??= { topic, type, schema, latched }), timeUs, encode(compose(stampAt(timeUs))));
+    };
+  }
+
+  /** A message as it was heard. */
+  copy(channel: Channel, cdr: Uint8Array): void {
+    this.outlet.add(channel, this.nowUs(), cdr);
+  }
+
+  /** `atUs` is when it happened, if that was a moment ago. */
+  event(event: TraceEvent, atUs = this.nowUs()): void {
+    if (event.kind === "sent" && event.purpose === "link") return;
+    this.publishEvent(() => decisionMessage(stampAt(atUs), event.agent, event));
+  }
+
+  /** Takes what a host's `tap` is given. All but goals waits for the next flush, so that it costs a decision nothing. */
+  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
+    const log = this.logs.get(agent) ?? this.begin(agent);
+    log.steps.push([this.nowUs(), nowMs, input, effects.slice()]);
+    if (input.kind === "result" || input.kind === "halted") {
+      log.publishGoal((stamp) => ({ stamp, ...log.goals.get(input.goal), id: input.goal, ...input }));
+      if (input.kind === "result") log.goals.delete(input.goal);
+    }
+    for (const effect of effects) {
+      if (!("goal" in effect)) continue;
+      const { kind, goal } = effect;
+      log.publishGoal((stamp) => ({ ...goal, stamp, kind }));
+      if (kind === "cancel") log.goals.delete(goal.id);
+      else log.goals.set(goal.id, goal);
+    }
+  }
+
+  flush(): void {
+    for (const [agent, log] of this.logs) {
+      const { serial, steps } = log;
+      if (steps.length === 0) continue;
+      log.publish((stamp) => {
+        const stampUs = usOf(stamp);
+        for (const step of steps) step[0] = stampUs - step[0];
+        return { stamp, agent, serial, steps: stepPacker.pack(steps) };
+      });
+      log.serial += steps.length;
+      log.steps = [];
+    }
+    this.outlet.flush();
+  }
+
+  private begin(agent: AgentName): Log {
+    const [publish, publishGoal] = [this.topic("inputs", agent), this.topic("goals", agent)];
+    const log = { publish, publishGoal, goals: new Map(), serial: 0, steps: [] };
+    this.logs.set(agent, log);
+    return log;
+  }
+}

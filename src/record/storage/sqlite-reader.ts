@@ -1,0 +1,47 @@
+/** The messages of a `.db3` file, which `ros2 bag record` writes by default on Humble. */
+import { createRequire } from "node:module";
+import type * as Sqlite from "node-sqlite3-wasm";
+import { BagError } from "../error.js";
+import type { Channel, Reading, Stored } from "./model.js";
+
+export const isSqlite = (start: Buffer): boolean => start.toString("latin1").startsWith("SQLite format 3\0");
+
+export function* readSqlite(path: string, reading: Reading): Generator<Stored> {
+  // Loading it compiles WebAssembly, which no other bag should wait for.
+  const { Database } = createRequire(import.meta.url)("node-sqlite3-wasm") as typeof Sqlite;
+  let database: Sqlite.Database | undefined;
+  let query: Sqlite.Statement | undefined;
+  try {
+    database = new Database(path, { readOnly: true });
+    // Without this, a file that was written with a write-ahead log does not open.
+    database.exec("PRAGMA locking_mode = EXCLUSIVE");
+    const channels = channelsOf(database, reading);
+    const wanted = [...channels.keys()].join();
+    query = database.prepare(
+      `SELECT topic_id, timestamp / 1000 AS us, data FROM messages WHERE +topic_id IN (${wanted}) ORDER BY timestamp`,
+    );
+    for (const { topic_id, us, data } of query.iterate()) {
+      yield { channel: channels.get(Number(topic_id))!, timeUs: Number(us), cdr: data as Uint8Array };
+    }
+  } catch (cause) {
+    throw new BagError(`${path} cannot be read as a rosbag2 database: ${(cause as Error).message}.`, { cause });
+  } finally {
+    query?.finalize();
+    database?.close();
+  }
+}
+
+function channelsOf(database: Sqlite.Database, reading: Reading): Map<number, Channel> {
+  // Definitions are stored from Iron on.
+  const defined = database.get("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'")
+    ? database.all("SELECT * FROM message_definitions WHERE encoding = 'ros2msg'")
+    : [];
+  const schemas = new Map(defined.map((row) => [row.topic_type, row.encoded_message_definition as string]));
+  const channels = database
+    .all("SELECT id, name, type FROM topics WHERE serialization_format = 'cdr'")
+    .map(({ id, name, type }): [number, Channel] => [
+      Number(id),
+      { topic: name as string, type: type as string, schema: schemas.get(type) ?? "" },
+    ]);
+  return new Map(channels.filter(([, channel]) => reading.wants(channel)));
+}

@@ -1,0 +1,78 @@
+/** Records where one vehicle is and what it is doing, in messages that RViz and Foxglove show as they are. */
+import type { Point, Pose, Vehicle } from "../language/fleet/model.js";
+import type { Beacon } from "../vehicles/beacon.js";
+import type { BodyStatus } from "../vehicles/body.js";
+import { quaternionOf } from "../vehicles/frames.js";
+import { SITE_FRAME, type TopicKind } from "./format.js";
+import { vehicleFrame } from "./markers.js";
+import type { Publish, Recorder } from "./recorder.js";
+import type { Stamp } from "./ros/names.js";
+
+export const SAMPLE_MS = 200;
+/** A battery is recorded each time that it has changed by this much. */
+const BATTERY_STEP = 0.001;
+const UNKNOWN_BATTERY = { voltage: NaN, temperature: NaN, current: NaN, charge: NaN, capacity: NaN };
+
+export const headerOf = (stamp: Stamp) => ({ stamp, frame_id: SITE_FRAME });
+
+export class VehicleRecorder {
+  private readonly publish: Record<Extract<TopicKind, "pose" | "tf" | "battery" | "path" | "progress">, Publish>;
+  private battery = Infinity;
+  private progress = "";
+  private route = "";
+  private fixMs: number | undefined;
+
+  constructor(
+    recorder: Recorder,
+    private readonly vehicle: Vehicle,
+  ) {
+    const topic = (kind: TopicKind) => recorder.topic(kind, vehicle.name);
+    this.publish = {
+      pose: topic("pose"),
+      tf: topic("tf"),
+      battery: topic("battery"),
+      path: topic("path"),
+      progress: topic("progress"),
+    };
+  }
+
+  /** Records whatever is new in it. */
+  status({ pose, battery, duty, goal, airborne, unfit }: BodyStatus): void {
+    if (pose && pose.atMs !== this.fixMs) this.pose(pose);
+    this.fixMs = pose?.atMs;
+    if (battery !== undefined && Math.abs(battery - this.battery) >= BATTERY_STEP) {
+      this.battery = battery;
+      const known = { ...UNKNOWN_BATTERY, design_capacity: NaN, percentage: battery, present: true };
+      this.publish.battery((stamp) => ({ header: headerOf(stamp), ...known }));
+    }
+    const progress = [duty, goal?.id, airborne, unfit].join();
+    if (progress === this.progress) return;
+    this.progress = progress;
+    this.publish.progress((stamp) => ({ ...goal, stamp, duty, airborne, unfit }));
+    if (duty === "idle" || duty === "cut-off") this.path([]);
+  }
+
+  pose({ x, y, z, yawRad }: Pose): void {
+    const [position, orientation] = [{ x, y, z }, quaternionOf(yawRad)];
+    const child_frame_id = vehicleFrame(this.vehicle.name);
+    const transform = { translation: position, rotation: orientation };
+    this.publish.pose((stamp) => ({ header: headerOf(stamp), pose: { position, orientation } }));
+    this.publish.tf((stamp) => ({ transforms: [{ header: headerOf(stamp), child_frame_id, transform }] }));
+  }
+
+  /** A beacon that the vehicle sends says which way it means to go. */
+  beacon({ claim, wants = [], answers }: Beacon): void {
+    if (!answers && wants.length > 0) this.path([...claim, ...wants], wants);
+  }
+
+  /** A route counts as new when the points `ahead` are. */
+  private path(points: readonly Point[], ahead = points): void {
+    const route = JSON.stringify(ahead.length > 1 ? ahead.slice(1) : ahead);
+    if (route === (this.route || "[]")) return;
+    this.route = route;
+    this.publish.path((stamp) => {
+      const header = headerOf(stamp);
+      return { header, poses: points.map((position) => ({ header, pose: { position, orientation: { w: 1 } } })) };
+    });
+  }
+}

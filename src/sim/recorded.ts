@@ -1,0 +1,100 @@
+/** Records a run of the embedded world. The recording changes nothing in the run. */
+import type { Clock } from "../agent/ports.js";
+import type { Fleet } from "../language/fleet/model.js";
+import type { AgentName } from "../language/model.js";
+import { recordMarkers, vehicleFrame } from "../record/markers.js";
+import { FLUSH_MS, type Outlet, Recorder } from "../record/recorder.js";
+import { within } from "../record/ros/names.js";
+import type { Sources } from "../record/sources.js";
+import { VehicleRecorder } from "../record/vehicle-recorder.js";
+import { rangeTo } from "../vehicles/sensing.js";
+import { EmbeddedField } from "./field/field.js";
+import type { RunOptions } from "./run.js";
+
+/** In simulated time. A run that is slower than that is flushed by the wall clock. */
+const BATCH_MS = 2000;
+/** The wall clock is read only once in so many inputs. */
+const INPUTS_PER_GLANCE = 32;
+
+export interface Recorded {
+  /** To run in place of those that were given. The trace then goes only to the bag and to their `onEvent`. */
+  readonly options: RunOptions;
+  /** To call once the run is over. */
+  flush(): void;
+}
+
+export function recorded(options: RunOptions, outlet: Outlet, sources: Sources, fleet?: Fleet): Recorded {
+  const { seed, attended, timing = { blackoutMs: 0, stoppingMs: 0 } } = options;
+  const beganUs = Math.floor(Date.now() / 1000) * 1e6;
+  let clock: Clock | undefined;
+  const nowMs = () => clock?.now() ?? 0;
+  const manifest = {
+    team: fleet?.team ?? "team",
+    world: "embedded",
+    sources,
+    settings: { timing, attended },
+    seed,
+  } as const;
+  const recorder = new Recorder(outlet, manifest, () => beganUs + Math.round(nowMs() * 1000));
+  const lookers = new Map<AgentName, () => void>();
+  let [inputs, flushedMs, flushedWallMs] = [0, 0, performance.now()];
+  const flush = () => {
+    recorder.flush();
+    [flushedMs, flushedWallMs] = [nowMs(), performance.now()];
+  };
+
+  return {
+    flush,
+    options: {
+      ...options,
+      field(worldClock) {
+        const field = options.field?.(worldClock);
+        clock = worldClock;
+        if (fleet && field instanceof EmbeddedField) watchField(recorder, fleet, field, lookers);
+        return field;
+      },
+      onEvent(event) {
+        options.onEvent?.(event);
+        recorder.event(event);
+      },
+      tap(agent, input, agentMs, effects) {
+        options.tap?.(agent, input, agentMs, effects);
+        const slow = ++inputs % INPUTS_PER_GLANCE === 0 && performance.now() - flushedWallMs > FLUSH_MS;
+        if (slow || nowMs() - flushedMs > BATCH_MS) flush();
+        recorder.step(agent, input, agentMs, effects);
+        lookers.get(agent)?.();
+      },
+    },
+  };
+}
+
+/** Fills `lookers` with a function for each vehicle that records what it is doing. */
+function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, lookers: Map<AgentName, () => void>): void {
+  recordMarkers(recorder, fleet);
+  const vehicles = new Map<AgentName, VehicleRecorder>();
+  for (const [name, machine] of field.machines) {
+    const { vehicle } = machine;
+    if (vehicle.kind === "station") continue;
+    const witness = new VehicleRecorder(recorder, vehicle);
+    vehicles.set(name, witness);
+    const sensors = vehicle.sensors.map((sensor) => ({
+      sensor,
+      publish: recorder.publisher(within(vehicle.namespace, { name: sensor.topic }).name, "sensor_msgs/msg/Range"),
+    }));
+    const look = () => {
+      const status = field.status(name);
+      if (status) witness.status({ ...status, pose: undefined });
+    };
+    // Asking a moving machine where it is at any other moment would change the rounding of its motion.
+    lookers.set(name, () => machine.working || look());
+    machine.moved$.subscribe((at) => {
+      witness.pose(machine.truth());
+      look();
+      for (const { sensor, publish } of sensors) {
+        const reading = { max_range: sensor.rangeM, range: rangeTo(sensor, at, fleet.things) };
+        publish((stamp) => ({ header: { stamp, frame_id: vehicleFrame(name) }, ...reading }));
+      }
+    });
+  }
+  field.sent$.subscribe((beacon) => vehicles.get(beacon.from)?.beacon(beacon));
+}
