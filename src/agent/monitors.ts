@@ -4,7 +4,8 @@ import type { Comparison, Monitor } from "../language/fleet/model.js";
 import type { Clock } from "./ports.js";
 import { after } from "./timers.js";
 
-const isList = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || ArrayBuffer.isView(value);
+export const isList = (value: unknown): value is ArrayLike<unknown> =>
+  Array.isArray(value) || ArrayBuffer.isView(value);
 
 /** What a path names in a message: several values if it passes through `*`, and none if the message lacks it. */
 export function valuesAt(message: unknown, path: readonly string[], depth = 0): unknown[] {

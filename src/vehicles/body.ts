@@ -4,7 +4,6 @@
  */
 import {
   BehaviorSubject,
-  catchError,
   concat,
   defer,
   EMPTY,
@@ -12,17 +11,18 @@ import {
   first,
   ignoreElements,
   type Observable,
+  of,
   Subject,
   Subscription,
 } from "rxjs";
 import { watch } from "../agent/monitors.js";
 import type { Body, Clock } from "../agent/ports.js";
-import { after } from "../agent/timers.js";
 import type { Goal, Report } from "../kernel/io.js";
 import type { Binding, Fleet, Monitor, Vehicle } from "../language/fleet/model.js";
 import type { Incident } from "../protocol/trace.js";
 import type { BeaconLink } from "./beacon.js";
-import { type Caller, type Driver, type Fix, type Motion, Unable } from "./driver.js";
+import { type Caller, type Driver, type Fix, orIfUnable } from "./driver.js";
+import { type Duty, motionFor } from "./duties.js";
 import { Fitness } from "./fitness.js";
 import { Lease } from "./lease.js";
 import { Navigator } from "./navigator.js";
@@ -46,9 +46,6 @@ export interface BodyPorts {
   topic(monitor: Monitor): Observable<unknown> | undefined;
   note?(incident: Incident): void;
 }
-
-/** What the vehicle is doing, from the most pressing reason to the least. */
-export type Duty = "piloted" | "dropping" | "landing" | "returning" | "paused" | "working" | "cut-off" | "idle";
 
 export interface BodyStatus {
   readonly duty: Duty;
@@ -337,8 +334,10 @@ export class VehicleBody implements Body {
       ? concat(
           stop,
           defer(() => task.performance.run()),
-        ).pipe(catchError((error: unknown) => [inability(error)]))
-      : this.motionFor(duty);
+        ).pipe(orIfUnable((because) => of<Outcome>({ result: "unable", because })))
+      : this.navigator
+        ? motionFor(duty, this.navigator, this.ports, () => (this.responding = true))
+        : EMPTY;
     subscription.add(
       work$.subscribe({
         next: (outcome) => subscription.closed || this.conclude(task!.goal, outcome),
@@ -347,58 +346,7 @@ export class VehicleBody implements Body {
     );
   }
 
-  private motionFor(duty: Duty): Motion {
-    const { navigator } = this;
-    const { clock, vehicle } = this.ports;
-    if (!navigator) return EMPTY;
-    const orElse = (motion: Motion, fallback: Motion) =>
-      motion.pipe(catchError((error: unknown) => (inability(error), fallback)));
-    // Each way of getting down falls back on a blunter one, and the last is tried until it works.
-    const drop: Motion = orElse(
-      navigator.drop(),
-      defer(() => concat(after(clock, 1000), drop)),
-    );
-    const stop = orElse(navigator.stop(), drop);
-    const land = orElse(concat(navigator.stop(), navigator.land()), drop);
-    const goHome = orElse(concat(navigator.stop(), navigator.goHome()), land);
-    const whileAirborne = (motion: Motion) => defer(() => (navigator.airborne ? motion : EMPTY));
-    const idle = whileAirborne(concat(after(clock, vehicle.idleMs), goHome));
-    switch (duty) {
-      case "piloted":
-        navigator.release(true);
-        return EMPTY;
-      case "dropping":
-        return drop;
-      case "landing":
-        return land;
-      case "returning":
-        return vehicle.kind === "drone" ? concat(stop, whileAirborne(goHome)) : goHome;
-      case "cut-off": {
-        const { holdMs, then } = vehicle.lostLink;
-        const response = { land, return: goHome, hold: EMPTY }[then];
-        const wait = concat(
-          after(clock, holdMs),
-          defer(() => {
-            this.responding = then !== "hold";
-            return response;
-          }),
-        );
-        return concat(stop, vehicle.kind === "drone" ? whileAirborne(wait) : then === "return" ? wait : EMPTY);
-      }
-      case "idle":
-        return concat(stop, idle);
-      default:
-        return stop;
-    }
-  }
-
   private whenParked(): Observable<never> {
     return this.parked$.pipe(first(Boolean), ignoreElements());
   }
-}
-
-/** Anything but `Unable` is a fault of Muster's own, and is not to be passed off as the vehicle's. */
-function inability(error: unknown): Outcome {
-  if (!(error instanceof Unable)) throw error;
-  return { result: "unable", because: error.message };
 }

@@ -1,9 +1,14 @@
 /** What a stack must offer for Muster to move a vehicle. Positions are in the site's frame. */
-import type { Observable } from "rxjs";
+import { catchError, type Observable, type OperatorFunction, throwError } from "rxjs";
 import type { Call, Point, Pose } from "../language/fleet/model.js";
 
 /** The vehicle cannot do what it was asked: a goal was refused, a server vanished, the way is shut. */
 export class Unable extends Error {}
+
+/** Any other error is a fault of Muster's own, and is not to be passed off as the vehicle's. */
+export function orIfUnable<Value>(instead: (because: string) => Observable<Value>): OperatorFunction<Value, Value> {
+  return catchError((error: unknown) => (error instanceof Unable ? instead(error.message) : throwError(() => error)));
+}
 
 /**
  * Begins on subscription, completes when done, and fails with `Unable`. Unsubscribing only stops listening: another
@@ -41,8 +46,8 @@ export interface Driver {
   /** Where the stack knows. Otherwise it is judged from the motions so far and the height. */
   airborne?(): boolean | undefined;
   readonly battery$: Observable<BatteryReading>;
-  /** True when a pilot takes over, and false when they hand back. */
-  readonly pilot$: Observable<boolean>;
+  /** True when a pilot takes over, words when something else does, such as a failsafe, and false on handing back. */
+  readonly pilot$: Observable<boolean | string>;
 }
 
 /** How an action ended, or a service's response. Publishing on a topic succeeds with an empty body. */

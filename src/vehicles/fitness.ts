@@ -46,7 +46,9 @@ export class Fitness {
         if (this.navigator.airborne) this.watch();
       }),
     );
-    this.subscriptions.add(this.driver.pilot$.subscribe((has) => this.set("pilot", has && "a pilot has taken over")));
+    this.subscriptions.add(
+      this.driver.pilot$.subscribe((has) => this.set("pilot", has === true ? "a pilot has taken over" : has)),
+    );
   }
 
   /** Keeps watch from now until the vehicle is parked and nothing is amiss with its position. */

@@ -16,17 +16,18 @@ import {
   tap,
   throwError,
 } from "rxjs";
-import { passes, valuesAt } from "../agent/monitors.js";
+import { isList, passes, valuesAt } from "../agent/monitors.js";
 import type { Clock } from "../agent/ports.js";
 import { after } from "../agent/timers.js";
 import type { Binding, Call, CallInstruction, Instruction, Place, Script } from "../language/fleet/model.js";
+import type { Value, Values } from "../language/value.js";
 import { type Caller, type Motion, type Reply, Unable } from "./driver.js";
 import type { Navigator } from "./navigator.js";
 
 export interface Outcome {
   readonly result: Script["result"];
   readonly because?: string;
-  readonly outputs?: Readonly<Record<string, unknown>>;
+  readonly outputs?: Values;
 }
 
 export interface Stage {
@@ -41,6 +42,13 @@ export interface Stage {
 
 /** How long a `stop` call may take to be delivered. */
 const stopDeadlineMs = 5000;
+
+/** Numbers, text, truth values and lists of them. A nested message is no value: name its fields. */
+function valueOf(field: unknown): Value | undefined {
+  if (typeof field === "bigint") return Number(field);
+  if (typeof field === "number" || typeof field === "string" || typeof field === "boolean") return field;
+  return isList(field) ? Array.from(field, valueOf).filter((item) => item !== undefined) : undefined;
+}
 
 function judge(call: CallInstruction, { status, body }: Reply): Outcome | undefined {
   const said = (field: readonly string[]) => `${call.name} gave ${field.join(".")} = ${valuesAt(body, field).join()}`;
@@ -62,7 +70,7 @@ export class Performance {
   private progress: { passed: number; elapsedMs: number; begun: boolean; station?: Place } = fresh();
   /** The calls made so far that have a `stop`. */
   private readonly standing = new Set<CallInstruction>();
-  private readonly outputs: Record<string, unknown> = {};
+  private readonly outputs: Record<string, Value> = {};
 
   constructor(
     private readonly binding: Binding,
@@ -75,7 +83,7 @@ export class Performance {
     return this.script.instructions[this.index]?.kind === "wait-for";
   }
 
-  /** Emits the outcome. Unsubscribing before that suspends it, and the caller must then stop the vehicle. */
+  /** Emits the outcome, or fails with `Unable`. Unsubscribing before that suspends it, and the caller must then stop the vehicle. */
   run(): Observable<Outcome> {
     const events = this.divertedBy ? [] : [...this.binding.on];
     const diversion$ = merge(
@@ -92,9 +100,6 @@ export class Performance {
         return concat(this.stage.navigator?.stop() ?? EMPTY, this.rest());
       }),
       take(1),
-      catchError((error: unknown) =>
-        error instanceof Unable ? of<Outcome>({ result: "unable", because: error.message }) : throwError(() => error),
-      ),
     );
   }
 
@@ -216,7 +221,8 @@ export class Performance {
         if (sent.type !== call.type) return EMPTY;
         for (const [name, path] of Object.entries(call.outputs)) {
           const values = valuesAt(reply.body, path);
-          this.outputs[name] = path.includes("*") ? values : values[0];
+          const value = valueOf(path.includes("*") ? values : values[0]);
+          if (value !== undefined) this.outputs[name] = value;
         }
         const outcome = judge(call, reply);
         return outcome ? of(outcome) : EMPTY;

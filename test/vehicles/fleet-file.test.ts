@@ -124,6 +124,7 @@ describe("a fleet file", () => {
     ["vehicles: { Scout: { driver: { name: px4, sytem: 2 }, home: [0, 0] } }", 'Did you mean "system"?'],
     ["vehicles: { Scout: { driver: { name: px5 }, home: [0, 0] } }", "px4"],
     ["vehicles: { Scout: { driver: nav2, kind: drone, home: [0, 0] } }", "is for a rover"],
+    ["# to do\n", "is empty"],
     ["vehicles: { Scout: { home: [0, 0] } }", 'needs a "kind"'],
     ["vehicles: { Scout: { kind: rover } }", 'needs a "home"'],
     ["vehicles: { Scout: { kind: rover, home: { x: 0, y: 0, yaw: 90 } } }", "write 90deg"],

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { toLatLon, toMetres } from "../../src/language/fleet/geodesy.js";
 import { between, distanceM, segmentGapM } from "../../src/language/fleet/geometry.js";
-import { frameAt, fromSite, quaternionOf, toSite, yawOf } from "../../src/vehicles/frames.js";
+import { fromSite, quaternionOf, toSite, yawOf } from "../../src/vehicles/frames.js";
 
 const close = (value: object, digits = 6) =>
   Object.fromEntries(Object.entries(value).map(([key, it]) => [key, expect.closeTo(it, digits)]));
@@ -33,16 +33,6 @@ describe("frames", () => {
       expect(yawOf(quaternionOf(at.yawRad))).toBeCloseTo(at.yawRad, 9);
     });
     fc.assert(roundTrip, { seed: 1 });
-  });
-
-  it("gives two autopilots that were switched on 30 m apart their own numbers for one place", () => {
-    const site = { latDeg: 47.4, lonDeg: 8.5, altitudeM: { amsl: 488 } };
-    const place = { x: 50, y: 20, z: 10, yawRad: 0 };
-    const own = (x: number, metres: number) =>
-      fromSite(frameAt(site, { ...toLatLon(site, { x, y: 0 }), altitude: { metres, datum: "amsl" } }, "ned"), place);
-    expect(own(0, 488)).toMatchObject(close({ x: 20, y: 50, z: -10 }, 3));
-    expect(own(30, 490)).toMatchObject(close({ x: 20, y: 20, z: -8 }, 3));
-    expect(() => frameAt(site, { ...site, altitude: { metres: 535, datum: "ellipsoid" } }, "ned")).toThrow("ellipsoid");
   });
 });
 

@@ -31,6 +31,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   if (!file?.value) return undefined;
   const written = file.value;
   const root = new Spot(file, problems);
+  if (!/^[ \t]*[^\s#]/m.test(source.text))
+    return root.error("missing-key", "This fleet file is empty.", 'List its "vehicles".');
   const errors = problems.errorCount;
   const site = compileSite(file, root, files, problems);
   const entries = compileVehicles(written, root, site, use.mission);
