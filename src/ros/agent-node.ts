@@ -11,7 +11,7 @@ import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
 import { tracePublisher } from "./trace.js";
 
-/** With the blackout, this outlasts a lease, so that a vehicle which cannot be heard has stopped when it is given up. */
+/** Three of the vehicle's states missed. The fleet's blackout is added, since the two may be a radio apart. */
 const SILENCE_MS = 1500;
 const DIAGNOSTICS_PERIOD_MS = 1000;
 
@@ -31,7 +31,8 @@ export interface AgentNode {
   readonly order$: Observable<void>;
   /** Whether the lifecycle lets the agent run. Completes when it is shut down. */
   readonly active$: Observable<boolean>;
-  trace(decision: Decision): void;
+  /** `atMs` is the wall time of the input that led to it. */
+  trace(decision: Decision, atMs: number): void;
   close(): Promise<void>;
 }
 
@@ -71,8 +72,8 @@ export async function openAgentNode({ self, members, fleet, dds }: AgentNodeOpti
     body,
     order$,
     active$: node.active$,
-    trace(decision) {
-      publishTrace(decision);
+    trace(decision, atMs) {
+      publishTrace(decision, atMs);
       if (decision.kind === "started" || decision.kind === "resumed") doing = decision.action;
       if ((decision.kind === "suspended" || decision.kind === "ended") && decision.action === doing) doing = "idle";
       if (decision.kind === "finished") body?.park();

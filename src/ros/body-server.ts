@@ -4,17 +4,20 @@ import { Subscription, interval } from "rxjs";
 import type { Goal, Report } from "../kernel/io.js";
 import type { VehicleBody } from "../vehicles/body.js";
 import { type ServedGoal, serveAction } from "./actions.js";
-import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS } from "./graph.js";
+import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS, WHEREABOUTS } from "./graph.js";
 import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
 import type { RosNode } from "./node.js";
+import { jsonOf, perceptMessage, valuesOf, whereaboutsMessage } from "./reports.js";
 
-const NO_RESULT: PerformResult = { result: "", because: "" };
+const NO_RESULT: PerformResult = { result: "", because: "", outputs: "", after_percept: 0 };
 
 interface Attempt {
   readonly goal: Goal;
   readonly served: ServedGoal<PerformResult, PerformFeedback>;
   suspended: boolean;
   halts: number;
+  /** How many percepts there had been when it began. */
+  readonly perceptsBefore: number;
 }
 
 export class BodyServer {
@@ -23,6 +26,8 @@ export class BodyServer {
   private readonly subscription = new Subscription();
   private readonly states;
   private readonly percepts;
+  private readonly whereabouts;
+  private perceptCount = 0;
   private listeners = 0;
   private leaseIssuedMs = -Infinity;
 
@@ -32,8 +37,9 @@ export class BodyServer {
   ) {
     this.states = node.publisher(STATE);
     this.percepts = node.publisher(PERCEPTS);
+    this.whereabouts = node.publisher(WHEREABOUTS);
     serveAction(node, PERFORM, {
-      accepts: ({ lease }) => lease.life === this.life,
+      accepts: ({ lease, args }) => lease.life === this.life && valuesOf(args) !== "malformed",
       begin: (goal, served) => this.begin(goal, served),
     });
     node.serve(HOLD, ({ id, held, lease }) => {
@@ -50,15 +56,18 @@ export class BodyServer {
       }),
     );
     this.announce();
+    body.greet();
   }
 
   close(): void {
     this.subscription.unsubscribe();
   }
 
-  private begin({ id, action, step, adopt, lease }: PerformGoal, served: Attempt["served"]): () => PerformResult {
-    const goal = { id, action, step };
-    const attempt = { goal, served, suspended: false, halts: 0 };
+  private begin(request: PerformGoal, served: Attempt["served"]): () => PerformResult {
+    const { id, action, step, adopt, lease } = request;
+    const args = valuesOf(request.args);
+    const goal = { id, action, step, ...(typeof args === "object" && { args }) };
+    const attempt = { goal, served, suspended: false, halts: 0, perceptsBefore: this.perceptCount };
     this.attempts.get(id)?.served.end("aborted", NO_RESULT);
     this.attempts.set(id, attempt);
     this.grant(lease);
@@ -90,7 +99,9 @@ export class BodyServer {
   }
 
   private pass(report: Report): void {
-    if (report.kind === "percept") return this.percepts.publish({ event: report.event, everyone: !!report.everyone });
+    if (report.kind === "percept" || report.kind === "observation")
+      return this.percepts.publish(perceptMessage(report, ++this.perceptCount));
+    if (report.kind === "whereabouts") return this.whereabouts.publish(whereaboutsMessage(report));
     if (report.kind === "fitness") return this.announce();
     const attempt = this.attempts.get(report.goal);
     if (!attempt) return;
@@ -101,7 +112,12 @@ export class BodyServer {
     }
     this.attempts.delete(report.goal);
     const { result, because = "" } = report;
-    attempt.served.end(result === "success" ? "succeeded" : "aborted", { result, because });
+    attempt.served.end(result === "success" ? "succeeded" : "aborted", {
+      result,
+      because,
+      outputs: jsonOf(report.outputs),
+      after_percept: this.perceptCount > attempt.perceptsBefore ? this.perceptCount : 0,
+    });
   }
 
   private feedBack({ served, suspended, halts }: Attempt): void {

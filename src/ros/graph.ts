@@ -22,6 +22,7 @@ export interface PerformGoal {
   readonly id: string;
   readonly action: string;
   readonly step: string;
+  readonly args: string;
   readonly adopt: boolean;
   readonly lease: Lease;
 }
@@ -29,12 +30,30 @@ export interface PerformGoal {
 export interface PerformResult {
   readonly result: string;
   readonly because: string;
+  readonly outputs: string;
+  readonly after_percept: number;
 }
 
 export interface PerformFeedback {
   readonly suspended: boolean;
   readonly halts: number;
   readonly position: Point;
+}
+
+export interface Percept {
+  readonly event: string;
+  readonly everyone: boolean;
+  readonly payload: string;
+  readonly fact: string;
+  readonly state: number;
+  readonly serial: number;
+}
+
+export interface WhereaboutsMessage {
+  readonly x: number;
+  readonly y: number;
+  readonly speed: number;
+  readonly endurance: number;
 }
 
 export const STATE_PERIOD_MS = 500;
@@ -54,10 +73,16 @@ export const STATE: Topic<VehicleState> = {
   type: "muster_interfaces/msg/VehicleState",
   qos: LATCHED,
 };
-export const PERCEPTS: Topic<{ event: string; everyone: boolean }> = {
+export const PERCEPTS: Topic<Percept> = {
   name: "muster/percepts",
   type: "muster_interfaces/msg/Percept",
-  qos: RELIABLE,
+  // One look may find many things.
+  qos: { ...RELIABLE, depth: 1000 },
+};
+export const WHEREABOUTS: Topic<WhereaboutsMessage> = {
+  name: "muster/whereabouts",
+  type: "muster_interfaces/msg/Whereabouts",
+  qos: LATCHED,
 };
 
 type Trigger = Service<object, { success: boolean; message: string }>;

@@ -2,14 +2,18 @@
 import { type Observable, Subject, Subscription, defer, startWith } from "rxjs";
 import type { Body } from "../agent/ports.js";
 import type { Goal, Report } from "../kernel/io.js";
+import type { Values } from "../language/value.js";
 import { type SentGoal, actionClient } from "./actions.js";
-import { HOLD, PARK, PERCEPTS, PERFORM, type PerformResult, type VehicleState } from "./graph.js";
+import { HOLD, LAND, PARK, PERCEPTS, PERFORM, type PerformResult, type VehicleState, WHEREABOUTS } from "./graph.js";
 import { type RosNode, discovered } from "./node.js";
-import { VehicleLink } from "./vehicle-link.js";
+import { jsonOf, perceptReport, valuesOf, whereaboutsReport } from "./reports.js";
+import { LONGEST_WAIT_MS, NO_ANSWER, VehicleLink } from "./vehicle-link.js";
 
 const RESULTS = ["success", "failure", "unable", "gone"] as const;
 /** How long closing waits for the last cancellations. The guard stops what they miss. */
 const CLOSE_MS = 1000;
+/** How long a result waits for the percepts that came before it. */
+const STRAGGLER_MS = 1000;
 
 interface Attempt {
   readonly goal: Goal;
@@ -27,13 +31,17 @@ export class RemoteBody implements Body {
   private readonly perform;
   private readonly hold;
   private readonly sendHome;
+  private readonly bringDown;
   /** DDS keeps no order between services, so each request waits for the answer to the one before it. */
   private requests = Promise.resolve();
   private request = new AbortController();
   private contact: "awaited" | "made" | "lost" = "awaited";
   private trouble: string | undefined;
+  private whereabouts: Report | undefined;
+  private perceptSerial = 0;
+  private grants = 0;
 
-  /** A vehicle that is silent for `silenceMs`, or leaves a request unanswered that long, is unable. */
+  /** A vehicle that is silent for `silenceMs`, and until its lease has run out, is unable. */
   constructor(
     node: RosNode,
     private readonly silenceMs: number,
@@ -41,15 +49,27 @@ export class RemoteBody implements Body {
     this.perform = actionClient(node, PERFORM);
     this.hold = node.client(HOLD);
     this.sendHome = node.client(PARK);
+    this.bringDown = node.client(LAND);
     this.link = new VehicleLink(node, silenceMs);
     this.link.lost$.subscribe((because) => this.lose(because));
     this.link.state$.subscribe((state) => this.hear(state));
     this.subscription.add(
-      node.listen(PERCEPTS).subscribe((percept) => this.reports.next({ kind: "percept", ...percept })),
+      node.listen(PERCEPTS).subscribe((percept) => {
+        this.perceptSerial = percept.serial || this.perceptSerial;
+        const report = perceptReport(percept);
+        if (report) this.reports.next(report);
+        else console.error(`Ignored a percept whose payload is not a JSON object of values: ${percept.event}`);
+      }),
     );
-    this.reports$ = defer(() =>
-      this.trouble === undefined ? this.reports : this.reports.pipe(startWith(this.fitness())),
+    this.subscription.add(
+      node
+        .listen(WHEREABOUTS)
+        .subscribe((message) => this.reports.next((this.whereabouts = whereaboutsReport(message)))),
     );
+    this.reports$ = defer(() => {
+      const standing = [this.whereabouts, this.trouble === undefined ? undefined : this.fitness()];
+      return this.reports.pipe(startWith(...standing.filter((report) => report !== undefined)));
+    });
   }
 
   /** Why the vehicle cannot be given work just now, if it cannot. */
@@ -81,7 +101,15 @@ export class RemoteBody implements Body {
   }
 
   lease(forMs: number): void {
-    this.link.grant(forMs);
+    const grant = ++this.grants;
+    if (forMs > 0 || this.contact !== "made") return this.link.grant(forMs);
+    // Ahead of the cancellations that came before it, a withdrawal would look to the guard like a dead agent.
+    this.enqueue(() => Promise.resolve(grant === this.grants && this.link.grant(0)));
+  }
+
+  /** Does not wait its turn, and is tried even on a vehicle that seems lost. If it fails, the guard is left. */
+  land(): void {
+    this.bringDown({}, AbortSignal.timeout(this.silenceMs)).catch(() => undefined);
   }
 
   /** The mission is over: the vehicle is to go home. */
@@ -110,10 +138,10 @@ export class RemoteBody implements Body {
   }
 
   private async send(attempt: Attempt, adopt: boolean, deadline: AbortSignal): Promise<boolean> {
-    const { id, action, step } = attempt.goal;
+    const { id, action, step, args } = attempt.goal;
     let halts = 0;
     attempt.sent = await this.perform.send(
-      { id, action, step, adopt, lease: this.link.lease() },
+      { id, action, step, args: jsonOf(args), adopt, lease: this.link.lease() },
       (feedback) => {
         if (feedback.halts > halts && this.isOpen(attempt)) this.reports.next({ kind: "halted", goal: id });
         halts = feedback.halts;
@@ -121,12 +149,22 @@ export class RemoteBody implements Body {
       deadline,
     );
     void attempt.sent?.ended.then(({ ending, result }) => {
-      // This process was slow to ask and the server has dropped the result, but the vehicle still has it.
-      if (ending === undefined && this.isOpen(attempt)) return this.adopt(attempt.goal);
-      const known = RESULTS.find((name) => name === result.result);
-      this.end(attempt, known ?? "unable", known ? result.because : "someone else cancelled or took over its goal");
+      if (!this.isOpen(attempt)) return;
+      // With no ending, this process was slow to ask and the server has dropped the result. The vehicle still has it.
+      return ending === undefined ? this.adopt(attempt.goal) : this.conclude(attempt, result);
     });
     return attempt.sent !== undefined;
+  }
+
+  /** What was seen during a step must be known before its end, which may be the end of the plan that wanted it. */
+  private async conclude(attempt: Attempt, ended: PerformResult): Promise<void> {
+    const caughtUp = () => this.perceptSerial >= ended.after_percept;
+    if (!caughtUp()) await discovered(caughtUp, AbortSignal.timeout(STRAGGLER_MS), 1).catch(() => undefined);
+    const result = RESULTS.find((name) => name === ended.result);
+    const outputs = valuesOf(ended.outputs);
+    if (!result) this.end(attempt, "unable", "someone else cancelled or took over its goal");
+    else if (outputs === "malformed") this.end(attempt, "unable", "its outputs are not values that a recipe can use");
+    else this.end(attempt, result, ended.because, outputs);
   }
 
   /** A goal of an earlier life has to be adopted before ROS lets it be cancelled. */
@@ -140,10 +178,16 @@ export class RemoteBody implements Body {
     return this.attempts.get(attempt.goal.id) === attempt;
   }
 
-  private end(attempt: Attempt, result: (typeof RESULTS)[number], because: string | undefined): void {
+  private end(attempt: Attempt, result: (typeof RESULTS)[number], because?: string, outputs?: Values): void {
     if (!this.isOpen(attempt)) return;
     this.attempts.delete(attempt.goal.id);
-    this.reports.next({ kind: "result", goal: attempt.goal.id, result, ...(because && { because }) });
+    this.reports.next({
+      kind: "result",
+      goal: attempt.goal.id,
+      result,
+      ...(because && { because }),
+      ...(outputs && { outputs }),
+    });
   }
 
   /** Requests are dropped when the vehicle is lost: by then their goals have all been abandoned. */
@@ -154,7 +198,7 @@ export class RemoteBody implements Body {
       let overdue: NodeJS.Timeout | undefined;
       try {
         await discovered(() => this.contact === "made", signal);
-        overdue = setTimeout(() => this.link.lose("its vehicle's server does not answer"), this.silenceMs);
+        overdue = setTimeout(() => this.link.lose(NO_ANSWER), this.silenceMs + LONGEST_WAIT_MS);
         await send(signal);
       } catch (error) {
         if (!signal.aborted) this.link.lose(`its vehicle's server cannot be reached: ${String(error)}`);
@@ -165,6 +209,7 @@ export class RemoteBody implements Body {
 
   private lose(because: string): void {
     this.contact = "lost";
+    this.perceptSerial = 0;
     this.request.abort();
     this.request = new AbortController();
     this.setTrouble(because);

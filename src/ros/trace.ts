@@ -15,11 +15,11 @@ const topic = (team: string): Topic<DecisionMessage> => ({
   qos: { depth: 1000, reliable: true, latched: true },
 });
 
-export function tracePublisher(node: RosNode, team: string, agent: AgentName): (event: Decision | Incident) => void {
+export function tracePublisher(node: RosNode, team: string, agent: AgentName) {
   const publisher = node.publisher(topic(team));
-  return (event) => {
+  return (event: Decision | Incident, atMs = wallMs()): void => {
     if (event.kind === "sent" && event.purpose === "link") return;
-    publisher.publish(decisionMessage(stampOf(wallMs()), agent, event));
+    publisher.publish(decisionMessage(stampOf(atMs), agent, event));
   };
 }
 

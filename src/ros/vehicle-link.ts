@@ -3,8 +3,9 @@ import { Subject, Subscription, interval } from "rxjs";
 import { LEASE, type Lease, STATE, STATE_PERIOD_MS, type VehicleState } from "./graph.js";
 import type { RosNode } from "./node.js";
 
-/** DDS may take this long to find a process that is already up. */
-const FIRST_CONTACT_MS = 10_000;
+/** For DDS to find a process that is already up, and for a silent vehicle's lease to run out. */
+export const LONGEST_WAIT_MS = 10_000;
+export const NO_ANSWER = "its vehicle's server does not answer";
 /** The vehicle's clock is taken to run this slowly, so that a lease ends early if anything. */
 const SLOWEST_RATE = 0.99;
 
@@ -27,12 +28,12 @@ export class VehicleLink {
     private readonly silenceMs: number,
   ) {
     this.leases = node.publisher(LEASE);
-    this.periodsLeft = Math.ceil(Math.max(silenceMs, FIRST_CONTACT_MS) / STATE_PERIOD_MS);
+    this.periodsLeft = Math.ceil(Math.max(silenceMs, LONGEST_WAIT_MS) / STATE_PERIOD_MS);
     this.subscription.add(node.listen(STATE).subscribe((state) => this.hear(state)));
     // Counting periods, not time, keeps a pause of this process from being blamed on the vehicle.
     this.subscription.add(
       interval(STATE_PERIOD_MS).subscribe(() => {
-        if (this.periodsLeft-- === 0) this.lose("its vehicle's server does not answer");
+        if (this.periodsLeft-- === 0) this.lose(NO_ANSWER);
       }),
     );
   }
@@ -82,7 +83,9 @@ export class VehicleLink {
     if (!sameLife && this.state) this.lose("its vehicle's server was restarted");
     const clockMs = sameLife ? Math.max(state.clock_ms, this.vehicleClockMs(atMs)) : state.clock_ms;
     this.reading = { life: state.life, clockMs, atMs };
-    this.periodsLeft = Math.ceil(this.silenceMs / STATE_PERIOD_MS);
+    // If this was its last word, it may work on until its lease ends, and nobody else may have its goal before then.
+    const leasedMs = Math.min(this.leaseEndsMs - atMs + STATE_PERIOD_MS, LONGEST_WAIT_MS);
+    this.periodsLeft = Math.ceil(Math.max(this.silenceMs, leasedMs) / STATE_PERIOD_MS);
     this.state = state;
     this.state$.next(state);
   }

@@ -10,7 +10,7 @@ import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { openDriver } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
-import { PARK } from "./graph.js";
+import { LAND, PARK } from "./graph.js";
 import { RosNode } from "./node.js";
 import { tracePublisher } from "./trace.js";
 
@@ -42,6 +42,10 @@ export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: Abor
     // Should this process crash, its last command must not be one to keep going.
     process.once("uncaughtExceptionMonitor", () => driver?.release());
     const server = new BodyServer(node, body);
+    node.serve(LAND, () => {
+      body.land();
+      return { success: true, message: "" };
+    });
     node.serve(PARK, () => {
       body.park();
       return { success: true, message: "" };

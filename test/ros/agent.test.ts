@@ -8,7 +8,7 @@ import { roverSite } from "./rover.js";
 import { collect, noRos, soon } from "./support.js";
 
 async function ordered() {
-  const site = await roverSite();
+  const site = await roverSite(10);
   const trace = collect(teamTrace(site.node, site.team));
   const diagnostics = collect(site.node.listen(DIAGNOSTICS));
   const reports = (level, message) =>
@@ -33,7 +33,7 @@ describe.skipIf(noRos)("an agent's node (needs ROS 2)", () => {
     const { agent, base, deeds, startAgent } = await ordered();
     agent.kill("SIGKILL");
     await soon(() => expect([deeds().at(-1), base.speed]).toEqual(["guarded Driving", 0]));
-    expect(base.x).toBeLessThan(4.5);
+    expect(base.x).toBeLessThan(9);
     expect(await startAgent().exited).toBe(0);
     expect(deeds()).toEqual([
       "started Driving",
@@ -44,7 +44,7 @@ describe.skipIf(noRos)("an agent's node (needs ROS 2)", () => {
       "ended Blinking success",
       "finished success",
     ]);
-    expect(base.x).toBeCloseTo(5, 0);
+    expect(base.x).toBeCloseTo(10, 0);
   });
 
   it("stops its vehicle when deactivated, and finishes the mission when activated again", async () => {
@@ -54,10 +54,10 @@ describe.skipIf(noRos)("an agent's node (needs ROS 2)", () => {
     expect(await change("deactivate")).toEqual({ success: true });
     await reports(LEVEL.warn, "inactive");
     await soon(() => expect(base.speed).toBe(0));
-    expect(base.x).toBeLessThan(4.5);
+    expect(base.x).toBeLessThan(9);
     expect(await change("activate")).toEqual({ success: true });
     expect(await agent.exited).toBe(0);
-    expect(base.x).toBeCloseTo(5, 0);
+    expect(base.x).toBeCloseTo(10, 0);
   });
 
   it("cancels its goal on SIGINT, without waiting for the guard", async () => {

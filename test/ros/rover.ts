@@ -6,7 +6,7 @@ import { RELIABLE } from "../../src/ros/node.js";
 import { scratch } from "../support/cli.js";
 import { openNode, startMuster } from "./support.js";
 
-export async function roverSite() {
+export async function roverSite(distanceM = 5) {
   const team = `t${randomBytes(4).toString("hex")}`;
   const namespace = `/${team}`;
   const folder = scratch({
@@ -20,7 +20,7 @@ export async function roverSite() {
     "fleet.yaml": `
       team: ${team}
       blackout: 1s
-      fence: { x: [-5, 10], y: [-5, 5] }
+      fence: { x: [-5, 15], y: [-5, 5] }
       vehicles:
         Rover:
           kind: rover
@@ -32,7 +32,7 @@ export async function roverSite() {
           monitors:
             Bumped: { topic: bumper, type: std_msgs/msg/Bool, field: data, equals: true }
       actions:
-        Driving: [{ go_to: [5, 0] }]
+        Driving: [{ go_to: [${distanceM}, 0] }]
         Blinking: [{ wait: 0s }]
         Beeping: [{ service: beep, type: std_srvs/srv/Trigger }]`,
   });

@@ -4,16 +4,9 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { installedPrefix } from "../../src/ros/ament.js";
 import { RosNode } from "../../src/ros/node.js";
-import { ROOT } from "../support/compile.js";
+import "./isolation.js";
 
 export const noRos = !process.env.ROS_DISTRO;
-
-// The tests' own nodes stay on this machine, and out of the domain of any robot that it drives.
-Object.assign(process.env, {
-  ROS_DOMAIN_ID: String(90 + (process.pid % 10)),
-  ROS_LOCALHOST_ONLY: "1",
-  CYCLONEDDS_URI: join(ROOT, "sim/cyclonedds.xml"),
-});
 
 export const soon = (check, timeout = 40_000) => vi.waitFor(check, { timeout, interval: 20 });
 

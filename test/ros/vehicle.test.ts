@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { serveAction } from "../../src/ros/actions.js";
-import { PERFORM, STATE } from "../../src/ros/graph.js";
+import { PERCEPTS, PERFORM, STATE } from "../../src/ros/graph.js";
 import { RELIABLE } from "../../src/ros/node.js";
 import { RemoteBody } from "../../src/ros/remote-body.js";
 import { roverSite } from "./rover.js";
@@ -62,7 +62,13 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
     const { body, reports, stands } = await underWay();
     body.cancel(driving);
     await stands();
-    expect(reports.filter(({ kind }) => kind !== "fitness")).toEqual([]);
+    expect(reports.filter(({ goal }) => goal)).toEqual([]);
+  });
+
+  it("stops at once when told to land", async () => {
+    const { body, stands } = await underWay();
+    body.land();
+    await stands();
   });
 
   it("carries out a burst of calls in the order made", async () => {
@@ -73,7 +79,7 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
     }
     body.start(driving);
     await reported(result(driving, "success"));
-    expect(reports.filter(({ kind }) => kind !== "fitness")).toHaveLength(1);
+    expect(reports.filter(({ goal }) => goal)).toHaveLength(1);
   });
 
   it("stops the vehicle when the lease lapses, and goes on under a new one", async () => {
@@ -166,6 +172,39 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
       bumper.publish({ data: true });
       expect(reports).toContainEqual({ kind: "percept", event: "Bumped", everyone: false });
     });
+  });
+
+  it("passes on another node's events, payloads and facts, and drops a malformed one", async () => {
+    const { node, reports } = await connected();
+    const percepts = node.publisher<any>(PERCEPTS);
+    await soon(() => expect(percepts.subscribers()).toBe(1));
+    const where = { kind: "place", x: 1, y: 2 };
+    await soon(() => {
+      for (const payload of ["{", "[1]", '{"where":{"x":1}}']) percepts.publish({ event: "Garbled", payload });
+      percepts.publish({ event: "Found", payload: JSON.stringify({ where }) });
+      percepts.publish({ fact: "DoorOpen", state: -1 });
+      expect(reports).toContainEqual({ kind: "observation", fact: "DoorOpen", is: null });
+    });
+    expect(reports).toContainEqual({ kind: "percept", event: "Found", everyone: false, payload: { where } });
+    expect(reports.filter(({ event }) => event === "Garbled")).toEqual([]);
+  });
+
+  it("carries arguments out and outputs back, after what was perceived on the way", async () => {
+    const { node, namespace } = await roverSite();
+    const percepts = node.publisher<any>(PERCEPTS);
+    serveAction(node, PERFORM, {
+      accepts: () => true,
+      begin({ args }, served) {
+        served.end("succeeded", { result: "success", because: "", outputs: args, after_percept: 1 });
+        setTimeout(() => percepts.publish({ event: "Found", serial: 1 }), 200);
+        return () => expect.unreachable();
+      },
+    });
+    node.publisher(STATE).publish({ life: 1, clock_ms: 0, fit: true, because: "" });
+    const { body, reports } = await client(namespace);
+    const args = { route: [{ kind: "place", name: "Quai é", x: 1.5, y: -2 }], times: 3 };
+    body.start({ ...driving, args });
+    await soon(() => expect(reports).toMatchObject([{ event: "Found" }, { result: "success", outputs: args }]));
   });
 
   it("calls a service that an action is bound to, and is unable while there is none", async () => {

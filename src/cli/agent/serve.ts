@@ -61,7 +61,7 @@ export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
   while (!teller.verdict && (await activated())) {
     await life$.forEach((event) => {
-      if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event);
+      if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event, run.originMs + event.t * 1000);
       teller.tell(event);
     });
   }

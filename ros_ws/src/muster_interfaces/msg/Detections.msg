@@ -1,0 +1,2 @@
+# Everything that a sensor picks up at one moment.
+Detection[] detections
