@@ -56,6 +56,14 @@ describe.skipIf(!hasMosquitto)("muster agent (needs mosquitto)", { timeout: 120_
     expect(await lab.start("r1", { args: ["--fresh", "--linger", "0"] }).exited).toBe(0);
   });
 
+  it("stops when its disk fills in the middle of a write, and carries on once there is room", async () => {
+    const lab = await openLab({ size: 1, haul: "100ms" });
+    const cramped = lab.start("r1", { prefix: ["sh", "-c", 'ulimit -f 3; exec "$@"', "sh"] });
+    await expectRefusal(cramped, /cannot write to .*r1\.journal/);
+    lab.start("r1");
+    await lab.conclude();
+  });
+
   it("with --wait, begins only once a teammate is given the order", async () => {
     const lab = await openLab({ haul: "100ms" });
     for (const name of ["r1", "r2"]) lab.start(name, { args: ["--wait", "--linger", "5min"] });
