@@ -4,6 +4,7 @@ import { type Diagnostic, Problems } from "./diagnostics.js";
 import { Files, type Read } from "./files.js";
 import { compileFleet, fleetEvents } from "./fleet/index.js";
 import type { Fleet } from "./fleet/model.js";
+import type { Installed } from "./fleet/typecheck.js";
 import { compileMission } from "./mission.js";
 import type { Mission } from "./model.js";
 import type { Scenario } from "./scenario-model.js";
@@ -17,6 +18,8 @@ export interface MissionPaths {
   readonly toRun?: boolean;
   /** Nothing real will move, so a real fleet may leave actions unbound. */
   readonly rehearsal?: boolean;
+  /** The ROS 2 definitions against which the fleet's calls, monitors and poses are checked. */
+  readonly installed?: Installed;
 }
 
 /** Texts by path, or a function that reads them. */
@@ -42,7 +45,12 @@ export function compile(options: CompileOptions): Compiled {
   const scenarioSource = open(options.scenario);
   const scenario = scenarioSource && compileScenario(scenarioSource, written?.mission, problems);
   const fleetSource = open(options.fleet);
-  const use = { mission: written?.mission, actions: written?.actions, rehearsal: options.rehearsal };
+  const use = {
+    mission: written?.mission,
+    actions: written?.actions,
+    rehearsal: options.rehearsal,
+    installed: options.installed,
+  };
   const fleet = fleetSource && compileFleet(fleetSource, use, files, problems);
 
   const worldIsKnown =

@@ -20,6 +20,8 @@ const ENDINGS: Partial<Record<number, Ending>> = { 4: "succeeded", 5: "canceled"
 export interface SentGoal<Result> {
   /** Never settles if the server dies. The ending is absent if the server no longer knows the goal. */
   readonly ended: Promise<{ ending: Ending | undefined; result: Result }>;
+  /** Another request for the same, which a restarted server does answer. */
+  askAgain(): SentGoal<Result>["ended"];
   /** Resolves when the server has answered, which may be before the goal ends. */
   cancel(deadline: AbortSignal): Promise<void>;
 }
@@ -49,11 +51,14 @@ export function actionClient<Goal, Result, Feedback>(
     await discovered(available, deadline);
     const handle = await unlessAborted(client.sendGoal(goal, onFeedback), deadline);
     if (!handle.isAccepted()) return undefined;
-    return {
-      ended: handle.getResult().then((result) => {
+    const ask = () =>
+      handle.getResult().then((result) => {
         client._feedbackCallbacks.delete(handle.goalId.uuid.join());
         return { ending: ENDINGS[handle.status], result: result as Result };
-      }),
+      });
+    return {
+      ended: ask(),
+      askAgain: ask,
       async cancel(cancelBy) {
         cancelBy.throwIfAborted();
         if (!node.closed.aborted) await unlessAborted(handle.cancelGoal(), cancelBy);

@@ -1,61 +1,75 @@
 /** Makes the calls that a fleet file binds to basic actions: to any ROS 2 action, service or topic. */
 import { Observable } from "rxjs";
-import type { Call } from "../language/fleet/model.js";
+import { callsOf } from "../language/fleet/index.js";
+import { conform, type Interfaces } from "../language/fleet/messages.js";
+import type { Call, CallInstruction, Vehicle } from "../language/fleet/model.js";
 import { type Caller, type Reply, Unable } from "../vehicles/driver.js";
-import { actionClient } from "./actions.js";
-import { RELIABLE, type RosNode, discovered } from "./node.js";
+import { RosUnavailable } from "./ament.js";
+import { ANSWER_MS, Goals, unanswered } from "./goals.js";
+import { need, type Need } from "./needs.js";
+import { discovered, RELIABLE, type RosNode } from "./node.js";
 
-/** How long the other side has to appear and to answer. */
-const ANSWER_MS = 5000;
+type Send = (message: unknown, abandoned: AbortSignal, hasDeadline: boolean) => Promise<Reply>;
 
-type Send = (message: unknown, abandoned: AbortSignal) => Promise<Reply>;
+export const callNeeds = (vehicle: Vehicle): Need[] =>
+  callsOf(vehicle).map((call) =>
+    call.via === "topic" ? need.publishes({ ...call, qos: RELIABLE }) : need[call.via](call),
+  );
 
 function connect(node: RosNode, { via, name, type }: Call): Send {
-  const soon = () => AbortSignal.timeout(ANSWER_MS);
+  const soon = (abandoned: AbortSignal) => AbortSignal.any([abandoned, node.closed, AbortSignal.timeout(ANSWER_MS)]);
   if (via === "service") {
     const request = node.client({ name, type });
-    return async (message) => ({ status: "succeeded", body: await request(message, soon()) });
+    return async (message, abandoned, hasDeadline) => {
+      await discovered(request.available, soon(abandoned));
+      return { status: "succeeded", body: await request(message, hasDeadline ? abandoned : soon(abandoned)) };
+    };
   }
   if (via === "topic") {
     const publisher = node.publisher({ name, type, qos: RELIABLE });
-    return async (message) => {
-      await discovered(() => publisher.subscribers() > 0, soon());
+    return async (message, abandoned) => {
+      await discovered(() => publisher.subscribers() > 0, soon(abandoned));
+      abandoned.throwIfAborted();
       publisher.publish(message);
       return { status: "succeeded", body: {} };
     };
   }
-  const client = actionClient(node, { name, type });
+  const goals = new Goals(node, { name, type });
   return async (message, abandoned) => {
-    const goal = await client.send(message, () => undefined, soon());
-    if (!goal) throw new Unable(`${name} refused the goal`);
-    const cancel = () => void goal.cancel(soon()).catch(() => undefined);
-    if (abandoned.aborted) cancel();
-    abandoned.addEventListener("abort", cancel);
-    const vanished = discovered(() => !client.available(), abandoned, 500).then(() => undefined);
-    const end = await Promise.race([goal.ended, vanished]).finally(() =>
-      abandoned.removeEventListener("abort", cancel),
-    );
-    if (!end?.ending) throw new Unable(`the server of ${name} is gone`);
-    return { status: end.ending, body: end.result };
+    const { ending, result } = await goals.pursue(message, abandoned);
+    return { status: ending, body: result };
   };
 }
 
-export function rosCaller(node: RosNode): Caller {
+/** Connects at once, so that no call, and above all no `stop`, has to wait for discovery. */
+export function rosCaller(node: RosNode, vehicle: Vehicle, interfaces: Interfaces): Caller {
   const connections = new Map<string, Send>();
-  return (call) =>
+  const prepared = new Map<Call, { send: Send; message: unknown }>();
+  for (const call of callsOf(vehicle)) {
+    const message = conform(call.message, interfaces.partsOf(call.type)[0]!, (path, fault) => {
+      throw new RosUnavailable(`In ${vehicle.name}'s call to ${call.name}, at ${path.join(".")}: ${fault}`);
+    });
+    const key = `${call.type} ${call.name}`;
+    const send = connections.get(key) ?? connect(node, call);
+    connections.set(key, send);
+    prepared.set(call, { send, message });
+  }
+  return (call: Call & Pick<CallInstruction, "deadlineMs">) =>
     new Observable((subscriber) => {
-      const key = `${call.type} ${call.name}`;
+      const { send, message } = prepared.get(call)!;
       const abandon = new AbortController();
-      const make = async () => {
-        const send = connections.get(key) ?? connect(node, call);
-        connections.set(key, send);
-        subscriber.next(await send(call.message, abandon.signal));
-        subscriber.complete();
-      };
-      make().catch((error: Error) => {
-        const because = /Abort|Timeout/.test(error.name) ? "does not answer" : `cannot be called: ${error.message}`;
-        subscriber.error(error instanceof Unable ? error : new Unable(`${call.name} ${because}`));
-      });
+      send(message, abandon.signal, call.deadlineMs !== undefined)
+        .catch(unanswered(call.name))
+        .then(
+          (reply) => {
+            subscriber.next(reply);
+            subscriber.complete();
+          },
+          (error: Error) =>
+            subscriber.error(
+              error instanceof Unable ? error : new Unable(`${call.name} cannot be called: ${error.message}`),
+            ),
+        );
       return () => abandon.abort();
     });
 }

@@ -135,11 +135,14 @@ export class RosNode {
   /** The call waits for the service to appear, and rejects when the signal aborts or the node closes. */
   client<Request, Response>(service: Service<Request, Response>) {
     const client = this.alter((node) => node.createClient(service.type, service.name));
-    return async (request: Request, deadline: AbortSignal): Promise<Response> => {
+    const available = () => !this.closed.aborted && client.isServiceServerAvailable();
+    const call = async (request: Request, deadline: AbortSignal): Promise<Response> => {
       const signal = AbortSignal.any([deadline, this.closed]);
-      await discovered(() => client.isServiceServerAvailable(), signal);
+      await discovered(available, signal);
+      signal.throwIfAborted();
       return (await client.sendRequestAsync(request, { signal })) as Response;
     };
+    return Object.assign(call, { available });
   }
 
   async close(): Promise<void> {

@@ -63,7 +63,13 @@ export interface RclContext {
   shutdown(): void;
 }
 
+/** The class that rclnodejs made from a definition. */
+export interface RclType extends Partial<Record<"Request" | "Response" | "Goal" | "Result" | "Feedback", RclType>> {
+  readonly ROSMessageDef: { readonly fields: readonly { readonly name: string }[] };
+}
+
 export interface Rcl {
+  require(type: string): RclType;
   init(context: RclContext): Promise<void>;
   removeSignalHandlers(): void;
   Context: new (domain?: bigint) => RclContext;

@@ -8,24 +8,28 @@ import { VehicleBody } from "../vehicles/body.js";
 import { beaconLink } from "./beacons.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
-import { openDriver } from "./drivers/index.js";
+import { installedInterfaces } from "./definitions.js";
+import { MONITOR_QOS, needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
 import { LAND, PARK } from "./graph.js";
+import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
 import { tracePublisher } from "./trace.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
-const SENSOR_QOS = { depth: 5, reliable: false };
 
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
 export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: AbortSignal): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
   try {
+    const interfaces = installedInterfaces();
+    requireTypes(needsOf(vehicle, interfaces), interfaces, vehicle.name);
+    const call = rosCaller(node, vehicle, interfaces);
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
     const wall = realClock();
     const clock = gazebo ?? wall;
-    const driver = openDriver({ node, vehicle, clock });
+    const driver = stackOf(vehicle, interfaces)?.open({ node, vehicle, clock, origin: fleet.origin });
     await gazebo?.started(stopped);
     if (stopped.aborted) return;
     const body = new VehicleBody({
@@ -35,8 +39,8 @@ export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: Abor
       leaseClock: wall,
       driver,
       beacons: beaconLink(node, fleet.team),
-      call: rosCaller(node),
-      topic: ({ topic, type }) => node.listen({ name: topic, type, qos: SENSOR_QOS }),
+      call,
+      topic: ({ topic, type }) => node.listen({ name: topic, type, qos: MONITOR_QOS }),
       note: tracePublisher(node, fleet.team, vehicle.name),
     });
     // Should this process crash, its last command must not be one to keep going.

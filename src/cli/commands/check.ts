@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { hostname } from "node:os";
 import type { Compiled } from "../../language/compile.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
@@ -16,8 +17,10 @@ export function define(command: Command): void {
   withExamples(withWorld(command), ["muster check mission.yaml --scenario storm.scenario.yaml"])
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--json", "print each problem as a line of JSON")
-    .action((mission: string, { scenario, fleet, json }: Options) => {
-      const compiled = compileFiles({ mission, scenario, fleet });
+    .action(async (mission: string, { scenario, fleet, json }: Options) => {
+      const ros = fleet && process.env.AMENT_PREFIX_PATH ? await import("../../ros/definitions.js") : undefined;
+      const installed = ros?.installedFor(({ host = hostname() }) => host === hostname());
+      const compiled = compileFiles({ mission, scenario, fleet, installed });
       process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
       if (json) return compiled.diagnostics.forEach(printJson);
       printProblems(compiled.diagnostics, "stdout");

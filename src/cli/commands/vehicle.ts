@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { listOf, quote } from "../../language/names.js";
+import { installedFor } from "../../ros/definitions.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
 import { InputError } from "../errors.js";
@@ -20,7 +21,8 @@ export function define(command: Command): void {
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
     .action(async (mission: string, options: Options) => {
-      const written = load({ mission, fleet: options.fleet, rehearsal: options.simulated }).fleet!;
+      const installed = installedFor(({ name }) => name === options.name);
+      const written = load({ mission, fleet: options.fleet, rehearsal: options.simulated, installed }).fleet!;
       const fleet = options.simulated ? inGazebo(written) : written;
       const vehicle = fleet.vehicles.get(options.name);
       if (!vehicle) {

@@ -11,6 +11,7 @@ import { fleetFile, type FleetFile } from "./file.js";
 import { readMap } from "./maps.js";
 import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
 import { Site, Spot } from "./site.js";
+import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
 
 export interface FleetUse {
@@ -20,6 +21,8 @@ export interface FleetUse {
   readonly actions?: ReadonlySet<string>;
   /** Nothing real will move, so an action may be left unbound. */
   readonly rehearsal?: boolean;
+  /** Without it, ROS types and fields go unchecked. */
+  readonly installed?: Installed;
 }
 
 const realBlackoutMs = 3000;
@@ -57,6 +60,10 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     const place = site.place(at, root.in("things", name, "at"));
     return place ? [{ name, kind, x: place.x, y: place.y, z: place.z ?? 0 }] : [];
   });
+  if (use.installed && problems.errorCount === errors) {
+    const types = new TypeCheck(use.installed, problems);
+    vehicles.forEach((vehicle, index) => types.vehicle(vehicle, team[index]!.layers));
+  }
   if (problems.errorCount > errors) return undefined;
   const resolve = (path: string) => files.resolve(file.word(path));
   return {

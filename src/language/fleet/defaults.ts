@@ -21,6 +21,9 @@ const rover: Defaults = {
   poseTimeoutMs: 2000,
 };
 
+/** Some of Nav2's controllers take a limit for their speed, so this is no more than it ships with. */
+const navigating: Defaults = { ...rover, limits: { ...rover.limits, speedMps: 0.26 } };
+
 const quadrotor: Defaults = {
   shape: { radiusM: 0.35, heightM: 0.2, downwashM: 0.6, marginM: 0.25 },
   limits: { speedMps: 1.5, climbMps: 1, accelerationMps2: 2, turnRadps: 1 },
@@ -55,7 +58,7 @@ export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
 }
 
 export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdoors: boolean): Defaults {
-  if (kind !== "drone") return rover;
+  if (kind !== "drone") return driver.name === "nav2" ? navigating : rover;
   if (driver.name === "crazyswarm2") return crazyflie;
   return outdoors && driver.name !== "simulated" ? autopiloted : quadrotor;
 }

@@ -11,10 +11,18 @@ export const driverSettings = z.discriminatedUnion("name", [
     topic: rosName.default("cmd_vel"),
     stamped: z.boolean().default(false).describe("Send TwistStamped in place of Twist."),
   }),
-  z.strictObject({ name: z.literal("nav2"), frame: rosName.default("map") }),
-  z.strictObject({ name: z.literal("crazyswarm2") }),
+  z.strictObject({ name: z.literal("nav2"), frame: rosName.default("map"), base: rosName.default("base_link") }),
+  z.strictObject({ name: z.literal("crazyswarm2"), frame: rosName.default("world") }),
   z.strictObject({ name: z.literal("aerostack2"), frame: rosName.default("earth") }),
-  z.strictObject({ name: z.literal("mavros"), autopilot: z.enum(["px4", "ardupilot"]).default("px4") }),
+  z.strictObject({
+    name: z.literal("mavros"),
+    autopilot: z.enum(["px4", "ardupilot"]).default("px4"),
+    prefix: z
+      .string()
+      .regex(/^([A-Za-z_]\w*(\/[A-Za-z_]\w*)*)?$/, 'A prefix is a relative ROS name, such as mavros, or "".')
+      .default("mavros")
+      .describe("What lies between the vehicle's namespace and names such as state."),
+  }),
   z.strictObject({ name: z.literal("px4"), system: z.int().min(1).max(255).default(1).describe("Its MAV_SYS_ID.") }),
 ]);
 

@@ -185,7 +185,8 @@ const settings = {
     .strictObject({
       topic: rosName,
       type: value.messageType,
-      tf: z.strictObject({ parent: z.string().min(1), child: z.string().min(1) }),
+      field: value.fieldPath.describe("Where the pose lies in the message, if it is not the whole of it."),
+      tf: z.strictObject({ parent: z.string().min(1), child: z.string().min(1), topic: rosName.optional() }),
       timeout: duration.refine((ms) => ms >= 100, "A pose may be at least 100ms old."),
     })
     .partial()

@@ -82,8 +82,9 @@ export interface Battery {
 
 /** With neither `topic` nor `tf`, the driver's own. */
 export interface PoseSource {
-  readonly topic?: { readonly name: string; readonly type: string };
-  readonly tf?: { readonly parent: string; readonly child: string };
+  /** `field` is the path to the pose in the message. */
+  readonly topic?: { readonly name: string; readonly type: string; readonly field: readonly string[] };
+  readonly tf?: { readonly topic: string; readonly parent: string; readonly child: string };
   /** A pose older than this means that tracking is lost. */
   readonly timeoutMs: number;
 }

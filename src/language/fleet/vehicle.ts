@@ -111,6 +111,10 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
   if (lostLink.then === "land" && kind !== "drone") {
     layers.spotOf("lost_link").error("wrong-vehicle", `${quote(name)} is a ${kind}, and cannot land.`);
   }
+  if (outdoors && hasAutopilot(driver) && !site.origin) {
+    const advice = 'Add origin: { lat, lon }, or "outdoors: false" if it flies by motion capture.';
+    layers.spotOf("driver").error("no-origin", "An autopilot outdoors needs the fleet's origin.", advice);
+  }
   const frameOrigin =
     frame.origin === "start" ? start : frame.origin && site.place(frame.origin, layers.spotOf("frame").in("origin"));
   const sensors = (layers.get("sensors") ?? []).map(({ topic, senses, range }) => ({ topic, senses, rangeM: range }));
@@ -148,8 +152,11 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
       rechargeMs: battery.recharge,
     },
     pose: {
-      topic: pose.topic && !tf ? { name: pose.topic, type: pose.type ?? "geometry_msgs/msg/PoseStamped" } : undefined,
-      tf,
+      topic:
+        pose.topic && !tf
+          ? { name: pose.topic, type: pose.type ?? "geometry_msgs/msg/PoseStamped", field: pose.field ?? [] }
+          : undefined,
+      tf: tf && { ...tf, topic: tf.topic ?? (driver.name === "nav2" ? "tf" : "/tf") },
       timeoutMs: pose.timeout ?? usual.poseTimeoutMs,
     },
     frame: {

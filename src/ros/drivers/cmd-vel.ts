@@ -1,10 +1,21 @@
 /** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
+import type { Vehicle } from "../../language/fleet/model.js";
 import type { Driver } from "../../vehicles/driver.js";
 import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
 import { stampOf } from "../graph.js";
+import { need } from "../needs.js";
 import { type Topic, discovered } from "../node.js";
 import { ODOMETRY_TYPE } from "../odometry.js";
-import { type DriverContext, batteryReadings, trackPose } from "./context.js";
+import {
+  batteryNeeds,
+  batteryReadings,
+  chosenPose,
+  type DriverContext,
+  poseNeeds,
+  poseTopic,
+  type Stack,
+  trackPose,
+} from "./context.js";
 
 /** Reliable, since bases subscribe so, and because the last command is the one that stops the vehicle. */
 export const CMD_VEL: Topic<object> = {
@@ -20,9 +31,19 @@ export const twistOf = ({ forwardMps, leftMps, upMps, turnRadps }: Velocity) => 
   angular: { x: 0, y: 0, z: turnRadps },
 });
 
-export function cmdVelDriver(context: DriverContext, { topic = CMD_VEL.name, stamped = false } = {}): Driver {
+const POSE = poseTopic(ODOM.name, ODOM.type);
+
+export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped = false } = {}): Stack {
+  const commands = { ...CMD_VEL, name: topic, type: CMD_VEL.type + (stamped ? "Stamped" : "") };
+  return {
+    needs: [need.publishes(commands), ...poseNeeds(chosenPose(vehicle) ?? POSE), ...batteryNeeds(vehicle)],
+    open: (context) => open(context, commands, stamped),
+  };
+}
+
+function open(context: DriverContext, commands: Topic<object>, stamped: boolean): Driver {
   const { node, vehicle, clock } = context;
-  const publisher = node.publisher({ ...CMD_VEL, name: topic, type: CMD_VEL.type + (stamped ? "Stamped" : "") });
+  const publisher = node.publisher(commands);
   let commanded = false;
   const command = (velocity: Velocity) => {
     commanded = true;
@@ -35,7 +56,7 @@ export function cmdVelDriver(context: DriverContext, { topic = CMD_VEL.name, sta
     () => undefined,
   );
   return velocityDriver(vehicle, clock, {
-    pose: trackPose(context, ODOM),
+    pose: trackPose(context, POSE, vehicle.frame),
     battery$: batteryReadings(context),
     command,
   });

@@ -1,12 +1,15 @@
 /** What every driver is built from. Its subscriptions last as long as the node. */
 import { EMPTY, type Observable, filter, map } from "rxjs";
+import { valuesAt } from "../../agent/monitors.js";
 import type { Clock } from "../../agent/ports.js";
-import type { Point, Pose, Vehicle } from "../../language/fleet/model.js";
-import type { BatteryReading, Fix } from "../../vehicles/driver.js";
+import { type Interfaces, POSE_WRAPPERS } from "../../language/fleet/messages.js";
+import type { Frame, Origin, Point, Pose, PoseSource, Vehicle } from "../../language/fleet/model.js";
+import type { BatteryReading, Driver, Fix } from "../../vehicles/driver.js";
 import { toSite, yawOf } from "../../vehicles/frames.js";
-import { RosUnavailable } from "../ament.js";
+import { need, type Need, optional } from "../needs.js";
 import { LATEST, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";
+import { TfTree, tfTopics } from "./tf.js";
 
 export interface DriverContext {
   /** In the vehicle's namespace. */
@@ -14,37 +17,113 @@ export interface DriverContext {
   readonly vehicle: Vehicle;
   /** The time in which the vehicle moves, which may be a simulator's. */
   readonly clock: Clock;
+  /** Where the site lies on the Earth. */
+  readonly origin?: Origin;
 }
 
-/** A pose, bare or wrapped in any number of stamps and covariances. */
-type PoseMessage = { pose: PoseMessage } | { position: Point; orientation: Point & { w: number } };
-
-function poseOf(message: PoseMessage): Pose {
-  return "pose" in message ? poseOf(message.pose) : { ...message.position, yawRad: yawOf(message.orientation) };
+/** A stack as one vehicle uses it. Listing its needs touches no ROS graph. */
+export interface Stack {
+  readonly needs: readonly Need[];
+  open(context: DriverContext): Driver;
 }
 
-/** Follows the pose that the fleet file names, or else the stack's `own`. Gives the latest, in the site's frame. */
-export function trackPose(context: DriverContext, own: { name: string; type: string }): () => Fix | undefined {
-  const { node, vehicle, clock } = context;
-  if (vehicle.pose.tf) throw new RosUnavailable(`${vehicle.name} takes its pose from TF. Name a topic in its place.`);
-  const { name, type } = vehicle.pose.topic ?? own;
+export type StackOf<Name extends Vehicle["driver"]["name"]> = (
+  vehicle: Vehicle,
+  settings: Extract<Vehicle["driver"], { name: Name }>,
+  interfaces: Interfaces,
+) => Stack;
+
+export type Source = Omit<PoseSource, "timeoutMs">;
+
+export const poseTopic = (name: string, type = "geometry_msgs/msg/PoseStamped"): Source => ({
+  topic: { name, type, field: [] },
+});
+
+/** The frame of a stack whose axes and units are fixed. Those in the fleet file are then for its other topics. */
+export const stackFrame = ({ frame }: Vehicle): Frame => ({ ...frame, axes: "enu", metresPerUnit: 1 });
+
+/** The pose that the fleet file names, if it names one. */
+export const chosenPose = ({ pose }: Vehicle): Source | undefined => ((pose.topic ?? pose.tf) ? pose : undefined);
+
+type Turn = Point & { w: number };
+type PoseMessage =
+  | { position: Point; orientation: Turn }
+  | { translation: Point; rotation: Turn }
+  | { x: number; y: number; theta: number };
+
+function poseOf(message: object): Pose {
+  const wrapper = POSE_WRAPPERS.find((name) => name in message);
+  if (wrapper) return poseOf(Reflect.get(message, wrapper) as object);
+  const pose = message as PoseMessage;
+  if ("position" in pose) return { ...pose.position, yawRad: yawOf(pose.orientation) };
+  if ("translation" in pose) return { ...pose.translation, yawRad: yawOf(pose.rotation) };
+  return { x: pose.x, y: pose.y, z: 0, yawRad: pose.theta };
+}
+
+/** The latest pose from the source, in the source's own frame. */
+export function follow({ node, clock }: DriverContext, { topic, tf }: Source): () => Fix | undefined {
+  if (tf) {
+    const tree = new TfTree();
+    const { moving, fixed } = tfTopics(tf.topic);
+    node.listen(moving).subscribe((cdr) => tree.read(cdr, clock.now()));
+    node.listen(fixed).subscribe((cdr) => tree.read(cdr, Infinity));
+    return () => tree.locate(tf.parent, tf.child);
+  }
+  const { name, type, field } = topic!;
   const poses$: Observable<Pose> =
     type === ODOMETRY_TYPE
       ? odometry(node, name)
-      : node.listen<PoseMessage>({ name, type, qos: LATEST }).pipe(map(poseOf));
+      : node.listen({ name, type, qos: LATEST }).pipe(
+          map((message) => valuesAt(message, field)[0] as object | undefined),
+          filter(Boolean),
+          map(poseOf),
+        );
   let fix: Fix | undefined;
   poses$
     // Motion capture reports a body that it has lost as NaN.
     .pipe(filter(({ x, y, z, yawRad }) => Number.isFinite(x + y + z + yawRad)))
-    .subscribe((pose) => (fix = { ...toSite(vehicle.frame, pose), atMs: clock.now() }));
+    .subscribe((pose) => (fix = { ...pose, atMs: clock.now() }));
   return () => fix;
 }
 
-/** Readings from the `BatteryState` topic that the fleet file names, or else the stack's `own`. */
-export function batteryReadings({ node, vehicle }: DriverContext, own?: string): Observable<BatteryReading> {
-  const name = vehicle.battery.topic ?? own;
-  if (name === undefined) return EMPTY;
-  return node
-    .listen<{ percentage: number; voltage: number }>({ name, type: "sensor_msgs/msg/BatteryState", qos: LATEST })
-    .pipe(map(({ percentage, voltage }) => (Number.isNaN(percentage) ? { volts: voltage } : { fraction: percentage })));
+/** Follows the pose that the fleet file names, or else the stack's `own`. Gives the latest, in the site's frame. */
+export function trackPose(context: DriverContext, own: Source, ownFrame: Frame): () => Fix | undefined {
+  const chosen = chosenPose(context.vehicle);
+  const latest = follow(context, chosen ?? own);
+  const frame = chosen ? context.vehicle.frame : ownFrame;
+  return () => {
+    const fix = latest();
+    return fix && { ...toSite(frame, fix), atMs: fix.atMs };
+  };
+}
+
+export function poseNeeds({ topic, tf }: Source): Need[] {
+  if (!tf) return [need.subscribes({ ...topic!, qos: LATEST })];
+  const { moving, fixed } = tfTopics(tf.topic);
+  return [need.subscribes(moving), optional(need.subscribes(fixed))];
+}
+
+const batteryTopic = (name: string) => ({ name, type: "sensor_msgs/msg/BatteryState", qos: LATEST });
+
+/** Without the stack's `own` topic, the charge is reckoned from the time at work. */
+export function batteryNeeds({ battery }: Vehicle, own?: Need | string): Need[] {
+  if (battery.topic !== undefined) return [need.subscribes(batteryTopic(battery.topic))];
+  return own === undefined ? [] : [optional(typeof own === "string" ? need.subscribes(batteryTopic(own)) : own)];
+}
+
+/** Readings from the `BatteryState` topic that the fleet file names, or else the stack's `own` topic or readings. */
+export function batteryReadings(
+  { node, vehicle }: DriverContext,
+  own: string | Observable<BatteryReading> = EMPTY,
+): Observable<BatteryReading> {
+  const source = vehicle.battery.topic ?? own;
+  if (typeof source !== "string") return source;
+  let inPercent = false;
+  return node.listen<{ percentage: number; voltage: number }>(batteryTopic(source)).pipe(
+    map(({ percentage, voltage }) => {
+      // The field is a fraction, but TurtleBot 3 and Gazebo count to 100. MAVROS gives "unknown" as negative.
+      inPercent ||= percentage > 1.5;
+      return percentage >= 0 ? { fraction: percentage / (inPercent ? 100 : 1) } : { volts: voltage };
+    }),
+  );
 }

@@ -1,0 +1,68 @@
+/** The curve that a Crazyflie's planner flies to a goal. It obeys any duration, so the right one is worked out here. */
+import { norm } from "../../language/fleet/geometry.js";
+import type { Limits, Point } from "../../language/fleet/model.js";
+
+/**
+ * It is of the seventh order, with no jerk at either end. As a function of the share of the duration that has passed,
+ * it is the sum of these, weighted by the way to go, the starting velocity and the starting acceleration.
+ */
+const BASIS = [
+  [0, 0, 0, 0, 35, -84, 70, -20],
+  [0, 1, 0, 0, -20, 45, -36, 10],
+  [0, 0, 0.5, 0, -5, 10, -7.5, 2],
+];
+const derivative = (terms: number[]) => terms.slice(1).map((term, power) => term * (power + 1));
+const ORDERS = [BASIS, BASIS.map(derivative), BASIS.map(derivative).map(derivative)];
+
+const SAMPLES = Array.from({ length: 24 }, (_, index) => (index + 1) / 25);
+/** Anything shorter asks for more jerk than the controller can follow. */
+const SHORTEST_S = 0.6;
+const STILL: Point = { x: 0, y: 0, z: 0 };
+
+export interface Kinematics {
+  readonly position: Point;
+  readonly velocity: Point;
+  readonly acceleration: Point;
+}
+
+export interface Curve {
+  readonly from: Kinematics;
+  readonly to: Point;
+  readonly durationS: number;
+}
+
+export const resting = (position: Point): Kinematics => ({ position, velocity: STILL, acceleration: STILL });
+
+export function along({ from, to, durationS }: Curve, elapsedS: number): Kinematics {
+  const share = Math.min(1, elapsedS / durationS);
+  const [offset, velocity, acceleration] = ORDERS.map((basis, order) => {
+    const [p, v, a] = basis.map(
+      (terms, index) => terms.reduceRight((sum, term) => sum * share + term) * durationS ** (index - order),
+    ) as [number, number, number];
+    const axis = (name: keyof Point) =>
+      p * (to[name] - from.position[name]) + v * from.velocity[name] + a * from.acceleration[name];
+    return { x: axis("x"), y: axis("y"), z: axis("z") };
+  }) as [Point, Point, Point];
+  const { x, y, z } = from.position;
+  return { position: { x: x + offset.x, y: y + offset.y, z: z + offset.z }, velocity, acceleration };
+}
+
+/** The quickest curve that keeps the limits or, if its start rules that out, the one that breaks them least. */
+export function curveTo(from: Kinematics, to: Point, limits: Limits, leastS = 0): Curve {
+  const strain = (curve: Curve) =>
+    Math.max(
+      ...SAMPLES.map((share) => {
+        const { velocity: v, acceleration: a } = along(curve, share * curve.durationS);
+        const pushed = norm(a.x, a.y, a.z) / limits.accelerationMps2;
+        return Math.max(norm(v.x, v.y) / limits.speedMps, Math.abs(v.z) / limits.climbMps, pushed);
+      }),
+    );
+  let best = { curve: { from, to, durationS: Math.max(SHORTEST_S, leastS) }, strain: Infinity };
+  // The strain falls as the duration grows, until the starting acceleration has too long to act.
+  for (let { curve } = best; best.strain > 1; curve = { from, to, durationS: curve.durationS * 1.04 }) {
+    const next = { curve, strain: strain(curve) };
+    if (!(next.strain < best.strain * 0.999)) break;
+    best = next;
+  }
+  return best.curve;
+}

@@ -1,0 +1,89 @@
+/** The pose of one frame in another, through any chain of transforms between them. */
+import { CdrReader } from "@foxglove/cdr";
+import type { Point } from "../../language/fleet/model.js";
+import type { Fix } from "../../vehicles/driver.js";
+import { yawOf } from "../../vehicles/frames.js";
+import type { Topic } from "../node.js";
+
+type Quaternion = Point & { readonly w: number };
+
+interface Transform {
+  readonly shift: Point;
+  readonly turn: Quaternion;
+  /** When it came, or the oldest of those that it is made of did. A static one never ages. */
+  readonly atMs: number;
+}
+
+const IDENTITY: Transform = { shift: { x: 0, y: 0, z: 0 }, turn: { x: 0, y: 0, z: 0, w: 1 }, atMs: Infinity };
+
+/** Many publishers share these topics, so a depth of one would lose links. They are busy, and so are read raw. */
+export function tfTopics(name: string): { moving: Topic<Buffer>; fixed: Topic<Buffer> } {
+  const topic = { type: "tf2_msgs/msg/TFMessage", raw: true };
+  return {
+    moving: { ...topic, name, qos: { depth: 30, reliable: false } },
+    fixed: { ...topic, name: `${name}_static`, qos: { depth: 100, reliable: true, latched: true } },
+  };
+}
+
+const conjugate = ({ x, y, z, w }: Quaternion): Quaternion => ({ x: -x, y: -y, z: -z, w });
+const product = (a: Quaternion, b: Quaternion): Quaternion => ({
+  x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+  y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+  z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+  w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+});
+const rotated = (point: Point, by: Quaternion): Point => product(product(by, { ...point, w: 0 }), conjugate(by));
+
+function joined(outer: Transform, inner: Transform): Transform {
+  const { x, y, z } = rotated(inner.shift, outer.turn);
+  const shift = { x: outer.shift.x + x, y: outer.shift.y + y, z: outer.shift.z + z };
+  return { shift, turn: product(outer.turn, inner.turn), atMs: Math.min(outer.atMs, inner.atMs) };
+}
+
+function inverse({ shift, turn, atMs }: Transform): Transform {
+  const { x, y, z } = rotated(shift, conjugate(turn));
+  return { shift: { x: -x, y: -y, z: -z }, turn: conjugate(turn), atMs };
+}
+
+/** As tf2 does, it takes `/map` for `map`. */
+const frameName = (written: string) => written.replace(/^\//, "");
+
+export class TfTree {
+  /** The latest transform to each frame from its parent. */
+  private readonly links = new Map<string, Transform & { readonly parent: string }>();
+
+  read(cdr: Buffer, atMs: number): void {
+    const reader = new CdrReader(cdr);
+    const vector = () => ({ x: reader.float64(), y: reader.float64(), z: reader.float64() });
+    for (let left = reader.sequenceLength(); left > 0; left--) {
+      // The stamp, which is on another machine's clock.
+      reader.uint32Array(2);
+      const [parent, child] = [frameName(reader.string()), frameName(reader.string())];
+      const [shift, turn] = [vector(), { ...vector(), w: reader.float64() }];
+      const sound = Number.isFinite(shift.x + shift.y + shift.z);
+      const unit = Math.abs(Math.hypot(turn.x, turn.y, turn.z, turn.w) - 1) < 0.01;
+      if (sound && unit) this.links.set(child, { parent, shift, turn, atMs });
+    }
+  }
+
+  /** It is as old as the oldest link, so that a dead localiser shows although the wheels still report. */
+  locate(parent: string, child: string): Fix | undefined {
+    const [from, to] = [this.ancestors(frameName(parent)), this.ancestors(frameName(child))];
+    const shared = [...to.keys()].find((frame) => from.has(frame));
+    if (shared === undefined) return undefined;
+    const { shift, turn, atMs } = joined(inverse(from.get(shared)!), to.get(shared)!);
+    // A chain of static links alone says nothing of where a vehicle is.
+    return atMs === Infinity ? undefined : { ...shift, yawRad: yawOf(turn), atMs };
+  }
+
+  /** The frame's pose in itself and in each of its ancestors, nearest first. */
+  private ancestors(frame: string): Map<string, Transform> {
+    const found = new Map([[frame, IDENTITY]]);
+    let pose = IDENTITY;
+    for (let link = this.links.get(frame); link && !found.has(link.parent); link = this.links.get(link.parent)) {
+      pose = joined(link, pose);
+      found.set(link.parent, pose);
+    }
+    return found;
+  }
+}
