@@ -30,6 +30,7 @@ export interface AgentOptions extends Setup {
   /** How long to stay on the air after the verdict, for teammates that have not heard it. */
   readonly lingerMs?: number;
   readonly tap?: HostPorts["tap"];
+  readonly consult?: HostPorts["consult"];
 }
 
 /**
@@ -39,7 +40,7 @@ export interface AgentOptions extends Setup {
  */
 export function runAgent(options: AgentOptions): Observable<TraceEvent & Decision> {
   return new Observable((subscriber) => {
-    const { mission, self, timing, attended, radio, journal, clock = realClock() } = options;
+    const { mission, self, timing, attended, radio, journal, consult, clock = realClock() } = options;
     const { originMs = clock.now(), lingerMs = LINGER_MS + timing.blackoutMs } = options;
     const body = new TrackedBody(options.body);
     const own$ = new Subject<Input | Command>();
@@ -59,6 +60,17 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
         journal,
         body,
         trace,
+        // A late answer enters the host outside the stream, so what it throws must stop the vehicle from here.
+        consult:
+          consult &&
+          ((problem, answer) =>
+            consult(problem, (advice) => {
+              try {
+                answer(advice);
+              } catch (error) {
+                fail(error);
+              }
+            })),
         tap(input, nowMs, effects) {
           inputMs = nowMs;
           options.tap?.(input, nowMs, effects);
