@@ -4,7 +4,6 @@ import { callsOf } from "../language/fleet/index.js";
 import { conform, type Interfaces } from "../language/fleet/messages.js";
 import type { Call, CallInstruction, Vehicle } from "../language/fleet/model.js";
 import { type Caller, type Reply, Unable } from "../vehicles/driver.js";
-import { RosUnavailable } from "./ament.js";
 import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";
 import { discovered, RELIABLE, type RosNode } from "./node.js";
@@ -41,35 +40,34 @@ function connect(node: RosNode, { via, name, type }: Call): Send {
   };
 }
 
-/** Connects at once, so that no call, and above all no `stop`, has to wait for discovery. */
 export function rosCaller(node: RosNode, vehicle: Vehicle, interfaces: Interfaces): Caller {
-  const connections = new Map<string, Send>();
-  const prepared = new Map<Call, { send: Send; message: unknown }>();
-  for (const call of callsOf(vehicle)) {
+  const keyOf = ({ type, name }: Call) => `${type} ${name}`;
+  const calls = new Map(callsOf(vehicle).map((call) => [keyOf(call), call]));
+  // At once, so that no call, and above all no `stop`, has to wait for discovery.
+  const connections = new Map([...calls].map(([key, call]) => [key, connect(node, call)]));
+
+  async function make(call: Call & Pick<CallInstruction, "deadlineMs">, abandoned: AbortSignal): Promise<Reply> {
     const message = conform(call.message, interfaces.partsOf(call.type)[0]!, (path, fault) => {
-      throw new RosUnavailable(`In ${vehicle.name}'s call to ${call.name}, at ${path.join(".")}: ${fault}`);
+      throw new Unable(`${call.name} cannot be sent ${path.join(".")}. ${fault}`);
     });
-    const key = `${call.type} ${call.name}`;
-    const send = connections.get(key) ?? connect(node, call);
-    connections.set(key, send);
-    prepared.set(call, { send, message });
+    return connections.get(keyOf(call))!(message, abandoned, call.deadlineMs !== undefined).catch(
+      unanswered(call.name),
+    );
   }
-  return (call: Call & Pick<CallInstruction, "deadlineMs">) =>
+
+  return (call) =>
     new Observable((subscriber) => {
-      const { send, message } = prepared.get(call)!;
       const abandon = new AbortController();
-      send(message, abandon.signal, call.deadlineMs !== undefined)
-        .catch(unanswered(call.name))
-        .then(
-          (reply) => {
-            subscriber.next(reply);
-            subscriber.complete();
-          },
-          (error: Error) =>
-            subscriber.error(
-              error instanceof Unable ? error : new Unable(`${call.name} cannot be called: ${error.message}`),
-            ),
-        );
+      make(call, abandon.signal).then(
+        (reply) => {
+          subscriber.next(reply);
+          subscriber.complete();
+        },
+        (error: Error) =>
+          subscriber.error(
+            error instanceof Unable ? error : new Unable(`${call.name} cannot be called: ${error.message}`),
+          ),
+      );
       return () => abandon.abort();
     });
 }
