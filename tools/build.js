@@ -45,6 +45,25 @@ const { outputFiles } = await build({
   logLevel: "warning",
 }).catch(() => process.exit(1));
 
+// The page of the report and the console, which holds its script and its style within itself.
+const page = await build({
+  entryPoints: [
+    { in: "src/views/page/main.tsx", out: "page" },
+    { in: "src/views/page/page.css", out: "page" },
+  ],
+  absWorkingDir: process.cwd(),
+  outdir: "dist",
+  bundle: true,
+  target: ["chrome111", "firefox115", "safari16.4"],
+  minify: true,
+  write: false,
+  logLevel: "warning",
+}).catch(() => process.exit(1));
+outputFiles.push(...page.outputFiles);
+
+// In a ROS 2 workspace, colcon would take the CMake projects inside npm packages for packages to build.
+writeFileSync("node_modules/COLCON_IGNORE", "");
+
 if (forPackage) rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/chunks", { recursive: true });
 // Chunks first, and each file whole, so that a command started during a build finds all that it imports.
