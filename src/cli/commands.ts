@@ -29,4 +29,11 @@ export const COMMANDS: readonly Listing[] = [
     summary: "Run a mission under thousands of random faults",
     load: () => import("./commands/stress.js"),
   },
+  { name: "why", summary: "Explain why a step went as it did, from a bag", load: () => import("./commands/why.js") },
+  { name: "report", summary: "Write a bag as one offline web page", load: () => import("./commands/report.js") },
+  {
+    name: "console",
+    summary: "Watch and command a simulation or a live team in a browser, or go through a bag",
+    load: () => import("./commands/console.js"),
+  },
 ];
