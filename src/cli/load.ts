@@ -2,12 +2,14 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
 import { LIMITS } from "../language/limits.js";
 import type { Mission } from "../language/model.js";
 import { quote, similar } from "../language/names.js";
 import type { Sources } from "../record/sources.js";
 import { causeOf, DiagnosticsError } from "./errors.js";
+import { printError } from "./output.js";
 
 export const MISSION_FILE = "mission.yaml";
 
@@ -56,4 +58,15 @@ function neighbourOf(path: string): string {
   } catch {
     return "";
   }
+}
+
+/** The mission that was named, or the one in this folder, or else the one that ships. */
+export function chooseMission(
+  mission: string | undefined,
+  fleet: string | undefined,
+): { mission: string; fleet?: string } {
+  if (mission !== undefined || existsSync(MISSION_FILE)) return { mission: mission ?? MISSION_FILE, fleet };
+  printError(`There is no ${MISSION_FILE} here, so this is the river crossing that comes with Muster.\n`);
+  const shipped = packagePath("recipes", "river_crossing");
+  return { mission: join(shipped, MISSION_FILE), fleet: fleet ?? join(shipped, "fleet.yaml") };
 }

@@ -1,7 +1,7 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import type { Command } from "../kernel/io.js";
+import type { Command, Status } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import type { Fault } from "../language/scenario-model.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
@@ -111,9 +111,16 @@ export class World implements Stage {
     );
   }
 
-  inflict(fault: Fault): void {
+  /** Nothing while the agent is not running. */
+  status(agent: AgentName): Status | undefined {
+    return this.robots.get(agent)?.host?.kernel.status();
+  }
+
+  /** Gives the function that heals it, for a fault that can heal. */
+  inflict(fault: Fault): (() => void) | undefined {
     const heal = "agent" in fault ? this.strike(fault) : this.jam(fault);
     if (heal && "forMs" in fault && fault.forMs !== undefined) this.script(this.schedule.nowMs + fault.forMs, heal);
+    return heal;
   }
 
   private strike({ kind, agent }: Extract<Fault, { agent: AgentName }>): (() => void) | undefined {

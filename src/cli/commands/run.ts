@@ -1,15 +1,12 @@
 import type { Command } from "commander";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { clock } from "../../analysis/narrate-phrases.js";
 import { Narrator } from "../../analysis/narrate.js";
-import { packagePath } from "../../installation.js";
 import { formatDuration } from "../../language/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { simulate } from "../../sim/simulate.js";
 import { EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
-import { load, MISSION_FILE } from "../load.js";
-import { LinePrinter, paintFor, printError } from "../output.js";
+import { chooseMission, load, MISSION_FILE } from "../load.js";
+import { LinePrinter, paintFor, print, printError } from "../output.js";
 import { printProblems } from "../problems.js";
 import { worldOf } from "../world.js";
 
@@ -20,6 +17,7 @@ interface Options {
   readonly json?: boolean;
   readonly traceLink?: boolean;
   readonly record?: string;
+  readonly report?: boolean;
 }
 
 export function define(command: Command): void {
@@ -33,13 +31,14 @@ export function define(command: Command): void {
     .option("--json", "print the trace, one JSON object a line")
     .option("--trace-link", "with --json, also trace heartbeats, acknowledgements and repeats")
     .option("--record <folder>", "write a rosbag2 bag in this new folder")
+    .option("--report", "also write a report of the run, in a temporary folder")
     .addHelpText("after", "\nExit status: 0 success, 1 failure, 2 wrong input, 3 no verdict.")
     .action(run);
 }
 
 async function run(missionPath: string | undefined, options: Options): Promise<void> {
-  const { scenario, fleet, seed, json, traceLink, record } = options;
-  const loaded = load({ scenario, rehearsal: true, ...choose(missionPath, fleet) });
+  const { scenario, fleet, seed, json, traceLink } = options;
+  const loaded = load({ scenario, rehearsal: true, ...chooseMission(missionPath, fleet) });
   printProblems(loaded.diagnostics, "stderr");
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
   const out = new LinePrinter();
@@ -49,6 +48,8 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
   }
 
   const world = { ...worldOf(loaded), seed, traceLink: json && traceLink, onEvent };
+  const report = options.report ? (await import("../report.js")).reportOfRun(options.record) : undefined;
+  const record = report?.bag ?? options.record;
   const recording =
     record === undefined ? undefined : (await import("../recording.js")).recordRun(record, loaded, world);
   try {
@@ -68,11 +69,5 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
     recording?.close();
     out.flush();
   }
-}
-
-function choose(mission: string | undefined, fleet: string | undefined): { mission: string; fleet?: string } {
-  if (mission !== undefined || existsSync(MISSION_FILE)) return { mission: mission ?? MISSION_FILE, fleet };
-  printError(`There is no ${MISSION_FILE} here, so this is the river crossing that comes with Muster.\n`);
-  const shipped = packagePath("recipes", "river_crossing");
-  return { mission: join(shipped, MISSION_FILE), fleet: fleet ?? join(shipped, "fleet.yaml") };
+  if (report) (json ? printError : print)(`\n${report.write()}\n`);
 }

@@ -1,0 +1,100 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { once } from "node:events";
+import { existsSync, statSync } from "node:fs";
+import { basename, extname, join, resolve } from "node:path";
+import { EmbeddedSource } from "../../console/embedded.js";
+import { serve } from "../../console/server.js";
+import { recordedSource, type Source } from "../../console/source.js";
+import { METADATA_FILE } from "../../record/storage/bag-writer.js";
+import type { RunOptions } from "../../sim/run.js";
+import { MOST_SPEED } from "../../views/feed.js";
+import { causeOf, InputError } from "../errors.js";
+import { wholeNumber, withExamples, withWorld } from "../habits.js";
+import { chooseMission, load, MISSION_FILE } from "../load.js";
+import { print, printError } from "../output.js";
+import { printProblems } from "../problems.js";
+import { recordRun } from "../recording.js";
+import { untilStopped } from "../ros.js";
+import { storyOf } from "../story.js";
+import { worldOf } from "../world.js";
+
+interface Options {
+  readonly scenario?: string;
+  readonly fleet?: string;
+  readonly seed?: number;
+  readonly speed?: number;
+  readonly start?: boolean;
+  readonly record?: string;
+  readonly live?: boolean;
+  readonly port: number;
+}
+
+const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record"] as const;
+
+export function define(command: Command): void {
+  withExamples(withWorld(command), [
+    "muster console",
+    "muster console mission.yaml --fleet fleet.yaml --speed 5",
+    "muster console mission.yaml --fleet lab.fleet.yaml --live",
+    "muster console flight",
+  ])
+    .argument("[mission-or-bag]", `a mission or a bag (default: ${MISSION_FILE}, or else the river crossing)`)
+    .addOption(new Option("--live", "watch and command the fleet's real team").conflicts([...SIMULATION_ONLY]))
+    .option("--seed <number>", "the same seed gives the same simulation (default: 1)", wholeNumber(0))
+    .option("--speed <factor>", "how many times faster than life to simulate (default: 1)", speedFactor)
+    .option("--start", "start the simulation without waiting for the button")
+    .option("--record <folder>", "write the simulation as a bag in this new folder")
+    .option("--port <number>", "the port on 127.0.0.1, or 0 for any that is free", wholeNumber(0, 65_535), 0)
+    .action((path: string | undefined, options: Options) => untilStopped((stopped) => show(path, options, stopped)));
+}
+
+async function show(path: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
+  const source = path !== undefined && isBag(path) ? recorded(path, options) : simulated(path, options);
+  try {
+    const server = await serve(source, options.port).catch((error: NodeJS.ErrnoException) => {
+      throw error.syscall === "listen"
+        ? new InputError(`Cannot listen on port ${options.port}: ${causeOf(error)}.`)
+        : error;
+    });
+    printError("Open this address in a browser. Ctrl-C closes the console.\n");
+    print(`${server.url}\n`);
+    if (options.start) await source.command({ verb: "start" });
+    if (!stopped.aborted) await once(stopped, "abort");
+    server.close();
+  } finally {
+    await source.close();
+  }
+}
+
+function isBag(path: string): boolean {
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  if (isFolder) return existsSync(join(path, METADATA_FILE)) || !existsSync(join(path, MISSION_FILE));
+  return basename(path) === METADATA_FILE || [".mcap", ".db3"].includes(extname(path));
+}
+
+function recorded(path: string, options: Options): Source {
+  const idle = ([...SIMULATION_ONLY, "fleet", "live"] as const).find((name) => options[name] !== undefined);
+  if (idle) throw new InputError(`${path} is a bag, which is shown as it was recorded, so --${idle} does not apply.`);
+  return recordedSource(storyOf(path));
+}
+
+function simulated(path: string | undefined, { scenario, fleet, seed = 1, speed = 1, record }: Options): Source {
+  // An event that no file raises can be raised by a click.
+  const loaded = load({ scenario, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
+  printProblems(loaded.diagnostics, "stderr");
+  let runs = 0;
+  const recordNext = (run: RunOptions) => recordRun(++runs > 1 ? `${resolve(record!)}-${runs}` : record!, loaded, run);
+  const options = { ...worldOf(loaded), seed };
+  return new EmbeddedSource({
+    options,
+    fleet: loaded.fleet,
+    speed,
+    record: record === undefined ? undefined : recordNext,
+  });
+}
+
+function speedFactor(text: string): number {
+  const speed = Number(text.replace(/[x×]$/, ""));
+  if (speed > 0 && speed <= MOST_SPEED) return speed;
+  throw new InvalidArgumentError(`Expected a number above 0 and up to ${MOST_SPEED}.`);
+}

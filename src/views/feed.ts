@@ -1,0 +1,34 @@
+/** What passes between the console's server and its page. */
+import type { AgentName } from "../language/model.js";
+import type { TraceEvent } from "../protocol/trace.js";
+import type { Sample, Story } from "./story.js";
+
+export interface Run {
+  readonly source: "embedded" | "live" | "bag";
+  /** `ready` until somebody gives the start, `over` once nothing more will happen. */
+  readonly stage: "ready" | "underway" | "over";
+  readonly t: number;
+  /** Seconds of the mission's time in one second: as asked for, and as reached. */
+  readonly speed: number;
+  readonly reachedSpeed: number;
+  /** For how long each robot that has gone quiet has been so. Negative for one that was never heard. */
+  readonly silentS?: Readonly<Record<AgentName, number>>;
+}
+
+/** One line of the feed. The first has the story so far, and so has any that begins a new run. */
+export interface Update {
+  readonly run: Run;
+  readonly story?: Story;
+  readonly events?: readonly TraceEvent[];
+  readonly samples?: readonly Sample[];
+}
+
+export const MOST_SPEED = 100;
+/** The feed has a line at least this often, so a page can tell a quiet team from a dead server. */
+export const BEAT_MS = 250;
+
+export type Command =
+  | { readonly verb: "start" | "pause" | "resume" | "abort" | "again" }
+  | { readonly verb: "lost" | "kill" | "restart" | "cut" | "heal"; readonly agent: AgentName }
+  | { readonly verb: "raise"; readonly event: string; readonly agent?: AgentName }
+  | { readonly verb: "speed"; readonly speed: number };

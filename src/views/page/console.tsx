@@ -1,0 +1,104 @@
+/** The console: the shared panels under a bar that always has start, pause and abort. */
+import { clock } from "../../analysis/narrate-phrases.js";
+import { hueOf, wordFor } from "../palette.js";
+import type { Words } from "../wording.js";
+import { Board, Notes } from "./board.js";
+import type { Connection } from "./connection.js";
+import { Badge, Icon, type Viewed } from "./parts.js";
+import { SpeedChoice } from "./robots-panel.js";
+
+const SOURCES = { embedded: "Simulation", live: "Live team", bag: "Recording" };
+
+export function Console({ connection }: { connection: Connection }) {
+  const { viewing, silentS, refused, notice, send } = connection;
+  const wrongToken = "This address has no valid token. Open the one that muster console printed, whole.";
+  if (!viewing) return <p class="splash">{refused ? wrongToken : "Connecting to the console's server…"}</p>;
+  const { run, mission, following } = viewing;
+  const { text, hue } = silentS === undefined ? phaseOf(viewing) : { text: "no news", hue: "red" as const };
+  const isSlow = run.stage === "underway" && run.reachedSpeed < 0.8 * run.speed;
+  return (
+    <div class={silentS === undefined ? "console" : "console stale"}>
+      <header class="bar">
+        <span class="brand">
+          <Icon name="logo" />
+          <span>Muster</span>
+        </span>
+        <h1>{mission.goal}</h1>
+        <span role="status">
+          <Badge hue={hue}>{text}</Badge>
+        </span>
+        <time class={following || run.source === "bag" ? "clock" : "clock amber"}>{clock(viewing.t).slice(0, -1)}</time>
+        <span class={`source ${run.source}`}>
+          {SOURCES[run.source]}
+          {isSlow && <span class="amber">reaching {run.reachedSpeed.toPrecision(2)}×</span>}
+          {run.source === "embedded" && (
+            <SpeedChoice
+              label="Simulation speed"
+              canFreeze
+              speed={run.speed}
+              onChoose={(speed) => send({ verb: "speed", speed })}
+            />
+          )}
+        </span>
+        <Controls viewing={viewing} connection={connection} />
+      </header>
+      {silentS !== undefined && (
+        <p class="banner red" role="alert">
+          No news from the console's server for {Math.round(silentS)} s. All that you see is that old.{" "}
+          {refused ? wrongToken : run.source === "live" && "The team goes on without it: muster abort stops it."}
+        </p>
+      )}
+      {!following && run.source !== "bag" && run.stage !== "over" && (
+        <p class="banner amber">This is the past. The mission goes on, and is now at {clock(run.t)}.</p>
+      )}
+      <Notes viewing={viewing} />
+      <Board viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
+      {notice && (
+        <div role="alert">
+          <button class={`notice ${notice.failed ? "red" : "green"}`} onClick={() => connection.tell("")}>
+            {notice.text}
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function phaseOf({ present: { order, finish }, run, t }: Viewed["viewing"]): Words {
+  if (order === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
+  if (finish) return { text: wordFor(finish.result), hue: hueOf(finish.result) };
+  if (run.stage === "ready") return { text: "ready", hue: "soft" };
+  if (run.stage === "over" && t >= run.t) return { text: "no verdict", hue: "amber" };
+  return order === "pause" ? { text: "paused", hue: "amber" } : { text: "running", hue: "blue" };
+}
+
+function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { connection: Connection }) {
+  const isEnded = whole.finish !== undefined || whole.order === "abort" || run.stage === "over";
+  const again = run.source === "embedded" && isEnded;
+  const paused = whole.order === "pause" && !isEnded;
+  // A live team can always be told to stop, whatever this page believes of it.
+  const canAbort = run.source === "live" || run.stage === "underway";
+  return (
+    <div class="controls" title={run.source === "bag" ? "A recording takes no commands" : undefined}>
+      <button
+        class="primary"
+        disabled={!again && (run.stage !== "ready" || isEnded)}
+        onClick={() => send({ verb: again ? "again" : "start" })}
+      >
+        <Icon name="play" />
+        {again ? "Again" : "Start"}
+      </button>
+      <button
+        disabled={run.stage !== "underway" || isEnded}
+        onClick={() => send({ verb: paused ? "resume" : "pause" })}
+      >
+        <Icon name={paused ? "play" : "pause"} />
+        {paused ? "Resume" : "Pause"}
+      </button>
+      <button class="danger" disabled={!canAbort} onClick={() => send({ verb: "abort" })}>
+        <Icon name="stop" />
+        Abort
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,231 @@
+/** The reason behind whatever was clicked or, with nothing clicked, how the mission and its teams stand. */
+import { useMemo } from "preact/hooks";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { why } from "../../analysis/why.js";
+import { listOf } from "../../language/names.js";
+import { actionOf } from "../../protocol/paths.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import { eventsOf } from "../events.js";
+import type { Command } from "../feed.js";
+import { isOpen, type RobotState } from "../history.js";
+import { hueOf, wordFor } from "../palette.js";
+import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
+import { Badge, Card, EventRow, type Viewed } from "./parts.js";
+import { readingsOf } from "./robots-panel.js";
+
+interface Props extends Viewed {
+  /** Absent where nothing can be commanded. */
+  readonly send?: (command: Command) => void;
+}
+
+const MOST_LISTED = 30;
+
+export function DetailsPanel(props: Props) {
+  const { viewing } = props;
+  const { selection, present, versions, run } = viewing;
+  const robot = present.robots.get(selection.robot ?? "");
+  const pace = robot && (viewing.moving ? Math.floor(performance.now() / 250) : `${viewing.t} ${versions.tracks}`);
+  const body = useMemo(() => {
+    if (selection.event) return <OfEvent {...props} event={selection.event} />;
+    if (selection.step !== undefined) return <OfStep {...props} step={selection.step} />;
+    return robot ? <OfRobot {...props} robot={robot} /> : <OfMission {...props} />;
+  }, [viewing, selection, versions.present, pace, props.send, run.silentS]);
+  const chosen = Object.keys(selection).length > 0;
+  const close = (
+    <div class="tools">
+      <button onClick={() => viewing.select({})}>Close</button>
+    </div>
+  );
+  return (
+    <Card name="Details" title={chosen ? "Why" : "Mission"} tools={chosen && close}>
+      <div class="scroll prose">{body}</div>
+    </Card>
+  );
+}
+
+function OfMission({ viewing, send }: Props) {
+  const { present, mission, run } = viewing;
+  const isOver = present.finish !== undefined || (run.stage === "over" && viewing.t >= run.t);
+  const [headline, ...causes] = useMemo(
+    () => (isOver ? conclusionOf(present) : []),
+    [present, isOver, present.events.length],
+  );
+  const teams = [...present.plans].filter(([, { leader }]) => leader !== undefined);
+  const events = useMemo(() => eventsOf(mission), [mission]);
+  return (
+    <>
+      {headline && <p class={`verdict ${present.finish ? hueOf(present.finish.result) : "amber"}`}>{headline}</p>}
+      {causes.map((cause) => (
+        <p>{cause}</p>
+      ))}
+      {teams.length > 0 && <h4>Teams</h4>}
+      {teams.slice(0, MOST_LISTED).map(([step]) => {
+        const [leader, ...others] = present.members(step);
+        const { status } = present.steps.get(step)!;
+        return (
+          <button class="team" onClick={() => viewing.select({ step })}>
+            <b>{actionOf(step)}</b>
+            <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
+            <span>{others.length > 0 ? `${leader} leads ${listOf(others, "and", 5)}` : `${leader} alone`}</span>
+          </button>
+        );
+      })}
+      {teams.length > MOST_LISTED && <p class="hint">The plan shows {teams.length - MOST_LISTED} more teams.</p>}
+      {send && run.source === "embedded" && events.length > 0 && (
+        <>
+          <h4>Raise an event</h4>
+          <div class="actions">
+            {events.map((event) => (
+              <button disabled={present.perceived.has(event)} onClick={() => send({ verb: "raise", event })}>
+                {event}
+              </button>
+            ))}
+          </div>
+        </>
+      )}
+      <p class="hint">Click a robot, a step or an event to see the reasons behind it.</p>
+    </>
+  );
+}
+
+function OfStep({ viewing, step }: Props & { step: string }) {
+  const { status = "waiting", startT, endT } = viewing.present.steps.get(step) ?? {};
+  return (
+    <>
+      <h3>
+        {actionOf(step)} <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
+      </h3>
+      {startT !== undefined && (
+        <p class="hint">{endT === undefined ? `Since ${clock(startT)}` : `${clock(startT)} to ${clock(endT)}`}</p>
+      )}
+      <Reasons viewing={viewing} step={step} />
+    </>
+  );
+}
+
+function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
+  const step = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+  const steps =
+    event.kind === "reassigned" ? event.steps.slice(0, 3).map((name) => `${event.plan}/${actionOf(name)}`) : [];
+  return (
+    <>
+      <h3>
+        {event.agent} {wordsFor(event).text}
+      </h3>
+      <div class="actions">
+        <button onClick={() => viewing.seek(event.t)}>Go to {clock(event.t)}</button>
+        <button onClick={() => viewing.select({ robot: event.agent })}>Show {event.agent}</button>
+      </div>
+      {(steps.length > 0 ? steps : step === undefined ? [] : [step]).map((path) => (
+        <Reasons viewing={viewing} step={path} />
+      ))}
+      <h4>As recorded</h4>
+      <dl>
+        {[["kind", event.kind], ...fieldsOf(event)].map(([name, value]) => (
+          <>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </>
+        ))}
+      </dl>
+    </>
+  );
+}
+
+function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
+  const { present, run, mission } = viewing;
+  const { name: agent, troubles, givenUp } = robot;
+  const { sample, doing, link, battery } = readingsOf(viewing, robot);
+  const { step, leads, recent } = useMemo(() => {
+    const held = [...present.steps].filter(([path, { holders }]) => holders[0] === agent && !present.plans.has(path));
+    const isOwn = (event: TraceEvent) => event.agent === agent || ("member" in event && event.member === agent);
+    return {
+      step: [...robot.open.keys()][0] ?? held.find(([, { status }]) => isOpen(status))?.[0] ?? robot.spans.at(-1)?.step,
+      leads: [...present.plans]
+        .filter(([, plan]) => plan.leader === agent && !plan.closed)
+        .map(([path]) => actionOf(path)),
+      recent: present.events
+        .filter((event) => isOwn(event) && isNews(event, present))
+        .slice(-MOST_LISTED)
+        .reverse(),
+    };
+  }, [robot, present.events.length]);
+  const action = (label: string, command: Command, look = "") => (
+    <button class={look} onClick={() => send!(command)}>
+      {label}
+    </button>
+  );
+  const declareLost = () =>
+    confirm(`Declare ${agent} lost? The team will hand its steps to others, so be sure that it has stopped.`) &&
+    send!({ verb: "lost", agent });
+  return (
+    <>
+      <h3>
+        {agent} <Badge hue={doing.hue}>{doing.text}</Badge>
+      </h3>
+      {send && (
+        <div class="actions">
+          {run.source === "embedded" && (
+            <>
+              {isDown(robot)
+                ? action("Restart", { verb: "restart", agent })
+                : action("Kill", { verb: "kill", agent }, "risky")}
+              {troubles.has("cut")
+                ? action("Restore link", { verb: "heal", agent })
+                : action("Cut link", { verb: "cut", agent }, "risky")}
+            </>
+          )}
+          {!givenUp && <button onClick={declareLost}>Declare lost</button>}
+          {run.source === "embedded" &&
+            eventsOf(mission)
+              .filter((event) => !present.perceived.has(event))
+              .map((event) => action(`Perceive ${event}`, { verb: "raise", event, agent }))}
+        </div>
+      )}
+      <dl>
+        <dt>Battery</dt>
+        <dd class="battery">{battery}</dd>
+        <dt>Link</dt>
+        <dd class={link.hue}>{link.text}</dd>
+        {sample?.x !== undefined && (
+          <>
+            <dt>Position</dt>
+            <dd>{`${sample.x.toFixed(1)} m east, ${sample.y?.toFixed(1)} m north, ${sample.z?.toFixed(1)} m up`}</dd>
+          </>
+        )}
+        {leads.length > 0 && (
+          <>
+            <dt>Leads</dt>
+            <dd>{listOf(leads)}</dd>
+          </>
+        )}
+      </dl>
+      {step !== undefined && (
+        <>
+          <h4>{actionOf(step)}</h4>
+          <Reasons viewing={viewing} step={step} />
+        </>
+      )}
+      {recent.length > 0 && <h4>Its events</h4>}
+      {recent.map((event) => (
+        <EventRow viewing={viewing} event={event} />
+      ))}
+    </>
+  );
+}
+
+function Reasons({ viewing, step }: Viewed & { step: string }) {
+  const { present, mission } = viewing;
+  const reasons = useMemo(() => why(mission, present.events, step), [present, present.events.length, step]);
+  return (
+    <ol class="reasons">
+      {reasons.map((reason) => (
+        <li style={{ marginLeft: `${Math.min(reason.depth, 6) * 10}px` }}>
+          <button disabled={reason.step === undefined} onClick={() => viewing.select({ step: reason.step })}>
+            {reason.t !== undefined && <time>{clock(reason.t)}</time>} {reason.text}
+          </button>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,45 @@
+/** Where the page begins. It draws at most once a frame, and not at all while nothing changes. */
+import { render } from "preact";
+import { Colours, DARK, FONT, LIGHT } from "../palette.js";
+import type { Story } from "../story.js";
+import { Connection } from "./connection.js";
+import { Console } from "./console.js";
+import { Report } from "./report.js";
+import { Viewing } from "./viewing.js";
+
+const darkness = matchMedia("screen and (prefers-color-scheme: dark)");
+let palette = LIGHT;
+let due = false;
+
+const data = document.getElementById("story")?.textContent;
+const subject = data ? reportOn(JSON.parse(data) as Story) : new Connection(redraw);
+const current = () => (subject instanceof Connection ? subject.viewing : subject);
+
+darkness.addEventListener("change", recolour);
+addEventListener("keydown", ({ key }) => key === "Escape" && current()?.select({}));
+recolour();
+
+function reportOn(story: Story): Viewing {
+  return new Viewing(story, { source: "bag", stage: "over", t: story.endT, speed: 0, reachedSpeed: 0 }, redraw);
+}
+
+function recolour(): void {
+  palette = darkness.matches ? DARK : LIGHT;
+  for (const [name, value] of Object.entries({ ...palette, font: FONT })) {
+    document.documentElement.style.setProperty(`--${name}`, String(value));
+  }
+  redraw();
+}
+
+function redraw(): void {
+  if (!due) requestAnimationFrame(draw);
+  due = true;
+}
+
+function draw(): void {
+  current()?.tick();
+  due = false;
+  const page = subject instanceof Connection ? <Console connection={subject} /> : <Report viewing={subject} />;
+  render(<Colours.Provider value={palette}>{page}</Colours.Provider>, document.getElementById("page")!);
+  if (current()?.moving) redraw();
+}

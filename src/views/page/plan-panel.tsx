@@ -1,0 +1,67 @@
+import { useMemo } from "preact/hooks";
+import { actionOf, lineage } from "../../protocol/paths.js";
+import { type Box, layOut, planShowing } from "../plan-layout.js";
+import { PlanGraph } from "../plan.js";
+import { Card, useSize, type Viewed } from "./parts.js";
+import { useZoom } from "./zoom.js";
+
+const MARGIN_PX = 14;
+const [SMALLEST, LARGEST] = [0.3, 1.2];
+/** A plan that would have to be smaller than `SMALLEST` is shown in part, at this size. */
+const READABLE = 0.7;
+
+export function PlanPanel({ viewing }: Viewed) {
+  const { present, selection, versions } = viewing;
+  const { ref, widthPx, heightPx } = useSize();
+  const plan = planShowing(present, selection.step);
+  const { zoom, handlers, buttons } = useZoom(plan);
+  const shape = [present, plan, present.steps.size, present.plans.get(plan)];
+  const layout = useMemo(() => layOut(present, plan), [...shape, present.plans.size]);
+
+  const graph = useMemo(() => {
+    const whole = Math.min(
+      (widthPx - 2 * MARGIN_PX) / layout.width,
+      (heightPx - 2 * MARGIN_PX) / layout.height,
+      LARGEST,
+    );
+    const scale = (whole < SMALLEST ? READABLE : whole) * zoom.factor;
+    const find = (test: (box: Box) => boolean) => (whole < SMALLEST ? layout.boxes.find(test) : undefined);
+    const focus = find(({ path }) => path === selection.step) ??
+      find(({ path }) => present.steps.get(path)!.status === "running") ??
+      find(() => true) ?? { x: 0, y: 0, ...layout };
+    const left = widthPx / 2 + zoom.xPx - (focus.x + focus.width / 2) * scale;
+    const top = heightPx / 2 + zoom.yPx - (focus.y + focus.height / 2) * scale;
+    const inView = ({ x, y, width, height }: Box) =>
+      left + (x + width) * scale > 0 &&
+      left + x * scale < widthPx &&
+      top + (y + height) * scale > 0 &&
+      top + y * scale < heightPx;
+    return (
+      <g transform={`translate(${left} ${top}) scale(${scale})`}>
+        <PlanGraph history={present} {...{ layout, inView, selection }} onSelect={viewing.select} />
+      </g>
+    );
+  }, [layout, versions.present, selection, zoom, widthPx, heightPx]);
+
+  const state = present.plans.get(plan);
+  const title = (
+    <>
+      Plan
+      {lineage(plan)
+        .reverse()
+        .map((step) => (
+          <button class="crumb" onClick={() => viewing.select({ step })}>
+            {actionOf(step)}
+          </button>
+        ))}
+      <small>{state?.recipe && (state.leader ? `by ${state.recipe.name}` : "not agreed yet")}</small>
+    </>
+  );
+  return (
+    <Card name="Plan" title={title} tools={buttons}>
+      <div class="canvas" ref={ref} {...handlers}>
+        <svg>{widthPx > 0 && graph}</svg>
+      </div>
+    </Card>
+  );
+}

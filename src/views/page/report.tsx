@@ -1,0 +1,197 @@
+/** The report: the verdict and its cause, the shared panels, then the critical path, the repairs and the messages. */
+import { useContext, useMemo } from "preact/hooks";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { counted } from "../../language/names.js";
+import { actionOf } from "../../protocol/paths.js";
+import { criticalPath, type Link } from "../critical-path.js";
+import type { EventOf, History } from "../history.js";
+import { Colours, hueOf, wordFor } from "../palette.js";
+import { conclusionOf } from "../wording.js";
+import { Board, Notes } from "./board.js";
+import { Badge, Card, EventRow, Icon, type Viewed } from "./parts.js";
+
+const MOST_ROWS = 500;
+const BARS = 60;
+const REPAIRS = new Set(
+  "killed crashed restarted paused fault healed guarded given-up joined reassigned unfilled".split(" "),
+);
+
+export function Report({ viewing }: Viewed) {
+  const { whole } = viewing;
+  const path = useMemo(() => criticalPath(whole), [whole]);
+  const critical = useMemo(() => new Set(path.map(({ step }) => step)), [path]);
+  const head = useMemo(() => <Summary history={whole} endT={viewing.run.t} />, [whole]);
+  const foot = useMemo(() => {
+    // Whatever is clicked down here is explained up there.
+    const show = ({ target }: Event) =>
+      (target as Element).closest("button") &&
+      document.querySelector(".details")!.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    return (
+      <div class="findings" onClick={show}>
+        <CriticalPath viewing={viewing} path={path} />
+        <Repairs viewing={viewing} />
+        <Messages viewing={viewing} />
+      </div>
+    );
+  }, [whole]);
+  return (
+    <div class="report">
+      {head}
+      <Notes viewing={viewing} />
+      <Board viewing={viewing} critical={critical} />
+      {foot}
+    </div>
+  );
+}
+
+const sentIn = ({ events }: History) => events.filter((event): event is EventOf<"sent"> => event.kind === "sent");
+const seconds = (durationS: number) => (durationS < 100 ? `${durationS.toFixed(2)} s` : clock(durationS));
+const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} kB`;
+
+function Summary({ history, endT }: { history: History; endT: number }) {
+  const { finish, mission, robots, steps, children, events } = history;
+  const basic = [...steps].filter(([path]) => !history.plans.has(path) || !children.get(path)?.length);
+  const figures = [
+    ["Duration", clock(finish?.t ?? endT)],
+    ["Robots", robots.size],
+    ["Steps succeeded", `${basic.filter(([, { status }]) => status === "success").length} of ${basic.length}`],
+    ["Handovers", events.filter((event) => event.kind === "reassigned" && event.to.length > 0).length],
+    ["Messages", sentIn(history).length.toLocaleString("en")],
+  ];
+  return (
+    <header class="summary">
+      <div>
+        <span class="brand">
+          <Icon name="logo" />
+          Muster report
+        </span>
+        <h1>
+          {mission.goal}{" "}
+          <Badge hue={finish ? hueOf(finish.result) : "amber"}>{finish ? wordFor(finish.result) : "no verdict"}</Badge>
+        </h1>
+        {conclusionOf(history).map((line) => (
+          <p>{line}</p>
+        ))}
+      </div>
+      <dl>
+        {figures.map(([name, value]) => (
+          <div>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </header>
+  );
+}
+
+function Unlisted({ count, noun }: { count: number; noun: string }) {
+  return count > MOST_ROWS ? <p class="hint">And {counted(count - MOST_ROWS, `more ${noun}`)}.</p> : null;
+}
+
+function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
+  return (
+    <Card name="Critical path" tools={<small>underlined in the timeline</small>}>
+      <div class="scroll">
+        {path.length === 0 ? (
+          <p class="hint">No step was finished.</p>
+        ) : (
+          <table>
+            <tr>
+              <th>Step</th>
+              <th>Robot</th>
+              <th class="number">Waited</th>
+              <th class="number">Took</th>
+            </tr>
+            {path.slice(0, MOST_ROWS).map(({ step, agent, startT, endT, waitS }) => (
+              <tr>
+                <td>
+                  <button onClick={() => viewing.select({ step })}>{actionOf(step)}</button>
+                </td>
+                <td>{agent}</td>
+                <td class="number">{seconds(waitS)}</td>
+                <td class="number">{seconds(endT - startT)}</td>
+              </tr>
+            ))}
+          </table>
+        )}
+        <Unlisted count={path.length} noun="step" />
+      </div>
+    </Card>
+  );
+}
+
+function Repairs({ viewing }: Viewed) {
+  const repairs = viewing.whole.events.filter(
+    (event) =>
+      REPAIRS.has(event.kind) ||
+      (event.kind === "elected" && event.term > 1) ||
+      (event.kind === "ended" && event.result === "unable"),
+  );
+  return (
+    <Card name="Repairs" title="Faults and repairs">
+      <div class="scroll">
+        {repairs.length === 0 && <p class="hint">No robot was lost or became unable, so nothing needed repair.</p>}
+        {repairs.slice(0, MOST_ROWS).map((event) => (
+          <EventRow viewing={viewing} event={event} />
+        ))}
+        <Unlisted count={repairs.length} noun="event" />
+      </div>
+    </Card>
+  );
+}
+
+function Messages({ viewing: { whole, run } }: Viewed) {
+  const colours = useContext(Colours);
+  const senders = new Map<string, { plan: number; report: number; bytes: number }>();
+  const bars = new Array<number>(BARS).fill(0);
+  for (const { agent, purpose, bytes, t } of sentIn(whole)) {
+    const sender = senders.get(agent) ?? { plan: 0, report: 0, bytes: 0 };
+    senders.set(agent, sender);
+    sender[purpose === "report" ? "report" : "plan"]++;
+    sender.bytes += bytes;
+    bars[Math.max(0, Math.min(BARS - 1, Math.floor((t / (run.t || 1)) * BARS)))]!++;
+  }
+  const most = Math.max(...bars, 1);
+  return (
+    <Card name="Messages" tools={<small>without heartbeats and repeats</small>}>
+      <div class="scroll">
+        <figure>
+          <svg viewBox={`0 0 ${BARS} 1`} preserveAspectRatio="none" role="img" aria-label="Messages against time">
+            {bars.map((count, index) => {
+              const height = count && Math.max(count / most, 0.04);
+              return (
+                <rect x={index} y={1 - height} width={0.8} height={height} fill={colours.blue}>
+                  <title>{`${counted(count, "message")} from ${clock((index / BARS) * run.t)}`}</title>
+                </rect>
+              );
+            })}
+          </svg>
+          <figcaption>
+            <span>{clock(0)}</span>
+            <span>{`at most ${most} in ${seconds(run.t / BARS)}`}</span>
+            <span>{clock(run.t)}</span>
+          </figcaption>
+        </figure>
+        <table>
+          <tr>
+            <th>Sender</th>
+            <th class="number">On plans</th>
+            <th class="number">Reports</th>
+            <th class="number">Size</th>
+          </tr>
+          {[...senders]
+            .sort(([, a], [, b]) => b.bytes - a.bytes)
+            .map(([agent, { plan, report, bytes }]) => (
+              <tr>
+                <td>{agent}</td>
+                <td class="number">{plan}</td>
+                <td class="number">{report}</td>
+                <td class="number">{kilobytes(bytes)}</td>
+              </tr>
+            ))}
+        </table>
+      </div>
+    </Card>
+  );
+}

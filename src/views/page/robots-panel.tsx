@@ -1,0 +1,210 @@
+/** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
+import type { ComponentChildren } from "preact";
+import { useContext, useMemo, useState } from "preact/hooks";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { counted } from "../../language/names.js";
+import type { RobotState } from "../history.js";
+import { GLYPHS } from "../map.js";
+import { Colours, robotColour } from "../palette.js";
+import { AXIS_PX, Lane, TimeAxis, TimeGrid } from "../timeline.js";
+import { doingOf, linkOf } from "../wording.js";
+import { Card, Icon, useSize, type Viewed } from "./parts.js";
+
+const MOST_TALL_ROWS = 12;
+const LOW_BATTERY = 0.25;
+
+export function RobotsPanel({ viewing, critical }: Viewed & { critical?: ReadonlySet<string> }) {
+  const { whole, present, selection, versions, run, t, following } = viewing;
+  const { ref, widthPx } = useSize();
+  const rows = useSize();
+  const [scrollPx, setScrollPx] = useState(0);
+  const robots = [...whole.robots.values()];
+  const rowPx = robots.length > MOST_TALL_ROWS ? 20 : 30;
+  // The scale of a run under way grows in leaps, so that the picture holds still in between.
+  const endT =
+    run.stage === "over" ? Math.max(run.t, 0.001) : 30 * 2 ** Math.ceil(Math.log2(Math.max(viewing.endT / 29, 1)));
+  const scale = { widthPx, endT };
+  const first = Math.max(0, Math.floor(scrollPx / rowPx) - 4);
+  const shown = robots.slice(first, first + Math.ceil(rows.heightPx / rowPx) + 8);
+  const view = [whole, first, shown.length, selection];
+  const heightPx = robots.length * rowPx;
+
+  const axis = useMemo(() => <TimeAxis {...scale} />, [widthPx, endT]);
+  const lanes = useMemo(
+    () => (
+      <svg width={widthPx} height={heightPx}>
+        <TimeGrid {...scale} heightPx={heightPx} />
+        {shown.map((robot) => (
+          <g key={robot.name} transform={`translate(0 ${robot.index * rowPx})`}>
+            <Lane {...scale} {...{ robot, selection, critical }} heightPx={rowPx} onSelect={viewing.select} />
+          </g>
+        ))}
+      </svg>
+    ),
+    [...view, versions.whole, widthPx, endT],
+  );
+  const roster = useMemo(
+    () =>
+      shown.map(({ name, index }) => (
+        <RobotRow key={name} {...{ viewing, rowPx }} robot={present.robots.get(name) ?? robots[index]!} />
+      )),
+    [
+      ...view,
+      versions.present,
+      viewing.moving ? Math.floor(performance.now() / 250) : `${t} ${versions.tracks}`,
+      run.silentS,
+    ],
+  );
+  const at = (seconds: number) => ({ transform: `translateX(${Math.min(seconds / endT, 1) * widthPx}px)` });
+
+  return (
+    <Card
+      name="Robots"
+      title={
+        <>
+          Robots<small>{robots.length > 1 && counted(robots.length, "agent")}</small>
+        </>
+      }
+      tools={<Transport viewing={viewing} />}
+    >
+      <div class="row heading">
+        <div class="robot">
+          <span class="name">Name</span>
+          <span class="doing">Doing</span>
+          <span class="battery">Battery</span>
+          <span class="link">Link</span>
+        </div>
+        <div class="ruler" ref={ref}>
+          <svg height={AXIS_PX}>{widthPx > 0 && axis}</svg>
+          <input
+            type="range"
+            aria-label="Time"
+            aria-valuetext={clock(t)}
+            min={0}
+            max={endT}
+            step="any"
+            value={t}
+            onInput={({ currentTarget }) => viewing.seek(currentTarget.valueAsNumber)}
+          />
+          <div class="handle" style={at(t)} />
+        </div>
+      </div>
+      <div class="rows" ref={rows.ref} onScroll={({ currentTarget }) => setScrollPx(currentTarget.scrollTop)}>
+        <div class={`row ${rowPx < 30 ? "dense" : ""}`} style={{ height: `${heightPx}px` }}>
+          <div class="roster">{roster}</div>
+          <div class="lanes">
+            {widthPx > 0 && lanes}
+            {run.stage !== "over" && <div class="future" style={at(viewing.endT)} />}
+            <div class={following ? "cursor" : "cursor dims"} style={at(t)} />
+          </div>
+        </div>
+      </div>
+    </Card>
+  );
+}
+
+function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx: number }) {
+  const { name, index } = robot;
+  const { doing, link, battery, stale } = readingsOf(viewing, robot);
+  const kind = viewing.site.vehicles.find((vehicle) => vehicle.name === name)?.kind ?? "station";
+  return (
+    <button
+      class={stale ? "robot stale" : "robot"}
+      style={{ top: `${index * rowPx}px`, height: `${rowPx}px` }}
+      data-robot={name}
+      aria-pressed={viewing.selection.robot === name}
+      onClick={() => viewing.select({ robot: name })}
+    >
+      <span class="name" title={name}>
+        <svg class="icon" viewBox="-10 -10 20 20" aria-hidden>
+          <path d={GLYPHS[kind]} fill={robotColour(useContext(Colours), index)} />
+        </svg>
+        <b>{name}</b>
+        {viewing.present.leader === name && (
+          <span title="Leads the mission">
+            <Icon name="star" />
+          </span>
+        )}
+      </span>
+      <span class={`doing ${doing.hue}`} title={doing.text}>
+        {doing.text}
+      </span>
+      <span class="battery">{battery}</span>
+      <span class={`link ${link.hue}`}>{link.text}</span>
+    </button>
+  );
+}
+
+export function readingsOf({ tracks, t, run, following }: Viewed["viewing"], robot: RobotState) {
+  const sample = tracks.at(robot.name, t);
+  const silentS = following && Object.hasOwn(run.silentS ?? {}, robot.name) ? run.silentS![robot.name] : undefined;
+  const battery: ComponentChildren = Number.isFinite(sample?.battery) ? (
+    <>
+      <i class={sample!.battery! < LOW_BATTERY ? "cell red" : "cell green"}>
+        <i style={{ width: `${Math.round(sample!.battery! * 100)}%` }} />
+      </i>
+      {Math.round(sample!.battery! * 100)}%
+    </>
+  ) : (
+    "–"
+  );
+  return {
+    sample,
+    battery,
+    stale: silentS !== undefined,
+    doing: doingOf(robot, sample),
+    link: linkOf(robot, sample, silentS),
+  };
+}
+
+function Transport({ viewing }: Viewed) {
+  const { playing, playSpeed, following, run } = viewing;
+  if (run.source !== "bag" && run.stage !== "over") {
+    return following ? (
+      <small>Drag along the ruler to look back</small>
+    ) : (
+      <button class="primary small" onClick={() => viewing.follow()}>
+        Back to now
+      </button>
+    );
+  }
+  return (
+    <div class="tools">
+      <button onClick={() => viewing.play(!playing)}>
+        <Icon name={playing ? "pause" : "play"} />
+        {playing ? "Hold" : "Play"}
+      </button>
+      <SpeedChoice
+        label="Playback speed"
+        speed={playSpeed}
+        onChoose={(speed) => viewing.play(viewing.playing, speed)}
+      />
+    </div>
+  );
+}
+
+const SPEEDS = [0.5, 1, 2, 5, 10, 30, 100];
+
+export function SpeedChoice(props: {
+  label: string;
+  speed: number;
+  canFreeze?: boolean;
+  onChoose: (speed: number) => void;
+}) {
+  const speeds = [...new Set([...(props.canFreeze ? [0] : []), ...SPEEDS, props.speed])].sort((a, b) => a - b);
+  // Drawing an open list again would move its highlight.
+  return useMemo(
+    () => (
+      <select
+        aria-label={props.label}
+        value={props.speed}
+        onChange={({ currentTarget }) => props.onChoose(Number(currentTarget.value))}
+      >
+        {speeds.map((speed) => (
+          <option value={speed}>{speed === 0 ? "frozen" : `${speed}×`}</option>
+        ))}
+      </select>
+    ),
+    [props.speed],
+  );
+}

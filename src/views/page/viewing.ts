@@ -1,0 +1,133 @@
+/** What the page knows, and which moment of it is being looked at. */
+import type { Mission } from "../../language/model.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import type { Selection } from "../drawing.js";
+import { BEAT_MS, type Run, type Update } from "../feed.js";
+import { History, historyOf } from "../history.js";
+import { type Site, type Story, unpackMission } from "../story.js";
+import { countUntil, Tracks } from "../tracks.js";
+
+/** Poses come five times a second. Drawn this far behind, a vehicle always has one ahead to glide to. */
+const GLIDE_S = 0.25;
+
+export class Viewing {
+  readonly mission: Mission;
+  readonly site: Site;
+  readonly notes: readonly string[];
+  readonly tracks: Tracks;
+  /** Of every event so far, and of those up to `t`. */
+  whole: History;
+  present: History;
+  t: number;
+  /** Whether `t` keeps up with a run that is under way. */
+  following: boolean;
+  playing = false;
+  playSpeed = 1;
+  selection: Selection = {};
+  /** These grow whenever `whole`, `present` or `tracks` changes, so that only what shows it is drawn again. */
+  readonly versions = { whole: 0, present: 0, tracks: 0 };
+  private heardMs = performance.now();
+  private frameMs = performance.now();
+
+  constructor(
+    story: Story,
+    public run: Run,
+    private readonly redraw: () => void,
+  ) {
+    this.mission = unpackMission(story.mission);
+    [this.site, this.notes] = [story.site, story.notes];
+    this.tracks = new Tracks(this.mission.agents.size);
+    for (const sample of story.samples) this.tracks.add(sample);
+    this.whole = this.present = historyOf(this.mission, story.events);
+    this.following = run.source !== "bag";
+    this.t = run.t;
+  }
+
+  /** The moment at which vehicles are drawn. */
+  get poseT(): number {
+    return this.following && this.run.stage === "underway" && this.t > GLIDE_S ? this.t - GLIDE_S : this.t;
+  }
+
+  get endT(): number {
+    return Math.max(this.run.t, this.t);
+  }
+
+  /** Whether the picture changes with no further news. */
+  get moving(): boolean {
+    return this.playing || (this.following && this.run.stage === "underway" && this.run.reachedSpeed > 0);
+  }
+
+  take({ run, events = [], samples = [] }: Update): void {
+    [this.run, this.heardMs] = [run, performance.now()];
+    for (const sample of samples) this.tracks.add(sample);
+    if (samples.length > 0) this.versions.tracks++;
+    if (events.length > 0) this.note(events);
+    if (this.following) this.t = run.stage === "underway" ? Math.max(this.t, run.t) : run.t;
+    this.redraw();
+  }
+
+  /** Moves time on, once for each frame. */
+  tick(): void {
+    const nowMs = performance.now();
+    const [elapsedS, newsAgeS] = [(nowMs - this.frameMs) / 1000, Math.min(nowMs - this.heardMs, BEAT_MS) / 1000];
+    this.frameMs = nowMs;
+    if (this.playing) {
+      this.moveTo(this.t + Math.min(elapsedS, 1) * this.playSpeed);
+      if (this.t >= this.run.t) this.playing = false;
+    } else if (this.moving) {
+      // A fast simulation sends news at every frame, and a guess would only run ahead of it.
+      this.t = Math.max(this.t, this.run.t + newsAgeS * Math.min(this.run.reachedSpeed, 1));
+    }
+  }
+
+  seek(t: number): void {
+    this.following = false;
+    if (t >= this.run.t && this.run.source !== "bag") return this.follow();
+    this.moveTo(t);
+    this.redraw();
+  }
+
+  follow(): void {
+    [this.following, this.playing, this.t, this.present] = [true, false, this.run.t, this.whole];
+    this.versions.present++;
+    this.redraw();
+  }
+
+  play(playing: boolean, speed = this.playSpeed): void {
+    if (playing && this.t >= this.run.t) this.seek(0);
+    [this.playing, this.playSpeed, this.frameMs] = [playing, speed, performance.now()];
+    this.redraw();
+  }
+
+  readonly select = (selection: Selection): void => {
+    this.selection = selection;
+    this.redraw();
+  };
+
+  private note(events: readonly TraceEvent[]): void {
+    const known = this.whole.events;
+    const inOrder = events.every(({ t }, index) => t >= ((events[index - 1] ?? known.at(-1))?.t ?? t));
+    if (!this.following && this.present === this.whole) this.present = historyOf(this.mission, known);
+    if (inOrder) for (const event of events) this.whole.note(event);
+    else
+      this.whole = historyOf(
+        this.mission,
+        [...known, ...events].sort((a, b) => a.t - b.t),
+      );
+    this.versions.whole++;
+    if (this.following) this.present = this.whole;
+    else if (!inOrder)
+      this.present = historyOf(this.mission, this.whole.events.slice(0, countUntil(this.whole.events, this.t)));
+    this.versions.present++;
+  }
+
+  private moveTo(t: number): void {
+    this.t = Math.max(0, Math.min(t, this.run.t));
+    const { events } = this.whole;
+    const count = countUntil(events, this.t);
+    if (count === this.present.events.length) return;
+    if (count < this.present.events.length) this.present = new History(this.mission);
+    for (let index = this.present.events.length; index < count; index++) this.present.note(events[index]!);
+    this.versions.present++;
+  }
+}

@@ -1,0 +1,139 @@
+/** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
+import { useContext } from "preact/hooks";
+import { satisfies } from "../kernel/shape.js";
+import { actionOf, isReaction } from "../protocol/paths.js";
+import type { Outcome } from "../protocol/trace.js";
+import { fitted, pickable, px, type Selectable } from "./drawing.js";
+import { type History, isOpen, type Status } from "./history.js";
+import { Colours, hueOf, wordFor } from "./palette.js";
+import { type Arrow, type Box, INSET, type Layout } from "./plan-layout.js";
+
+interface Props extends Selectable {
+  readonly history: History;
+  readonly layout: Layout;
+  /** Whether a box can be seen. Of a plan with thousands of steps, few can. */
+  readonly inView?: (box: Box) => boolean;
+}
+
+const MOST_ARROWS = 1500;
+/** So that colour is never the only sign. */
+const SIGNS: Partial<Record<Status, string>> = {
+  running: "M-2.5-3.5l6 3.5l-6 3.5z",
+  suspended: "M-2-3.5v7M2-3.5v7",
+  success: "M-3.5 0l2.5 3l4.5-6",
+  failure: "M-3-3l6 6m0-6l-6 6",
+  unable: "M0-4v4.5M0 3.5v0.1",
+  lost: "M0-4v4.5M0 3.5v0.1",
+  waiting: "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+};
+
+export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
+  const arrows = layout.arrows.filter(({ through }) => through.some(inView)).slice(0, MOST_ARROWS);
+  return (
+    <g>
+      {arrows.map((arrow) => (
+        <Dependency arrow={arrow} history={props.history} faint={arrows.length > 60} />
+      ))}
+      {layout.boxes.filter(inView).map((box) => (
+        <Step key={box.path} box={box} {...props} />
+      ))}
+    </g>
+  );
+}
+
+function Dependency({ arrow, history, faint }: { arrow: Arrow; history: History; faint: boolean }) {
+  const colours = useContext(Colours);
+  const { status = "waiting" } = history.steps.get(arrow.from) ?? {};
+  const settled = !isOpen(status);
+  const holds = settled && status !== "cancelled" && satisfies(status as Outcome, arrow.on);
+  const colour = holds ? colours.green : arrow.on === "failure" ? colours.amber : colours.faint;
+  let [path, x, y] = ["", 0, 0];
+  for (const [index, box] of arrow.through.entries()) {
+    const [middleX, nextY] = [px((x + box.x) / 2), px(box.y + box.height / 2)];
+    path += index === 0 ? `M${box.x + box.width} ${nextY}` : `C${middleX} ${y} ${middleX} ${nextY} ${box.x} ${nextY}`;
+    [x, y] = [index < arrow.through.length - 1 ? box.x + box.width : box.x, nextY];
+    if (!box.path) path += `H${x}`;
+  }
+  const when = { success: "succeeds", failure: "fails", stop: "stops" }[arrow.on];
+  return (
+    <g fill="none" stroke={colour} stroke-width={1.4} stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}>
+      <title>{`${actionOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${actionOf(arrow.from)} ${when}`}</title>
+      <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
+      <path d={`M${x - 5} ${y - 3.5}l5 3.5l-5 3.5`} />
+    </g>
+  );
+}
+
+function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
+  const colours = useContext(Colours);
+  const { history, selection } = props;
+  const { path, x, y, width, height, inner } = box;
+  const { status, holders } = history.steps.get(path)!;
+  const team = history.plans.has(path) ? history.members(path) : holders;
+  const parts = inner ? [] : (history.children.get(path) ?? []).slice(0, 40);
+  const [colour, idle] = [colours[hueOf(status)], hueOf(status) === "faint"];
+  const chosen =
+    selection?.step === path || (selection?.robot !== undefined && !inner && team.includes(selection.robot));
+  const trigger = isReaction(path) ? `on ${path.slice(path.lastIndexOf("/") + 1, path.lastIndexOf("!"))} · ` : "";
+  const who =
+    team.length > 1
+      ? inner
+        ? `${team[0]} leads ${team.slice(1).join(", ")}`
+        : `${team[0]} +${team.length - 1}`
+      : team[0];
+  const note = status === "waiting" || status === "running" || status === "success" ? undefined : wordFor(status);
+  const caption = trigger + [who, note].filter(Boolean).join(" · ");
+  return (
+    <g transform={`translate(${px(x)} ${px(y)})`}>
+      <g {...pickable(props, { step: path }, `${actionOf(path)} in the plan, ${wordFor(status)}`)}>
+        <title>{`${actionOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
+        <rect {...{ width, height }} rx={8} fill={colours.card} />
+        <rect
+          {...{ width, height }}
+          rx={8}
+          fill={colour}
+          fill-opacity={idle || inner ? 0.04 : 0.13}
+          stroke={chosen ? colours.ink : colour}
+          stroke-opacity={chosen || status === "running" ? 1 : 0.55}
+          stroke-width={chosen || status === "running" ? 1.8 : 1}
+          stroke-dasharray={idle && status !== "waiting" ? "4 3" : undefined}
+        />
+        <text
+          x={9}
+          y={18}
+          font-size={12.5}
+          font-weight={600}
+          fill={idle && status !== "waiting" ? colours.soft : colours.ink}
+        >
+          {fitted(actionOf(path), width - 12, 12.5)}
+        </text>
+        <path
+          d={SIGNS[status] ?? "M-3.5 0h7"}
+          transform="translate(13 30)"
+          fill={status === "running" ? colour : "none"}
+          stroke={colour}
+          stroke-width={1.6}
+          stroke-linecap="round"
+          stroke-linejoin="round"
+        />
+        <text x={22} y={34} font-size={11} fill={colours.soft}>
+          {fitted(caption || "unassigned", width - 20, 10.5)}
+        </text>
+        {parts.map((part, index) => (
+          <rect
+            x={px(8 + (index * (width - 15)) / parts.length)}
+            y={height - 5.5}
+            width={px((width - 15) / parts.length - 1)}
+            height={2.5}
+            fill={colours[hueOf(history.steps.get(part)!.status)]}
+          />
+        ))}
+      </g>
+      {inner && (
+        <g transform={`translate(${INSET.x} ${INSET.y})`}>
+          <PlanGraph {...props} layout={inner} />
+        </g>
+      )}
+    </g>
+  );
+}

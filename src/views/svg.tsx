@@ -1,0 +1,89 @@
+/** The page's timeline and map as SVG files, for a paper. */
+import type { ComponentChildren } from "preact";
+import { renderToString } from "preact-render-to-string";
+import { LETTER_WIDTH } from "./drawing.js";
+import { historyOf, type Status } from "./history.js";
+import { cameraFor, Ground, Trails, Vehicles } from "./map.js";
+import { FONT, hueOf, LIGHT, wordFor } from "./palette.js";
+import { type Story, unpackMission } from "./story.js";
+import { AXIS_PX, Lane, TimeAxis, TimeGrid } from "./timeline.js";
+import { Tracks } from "./tracks.js";
+
+const WIDTH_PX = 900;
+const MAP_HEIGHT_PX = 700;
+const LANE_PX = 26;
+
+export function timelineSvg(story: Story): string {
+  const history = historyOf(unpackMission(story.mission), story.events);
+  const robots = [...history.robots.values()];
+  const gutterPx = Math.ceil(20 + 12 * LETTER_WIDTH * Math.max(...robots.map(({ name }) => name.length)));
+  const scale = { widthPx: WIDTH_PX, endT: Math.max(story.events.at(-1)?.t ?? 0, 0.001) };
+  const lanesPx = robots.length * LANE_PX;
+  const statuses = new Set<Status>(robots.flatMap(({ spans }) => spans.map(({ status }) => status)));
+  return figure(
+    `What each robot did in ${history.mission.goal}`,
+    [gutterPx + WIDTH_PX + 10, AXIS_PX + lanesPx + 30],
+    <g transform={`translate(${gutterPx} 0)`} font-size={12} fill={LIGHT.ink}>
+      <TimeAxis {...scale} />
+      <g transform={`translate(0 ${AXIS_PX})`}>
+        <TimeGrid {...scale} heightPx={lanesPx} />
+        {robots.map((robot, row) => (
+          <g transform={`translate(0 ${row * LANE_PX})`}>
+            <text x={-10} y={17} text-anchor="end">
+              {robot.name}
+            </text>
+            <Lane {...scale} robot={robot} heightPx={LANE_PX} />
+          </g>
+        ))}
+        {[...statuses].map((status, index) => (
+          <g transform={`translate(${index * 110} ${lanesPx + 10})`}>
+            <rect
+              width={14}
+              height={11}
+              rx={2}
+              fill={LIGHT[hueOf(status)]}
+              fill-opacity={0.2}
+              stroke={LIGHT[hueOf(status)]}
+            />
+            <text x={20} y={10}>
+              {wordFor(status)}
+            </text>
+          </g>
+        ))}
+      </g>
+    </g>,
+  );
+}
+
+export function tracksSvg({ mission, site, events, samples, endT }: Story): string {
+  const history = historyOf(unpackMission(mission), events);
+  const tracks = new Tracks(history.robots.size);
+  for (const sample of samples) tracks.add(sample);
+  const moment = { site, history, tracks, t: endT, camera: cameraFor(site, tracks, WIDTH_PX, MAP_HEIGHT_PX) };
+  return figure(
+    `Where each vehicle went in ${history.mission.goal}`,
+    [WIDTH_PX, MAP_HEIGHT_PX],
+    <>
+      <Ground {...moment} />
+      <Trails {...moment} />
+      <Vehicles {...moment} />
+    </>,
+  );
+}
+
+function figure(title: string, [width, height]: [number, number], drawing: ComponentChildren): string {
+  const svg = renderToString(
+    <svg
+      xmlns="http://www.w3.org/2000/svg"
+      {...{ width, height }}
+      viewBox={`0 0 ${width} ${height}`}
+      font-family={FONT}
+    >
+      <title>{title}</title>
+      <rect {...{ width, height }} fill={LIGHT.card} />
+      {drawing}
+    </svg>,
+  );
+  // XML has no way to write a control character.
+  return `${svg.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")}\n`;
+}
