@@ -104,7 +104,7 @@ const SABOTAGES = [
 afterEach(() => void vi.restoreAllMocks());
 
 describe("a kernel that breaks a rule", () => {
-  it.each(SABOTAGES)('is caught on $promise', ({ promise, scenario, sabotage }) => {
+  it.each(SABOTAGES)("is caught on $promise", ({ promise, scenario, sabotage }) => {
     expect(run(scenario).violations).toEqual([]);
     sabotage();
     expect(run(scenario).violations.map((violation) => violation.promise)).toContain(promise);

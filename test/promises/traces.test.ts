@@ -13,6 +13,12 @@ const mission: any = {
         { name: "A" },
         { name: "B", start: after("A", 10_000) },
         { name: "C" },
+        { name: "Land", uses: ["Pad"] },
+        { name: "Dock", uses: ["Pad"] },
+        { name: "Tidy", cleanup: true },
+        { name: "Cross", needs: [{ fact: "Safe", is: true }] },
+        { name: "Two", start: { kind: "any", least: 2, parts: [after("A"), after("C"), after("Land")] } },
+        { name: "Lap", series: { kind: "repeat", times: 2, item: { name: "Lap" } } },
         { name: "Far", autonomousMs: 100_000 },
         { name: "J", start: { kind: "event", event: "Dawn", delayMs: 0 } },
       ],
@@ -23,6 +29,7 @@ const mission: any = {
   ] as any),
 };
 
+const FLAGS = { true: true, false: false };
 const FIELDS = {
   established: ["plan", "recipe"],
   whistle: ["plan"],
@@ -32,13 +39,15 @@ const FIELDS = {
   suspended: ["step", "because"],
   "given-up": ["member"],
   joined: ["member"],
+  "winding-up": ["plan"],
+  believed: ["fact", "is"],
 };
 
 /** Each line is `time agent kind fields…`, after the goal's establishment and whistle. */
 function check(lines: string, allowances = {}) {
   const trace = `0 a established G Top; 0 a whistle G; ${lines}`.split(";").map((line) => {
     const [t, agent, kind, ...values] = line.trim().split(" ");
-    const fields = values.map((value, i) => [(FIELDS[kind] ?? ["step", "result"])[i], value]);
+    const fields = values.map((value, i) => [(FIELDS[kind] ?? ["step", "result"])[i], FLAGS[value] ?? value]);
     return { t: Number(t), agent, kind, waits: values.map((what) => ({ for: what })), ...Object.fromEntries(fields) };
   });
   return checkPromises(mission, trace, allowances);
@@ -59,6 +68,19 @@ describe("the promise checker", () => {
     ["order", "a start on hearsay alone", "0 b heard G/A success; 11 b started G/B"],
     ["order", "a start before a sub-plan's whistle", "0 a established G/J Sub; 1 b started G/J/X"],
     ["order", "a whistle before its step is due", "0 a established G/J Sub; 1 a whistle G/J"],
+    ["order", "one where two are needed", `${A_DONE}; 2 b started G/Two`],
+    ["order", "clean-up in mid-plan", "1 b started G/Tidy"],
+    ["order", "a precondition that has lapsed", "0 b believed Safe true; 1 b believed Safe false; 2 b started G/Cross"],
+    ["order", "a precondition that only another believes", "0 a believed Safe true; 2 b started G/Cross"],
+    [
+      "order",
+      "a turn before the last has ended",
+      "0 a whistle G/Lap; 0 a started G/Lap/Lap#1; 1 b started G/Lap/Lap#2",
+    ],
+    ["order", "a turn too many", "0 a whistle G/Lap; 1 a ended G/Lap/Lap#2 success; 1 a started G/Lap/Lap#3"],
+    ["no conflict", "two robots on one pad", "0 a started G/Land; 1 b started G/Dock"],
+    ["no orphan", "ordinary work while winding up", "0 b started G/C; 1 b winding-up G; 2 b ended G/C success"],
+    ["no orphan", "clean-up after the verdict", "0 b winding-up G; 0 b started G/Tidy; 1 b finished failure"],
     ["order", "a reaction to nothing", "1 a whistle G/Fire!Douse"],
     ["one performer", "two robots on a step", "0 a started G/A; 1 b started G/A"],
     ["one performer", "a takeover before the guard", "0 a started G/A; 1 a crashed; 2 b started G/A; 3 a guarded G/A"],
@@ -81,6 +103,11 @@ describe("the promise checker", () => {
   });
 
   it.each([
+    ["two of three", `${A_DONE}; 1 c ended G/C success; 2 b started G/Two`],
+    ["clean-up while winding up", "0 b winding-up G; 0 b started G/Tidy; 30 b ended G/Tidy success"],
+    ["a precondition that is believed", "0 b believed Safe true; 2 b started G/Cross"],
+    ["a second turn", "0 a whistle G/Lap; 1 a ended G/Lap/Lap#1 success; 1 a started G/Lap/Lap#2"],
+    ["two robots on one pad in turn", "0 a started G/Land; 1 a ended G/Land success; 1 b started G/Dock"],
     ["a delay that has run", `${A_DONE}; 11 b started G/B`],
     ["a takeover after the guard", "0 a started G/A; 1 a crashed; 2 a guarded G/A; 2 b started G/A"],
     [

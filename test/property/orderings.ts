@@ -1,8 +1,9 @@
 /**
  * Three agents and a small recipe under every order of `plan` and `report` deliveries, with any one fault at any
  * point between them. These wait until the explorer picks one, and other packets arrive at once. Kernels cannot be
- * copied, so each path is replayed from the start. They are deterministic, so two paths that have given every agent
- * the same inputs have met, and only one goes on.
+ * copied, so each path is replayed from the start. Within an instant, two paths have met if they gave every agent the
+ * same inputs in the same order, and only one goes on. Of earlier instants only the journals and the time of the fault
+ * are compared, so paths that differ in nothing that an agent wrote down count as one from then on.
  */
 import { createHash } from "node:crypto";
 import { checkPromises } from "../../src/analysis/promises/check.js";
@@ -21,8 +22,8 @@ const { mission, scenario } = compileInline({
 });
 /** The robots are switched on, and have found each other, before the order. */
 const ORDER_MS = 300;
-/** Long enough for the others to give a robot up. */
-const OUTAGE_MS = 8000;
+/** Long enough for the others to give a robot up, and short enough for it to come back before the verdict. */
+const OUTAGE_MS = 1700;
 /** Longer than a step takes. */
 const DELAY_MS = 1100;
 
@@ -51,18 +52,21 @@ export const FAULTS = [
   ...Object.keys(ROBOT_FAULTS).flatMap((kind) => NAMES.map((name) => `${kind}:${name}`)),
 ];
 
+const hashes = () => new Map(NAMES.map((name) => [name, createHash("md5")]));
+
 /** The embedded world, with `plan` and `report` packets held back. */
 class HeldWorld {
   readonly world: World;
   readonly trace: any[] = [];
-  readonly held: { id: string; deliver(): void }[] = [];
+  readonly held: { id: string; doomed(): boolean; deliver(): void }[] = [];
   /** Those that must still learn the verdict. */
   readonly unfinished = new Set(NAMES);
-  private readonly inputs = new Map(NAMES.map((name) => [name, createHash("md5")]));
+  private readonly journals = hashes();
+  private inputs = hashes();
+  private inputsMs = 0;
 
   constructor() {
     const purposes = new WeakMap<Uint8Array, string>();
-    const sent = new Map(NAMES.map((name) => [name, 0]));
     this.world = new World({
       mission,
       scenario,
@@ -72,11 +76,12 @@ class HeldWorld {
         if (event.kind !== "sent") this.trace.push(event);
       },
       tap: (agent, input: any, nowMs, effects) => {
-        this.inputs
-          .get(agent)!
-          .update(`${nowMs}`)
-          .update(input.bytes ?? JSON.stringify({ ...input, journal: undefined }));
-        for (const effect of effects) if (effect.kind === "send") purposes.set(effect.bytes, effect.purpose);
+        if (nowMs !== this.inputsMs) [this.inputs, this.inputsMs] = [hashes(), nowMs];
+        this.inputs.get(agent)!.update(input.bytes ?? JSON.stringify({ ...input, journal: undefined }));
+        for (const effect of effects) {
+          if (effect.kind === "send") purposes.set(effect.bytes, effect.purpose);
+          if (effect.kind === "write") this.journals.get(agent)!.update(effect.entry);
+        }
       },
     });
     const { air, schedule, robots } = this.world as any;
@@ -87,9 +92,11 @@ class HeldWorld {
     const send = air.send.bind(air);
     air.send = (from, to, bytes) => {
       if (purposes.get(bytes) === "link") return send(from, to, bytes);
-      sent.set(from, sent.get(from)! + 1);
-      for (const name of to)
-        this.held.push({ id: `${from}${sent.get(from)}>${name}`, deliver: () => send(from, [name], bytes) });
+      const content = createHash("md5").update(bytes).digest("base64");
+      for (const name of to) {
+        const doomed = () => !robots.get(name).host || !air.reaches(from, name);
+        this.held.push({ id: `${from}>${name}:${content}`, doomed, deliver: () => send(from, [name], bytes) });
+      }
     };
   }
 
@@ -97,7 +104,10 @@ class HeldWorld {
   advance(): boolean {
     const { world, held, unfinished } = this;
     const { schedule } = world;
-    while ((schedule.nextMs === schedule.nowMs || (held.length === 0 && unfinished.size > 0)) && world.advance());
+    do {
+      // It makes no difference when a packet is lost.
+      held.splice(0, held.length, ...held.filter(({ doomed }) => !doomed()));
+    } while ((schedule.nextMs === schedule.nowMs || (held.length === 0 && unfinished.size > 0)) && world.advance());
     held.sort((x, y) => (x.id < y.id ? -1 : 1));
     return held.length > 0;
   }
@@ -107,7 +117,7 @@ class HeldWorld {
   }
 
   state(): string {
-    const inputs = [...this.inputs.values()].map((hash) => hash.copy().digest("base64"));
+    const inputs = [...this.journals.values(), ...this.inputs.values()].map((hash) => hash.copy().digest("base64"));
     return `${this.world.schedule.nowMs} ${inputs} ${this.held.map(({ id }) => id)}`;
   }
 }
@@ -134,10 +144,10 @@ export function follow(
       if (kind === "kill") unfinished.delete(victim);
       for (const blow of ROBOT_FAULTS[kind](victim)) run.after(blow.atMs ?? 0, () => world.inflict(blow));
     } else {
-      const [{ id, deliver }] = held.splice(choice - held.length, 1);
-      struck = `${id} at ${world.schedule.nowMs}`;
-      if (kind === "repeat") held.push({ id: `${id}'`, deliver }, { id: `${id}'`, deliver });
-      if (kind === "delay") run.after(DELAY_MS, deliver);
+      const [packet] = held.splice(choice - held.length, 1);
+      struck = `${packet.id} at ${world.schedule.nowMs}`;
+      if (kind === "repeat") held.push(packet, packet);
+      if (kind === "delay") run.after(DELAY_MS, packet.deliver);
     }
   }
   world.finish();

@@ -6,7 +6,7 @@ import { doneStaysDone } from "./done.js";
 import { noOrphan, noSilentWait, oneVerdict } from "./endings.js";
 import { History } from "./history.js";
 import { order } from "./order.js";
-import { noConflict, onePerformer } from "./overlap.js";
+import { noConflict, onePerformer, sharedResources } from "./overlap.js";
 import { spansOf } from "./spans.js";
 import type { Allowances, Violation } from "./violation.js";
 
@@ -24,6 +24,7 @@ export function checkPromises(
     ...doneStaysDone(trace),
     ...oneVerdict(history),
     ...noConflict(spans),
+    ...sharedResources(history, spans, timing?.stoppingMs ?? 0),
     ...noSilentWait(trace),
     ...noOrphan(history, spans, timing?.blackoutMs ?? 0),
   ].sort((a, b) => a.t - b.t);

@@ -1,6 +1,6 @@
 /** One verdict, no orphan and no silent wait: the three promises about how plans end. */
 import type { AgentName } from "../../language/model.js";
-import { actionOf } from "../../protocol/paths.js";
+import { nameOf } from "../../protocol/paths.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import type { History, PlanLife } from "./history.js";
 import type { Span } from "./spans.js";
@@ -23,7 +23,10 @@ export function* oneVerdict(history: History): Iterable<Violation> {
     }
     if (earlier) continue;
     first.set(plan, { agent, result });
-    if (result === "success" && plan.recipe && history.holdsT(plan.recipe.succeedWhen, plan.path) > t + INSTANT_S) {
+    if (result !== "success" || !plan.recipe) continue;
+    const { succeedWhen, achievedWhen } = plan.recipe;
+    const parts = achievedWhen ? [succeedWhen, achievedWhen] : [succeedWhen];
+    if (history.holdsT({ kind: "any", parts }, plan.path) > t + INSTANT_S) {
       yield { promise: "one verdict", t, message: `${learned}, but its success condition did not hold` };
     }
   }
@@ -34,20 +37,23 @@ export function* noOrphan(history: History, spans: readonly Span[], blackoutMs: 
   const graceS = (ORPHAN_GRACE_MS + blackoutMs) / 1000;
   for (const span of spans) {
     const plans = history.plansAround(span.opening);
-    const autonomousMs = history.stepOf(plans[0], actionOf(span.step))?.autonomousMs;
-    const deadlineT = autonomousMs ? span.fromT + autonomousMs / 1000 : 0;
-    for (const { path, end, endKnownT } of plans) {
-      if (!end) continue;
-      const knownT = endKnownT.get(span.agent) ?? Infinity;
-      const atWork = `${span.agent}'s vehicle was still at ${span.step}`;
+    const step = history.stepOf(plans[0], nameOf(span.step));
+    const deadlineT = step?.autonomousMs ? span.fromT + step.autonomousMs / 1000 : 0;
+    const atWork = `${span.agent}'s vehicle was still at ${span.step}`;
+    let cleansUp = step?.cleanup;
+    for (const plan of plans) {
+      const ends = cleansUp ? [plan.end] : [plan.end, plan.windingUp];
+      const endT = Math.min(...ends.map(({ firstT }) => firstT));
+      const knownT = Math.min(...ends.map((end) => end.learnedT(span.agent)));
+      cleansUp ||= plan.step?.cleanup;
       if (span.toT > knownT + INSTANT_S) {
-        const message = `${atWork} after ${span.agent} had learned that ${path} was over`;
+        const message = `${atWork} after ${span.agent} had learned that ${plan.path} was over`;
         yield { promise: "no orphan", t: Math.max(knownT, span.fromT), message };
         break;
       }
-      if (Math.min(span.toT, lastT) > Math.max(end.t, deadlineT) + graceS) {
-        const t = Math.min(span.toT, lastT);
-        yield { promise: "no orphan", t, message: `${atWork}, ${seconds(t - end.t)} after the end of ${path}` };
+      const t = Math.min(span.toT, lastT);
+      if (t > Math.max(endT, deadlineT) + graceS) {
+        yield { promise: "no orphan", t, message: `${atWork}, ${seconds(t - endT)} after the end of ${plan.path}` };
         break;
       }
     }

@@ -1,15 +1,35 @@
 /** When things first happened in a run, whoever knew of them: the truth that agents' decisions are held against. */
-import type { AgentName, Condition, Mission, Recipe } from "../../language/model.js";
-import { lineage, parentPath } from "../../protocol/paths.js";
+import type { AgentName, Claim, Condition, Mission, Recipe, Step } from "../../language/model.js";
+import { isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent, Verdict } from "../../protocol/trace.js";
+
+/** A moment in a plan's life: when anybody first learned of it, and when each agent did. */
+export class Milestone {
+  firstT = Infinity;
+  private readonly knownT = new Map<AgentName, number>();
+
+  note({ agent, t }: TraceEvent): void {
+    this.firstT = Math.min(this.firstT, t);
+    if (!this.knownT.has(agent)) this.knownT.set(agent, t);
+  }
+
+  learnedT(agent: AgentName): number {
+    return this.knownT.get(agent) ?? Infinity;
+  }
+}
 
 /** A plan from its establishment to its end. A repair can give the same path another life. */
 export interface PlanLife {
   readonly path: string;
+  readonly parent: PlanLife | undefined;
+  /** A repeated step has none. */
   readonly recipe: Recipe | undefined;
-  /** The first that any agent learned of its end. */
-  end?: { readonly t: number; readonly result: Verdict | "cancelled" };
-  readonly endKnownT: Map<AgentName, number>;
+  /** The step that it performs. The goal and reactions have none. */
+  readonly step: Step | undefined;
+  /** Only clean-up is left. */
+  readonly windingUp: Milestone;
+  readonly end: Milestone;
+  result?: Verdict | "cancelled";
 }
 
 /** The step and the outcome that an event shows its agent to know. */
@@ -35,13 +55,14 @@ export class History {
   private readonly plansAt = new Map<TraceEvent, readonly PlanLife[]>();
   private readonly lives = new Map<string, PlanLife>();
   private readonly firstT = new Map<string, number>();
-  private readonly stepsByName = new Map<Recipe, Map<string, Recipe["steps"][number]>>();
+  private readonly stepsByName = new Map<Recipe, Map<string, Step>>();
 
   constructor(
     readonly mission: Mission,
     readonly trace: readonly TraceEvent[],
     private readonly drift: number,
   ) {
+    for (const [fact, { initially }] of mission.facts ?? []) this.note(`${initially} ${fact}`, 0);
     for (const event of trace) this.read(event);
   }
 
@@ -49,8 +70,8 @@ export class History {
     return this.plansAt.get(event) ?? [];
   }
 
-  stepOf(plan: PlanLife | undefined, name: string): Recipe["steps"][number] | undefined {
-    if (!plan?.recipe) return undefined;
+  stepOf(plan: PlanLife | undefined, name: string): Step | undefined {
+    if (!plan?.recipe) return plan?.step?.series?.item;
     let steps = this.stepsByName.get(plan.recipe);
     if (!steps) this.stepsByName.set(plan.recipe, (steps = new Map(plan.recipe.steps.map((s) => [s.name, s]))));
     return steps.get(name);
@@ -64,18 +85,22 @@ export class History {
     return this.when(`event ${event}`);
   }
 
-  /** The earliest that a condition of a plan held by any agent's clock. Infinite if it never did. */
+  believedT({ fact, is }: Claim): number {
+    return this.when(`${is} ${fact}`);
+  }
+
+  /** The earliest that a condition of a plan held by any agent's clock. Infinite if it never did. Tests pass. */
   holdsT(condition: Condition, plan: string): number {
     if ("parts" in condition) {
-      const pick = condition.kind === "all" ? Math.max : Math.min;
-      return condition.parts.map((part) => this.holdsT(part, plan)).reduce((a, b) => pick(a, b));
+      const times = Float64Array.from(condition.parts, (part) => this.holdsT(part, plan)).sort();
+      return times[(condition.kind === "all" ? times.length : (condition.least ?? 1)) - 1] ?? Infinity;
     }
     const sinceT =
       condition.kind === "step"
         ? this.when(`${condition.on} ${plan}/${condition.step}`)
         : condition.kind === "event"
           ? this.eventT(condition.event)
-          : this.whistleT(plan);
+          : Math.max(this.whistleT(plan), condition.kind === "belief" ? this.believedT(condition) : 0);
     return sinceT + condition.delayMs / 1000 / (1 + this.drift);
   }
 
@@ -93,6 +118,10 @@ export class History {
         return this.establish(event.plan, this.mission.recipes.get(event.recipe) ?? soloRecipe(event));
       case "perceived":
         return this.note(`event ${event.event}`, event.t);
+      case "believed":
+        return this.note(`${event.is} ${event.fact}`, event.t);
+      case "winding-up":
+        return this.lifeOf(event.plan).windingUp.note(event);
       case "whistle":
         this.place(event, event.plan);
         return this.note(`whistle ${event.plan}`, event.t);
@@ -115,13 +144,28 @@ export class History {
 
   private establish(path: string, recipe: Recipe | undefined): void {
     const life = this.lives.get(path);
-    if (life && life.recipe?.name === recipe?.name && life.end?.result !== "cancelled") return;
-    this.lives.set(path, { path, recipe, endKnownT: new Map() });
+    if (life && life.recipe?.name === recipe?.name && life.result !== "cancelled") return;
+    this.begin(path, this.parentOf(path), recipe);
+  }
+
+  private begin(path: string, parent: PlanLife | undefined, recipe?: Recipe): PlanLife {
+    const step = isReaction(path) ? undefined : this.stepOf(parent, nameOf(path));
+    const life = { path, parent, recipe, step, windingUp: new Milestone(), end: new Milestone() };
+    this.lives.set(path, life);
+    return life;
+  }
+
+  private parentOf(path: string): PlanLife | undefined {
+    const parent = parentPath(path);
+    return parent === undefined ? undefined : this.lifeOf(parent);
   }
 
   private lifeOf(path: string): PlanLife {
-    if (!this.lives.has(path)) this.establish(path, undefined);
-    return this.lives.get(path)!;
+    const life = this.lives.get(path);
+    if (life?.recipe) return life;
+    // What is never established lives as long as the plan around it.
+    const parent = this.parentOf(path);
+    return life && life.parent === parent ? life : this.begin(path, parent);
   }
 
   private place(event: TraceEvent, plan: string): void {
@@ -131,8 +175,8 @@ export class History {
 
   private close(event: TraceEvent, plan: string, result: Verdict | "cancelled"): void {
     const life = this.lifeOf(plan);
-    life.end ??= { t: event.t, result };
-    if (!life.endKnownT.has(event.agent)) life.endKnownT.set(event.agent, event.t);
+    life.result ??= result;
+    life.end.note(event);
     this.plansAt.set(event, [life]);
   }
 }
