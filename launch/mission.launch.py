@@ -1,9 +1,11 @@
 """Flies a mission in Gazebo: ros2 launch muster mission.launch.py mission:=FILE fleet:=FILE"""
 
+import atexit
 import json
 import os
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 from ament_index_python import get_package_prefix, get_package_share_directory
@@ -62,6 +64,18 @@ def conclude(event, context):
     return Shutdown(reason="the mission succeeded") if event.returncode == 0 else fail(event, context)
 
 
+def recording(wish, muster, parts):
+    """The options with which each process records. Their bags are joined as the launch ends, however it ends."""
+    if wish.lower() in ("", "false", "0"):
+        return []
+    named = wish.lower() not in ("true", "1")
+    bag = Path(os.path.expanduser(wish) if named else time.strftime("muster_%Y-%m-%d_%H-%M-%S")).resolve()
+    if bag.exists() and (bag.is_file() or any(bag.iterdir())):
+        raise RuntimeError(f"Cannot record in {bag}: it is not empty, and a bag is never overwritten.")
+    atexit.register(subprocess.run, [muster, "collect", parts, "--out", bag])
+    return ["--record", parts]
+
+
 def processes(context):
     given = context.launch_configurations
     muster = str(Path(get_package_prefix("muster"), "lib", "muster", "muster"))
@@ -73,6 +87,7 @@ def processes(context):
     if prepared.returncode != 0:
         raise RuntimeError("The mission cannot be launched, for the reason above.")
     plan = json.loads(prepared.stdout)
+    record = recording(given["record"], muster, os.path.join(run, "bags"))
     domain = given["domain"] or claim_domain()
     env = isolated(domain)
     env["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(filter(None, [plan["resources"], env.get("GZ_SIM_RESOURCE_PATH")]))
@@ -83,7 +98,7 @@ def processes(context):
         return ExecuteProcess(name=name, cmd=cmd, env=env, output="screen", **options)
 
     def member(part, name, *options):
-        return process(f"{part}_{name}", muster, part, *files, f"--name={name}", "--simulated", *options)
+        return process(f"{part}_{name}", muster, part, *files, f"--name={name}", "--simulated", *record, *options)
 
     outputs = [f"--{name}={os.path.expanduser(given[name])}" for name in ("trace", "poses") if given[name]]
     quiet = ["--log-level", "warn"]
@@ -106,6 +121,7 @@ def generate_launch_description():
             DeclareLaunchArgument("headless", default_value="false", description="Open no window."),
             DeclareLaunchArgument("trace", default_value="", description="Write the team's trace here, as JSON lines."),
             DeclareLaunchArgument("poses", default_value="", description="Write the poses from Gazebo here, as CSV."),
+            DeclareLaunchArgument("record", default_value="false", description="true, or a new folder: write a bag."),
             DeclareLaunchArgument("domain", default_value="", description="The ROS 2 domain. By default a spare one."),
             OpaqueFunction(function=processes),
         ]

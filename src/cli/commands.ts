@@ -29,6 +29,16 @@ export const COMMANDS: readonly Listing[] = [
     summary: "Run a mission under thousands of random faults",
     load: () => import("./commands/stress.js"),
   },
+  {
+    name: "collect",
+    summary: "Fetch the robots' recordings of a run, and join them in one bag",
+    load: () => import("./commands/collect.js"),
+  },
+  {
+    name: "replay",
+    summary: "Check that a bag's inputs lead to the same decisions",
+    load: () => import("./commands/replay.js"),
+  },
   { name: "why", summary: "Explain why a step went as it did, from a bag", load: () => import("./commands/why.js") },
   { name: "report", summary: "Write a bag as one offline web page", load: () => import("./commands/report.js") },
   {

@@ -1,7 +1,7 @@
 /** Missions from the disk. */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
 import { LIMITS } from "../language/limits.js";
@@ -33,6 +33,14 @@ export function load(paths: MissionPaths): Loaded {
   const compiled = compileFiles({ toRun: true, ...paths });
   if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
   return { ...compiled, mission: compiled.mission };
+}
+
+/** A recorded mission with another fleet, whose files are on the disk. */
+export function compileWith({ files, ...paths }: Sources, fleet: string): Compiled {
+  // The edited fleet is likely to have the very name of the recorded one.
+  const onDisk = resolve(fleet);
+  const read = (path: string) => (path !== onDisk && Object.hasOwn(files, path) ? files[path]! : readText(path));
+  return compile({ ...paths, fleet: onDisk, toRun: false, rehearsal: true, read });
 }
 
 /** Reads no further than the limit, since a path may name a pipe or a video. */

@@ -43,6 +43,7 @@ export function write(stream: Stream, text: string): void {
 
 export const print = (text: string): void => write("stdout", text);
 export const printError = (text: string): void => write("stderr", text);
+export const warn = (text: string): void => printError(`warning: ${text}\n`);
 export const printJson = (value: unknown): void => print(`${JSON.stringify(value)}\n`);
 
 /** Prints many short lines with few system calls. Call `flush` at the end. */

@@ -1,11 +1,9 @@
-/** What the commands that make or read bags have in common. */
+/** Records a run of the embedded world in a folder. */
 import { BagWriter } from "../record/storage/bag-writer.js";
 import { recorded } from "../sim/recorded.js";
 import type { RunOptions } from "../sim/run.js";
 import type { Loaded } from "./load.js";
-import { printError } from "./output.js";
-
-export const warn = (text: string): void => printError(`warning: ${text}\n`);
+import { warn } from "./output.js";
 
 /** Gives the options with which a run of the embedded world is recorded in `folder`. Call `close` when it is over. */
 export function recordRun(folder: string, { sources, fleet }: Loaded, run: RunOptions) {

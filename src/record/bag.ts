@@ -23,6 +23,7 @@ export class Bag {
   readonly mission: Mission;
   readonly fleet: Fleet | undefined;
   readonly scenario: Scenario;
+  readonly sources: Sources;
   readonly team: string;
   readonly world: Manifest["world"];
   /** The version of Muster that recorded it. */
@@ -34,7 +35,7 @@ export class Bag {
 
   constructor(readonly path: string) {
     const { manifest, originUs } = this.survey();
-    ({ team: this.team, world: this.world, version: this.version } = manifest);
+    ({ sources: this.sources, team: this.team, world: this.world, version: this.version } = manifest);
     ({ mission: this.mission, fleet: this.fleet, scenario: this.scenario } = this.compile(manifest.sources));
     this.originUs = originUs;
     for (const note of manifest.notes ?? []) this.noted.add(note);
@@ -105,10 +106,11 @@ export class Bag {
       }
     }
     if (manifest) return { manifest, originUs: orderUs < Infinity ? orderUs : firstUs };
-    throw new BagError(
+    const error = new BagError(
       `${this.path} is a bag, but no Muster mission is in it: it has no message of type ${TYPES.manifest}. ` +
         "With `ros2 bag record`, source Muster's workspace and record the topics under /muster.",
     );
+    throw Object.assign(error, { foreign: true });
   }
 }
 

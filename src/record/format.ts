@@ -42,21 +42,24 @@ export function topicOf(kind: TopicKind, team: string, agent?: AgentName): strin
 /** What a kernel is set up with, besides its mission and its name. None can be forgotten. */
 export type Settings = { readonly [Key in Exclude<keyof Setup, "mission" | "self">]: Setup[Key] };
 
+export interface Process {
+  readonly of: "agent" | "vehicle";
+  readonly name: AgentName;
+  /** Processes with the same `machine` share a steady clock, which read zero at `steadyZeroUs` on the process's own. */
+  readonly machine: string;
+  readonly steadyZeroUs: number;
+}
+
 export interface Manifest {
   readonly team: string;
   readonly world: World | "embedded";
   readonly sources: Sources;
-  readonly settings: Settings;
+  /** Absent for a vehicle, which has no kernel. */
+  readonly settings?: Settings;
   /** In the embedded world, which gives the order as the bag begins. */
   readonly seed?: number;
   /** Whose process wrote this. Absent in the embedded world, which is one process. */
-  readonly process?: {
-    readonly of: "agent" | "vehicle";
-    readonly name: AgentName;
-    /** Processes with the same `machine` share a steady clock, which read zero at `steadyZeroUs` on the bag's. */
-    readonly machine: string;
-    readonly steadyZeroUs: number;
-  };
+  readonly process?: Process;
   /** Whether `muster collect` has put this process on a time axis with others. */
   readonly joined?: boolean;
   /** For whoever reads the bag. */

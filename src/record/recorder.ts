@@ -16,6 +16,8 @@ const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers", "inputs"
 
 /** Where messages go: a bag, and perhaps a live graph as well. */
 export interface Outlet {
+  /** Comes before the first message of each of Muster's own topics. */
+  open?(channel: Channel): void;
   add(channel: Channel, timeUs: number, cdr: Uint8Array): void;
   flush(): void;
 }
@@ -66,11 +68,12 @@ export class Recorder {
 
   /** A topic of a standard type. */
   publisher(topic: string, type: string, latched = false): Publish {
-    let channel: Channel | undefined;
+    const { schema, encode } = codecOf(type);
+    const channel = { topic, type, schema, latched };
+    this.outlet.open?.(channel);
     return (compose) => {
-      const { schema, encode } = codecOf(type);
       const timeUs = this.nowUs();
-      this.outlet.add((channel ??= { topic, type, schema, latched }), timeUs, encode(compose(stampAt(timeUs))));
+      this.outlet.add(channel, timeUs, encode(compose(stampAt(timeUs))));
     };
   }
 
@@ -79,10 +82,10 @@ export class Recorder {
     this.outlet.add(channel, this.nowUs(), cdr);
   }
 
-  /** `atUs` is when it happened, if that was a moment ago. */
-  event(event: TraceEvent, atUs = this.nowUs()): void {
+  /** As of now, whatever its `t`. */
+  event(event: TraceEvent): void {
     if (event.kind === "sent" && event.purpose === "link") return;
-    this.publishEvent(() => decisionMessage(stampAt(atUs), event.agent, event));
+    this.publishEvent((stamp) => decisionMessage(stamp, event.agent, event));
   }
 
   /** Takes what a host's `tap` is given. All but goals waits for the next flush, so that it costs a decision nothing. */

@@ -13,7 +13,7 @@ export const SAMPLE_MS = 200;
 const BATTERY_STEP = 0.001;
 const UNKNOWN_BATTERY = { voltage: NaN, temperature: NaN, current: NaN, charge: NaN, capacity: NaN };
 
-export const headerOf = (stamp: Stamp) => ({ stamp, frame_id: SITE_FRAME });
+const headerOf = (stamp: Stamp) => ({ stamp, frame_id: SITE_FRAME });
 
 export class VehicleRecorder {
   private readonly publish: Record<Extract<TopicKind, "pose" | "tf" | "battery" | "path" | "progress">, Publish>;
@@ -70,9 +70,10 @@ export class VehicleRecorder {
     const route = JSON.stringify(ahead.length > 1 ? ahead.slice(1) : ahead);
     if (route === (this.route || "[]")) return;
     this.route = route;
-    this.publish.path((stamp) => {
-      const header = headerOf(stamp);
-      return { header, poses: points.map((position) => ({ header, pose: { position, orientation: { w: 1 } } })) };
-    });
+    const poses = points.map((position) => ({
+      header: { frame_id: SITE_FRAME },
+      pose: { position, orientation: { w: 1 } },
+    }));
+    this.publish.path((stamp) => ({ header: headerOf(stamp), poses }));
   }
 }

@@ -4,7 +4,9 @@ import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
 import type { Decision } from "../protocol/trace.js";
+import type { Outlet } from "../record/recorder.js";
 import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
+import { echoOn } from "./echo.js";
 import { START, stampOf, teamNamespace, token } from "./graph.js";
 import { RosNode } from "./node.js";
 import { DdsRadio } from "./radio.js";
@@ -24,6 +26,8 @@ export interface AgentNodeOptions {
 }
 
 export interface AgentNode {
+  /** Publishes what the agent records. */
+  readonly echo: Outlet;
   readonly radio: Radio | undefined;
   /** Absent when the fleet gives the agent no vehicle. */
   readonly body: Body | undefined;
@@ -68,6 +72,7 @@ export async function openAgentNode({ self, members, fleet, dds }: AgentNodeOpti
   });
 
   return {
+    echo: echoOn(node),
     radio,
     body,
     order$,

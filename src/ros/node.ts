@@ -128,6 +128,11 @@ export class RosNode {
     return messages$ as Observable<Message>;
   }
 
+  /** Every topic that some node publishes or listens to, with its type. */
+  topicTypes(): [topic: string, type: string][] {
+    return this.node.getTopicNamesAndTypes().map(({ name, types: [type = ""] }) => [name, type]);
+  }
+
   serve<Request, Response>(service: Service<Request, Response>, answer: (request: Request) => Response): void {
     this.alter((node) => node.createService(service.type, service.name, answer));
   }

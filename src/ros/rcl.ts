@@ -25,6 +25,7 @@ export interface RclNode {
   createService(type: string, name: string, callback: (request: never) => unknown): object;
   createClient(type: string, name: string): RclClient;
   createGuardCondition(callback: () => void): { trigger(): void };
+  getTopicNamesAndTypes(): { name: string; types: string[] }[];
   spin(timeoutMs: number): void;
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { NEVER, firstValueFrom, race } from "rxjs";
 import { realClock } from "../agent/clock.js";
 import type { Fleet, Vehicle } from "../language/fleet/model.js";
+import type { LiveOptions } from "../record/live.js";
 import { VehicleBody } from "../vehicles/body.js";
 import { beaconLink } from "./beacons.js";
 import { BodyServer } from "./body-server.js";
@@ -14,14 +15,21 @@ import { GazeboClock } from "./gazebo/clock.js";
 import { LAND, PARK } from "./graph.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
+import { VehicleRecording } from "./recording.js";
 import { tracePublisher } from "./trace.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
 
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
-export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: AbortSignal): Promise<void> {
+export async function serveVehicle(
+  fleet: Fleet,
+  vehicle: Vehicle,
+  stopped: AbortSignal,
+  record?: LiveOptions,
+): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
+  let recording: VehicleRecording | undefined;
   try {
     const interfaces = installedInterfaces();
     requireTypes(needsOf(vehicle, interfaces), interfaces, vehicle.name);
@@ -32,17 +40,23 @@ export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: Abor
     const driver = stackOf(vehicle, interfaces)?.open({ node, vehicle, clock, origin: fleet.origin });
     await gazebo?.started(stopped);
     if (stopped.aborted) return;
+    recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
+    const [beacons, publishTrace] = [beaconLink(node, fleet.team), tracePublisher(node, fleet.team, vehicle.name)];
     const body = new VehicleBody({
       fleet,
       vehicle,
       clock,
       leaseClock: wall,
       driver,
-      beacons: beaconLink(node, fleet.team),
+      beacons: recording?.overhear(beacons) ?? beacons,
       call,
       topic: ({ topic, type }) => node.listen({ name: topic, type, qos: MONITOR_QOS }),
-      note: tracePublisher(node, fleet.team, vehicle.name),
+      note(incident) {
+        publishTrace(incident);
+        recording?.note(incident);
+      },
     });
+    recording?.follow(body);
     // Should this process crash, its last command must not be one to keep going.
     process.once("uncaughtExceptionMonitor", () => driver?.release());
     const server = new BodyServer(node, body);
@@ -62,6 +76,7 @@ export async function serveVehicle(fleet: Fleet, vehicle: Vehicle, stopped: Abor
     await sleep(FLUSH_MS);
     server.close();
   } finally {
+    await recording?.close();
     await node.close();
   }
 }

@@ -4,6 +4,7 @@ import type { Fleet, Vehicle } from "../../language/fleet/model.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import { listOf, quote, similar } from "../../language/names.js";
 import type { Scenario } from "../../language/scenario-model.js";
+import type { Sources } from "../../record/sources.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { InputError } from "../errors.js";
 import { load } from "../load.js";
@@ -25,6 +26,7 @@ export interface Cast {
   readonly world: World;
   /** Whether its actions go to a vehicle's server over ROS 2. If not, the scenario scripts them. */
   readonly drives: boolean;
+  readonly sources: Sources;
 }
 
 const NO_FLEET: Fleet = {
@@ -63,7 +65,15 @@ export function castAgent(missionPath: string, options: Casting): Cast {
   const world = fleet.real ? "real" : [...fleet.vehicles.values()].some(served) ? "simulation" : "rehearsal";
   // Under a name of its own, a rehearsal cannot give the order to real robots that wait on the same broker or domain.
   const team = world === "rehearsal" ? `${fleet.team}_rehearsal` : fleet.team;
-  return { self, mission, scenario, fleet: { ...fleet, team }, world, drives: served(fleet.vehicles.get(self)) };
+  return {
+    self,
+    mission,
+    scenario,
+    fleet: { ...fleet, team },
+    world,
+    drives: served(fleet.vehicles.get(self)),
+    sources: loaded.sources,
+  };
 }
 
 /** An agent that the fleet does not list gets a station with nothing to do, which needs no server and no ROS. */

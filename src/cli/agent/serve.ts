@@ -17,13 +17,15 @@ import { type Command, runAgent } from "../../agent/agent.js";
 import type { Run } from "../../agent/journal/run.js";
 import { scriptedEvents } from "../../agent/scripted-events.js";
 import { timingOf } from "../../language/fleet/index.js";
+import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
 import type { Ports } from "./ports.js";
+import { recordAgent } from "./recording.js";
 import type { Teller } from "./teller.js";
 
 const EXPLAIN_EVERY_MS = 10_000;
 
-interface Service {
+interface Service extends Recording {
   readonly cast: Cast;
   readonly run: Run;
   readonly ports: Ports;
@@ -35,7 +37,8 @@ interface Service {
 }
 
 /** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
-export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped }: Service): Promise<void> {
+export async function serve(service: Service): Promise<void> {
+  const { cast, run, ports, teller, waits, lingerMs, stopped } = service;
   const { mission, self, fleet, scenario } = cast;
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
@@ -47,11 +50,14 @@ export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped
       switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
     ),
   );
+  const settings = { timing: timingOf(fleet), attended: undefined };
+  const recording = recordAgent(service, cast, settings, run, node);
   const life$ = runAgent({
     ...run,
+    ...settings,
+    tap: recording?.tap,
     mission,
     self,
-    timing: timingOf(fleet),
     radio,
     body,
     commands$,
@@ -59,10 +65,15 @@ export async function serve({ cast, run, ports, teller, waits, lingerMs, stopped
     lingerMs,
   });
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
-  while (!teller.verdict && (await activated())) {
-    await life$.forEach((event) => {
-      if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event, run.originMs + event.t * 1000);
-      teller.tell(event);
-    });
+  try {
+    while (!teller.verdict && (await activated())) {
+      await life$.forEach((event) => {
+        if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event, run.originMs + event.t * 1000);
+        recording?.event(event);
+        teller.tell(event);
+      });
+    }
+  } finally {
+    await recording?.close();
   }
 }

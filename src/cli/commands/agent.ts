@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { openRun, unusable } from "../../agent/journal/run.js";
@@ -12,10 +11,11 @@ import { serve } from "../agent/serve.js";
 import { Teller, type Telling } from "../agent/teller.js";
 import { InputError } from "../errors.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
+import { type Recording, stateFolder, withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { untilStopped } from "../ros.js";
 
-interface Options extends Casting, Telling {
+interface Options extends Casting, Telling, Recording {
   readonly journal?: string;
   readonly fresh?: boolean;
   readonly rejoin?: boolean;
@@ -24,7 +24,7 @@ interface Options extends Casting, Telling {
 }
 
 export function define(command: Command): void {
-  withExamples(withWorld(command), [
+  withExamples(withRecording(withWorld(command)), [
     "muster agent mission.yaml --fleet lab.yaml --name Kestrel",
     "muster agent mission.yaml --fleet broker-only.yaml --scenario storm.scenario.yaml --name Kestrel --json",
   ])
@@ -53,8 +53,7 @@ async function run(missionPath: string, options: Options, stopped: AbortSignal):
   if (process.env.DEBUG) process.env.DEBUG += ",-mqtt*";
   const cast = castAgent(missionPath, options);
   const { fleet, self, world } = cast;
-  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
-  const path = join(options.journal ?? join(state, "muster", fleet.team), `${self}.journal`);
+  const path = join(options.journal ?? stateFolder(fleet.team), `${self}.journal`);
   const closers: { close(): void | Promise<void> }[] = [];
   try {
     const connection = resolveRadio(fleet.radio, process.env);
@@ -65,7 +64,7 @@ async function run(missionPath: string, options: Options, stopped: AbortSignal):
     closers.push(ports);
     const waits = options.wait === true || world === "real";
     teller.begin(path, waits);
-    await serve({ cast, run, ports, teller, waits, lingerMs: options.linger, stopped });
+    await serve({ cast, run, ports, teller, waits, lingerMs: options.linger, record: options.record, stopped });
     teller.end();
     process.exitCode = teller.verdict ? EXIT[teller.verdict] : EXIT.noVerdict;
   } catch (error) {

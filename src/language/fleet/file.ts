@@ -73,16 +73,28 @@ const monitor = z
     for: duration.optional().describe("How long the comparison must hold."),
     hysteresis: z.number().min(0).optional().describe("How far back past the threshold the value must go to end it."),
     silent: duration.optional().describe("Raise the event when no message has come for this long."),
+    each: value.fieldPath.optional().describe("A list in the message. Each new thing in it is an event of its own."),
+    payload: named(value.fieldPath).optional().describe("The fields that the event carries. A point becomes a place."),
+    frame: z.enum(["site", "own", "body"]).optional().describe("What the payload's positions count from."),
+    same_within: length
+      .optional()
+      .describe("Things this near each other, with the same texts, are one. 1m by default."),
+    fact: z.boolean().optional().describe("Keep the fact of this name up to date, in place of raising an event."),
+    stale: duration
+      .refine((ms) => ms > 0, "A fact lasts some time.")
+      .optional()
+      .describe("The silence after which the fact is unknown. 3s by default."),
   })
   .check(
     rule(({ above = -Infinity, below = Infinity, silent }, given) => {
       if (silent === 0) return "A silence of no length would be raised after every message.";
       if (silent)
         return (
-          ([...TESTS, "field", "for", "hysteresis"] as const).some(given) && "A monitor of silence compares nothing."
+          ([...TESTS, "field", "for", "hysteresis", "each", "payload"] as const).some(given) &&
+          "A monitor of silence compares nothing."
         );
       if (above >= below) return `Nothing is both above ${above} and below ${below}.`;
-      return !TESTS.some(given) && "This needs above, below, equals, differs or silent.";
+      return given("fact") ? given("payload") && "A fact has no payload." : given("stale") && "Only a fact goes stale.";
     }),
   );
 
@@ -97,15 +109,20 @@ const callKeys = {
   message: fields,
 };
 const call = z.strictObject(callKeys);
+/** Or `$name`, for one of the step's arguments. */
+const orArgument = <Schema extends z.ZodType>(schema: Schema) =>
+  z.union([schema, z.string().regex(/^\$[^$]/)], { error: "Expected an amount, or an argument such as $time." });
 const instruction = z.strictObject({
-  take_off: coordinate.optional().describe("The z to climb to."),
+  take_off: orArgument(coordinate).optional().describe("The z to climb to."),
   go_to: place.optional(),
   follow: z
     .union([z.string(), z.array(place).min(1)], { error: "Expected the name of a path, or a list of places." })
     .optional(),
-  speed: speed.optional(),
-  hold: duration.optional().describe("Stay in this spot, and come back to it after a suspension."),
-  wait: duration.optional(),
+  sweep: area.optional().describe("Cover an area, back and forth."),
+  spacing: size.optional().describe("How far apart the lanes of a sweep may be."),
+  speed: orArgument(speed).optional(),
+  hold: orArgument(duration).optional().describe("Stay in this spot, and come back to it after a suspension."),
+  wait: orArgument(duration).optional(),
   wait_for: name.optional().describe("An event of one of the vehicle's monitors."),
   ...callKeys,
   success: comparison.optional().describe("What the result must show, or the step fails."),
@@ -178,6 +195,7 @@ const settings = {
       topic: rosName,
       charge: value.fraction,
       recharge: duration,
+      capacity: value.energy,
     })
     .partial()
     .optional(),
@@ -202,10 +220,18 @@ const settings = {
     .partial()
     .optional(),
   idle: duration.optional().describe("How long a drone hovers with nothing to do before it goes home."),
+  record: z.array(rosName).optional().describe("Topics to record, besides those that the monitors watch."),
   sensors: z
-    .array(z.strictObject({ topic: rosName, senses: name, range: size }))
+    .array(
+      z.strictObject({
+        topic: rosName,
+        senses: name,
+        range: size,
+        reports: z.enum(["range", "positions"]).default("range"),
+      }),
+    )
     .optional()
-    .describe("Simulated sensors. Each publishes the range to the nearest thing of one kind."),
+    .describe("Simulated sensors. Each publishes the range to the nearest thing of one kind, or where each is."),
   ...shared,
 };
 const vehicleType = z.strictObject(settings);

@@ -78,6 +78,8 @@ export interface Battery {
   /** In simulation: the fraction that it starts with, and how long a full charge takes at home. */
   readonly charge: number;
   readonly rechargeMs?: number;
+  /** Only for reckoning the energy that a simulated mission takes. */
+  readonly capacityWh?: number;
 }
 
 /** With neither `topic` nor `tf`, the driver's own. */
@@ -107,7 +109,18 @@ export interface Comparison {
 }
 
 export interface Monitor {
+  /** The event that it raises, or the fact that it keeps up to date. */
   readonly event: string;
+  /** Present for a fact, which is unknown once the topic has been silent for this long. */
+  readonly fact?: { readonly staleMs: number };
+  /** The path to a list. The other paths are then within its elements, and each new thing is an event of its own. */
+  readonly each?: readonly string[];
+  readonly payload?: {
+    readonly fields: Readonly<Record<string, readonly string[]>>;
+    /** What its positions count from: the site's frame, the stack's own, or the vehicle itself. */
+    readonly frame: "site" | "own" | "body";
+    readonly sameWithinM: number;
+  };
   /** Relative to the vehicle's namespace unless it starts with a slash, like every ROS name here. */
   readonly topic: string;
   readonly type: string;
@@ -122,9 +135,10 @@ export interface Thing extends Point {
   readonly kind: string;
 }
 
-/** A simulated sensor. It publishes a `sensor_msgs/msg/Range` to the nearest thing of one kind, or +Inf. */
+/** A simulated sensor of things of one kind. It publishes the range to the nearest, or where each of them is. */
 export interface Sensor {
   readonly topic: string;
+  readonly type: string;
   readonly senses: string;
   readonly rangeM: number;
 }
@@ -158,7 +172,18 @@ export interface CallInstruction extends Call {
   readonly rehearsalMs: number;
 }
 
-export type Instruction =
+/** A part of an instruction that comes from one of the step's arguments. */
+export interface Slot {
+  readonly arg: string;
+  /** The path to it in the instruction, where something stands in for it until then. */
+  readonly at: readonly (string | number)[];
+  /** `part` is of a place, such as its pose. `field` is a plain value in a message. */
+  readonly as: "place" | "path" | "sweep" | "height" | "speed" | "time" | "part" | "field";
+  readonly part?: string;
+  readonly spacingM?: number;
+}
+
+export type Instruction = { readonly slots?: readonly Slot[] } & (
   | { readonly kind: "take-off"; readonly heightM?: number }
   /** Going to one place is following a path of one. */
   | { readonly kind: "follow"; readonly path: readonly Place[]; readonly speedMps?: number }
@@ -166,7 +191,8 @@ export type Instruction =
   | { readonly kind: "hold" | "wait"; readonly forMs: number }
   | { readonly kind: "wait-for"; readonly event: string }
   | { readonly kind: "land" | "go-home" }
-  | CallInstruction;
+  | CallInstruction
+);
 
 export interface Script {
   readonly instructions: readonly Instruction[];
@@ -211,6 +237,8 @@ export interface Vehicle {
   readonly actions: ReadonlyMap<string, Binding>;
   readonly monitors: readonly Monitor[];
   readonly sensors: readonly Sensor[];
+  /** Topics to record, besides those of the monitors. */
+  readonly recorded: readonly string[];
 }
 
 /** Never the secret itself, so that a fleet file can be shared and recorded. Paths are as the reader resolved them. */
@@ -238,6 +266,7 @@ export interface Fleet {
   /** Vehicles that have no part in the mission. They are taken to stand where they start, and are kept clear of. */
   readonly bystanders: readonly Pick<Vehicle, "name" | "start" | "shape">[];
   readonly places: ReadonlyMap<string, Place>;
+  readonly paths: ReadonlyMap<string, readonly Place[]>;
   readonly areas: ReadonlyMap<string, Area>;
   readonly things: readonly Thing[];
   /** The path of the Gazebo world into which the vehicles are spawned. */

@@ -1,11 +1,11 @@
 /** One vehicle, from its own settings, its type's, the fleet's and the defaults. */
-import { didYouMean } from "../diagnostics.js";
 import { quote } from "../names.js";
-import type { Performer } from "./calls.js";
+import type { Performer } from "./arguments.js";
 import { defaultsFor, hasAutopilot, kindFor } from "./defaults.js";
 import type { DriverSettings } from "./drivers.js";
-import type { WrittenMonitor, WrittenVehicle } from "./file.js";
-import type { Area, Bounds, Monitor, Place, Pose, Sensor, Vehicle } from "./model.js";
+import type { WrittenVehicle } from "./file.js";
+import type { Area, Bounds, Place, Pose, Vehicle } from "./model.js";
+import { monitorOf, sensorsOf } from "./monitors.js";
 import type { Site, Spot } from "./site.js";
 
 /** Settings as written in one spot. Their areas are worked out once, however many vehicles share them. */
@@ -61,7 +61,6 @@ export class Layers {
   }
 }
 
-const rangeType = "sensor_msgs/msg/Range";
 const metresPer = { m: 1, cm: 0.01, mm: 0.001 };
 const highestM = 120;
 
@@ -117,7 +116,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
   }
   const frameOrigin =
     frame.origin === "start" ? start : frame.origin && site.place(frame.origin, layers.spotOf("frame").in("origin"));
-  const sensors = (layers.get("sensors") ?? []).map(({ topic, senses, range }) => ({ topic, senses, rangeM: range }));
+  const sensors = sensorsOf(layers.get("sensors"));
   return {
     name,
     kind,
@@ -150,6 +149,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
       topic: battery.topic,
       charge: battery.charge ?? 1,
       rechargeMs: battery.recharge,
+      capacityWh: battery.capacity,
     },
     pose: {
       topic:
@@ -173,6 +173,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
       ([event, { written, spot }]) => monitorOf(event, written, spot, sensors) ?? [],
     ),
     sensors,
+    recorded: layers.get("record") ?? [],
   };
 }
 
@@ -182,30 +183,4 @@ function boundsOf(kind: Vehicle["kind"], layers: Layers, site: Site): Bounds {
     ceilingM: kind === "drone" ? (layers.get("ceiling") ?? highestM) : Infinity,
     keepOut: [...new Set([...site.exclusions, ...layers.all.flatMap(({ keepOut }) => keepOut)])],
   };
-}
-
-function monitorOf(
-  event: string,
-  written: WrittenMonitor,
-  spot: Spot,
-  sensors: readonly Sensor[],
-): Monitor | undefined {
-  const { topic, above, below, equals, differs, silent } = written;
-  const simulated = sensors.some((sensor) => sensor.topic === topic);
-  const { type = simulated ? rangeType : undefined, field = simulated ? ["range"] : undefined } = written;
-  if (simulated && (type !== rangeType || field?.join() !== "range")) {
-    return spot.error("bad-value", `A simulated sensor publishes the field "range" of ${rangeType}.`);
-  }
-  if (!type) {
-    const advice = didYouMean(
-      topic,
-      sensors.map((sensor) => sensor.topic),
-      "Give one, such as sensor_msgs/msg/Range.",
-    );
-    return spot.in("topic").error("missing-key", `The type of ${quote(topic)} is not known.`, advice);
-  }
-  if (silent !== undefined) return { event, topic, type, when: { kind: "silent", forMs: silent } };
-  if (!field) return spot.error("missing-key", 'This needs the "field" to compare.');
-  const [holdMs, hysteresis] = [written.for ?? 0, written.hysteresis ?? 0];
-  return { event, topic, type, when: { kind: "compares", field, above, below, equals, differs, holdMs, hysteresis } };
 }

@@ -1,0 +1,26 @@
+/** Records an agent's process. */
+import type { Run } from "../../agent/journal/run.js";
+import type { Effect, Input } from "../../kernel/io.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import type { Settings } from "../../record/format.js";
+import { LiveRecording } from "../../record/live.js";
+import type { AgentNode } from "../../ros/agent-node.js";
+import { type Recording, recordingOf } from "../live-recording.js";
+import type { Cast } from "./cast.js";
+
+/** `settings` must be the very ones that its kernel gets, or the bag will not replay. */
+export function recordAgent(wish: Recording, cast: Cast, settings: Settings, run: Run, node: AgentNode | undefined) {
+  const { self, fleet, world, sources } = cast;
+  const options = recordingOf(wish, { team: fleet.team, world, sources, settings }, { of: "agent", name: self });
+  if (!options) return undefined;
+  const live = new LiveRecording(options, run.clock, node?.echo);
+  return {
+    tap(input: Input, nowMs: number, effects: readonly Effect[]): void {
+      live.use((recorder) => recorder.step(self, input, nowMs, effects), nowMs);
+    },
+    event(event: TraceEvent): void {
+      live.use((recorder) => recorder.event(event), run.originMs + event.t * 1000);
+    },
+    close: () => live.close(),
+  };
+}

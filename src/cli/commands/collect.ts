@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import type { Command } from "commander";
+import { counted, listOf, quote } from "../../language/names.js";
+import { BagError } from "../../record/error.js";
+import { join } from "../../record/join.js";
+import { type Part, partAt, type Run, runsOf } from "../../record/parts.js";
+import { bagsIn } from "../../record/storage/bag-reader.js";
+import { BagWriter } from "../../record/storage/bag-writer.js";
+import { InputError } from "../errors.js";
+import { fetchBags, isRemote } from "../fetch-bags.js";
+import { EXIT, forShell, withExamples } from "../habits.js";
+import { bagsFolder, stampForName } from "../live-recording.js";
+import { load, MISSION_FILE } from "../load.js";
+import { print, warn } from "../output.js";
+import { printable } from "../reading.js";
+
+interface Options {
+  readonly fleet?: string;
+  readonly mission: string;
+  readonly out?: string;
+  readonly run?: string;
+  readonly list?: boolean;
+}
+
+export function define(command: Command): void {
+  withExamples(command, [
+    "muster collect --fleet lab.yaml --out flight",
+    "muster collect --fleet lab.yaml --list",
+    "muster collect /media/sd-card/bags pi@heron.local:bags --out flight",
+  ])
+    .argument("[sources...]", "bags, folders of bags, or HOST:FOLDER to fetch over SSH")
+    .option("--fleet <file>", "also take what its vehicles' hosts, and this machine, recorded by default")
+    .option("--mission <file>", "with --fleet, the mission", MISSION_FILE)
+    .option("--out <folder>", "the new bag (default: muster_DATE)")
+    .option("--run <id>", "which run to join (default: the latest)")
+    .option("--list", "list the runs, and join none")
+    .action(collect);
+}
+
+async function collect(given: string[], options: Options): Promise<void> {
+  const sources = [...given, ...(options.fleet === undefined ? [] : sourcesOf(options.mission, options.fleet))];
+  if (given.length === 0 && options.fleet === undefined) throw new InputError("Name the recordings, or give --fleet.");
+  const folders = await Promise.all(sources.map(async (source) => (isRemote(source) ? fetchBags(source) : source)));
+  const parts = partsIn(folders);
+  const runs = runsOf(parts);
+  if (runs.length === 0)
+    throw new InputError(`There is no agent's recording in ${listOf(sources, "or") || "any place"}.`);
+  if (options.list) return print(printable(runs.map((run) => `${describe(run)}\n`).join("")));
+  const run = options.run === undefined ? runs.at(-1)! : runs.find(({ id }) => id === options.run);
+  if (!run) throw new InputError(`There is no run ${quote(options.run!)}. --list shows those that there are.`);
+
+  const folder = options.out ?? `muster_${stampForName(new Date(run.beganUs / 1000))}`;
+  const out = new BagWriter(folder, { warn });
+  try {
+    const joined = join(run, parts, out);
+    const others = runs.length > 1 ? [`--list shows ${counted(runs.length - 1, "other run")}.`] : [];
+    const lines = [`Joined ${counted(joined.parts.length, "recording")} in ${forShell(folder)}: ${describe(run)}.`];
+    const clocks = joined.errorUs === 0 ? ["They share one clock, so there is no offset."] : [];
+    print(printable(`${[...lines, ...clocks, ...joined.notes, ...others].join("\n")}\n`));
+  } finally {
+    await out.close();
+  }
+  if (!out.whole) process.exitCode = EXIT.failure;
+}
+
+function sourcesOf(mission: string, fleetPath: string): string[] {
+  const { team, vehicles } = load({ mission, fleet: fleetPath, rehearsal: true }).fleet!;
+  const hosts = new Set([...vehicles.values()].flatMap(({ host }) => host ?? []));
+  const here = existsSync(bagsFolder(team)) ? [bagsFolder(team)] : [];
+  return [...here, ...[...hosts].map((host) => `${host}:.local/state/muster/${team}/bags`)];
+}
+
+/** One bad recording must not cost the others. The same one may have been found twice. */
+function partsIn(folders: readonly string[]): Part[] {
+  const parts = new Map<string, Part>();
+  for (const path of folders.flatMap(bagsIn)) {
+    try {
+      const part = partAt(path);
+      parts.set([part.machine, part.of, part.name, part.manifest.stampUs].join(), part);
+    } catch (error) {
+      if (!(error instanceof BagError)) throw error;
+      warn(printable(`${error.message} It is left out.`));
+    }
+  }
+  return [...parts.values()];
+}
+
+function describe({ id, beganUs, parts }: Run): string {
+  const agents = listOf([...new Set(parts.map(({ name }) => name))].sort());
+  return `run ${id} of ${new Date(beganUs / 1000).toLocaleString()}, by ${agents}`;
+}

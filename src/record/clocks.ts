@@ -1,0 +1,149 @@
+/**
+ * Puts the clocks of several machines on one axis, by the packets that passed between them.
+ *
+ * Each second of each clock has an offset of its own. A packet arrives after it was sent, which bounds one offset by
+ * another, and clocks drift slowly, which bounds each offset by its neighbours. Passing these bounds on gives each
+ * offset a range. The middles of the ranges keep every packet in order, and half a range is the most they can be out.
+ */
+import { append } from "../language/graph.js";
+
+const WINDOW_US = 1e6;
+/** The most that NTP will slew a clock, and then the most that the protocol tolerates. */
+const DRIFTS = [0.0005, 0.01];
+
+/** A reading of one machine's steady clock. */
+export interface Moment {
+  readonly machine: string;
+  readonly steadyUs: number;
+}
+
+export interface Alignment {
+  /** To add to a reading, for that of the reference. */
+  offsetUs(steadyUs: number): number;
+  /** The most that any offset can be out by. Infinite where packets did not pass both ways. */
+  readonly errorUs: number;
+}
+
+interface Passage {
+  readonly sent: Moment;
+  readonly heard: Moment;
+}
+
+/** The offsets of one clock, which are `count` of all the offsets from `base` on. */
+interface Span {
+  readonly firstWindow: number;
+  readonly base: number;
+  readonly count: number;
+}
+
+const windowOf = (steadyUs: number) => Math.floor(steadyUs / WINDOW_US);
+const leadOf = ({ sent, heard }: Passage) => sent.steadyUs - heard.steadyUs;
+const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
+const indexIn = ({ firstWindow, base, count }: Span, steadyUs: number) =>
+  base + clamp(windowOf(steadyUs) - firstWindow, 0, count - 1);
+
+export class Clocks {
+  /** Only the quickest between two windows, which bounds them at least as tightly as the others. */
+  private readonly passages = new Map<string, Passage>();
+
+  note(sent: Moment, heard: Moment): void {
+    if (sent.machine === heard.machine) return;
+    const key = [sent.machine, windowOf(sent.steadyUs), heard.machine, windowOf(heard.steadyUs)].join();
+    const [known, passage] = [this.passages.get(key), { sent, heard }];
+    if (!known || leadOf(passage) > leadOf(known)) this.passages.set(key, passage);
+  }
+
+  /** `guessesUs` has each machine's offset by the wall clocks, which stands in where the packets say too little. */
+  align(reference: string, guessesUs: ReadonlyMap<string, number>): Map<string, Alignment> {
+    const passages = [...this.passages.values()];
+    const solved = DRIFTS.reduce<Map<string, Alignment> | undefined>(
+      (found, drift) => found ?? new Ranges(passages, guessesUs.keys(), drift).solve(reference, guessesUs),
+      undefined,
+    );
+    return solved ?? new Ranges([], guessesUs.keys(), 0).solve(reference, guessesUs)!;
+  }
+}
+
+class Ranges {
+  private readonly spans = new Map<string, Span>();
+  private readonly least: Float64Array;
+  private readonly most: Float64Array;
+  /** The offset at `to` is at least that at `from` plus `leadUs`. */
+  private readonly bounds: { from: number; to: number; leadUs: number }[];
+
+  constructor(
+    passages: readonly Passage[],
+    machines: Iterable<string>,
+    private readonly drift: number,
+  ) {
+    const windows = new Map<string, number[]>();
+    for (const { machine, steadyUs } of passages.flatMap(({ sent, heard }) => [sent, heard])) {
+      append(windows, machine, windowOf(steadyUs));
+    }
+    let total = 0;
+    for (const machine of machines) {
+      const all = Float64Array.from(windows.get(machine) ?? [0]).sort();
+      const count = all.at(-1)! - all[0]! + 1;
+      this.spans.set(machine, { firstWindow: all[0]!, base: total, count });
+      total += count;
+    }
+    this.least = new Float64Array(total).fill(-Infinity);
+    this.most = new Float64Array(total).fill(Infinity);
+    const indexOf = ({ machine, steadyUs }: Moment) => indexIn(this.spans.get(machine)!, steadyUs);
+    this.bounds = passages.map((each) => ({ from: indexOf(each.sent), to: indexOf(each.heard), leadUs: leadOf(each) }));
+  }
+
+  /** Nothing, if no offsets keep within the drift. */
+  solve(reference: string, guessesUs: ReadonlyMap<string, number>): Map<string, Alignment> | undefined {
+    const { least, most, spans } = this;
+    const of = (values: Float64Array, { base, count }: Span) => values.subarray(base, base + count);
+    const loose = () => [...spans].filter(([, { base }]) => most[base]! - least[base]! === Infinity);
+    if (!this.pin(spans.get(reference)!, 0)) return undefined;
+    const guessed = new Set(loose().map(([machine]) => machine));
+    for (const machine of guessed) {
+      const span = spans.get(machine)!;
+      if (most[span.base]! - least[span.base]! < Infinity) continue;
+      const floor = of(least, span).reduce((a, b) => Math.max(a, b));
+      const ceiling = of(most, span).reduce((a, b) => Math.min(a, b));
+      if (!this.pin(span, clamp(guessesUs.get(machine)!, floor, ceiling))) return undefined;
+    }
+    const alignmentOf = (machine: string, span: Span): Alignment => ({
+      offsetUs: (steadyUs) => (least[indexIn(span, steadyUs)]! + most[indexIn(span, steadyUs)]!) / 2,
+      errorUs: guessed.has(machine)
+        ? Infinity
+        : of(most, span).reduce((worst, value, at) => Math.max(worst, value - least[span.base + at]!), 0) / 2,
+    });
+    return new Map([...spans].map(([machine, span]) => [machine, alignmentOf(machine, span)]));
+  }
+
+  /** Fixes one clock's offset, and narrows the others to suit. False if that leaves some range empty. */
+  private pin({ base, count }: Span, offsetUs: number): boolean {
+    const { least, most } = this;
+    least.fill(offsetUs, base, base + count);
+    most.fill(offsetUs, base, base + count);
+    let changed = true;
+    const narrow = (from: number, to: number, leadUs: number) => {
+      if (least[from]! + leadUs <= least[to]! && most[to]! - leadUs >= most[from]!) return;
+      least[to] = Math.max(least[to]!, least[from]! + leadUs);
+      most[from] = Math.min(most[from]!, most[to]! - leadUs);
+      changed = true;
+    };
+    const slipUs = -Math.round(this.drift * WINDOW_US);
+    const tie = (a: number, b: number) => {
+      narrow(a, b, slipUs);
+      narrow(b, a, slipUs);
+    };
+    // Bounds that contradict each other would narrow the ranges for ever.
+    for (let round = 0; changed && round < 4 * this.spans.size + 100; round++) {
+      changed = false;
+      for (const { from, to, leadUs } of this.bounds) narrow(from, to, leadUs);
+      for (const span of this.spans.values()) {
+        const last = span.base + span.count - 1;
+        for (let at = span.base; at < last; at++) tie(at, at + 1);
+        for (let at = last; at > span.base; at--) tie(at, at - 1);
+      }
+      if (least.some((value, at) => value > most[at]!)) return false;
+    }
+    return !changed;
+  }
+}

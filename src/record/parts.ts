@@ -1,0 +1,67 @@
+/** The bags that a team's processes wrote, one each, and which of them belong to one run. */
+import type { AgentName } from "../language/model.js";
+import { decodePacket, type Packet } from "../protocol/packet.js";
+import { BagError } from "./error.js";
+import { type Process, TYPES } from "./format.js";
+import { type Labelled, manifestOf, stepsOf, type TimedStep } from "./messages.js";
+import { readMessages } from "./storage/bag-reader.js";
+import type { Channel, Stored } from "./storage/model.js";
+
+export interface Part extends Process {
+  readonly path: string;
+  readonly manifest: Labelled;
+  /** Zero for a vehicle, and for an agent that no leader welcomed. */
+  readonly run: number;
+  /** Of its agent's first life in this process. */
+  readonly incarnation: number;
+}
+
+export interface Run {
+  /** As a person types it. */
+  readonly id: string;
+  readonly beganUs: number;
+  readonly parts: readonly Part[];
+}
+
+/** Whether it is whole or not, its notes are heard when it is copied. */
+export function messagesOf(path: string, wants: (channel: Channel) => boolean): Generator<Stored> {
+  return readMessages(path, { wants, note: () => undefined });
+}
+
+export function* stepsIn(path: string): Generator<TimedStep> {
+  for (const message of messagesOf(path, ({ type }) => type === TYPES.inputs)) yield* stepsOf(message).steps;
+}
+
+export function packetOf(bytes: Uint8Array): Packet | undefined {
+  const packet = decodePacket(bytes, 0);
+  return typeof packet === "string" ? undefined : packet;
+}
+
+export function partAt(path: string): Part {
+  const [first] = messagesOf(path, ({ type }) => type === TYPES.manifest);
+  const manifest = first && manifestOf(first, path);
+  if (!manifest?.process || manifest.joined) throw new BagError(`${path} is not the bag of one agent or vehicle.`);
+  const part = { ...manifest.process, path, manifest, run: 0, incarnation: 0 };
+  for (const { effects } of part.of === "agent" ? stepsIn(path) : []) {
+    for (const effect of effects) {
+      const packet = effect.kind === "send" ? packetOf(effect.bytes) : undefined;
+      part.incarnation ||= packet?.incarnation ?? 0;
+      if (packet?.run) return { ...part, run: packet.run };
+    }
+  }
+  return part;
+}
+
+/** The latest last. Agents that were never welcomed make a run only if there is no other. */
+export function runsOf(parts: readonly Part[]): Run[] {
+  const agents = parts.filter(({ of }) => of === "agent").sort((a, b) => a.manifest.stampUs - b.manifest.stampUs);
+  const ids = new Set(agents.map(({ run }) => run));
+  if (ids.size > 1) ids.delete(0);
+  const runs = [...ids].map((id) => {
+    const own = agents.filter(({ run }) => run === id);
+    // A robot with no clock battery may think that it is 1970, and seldom that it is next year.
+    const firsts = new Map<AgentName, number>(own.toReversed().map((part) => [part.name, part.manifest.stampUs]));
+    return { id: id.toString(16).padStart(8, "0"), beganUs: Math.max(...firsts.values()), parts: own };
+  });
+  return runs.sort((a, b) => a.beganUs - b.beganUs);
+}
