@@ -1,10 +1,16 @@
 /** With no radio delay and no faults, a team does exactly what the evaluator says that its mission means. */
 import { Dice } from "../../src/sim/stress/dice.js";
-import { type Allocation, evaluate } from "./evaluator.js";
+import { addConstructs } from "./constructs.js";
+import { allocationOf, ms } from "./evaluator/allocation.js";
+import { evaluate } from "./evaluator/evaluate.js";
 import { generate } from "./generate.js";
-import type { Suite } from "./trial.js";
+import { ableTeams, type Suite } from "./trial.js";
 
-const ms = (t: number) => Math.round(t * 1e6) / 1e3;
+const argsText = (args = {}) =>
+  Object.keys(args)
+    .sort()
+    .map((name) => ` ${name}=${JSON.stringify(args[name])}`)
+    .join("");
 
 export const agreement: Suite = {
   name: "agreement",
@@ -15,38 +21,43 @@ export const agreement: Suite = {
     return { ...generate(dice, { agents: [1, 6], mostSteps: 6, sunny, forFaults: false }), seed, sunny };
   },
 
-  judge({ mission, scenario, sunny }, run, tally) {
-    const allocation: Allocation = new Map(run.events("established").map((event) => [event.plan, event]));
+  judge(made, run, tally) {
+    const { mission, scenario, sunny } = made;
+    const allocation = allocationOf(run);
     // The evaluator trusts the allocation, so this much is checked of it here.
-    for (const [plan, { recipe, roles, joint }] of allocation) {
-      for (const { name, steps } of mission.recipes.get(recipe)!.roles) {
-        if (!scenario.actions.has(steps[0]!)) continue;
-        const able = [...mission.agents.values()].filter((agent) => steps.every((step) => agent.can.has(step)));
-        const holders = new Set(steps.map((step) => (joint.includes(step) ? "a sub-team" : roles[step]?.[0])));
+    for (const [plan, { recipe, roles }] of allocation.plans) {
+      for (const { steps, able, size } of ableTeams(made, mission.recipes.get(recipe)!)) {
+        const holders = new Set(steps.map(({ name }) => roles[name]?.[0]));
         const [holder] = holders;
-        if (holders.size > 1 || (holder ? !able.some((agent) => agent.name === holder) : able.length > 0)) {
-          const message = `${name} of ${plan} went to [${[...holders]}], and [${able.map((a) => a.name)}] can do it`;
-          return { kind: "allocation", message };
+        const fits = steps[0].series || able.includes(holder);
+        if (holders.size > 1 || (holder ? !fits : able.length >= size)) {
+          return {
+            kind: "allocation",
+            message: `${steps[0].name} of ${plan} went to [${[...holders]}], and [${able}] can do it`,
+          };
         }
       }
     }
 
     const meant = evaluate(mission, scenario, allocation);
-    if (meant.unspecified) return void tally("unspecified");
+    if (meant.unspecified) return void (tally("unspecified"), tally(`unspecified: ${meant.unspecified}`));
+    if (meant.objection) return { kind: "recipe", message: meant.objection };
     tally(meant.verdict ?? "stalled");
     if (run.events("reacted").length > 0) tally("with a reaction");
-    if (allocation.size > 1) tally("nested");
+    if (allocation.plans.size > 1) tally("nested");
 
-    const expected = meant.steps.flatMap(({ path, performer, startedMs, outcome, endedMs, parent }) => {
-      const started = startedMs === undefined ? [] : [[startedMs, `${performer} started ${path}`]];
+    const expected = meant.steps.flatMap(({ path, performer, startedMs, outcome, endedMs, parent, args }) => {
+      const started = startedMs === undefined ? [] : [[startedMs, `${performer} started ${path}${argsText(args)}`]];
       // A step that never started may be passed over or cancelled, if its plan ends in that very instant.
-      const certain = outcome && (startedMs !== undefined || (outcome !== "cancelled" && endedMs !== parent!.endedMs));
+      const certain =
+        outcome && (startedMs !== undefined || (outcome !== "cancelled" && endedMs !== parent!.windingMs));
       return certain ? [...started, [endedMs, `${performer} ended ${path}: ${outcome}`]] : started;
     });
     if (meant.verdict) {
       for (const agent of mission.agents.keys()) expected.push([meant.endMs, `${agent} finished: ${meant.verdict}`]);
     }
-    const line = (e) => `${e.agent} ${e.kind}${e.step ? ` ${e.step}` : ""}${e.result ? `: ${e.result}` : ""}`;
+    const line = (e) =>
+      `${e.agent} ${e.kind}${e.step ? ` ${e.step}` : ""}${e.result ? `: ${e.result}` : ""}${argsText(e.args)}`;
     const seen = (...kinds) => kinds.flatMap((kind) => run.events(kind)).map((e) => [ms(e.t), line(e)]);
     const missingFrom = (lines, others) => {
       const have = new Set(others.map(String));
@@ -63,5 +74,18 @@ export const agreement: Suite = {
     if (run.verdict !== meant.verdict || (sunny && run.verdict === "failure")) {
       return { kind: "verdict", message: `the verdict is ${run.verdict}, not ${sunny ? "success" : meant.verdict}` };
     }
+  },
+};
+
+export const constructs: Suite = {
+  ...agreement,
+  name: "constructs",
+
+  make(seed) {
+    const dice = new Dice(seed);
+    const sunny = dice.chance(0.4);
+    const made = { ...generate(dice, { agents: [1, 5], mostSteps: 4, sunny, forFaults: false }), seed, sunny };
+    const constructs = addConstructs(made, dice, false);
+    return { ...made, constructs };
   },
 };

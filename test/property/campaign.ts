@@ -1,19 +1,20 @@
 /**
- * Runs a generated suite on all cores, or tells the story of one seed.
+ * Runs a generated suite on all cores, or tells the story of one seed. The suites are `agreement` and `faults` for the
+ * thesis's language, and `constructs` and `construct-faults` for the rest.
  *
- *   npm run script -- test/property/campaign.ts faults|agreement [--from 1] [--runs 100000] [--threads N]
- *   npm run script -- test/property/campaign.ts faults|agreement --seed N [--whole] [--sent] [--link]
+ *   npm run script -- test/property/campaign.ts SUITE [--from 1] [--runs 100000] [--threads N]
+ *   npm run script -- test/property/campaign.ts SUITE --seed N [--whole] [--sent] [--link]
  */
 import { inspect, parseArgs } from "node:util";
 import { isMainThread, workerData } from "node:worker_threads";
 import { Pool, serve } from "../../src/sim/stress/pool.js";
 import { shrink } from "../../src/sim/stress/shrink.js";
-import { agreement } from "./agreement.js";
-import { faults } from "./faults.js";
+import { agreement, constructs } from "./agreement.js";
+import { constructFaults, faults } from "./faults.js";
 import { eventText, missionText } from "./print.js";
 import { replayCommand, type Suite, trial } from "./trial.js";
 
-const suites = { agreement, faults };
+const suites = Object.fromEntries([agreement, faults, constructs, constructFaults].map((suite) => [suite.name, suite]));
 
 function tell(suite: Suite, seed: number, { whole = false, sent = false, link = false }) {
   let made = suite.make(seed);
@@ -26,8 +27,9 @@ function tell(suite: Suite, seed: number, { whole = false, sent = false, link = 
     made = { ...made, scenario: shrink(made.scenario, calm, stillFails) };
   }
   const { run, finding } = trial(suite, made, link);
+  if (made.constructs?.length) console.log(`With ${made.constructs.join(", ")}`);
   console.log(missionText(made.mission));
-  console.log(inspect({ ...made.scenario, timing: made.timing }, { depth: 5, breakLength: 150, compact: 5 }));
+  console.log(inspect({ ...made.scenario, timing: made.timing }, { depth: 7, breakLength: 150, compact: 5 }));
   for (const event of run?.trace ?? []) if (sent || link || event.kind !== "sent") console.log(eventText(event));
   console.log(finding ? `FAIL ${finding.message}` : `ok: ${run!.verdict ?? "no verdict"}`);
   return !finding;
@@ -37,11 +39,13 @@ async function sweep(suite: Suite, from: number, runs: number, threads?: number)
   const counts: Record<string, number> = {};
   const failures = new Map<string, { seed: number; size: number; message: string }[]>();
   const startedMs = performance.now();
-  const collect = ({ finding, tallies, size }, seed: number) => {
+  const collect = ({ finding, tallies, size, added }, seed: number) => {
     for (const what of tallies) counts[what] = (counts[what] ?? 0) + 1;
     if (!finding) return;
-    if (!failures.has(finding.kind)) failures.set(finding.kind, []);
-    failures.get(finding.kind)!.push({ seed, size, message: finding.message });
+    const kind =
+      added.length === 0 ? finding.kind : `${finding.kind} with ${added.length > 1 ? "several constructs" : added}`;
+    if (!failures.has(kind)) failures.set(kind, []);
+    failures.get(kind)!.push({ seed, size, message: finding.message });
   };
   const seeds = Array.from({ length: runs }, (_, i) => from + i);
   const pool = new Pool<number, any>(new URL(import.meta.url), suite.name, threads);
@@ -66,7 +70,7 @@ if (isMainThread) {
   const options = { seed: text, from: text, runs: text, threads: text, whole: flag, sent: flag, link: flag };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const suite = suites[positionals[0] ?? "faults"];
-  if (!suite) throw new Error(`The suites are ${Object.keys(suites).join(" and ")}`);
+  if (!suite) throw new Error(`The suites are ${Object.keys(suites).join(", ")}`);
   const passed = values.seed
     ? tell(suite, Number(values.seed), values)
     : await sweep(suite, Number(values.from ?? 1), Number(values.runs ?? 100_000), Number(values.threads) || undefined);
@@ -74,7 +78,8 @@ if (isMainThread) {
 } else {
   const suite = suites[workerData];
   serve((seed: number) => {
-    const { run, finding, tallies } = trial(suite, suite.make(seed));
-    return { finding, tallies, size: run?.trace.length ?? 0 };
+    const made = suite.make(seed);
+    const { run, finding, tallies } = trial(suite, made);
+    return { finding, tallies, size: run?.trace.length ?? 0, added: made.constructs ?? [] };
   });
 }

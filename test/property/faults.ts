@@ -1,29 +1,31 @@
 /** Short generated missions under random faults: no promise broken, and a verdict and success whenever they are owed. */
 import { Dice } from "../../src/sim/stress/dice.js";
 import { heals, withRandomFaults } from "../../src/sim/stress/faults.js";
+import { addConstructs } from "./constructs.js";
 import { generate } from "./generate.js";
-import type { Case, Run, Suite } from "./trial.js";
+import { ableTeams, type Case, type Run, type Suite } from "./trial.js";
 
 const HORIZON_MS = 6000;
+
+function makeCase(seed: number, withConstructs: boolean): Case {
+  const dice = new Dice(seed);
+  const sunny = dice.chance(0.6);
+  const made = {
+    ...generate(dice, { agents: [2, 7], mostSteps: withConstructs ? 4 : 5, sunny, forFaults: true }),
+    sunny,
+  };
+  const constructs = withConstructs ? addConstructs(made, dice, true) : [];
+  const timing = dice.chance(0.2) ? { blackoutMs: dice.pick([0, 3000]), stoppingMs: dice.pick([0, 500]) } : undefined;
+  const horizonMs = dice.chance(0.15) ? 200 : HORIZON_MS;
+  const base = { ...made.scenario, radio: { ...made.scenario.radio, delayMs: dice.pick([0, 20, 20]) } };
+  const scenario = withRandomFaults(base, [...made.mission.agents.keys()], () => dice.int(0, horizonMs), dice);
+  return { ...made, scenario, seed, timing, constructs };
+}
 
 export const faults: Suite = {
   name: "faults",
 
-  make(seed) {
-    const dice = new Dice(seed);
-    const sunny = dice.chance(0.6);
-    const { mission, scenario } = generate(dice, { agents: [2, 7], mostSteps: 5, sunny, forFaults: true });
-    const timing = dice.chance(0.2) ? { blackoutMs: dice.pick([0, 3000]), stoppingMs: dice.pick([0, 500]) } : undefined;
-    const horizonMs = dice.chance(0.15) ? 200 : HORIZON_MS;
-    const base = { ...scenario, radio: { ...scenario.radio, delayMs: dice.pick([0, 20, 20]) } };
-    return {
-      mission,
-      scenario: withRandomFaults(base, [...mission.agents.keys()], () => dice.int(0, horizonMs), dice),
-      seed,
-      timing,
-      sunny,
-    };
-  },
+  make: (seed) => makeCase(seed, false),
 
   judge(made, run, tally) {
     const { mission, scenario, sunny } = made;
@@ -37,7 +39,7 @@ export const faults: Suite = {
       mission.agents.size > 2;
     // An event that came while every robot was switched off is waited for in vain.
     const perceived = new Set(run.events("perceived").map(({ event }) => event));
-    if ((allHeal || oneOfMany) && scenario.events.every(({ event }) => perceived.has(event))) {
+    if ((allHeal || oneOfMany) && scenario.events.every(({ event, by }) => by || perceived.has(event))) {
       tally("owed a verdict");
       if (!run.verdict) {
         const waits = run.events("waiting").map((e) => `${e.agent}: ${e.waits.map((wait) => wait.for).join("; ")}`);
@@ -54,15 +56,16 @@ export const faults: Suite = {
   },
 };
 
+export const constructFaults: Suite = { ...faults, name: "construct-faults", make: (seed) => makeCase(seed, true) };
+
 /** Whether at some time before the verdict a role had nobody who was on the deciding side, running and fit. */
-function everShortHanded({ mission, scenario }: Case, run: Run): boolean {
-  const teams = [...mission.recipes.values()]
-    .flatMap((recipe) => recipe.roles.filter((role) => scenario.actions.has(role.steps[0]!)))
-    .map((role) => [...mission.agents.values()].filter(({ can }) => role.steps.every((step) => can.has(step))));
+function everShortHanded(made: Case, run: Run): boolean {
+  const { mission, scenario } = made;
+  const teams = [...mission.recipes.values()].flatMap((recipe) => ableTeams(made, recipe));
   const [down, out, unfit] = [new Set(scenario.late.keys()), new Set<string>(), new Set<string>()];
-  const away = ({ name }) => down.has(name) || out.has(name) || unfit.has(name);
+  const present = (name) => !down.has(name) && !out.has(name) && !unfit.has(name);
   for (const event of run.trace) {
-    if (teams.some((team) => team.every(away))) return true;
+    if (teams.some(({ able, size }) => able.filter(present).length < size)) return true;
     if (event.kind === "finished") break;
     if (event.kind === "killed" || event.kind === "crashed") down.add(event.agent);
     if (event.kind === "restarted" || event.kind === "switched-on") down.delete(event.agent);

@@ -1,28 +1,44 @@
 /** A generated case and its trace, for a person to read. */
+import { inspect } from "node:util";
 import type { Condition, Mission } from "../../src/language/model.js";
 import type { TraceEvent } from "../../src/protocol/trace.js";
 
+const ONE_LINE = { depth: 9, breakLength: Infinity, compact: true };
+
 function conditionText(condition: Condition): string {
-  if ("parts" in condition)
-    return `(${condition.parts.map(conditionText).join(condition.kind === "all" ? " * " : " + ")})`;
-  if (condition.kind === "whistle") return `${condition.delayMs}ms`;
-  const name = condition.kind === "event" ? condition.event : `${condition.step}@${condition.on.toUpperCase()}`;
-  return condition.delayMs ? `${condition.delayMs}ms:${name}` : name;
+  if ("parts" in condition) {
+    const parts = condition.parts.map(conditionText);
+    return condition.least
+      ? `${condition.least} of (${parts})`
+      : `(${parts.join(condition.kind === "all" ? " * " : " + ")})`;
+  }
+  const { step, on, event, fact, delayMs, test }: any = condition;
+  const name = step ? `${step}@${on.toUpperCase()}` : (event ?? fact ?? "whistle");
+  return `${delayMs ? `${delayMs}ms:` : ""}${name}${test ? JSON.stringify(test) : ""}`;
 }
 
-export function missionText(mission: Mission): string {
+const line = (label: string, rest: object) =>
+  Object.keys(rest).length > 0 ? [`${label} ${inspect(rest, ONE_LINE)}`] : [];
+
+export function missionText({ recipes, agents, reactions, ...settings }: Mission): string {
   return [
-    ...[...mission.recipes.values()].flatMap((recipe) => [
-      `${recipe.name} => ${recipe.achieves}`,
-      `SUBACTIONS: ${recipe.steps.map((step) => step.name + (step.autonomousMs ? " (autonomous)" : "")).join(", ")}`,
-      `SUCCEED_WHEN: ${conditionText(recipe.succeedWhen)}`,
-      ...recipe.roles.filter((role) => role.steps.length > 1).map((role) => `${role.name} :: ${role.steps.join(", ")}`),
-      ...recipe.steps.filter((step) => step.start).map((step) => `${step.name} := ${conditionText(step.start!)}`),
+    ...[...recipes.values()].flatMap(({ name, achieves, steps, roles, succeedWhen, ...rest }) => [
+      `${name} => ${achieves}`,
+      `SUBACTIONS: ${steps.map((step) => step.name).join(", ")}`,
+      `SUCCEED_WHEN: ${conditionText(succeedWhen)}`,
+      ...line("with", rest),
+      ...roles.filter((role) => role.steps.length > 1).map((role) => `${role.name} :: ${role.steps.join(", ")}`),
+      ...steps.flatMap(({ name, start, ...rest }) => [
+        ...(start ? [`${name} := ${conditionText(start)}`] : []),
+        ...line(name, rest),
+      ]),
       "",
     ]),
-    ...[...mission.agents.values()].map(({ name, can }) => `${name} can ${[...can.keys()].join(" ")}`),
-    ...mission.reactions.map((reaction) => `reaction ${JSON.stringify(reaction)}`),
-    `leader ${mission.leader}, patience ${mission.patienceMs} ms`,
+    ...[...agents.values()].map(
+      ({ name, can, observes = [] }) => `${name} can ${[...can.keys(), ...observes].join(" ")}`,
+    ),
+    ...reactions.flatMap((reaction) => line("reaction", reaction)),
+    ...line("mission", settings),
   ].join("\n");
 }
 

@@ -1,8 +1,9 @@
 /** What the generated suites have in common. */
 import { describeViolation } from "../../src/analysis/promises/violation.js";
-import type { Mission } from "../../src/language/model.js";
+import type { Mission, Recipe } from "../../src/language/model.js";
 import type { Scenario } from "../../src/language/scenario-model.js";
 import type { Timing } from "../../src/kernel/io.js";
+import { actionOf } from "../../src/protocol/paths.js";
 import { runAndJudge } from "../support/run.js";
 
 export interface Case {
@@ -11,6 +12,8 @@ export interface Case {
   seed: number;
   timing?: Timing;
   sunny: boolean;
+  /** What it uses beyond the thesis's language. */
+  constructs?: string[];
 }
 
 export interface Finding {
@@ -28,10 +31,27 @@ export interface Suite {
   judge(made: Case, run: Run, tally: (what: string) => void): Finding | undefined;
 }
 
+/** For each role of basic steps, the agents that may fill it and how many it takes. */
+export function ableTeams({ mission, scenario }: Case, recipe: Recipe) {
+  return recipe.roles.flatMap((role) => {
+    const steps: any[] = recipe.steps.filter(({ name }) => role.steps.includes(name));
+    if (!scenario.actions.has(actionOf(steps[0].name))) return [];
+    const may = ({ name, can }) =>
+      steps.every((step) => can.has(actionOf(step.name)) && (step.eligible?.includes(name) ?? true));
+    return [
+      {
+        steps,
+        able: [...mission.agents.values()].filter(may).map(({ name }) => name),
+        size: steps[0].series?.size ?? 1,
+      },
+    ];
+  });
+}
+
 const MOST_INPUTS_AT_ONCE = 100_000;
 
 export function trial(suite: Suite, made: Case, traceLink = false) {
-  const tallies: string[] = [];
+  const tallies = (made.constructs ?? []).map((name) => `with ${name}`);
   const lastMs = new Map<string, number>();
   let inputs = 0;
   const tap = (agent: string, _input: unknown, nowMs: number) => {

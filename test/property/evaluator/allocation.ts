@@ -1,0 +1,22 @@
+/** All that the evaluator takes from a run: the choices that the meaning of a mission leaves to the team. */
+import { nameOf } from "../../../src/protocol/paths.js";
+import type { Run } from "../trial.js";
+
+export const ms = (t: number) => Math.round(t * 1e6) / 1e3;
+
+export function allocationOf(run: Run) {
+  return {
+    /** Each plan's recipe and who holds its steps. */
+    plans: new Map<string, any>(run.events("established").map((event) => [event.plan, event])),
+    /** Who was given each instance of a repeated step, in order. */
+    allotments: run
+      .events("allotted")
+      .flatMap(({ t, plan, instances }) =>
+        instances.map(({ step, to }, place) => ({ atMs: ms(t), path: `${plan}/${nameOf(step)}`, to, place })),
+      ),
+    /** When each step won its resources. */
+    acquiredMs: new Map<string, number>(run.events("acquired").map(({ step, t }) => [step, ms(t)])),
+  };
+}
+
+export type Allocation = ReturnType<typeof allocationOf>;

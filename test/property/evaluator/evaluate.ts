@@ -1,0 +1,272 @@
+/** What a mission means, worked out in one process with no agents and no messages. It shares no logic with the kernel. */
+import type { Mission, Step } from "../../../src/language/model.js";
+import type { Scenario } from "../../../src/language/scenario-model.js";
+import { actionOf } from "../../../src/protocol/paths.js";
+import type { Allocation } from "./allocation.js";
+import { Knowledge } from "./knowledge.js";
+import { nextOfSeries } from "./series.js";
+import { Node } from "./tree.js";
+
+/** Every generated time is a multiple of this, so stepping is exact and there is no queue to get wrong. */
+const TICK_MS = 250;
+const LONGEST_QUIET_MS = 10_000;
+
+export const evaluate = (mission: Mission, scenario: Scenario, allocation: Allocation) =>
+  new Evaluation(mission, scenario, allocation).run();
+
+class Evaluation {
+  private readonly nodes: Node[] = [];
+  private readonly known = new Knowledge();
+  private readonly running = new Map<string, Node>();
+  private readonly fired = new Set<object>();
+  private readonly performances = new Map<string, number>();
+  /** Two things raced within one instant, and either may win. */
+  private unspecified?: string;
+  /** A choice in the allocation that the mission does not allow. */
+  private objection?: string;
+
+  constructor(
+    private readonly mission: Mission,
+    private readonly scenario: Scenario,
+    private readonly allocation: Allocation,
+  ) {}
+
+  run() {
+    const { mission, known, nodes, running } = this;
+    for (const [fact, { initially }] of mission.facts ?? [])
+      if (initially !== undefined) known.believe(fact, initially);
+    const root = this.build(mission.goal, { name: mission.goal }, undefined, []);
+    Object.assign(root, { readyMs: 0, args: mission.args });
+    for (let busyMs = 0; known.nowMs - busyMs < LONGEST_QUIET_MS; known.nowMs += TICK_MS) {
+      this.results();
+      this.decide();
+      if (root.outcome) break;
+      this.starts();
+      for (const node of running.values()) node.workedMs += TICK_MS;
+      if (running.size > 0 || nodes.some((node) => [node.endedMs, node.readyMs].includes(known.nowMs)))
+        busyMs = known.nowMs;
+    }
+    const { unspecified, objection } = this;
+    const verdict = root.outcome === "unneeded" ? "failure" : root.outcome;
+    return { verdict, endMs: root.endedMs, steps: nodes.filter((node) => node.performer), unspecified, objection };
+  }
+
+  private build(path: string, step: Step, parent: Node | undefined, rank: number[]): Node {
+    const node = new Node(path, step, parent, rank);
+    this.nodes.push(node);
+    parent?.children.set(path.slice(parent.path.length + 1), node);
+    if (step.series || this.scenario.actions.has(actionOf(step.name))) return node;
+    const plan = this.allocation.plans.get(path);
+    node.unfilled = !plan;
+    node.recipe = plan && this.mission.recipes.get(plan.recipe);
+    for (const [i, inner] of node.recipe?.steps.entries() ?? []) {
+      const child = this.build(`${path}/${inner.name}`, inner, node, [...rank, i]);
+      const holder = plan.roles[inner.name]?.[0];
+      child.unfilled ||= !holder;
+      if (!plan.joint.includes(inner.name)) child.performer = holder;
+    }
+    return node;
+  }
+
+  private results() {
+    const { scenario, known } = this;
+    for (const { event, atMs, payload } of scenario.events) if (atMs === known.nowMs) this.perceive(event, payload);
+    for (const { fact, atMs, is } of scenario.facts ?? []) if (atMs === known.nowMs) known.believe(fact, is);
+    for (const node of this.running.values()) {
+      const script = scenario.actions.get(actionOf(node.step.name))!;
+      for (const { event, afterMs, payload } of script.raises)
+        if (afterMs === node.workedMs) this.perceive(event, payload, node);
+      if (node.workedMs < script.takesMs) continue;
+      node.outputs = script.outputs;
+      this.end(node, node.result!);
+    }
+  }
+
+  private perceive(event: string, payload: any, during?: Node) {
+    const thing = this.known.sight(event, payload, this.mission.sameWithinM?.get(event));
+    for (const reaction of this.mission.reactions) {
+      const host = during?.lineage.find(({ step, parent }) => step.name === reaction.during && !parent?.step.series);
+      if (!host || reaction.when !== event || (reaction.each ? !thing : this.fired.has(reaction))) continue;
+      this.fired.add(reaction);
+      if (host.lineage.some(({ step }) => step.series)) this.unspecified = "a reaction during a repeated step";
+      // One that is fired during a basic step outlives it, and ends with the plan.
+      const path = `${host.path}/${event}${reaction.each ? `#${thing}` : ""}!${reaction.do}`;
+      const plan = this.build(path, { name: reaction.do }, host.performer ? host.parent : host, [
+        -1,
+        this.nodes.length,
+      ]);
+      Object.assign(plan, { host, readyMs: this.known.nowMs, args: payload });
+      const level = 1 + (reaction.priority ?? 0);
+      for (const node of this.nodes) if (node.lineage.includes(plan)) node.level = level;
+    }
+  }
+
+  private end(node: Node, outcome: string) {
+    const { known } = this;
+    if (outcome === "success" && node.recipe) node.outputs = known.values(node.recipe.returns, node);
+    node.end(outcome, known.nowMs);
+  }
+
+  /** Decisions come in rounds, each made from what was known at its beginning. */
+  private decide() {
+    const { nodes, known } = this;
+    const passedOver: Node[] = [];
+    for (let round = 0; ; round++) {
+      for (const node of nodes.filter((node) => node.outcome === "success" && !node.told)) {
+        node.told = true;
+        for (const { fact, is } of node.step.makes ?? []) known.believe(fact, is);
+      }
+      const made = nodes
+        .filter((node) => !node.outcome && !node.winding)
+        .map((node) => [node, this.weigh(node)] as const);
+      const due = made.filter(([, decision]) => decision?.length);
+      if (due.length === 0) break;
+      for (const [node, decision] of due.reverse()) {
+        if (node.outcome || node.winding) continue;
+        if (typeof decision !== "string") for (const bound of decision!) this.instantiate(node, bound);
+        else if (decision === "ready") node.readyMs = known.nowMs;
+        else this.end(node, decision);
+        if (node.dueMs === undefined && (decision === "unneeded" || (decision === "dropped" && round > 0)))
+          passedOver.push(node);
+      }
+    }
+    for (const node of passedOver) {
+      const { failure, without } = known.causes(node.step.start!, node.parent!);
+      if (failure && without) this.unspecified = "dropped or unneeded";
+    }
+
+    const overdue = ({ dueMs, step }: Node) => known.nowMs === dueMs! + step.deadlineMs!;
+    const doomed = nodes.flatMap((node) => {
+      if (node.host && node.endedMs === known.nowMs && node.outcome === "failure") return [node.host];
+      return overdue(node) ? [node] : [];
+    });
+    for (const node of doomed) {
+      if (node.windingMs === known.nowMs && !["failure", "cancelled"].includes(node.winding!))
+        this.unspecified = "a result at its doom";
+      if (node.winding) continue;
+      node.end("failure", known.nowMs);
+      this.decide();
+    }
+  }
+
+  /** What becomes of it now: it is ready, it ends, or it gains instances. */
+  private weigh(node: Node): string | object[] | undefined {
+    const { known } = this;
+    const { parent, step, recipe } = node;
+    if (node.underWay) {
+      if (step.series) return nextOfSeries(node, known);
+      if (node.unfilled) return "failure";
+      return recipe && this.judge(node, recipe);
+    }
+    if (!node.hasTurn) return undefined;
+    if (node.unfilled) return "failure";
+    const due = step.start ? known.truth(step.start, parent!) : true;
+    if (due === false) return known.causes(step.start!, parent!).failure ? "dropped" : "unneeded";
+    if (!due) return undefined;
+    node.dueMs ??= known.nowMs;
+    node.allowed ??= known.holds(step.onlyIf);
+    if (!node.allowed) return node.allowed === false ? "unneeded" : undefined;
+    node.args = known.values(step.args, parent!, node.bound);
+    if (Object.values(node.args).includes(undefined)) return "failure";
+    if (node.performer) return "ready";
+    const guarded = [...this.mission.recipes.values()].find(
+      ({ achieves, onlyIf }) => onlyIf && achieves.includes(step.name),
+    );
+    if (guarded && !step.series) {
+      node.guardHeld ??= known.holds(guarded.onlyIf);
+      if (node.guardHeld === undefined) this.unspecified = "a recipe's guard is unknown";
+      else if (node.guardHeld !== (recipe === guarded)) this.objection ??= `${node.path} has recipe ${recipe?.name}`;
+    }
+    return this.mayBegin(node) ? "ready" : undefined;
+  }
+
+  private judge(plan: Node, recipe): string | undefined {
+    const { known } = this;
+    const verdict = known.truth(recipe.succeedWhen, plan);
+    const endings = { success: recipe.achievedWhen, failure: recipe.unachievableWhen, unneeded: recipe.irrelevantWhen };
+    const steps = [...plan.children.values()];
+    const lacking = steps.some(({ step, unfilled }) => step.critical && unfilled);
+    const ending = lacking
+      ? "failure"
+      : Object.keys(endings).find((key) => endings[key] && known.truth(endings[key], plan));
+    if (!ending) return verdict === undefined ? undefined : verdict ? "success" : "failure";
+    if (
+      verdict !== undefined ||
+      (!lacking && steps.some(({ unfilled, endedMs }) => endedMs === known.nowMs || (unfilled && !endedMs)))
+    ) {
+      this.unspecified = "two endings of one plan";
+    }
+    return ending;
+  }
+
+  private instantiate(series: Node, bound: object) {
+    const { item } = series.step.series!;
+    const path = `${series.path}/${actionOf(series.path)}#${series.children.size + 1}`;
+    const node = this.build(path, item, series, [...series.rank, series.children.size]);
+    Object.assign(node, { bound, level: series.level });
+    for (const inner of this.nodes) if (inner.lineage.includes(node)) inner.level = series.level;
+    // If the team never gave it out, it is expected of nobody, and so is found to be missing.
+    if (this.scenario.actions.has(item.name)) node.performer = "nobody";
+  }
+
+  /** Who wins a resource is the team's choice, but none may lie idle while it is wanted. */
+  private mayBegin({ step, path }: Node): boolean {
+    const { known, allocation } = this;
+    if (!known.holds(step.needs)) return false;
+    const has = (path: string) => allocation.acquiredMs.get(path)! <= known.nowMs;
+    return (
+      has(path) ||
+      (step.uses ?? []).every((resource) => {
+        const holders = this.nodes.filter((other) => other.step.uses?.includes(resource) && has(other.path));
+        // A joint step is weighed in rounds, when a unit that is about to pass to another may seem to be free.
+        const held = holders.filter((other) => !other.outcome || (!other.performer && other.endedMs === known.nowMs));
+        return held.length < this.mission.resources!.get(resource)!;
+      })
+    );
+  }
+
+  private starts() {
+    const { nodes, known, running } = this;
+    for (const { atMs, path, to, place } of this.allocation.allotments) {
+      const node = nodes.find((node) => node.path === path && node.performer && node.startedMs === undefined);
+      if (!node || atMs !== known.nowMs || node.outcome) continue;
+      Object.assign(node, {
+        performer: to,
+        rank: [...node.parent!.rank, place],
+        readyMs: node.readyMs === undefined ? undefined : atMs,
+      });
+    }
+    for (const agent of [...this.mission.agents.keys(), "nobody"]) {
+      const mine = nodes.filter((node) => node.performer === agent);
+      const engaged = mine.filter((node) => node.lineage.some((plan) => plan.host && !plan.outcome));
+      const level = Math.max(0, ...engaged.map((node) => node.level));
+      const free = mine.filter((node) => node.underWay && node.level >= level).sort(earlier);
+      const next = free.find((node) => node.startedMs !== undefined) ?? free.find((node) => this.mayBegin(node));
+      if (next) running.set(agent, next);
+      else running.delete(agent);
+      if (!next || next.startedMs !== undefined) continue;
+      next.startedMs = known.nowMs;
+      const action = actionOf(next.step.name);
+      const [script, count] = [this.scenario.actions.get(action)!, this.performances.get(action) ?? 0];
+      this.performances.set(action, count + 1);
+      next.result = script.first?.[count] ?? script.result;
+      if (
+        script.first &&
+        nodes.some((other) => other !== next && other.step.name === action && other.underWay && other.performer)
+      ) {
+        this.unspecified = "which performance is the first";
+      }
+    }
+    for (const crew of nodes.filter((node: any) => node.underWay && node.step.series?.together)) {
+      const atWork = [...crew.children.values()].map(
+        (member) => member.outcome || running.get(member.performer!) === member,
+      );
+      if (!atWork.every(Boolean)) this.unspecified = "a crew with a member that is busy";
+    }
+  }
+}
+
+function earlier(a: Node, b: Node) {
+  const depth = a.rank.findIndex((place, i) => place !== b.rank[i]);
+  return b.priority - a.priority || a.readyMs! - b.readyMs! || a.rank[depth]! - b.rank[depth]!;
+}
