@@ -1,5 +1,17 @@
 /** From a topic's messages to an event, the same at the desk and under ROS. */
-import { concat, distinctUntilChanged, type Observable, of, scan, skipWhile, startWith, switchMap } from "rxjs";
+import {
+  combineLatest,
+  concat,
+  connect,
+  distinctUntilChanged,
+  map,
+  type Observable,
+  of,
+  scan,
+  skipWhile,
+  startWith,
+  switchMap,
+} from "rxjs";
 import type { Comparison, Monitor } from "../language/fleet/model.js";
 import type { Clock } from "./ports.js";
 import { after } from "./timers.js";
@@ -29,22 +41,50 @@ export function passes({ field, above, below, equals, differs }: Comparison, mes
   });
 }
 
-/** Emits true when the monitor's event happens, and false when its cause has gone, so that it can happen again. */
-export function watch({ when }: Monitor, messages$: Observable<unknown>, clock: Clock): Observable<boolean> {
-  const trueAfter = (delayMs: number) => (delayMs > 0 ? concat(after(clock, delayMs), of(true)) : of(true));
-  const state$ =
-    when.kind === "silent"
-      ? messages$.pipe(
-          startWith(undefined),
-          switchMap(() => concat(of(false), trueAfter(when.forMs))),
-        )
-      : messages$.pipe(
-          scan((held, message) => passes(when, message, held ? when.hysteresis : 0), false),
-          distinctUntilChanged(),
-          switchMap((holds) => (holds ? trueAfter(when.holdMs) : of(false))),
-        );
-  return state$.pipe(
+/** The things in a message that pass the monitor's comparison: elements of its list, or else the message itself. */
+export function passing({ each, when }: Monitor, message: unknown, slack = 0): unknown[] {
+  const items = each ? valuesAt(message, [...each, "*"]) : [message];
+  return when.kind === "compares" ? items.filter((item) => passes(when, item, slack)) : [];
+}
+
+const trueAfter = (clock: Clock, delayMs: number) => (delayMs > 0 ? concat(after(clock, delayMs), of(true)) : of(true));
+
+function silence(messages$: Observable<unknown>, clock: Clock, forMs: number): Observable<boolean> {
+  return messages$.pipe(
+    startWith(undefined),
+    switchMap(() => concat(of(false), trueAfter(clock, forMs))),
     distinctUntilChanged(),
-    skipWhile((raised) => !raised),
+  );
+}
+
+function truth(monitor: Monitor, messages$: Observable<unknown>, clock: Clock): Observable<boolean> {
+  const { when } = monitor;
+  if (when.kind === "silent") return silence(messages$, clock, when.forMs);
+  return messages$.pipe(
+    scan((held, message) => passing(monitor, message, held ? when.hysteresis : 0).length > 0, false),
+    distinctUntilChanged(),
+    switchMap((holds) => (holds ? trueAfter(clock, when.holdMs) : of(false))),
+    distinctUntilChanged(),
+  );
+}
+
+/** Emits true when the monitor's event happens, and false when its cause has gone, so that it can happen again. */
+export function watch(monitor: Monitor, messages$: Observable<unknown>, clock: Clock): Observable<boolean> {
+  return truth(monitor, messages$, clock).pipe(skipWhile((raised) => !raised));
+}
+
+/** Emits each change in the monitor's fact, with null once the topic has been silent for `staleMs`. */
+export function observe(
+  monitor: Monitor,
+  messages$: Observable<unknown>,
+  clock: Clock,
+  staleMs: number,
+): Observable<boolean | null> {
+  if (staleMs === Infinity || monitor.when.kind === "silent") return truth(monitor, messages$, clock);
+  return messages$.pipe(
+    // In this order, a message that ends a silence is judged before the old truth could show through.
+    connect((shared$) => combineLatest([truth(monitor, shared$, clock), silence(shared$, clock, staleMs)])),
+    map(([is, silent]) => (silent ? null : is)),
+    distinctUntilChanged(),
   );
 }

@@ -7,7 +7,6 @@ import {
   concat,
   defer,
   EMPTY,
-  filter,
   first,
   ignoreElements,
   type Observable,
@@ -15,10 +14,10 @@ import {
   Subject,
   Subscription,
 } from "rxjs";
-import { watch } from "../agent/monitors.js";
 import type { Body, Clock } from "../agent/ports.js";
 import type { Goal, Report } from "../kernel/io.js";
-import type { Binding, Fleet, Monitor, Vehicle } from "../language/fleet/model.js";
+import { BadArgument, withArguments } from "../language/fleet/arguments.js";
+import type { Binding, Fleet } from "../language/fleet/model.js";
 import type { Incident } from "../protocol/trace.js";
 import type { BeaconLink } from "./beacon.js";
 import { type Caller, type Driver, type Fix, orIfUnable } from "./driver.js";
@@ -28,11 +27,11 @@ import { Lease } from "./lease.js";
 import { Navigator } from "./navigator.js";
 import { type Outcome, Performance } from "./performance.js";
 import { Router } from "./route.js";
+import { type SensePorts, Senses } from "./senses.js";
 import { Traffic } from "./traffic.js";
 
-export interface BodyPorts {
+export interface BodyPorts extends SensePorts {
   readonly fleet: Fleet;
-  readonly vehicle: Vehicle;
   /** The time in which the vehicle moves, which may be a simulator's. */
   readonly clock: Clock;
   /** The time in which its agent lives, if that is another. */
@@ -42,8 +41,6 @@ export interface BodyPorts {
   readonly beacons: BeaconLink;
   /** Without it, calls are rehearsed. */
   readonly call?: Caller;
-  /** The messages that a monitor watches, or nothing where that topic does not exist. */
-  topic(monitor: Monitor): Observable<unknown> | undefined;
   note?(incident: Incident): void;
 }
 
@@ -76,7 +73,7 @@ export class VehicleBody implements Body {
   readonly reports$ = this.reports.asObservable();
   private readonly tasks = new Map<string, Task>();
   private readonly results = new Map<string, Report>();
-  private readonly raised = new Map<string, BehaviorSubject<boolean>>();
+  private readonly senses: Senses;
   private readonly subscriptions = new Subscription();
   private readonly parked$ = new BehaviorSubject(true);
   private readonly leasing: Lease;
@@ -108,10 +105,21 @@ export class VehicleBody implements Body {
       const traffic = new Traffic({ fleet, vehicle, clock, beacons, position, leased: () => this.leasing.valid });
       const way = { vehicle, clock, driver, traffic, router: new Router(vehicle) };
       this.navigator = new Navigator(way, () => this.fitness!.watch());
-      this.fitness = new Fitness(vehicle, clock, driver, this.navigator, () => this.reassess());
+      this.fitness = new Fitness(
+        vehicle,
+        clock,
+        driver,
+        this.navigator,
+        () => this.reassess(),
+        (whereabouts) => this.reports.next({ kind: "whereabouts", ...whereabouts }),
+      );
       this.subscriptions.add(() => traffic.close());
     }
-    for (const monitor of vehicle.monitors) this.monitor(monitor);
+    this.senses = new Senses(
+      ports,
+      () => this.navigator?.fix(),
+      (report) => this.reports.next(report),
+    );
     this.fitness?.open();
   }
 
@@ -121,10 +129,23 @@ export class VehicleBody implements Body {
     const binding = this.ports.vehicle.actions.get(goal.action) ?? (this.ports.fleet.real ? undefined : rehearsal);
     const because = this.unfit() ?? (binding ? undefined : `the fleet file does not say how it does ${goal.action}`);
     if (because !== undefined) return this.conclude(goal, { result: "unable", because });
-    const { clock, call } = this.ports;
-    const raised = (event: string) => this.raised.get(event)?.pipe(filter(Boolean)) ?? new Subject();
-    const performance = new Performance(binding!, { clock, call, navigator: this.navigator, raised });
-    this.tasks.set(goal.id, { goal, performance });
+    const { clock, call, fleet, vehicle } = this.ports;
+    const stage = {
+      clock,
+      call,
+      frame: vehicle.frame,
+      navigator: this.navigator,
+      raised: (event: string) => this.senses.raised(event),
+    };
+    try {
+      this.tasks.set(goal.id, {
+        goal,
+        performance: new Performance(withArguments(binding!, goal.args ?? {}, fleet, vehicle), stage),
+      });
+    } catch (error) {
+      if (!(error instanceof BadArgument)) throw error;
+      return this.conclude(goal, { result: "unable", because: error.message });
+    }
     this.resume(goal);
   }
 
@@ -136,7 +157,7 @@ export class VehicleBody implements Body {
     this.ending = undefined;
     if (!this.leasing.valid) return this.lapse();
     this.steer();
-    this.repeatPercepts();
+    this.senses.repeatInView();
   }
 
   suspend(goal: Goal): void {
@@ -169,7 +190,8 @@ export class VehicleBody implements Body {
   greet(): void {
     const because = this.unfit();
     if (because !== undefined) this.reports.next({ kind: "fitness", fit: false, because });
-    this.repeatPercepts();
+    this.fitness?.tellWhereabouts();
+    this.senses.repeatAll();
   }
 
   /** The operator's pause. The vehicle holds, and its agent is not told, so the step stays with it. */
@@ -235,26 +257,9 @@ export class VehicleBody implements Body {
     this.subscriptions.unsubscribe();
     this.leasing.guard(false);
     this.fitness?.close();
+    this.senses.close();
     this.ports.driver?.release();
     this.reports.complete();
-  }
-
-  private monitor(monitor: Monitor): void {
-    const messages$ = this.ports.topic(monitor);
-    if (!messages$) return;
-    const state = new BehaviorSubject(false);
-    this.raised.set(monitor.event, state);
-    this.subscriptions.add(
-      watch(monitor, messages$, this.ports.clock).subscribe((raised) => {
-        if (raised) this.reports.next({ kind: "percept", event: monitor.event });
-        state.next(raised);
-      }),
-    );
-  }
-
-  /** What is still in view when a step begins is perceived during that step too. */
-  private repeatPercepts(): void {
-    for (const [event, state] of this.raised) if (state.value) this.reports.next({ kind: "percept", event });
   }
 
   private end(ending: "landing" | "parking"): void {
@@ -301,6 +306,8 @@ export class VehicleBody implements Body {
     this.results.set(goal.id, report);
     if (this.results.size > keptResults) this.results.delete(this.results.keys().next().value!);
     this.cancel(goal);
+    // The next step is bid for from where this one ended.
+    this.fitness?.tellWhereabouts();
     this.reports.next(report);
   }
 

@@ -1,8 +1,9 @@
 /** Watches for whatever makes a vehicle unfit to work: its battery, its tracking, its fence and a pilot. */
-import { Subscription, takeWhile } from "rxjs";
+import { Subscription, takeWhile, tap } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
-import { trespass } from "../language/fleet/geometry.js";
+import type { Whereabouts } from "../kernel/io.js";
+import { groundDistanceM, trespass } from "../language/fleet/geometry.js";
 import type { Vehicle } from "../language/fleet/model.js";
 import type { Driver } from "./driver.js";
 import { Gauge } from "./gauge.js";
@@ -15,6 +16,7 @@ const batteryPeriodMs = 1000;
 /** The way home is reckoned this much longer than it is, for traffic and wind. */
 const homewardFactor = 1.5;
 const homewardExtraS = 10;
+const enduranceStepS = 10;
 /** A resting battery's voltage recovers, so only a nearly full one counts as charged. */
 const chargedFraction = 0.9;
 
@@ -24,6 +26,7 @@ export class Fitness {
   readonly troubles = new Map<Trouble, string>();
   private readonly subscriptions = new Subscription();
   private watching = false;
+  private told: Whereabouts | undefined;
   private batteryDueMs = -Infinity;
   private homeward = { seconds: 0, atMs: -Infinity };
 
@@ -33,11 +36,15 @@ export class Fitness {
     private readonly driver: Driver,
     private readonly navigator: Navigator,
     private readonly changed: () => void,
+    private readonly tell: (whereabouts: Whereabouts) => void,
   ) {
     this.gauge = new Gauge(vehicle.battery);
   }
 
   open(): void {
+    // A real vehicle's first pose comes some time after it is switched on.
+    const unlocated$ = every(this.clock, batteryPeriodMs).pipe(takeWhile(() => !this.driver.pose(), true));
+    this.subscriptions.add(unlocated$.subscribe(() => this.tellNews()));
     this.subscriptions.add(
       this.driver.battery$.subscribe((reading) => {
         this.gauge.read(reading, this.clock.now());
@@ -61,6 +68,7 @@ export class Fitness {
     let first = true;
     const watch = every(this.clock, periodMs)
       .pipe(takeWhile(() => first || needed()))
+      .pipe(tap({ complete: () => this.tellNews() }))
       .subscribe(() => {
         // The first tick comes from inside the motion that asked for the watch, which must not be ended under it.
         if (first) return void (first = false);
@@ -70,6 +78,24 @@ export class Fitness {
         if (lastMs >= this.batteryDueMs) this.checkBattery();
       });
     this.subscriptions.add(watch);
+  }
+
+  tellWhereabouts(): void {
+    this.tell((this.told = this.whereabouts()));
+  }
+
+  private whereabouts(): Whereabouts {
+    const { limits, battery } = this.vehicle;
+    const pose = this.driver.pose();
+    const enduranceS = Math.max(0, Math.floor(((this.gauge.fraction - battery.reserve) * battery.lastsMs) / 1000));
+    return { ...(pose && { at: { x: pose.x, y: pose.y } }), speedMps: limits.speedMps, enduranceS };
+  }
+
+  /** A vehicle that stays put says so again only when its endurance has changed enough to alter a bid. */
+  private tellNews(): void {
+    const [now, told] = [this.whereabouts(), this.told];
+    const moved = now.at && (!told?.at || groundDistanceM(now.at, told.at) > this.vehicle.shape.marginM);
+    if (moved || Math.abs(now.enduranceS! - (told?.enduranceS ?? 0)) > enduranceStepS) this.tellWhereabouts();
   }
 
   private checkPosition(): void {
@@ -87,6 +113,7 @@ export class Fitness {
 
   private checkBattery(): void {
     this.batteryDueMs = this.clock.now() + batteryPeriodMs;
+    this.tellNews();
     const { reserve, lastsMs } = this.vehicle.battery;
     const { fraction } = this.gauge;
     const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;

@@ -16,13 +16,14 @@ import {
   tap,
   throwError,
 } from "rxjs";
-import { isList, passes, valuesAt } from "../agent/monitors.js";
+import { passes, valuesAt } from "../agent/monitors.js";
 import type { Clock } from "../agent/ports.js";
 import { after } from "../agent/timers.js";
-import type { Binding, Call, CallInstruction, Instruction, Place, Script } from "../language/fleet/model.js";
+import type { Binding, Call, CallInstruction, Frame, Instruction, Place, Script } from "../language/fleet/model.js";
 import type { Value, Values } from "../language/value.js";
 import { type Caller, type Motion, type Reply, Unable } from "./driver.js";
 import type { Navigator } from "./navigator.js";
+import { valueOf } from "./values.js";
 
 export interface Outcome {
   readonly result: Script["result"];
@@ -32,6 +33,8 @@ export interface Outcome {
 
 export interface Stage {
   readonly clock: Clock;
+  /** The frame of the positions in its replies. */
+  readonly frame: Frame;
   /** Absent for a vehicle with no driver. */
   readonly navigator?: Navigator;
   /** Absent at the desk, where calls are rehearsed. */
@@ -42,13 +45,6 @@ export interface Stage {
 
 /** How long a `stop` call may take to be delivered. */
 const stopDeadlineMs = 5000;
-
-/** Numbers, text, truth values and lists of them. A nested message is no value: name its fields. */
-function valueOf(field: unknown): Value | undefined {
-  if (typeof field === "bigint") return Number(field);
-  if (typeof field === "number" || typeof field === "string" || typeof field === "boolean") return field;
-  return isList(field) ? Array.from(field, valueOf).filter((item) => item !== undefined) : undefined;
-}
 
 function judge(call: CallInstruction, { status, body }: Reply): Outcome | undefined {
   const said = (field: readonly string[]) => `${call.name} gave ${field.join(".")} = ${valuesAt(body, field).join()}`;
@@ -220,8 +216,7 @@ export class Performance {
         // The tests and outputs are written for the call's own type.
         if (sent.type !== call.type) return EMPTY;
         for (const [name, path] of Object.entries(call.outputs)) {
-          const values = valuesAt(reply.body, path);
-          const value = valueOf(path.includes("*") ? values : values[0]);
+          const value = valueOf(reply.body, path, this.stage.frame);
           if (value !== undefined) this.outputs[name] = value;
         }
         const outcome = judge(call, reply);

@@ -1,6 +1,7 @@
 /** What a simulated sensor reads, the same at the desk and in Gazebo. */
 import { distanceM } from "../language/fleet/geometry.js";
 import type { Point, Sensor, Thing } from "../language/fleet/model.js";
+import { RANGE } from "../language/fleet/monitors.js";
 
 /** Metres to the nearest thing that the sensor picks up, or Infinity when none is in range. */
 export function rangeTo(sensor: Sensor, from: Point, things: readonly Thing[]): number {
@@ -9,4 +10,14 @@ export function rangeTo(sensor: Sensor, from: Point, things: readonly Thing[]): 
     if (thing.kind === sensor.senses) nearestM = Math.min(nearestM, distanceM(from, thing));
   }
   return nearestM <= sensor.rangeM ? nearestM : Infinity;
+}
+
+/** The sensor's message, less any header. */
+export function readingOf(sensor: Sensor, from: Point, things: readonly Thing[]): object {
+  if (sensor.type === RANGE)
+    return { field_of_view: 2 * Math.PI, max_range: sensor.rangeM, range: rangeTo(sensor, from, things) };
+  const near = things.filter((thing) => thing.kind === sensor.senses && distanceM(from, thing) <= sensor.rangeM);
+  return {
+    detections: near.map(({ name, kind, ...position }) => ({ name, kind, position, range: distanceM(from, position) })),
+  };
 }

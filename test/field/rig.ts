@@ -50,11 +50,14 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
   const clock = new TestClock();
   const field = new EmbeddedField(fleet, clock, options);
   const reports: (Report & { agent: string; atMs: number })[] = [];
+  const whereabouts: typeof reports = [];
   const incidents: object[] = [];
   const bodies = Object.fromEntries(
     [...fleet.vehicles.keys()].map((agent) => {
       const body = field.body(agent, unscripted, (incident) => incidents.push(incident));
-      body.reports$.subscribe((report) => reports.push({ ...report, agent, atMs: clock.now() }));
+      body.reports$.subscribe((report) =>
+        (report.kind === "whereabouts" ? whereabouts : reports).push({ ...report, agent, atMs: clock.now() }),
+      );
       body.lease(1e9);
       return [agent, body];
     }),
@@ -91,5 +94,5 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
   /** Runs until there are `count` results in all, and gives them. */
   const finish = (count = 1, seconds = 300) => (run(seconds, () => results().length >= count), results());
   const at = (agent: string) => field.machines.get(agent)!.truth();
-  return { clock, field, bodies, reports, incidents, worst, run, results, finish, at };
+  return { clock, field, bodies, reports, whereabouts, incidents, worst, run, results, finish, at };
 }

@@ -225,7 +225,7 @@ describe("silence", () => {
       C: [[30, -30], [30, 40], "go_home"],
       D: [[30, 30], [30, -45], "go_home"],
     };
-    const site = { fence: { x: [-100, 100], y: [-100, 100] } };
+    const site = { origin: { lat: 45, lon: 7 }, fence: { x: [-100, 100], y: [-100, 100] } };
     expectAllArriveApart(traffic(routes, { driver: "px4" }, site, { beaconDelayMs: () => undefined }));
   });
 });

@@ -9,12 +9,12 @@ import { fleetOf, goal, TestClock } from "../field/rig.js";
 const act = goal("Act");
 
 /** One body on a simulated machine, with its calls kept for the test to answer. */
-function bench(script: unknown, settings = {}, ports = {}) {
+function bench(script: unknown, settings = {}, ports = {}, args = {}) {
   const fleet = fleetOf({
     places: { Dock: { x: 4, y: 3, yaw: "90deg" } },
     fence: { x: [-5, 50], y: [-5, 5] },
     vehicles: { V: { kind: "drone", home: [0, 0], ...settings } },
-    actions: { Act: script },
+    actions: { First: [], Act: script },
   });
   const [vehicle, clock] = [fleet.vehicles.get("V"), new TestClock()];
   const machine = new Machine(vehicle, clock);
@@ -41,9 +41,9 @@ function bench(script: unknown, settings = {}, ports = {}) {
   const driver = velocityDriver(vehicle, clock, port);
   const beacons = { send() {}, beacons$: NEVER };
   const body = new VehicleBody({ fleet, vehicle, clock, driver, beacons, call, topic: () => undefined, ...ports });
-  body.reports$.subscribe((report) => reports.push(report));
+  body.reports$.subscribe((report) => report.kind === "whereabouts" || reports.push(report));
   body.lease(1e9);
-  body.start(act);
+  body.start({ ...act, args });
   return { body, clock, machine, calls, reports, battery$ };
 }
 
@@ -77,6 +77,20 @@ describe("a call", () => {
     const { calls, reports } = bench([{ ...spray, ...tests, outputs: { used: "litres" } }]);
     calls[0].answer(result, status);
     expect(reports).toMatchObject([outcome]);
+  });
+
+  it("is filled in with the step's arguments, and gives back places", () => {
+    const line = {
+      ...spray,
+      goal: { at: "$bed.point", litres: "$litres", mix: [1, "$litres"] },
+      outputs: { end: "pose" },
+    };
+    const args = { bed: { kind: "place", x: 4, y: 2 }, litres: 1.5 };
+    const { calls, reports, clock } = bench([line], { kind: "rover", frame: { origin: [1, 1] } }, {}, args);
+    expect(calls[0].message).toEqual({ at: { x: 3, y: 1, z: 0 }, litres: 1.5, mix: [1, 1.5] });
+    calls[0].answer({ pose: { position: { x: 3, y: 1, z: 0 } } });
+    clock.run(1000);
+    expect(reports).toMatchObject([{ result: "success", outputs: { end: { kind: "place", x: 4, y: 2 } } }]);
   });
 
   it("is inability when it is refused", () => {

@@ -36,7 +36,7 @@ describe("a fleet file", () => {
   it("rides out 3 s of silence on real vehicles, and none in simulation", () => {
     const real = `vehicles: { Scout: { driver: nav2, home: [0, 0] } }\nfence: ${square}\nactions: { Looking: [] }`;
     const timing = (fleet: string) => timingOf(compileInline({ ...team, fleet }).fleet);
-    expect(timing(real)).toEqual({ blackoutMs: 3000, stoppingMs: 1000 });
+    expect(timing(real)).toEqual({ blackoutMs: 3000, stoppingMs: 760 });
     expect(timing(scout)).toEqual({ blackoutMs: 0, stoppingMs: 1250 });
     expect(timing(`${real}\nsimulated: true\nstopping: 2s`)).toEqual({ blackoutMs: 0, stoppingMs: 2000 });
   });
@@ -44,7 +44,12 @@ describe("a fleet file", () => {
   it("gives drones outdoors a layer each, round those that chose their own", () => {
     const px4 = (x: number, more = {}) => ({ driver: "px4", home: [x, 0], ...more });
     const vehicles = { A: px4(0), B: px4(10, { cruise: 18 }), C: px4(20) };
-    const fleet = fleetOf({ fence: { centre: [0, 0], radius: 99 }, vehicles, actions: { Act: [] } });
+    const fleet = fleetOf({
+      origin: { lat: 45, lon: 7 },
+      fence: { centre: [0, 0], radius: 99 },
+      vehicles,
+      actions: { Act: [] },
+    });
     expect([...fleet.vehicles.values()].map(({ cruiseM }) => cruiseM)).toEqual([10, 18, 24.12]);
   });
 
@@ -124,6 +129,14 @@ describe("a fleet file", () => {
     ["vehicles: { Scout: { driver: { name: px4, sytem: 2 }, home: [0, 0] } }", 'Did you mean "system"?'],
     ["vehicles: { Scout: { driver: { name: px5 }, home: [0, 0] } }", "px4"],
     ["vehicles: { Scout: { driver: nav2, kind: drone, home: [0, 0] } }", "is for a rover"],
+    [looking("[{ go_to: $target }]"), 'has no argument "target"'],
+    [
+      looking("[{ action: a, type: a/B, goal: { p: $Dokc.pose } }]", "places: { Dock: [1, 1] }"),
+      'Did you mean "Dock"?',
+    ],
+    [looking("[{ sweep: { x: [0, 9], y: [0, 9] } }]"), 'needs the "spacing"'],
+    [looking("[{ hold: 5x }]"), "is not a duration"],
+    [`${scout}\nmonitors: { E: { topic: t, type: a/B, each: boxes } }`, 'needs a "payload"'],
     ["# to do\n", "is empty"],
     ["vehicles: { Scout: { home: [0, 0] } }", 'needs a "kind"'],
     ["vehicles: { Scout: { kind: rover } }", 'needs a "home"'],

@@ -1,6 +1,7 @@
 import { Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { watch } from "../../src/agent/monitors.js";
+import { Senses } from "../../src/vehicles/senses.js";
 import { fleetOf, TestClock } from "../field/rig.js";
 
 /** Publishes a message every 100 ms, or nothing for `undefined`, and gives each change as "+ms" or "-ms". */
@@ -49,5 +50,46 @@ describe("a monitor", () => {
   it("compares 64-bit integers and truth values, and takes a missing field for no reading", () => {
     expect(changes({ field: "data", equals: 3 }, data(2n, 3n))).toEqual(["+100"]);
     expect(changes({ field: "data", differs: true }, [{}, null, ...data(true, false)])).toEqual(["+300"]);
+  });
+});
+
+describe("what a monitor reports", () => {
+  function reports(settings: object, messages: unknown[], more = {}) {
+    const monitors = { It: { topic: "t", type: "pkg/Type", ...settings } };
+    const vehicle = fleetOf({ vehicles: { V: { monitors, ...more } } }).vehicles.get("V");
+    const [clock, topic, seen] = [new TestClock(), new Subject(), []];
+    const pose = { x: 10, y: 0, z: 2, yawRad: Math.PI / 2 };
+    new Senses(
+      { vehicle, clock, topic: () => topic },
+      () => pose,
+      (report) => seen.push(report.payload ?? report.is),
+    );
+    for (const message of messages) {
+      if (message !== undefined) topic.next(message);
+      clock.run(1000);
+    }
+    return seen;
+  }
+  const place = (x: number, y: number, z: number) => ({ kind: "place", x: expect.closeTo(x), y: expect.closeTo(y), z });
+
+  it("has a fact unknown while its topic is silent, and never shows the old truth afterwards", () => {
+    const messages = [...data(1, 9), undefined, undefined, undefined, ...data(1)];
+    expect(reports({ field: "data", above: 5, fact: true }, messages)).toEqual([false, true, null, false]);
+  });
+
+  it("carries fields of the message that raised it, with positions brought into the site's frame", () => {
+    const settings = { field: "heat", above: 50, payload: { where: "at", heat: "heat", id: "id" } };
+    const message = (heat: number) => ({ heat, id: 7n, at: { pose: { position: { x: 1, y: 2, z: 0 } } } });
+    const frame = { origin: [100, 0] };
+    expect(reports(settings, [20, 60, 70].map(message), { frame })).toEqual([
+      { where: place(101, 2, 0), heat: 60, id: 7 },
+    ]);
+  });
+
+  it("places each new thing that passes, counting from the vehicle, and leaves out what has no position", () => {
+    const settings = { each: "boxes", field: "score", above: 0.5, payload: { where: "centre" }, frame: "body" };
+    const box = (score: number, x: number) => ({ score, centre: { x, y: 0, z: -2 } });
+    const messages = [{ boxes: [box(0.9, 3), box(0.1, 6), box(0.9, NaN)] }, { boxes: [box(0.8, 3.4), box(0.7, 6)] }];
+    expect(reports(settings, messages)).toEqual([{ where: place(10, 3, 0) }, { where: place(10, 6, 0) }]);
   });
 });

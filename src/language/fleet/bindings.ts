@@ -1,21 +1,34 @@
 /** An action's script, compiled for one vehicle and checked against what that vehicle can and may do. */
 import { didYouMean } from "../diagnostics.js";
 import { listOf, quote } from "../names.js";
-import { CALL_VERBS, compileCall, type Performer } from "./calls.js";
-import type { WrittenBinding, WrittenInstruction } from "./file.js";
+import { isTooLow, type Performer } from "./arguments.js";
+import { CALL_VERBS, compileCall } from "./calls.js";
+import type { WrittenBinding, WrittenInstruction, WrittenPlace } from "./file.js";
 import { forbidden, pointAt } from "./geometry.js";
-import type { Binding, Instruction, Place } from "./model.js";
+import type { Binding, Instruction, Place, Slot } from "./model.js";
 import type { Site, Spot } from "./site.js";
+import { argumentIn, Slots, type Uses } from "./slots.js";
+import { MOST_LANES, sweep } from "./sweep.js";
 import { needsOne } from "./values.js";
 
-const MOTIONS = ["take_off", "go_to", "follow", "hold", "wait", "wait_for"] as const;
+const MOTIONS = ["take_off", "go_to", "follow", "sweep", "hold", "wait", "wait_for"] as const;
 const VERBS = [...MOTIONS, ...CALL_VERBS];
 
 type Item = Extract<WrittenBinding, unknown[]>[number];
 
-export function compileBinding(written: WrittenBinding, spot: Spot, site: Site, vehicle: Performer): Binding {
+export function compileBinding(
+  written: WrittenBinding,
+  spot: Spot,
+  site: Site,
+  vehicle: Performer,
+  uses?: Uses,
+): Binding {
   const compile = (items: readonly Item[], at: Spot) =>
-    items.flatMap((item, index) => new Line(at.in(index), site, vehicle).compile(item) ?? []);
+    items.flatMap((item, index) => {
+      const slots = new Slots(uses);
+      const instruction = new Line(at.in(index), site, vehicle, slots).compile(item);
+      return !instruction ? [] : slots.all.length > 0 ? { ...instruction, slots: slots.all } : instruction;
+    });
   if (Array.isArray(written)) return { instructions: compile(written, spot), result: "success", on: new Map() };
   const on = [...written.on].map(([event, script]) => {
     checkEvent(event, spot.in("on", event), vehicle);
@@ -40,48 +53,95 @@ function checkEvent(event: string, spot: Spot, { name, monitors }: Performer): v
 class Line {
   constructor(
     private readonly spot: Spot,
-    private readonly site: Site,
-    private readonly vehicle: Performer,
+    readonly site: Site,
+    readonly vehicle: Performer,
+    readonly slots: Slots,
   ) {}
 
   compile(item: Item): Instruction | undefined {
-    const { spot, site, vehicle } = this;
+    const { spot, vehicle } = this;
     if (item === "take_off") return this.takeOff(undefined);
     if (item === "land") return this.needs("drone", "land") && { kind: "land" };
     if (item === "go_home") return this.needs("driver", "go home") && { kind: "go-home" };
     const [verb, ...others] = VERBS.filter((key) => item[key] !== undefined);
     if (!verb || others.length > 0)
       return spot.error("bad-value", needsOne(VERBS), verb && "Give each a line of its own.");
-    const travels = verb === "go_to" || verb === "follow";
+    const travels = verb === "go_to" || verb === "follow" || verb === "sweep";
     const isCall = !(MOTIONS as readonly string[]).includes(verb);
-    const stray = Object.keys(item).filter((key) => key !== verb && (key === "speed" ? !travels : !isCall));
+    const stray = Object.keys(item).filter(
+      (key) => key !== verb && (key === "speed" ? !travels : key === "spacing" ? verb !== "sweep" : !isCall),
+    );
     if (stray.length > 0)
       return spot.in(stray[0]!).error("unknown-key", `${quote(verb)} takes no ${listOf(stray, "or")}.`);
     switch (verb) {
       case "take_off":
-        return this.takeOff(item.take_off);
+        return this.takeOff(this.amount(item, verb, "heightM", "height"));
       case "hold":
-        return this.needs("driver", "hold") && { kind: "hold", forMs: item.hold! };
+        return this.needs("driver", "hold") && { kind: "hold", forMs: this.amount(item, verb, "forMs", "time") ?? 0 };
       case "wait":
-        return { kind: "wait", forMs: item.wait! };
+        return { kind: "wait", forMs: this.amount(item, verb, "forMs", "time") ?? 0 };
       case "wait_for":
         checkEvent(item.wait_for!, spot.in(verb), vehicle);
         return { kind: "wait-for", event: item.wait_for! };
       case "go_to":
-      case "follow": {
-        const one = item.go_to === undefined ? undefined : site.place(item.go_to, spot.in(verb));
-        const path = item.follow === undefined ? one && [one] : site.path(item.follow, spot.in(verb));
-        if (!path || !this.needs("driver", "go anywhere") || !path.every((place) => this.mayReach(place, verb)))
-          return undefined;
-        if (item.speed !== undefined && item.speed > vehicle.limits.speedMps) {
-          const message = `${quote(vehicle.name)} is limited to ${vehicle.limits.speedMps} m/s.`;
-          return spot.in("speed").error("too-fast", message, 'Raise "speed" under its "limits", or go slower.');
-        }
-        return { kind: "follow", path, speedMps: item.speed };
-      }
+      case "follow":
+      case "sweep":
+        return this.needs("driver", "go anywhere") && this.travel(item, verb);
       default:
         return this.call(item);
     }
+  }
+
+  /** Nothing if it is left out, or is an argument. */
+  private amount(
+    item: WrittenInstruction,
+    key: "take_off" | "hold" | "wait" | "speed",
+    at: string,
+    as: Slot["as"],
+  ): number | undefined {
+    const written = item[key];
+    if (typeof written !== "string") return written;
+    this.slots.add({ arg: argumentIn(written)!, at: [at], as }, this.spot.in(key));
+    return undefined;
+  }
+
+  /** Home stands in for an argument. */
+  private place(written: WrittenPlace, spot: Spot, at: Slot["at"]): Place | undefined {
+    const arg = argumentIn(written);
+    if (arg === undefined) return this.site.place(written, spot);
+    this.slots.add({ arg, at, as: "place" }, spot);
+    return { name: arg, x: this.vehicle.home.x, y: this.vehicle.home.y };
+  }
+
+  private travel(item: WrittenInstruction, verb: "go_to" | "follow" | "sweep"): Instruction | undefined {
+    const { name, limits } = this.vehicle;
+    const path = verb === "sweep" ? this.lanes(item) : this.path(item, verb);
+    if (!path?.every((place) => this.mayReach(place, verb))) return undefined;
+    const speedMps = this.amount(item, "speed", "speedMps", "speed");
+    if (speedMps === undefined || speedMps <= limits.speedMps) return { kind: "follow", path, speedMps };
+    const message = `${quote(name)} is limited to ${limits.speedMps} m/s.`;
+    return this.spot.in("speed").error("too-fast", message, 'Raise "speed" under its "limits", or go slower.');
+  }
+
+  private path({ go_to, follow }: WrittenInstruction, verb: string): readonly Place[] | undefined {
+    const spot = this.spot.in(verb);
+    const arg = argumentIn(follow);
+    if (arg !== undefined) this.slots.add({ arg, at: ["path"], as: "path" }, spot);
+    if (typeof follow === "string") return arg === undefined ? this.site.path(follow, spot) : [];
+    const places = (follow ?? [go_to!]).map((it, i) => this.place(it, follow ? spot.in(i) : spot, ["path", i]));
+    return places.every((place) => place !== undefined) ? places : undefined;
+  }
+
+  private lanes({ sweep: written, spacing: spacingM }: WrittenInstruction): readonly Place[] | undefined {
+    if (spacingM === undefined) return this.spot.error("missing-key", 'A sweep needs the "spacing" of its lanes.');
+    const spot = this.spot.in("sweep");
+    const arg = argumentIn(written);
+    if (arg !== undefined) {
+      this.slots.add({ arg, at: ["path"], as: "sweep", spacingM }, spot);
+      return [];
+    }
+    const area = this.site.area(written!, spot, "the area");
+    return area && (sweep(area, spacingM) ?? spot.error("limit", `This needs more than ${MOST_LANES} lanes.`));
   }
 
   private takeOff(heightM: number | undefined): Instruction | undefined {
@@ -93,15 +153,21 @@ class Line {
   }
 
   private call(item: WrittenInstruction): Instruction | undefined {
-    const { spot, site, vehicle } = this;
-    const named: Place[] = [];
-    const call = compileCall(item, spot, site, vehicle, named);
+    const { spot, vehicle } = this;
+    const named: (Place | string)[] = [];
+    const call = compileCall(item, spot, this, [], named);
     if (!call) return undefined;
     // An action whose goal names a place is taken to go there, so that the fence applies unless it is waived.
     const inferred = call.via === "action" && vehicle.kind !== "station" && item.moves_to === undefined ? named : [];
-    const movesTo = item.moves_to ? site.place(item.moves_to, spot.in("moves_to")) : inferred.at(-1);
-    if (movesTo && this.needs("driver", "go anywhere"))
-      [...inferred, movesTo].every((place) => this.mayReach(place, "moves_to"));
+    const stops = item.moves_to
+      ? [this.place(item.moves_to, spot.in("moves_to"), ["movesTo"])]
+      : inferred.map((it, i) => {
+          if (typeof it !== "string") return it;
+          // Filling in a place holds it against the fence, so those before the last are filled in too.
+          return this.place(`$${it}`, spot.in("goal"), [i === inferred.length - 1 ? "movesTo" : "passes"]);
+        });
+    const movesTo = stops.at(-1);
+    if (movesTo && this.needs("driver", "go anywhere")) stops.every((place) => this.mayReach(place!, "moves_to"));
     return {
       kind: "call",
       ...call,
@@ -109,8 +175,8 @@ class Line {
       failureWhen: item.failure,
       unableWhen: item.unable,
       deadlineMs: item.deadline,
-      stop: item.stop && compileCall(item.stop, spot.in("stop"), site, vehicle),
-      resume: item.resume && compileCall(item.resume, spot.in("resume"), site, vehicle),
+      stop: item.stop && compileCall(item.stop, spot.in("stop"), this, ["stop"]),
+      resume: item.resume && compileCall(item.resume, spot.in("resume"), this, ["resume"]),
       movesTo,
       outputs: Object.fromEntries(item.outputs ?? []),
       rehearsalMs: item.takes ?? 1000,
@@ -128,7 +194,7 @@ class Line {
   private mayReach(place: Place, key: string): true | undefined {
     const { vehicle } = this;
     const point = pointAt(vehicle, place);
-    const tooLow = vehicle.kind === "drone" && point.z < vehicle.home.z + vehicle.shape.marginM;
+    const tooLow = isTooLow(vehicle, point);
     const because = tooLow ? "on or under the ground" : forbidden(vehicle, point);
     if (!because) return true;
     const advice = tooLow ? "Leave out its height to go there at cruising height." : undefined;

@@ -1,12 +1,11 @@
 /** Calls to any ROS 2 action, service or topic, with places filled into their messages. */
 import { didYouMean } from "../diagnostics.js";
-import { quote } from "../names.js";
+import { listOf, quote } from "../names.js";
+import { partsOf, type Performer } from "./arguments.js";
 import type { WrittenCall } from "./file.js";
-import { fromSite, quaternionOf } from "./frames.js";
-import { toLatLon } from "./geodesy.js";
-import { pointAt } from "./geometry.js";
-import type { Call, Place, Vehicle } from "./model.js";
+import type { Call, Place, Slot } from "./model.js";
 import type { Site, Spot } from "./site.js";
+import { argumentIn, type Slots } from "./slots.js";
 import { needsOne, rosType } from "./values.js";
 
 const FORMS = {
@@ -17,15 +16,21 @@ const FORMS = {
 
 export const CALL_VERBS = Object.keys(FORMS) as (keyof typeof FORMS)[];
 
-export type Performer = Omit<Vehicle, "actions">;
+const PARTS = ["x", "y", "z", "yaw", "point", "pose", "lat", "lon"];
 
-/** `named` gains each place that the message names. */
+export interface CallContext {
+  readonly site: Site;
+  readonly vehicle: Performer;
+  readonly slots: Slots;
+}
+
+/** `within` is the call's path in its instruction. `named` gains each place that the message names, or its argument. */
 export function compileCall(
   written: WrittenCall,
   spot: Spot,
-  site: Site,
-  vehicle: Performer,
-  named: Place[] = [],
+  { site, vehicle, slots }: CallContext,
+  within: Slot["at"],
+  named: (Place | string)[] = [],
 ): Call | undefined {
   const [verb, ...others] = CALL_VERBS.filter((key) => written[key] !== undefined);
   if (!verb || others.length > 0) return spot.error("bad-value", needsOne(CALL_VERBS));
@@ -37,37 +42,35 @@ export function compileCall(
       .error("unknown-key", `${quote(other.body)} does not go with ${quote(verb)}.`, `Write ${quote(body)}.`);
   }
 
-  const fill = (value: unknown, at: Spot): unknown => {
-    if (Array.isArray(value)) return value.map((item, index) => fill(item, at.in(index)));
+  const fill = (value: unknown, path: Slot["at"]): unknown => {
+    if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]));
     if (typeof value === "object" && value !== null) {
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, at.in(key))]));
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]));
     }
-    if (typeof value !== "string" || !value.startsWith("$")) return value;
-    if (value.startsWith("$$")) return value.slice(1);
-    const [, name, part] = /^\$(.+)\.(\w+)$/.exec(value) ?? [];
-    if (!name || !part)
-      return at.error("bad-value", "Expected part of a place, such as $Dock.pose.", "For a dollar sign write $$.");
+    const reference = argumentIn(value);
+    if (reference === undefined) return typeof value === "string" && value.startsWith("$$") ? value.slice(1) : value;
+    const [here, at] = [spot.in(body, ...path), [...within, "message", ...path]];
+    const [, name = reference, part] = /^(.+)\.(\w+)$/.exec(reference) ?? [];
     const { x, y, yawRad } = vehicle.home;
-    const place = name === "home" ? { name, x, y, yawRad } : site.place(name, at);
-    if (!place) return undefined;
-    named.push(place);
-    const parts = partsOf(place, site, vehicle);
-    if (parts.has(part)) return parts.get(part);
-    const advice = didYouMean(part, parts.keys(), `It has ${[...parts.keys()].join(", ")}.`);
-    return at.error("bad-value", `${quote(name)} has no ${quote(part)}.`, advice);
+    const place = name === "home" ? { name, x, y, yawRad } : site.places.get(name);
+    if (part === undefined) {
+      if (place) return here.error("bad-value", `Expected part of the place, such as $${name}.pose.`);
+      // A field with no value is still checked by name.
+      return slots.add({ arg: name, at, as: "field" }, here);
+    }
+    const parts = partsOf(place ?? { name, x, y }, site, vehicle);
+    if (!parts.has(part)) {
+      const advice = PARTS.includes(part)
+        ? "That needs the fleet's origin."
+        : didYouMean(part, PARTS, `It has ${listOf(PARTS)}.`);
+      return here.error("bad-value", `${quote(name)} has no ${quote(part)}.`, advice);
+    }
+    if (!place) slots.add({ arg: name, at, as: "part", part }, here, site.places.keys());
+    named.push(place ?? name);
+    return parts.get(part);
   };
-  const message = fill(written[body] ?? {}, spot.in(body)) as Call["message"];
+  const message = fill(written[body] ?? {}, []) as Call["message"];
   const type = rosType(kind, written.type ?? "");
   if (!type) return spot.in("type").error("bad-value", `This needs a type, such as ${example}.`);
   return { via, name: written[verb]!, type, message };
-}
-
-/** In the vehicle's own frame, since that is what its stack expects. */
-function partsOf(place: Place, { origin }: Site, vehicle: Performer): Map<string, unknown> {
-  const { yawRad, ...point } = fromSite(vehicle.frame, { ...pointAt(vehicle, place), yawRad: place.yawRad ?? 0 });
-  const pose = { position: point, orientation: quaternionOf(yawRad) };
-  const earth = origin && toLatLon(origin, place);
-  return new Map(
-    Object.entries({ ...point, yaw: yawRad, point, pose, ...(earth && { lat: earth.latDeg, lon: earth.lonDeg }) }),
-  );
 }

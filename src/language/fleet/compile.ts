@@ -11,6 +11,7 @@ import { fleetFile, type FleetFile } from "./file.js";
 import { readMap } from "./maps.js";
 import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
 import { Site, Spot } from "./site.js";
+import { type Uses, usesByAction } from "./slots.js";
 import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
 
@@ -51,8 +52,9 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   checkPairs(entries);
 
   const inTeam = ({ vehicle }: Entry) => use.mission?.agents.has(vehicle.name) ?? true;
+  const uses = use.mission && usesByAction(use.mission);
   const team = entries.filter(inTeam);
-  const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
+  const vehicles = team.map((entry) => bind(entry, site, { ...use, uses }, real, problems));
   const brakingMs = team
     .filter(moves)
     .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + reactionMs);
@@ -75,6 +77,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
       .filter((entry) => moves(entry) && !inTeam(entry))
       .map(({ vehicle: { name, start, shape } }) => ({ name, start, shape })),
     places: site.places,
+    paths: site.paths,
     areas: site.areas,
     things,
     gazeboWorld: written.world && resolve(written.world),
@@ -142,7 +145,13 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
   return entries;
 }
 
-function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boolean, problems: Problems): Vehicle {
+function bind(
+  { vehicle, layers }: Entry,
+  site: Site,
+  use: FleetUse & { uses?: ReadonlyMap<string, Uses> },
+  real: boolean,
+  problems: Problems,
+): Vehicle {
   const scripts = layers.entries("actions");
   const can = use.mission?.agents.get(vehicle.name)!.can;
   const own = new Layers(layers.all.slice(1)).entries("actions");
@@ -161,9 +170,19 @@ function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boole
     const message = `Nothing says how ${quote(vehicle.name)} does ${listOf(missing.map(quote))}.`;
     problems.add(severity, layers.own.spot.key, "unbound-action", message, 'Add a script under "actions".');
   }
+  for (const { event, fact } of use.mission ? vehicle.monitors : []) {
+    if (!fact && use.mission!.facts?.has(event)) {
+      layers
+        .entries("monitors")
+        .get(event)!
+        .spot.error("bad-value", `${quote(event)} is a fact of this mission.`, "Add fact: true.");
+    }
+  }
   const actions = wanted.flatMap((action) => {
     const script = scripts.get(action);
-    return script ? [[action, compileBinding(script.written, script.spot, site, vehicle)] as const] : [];
+    return script
+      ? [[action, compileBinding(script.written, script.spot, site, vehicle, use.uses?.get(action))] as const]
+      : [];
   });
   return { ...vehicle, actions: new Map(actions) };
 }

@@ -111,7 +111,9 @@ const callKeys = {
 const call = z.strictObject(callKeys);
 /** Or `$name`, for one of the step's arguments. */
 const orArgument = <Schema extends z.ZodType>(schema: Schema) =>
-  z.union([schema, z.string().regex(/^\$[^$]/)], { error: "Expected an amount, or an argument such as $time." });
+  z.union([schema, z.string().regex(/^\$[^$]/, { abort: true })], {
+    error: "Expected an amount, or an argument such as $time.",
+  });
 const instruction = z.strictObject({
   take_off: orArgument(coordinate).optional().describe("The z to climb to."),
   go_to: place.optional(),

@@ -11,7 +11,9 @@ export function timingOf({ blackoutMs, stoppingMs }: Fleet): { blackoutMs: numbe
 
 /** The events that the fleet's monitors can raise. */
 export function fleetEvents({ vehicles }: Fleet): string[] {
-  return [...vehicles.values()].flatMap(({ monitors }) => monitors.map(({ event }) => event));
+  return [...vehicles.values()].flatMap(({ monitors }) =>
+    monitors.filter(({ fact }) => !fact).map(({ event }) => event),
+  );
 }
 
 /** Every call that the vehicle may make, so that each can be checked against its type before anything moves. */

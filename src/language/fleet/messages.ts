@@ -53,11 +53,15 @@ export function conform(written: unknown, struct: Struct, fault: Fault, path: Pa
     const at = [...path, key];
     const field = struct.fields.get(key);
     if (!field) return fault(at, ...noSuchField(struct, key)) ?? [];
+    // What a step's argument will fill in.
+    if (value === undefined) return [];
     const { type, list } = field;
     const one = (item: unknown, itemAt: Path) =>
-      typeof type === "string"
-        ? primitive(item, { ...field, type }, struct, (...what) => fault(itemAt, ...what))
-        : conform(item, type, fault, itemAt);
+      item === undefined
+        ? undefined
+        : typeof type === "string"
+          ? primitive(item, { ...field, type }, struct, (...what) => fault(itemAt, ...what))
+          : conform(item, type, fault, itemAt);
     if (!list) return [[key, one(value, at)]];
     if (Array.isArray(value) && value.length >= list.least && value.length <= list.most) {
       return [[key, value.map((item, index) => one(item, [...at, index]))]];

@@ -11,7 +11,7 @@ import {
   kindOf,
   type Struct,
 } from "./messages.js";
-import type { Call, CallInstruction, Comparison, Script, Vehicle } from "./model.js";
+import type { Call, CallInstruction, Comparison, Monitor, Script, Vehicle } from "./model.js";
 import type { Spot } from "./site.js";
 import type { Layers } from "./vehicle.js";
 
@@ -43,10 +43,11 @@ export class TypeCheck {
       for (const [event, script] of binding.on) this.script(vehicle, script, spot.in("on", event, "do"));
     }
     const monitors = layers.entries("monitors");
-    for (const { event, type, when } of vehicle.monitors) {
+    for (const monitor of vehicle.monitors) {
+      const { event, type } = monitor;
       const { spot } = monitors.get(event)!;
       const [message] = this.parts(vehicle, type, spot);
-      if (message && when.kind === "compares") checkComparison(when, message, spot);
+      if (message) checkMonitor(monitor, message, spot);
     }
     const { topic } = vehicle.pose;
     if (!topic) return;
@@ -93,6 +94,17 @@ export class TypeCheck {
       this.problems.warning(spot.span, "unknown-package", message, "The vehicle does not start without it.");
     }
     return [];
+  }
+}
+
+function checkMonitor({ when, each, payload }: Monitor, message: Struct, spot: Spot): void {
+  const within = each ? [...each, "*"] : [];
+  if (each && !fieldAt(message, within, faultAt(spot.in("each")))) return;
+  if (when.kind === "compares" && when.field.length > 0) {
+    checkComparison({ ...when, field: [...within, ...when.field] }, message, spot);
+  }
+  for (const [name, path] of Object.entries(payload?.fields ?? {})) {
+    fieldAt(message, [...within, ...path], faultAt(spot.in("payload", name)));
   }
 }
 

@@ -64,6 +64,7 @@ export const fraction = quantity({
   bounds: "A fraction is between 0 and 1, or 0% and 100%.",
 });
 export const volts = quantity({ expected: "a voltage, such as 3.7V", units: { "": 1, V: 1, mV: 0.001 }, min: 0 });
+export const energy = quantity({ expected: "an energy, such as 80Wh", units: { "": 1, Wh: 1, kWh: 1000 }, min: 0 });
 export const latitude = z.number().min(-90).max(90);
 export const longitude = z.number().min(-180).max(180);
 

@@ -8,10 +8,10 @@ import type { AgentName } from "../../language/model.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { Beacon, BeaconLink } from "../../vehicles/beacon.js";
 import { type BodyStatus, VehicleBody } from "../../vehicles/body.js";
-import { rangeTo } from "../../vehicles/sensing.js";
+import { readingOf } from "../../vehicles/sensing.js";
 import { velocityDriver } from "../../vehicles/velocity-driver.js";
 import type { Field, SimulatedBody } from "../run.js";
-import { Machine } from "./machine.js";
+import { Machine, type Usage } from "./machine.js";
 
 export interface FieldOptions {
   /** The actions that the scenario scripts, which the fleet's bindings then leave alone. */
@@ -40,7 +40,11 @@ export class EmbeddedField implements Field {
     }
   }
 
-  body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody {
+  body(
+    agent: AgentName,
+    scripted: SimulatedBody,
+    note: (incident: Incident) => void,
+  ): SimulatedBody & { greet?(): void } {
     const machine = this.machines.get(agent);
     if (!machine) return scripted;
     const reports = new Subject<Report>();
@@ -64,6 +68,7 @@ export class EmbeddedField implements Field {
         scripted.lease(forMs);
         (this.bodies.get(agent) ?? powerUp()).lease(forMs);
       },
+      greet: () => (this.bodies.get(agent) ?? powerUp()).greet(),
       land: () => this.bodies.get(agent)?.land(),
       kill: () => {
         scripted.kill();
@@ -88,6 +93,11 @@ export class EmbeddedField implements Field {
     });
   }
 
+  /** What each vehicle has used so far. */
+  usage(): Map<AgentName, Usage> {
+    return new Map([...this.machines].map(([agent, machine]) => [agent, machine.usage()]));
+  }
+
   /** Nothing while the vehicle is dead. */
   status(agent: AgentName): BodyStatus | undefined {
     return this.bodies.get(agent)?.status();
@@ -103,6 +113,7 @@ export class EmbeddedField implements Field {
       note,
       driver: vehicle.kind === "station" ? undefined : velocityDriver(vehicle, clock, machine, controlPeriodMs),
       beacons: this.link(vehicle),
+      quietTopics: true,
       topic: (monitor) => this.topic(machine, monitor),
     });
   }
@@ -111,9 +122,7 @@ export class EmbeddedField implements Field {
   private topic(machine: Machine, monitor: Monitor): Observable<unknown> | undefined {
     const sensor = machine.vehicle.sensors.find(({ topic }) => topic === monitor.topic);
     if (!sensor || monitor.when.kind === "silent") return undefined;
-    return machine.moved$.pipe(
-      map((at) => ({ range: rangeTo(sensor, at, this.fleet.things), min_range: 0, max_range: sensor.rangeM })),
-    );
+    return machine.moved$.pipe(map((at) => readingOf(sensor, at, this.fleet.things)));
   }
 
   private link({ name }: Vehicle): BeaconLink {

@@ -1,7 +1,7 @@
 /** A simulated drone or rover. Its state is worked out when asked for, so a parked one costs nothing. */
 import { BehaviorSubject, Subject } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
-import { groundDistanceM } from "../../language/fleet/geometry.js";
+import { groundDistanceM, norm } from "../../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../../language/fleet/model.js";
 import type { BatteryReading, Fix } from "../../vehicles/driver.js";
 import { turned, wrapRad } from "../../vehicles/frames.js";
@@ -11,6 +11,14 @@ import type { Velocity, VelocityPort } from "../../vehicles/velocity-driver.js";
 const droneLagS = 0.35;
 const samplePeriodMs = 200;
 const samplesPerBatteryReading = 5;
+
+export interface Usage {
+  readonly distanceM: number;
+  /** In full batteries. */
+  readonly charges: number;
+  /** Where the fleet gives the battery's capacity. */
+  readonly energyWh?: number;
+}
 
 export class Machine implements VelocityPort {
   readonly battery$: BehaviorSubject<BatteryReading>;
@@ -24,6 +32,7 @@ export class Machine implements VelocityPort {
   private readonly velocity = { x: 0, y: 0, z: 0 };
   private wanted = { x: 0, y: 0, z: 0, turnRadps: 0 };
   private charge: number;
+  private readonly used = { distanceM: 0, charges: 0 };
   private asOfMs: number;
   private lastFix: Fix | undefined;
   private tracked = true;
@@ -67,8 +76,13 @@ export class Machine implements VelocityPort {
     if (this.sampling || !this.working) return;
     this.sampling = true;
     this.stopCharging?.();
-    this.stopCharging = undefined;
     this.sample(0);
+  }
+
+  usage(): Usage {
+    this.advance();
+    const { capacityWh } = this.vehicle.battery;
+    return { ...this.used, energyWh: capacityWh && capacityWh * this.used.charges };
   }
 
   motors(on: boolean): void {
@@ -105,16 +119,22 @@ export class Machine implements VelocityPort {
     });
   }
 
-  /** A battery is charged only at home, and only a finished charge counts. */
+  /** A battery is charged only at home. It says nothing until it is full or the vehicle is under way. */
   private recharge(): void {
     const { battery, home, shape } = this.vehicle;
-    if (battery.rechargeMs === undefined || this.charge >= 1) return;
-    if (groundDistanceM(this.at, home) > 2 * shape.marginM) return;
-    this.stopCharging = this.clock.at(this.clock.now() + battery.rechargeMs * (1 - this.charge), () => {
+    const { rechargeMs } = battery;
+    if (rechargeMs === undefined || this.charge >= 1 || groundDistanceM(this.at, home) > 2 * shape.marginM) return;
+    const fullAtMs = this.clock.now() + rechargeMs * (1 - this.charge);
+    const cancel = this.clock.at(fullAtMs, () => {
+      this.stopCharging!();
+      this.battery$.next({ fraction: this.charge });
+    });
+    this.stopCharging = () => {
+      cancel();
       this.advance();
       this.stopCharging = undefined;
-      this.battery$.next({ fraction: (this.charge = 1) });
-    });
+      this.charge = this.clock.now() >= fullAtMs ? 1 : 1 - (fullAtMs - this.clock.now()) / rechargeMs;
+    };
   }
 
   /** Whether it is charging, or has only just stopped and may begin to. */
@@ -129,6 +149,7 @@ export class Machine implements VelocityPort {
     const { at, velocity, wanted, vehicle } = this;
     const kept = vehicle.kind === "drone" ? Math.exp(-elapsedS / droneLagS) : 0;
     const laggedS = vehicle.kind === "drone" ? droneLagS * (1 - kept) : 0;
+    const { x, y, z } = at;
     at.x += wanted.x * elapsedS + (velocity.x - wanted.x) * laggedS;
     at.y += wanted.y * elapsedS + (velocity.y - wanted.y) * laggedS;
     at.z += wanted.z * elapsedS + (velocity.z - wanted.z) * laggedS;
@@ -136,7 +157,10 @@ export class Machine implements VelocityPort {
     velocity.x = wanted.x + (velocity.x - wanted.x) * kept;
     velocity.y = wanted.y + (velocity.y - wanted.y) * kept;
     velocity.z = wanted.z + (velocity.z - wanted.z) * kept;
-    this.charge = Math.max(0, this.charge - (elapsedS * 1000) / vehicle.battery.lastsMs);
+    const drained = Math.min(this.charge, (elapsedS * 1000) / vehicle.battery.lastsMs);
+    this.charge -= drained;
+    this.used.charges += drained;
+    this.used.distanceM += norm(at.x - x, at.y - y, at.z - z);
     this.fell ||= this.charge === 0 && at.z > vehicle.home.z;
     if (this.charge === 0 || at.z < vehicle.home.z) this.ground();
   }
