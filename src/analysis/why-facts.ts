@@ -28,8 +28,8 @@ export interface Judgement {
 export const SLACK_S = 0.002;
 
 export function pathsOf(event: TraceEvent): readonly string[] {
-  if (event.kind === "reassigned") return event.steps;
-  if (event.kind === "allotted") return event.instances.map(({ step }) => step);
+  if (event.kind === "reassigned") return event.steps.map((step) => stepPath(event.plan, nameOf(step)));
+  if (event.kind === "allotted") return event.instances.map(({ step }) => stepPath(event.plan, nameOf(step)));
   return "step" in event ? [event.step] : "plan" in event ? [event.plan] : [];
 }
 

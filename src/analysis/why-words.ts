@@ -44,6 +44,14 @@ function predicate(event: TraceEvent): string {
   }
 }
 
+/** "2s after Scouting succeeded", of a leaf that holds. */
+export function moment({ leaf, plan }: Ground): string {
+  const when = leaf.delayMs > 0 ? `${formatDuration(leaf.delayMs)} after` : "once";
+  if (leaf.kind === "step") return `${when} ${leaf.step} ${leaf.on === "stop" ? "ended" : PAST[leaf.on]}`;
+  if (leaf.kind === "event") return `${when} ${leaf.event} happened`;
+  return leaf.kind === "belief" ? `${when} ${leaf.fact} was ${leaf.is}` : `${when} ${nameOf(plan)} began`;
+}
+
 /** "Scouting to succeed, and then 2s". */
 export function demand({ leaf, plan }: Ground): string {
   const then = leaf.delayMs > 0 ? `, and then ${formatDuration(leaf.delayMs)}` : "";

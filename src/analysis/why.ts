@@ -4,8 +4,8 @@ import { listOf } from "../language/names.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { clock } from "./narrate-phrases.js";
-import { Facts, type Ground, outcomeOf, type Recipes, SLACK_S } from "./why-facts.js";
-import { demand, PAST, sentence } from "./why-words.js";
+import { Facts, type Ground, outcomeOf, pathsOf, type Recipes, SLACK_S } from "./why-facts.js";
+import { demand, moment, PAST, sentence } from "./why-words.js";
 
 /** At depth 0 stand the answer in short and then each question. Below a question, each line is caused by the next. */
 export interface Reason {
@@ -56,7 +56,10 @@ class Inquiry {
     else if (outcome !== "success" || start.kind === "whistle")
       this.ask("Why did it end so?", () => this.follow(end, start));
     const rest = facts.about(path).filter((event) => !ROUTINE.has(event.kind) && event !== start && event !== end);
-    const reactions = facts.all("reacted").filter(({ during }) => lineage(path).includes(during));
+    const within = lineage(path);
+    const reactions = facts
+      .all("reacted")
+      .filter(({ during, plan }) => within.includes(during) && !within.includes(plan));
     this.ask("What else happened to it?", () => {
       for (const event of [...rest, ...reactions].sort((a, b) => a.t - b.t).slice(0, MOST_LINKS)) this.tell(event);
     });
@@ -180,7 +183,7 @@ class Inquiry {
     ];
     const latest = candidates.reduce((a, b) => (!a || (b && b.t > a.t) ? b : a), undefined);
     const [ground] = grounds;
-    if (grounds.length > 0) this.say(`It had to wait for ${listOf(grounds.map(demand), "and for")}.`, 2);
+    if (grounds.length > 0) this.say(`It was due ${listOf(grounds.map(moment))}.`, 2);
     if (ground?.cause && ground.t + SLACK_S >= (latest?.t ?? -Infinity))
       return this.newsOf(ground, start) ?? ground.cause;
     if (latest?.kind === "ended") this.say(`${start.agent} was busy with ${nameOf(latest.step)}.`, 2);
@@ -228,7 +231,7 @@ class Inquiry {
   /** What took a step's last holder away. */
   private lossBefore(event: TraceEvent & { kind: "reassigned" | "unfilled" }): TraceEvent | undefined {
     const { facts } = this;
-    const steps = event.kind === "unfilled" ? [event.step] : event.steps;
+    const steps = pathsOf(event);
     const before = (events: readonly TraceEvent[]) => events.filter(({ t }) => t <= event.t + SLACK_S);
     const history = steps.flatMap((step) => before(facts.about(step)));
     const [path = ""] = steps;

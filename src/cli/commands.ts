@@ -39,6 +39,7 @@ export const COMMANDS: readonly Listing[] = [
     summary: "Check that a bag's inputs lead to the same decisions",
     load: () => import("./commands/replay.js"),
   },
+  { name: "export", summary: "Write a bag as CSV, SVG and GeoJSON", load: () => import("./commands/export.js") },
   { name: "why", summary: "Explain why a step went as it did, from a bag", load: () => import("./commands/why.js") },
   { name: "report", summary: "Write a bag as one offline web page", load: () => import("./commands/report.js") },
   {

@@ -62,13 +62,13 @@ export class VehicleRecorder {
 
   /** A beacon that the vehicle sends says which way it means to go. */
   beacon({ claim, wants = [], answers }: Beacon): void {
-    if (!answers && wants.length > 0) this.path([...claim, ...wants], wants);
+    if (!answers && claim.length + wants.length > 1) this.path([...claim, ...wants]);
   }
 
-  /** A route counts as new when the points `ahead` are. */
-  private path(points: readonly Point[], ahead = points): void {
-    const route = JSON.stringify(ahead.length > 1 ? ahead.slice(1) : ahead);
-    if (route === (this.route || "[]")) return;
+  /** A route begins where the vehicle is, so it counts as new only when its end or its length is. */
+  private path(points: readonly Point[]): void {
+    const route = points.length > 0 ? JSON.stringify([points.length, points.at(-1)]) : "";
+    if (route === this.route) return;
     this.route = route;
     const poses = points.map((position) => ({
       header: { frame_id: SITE_FRAME },

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { clock } from "../../analysis/narrate-phrases.js";
 import { type Reason, stepsNamed, why } from "../../analysis/why.js";
-import { didYouMean } from "../../language/diagnostics.js";
 import type { Mission } from "../../language/model.js";
-import { listOf, quote } from "../../language/names.js";
+import { listOf, quote, similar } from "../../language/names.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { openBag } from "../../record/bag.js";
@@ -55,8 +54,9 @@ function reasonsFor(mission: Mission, trace: readonly TraceEvent[], name: string
   }
   if (!recipe) {
     const names = [mission.goal, ...recipes.flatMap(({ steps }) => steps.map((step) => step.name))];
-    const advice = didYouMean(name, names, `It has ${listOf([...new Set(names)])}.`);
-    throw new InputError(`The mission has no step ${quote(name)}. ${advice()}`);
+    const meant = similar(name, names, 1);
+    const advice = meant === undefined ? `It has ${listOf([...new Set(names)])}.` : `Did you mean ${quote(meant)}?`;
+    throw new InputError(`The mission has no step ${quote(name)}. ${advice}`);
   }
   const text = `${name} never started. It is a step of the recipe ${recipe.name}, which no team took up.`;
   const above = recipe.achieves.find((action) => !asked.has(action) && stepsNamed(mission, trace, action).length > 0);
