@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compile } from "../../src/language/compile.js";
+import { EmbeddedField } from "../../src/sim/field/field.js";
 import { fleetOptions } from "../../src/sim/field/index.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { muster } from "../support/cli.js";
-import { ROOT } from "../support/compile.js";
+import { compileInline, ROOT } from "../support/compile.js";
 
 /** Runs shipped files, with the fleet's text edited on the way in. */
 function run(
@@ -133,4 +134,28 @@ describe("the lab", () => {
       stderr: "",
     });
   });
+});
+
+it("has two drones outdoors finish an autonomous search with no radio of any kind for 60 s", () => {
+  const search = (x: number[]) => [{ sweep: { x, y: [20, 60] }, spacing: 10 }];
+  const { mission, scenario, fleet } = compileInline({
+    recipes: `
+      Search => Goal
+      SUBACTIONS: East, West
+      SUCCEED_WHEN: East * West
+      AUTONOMOUS: East WITHIN 10min, West WITHIN 10min`,
+    mission: { goal: "Goal", agents: { Alpha: { can: ["East"] }, Bravo: { can: ["West"] }, Base: { can: [] } } },
+    scenario: { faults: [{ at: "5s", blackout: "60s" }], radio: { delay: "20ms" } },
+    fleet: {
+      origin: { lat: 45, lon: 7 },
+      fence: { x: [-90, 90], y: [-20, 90] },
+      vehicles: { Alpha: { driver: "px4", home: [-15, 0] }, Bravo: { driver: "px4", home: [15, 0] } },
+      actions: { East: search([5, 70]), West: search([-70, -5]) },
+    },
+  });
+  const field = (clock) => new EmbeddedField(fleet, clock, { beaconDelayMs: () => undefined });
+  const { verdict, trace } = simulate({ mission, scenario, seed: 1, ...fleetOptions(fleet, scenario), field });
+  expect(verdict).toBe("success");
+  expect(trace.filter(({ kind }) => kind === "suspended" || kind === "guarded")).toEqual([]);
+  expect(trace.find(({ kind }) => kind === "ended").t).toBeGreaterThan(65);
 });
