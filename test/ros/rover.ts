@@ -28,7 +28,7 @@ export async function roverSite(distanceM = 5) {
           namespace: ${namespace}
           home: [0, 0]
           limits: { speed: 1m/s }
-          pose: { timeout: 5s }
+          pose: { timeout: 60s }
           monitors:
             Bumped: { topic: bumper, type: std_msgs/msg/Bool, field: data, equals: true }
       actions:

@@ -1,8 +1,8 @@
-/** What our models lack in Gazebo itself: range sensors that need no GPU, and firmware that times out. */
+/** What our models lack in Gazebo itself: sensors that need no GPU, and firmware that times out. */
 import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
 import type { Thing, Vehicle } from "../../language/fleet/model.js";
-import { rangeTo } from "../../vehicles/sensing.js";
+import { readingOf } from "../../vehicles/sensing.js";
 import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/cmd-vel.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";
@@ -17,18 +17,15 @@ const SINK_MPS = 0.5;
 /** Publishes each sensor's reading for the vehicle's true pose. */
 export function fitSensors(node: RosNode, vehicle: Vehicle, poses$: Observable<Odometry>, things: readonly Thing[]) {
   for (const sensor of vehicle.sensors) {
-    const topic = { name: sensor.topic, type: "sensor_msgs/msg/Range", qos: RELIABLE };
+    const topic = { name: sensor.topic, type: sensor.type, qos: RELIABLE };
     const publisher = node.publisher(within(vehicle.namespace, topic));
     let dueMs = 0;
     poses$.subscribe((pose) => {
       if (pose.stampMs < dueMs) return;
       dueMs = pose.stampMs + SENSOR_PERIOD_MS;
-      publisher.publish({
-        header: { stamp: stampOf(pose.stampMs), frame_id: "base_link" },
-        field_of_view: 2 * Math.PI,
-        max_range: sensor.rangeM,
-        range: rangeTo(sensor, pose, things),
-      });
+      // A type with no header ignores it.
+      const header = { stamp: stampOf(pose.stampMs), frame_id: "base_link" };
+      publisher.publish({ header, ...readingOf(sensor, pose, things) });
     });
   }
 }
