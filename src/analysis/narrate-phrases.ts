@@ -55,6 +55,9 @@ export function clock(seconds: number): string {
 /** Nothing, for an event that is only the protocol at work. */
 export function phrase(event: TraceEvent): Phrase | undefined {
   const say = (text: string, tone?: Tone, because?: string) => ({ text: because ? `${text}: ${because}` : text, tone });
+  // A bag from a later version may hold a result or a fault that has no words here.
+  if ("result" in event && !Object.hasOwn(ENDINGS, event.result)) return undefined;
+  if ("fault" in event && !Object.hasOwn(FAULTS, event.fault)) return undefined;
   switch (event.kind) {
     case "established":
       return say(`leads ${event.action}, by recipe ${event.recipe}`, "cyan");

@@ -1,5 +1,5 @@
 /** The chain of steps that set the mission's length: each is the last thing that the next one had to wait for. */
-import { leavesOf } from "../kernel/shape.js";
+import { Facts } from "../analysis/why-facts.js";
 import type { AgentName, Condition } from "../language/model.js";
 import { isReaction, parentPath, stepPath } from "../protocol/paths.js";
 import type { History } from "./history.js";
@@ -16,7 +16,7 @@ export interface Link {
 /** Agents' clocks differ a little, so a cause may seem to come just after its effect. */
 const SLACK_S = 0.05;
 
-export function criticalPath({ mission, steps, plans, children, robots, finish }: History): Link[] {
+export function criticalPath({ mission, steps, plans, children, robots, events, finish }: History): Link[] {
   const starts = new Map<string, Condition | undefined>();
   for (const [path, { recipe }] of plans) {
     for (const { name, start } of recipe?.steps ?? []) starts.set(stepPath(path, name), start);
@@ -34,8 +34,12 @@ export function criticalPath({ mission, steps, plans, children, robots, finish }
   }
 
   const seen = new Set<string>();
-  const named = (plan: string, condition: Condition | undefined) =>
-    leavesOf(condition).flatMap((leaf) => (leaf.kind === "step" ? [{ ...leaf, step: stepPath(plan, leaf.step) }] : []));
+  const facts = new Facts(mission, events);
+  /** The steps that had decided a condition by then. */
+  const named = (plan: string, condition: Condition | undefined, byT: number) =>
+    (condition ? facts.judge(condition, plan, byT + SLACK_S).grounds : []).flatMap(({ leaf, cause, t }) =>
+      leaf.kind === "step" && cause ? [{ step: stepPath(plan, leaf.step), delayMs: (t - cause.t) * 1000 }] : [],
+    );
   const last = (causes: readonly { step: string | undefined; delayMs?: number }[], byT: number) => {
     let best: { step?: string; dueT: number } = { dueT: -Infinity };
     for (const { step, delayMs = 0 } of causes) {
@@ -45,10 +49,10 @@ export function criticalPath({ mission, steps, plans, children, robots, finish }
     return best.step;
   };
   /** What a step waited for, what the plans round it waited for, and what its robot had to finish first. */
-  const causesOf = (path: string) => {
+  const causesOf = (path: string, byT: number) => {
     const causes: { step: string | undefined; delayMs?: number }[] = [{ step: works.get(path)?.before }];
     for (let step = path, plan; (plan = parentPath(step)) !== undefined; step = plan) {
-      causes.push(...named(plan, starts.get(step)));
+      causes.push(...named(plan, starts.get(step), byT));
     }
     return causes;
   };
@@ -56,7 +60,7 @@ export function criticalPath({ mission, steps, plans, children, robots, finish }
     const reactions = (children.get(plan) ?? []).filter(
       (path) => isReaction(path) && steps.get(path)!.status === "failure",
     );
-    const deciding = named(plan, plans.get(plan)?.recipe?.succeedWhen);
+    const deciding = named(plan, plans.get(plan)?.recipe?.succeedWhen, byT);
     const all = (children.get(plan) ?? []).filter((step) => works.has(step)).map((step) => ({ step }));
     return last([...deciding, ...reactions.map((step) => ({ step }))], byT) ?? last(all, byT);
   };
@@ -67,7 +71,8 @@ export function criticalPath({ mission, steps, plans, children, robots, finish }
     const [{ startT, endT = 0 }, work] = [steps.get(path)!, works.get(path)];
     if (work) chain.push({ step: path, agent: work.agent, startT: work.startT, endT });
     const inner: string | undefined = !work && startT !== undefined ? endingOf(path, endT) : undefined;
-    path = inner ?? last(causesOf(path), work?.startT ?? endT);
+    const byT = work?.startT ?? endT;
+    path = inner ?? last(causesOf(path, byT), byT);
   }
   return chain
     .reverse()

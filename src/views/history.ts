@@ -1,7 +1,7 @@
 /** What a trace, read so far, says of each robot, step and plan. */
 import { append } from "../language/graph.js";
 import type { AgentName, Mission, Recipe } from "../language/model.js";
-import { parentPath, stepPath } from "../protocol/paths.js";
+import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../protocol/trace.js";
 
 export type EventOf<Kind> = Extract<TraceEvent, { kind: Kind }>;
@@ -58,6 +58,8 @@ const MARKED = new Set(["perceived", "elected", "reassigned", "vetoed", "unfille
 const OPEN = new Set<Status>(["waiting", "running", "suspended", "unable", "lost"]);
 export const isOpen = (status: Status): boolean => OPEN.has(status);
 
+export const reassignedPath = ({ plan }: EventOf<"reassigned">, step: string): string => stepPath(plan, nameOf(step));
+
 export class History {
   readonly events: TraceEvent[] = [];
   readonly robots = new Map<AgentName, RobotState>();
@@ -87,7 +89,7 @@ export class History {
     this.events.push(event);
     const robot = this.robot(event.agent);
     if (this.isEcho(event)) this.echoes.add(event);
-    else if (MARKED.has(event.kind)) robot.marks.push(event);
+    else if (MARKED.has(event.kind) && event.t > 0) robot.marks.push(event);
     this.noteTeam(event);
     this.noteWork(robot, event);
     this.noteTrouble(robot, event);
@@ -120,10 +122,14 @@ export class History {
         return;
       case "reassigned":
         for (const name of event.steps) {
-          const step = this.step(name.includes("/") ? name : stepPath(event.plan, name));
+          const step = this.step(reassignedPath(event, name));
           step.holders = event.to;
           if (step.status === "lost" || step.status === "unable") step.status = "waiting";
         }
+        return;
+      case "allotted":
+        this.plan(event.plan, undefined);
+        for (const { step, to } of event.instances) this.step(step).holders = [to];
         return;
       case "whistle":
         return this.begin(event.plan, event.t);
@@ -150,10 +156,10 @@ export class History {
       case "started":
       case "resumed":
       case "suspended": {
-        const { step, action, t } = event;
+        const { step, t } = event;
         const status = event.kind === "suspended" ? "suspended" : "running";
         this.endSpan(robot, step, t);
-        robot.open.set(step, { step, action, status, fromT: t });
+        robot.open.set(step, { step, action: nameOf(step), status, fromT: t });
         robot.spans.push(robot.open.get(step)!);
         const state = this.step(step);
         if (event.kind === "started") Object.assign(state, { holders: [robot.name], status, endT: undefined });

@@ -6,7 +6,7 @@ import type { History } from "./history.js";
 import { Colours, robotColour } from "./palette.js";
 import type { Sample, Site, Spot } from "./story.js";
 import { countUntil, type Tracks } from "./tracks.js";
-import { isDown } from "./wording.js";
+import { isDown, isTroubled } from "./wording.js";
 
 /** The middle of the picture in the site's frame, and the picture's size. */
 export interface Camera extends Spot {
@@ -26,7 +26,7 @@ interface Moment extends Scene, Selectable {
   readonly t: number;
 }
 
-const MARGIN_PX = 26;
+const MARGIN_PX = 30;
 /** With more than this many of a kind, names would hide the map. */
 const MOST_LABELS = 24;
 
@@ -37,7 +37,9 @@ export const movers = ({ vehicles }: Site) => vehicles.filter(({ kind }) => kind
 /** Shows the whole site, and wherever its vehicles have been. */
 export function cameraFor(site: Site, tracks: Tracks, widthPx: number, heightPx: number): Camera {
   const spots: Spot[] = [
-    ...[...site.fences, ...site.areas].flatMap(({ corners }) => corners),
+    ...[...site.fences, ...site.areas, ...(site.fences.length > 0 ? [] : site.keepOut)].flatMap(
+      ({ corners }) => corners,
+    ),
     ...site.places,
     ...site.things,
     ...movers(site).flatMap(({ name, home }) => [home, ...tracks.of(name).filter(isPlaced)]),
@@ -81,12 +83,18 @@ export function Ground({ site, camera }: Scene) {
   const areas = (list: readonly Area[], colour: string, what: string) =>
     list.map((area) => {
       const corners = area.corners.map((corner) => project(corner, camera));
-      const mean = (key: "x" | "y") => px(corners.reduce((sum, corner) => sum + corner[key], 0) / corners.length);
+      const middleX = px(corners.reduce((sum, { x }) => sum + x, 0) / corners.length);
       return (
         <g>
           <title>{`${area.name}: ${what}`}</title>
           <path d={outline(area)} fill={colour} fill-opacity={0.09} stroke={colour} stroke-opacity={0.35} />
-          <text x={mean("x")} y={mean("y") + 4} text-anchor="middle" fill={colour} fill-opacity={0.85}>
+          <text
+            x={middleX}
+            y={corners.reduce((top, { y }) => Math.min(top, y), Infinity) - 4}
+            text-anchor="middle"
+            fill={colour}
+            fill-opacity={0.85}
+          >
             {list.length <= MOST_LABELS && area.name}
           </text>
         </g>
@@ -185,20 +193,23 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
   const { site, camera, history, tracks, t, selection, silentS = {} } = props;
   const colours = useContext(Colours);
   const crowded = site.vehicles.length > MOST_LABELS;
+  const size = crowded ? 0.55 : 1;
+  const placed = movers(site).map(({ name, kind, start }) => {
+    const sample = tracks.at(name, t);
+    const pose = isPlaced(sample) ? sample : start;
+    return { name, kind, yawRad: pose.yawRad ?? 0, ...project(pose, camera) };
+  });
+  const taken = placed.map(({ x, y }) => ({ x, y, halfPx: crowded ? 0 : 9 }));
   return (
-    <g font-size={11} font-weight={600}>
-      {movers(site).map(({ name, kind, start }) => {
-        const [robot, sample] = [history.robots.get(name), tracks.at(name, t)];
-        const pose = isPlaced(sample) ? sample : start;
-        const { x, y } = project(pose, camera);
+    <g font-size={11} font-weight={600} text-anchor="middle">
+      {placed.map(({ name, kind, yawRad, x, y }) => {
+        const robot = history.robots.get(name);
         const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
-        const troubled = down || stale || robot?.givenUp || (robot?.troubles.size ?? 0) > 0;
+        const troubled = stale || (robot !== undefined && isTroubled(robot));
         const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
         const colour = down || stale ? colours.faint : robotColour(colours, robot?.index ?? 0);
-        const size = crowded ? 0.55 : 1;
-        const turn = `rotate(${Math.round((-(pose.yawRad ?? 0) * 180) / Math.PI)}) scale(${size})`;
-        const onLeft = x > camera.widthPx - 16 - name.length * 11 * LETTER_WIDTH;
-        const label = { x: (onLeft ? -1 : 1) * (14 * size + 2), y: 4, "text-anchor": onLeft ? "end" : "start" };
+        const turn = `rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`;
+        const label = (!crowded || chosen || troubled) && roomFor(name, { x, y }, 14 * size, taken, camera);
         return (
           <g key={name} transform={`translate(${x} ${y})`} {...pickable(props, { robot: name }, `${name} on the map`)}>
             <circle
@@ -213,7 +224,7 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
             {down && (
               <path d="M-8-8l16 16m0-16l-16 16" transform={`scale(${size})`} stroke={colours.red} stroke-width={2} />
             )}
-            {(!crowded || chosen) && (
+            {label && (
               <>
                 <text {...label} stroke={colours.card} stroke-width={3} stroke-linejoin="round" fill="none" aria-hidden>
                   {name}
@@ -228,4 +239,28 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
       })}
     </g>
   );
+}
+
+/** Where a vehicle's name goes, from its middle: on the first side that is free, which it then takes. */
+function roomFor(
+  name: string,
+  at: Spot,
+  clearPx: number,
+  taken: (Spot & { halfPx: number })[],
+  { widthPx }: Camera,
+): Spot {
+  const halfPx = (name.length * 11 * LETTER_WIDTH) / 2;
+  const [besidePx, abovePx] = [clearPx + halfPx + 2, clearPx + 6];
+  const sides = [
+    { x: besidePx, y: 0 },
+    { x: 0, y: abovePx },
+    { x: -besidePx, y: 0 },
+    { x: 0, y: -abovePx },
+  ];
+  const isFree = ({ x, y }: Spot) =>
+    Math.abs(at.x + x - widthPx / 2) + halfPx < widthPx / 2 &&
+    taken.every((other) => Math.abs(other.x - at.x - x) > halfPx + other.halfPx || Math.abs(other.y - at.y - y) > 12);
+  const { x, y } = sides.find(isFree) ?? sides[0]!;
+  taken.push({ x: at.x + x, y: at.y + y, halfPx });
+  return { x: px(x), y: px(y + 4) };
 }

@@ -9,8 +9,8 @@ export interface Box {
   readonly path: string;
   x: number;
   y: number;
-  readonly width: number;
-  readonly height: number;
+  width: number;
+  height: number;
   /** The plan that is drawn inside it, at `INSET`. */
   readonly inner?: Layout;
 }
@@ -27,13 +27,16 @@ export interface Arrow {
 export interface Layout {
   readonly boxes: readonly Box[];
   readonly arrows: readonly Arrow[];
+  /** Whether it flows from top to bottom, and not from left to right. */
+  readonly down: boolean;
   readonly width: number;
   readonly height: number;
 }
 
-export const NODE = { width: 124, height: 44 };
-export const INSET = { x: 10, y: 40 };
-const GAP = { x: 36, y: 12, wrapped: 10 };
+export const NODE = { width: 132, height: 44 };
+export const INSET = { x: 10, y: 43 };
+/** Along the flow, and between boxes that do not depend on each other. */
+const GAP = { along: 28, aside: 10 };
 /** A plan with more steps than this, counting those of its sub-plans, shows each sub-plan as one box. */
 const MOST_UNFOLDED = 30;
 /** Only in a plan this small is room kept for the arrows that skip a column. */
@@ -53,10 +56,10 @@ export function planShowing(history: History, step: string | undefined): string 
   return plans.findLast((plan) => isUnfolded(history, plan)) ?? plans[0] ?? history.mission.goal;
 }
 
-export function layOut(history: History, plan: string, unfolded = isUnfolded(history, plan)): Layout {
+export function layOut(history: History, plan: string, down: boolean, unfolded = isUnfolded(history, plan)): Layout {
   const boxes = new Map<string, Box>();
   for (const path of history.children.get(plan) ?? []) {
-    const inner = unfolded && history.children.get(path)?.length ? layOut(history, path, true) : undefined;
+    const inner = unfolded && history.children.get(path)?.length ? layOut(history, path, down, true) : undefined;
     const size = inner ? { width: inner.width + 2 * INSET.x, height: inner.height + INSET.y + INSET.x } : NODE;
     boxes.set(path, { path, x: 0, y: 0, ...size, inner });
   }
@@ -99,18 +102,27 @@ export function layOut(history: History, plan: string, unfolded = isUnfolded(his
     return { ...arrow, through: [...through, to] };
   });
 
-  let { width, height } = arrange(columns, sources, steps.length);
+  const turn = () => {
+    for (const box of down ? ranks.keys() : [])
+      [box.x, box.y, box.width, box.height] = [box.y, box.x, box.height, box.width];
+  };
+  const abreast = down
+    ? Math.max(3, Math.ceil(0.7 * Math.sqrt(steps.length)))
+    : Math.max(6, Math.ceil(1.3 * Math.sqrt(steps.length)));
+  turn();
+  const size = arrange(columns, sources, abreast * (NODE[down ? "width" : "height"] + GAP.aside));
+  turn();
+  let [width, height] = down ? [size.height, size.width] : [size.width, size.height];
   for (const box of boxes.values()) {
     if (!isReaction(box.path)) continue;
-    box.y = height > 0 ? height + GAP.y : 0;
+    box.y = height > 0 ? height + GAP.aside : 0;
     [width, height] = [Math.max(width, box.width), box.y + box.height];
   }
-  return { boxes: [...boxes.values()], arrows, width, height };
+  return { boxes: [...boxes.values()], arrows, down, width, height };
 }
 
-/** Orders each column by where its arrows come from, and wraps one that would be far taller than the plan is wide. */
-function arrange(columns: readonly Box[][], sources: ReadonlyMap<Box, readonly Box[]>, steps: number) {
-  const tallest = Math.max(6, Math.ceil(1.3 * Math.sqrt(steps))) * (NODE.height + GAP.y);
+/** Orders each column by where its arrows come from, and wraps one that would be too tall. */
+function arrange(columns: readonly Box[][], sources: ReadonlyMap<Box, readonly Box[]>, tallest: number) {
   const middle = (box: Box) => box.y + box.height / 2;
   const placed: Box[] = [];
   let [x, height] = [0, 0];
@@ -125,7 +137,7 @@ function arrange(columns: readonly Box[][], sources: ReadonlyMap<Box, readonly B
       }
       stacks.at(-1)!.push(box);
       box.y = y;
-      y += box.height + GAP.y;
+      y += box.height + GAP.aside;
     }
     const columnHeight = stacks.reduce((most, stack) => Math.max(most, stack.at(-1)!.y + stack.at(-1)!.height), 0);
     for (const stack of stacks) {
@@ -136,12 +148,12 @@ function arrange(columns: readonly Box[][], sources: ReadonlyMap<Box, readonly B
         });
         placed.push(box);
       }
-      x += width + GAP.wrapped;
+      x += width + GAP.aside;
     }
-    [x, height] = [x + GAP.x - GAP.wrapped, Math.max(height, columnHeight)];
+    [x, height] = [x + GAP.along - GAP.aside, Math.max(height, columnHeight)];
   }
   for (const box of placed) box.y += height / 2;
-  return { width: Math.max(0, x - GAP.x), height };
+  return { width: Math.max(0, x - GAP.along), height };
 }
 
 const mean = (values: readonly number[]): number =>

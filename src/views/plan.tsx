@@ -1,7 +1,8 @@
 /** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
 import { useContext } from "preact/hooks";
 import { satisfies } from "../kernel/shape.js";
-import { actionOf, isReaction } from "../protocol/paths.js";
+import { listOf } from "../language/names.js";
+import { nameOf, isReaction } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
 import { fitted, pickable, px, type Selectable } from "./drawing.js";
 import { type History, isOpen, type Status } from "./history.js";
@@ -32,7 +33,7 @@ export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
   return (
     <g>
       {arrows.map((arrow) => (
-        <Dependency arrow={arrow} history={props.history} faint={arrows.length > 60} />
+        <Dependency arrow={arrow} history={props.history} down={layout.down} faint={arrows.length > 60} />
       ))}
       {layout.boxes.filter(inView).map((box) => (
         <Step key={box.path} box={box} {...props} />
@@ -41,14 +42,26 @@ export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
   );
 }
 
-function Dependency({ arrow, history, faint }: { arrow: Arrow; history: History; faint: boolean }) {
+function Dependency({
+  arrow,
+  history,
+  down,
+  faint,
+}: {
+  arrow: Arrow;
+  history: History;
+  down: boolean;
+  faint: boolean;
+}) {
   const colours = useContext(Colours);
   const { status = "waiting" } = history.steps.get(arrow.from) ?? {};
   const settled = !isOpen(status);
   const holds = settled && status !== "cancelled" && satisfies(status as Outcome, arrow.on);
   const colour = holds ? colours.green : arrow.on === "failure" ? colours.amber : colours.faint;
   let [path, x, y] = ["", 0, 0];
-  for (const [index, box] of arrow.through.entries()) {
+  // An arrow that flows down is one that flows right, mirrored in the diagonal.
+  const turned = (box: Box) => (down ? { ...box, x: box.y, y: box.x, width: box.height, height: box.width } : box);
+  for (const [index, box] of arrow.through.map(turned).entries()) {
     const [middleX, nextY] = [px((x + box.x) / 2), px(box.y + box.height / 2)];
     path += index === 0 ? `M${box.x + box.width} ${nextY}` : `C${middleX} ${y} ${middleX} ${nextY} ${box.x} ${nextY}`;
     [x, y] = [index < arrow.through.length - 1 ? box.x + box.width : box.x, nextY];
@@ -56,10 +69,16 @@ function Dependency({ arrow, history, faint }: { arrow: Arrow; history: History;
   }
   const when = { success: "succeeds", failure: "fails", stop: "stops" }[arrow.on];
   return (
-    <g fill="none" stroke={colour} stroke-width={1.4} stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}>
-      <title>{`${actionOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${actionOf(arrow.from)} ${when}`}</title>
+    <g
+      transform={down ? "matrix(0 1 1 0 0 0)" : undefined}
+      fill="none"
+      stroke={colour}
+      stroke-width={1.4}
+      stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}
+    >
+      <title>{`${nameOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${nameOf(arrow.from)} ${when}`}</title>
       <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
-      <path d={`M${x - 5} ${y - 3.5}l5 3.5l-5 3.5`} />
+      <path d={`M${x - 4} ${y - 3}l4 3l-4 3`} />
     </g>
   );
 }
@@ -76,17 +95,17 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
     selection?.step === path || (selection?.robot !== undefined && !inner && team.includes(selection.robot));
   const trigger = isReaction(path) ? `on ${path.slice(path.lastIndexOf("/") + 1, path.lastIndexOf("!"))} · ` : "";
   const who =
-    team.length > 1
-      ? inner
-        ? `${team[0]} leads ${team.slice(1).join(", ")}`
-        : `${team[0]} +${team.length - 1}`
-      : team[0];
+    team.length < 2
+      ? team[0]
+      : inner && history.plans.get(path)?.leader && !trigger
+        ? `${team[0]} leads ${listOf(team.slice(1))}`
+        : `${team[0]} +${team.length - 1}`;
   const note = status === "waiting" || status === "running" || status === "success" ? undefined : wordFor(status);
-  const caption = trigger + [who, note].filter(Boolean).join(" · ");
+  const caption = trigger + (status === "suspended" ? `${who} holds` : [who, note].filter(Boolean).join(" · "));
   return (
     <g transform={`translate(${px(x)} ${px(y)})`}>
-      <g {...pickable(props, { step: path }, `${actionOf(path)} in the plan, ${wordFor(status)}`)}>
-        <title>{`${actionOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
+      <g {...pickable(props, { step: path }, `${nameOf(path)} in the plan, ${wordFor(status)}`)}>
+        <title>{`${nameOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
         <rect {...{ width, height }} rx={8} fill={colours.card} />
         <rect
           {...{ width, height }}
@@ -105,7 +124,7 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
           font-weight={600}
           fill={idle && status !== "waiting" ? colours.soft : colours.ink}
         >
-          {fitted(actionOf(path), width - 12, 12.5)}
+          {fitted(nameOf(path), width - 12, 12.5)}
         </text>
         <path
           d={SIGNS[status] ?? "M-3.5 0h7"}

@@ -39,7 +39,9 @@ export function timelineSvg(story: Story): string {
           <g transform={`translate(${index * 110} ${lanesPx + 10})`}>
             <rect
               width={14}
-              height={11}
+              y={status === "suspended" ? 5 : 0}
+              height={status === "suspended" ? 1 : 11}
+              stroke-dasharray={status === "suspended" || status === "lost" ? "3 2" : undefined}
               rx={2}
               fill={LIGHT[hueOf(status)]}
               fill-opacity={0.2}

@@ -60,8 +60,8 @@ export function Lane(props: LaneProps) {
   const boxOf = ({ fromT, toT = endT }: Period) => ({ x: xOf(fromT), width: px(Math.max(xOf(toT) - xOf(fromT), 1.5)) });
   const [y, height, fontPx] = heightPx > 22 ? [4, heightPx - 8, 11] : [2, heightPx - 4, 10];
   const label = (text: string, { x, width }: { x: number; width: number }, fill: string) => (
-    <text x={x + 7} y={heightPx / 2 + fontPx * 0.36} font-size={fontPx} font-weight={500} fill={fill}>
-      {fitted(text, width - 9, fontPx)}
+    <text x={x + 6} y={heightPx / 2 + fontPx * 0.36} font-size={fontPx} font-weight={500} fill={fill}>
+      {fitted(text, width - 6, fontPx)}
     </text>
   );
   return (
@@ -89,23 +89,33 @@ export function Lane(props: LaneProps) {
         const { step, action, status, fromT, toT } = span;
         const [box, colour, chosen] = [boxOf(span), colours[hueOf(status)], selection?.step === step];
         const title = `${action} on ${robot.name}, ${wordFor(status)}`;
+        const held = status === "suspended";
         return (
           <g {...pickable(props, { step }, title)}>
             <title>{`${title}: ${clock(fromT)}${toT === undefined ? " onwards" : ` to ${clock(toT)}`}`}</title>
-            <rect
-              {...{ ...box, y, height }}
-              rx={3}
-              fill={colour}
-              fill-opacity={status === "suspended" ? 0.08 : 0.2}
-              stroke={chosen ? colours.ink : colour}
-              stroke-width={chosen ? 2 : 1}
-              stroke-opacity={chosen ? 1 : 0.7}
-              stroke-dasharray={status === "suspended" || status === "lost" ? "3 2" : undefined}
-            />
-            {critical?.has(step) && (
+            {held ? (
+              <path
+                d={`M${box.x} ${heightPx - 1.5}h${box.width}`}
+                stroke={colour}
+                stroke-width={2}
+                stroke-dasharray="3 2"
+              />
+            ) : (
+              <rect
+                {...{ ...box, y, height }}
+                rx={3}
+                fill={colour}
+                fill-opacity={0.2}
+                stroke={chosen ? colours.ink : colour}
+                stroke-width={chosen ? 2 : 1}
+                stroke-opacity={chosen ? 1 : 0.7}
+                stroke-dasharray={status === "lost" ? "3 2" : undefined}
+              />
+            )}
+            {!held && status !== "lost" && critical?.has(step) && (
               <path d={`M${box.x} ${y + height}h${box.width}`} stroke={colours.violet} stroke-width={2.5} />
             )}
-            {label(status === "suspended" ? `${action} (held)` : action, box, colours.ink)}
+            {!held && label(action, box, colours.ink)}
           </g>
         );
       })}

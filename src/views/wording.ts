@@ -1,9 +1,10 @@
 /** Events and robots in words. */
 import { phrase, type Tone } from "../analysis/narrate-phrases.js";
 import { Narrator } from "../analysis/narrate.js";
+import { sentence } from "../analysis/why-words.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { History, RobotState } from "./history.js";
-import type { Hue } from "./palette.js";
+import { type Hue, hueOf } from "./palette.js";
 import type { Sample } from "./story.js";
 
 export interface Words {
@@ -13,7 +14,7 @@ export interface Words {
 
 const HUES: Record<Tone, Hue> = { green: "green", red: "red", yellow: "amber", cyan: "violet", dim: "faint" };
 /** The protocol at work, which no list of events shows. */
-const QUIET = new Set(["sent", "heard", "whistle", "closed", "learned", "concluded"]);
+const QUIET = new Set(["sent", "heard", "whistle", "closed", "learned", "concluded", "winding-up", "watching"]);
 const TROUBLES: Record<string, string> = {
   killed: "dead",
   crashed: "agent crashed",
@@ -21,7 +22,7 @@ const TROUBLES: Record<string, string> = {
   unable: "vehicle fault",
 };
 
-export const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 export function fieldsOf({ t: _t, agent: _agent, kind: _kind, ...fields }: TraceEvent): [string, string][] {
   return Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [[name, shown(value)]]));
@@ -30,12 +31,11 @@ export function fieldsOf({ t: _t, agent: _agent, kind: _kind, ...fields }: Trace
 /** With its agent as the subject. A kind that has no phrase is shown by its fields. */
 export function wordsFor(event: TraceEvent): Words {
   const told = phrase(event);
-  if (told) return { text: told.text, hue: told.tone ? HUES[told.tone] : "blue" };
-  if (event.kind === "finished") {
-    return { text: `learns the verdict: ${event.result}`, hue: event.result === "success" ? "green" : "red" };
-  }
-  const fields = fieldsOf(event).map(([name, value]) => `${name} ${value}`);
-  return { text: fields.length > 0 ? `${event.kind}: ${fields.join(", ")}` : event.kind, hue: "faint" };
+  const verdict = event.kind === "finished" ? hueOf(event.result) : "faint";
+  return {
+    text: sentence(event).slice(event.agent.length + 1),
+    hue: told ? (told.tone ? HUES[told.tone] : "blue") : verdict,
+  };
 }
 
 export function isNews(event: TraceEvent, { echoes }: History): boolean {
@@ -51,6 +51,8 @@ export function conclusionOf({ mission, events }: History): string[] {
 
 export const isDown = ({ troubles }: RobotState): boolean => troubles.has("killed") || troubles.has("crashed");
 
+export const isTroubled = (robot: RobotState): boolean => robot.givenUp || robot.troubles.size > 0;
+
 export function doingOf(robot: RobotState, sample: Sample | undefined): Words {
   const trouble = Object.keys(TROUBLES).find((kind) => robot.troubles.has(kind));
   if (trouble) return { text: TROUBLES[trouble]!, hue: "red" };
@@ -58,7 +60,7 @@ export function doingOf(robot: RobotState, sample: Sample | undefined): Words {
   if (sample?.unfit) return { text: sample.unfit, hue: "red" };
   const spans = [...robot.open.values()];
   const running = spans.find(({ status }) => status === "running");
-  const duty = sample?.duty === "working" || sample?.duty === "idle" ? undefined : sample?.duty;
+  const duty = ["working", "idle", "paused"].includes(sample?.duty ?? "") ? undefined : sample?.duty;
   if (duty) return { text: duty, hue: duty === "returning" || duty === "landing" ? "soft" : "amber" };
   if (running) return { text: running.action, hue: "blue" };
   return spans[0] ? { text: `holds ${spans[0].action}`, hue: "amber" } : { text: "idle", hue: "faint" };
@@ -70,5 +72,5 @@ export function linkOf(robot: RobotState, sample: Sample | undefined, silentS: n
   if (isDown(robot)) return { text: "silent", hue: "red" };
   const fault = ["cut", "blackout", "mute", "deaf"].find((kind) => robot.troubles.has(kind));
   if (fault || robot.givenUp) return { text: fault ?? "silent", hue: "red" };
-  return { text: sample?.roundTripMs === undefined ? "in touch" : `${Math.round(sample.roundTripMs)} ms`, hue: "soft" };
+  return { text: sample?.roundTripMs ? `${Math.ceil(sample.roundTripMs)} ms` : "in touch", hue: "soft" };
 }

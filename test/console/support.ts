@@ -53,7 +53,7 @@ export function survey(squads: number, size: number): Record<string, string> {
   const recipe = (goal: string, steps: string[]) =>
     `Cover${goal} => ${goal}\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${steps.join(" * ")}\n`;
   const [agents, vehicles, areas]: Record<string, object>[] = [{}, {}, {}];
-  const [across, widthM, lengthM] = [Math.min(squads, 3), size * 5 + 10, 40];
+  const [across, widthM, lengthM] = [Math.min(squads, 5), size * 5 + 10, 40];
   for (const squad of range(squads)) {
     const [west, south] = [(squad % across) * widthM, Math.floor(squad / across) * (lengthM + 12)];
     areas[fields[squad]] = { x: [west - 2, west + size * 5 - 1], y: [south + 4, south + lengthM + 2] };

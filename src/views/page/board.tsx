@@ -1,4 +1,5 @@
 /** The panels that the console and the report share. */
+import { useErrorBoundary } from "preact/hooks";
 import type { Command } from "../feed.js";
 import { DetailsPanel } from "./details-panel.js";
 import { EventsPanel } from "./events-panel.js";
@@ -13,12 +14,21 @@ interface Props extends Viewed {
 }
 
 export function Board({ viewing, send, critical }: Props) {
+  // Whatever goes wrong in a panel, the bar above it must go on working: it has the abort button.
+  const [error, retry] = useErrorBoundary((error) => reportError(error)) as [Error | undefined, () => void];
+  if (error) {
+    return (
+      <button class="splash" onClick={() => (viewing.select({}), retry())}>
+        This could not be drawn, which is a fault in Muster: {error.message}. Click to try again.
+      </button>
+    );
+  }
   return (
     <div class={hasMap({ viewing }) ? "board" : "board mapless"}>
       {hasMap({ viewing }) && <MapPanel viewing={viewing} />}
       <PlanPanel viewing={viewing} />
       <RobotsPanel viewing={viewing} critical={critical} />
-      <aside>
+      <aside class={Object.keys(viewing.selection).length > 0 ? "asking" : ""}>
         <DetailsPanel viewing={viewing} send={send} />
         <EventsPanel viewing={viewing} />
       </aside>

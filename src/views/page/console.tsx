@@ -52,7 +52,7 @@ export function Console({ connection }: { connection: Connection }) {
         <p class="banner amber">This is the past. The mission goes on, and is now at {clock(run.t)}.</p>
       )}
       <Notes viewing={viewing} />
-      <Board viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
+      <Board key={viewing} viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
       {notice && (
         <div role="alert">
           <button class={`notice ${notice.failed ? "red" : "green"}`} onClick={() => connection.tell("")}>

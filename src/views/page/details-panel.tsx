@@ -3,11 +3,11 @@ import { useMemo } from "preact/hooks";
 import { clock } from "../../analysis/narrate-phrases.js";
 import { why } from "../../analysis/why.js";
 import { listOf } from "../../language/names.js";
-import { actionOf } from "../../protocol/paths.js";
+import { nameOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { eventsOf } from "../events.js";
 import type { Command } from "../feed.js";
-import { isOpen, type RobotState } from "../history.js";
+import { isOpen, reassignedPath, type RobotState } from "../history.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
 import { Badge, Card, EventRow, type Viewed } from "./parts.js";
@@ -22,14 +22,14 @@ const MOST_LISTED = 30;
 
 export function DetailsPanel(props: Props) {
   const { viewing } = props;
-  const { selection, present, versions, run } = viewing;
+  const { selection, present, versions } = viewing;
   const robot = present.robots.get(selection.robot ?? "");
-  const pace = robot && (viewing.moving ? Math.floor(performance.now() / 250) : `${viewing.t} ${versions.tracks}`);
+  const pace = robot && viewing.pace();
   const body = useMemo(() => {
     if (selection.event) return <OfEvent {...props} event={selection.event} />;
     if (selection.step !== undefined) return <OfStep {...props} step={selection.step} />;
     return robot ? <OfRobot {...props} robot={robot} /> : <OfMission {...props} />;
-  }, [viewing, selection, versions.present, pace, props.send, run.silentS]);
+  }, [viewing, selection, versions.present, pace, props.send]);
   const chosen = Object.keys(selection).length > 0;
   const close = (
     <div class="tools">
@@ -64,7 +64,7 @@ function OfMission({ viewing, send }: Props) {
         const { status } = present.steps.get(step)!;
         return (
           <button class="team" onClick={() => viewing.select({ step })}>
-            <b>{actionOf(step)}</b>
+            <b>{nameOf(step)}</b>
             <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
             <span>{others.length > 0 ? `${leader} leads ${listOf(others, "and", 5)}` : `${leader} alone`}</span>
           </button>
@@ -89,15 +89,12 @@ function OfMission({ viewing, send }: Props) {
 }
 
 function OfStep({ viewing, step }: Props & { step: string }) {
-  const { status = "waiting", startT, endT } = viewing.present.steps.get(step) ?? {};
+  const { status = "waiting" } = viewing.present.steps.get(step) ?? {};
   return (
     <>
       <h3>
-        {actionOf(step)} <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
+        {nameOf(step)} <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
       </h3>
-      {startT !== undefined && (
-        <p class="hint">{endT === undefined ? `Since ${clock(startT)}` : `${clock(startT)} to ${clock(endT)}`}</p>
-      )}
       <Reasons viewing={viewing} step={step} />
     </>
   );
@@ -105,8 +102,7 @@ function OfStep({ viewing, step }: Props & { step: string }) {
 
 function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
   const step = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
-  const steps =
-    event.kind === "reassigned" ? event.steps.slice(0, 3).map((name) => `${event.plan}/${actionOf(name)}`) : [];
+  const steps = event.kind === "reassigned" ? event.steps.slice(0, 3).map((name) => reassignedPath(event, name)) : [];
   return (
     <>
       <h3>
@@ -143,7 +139,7 @@ function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
       step: [...robot.open.keys()][0] ?? held.find(([, { status }]) => isOpen(status))?.[0] ?? robot.spans.at(-1)?.step,
       leads: [...present.plans]
         .filter(([, plan]) => plan.leader === agent && !plan.closed)
-        .map(([path]) => actionOf(path)),
+        .map(([path]) => nameOf(path)),
       recent: present.events
         .filter((event) => isOwn(event) && isNews(event, present))
         .slice(-MOST_LISTED)
@@ -200,12 +196,7 @@ function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
           </>
         )}
       </dl>
-      {step !== undefined && (
-        <>
-          <h4>{actionOf(step)}</h4>
-          <Reasons viewing={viewing} step={step} />
-        </>
-      )}
+      {step !== undefined && <Reasons viewing={viewing} step={step} />}
       {recent.length > 0 && <h4>Its events</h4>}
       {recent.map((event) => (
         <EventRow viewing={viewing} event={event} />
@@ -218,14 +209,20 @@ function Reasons({ viewing, step }: Viewed & { step: string }) {
   const { present, mission } = viewing;
   const reasons = useMemo(() => why(mission, present.events, step), [present, present.events.length, step]);
   return (
-    <ol class="reasons">
-      {reasons.map((reason) => (
-        <li style={{ marginLeft: `${Math.min(reason.depth, 6) * 10}px` }}>
-          <button disabled={reason.step === undefined} onClick={() => viewing.select({ step: reason.step })}>
-            {reason.t !== undefined && <time>{clock(reason.t)}</time>} {reason.text}
+    <div class="reasons">
+      {reasons.map(({ depth, text, t, step: other }, index) => {
+        if (depth === 0) return index === 0 ? <p>{text}</p> : <h4>{text}</h4>;
+        return (
+          <button
+            class={depth > 1 ? "remark" : ""}
+            disabled={!other || other === step}
+            onClick={() => viewing.select({ step: other })}
+          >
+            <time>{t !== undefined && clock(t)}</time>
+            <span>{text}</span>
           </button>
-        </li>
-      ))}
-    </ol>
+        );
+      })}
+    </div>
   );
 }

@@ -12,10 +12,9 @@ export function MapPanel({ viewing }: Viewed) {
   const { site, tracks, present, poseT, selection, versions, following, run } = viewing;
   const { ref, widthPx, heightPx } = useSize();
   const { zoom, handlers, buttons } = useZoom(site);
-  const beat = (periodMs: number) => (viewing.moving ? Math.floor(performance.now() / periodMs) : undefined);
   const fit = useMemo(
     () => cameraFor(site, tracks, widthPx, heightPx),
-    [site, widthPx, heightPx, beat(1000) ?? versions.tracks],
+    [site, widthPx, heightPx, viewing.moving ? viewing.pace(1000) : versions.tracks],
   );
   const camera = useMemo(() => {
     const pxPerM = fit.pxPerM * zoom.factor;
@@ -23,7 +22,7 @@ export function MapPanel({ viewing }: Viewed) {
   }, [fit.x, fit.y, fit.pxPerM, widthPx, heightPx, zoom]);
   const moment = { site, camera, history: present, tracks, t: poseT, selection, onSelect: viewing.select };
   const pace =
-    (site.vehicles.length > MOST_SMOOTH_TRAILS && beat(300)) || `${poseT} ${versions.tracks} ${versions.present}`;
+    site.vehicles.length > MOST_SMOOTH_TRAILS ? viewing.pace() : `${poseT} ${versions.tracks} ${versions.present}`;
   const ground = useMemo(() => <Ground site={site} camera={camera} />, [site, camera]);
   const trails = useMemo(() => <Trails {...moment} />, [site, camera, selection, pace]);
   return (

@@ -1,12 +1,12 @@
 import { useMemo } from "preact/hooks";
-import { actionOf, lineage } from "../../protocol/paths.js";
-import { type Box, layOut, planShowing } from "../plan-layout.js";
+import { nameOf, lineage } from "../../protocol/paths.js";
+import { type Box, type Layout, layOut, planShowing } from "../plan-layout.js";
 import { PlanGraph } from "../plan.js";
 import { Card, useSize, type Viewed } from "./parts.js";
 import { useZoom } from "./zoom.js";
 
 const MARGIN_PX = 14;
-const [SMALLEST, LARGEST] = [0.3, 1.2];
+const [SMALLEST, LARGEST] = [0.3, 1.15];
 /** A plan that would have to be smaller than `SMALLEST` is shown in part, at this size. */
 const READABLE = 0.7;
 
@@ -16,14 +16,18 @@ export function PlanPanel({ viewing }: Viewed) {
   const plan = planShowing(present, selection.step);
   const { zoom, handlers, buttons } = useZoom(plan);
   const shape = [present, plan, present.steps.size, present.plans.get(plan)];
-  const layout = useMemo(() => layOut(present, plan), [...shape, present.plans.size]);
+  const layouts = useMemo(
+    () => [true, false].map((down) => layOut(present, plan, down)),
+    [...shape, present.plans.size],
+  );
+  const fit = ({ width, height }: Layout) =>
+    Math.min((widthPx - 2 * MARGIN_PX) / width, (heightPx - 2 * MARGIN_PX) / height, LARGEST);
+  // It flows the way that the panel is longer, unless the other way is much the better fit.
+  const [usual, other] = (widthPx > 1.5 * heightPx ? layouts.toReversed() : layouts) as [Layout, Layout];
+  const layout = fit(other) > 1.3 * fit(usual) ? other : usual;
 
   const graph = useMemo(() => {
-    const whole = Math.min(
-      (widthPx - 2 * MARGIN_PX) / layout.width,
-      (heightPx - 2 * MARGIN_PX) / layout.height,
-      LARGEST,
-    );
+    const whole = fit(layout);
     const scale = (whole < SMALLEST ? READABLE : whole) * zoom.factor;
     const find = (test: (box: Box) => boolean) => (whole < SMALLEST ? layout.boxes.find(test) : undefined);
     const focus = find(({ path }) => path === selection.step) ??
@@ -51,7 +55,7 @@ export function PlanPanel({ viewing }: Viewed) {
         .reverse()
         .map((step) => (
           <button class="crumb" onClick={() => viewing.select({ step })}>
-            {actionOf(step)}
+            {nameOf(step)}
           </button>
         ))}
       <small>{state?.recipe && (state.leader ? `by ${state.recipe.name}` : "not agreed yet")}</small>

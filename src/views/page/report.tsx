@@ -2,7 +2,7 @@
 import { useContext, useMemo } from "preact/hooks";
 import { clock } from "../../analysis/narrate-phrases.js";
 import { counted } from "../../language/names.js";
-import { actionOf } from "../../protocol/paths.js";
+import { nameOf } from "../../protocol/paths.js";
 import { criticalPath, type Link } from "../critical-path.js";
 import type { EventOf, History } from "../history.js";
 import { Colours, hueOf, wordFor } from "../palette.js";
@@ -106,7 +106,7 @@ function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
             {path.slice(0, MOST_ROWS).map(({ step, agent, startT, endT, waitS }) => (
               <tr>
                 <td>
-                  <button onClick={() => viewing.select({ step })}>{actionOf(step)}</button>
+                  <button onClick={() => viewing.select({ step })}>{nameOf(step)}</button>
                 </td>
                 <td>{agent}</td>
                 <td class="number">{seconds(waitS)}</td>

@@ -1,8 +1,8 @@
 /** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
 import type { ComponentChildren } from "preact";
-import { useContext, useMemo, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { clock } from "../../analysis/narrate-phrases.js";
-import { counted } from "../../language/names.js";
+
 import type { RobotState } from "../history.js";
 import { GLYPHS } from "../map.js";
 import { Colours, robotColour } from "../palette.js";
@@ -28,6 +28,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
   const shown = robots.slice(first, first + Math.ceil(rows.heightPx / rowPx) + 8);
   const view = [whole, first, shown.length, selection];
   const heightPx = robots.length * rowPx;
+  const pace = viewing.pace();
 
   const axis = useMemo(() => <TimeAxis {...scale} />, [widthPx, endT]);
   const lanes = useMemo(
@@ -48,25 +49,18 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
       shown.map(({ name, index }) => (
         <RobotRow key={name} {...{ viewing, rowPx }} robot={present.robots.get(name) ?? robots[index]!} />
       )),
-    [
-      ...view,
-      versions.present,
-      viewing.moving ? Math.floor(performance.now() / 250) : `${t} ${versions.tracks}`,
-      run.silentS,
-    ],
+    [...view, versions.present, pace],
   );
+  const census = useMemo(() => <Census viewing={viewing} />, [viewing, selection, pace, versions.present]);
+  useLayoutEffect(() => {
+    const [list, top] = [rows.ref.current!, (whole.robots.get(selection.robot ?? "")?.index ?? NaN) * rowPx];
+    if (top < list.scrollTop || top + rowPx > list.scrollTop + list.clientHeight)
+      list.scrollTop = top - list.clientHeight / 2;
+  }, [selection]);
   const at = (seconds: number) => ({ transform: `translateX(${Math.min(seconds / endT, 1) * widthPx}px)` });
 
   return (
-    <Card
-      name="Robots"
-      title={
-        <>
-          Robots<small>{robots.length > 1 && counted(robots.length, "agent")}</small>
-        </>
-      }
-      tools={<Transport viewing={viewing} />}
-    >
+    <Card name="Robots" title={<>Robots{census}</>} tools={<Transport viewing={viewing} />}>
       <div class="row heading">
         <div class="robot">
           <span class="name">Name</span>
@@ -100,6 +94,27 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
         </div>
       </div>
     </Card>
+  );
+}
+
+/** In a long list a robot in trouble may be out of sight, so they are counted here, and a click goes to the next. */
+function Census({ viewing }: Viewed) {
+  const robots = [...viewing.present.robots.values()];
+  const working = robots.filter(({ open }) => [...open.values()].some(({ status }) => status === "running"));
+  const troubled = robots.filter((robot) => {
+    const { doing, link } = readingsOf(viewing, robot);
+    return doing.hue === "red" || link.hue === "red";
+  });
+  const next = troubled[(troubled.findIndex(({ name }) => name === viewing.selection.robot) + 1) % troubled.length];
+  return (
+    <>
+      <small>{`${working.length} of ${robots.length} working`}</small>
+      {next && (
+        <button class="badge red" onClick={() => viewing.select({ robot: next.name })}>
+          {troubled.length} in trouble
+        </button>
+      )}
+    </>
   );
 }
 

@@ -57,6 +57,12 @@ export class Viewing {
     return this.playing || (this.following && this.run.stage === "underway" && this.run.reachedSpeed > 0);
   }
 
+  /** Changes whenever the readings may have, but while time runs only a few times a second. */
+  pace(periodMs = BEAT_MS): string {
+    const now = this.moving ? Math.floor(performance.now() / periodMs) : [this.t, this.versions.tracks];
+    return JSON.stringify([now, this.following && this.run.silentS]);
+  }
+
   take({ run, events = [], samples = [] }: Update): void {
     [this.run, this.heardMs] = [run, performance.now()];
     for (const sample of samples) this.tracks.add(sample);
