@@ -1,7 +1,8 @@
 /**
  * Explores every order of deliveries for each fault, on all cores, or tells the story of one path.
  *
- *   npm run script -- test/property/explore.ts [FAULT [PATH]]
+ *   npm run script -- test/property/explore.ts [PATTERN]
+ *   npm run script -- test/property/explore.ts FAULT PATH
  */
 import { isMainThread } from "node:worker_threads";
 import { Pool, serve } from "../../src/sim/stress/pool.js";
@@ -20,7 +21,5 @@ else if (path) {
     console.log([`${name}: ${states} states, ${endings} endings`, ...failures].join("\n"));
     if (failures.length > 0) process.exitCode = 1;
   };
-  await pool
-    .performAll(FAULTS.filter((name) => name.startsWith(fault ?? "")).values(), tell)
-    .finally(() => pool.close());
+  await pool.performAll(FAULTS.filter((name) => name.match(fault ?? "")).values(), tell).finally(() => pool.close());
 }

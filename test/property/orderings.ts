@@ -134,17 +134,19 @@ export function follow(
   const taken: number[] = [];
   let struck = kind === "none" ? "no fault" : "";
   while (run.advance()) {
-    const choices = held.length + (struck ? 0 : victim ? 1 : held.length);
+    const distinct = held.filter(({ id }, i) => id !== held[i - 1]?.id);
+    const pick = (choice: number) => held.splice(held.indexOf(distinct[choice]), 1)[0];
+    const choices = distinct.length + (struck ? 0 : victim ? 1 : distinct.length);
     if (taken.length >= path.length && !arrive(`${run.state()} ${struck}`, taken, choices)) return undefined;
     const choice = path[taken.length] ?? 0;
     taken.push(choice);
-    if (choice < held.length) held.splice(choice, 1)[0].deliver();
+    if (choice < distinct.length) pick(choice).deliver();
     else if (victim) {
       struck = `at ${world.schedule.nowMs}`;
       if (kind === "kill") unfinished.delete(victim);
       for (const blow of ROBOT_FAULTS[kind](victim)) run.after(blow.atMs ?? 0, () => world.inflict(blow));
     } else {
-      const [packet] = held.splice(choice - held.length, 1);
+      const packet = pick(choice - distinct.length);
       struck = `${packet.id} at ${world.schedule.nowMs}`;
       if (kind === "repeat") held.push(packet, packet);
       if (kind === "delay") run.after(DELAY_MS, packet.deliver);
