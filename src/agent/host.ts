@@ -1,4 +1,5 @@
 /** Feeds one kernel its inputs and carries out its effects. The same in the embedded world and on a robot. */
+import { compact } from "../kernel/compaction.js";
 import type { Effect, Input, Phase, Setup } from "../kernel/io.js";
 import { Kernel } from "../kernel/kernel.js";
 import type { Decision } from "../protocol/trace.js";
@@ -21,9 +22,15 @@ export interface HostPorts {
   defer?(phase: Phase, settle: () => void): void;
 }
 
+const TIDY_BYTES = 128 * 1024;
+
+const sizeOf = (entries: readonly Uint8Array[]): number => entries.reduce((sum, { length }) => sum + length, 0);
+
 export class Host {
   readonly kernel: Kernel;
   private readonly inbox: Input[] = [];
+  private journalBytes = 0;
+  private tidyAtBytes = TIDY_BYTES;
   private busy = false;
   private stopped = false;
   private cancelWake: (() => void) | undefined;
@@ -35,8 +42,8 @@ export class Host {
     this.kernel = new Kernel(setup);
   }
 
-  boot(): void {
-    this.dispatch({ kind: "boot", journal: this.ports.journal.read() });
+  boot(seed?: number): void {
+    this.dispatch({ kind: "boot", journal: this.ports.journal.read(), seed });
   }
 
   /** Safe to call from inside an effect: the input then waits its turn. */
@@ -71,6 +78,18 @@ export class Host {
     const entries = effects.filter((effect) => effect.kind === "write").map((write) => write.entry);
     if (entries.length > 0) this.ports.journal.append(entries);
     for (const effect of effects) this.carryOut(effect);
+    if (entries.length > 0) this.tidy(entries);
+  }
+
+  /** Rewrites the journal each time that it has doubled, so that a long mission's stays the size of what it knows. */
+  private tidy(entries: readonly Uint8Array[]): void {
+    const { journal } = this.ports;
+    this.journalBytes += sizeOf(entries);
+    if (!journal.replace || this.journalBytes < this.tidyAtBytes) return;
+    const kept = compact(journal.read());
+    journal.replace(kept);
+    this.journalBytes = sizeOf(kept);
+    this.tidyAtBytes = 2 * this.journalBytes + TIDY_BYTES;
   }
 
   private step(input: Input, nowMs: number): Effect[] {

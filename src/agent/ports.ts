@@ -28,6 +28,8 @@ export interface Journal {
   read(): readonly Uint8Array[];
   /** Returns once the entries would survive a power cut. One that strikes sooner keeps all of them or none. */
   append(entries: readonly Uint8Array[]): void;
+  /** Puts these in the place of all its entries, such that a power cut leaves either the old or the new. */
+  replace?(entries: readonly Uint8Array[]): void;
 }
 
 /**

@@ -28,7 +28,7 @@ export class ScriptedBody implements Body {
 
   constructor(
     private readonly clock: Clock,
-    private readonly scripts: ReadonlyMap<string, ActionScript>,
+    private readonly scripts: Pick<ReadonlyMap<string, ActionScript>, "get">,
     private readonly guarded: (goal: Goal) => void = () => undefined,
   ) {}
 
@@ -96,9 +96,18 @@ export class ScriptedBody implements Body {
       if (raise) {
         raises.shift();
         this.cue(performance);
-        return this.reports$.next({ kind: "percept", event: raise.event });
+        return this.reports$.next({
+          kind: "percept",
+          event: raise.event,
+          ...(raise.payload && { payload: raise.payload }),
+        });
       }
-      const report = { kind: "result", goal: goal.id, result: script.result } as const;
+      const report = {
+        kind: "result",
+        goal: goal.id,
+        result: script.result,
+        ...(script.outputs && { outputs: script.outputs }),
+      } as const;
       this.cancel(goal);
       this.results.clear();
       this.results.set(goal.id, report);

@@ -26,6 +26,10 @@ export function obtain<Key, Value>(
   return value;
 }
 
+export function deleteWhere<Key>(collection: Map<Key, unknown> | Set<Key>, doomed: (key: Key) => boolean): void {
+  for (const key of collection.keys()) if (doomed(key)) collection.delete(key);
+}
+
 /** Lets a part tell those built on it, without importing them. */
 export class Signal<Args extends unknown[] = []> {
   private listeners: readonly ((...args: Args) => void)[] = [];
@@ -60,6 +64,7 @@ export class Context {
     setup: Setup,
     public nowMs: number,
     private past: readonly Entry[],
+    readonly seed: number,
   ) {
     const spec = setup.mission.agents.get(setup.self);
     invariant(spec, `${setup.self} is not in the mission`);

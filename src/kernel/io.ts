@@ -78,8 +78,8 @@ export type Report =
   | { readonly kind: "fitness"; readonly fit: boolean; readonly because?: string };
 
 export type Input =
-  /** Always first. `journal` holds every entry that earlier lives wrote, in order. */
-  | { readonly kind: "boot"; readonly journal: readonly Uint8Array[] }
+  /** Always first. `journal` holds every entry that earlier lives wrote, in order. `seed` is for drawing lots. */
+  | { readonly kind: "boot"; readonly journal: readonly Uint8Array[]; readonly seed?: number }
   /** Begin the mission. Any agent may be given it, any number of times. */
   | { readonly kind: "order" }
   | { readonly kind: "command"; readonly command: Command }

@@ -1,7 +1,19 @@
 /** What an agent writes down before it acts, and all that it has after a restart. */
 import * as z from "zod";
+import { filing } from "../protocol/messages.js";
 import { packer } from "../protocol/packet.js";
-import { count, fact, ledgerRecord, name, order, verdict } from "../protocol/records.js";
+import {
+  belief,
+  count,
+  finding,
+  ledgerRecord,
+  name,
+  names,
+  order,
+  sighting,
+  values,
+  verdict,
+} from "../protocol/records.js";
 
 export const JOURNAL_VERSION = 1;
 
@@ -9,7 +21,7 @@ const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, sha
   z.object({ kind: z.literal(kind), ...shape });
 
 const ending = z.object({ result: verdict, because: z.string() });
-const goal = z.object({ id: name, action: name, step: name });
+const goal = z.object({ id: name, action: name, step: name, args: values.optional() });
 
 const anyEntry = z.discriminatedUnion("kind", [
   entry("life", { version: count, agent: name, mission: count, recipes: count, incarnation: count }),
@@ -24,14 +36,19 @@ const anyEntry = z.discriminatedUnion("kind", [
   }),
   entry("seat", { seat: count, through: count }),
   entry("view", { record: ledgerRecord }),
-  entry("whistle", { plan: name, atMs: z.number() }),
-  entry("fact", { plan: name, fact }),
-  entry("event", { event: name, atMs: z.number() }),
+  entry("whistle", { plan: name, atMs: z.number(), args: values.optional() }),
+  entry("finding", { plan: name, finding }),
+  entry("event", { sighting }),
+  entry("belief", { fact: name, belief }),
+  entry("watch", { fact: name, agent: name, on: z.boolean(), serial: z.number() }),
   entry("order", { order }),
-  entry("alarm", { plan: name }),
+  entry("filing", { filing }),
+  entry("filed", { serial: count }),
+  /** All that this agent knew of these paths as a member, or as a voter, can go. */
+  entry("forgot", { paths: names, as: z.enum(["member", "voter"]) }),
   entry("begun", { goal, tenure: count }),
   /** The goal is over. With a result, the step was performed and is never performed here again. */
-  entry("ended", { step: name, result: verdict.optional(), atMs: z.number() }),
+  entry("ended", { step: name, result: verdict.optional(), atMs: z.number(), outputs: values.optional() }),
   entry("finished", { ending }),
 ]);
 

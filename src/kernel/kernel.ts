@@ -35,7 +35,7 @@ export class Kernel {
   }
 
   step(input: Input, nowMs: number): Effect[] {
-    if (input.kind === "boot") this.life = this.boot(input.journal, nowMs);
+    if (input.kind === "boot") this.life = this.boot(input, nowMs);
     const { life } = this;
     invariant(life, `${input.kind} came before boot`);
     const { context, link } = life;
@@ -53,8 +53,8 @@ export class Kernel {
     return context.takeEffects();
   }
 
-  private boot(journal: readonly Uint8Array[], nowMs: number): Life {
-    const context = new Context(this.setup, nowMs, decodeJournal(journal));
+  private boot({ journal, seed = 0 }: Extract<Input, { kind: "boot" }>, nowMs: number): Life {
+    const context = new Context(this.setup, nowMs, decodeJournal(journal), seed);
     const link = new Link(context);
     const farewell = new Farewell(context, link);
     const mind = farewell.ending ? undefined : new Mind(context, link);
@@ -80,16 +80,20 @@ export class Kernel {
         if (input.command.verb === "start") mind.order();
         return mind.membership.orders.command(input.command);
       case "settle":
-        if (input.phase === "decide") return mind.intentions.decide();
+        if (input.phase === "decide") return mind.decisions.decide();
         // Whatever is still to be decided asks for a start of its own afterwards.
-        return mind.intentions.undecided && mind.membership.mayAct
-          ? context.settle("start")
-          : mind.intentions.agenda.choose();
+        return mind.intentions.undecided && mind.membership.mayAct ? context.settle("start") : mind.agenda.choose();
       case "result":
       case "halted":
         return mind.goals.hear(input);
       case "percept":
-        return mind.percepts.perceive(input.event, input.everyone ?? false);
+        return mind.percepts.perceive(input);
+      case "observation":
+        return mind.facts.observe(input.fact, input.is);
+      case "whereabouts":
+        return mind.abilities.locate(input);
+      case "advice":
+        return mind.advice.emit(input);
       case "fitness":
         return mind.abilities.setFitness(input.fit, input.because);
       case "explain":

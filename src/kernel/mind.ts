@@ -2,34 +2,47 @@
 import type { Wait } from "../protocol/trace.js";
 import { Abilities } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
-import type { Context } from "./context.js";
+import { Facts } from "./beliefs/facts.js";
+import { Signal, type Context } from "./context.js";
+import { serveRequests } from "./direct/clerk.js";
+import { LockKeeper } from "./direct/lock-keeper.js";
+import { Registry } from "./direct/registry.js";
+import { SeriesBook } from "./direct/series-book.js";
 import { Bidder } from "./establish/bidder.js";
 import { establishMission } from "./establish/mission-plan.js";
 import { PlanBook } from "./establish/plan-book.js";
 import { Rounds } from "./establish/rounds.js";
-import { serveRequests } from "./execute/clerk.js";
+import { Agenda } from "./execute/agenda.js";
+import { Decisions } from "./execute/decisions.js";
 import { explain } from "./execute/explain.js";
+import type { Faculties } from "./execute/faculties.js";
+import { Gates } from "./execute/gates.js";
 import { Goals } from "./execute/goals.js";
+import { offerHelp } from "./execute/idleness.js";
 import { Intentions } from "./execute/intentions.js";
 import { Knowledge } from "./execute/knowledge.js";
 import { Leadership } from "./execute/leadership.js";
 import { observe } from "./execute/observer.js";
 import { Percepts } from "./execute/percepts.js";
-import { Reporter } from "./execute/reporter.js";
 import type { Status } from "./io.js";
 import type { Link } from "./link/link.js";
 import { Outbox } from "./link/outbox.js";
-import { Membership } from "./membership/membership.js";
+import { Membership, type Office } from "./membership/membership.js";
+import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
 import { testify } from "./repair/testimony.js";
 
 export class Mind {
   readonly membership: Membership;
   readonly abilities: Abilities;
+  readonly facts: Facts;
   readonly goals: Goals;
   readonly intentions: Intentions;
+  readonly agenda: Agenda;
+  readonly decisions: Decisions;
   readonly percepts: Percepts;
-  private readonly rounds: Rounds;
+  readonly advice = new Signal<[Advice]>();
+  private readonly faculties: Faculties;
   private beginMission: (() => void) | undefined;
   private leaseUntilMs = -Infinity;
   private landed = false;
@@ -45,6 +58,7 @@ export class Mind {
     attendance.profile = () => abilities.profile();
     abilities.changed.listen(() => attendance.amend());
     const beliefs = new Beliefs(context);
+    const facts = (this.facts = new Facts(context, link, outbox, views));
     const knowledge = new Knowledge(context, link, views);
     const bidder = new Bidder(
       context,
@@ -54,22 +68,33 @@ export class Mind {
       beliefs,
       (plan, step) => knowledge.outcome(plan, step) !== undefined,
     );
-    const rounds = (this.rounds = new Rounds(context, link, outbox, membership, beliefs));
+    const rounds = new Rounds(context, link, outbox, membership, beliefs, facts);
     const goals = (this.goals = new Goals(context, membership));
-    observe(context, views, knowledge, goals, beliefs);
-    const reporter = new Reporter(context, link, outbox, views);
-    const leadership = new Leadership(context, outbox, views, beliefs, knowledge, rounds, orders);
-    this.intentions = new Intentions(context, outbox, membership, abilities, knowledge, goals, reporter, leadership);
-    this.percepts = new Percepts(context, link, outbox, membership, knowledge, goals, this.intentions);
-    testify(context, link, views, knowledge, goals, bidder);
+    const faculties = (this.faculties = {
+      context,
+      link,
+      outbox,
+      membership,
+      views,
+      abilities,
+      beliefs,
+      facts,
+      rounds,
+      knowledge,
+      goals,
+    });
+    observe(faculties);
+    const leadership = new Leadership(faculties);
+    const intentions = (this.intentions = new Intentions(faculties, leadership));
+    const gates = new Gates(faculties, intentions);
+    this.agenda = new Agenda(faculties, intentions, gates);
+    this.decisions = new Decisions(faculties, intentions, leadership, gates, this.agenda);
+    this.percepts = new Percepts(faculties, intentions);
+    offerHelp(faculties, intentions);
+    testify(faculties, bidder);
     orders.changed.listen(this.obey);
     context.soon(this.obey);
-    membership.tookOffice.listen((office) => {
-      const book = new PlanBook(office);
-      this.beginMission = establishMission(office, book, rounds, () => attendance.ordered);
-      serveRequests(office, book);
-      new Repair(office, book, beliefs, views);
-    });
+    membership.tookOffice.listen((office) => this.direct(office));
   }
 
   order(): void {
@@ -81,7 +106,7 @@ export class Mind {
   }
 
   waits(): Wait[] {
-    return explain(this.context, this.membership, this.rounds, this.goals, this.intentions);
+    return explain(this.faculties, this.intentions);
   }
 
   status(): Omit<Status, "roundTripMs" | "loss"> {
@@ -101,6 +126,17 @@ export class Mind {
       running: this.goals.running?.goal.step,
       hindrance: this.membership.hindrance(),
     };
+  }
+
+  /** Takes on the duties of the mission's leader. */
+  private direct(office: Office): void {
+    const { rounds, knowledge, membership } = this.faculties;
+    const book = new PlanBook(office);
+    this.beginMission = establishMission(office, book, rounds, () => membership.attendance.ordered);
+    serveRequests(office, book);
+    new Registry(office, book, new SeriesBook(office, book), knowledge.events.values());
+    new LockKeeper(office, book);
+    new Repair(office, book, this.faculties, this.advice);
   }
 
   private readonly obey = (): void => {

@@ -1,10 +1,11 @@
 /** A plan record read together with its recipe. */
 import { append } from "../language/graph.js";
-import type { AgentName, Mission } from "../language/model.js";
-import { actionOf, isReaction, lineage, parentPath, stepPath } from "../protocol/paths.js";
+import type { AgentName, Mission, Recipe, Series } from "../language/model.js";
+import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Casting, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
 import { obtain } from "./context.js";
-import { cookbookOf, type Shape } from "./shape.js";
+import { cookbookOf } from "./cookbook.js";
+import { Shape, type StepInfo } from "./shape.js";
 
 /** The holder first, then the rest of its sub-team. */
 export const crewOf = ({ holder, team }: Casting): AgentName[] =>
@@ -12,61 +13,129 @@ export const crewOf = ({ holder, team }: Casting): AgentName[] =>
 
 export class Plan {
   readonly id: string;
+  readonly roles: ReadonlyMap<string, RoleRecord>;
   readonly results: ReadonlyMap<string, Result>;
-  private holdings: Map<AgentName, number[]> | undefined;
+  private parts: Map<AgentName, RoleRecord[]> | undefined;
+  private fenced: RoleRecord[] | undefined;
 
   constructor(
     readonly record: PlanRecord,
     readonly shape: Shape,
+    /** Present if its steps are the instances of one repeated step. */
+    readonly series?: Series,
   ) {
     this.id = record.id;
+    this.roles = new Map(record.roles.map((role) => [role.name, role]));
     this.results = new Map(record.results.map((result) => [result.step, result]));
   }
 
   roleOf(step: string): RoleRecord | undefined {
-    return this.record.roles[this.shape.steps.get(step)?.role ?? -1];
+    return this.roles.get(this.shape.steps.get(step)?.role ?? "");
+  }
+
+  /** Whether the step is still to be done, as far as the ledger knows. */
+  owes({ name, cleanup }: StepInfo): boolean {
+    return !this.results.has(name) && (!this.record.ending || cleanup === true);
+  }
+
+  /** The roles that the agent holds, helps with, or was the last to give up. */
+  partsOf(agent: AgentName): readonly RoleRecord[] {
+    if (!this.parts) {
+      this.parts = new Map();
+      for (const role of this.record.roles) {
+        for (const each of new Set([...crewOf(role), role.moved?.from]))
+          if (each !== undefined) append(this.parts, each, role);
+      }
+    }
+    return this.parts.get(agent) ?? [];
   }
 
   /** The roles that the agent may work on. */
-  heldBy(agent: AgentName): readonly number[] {
-    if (!this.holdings) {
-      const holdings = (this.holdings = new Map<AgentName, number[]>());
-      this.record.roles.forEach(
-        ({ holder, state }, role) => state === "held" && holder !== undefined && append(holdings, holder, role),
-      );
-    }
-    return this.holdings.get(agent) ?? [];
+  heldBy(agent: AgentName): RoleRecord[] {
+    return this.partsOf(agent).filter(({ holder, state }) => holder === agent && state === "held");
   }
 
-  /** Who must hear of a step's outcome, or of an event. */
-  dependentsOf(subject: string): AgentName[] {
-    const agents = new Set(this.shape.decisive.has(subject) ? [this.record.leader] : []);
-    for (const { role } of this.shape.dependents.get(subject) ?? []) {
-      const { holder, state } = this.record.roles[role] ?? {};
-      if (holder !== undefined && state === "held") agents.add(holder);
+  /** Who must hear of a step's outcome, an event or a fact. With `outputs`, only those who must have a step's. */
+  dependentsOf(subject: string, outputs = false): AgentName[] {
+    const { shape, record } = this;
+    const agents = new Set((outputs ? shape.returned : shape.decisive).has(subject) ? [record.leader] : []);
+    for (const { role, inputs } of shape.dependents.get(subject) ?? []) {
+      const { holder, state } = this.roles.get(role) ?? {};
+      if (holder !== undefined && state === "held" && (!outputs || inputs.has(subject))) agents.add(holder);
     }
     return [...agents];
   }
+
+  /** The record with only the agent's own roles, those next to them, and any that it may be asked about. */
+  partFor(agent: AgentName): PlanRecord {
+    const { record, shape } = this;
+    if (agent === record.leader) return record;
+    const roles = new Set([
+      ...this.partsOf(agent),
+      ...(this.fenced ??= record.roles.filter(({ state }) => state === "fenced")),
+    ]);
+    for (const step of this.heldBy(agent).flatMap(({ name }) => shape.stepsOf(name))) {
+      for (const name of [...step.subjects, ...(shape.dependents.get(step.name) ?? []).map(({ name }) => name)]) {
+        const role = this.roleOf(name);
+        if (role) roles.add(role);
+      }
+    }
+    const results = [...roles]
+      .flatMap(({ name }) => shape.stepsOf(name))
+      .flatMap(({ name }) => this.results.get(name) ?? []);
+    return {
+      ...record,
+      partial: true,
+      members: record.members.length > 0 ? [record.leader, agent] : [],
+      roles: [...roles],
+      results,
+    };
+  }
 }
 
-const plans = new WeakMap<PlanRecord, Plan>();
+/** Each instance is a step and a role. The leader hears of them all, and judges the series by its own rules. */
+function recipeOf({ id, roles }: PlanRecord, { item }: Series): Recipe {
+  return {
+    name: `(${actionOf(id)}, repeated)`,
+    achieves: [actionOf(id)],
+    steps: roles.map(({ name }) => ({ ...item, name })),
+    roles: roles.map(({ name }) => ({ name, steps: [name] })),
+    succeedWhen: {
+      kind: "all",
+      parts: roles.map(({ name }) => ({ kind: "step", step: name, on: "stop", delayMs: 0 })),
+    },
+  };
+}
+
+const plans = new WeakMap<PlanRecord, Plan | null>();
 
 /** Undefined for a plan that has no recipe yet. */
 export function planOf(mission: Mission, record: PlanRecord | undefined): Plan | undefined {
-  const recipe = record?.recipe;
-  if (!record || recipe === undefined) return undefined;
-  return obtain(plans, record, () => new Plan(record, cookbookOf(mission).shape(record.id, recipe)));
+  if (!record) return undefined;
+  const read = (): Plan | null => {
+    const cookbook = cookbookOf(mission);
+    if (record.recipe !== undefined) return new Plan(record, cookbook.shape(record.id, record.recipe));
+    const series = record.series && cookbook.series(record.series.origin);
+    return series ? new Plan(record, new Shape(recipeOf(record, series), true), series) : null;
+  };
+  return obtain(plans, record, read) ?? undefined;
+}
+
+/** The two paths just below the plan at which `a` and `b` part. Absent if one lies within the other. */
+export function forkOf(a: string, b: string): [string, string] | undefined {
+  const [ours, theirs] = [lineage(a).reverse(), lineage(b).reverse()];
+  const fork = ours.findIndex((path, depth) => path !== theirs[depth]);
+  const [left, right] = [ours[fork], theirs[fork]];
+  return left === undefined || right === undefined ? undefined : [left, right];
 }
 
 /** Whether work at these two paths could be due at the same time, as far as the records at hand can tell. */
 export function overlap(mission: Mission, records: ReadonlyMap<string, PlanRecord>, a: string, b: string): boolean {
-  const [ours, theirs] = [lineage(a).reverse(), lineage(b).reverse()];
-  const fork = ours.findIndex((path, depth) => path !== theirs[depth]);
-  const [left, right] = [ours[fork], theirs[fork]];
-  if (left === undefined || right === undefined || isReaction(left) || isReaction(right)) return true;
-  return (
-    planOf(mission, records.get(parentPath(left) ?? ""))?.shape.concurrent(actionOf(left), actionOf(right)) ?? true
-  );
+  const fork = forkOf(a, b);
+  if (!fork || fork.some(isReaction)) return true;
+  const shape = planOf(mission, records.get(parentPath(fork[0]) ?? ""))?.shape;
+  const [left, right] = fork.map((path) => shape?.steps.get(nameOf(path)));
+  return !shape || !left || !right || shape.concurrent(left, right);
 }
 
 /** How many unfinished basic steps of other plans could keep an agent from working on the plan `within`. */
@@ -80,10 +149,11 @@ export function workload(
   let steps = 0;
   for (const record of records.values()) {
     const plan = record.end || record.id === within ? undefined : planOf(mission, record);
-    if (!plan) continue;
-    for (const step of plan.heldBy(agent).flatMap((role) => plan.shape.stepsOf(role))) {
-      if (plan.roleOf(step)?.joint.includes(step) || finished(plan, step)) continue;
-      if (overlap(mission, records, stepPath(plan.id, step), within)) steps++;
+    for (const { name, joint } of plan?.heldBy(agent) ?? []) {
+      for (const step of plan?.shape.stepsOf(name) ?? []) {
+        if (!plan?.owes(step) || joint.includes(step.name) || finished(plan, step.name)) continue;
+        if (overlap(mission, records, stepPath(plan.id, step.name), within)) steps++;
+      }
     }
   }
   return steps;

@@ -1,79 +1,115 @@
 /** What the kernel needs to know of a recipe, worked out once and shared by every agent in the process. */
+import { referencesOf } from "../language/evaluate.js";
 import { append, components, reachable } from "../language/graph.js";
-import type { Condition, Mission, Recipe, Step } from "../language/model.js";
+import type { Condition, Recipe, Step } from "../language/model.js";
+import type { Expression } from "../language/value.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
-import { invariant, obtain } from "./context.js";
 
 export type Leaf = Exclude<Condition, { kind: "all" | "any" }>;
-
-/** The name of the one-step recipe for a goal or reaction that a single agent can do. */
-export const ALONE = "(alone)";
 
 export function leavesOf(condition: Condition | undefined): Leaf[] {
   if (!condition) return [];
   return "parts" in condition ? condition.parts.flatMap(leavesOf) : [condition];
 }
 
-/** Steps and events have different names within a recipe, so one key serves for both. */
-export const subjectOf = (leaf: Leaf): string =>
-  leaf.kind === "step" ? leaf.step : leaf.kind === "event" ? leaf.event : "";
+/** Steps, events and facts have different names within a recipe, so one key serves for all. */
+export function subjectOf(leaf: Leaf): string {
+  return leaf.kind === "step"
+    ? leaf.step
+    : leaf.kind === "event"
+      ? leaf.event
+      : leaf.kind === "belief"
+        ? leaf.fact
+        : "";
+}
 
 export function satisfies(outcome: Outcome, on: "success" | "failure" | "stop"): boolean {
   return on === "stop" || (on === "success" ? outcome === "success" : outcome === "failure" || outcome === "dropped");
 }
 
+export const untilOf = ({ series }: Step): Condition | undefined =>
+  series && "until" in series ? series.until : undefined;
+
+/** The conditions that end a plan, which its leader follows. */
+export function endingsOf({ succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen }: Recipe): Condition[] {
+  return [succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen].filter((condition) => condition !== undefined);
+}
+
+/** The steps whose outputs are used in these leaves' tests or in these expressions. */
+function outputsIn(leaves: readonly Leaf[], expressions: readonly Expression[]): Set<string> {
+  const references = [...leaves.flatMap(({ test }) => test ?? []), ...expressions].flatMap(referencesOf);
+  return new Set(references.flatMap((reference) => (reference.kind === "output" ? reference.step : [])));
+}
+
 export interface StepInfo extends Step {
+  readonly action: string;
   /** Its place in `SUBACTIONS`. */
   readonly index: number;
   /** Its place in an order in which every step comes after those that it waits for. */
   readonly rank: number;
-  readonly role: number;
+  readonly role: string;
+  /** The steps, events and facts that its holder must hear of. */
+  readonly subjects: readonly string[];
+  /** The steps whose outputs its holder must have. */
+  readonly inputs: ReadonlySet<string>;
 }
 
 export class Shape {
   /** By rank. */
   readonly steps = new Map<string, StepInfo>();
-  /** A step or event to the steps whose start conditions name it. */
+  readonly roles = new Map<string, StepInfo[]>();
+  /** A step, event or fact to the steps that name it. */
   readonly dependents = new Map<string, StepInfo[]>();
-  /** The steps and events that the success condition names. */
+  /** What the plan's leader must hear of, and the steps whose outputs it must have. */
   readonly decisive: ReadonlySet<string>;
-  /** The steps that success can depend on. */
+  readonly returned: ReadonlySet<string>;
+  /** The steps that the verdict can depend on. */
   readonly needed: ReadonlySet<string>;
-  private earlier: Uint8Array[] | undefined;
+  readonly cleanup: readonly StepInfo[];
+  private earlier: Uint32Array[] | undefined;
 
-  constructor(readonly recipe: Recipe) {
-    const roles = new Map(recipe.roles.flatMap(({ steps }, role) => steps.map((step) => [step, role] as const)));
-    const written = new Map(recipe.steps.map((step, index) => [step.name, { ...step, index }]));
-    const subjects = (name: string): string[] => [...new Set(leavesOf(written.get(name)?.start).map(subjectOf))];
-    for (const name of components(written.keys(), subjects).flat()) {
-      const step = written.get(name);
-      if (!step) continue;
-      const info = { ...step, rank: this.steps.size, role: roles.get(name) ?? 0 };
-      this.steps.set(name, info);
-      for (const subject of subjects(name)) append(this.dependents, subject, info);
+  /** With `returnsAll`, the leader is given every step's outputs. */
+  constructor(
+    readonly recipe: Recipe,
+    returnsAll = false,
+  ) {
+    const roles = new Map(recipe.roles.flatMap(({ name, steps }) => steps.map((step) => [step, name] as const)));
+    const written = new Map(recipe.steps.map((step, index) => [step.name, { step, index }]));
+    const awaited = (name: string): string[] => leavesOf(written.get(name)?.step.start).map(subjectOf);
+    for (const name of components(written.keys(), awaited).flat()) {
+      const { step, index = 0 } = written.get(name) ?? {};
+      if (step) this.add(step, index, roles.get(name) ?? name);
     }
-    this.decisive = new Set(leavesOf(recipe.succeedWhen).map(subjectOf));
-    this.needed = reachable(this.decisive, subjects);
+    for (const { name, steps } of recipe.roles)
+      this.roles.set(
+        name,
+        steps.flatMap((step) => this.steps.get(step) ?? []),
+      );
+    const leaves = endingsOf(recipe).flatMap(leavesOf);
+    this.decisive = new Set(leaves.map(subjectOf));
+    this.returned = returnsAll ? this.decisive : outputsIn(leaves, Object.values(recipe.returns ?? {}));
+    this.needed = reachable(this.decisive, (name) => this.steps.get(name)?.subjects ?? []);
+    this.cleanup = [...this.steps.values()].filter(({ cleanup }) => cleanup);
   }
 
-  stepsOf(role: number): readonly string[] {
-    return this.recipe.roles[role]?.steps ?? [];
+  stepsOf(role: string): readonly StepInfo[] {
+    return this.roles.get(role) ?? [];
   }
 
   /** Whether the two could be ready at the same time: neither always waits for the other. */
-  concurrent(a: string, b: string): boolean {
-    const [first = 0, second = 0] = [this.steps.get(a)?.rank, this.steps.get(b)?.rank];
-    const low = Math.min(first, second);
-    const bits = (this.earlier ??= this.precedence())[Math.max(first, second)];
-    return first !== second && ((bits?.[low >> 3] ?? 0) & (1 << (low & 7))) === 0;
+  concurrent(a: StepInfo, b: StepInfo): boolean {
+    if (a === b || a.cleanup !== b.cleanup) return false;
+    const low = Math.min(a.rank, b.rank);
+    const bits = (this.earlier ??= this.precedence())[Math.max(a.rank, b.rank)];
+    return ((bits?.[low >> 5] ?? 0) & (1 << low)) === 0;
   }
 
   /** Whether the plan could yet succeed, given the outcomes that are certain. */
   canSucceed(certain: (step: string) => Outcome | undefined): boolean {
     const startable = new Set<string>();
     const canHold = (condition: Condition): boolean => {
-      if ("parts" in condition) return condition.parts[condition.kind === "all" ? "every" : "some"](canHold);
+      if ("parts" in condition) return condition.parts.filter(canHold).length >= quorumOf(condition);
       if (condition.kind !== "step") return true;
       const outcome = certain(condition.step);
       return outcome ? satisfies(outcome, condition.on) : condition.on !== "success" || startable.has(condition.step);
@@ -82,72 +118,46 @@ export class Shape {
     return canHold(this.recipe.succeedWhen);
   }
 
+  private add(step: Step, index: number, role: string): void {
+    const leaves = [...leavesOf(step.start), ...leavesOf(untilOf(step))];
+    const claims = [...(step.onlyIf ?? []), ...(step.needs ?? [])];
+    const subjects = [...new Set([...leaves.map(subjectOf), ...claims.map(({ fact }) => fact)])];
+    const over = step.series?.kind === "each" && "list" in step.series.over ? [step.series.over.list] : [];
+    const inputs = outputsIn(leaves, [...Object.values(step.args ?? {}), ...over]);
+    const info = { ...step, action: actionOf(step.name), index, rank: this.steps.size, role, subjects, inputs };
+    this.steps.set(step.name, info);
+    for (const subject of subjects) append(this.dependents, subject, info);
+  }
+
   /** For each step, a bit for each step that must be over before it starts. */
-  private precedence(): Uint8Array[] {
-    const masks: bigint[] = [];
-    const maskOf = (condition: Condition): bigint => {
-      if ("parts" in condition)
-        return condition.parts.map(maskOf).reduce((a, b) => (condition.kind === "all" ? a | b : a & b));
-      const rank = condition.kind === "step" ? this.steps.get(condition.step)?.rank : undefined;
-      return rank === undefined ? 0n : (masks[rank] ?? 0n) | (1n << BigInt(rank));
-    };
-    for (const { start } of this.steps.values()) masks.push(start ? maskOf(start) : 0n);
-    // Testing one bit of a bigint copies all of it.
-    return masks.map((mask) => {
-      const hex = mask.toString(16);
-      return Uint8Array.from({ length: (hex.length + 1) >> 1 }, (_, byte) =>
-        parseInt(hex.slice(Math.max(0, hex.length - 2 * byte - 2), hex.length - 2 * byte), 16),
-      );
-    });
-  }
-}
-
-/** A mission's recipes, by the questions that the kernel asks of them. */
-export class Cookbook {
-  /** The events that some condition names. */
-  readonly events = new Set<string>();
-  private readonly shapes = new Map<string, Shape>();
-  private readonly byAction = new Map<string, Recipe[]>();
-  private readonly scopes = new Map<string, ReadonlySet<string>>();
-
-  constructor(private readonly mission: Mission) {
-    for (const recipe of mission.recipes.values()) {
-      for (const action of recipe.achieves) append(this.byAction, action, recipe);
-      for (const leaf of [recipe.succeedWhen, ...recipe.steps.map(({ start }) => start)].flatMap(leavesOf)) {
-        if (leaf.kind === "event") this.events.add(leaf.event);
+  private precedence(): Uint32Array[] {
+    const masks: Uint32Array[] = [];
+    const maskOf = (condition: Condition, words: number): Uint32Array => {
+      if ("parts" in condition) {
+        const all = condition.kind === "all";
+        return (
+          condition.parts.reduce<Uint32Array | undefined>((sum, part) => {
+            const mask = maskOf(part, words);
+            if (sum)
+              for (let word = 0; word < words; word++)
+                mask[word] = all ? mask[word]! | sum[word]! : mask[word]! & sum[word]!;
+            return mask;
+          }, undefined) ?? new Uint32Array()
+        );
       }
-    }
-  }
-
-  recipesFor(action: string): readonly Recipe[] {
-    return this.byAction.get(action) ?? [];
-  }
-
-  /** The action, and every action that it can be elaborated into. */
-  scope(action: string): ReadonlySet<string> {
-    const stepsFor = (each: string): string[] =>
-      this.recipesFor(each).flatMap(({ steps }) => steps.map(({ name }) => name));
-    return obtain(this.scopes, action, () => reachable([action], stepsFor));
-  }
-
-  shape(plan: string, name: string): Shape {
-    const action = actionOf(plan);
-    return obtain(this.shapes, name === ALONE ? `${ALONE}${action}` : name, () => {
-      const recipe = name === ALONE ? alone(action) : this.mission.recipes.get(name);
-      invariant(recipe, `no recipe is named ${name}`);
-      return new Shape(recipe);
-    });
+      const mask = new Uint32Array(words);
+      const rank = condition.kind === "step" ? this.steps.get(condition.step)?.rank : undefined;
+      if (rank === undefined) return mask;
+      mask.set(masks[rank] ?? []);
+      mask[rank >> 5]! |= 1 << rank;
+      return mask;
+    };
+    for (const { start, rank } of this.steps.values())
+      masks.push(start ? maskOf(start, (rank >> 5) + 1) : new Uint32Array());
+    return masks;
   }
 }
 
-const alone = (action: string): Recipe => ({
-  name: ALONE,
-  achieves: [action],
-  steps: [{ name: action }],
-  roles: [{ name: action, steps: [action] }],
-  succeedWhen: { kind: "step", step: action, on: "success", delayMs: 0 },
-});
-
-const cookbooks = new WeakMap<Mission, Cookbook>();
-
-export const cookbookOf = (mission: Mission): Cookbook => obtain(cookbooks, mission, () => new Cookbook(mission));
+/** How many of its parts must hold. */
+export const quorumOf = ({ kind, parts, least }: Extract<Condition, { kind: "all" | "any" }>): number =>
+  kind === "all" ? parts.length : (least ?? 1);

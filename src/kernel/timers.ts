@@ -11,6 +11,7 @@ export class Timer {
     readonly fire: () => void,
     /** Whether it ends a wait that the mission asked for, and not one of the protocol's own. */
     private readonly planned: boolean,
+    readonly owner: object | undefined,
   ) {}
 
   get armed(): boolean {
@@ -38,8 +39,8 @@ export class Timers {
   planned = 0;
   private readonly queue = new FlatQueue<Timer>();
 
-  create(fire: () => void, planned = false): Timer {
-    return new Timer(this, fire, planned);
+  create(fire: () => void, planned = false, owner?: object): Timer {
+    return new Timer(this, fire, planned, owner);
   }
 
   enqueue(timer: Timer): void {
@@ -47,11 +48,9 @@ export class Timers {
     this.queue.push(timer, timer.atMs);
   }
 
-  clear(): void {
-    for (let timer = this.queue.pop(); timer; timer = this.queue.pop()) {
-      timer.queuedMs = Infinity;
-      timer.clear();
-    }
+  /** Calls off every alarm, or only an owner's. */
+  clear(owner?: object): void {
+    for (const timer of this.queue.ids.slice(0, this.queue.length)) if (!owner || timer.owner === owner) timer.clear();
   }
 
   nextMs(): number {

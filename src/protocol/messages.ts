@@ -1,6 +1,20 @@
 /** Everything that one agent can say to another. */
 import * as z from "zod";
-import { casting, count, fact, ledgerRecord, name, names, order, outcome, verdict } from "./records.js";
+import {
+  belief,
+  casting,
+  claim,
+  count,
+  end,
+  finding,
+  ledgerRecord,
+  name,
+  names,
+  order,
+  sighting,
+  values,
+  verdict,
+} from "./records.js";
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -12,7 +26,13 @@ const stamp = z.number();
 
 /** What an agent says that it can do, with costs, and which of the mission's recipes are not in its library. */
 const profile = z.object({ can: z.array(z.tuple([name, z.number()])), lacks: names });
+const whereabouts = z.object({
+  at: z.object({ x: z.number(), y: z.number() }).optional(),
+  speedMps: z.number().positive().optional(),
+  enduranceS: z.number().optional(),
+});
 const bid = profile.extend({
+  whereabouts,
   /** How many of its other roles could need it at the same time. */
   busy: count,
   /** Groups that it believes capable of an action. */
@@ -26,6 +46,9 @@ const draft = z.object({
   /** The parent role's tenure, which is the authority to establish a sub-plan. */
   tenure: count,
 });
+
+/** A sighting as its perceiver files it, with the reactions that it fires and what each is fired during. */
+export const filing = sighting.extend({ serial: count, everyone: z.boolean(), fires: z.array(z.tuple([count, name])) });
 
 /** The leader's word on the team lease: it lasts from `backed`, on the leader's clock, for `leaseMs`. */
 const lease = { term: count, round: count, team: count, backed: stamp.nullable(), leaseMs: z.number() };
@@ -54,6 +77,8 @@ export const anyMessage = z.discriminatedUnion("type", [
     seat: count,
     through: count,
     records: z.array(ledgerRecord),
+    /** Its plans that the ledger still has. Any other ended long ago. */
+    kept: names,
   }),
   message("sync", {}),
   message("orders", { orders: z.array(order) }),
@@ -76,27 +101,50 @@ export const anyMessage = z.discriminatedUnion("type", [
   // Establishing a plan.
   message("invite", { plan: name }),
   message("bid", { plan: name, bid }),
-  message("propose", { round: count, draft, busy: z.array(z.tuple([name, count])) }),
+  /** Each share is an agent, how busy the leader took it to be, and the basic steps that it would perform. */
+  message("propose", { plan: name, round: count, shares: z.array(z.tuple([name, count, names])) }),
   message("answer", { plan: name, round: count, veto: bid.optional() }),
 
   // Carrying it out.
-  message("whistle", { id, plan: name, atMs: z.number() }),
-  message("report", { id, plan: name, fact }),
-  message("event", { event: name, atMs: z.number() }),
+  message("whistle", { id, plan: name, atMs: z.number(), args: values.optional() }),
+  message("report", { id, plan: name, finding }),
+  message("event", { id, sighting }),
+  /** Asks for a fact and for every change in it, or says that there is no more need. */
+  message("interest", { fact: name, on: z.boolean(), serial: stamp }),
+  message("belief", { id, fact: name, belief: belief.optional(), answers: stamp.optional() }),
 
   // Requests to the mission's leader, repeated until the sender sees them committed.
   message("enact", { draft }),
-  message("conclude", { plan: name, tenure: count, outcome, because: z.string(), atMs: z.number() }),
-  message("deposit", { plan: name, fact }),
+  /** A sub-plan is due. `list` is what a series is to go over. */
+  message("open", { plan: name, tenure: count, args: values, list: z.array(z.object({ bound: values })).optional() }),
+  /** A series is to have another instance after `made`, or with `seal` no more. */
+  message("extend", { plan: name, tenure: count, made: count, seal: z.boolean() }),
+  /** The sender has run out of instances, and could take some from others. */
+  message("idle", { plan: name }),
+  message("conclude", { plan: name, tenure: count, end }),
+  message("claim", { claim, tenure: count }),
+  /** Unless the vehicle has `stopped`, the resources stay taken for its stopping time. */
+  message("release", { step: name, nonce: stamp, stopped: z.boolean() }),
+  message("deposit", { plan: name, finding }),
   message("launch", { plan: name, step: name, tenure: count, nonce: stamp }),
-  message("raise", { event: name, atMs: z.number() }),
+  message("raise", { filings: z.array(filing) }),
+  message("filed", { serial: count }),
   message("file", { orders: z.array(order) }),
-  message("alarm", { plan: name }),
-  message("resign", { plan: name, role: count, tenure: count, unable: names, because: z.string() }),
+
+  message("resign", { plan: name, role: name, tenure: count, unable: names, because: z.string() }),
 
   // Repair.
-  message("inquiry", { plan: name, version: count }),
-  message("testimony", { plan: name, version: count, facts: z.array(fact), busy: count }),
+  /** A `member` answers only once it has seen that version of the plan. Anybody else is being asked only for a bid. */
+  message("inquiry", { plan: name, version: count, member: z.boolean() }),
+  message("testimony", {
+    plan: name,
+    version: count,
+    findings: z.array(finding),
+    busy: count,
+    whereabouts,
+    /** Its steps in this plan that it has begun, and when. */
+    begun: z.array(z.object({ step: name, atMs: z.number() })),
+  }),
 ]);
 
 /** Neighbour, its stamp, how long ago that came, and the lease granted from it. */
@@ -116,5 +164,6 @@ export type Message = z.infer<typeof anyMessage>;
 export type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;
 export type Pulse = z.infer<typeof pulse>;
 export type Profile = z.infer<typeof profile>;
+export type Filing = z.infer<typeof filing>;
 export type Bid = z.infer<typeof bid>;
 export type Draft = z.infer<typeof draft>;

@@ -4,7 +4,7 @@ import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
 import * as z from "zod";
 import type { AgentName } from "../language/model.js";
 import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
-import { count, name } from "./records.js";
+import { count, name, USER_FIELDS } from "./records.js";
 
 export const WIRE_VERSION = 1;
 export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
@@ -61,7 +61,7 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
       packer.unpack(bytes.subarray(HEAD_BYTES)),
     );
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
-    shiftTimes(messages, nowMs - sentMs);
+    for (const message of messages) shiftTimes(message, nowMs - sentMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };
   } catch {
     return "a packet was malformed";
@@ -69,10 +69,12 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
 }
 
 function shiftTimes(value: object, byMs: number): void {
-  if ("atMs" in value && typeof value.atMs === "number") value.atMs += byMs;
-  for (const part of Array.isArray(value) ? (value as unknown[]) : Object.values(value)) {
-    if (typeof part === "object" && part !== null) shiftTimes(part, byMs);
+  for (const key in value) {
+    const part: unknown = value[key as keyof object];
+    if (key === "atMs") Object.assign(value, { atMs: (part as number) + byMs });
+    else if (typeof part === "object" && part !== null && !USER_FIELDS.has(key)) shiftTimes(part, byMs);
   }
 }
 
-export const digest = (value: unknown): number => crc32.str(JSON.stringify(value)) >>> 0;
+export const digest = (value: unknown): number =>
+  crc32.str(JSON.stringify(value, (_, part: unknown) => (part instanceof Map ? [...part] : part))) >>> 0;

@@ -22,12 +22,30 @@ export function actionOf(path: string): string {
 
 export const isReaction = (path: string): boolean => path.lastIndexOf("!") > path.lastIndexOf("/");
 
-/** How many reactions the path lies within. */
-export const reactionDepth = (path: string): number => path.split("!").length - 1;
-
 /** The path itself and then everything that it lies within, up to the goal. */
 export function lineage(path: string): string[] {
   const paths: string[] = [];
   for (let next: string | undefined = path; next !== undefined; next = parentPath(next)) paths.push(next);
   return paths;
 }
+
+export const instanceName = (action: string, instance: number): string => `${action}#${instance}`;
+
+/** The number of an instance of a series, or of the sighting that a reaction was fired for. */
+export function instanceOf(path: string): number | undefined {
+  const digits = /#(\d+)(?:![^/]*)?$/.exec(path)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** Whether the path lies within something of which a long mission can have any number. */
+export const isRecurrent = (path: string): boolean => /#\d+(?:[!/]|$)/.test(path);
+
+/** How many times the step lies within its own action. An instance does not count as lying within its series. */
+export function recursionsOf(step: string): number {
+  const written = lineage(step).filter((path) => instanceOf(path) === undefined || isReaction(path));
+  return written.filter((path) => actionOf(path) === actionOf(step)).length - 1;
+}
+
+/** A step's name as the user wrote it. */
+export const labelOf = (name: string): string =>
+  instanceOf(name) === undefined ? name.slice(name.indexOf("#") + 1) : name;

@@ -3,12 +3,33 @@
  * it was written. A field named `atMs` is a reading of the holder's clock, and is converted as it crosses the radio.
  */
 import * as z from "zod";
+import type { Value, Values } from "../language/value.js";
 
 export const name = z.string();
 export const names = z.array(name);
 export const count = z.int().nonnegative();
 export const verdict = z.enum(["success", "failure"]);
 export const outcome = z.enum(["success", "failure", "dropped", "unneeded"]);
+
+const coordinate = z.number().optional();
+const value: z.ZodType<Value> = z.lazy(() =>
+  z.union([
+    z.number(),
+    z.string(),
+    z.boolean(),
+    z.array(value),
+    z.object({ kind: z.literal("place"), name: name.optional(), x: coordinate, y: coordinate, z: coordinate }),
+    z.object({
+      kind: z.literal("area"),
+      name: name.optional(),
+      corners: z.array(z.object({ x: z.number(), y: z.number() })),
+    }),
+  ]),
+);
+
+/** Users' own data. Wherever it is a field, that field has one of these names, and its times are left alone. */
+export const values: z.ZodType<Values> = z.record(name, value);
+export const USER_FIELDS: ReadonlySet<string> = new Set(["args", "outputs", "payload", "bound"]);
 
 /** Voters. A quorum is a majority of them, or exactly half with the anchor. */
 const council = z.object({ voters: names, anchor: name });
@@ -35,7 +56,6 @@ const teamRecord = z.object({
   councils: z.array(council).min(1).max(2),
   /** The team lease. It only ever grows, so that a new leader knows how long an old one's leases can last. */
   leaseMs: z.number(),
-  events: z.array(z.object({ event: name, atMs: z.number() })),
   orders: z.array(order),
 });
 
@@ -43,6 +63,7 @@ const teamRecord = z.object({
 export const casting = z.object({ holder: name.optional(), team: names, joint: names, why: z.string() });
 
 const roleRecord = casting.extend({
+  name,
   /** `fenced`: nobody works on it or accepts reports of it, while the leader collects what is known of it. */
   state: z.enum(["held", "fenced", "vacant", "done"]),
   /** The version at which the holder got it. A report counts only under the current tenure. */
@@ -51,9 +72,29 @@ const roleRecord = casting.extend({
   moved: z
     .object({ version: count, atMs: z.number(), from: name.optional(), unable: names, because: z.string() })
     .optional(),
+  /** In a series, where each role is one instance: when it was made, and its place in its holder's queue. */
+  instance: z.object({ atMs: z.number(), turn: count, bound: values }).optional(),
 });
 
-const result = z.object({ step: name, outcome, atMs: z.number(), by: name.optional() });
+/** With no `by`, nobody could do the step. `bare` says that it has outputs, which this copy leaves out. */
+const result = z.object({
+  step: name,
+  outcome,
+  atMs: z.number(),
+  by: name.optional(),
+  outputs: values.optional(),
+  bare: z.boolean().optional(),
+});
+
+export const end = z.object({
+  outcome: z.enum([...outcome.options, "cancelled"]),
+  because: z.string(),
+  atMs: z.number(),
+  outputs: values.optional(),
+});
+
+/** Where a repeated step is written: its recipe, its name, and how many series it lies within there. */
+const origin = z.object({ recipe: name, step: name, depth: count });
 
 const planRecord = z.object({
   kind: z.literal("plan"),
@@ -64,13 +105,27 @@ const planRecord = z.object({
   leader: name,
   /** All who have ever had a part in it. Empty for the mission's plan, which is everybody's. */
   members: names,
-  /** Where each step on its path stands in its `SUBACTIONS`. */
-  order: z.array(count),
-  /** Whether the mission's success can depend on it. */
-  needed: z.boolean(),
-  /** Absent while a reaction's team is still forming. */
+  /** A member's copy of a large plan has only its own roles and their neighbours. */
+  partial: z.boolean().optional(),
+  /** What it inherits from the steps and reactions on its path. */
+  standing: z.object({
+    /** Where each of them stands among its fellows. */
+    order: z.array(count),
+    /** Whether the mission's success can depend on it. */
+    needed: z.boolean(),
+    critical: z.boolean(),
+    cleanup: z.boolean(),
+    priority: z.number(),
+    /** Zero outside any reaction. A role at one level suspends all work below it. */
+    level: z.number(),
+    pool: names.optional(),
+  }),
+  /** Absent while a reaction's team is still forming, and in a series. */
   recipe: name.optional(),
-  /** In the order of the recipe's roles. */
+  /** `made` instances so far, of which the first `retired` have been forgotten. Once `sealed` no more will come. */
+  series: z.object({ origin, made: count, retired: count, sealed: z.boolean() }).optional(),
+  /** Its arguments, where the ledger must know that it has begun: a series, a reaction, a plan with clean-up. */
+  args: values.optional(),
   roles: z.array(roleRecord),
   /** Outcomes that stand whoever is lost. The rest are known only to performers and their dependents. */
   results: z.array(result),
@@ -80,15 +135,52 @@ const planRecord = z.object({
   doomed: names,
   /** Recipes that were given up. The current one is among them while its roles are being stood down. */
   abandoned: names,
-  end: z
-    .object({ outcome: z.enum([...outcome.options, "cancelled"]), because: z.string(), atMs: z.number() })
-    .optional(),
+  /** How it will end, once the plans within it have and then its own clean-up has been done. */
+  ending: end.extend({ cleaning: z.boolean() }).optional(),
+  end: end.optional(),
 });
 
-export const ledgerRecord = z.discriminatedUnion("kind", [teamRecord, planRecord]);
+/** A step's hold on its resources, or its place in the queue for them. */
+export const claim = z.object({
+  step: name,
+  agent: name,
+  nonce: z.number(),
+  resources: names,
+  joint: z.boolean(),
+  priority: z.number(),
+  granted: z.boolean(),
+});
+
+const locksRecord = z.object({ kind: z.literal("locks"), version: count, members: names, claims: z.array(claim) });
+
+/** An event as somebody perceived it. */
+export const sighting = z.object({ event: name, atMs: z.number(), payload: values.optional() });
+
+/** What has been seen. Only the voters have it. */
+const boardRecord = z.object({
+  kind: z.literal("board"),
+  version: count,
+  /** Each event's first sighting, and every later thing that a series or a merge may need. */
+  things: z.array(sighting.extend({ thing: count })),
+  /** How many things each event has had. */
+  counts: z.array(z.tuple([name, count])),
+  /** The last sighting of each agent's that has been filed. */
+  serials: z.array(z.tuple([name, count])),
+});
+
+export const ledgerRecord = z.discriminatedUnion("kind", [teamRecord, planRecord, locksRecord, boardRecord]);
 
 /** An outcome as its performer reports it. */
-export const fact = z.object({ step: name, outcome, atMs: z.number(), tenure: count, by: name });
+export const finding = result.extend({ tenure: count, by: name });
+
+/** `stamp` is `atMs` on the clock of the agent that it came from, and orders what that agent has said. */
+export const belief = z.object({
+  is: z.boolean().nullable(),
+  atMs: z.number(),
+  by: name,
+  stamp: z.number(),
+  observed: z.boolean(),
+});
 
 export type Order = z.infer<typeof order>;
 export type Council = z.infer<typeof council>;
@@ -96,6 +188,16 @@ export type TeamRecord = z.infer<typeof teamRecord>;
 export type Casting = z.infer<typeof casting>;
 export type RoleRecord = z.infer<typeof roleRecord>;
 export type Result = z.infer<typeof result>;
+export type End = z.infer<typeof end>;
+export type Origin = z.infer<typeof origin>;
 export type PlanRecord = z.infer<typeof planRecord>;
+export type Claim = z.infer<typeof claim>;
+export type LocksRecord = z.infer<typeof locksRecord>;
+export type Sighting = z.infer<typeof sighting>;
+export type BoardRecord = z.infer<typeof boardRecord>;
 export type LedgerRecord = z.infer<typeof ledgerRecord>;
-export type Fact = z.infer<typeof fact>;
+export type Finding = z.infer<typeof finding>;
+export type Belief = z.infer<typeof belief>;
+
+/** No plan's path begins with a slash. */
+export const keyOf = (record: LedgerRecord): string => (record.kind === "plan" ? record.id : `/${record.kind}`);

@@ -113,8 +113,8 @@ export type Decision =
       readonly to: readonly AgentName[];
       readonly because: string;
     })
-  /** Nobody can do this step, so it counts as a failure. */
-  | (StepRef & { readonly kind: "unfilled"; readonly because: string })
+  /** Nobody can do this step, so it counts as a failure, or as unneeded if it is `optional`. */
+  | (StepRef & { readonly kind: "unfilled"; readonly because: string; readonly optional?: boolean })
   | { readonly kind: "refused"; readonly from?: AgentName; readonly because: string }
   /** The answer to an `explain` input. */
   | { readonly kind: "waiting"; readonly waits: readonly Wait[] }

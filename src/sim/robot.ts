@@ -8,6 +8,7 @@ import type { Decision, Incident, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";
 import type { Field, RunOptions, SimulatedBody } from "./run.js";
 import type { Schedule } from "./schedule.js";
+import type { Scripts } from "./scripts.js";
 
 /** A frozen process's socket holds this many packets, and drops the rest. */
 const BACKLOG_PACKETS = 256;
@@ -17,8 +18,9 @@ export interface Stage {
   readonly schedule: Schedule;
   readonly air: Air;
   readonly field: Field | undefined;
+  readonly scripts: Scripts;
   /** The events that every agent can see to have happened. */
-  readonly inPlainSight: readonly string[];
+  readonly inPlainSight: readonly Report[];
   note(agent: AgentName, what: Decision | Incident): void;
 }
 
@@ -29,8 +31,9 @@ export class Robot {
   private backlog: (() => void)[] | undefined;
   private pauses = 0;
   private unfit = 0;
-  /** The vehicle's own last word on its fitness, which a new life needs to hear too. */
+  /** The vehicle's last word on its fitness, and each fact in view. A new life needs to hear them too. */
   private fitness: Report | undefined;
+  private readonly inView = new Map<string, Report>();
   private readonly scripted: ScriptedBody;
   private readonly body: SimulatedBody;
   private readonly journal: Journal;
@@ -54,22 +57,25 @@ export class Robot {
           this.run(callback);
         }),
     };
-    const entries: Uint8Array[] = [];
+    // An entry is a slice of a buffer that packets share, which it would otherwise keep alive.
+    const copy = (more: readonly Uint8Array[]): Uint8Array[] => more.map((entry) => new Uint8Array(entry));
+    let entries: Uint8Array[] = [];
     this.journal = {
       read: () => [...entries],
-      append: (more) => entries.push(...more.map((entry) => Uint8Array.from(entry))),
+      append: (more) => copy(more).forEach((entry) => entries.push(entry)),
+      replace: (all) => (entries = copy(all)),
     };
     const note = (incident: Incident): void => stage.note(name, incident);
     // An agent that is awake holds by itself at the same moment, and says so.
     this.scripted = new ScriptedBody(
       schedule,
-      options.scenario.actions,
+      { get: (action) => stage.scripts.draw(name, action) },
       ({ action, step }) => this.awake || note({ kind: "guarded", action, step }),
     );
     this.body = field?.body(name, this.scripted, note) ?? this.scripted;
     this.body.reports$.subscribe((report) => {
       if (report.kind === "fitness") this.fitness = report;
-      if (report.kind !== "fitness" || this.unfit === 0) this.give(report);
+      if (report.kind !== "fitness" || this.unfit === 0) this.sense(report);
     });
   }
 
@@ -110,10 +116,11 @@ export class Robot {
         defer: (phase, settle) => stage.schedule.defer(phase, () => this.run(settle)),
       },
     ));
-    host.boot();
+    host.boot(stage.options.seed);
     if (this.unfit > 0) this.give({ kind: "fitness", fit: false });
     else if (this.fitness) this.give(this.fitness);
-    for (const event of stage.inPlainSight) this.give({ kind: "percept", event, everyone: true });
+    for (const report of [...stage.inPlainSight, ...this.inView.values()]) this.give(report);
+    body.greet?.();
     this.give({ kind: "order" });
   }
 
@@ -126,6 +133,12 @@ export class Robot {
   kill(): void {
     this.stop();
     this.body.kill();
+  }
+
+  sense(report: Report): void {
+    if (report.kind === "observation") this.inView.set(report.fact, report);
+
+    this.give(report);
   }
 
   give(input: Input): void {

@@ -9,6 +9,8 @@ import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 export interface SimulatedBody extends Body {
   /** The vehicle stops dead and forgets its goals. It works again once it is given a lease. */
   kill(): void;
+  /** Tells a new life where the vehicle is, and what it already knows. */
+  greet?(): void;
 }
 
 /** The physical side of the embedded world. */
@@ -30,7 +32,7 @@ export interface RunOptions {
   readonly attended?: boolean;
   readonly consult?: Adviser;
   /** Builds the field on the world's true clock, which reads zero at the order. */
-  readonly field?: (clock: Clock) => Field;
+  readonly field?: (clock: Clock) => Field | undefined;
   /** Keep the `sent` events whose purpose is `link`. */
   readonly traceLink?: boolean;
   /** Takes each event as it happens, in place of `RunResult.trace`. */

@@ -1,14 +1,15 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
-import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
-import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import type { Command, Status } from "../kernel/io.js";
+import type { Command, Report, Status } from "../kernel/io.js";
+import { lots } from "../kernel/lots.js";
 import type { AgentName } from "../language/model.js";
 import type { Fault } from "../language/scenario-model.js";
+import type { Values } from "../language/value.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import { Air } from "./air.js";
 import { Robot, type Stage } from "./robot.js";
 import type { Field, RunOptions, RunResult } from "./run.js";
 import { Schedule } from "./schedule.js";
+import { Scripts } from "./scripts.js";
 
 /** With nothing under way and nothing to come, a team that decides nothing for this long never will. */
 const STALL_MS = 40_000;
@@ -25,7 +26,8 @@ export class World implements Stage {
   readonly schedule = new Schedule();
   readonly air: Air;
   readonly field: Field | undefined;
-  readonly inPlainSight: string[] = [];
+  readonly scripts: Scripts;
+  readonly inPlainSight: Report[] = [];
   private readonly robots = new Map<AgentName, Robot>();
   private readonly trace: TraceEvent[] = [];
   private verdict: Verdict | undefined;
@@ -37,12 +39,10 @@ export class World implements Stage {
   constructor(readonly options: RunOptions) {
     const { mission, scenario, seed, timing } = options;
     const { schedule, robots } = this;
-    const generator = xoroshiro128plus(seed);
-    // Neighbouring seeds begin with similar numbers.
-    for (let draw = 0; draw < 16; draw++) generator.next();
+    this.scripts = new Scripts(scenario.actions, seed);
     const field = (this.field = options.field?.(schedule));
     this.air = new Air(schedule, scenario.radio, {
-      random: () => uniformFloat64(generator),
+      random: lots(seed),
       distanceM: field && ((a, b) => field.distanceM(a, b)),
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });
@@ -57,7 +57,8 @@ export class World implements Stage {
         robot.boot();
       });
     }
-    for (const { atMs, event, by } of scenario.events) this.script(atMs, () => this.raise(event, by));
+    for (const { atMs, event, by, payload } of scenario.events) this.script(atMs, () => this.raise(event, by, payload));
+    for (const { atMs, fact, is, by } of scenario.facts ?? []) this.script(atMs, () => this.show(fact, is, by));
     for (const fault of scenario.faults) this.script(fault.atMs, () => this.inflict(fault));
   }
 
@@ -96,10 +97,19 @@ export class World implements Stage {
     else this.trace.push(event);
   }
 
-  raise(event: string, by?: AgentName): void {
-    if (by !== undefined) return this.robots.get(by)?.give({ kind: "percept", event });
-    this.inPlainSight.push(event);
-    for (const robot of this.robots.values()) robot.give({ kind: "percept", event, everyone: true });
+  raise(event: string, by?: AgentName, payload?: Values): void {
+    const percept = { kind: "percept", event, ...(payload && { payload }) } as const;
+    if (by !== undefined) return this.robots.get(by)?.give(percept);
+    this.inPlainSight.push({ ...percept, everyone: true });
+    for (const robot of this.robots.values()) robot.give({ ...percept, everyone: true });
+  }
+
+  /** A fact changes, in view of `by` or else of every agent that observes it. */
+  show(fact: string, is: boolean | null, by?: AgentName): void {
+    for (const { name, observes } of this.options.mission.agents.values()) {
+      if (by === undefined ? observes?.has(fact) : name === by)
+        this.robots.get(name)?.sense({ kind: "observation", fact, is });
+    }
   }
 
   /** An operator's command, which reaches `to` or else every agent. Like `raise` and `inflict`, it may come between instants. */

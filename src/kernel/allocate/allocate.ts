@@ -2,14 +2,14 @@
 import type { AgentName } from "../../language/model.js";
 import type { Casting } from "../../protocol/records.js";
 import { obtain } from "../context.js";
-import type { Shape } from "../shape.js";
+import type { Shape, StepInfo } from "../shape.js";
 import type { Candidate } from "./market.js";
 
 /** Trying every exchange of two roles is quadratic, so larger plans keep the first good allocation. */
 const MOST_JOBS_EXCHANGED = 200;
 
 export interface Job {
-  readonly steps: readonly string[];
+  readonly steps: readonly StepInfo[];
   readonly candidates: readonly Candidate[];
   /** Gets it whenever it can: it may have the work half done. */
   readonly favourite?: AgentName;
@@ -17,23 +17,29 @@ export interface Job {
 
 export interface Commitments {
   /** Unfinished steps of this plan that stay where they are. */
-  readonly fixed?: readonly { readonly agent: AgentName; readonly steps: readonly string[] }[];
+  readonly fixed?: readonly { readonly agent: AgentName; readonly steps: readonly StepInfo[] }[];
   /** An agent's work in other plans that could get in the way. */
   busy(agent: AgentName): number;
+  /** If given, each job goes by lot, as in the thesis. */
+  draw?: (count: number) => number;
 }
 
 /** A casting for each job, with no holder where there is no candidate. */
 export function allocate(shape: Shape, jobs: readonly Job[], commitments: Commitments): Casting[] {
+  const { draw } = commitments;
+  if (draw)
+    return jobs.map(({ candidates }) => cast(candidates[draw(Math.max(1, candidates.length))], () => "drawn by lot"));
   const board = new Board(shape, commitments);
   const freedom = ({ candidates }: Job): number =>
     candidates.length === 1 ? 0 : candidates[0]?.kind === "alone" ? candidates.length : 1;
   for (const job of jobs.toSorted((a, b) => freedom(a) - freedom(b))) board.place(job);
   if (jobs.length <= MOST_JOBS_EXCHANGED) board.exchange(jobs);
-  return jobs.map((job) => {
-    const chosen = board.chosen.get(job);
-    if (!chosen) return { team: [], joint: [], why: "nobody can do it" };
-    return { holder: chosen.holder, team: [...chosen.team], joint: [...chosen.joint], why: reason(job, chosen) };
-  });
+  return jobs.map((job) => cast(board.chosen.get(job), (chosen) => reason(job, chosen)));
+}
+
+export function cast(chosen: Candidate | undefined, why: (chosen: Candidate) => string): Casting {
+  if (!chosen) return { team: [], joint: [], why: "nobody can do it" };
+  return { holder: chosen.holder, team: [...chosen.team], joint: [...chosen.joint], why: why(chosen) };
 }
 
 function reason({ candidates, favourite }: Job, chosen: Candidate): string {
@@ -123,7 +129,8 @@ class Board {
   }
 
   private clash(a: Job, b: Job): boolean {
-    return a.steps.some((first) => b.steps.some((second) => this.shape.concurrent(first, second)));
+    for (const first of a.steps) for (const second of b.steps) if (this.shape.concurrent(first, second)) return true;
+    return false;
   }
 
   private assign(job: Job, candidate: Candidate): void {

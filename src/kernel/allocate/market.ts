@@ -1,19 +1,26 @@
 /** What a set of agents could do between them, by their own word: who could hold a role, and which recipe is best. */
 import { append } from "../../language/graph.js";
 import type { AgentName, Mission } from "../../language/model.js";
-import { actionOf, isReaction, lineage, parentPath } from "../../protocol/paths.js";
+import type { Values } from "../../language/value.js";
+import { actionOf, isReaction, parentPath, recursionsOf, stepPath } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { compareNames } from "../context.js";
-import { ALONE, cookbookOf, type Cookbook, type Shape } from "../shape.js";
+import { ALONE, cookbookOf, type Cookbook } from "../cookbook.js";
+import type { Whereabouts } from "../io.js";
+import type { Shape, StepInfo } from "../shape.js";
+import { taskOf, travelS } from "./sites.js";
 
-/** How often an action may be elaborated within itself, as a retry is. */
+/** How often an action may be elaborated within itself. */
 const MOST_RECURSIONS = 100;
+/** Added to a bid that the battery would not last out, so that any other is cheaper. */
+const BEYOND_ENDURANCE_S = 1e6;
 
 export interface Offer {
   readonly agent: AgentName;
   readonly can: ReadonlyMap<string, number>;
   readonly lacks: readonly string[];
+  readonly whereabouts?: Whereabouts;
 }
 
 export interface Candidate {
@@ -42,43 +49,52 @@ export interface Circumstances {
   readonly ongoing?: ReadonlyMap<string, Group>;
   /** Take a sub-team even where its plan looks hopeless, since somebody may yet turn up for it. */
   readonly hopeful?: boolean;
+  /** The plan's arguments, if they are known yet. They say how far each agent would have to go. */
+  readonly args?: Values;
+}
+
+interface Team extends Pick<Candidate, "team" | "cost" | "kind"> {
+  readonly sure: Group;
 }
 
 type Known = (step: string) => Outcome | undefined;
 
 export class Market {
+  readonly offers: ReadonlyMap<AgentName, Offer>;
   private readonly cookbook: Cookbook;
-  private readonly offers: ReadonlyMap<AgentName, Offer>;
   private readonly performers = new Map<string, Offer[]>();
   /** Null while an action is being appraised, which ends recursion. */
   private readonly elaborations = new Map<string, Appraisal | null>();
 
+  /** Only agents in `pool` may have a part, if it is given. */
   constructor(
     mission: Mission,
     offers: Iterable<Offer>,
     private readonly groupsFor: (action: string) => readonly Group[],
+    pool?: Group,
   ) {
     this.cookbook = cookbookOf(mission);
-    const sorted = [...offers].sort((a, b) => compareNames(a.agent, b.agent));
+    const sorted = within(pool, [...offers]).sort((a, b) => compareNames(a.agent, b.agent));
     this.offers = new Map(sorted.map((offer) => [offer.agent, offer]));
     for (const offer of sorted) for (const action of offer.can.keys()) append(this.performers, action, offer);
   }
 
-  /** The best of the recipes that somebody knows for a plan: feasible, then most complete, then cheapest, then first. */
+  /** The best of the recipes that somebody knows: feasible, then made for the case, then most complete, then cheapest. */
   choose(plan: string, except: readonly string[] = [], known: Known = () => undefined): Appraisal | undefined {
-    const action = actionOf(plan);
     const offers = [...this.offers.values()];
-    const names = this.cookbook
-      .recipesFor(action)
-      .map(({ name }) => name)
-      .filter((name) => offers.some(({ lacks }) => !lacks.includes(name)));
-    const appraisals = names
-      .filter((name) => !except.includes(name))
-      .map((name) => this.appraise(this.cookbook.shape(plan, name), known));
-    const [best] = appraisals.sort(
-      (a, b) => Number(b.feasible) - Number(a.feasible) || a.unfilled - b.unfilled || a.cost - b.cost,
-    );
-    return best;
+    const recipes = this.cookbook
+      .recipesFor(actionOf(plan))
+      .filter(({ name }) => !except.includes(name) && offers.some(({ lacks }) => !lacks.includes(name)));
+    const guards = ({ shape }: Appraisal): number => Math.sign(shape.recipe.onlyIf?.length ?? 0);
+    return recipes
+      .map(({ name }) => this.appraise(this.cookbook.shape(plan, name), known))
+      .sort(
+        (a, b) =>
+          Number(b.feasible) - Number(a.feasible) ||
+          guards(b) - guards(a) ||
+          a.unfilled - b.unfilled ||
+          a.cost - b.cost,
+      )[0];
   }
 
   /** As `choose`, where the action is nobody's step and so may also be for one agent alone: a goal or a reaction. */
@@ -86,72 +102,87 @@ export class Market {
     const best = this.choose(plan, except, known);
     const topmost = isReaction(plan) || parentPath(plan) === undefined;
     if (!topmost || except.includes(ALONE)) return best;
-    if (!this.performers.has(actionOf(plan))) {
-      return best ?? (except.length === 0 ? this.appraise(this.cookbook.shape(plan, ALONE), known) : undefined);
-    }
-    return best?.feasible && !isReaction(plan) ? best : this.appraise(this.cookbook.shape(plan, ALONE), known);
+    const alone = (): Appraisal => this.appraise(this.cookbook.shape(plan, ALONE), known);
+    if (!this.performers.has(actionOf(plan))) return best ?? (except.length === 0 ? alone() : undefined);
+    return best?.feasible && !isReaction(plan) ? best : alone();
   }
 
   /** Cheapest first. Single agents if there are any, else believed groups, else the team by elaboration. */
-  candidates(plan: string, steps: readonly string[], { ongoing, hopeful }: Circumstances = {}): Candidate[] {
-    const underWay = steps.filter((step) => ongoing?.has(step));
-    const singles = underWay.length > 0 ? [] : this.ableToDo(steps);
-    if (singles.length > 0) return byCost(singles.map((offer) => this.alone(offer, steps)));
-    const ancestors = plan === "" ? [] : lineage(plan).map(actionOf);
-    const elaborable = (step: string): boolean => {
-      const recursions = ancestors.filter((action) => action === step).length;
-      const appraisal = recursions < MOST_RECURSIONS ? this.elaboration(step) : null;
-      return appraisal !== null && (appraisal.feasible || (hopeful === true && recursions === 0));
-    };
-    const basic = steps.filter((step) => !underWay.includes(step) && !elaborable(step));
+  candidates(plan: string, steps: readonly StepInfo[], { ongoing, hopeful, args }: Circumstances = {}): Candidate[] {
+    const underWay = steps.filter(({ name }) => ongoing?.has(name));
+    const singles = underWay.length > 0 ? [] : this.ableToDo(steps, steps);
+    if (singles.length > 0) return byCost(singles.map(this.pricer(steps, args)));
+    const basic = steps.filter((step) => !underWay.includes(step) && !this.elaborable(plan, step, hopeful));
     if (basic.length === steps.length) return [];
-    const holders = basic.length > 0 ? this.ableToDo(basic) : [...this.offers.values()];
+    const holders = this.ableToDo(basic, steps);
     const complex = steps.filter((step) => !basic.includes(step));
     const teams = underWay.length > 0 ? [this.successors(underWay, ongoing)] : this.teamsFor(complex);
     const candidates = teams.flatMap(({ team, sure, cost, kind }) => {
       // A sub-team is led by one of its own, unless the role's basic steps call for somebody else.
-      const insiders = [sure, team].map((agents) => holders.filter(({ agent }) => agents.includes(agent)));
+      const insiders = [new Set(sure), new Set(team)].map((agents) => holders.filter(({ agent }) => agents.has(agent)));
       const leaders = basic.length > 0 ? holders : (insiders.find(({ length }) => length > 0) ?? holders).slice(0, 1);
       return leaders.map((offer): Candidate => {
-        const joint = complex.filter((step) => underWay.includes(step) || !offer.can.has(step));
-        const own = this.alone(
-          offer,
-          steps.filter((step) => !joint.includes(step)),
-        );
-        const occupies = joint.length < steps.length ? [...new Set([offer.agent, ...sure])] : sure;
+        const shared = complex.filter((step) => underWay.includes(step) || !offer.can.has(step.action));
+        const own = this.pricer(
+          steps.filter((step) => !shared.includes(step)),
+          args,
+        )(offer);
+        const occupies = shared.length < steps.length ? [...new Set([offer.agent, ...sure])] : sure;
+        const joint = [...shared.map(({ name }) => name), ...own.joint];
         return { holder: offer.agent, team, joint, cost: own.cost + cost, occupies, kind };
       });
     });
     return byCost(candidates);
   }
 
-  private ableToDo(steps: readonly string[]): Offer[] {
-    return (this.performers.get(steps[0] ?? "") ?? []).filter(({ can }) => steps.every((step) => can.has(step)));
+  /** Those who can do `steps`, and are eligible for the whole role. */
+  private ableToDo(steps: readonly StepInfo[], role: readonly StepInfo[]): Offer[] {
+    const offers = steps[0] ? (this.performers.get(steps[0].action) ?? []) : [...this.offers.values()];
+    return role.reduce(
+      (left, { eligible }) => within(eligible, left),
+      offers.filter(({ can }) => steps.every(({ action }) => can.has(action))),
+    );
   }
 
-  private alone({ agent, can }: Offer, steps: readonly string[]): Candidate {
-    const cost = steps.reduce((sum, step) => sum + (can.get(step) ?? 0), 0);
-    return { holder: agent, team: [], joint: [], cost, occupies: [agent], kind: "alone" };
+  private elaborable(plan: string, { name, action }: StepInfo, hopeful: boolean | undefined): boolean {
+    const recursions = plan === "" ? 0 : recursionsOf(stepPath(plan, name));
+    const appraisal = recursions < MOST_RECURSIONS ? this.elaboration(action) : null;
+    return appraisal !== null && (appraisal.feasible || (hopeful === true && recursions === 0));
   }
 
-  private successors(steps: readonly string[], ongoing: Circumstances["ongoing"]): Team {
-    const team = [...new Set(steps.flatMap((step) => ongoing?.get(step) ?? []))].filter((agent) =>
+  /** A repeated step is held by an agent that could do it, which leads its instances. */
+  private pricer(steps: readonly StepInfo[], args: Values | undefined): (offer: Offer) => Candidate {
+    const joint = steps.filter(({ series }) => series).map(({ name }) => name);
+    const tasks = steps.filter((step) => step.args).map((step) => taskOf(step, args));
+    return ({ agent, can, whereabouts = {} }) => {
+      let cost = steps.reduce((sum, { action }) => sum + (can.get(action) ?? 0), 0);
+      let { at } = whereabouts;
+      for (const task of tasks) [cost, at] = [cost + travelS(at, task, whereabouts.speedMps), task.endsAt ?? at];
+      if (cost > (whereabouts.enduranceS ?? Infinity)) cost += BEYOND_ENDURANCE_S;
+      return { holder: agent, team: [], joint, cost, occupies: [agent], kind: "alone" };
+    };
+  }
+
+  private successors(steps: readonly StepInfo[], ongoing: Circumstances["ongoing"]): Team {
+    const team = [...new Set(steps.flatMap(({ name }) => ongoing?.get(name) ?? []))].filter((agent) =>
       this.offers.has(agent),
     );
     return { team, sure: [], cost: 0, kind: "succession" };
   }
 
-  private teamsFor(steps: readonly string[]): Team[] {
-    const appraisals = steps.flatMap((step) => this.elaboration(step) ?? []);
+  private teamsFor(steps: readonly StepInfo[]): Team[] {
+    const appraisals = steps.flatMap(({ action }) => this.elaboration(action) ?? []);
     const cost = appraisals.reduce((sum, appraisal) => sum + appraisal.cost, 0);
-    const covers = (group: Group, step: string): boolean =>
-      this.groupsFor(step).some((other) => other.every((agent) => group.includes(agent)));
+    const allowed = (agent: AgentName): boolean =>
+      this.offers.has(agent) && steps.every(({ eligible }) => eligible?.includes(agent) ?? true);
+    const covers = (group: Group, action: string): boolean =>
+      this.groupsFor(action).some((other) => other.every((agent) => group.includes(agent)));
     const groups = steps
-      .flatMap((step) => this.groupsFor(step))
-      .filter((group) => group.every((agent) => this.offers.has(agent)) && steps.every((step) => covers(group, step)));
+      .flatMap(({ action }) => this.groupsFor(action))
+      .filter((group) => group.every(allowed) && steps.every(({ action }) => covers(group, action)));
     if (groups.length > 0) return groups.map((team) => ({ team, sure: team, cost, kind: "group" }));
     const union = (key: "useful" | "essential"): Group =>
-      [...new Set(appraisals.flatMap((each) => [...each[key]]))].sort(compareNames);
+      [...new Set(appraisals.flatMap((each) => [...each[key]]))].filter(allowed).sort(compareNames);
     return [{ team: union("useful"), sure: union("essential"), cost, kind: "elaboration" }];
   }
 
@@ -164,25 +195,29 @@ export class Market {
   }
 
   private appraise(shape: Shape, known: Known): Appraisal {
-    const [useful, essential, unfilled] = [new Set<AgentName>(), new Set<AgentName>(), new Set<string>()];
+    const [useful, essential, unfilled] = [new Set<AgentName>(), new Set<AgentName>(), new Map<string, Outcome>()];
     let cost = 0;
-    for (const role of shape.recipe.roles) {
-      const steps = role.steps.filter((step) => !known(step));
+    for (const role of shape.roles.values()) {
+      const steps = role.filter(({ name }) => !known(name));
       if (steps.length === 0) continue;
       const candidates = this.candidates("", steps);
       const [best] = candidates;
-      if (!best) for (const step of steps) unfilled.add(step);
+      if (!best) for (const step of steps) unfilled.set(step.name, unfilledOutcome(step));
       cost += best?.cost ?? 0;
       for (const { holder, team } of candidates) for (const agent of [holder, ...team]) useful.add(agent);
       if (candidates.length === 1) for (const agent of best?.occupies ?? []) essential.add(agent);
     }
-    const feasible = shape.canSucceed((step) => known(step) ?? (unfilled.has(step) ? "failure" : undefined));
+    const feasible = shape.canSucceed((step) => known(step) ?? unfilled.get(step));
     return { shape, feasible, unfilled: unfilled.size, cost, useful, essential };
   }
 }
 
-interface Team extends Pick<Candidate, "team" | "cost" | "kind"> {
-  readonly sure: Group;
+/** What a step that nobody can do counts as. */
+export const unfilledOutcome = ({ worthMs }: StepInfo): Outcome => (worthMs === undefined ? "failure" : "unneeded");
+
+function within(pool: Group | undefined, offers: Offer[]): Offer[] {
+  const allowed = pool && new Set(pool);
+  return allowed ? offers.filter(({ agent }) => allowed.has(agent)) : offers;
 }
 
 /** The sort is stable and offers are in name order, so every agent breaks ties the same way. */

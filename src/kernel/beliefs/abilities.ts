@@ -1,17 +1,23 @@
 /** What this agent can do, which is for it alone to say. */
 import type { Profile } from "../../protocol/messages.js";
 import { obtain, Signal, type Context } from "../context.js";
+import type { Whereabouts } from "../io.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
 
 export class Abilities {
   readonly changed = new Signal();
+  whereabouts: Whereabouts = {};
   /** Why the vehicle can do nothing, while that is so. */
   private unfit: string | undefined;
   /** Actions that the vehicle has refused or been unable to finish, and why. */
   private readonly lost = new Map<string, string>();
 
   constructor(private readonly context: Context) {}
+
+  locate({ at, speedMps, enduranceS }: Whereabouts): void {
+    this.whereabouts = { at: at && { x: at.x, y: at.y }, speedMps: speedMps || undefined, enduranceS };
+  }
 
   /** Undefined if it can do the action. */
   obstacle(action: string): string | undefined {

@@ -5,10 +5,10 @@ import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Abilities } from "../beliefs/abilities.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Context } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import type { Link } from "../link/link.js";
 import type { Views } from "../membership/views.js";
 import { overlap, workload, type Plan } from "../plan.js";
-import { cookbookOf } from "../shape.js";
 
 /** Steps accepted in a plan that is never confirmed stop counting as work after this long. */
 const PLEDGE_MS = 5000;
@@ -28,7 +28,7 @@ export class Bidder {
       link.send([from], { type: "bid", plan, bid: this.bid(plan, from) }, "plan"),
     );
     link.on("propose", (proposal, { from }) => {
-      const { plan } = proposal.draft;
+      const { plan } = proposal;
       const because = this.consider(proposal);
       if (because !== undefined) context.trace({ kind: "vetoed", action: actionOf(plan), plan, because });
       const veto = because === undefined ? undefined : this.bid(plan, from);
@@ -51,24 +51,27 @@ export class Bidder {
 
   private bid(plan: string, leader: AgentName): Bid {
     const scope = cookbookOf(this.context.mission).scope(actionOf(plan));
-    return { ...this.abilities.profile(scope), busy: this.busy(plan), groups: this.beliefs.suggestions(leader, scope) };
+    return {
+      ...this.abilities.profile(scope),
+      whereabouts: this.abilities.whereabouts,
+      busy: this.busy(plan),
+      groups: this.beliefs.suggestions(leader, scope),
+    };
   }
 
   /** Gives the reason for a veto, if it has one. */
-  private consider({ draft, busy }: MessageOf<"propose">): string | undefined {
-    const { mission, self, nowMs } = this.context;
-    const shape = cookbookOf(mission).shape(draft.plan, draft.recipe);
-    const steps = draft.roles.flatMap(({ holder, joint }, role) =>
-      holder === self ? shape.stepsOf(role).filter((step) => !joint.includes(step)) : [],
-    );
-    const repeated = this.pledges.get(draft.plan)?.steps.join() === steps.join();
-    this.pledges.delete(draft.plan);
-    if (steps.length === 0 || this.views.plans.get(draft.plan)?.recipe !== undefined) return undefined;
-    const obstacle = steps.map((step) => this.abilities.obstacle(step)).find((because) => because !== undefined);
+  private consider({ plan, shares }: MessageOf<"propose">): string | undefined {
+    const { self, nowMs } = this.context;
+    const [, assumed = 0, steps = []] = shares.find(([agent]) => agent === self) ?? [];
+    const repeated = this.pledges.get(plan)?.steps.join() === steps.join();
+    this.pledges.delete(plan);
+    if (steps.length === 0 || this.views.plans.get(plan)?.recipe !== undefined) return undefined;
+    const obstacle = steps
+      .map((step) => this.abilities.obstacle(actionOf(step)))
+      .find((because) => because !== undefined);
     if (obstacle !== undefined) return obstacle;
-    const assumed = busy.find(([agent]) => agent === self)?.[1] ?? Infinity;
-    if (!repeated && this.busy(draft.plan) > assumed) return "it has since taken on work that conflicts";
-    this.pledges.set(draft.plan, { steps, untilMs: nowMs + PLEDGE_MS });
+    if (!repeated && this.busy(plan) > assumed) return "it has since taken on work that conflicts";
+    this.pledges.set(plan, { steps, untilMs: nowMs + PLEDGE_MS });
     return undefined;
   }
 }

@@ -1,22 +1,46 @@
 /** The plans in the ledger, as the mission's leader writes them: how one begins and how one ends. */
-import { append } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
 import type { Draft } from "../../protocol/messages.js";
-import { actionOf, isReaction, parentPath } from "../../protocol/paths.js";
-import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
-import { Signal } from "../context.js";
+import { actionOf, instanceOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
+import type { Casting, End, PlanRecord, RoleRecord } from "../../protocol/records.js";
+import { obtain, Signal } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import type { Office } from "../membership/membership.js";
 import { crewOf, planOf, type Plan } from "../plan.js";
+import type { StepInfo } from "../shape.js";
 
-type End = NonNullable<PlanRecord["end"]>;
+type Standing = PlanRecord["standing"];
+
+const TOPMOST: Standing = { order: [], needed: true, critical: false, cleanup: false, priority: 0, level: 0 };
+/** Leaves room between two priorities for reactions within reactions. */
+const LEVELS_FOR_EACH_PRIORITY = 100;
+
+/** What a step inherits from its plan, and hands on to its own. */
+export function standingOf(plan: Plan, step: StepInfo): Standing {
+  const { order, needed, critical, cleanup, priority, level, pool } = plan.record.standing;
+  const { eligible } = step;
+  return {
+    order: [...order, plan.roleOf(step.name)?.instance?.turn ?? step.index],
+    needed: needed && plan.shape.needed.has(step.name),
+    critical: critical || step.critical === true,
+    cleanup: cleanup || step.cleanup === true,
+    priority: step.priority ?? priority,
+    level,
+    pool: eligible ? eligible.filter((agent) => pool?.includes(agent) ?? true) : pool,
+  };
+}
 
 export class PlanBook {
   readonly written = new Signal<[id: string]>();
-  private readonly children = new Map<string, string[]>();
+  private readonly children = new Map<string, Set<string>>();
 
   constructor(private readonly office: Office) {
-    for (const { id, parent } of office.ledger.plans.values())
-      if (parent !== undefined) append(this.children, parent, id);
+    const { reign, ledger } = office;
+    for (const record of ledger.plans.values()) this.index(record);
+    reign.listen(ledger.replica.dropped, () => {
+      this.children.clear();
+      for (const record of ledger.plans.values()) this.index(record);
+    });
   }
 
   get(id: string | undefined): PlanRecord | undefined {
@@ -34,25 +58,30 @@ export class PlanBook {
   }
 
   childrenOf(id: string): PlanRecord[] {
-    return (this.children.get(id) ?? []).flatMap((child) => this.get(child) ?? []);
+    return [...(this.children.get(id) ?? [])].flatMap((child) => this.get(child) ?? []);
   }
 
-  /** Whether `agent` holds the step under that tenure. Anything asked under an older one is ignored. */
-  holds(agent: AgentName, plan: string | undefined, step: string, tenure: number): boolean {
-    const open = this.plan(plan);
-    const role = open?.roleOf(step);
-    return role?.state === "held" && role.holder === agent && role.tenure === tenure && !open?.results.has(step);
+  /** Whether `agent` holds the unfinished step under that tenure. Anything asked under an older one is ignored. */
+  holds(agent: AgentName, path: string, tenure: number): boolean {
+    const plan = this.plan(parentPath(path));
+    const [role, step] = [plan?.roleOf(nameOf(path)), plan?.shape.steps.get(nameOf(path))];
+    return (
+      role?.state === "held" &&
+      role.holder === agent &&
+      role.tenure === tenure &&
+      step !== undefined &&
+      plan?.owes(step) === true
+    );
   }
 
   /** Whether `agent` speaks for the plan: as its leader, or as the holder of the step that it performs. */
   leads(agent: AgentName, id: string, tenure: number): boolean {
-    const parent = parentPath(id);
-    if (parent === undefined) return agent === this.office.reign.context.self;
-    return isReaction(id) ? this.open(id)?.leader === agent : this.holds(agent, parent, actionOf(id), tenure);
+    if (parentPath(id) === undefined) return agent === this.office.reign.context.self;
+    return isReaction(id) ? this.open(id)?.leader === agent : this.holds(agent, id, tenure);
   }
 
   put(record: PlanRecord): PlanRecord {
-    if (record.parent !== undefined && !this.get(record.id)) append(this.children, record.parent, record.id);
+    this.index(record);
     const named = [record.leader, ...record.members, ...record.roles.flatMap(crewOf)];
     const written = this.office.ledger.put({
       ...record,
@@ -63,59 +92,110 @@ export class PlanBook {
   }
 
   /** A plan with no recipe yet. */
-  blank(id: string, leader: AgentName): PlanRecord {
+  blank(id: string, leader: AgentName, priority = 0): PlanRecord {
     const within = parentPath(id);
     // A reaction during a basic step has no plan of that step to belong to.
     const parent = this.get(within) ?? this.get(within && parentPath(within));
-    const shape = planOf(this.office.reign.context.mission, parent)?.shape;
-    const step = isReaction(id) ? undefined : shape?.steps.get(actionOf(id));
+    const plan = planOf(this.office.reign.context.mission, parent);
+    const step = isReaction(id) ? undefined : plan?.shape.steps.get(nameOf(id));
+    let standing = plan && step ? standingOf(plan, step) : TOPMOST;
+    if (parent && !step) {
+      const level = Math.max(parent.standing.level + 1, priority * LEVELS_FOR_EACH_PRIORITY);
+      standing = {
+        ...parent.standing,
+        order: [...parent.standing.order, instanceOf(id) ?? 0],
+        needed: true,
+        level,
+        pool: undefined,
+      };
+    }
     return {
-      ...{
-        kind: "plan",
-        version: 0,
-        id,
-        parent: parent?.id,
-        leader,
-        members: [],
-        order: parent ? [...parent.order, step?.index ?? 0] : [],
-      },
-      needed: !parent || !step || (parent.needed && shape?.needed.has(step.name) === true),
-      ...{ roles: [], results: [], launches: [], doomed: [], abandoned: [] },
+      kind: "plan",
+      version: 0,
+      id,
+      parent: parent?.id,
+      leader,
+      members: [],
+      standing,
+      roles: [],
+      results: [],
+      launches: [],
+      doomed: [],
+      abandoned: [],
     };
   }
 
   enact({ plan, recipe, roles }: Draft, leader: AgentName): void {
-    this.put({
-      ...(this.get(plan) ?? this.blank(plan, leader)),
-      recipe,
-      roles: roles.map((casting) => this.role(casting)),
-    });
+    const written = cookbookOf(this.office.reign.context.mission).shape(plan, recipe).recipe.roles;
+    const cast = roles.map((casting, index) => this.role(written[index]?.name ?? "", casting));
+    this.put({ ...(this.get(plan) ?? this.blank(plan, leader)), recipe, roles: cast });
   }
 
   /** A role as it is first given out, or first found to have no taker. */
-  role(casting: Casting): RoleRecord {
+  role(name: string, casting: Casting = { team: [], joint: [], why: "" }): RoleRecord {
     const { version } = this.office.ledger;
-    if (casting.holder !== undefined) return { ...casting, state: "held", tenure: version };
+    if (casting.holder !== undefined) return { ...casting, name, state: "held", tenure: version };
     const moved = {
       version,
       atMs: this.office.reign.context.nowMs,
       unable: [],
       because: "nobody has offered to do it",
     };
-    return { ...casting, state: "vacant", tenure: version, moved };
+    return { ...casting, name, state: "vacant", tenure: version, moved };
   }
 
-  /** Ends a plan, and cancels all within it. */
-  close(record: PlanRecord, outcome: End["outcome"], because: string, atMs = this.office.reign.context.nowMs): void {
-    if (this.get(record.id)?.end) return;
-    this.put({ ...record, end: { outcome, because, atMs } });
-    // The mission's own end reaches everybody, and says it for all.
-    if (record.parent === undefined) return;
-    // A reaction belongs to the parent if it was fired when this step was still a basic one.
-    const reactions = this.childrenOf(record.parent).filter(({ id }) => id.startsWith(`${record.id}/`));
-    for (const child of [...this.childrenOf(record.id), ...reactions])
-      this.close(child, "cancelled", `${actionOf(record.id)} has ended`);
-    if (isReaction(record.id) && outcome === "failure") this.doom(record);
+  /** Ends a plan and cancels all within it, by way of any clean-up. Does nothing to one that is already ending. */
+  close(record: PlanRecord, how: Omit<End, "atMs"> & { atMs?: number }): void {
+    if (record.end || record.ending) return;
+    const { mission, nowMs } = this.office.reign.context;
+    const end = { ...how, atMs: how.atMs ?? nowMs };
+    // With nothing to clean up, the mission's own end reaches everybody and says it for all.
+    if (record.parent === undefined && !cookbookOf(mission).mayWindUp(mission.goal)) return this.finish(record, end);
+    const args = record.parent === undefined && this.office.orders.started ? {} : record.args;
+    const cleaned = args && planOf(mission, record)?.shape.cleanup.length;
+    for (const child of this.within(record)) {
+      if (!cleaned || !this.isCleanup(child))
+        this.close(child, { outcome: "cancelled", because: `${actionOf(record.id)} has ended` });
+    }
+    if (cleaned || this.within(record).length > 0) this.put({ ...record, args, ending: { ...end, cleaning: false } });
+    else this.finish(record, end);
+  }
+
+  /** Moves a plan that is ending on: to its clean-up when the plans within it are over, and then to its end. */
+  windUp({ record, shape, results }: Plan): void {
+    if (!record.ending) return;
+    const { cleaning, ...end } = record.ending;
+    const open = this.within(record);
+    const left = record.args !== undefined && shape.cleanup.some(({ name }) => !results.has(name));
+    if (!left && open.length === 0) this.finish(record, end);
+    else if (!cleaning && open.every((child) => this.isCleanup(child)))
+      this.put({ ...record, ending: { ...end, cleaning: true } });
+  }
+
+  /** Ends it now, whatever is left undone. */
+  finish(record: PlanRecord, end: End): void {
+    if (record.end) return;
+    this.put({ ...record, ending: undefined, end });
+    if (record.parent !== undefined && this.get(record.parent)?.ending) this.written.emit(record.parent);
+    if (isReaction(record.id) && end.outcome === "failure") this.doom(record);
+  }
+
+  private index({ id, parent }: PlanRecord): void {
+    if (parent !== undefined) obtain(this.children, parent, () => new Set()).add(id);
+  }
+
+  private isCleanup({ id, parent }: PlanRecord): boolean {
+    return (
+      !isReaction(id) &&
+      planOf(this.office.reign.context.mission, this.get(parent))?.shape.steps.get(nameOf(id))?.cleanup === true
+    );
+  }
+
+  /** The open plans just within it. A reaction belongs to the parent if this step was still basic when it fired. */
+  private within({ id, parent }: PlanRecord): PlanRecord[] {
+    const reacts = parent !== undefined && this.office.reign.context.mission.reactions.length > 0;
+    const strays = reacts ? this.childrenOf(parent).filter((sibling) => sibling.id.startsWith(`${id}/`)) : [];
+    return [...this.childrenOf(id), ...strays].filter(({ end }) => !end);
   }
 
   /** If a reaction fails, so does what it was fired during. A step's outcome is still for its holder to report. */
@@ -123,7 +203,7 @@ export class PlanBook {
     const during = parentPath(reaction.id) ?? "";
     const own = this.open(during);
     if (own && (own.parent === undefined || isReaction(during))) {
-      return this.close(own, "failure", `its reaction ${actionOf(reaction.id)} failed`);
+      return this.close(own, { outcome: "failure", because: `its reaction ${actionOf(reaction.id)} failed` });
     }
     for (const record of [own, this.open(parentPath(during))])
       if (record) this.put({ ...record, doomed: [...record.doomed, during] });

@@ -3,26 +3,41 @@
  * A round closes when everybody has answered, and a veto or silence leads to another allocation.
  */
 import type { AgentName } from "../../language/model.js";
+import { listOf } from "../../language/names.js";
+import type { Values } from "../../language/value.js";
 import type { Bid, Draft } from "../../protocol/messages.js";
+import { digest } from "../../protocol/packet.js";
 import { actionOf } from "../../protocol/paths.js";
 import { allocate } from "../allocate/allocate.js";
 import { Market, type Offer } from "../allocate/market.js";
+
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
-import type { Context } from "../context.js";
+import type { Facts } from "../beliefs/facts.js";
+import { obtain, type Context } from "../context.js";
+import { ALONE, cookbookOf } from "../cookbook.js";
 import type { Link } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
+import { drawLots } from "../lots.js";
 import type { Membership } from "../membership/membership.js";
-import { ALONE, cookbookOf } from "../shape.js";
+import { MOST_ROLES_MULTICAST } from "../membership/publisher.js";
+import type { Shape } from "../shape.js";
 import type { Timer } from "../timers.js";
 
 const SILENCE_MS = 3000;
+/** The slot of a letter to several agents. A letter to one has that agent's name. */
+const ALL = "/all";
+
+export const noRecipeFor = (plan: string): string => `nobody knows a recipe for ${actionOf(plan)} that applies`;
 
 export interface Wish {
   readonly tenure: number;
   /** Who is asked first. The whole team is asked if they leave a step unfilled, or if this is absent. */
   readonly ask?: Group;
+  /** Who may have a part at all, and the arguments as far as they are known yet. */
+  readonly pool?: Group;
+  readonly args?: Values;
   proposed?(draft: Draft): void;
-  /** With no draft if nobody knows a recipe. */
+  /** With no draft if nobody knows a recipe that applies. */
   agreed(draft: Draft | undefined): void;
 }
 
@@ -33,7 +48,7 @@ interface Round {
   readonly offers: Map<AgentName, Offer & Pick<Bid, "busy" | "groups">>;
   readonly timer: Timer;
   everybody: boolean;
-  stage: "bidding" | "accepting" | "agreed";
+  stage: "bidding" | "pondering" | "accepting" | "agreed";
   sinceMs: number;
   awaited: Set<AgentName>;
   /** All who have been offered a role, and so must hear of any other allocation. */
@@ -54,7 +69,11 @@ export class Rounds {
     private readonly outbox: Outbox,
     private readonly membership: Membership,
     private readonly beliefs: Beliefs,
+    private readonly facts: Facts,
   ) {
+    facts.changed.listen(() => {
+      for (const round of [...this.rounds.values()]) if (round.stage === "pondering") this.propose(round);
+    });
     link.on("bid", ({ plan, bid }, { from }) => {
       const round = this.rounds.get(plan);
       if (round?.stage !== "bidding") return;
@@ -99,6 +118,7 @@ export class Rounds {
     if (!round) return;
     round.timer.clear();
     this.outbox.withdraw(round.topic);
+    this.facts.release(round.topic);
     this.rounds.delete(plan);
   }
 
@@ -112,8 +132,14 @@ export class Rounds {
     });
   }
 
-  awaited(plan: string): AgentName[] {
-    return [...(this.rounds.get(plan)?.awaited ?? [])];
+  /** In words, while it is for teammates. */
+  waitingFor(plan: string): string | undefined {
+    const { stage, awaited } = this.rounds.get(plan) ?? {};
+    if (stage !== "pondering") return awaited?.size ? `an answer from ${listOf([...awaited])}` : undefined;
+    const claims = cookbookOf(this.context.mission)
+      .recipesFor(actionOf(plan))
+      .flatMap(({ onlyIf = [] }) => onlyIf);
+    return `word of ${listOf([...new Set(claims.map(({ fact }) => fact))])}, to choose a recipe by`;
   }
 
   private invite(round: Round, agents: Group): void {
@@ -121,7 +147,7 @@ export class Rounds {
     const to = [...new Set(agents)].filter((agent) => roster.has(agent) && !round.offers.has(agent));
     this.open(round, "bidding", to);
     const message = { type: "invite", plan: round.plan } as const;
-    this.outbox.tell(to, { topic: round.topic, slot: "ask", edition: round.serial, message, purpose: "plan" });
+    this.outbox.tell(to, { topic: round.topic, slot: ALL, edition: round.serial, message, purpose: "plan" });
     if (to.length === 0) this.close(round);
   }
 
@@ -136,23 +162,26 @@ export class Rounds {
     round.timer.set(this.context.nowMs + SILENCE_MS);
   }
 
-  private take(round: Round, agent: AgentName, { can, lacks, busy, groups }: Bid): void {
-    const offer = { agent, can: new Map(can), lacks, busy, groups };
+  private take(round: Round, agent: AgentName, { can, ...bid }: Bid): void {
+    const offer = { ...bid, agent, can: new Map(can) };
     round.offers.set(agent, offer);
     this.beliefs.takeWord(agent, offer.can, cookbookOf(this.context.mission).scope(actionOf(round.plan)));
   }
 
   private answered(round: Round, from: AgentName): void {
-    this.outbox.answered(round.topic, "ask", from);
+    this.outbox.answered(round.topic, ALL, from);
+    this.outbox.withdraw(round.topic, from);
     if (round.awaited.delete(from) && round.awaited.size === 0) this.close(round);
   }
 
   private regroup(round: Round): void {
     const { roster } = this.membership.views;
-    if (round.stage === "agreed") return;
+    if (round.stage === "agreed" || round.stage === "pondering") return;
     for (const agent of round.offers.keys()) if (!roster.has(agent)) this.exclude(round, agent);
     for (const agent of round.awaited) if (!roster.has(agent)) round.awaited.delete(agent);
-    if (round.stage === "bidding" && round.everybody) this.invite(round, roster.members);
+    const newcomers =
+      round.everybody && roster.members.some((agent) => !round.offers.has(agent) && !round.awaited.has(agent));
+    if (round.stage === "bidding" && newcomers) this.invite(round, roster.members);
     else if (round.awaited.size === 0) this.close(round);
   }
 
@@ -172,7 +201,7 @@ export class Rounds {
   }
 
   private close(round: Round): void {
-    this.outbox.withdraw(round.topic, "ask");
+    this.outbox.withdraw(round.topic);
     // Each veto tells of work taken on elsewhere, so they run out. The bound is for agents that keep changing.
     const insist = round.proposals > round.offers.size + 2;
     if (round.stage === "accepting" && (!round.vetoed || insist)) this.agree(round, round.draft);
@@ -182,19 +211,34 @@ export class Rounds {
   private agree(round: Round, draft: Draft | undefined): void {
     round.stage = "agreed";
     round.awaited.clear();
+    this.facts.release(round.topic);
     round.timer.clear();
     round.wish.agreed(draft);
   }
 
+  /** The recipes whose guards are false. Undefined while one is unknown. */
+  private barred({ plan, topic }: Round): string[] | undefined {
+    const recipes = cookbookOf(this.context.mission).recipesFor(actionOf(plan));
+    const verdicts = recipes.map(({ onlyIf = [] }) => this.facts.judge(onlyIf, topic));
+    return verdicts.includes(undefined)
+      ? undefined
+      : recipes.filter((_, index) => !verdicts[index]).map(({ name }) => name);
+  }
+
   private propose(round: Round): void {
     const { plan, offers, wish } = round;
+    const barred = this.barred(round);
+    if (!barred) {
+      round.stage = "pondering";
+      return round.timer.clear();
+    }
     const suggested = [...offers.values()].flatMap(({ groups }) => groups);
     const groupsFor = (action: string): Group[] => [
       ...this.beliefs.groupsFor(action),
       ...suggested.filter(([each]) => each === action).map(([, group]) => group),
     ];
-    const market = new Market(this.context.mission, offers.values(), groupsFor);
-    const best = market.chooseFor(plan);
+    const market = new Market(this.context.mission, offers.values(), groupsFor, wish.pool);
+    const best = market.chooseFor(plan, barred);
     if (!round.everybody && (!best || best.unfilled > 0)) {
       if (wish.ask && !best?.feasible) this.beliefs.reviseGroup(actionOf(plan), wish.ask, false);
       round.everybody = true;
@@ -202,21 +246,40 @@ export class Rounds {
     }
     if (!best) return this.agree(round, undefined);
     const { shape } = best;
-    const hopeful = shape.recipe.name !== ALONE;
-    const jobs = shape.recipe.roles.map(({ steps }) => ({
+    const { mission, seed } = this.context;
+    const circumstances = { hopeful: shape.recipe.name !== ALONE, args: wish.args };
+    const jobs = [...shape.roles.values()].map((steps) => ({
       steps,
-      candidates: market.candidates(plan, steps, { hopeful }),
+      candidates: market.candidates(plan, steps, circumstances),
     }));
-    const roles = allocate(shape, jobs, { busy: (agent) => offers.get(agent)?.busy ?? 0 });
-    const draft = (round.draft = { plan, recipe: shape.recipe.name, roles, tenure: wish.tenure });
-    for (const { holder } of roles) if (holder !== undefined) round.proposees.add(holder);
-    const to = [...round.proposees];
+    const draw = mission.allocator === "random" ? drawLots(digest([seed, plan])) : undefined;
+    const roles = allocate(shape, jobs, { busy: (agent) => offers.get(agent)?.busy ?? 0, draw });
+    this.offer(round, shape, (round.draft = { plan, recipe: shape.recipe.name, roles, tenure: wish.tenure }));
+  }
+
+  private offer(round: Round, shape: Shape, draft: Draft): void {
+    const steps = new Map([...round.proposees].map((agent): [AgentName, string[]] => [agent, []]));
+    shape.recipe.roles.forEach((role, index) => {
+      const { holder, joint = [] } = draft.roles[index] ?? {};
+      if (holder !== undefined)
+        obtain(steps, holder, () => []).push(...role.steps.filter((step) => !joint.includes(step)));
+    });
+    const to = [...steps.keys()];
+    for (const agent of to) round.proposees.add(agent);
     this.open(round, "accepting", to);
     round.proposals++;
-    wish.proposed?.(draft);
-    const busy = to.map((agent): [AgentName, number] => [agent, offers.get(agent)?.busy ?? 0]);
-    const message = { type: "propose", round: round.serial, draft, busy } as const;
-    this.outbox.tell(to, { topic: round.topic, slot: "ask", edition: round.serial, message, purpose: "plan" });
+    round.wish.proposed?.(draft);
+    const post = (agents: readonly AgentName[], slot: string): void => {
+      const shares = agents.map((agent): [AgentName, number, string[]] => [
+        agent,
+        round.offers.get(agent)?.busy ?? 0,
+        steps.get(agent) ?? [],
+      ]);
+      const message = { type: "propose", plan: round.plan, round: round.serial, shares } as const;
+      this.outbox.tell(agents, { topic: round.topic, slot, edition: round.serial, message, purpose: "plan" });
+    };
     if (to.length === 0) this.close(round);
+    else if (to.length * draft.roles.length <= MOST_ROLES_MULTICAST) post(to, ALL);
+    else for (const agent of to) post([agent], agent);
   }
 }

@@ -1,115 +1,144 @@
 /**
- * An agent has one body. This picks the step that it works on: in the order in which steps became ready, then in the
- * order of `SUBACTIONS`. Only a reaction, or a needed step that has come to it in a repair, pre-empts.
+ * An agent has one body. This picks the step that it works on: by priority, then in the order in which steps became
+ * ready, then in the order of `SUBACTIONS`. Only a reaction, or a step that has come to it in a repair, pre-empts.
  */
 import FlatQueue from "flatqueue";
 import { LIMITS } from "../../language/limits.js";
-import { reactionDepth } from "../../protocol/paths.js";
-import { obtain, type Context } from "../context.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Membership } from "../membership/membership.js";
-import type { Goals } from "./goals.js";
+import { instanceOf } from "../../protocol/paths.js";
+import { deleteWhere, obtain } from "../context.js";
+import { crewOf, forkOf } from "../plan.js";
+import type { Faculties } from "./faculties.js";
+import type { Gates } from "./gates.js";
 import type { Duty, Intention } from "./intention.js";
-
-/** Lifts a class of steps clear of every instant and index in a queue's one number. */
-const CLASS_WEIGHT = 2 ** 48;
-
-export interface Duties {
-  dutyAt(step: string): Duty | undefined;
-  /** Whether the plan, or one that it lies within, is known to be over. */
-  stopped(plan: string): boolean;
-}
+import type { Intentions } from "./intentions.js";
 
 export class Agenda {
-  private readonly queues = new Map<Intention, FlatQueue<Duty>>();
+  private readonly queued = new Set<Intention>();
+  /** Out of their queues, because a gate was shut. */
+  private readonly shut = new Set<Duty>();
+  /** The step for which this agent is keeping its body free. */
+  private poised: Duty | undefined;
   /** Kept by path, so that a step keeps its place when its plan's record changes. */
   private readonly readySince = new Map<string, number>();
   private instant = 0;
   private instantMs = NaN;
-  /** The reactions that this agent has a role in, and how deep each lies. */
+  /** The reactions that this agent has a role in, and their levels. */
   private readonly engagements = new Map<string, number>();
-  private readonly launching = new Map<string, number>();
 
   constructor(
-    private readonly context: Context,
-    private readonly outbox: Outbox,
-    private readonly membership: Membership,
-    private readonly goals: Goals,
-    private readonly duties: Duties,
-  ) {}
+    private readonly faculties: Faculties,
+    private readonly intentions: Intentions,
+    private readonly gates: Gates,
+  ) {
+    const { context, views } = faculties;
+    intentions.discharged.listen(({ path }) => this.readySince.delete(path));
+    views.forgetting.listen(() => deleteWhere(this.shut, ({ current }) => !current));
+    intentions.rebuilt.listen((id, intention) => {
+      const { level = 0 } = intention?.plan.record.standing ?? {};
+      const cast =
+        level > 0 &&
+        intention?.plan
+          .partsOf(context.self)
+          .some((role) => role.state !== "vacant" && crewOf(role).includes(context.self));
+      if (cast) this.engagements.set(id, level);
+      else this.engagements.delete(id);
+    });
+    gates.changed.listen(() => {
+      for (const duty of this.shut) if (duty.current) this.enqueue(duty);
+      this.shut.clear();
+      context.settle("start");
+    });
+  }
 
   add(duty: Duty): void {
+    const { context } = this.faculties;
     if (duty.readySince !== undefined) return;
-    if (this.instantMs !== this.context.nowMs) [this.instantMs, this.instant] = [this.context.nowMs, this.instant + 1];
+    if (this.instantMs !== context.nowMs) [this.instantMs, this.instant] = [context.nowMs, this.instant + 1];
     duty.readySince = obtain(this.readySince, duty.path, () => this.instant);
-    const place = this.classOf(duty) * CLASS_WEIGHT + duty.readySince * LIMITS.stepsInRecipe + duty.step.index;
-    obtain(this.queues, duty.intention, () => new FlatQueue()).push(duty, place);
-    this.context.settle("start");
-  }
-
-  remove(duty: Duty): void {
-    this.readySince.delete(duty.path);
-    this.launching.delete(duty.path);
-  }
-
-  engage(plan: string, engaged: boolean): void {
-    if (engaged) this.engagements.set(plan, reactionDepth(plan));
-    else this.engagements.delete(plan);
+    this.enqueue(duty);
+    context.settle("start");
   }
 
   choose(): void {
-    const { goals } = this;
+    const { goals, membership } = this.faculties;
     if (goals.adopting) return;
     const floor = Math.max(0, ...this.engagements.values());
-    const running = goals.running && this.duties.dutyAt(goals.running.goal.step);
-    if (goals.running && reactionDepth(goals.running.goal.step) < floor) goals.suspend("reaction");
-    if (!this.membership.mayAct || this.membership.orders.paused) return;
-    let best: Duty | undefined;
-    for (const duty of this.contenders()) {
-      if (reactionDepth(duty.path) < floor || (duty !== running && this.duties.stopped(duty.intention.plan.id)))
-        continue;
-      if (!best || this.compare(duty, best, running) < 0) best = duty;
+    let running = goals.running && this.intentions.dutyAt(goals.running.goal.step);
+    if (running && running.standing.level < floor) goals.suspend("reaction");
+    else if (running && !(this.gates.rendezvous.intact(running) && this.gates.claims.holds(running)))
+      goals.suspend("repair");
+    if (!goals.running) running = undefined;
+    if (!membership.mayAct || membership.orders.paused) return;
+    for (let best = this.best(floor, running); best && best !== running; best = this.best(floor, running)) {
+      if (goals.running && !(running && this.urgency(best) < this.urgency(running))) return;
+      const passage = this.gates.pass(best);
+      this.poised = passage === "asking" && this.gates.rendezvous.promised(best) ? best : undefined;
+      if (passage === "asking") return;
+      if (passage === "open") {
+        goals.suspend("repair");
+        this.gates.claims.forgoAllBut(best.path);
+        return goals.run(best.path, best.role.tenure, best.args, best.step.autonomousMs);
+      }
+      this.shut.add(best);
     }
-    if (!best || (best === running && goals.running)) return;
-    if (goals.running && !(running && this.classOf(best) < this.classOf(running))) return;
-    goals.suspend("repair");
-    if (this.launched(best)) goals.run(best.path, best.role.tenure, best.step.autonomousMs);
   }
 
-  private contenders(): Duty[] {
-    const begun = [...this.goals.attempts.keys()].flatMap((step) => this.duties.dutyAt(step) ?? []);
-    const contenders = begun.filter(({ readySince }) => readySince !== undefined);
-    for (const [intention, queue] of this.queues) {
-      let head = queue.peek();
-      for (; head && (!head.current || this.goals.attempts.has(head.path)); head = queue.peek()) queue.pop();
-      if (head) contenders.push(head);
-      else this.queues.delete(intention);
-    }
-    return contenders;
+  private enqueue(duty: Duty): void {
+    const { intention, standing, readySince = 0 } = duty;
+    const queue = obtain(intention.queues, `${this.urgency(duty)} ${standing.priority}`, () => new FlatQueue());
+    queue.push(duty, readySince * LIMITS.stepsInRecipe + (standing.order.at(-1) ?? 0));
+    this.queued.add(intention);
   }
 
-  private classOf(duty: Duty): number {
-    if (this.goals.attempts.has(duty.path)) return duty.needed ? 0 : 2;
-    return duty.needed && duty.role.moved?.from !== undefined ? 1 : 3;
+  private best(floor: number, running: Duty | undefined): Duty | undefined {
+    const { attempts } = this.faculties.goals;
+    const eligible = (duty: Duty | undefined): duty is Duty =>
+      duty?.readySince !== undefined &&
+      duty.standing.level >= floor &&
+      !this.shut.has(duty) &&
+      (duty === running || !this.intentions.stopped(duty.intention.plan.id, duty.standing.cleanup));
+    const poised = this.poised && this.intentions.dutyAt(this.poised.path);
+    if (eligible(poised) && !running && this.gates.rendezvous.promised(poised)) return poised;
+    const contenders = [...attempts.keys()].map((step) => this.intentions.dutyAt(step));
+    for (const intention of this.queued) {
+      for (const [key, queue] of intention.queues) {
+        let head = queue.peek();
+        for (; head && (!head.current || attempts.has(head.path) || this.shut.has(head)); head = queue.peek())
+          queue.pop();
+        if (head) contenders.push(head);
+        else intention.queues.delete(key);
+      }
+      if (intention.queues.size === 0) this.queued.delete(intention);
+    }
+    return contenders
+      .filter(eligible)
+      .reduce<Duty | undefined>(
+        (best, duty) => (!best || this.compare(duty, best, running) < 0 ? duty : best),
+        undefined,
+      );
+  }
+
+  /** Lower goes first, and pre-empts. What has been begun comes just ahead of what is as important and was repaired. */
+  private urgency({ path, standing, role }: Duty): number {
+    const importance = standing.critical ? 0 : standing.needed ? 2 : 4;
+    if (this.faculties.goals.attempts.has(path)) return importance;
+    // An instance of a series has its place in a tour, whoever had it before.
+    return role.moved?.from !== undefined && (standing.critical || !role.instance) ? importance + 1 : 5;
   }
 
   private compare(a: Duty, b: Duty, running: Duty | undefined): number {
-    const first = this.classOf(a) - this.classOf(b) || Number(b === running) - Number(a === running);
-    const [ours, theirs] = [a, b].map(({ intention, step }) => [...intention.plan.record.order, step.index]);
-    const byOrder = ours?.map((index, depth) => index - (theirs?.[depth] ?? 0)).find((difference) => difference !== 0);
-    return first || (a.readySince ?? 0) - (b.readySince ?? 0) || (byOrder ?? 0);
-  }
-
-  /** An autonomous step starts only soon after the ledger has noted it, so that the team knows how long to wait. */
-  private launched({ path, step, role, intention: { plan } }: Duty): boolean {
-    if (step.autonomousMs === undefined || this.goals.attempts.has(path)) return true;
-    const { nowMs } = this.context;
-    if (nowMs >= (this.launching.get(path) ?? -Infinity) + this.membership.views.roster.record.leaseMs)
-      this.launching.set(path, nowMs);
-    const nonce = this.launching.get(path) ?? nowMs;
-    if (plan.record.launches.some((launch) => launch.step === step.name && launch.nonce === nonce)) return true;
-    const message = { type: "launch", plan: plan.id, step: step.name, tenure: role.tenure, nonce } as const;
-    this.outbox.ask({ topic: plan.id, slot: `launch ${step.name}`, edition: nonce, message, purpose: "plan" });
-    return false;
+    const first =
+      this.urgency(a) - this.urgency(b) ||
+      Number(b === running) - Number(a === running) ||
+      b.standing.priority - a.standing.priority;
+    if (first !== 0) return first;
+    const byOrder =
+      a.standing.order
+        .map((index, depth) => index - (b.standing.order[depth] ?? 0))
+        .find((difference) => difference !== 0) ?? 0;
+    // One instance is seen through before the next is begun: a rover does not leave a load to fetch another.
+    const instances =
+      a.intention !== b.intention && forkOf(a.path, b.path)?.every((path) => instanceOf(path) !== undefined);
+    return (instances ? byOrder : 0) || (a.readySince ?? 0) - (b.readySince ?? 0) || byOrder;
   }
 }

@@ -2,35 +2,43 @@
 import { listOf } from "../../language/names.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
-import type { Context } from "../context.js";
-import type { Rounds } from "../establish/rounds.js";
-import type { Membership } from "../membership/membership.js";
-import type { Goals } from "./goals.js";
+import type { Faculties } from "./faculties.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 
-export function explain(
-  context: Context,
-  membership: Membership,
-  rounds: Rounds,
-  goals: Goals,
-  intentions: Intentions,
-): Wait[] {
-  const { views, election, attendance, orders } = membership;
+export function explain({ context, membership, views, rounds, goals }: Faculties, intentions: Intentions): Wait[] {
+  const { election, attendance, orders } = membership;
   const { goal } = context.mission;
 
   function forming(plan: string): string {
-    const awaited = rounds.awaited(plan);
-    return awaited.length > 0
-      ? `an answer from ${listOf(awaited)}`
-      : `${election.lastLeader} to confirm the plan for ${actionOf(plan)}`;
+    return rounds.waitingFor(plan) ?? `${election.lastLeader} to confirm the plan for ${actionOf(plan)}`;
   }
 
-  function ofDuty({ path, start, joint, intention: { watches, plan } }: Duty): string {
-    if (!watches) return `the whistle for ${actionOf(plan.id)} from ${plan.record.leader}`;
+  /** What it has yet to get past, once it is due. */
+  function gatesOf({ step, path, readySince, intention: { plan } }: Duty): string[] {
+    const claims = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
+    const users = views.locks.claims.filter((claim) => claim.granted && claim.step !== path);
+    const taken = (step.uses ?? []).flatMap((resource) =>
+      users
+        .filter(({ resources }) => resources.includes(resource))
+        .map(({ agent }) => `${agent} to finish with ${resource}`),
+    );
+    const crew = plan.series?.kind === "crew" && plan.series.together ? ["the rest of its crew to be ready"] : [];
+    return [...claims.map(({ fact, is }) => `the fact ${is ? fact : `not ${fact}`}`), ...taken, ...crew];
+  }
+
+  function ofDuty(duty: Duty): string {
+    const { path, start, until, joint, step, intention } = duty;
+    const { id, record } = intention.plan;
+    if (!intention.watches) return `the whistle for ${actionOf(id)} from ${record.leader}`;
+    if (step.cleanup && !record.ending?.cleaning) return `the rest of ${actionOf(id)} to end`;
     if (start && start.value === undefined) return listOf(start.describe());
-    if (joint) return views.plans.has(path) ? "its sub-team to finish" : forming(path);
     if (goals.running?.goal.step === path) return "its vehicle to finish";
+    if (joint && intentions.all.get(path)?.watches)
+      return until && until.value === undefined ? listOf(until.describe()) : "its sub-team to finish";
+    const gates = gatesOf(duty);
+    if (gates.length > 0) return listOf(gates);
+    if (joint) return forming(path);
     return goals.running ? `its vehicle to finish ${goals.running.goal.action}` : "leave to use its vehicle";
   }
 
@@ -38,16 +46,16 @@ export function explain(
     const waits: Wait[] = [...duties.values()].map((duty) => ({ step: duty.path, for: ofDuty(duty) }));
     if (success && success.value === undefined) waits.push({ step: plan.id, for: listOf(success.describe()) });
     if (plan.record.leader !== context.self) return waits;
-    plan.record.roles.forEach(({ state, holder }, role) => {
+    for (const { name, state, holder } of plan.record.roles) {
       const away = state === "held" && holder !== undefined && !views.roster.has(holder);
-      if (state !== "vacant" && state !== "fenced" && !away) return;
-      for (const step of plan.shape.stepsOf(role).filter((name) => !plan.results.has(name))) {
+      if (state !== "vacant" && state !== "fenced" && !away) continue;
+      for (const step of plan.shape.stepsOf(name).filter((each) => plan.owes(each))) {
         waits.push({
-          step: stepPath(plan.id, step),
-          for: away ? `${holder} to come back in range` : `an agent that can do ${step}`,
+          step: stepPath(plan.id, step.name),
+          for: away ? `${holder} to come back in range` : `an agent that can do ${step.action}`,
         });
       }
-    });
+    }
     return waits;
   }
 
@@ -57,6 +65,6 @@ export function explain(
     waits.push({ for: `an operator to ${orders.started ? "resume" : "start"} the mission` });
   if (!views.plans.has(goal))
     waits.push({ step: goal, for: attendance.ordered ? forming(goal) : "the order to start" });
-  waits.push(...[...intentions.all.values()].flatMap(ofPlan));
-  return waits.length > 0 ? waits : [{ for: `the verdict from ${election.lastLeader}` }];
+  const all = [...waits, ...[...intentions.all.values()].flatMap(ofPlan)];
+  return all.length > 0 ? all : [{ for: `the verdict from ${election.lastLeader}` }];
 }

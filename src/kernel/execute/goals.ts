@@ -1,7 +1,8 @@
 /** The basic actions that this agent's vehicle has in hand, and the lease under which it works on them. */
+import type { Values } from "../../language/value.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Verdict } from "../../protocol/trace.js";
-import { invariant, Signal, type Context } from "../context.js";
+import { deleteWhere, invariant, obtain, Signal, type Context } from "../context.js";
 import type { Goal, Report } from "../io.js";
 import type { Membership } from "../membership/membership.js";
 import type { Timer } from "../timers.js";
@@ -9,12 +10,15 @@ import type { Timer } from "../timers.js";
 type Ended = Extract<Decision, { kind: "ended" }>;
 type Cause = Extract<Decision, { kind: "suspended" }>["because"];
 
+const RESPONSES_KEPT = 20;
+
 interface Attempt {
   readonly goal: Goal;
   /** After a restart, until the vehicle has said what became of it. */
   adopting: boolean;
   /** Until when it may carry on out of range. */
   readonly autonomousUntilMs: number;
+  readonly beganMs: number;
 }
 
 export class Goals {
@@ -23,10 +27,15 @@ export class Goals {
   /** The tenure under which each step was last begun here. None is begun twice under one. */
   readonly begun = new Map<string, number>();
   /** Steps that this agent has performed to their end, and never will again. */
-  readonly performed = new Map<string, { readonly result: Verdict; readonly atMs: number }>();
+  readonly performed = new Map<
+    string,
+    { readonly result: Verdict; readonly atMs: number; readonly outputs?: Values }
+  >();
   running: Attempt | undefined;
   /** The vehicle has finished with a step: it was performed, or could not be. */
   readonly returned = new Signal<[step: string, result: Verdict | "unable" | "gone", because: string]>();
+  /** How long each action has lately taken here. */
+  private readonly responses = new Map<string, number[]>();
   private leasedMs = -Infinity;
   private readonly timer: Timer;
 
@@ -38,13 +47,23 @@ export class Goals {
     for (const entry of context.recall("begun", "ended")) {
       if (entry.kind === "begun") {
         this.begun.set(entry.goal.step, entry.tenure);
-        this.attempts.set(entry.goal.step, { goal: entry.goal, adopting: true, autonomousUntilMs: -Infinity });
+        this.attempts.set(entry.goal.step, {
+          goal: entry.goal,
+          adopting: true,
+          autonomousUntilMs: -Infinity,
+          beganMs: context.nowMs,
+        });
         continue;
       }
       this.attempts.delete(entry.step);
-      if (entry.result) this.performed.set(entry.step, { result: entry.result, atMs: entry.atMs });
+      if (entry.result)
+        this.performed.set(entry.step, { result: entry.result, atMs: entry.atMs, outputs: entry.outputs });
     }
     for (const { goal } of this.attempts.values()) context.emit({ kind: "adopt", goal });
+    membership.views.forgetting.listen((gone) => {
+      deleteWhere(this.begun, gone);
+      deleteWhere(this.performed, gone);
+    });
   }
 
   get adopting(): boolean {
@@ -52,20 +71,39 @@ export class Goals {
     return false;
   }
 
+  responsesMs(action: string): readonly number[] {
+    return this.responses.get(action) ?? [];
+  }
+
+  noteResponse(action: string, ms: number): void {
+    const responses = obtain(this.responses, action, () => []);
+    if (responses.push(ms) > RESPONSES_KEPT) responses.shift();
+  }
+
   /** Starts the step, or resumes it if the vehicle has it suspended. */
-  run(step: string, tenure: number, autonomousMs = -Infinity): void {
+  run(step: string, tenure: number, args?: Values, autonomousMs = -Infinity): void {
     invariant(!this.running, `${step} would run beside ${this.running?.goal.step}`);
     const { context } = this;
     const suspended = this.attempts.get(step);
-    const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: actionOf(step), step };
-    this.running = suspended ?? { goal, adopting: false, autonomousUntilMs: context.nowMs + autonomousMs };
+    const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: actionOf(step), step, ...(args && { args }) };
+    this.running = suspended ?? {
+      goal,
+      adopting: false,
+      autonomousUntilMs: context.nowMs + autonomousMs,
+      beganMs: context.nowMs,
+    };
     this.attempts.set(step, this.running);
     if (this.begun.get(step) !== tenure) context.write({ kind: "begun", goal, tenure });
     this.begun.set(step, tenure);
     this.leasedMs = -Infinity;
     this.renew();
     context.emit({ kind: suspended ? "resume" : "start", goal });
-    context.trace({ kind: suspended ? "resumed" : "started", action: goal.action, step });
+    context.trace({
+      kind: suspended ? "resumed" : "started",
+      action: goal.action,
+      step,
+      ...(args && !suspended && { args }),
+    });
   }
 
   suspend(because: Cause): void {
@@ -96,21 +134,29 @@ export class Goals {
       attempt.adopting = false;
       return this.context.settle("start");
     }
-    const { result } = report;
+    const { result, outputs } = report;
     const verdict = result === "success" || result === "failure" ? result : undefined;
     const fallback =
       result === "gone" ? "its vehicle lost the goal in a restart" : `its vehicle was unable to do ${action}`;
     const because = report.because ?? (verdict ? undefined : fallback);
-    this.forget(attempt, verdict);
-    this.context.trace({ kind: "ended", action, step, result: verdict ?? "unable", because });
+    if (verdict && !attempt.adopting) this.noteResponse(action, this.context.nowMs - attempt.beganMs);
+    this.forget(attempt, verdict, outputs);
+    this.context.trace({
+      kind: "ended",
+      action,
+      step,
+      result: verdict ?? "unable",
+      because,
+      ...(outputs && { outputs }),
+    });
     this.returned.emit(step, result, because ?? "");
   }
 
-  /** Passes any change in the lease on to the guard. */
+  /** Passes any change in the lease on to the guard. A vehicle with a suspended goal holds its place while leased. */
   renew(): void {
-    if (!this.running) return;
+    if (this.attempts.size === 0) return;
     const { ring, leaseUntilMs } = this.membership;
-    const { autonomousUntilMs } = this.running;
+    const autonomousUntilMs = this.running?.autonomousUntilMs ?? -Infinity;
     // Out of range the agent itself renews the lease, a little at a time, so that its death still stops the vehicle.
     const untilMs =
       autonomousUntilMs > leaseUntilMs
@@ -119,15 +165,15 @@ export class Goals {
     if (untilMs <= this.context.nowMs) return this.suspend("cut-off");
     if (untilMs === this.leasedMs) return;
     this.leasedMs = untilMs;
-    this.timer.set(untilMs);
+    if (this.running) this.timer.set(untilMs);
     this.context.emit({ kind: "lease", untilMs });
   }
 
-  private forget(attempt: Attempt, result?: Verdict): void {
+  private forget(attempt: Attempt, result?: Verdict, outputs?: Values): void {
     const { step } = attempt.goal;
     const { nowMs: atMs } = this.context;
-    this.context.write({ kind: "ended", step, result, atMs });
-    if (result) this.performed.set(step, { result, atMs });
+    this.context.write({ kind: "ended", step, result, atMs, outputs });
+    if (result) this.performed.set(step, { result, atMs, outputs });
     this.attempts.delete(step);
     if (attempt === this.running) this.rest();
     this.context.settle("start");

@@ -1,20 +1,33 @@
 /** What this agent intends in one plan, by one version of its record: the steps that it holds, and their conditions. */
 import FlatQueue from "flatqueue";
+import type { Values } from "../../language/value.js";
 import { stepPath } from "../../protocol/paths.js";
-import type { RoleRecord } from "../../protocol/records.js";
-import type { Verdict } from "../../protocol/trace.js";
+import type { End, PlanRecord, RoleRecord } from "../../protocol/records.js";
+import type { Outcome } from "../../protocol/trace.js";
+import { standingOf } from "../establish/plan-book.js";
 import type { Plan } from "../plan.js";
 import type { StepInfo } from "../shape.js";
 import type { Watch, Watches } from "./watch.js";
+
+/** How a step or plan has come out. */
+export interface Conclusion extends Omit<End, "atMs"> {
+  readonly outcome: Outcome;
+}
 
 /** An unfinished step that this agent performs or, if it is joint, leads. */
 export class Duty {
   readonly path: string;
   readonly joint: boolean;
-  /** Absent before the whistle, and for a step with no start condition. */
+  readonly standing: PlanRecord["standing"];
+  /** Absent before the whistle, and for a step with no such condition. */
   start: Watch | undefined;
+  until: Watch | undefined;
+  /** Known once it is due. */
+  args: Values | undefined;
   /** Counts the instants at which steps became ready. Absent until this one has. */
   readySince: number | undefined;
+  /** Calls off the alarm for its deadline, or for giving up an optional step. */
+  disarm: (() => void) | undefined;
 
   constructor(
     readonly intention: Intention,
@@ -23,11 +36,7 @@ export class Duty {
   ) {
     this.path = stepPath(intention.plan.id, step.name);
     this.joint = role.joint.includes(step.name);
-  }
-
-  get needed(): boolean {
-    const { record, shape } = this.intention.plan;
-    return record.needed && shape.needed.has(this.step.name);
+    this.standing = standingOf(intention.plan, step);
   }
 
   get current(): boolean {
@@ -39,21 +48,22 @@ export class Intention {
   readonly duties = new Map<string, Duty>();
   /** Duties that have had news, by rank. */
   readonly stirred = new FlatQueue<Duty>();
+  /** Ready duties, in a queue for each kind of urgency. */
+  readonly queues = new Map<string, FlatQueue<Duty>>();
   /** Absent before the whistle. */
   watches: Watches | undefined;
-  /** The success condition, if this agent leads the plan. */
+  /** If this agent leads the plan: the condition that it chiefly waits for, and the plan's outcome if it has one. */
   success: Watch | undefined;
-  conclusion: { readonly result: Verdict; readonly because: string } | undefined;
-  readonly depth: number;
+  judge: (() => Conclusion | undefined) | undefined;
+  conclusion: Conclusion | undefined;
 
-  constructor(readonly plan: Plan) {
-    this.depth = plan.record.order.length;
-  }
+  constructor(readonly plan: Plan) {}
 
   dispose(): void {
     this.watches?.dispose();
     this.duties.clear();
     this.stirred.clear();
-    this.success = undefined;
+    this.queues.clear();
+    this.judge = undefined;
   }
 }

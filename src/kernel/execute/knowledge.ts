@@ -1,90 +1,132 @@
 /** What this agent knows to have happened: outcomes of steps, whistles and events. All is written down as it comes. */
-import type { Fact, Result } from "../../protocol/records.js";
+import { evaluate } from "../../language/evaluate.js";
+import type { Expression, Value, Values } from "../../language/value.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
-import { obtain, Signal, type Context } from "../context.js";
+import type { Finding, Result, Sighting } from "../../protocol/records.js";
+import { valueIn } from "../allocate/sites.js";
+import { deleteWhere, obtain, Signal, type Context } from "../context.js";
 import type { Link } from "../link/link.js";
 import type { Views } from "../membership/views.js";
 import { planOf, type Plan } from "../plan.js";
 
+export interface Whistle {
+  readonly atMs: number;
+  readonly args?: Values;
+}
+
 export class Knowledge {
-  readonly whistles = new Map<string, number>();
-  readonly events = new Map<string, number>();
-  readonly learned = new Signal<[plan: string, fact: Fact]>();
+  readonly whistles = new Map<string, Whistle>();
+  /** The first sighting of each. */
+  readonly events = new Map<string, Sighting>();
+  readonly learned = new Signal<[plan: string, finding: Finding]>();
   readonly whistled = new Signal<[plan: string]>();
   readonly happened = new Signal<[event: string]>();
   private readonly unfilled = new Map<string, Result>();
-  private readonly facts = new Map<string, Map<string, Fact>>();
+  private readonly findings = new Map<string, Map<string, Finding>>();
 
   constructor(
     private readonly context: Context,
     link: Link,
     private readonly views: Views,
   ) {
-    for (const { plan, fact } of context.recall("fact")) this.factsOf(plan).set(fact.step, fact);
-    for (const { plan, atMs } of context.recall("whistle")) this.whistles.set(plan, atMs);
-    for (const { event, atMs } of context.recall("event")) this.events.set(event, atMs);
-    link.on("report", ({ plan, fact }, { from }) => this.hear(plan, fact, from));
-    link.on("whistle", ({ plan, atMs }) => this.whistle(plan, atMs));
-    link.on("event", ({ event, atMs }) => this.event(event, atMs));
-    views.rosterChanged.listen(() => {
-      for (const { event, atMs } of views.roster.record.events) this.event(event, atMs);
+    for (const { plan, finding } of context.recall("finding")) this.findingsOf(plan).set(finding.step, finding);
+    for (const { plan, atMs, args } of context.recall("whistle")) this.whistles.set(plan, { atMs, args });
+    for (const { sighting } of context.recall("event")) this.events.set(sighting.event, sighting);
+    link.on("report", ({ plan, finding }, { from }) => this.hear(plan, finding, from));
+    link.on("whistle", ({ plan, atMs, args }) => this.whistle(plan, { atMs, args }));
+    link.on("event", ({ sighting }) => this.event(sighting));
+    views.forgetting.listen((gone) => {
+      for (const collection of [this.whistles, this.unfilled, this.findings]) deleteWhere<string>(collection, gone);
+      for (const [plan, findings] of this.findings) deleteWhere(findings, (step) => gone(stepPath(plan, step)));
     });
   }
 
   /** A committed outcome, or one reported under the role's current tenure. */
   outcome(plan: Plan, step: string): Result | undefined {
     const committed = plan.results.get(step);
-    const fact = this.facts.get(plan.id)?.get(step);
-    if (!committed) return fact?.tenure === plan.roleOf(step)?.tenure ? fact : undefined;
+    const finding = this.findings.get(plan.id)?.get(step);
+    if (!committed) return finding?.tenure === plan.roleOf(step)?.tenure ? finding : undefined;
     // A step that nobody could do fails when that is committed, which is later than the leader wrote it.
     if (committed.by === undefined)
       return obtain(this.unfilled, stepPath(plan.id, step), () => ({ ...committed, atMs: this.context.nowMs }));
     // A copy that has not been round by the leader has the truer time.
-    return fact?.by === committed.by && fact?.outcome === committed.outcome ? fact : committed;
+    return finding?.by === committed.by && finding.outcome === committed.outcome
+      ? { ...committed, atMs: finding.atMs }
+      : committed;
   }
 
   /** Those that count, but are not committed. */
-  uncommitted(plan: Plan): Fact[] {
-    const facts = [...(this.facts.get(plan.id)?.values() ?? [])];
-    return facts.filter(({ step, tenure }) => tenure === plan.roleOf(step)?.tenure && !plan.results.has(step));
+  uncommitted(plan: Plan): Finding[] {
+    const findings = [...(this.findings.get(plan.id)?.values() ?? [])];
+    return findings.filter(({ step, tenure }) => tenure === plan.roleOf(step)?.tenure && !plan.results.has(step));
   }
 
-  add(plan: string, fact: Fact): void {
-    this.context.write({ kind: "fact", plan, fact });
-    this.factsOf(plan).set(fact.step, fact);
-    this.learned.emit(plan, fact);
+  /** `bound` is what an instance of a series has besides the plan's arguments. */
+  value(plan: Plan, expression: Expression, bound?: Values): Value | undefined {
+    return evaluate(expression, (reference) => {
+      const { name } = reference;
+      if (reference.kind === "output") return valueIn(this.outcome(plan, reference.step)?.outputs, name);
+      if (reference.kind === "payload") return valueIn(this.events.get(reference.event)?.payload, name);
+      return valueIn(bound, name) ?? valueIn(this.argsOf(plan), name);
+    });
   }
 
-  whistle(plan: string, atMs: number): void {
+  /** Leaves out those that have no value. */
+  values(
+    plan: Plan,
+    expressions: Readonly<Record<string, Expression>> | undefined,
+    bound?: Values,
+  ): Values | undefined {
+    const entries = Object.entries(expressions ?? {}).map(
+      ([name, expression]) => [name, this.value(plan, expression, bound)] as const,
+    );
+    const known = entries.filter((entry): entry is [string, Value] => entry[1] !== undefined);
+    return known.length > 0 ? Object.fromEntries(known) : undefined;
+  }
+
+  add(plan: string, finding: Finding): void {
+    this.context.write({ kind: "finding", plan, finding });
+    this.findingsOf(plan).set(finding.step, finding);
+    this.learned.emit(plan, finding);
+  }
+
+  whistle(plan: string, whistle: Whistle): void {
     if (this.whistles.has(plan)) return;
-    this.context.write({ kind: "whistle", plan, atMs });
-    this.whistles.set(plan, atMs);
+    this.context.write({ kind: "whistle", plan, ...whistle });
+    this.whistles.set(plan, whistle);
     this.whistled.emit(plan);
   }
 
-  event(event: string, atMs: number): void {
-    if (this.events.has(event)) return;
-    this.context.write({ kind: "event", event, atMs });
-    this.events.set(event, atMs);
-    this.happened.emit(event);
+  event(sighting: Sighting): void {
+    if (this.events.has(sighting.event)) return;
+    this.context.write({ kind: "event", sighting });
+    this.events.set(sighting.event, sighting);
+    this.happened.emit(sighting.event);
   }
 
   forget(plan: string): void {
-    this.facts.delete(plan);
+    this.findings.delete(plan);
+  }
+
+  private argsOf({ id, record }: Plan): Values | undefined {
+    return record.parent === undefined ? this.context.mission.args : this.whistles.get(id)?.args;
   }
 
   /** A report may outrun the record that explains it, and is then kept. One from behind a fence is refused. */
-  private hear(id: string, fact: Fact, from: string): void {
+  private hear(id: string, finding: Finding, from: string): void {
     const record = this.views.plans.get(id);
-    const role = planOf(this.context.mission, record)?.roleOf(fact.step);
-    const fenced = role && (role.tenure > fact.tenure || (role.tenure === fact.tenure && role.state !== "held"));
-    if (record?.end || fenced || (this.facts.get(id)?.get(fact.step)?.tenure ?? -1) >= fact.tenure) return;
-    const step = stepPath(id, fact.step);
-    this.context.trace({ kind: "heard", action: actionOf(step), step, result: fact.outcome, from });
-    this.add(id, fact);
+    const role = planOf(this.context.mission, record)?.roleOf(finding.step);
+    const fenced = role && (role.tenure > finding.tenure || (role.tenure === finding.tenure && role.state !== "held"));
+    const known = this.findings.get(id)?.get(finding.step);
+    const news =
+      !known || known.tenure < finding.tenure || (known.tenure === finding.tenure && known.bare && !finding.bare);
+    if (record?.end || fenced || !news) return;
+    const step = stepPath(id, finding.step);
+    this.context.trace({ kind: "heard", action: actionOf(step), step, result: finding.outcome, from });
+    this.add(id, finding);
   }
 
-  private factsOf(plan: string): Map<string, Fact> {
-    return obtain(this.facts, plan, () => new Map());
+  private findingsOf(plan: string): Map<string, Finding> {
+    return obtain(this.findings, plan, () => new Map());
   }
 }

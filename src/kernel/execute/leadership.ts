@@ -1,139 +1,176 @@
 /** This agent's duties as the leader of a plan: establishing it, blowing its whistle, and asking for it to be ended. */
+import type { Values } from "../../language/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { actionOf, isReaction, lineage, parentPath } from "../../protocol/paths.js";
-import type { PlanRecord } from "../../protocol/records.js";
-import type { Verdict } from "../../protocol/trace.js";
-import type { Beliefs, Group } from "../beliefs/beliefs.js";
-import { Signal, type Context } from "../context.js";
-import type { Rounds } from "../establish/rounds.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Orders } from "../membership/orders.js";
-import type { Views } from "../membership/views.js";
-import { cookbookOf } from "../shape.js";
-import type { Duty } from "./intention.js";
-import type { Knowledge } from "./knowledge.js";
+import { actionOf, isReaction, parentPath, recursionsOf } from "../../protocol/paths.js";
+import type { End, PlanRecord } from "../../protocol/records.js";
+import type { Group } from "../beliefs/beliefs.js";
+import { deleteWhere, Signal } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
+import { noRecipeFor } from "../establish/rounds.js";
+import { planOf } from "../plan.js";
+import type { Faculties } from "./faculties.js";
+import type { Conclusion, Duty } from "./intention.js";
+import { extend } from "./verdict.js";
 
 export class Leadership {
   /** No recipe is known for this joint step. */
   readonly hopeless = new Signal<[step: string]>();
-  /** Sub-plans whose steps have an outcome, until they are seen to be closed. */
+  /** Sub-plans whose steps have an outcome, until they are seen to be closing. */
   private readonly closing = new Map<string, MessageOf<"conclude">>();
 
-  constructor(
-    private readonly context: Context,
-    private readonly outbox: Outbox,
-    private readonly views: Views,
-    private readonly beliefs: Beliefs,
-    private readonly knowledge: Knowledge,
-    private readonly rounds: Rounds,
-    private readonly orders: Orders,
-  ) {
-    orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
+  constructor(private readonly faculties: Faculties) {
+    const { context, membership, views } = faculties;
+    membership.orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
+    views.forgetting.listen((gone) => deleteWhere(this.closing, gone));
   }
 
-  /** Establishes a joint step's plan ahead of need, unless it lies within itself, which could go on for ever. */
+  /** Establishes a joint step's plan ahead of need, unless that could go on for ever or its recipe depends on facts. */
   prepare(duty: Duty): void {
-    const recursive = lineage(duty.intention.plan.id).some((path) => actionOf(path) === duty.step.name);
-    if (!recursive) this.establish(duty);
+    const guarded = cookbookOf(this.faculties.context.mission)
+      .recipesFor(duty.step.action)
+      .some(({ onlyIf }) => onlyIf);
+    // There may be very many instances, and each is about to be due anyway.
+    if (!guarded && !duty.role.instance && recursionsOf(duty.path) === 0) this.ready(duty);
   }
 
-  /** The joint step's start condition holds. */
+  /** Whether the joint step has its plan. If not, one is on its way. */
+  ready(duty: Duty): boolean {
+    const { views, rounds, knowledge, context } = this.faculties;
+    const { path, role, step, standing, intention } = duty;
+    if (step.series || views.plans.has(path)) return true;
+    rounds.begin(path, {
+      tenure: role.tenure,
+      ask: role.team,
+      pool: standing.pool,
+      args: knowledge.values(intention.plan, step.args, role.instance?.bound),
+      agreed: (draft) => (draft ? rounds.submit(draft) : context.soon(() => this.hopeless.emit(path))),
+    });
+    return false;
+  }
+
+  /** The joint step is due. */
   launch(duty: Duty): void {
-    const record = this.views.plans.get(duty.path);
-    if (record) this.whistle(record);
-    else this.establish(duty);
+    const { context, views, outbox, knowledge } = this.faculties;
+    const { path, step, role, args = {}, until, intention } = duty;
+    const record = views.plans.get(path);
+    if (record?.series && !record.series.sealed && until?.value !== undefined) extend(this.faculties, path, 0, true);
+    if (record && (record.args || !planOf(context.mission, record)?.shape.cleanup.length))
+      return this.whistle(record, duty.args);
+    const { series } = step;
+    const over =
+      series?.kind === "each" && "list" in series.over
+        ? knowledge.value(intention.plan, series.over.list, role.instance?.bound)
+        : undefined;
+    const list =
+      series?.kind === "each" && over !== undefined
+        ? [over].flat().map((value) => ({ bound: { [series.variable]: value } }))
+        : undefined;
+    const message = { type: "open", plan: path, tenure: role.tenure, args, list } as const;
+    outbox.ask({ topic: intention.plan.id, slot: `open ${path}`, edition: role.tenure, message, purpose: "plan" });
   }
 
   relinquish(step: string): void {
-    this.rounds.drop(step);
+    this.faculties.rounds.drop(step);
   }
 
-  close(request: MessageOf<"conclude">): void {
-    this.rounds.drop(request.plan);
-    this.closing.set(request.plan, request);
-    this.pursueClosing(request.plan);
+  close({ path: plan, role, intention }: Duty, end: End): void {
+    this.faculties.rounds.drop(plan);
+    this.faculties.outbox.withdraw(intention.plan.id, `open ${plan}`);
+    this.closing.set(plan, { type: "conclude", plan, tenure: role.tenure, end });
+    this.pursueClosing(plan);
   }
 
-  /** The verdict of a plan that is nobody's step: the mission's, or a reaction's. */
-  pronounce(plan: string, result: Verdict, because: string): void {
-    this.context.trace({ kind: "concluded", action: actionOf(plan), step: plan, result, because });
-    const message = { type: "conclude", plan, tenure: 0, outcome: result, because, atMs: this.context.nowMs } as const;
-    this.outbox.ask({ topic: plan, slot: "verdict", message, purpose: "plan" });
+  /** The outcome of a plan that is nobody's step: the mission's, or a reaction's. */
+  pronounce(plan: string, conclusion: Conclusion): void {
+    const { context, outbox } = this.faculties;
+    // A mission that has become irrelevant has not been achieved.
+    const outcome = conclusion.outcome === "unneeded" && !isReaction(plan) ? "failure" : conclusion.outcome;
+    context.trace({
+      kind: "concluded",
+      action: actionOf(plan),
+      step: plan,
+      result: outcome,
+      because: conclusion.because,
+    });
+    const message = {
+      type: "conclude",
+      plan,
+      tenure: 0,
+      end: { ...conclusion, outcome, atMs: context.nowMs },
+    } as const;
+    outbox.ask({ topic: plan, slot: "verdict", message, purpose: "plan" });
   }
 
   /** Does what the plan's record, as it now stands, asks of this agent. */
   preside(record: PlanRecord): void {
-    const { id, leader, recipe, end, parent } = record;
-    const leading = leader === this.context.self && !end;
+    const { context, rounds, outbox } = this.faculties;
+    const { id, leader, recipe, series, end, parent, args } = record;
+    const leading = leader === context.self && !end;
     this.pursueClosing(id);
-    if (parent !== undefined && (recipe !== undefined || !leading)) this.rounds.drop(id);
     if (parent === undefined) this.startMission(record);
+    else if (recipe !== undefined || !leading) rounds.drop(id);
+    if (args || end) outbox.withdraw(parentPath(id) ?? "", `open ${id}`);
     if (!leading) return;
-    if (recipe === undefined) {
-      return this.rounds.begin(id, {
+    if (recipe === undefined && !series) {
+      return rounds.begin(id, {
         tenure: 0,
         ask: this.likely(actionOf(id)),
+        args,
         agreed: (draft) =>
-          draft ? this.rounds.submit(draft) : this.pronounce(id, "failure", "nobody knows a recipe for it"),
+          draft ? rounds.submit(draft) : this.pronounce(id, { outcome: "failure", because: noRecipeFor(id) }),
       });
     }
-    if (isReaction(id)) this.whistle(record);
+    if (args) this.whistle(record, args);
     this.repeatWhistle(record);
-  }
-
-  private establish({ path, role }: Duty): void {
-    if (this.views.plans.has(path)) return;
-    this.rounds.begin(path, {
-      tenure: role.tenure,
-      ask: role.team,
-      agreed: (draft) => (draft ? this.rounds.submit(draft) : this.context.soon(() => this.hopeless.emit(path))),
-    });
   }
 
   /** Where a person gives the start, that is the whistle for whoever hears it, which saves a leg. */
   private startMission(record: PlanRecord | undefined): void {
-    if (record && this.orders.started) this.whistle(record, this.context.attended);
+    const { context, membership } = this.faculties;
+    if (record && membership.orders.started) this.whistle(record, undefined, context.attended);
   }
 
-  private whistle(record: PlanRecord, anybody = false): void {
+  private whistle(record: PlanRecord, given: Values | undefined, anybody = false): void {
+    const { context, knowledge } = this.faculties;
     const { id, leader, end } = record;
-    if ((leader !== this.context.self && !anybody) || end || this.knowledge.whistles.has(id)) return;
-    this.context.trace({ kind: "whistle", action: actionOf(id), plan: id });
-    this.knowledge.whistle(id, this.context.nowMs);
+    if ((leader !== context.self && !anybody) || end || knowledge.whistles.has(id)) return;
+    const args = given && Object.keys(given).length > 0 ? given : undefined;
+    context.trace({ kind: "whistle", action: actionOf(id), plan: id, ...(args && { args }) });
+    knowledge.whistle(id, { atMs: context.nowMs, args });
     this.repeatWhistle(record);
   }
 
-  private repeatWhistle(record: PlanRecord | undefined): void {
-    const atMs = record && this.knowledge.whistles.get(record.id);
-    if (!record || atMs === undefined || record.leader !== this.context.self || record.end) return;
-    const message = { type: "whistle", plan: record.id, atMs } as const;
+  private repeatWhistle({ id, leader, end, parent, members }: PlanRecord): void {
+    const { context, knowledge, outbox, views } = this.faculties;
+    const whistle = knowledge.whistles.get(id);
+    if (!whistle || leader !== context.self || end) return;
     // Those who are away are told when they are back.
-    this.outbox.tell(record.parent === undefined ? this.views.roster.everyone : record.members, {
-      topic: record.id,
+    const to = parent === undefined ? views.roster.everyone : members;
+    outbox.tell(to, {
+      topic: id,
       slot: "whistle",
-      message,
+      message: { type: "whistle", plan: id, ...whistle },
       purpose: "plan",
     });
   }
 
   private pursueClosing(plan: string): void {
-    const [request, record] = [this.closing.get(plan), this.views.plans.get(plan)];
+    const { context, views, outbox } = this.faculties;
+    const [request, record] = [this.closing.get(plan), views.plans.get(plan)];
     if (!request || !record) return;
     const post = { topic: parentPath(plan) ?? "", slot: `close ${plan}`, edition: request.tenure };
-    if (!record.end && record.leader === this.context.self)
-      return this.outbox.ask({ ...post, message: request, purpose: "plan" });
-    this.outbox.withdraw(post.topic, post.slot);
-    if (record.end) this.closing.delete(plan);
+    const open = !record.end && !record.ending;
+    if (open && record.leader === context.self) return outbox.ask({ ...post, message: request, purpose: "plan" });
+    outbox.withdraw(post.topic, post.slot);
+    if (!open) this.closing.delete(plan);
   }
 
   /** A believed group that is all here, or else everybody who is believed able to help. */
   private likely(action: string): Group {
-    const { roster } = this.views;
-    const singles = [...this.beliefs.able(action)];
-    const group = this.beliefs.groupsFor(action).find((agents) => agents.every((agent) => roster.has(agent)));
+    const { context, beliefs, views } = this.faculties;
+    const singles = [...beliefs.able(action)];
+    const group = beliefs.groupsFor(action).find((agents) => agents.every((agent) => views.roster.has(agent)));
     if (group && singles.length === 0) return group;
-    return [
-      ...new Set([...cookbookOf(this.context.mission).scope(action)].flatMap((each) => [...this.beliefs.able(each)])),
-    ];
+    return [...new Set([...cookbookOf(context.mission).scope(action)].flatMap((each) => [...beliefs.able(each)]))];
   }
 }

@@ -1,63 +1,75 @@
 /** What this agent makes of the plans that it sees: what it says of them in the trace, and what it learns from them. */
 import { actionOf, stepPath } from "../../protocol/paths.js";
-import type { PlanRecord } from "../../protocol/records.js";
-import type { Beliefs } from "../beliefs/beliefs.js";
-import type { Context } from "../context.js";
-import type { Views } from "../membership/views.js";
+import type { PlanRecord, Result } from "../../protocol/records.js";
+import { deleteWhere } from "../context.js";
 import { crewOf, planOf, type Plan } from "../plan.js";
-import type { Goals } from "./goals.js";
-import type { Knowledge } from "./knowledge.js";
+import type { Faculties } from "./faculties.js";
 
-export function observe(context: Context, views: Views, knowledge: Knowledge, goals: Goals, beliefs: Beliefs): void {
+export function observe({ context, views, knowledge, goals, beliefs, facts }: Faculties): void {
   const { mission, self } = context;
   const superseded = new Set<string>();
 
-  function establish({ id, record, shape }: Plan): void {
-    const { roles, steps, name: recipe } = shape.recipe;
+  function establish(plan: Plan): void {
+    const { id, record, shape } = plan;
     const crew = (step: string): string[] => {
-      const role = record.roles[shape.steps.get(step)?.role ?? -1];
+      const role = plan.roleOf(step);
       return !role ? [] : role.joint.includes(step) ? crewOf(role) : crewOf(role).slice(0, 1);
     };
     context.trace({
-      ...{ kind: "established", action: actionOf(id), plan: id, recipe, leader: self },
-      roles: Object.fromEntries(steps.map(({ name }) => [name, crew(name)])),
+      kind: "established",
+      action: actionOf(id),
+      plan: id,
+      recipe: shape.recipe.name,
+      leader: self,
+      roles: Object.fromEntries(shape.recipe.steps.map(({ name }) => [name, crew(name)])),
       joint: record.roles.flatMap(({ joint }) => joint),
-      why: Object.fromEntries(roles.map(({ name }, index) => [name, record.roles[index]?.why ?? ""])),
+      why: Object.fromEntries(record.roles.map(({ name, why }) => [name, why])),
     });
   }
 
-  function close({ id, end, roles }: PlanRecord): void {
+  function close({ id, end, roles, partial, series }: PlanRecord): void {
     const result = end?.outcome === "success" || end?.outcome === "failure" ? end.outcome : "cancelled";
     context.trace({ kind: "closed", action: actionOf(id), plan: id, result });
-    const group = [...new Set(roles.flatMap(crewOf))];
+    const group = partial || series ? [] : [...new Set(roles.flatMap(crewOf))];
     if (result === "success" && group.length > 1 && id !== mission.goal) beliefs.reviseGroup(actionOf(id), group, true);
   }
 
   function noteMoves(plan: Plan, sinceVersion: number): void {
-    plan.record.roles.forEach(({ moved, state, holder }, index) => {
-      if (moved?.from === undefined) return;
-      if (moved.version > sinceVersion) for (const step of moved.unable) beliefs.revise(step, moved.from, false);
-      for (const name of plan.shape.stepsOf(index)) {
+    for (const { name: role, moved, state, holder } of plan.record.roles) {
+      if (moved?.from === undefined) continue;
+      if (moved.version > sinceVersion) for (const action of moved.unable) beliefs.revise(action, moved.from, false);
+      for (const { name, action } of plan.shape.stepsOf(role)) {
         const step = stepPath(plan.id, name);
         const [own, committed] = [goals.performed.get(step), plan.results.get(name)];
         const elsewhere = committed ? committed.by !== self : state === "held" && holder !== self;
         if (!own || !elsewhere || superseded.has(step)) continue;
         superseded.add(step);
-        context.trace({ kind: "superseded", action: name, step, result: own.result });
+        context.trace({ kind: "superseded", action, step, result: own.result });
       }
-    });
+    }
+  }
+
+  function infer(plan: Plan | undefined, { step, outcome, by, atMs }: Result): void {
+    const [info, role] = [plan?.shape.steps.get(step), plan?.roleOf(step)];
+    if (outcome !== "success" || !info || by === undefined) return;
+    if (role?.holder === by && !role.joint.includes(step)) beliefs.revise(info.action, by, true);
+    if (info.makes) facts.make(info.makes, atMs, by);
   }
 
   views.planChanged.listen((record, before) => {
+    const { id, recipe, leader, ending, end, results } = record;
     const plan = planOf(mission, record);
-    const novel = record.recipe !== before?.recipe || record.leader !== before?.leader;
-    if (plan && novel && record.leader === self && !before?.end) establish(plan);
+    const novel = recipe !== before?.recipe || leader !== before?.leader;
+    if (plan && recipe !== undefined && novel && leader === self && !before?.end) establish(plan);
     if (plan) noteMoves(plan, before?.version ?? 0);
-    if (record.end && !before?.end) close(record);
+    const known = new Set(before?.results.map(({ step }) => step));
+    for (const result of results)
+      if (plan?.shape.steps.get(result.step)?.makes && !known.has(result.step) && result.by !== self)
+        infer(plan, result);
+    if (ending && !before?.ending)
+      context.trace({ kind: "winding-up", action: actionOf(id), plan: id, result: ending.outcome });
+    if (end && !before?.end) close(record);
   });
-
-  knowledge.learned.listen((id, { step, outcome, by }) => {
-    const role = planOf(mission, views.plans.get(id))?.roleOf(step);
-    if (outcome === "success" && role?.holder === by && !role.joint.includes(step)) beliefs.revise(step, by, true);
-  });
+  views.forgetting.listen((gone) => deleteWhere(superseded, gone));
+  knowledge.learned.listen((id, finding) => infer(planOf(mission, views.plans.get(id)), finding));
 }

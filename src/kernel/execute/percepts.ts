@@ -1,99 +1,107 @@
-/** What this agent does on perceiving an event: tells those who depend on it, and fires the reactions that it should. */
-import { actionOf, lineage, parentPath, reactionPath } from "../../protocol/paths.js";
-import type { Context } from "../context.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Membership } from "../membership/membership.js";
+/** What this agent does on perceiving an event: tells those who depend on it, and files it with the mission's leader. */
+import type { Filing } from "../../protocol/messages.js";
+import { actionOf, lineage, reactionPath } from "../../protocol/paths.js";
+import type { Sighting } from "../../protocol/records.js";
+import { cookbookOf } from "../cookbook.js";
+import type { Report } from "../io.js";
 import { crewOf } from "../plan.js";
-import { cookbookOf } from "../shape.js";
-import type { Goals } from "./goals.js";
+import type { Faculties } from "./faculties.js";
 import type { Intentions } from "./intentions.js";
-import type { Knowledge } from "./knowledge.js";
 
-const EVENTS = "/events";
-const ALARMS = "/alarms";
-/** Where somebody else should be putting an event in the ledger, this long is left for that. */
-const SECOND_HAND_MS = 2000;
+const SIGHTINGS = "/sightings";
+/** More than this, with no leader to take them, is a sensor gone wild. The oldest are kept. */
+const MOST_UNFILED = 1000;
 
 export class Percepts {
-  private readonly alarms = new Set<string>();
+  private unfiled: Filing[];
+  private serial: number;
+  /** The reactions that fire once, and that this agent has already sounded. */
+  private readonly sounded = new Set<string>();
 
   constructor(
-    private readonly context: Context,
-    private readonly link: Link,
-    private readonly outbox: Outbox,
-    private readonly membership: Membership,
-    private readonly knowledge: Knowledge,
-    private readonly goals: Goals,
+    private readonly faculties: Faculties,
     private readonly intentions: Intentions,
   ) {
-    const { views } = membership;
-    for (const { plan } of context.recall("alarm")) this.alarms.add(plan);
-    this.pursueAlarms();
-    views.planChanged.listen(() => this.alarms.size > 0 && this.pursueAlarms());
-    const secondHand = context.timers.create(() => this.raise(knowledge.events.keys()));
-    secondHand.set(context.nowMs + SECOND_HAND_MS);
-    knowledge.happened.listen(() => secondHand.by(context.nowMs + SECOND_HAND_MS));
-    views.rosterChanged.listen(() => views.roster.record.events.forEach(({ event }) => outbox.withdraw(EVENTS, event)));
+    const { context, link, views } = faculties;
+    const filed = context.recall("filed").at(-1)?.serial ?? 0;
+    this.unfiled = context
+      .recall("filing")
+      .map(({ filing }) => filing)
+      .filter(({ serial }) => serial > filed);
+    this.serial = this.unfiled.at(-1)?.serial ?? filed;
+    this.pursue();
+    const { counted } = cookbookOf(context.mission);
+    intentions.holdResults = () => this.unfiled.some(({ event }) => counted.has(event));
+    views.forgetting.listen(() => this.sounded.clear());
+    link.on("filed", ({ serial }) => {
+      if ((this.unfiled[0]?.serial ?? Infinity) > serial) return;
+      context.write({ kind: "filed", serial });
+      this.unfiled = this.unfiled.filter((filing) => filing.serial > serial);
+      this.pursue();
+      intentions.releaseResults();
+    });
   }
 
-  perceive(event: string, everyone: boolean): void {
-    const { context, knowledge } = this;
-    context.trace({ kind: "perceived", event });
-    if (cookbookOf(context.mission).events.has(event) && !knowledge.events.has(event)) {
-      knowledge.event(event, context.nowMs);
-      if (!everyone) this.tell(event);
-      if (!everyone || this.membership.election.leading) this.raise([event]);
-    }
-    for (const { during, do: action } of context.mission.reactions.filter(({ when }) => when === event)) {
-      for (const instance of this.workingWithin(during)) this.sound(reactionPath(instance, event, action));
-    }
+  perceive({ event, payload, everyone = false }: Extract<Report, { kind: "percept" }>): void {
+    const { context, knowledge, membership } = this.faculties;
+    const { events, counted } = cookbookOf(context.mission);
+    const sighting = { event, atMs: context.nowMs, payload };
+    context.trace({ kind: "perceived", event, ...(payload && { payload }) });
+    const first = (events.has(event) || (everyone && counted.has(event))) && !knowledge.events.has(event);
+    if (first) knowledge.event(sighting);
+    if (first && !everyone) this.tell(sighting);
+    const fires = this.reactionsTo(event);
+    // What everybody can see is for the leader to file.
+    const news = (first || counted.has(event)) && (!everyone || membership.election.leading);
+    if ((!news && fires.length === 0) || this.unfiled.length >= MOST_UNFILED) return;
+    const filing = { ...sighting, serial: ++this.serial, everyone, fires };
+    context.write({ kind: "filing", filing });
+    this.unfiled.push(filing);
+    this.pursue();
   }
 
   /** The quick way. The ledger is the sure one, and also reaches plans that this agent knows nothing of. */
-  private tell(event: string): void {
-    const to = new Set([...this.intentions.all.values()].flatMap(({ plan }) => plan.dependentsOf(event)));
-    to.delete(this.context.self);
-    this.link.send([...to], { type: "event", event, atMs: this.context.nowMs }, "report");
+  private tell(sighting: Sighting): void {
+    const { context, link, views } = this.faculties;
+    const dependents = [...this.intentions.all.values()].flatMap(({ plan }) => plan.dependentsOf(sighting.event));
+    const to = new Set(context.mission.communication?.selective === false ? views.roster.members : dependents);
+    to.delete(context.self);
+    link.send([...to], { type: "event", sighting }, "report");
   }
 
-  private raise(events: Iterable<string>): void {
-    const committed = new Set(this.membership.views.roster.record.events.map(({ event }) => event));
-    for (const event of events) {
-      const atMs = this.knowledge.events.get(event);
-      if (atMs === undefined || committed.has(event)) continue;
-      this.outbox.ask({ topic: EVENTS, slot: event, message: { type: "raise", event, atMs }, purpose: "plan" });
-    }
+  private reactionsTo(event: string): Filing["fires"] {
+    return this.faculties.context.mission.reactions.flatMap(({ when, during, do: action, each }, index) => {
+      const instances = when === event ? [...this.workingWithin(during)] : [];
+      const fresh = instances.filter((instance) => each || !this.sounded.has(reactionPath(instance, event, action)));
+      if (!each) for (const instance of fresh) this.sounded.add(reactionPath(instance, event, action));
+      return fresh.map((instance): [number, string] => [index, instance]);
+    });
   }
 
   /** The instances of an action that this agent is performing, or has a role in a running plan of. */
   private workingWithin(action: string): Set<string> {
-    const { self } = this.context;
+    const { context, goals } = this.faculties;
     const plans = [...this.intentions.all.values()]
       .filter(({ plan, watches }) => watches && !this.intentions.stopped(plan.id))
       .filter(
-        ({ plan: { record } }) =>
-          record.parent === undefined || record.roles.some((role) => crewOf(role).includes(self)),
+        ({ plan }) =>
+          plan.record.parent === undefined ||
+          plan.partsOf(context.self).some((role) => crewOf(role).includes(context.self)),
       );
-    const places = [...this.goals.attempts.keys(), ...plans.map(({ plan }) => plan.id)];
-    const instances = places.flatMap((place) => lineage(place).findLast((path) => actionOf(path) === action) ?? []);
-    return new Set(instances);
+    const places = [...goals.attempts.keys(), ...plans.map(({ plan }) => plan.id)];
+    return new Set(places.flatMap((place) => lineage(place).findLast((path) => actionOf(path) === action) ?? []));
   }
 
-  private sound(plan: string): void {
-    if (this.alarms.has(plan) || this.membership.views.plans.has(plan)) return;
-    this.context.write({ kind: "alarm", plan });
-    this.alarms.add(plan);
-    this.pursueAlarms();
-  }
-
-  private pursueAlarms(): void {
-    const { plans } = this.membership.views;
-    for (const plan of this.alarms) {
-      if (plans.has(plan) || lineage(parentPath(plan) ?? "").some((path) => plans.get(path)?.end)) {
-        this.alarms.delete(plan);
-        this.outbox.withdraw(ALARMS, plan);
-      } else this.outbox.ask({ topic: ALARMS, slot: plan, message: { type: "alarm", plan }, purpose: "plan" });
-    }
+  /** One letter holds them all, so that they are filed in order. */
+  private pursue(): void {
+    const { outbox } = this.faculties;
+    if (this.unfiled.length === 0) return outbox.withdraw(SIGHTINGS);
+    outbox.ask({
+      topic: SIGHTINGS,
+      slot: "",
+      edition: this.serial,
+      message: { type: "raise", filings: [...this.unfiled] },
+      purpose: "plan",
+    });
   }
 }

@@ -1,60 +1,58 @@
-/** Tells a step's outcome straight to those who depend on it. */
+/** Tells a step's outcome straight to those who depend on it, and its outputs only to those who use them. */
 import type { AgentName } from "../../language/model.js";
-import type { Fact } from "../../protocol/records.js";
-import type { Context } from "../context.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Views } from "../membership/views.js";
+import type { Finding } from "../../protocol/records.js";
+import type { Purpose } from "../../protocol/trace.js";
 import { planOf, type Plan } from "../plan.js";
+import type { Faculties } from "./faculties.js";
 
 /** A dependent that cannot be reached for this long may still be in reach of the leader. */
 const DETOUR_MS = 2000;
 
-export class Reporter {
-  constructor(
-    private readonly context: Context,
-    private readonly link: Link,
-    private readonly outbox: Outbox,
-    private readonly views: Views,
-  ) {}
-
-  report(plan: Plan, fact: Fact): void {
-    const { context, outbox } = this;
-    const to = plan.dependentsOf(fact.step).filter((agent) => agent !== context.self);
-    const slot = `report ${fact.step}`;
-    const post = {
-      topic: plan.id,
-      slot,
-      edition: fact.tenure,
-      message: { type: "report", plan: plan.id, fact },
-    } as const;
-    // The team waits for an autonomous step until the ledger says that it is over.
-    if (plan.record.launches.some(({ step }) => step === fact.step)) this.deposit(plan.id, fact);
-    if (to.length === 0) {
-      // Work that only its performer knows of would be done again if the performer were lost.
-      if (fact.outcome === "success" || fact.outcome === "failure")
-        outbox.tell(this.witness(plan), { ...post, purpose: "link" });
-      return;
-    }
-    outbox.tell(to, { ...post, purpose: "report" });
-    if (outbox.awaited(plan.id, slot).length === 0) return;
-    const detour = context.timers.create(() => {
-      const current = planOf(context.mission, this.views.plans.get(plan.id));
-      if (current === plan && outbox.awaited(plan.id, slot).length > 0) this.deposit(plan.id, fact);
+export function report(faculties: Faculties, plan: Plan, whole: Finding): void {
+  const { context, outbox, link, views } = faculties;
+  const { shape, record, id: topic } = plan;
+  const { step, tenure: edition } = whole;
+  const used = shape.returned.has(step) || shape.dependents.get(step)?.some(({ inputs }) => inputs.has(step));
+  const finding = used || !whole.outputs ? whole : { ...whole, outputs: undefined };
+  const tell = (to: readonly AgentName[], slot: string, told: Finding, purpose: Purpose): void =>
+    outbox.tell(to, {
+      topic,
+      slot: `${slot} ${step}`,
+      edition,
+      message: { type: "report", plan: topic, finding: told },
+      purpose,
     });
-    detour.set(context.nowMs + DETOUR_MS + 2 * this.link.quality.roundTripMs);
-  }
+  const deposit = (): void =>
+    outbox.ask({
+      topic,
+      slot: `deposit ${step}`,
+      edition,
+      message: { type: "deposit", plan: topic, finding },
+      purpose: "link",
+    });
+  const others = (agents: readonly AgentName[]): AgentName[] => agents.filter((agent) => agent !== context.self);
 
-  private deposit(plan: string, fact: Fact): void {
-    const message = { type: "deposit", plan, fact } as const;
-    this.outbox.ask({ topic: plan, slot: `deposit ${fact.step}`, edition: fact.tenure, message, purpose: "link" });
-  }
+  // The team waits for an autonomous step or a clean-up until the ledger says that it is over.
+  if (shape.steps.get(step)?.cleanup || record.launches.some((launch) => launch.step === step)) deposit();
+  const selective = context.mission.communication?.selective ?? true;
+  const to = others(selective ? plan.dependentsOf(step, finding.outputs !== undefined) : views.roster.everyone);
+  const bare =
+    finding.outputs && selective ? others(plan.dependentsOf(step)).filter((agent) => !to.includes(agent)) : [];
+  if (bare.length > 0) tell(bare, "outcome", { ...finding, outputs: undefined, bare: true }, "report");
+  if (to.length > 0) tell(to, "report", finding, "report");
+  // Work that only its performer knows of would be done again if the performer were lost.
+  else if (finding.outcome === "success" || finding.outcome === "failure")
+    tell(witness(faculties, plan), "report", finding, "link");
+  if (to.length + bare.length === 0) return;
+  const detour = context.timers.create(() => {
+    const stuck = outbox.pending(topic, `report ${step}`) || outbox.pending(topic, `outcome ${step}`);
+    if (stuck && planOf(context.mission, views.plans.get(topic)) === plan) deposit();
+  });
+  detour.set(context.nowMs + DETOUR_MS + 2 * link.quality.roundTripMs);
+}
 
-  /** One other member of the plan, which a repair will ask. */
-  private witness({ record }: Plan): AgentName[] {
-    const { roster } = this.views;
-    const { self } = this.context;
-    const members = record.parent === undefined ? roster.neighbours(self) : record.members;
-    return members.filter((agent) => agent !== self && roster.has(agent)).slice(0, 1);
-  }
+/** One other member of the plan, which a repair will ask. */
+function witness({ context: { self }, views: { roster } }: Faculties, { record }: Plan): AgentName[] {
+  const members = record.parent === undefined ? roster.neighbours(self) : record.members;
+  return members.filter((agent) => agent !== self && roster.has(agent)).slice(0, 1);
 }

@@ -2,28 +2,36 @@
 import { append } from "../../language/graph.js";
 import type { Condition } from "../../language/model.js";
 import { formatDuration } from "../../language/units.js";
+import { labelOf } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Context } from "../context.js";
-import { satisfies, subjectOf, type Leaf } from "../shape.js";
+import { quorumOf, satisfies, subjectOf, type Leaf } from "../shape.js";
 import type { Timer } from "../timers.js";
 
-/** When a leaf's subject happened and, for a step, how it ended. */
-export type Lookup = (leaf: Leaf) => { readonly atMs: number; readonly outcome?: Outcome } | undefined;
+/** When a leaf's subject happened, how it ended if it is a step, and whether its values fail the leaf's test. */
+export type Lookup = (
+  leaf: Leaf,
+) => { readonly atMs: number; readonly outcome?: Outcome; readonly amiss?: boolean } | undefined;
 
 const PAST_TENSE = { success: "succeeded", failure: "failed", dropped: "was dropped", unneeded: "was not needed" };
 const AWAITED = { success: "to succeed", failure: "to fail", stop: "to end" };
 
 export class Watch {
   value: boolean | undefined;
-  outcome: Outcome | undefined;
+  happened: ReturnType<Lookup>;
   readonly parts: Watch[] = [];
-  private undecided: number;
+  /** How many more parts must come out true to make it true, and how many false to make it false. */
+  private toHold = 0;
+  private toFail = 0;
 
   constructor(
     readonly condition: Condition,
     private readonly above: Watch | (() => void),
   ) {
-    this.undecided = "parts" in condition ? condition.parts.length : 0;
+    if (!("parts" in condition)) return;
+    this.toHold = quorumOf(condition);
+    this.toFail = condition.parts.length - this.toHold + 1;
+    if (this.toHold <= 0 || this.toFail <= 0) this.decide(this.toHold <= 0);
   }
 
   decide(value: boolean): void {
@@ -31,34 +39,54 @@ export class Watch {
     this.value = value;
     const { above } = this;
     if (typeof above === "function") return above();
-    if (value === (above.condition.kind === "any") || --above.undecided === 0) above.decide(value);
+    if ((value ? --above.toHold : --above.toFail) === 0) above.decide(value);
+  }
+
+  /** When it came to hold. */
+  get sinceMs(): number {
+    const { condition, happened } = this;
+    if (!("parts" in condition)) return (happened?.atMs ?? Infinity) + condition.delayMs;
+    const times = this.parts.filter(({ value }) => value).map(({ sinceMs }) => sinceMs);
+    return times.sort((a, b) => a - b)[quorumOf(condition) - 1] ?? -Infinity;
   }
 
   /** The leaves that gave it its value, or that it is still waiting for. */
   causes(): Watch[] {
-    if (this.parts.length === 0) return [this];
+    if (!("parts" in this.condition)) return [this];
     return this.parts.filter(({ value }) => value === this.value).flatMap((part) => part.causes());
   }
 
   /** Whether a failure is among its causes. */
   get failed(): boolean {
-    return this.causes().some(({ outcome }) => outcome === "failure" || outcome === "dropped");
+    return this.causes().some(
+      ({ happened }) => !happened?.amiss && (happened?.outcome === "failure" || happened?.outcome === "dropped"),
+    );
   }
 
   describe(): string[] {
-    return this.causes().map(({ condition, value, outcome }) => {
+    return this.causes().map(({ condition, value, happened }) => {
       if ("parts" in condition) return "";
-      const subject = condition.kind === "whistle" ? "the whistle" : subjectOf(condition);
+      const name = condition.kind === "whistle" ? "the whistle" : labelOf(subjectOf(condition));
+      const subject = condition.kind === "belief" && !condition.is ? `not ${name}` : name;
       const delay = condition.delayMs > 0 ? `${formatDuration(condition.delayMs)} after ` : "";
+      if (happened?.amiss)
+        return condition.kind === "whistle"
+          ? "a test of the arguments was false"
+          : `a test of what ${subject} gave was false`;
+      if (value !== undefined && happened?.outcome) return `${subject} ${PAST_TENSE[happened.outcome]}`;
       if (value !== undefined)
-        return outcome ? `${subject} ${PAST_TENSE[outcome]}` : `it is ${delay || "past "}${subject}`;
-      if (condition.kind === "step" && !outcome) return `${subject} ${AWAITED[condition.on]}`;
-      return delay || condition.kind === "whistle" ? `${delay}${subject}` : `the event ${subject}`;
+        return delay
+          ? `it is ${delay}${subject}`
+          : `${subject} ${condition.kind === "belief" ? "was believed" : "came"}`;
+      if (condition.kind === "step" && !happened) return `${subject} ${AWAITED[condition.on]}`;
+      return delay || condition.kind === "whistle"
+        ? `${delay}${subject}`
+        : `the ${condition.kind === "belief" ? "fact" : "event"} ${subject}`;
     });
   }
 }
 
-/** All the conditions that one agent follows in one plan. */
+/** All the conditions and alarms that one agent follows in one plan. */
 export class Watches {
   private readonly waiting = new Map<string, Watch[]>();
   private readonly timers = new Set<Timer>();
@@ -77,10 +105,19 @@ export class Watches {
   }
 
   notice(subject: string): void {
-    const watches = this.waiting.get(subject);
-    if (!watches) return;
-    const pending = watches.filter((watch) => !("parts" in watch.condition) && !this.evaluate(watch, watch.condition));
-    if (pending.length === 0) this.waiting.delete(subject);
+    const watches = this.waiting.get(subject) ?? [];
+    this.waiting.delete(subject);
+    for (const watch of watches) {
+      if (!("parts" in watch.condition) && !this.evaluate(watch, watch.condition)) append(this.waiting, subject, watch);
+    }
+  }
+
+  /** Gives a function that calls the alarm off. */
+  at(atMs: number, fire: () => void): () => void {
+    const timer = this.context.timers.create(() => this.timers.delete(timer) && fire(), true);
+    this.timers.add(timer);
+    timer.set(atMs);
+    return () => this.timers.delete(timer) && timer.clear();
   }
 
   dispose(): void {
@@ -90,15 +127,12 @@ export class Watches {
   private evaluate(watch: Watch, leaf: Leaf): boolean {
     const happened = this.lookup(leaf);
     if (!happened) return false;
-    watch.outcome = happened.outcome;
-    const dueMs = happened.atMs + leaf.delayMs;
-    if (leaf.kind === "step" && happened.outcome && !satisfies(happened.outcome, leaf.on)) watch.decide(false);
-    else if (leaf.delayMs === 0 || this.context.nowMs >= dueMs) watch.decide(true);
-    else {
-      const timer = this.context.timers.create(() => this.timers.delete(timer) && watch.decide(true), true);
-      this.timers.add(timer);
-      timer.set(dueMs);
-    }
+    const { atMs, outcome, amiss } = happened;
+    const ruledOut = leaf.kind === "step" && outcome !== undefined && !satisfies(outcome, leaf.on);
+    watch.happened = ruledOut ? { atMs, outcome } : happened;
+    if (ruledOut || amiss) watch.decide(false);
+    else if (leaf.delayMs === 0 || this.context.nowMs >= atMs + leaf.delayMs) watch.decide(true);
+    else this.at(atMs + leaf.delayMs, () => watch.decide(true));
     return true;
   }
 }

@@ -17,9 +17,13 @@ function digestsOf(mission: Mission): Digests {
   return obtain(digests, mission, () => {
     const each = [...mission.recipes].map(([name, recipe]): [string, number] => [name, digest(recipe)]);
     each.sort(([a], [b]) => compareNames(a, b));
-    const { goal, leader, patienceMs, reactions } = mission;
+    const { goal, args, leader, patienceMs, reactions, resources, facts, communication } = mission;
     const agents = [...mission.agents.keys()].sort(compareNames);
-    return { mission: digest([goal, leader, patienceMs, reactions, agents]), recipes: digest(each), each };
+    return {
+      mission: digest([goal, args, leader, patienceMs, reactions, resources, facts, communication, agents]),
+      recipes: digest(each),
+      each,
+    };
   });
 }
 

@@ -39,7 +39,7 @@ export interface Directory {
   present(agent: AgentName): boolean;
 }
 
-const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "report"] as const);
+const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "report", "event", "belief"] as const);
 
 export class Outbox {
   directory: Directory = { leader: () => undefined, present: () => true };
@@ -79,10 +79,11 @@ export class Outbox {
     this.strike(this.topics.get(topic)?.get(slot), from);
   }
 
-  /** Those who are present and have yet to answer. */
-  awaited(topic: string, slot: string): AgentName[] {
-    const letter = this.topics.get(topic)?.get(slot);
-    return letter ? this.recipients(letter) : [];
+  /** Whether anybody who is present has yet to answer. */
+  pending(topic: string, slot: string): boolean {
+    for (const agent of this.topics.get(topic)?.get(slot)?.waiting ?? [])
+      if (this.directory.present(agent)) return true;
+    return false;
   }
 
   withdraw(topic: string, slot?: string): void {
@@ -95,6 +96,10 @@ export class Outbox {
       this.byId.delete(letter.id);
     }
     if (letters.size === 0) this.topics.delete(topic);
+  }
+
+  withdrawWhere(topic: string, doomed: (slot: string) => boolean): void {
+    for (const slot of [...(this.topics.get(topic)?.keys() ?? [])]) if (doomed(slot)) this.withdraw(topic, slot);
   }
 
   /** Withdraws the topic's letters, except those that `repost` posts again. */

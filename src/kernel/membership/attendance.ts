@@ -12,6 +12,7 @@ import type { Link, Sender } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
+import { syncPeriodMs } from "./roster.js";
 import type { Views } from "./views.js";
 
 /** With less of the lease left than this, besides the blackout, an agent asks for it and does not wait for a beacon. */
@@ -19,7 +20,7 @@ export const LOW_LEASE_MS = 1500;
 const URGENT_RETRY_MS = 250;
 const FIRST_BEACON_MS = 300;
 /** The bound on the leader's clock loosens as the clocks drift. Agents renew it in turn, spread over a period. */
-const SYNC_PERIOD_MS = 160_000;
+
 const FIRST_SYNC_MS = 20_000;
 /** A voter asks after the leader this long before it would stand against it. */
 const BEFORE_STANDING_MS = 1000;
@@ -57,7 +58,7 @@ export class Attendance {
     this.timer.set(context.nowMs);
     this.syncTimer = context.timers.create(() => {
       if (election.leader !== undefined) link.send([election.leader], { type: "sync" }, "link");
-      this.syncTimer.set(context.nowMs + SYNC_PERIOD_MS);
+      this.syncTimer.set(context.nowMs + syncPeriodMs(context.mission));
     });
     election.changed.listen(() => {
       [this.latest, this.told] = [undefined, 0];
@@ -113,11 +114,13 @@ export class Attendance {
       this.bound = { term, round, sent: hello.sent, received: hello.received };
       const { roster } = this.views;
       const turn = roster.place(this.context.self) / roster.everyone.length;
-      this.syncTimer.set(this.context.nowMs + FIRST_SYNC_MS + turn * (SYNC_PERIOD_MS - FIRST_SYNC_MS));
+      this.syncTimer.set(
+        this.context.nowMs + FIRST_SYNC_MS + turn * (syncPeriodMs(this.context.mission) - FIRST_SYNC_MS),
+      );
     }
     this.told = Math.max(this.told, hello.edition);
     this.extend(welcome);
-    this.views.accept(welcome.records);
+    this.views.accept([...welcome.records, ...this.views.outlived(welcome.kept, through)]);
     if (reseated) this.reseated.emit();
     this.review();
   }

@@ -195,9 +195,9 @@ export class Election {
     const { replica } = this;
     if (!hasQuorum(replica.councils, (voter) => votes.has(voter))) return false;
     const { self } = this.context;
-    const { roster, plans } = this.views;
+
     if (!hasQuorum(replica.roster.record.councils, (voter) => votes.has(voter)))
-      replica.salvage(term, [roster.record, ...plans.values()]);
+      replica.salvage(term, this.views.all());
     this.enter(term, self);
     this.lastLeader = self;
     this.become(self);

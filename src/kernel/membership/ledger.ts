@@ -1,6 +1,6 @@
 /** The leader's side of the ledger: what it writes in one input is one entry, committed once a quorum has it. */
 import type { AgentName } from "../../language/model.js";
-import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
+import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import type { Decision } from "../../protocol/trace.js";
 import { obtain, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
@@ -8,7 +8,8 @@ import type { Election } from "./election.js";
 import type { Reign } from "./reign.js";
 import type { Replica } from "./replica.js";
 import type { Ring } from "./ring.js";
-import { hasQuorum, Roster } from "./roster.js";
+import { hasQuorum, type Roster } from "./roster.js";
+import type { Shelf } from "./shelf.js";
 
 /** Neighbours' heartbeats usually keep the backing fresher than this. When they do not, all voters are asked. */
 const STALE_BACKING_MS = 1200;
@@ -22,16 +23,15 @@ interface LogEntry {
   readonly announcements: Decision[];
 }
 
-const keyOf = (record: LedgerRecord): string => (record.kind === "team" ? "" : record.id);
-
 export class Ledger {
   /** What no later leader can undo. Absent until this term has committed something. */
-  firm: { index: number; roster: Roster; readonly plans: Map<string, PlanRecord> } | undefined;
+  firm: Shelf | undefined;
+  firmIndex = 0;
   /** The latest time at which a quorum is known to have followed this leader. */
   backedMs = -Infinity;
   readonly committed = new Signal<[records: LedgerRecord[]]>();
   readonly backed = new Signal();
-  private readonly inherited: { roster: Roster; plans: Map<string, PlanRecord> };
+  private readonly inherited: Shelf;
   private open: LogEntry | undefined;
   private log: LogEntry[] = [];
   private readonly stored = new Map<AgentName, number>();
@@ -43,11 +43,13 @@ export class Ledger {
 
   constructor(
     private readonly reign: Reign,
-    private readonly replica: Replica,
+    /** With everything written so far, committed or not. */
+    readonly replica: Replica,
     private readonly election: Election,
     ring: Ring,
   ) {
-    this.inherited = { roster: replica.roster, plans: new Map(replica.plans) };
+    this.inherited = replica.copy();
+    reign.listen(replica.dropped, (ids) => ids.forEach((id) => this.inherited.plans.delete(id)));
     this.retryTimer = reign.timer(() => this.replicate());
     this.pollTimer = reign.timer(() => this.poll());
     this.pollTimer.set(reign.beganMs + STALE_BACKING_MS);
@@ -65,7 +67,6 @@ export class Ledger {
     if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: reign.link.identity.newRun() });
   }
 
-  /** With everything written so far, committed or not. */
   get roster(): Roster {
     return this.replica.roster;
   }
@@ -80,7 +81,7 @@ export class Ledger {
   }
 
   get settled(): boolean {
-    return !this.open && this.firm?.index === this.replica.index;
+    return !this.open && this.firmIndex === this.replica.index;
   }
 
   /** Whether this agent is a quorum by itself, so that nobody else could ever give it up. */
@@ -142,16 +143,13 @@ export class Ledger {
 
   private commit(): void {
     const index = this.reach(this.stored);
-    const firmIndex = this.firm?.index ?? 0;
-    const entries = this.log.filter((entry) => entry.index > firmIndex && entry.index <= index);
+
+    const entries = this.log.filter((entry) => entry.index > this.firmIndex && entry.index <= index);
     if (entries.length === 0) return;
-    const firm = (this.firm ??= { index, ...this.inherited });
+    const firm = (this.firm ??= this.inherited);
     const records = latestOf(entries);
-    firm.index = index;
-    for (const record of records) {
-      if (record.kind === "plan") firm.plans.set(record.id, record);
-      else firm.roster = new Roster(this.reign.context.mission, record);
-    }
+    this.firmIndex = index;
+    for (const record of records) firm.keep(record);
     this.reign.link.identity.join(firm.roster.record.run);
     const needed = Math.max(
       Math.min(...this.roster.voters.map((voter) => this.stored.get(voter) ?? 0)),

@@ -1,12 +1,22 @@
 /** Sends each committed record to the agents that it concerns. */
 import type { AgentName } from "../../language/model.js";
-import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
+import { isRecurrent } from "../../protocol/paths.js";
+import { keyOf, type LedgerRecord } from "../../protocol/records.js";
+import { planOf } from "../plan.js";
 import type { Ledger } from "./ledger.js";
 import { REIGN, type Reign } from "./reign.js";
 import type { Roster } from "./roster.js";
 
-export const audienceOf = (plan: PlanRecord, roster: Roster): readonly AgentName[] =>
-  plan.parent === undefined ? roster.members : plan.members.filter((agent) => roster.has(agent));
+/** Beyond this many roles times members, each member is sent its own part of a plan and not one multicast. */
+export const MOST_ROLES_MULTICAST = 20_000;
+
+const forEverybody = (record: LedgerRecord): boolean =>
+  record.kind === "team" || (record.kind === "plan" && record.parent === undefined);
+
+export function audienceOf(record: LedgerRecord, roster: Roster): readonly AgentName[] {
+  if (forEverybody(record)) return roster.members;
+  return "members" in record ? record.members.filter((agent) => roster.has(agent)) : [];
+}
 
 export class Publisher {
   /** A plan that went to the voters together with its proposal, and that nobody is told of until all accept. */
@@ -20,7 +30,11 @@ export class Publisher {
   ) {
     reign.listen(ledger.committed, (records) => {
       // The first team record says no more than everybody assumes, and the welcome brings it.
-      for (const record of records) if (record.version > 1 || record.kind === "plan") this.publish(record);
+      for (const record of records) if (record.version > 1 || record.kind !== "team") this.publish(record);
+    });
+    reign.listen(ledger.replica.dropped, (ids) => {
+      const plans = new Set(ids);
+      reign.outbox.withdrawWhere(REIGN, (slot) => plans.has(slot.split(" ")[1] ?? ""));
     });
   }
 
@@ -40,38 +54,66 @@ export class Publisher {
     if (record) this.publish(record);
   }
 
+  /** Whether everybody present has this version of it. If not, it is on its way. */
+  delivered(record: LedgerRecord): boolean {
+    if (record.version > this.ledger.firmIndex) return false;
+    return this.publish(record).every((slot) => !this.reign.outbox.pending(REIGN, slot));
+  }
+
   /** What an agent that has everything `through` a version lacks, and how far that will bring it. */
-  catchUp(agent: AgentName, through: number): { records: LedgerRecord[]; through: number } {
-    const { firm } = this.ledger;
-    if (!firm) return { records: [], through };
-    const news = [firm.roster.record, ...firm.plans.values()].filter((record) => record.version > through);
-    const records = news.filter(
-      (record) => record.kind === "team" || record.parent === undefined || record.members.includes(agent),
-    );
-    const secret = records.find((record) => this.secret(record));
+  catchUp(agent: AgentName, through: number): { records: LedgerRecord[]; through: number; kept: string[] } {
+    const { firm, firmIndex } = this.ledger;
+    if (!firm) return { records: [], through, kept: [] };
+    const all = firm
+      .all()
+      .filter((record) => forEverybody(record) || ("members" in record && record.members.includes(agent)));
+    const news = all.filter((record) => record.version > through);
+    const secret = news.find((record) => this.secret(record));
     return {
-      records: records.filter((record) => record !== secret),
-      through: secret ? secret.version - 1 : firm.index,
+      records: news
+        .filter((record) => record !== secret)
+        .map((record) => this.copiesOf(record, firm.roster)?.(agent) ?? record),
+      through: secret ? secret.version - 1 : firmIndex,
+      kept: all.map(keyOf).filter(isRecurrent),
     };
   }
 
   /** A draft that was vetoed stays secret for good, although the ledger may commit it before its replacement. */
   private secret(record: LedgerRecord): boolean {
-    if (record.kind === "team") return false;
-    return record.id === this.held || (record.parent === undefined && record.version < this.agreedVersion);
+    return (
+      record.kind === "plan" &&
+      (record.id === this.held || (record.parent === undefined && record.version < this.agreedVersion))
+    );
   }
 
-  private publish(record: LedgerRecord): void {
+  /** Undefined where one copy does for all. */
+  private copiesOf(record: LedgerRecord, roster: Roster): ((agent: AgentName) => LedgerRecord) | undefined {
+    if (
+      record.kind !== "plan" ||
+      record.roles.length * (record.members.length || roster.everyone.length) <= MOST_ROLES_MULTICAST
+    )
+      return undefined;
+    const plan = planOf(this.reign.context.mission, record);
+    return !plan || plan.series?.kind === "crew" ? undefined : (agent) => plan.partFor(agent);
+  }
+
+  /** Gives the slots of its letters. */
+  private publish(record: LedgerRecord): string[] {
     const roster = this.ledger.firm?.roster;
-    if (!roster || this.secret(record)) return;
-    const [to, key] = record.kind === "team" ? [roster.members, ""] : [audienceOf(record, roster), record.id];
-    const message = { type: "view", record } as const;
-    this.reign.outbox.tell(to, {
-      topic: REIGN,
-      slot: `view ${key}`,
-      edition: record.version,
-      message,
-      purpose: "plan",
-    });
+    if (!roster || this.secret(record)) return [];
+    const post = (to: readonly AgentName[], copy: LedgerRecord, suffix = ""): string => {
+      const slot = `view ${keyOf(record)}${suffix}`;
+      this.reign.outbox.tell(to, {
+        topic: REIGN,
+        slot,
+        edition: record.version,
+        message: { type: "view", record: copy },
+        purpose: "plan",
+      });
+      return slot;
+    };
+    const audience = audienceOf(record, roster);
+    const copyFor = this.copiesOf(record, roster);
+    return copyFor ? audience.map((agent) => post([agent], copyFor(agent), ` ${agent}`)) : [post(audience, record)];
   }
 }

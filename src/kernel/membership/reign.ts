@@ -31,9 +31,7 @@ export class Reign {
   }
 
   timer(fire: () => void, planned = false): Timer {
-    const timer = this.context.timers.create(() => this.over || fire(), planned);
-    this.ending.listen(() => timer.clear());
-    return timer;
+    return this.context.timers.create(() => this.over || fire(), planned, this);
   }
 
   /** Gives a function that has `work` done once before the input at hand is over. */
@@ -45,6 +43,7 @@ export class Reign {
   end(): void {
     this.over = true;
     this.ending.emit();
+    this.context.timers.clear(this);
     this.outbox.withdraw(REIGN);
   }
 }

@@ -4,25 +4,29 @@
  */
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import type { Council, LedgerRecord, PlanRecord } from "../../protocol/records.js";
-import type { Context } from "../context.js";
-import { Roster } from "./roster.js";
+import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
+import type { Council, LedgerRecord } from "../../protocol/records.js";
+import { Signal, type Context } from "../context.js";
+import type { Timer } from "../timers.js";
+import { REMEMBERED_MS, Shelf } from "./shelf.js";
 
 /** Far more entries than any run writes. */
 const SALVAGE_LEAP = 2 ** 30;
 
-export class Replica {
+export class Replica extends Shelf {
   /** The term of the leader that wrote this copy. */
   term = 0;
   index = 0;
-  roster: Roster;
-  readonly plans = new Map<string, PlanRecord>();
+  /** These plans ended long ago, and nothing can depend on them any more. */
+  readonly dropped = new Signal<[ids: readonly string[]]>();
+  private readonly timer: Timer;
 
   constructor(
-    private readonly context: Context,
+    context: Context,
     private readonly lost: ReadonlySet<AgentName>,
   ) {
-    this.roster = Roster.initial(context.mission, context.timing);
+    super(context);
+    this.timer = context.timers.create(() => this.prune());
     for (const { term, index, whole, records } of context.recall("ledger")) this.advance(term, index, whole, records);
   }
 
@@ -42,9 +46,8 @@ export class Replica {
    */
   salvage(term: number, told: readonly LedgerRecord[]): void {
     for (const record of told) {
-      const own = record.kind === "team" ? this.roster.record : this.plans.get(record.id);
-      if (record.version > (own?.version ?? 0))
-        this.keep(record.kind === "team" ? { ...record, councils: this.roster.record.councils } : record);
+      if (!this.lacks(record) || (record.kind === "plan" && record.partial)) continue;
+      this.keep(record.kind === "team" ? { ...record, councils: this.roster.record.councils } : record);
     }
     const version = this.index + SALVAGE_LEAP;
     this.write(
@@ -53,10 +56,6 @@ export class Replica {
       true,
       this.all().map((record) => ({ ...record, version })),
     );
-  }
-
-  all(): LedgerRecord[] {
-    return [this.roster.record, ...this.plans.values()];
   }
 
   /** Whether a candidate with such a copy has everything that this one could have seen committed. */
@@ -75,15 +74,31 @@ export class Replica {
     this.advance(term, index, whole, records);
   }
 
-  keep(record: LedgerRecord): void {
-    if (record.kind === "plan") this.plans.set(record.id, record);
-    else if (record !== this.roster.record) this.roster = new Roster(this.context.mission, record);
+  override keep(record: LedgerRecord): void {
+    super.keep(record);
+    if (record.kind === "plan" && isRecurrent(record.id)) this.timer.by(this.context.nowMs + 2 * REMEMBERED_MS);
   }
 
   private advance(term: number, index: number, whole: boolean, records: readonly LedgerRecord[]): void {
     this.term = term;
     this.index = index;
-    if (whole) this.plans.clear();
+    if (whole) this.clear();
     for (const record of records) this.keep(record);
+  }
+
+  private prune(): void {
+    const spent = (path: string): boolean => {
+      const instance = instanceOf(path);
+      return (
+        instance !== undefined &&
+        (isReaction(path) || instance <= (this.plans.get(parentPath(path) ?? "")?.series?.retired ?? 0))
+      );
+    };
+    const old = [...this.plans.values()].filter(({ end }) => end && end.atMs + REMEMBERED_MS < this.context.nowMs);
+    const paths = old.map(({ id }) => id).filter((id) => lineage(id).some(spent));
+    if (paths.length === 0) return;
+    this.context.write({ kind: "forgot", paths, as: "voter" });
+    for (const id of paths) this.plans.delete(id);
+    this.dropped.emit(paths);
   }
 }

@@ -151,7 +151,7 @@ export class Roll {
     const wanted = roster.councilAround(context.self);
     const wantedLeaseMs = Math.max(
       leaseMs,
-      link.quality.measured ? teamLeaseMs(context.timing, link.quality.roundTripMs) : 0,
+      link.quality.measured ? teamLeaseMs(context.mission, context.timing, link.quality.roundTripMs) : 0,
     );
     let next = councils.slice(-1);
     if (councils.length === 1 && JSON.stringify(councils[0]) !== JSON.stringify(wanted)) next = [...councils, wanted];

@@ -1,10 +1,11 @@
 /** Who is in the team, as one team record says: the ring that watches for losses, and the voters. */
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Council, TeamRecord } from "../../protocol/records.js";
-import { compareNames, obtain } from "../context.js";
+import { CLOCK_MARGIN, compareNames, obtain } from "../context.js";
 import type { Timing } from "../io.js";
 
 const TEAM_LEASE_MS = 5000;
+const SHORTEST_SYNC_MS = 160_000;
 /** The leader and two on each side of it vote, so that its neighbours' heartbeats alone give it a majority. */
 const VOTERS_EACH_SIDE = 2;
 
@@ -22,8 +23,14 @@ function circleOf(mission: Mission): Circle {
   });
 }
 
-export const teamLeaseMs = (timing: Timing, roundTripMs: number): number =>
-  TEAM_LEASE_MS + timing.blackoutMs + 1000 * Math.round((3 * roundTripMs) / 1000);
+/** How often each agent measures the leader's clock afresh. The leader hears no more than one a second. */
+export const syncPeriodMs = (mission: Mission): number => Math.max(SHORTEST_SYNC_MS, 1150 * mission.agents.size);
+
+/** Allows for a slow link, and for the clocks' drift over a longer period between measurements. */
+export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: number): number {
+  const extraMs = 3 * roundTripMs + (syncPeriodMs(mission) - SHORTEST_SYNC_MS) * (CLOCK_MARGIN - 1);
+  return TEAM_LEASE_MS + timing.blackoutMs + 1000 * Math.round(extraMs / 1000);
+}
 
 export function hasQuorum(councils: readonly Council[], agrees: (voter: AgentName) => boolean): boolean {
   return councils.every(({ voters, anchor }) => {
@@ -53,7 +60,7 @@ export class Roster {
 
   /** The team that every agent assumes until it is told otherwise. */
   static initial(mission: Mission, timing: Timing): Roster {
-    const leaseMs = teamLeaseMs(timing, 0);
+    const leaseMs = teamLeaseMs(mission, timing, 0);
     const record: TeamRecord = {
       kind: "team",
       version: 0,
@@ -63,7 +70,6 @@ export class Roster {
       rings: [],
       councils: [],
       leaseMs,
-      events: [],
       orders: [],
     };
     return new Roster(mission, { ...record, councils: [new Roster(mission, record).councilAround(mission.leader)] });

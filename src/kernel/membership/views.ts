@@ -1,20 +1,24 @@
-/** This agent's copies of committed records: the team's, and those of the plans that it has a part in. */
+/** This agent's copies of the committed records that concern it. */
+import { actionOf, instanceName, isRecurrent, lineage, stepPath } from "../../protocol/paths.js";
 import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
-import { Signal, type Context } from "../context.js";
+import { deleteWhere, Signal, type Context } from "../context.js";
 import type { Link } from "../link/link.js";
-import { Roster } from "./roster.js";
+import type { Timer } from "../timers.js";
+import { REMEMBERED_MS, Shelf } from "./shelf.js";
 
-export class Views {
-  roster: Roster;
-  readonly plans = new Map<string, PlanRecord>();
+export class Views extends Shelf {
   readonly rosterChanged = new Signal();
+  readonly locksChanged = new Signal();
   readonly planChanged = new Signal<[record: PlanRecord, before: PlanRecord | undefined]>();
+  /** Nothing more will be heard of the paths that are `gone`, and all that was kept about them can go. */
+  readonly forgetting = new Signal<[gone: (path: string) => boolean]>();
+  /** Ended plans and retired instances, and when each is to be forgotten. */
+  private readonly fading = new Map<string, number>();
+  private readonly timer: Timer;
 
-  constructor(
-    private readonly context: Context,
-    link: Link,
-  ) {
-    this.roster = Roster.initial(context.mission, context.timing);
+  constructor(context: Context, link: Link) {
+    super(context);
+    this.timer = context.timers.create(() => this.forget());
     for (const { record } of context.recall("view")) this.keep(record);
     link.on("view", ({ record }) => this.accept([record]));
   }
@@ -22,20 +26,56 @@ export class Views {
   /** Keeps them all before anybody hears of one, so that none is acted on without the others. */
   accept(records: readonly LedgerRecord[]): void {
     const news = records.flatMap((record) => {
+      if (!this.lacks(record)) return [];
       const before = record.kind === "plan" ? this.plans.get(record.id) : undefined;
-      if (record.version <= (record.kind === "team" ? this.roster.version : (before?.version ?? 0))) return [];
       this.context.write({ kind: "view", record });
       this.keep(record);
       return [{ record, before }];
     });
     for (const { record, before } of news) {
-      if (record.kind === "team") this.rosterChanged.emit();
-      else this.planChanged.emit(record, before);
+      if (record.kind === "plan") this.planChanged.emit(record, before);
+      else (record.kind === "team" ? this.rosterChanged : this.locksChanged).emit();
     }
   }
 
-  private keep(record: LedgerRecord): void {
-    if (record.kind === "team") this.roster = new Roster(this.context.mission, record);
-    else this.plans.set(record.id, record);
+  /** Endings for the plans that this agent takes to be open, although the ledger has since forgotten them. */
+  outlived(kept: readonly string[], through: number): PlanRecord[] {
+    const known = new Set(kept);
+    const end = {
+      outcome: "cancelled",
+      because: "it ended while this agent was away",
+      atMs: this.context.nowMs,
+    } as const;
+    return [...this.plans.values()]
+      .filter((plan) => !plan.end && isRecurrent(plan.id) && !known.has(plan.id) && plan.version < through)
+      .map((plan) => ({ ...plan, version: through, end }));
+  }
+
+  override keep(record: LedgerRecord): void {
+    if (record.kind === "plan") {
+      const { id, series, end } = record;
+      if (end && isRecurrent(id)) this.fade(id);
+      const before = this.plans.get(id)?.series?.retired ?? series?.retired ?? 0;
+      for (let instance = before + 1; instance <= (series?.retired ?? 0); instance++) {
+        this.fade(stepPath(id, instanceName(actionOf(id), instance)));
+      }
+    }
+    super.keep(record);
+  }
+
+  private fade(path: string): void {
+    this.fading.set(path, this.context.nowMs + REMEMBERED_MS);
+    this.timer.by(this.context.nowMs + 2 * REMEMBERED_MS);
+  }
+
+  private forget(): void {
+    const { nowMs } = this.context;
+    const paths = new Set([...this.fading].filter(([, atMs]) => atMs <= nowMs).map(([path]) => path));
+    const gone = (path: string): boolean => lineage(path).some((each) => paths.has(each));
+    this.context.write({ kind: "forgot", paths: [...paths], as: "member" });
+    this.forgetting.emit(gone);
+    deleteWhere(this.plans, gone);
+    deleteWhere(this.fading, gone);
+    if (this.fading.size > 0) this.timer.set(nowMs + REMEMBERED_MS);
   }
 }

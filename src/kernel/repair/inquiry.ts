@@ -1,13 +1,18 @@
-/** The leader asks every member of a plan what it knows of the fenced roles, so that no known result is lost. */
+/**
+ * The leader asks every member of a plan what it knows of the fenced roles, so that no known result is lost. For a
+ * series it also asks those who could take an instance where they are.
+ */
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { CLOCK_MARGIN } from "../context.js";
+import { CLOCK_MARGIN, deleteWhere } from "../context.js";
 import type { Office } from "../membership/membership.js";
 import { audienceOf } from "../membership/publisher.js";
 import { REIGN } from "../membership/reign.js";
 import type { Plan } from "../plan.js";
 
 export type Testimony = MessageOf<"testimony"> & { readonly heardMs: number };
+
+const slotsOf = (plan: string): [members: string, outsiders: string] => [`inquiry ${plan}`, `tender ${plan}`];
 
 export class Inquiries {
   private readonly inquiries = new Map<
@@ -19,15 +24,15 @@ export class Inquiries {
     private readonly office: Office,
     complete: (plan: string) => void,
   ) {
-    const { reign } = office;
+    const { reign, ledger } = office;
+    reign.listen(ledger.replica.dropped, () => deleteWhere(this.inquiries, (id) => !ledger.plans.has(id)));
     reign.on("testimony", (testimony, { from }) => {
       const { plan, version } = testimony;
       const inquiry = this.inquiries.get(plan);
       if (inquiry?.version !== version || inquiry.testimonies.has(from)) return;
       inquiry.testimonies.set(from, { ...testimony, heardMs: reign.context.nowMs });
-      reign.outbox.answered(REIGN, `inquiry ${plan}`, from);
-      if (reign.outbox.awaited(REIGN, `inquiry ${plan}`).every((agent) => !office.ledger.roster.has(agent)))
-        complete(plan);
+      for (const slot of slotsOf(plan)) reign.outbox.answered(REIGN, slot, from);
+      if (!slotsOf(plan).some((slot) => reign.outbox.pending(REIGN, slot))) complete(plan);
     });
   }
 
@@ -36,28 +41,30 @@ export class Inquiries {
     return this.inquiries.get(plan)?.testimonies ?? new Map();
   }
 
-  /** When the fenced roles can be given out: all have testified and their vehicles have stopped. Infinity until known. */
-  pursue({ id, record }: Plan): number {
+  /** When the roles can be given out: all have testified and fenced vehicles have stopped. Infinity until known. */
+  pursue({ id, record }: Plan, bidders: readonly AgentName[]): number {
     const { reign, ledger } = this.office;
     const fenced = record.roles.filter(({ state }) => state === "fenced");
-    const version = fenced.reduce((latest, { moved }) => Math.max(latest, moved?.version ?? 0), 0);
-    if (version > (ledger.firm?.index ?? 0)) return Infinity;
+    const open = record.roles.filter(({ state }) => state === "fenced" || state === "vacant");
+    const version = open.reduce((latest, { moved }) => Math.max(latest, moved?.version ?? 0), 0);
+    if (fenced.length > 0 && version > ledger.firmIndex) return Infinity;
     if (this.inquiries.get(id)?.version !== version) this.inquiries.set(id, { version, testimonies: new Map() });
     const testimonies = this.testimonies(id);
-    const silent = audienceOf(record, ledger.roster).filter((agent) => !testimonies.has(agent));
-    const post = { topic: REIGN, slot: `inquiry ${id}`, edition: version, purpose: "plan" } as const;
-    reign.outbox.tell(silent, { ...post, message: { type: "inquiry", plan: id, version } });
-    if (silent.length > 0) return Infinity;
+    const members = new Set(fenced.length > 0 ? audienceOf(record, ledger.roster) : []);
+    const silent = [[...members], bidders.filter((agent) => !members.has(agent))].map((agents) =>
+      agents.filter((agent) => !testimonies.has(agent)),
+    );
+    slotsOf(id).forEach((slot, index) => {
+      const message = { type: "inquiry", plan: id, version, member: index === 0 } as const;
+      reign.outbox.tell(silent[index] ?? [], { topic: REIGN, slot, edition: version, message, purpose: "plan" });
+    });
+    if (silent.some(({ length }) => length > 0)) return Infinity;
     const lastWorkMs = fenced.map(({ holder, moved }) => testimonies.get(holder ?? "")?.heardMs ?? moved?.atMs ?? 0);
-    return lastWorkMs.reduce((a, b) => Math.max(a, b)) + reign.context.timing.stoppingMs * CLOCK_MARGIN;
-  }
-
-  adjourn(plan: string): void {
-    this.office.reign.outbox.withdraw(REIGN, `inquiry ${plan}`);
+    return lastWorkMs.reduce((a, b) => Math.max(a, b), -Infinity) + reign.context.timing.stoppingMs * CLOCK_MARGIN;
   }
 
   forget(plan: string): void {
-    this.adjourn(plan);
+    for (const slot of slotsOf(plan)) this.office.reign.outbox.withdraw(REIGN, slot);
     this.inquiries.delete(plan);
   }
 }

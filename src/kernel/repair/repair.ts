@@ -3,63 +3,87 @@
  * settled with the results that any member knows, and only then given out again. Each stage is committed, so a new
  * leader carries on from wherever the last one stopped.
  */
-import { actionOf, isReaction, stepPath } from "../../protocol/paths.js";
+import type { AgentName } from "../../language/model.js";
+import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
-import type { Beliefs } from "../beliefs/beliefs.js";
-import { CLOCK_MARGIN, obtain } from "../context.js";
+import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import type { PlanBook } from "../establish/plan-book.js";
+import type { Faculties } from "../execute/faculties.js";
 import type { Office } from "../membership/membership.js";
-import type { Views } from "../membership/views.js";
 import type { Plan } from "../plan.js";
 import type { Timer } from "../timers.js";
+import { Adviser, type Advice } from "./adviser.js";
+import { Allotment } from "./allotment.js";
 import { Inquiries } from "./inquiry.js";
 import { Staffing } from "./staffing.js";
+import { Survey } from "./survey.js";
+
+const REPAIR = "/repair";
+
+const switching = ({ record, shape }: Plan): boolean => !record.ending && record.abandoned.includes(shape.recipe.name);
 
 export class Repair {
   private readonly inquiries: Inquiries;
+  private readonly adviser: Adviser;
   private readonly due = new Set<string>();
   /** Plans with a role that is fenced or vacant. */
   private readonly troubled = new Set<string>();
+  /** Series in which somebody has run out of work. */
+  private readonly lopsided = new Set<string>();
   private readonly timers = new Map<string, Timer>();
   private readonly workSoon: () => void;
 
   constructor(
     private readonly office: Office,
     private readonly book: PlanBook,
-    private readonly beliefs: Beliefs,
-    views: Views,
+    private readonly faculties: Pick<Faculties, "beliefs" | "facts" | "views">,
+    advice: Signal<[Advice]>,
   ) {
-    const { reign, ledger, roll, reception } = office;
+    const { reign, ledger, roll, reception, orders } = office;
+    const schedule = (plan: string): void => this.schedule([plan]);
     this.workSoon = reign.chore(() => this.work());
-    this.inquiries = new Inquiries(office, (plan) => this.schedule([plan]));
-    reign.listen(book.written, (plan) => this.schedule([plan]));
+    this.inquiries = new Inquiries(office, schedule);
+    this.adviser = new Adviser(reign, advice, schedule);
+    reign.listen(book.written, schedule);
     reign.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
-    reign.listen(reception.profiled, () => this.schedule(this.troubled));
-    reign.listen(office.orders.changed, () => this.schedule(this.troubled));
-    reign.listen(ledger.committed, () => this.schedule(this.troubled));
-    reign.on("resign", ({ plan, role: index, tenure, unable, because }, { from }) => {
-      const record = book.open(plan);
-      const role = record?.roles[index];
-      if (!record || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
-      book.put({
-        ...record,
-        roles: record.roles.with(index, this.fenced(role, `${from} gave it up: ${because}`, unable)),
-      });
+    for (const signal of [reception.profiled, orders.changed, faculties.views.rosterChanged])
+      reign.listen(signal, () => this.schedule(this.troubled));
+    reign.listen(ledger.committed, (records) =>
+      this.schedule(
+        records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
+      ),
+    );
+    reign.on("resign", ({ plan: id, role: name, tenure, unable, because }, { from }) => {
+      const plan = book.plan(id);
+      const role = plan?.roles.get(name);
+      if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
+      this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
     });
-    this.announceUnheard(views);
+    reign.on("idle", ({ plan: id }) => {
+      const record = book.open(id);
+      if (!record?.series || record.ending || this.lopsided.has(id)) return;
+      this.lopsided.add(id);
+      this.inquiries.forget(id);
+      schedule(id);
+    });
+    this.announceUnheard();
     this.schedule(ledger.plans.keys());
   }
 
   /** The last leader may have committed these and been lost before it could say so. */
-  private announceUnheard(views: Views): void {
-    for (const { id, results, version, end } of this.office.ledger.plans.values()) {
-      if (end || version <= (views.plans.get(id)?.version ?? 0)) continue;
-      for (const { step } of results.filter(({ by }) => by === undefined)) {
-        this.office.ledger.announce({
+  private announceUnheard(): void {
+    const { ledger } = this.office;
+    for (const record of ledger.plans.values()) {
+      if (record.end || !this.faculties.views.lacks(record)) continue;
+      for (const { step, outcome } of record.results.filter(({ by }) => by === undefined)) {
+        const optional = outcome === "unneeded" && { optional: true };
+        ledger.announce({
           kind: "unfilled",
-          action: step,
-          step: stepPath(id, step),
+          action: actionOf(step),
+          step: stepPath(record.id, step),
           because: "nobody can do it",
+          ...optional,
         });
       }
     }
@@ -76,32 +100,60 @@ export class Repair {
       const wakeMs = this.office.publisher.withholds(id) ? Infinity : this.review(id);
       if (wakeMs < Infinity) obtain(this.timers, id, () => this.office.reign.timer(() => this.schedule([id]), true));
       this.timers.get(id)?.set(wakeMs);
+      if (wakeMs === Infinity) this.timers.delete(id);
     }
   }
 
   /** Takes one step. Writing the plan brings it back for the next. Gives the time at which to look again anyway. */
   private review(id: string): number {
-    const record = this.book.open(id);
+    const { book, inquiries, office } = this;
+    const record = book.open(id);
     this.troubled.delete(id);
-    if (!record) this.inquiries.forget(id);
-    const plan = record && !this.succeed(record) ? this.book.plan(id) : undefined;
-    if (!plan) return Infinity;
-    const deadlineMs = this.fence(plan);
-    if (this.book.get(id) !== record) return Infinity;
-    const states = new Set(record?.roles.map(({ state }) => state));
-    const switching = plan.record.abandoned.includes(plan.shape.recipe.name);
-    if (!states.has("fenced") && !states.has("vacant") && !switching) return deadlineMs;
-    this.troubled.add(id);
-    if (!states.has("fenced")) {
-      return Math.min(
-        deadlineMs,
-        new Staffing(this.office, this.book, this.beliefs, plan, this.inquiries.testimonies(id)).fill(),
-      );
+    if (!record) {
+      inquiries.forget(id);
+      this.lopsided.delete(id);
     }
-    const readyMs = this.inquiries.pursue(plan);
-    if (readyMs > this.office.reign.context.nowMs) return Math.min(deadlineMs, readyMs);
-    this.settle(plan);
-    return Infinity;
+    const plan = record && !this.succeed(record) ? book.plan(id) : undefined;
+    if (!plan) return Infinity;
+    book.windUp(plan);
+    const deadlineMs = book.get(id) === record ? this.fenceTheLost(plan) : Infinity;
+    if (book.get(id) !== record) return Infinity;
+    const states = new Set(record?.roles.map(({ state }) => state));
+    if (!states.has("fenced") && !states.has("vacant") && !switching(plan) && !this.lopsided.has(id)) return deadlineMs;
+    this.troubled.add(id);
+    const bidders = this.bidders(plan);
+    const readyMs = states.has("fenced") || bidders.length > 0 ? inquiries.pursue(plan, bidders) : -Infinity;
+    if (readyMs > office.reign.context.nowMs) return Math.min(deadlineMs, readyMs);
+    if (states.has("fenced")) return this.settle(plan);
+    const survey = new Survey(office, book, this.faculties.beliefs, plan, inquiries.testimonies(id));
+    const allotment = new Allotment(survey, this.adviser);
+    if (this.lopsided.delete(id) && !states.has("vacant")) {
+      const misplaced = new Set(allotment.misplaced());
+      this.fence(plan, (role) => (misplaced.has(role) ? `${role.holder} had fallen behind` : undefined));
+      return deadlineMs;
+    }
+    return Math.min(deadlineMs, new Staffing(survey, allotment, (recipe) => this.applies(recipe)).fill());
+  }
+
+  /** Those whose bids are wanted afresh, since an instance goes to whoever is nearest and least busy. */
+  private bidders({ id, series }: Plan): AgentName[] {
+    if (series?.kind !== "each" && series?.kind !== "crew") return [];
+    const { ledger, reception, reign } = this.office;
+    const scope = cookbookOf(reign.context.mission).scope(actionOf(id));
+    return ledger.roster.members.filter((agent) =>
+      reception.profiles.get(agent)?.can.some(([action]) => scope.has(action)),
+    );
+  }
+
+  private applies(recipe: string): boolean {
+    const { facts } = this.faculties;
+    const applies = facts.judge(
+      this.office.reign.context.mission.recipes.get(recipe)?.onlyIf ?? [],
+      REPAIR,
+      this.book.get(this.office.reign.context.mission.goal),
+    );
+    facts.release(REPAIR);
+    return applies === true;
   }
 
   /** Names a new leader for a plan that is nobody's step. A sub-plan's leader follows from its parent's roles. */
@@ -109,71 +161,77 @@ export class Repair {
     const { self } = this.office.reign.context;
     const { roster } = this.office.ledger;
     let { leader } = record;
+    // A plan that is cleaning up may have outlived the step that it performs.
     if (record.parent === undefined) leader = self;
-    else if (isReaction(record.id) && !roster.has(leader))
+    else if ((isReaction(record.id) || record.ending) && !roster.has(leader))
       leader = record.members.find((agent) => roster.has(agent)) ?? self;
     if (leader !== record.leader) this.book.put({ ...record, leader });
     return leader !== record.leader;
   }
 
   /** Gives the earliest deadline of an autonomous step whose performer is away. */
-  private fence({ record, shape, id }: Plan): number {
+  private fenceTheLost(plan: Plan): number {
     const { roster } = this.office.ledger;
-    const { nowMs } = this.office.reign.context;
-    const switching = record.abandoned.includes(shape.recipe.name);
+    const { record, shape, id } = plan;
     let wakeMs = Infinity;
-    const roles = record.roles.map((role, index) => {
-      if (role.state !== "held" || role.holder === undefined) return role;
-      if (roster.has(role.holder)) return switching ? this.fenced(role, `${actionOf(id)} is changing recipe`) : role;
+    this.fence(plan, ({ name, holder = "" }) => {
+      if (roster.has(holder)) return switching(plan) ? `${actionOf(id)} is changing recipe` : undefined;
       // The step began within a team lease of being noted, and its deadline counts from then.
       const deadlines = record.launches.map(({ step, atMs }) => {
-        const { role: of, autonomousMs = 0 } = shape.steps.get(step) ?? {};
-        return of === index ? atMs + (roster.record.leaseMs + autonomousMs) * CLOCK_MARGIN : -Infinity;
+        const { role, autonomousMs = 0 } = shape.steps.get(step) ?? {};
+        return role === name ? atMs + (roster.record.leaseMs + autonomousMs) * CLOCK_MARGIN : -Infinity;
       });
       const deadlineMs = Math.max(...deadlines);
-      if (nowMs >= deadlineMs) return this.fenced(role, `${role.holder} was lost`);
+      if (this.office.reign.context.nowMs >= deadlineMs) return `${holder} was lost`;
       wakeMs = Math.min(wakeMs, deadlineMs);
-      return role;
+      return undefined;
     });
-    if (roles.some((role, index) => role !== record.roles[index])) this.book.put({ ...record, roles });
     return wakeMs;
   }
 
-  private fenced(role: RoleRecord, because: string, unable: string[] = []): RoleRecord {
+  /** Fences each held role for which there is a reason. */
+  private fence({ record }: Plan, reason: (role: RoleRecord) => string | undefined, unable: string[] = []): void {
     const { ledger, reign } = this.office;
-    return {
-      ...role,
-      state: "fenced",
-      moved: { version: ledger.version, atMs: reign.context.nowMs, from: role.holder, unable, because },
-    };
+    const roles = record.roles.map((role): RoleRecord => {
+      const because = role.state === "held" ? reason(role) : undefined;
+      if (because === undefined) return role;
+      return {
+        ...role,
+        state: "fenced",
+        moved: { version: ledger.version, atMs: reign.context.nowMs, from: role.holder, unable, because },
+      };
+    });
+    if (roles.some((role, index) => role !== record.roles[index])) this.book.put({ ...record, roles });
   }
 
   /** Commits what is known of the fenced roles, and leaves vacant those that have steps left. */
-  private settle(plan: Plan): void {
+  private settle(plan: Plan): number {
     const { id, record, shape } = plan;
     const results = new Map<string, Result>(plan.results);
-    const behindFence = (step: string): boolean => plan.roleOf(step)?.state === "fenced" && !results.has(step);
-    for (const { step, outcome, atMs, tenure, by } of [...this.inquiries.testimonies(id).values()].flatMap(
-      ({ facts }) => facts,
+    const behindFence = (step: string): boolean =>
+      plan.roleOf(step)?.state === "fenced" && (results.get(step)?.bare ?? !results.has(step));
+    for (const { tenure, ...result } of [...this.inquiries.testimonies(id).values()].flatMap(
+      ({ findings }) => findings,
     )) {
-      if (behindFence(step) && tenure === plan.roleOf(step)?.tenure) results.set(step, { step, outcome, atMs, by });
+      if (behindFence(result.step) && tenure === plan.roleOf(result.step)?.tenure) results.set(result.step, result);
     }
     for (const child of this.book.childrenOf(id).filter((each) => !isReaction(each.id))) {
-      const step = actionOf(child.id);
+      const step = nameOf(child.id);
       const { end, leader: by } = child;
       if (end && end.outcome !== "cancelled" && behindFence(step))
-        results.set(step, { step, outcome: end.outcome, atMs: end.atMs, by });
+        results.set(step, { step, outcome: end.outcome, atMs: end.atMs, outputs: end.outputs, by });
       const result = results.get(step);
-      if (result && !end) this.book.close(child, result.outcome, `${step} has ended`, result.atMs);
+      if (result)
+        this.book.close(child, { outcome: result.outcome, because: `${actionOf(step)} has ended`, atMs: result.atMs });
     }
     const tenure = this.office.ledger.version;
-    const roles = record.roles.map((role, index): RoleRecord => {
+    const roles = record.roles.map((role): RoleRecord => {
       if (role.state !== "fenced") return role;
-      if (shape.stepsOf(index).every((step) => results.has(step))) return { ...role, state: "done", tenure };
-      return { state: "vacant", tenure, team: [], joint: [], why: "", moved: role.moved };
+      if (shape.stepsOf(role.name).every(({ name }) => results.has(name))) return { ...role, state: "done", tenure };
+      return { ...role, state: "vacant", tenure, holder: undefined, team: [], joint: [], why: "" };
     });
     const launches = record.launches.filter(({ step }) => plan.roleOf(step)?.state !== "fenced");
-    this.inquiries.adjourn(id);
     this.book.put({ ...record, roles, launches, results: [...results.values()] });
+    return Infinity;
   }
 }

@@ -1,197 +1,229 @@
 /** Finds new holders for a plan's vacant roles: a spare, a sub-team, another recipe or, once patience ends, nobody. */
 import type { AgentName } from "../../language/model.js";
-import { actionOf, isReaction, stepPath } from "../../protocol/paths.js";
+import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
-import { allocate, type Job } from "../allocate/allocate.js";
-import { Market, type Appraisal } from "../allocate/market.js";
-import type { Beliefs, Group } from "../beliefs/beliefs.js";
-import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
-import { crewOf, planOf, workload, type Plan } from "../plan.js";
-import { cookbookOf } from "../shape.js";
-import type { Testimony } from "./inquiry.js";
+import { allocate } from "../allocate/allocate.js";
+import { unfilledOutcome, type Appraisal } from "../allocate/market.js";
+import { cookbookOf } from "../cookbook.js";
+import { crewOf } from "../plan.js";
+import type { StepInfo } from "../shape.js";
+import type { Allotment, Placement } from "./allotment.js";
+import type { Survey } from "./survey.js";
+
+const WAITING = "waiting for somebody to turn up";
 
 /** One look at one plan. */
 export class Staffing {
-  private readonly market: Market;
-  private readonly known = new Map<string, Outcome>();
-  private readonly ongoing = new Map<string, Group>();
-  /** Whether every member has said what it can do. Nothing is given up for lost before then. */
-  private readonly informed: boolean;
-
   constructor(
-    private readonly office: Office,
-    private readonly book: PlanBook,
-    beliefs: Beliefs,
-    private readonly plan: Plan,
-    private readonly testimonies: ReadonlyMap<AgentName, Testimony>,
-  ) {
-    const { members } = office.ledger.roster;
-    const offers = members.flatMap((agent) => {
-      const profile = office.reception.profiles.get(agent);
-      return profile ? [{ agent, can: new Map(profile.can), lacks: profile.lacks }] : [];
-    });
-    this.informed = offers.length === members.length;
-    this.market = new Market(office.reign.context.mission, offers, (action) => beliefs.groupsFor(action));
-    for (const { step, outcome, tenure } of [...testimonies.values()].flatMap(({ facts }) => facts)) {
-      if (tenure === plan.roleOf(step)?.tenure) this.known.set(step, outcome);
-    }
-    for (const { step, outcome } of plan.record.results) this.known.set(step, outcome);
-    for (const { id, end, members: team } of book.childrenOf(plan.id))
-      if (!end && !isReaction(id)) this.ongoing.set(actionOf(id), team);
-  }
+    private readonly survey: Survey,
+    private readonly allotment: Allotment,
+    /** Whether a recipe's guards are believed to hold. */
+    private readonly applies: (recipe: string) => boolean,
+  ) {}
 
   /** Writes what can be done now, and gives the time at which patience next runs out. */
   fill(): number {
-    const { record, shape } = this.plan;
-    if (record.abandoned.includes(shape.recipe.name)) return this.switchRecipe();
-    const vacancies = record.roles.flatMap((role, index) =>
-      role.state === "vacant" ? [{ role, index, steps: this.unfinished(index) }] : [],
-    );
-    const fixed = record.roles.flatMap(({ state, holder: agent, joint }, index) =>
-      state === "held" && agent !== undefined
-        ? [{ agent, steps: this.unfinished(index).filter((step) => !joint.includes(step)) }]
-        : [],
-    );
-    const jobs = vacancies.map(({ role, steps }) => ({ ...this.job(steps), favourite: role.moved?.from }));
-    const castings = allocate(shape, jobs, { fixed, busy: (agent) => this.busy(agent) });
-    const unfilled = new Set(vacancies.flatMap(({ steps }, job) => (castings[job]?.holder === undefined ? steps : [])));
-    const lost =
-      unfilled.size > 0 &&
-      !shape.canSucceed((step) => this.known.get(step) ?? (unfilled.has(step) ? "failure" : undefined));
-    if (lost && this.informed && this.alternative([...record.abandoned, shape.recipe.name])) {
-      this.book.put({ ...record, abandoned: [...record.abandoned, shape.recipe.name] });
+    const { survey } = this;
+    const { book, plan } = survey;
+    const { record, shape } = plan;
+    if (!record.ending && record.abandoned.includes(shape.recipe.name)) return this.switchRecipe();
+    const vacancies = record.roles.filter((role) => role.state === "vacant" && survey.unfinished(role).length > 0);
+    const placements = plan.series ? this.allotment.place(vacancies) : this.place(vacancies);
+    if (!placements) return Infinity;
+    const unfilled = vacancies.filter((_, index) => placements[index]?.holder === undefined);
+    if (this.needsAnotherRecipe(unfilled.flatMap((role) => survey.unfinished(role)))) {
+      book.put({ ...record, abandoned: [...record.abandoned, shape.recipe.name] });
       return Infinity;
     }
-    const next = { ...record, roles: [...record.roles], results: [...record.results] };
+    const next = { ...record, results: [...record.results] };
+    const changed = new Map<RoleRecord, RoleRecord>();
+    vacancies.forEach(
+      (role, index) =>
+        placements[index]?.holder !== undefined && changed.set(role, this.appoint(role, placements[index])),
+    );
+    this.announceInstances([...changed.values()]);
     let wakeMs = Infinity;
-    vacancies.forEach(({ role, index, steps }, job) => {
-      const casting = castings[job];
-      if (casting?.holder !== undefined) next.roles[index] = this.appoint(role, index, steps, casting);
-      else wakeMs = Math.min(wakeMs, this.wait(next, role, index, steps));
-    });
-    if (next.roles.some((role, index) => role !== record.roles[index])) this.book.put(next);
+    const forsaken: RoleRecord[] = [];
+    for (const role of unfilled) {
+      const untilMs = this.patienceEndsMs(role);
+      if (untilMs > survey.office.reign.context.nowMs) {
+        wakeMs = Math.min(wakeMs, untilMs);
+        if (role.why !== WAITING) changed.set(role, this.await(role));
+      } else if (survey.informed) forsaken.push(role);
+    }
+    for (const role of forsaken) changed.set(role, this.forsake(role, next));
+    for (const role of record.roles)
+      if (role.state === "vacant" && !vacancies.includes(role)) changed.set(role, { ...role, state: "done" });
+    if (changed.size === 0) return wakeMs;
+    const written = book.put({ ...next, roles: record.roles.map((role) => changed.get(role) ?? role) });
+    const critical = forsaken.find((role) => survey.unfinished(role).some((step) => step.critical));
+    if (critical)
+      book.close(written, {
+        outcome: "failure",
+        because: `nobody can take the critical role ${labelOf(critical.name)}`,
+      });
     return wakeMs;
   }
 
-  private unfinished(role: number): string[] {
-    return this.plan.shape.stepsOf(role).filter((step) => !this.known.has(step));
+  private place(vacancies: readonly RoleRecord[]): Placement[] {
+    const { survey } = this;
+    const jobs = vacancies.map((role) => ({ ...survey.job(survey.unfinished(role)), favourite: role.moved?.from }));
+    return allocate(survey.plan.shape, jobs, { fixed: survey.fixed(), busy: survey.busy });
   }
 
-  private job(steps: readonly string[]): Job {
-    return { steps, candidates: this.market.candidates(this.plan.id, steps, { ongoing: this.ongoing }) };
-  }
-
-  private busy(agent: AgentName): number {
-    const { reign, ledger } = this.office;
-    const told = this.testimonies.get(agent)?.busy;
-    return (
-      told ?? workload(reign.context.mission, ledger.plans, agent, this.plan.id, (plan, step) => plan.results.has(step))
-    );
-  }
-
-  private appoint(role: RoleRecord, index: number, steps: readonly string[], casting: Casting): RoleRecord {
-    this.announce(index, steps, crewOf(casting), `${role.moved?.because ?? ""}; ${casting.holder}: ${casting.why}`);
+  private appoint(role: RoleRecord, { turn = 0, ...casting }: Placement): RoleRecord {
+    const { name, moved, instance } = role;
+    if (moved?.from !== undefined || !instance)
+      this.announce(role, crewOf(casting), `${moved?.because ?? ""}; ${casting.holder}: ${casting.why}`);
     this.handOver(casting);
-    return { ...this.book.role(casting), moved: role.moved };
+    return { ...this.survey.book.role(name, casting), moved, instance: instance && { ...instance, turn } };
+  }
+
+  private announceInstances(roles: readonly RoleRecord[]): void {
+    const { office, plan } = this.survey;
+    const instances = roles
+      .toSorted((a, b) => (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))
+      .flatMap(({ name, holder = "", instance }) =>
+        instance ? [{ step: stepPath(plan.id, name), to: holder, bound: instance.bound }] : [],
+      );
+    if (instances.length > 0)
+      office.ledger.announce({
+        kind: "allotted",
+        action: actionOf(plan.id),
+        plan: plan.id,
+        instances,
+        because: roles[0]?.why ?? "",
+      });
   }
 
   /** The holder of a joint step leads its sub-plan. */
   private handOver({ holder, joint }: Casting): void {
+    const { book, plan } = this.survey;
     for (const step of joint) {
-      const child = this.book.open(stepPath(this.plan.id, step));
-      if (child && holder !== undefined && child.leader !== holder) this.book.put({ ...child, leader: holder });
+      const child = book.open(stepPath(plan.id, step));
+      if (child && holder !== undefined && child.leader !== holder) book.put({ ...child, leader: holder });
     }
   }
 
-  private wait(next: PlanRecord, role: RoleRecord, index: number, steps: readonly string[]): number {
-    const { reign, ledger, orders } = this.office;
-    const { nowMs, mission } = reign.context;
-    const because = role.moved?.because ?? "";
-    // Patience does not run while an operator holds the team, perhaps to put this very thing right.
-    const sinceMs =
-      orders.started && !orders.paused ? Math.max(role.moved?.atMs ?? nowMs, orders.releasedMs) : Infinity;
-    const untilMs = this.hopeful(role, steps) ? sinceMs + mission.patienceMs : nowMs;
-    if (nowMs < untilMs || !this.informed) {
-      if (role.why !== WAITING && nowMs < untilMs) {
-        this.announce(index, steps, [], because);
-        next.roles[index] = { ...role, why: WAITING };
-      }
-      return nowMs < untilMs ? untilMs : Infinity;
-    }
-    next.roles[index] = { ...role, state: "done" };
-    for (const step of steps) {
-      const path = stepPath(next.id, step);
-      next.results.push({ step, outcome: "failure", atMs: nowMs });
-      ledger.announce({
-        kind: "unfilled",
-        action: step,
-        step: path,
-        because: role.moved?.from ? `${because}, and nobody else can do it` : "nobody can do it",
-      });
-      const child = this.book.open(path);
-      if (child) this.book.close(child, "cancelled", `nobody can take on ${step}`);
-    }
-    return Infinity;
+  /** Patience does not run while an operator holds the team, perhaps to put this very thing right. */
+  private patienceEndsMs(role: RoleRecord): number {
+    const { reign, orders } = this.survey.office;
+    const steps = this.survey.unfinished(role);
+    if (steps.every(({ worthMs }) => worthMs !== undefined) || !this.hopeful(role, steps)) return -Infinity;
+    return orders.started && !orders.paused
+      ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs) + reign.context.mission.patienceMs
+      : Infinity;
   }
 
   /** Whether anybody could yet turn up: its last holder, or an agent that is not now all that the mission says it is. */
-  private hopeful(role: RoleRecord, steps: readonly string[]): boolean {
-    const { reign, ledger, reception } = this.office;
+  private hopeful(role: RoleRecord, steps: readonly StepInfo[]): boolean {
+    const { reign, ledger, reception } = this.survey.office;
     const { mission } = reign.context;
     if (role.moved?.from !== undefined) return true;
-    const scopes = steps.map((step) => cookbookOf(mission).scope(step));
+    const scopes = steps.map(({ action }) => cookbookOf(mission).scope(action));
     return [...mission.agents.values()].some(({ name, can }) => {
       const offered = new Map(ledger.roster.has(name) ? reception.profiles.get(name)?.can : []);
       return [...can.keys()].some((action) => !offered.has(action) && scopes.some((scope) => scope.has(action)));
     });
   }
 
-  private announce(index: number, steps: readonly string[], to: readonly AgentName[], because: string): void {
-    const { id, shape } = this.plan;
-    const role = shape.recipe.roles[index]?.name ?? "";
-    this.office.ledger.announce({ kind: "reassigned", action: actionOf(id), plan: id, role, steps, to, because });
+  private await(role: RoleRecord): RoleRecord {
+    this.announce(role, [], role.moved?.because ?? "");
+    return { ...role, why: WAITING };
+  }
+
+  private forsake(role: RoleRecord, next: PlanRecord): RoleRecord {
+    const { office, book } = this.survey;
+    const because =
+      role.moved?.from === undefined ? "nobody can do it" : `${role.moved.because}, and nobody else can do it`;
+    for (const step of this.survey.unfinished(role)) {
+      const path = stepPath(next.id, step.name);
+      const outcome = unfilledOutcome(step);
+      next.results.push({ step: step.name, outcome, atMs: office.reign.context.nowMs });
+      office.ledger.announce({
+        kind: "unfilled",
+        action: step.action,
+        step: path,
+        because,
+        ...(outcome === "unneeded" && { optional: true }),
+      });
+      const child = book.open(path);
+      if (child) book.close(child, { outcome: "cancelled", because: `nobody can take on ${step.action}` });
+    }
+    return { ...role, state: "done" };
+  }
+
+  private announce(role: RoleRecord, to: readonly AgentName[], because: string): void {
+    const { office, plan } = this.survey;
+    const steps = this.survey.unfinished(role).map(({ name }) => name);
+    office.ledger.announce({
+      kind: "reassigned",
+      action: actionOf(plan.id),
+      plan: plan.id,
+      role: role.name,
+      steps,
+      to,
+      because,
+    });
+  }
+
+  private needsAnotherRecipe(unfilled: readonly StepInfo[]): boolean {
+    const { plan, known, informed } = this.survey;
+    const { shape, record, series } = plan;
+    if (unfilled.length === 0 || series || record.ending || !informed) return false;
+    const lost = new Map(unfilled.map((step) => [step.name, unfilledOutcome(step)]));
+    return (
+      !shape.canSucceed((step) => known.get(step) ?? lost.get(step)) &&
+      this.alternative([...record.abandoned, shape.recipe.name]) !== undefined
+    );
   }
 
   /** What was performed stands under any recipe. What the old recipe's conditions ruled out does not. */
-  private performed(step: string): Outcome | undefined {
-    const outcome = this.known.get(step);
+  private readonly performed = (step: string): Outcome | undefined => {
+    const outcome = this.survey.known.get(step);
     return outcome === "success" || outcome === "failure" ? outcome : undefined;
-  }
+  };
 
   private alternative(except: readonly string[]): Appraisal | undefined {
-    const best = this.market.chooseFor(this.plan.id, except, (step) => this.performed(step));
+    const { market, plan, office } = this.survey;
+    const barred = cookbookOf(office.reign.context.mission)
+      .recipesFor(actionOf(plan.id))
+      .map(({ name }) => name)
+      .filter((name) => !this.applies(name));
+    const best = market.chooseFor(plan.id, [...except, ...barred], this.performed);
     return best?.feasible ? best : undefined;
   }
 
   /** Once every role has been stood down, and so every result collected. */
   private switchRecipe(): number {
-    const { record, id } = this.plan;
-    if (!this.informed || record.roles.some(({ state }) => state === "held")) return Infinity;
+    const { survey } = this;
+    const { book, plan } = survey;
+    const { record, id } = plan;
+    if (!survey.informed || record.roles.some(({ state }) => state === "held")) return Infinity;
     const shape = this.alternative(record.abandoned)?.shape;
     if (!shape) {
-      this.book.put({ ...record, abandoned: record.abandoned.slice(0, -1) });
+      book.put({ ...record, abandoned: record.abandoned.slice(0, -1) });
       return Infinity;
     }
-    const jobs = shape.recipe.roles.map(({ steps }) => this.job(steps.filter((step) => !this.performed(step))));
-    const castings = allocate(shape, jobs, { busy: (agent) => this.busy(agent) });
-    const roles = castings.map((casting, index): RoleRecord => {
-      this.handOver(casting);
-      const role = this.book.role(casting);
-      return jobs[index]?.steps.length === 0 ? { ...role, state: "done", why: "already done" } : role;
+    const jobs = [...shape.roles.values()].map((steps) =>
+      survey.job(steps.filter(({ name }) => !this.performed(name))),
+    );
+    const castings = allocate(shape, jobs, { busy: survey.busy });
+    const roles = [...shape.roles.keys()].map((name, index): RoleRecord => {
+      const casting = jobs[index]?.steps.length ? castings[index] : undefined;
+      if (casting) this.handOver(casting);
+      return casting ? book.role(name, casting) : { ...book.role(name), state: "done", why: "already done" };
     });
     const results = record.results.filter(({ step }) => this.performed(step));
-    const next = planOf(
-      this.office.reign.context.mission,
-      this.book.put({ ...record, recipe: shape.recipe.name, roles, results, launches: [] }),
-    );
-    for (const step of this.ongoing.keys()) {
-      const child = this.book.open(stepPath(id, step));
-      if (child && !next?.roleOf(step)) this.book.close(child, "cancelled", `${actionOf(id)} has changed recipe`);
+    // Whoever abandons a recipe that had begun owes the new one's clean-up, and has no arguments to give for that.
+    const args = record.args ?? (shape.cleanup.length > 0 && results.length > 0 ? {} : undefined);
+    book.put({ ...record, recipe: shape.recipe.name, roles, results, args, launches: [] });
+    for (const step of survey.ongoing.keys()) {
+      const child = book.open(stepPath(id, step));
+      if (child && !shape.steps.has(step))
+        book.close(child, { outcome: "cancelled", because: `${actionOf(id)} has changed recipe` });
     }
     return Infinity;
   }
 }
-
-const WAITING = "waiting for somebody to turn up";

@@ -1,37 +1,50 @@
 /** A member's side of a repair. Having seen the fence, it says all that it knows of the steps behind it. */
-import type { Context } from "../context.js";
+import { nameOf, parentPath, stepPath } from "../../protocol/paths.js";
+import type { Finding } from "../../protocol/records.js";
 import type { Bidder } from "../establish/bidder.js";
-import type { Goals } from "../execute/goals.js";
-import type { Knowledge } from "../execute/knowledge.js";
-import type { Link } from "../link/link.js";
-import type { Views } from "../membership/views.js";
-import { stepPath } from "../../protocol/paths.js";
-import { planOf } from "../plan.js";
+import type { Faculties } from "../execute/faculties.js";
+import { planOf, type Plan } from "../plan.js";
 
-export function testify(
-  context: Context,
-  link: Link,
-  views: Views,
-  knowledge: Knowledge,
-  goals: Goals,
-  bidder: Bidder,
-): void {
+export function testify({ context, link, views, knowledge, goals, abilities }: Faculties, bidder: Bidder): void {
   const { self: by, mission } = context;
-  link.on("inquiry", ({ plan: id, version }, { from }) => {
+
+  function findingsOf(plan: Plan): Finding[] {
+    // Its own outcomes in other roles tell the leader who is free.
+    const findings = knowledge
+      .uncommitted(plan)
+      .filter((finding) => finding.by === by || plan.roleOf(finding.step)?.state === "fenced");
+    for (const { name, tenure } of plan
+      .partsOf(by)
+      .filter(({ state, holder }) => state === "fenced" && holder === by)) {
+      for (const { name: step } of plan.shape.stepsOf(name)) {
+        const own = goals.performed.get(stepPath(plan.id, step));
+        if (own && !knowledge.outcome(plan, step))
+          findings.push({ step, outcome: own.result, atMs: own.atMs, outputs: own.outputs, tenure, by });
+      }
+    }
+    return findings;
+  }
+
+  link.on("inquiry", ({ plan: id, version, member }, { from }) => {
     const plan = planOf(mission, views.plans.get(id));
     // A goal left by an earlier life may be moving the vehicle, or may have finished.
-    if (!plan || plan.record.version < version || goals.adopting) return;
-    // Its own outcomes in other roles tell the leader who is free.
-    const facts = knowledge
-      .uncommitted(plan)
-      .filter((fact) => fact.by === by || plan.roleOf(fact.step)?.state === "fenced");
-    plan.record.roles.forEach(({ state, holder, tenure }, role) => {
-      for (const step of state === "fenced" && holder === by ? plan.shape.stepsOf(role) : []) {
-        const own = goals.performed.get(stepPath(id, step));
-        if (own && !knowledge.outcome(plan, step))
-          facts.push({ step, outcome: own.result, atMs: own.atMs, tenure, by });
-      }
-    });
-    link.send([from], { type: "testimony", plan: id, version, facts, busy: bidder.busy(id) }, "plan");
+    if ((member && (plan?.record.version ?? 0) < version) || goals.adopting) return;
+    const begun = [...goals.attempts]
+      .filter(([step]) => parentPath(step) === id)
+      .map(([step, { beganMs }]) => ({ step: nameOf(step), atMs: beganMs }));
+    const { whereabouts } = abilities;
+    link.send(
+      [from],
+      {
+        type: "testimony",
+        plan: id,
+        version,
+        findings: plan ? findingsOf(plan) : [],
+        busy: bidder.busy(id),
+        whereabouts,
+        begun,
+      },
+      "plan",
+    );
   });
 }

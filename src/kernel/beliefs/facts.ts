@@ -1,0 +1,220 @@
+/**
+ * Beliefs about the world, each true, false or unknown. Who needs a fact and who provides it follow from the recipes.
+ * A provider tells a needer unasked when that is worth a message. Otherwise the needer asks, and is kept told until it
+ * says that it has no more need.
+ */
+import type { AgentName, Claim } from "../../language/model.js";
+import type { MessageOf } from "../../protocol/messages.js";
+import type { Belief, PlanRecord } from "../../protocol/records.js";
+import { obtain, Signal, type Context } from "../context.js";
+import { cookbookOf, type Cookbook } from "../cookbook.js";
+import type { Link } from "../link/link.js";
+import type { Outbox } from "../link/outbox.js";
+import type { Views } from "../membership/views.js";
+import { planOf } from "../plan.js";
+
+const FACTS = "/facts";
+const USUAL_STAKES = 10;
+
+interface Interest {
+  /** The steps and plans that are waiting on the fact. */
+  readonly owners: Set<string>;
+  readonly serial: number;
+  readonly asked: Set<AgentName>;
+  /** Whether a teammate has given its value since it was asked. */
+  confirmed: boolean;
+}
+
+export class Facts {
+  readonly changed = new Signal<[fact: string]>();
+  private readonly cookbook: Cookbook;
+  private readonly beliefs = new Map<string, Belief>();
+  private readonly interests = new Map<string, Interest>();
+  /** Who has asked to be kept told of each fact, or to be told no more, and with which serial. */
+  private readonly watchers = new Map<string, Map<AgentName, { readonly on: boolean; readonly serial: number }>>();
+  private lastSerial = -Infinity;
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+  ) {
+    this.cookbook = cookbookOf(context.mission);
+    for (const { fact, belief } of context.recall("belief")) this.beliefs.set(fact, belief);
+    for (const { fact, agent, on, serial } of context.recall("watch")) this.watchersOf(fact).set(agent, { on, serial });
+    link.on("interest", (interest, { from }) => this.serve(interest, from));
+    link.on("belief", (message, { from }) => this.hear(message, from));
+    const provideAll = (): void => [...this.beliefs.keys()].forEach((fact) => this.provide(fact));
+    context.soon(provideAll);
+    views.planChanged.listen(() => this.beliefs.size > 0 && context.soon(provideAll));
+    views.rosterChanged.listen(() =>
+      new Set([...this.beliefs.keys(), ...this.interests.keys()]).forEach((fact) => this.changed.emit(fact)),
+    );
+  }
+
+  observe(fact: string, is: boolean | null): void {
+    const { self: by, nowMs: atMs } = this.context;
+    const known = this.beliefs.get(fact);
+    if (known?.by === by ? known.is === is : is === null) return;
+    const stamp = Math.max(atMs, known?.by === by ? known.stamp + 1e-3 : -Infinity);
+    this.revise(fact, { is, atMs, by, stamp, observed: true });
+  }
+
+  /** A step's postconditions, which follow for whoever knows that it succeeded. */
+  make(claims: readonly Claim[], atMs: number, by: AgentName): void {
+    const stamp = by === this.context.self ? atMs : -Number.MAX_VALUE;
+    for (const { fact, is } of claims) this.revise(fact, { is, atMs, by, stamp, observed: false });
+  }
+
+  /** When this agent came to believe as it does. */
+  sinceMs(fact: string): number {
+    return this.beliefs.get(fact)?.atMs ?? -Infinity;
+  }
+
+  /**
+   * Whether all the claims hold. Until `owner` is released, this agent sees to it that it hears of any change.
+   * `plan` is where the need is written, which its providers can see for themselves if they are members.
+   */
+  judge(claims: readonly Claim[], owner: string, plan?: PlanRecord): boolean | undefined {
+    const values = claims.map(({ fact, is }) => {
+      const value = this.consult(fact, owner, plan);
+      return value === undefined ? undefined : value === is;
+    });
+    return values.includes(false) ? false : values.includes(undefined) ? undefined : true;
+  }
+
+  release(owner: string): void {
+    for (const [fact, { owners, asked }] of this.interests) {
+      if (!owners.delete(owner)) continue;
+      // A plan whose record has changed is about to ask for the same things again.
+      this.context.soon(() => {
+        if (owners.size > 0 || this.interests.get(fact)?.owners !== owners) return;
+        this.interests.delete(fact);
+        this.express(fact, false, this.nextSerial(), [...asked]);
+      });
+    }
+  }
+
+  private value(fact: string): boolean | undefined {
+    const belief = this.beliefs.get(fact);
+    if (!belief) return this.context.mission.facts?.get(fact)?.initially;
+    // What a lost robot last saw may have changed since, with nobody to say so.
+    return belief.observed && !this.views.roster.has(belief.by) ? undefined : (belief.is ?? undefined);
+  }
+
+  private consult(fact: string, owner: string, plan: PlanRecord | undefined): boolean | undefined {
+    const { self, spec } = this.context;
+    const { roster } = this.views;
+    const value = this.value(fact);
+    const providers = [
+      ...new Set([...(this.cookbook.observers.get(fact) ?? []), ...(this.cookbook.makers.get(fact) ?? [])]),
+    ].filter((agent) => agent !== self);
+    const foreseen =
+      plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
+    const informed = spec.observes?.has(fact) || (foreseen && this.worthTelling(fact));
+    if (providers.length === 0 || (informed && value !== undefined)) return value;
+    const interest = obtain(this.interests, fact, () => ({
+      owners: new Set<string>(),
+      serial: this.nextSerial(),
+      asked: new Set<AgentName>(),
+      confirmed: false,
+    }));
+    interest.owners.add(owner);
+    // With a provider lost, whoever it told may be the only one who knows.
+    const present = value === undefined && providers.some((agent) => !roster.has(agent)) ? roster.members : providers;
+    const fresh = present.filter((agent) => agent !== self && !interest.asked.has(agent));
+    for (const agent of fresh) interest.asked.add(agent);
+    if (fresh.length > 0) this.context.trace({ kind: "asked", fact, of: fresh });
+    this.express(fact, true, interest.serial, fresh);
+    return interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`) ? value : undefined;
+  }
+
+  private nextSerial(): number {
+    return (this.lastSerial = Math.max(this.context.nowMs, this.lastSerial + 1e-3));
+  }
+
+  private express(fact: string, on: boolean, serial: number, to: readonly AgentName[]): void {
+    const message = { type: "interest", fact, on, serial } as const;
+    this.outbox.tell(to, {
+      topic: FACTS,
+      slot: `interest ${fact}`,
+      edition: serial,
+      message,
+      purpose: on ? "report" : "link",
+    });
+  }
+
+  private serve({ fact, on, serial }: MessageOf<"interest">, agent: AgentName): void {
+    const { context } = this;
+    const fresh = serial > (this.watchersOf(fact).get(agent)?.serial ?? -Infinity);
+    if (fresh) {
+      context.write({ kind: "watch", fact, agent, on, serial });
+      this.watchersOf(fact).set(agent, { on, serial });
+      if (on && context.spec.observes?.has(fact)) context.trace({ kind: "watching", fact, for: agent });
+    }
+    const belief = on ? this.beliefs.get(fact) : undefined;
+    this.link.send([agent], { type: "belief", fact, belief, answers: serial }, belief && fresh ? "report" : "link");
+    // The answer may be lost while a later change is not, or the other way round.
+    if (on && fresh) this.provide(fact, [agent], "link");
+  }
+
+  private hear({ fact, belief, answers }: MessageOf<"belief">, from: AgentName): void {
+    const interest = this.interests.get(fact);
+    if (answers !== undefined && (!interest || interest.serial === answers))
+      this.outbox.answered(FACTS, `interest ${fact}`, from);
+    if (interest && interest.serial === answers && belief?.observed && belief.by === from && belief.is !== null)
+      interest.confirmed = true;
+    if (!(belief && this.revise(fact, belief, from)) && interest) this.changed.emit(fact);
+  }
+
+  private revise(fact: string, belief: Belief, from?: AgentName): boolean {
+    const known = this.beliefs.get(fact);
+    const sameSource = known?.by === belief.by && Math.min(known.stamp, belief.stamp) > -Number.MAX_VALUE;
+    if (known && (sameSource ? belief.stamp <= known.stamp : belief.atMs < known.atMs)) return false;
+    // That one observer cannot tell says nothing against another.
+    if (belief.is === null && known && known.by !== belief.by) return false;
+    const before = this.value(fact) ?? null;
+    this.context.write({ kind: "belief", fact, belief });
+    this.beliefs.set(fact, belief);
+    if (belief.is !== before) this.context.trace({ kind: "believed", fact, is: belief.is, from });
+    this.provide(fact);
+    this.changed.emit(fact);
+    return true;
+  }
+
+  /** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
+  private worthTelling(fact: string): boolean {
+    const { communication, facts } = this.context.mission;
+    return (
+      communication?.selective === false || (facts?.get(fact)?.stakes ?? USUAL_STAKES) > (communication?.cost ?? 1)
+    );
+  }
+
+  private provide(fact: string, to?: readonly AgentName[], purpose: "report" | "link" = "report"): void {
+    const belief = this.beliefs.get(fact);
+    if (belief?.by !== this.context.self) return;
+    const message = { type: "belief", fact, belief } as const;
+    this.outbox.tell(to ?? this.needers(fact, belief), {
+      topic: FACTS,
+      slot: `belief ${fact}`,
+      edition: belief.stamp,
+      message,
+      purpose,
+    });
+  }
+
+  private needers(fact: string, { observed }: Belief): AgentName[] {
+    const { mission, self } = this.context;
+    if (mission.communication?.selective === false) return this.views.roster.everyone.filter((agent) => agent !== self);
+    const plans = this.worthTelling(fact) ? [...this.views.plans.values()].filter(({ end }) => !end) : [];
+    const foreseen = plans.flatMap((record) => planOf(mission, record)?.dependentsOf(fact) ?? []);
+    const blind = foreseen.filter((agent) => !observed || !mission.agents.get(agent)?.observes?.has(fact));
+    const asking = [...this.watchersOf(fact)].filter(([, { on }]) => on).map(([agent]) => agent);
+    return [...new Set([...blind, ...asking])].filter((agent) => agent !== self);
+  }
+
+  private watchersOf(fact: string): Map<AgentName, { readonly on: boolean; readonly serial: number }> {
+    return obtain(this.watchers, fact, () => new Map());
+  }
+}

@@ -1,0 +1,100 @@
+/** A mission's recipes, by the questions that the kernel asks of them. */
+import { append, reachable } from "../language/graph.js";
+import type { AgentName, Mission, Recipe, Series, Step } from "../language/model.js";
+import { actionOf } from "../protocol/paths.js";
+import type { Origin } from "../protocol/records.js";
+import { invariant, obtain } from "./context.js";
+import { endingsOf, leavesOf, Shape, untilOf } from "./shape.js";
+
+/** The name of the one-step recipe for a goal or reaction that a single agent can do. */
+export const ALONE = "(alone)";
+
+/** The step, and the item of each series within it. */
+const layersOf = (step: Step): Step[] => (step.series ? [step, ...layersOf(step.series.item)] : [step]);
+
+export class Cookbook {
+  /** The events that some condition names, and those that some series has an instance for each sighting of. */
+  readonly events = new Set<string>();
+  readonly counted = new Set<string>();
+  /** A fact to the agents that observe it, and to those that can make it so. */
+  readonly observers = new Map<string, AgentName[]>();
+  readonly makers = new Map<string, AgentName[]>();
+  private readonly shapes = new Map<string, Shape>();
+  private readonly byAction = new Map<string, Recipe[]>();
+  private readonly scopes = new Map<string, ReadonlySet<string>>();
+  private readonly tidy = new Set<string>();
+
+  constructor(private readonly mission: Mission) {
+    const agents = [...mission.agents.values()];
+    for (const { name, observes = [] } of agents) for (const fact of observes) append(this.observers, fact, name);
+    const makers = new Map<string, Set<string>>();
+    for (const recipe of mission.recipes.values()) {
+      for (const action of recipe.achieves) append(this.byAction, action, recipe);
+      if (recipe.steps.some(({ cleanup }) => cleanup)) for (const action of recipe.achieves) this.tidy.add(action);
+      const steps = recipe.steps.flatMap(layersOf);
+      for (const leaf of [...endingsOf(recipe), ...steps.flatMap((step) => [step.start, untilOf(step)])].flatMap(
+        leavesOf,
+      )) {
+        if (leaf.kind === "event") this.events.add(leaf.event);
+      }
+      for (const { name, series, makes = [] } of steps) {
+        if (series?.kind === "each" && "event" in series.over) this.counted.add(series.over.event);
+        for (const { fact } of makes) obtain(makers, fact, () => new Set()).add(actionOf(name));
+      }
+    }
+    for (const [fact, actions] of makers) {
+      // Anybody may lead a joint step, and so be the first to know what it has made so.
+      const able = agents.filter(({ can }) =>
+        [...actions].some((action) => can.has(action) || this.byAction.has(action)),
+      );
+      this.makers.set(
+        fact,
+        able.map(({ name }) => name),
+      );
+    }
+  }
+
+  recipesFor(action: string): readonly Recipe[] {
+    return this.byAction.get(action) ?? [];
+  }
+
+  /** The action, and every action that it can be elaborated into. */
+  scope(action: string): ReadonlySet<string> {
+    const stepsFor = (each: string): string[] =>
+      this.recipesFor(each).flatMap(({ steps }) => steps.map(({ name }) => actionOf(name)));
+    return obtain(this.scopes, action, () => reachable([action], stepsFor));
+  }
+
+  /** Whether a plan for the action may have clean-up to do, in itself or within. */
+  mayWindUp(action: string): boolean {
+    return [...this.tidy].some((each) => this.scope(action).has(each));
+  }
+
+  shape(plan: string, name: string): Shape {
+    const action = actionOf(plan);
+    return obtain(this.shapes, name === ALONE ? `${ALONE}${action}` : name, () => {
+      const recipe = name === ALONE ? alone(action) : this.mission.recipes.get(name);
+      invariant(recipe, `no recipe is named ${name}`);
+      return new Shape(recipe);
+    });
+  }
+
+  series({ recipe, step, depth }: Origin): Series {
+    const written = this.shape("", recipe).steps.get(step);
+    const series = written && layersOf(written)[depth]?.series;
+    invariant(series, `${step} in ${recipe} is no series`);
+    return series;
+  }
+}
+
+const alone = (action: string): Recipe => ({
+  name: ALONE,
+  achieves: [action],
+  steps: [{ name: action }],
+  roles: [{ name: action, steps: [action] }],
+  succeedWhen: { kind: "step", step: action, on: "success", delayMs: 0 },
+});
+
+const cookbooks = new WeakMap<Mission, Cookbook>();
+
+export const cookbookOf = (mission: Mission): Cookbook => obtain(cookbooks, mission, () => new Cookbook(mission));

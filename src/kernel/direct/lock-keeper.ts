@@ -1,0 +1,105 @@
+/** The mission's leader gives out shared resources. One goes to the next step only when the last has surely stopped. */
+import { actionOf } from "../../protocol/paths.js";
+import type { Claim } from "../../protocol/records.js";
+import { CLOCK_MARGIN, deleteWhere, obtain } from "../context.js";
+import type { PlanBook } from "../establish/plan-book.js";
+import type { Office } from "../membership/membership.js";
+import type { Timer } from "../timers.js";
+
+/** How often it looks whether a sub-team has all heard that its plan is over. */
+const POLL_MS = 25;
+
+const keyOf = ({ step, agent, nonce }: Claim): string => `${step} ${agent} ${nonce}`;
+
+export class LockKeeper {
+  /** Claims that have been let go, and when their vehicles will have stopped. */
+  private readonly freeMs = new Map<string, number>();
+  private readonly timer: Timer;
+
+  constructor(
+    private readonly office: Office,
+    private readonly book: PlanBook,
+  ) {
+    const { reign, ledger, roll } = office;
+    const review = reign.chore(() => this.review(ledger.replica.locks.claims));
+    this.timer = reign.timer(review, true);
+    reign.listen(roll.changed, review);
+    reign.listen(book.written, review);
+    review();
+    reign.on(
+      "claim",
+      ({ claim, tenure }, { from }) => book.holds(from, claim.step, tenure) && this.file({ ...claim, agent: from }),
+    );
+    reign.on("release", ({ step, nonce, stopped }, { from }) => {
+      const claim = ledger.replica.locks.claims.find(
+        (each) => each.step === step && each.agent === from && each.nonce === nonce,
+      );
+      if (claim) this.letGo(claim, stopped);
+      review();
+    });
+  }
+
+  private file(claim: Claim): void {
+    const { claims } = this.office.ledger.replica.locks;
+    // A joint step's resources are its sub-team's, and pass to whoever leads it next.
+    const known = claims.find(
+      ({ step, agent, joint }) => step === claim.step && (agent === claim.agent || (joint && claim.joint)),
+    );
+    if (known?.agent === claim.agent && known.nonce >= claim.nonce) return;
+    const filed = { ...claim, granted: known?.granted ?? false };
+    this.review(known ? claims.map((each) => (each === known ? filed : each)) : [...claims, filed]);
+  }
+
+  private letGo(claim: Claim, stopped: boolean): void {
+    const { nowMs, timing } = this.office.reign.context;
+    obtain(this.freeMs, keyOf(claim), () => nowMs + (stopped || !claim.granted ? 0 : timing.stoppingMs * CLOCK_MARGIN));
+  }
+
+  /** Whether no vehicle is being driven in the claim's step any more, or else when to look again. */
+  private abandoned(claim: Claim): boolean | number {
+    const { ledger, publisher, reign } = this.office;
+    if (!claim.joint) return !ledger.roster.has(claim.agent);
+    const record = this.book.get(claim.step);
+    if (record && !record.end) return false;
+    const within = [...ledger.plans.values()].filter(({ id }) => id === claim.step || id.startsWith(`${claim.step}/`));
+    return within.every((plan) => publisher.delivered(plan)) || reign.context.nowMs + POLL_MS;
+  }
+
+  private review(filed: readonly Claim[]): void {
+    const { ledger, reign } = this.office;
+    const { locks } = ledger.replica;
+    const { nowMs, mission } = reign.context;
+    let wakeMs = Infinity;
+    const kept = filed.filter((claim) => {
+      const abandoned = this.abandoned(claim);
+      if (abandoned === true) this.letGo(claim, false);
+      // A robot that is back before it could have stopped may go on where it was.
+      const untilMs = this.freeMs.get(keyOf(claim)) ?? (typeof abandoned === "number" ? abandoned : Infinity);
+      if (untilMs <= nowMs && claim.granted) this.announce("released", claim);
+      if (untilMs > nowMs) wakeMs = Math.min(wakeMs, untilMs);
+      return untilMs > nowMs;
+    });
+    this.timer.set(wakeMs);
+    const live = new Set(kept.map(keyOf));
+    deleteWhere(this.freeMs, (key) => !live.has(key));
+    const taken = new Map<string, number>();
+    const take = ({ resources }: Claim): void =>
+      resources.forEach((resource) => taken.set(resource, (taken.get(resource) ?? 0) + 1));
+    kept.filter(({ granted }) => granted).forEach(take);
+    const winners = new Set<Claim>();
+    for (const claim of kept.filter(({ granted }) => !granted).sort((a, b) => b.priority - a.priority)) {
+      if (claim.resources.some((resource) => (taken.get(resource) ?? 0) >= (mission.resources?.get(resource) ?? 1)))
+        continue;
+      take(claim);
+      winners.add(claim);
+      this.announce("acquired", claim);
+    }
+    if (filed === locks.claims && kept.length === filed.length && winners.size === 0) return;
+    const claims = kept.map((claim) => (winners.has(claim) ? { ...claim, granted: true } : claim));
+    ledger.put({ ...locks, claims, members: [...new Set([...locks.members, ...filed.map(({ agent }) => agent)])] });
+  }
+
+  private announce(kind: "acquired" | "released", { step, resources, agent: holder }: Claim): void {
+    this.office.ledger.announce({ kind, action: actionOf(step), step, resources, holder });
+  }
+}

@@ -1,0 +1,100 @@
+/** A member's side of shared resources: it claims them in the ledger before a step, and gives them back after. */
+import type { Claim } from "../../protocol/records.js";
+import type { Faculties } from "./faculties.js";
+import type { Passage } from "./gates.js";
+import type { Duty } from "./intention.js";
+import type { Intentions } from "./intentions.js";
+
+const LOCKS = "/locks";
+
+export class Claims {
+  /** The steps that this agent wants resources for, and which request is the live one. */
+  private readonly wanted = new Map<string, number>();
+  private lastNonce = -Infinity;
+
+  constructor(
+    private readonly faculties: Faculties,
+    private readonly intentions: Intentions,
+    changed: () => void,
+  ) {
+    const { context, views, goals } = faculties;
+    // What an earlier life's goals hold stays held while they might still be moving the vehicle.
+    for (const { step, nonce } of this.own()) if (goals.attempts.has(step)) this.wanted.set(step, nonce);
+    context.soon(this.tend);
+    views.locksChanged.listen(() => {
+      this.tend();
+      changed();
+    });
+    const tendSoon = (): unknown => this.wanted.size > 0 && context.soon(this.tend);
+    intentions.discharged.listen(tendSoon);
+    intentions.rebuilt.listen(tendSoon);
+    goals.returned.listen(tendSoon);
+  }
+
+  pass(duty: Duty): Passage {
+    const { context, outbox } = this.faculties;
+    const { path: step, joint, role, standing } = duty;
+    if (!this.wanted.has(step))
+      this.wanted.set(step, (this.lastNonce = Math.max(context.nowMs, this.lastNonce + 1e-3)));
+    const nonce = this.wanted.get(step) ?? 0;
+    const filed = this.own().find((claim) => claim.step === step && claim.nonce === nonce);
+    if (filed) return filed.granted ? "open" : "shut";
+    const claim = {
+      step,
+      agent: context.self,
+      nonce,
+      resources: [...(duty.step.uses ?? [])],
+      joint,
+      priority: standing.priority,
+      granted: false,
+    };
+    const message = { type: "claim", claim, tenure: role.tenure } as const;
+    outbox.ask({ topic: LOCKS, slot: step, edition: `claim ${nonce} ${role.tenure}`, message, purpose: "plan" });
+    return "asking";
+  }
+
+  /** Whether the step may go on with what it uses. */
+  holds({ path, step }: Duty): boolean {
+    return (
+      !step.uses?.length ||
+      this.own().some((claim) => claim.step === path && claim.nonce === this.wanted.get(path) && claim.granted)
+    );
+  }
+
+  forgo(step: string): void {
+    if (this.faculties.goals.attempts.has(step) || !this.wanted.delete(step)) return;
+    this.faculties.outbox.withdraw(LOCKS, step);
+    this.tend();
+  }
+
+  /** The body has other work now, so its other steps must not keep resources from anybody meanwhile. */
+  forgoAllBut(kept: string): void {
+    for (const step of [...this.wanted.keys()])
+      if (step !== kept && !this.intentions.dutyAt(step)?.joint) this.forgo(step);
+  }
+
+  private own(): Claim[] {
+    const { context, views } = this.faculties;
+    return views.locks.claims.filter(({ agent }) => agent === context.self);
+  }
+
+  private readonly tend = (): void => {
+    const { goals, outbox } = this.faculties;
+    for (const step of this.wanted.keys())
+      if (!this.intentions.dutyAt(step) && !goals.attempts.has(step)) this.wanted.delete(step);
+    const filed = new Map(this.own().map((claim) => [claim.step, claim]));
+    outbox.withdrawWhere(LOCKS, (step) => filed.get(step)?.nonce === this.wanted.get(step));
+    // A sub-team's resources are for the leader to give back, once every member has stopped.
+    for (const { step, nonce, joint } of filed.values()) {
+      if (joint || this.wanted.has(step)) continue;
+      const stopped = goals.performed.has(step) || !goals.begun.has(step);
+      outbox.ask({
+        topic: LOCKS,
+        slot: step,
+        edition: `release ${nonce}`,
+        message: { type: "release", step, nonce, stopped },
+        purpose: "plan",
+      });
+    }
+  };
+}

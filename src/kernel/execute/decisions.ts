@@ -1,0 +1,222 @@
+/** Follows the conditions of this agent's duties, and settles what they decide: drops, verdicts, and what is due. */
+import { listOf } from "../../language/names.js";
+import { formatDuration } from "../../language/units.js";
+import { isReaction } from "../../protocol/paths.js";
+import { deleteWhere, obtain } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
+import { noRecipeFor } from "../establish/rounds.js";
+import type { Plan } from "../plan.js";
+import { subjectOf, untilOf } from "../shape.js";
+import type { Agenda } from "./agenda.js";
+import type { Faculties } from "./faculties.js";
+import type { Gates } from "./gates.js";
+import type { Conclusion, Duty, Intention } from "./intention.js";
+import type { Intentions } from "./intentions.js";
+import type { Leadership } from "./leadership.js";
+import { worthWaitingMs } from "./optional.js";
+import { judgeOf } from "./verdict.js";
+import { Watches, type Lookup } from "./watch.js";
+
+/** A step's fate so far. Undefined while it must go on waiting. */
+type Weighed = Conclusion | "due" | undefined;
+
+export class Decisions {
+  /** Duties that are waiting on a fact, a resource or a teammate, and not on their own conditions. */
+  private readonly pondering = new Set<Duty>();
+  /** For each plan, when each of its conditions' claims was first believed. */
+  private readonly latches = new Map<string, Map<string, number>>();
+
+  constructor(
+    private readonly faculties: Faculties,
+    private readonly intentions: Intentions,
+    private readonly leadership: Leadership,
+    private readonly gates: Gates,
+    private readonly agenda: Agenda,
+  ) {
+    const { knowledge, facts, views } = faculties;
+    const noticeEverywhere = (subject: string): void =>
+      intentions.all.forEach(({ watches }) => watches?.notice(subject));
+    intentions.rebuilt.listen((id, intention) => {
+      facts.release(id);
+      if (intention) this.activate(intention);
+      else this.latches.delete(id);
+    });
+    intentions.discharged.listen(({ disarm }) => disarm?.());
+    knowledge.learned.listen((plan, { step }) => intentions.all.get(plan)?.watches?.notice(step));
+    knowledge.whistled.listen((plan) => this.activate(intentions.all.get(plan)));
+    knowledge.happened.listen(noticeEverywhere);
+    facts.changed.listen(noticeEverywhere);
+    gates.changed.listen(() => {
+      for (const duty of this.pondering) if (duty.current) intentions.stir(duty.intention, duty);
+      this.pondering.clear();
+    });
+    views.forgetting.listen(() => deleteWhere(this.pondering, ({ current }) => !current));
+    leadership.hopeless.listen((step) => {
+      const duty = intentions.dutyAt(step);
+      if (duty) this.conclude(duty, { outcome: "failure", because: noRecipeFor(step) });
+    });
+  }
+
+  /** Drops, then verdicts, innermost plan first. Only then are sub-plans whistled, which may stir more. */
+  decide(): void {
+    const { stirred } = this.intentions;
+    const depth = ({ plan }: Intention): number => plan.record.standing.order.length;
+    while (this.faculties.membership.mayAct && stirred.size > 0) {
+      const due: Duty[] = [];
+      while (stirred.size > 0) {
+        const intention = [...stirred].reduce((a, b) => (depth(b) > depth(a) ? b : a));
+        for (let duty = intention.stirred.pop(); duty; duty = intention.stirred.pop()) {
+          const weighed = duty.current ? this.weigh(duty) : undefined;
+          if (weighed === "due") due.push(duty);
+          else if (weighed) this.conclude(duty, weighed);
+        }
+        stirred.delete(intention);
+        this.judge(intention);
+      }
+      for (const duty of due) if (duty.current) this.proceed(duty);
+    }
+  }
+
+  /** Nothing in a plan is decided before its whistle. */
+  private activate(intention: Intention | undefined): void {
+    const { context, knowledge } = this.faculties;
+    const whistle = intention && knowledge.whistles.get(intention.plan.id);
+    if (!intention || !whistle || intention.watches) return;
+    const { plan } = intention;
+    const watches = (intention.watches = new Watches(context, this.lookup(plan, whistle.atMs)));
+    for (const duty of intention.duties.values()) {
+      const stir = (): void => this.intentions.stir(intention, duty);
+      const until = untilOf(duty.step);
+      duty.start = duty.step.start && watches.add(duty.step.start, stir);
+      duty.until = until && watches.add(until, stir);
+      stir();
+    }
+    if (plan.record.leader !== context.self || plan.record.ending) return;
+    intention.judge = judgeOf(this.faculties, intention, watches, () => this.intentions.stir(intention));
+  }
+
+  private lookup(plan: Plan, whistleMs: number): Lookup {
+    const { knowledge, facts, context } = this.faculties;
+    const find: Lookup = (leaf) => {
+      if (leaf.kind === "whistle") return { atMs: whistleMs };
+      if (leaf.kind === "event") return knowledge.events.get(leaf.event);
+      if (leaf.kind === "belief") {
+        const latches = obtain(this.latches, plan.id, () => new Map());
+        const key = `${leaf.fact} ${leaf.is}`;
+        if (!latches.has(key) && facts.judge([leaf], plan.id, plan.record))
+          latches.set(key, Math.max(whistleMs, facts.sinceMs(leaf.fact)));
+        const atMs = latches.get(key);
+        return atMs === undefined ? undefined : { atMs };
+      }
+      const result = knowledge.outcome(plan, subjectOf(leaf));
+      // Its performer will send the outputs on seeing who now needs them.
+      if (result?.bare && !plan.results.has(leaf.step) && plan.dependentsOf(leaf.step, true).includes(context.self))
+        return undefined;
+      return result && result.by === undefined ? { ...result, atMs: Math.max(result.atMs, whistleMs) } : result;
+    };
+    return (leaf) => {
+      const happened = find(leaf);
+      return happened && leaf.test ? { ...happened, amiss: knowledge.value(plan, leaf.test) !== true } : happened;
+    };
+  }
+
+  private weigh(duty: Duty): Weighed {
+    const { views, goals, knowledge } = this.faculties;
+    const { path, start, until, step, role } = duty;
+    const { record } = duty.intention.plan;
+    const child = duty.joint ? views.plans.get(path) : undefined;
+    if (child?.end) return { ...child.end, outcome: child.end.outcome === "cancelled" ? "failure" : child.end.outcome };
+    if (child?.ending || (step.cleanup && !record.ending?.cleaning)) return undefined;
+    if (record.doomed.includes(path)) return { outcome: "failure", because: "a reaction during it failed" };
+    const conclusion = child && this.intentions.all.get(path)?.conclusion;
+    if (conclusion) return conclusion;
+    const underWay = duty.joint
+      ? knowledge.whistles.has(path) || child?.args !== undefined
+      : goals.attempts.has(path) && goals.begun.get(path) === role.tenure;
+    if (!underWay && start?.value === false)
+      return { outcome: start.failed ? "dropped" : "unneeded", because: listOf(start.describe()) };
+    if (!underWay && start?.value === undefined && start) return undefined;
+    const sightings = step.series?.kind === "each" && "event" in step.series.over;
+    if (until?.value !== undefined && !sightings) return { outcome: "success", because: listOf(until.describe()) };
+    return this.expiry(duty) ?? (underWay || duty.readySince !== undefined ? "due" : this.admit(duty));
+  }
+
+  /** Ends a step that is past its deadline or no longer worth its wait, and otherwise sets an alarm for then. */
+  private expiry(duty: Duty): Conclusion | undefined {
+    const { context, knowledge, goals } = this.faculties;
+    const { step, role, start, intention } = duty;
+    const { deadlineMs = Infinity, worthMs } = step;
+    if (deadlineMs === Infinity && worthMs === undefined) return undefined;
+    const { id, record } = intention.plan;
+    const times = [
+      knowledge.whistles.get(id)?.atMs,
+      role.instance?.atMs,
+      record.ending?.atMs,
+      start?.value ? start.sinceMs : undefined,
+    ];
+    const dueMs = Math.max(...times.filter((time) => time !== undefined));
+    const responses = [...(context.mission.responsesMs?.get(step.action) ?? []), ...goals.responsesMs(step.action)];
+    const waitMs = worthMs === undefined ? Infinity : worthWaitingMs(responses, worthMs);
+    const endMs = dueMs + Math.min(deadlineMs, waitMs);
+    if (waitMs > 0 && context.nowMs < endMs)
+      return void (duty.disarm ??= intention.watches?.at(endMs, () => this.intentions.stir(intention, duty)));
+    if (deadlineMs <= waitMs)
+      return { outcome: "failure", because: `it missed its deadline of ${formatDuration(deadlineMs)}` };
+    if (waitMs > 0) goals.noteResponse(step.action, waitMs + (worthMs ?? 0));
+    return {
+      outcome: "unneeded",
+      because: `waiting for it is expected to cost more than the ${formatDuration(worthMs ?? 0)} that it is worth`,
+    };
+  }
+
+  /** The last tests of a step that is due: its guards, and that its arguments have values. */
+  private admit(duty: Duty): Weighed {
+    const { facts, knowledge } = this.faculties;
+    const { path, step, role, intention } = duty;
+    const guard = step.onlyIf ? facts.judge(step.onlyIf, path, intention.plan.record) : true;
+    if (guard === undefined) return void this.pondering.add(duty);
+    if (!guard) {
+      const claims = (step.onlyIf ?? []).map(({ fact, is }) => (is ? fact : `not ${fact}`));
+      return { outcome: "unneeded", because: `it was to be done only if ${listOf(claims)}` };
+    }
+    const over = step.series?.kind === "each" && "list" in step.series.over ? { list: step.series.over.list } : {};
+    const lacking = [...Object.entries(step.args ?? {}), ...Object.entries(over)].find(
+      ([, expression]) => knowledge.value(intention.plan, expression, role.instance?.bound) === undefined,
+    );
+    return lacking ? { outcome: "failure", because: `its argument ${lacking[0]} has no value` } : "due";
+  }
+
+  private proceed(duty: Duty): void {
+    const { knowledge } = this.faculties;
+    const { plan } = duty.intention;
+    duty.args ??= knowledge.values(plan, duty.step.args, duty.role.instance?.bound);
+    if (!duty.joint) return this.agenda.add(duty);
+    if (this.intentions.stopped(plan.id, duty.standing.cleanup)) return;
+    if (!this.leadership.ready(duty)) return;
+    if (knowledge.whistles.has(duty.path) || this.gates.pass(duty) === "open") this.leadership.launch(duty);
+    else this.pondering.add(duty);
+  }
+
+  private judge(intention: Intention): void {
+    if (intention.conclusion) return;
+    const conclusion = (intention.conclusion = intention.judge?.());
+    if (!conclusion) return;
+    const { id, record } = intention.plan;
+    if (record.parent !== undefined && !isReaction(id)) this.intentions.tendStep(id);
+    else this.leadership.pronounce(id, conclusion);
+  }
+
+  /** A step ends by reasoning, and not by its vehicle's result. */
+  private conclude(duty: Duty, { outcome, because, outputs }: Conclusion): void {
+    const { context, views, goals, knowledge } = this.faculties;
+    const { path, step } = duty;
+    const child = duty.joint ? views.plans.get(path) : undefined;
+    // A plan's clean-up is part of it, so those who follow the step wait for the ledger to say that it is over.
+    if (child && !child.end && knowledge.whistles.has(path) && cookbookOf(context.mission).mayWindUp(step.action)) {
+      return this.leadership.close(duty, { outcome, because, outputs, atMs: context.nowMs });
+    }
+    if (duty.joint) context.trace({ kind: "concluded", action: step.action, step: path, result: outcome, because });
+    else goals.abort(path, outcome, because);
+    this.intentions.record(duty, outcome, { because, outputs });
+  }
+}

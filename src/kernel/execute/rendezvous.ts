@@ -1,0 +1,92 @@
+/**
+ * Starts a crew together. Each member, in name order, keeps its body free and passes the word on, and the last tells
+ * them all to go. Taking bodies in one order is what keeps two crews from waiting for each other.
+ */
+import type { AgentName } from "../../language/model.js";
+import { parentPath, stepPath } from "../../protocol/paths.js";
+import { compareNames } from "../context.js";
+import type { Plan } from "../plan.js";
+import type { Faculties } from "./faculties.js";
+import type { Passage } from "./gates.js";
+import type { Duty } from "./intention.js";
+import type { Intentions } from "./intentions.js";
+
+interface Cast {
+  readonly agents: readonly AgentName[];
+  readonly place: number;
+  /** The word that says that so many members are ready. Words are kept and sent as whistles. */
+  word(ready: number): string;
+}
+
+export class Rendezvous {
+  constructor(
+    private readonly faculties: Faculties,
+    intentions: Intentions,
+    changed: () => void,
+  ) {
+    const { knowledge, context } = faculties;
+    // A member whose part is over needs no body, and only passes the word on.
+    const relay = (id: string | undefined): void => {
+      const plan = intentions.all.get(id ?? "")?.plan;
+      const cast = plan && this.castOf(plan);
+      if (!plan || !cast) return;
+      if (plan.heldBy(context.self).every(({ name }) => knowledge.outcome(plan, name)) || this.ready(cast))
+        this.announce(plan, cast);
+      changed();
+    };
+    knowledge.whistled.listen((word) => relay(parentPath(word)));
+    knowledge.learned.listen(relay);
+    intentions.rebuilt.listen(relay);
+  }
+
+  pass({ intention: { plan } }: Duty): Passage {
+    if (!together(plan)) return "open";
+    const cast = this.castOf(plan);
+    if (!cast || !this.announce(plan, cast)) return "shut";
+    return this.faculties.knowledge.whistles.has(cast.word(cast.agents.length)) ? "open" : "asking";
+  }
+
+  /** Whether the step may go on: a crew that has lost a member waits for the next to be ready. */
+  intact({ intention: { plan } }: Duty): boolean {
+    const cast = this.castOf(plan);
+    return (
+      !together(plan) || (cast !== undefined && this.faculties.knowledge.whistles.has(cast.word(cast.agents.length)))
+    );
+  }
+
+  /** Whether this agent has given its word to be free for the step. */
+  promised({ intention: { plan } }: Duty): boolean {
+    const cast = this.castOf(plan);
+    return cast !== undefined && this.ready(cast);
+  }
+
+  private ready(cast: Cast): boolean {
+    return this.faculties.knowledge.whistles.has(cast.word(cast.place + 1));
+  }
+
+  private castOf(plan: Plan): Cast | undefined {
+    const { roles } = plan.record;
+    if (!together(plan) || roles.some(({ state }) => state === "fenced" || state === "vacant")) return undefined;
+    const agents = roles
+      .flatMap(({ state, holder }) => (state === "held" && holder !== undefined ? holder : []))
+      .sort(compareNames);
+    const place = agents.indexOf(this.faculties.context.self);
+    const tenure = Math.max(...roles.map((role) => role.tenure));
+    return place < 0 ? undefined : { agents, place, word: (ready) => stepPath(plan.id, `~${tenure}~${ready}`) };
+  }
+
+  /** False while those before this agent are not ready. */
+  private announce(plan: Plan, cast: Cast): boolean {
+    const { knowledge, outbox, context } = this.faculties;
+    const { agents, place } = cast;
+    if (place > 0 && !knowledge.whistles.has(cast.word(place))) return false;
+    const word = cast.word(place + 1);
+    const to = place + 1 < agents.length ? agents.slice(place + 1, place + 2) : agents.slice(0, place);
+    const message = { type: "whistle", plan: word, atMs: context.nowMs } as const;
+    outbox.tell(to, { topic: plan.id, slot: "ready", edition: word, message, purpose: "plan" });
+    knowledge.whistle(word, { atMs: context.nowMs });
+    return true;
+  }
+}
+
+const together = ({ series }: Plan): boolean => series?.kind === "crew" && series.together;

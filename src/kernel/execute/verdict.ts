@@ -1,0 +1,113 @@
+/** How a plan's leader knows that the plan has an outcome: by its recipe's conditions, or by the rules of its series. */
+import { append } from "../../language/graph.js";
+import type { Condition, Series } from "../../language/model.js";
+import { listOf } from "../../language/names.js";
+import type { Value } from "../../language/value.js";
+import { actionOf, nameOf, parentPath } from "../../protocol/paths.js";
+import type { Result } from "../../protocol/records.js";
+import type { Outcome } from "../../protocol/trace.js";
+import { planOf } from "../plan.js";
+import type { Faculties } from "./faculties.js";
+import type { Conclusion, Intention } from "./intention.js";
+import type { Watches } from "./watch.js";
+
+type Judge = () => Conclusion | undefined;
+
+/** `stir` is called whenever the answer may have changed. */
+export function judgeOf(faculties: Faculties, intention: Intention, watches: Watches, stir: () => void): Judge {
+  const { series, shape } = intention.plan;
+  if (series) return judgeSeries(faculties, intention, series, watches, stir);
+  const { succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen, returns } = shape.recipe;
+  const success = (intention.success = watches.add(succeedWhen, stir));
+  const [achieved, unachievable, irrelevant] = [achievedWhen, unachievableWhen, irrelevantWhen].map(
+    (each) => each && watches.add(each, stir),
+  );
+  return () => {
+    const won = [success, achieved].find((watch) => watch?.value);
+    if (won)
+      return {
+        outcome: "success",
+        because: listOf(won.describe()),
+        outputs: faculties.knowledge.values(intention.plan, returns),
+      };
+    if (irrelevant?.value)
+      return { outcome: "unneeded", because: `it became irrelevant: ${listOf(irrelevant.describe())}` };
+    if (unachievable?.value)
+      return { outcome: "failure", because: `it became unachievable: ${listOf(unachievable.describe())}` };
+    return success.value === false ? { outcome: "failure", because: listOf(success.describe()) } : undefined;
+  };
+}
+
+const isFailure = (outcome: Outcome): boolean => outcome === "failure" || outcome === "dropped";
+
+function judgeSeries(
+  faculties: Faculties,
+  intention: Intention,
+  series: Series,
+  watches: Watches,
+  stir: () => void,
+): Judge {
+  const { plan } = intention;
+  const { roles, series: progress } = plan.record;
+  const action = actionOf(plan.id);
+  const over = (intention.success = watches.add(plan.shape.recipe.succeedWhen, stir));
+  const results = (): Result[] => roles.flatMap(({ name }) => faculties.knowledge.outcome(plan, name) ?? []);
+  const successes = roles.map(({ name }): Condition => ({ kind: "step", step: name, on: "success", delayMs: 0 }));
+
+  if (series.kind === "each" || series.kind === "crew") {
+    const least = series.kind === "each" ? series.least : series.together ? roles.length : 1;
+    const enough = least === undefined ? undefined : watches.add({ kind: "any", least, parts: successes }, stir);
+    stir();
+    return () => {
+      const settled = progress?.sealed && (over.value || enough?.value === false);
+      if (!enough?.value && !settled) return undefined;
+      const done = results().filter(({ outcome }) => outcome === "success");
+      const success = enough ? enough.value === true : !results().some(({ outcome }) => isFailure(outcome));
+      const because = `${done.length} of its ${roles.length} instances of ${action} succeeded`;
+      if (!success) return { outcome: "failure", because };
+      return {
+        outcome: "success",
+        because,
+        outputs: series.kind === "crew" && !series.together ? done[0]?.outputs : gather(done),
+      };
+    };
+  }
+
+  const made = progress?.made ?? 0;
+  const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + (series.kind === "repeat" ? (series.everyMs ?? 0) : 0);
+  if (nextMs > faculties.context.nowMs) watches.at(nextMs, stir);
+  return () => {
+    const last = over.value ? results().at(-1) : undefined;
+    if (!last) return undefined;
+    const failed = isFailure(last.outcome);
+    const again =
+      series.kind === "retry"
+        ? failed && last.by !== undefined && made <= series.times
+        : !failed && made < (series.times ?? Infinity);
+    if (!again) {
+      const because = `${series.kind === "retry" ? "attempt" : "round"} ${made} of ${action} ${failed ? "failed" : "was the last"}`;
+      return {
+        outcome: failed ? "failure" : series.kind === "retry" ? last.outcome : "success",
+        because,
+        outputs: last.outputs,
+      };
+    }
+    if (faculties.context.nowMs >= nextMs) extend(faculties, plan.id, made, false);
+    return undefined;
+  };
+}
+
+/** Asks for one more instance, or says that there are to be no more. */
+export function extend({ context, views, outbox }: Faculties, plan: string, made: number, seal: boolean): void {
+  const tenure = planOf(context.mission, views.plans.get(parentPath(plan) ?? ""))?.roleOf(nameOf(plan))?.tenure ?? 0;
+  const message = { type: "extend", plan, tenure, made, seal } as const;
+  outbox.ask({ topic: plan, slot: "extend", edition: `${made} ${tenure} ${seal}`, message, purpose: "plan" });
+}
+
+/** Each output as a list, in the order of the instances. */
+function gather(results: readonly Result[]): Record<string, Value[]> | undefined {
+  const lists = new Map<string, Value[]>();
+  for (const { outputs = {} } of results)
+    for (const [name, value] of Object.entries(outputs)) append(lists, name, value);
+  return lists.size > 0 ? Object.fromEntries(lists) : undefined;
+}

@@ -1,0 +1,51 @@
+/** The latest version of each record. */
+import type { BoardRecord, LedgerRecord, LocksRecord, PlanRecord } from "../../protocol/records.js";
+import type { Context } from "../context.js";
+import { Roster } from "./roster.js";
+
+/** How long something that a mission can have any number of is remembered after it has ended. */
+export const REMEMBERED_MS = 60_000;
+
+const NO_LOCKS: LocksRecord = { kind: "locks", version: 0, members: [], claims: [] };
+const EMPTY_BOARD: BoardRecord = { kind: "board", version: 0, things: [], counts: [], serials: [] };
+
+export class Shelf {
+  roster: Roster;
+  locks = NO_LOCKS;
+  board = EMPTY_BOARD;
+  readonly plans = new Map<string, PlanRecord>();
+
+  constructor(protected readonly context: Context) {
+    this.roster = Roster.initial(context.mission, context.timing);
+  }
+
+  /** Those that have been written at all. */
+  all(): LedgerRecord[] {
+    return [this.roster.record, this.locks, this.board, ...this.plans.values()].filter(({ version }) => version > 0);
+  }
+
+  /** Whether `record` is later than the copy here. */
+  lacks(record: LedgerRecord): boolean {
+    const own =
+      record.kind === "plan" ? this.plans.get(record.id) : record.kind === "team" ? this.roster : this[record.kind];
+    return record.version > (own?.version ?? 0);
+  }
+
+  keep(record: LedgerRecord): void {
+    if (record.kind === "plan") this.plans.set(record.id, record);
+    else if (record.kind === "locks") this.locks = record;
+    else if (record.kind === "board") this.board = record;
+    else if (record !== this.roster.record) this.roster = new Roster(this.context.mission, record);
+  }
+
+  copy(): Shelf {
+    const copy = new Shelf(this.context);
+    for (const record of this.all()) copy.keep(record);
+    return copy;
+  }
+
+  protected clear(): void {
+    [this.locks, this.board] = [NO_LOCKS, EMPTY_BOARD];
+    this.plans.clear();
+  }
+}

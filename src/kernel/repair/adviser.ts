@@ -1,0 +1,66 @@
+/** Gets tours from the allocator that the mission names. The user's own answers as an input, so that replay holds. */
+import type { TourProblem, Tours } from "../allocate/tour-problem.js";
+import { isComplete, planTours } from "../allocate/tours.js";
+import type { Signal } from "../context.js";
+import type { Input } from "../io.js";
+import type { Reign } from "../membership/reign.js";
+import type { Plan } from "../plan.js";
+
+export type Advice = Extract<Input, { kind: "advice" }>;
+
+const ADVICE_MS = 5000;
+
+interface Consultation {
+  readonly id: number;
+  /** Which tasks and workers it is about. An answer is for those only. */
+  readonly subject: string;
+  readonly problem: TourProblem;
+  tours?: Tours;
+}
+
+export class Adviser {
+  private readonly consultations = new Map<string, Consultation>();
+  private lastId: number;
+
+  constructor(
+    private readonly reign: Reign,
+    advice: Signal<[Advice]>,
+    private readonly answered: (plan: string) => void,
+  ) {
+    this.lastId = reign.term * 2 ** 32;
+    reign.listen(advice, (answer) => this.hear(answer));
+  }
+
+  /** Undefined until the answer has come. */
+  tours({ id: plan }: Plan, problem: TourProblem): Tours | undefined {
+    const { context } = this.reign;
+    const { allocator = "optimal" } = context.mission;
+    if (allocator !== "outside") return planTours(problem, allocator);
+    const subject = [...problem.tasks, ...problem.workers].map(({ name }) => name).join();
+    const known = this.consultations.get(plan);
+    if (known?.subject === subject) {
+      if (known.tours) this.consultations.delete(plan);
+      return known.tours;
+    }
+    const id = ++this.lastId;
+    this.consultations.set(plan, { id, subject, problem });
+    context.emit({ kind: "consult", id, problem });
+    this.reign
+      .timer(() => this.hear({ kind: "advice", id, because: "it gave no answer in time" }))
+      .set(context.nowMs + ADVICE_MS);
+    return undefined;
+  }
+
+  private hear({ id, tours, because = "its answer does not give each task to exactly one worker" }: Advice): void {
+    const [plan, consultation] = [...this.consultations].find(([, each]) => each.id === id && !each.tours) ?? [];
+    if (plan === undefined || !consultation) return;
+    const good = tours !== undefined && isComplete(consultation.problem, tours);
+    if (!good)
+      this.reign.context.trace({
+        kind: "refused",
+        because: `the built-in allocator stood in for the mission's own: ${because}`,
+      });
+    consultation.tours = good ? tours : planTours(consultation.problem, "optimal");
+    this.answered(plan);
+  }
+}

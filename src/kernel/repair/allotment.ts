@@ -1,0 +1,155 @@
+/** Shares out the instances of a series: as tours for a `FOR EACH`, and to different agents for a crew. */
+import type { AgentName } from "../../language/model.js";
+import { digest } from "../../protocol/packet.js";
+import { actionOf } from "../../protocol/paths.js";
+import type { Casting, RoleRecord } from "../../protocol/records.js";
+import { allocate, cast } from "../allocate/allocate.js";
+import { taskOf, travelS } from "../allocate/sites.js";
+import type { Task, TourProblem, Tours, Worker } from "../allocate/tour-problem.js";
+import { makespanS, planTours } from "../allocate/tours.js";
+import type { Adviser } from "./adviser.js";
+import type { Survey } from "./survey.js";
+
+/** Moving work costs messages and a pause, so it must promise to finish the series at least this much sooner. */
+const WORTHWHILE_GAIN = 0.9;
+
+export interface Placement extends Casting {
+  readonly turn?: number;
+}
+
+export class Allotment {
+  constructor(
+    private readonly survey: Survey,
+    private readonly adviser: Adviser,
+  ) {}
+
+  /** One for each vacancy. Undefined while the mission's own allocator is thinking. */
+  place(vacancies: readonly RoleRecord[]): Placement[] | undefined {
+    const { survey } = this;
+    const { plan } = survey;
+    const placed = new Map<RoleRecord, Placement>();
+    const loose = vacancies.filter((role) => this.favourite(role) === undefined && !survey.ongoing.has(role.name));
+    const problem = this.problem(loose);
+    const tours = problem && this.adviser.tours(plan, problem);
+    if (problem && !tours) return undefined;
+    const jobOf = (role: RoleRecord) => survey.job(survey.unfinished(role), role);
+    const sample = loose[0] && jobOf(loose[0]).candidates;
+    tours?.forEach((tour, worker) => {
+      const candidate = sample?.find(({ holder }) => holder === problem?.workers[worker]?.name);
+      for (const [turn, role] of tour.flatMap((task) => loose[task] ?? []).entries()) {
+        const joint = candidate?.joint.length ? [role.name] : [];
+        placed.set(role, { ...cast(candidate, () => "by its bid for the whole tour"), joint, turn: turn + 1 });
+      }
+    });
+    const rest = vacancies.filter((role) => !placed.has(role));
+    if (plan.series?.kind === "crew") this.placeCrew(rest, placed);
+    else {
+      const jobs = rest.map((role) => ({ ...jobOf(role), favourite: this.favourite(role) }));
+      const castings = allocate(plan.shape, jobs, { busy: survey.busy, fixed: survey.fixed() });
+      rest.forEach((role, index) =>
+        placed.set(role, {
+          ...(castings[index] ?? cast(undefined, String)),
+          turn: plan.shape.steps.get(role.name)?.index,
+        }),
+      );
+    }
+    return vacancies.flatMap((role) => placed.get(role) ?? []);
+  }
+
+  /** The instances that are not yet begun, and would be done much sooner by others. */
+  misplaced(): RoleRecord[] {
+    const { survey } = this;
+    const waiting = survey.plan.record.roles.filter(
+      (role) => role.state === "held" && role.joint.length === 0 && this.waiting(role),
+    );
+    const problem = this.problem(waiting, new Set(waiting));
+    if (!problem) return [];
+    const byTurn = [...waiting.entries()].sort(
+      ([, a], [, b]) => a.tenure - b.tenure || (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0),
+    );
+    const now = problem.workers.map(({ name }) =>
+      byTurn.filter(([, { holder }]) => holder === name).map(([task]) => task),
+    );
+    const { allocator = "optimal" } = survey.office.reign.context.mission;
+    if (allocator === "random" || allocator === "outside") return [];
+    const tours: Tours = planTours(problem, allocator);
+    if (makespanS(problem, tours) > WORTHWHILE_GAIN * makespanS(problem, now)) return [];
+    return tours.flatMap((tour, worker) =>
+      tour.flatMap((task) => waiting[task] ?? []).filter(({ holder }) => holder !== problem.workers[worker]?.name),
+    );
+  }
+
+  private waiting(role: RoleRecord): boolean {
+    return this.survey.unfinished(role).length > 0 && this.beganMs(role.holder, role) === undefined;
+  }
+
+  private beganMs(agent: AgentName | undefined, { name }: RoleRecord): number | undefined {
+    return this.survey.testimonies.get(agent ?? "")?.begun.find(({ step }) => step === name)?.atMs;
+  }
+
+  /** One that has it half done, or for a round or an attempt, the one that did the last. */
+  private favourite(role: RoleRecord): AgentName | undefined {
+    const { series, record } = this.survey.plan;
+    if (series?.kind === "repeat" || series?.kind === "retry") return role.moved?.from ?? role.team[0] ?? record.leader;
+    return this.beganMs(role.moved?.from, role) === undefined ? undefined : role.moved?.from;
+  }
+
+  private placeCrew(vacancies: readonly RoleRecord[], placed: Map<RoleRecord, Placement>): void {
+    const { survey } = this;
+    const taken = new Set(
+      survey.plan.record.roles.flatMap(({ state, holder }) => (state === "vacant" ? [] : (holder ?? []))),
+    );
+    for (const role of vacancies) {
+      const free = survey.job(survey.unfinished(role), role).candidates.filter(({ holder }) => !taken.has(holder));
+      const chosen =
+        free.find(({ holder }) => holder === this.favourite(role)) ??
+        free.sort((a, b) => survey.busy(a.holder) - survey.busy(b.holder))[0];
+      if (chosen) taken.add(chosen.holder);
+      placed.set(
+        role,
+        cast(chosen, () => "the cheapest free member for the crew"),
+      );
+    }
+  }
+
+  private task(role: RoleRecord): Task {
+    const { shape, record } = this.survey.plan;
+    return taskOf(shape.steps.get(role.name) ?? { name: role.name }, { ...record.args, ...role.instance?.bound });
+  }
+
+  /** Undefined unless they are instances of a `FOR EACH` that single agents can do. */
+  private problem(roles: readonly RoleRecord[], movable = new Set<RoleRecord>()): TourProblem | undefined {
+    const { survey } = this;
+    const { plan, office } = survey;
+    const candidates =
+      plan.series?.kind === "each" && roles[0] ? survey.job(survey.unfinished(roles[0])).candidates : [];
+    if (candidates[0]?.kind !== "alone") return undefined;
+    const names = new Set(candidates.map(({ holder }) => holder));
+    const workers = [...survey.market.offers.keys()]
+      .filter((name) => names.has(name))
+      .map((name) => this.worker(name, movable));
+    return {
+      workers,
+      tasks: roles.map((role) => this.task(role)),
+      seed: digest([office.reign.context.seed, plan.id, plan.record.series?.made]),
+    };
+  }
+
+  /** As it will be when it has done the instances that it keeps. */
+  private worker(name: AgentName, movable: ReadonlySet<RoleRecord>): Worker {
+    const { survey } = this;
+    const { can, whereabouts = {} } = survey.market.offers.get(name) ?? {};
+    const { speedMps, enduranceS } = whereabouts;
+    const taskS = can?.get(actionOf(survey.plan.id)) ?? 1;
+    let [at, busyS] = [whereabouts.at, survey.busy(name) * taskS];
+    const kept = survey.plan.heldBy(name).filter((role) => !movable.has(role) && survey.unfinished(role).length > 0);
+    for (const role of kept.sort((a, b) => a.tenure - b.tenure || (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))) {
+      const task = this.task(role);
+      const spentS = (survey.office.reign.context.nowMs - (this.beganMs(name, role) ?? Infinity)) / 1000;
+      // One that is overdue is expected to take half as long again.
+      busyS += Math.max(taskS + travelS(at, task, speedMps) - Math.max(0, spentS), spentS / 2);
+      at = task.endsAt ?? at;
+    }
+    return { name, at, speedMps, enduranceS, busyS, taskS };
+  }
+}

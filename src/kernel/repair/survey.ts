@@ -1,0 +1,80 @@
+/** What the mission's leader knows as it looks at one plan: who is available, and what is done or under way. */
+import type { AgentName } from "../../language/model.js";
+import { isReaction, nameOf } from "../../protocol/paths.js";
+import type { RoleRecord } from "../../protocol/records.js";
+import type { Outcome } from "../../protocol/trace.js";
+import type { Commitments, Job } from "../allocate/allocate.js";
+import { Market } from "../allocate/market.js";
+import type { Beliefs, Group } from "../beliefs/beliefs.js";
+import type { PlanBook } from "../establish/plan-book.js";
+import type { Office } from "../membership/membership.js";
+import { workload, type Plan } from "../plan.js";
+import type { StepInfo } from "../shape.js";
+import type { Testimony } from "./inquiry.js";
+
+export class Survey {
+  readonly market: Market;
+  readonly known = new Map<string, Outcome>();
+  /** Steps whose sub-plans are open, with their members. */
+  readonly ongoing = new Map<string, Group>();
+  /** Whether every member has said what it can do. Nothing is given up for lost before then. */
+  readonly informed: boolean;
+
+  constructor(
+    readonly office: Office,
+    readonly book: PlanBook,
+    beliefs: Beliefs,
+    readonly plan: Plan,
+    readonly testimonies: ReadonlyMap<AgentName, Testimony>,
+  ) {
+    const { members } = office.ledger.roster;
+    const offers = members.flatMap((agent) => {
+      const profile = office.reception.profiles.get(agent);
+      return profile
+        ? [{ agent, can: new Map(profile.can), lacks: profile.lacks, whereabouts: testimonies.get(agent)?.whereabouts }]
+        : [];
+    });
+    this.informed = offers.length === members.length;
+    this.market = new Market(
+      office.reign.context.mission,
+      offers,
+      (action) => beliefs.groupsFor(action),
+      plan.record.standing.pool,
+    );
+    for (const { step, outcome, tenure } of [...testimonies.values()].flatMap(({ findings }) => findings)) {
+      if (tenure === plan.roleOf(step)?.tenure) this.known.set(step, outcome);
+    }
+    for (const { step, outcome } of plan.record.results) this.known.set(step, outcome);
+    for (const { id, end, members: team } of book.childrenOf(plan.id))
+      if (!end && !isReaction(id)) this.ongoing.set(nameOf(id), team);
+  }
+
+  unfinished({ name }: Pick<RoleRecord, "name">): StepInfo[] {
+    return this.plan.shape.stepsOf(name).filter((step) => this.plan.owes(step) && !this.known.has(step.name));
+  }
+
+  job(steps: readonly StepInfo[], role?: RoleRecord): Job {
+    const { id, record } = this.plan;
+    const args = {
+      ...(record.parent === undefined ? this.office.reign.context.mission.args : record.args),
+      ...role?.instance?.bound,
+    };
+    return { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
+  }
+
+  /** The basic steps that stay where they are. */
+  fixed(): NonNullable<Commitments["fixed"]> {
+    return this.plan.record.roles.flatMap((role) => {
+      const { state, holder: agent, joint, instance } = role;
+      const steps =
+        state === "held" ? this.unfinished(role).filter(({ name }) => instance || !joint.includes(name)) : [];
+      return agent === undefined || steps.length === 0 ? [] : [{ agent, steps }];
+    });
+  }
+
+  readonly busy = (agent: AgentName): number => {
+    const { reign, ledger } = this.office;
+    const told = this.testimonies.get(agent)?.busy;
+    return told ?? workload(reign.context.mission, ledger.plans, agent, this.plan.id, () => false);
+  };
+}
