@@ -90,8 +90,12 @@ export class DdsRadio implements Radio {
 }
 
 /** A radio on a node of its own. */
-export async function ddsRadio(options: Station): Promise<Radio & Pick<DdsRadio, "missing">> {
-  const node = await RosNode.open({ name: `radio_${token(options.self)}`, namespace: teamNamespace(options.team) });
+export async function ddsRadio(options: Station, domain?: number): Promise<Radio & Pick<DdsRadio, "missing">> {
+  const node = await RosNode.open({
+    name: `radio_${token(options.self)}`,
+    namespace: teamNamespace(options.team),
+    domain,
+  });
   const radio = new DdsRadio(node, options);
   return {
     packets$: radio.packets$,

@@ -1,0 +1,88 @@
+/** An operator's end of the channel: repeats a call until it has the answers that it wants. */
+import { randomBytes, randomUUID } from "node:crypto";
+import { Subject } from "rxjs";
+import type { Channel } from "./channel.js";
+import type { Answer, Call, Order } from "./messages.js";
+
+/** An answer that takes longer than this to come is not believed. */
+const STALE_MS = 5000;
+
+export interface Heard extends Answer {
+  readonly roundTripMs: number;
+  /** On this process's steady clock. */
+  readonly atMs: number;
+}
+
+export type Question = Pick<Call, "have" | "inspect"> & { readonly order?: Order };
+
+export interface Patience {
+  readonly everyMs: number;
+  readonly forMs: number;
+  /** Whether these answers, the latest of each responder, are all that is wanted. */
+  readonly enough: (answers: readonly Heard[]) => boolean;
+  /** Leaves time for an answer that nobody expects, such as that of a second copy of an agent. */
+  readonly atLeastMs?: number;
+}
+
+export class Caller {
+  readonly heard$ = new Subject<Heard>();
+  private readonly id = randomBytes(9).toString("base64url");
+  private readonly tickets = new Map<string, Heard>();
+  private readonly callsMs = new Map<number, number>();
+  private serial = 0;
+
+  constructor(private readonly channel: Channel<Call, Answer>) {
+    channel.messages$.subscribe({ next: (answer) => this.hear(answer), complete: () => this.heard$.complete() });
+  }
+
+  /** Returns the call's serial. */
+  call(question: Pick<Call, "have" | "inspect" | "order">): number {
+    const nowMs = performance.now();
+    for (const [serial, atMs] of this.callsMs) if (nowMs - atMs > STALE_MS) this.callsMs.delete(serial);
+    for (const [responder, { atMs }] of this.tickets) if (nowMs - atMs > STALE_MS) this.tickets.delete(responder);
+    const tickets = Object.fromEntries([...this.tickets].map(([responder, { ticket }]) => [responder, ticket]));
+    this.callsMs.set(++this.serial, nowMs);
+    this.channel.send({ caller: this.id, serial: this.serial, sentMs: Date.now(), tickets, ...question });
+    return this.serial;
+  }
+
+  /** The first call leaves before this returns. */
+  ask({ order, ...question }: Question, { everyMs, forMs, enough, atLeastMs = 0 }: Patience): Promise<Heard[]> {
+    const full = { ...question, order: order && { ...order, id: randomUUID() } };
+    const serials = new Set<number>();
+    const answers = new Map<string, Heard>();
+    const beganMs = performance.now();
+    return new Promise((resolve) => {
+      const end = () => {
+        clearInterval(repeats);
+        clearTimeout(deadline);
+        listening.unsubscribe();
+        resolve([...answers.values()]);
+      };
+      const satisfied = () => performance.now() - beganMs >= atLeastMs && enough([...answers.values()]);
+      const again = () => void serials.add(this.call(full));
+      const repeats = setInterval(() => (satisfied() ? end() : again()), everyMs);
+      const deadline = setTimeout(end, forMs);
+      const listening = this.heard$.subscribe((heard) => {
+        if (serials.has(heard.serial) && heard.serial > (answers.get(heard.responder)?.serial ?? 0)) {
+          answers.set(heard.responder, heard);
+          if (satisfied()) end();
+        }
+      });
+      again();
+    });
+  }
+
+  close(): Promise<void> {
+    return this.channel.close();
+  }
+
+  private hear(answer: Answer): void {
+    const calledMs = this.callsMs.get(answer.serial);
+    if (answer.caller !== this.id || calledMs === undefined) return;
+    const atMs = performance.now();
+    const heard = { ...answer, roundTripMs: atMs - calledMs, atMs };
+    if (answer.serial > (this.tickets.get(answer.responder)?.serial ?? 0)) this.tickets.set(answer.responder, heard);
+    this.heard$.next(heard);
+  }
+}

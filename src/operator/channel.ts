@@ -1,0 +1,54 @@
+/**
+ * The operator's channel: a radio of its own on the team's broker or domain, with one address for all robots and one
+ * for all operators. It needs no list of members, so a stop reaches robots that are running any mission.
+ */
+import { type Observable, mergeMap, share } from "rxjs";
+import type * as z from "zod";
+import type { Radio } from "../agent/ports.js";
+import { openRadio } from "../radio/open.js";
+import { Seal } from "../radio/seal.js";
+import type { Connection } from "../radio/settings.js";
+import type { Notice, Station } from "../radio/station.js";
+import { type Answer, type Call, answer, call } from "./messages.js";
+
+export interface Channel<Out, In> {
+  send(message: Out): void;
+  /** Only what the other side signed. Telling recordings apart is left to the listener. */
+  readonly messages$: Observable<In>;
+  close(): Promise<void>;
+}
+
+export interface Tuning {
+  readonly team: string;
+  readonly connection: Connection;
+  readonly notice: Notice;
+  /** Called only if there is no broker. */
+  readonly dds: (station: Station) => Radio | Promise<Radio>;
+}
+
+export const operatorsChannel = (tuning: Tuning) => open<Call, Answer>(tuning, "operators", "robots", answer);
+export const robotsChannel = (tuning: Tuning) => open<Answer, Call>(tuning, "robots", "operators", call);
+
+async function open<Out, In>(tuning: Tuning, self: string, other: string, schema: z.ZodType<In>) {
+  const { broker, key } = tuning.connection;
+  const station = { team: `${tuning.team}_operations`, self, members: [self, other] };
+  const radio = await openRadio({ broker }, station, tuning.notice, () => tuning.dds(station));
+  const seal = key && new Seal(key, station);
+  const read = (bytes: Uint8Array): In[] => {
+    const envelope = seal ? seal.open(bytes) : { from: other, payload: bytes };
+    try {
+      return envelope?.from === other ? [schema.parse(JSON.parse(new TextDecoder().decode(envelope.payload)))] : [];
+    } catch {
+      return [];
+    }
+  };
+  const channel: Channel<Out, In> = {
+    send(message) {
+      const payload = Buffer.from(JSON.stringify(message));
+      radio.send([other], seal ? seal.close({ kind: "data", from: self, life: 0, stampUs: 0, payload }) : payload);
+    },
+    messages$: radio.packets$.pipe(mergeMap(read), share()),
+    close: () => radio.close(),
+  };
+  return channel;
+}

@@ -1,0 +1,102 @@
+/**
+ * What passes between an operator and the robots. The operator calls everyone, and each process on a robot answers.
+ * Nothing is said unless somebody is calling.
+ */
+import * as z from "zod";
+import type { TraceEvent } from "../protocol/trace.js";
+
+const text = z.string();
+const id = z.string().max(64);
+
+const order = z.discriminatedUnion("verb", [
+  z.object({ verb: z.enum(["pause", "resume", "abort"]) }),
+  /** `edition` is of the files that passed the preflight check. */
+  z.object({ verb: z.literal("start"), edition: text }),
+  z.object({ verb: z.literal("lost"), agent: text }),
+  /** Without `agent`, every vehicle's. */
+  z.object({ verb: z.literal("cut-motors"), agent: text.optional() }),
+  z.object({ verb: z.literal("deploy"), mission: text, fleet: text, files: z.record(text, text) }),
+]);
+
+export const call = z.object({
+  /** Drawn at random by each operator's process. */
+  caller: id,
+  serial: z.number(),
+  /** The caller's time of day. */
+  sentMs: z.number(),
+  /** The latest ticket of each responder, which proves to it that this call is no recording. */
+  tickets: z.record(id, z.number()),
+  /** How many of each responder's events the caller has. Absent if it wants none. */
+  have: z.record(id, z.number()).optional(),
+  /** Asks the guards for their preflight checks. */
+  inspect: z.boolean().optional(),
+  order: z.intersection(z.object({ id }), order).optional(),
+});
+
+const check = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });
+
+const agent = z.object({
+  part: z.literal("agent"),
+  edition: text,
+  goal: text,
+  members: z.array(text),
+  phase: z.enum(["inactive", "waiting", "running", "paused", "aborted", "success", "failure"]),
+  leader: text.optional(),
+  /** Those that the team has given up, and those that an operator has declared lost. */
+  absent: z.array(text),
+  lost: z.array(text),
+  running: text.optional(),
+  hindrance: text.optional(),
+  /** Why it cannot give its vehicle work. */
+  problem: text.optional(),
+  /** Of its link to its teammates. */
+  roundTripMs: z.number().optional(),
+  loss: z.number(),
+});
+
+const guard = z.object({
+  part: z.literal("guard"),
+  edition: text,
+  duty: text,
+  pose: z.object({ x: z.number(), y: z.number(), z: z.number(), yawRad: z.number() }).optional(),
+  airborne: z.boolean(),
+  parked: z.boolean(),
+  battery: z.number().optional(),
+  unfit: text.optional(),
+  checks: z.array(check).optional(),
+});
+
+const host = z.object({
+  part: z.literal("host"),
+  /** Why each of its processes that cannot start cannot. */
+  problems: z.array(z.object({ agent: text, because: text })),
+});
+
+export const answer = z.object({
+  caller: id,
+  serial: z.number(),
+  /** Drawn at random by each responding process. */
+  responder: id,
+  ticket: z.number(),
+  name: text,
+  state: z.discriminatedUnion("part", [agent, guard, host]),
+  /** Present once the call's order has been carried out or refused. */
+  receipt: z.object({ id, refusal: text.optional() }).optional(),
+  /** `from` is the number of events before these. Each `t` counts back from the answer, and so is negative. */
+  story: z
+    .object({
+      from: z.number(),
+      events: z.array(z.looseObject({ t: z.number(), agent: text, kind: text }) as z.ZodType as z.ZodType<TraceEvent>),
+    })
+    .optional(),
+});
+
+export type Order = z.infer<typeof order>;
+export type Call = z.infer<typeof call>;
+export type Answer = z.infer<typeof answer>;
+export type Check = z.infer<typeof check>;
+export type AgentState = z.infer<typeof agent>;
+export type GuardState = z.infer<typeof guard>;
+export type HostState = z.infer<typeof host>;
+export type State = Answer["state"];
+export type Part = State["part"];

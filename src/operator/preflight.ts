@@ -1,0 +1,72 @@
+/** Judges from the robots' answers whether the team may start. */
+import type { Heard } from "./caller.js";
+import type { AgentState, Check } from "./messages.js";
+import { type Robot, hostsIn } from "./roll-call.js";
+
+export interface Finding extends Check {
+  readonly robot: string;
+}
+
+/** A lease is renewed by an echo, and lasts this much longer than the fleet's blackout. */
+const LEASE_MS = 800;
+const POOR_LOSS = 0.3;
+
+export const ok = (what: string, detail: string): Check => ({ what, verdict: "ok", detail });
+export const warning = (what: string, detail: string): Check => ({ what, verdict: "warning", detail });
+export const failed = (what: string, detail: string): Check => ({ what, verdict: "failed", detail });
+export const passes = (findings: readonly Check[]): boolean => findings.every(({ verdict }) => verdict !== "failed");
+
+const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
+  inactive: "its lifecycle is inactive",
+  running: "its mission is already under way",
+  paused: "it is paused: `muster resume` lets it go on",
+  aborted: "its run was aborted: `muster deploy`, or a restart with --fresh, begins another",
+  success: "it has just finished a run",
+  failure: "it has just finished a run",
+};
+
+export function judge(
+  robots: readonly Robot[],
+  answers: readonly Heard[],
+  { edition, blackoutMs }: { edition: string; blackoutMs: number },
+): Finding[] {
+  const problems = hostsIn(answers).flatMap(({ state }) => state.problems);
+  const leaders = new Set(robots.flatMap(({ lost, agents }) => (lost ? [] : agents.map(({ state }) => state.leader))));
+
+  function* checksOf({ name, lost, guarded, agents, guards }: Robot): Generator<Check> {
+    if (lost) return yield warning("agent", "declared lost, so the team goes without it");
+    const process = (what: string, copies: readonly { state: { edition: string } }[]) => {
+      if (copies.length === 0)
+        return failed(what, problems.find(({ agent }) => agent === name)?.because ?? "no answer");
+      if (copies.length > 1) return failed(what, `${copies.length} copies are running`);
+      if (copies[0]!.state.edition === edition) return undefined;
+      return failed(what, "its mission or fleet differs from these files: `muster deploy` sends them");
+    };
+    const [agent, guard] = [agents[0]?.state, guards[0]?.state];
+    const unready = agent && agent.phase !== "waiting" ? NOT_READY[agent.phase] : agent?.problem;
+    yield (
+      process("agent", agents) ?? (unready ? failed("agent", unready) : ok("agent", `waits to start ${agent!.goal}`))
+    );
+    if (agent) yield link(agent, agents[0]!.roundTripMs);
+    if (!guarded) return;
+    yield process("guard", guards) ?? (guard!.unfit ? failed("guard", guard!.unfit) : ok("guard", "running"));
+    yield* guard?.checks ?? [];
+  }
+
+  function link({ leader, members, roundTripMs, loss }: AgentState, operatorMs: number): Check {
+    const ms = (value: number) => `${Math.ceil(value)} ms`;
+    const teammates = roundTripMs === undefined ? "" : `, ${ms(roundTripMs)} to teammates with ${percent(loss)} lost`;
+    const detail = `round trip ${ms(operatorMs)} to here${teammates}`;
+    if (members.length > 1 && (leader === undefined || leaders.size > 1)) {
+      return failed("link", `${detail}, but the team has not agreed on a leader`);
+    }
+    if (Math.max(operatorMs, roundTripMs ?? 0) > LEASE_MS + blackoutMs) {
+      return failed("link", `${detail}, which is too slow to keep a lease`);
+    }
+    return (loss > POOR_LOSS ? warning : ok)("link", detail);
+  }
+
+  return robots.flatMap((robot) => [...checksOf(robot)].map((check) => ({ robot: robot.name, ...check })));
+}
+
+export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;

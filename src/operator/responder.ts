@@ -1,0 +1,108 @@
+/**
+ * A robot's end of the operator's channel. It obeys an order once, and only if the order is fresh.
+ *
+ * An order is fresh if it comes with a ticket that this process gave out in the last few seconds, which takes a round
+ * trip and no clock. A stop must not wait for that, and may have only a one-way link. So a stop also counts if its
+ * time of day is recent and later than this process began, by this machine's clock or by the last operator's.
+ */
+import { randomBytes } from "node:crypto";
+import type { TraceEvent } from "../protocol/trace.js";
+import type { Channel } from "./channel.js";
+import type { Answer, Call, Order, State } from "./messages.js";
+
+const TICKET_MS = 5000;
+const STOP_MS = 10_000;
+const MOST_REMEMBERED = 4096;
+const MOST_EVENTS = 20_000;
+const EVENTS_PER_ANSWER = 200;
+
+/** The order was understood and cannot be carried out. The message says why, for the operator. */
+export class Refused extends Error {}
+
+export interface Duties {
+  readonly name: string;
+  /** Returns false for an order that is not for this process. Throws `Refused`. */
+  obey(order: Order & { readonly id: string }): boolean | Promise<boolean>;
+  state(inspect: boolean): State | Promise<State>;
+}
+
+export class Responder {
+  private readonly id = randomBytes(9).toString("base64url");
+  private readonly bornMs;
+  private readonly subscription;
+  private readonly serials = new Map<string, number>();
+  private readonly receipts = new Map<string, Promise<Answer["receipt"]>>();
+  private readonly events: { readonly event: TraceEvent; readonly atMs: number }[] = [];
+  private forgotten = 0;
+  /** The last operator's time of day, less this process's steady clock. */
+  private operatorOffsetMs: number | undefined;
+
+  constructor(
+    private readonly channel: Channel<Answer, Call>,
+    private readonly duties: Duties,
+    private readonly clock = { steadyMs: () => performance.now(), dayMs: () => Date.now() },
+  ) {
+    this.bornMs = clock.steadyMs();
+    this.subscription = channel.messages$.subscribe((call) => void this.hear(call));
+  }
+
+  /** Keeps an event for the operators that follow the run. */
+  note(event: TraceEvent): void {
+    if (event.kind === "sent" && event.purpose === "link") return;
+    if (this.events.push({ event, atMs: this.clock.steadyMs() }) > 2 * MOST_EVENTS) {
+      this.forgotten += this.events.splice(0, MOST_EVENTS).length;
+    }
+  }
+
+  close(): Promise<void> {
+    this.subscription.unsubscribe();
+    return this.channel.close();
+  }
+
+  private async hear(call: Call): Promise<void> {
+    const { caller, serial, order, have } = call;
+    if (serial <= (this.serials.get(caller) ?? -1)) return;
+    remember(this.serials, caller, serial);
+    const nowMs = this.clock.steadyMs();
+    const ticketed = nowMs - (call.tickets[this.id] ?? -Infinity) < TICKET_MS;
+    if (ticketed) this.operatorOffsetMs = call.sentMs - nowMs;
+    if (order && !this.receipts.has(order.id) && (ticketed || this.isRecentStop(call, nowMs))) {
+      remember(this.receipts, order.id, this.obey(order));
+    }
+    const receipt = await (order && this.receipts.get(order.id));
+    const state = await this.duties.state(call.inspect ?? false);
+    const story = have && this.story(have[this.id] ?? 0);
+    const { name } = this.duties;
+    this.channel.send({ caller, serial, responder: this.id, ticket: nowMs, name, state, receipt, story });
+  }
+
+  private isRecentStop({ order, sentMs }: Call, nowMs: number): boolean {
+    if (order?.verb !== "abort" && order?.verb !== "pause") return false;
+    const recent = (dayMs: number) =>
+      sentMs - dayMs < STOP_MS && dayMs - sentMs < Math.min(STOP_MS, nowMs - this.bornMs);
+    return recent(this.clock.dayMs()) || (this.operatorOffsetMs !== undefined && recent(nowMs + this.operatorOffsetMs));
+  }
+
+  private async obey(order: NonNullable<Call["order"]>): Promise<Answer["receipt"]> {
+    try {
+      return (await this.duties.obey(order)) ? { id: order.id } : undefined;
+    } catch (error) {
+      if (error instanceof Refused) return { id: order.id, refusal: error.message };
+      throw error;
+    }
+  }
+
+  private story(have: number): Answer["story"] {
+    const first = Math.max(have - this.forgotten, 0);
+    const nowMs = this.clock.steadyMs();
+    const events = this.events
+      .slice(first, first + EVENTS_PER_ANSWER)
+      .map(({ event, atMs }) => ({ ...event, t: (atMs - nowMs) / 1000 }));
+    return { from: this.forgotten + first, events };
+  }
+}
+
+function remember<Value>(map: Map<string, Value>, key: string, value: Value): void {
+  map.delete(key);
+  if (map.set(key, value).size > MOST_REMEMBERED) map.delete(map.keys().next().value!);
+}

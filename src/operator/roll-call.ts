@@ -1,0 +1,48 @@
+/** Who has answered an operator's call, robot by robot. */
+import type { AgentName } from "../language/model.js";
+import type { Heard } from "./caller.js";
+import type { AgentState, GuardState, HostState, Part, State } from "./messages.js";
+import type { Team } from "./team.js";
+
+export type From<Of extends State> = Heard & { readonly state: Of };
+
+export interface Robot {
+  readonly name: AgentName;
+  /** Whether it should have a guard. */
+  readonly guarded: boolean;
+  /** An operator has declared it lost, so nothing waits for it. */
+  readonly lost: boolean;
+  /** More than one of either is a mistake. */
+  readonly agents: readonly From<AgentState>[];
+  readonly guards: readonly From<GuardState>[];
+}
+
+export const from = <Of extends Part>(part: Of, answers: readonly Heard[]) =>
+  answers.filter((heard): heard is From<Extract<State, { part: Of }>> => heard.state.part === part);
+
+export const hostsIn = (answers: readonly Heard[]): From<HostState>[] => from("host", answers);
+
+/** With no `members`, those of whatever mission the agents are running, or else the whole fleet. */
+export function rollCall(team: Team, answers: readonly Heard[], members?: Iterable<AgentName>): Robot[] {
+  const [agents, guards] = [from("agent", answers), from("guard", answers)];
+  const running = agents.length > 0 ? agents.flatMap(({ state }) => state.members) : team.fleet.vehicles.keys();
+  const names = new Set(members ?? [...running, ...guards.map(({ name }) => name)]);
+  const lost = new Set(agents.flatMap(({ state }) => state.lost));
+  return [...names].map((name) => ({
+    name,
+    guarded: team.guarded.has(name),
+    lost: lost.has(name),
+    agents: agents.filter((heard) => heard.name === name),
+    guards: guards.filter((heard) => heard.name === name),
+  }));
+}
+
+export const allPresent = (robots: readonly Robot[]): boolean =>
+  robots.length > 0 &&
+  robots.every(({ lost, guarded, agents, guards }) => lost || (agents.length > 0 && (!guarded || guards.length > 0)));
+
+/** Whether stopping this process now would cut a mission or a motion short. */
+export const isBusy = (state: State): boolean =>
+  state.part === "agent"
+    ? state.phase === "running" || state.phase === "paused"
+    : state.part === "guard" && !state.parked;
