@@ -1,11 +1,8 @@
 /** ROS 2 actions. None of rclnodejs's promises settles when a server dies, so each wait here takes a signal. */
 import { type RosNode, discovered } from "./node.js";
-import type { RclServerGoal } from "./rcl.js";
+import { type RclServerGoal, deafToStatus } from "./rcl.js";
 
-/**
- * Every change of a goal's state lists all the goals that its server still keeps, and clients decode the whole list.
- * Keeping results for the usual 15 minutes would make each hand-off slower than the last.
- */
+/** Every change of a goal's state sends a list of all the goals kept, which would grow for the usual 15 minutes. */
 const KEEP_RESULTS_S = 1;
 
 export interface Action<Goal, Result, Feedback> {
@@ -45,7 +42,7 @@ export function actionClient<Goal, Result, Feedback>(
   node: RosNode,
   action: Action<Goal, Result, Feedback>,
 ): ActionClient<Goal, Result, Feedback> {
-  const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, action.type, action.name));
+  const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, deafToStatus(rcl, action.type), action.name));
   const available = () => !node.closed.aborted && client.isActionServerAvailable();
   const send: ActionClient<Goal, Result, Feedback>["send"] = async (goal, onFeedback, deadline) => {
     await discovered(available, deadline);
@@ -53,7 +50,7 @@ export function actionClient<Goal, Result, Feedback>(
     if (!handle.isAccepted()) return undefined;
     const ask = () =>
       handle.getResult().then((result) => {
-        client._feedbackCallbacks.delete(handle.goalId.uuid.join());
+        for (const kept of [client._feedbackCallbacks, client._goalHandles]) kept.delete(handle.goalId.uuid.join());
         return { ending: ENDINGS[handle.status], result: result as Result };
       });
     return {

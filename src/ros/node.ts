@@ -79,6 +79,8 @@ export class RosNode {
     private readonly node: RclNode,
   ) {
     this.alarm = node.createGuardCondition(() => undefined);
+    // rclnodejs captures a stack trace for each debug line, shown or not, and its action server writes five a goal.
+    node.getLogger().debug = () => undefined;
     node.spin(SPIN_MS);
   }
 

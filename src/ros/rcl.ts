@@ -26,6 +26,7 @@ export interface RclNode {
   createClient(type: string, name: string): RclClient;
   createGuardCondition(callback: () => void): { trigger(): void };
   getTopicNamesAndTypes(): { name: string; types: string[] }[];
+  getLogger(): { debug(message: string): unknown };
   spin(timeoutMs: number): void;
 }
 
@@ -48,8 +49,9 @@ export interface RclClientGoal {
 export interface RclActionClient {
   isActionServerAvailable(): boolean;
   sendGoal(goal: unknown, onFeedback: (feedback: never) => void): Promise<RclClientGoal>;
-  /** By the goal's UUID, its bytes joined with commas. rclnodejs never removes one. */
+  /** By the goal's UUID, its bytes joined with commas. They are ours to remove. */
   readonly _feedbackCallbacks: Map<string, unknown>;
+  readonly _goalHandles: Map<string, unknown>;
 }
 
 export interface RclServerGoal {
@@ -80,7 +82,7 @@ export interface Rcl {
     CallbackReturnCode: { SUCCESS: number };
   };
   QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
-  ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
+  ActionClient: new (node: RclNode, type: object, name: string) => RclActionClient;
   ActionServer: new (
     node: RclNode,
     type: string,
@@ -104,4 +106,32 @@ export function loadRcl(): Rcl {
   // Its handler of SIGINT would close the publishers before a vehicle has been told to stop.
   rcl.removeSignalHandlers();
   return rcl;
+}
+
+interface StatusList {
+  readonly refObject: { status_list: { size: number } };
+}
+
+interface ActionType {
+  new (): object;
+  readonly impl: { GoalStatusArray: { new (): StatusList; destroyRawROS(message: StatusList): void } };
+}
+
+/**
+ * An action's type for a client that learns how goals end from their results alone. rclnodejs would decode the
+ * status of every goal that the server keeps, twice for each new one, making each hand-off slower than the last.
+ */
+export function deafToStatus(rcl: Rcl, type: string): object {
+  const Action = rcl.require(type) as unknown as ActionType;
+  class Unread extends Action.impl.GoalStatusArray {
+    deserialize(): void {}
+    static override destroyRawROS(message: StatusList): void {
+      // The entries own no memory, so freeing the list need not visit them all.
+      const list = message.refObject.status_list;
+      list.size = Math.min(list.size, 1);
+      super.destroyRawROS(message);
+    }
+  }
+  const impl = { ...Action.impl, GoalStatusArray: Unread };
+  return Object.defineProperty(class extends Action {}, "impl", { value: impl });
 }
