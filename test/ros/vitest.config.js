@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/ros/*.test.ts"],
+    include: ["test/ros/**/*.test.ts"],
     globalSetup: "test/ros/workspace.ts",
     // Gazebo wants the machine to itself.
     fileParallelism: false,

@@ -70,6 +70,7 @@ export class AutopilotDriver implements Driver {
   private expected: readonly Mode[] = ["guided"];
   /** From the command to climb until it disarms. The autopilot's own detector lags behind that. */
   private launched = false;
+  private latestTakeOff: AbortSignal | undefined;
   /** Whether a call of the fleet file's has the vehicle. */
   private lent = false;
 
@@ -93,6 +94,7 @@ export class AutopilotDriver implements Driver {
   takeOff(zM: number): Motion {
     return motion(async (signal) => {
       const { autopilot } = this;
+      this.latestTakeOff = signal;
       if (!(await within(ANSWER_MS, () => !!this.state, signal))) throw new Unable("its autopilot is not heard");
       try {
         await this.engage(signal);
@@ -112,8 +114,8 @@ export class AutopilotDriver implements Driver {
         this.stream(new Setpoint(this.context.vehicle, this.progress.here()));
         await this.travel(top, this.context.vehicle.limits.speedMps, undefined, signal);
       } catch (error) {
-        // No motion follows one that leaves the vehicle on the ground.
-        if (!this.launched && !this.takenOver$.value) this.standDown();
+        // Nothing else would disarm a vehicle that is still on the ground.
+        if (!this.launched && !this.takenOver$.value && this.latestTakeOff === signal) this.standDown();
         throw error;
       }
     });

@@ -20,7 +20,7 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, insist, motion, Progress, serviceClient, within } from "./motion.js";
-import { along, type Curve, curveTo, type Kinematics, resting } from "./polynomial.js";
+import { along, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -39,6 +39,7 @@ const TELEOP = [
   { name: "cmd_full_state", type: "crazyflie_interfaces/msg/FullState", qos: LATEST, raw: true },
 ];
 const TELEOP_GAP_MS = 2000;
+const REPLAN_MS = 100;
 
 const SUPERVISOR = { autoArm: 4, tumbled: 32, locked: 64 };
 /** Higher than this above home, it has left the ground. */
@@ -122,7 +123,11 @@ class Crazyflie implements Driver {
     return motion(async (signal) => {
       const turnRad = yawRad === undefined ? 0 : Math.abs(wrapRad(yawRad - this.progress.here().yawRad));
       const leastS = (PEAK.moving * turnRad) / this.limits.turnRadps;
-      await this.fly(curveTo(this.now(), to, { ...this.limits, speedMps }, leastS), yawRad, signal);
+      const limits = { ...this.limits, speedMps };
+      const next = () => curveTo(this.now(), to, limits, leastS);
+      // Meanwhile it flies on towards its last goal, where it would be at rest.
+      while (this.leftMs > 0 && !isTame(next(), limits)) await sleep(REPLAN_MS, undefined, { signal });
+      await this.fly(next(), yawRad, signal);
       await this.arrive(to, yawRad, signal);
     });
   }
@@ -201,6 +206,7 @@ class Crazyflie implements Driver {
   }
 
   private async arrive(to: Point, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
+    await sleep(this.leftMs, undefined, { signal });
     await this.progress.until(() => this.progress.at(to, yawRad), "its target", signal);
   }
 

@@ -1,5 +1,5 @@
 /** The curve that a Crazyflie's planner flies to a goal. It obeys any duration, so the right one is worked out here. */
-import { norm } from "../../language/fleet/geometry.js";
+import { distanceM, nearestOn, norm } from "../../language/fleet/geometry.js";
 import type { Limits, Point } from "../../language/fleet/model.js";
 
 /**
@@ -17,6 +17,7 @@ const ORDERS = [BASIS, BASIS.map(derivative), BASIS.map(derivative).map(derivati
 const SAMPLES = Array.from({ length: 24 }, (_, index) => (index + 1) / 25);
 /** Anything shorter asks for more jerk than the controller can follow. */
 const SHORTEST_S = 0.6;
+const STRAY_M = 0.02;
 const STILL: Point = { x: 0, y: 0, z: 0 };
 
 export interface Kinematics {
@@ -47,22 +48,37 @@ export function along({ from, to, durationS }: Curve, elapsedS: number): Kinemat
   return { position: { x: x + offset.x, y: y + offset.y, z: z + offset.z }, velocity, acceleration };
 }
 
+/** The greatest share of any limit that the curve uses. */
+function strain(curve: Curve, limits: Limits): number {
+  return Math.max(
+    ...SAMPLES.map((share) => {
+      const { velocity: v, acceleration: a } = along(curve, share * curve.durationS);
+      const pushed = norm(a.x, a.y, a.z) / limits.accelerationMps2;
+      return Math.max(norm(v.x, v.y) / limits.speedMps, Math.abs(v.z) / limits.climbMps, pushed);
+    }),
+  );
+}
+
 /** The quickest curve that keeps the limits or, if its start rules that out, the one that breaks them least. */
 export function curveTo(from: Kinematics, to: Point, limits: Limits, leastS = 0): Curve {
-  const strain = (curve: Curve) =>
-    Math.max(
-      ...SAMPLES.map((share) => {
-        const { velocity: v, acceleration: a } = along(curve, share * curve.durationS);
-        const pushed = norm(a.x, a.y, a.z) / limits.accelerationMps2;
-        return Math.max(norm(v.x, v.y) / limits.speedMps, Math.abs(v.z) / limits.climbMps, pushed);
-      }),
-    );
-  let best = { curve: { from, to, durationS: Math.max(SHORTEST_S, leastS) }, strain: Infinity };
+  const fastestS = distanceM(from.position, to) / norm(limits.speedMps, limits.climbMps);
+  let best = { curve: { from, to, durationS: Math.max(SHORTEST_S, leastS, fastestS) }, strain: Infinity };
   // The strain falls as the duration grows, until the starting acceleration has too long to act.
   for (let { curve } = best; best.strain > 1; curve = { from, to, durationS: curve.durationS * 1.04 }) {
-    const next = { curve, strain: strain(curve) };
+    const next = { curve, strain: strain(curve, limits) };
     if (!(next.strain < best.strain * 0.999)) break;
     best = next;
   }
   return best.curve;
+}
+
+/** Whether it keeps the limits and its line. Begun while the drone accelerates, a long curve can swing metres wide. */
+export function isTame(curve: Curve, limits: Limits): boolean {
+  let { position: reached } = curve.from;
+  const onward = (share: number) => {
+    const { position } = along(curve, share * curve.durationS);
+    reached = nearestOn(reached, curve.to, position);
+    return distanceM(reached, position) < STRAY_M;
+  };
+  return strain(curve, limits) < 1.05 && SAMPLES.every(onward);
 }
