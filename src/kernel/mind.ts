@@ -135,7 +135,7 @@ export class Mind {
     this.beginMission = establishMission(office, book, rounds, () => membership.attendance.ordered);
     serveRequests(office, book);
     new Registry(office, book, new SeriesBook(office, book), knowledge.events.values());
-    new LockKeeper(office, book);
+    new LockKeeper(office, book, membership.views);
     new Repair(office, book, this.faculties, this.advice);
   }
 

@@ -84,6 +84,13 @@ export class Facts {
     return values.includes(false) ? false : values.includes(undefined) ? undefined : true;
   }
 
+  /** Whether a teammate has yet to answer a question about one of them. */
+  awaits(claims: readonly Claim[]): boolean {
+    return claims.some(
+      ({ fact }) => this.interests.get(fact)?.confirmed === false && this.outbox.pending(FACTS, `interest ${fact}`),
+    );
+  }
+
   release(owner: string): void {
     for (const [fact, { owners, asked }] of this.interests) {
       if (!owners.delete(owner)) continue;

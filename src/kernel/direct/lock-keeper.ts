@@ -4,27 +4,30 @@ import type { Claim } from "../../protocol/records.js";
 import { CLOCK_MARGIN, deleteWhere, obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Office } from "../membership/membership.js";
+import type { Views } from "../membership/views.js";
 import type { Timer } from "../timers.js";
-
-/** How often it looks whether a sub-team has all heard that its plan is over. */
-const POLL_MS = 25;
 
 const keyOf = ({ step, agent, nonce }: Claim): string => `${step} ${agent} ${nonce}`;
 
 export class LockKeeper {
   /** Claims that have been let go, and when their vehicles will have stopped. */
-  private readonly freeMs = new Map<string, number>();
+  private readonly leaving = new Map<string, { readonly atMs: number; readonly lost: boolean }>();
+  /** Whether it is waiting for a sub-team to hear that its plan is over. */
+  private listening = false;
   private readonly timer: Timer;
 
   constructor(
     private readonly office: Office,
     private readonly book: PlanBook,
+    views: Views,
   ) {
     const { reign, ledger, roll } = office;
     const review = reign.chore(() => this.review(ledger.replica.locks.claims));
     this.timer = reign.timer(review, true);
-    reign.listen(roll.changed, review);
+    for (const signal of [roll.changed, views.rosterChanged]) reign.listen(signal, review);
     reign.listen(book.written, review);
+    reign.listen(ledger.committed, () => this.listening && review());
+    reign.listen(reign.outbox.struck, () => this.listening && review());
     review();
     reign.on(
       "claim",
@@ -52,17 +55,22 @@ export class LockKeeper {
 
   private letGo(claim: Claim, stopped: boolean): void {
     const { nowMs, timing } = this.office.reign.context;
-    obtain(this.freeMs, keyOf(claim), () => nowMs + (stopped || !claim.granted ? 0 : timing.stoppingMs * CLOCK_MARGIN));
+    obtain(this.leaving, keyOf(claim), () => ({
+      atMs: nowMs + (stopped || !claim.granted ? 0 : timing.stoppingMs * CLOCK_MARGIN),
+      lost: !claim.joint && !this.office.ledger.roster.has(claim.agent),
+    }));
   }
 
-  /** Whether no vehicle is being driven in the claim's step any more, or else when to look again. */
-  private abandoned(claim: Claim): boolean | number {
-    const { ledger, publisher, reign } = this.office;
+  /** Whether no vehicle is being driven in the claim's step any more. */
+  private abandoned(claim: Claim): boolean {
+    const { ledger, publisher } = this.office;
     if (!claim.joint) return !ledger.roster.has(claim.agent);
     const record = this.book.get(claim.step);
     if (record && !record.end) return false;
     const within = [...ledger.plans.values()].filter(({ id }) => id === claim.step || id.startsWith(`${claim.step}/`));
-    return within.every((plan) => publisher.delivered(plan)) || reign.context.nowMs + POLL_MS;
+    const heard = within.every((plan) => publisher.delivered(plan));
+    this.listening ||= !heard;
+    return heard;
   }
 
   private review(filed: readonly Claim[]): void {
@@ -70,18 +78,19 @@ export class LockKeeper {
     const { locks } = ledger.replica;
     const { nowMs, mission } = reign.context;
     let wakeMs = Infinity;
+    this.listening = false;
     const kept = filed.filter((claim) => {
-      const abandoned = this.abandoned(claim);
-      if (abandoned === true) this.letGo(claim, false);
-      // A robot that is back before it could have stopped may go on where it was.
-      const untilMs = this.freeMs.get(keyOf(claim)) ?? (typeof abandoned === "number" ? abandoned : Infinity);
+      if (this.abandoned(claim)) this.letGo(claim, false);
+      // A robot that is back before its claim has gone may go on where it was.
+      else if (this.leaving.get(keyOf(claim))?.lost) this.leaving.delete(keyOf(claim));
+      const untilMs = this.leaving.get(keyOf(claim))?.atMs ?? Infinity;
       if (untilMs <= nowMs && claim.granted) this.announce("released", claim);
       if (untilMs > nowMs) wakeMs = Math.min(wakeMs, untilMs);
       return untilMs > nowMs;
     });
     this.timer.set(wakeMs);
     const live = new Set(kept.map(keyOf));
-    deleteWhere(this.freeMs, (key) => !live.has(key));
+    deleteWhere(this.leaving, (key) => !live.has(key));
     const taken = new Map<string, number>();
     const take = ({ resources }: Claim): void =>
       resources.forEach((resource) => taken.set(resource, (taken.get(resource) ?? 0) + 1));

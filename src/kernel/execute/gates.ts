@@ -34,7 +34,7 @@ export class Gates {
     const { path, step, intention } = duty;
     if (step.needs && !goals.attempts.has(path) && facts.judge(step.needs, path, intention.plan.record) !== true) {
       this.claims.forgo(path);
-      return "shut";
+      return facts.awaits(step.needs) ? "asking" : "shut";
     }
     let passage = step.uses?.length ? this.claims.pass(duty) : "open";
     if (passage === "open") passage = this.launch(duty);

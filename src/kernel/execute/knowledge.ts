@@ -65,7 +65,12 @@ export class Knowledge {
   value(plan: Plan, expression: Expression, bound?: Values): Value | undefined {
     return evaluate(expression, (reference) => {
       const { name } = reference;
-      if (reference.kind === "output") return valueIn(this.outcome(plan, reference.step)?.outputs, name);
+      if (reference.kind === "output") {
+        const { outcome, outputs, bare } = this.outcome(plan, reference.step) ?? {};
+        // A series over an empty list has had no instance to name its outputs.
+        const listed = outcome === "success" && !bare && plan.shape.steps.get(reference.step)?.series?.kind === "each";
+        return valueIn(outputs, name) ?? (listed ? [] : undefined);
+      }
       if (reference.kind === "payload") return valueIn(this.events.get(reference.event)?.payload, name);
       return valueIn(bound, name) ?? valueIn(this.argsOf(plan), name);
     });

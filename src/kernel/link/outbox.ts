@@ -5,7 +5,7 @@
 import type { AgentName } from "../../language/model.js";
 import type { Message } from "../../protocol/messages.js";
 import type { Purpose } from "../../protocol/trace.js";
-import { obtain, type Context } from "../context.js";
+import { obtain, Signal, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
 import { ACK_DELAY_MS, type Link } from "./link.js";
 
@@ -43,6 +43,8 @@ const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "
 
 export class Outbox {
   directory: Directory = { leader: () => undefined, present: () => true };
+  /** A letter has had an answer. */
+  readonly struck = new Signal();
   private readonly topics = new Map<string, Map<string, Letter>>();
   private readonly byId = new Map<number, Letter>();
   private lastId = 0;
@@ -158,5 +160,6 @@ export class Outbox {
     if (!letter?.waiting?.delete(from)) return;
     letter.answered.add(from);
     if (letter.waiting.size === 0) letter.timer.clear();
+    this.struck.emit();
   }
 }
