@@ -8,12 +8,12 @@ import { forShell } from "./habits.js";
 import { storyOf } from "./story.js";
 
 /** Gives what a reader must know of the bag. */
-export function writeReport(bag: string, out: string): readonly string[] {
+export function writeReport(bag: string, out: string): { notes: string[] } {
   attempt(out, () => checkReplaceable(out));
   const story = storyOf(bag);
   const page = reportPage(story);
   attempt(out, () => writeFileSync(out, page));
-  return story.notes;
+  return { notes: [...story.notes] };
 }
 
 /** For a run that is about to be recorded in `bag`. `write` gives the words that say where to look. */

@@ -83,18 +83,14 @@ export function Ground({ site, camera }: Scene) {
   const areas = (list: readonly Area[], colour: string, what: string) =>
     list.map((area) => {
       const corners = area.corners.map((corner) => project(corner, camera));
+      const ys = corners.map(({ y }) => y).sort((a, b) => a - b);
+      const [top, bottom] = [ys[0]!, ys.at(-1)!];
       const middleX = px(corners.reduce((sum, { x }) => sum + x, 0) / corners.length);
       return (
         <g>
           <title>{`${area.name}: ${what}`}</title>
           <path d={outline(area)} fill={colour} fill-opacity={0.09} stroke={colour} stroke-opacity={0.35} />
-          <text
-            x={middleX}
-            y={corners.reduce((top, { y }) => Math.min(top, y), Infinity) - 4}
-            text-anchor="middle"
-            fill={colour}
-            fill-opacity={0.85}
-          >
+          <text x={middleX} y={top > 14 ? top - 4 : bottom + 12} text-anchor="middle" fill={colour} fill-opacity={0.85}>
             {list.length <= MOST_LABELS && area.name}
           </text>
         </g>

@@ -17,7 +17,7 @@ export function timelineSvg(story: Story): string {
   const history = historyOf(unpackMission(story.mission), story.events);
   const robots = [...history.robots.values()];
   const gutterPx = Math.ceil(20 + 12 * LETTER_WIDTH * Math.max(...robots.map(({ name }) => name.length)));
-  const scale = { widthPx: WIDTH_PX, endT: Math.max(story.events.at(-1)?.t ?? 0, 0.001) };
+  const scale = { widthPx: WIDTH_PX, startT: 0, endT: Math.max(story.events.at(-1)?.t ?? 0, 0.001) };
   const lanesPx = robots.length * LANE_PX;
   const statuses = new Set<Status>(robots.flatMap(({ spans }) => spans.map(({ status }) => status)));
   return figure(

@@ -8,17 +8,23 @@ import { wordsFor } from "./wording.js";
 
 export interface TimeScale {
   readonly widthPx: number;
+  readonly startT: number;
   readonly endT: number;
+}
+
+/** What lies outside the scale is at its ends. */
+export function xAt(t: number, { widthPx, startT, endT }: TimeScale): number {
+  return px(Math.max(0, Math.min((t - startT) / (endT - startT), 1)) * widthPx);
 }
 
 export const AXIS_PX = 22;
 const TICK_PX = 72;
 const STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600];
 
-function ticks({ widthPx, endT }: TimeScale): number[] {
-  const leastS = (endT * TICK_PX) / Math.max(widthPx, TICK_PX);
+function ticks({ widthPx, startT, endT }: TimeScale): number[] {
+  const leastS = ((endT - startT) * TICK_PX) / Math.max(widthPx, TICK_PX);
   const stepS = (leastS > 0.5 && STEPS_S.find((step) => step >= leastS)) || roundStep(leastS);
-  return multiples(stepS, 0, endT);
+  return multiples(stepS, startT, endT);
 }
 
 export function TimeAxis(scale: TimeScale) {
@@ -26,7 +32,7 @@ export function TimeAxis(scale: TimeScale) {
   return (
     <g font-size={11} fill={soft}>
       {ticks(scale).map((t) => {
-        const x = px((t / scale.endT) * scale.widthPx);
+        const x = xAt(t, scale);
         return (
           <g key={t}>
             <path d={`M${x} ${AXIS_PX - 16}v16`} stroke={line} />
@@ -41,7 +47,7 @@ export function TimeAxis(scale: TimeScale) {
 }
 
 export function TimeGrid({ heightPx, ...scale }: TimeScale & { heightPx: number }) {
-  const lines = ticks(scale).map((t) => `M${px((t / scale.endT) * scale.widthPx)} 0v${heightPx}`);
+  const lines = ticks(scale).map((t) => `M${xAt(t, scale)} 0v${heightPx}`);
   return <path d={lines.join("")} stroke={useContext(Colours).grid} />;
 }
 
@@ -54,9 +60,10 @@ interface LaneProps extends TimeScale, Selectable {
 
 /** What has not ended is drawn to the end of the scale. */
 export function Lane(props: LaneProps) {
-  const { robot, widthPx, heightPx, endT, selection, critical } = props;
+  const { robot, heightPx, startT, endT, selection, critical } = props;
   const colours = useContext(Colours);
-  const xOf = (t: number) => px((Math.min(t, endT) / endT) * widthPx);
+  const xOf = (t: number) => xAt(t, props);
+  const isShown = ({ fromT, toT = endT }: Period) => toT >= startT && fromT <= endT;
   const boxOf = ({ fromT, toT = endT }: Period) => ({ x: xOf(fromT), width: px(Math.max(xOf(toT) - xOf(fromT), 1.5)) });
   const [y, height, fontPx] = heightPx > 22 ? [4, heightPx - 8, 11] : [2, heightPx - 4, 10];
   const label = (text: string, { x, width }: { x: number; width: number }, fill: string) => (
@@ -67,7 +74,7 @@ export function Lane(props: LaneProps) {
   return (
     <g>
       {onePerPixel(
-        robot.outages,
+        robot.outages.filter(isShown),
         ({ fromT }) => xOf(fromT),
         ({ event }) => event.kind,
       ).map((outage) => {
@@ -82,7 +89,7 @@ export function Lane(props: LaneProps) {
         );
       })}
       {onePerPixel(
-        robot.spans,
+        robot.spans.filter(isShown),
         ({ fromT, toT = endT }) => xOf((fromT + toT) / 2),
         ({ status }) => status,
       ).map((span) => {
@@ -120,7 +127,7 @@ export function Lane(props: LaneProps) {
         );
       })}
       {onePerPixel(
-        robot.marks,
+        robot.marks.filter(({ t }) => t >= startT && t <= endT),
         ({ t }) => xOf(t) / 3,
         ({ kind }) => kind,
       ).map((event) => {

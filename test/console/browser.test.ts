@@ -165,6 +165,11 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await row(page, "Swift").getByText("idle").waitFor();
     expect([await panel(page, "Events").textContent(), await place(page, "Swift")]).toEqual([events, waiting]);
 
+    await panel(page, "Robots").getByRole("button", { name: "Zoom in" }).click();
+    await button(page, "Following on Porter, succeeded").waitFor({ state: "detached" });
+    await panel(page, "Robots").getByRole("button", { name: "Fit" }).click();
+    await button(page, "Following on Porter, succeeded").waitFor();
+
     const { x, y, width, height } = (await slider.boundingBox())!;
     await page.mouse.click(x + width / 2, y + height / 2);
     await row(page, "Swift").getByText("Scouting").waitFor();

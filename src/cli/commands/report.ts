@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { basename, resolve } from "node:path";
 import { withExamples } from "../habits.js";
 import { printError } from "../output.js";
-import { warn } from "../recording.js";
+import { printNotes } from "../reading.js";
 import { writeReport } from "../report.js";
 
 export function define(command: Command): void {
@@ -10,7 +10,7 @@ export function define(command: Command): void {
     .argument("<bag>", "a recorded mission")
     .option("--out <file>", "the page to write (default: the bag's name with .html, in this folder)")
     .action((bag: string, { out = `${basename(resolve(bag))}.html` }: { out?: string }) => {
-      writeReport(bag, out).forEach(warn);
+      printNotes(writeReport(bag, out));
       printError(`Wrote ${out}\n`);
     });
 }

@@ -5,7 +5,7 @@ import type { Words } from "../wording.js";
 import { Board, Notes } from "./board.js";
 import type { Connection } from "./connection.js";
 import { Badge, Icon, type Viewed } from "./parts.js";
-import { SpeedChoice } from "./robots-panel.js";
+import { SpeedChoice } from "./transport.js";
 
 const SOURCES = { embedded: "Simulation", live: "Live team", bag: "Recording" };
 

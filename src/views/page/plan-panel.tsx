@@ -6,9 +6,9 @@ import { Card, useSize, type Viewed } from "./parts.js";
 import { useZoom } from "./zoom.js";
 
 const MARGIN_PX = 14;
-const [SMALLEST, LARGEST] = [0.3, 1.15];
+const [SMALLEST, LARGEST] = [0.35, 1.15];
 /** A plan that would have to be smaller than `SMALLEST` is shown in part, at this size. */
-const READABLE = 0.7;
+const READABLE = 0.9;
 
 export function PlanPanel({ viewing }: Viewed) {
   const { present, selection, versions } = viewing;

@@ -6,8 +6,9 @@ import { clock } from "../../analysis/narrate-phrases.js";
 import type { RobotState } from "../history.js";
 import { GLYPHS } from "../map.js";
 import { Colours, robotColour } from "../palette.js";
-import { AXIS_PX, Lane, TimeAxis, TimeGrid } from "../timeline.js";
+import { AXIS_PX, Lane, TimeAxis, TimeGrid, xAt } from "../timeline.js";
 import { doingOf, linkOf } from "../wording.js";
+import { Transport, useTimeWindow } from "./transport.js";
 import { Card, Icon, useSize, type Viewed } from "./parts.js";
 
 const MOST_TALL_ROWS = 12;
@@ -20,17 +21,15 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
   const [scrollPx, setScrollPx] = useState(0);
   const robots = [...whole.robots.values()];
   const rowPx = robots.length > MOST_TALL_ROWS ? 20 : 30;
-  // The scale of a run under way grows in leaps, so that the picture holds still in between.
-  const endT =
-    run.stage === "over" ? Math.max(run.t, 0.001) : 30 * 2 ** Math.ceil(Math.log2(Math.max(viewing.endT / 29, 1)));
-  const scale = { widthPx, endT };
+  const { startT, endT, buttons } = useTimeWindow(viewing);
+  const scale = { widthPx, startT, endT };
   const first = Math.max(0, Math.floor(scrollPx / rowPx) - 4);
   const shown = robots.slice(first, first + Math.ceil(rows.heightPx / rowPx) + 8);
   const view = [whole, first, shown.length, selection];
   const heightPx = robots.length * rowPx;
   const pace = viewing.pace();
 
-  const axis = useMemo(() => <TimeAxis {...scale} />, [widthPx, endT]);
+  const axis = useMemo(() => <TimeAxis {...scale} />, [widthPx, startT, endT]);
   const lanes = useMemo(
     () => (
       <svg width={widthPx} height={heightPx}>
@@ -42,7 +41,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
         ))}
       </svg>
     ),
-    [...view, versions.whole, widthPx, endT],
+    [...view, versions.whole, widthPx, startT, endT],
   );
   const roster = useMemo(
     () =>
@@ -57,10 +56,19 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
     if (top < list.scrollTop || top + rowPx > list.scrollTop + list.clientHeight)
       list.scrollTop = top - list.clientHeight / 2;
   }, [selection]);
-  const at = (seconds: number) => ({ transform: `translateX(${Math.min(seconds / endT, 1) * widthPx}px)` });
+  const at = (seconds: number) => ({ transform: `translateX(${xAt(seconds, scale)}px)` });
 
   return (
-    <Card name="Robots" title={<>Robots{census}</>} tools={<Transport viewing={viewing} />}>
+    <Card
+      name="Robots"
+      title={<>Robots{census}</>}
+      tools={
+        <div class="tools">
+          <Transport viewing={viewing} />
+          {buttons}
+        </div>
+      }
+    >
       <div class="row heading">
         <div class="robot">
           <span class="name">Name</span>
@@ -74,7 +82,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
             type="range"
             aria-label="Time"
             aria-valuetext={clock(t)}
-            min={0}
+            min={startT}
             max={endT}
             step="any"
             value={t}
@@ -170,56 +178,4 @@ export function readingsOf({ tracks, t, run, following }: Viewed["viewing"], rob
     doing: doingOf(robot, sample),
     link: linkOf(robot, sample, silentS),
   };
-}
-
-function Transport({ viewing }: Viewed) {
-  const { playing, playSpeed, following, run } = viewing;
-  if (run.source !== "bag" && run.stage !== "over") {
-    return following ? (
-      <small>Drag along the ruler to look back</small>
-    ) : (
-      <button class="primary small" onClick={() => viewing.follow()}>
-        Back to now
-      </button>
-    );
-  }
-  return (
-    <div class="tools">
-      <button onClick={() => viewing.play(!playing)}>
-        <Icon name={playing ? "pause" : "play"} />
-        {playing ? "Hold" : "Play"}
-      </button>
-      <SpeedChoice
-        label="Playback speed"
-        speed={playSpeed}
-        onChoose={(speed) => viewing.play(viewing.playing, speed)}
-      />
-    </div>
-  );
-}
-
-const SPEEDS = [0.5, 1, 2, 5, 10, 30, 100];
-
-export function SpeedChoice(props: {
-  label: string;
-  speed: number;
-  canFreeze?: boolean;
-  onChoose: (speed: number) => void;
-}) {
-  const speeds = [...new Set([...(props.canFreeze ? [0] : []), ...SPEEDS, props.speed])].sort((a, b) => a - b);
-  // Drawing an open list again would move its highlight.
-  return useMemo(
-    () => (
-      <select
-        aria-label={props.label}
-        value={props.speed}
-        onChange={({ currentTarget }) => props.onChoose(Number(currentTarget.value))}
-      >
-        {speeds.map((speed) => (
-          <option value={speed}>{speed === 0 ? "frozen" : `${speed}×`}</option>
-        ))}
-      </select>
-    ),
-    [props.speed],
-  );
 }

@@ -40,14 +40,22 @@ export function useZoom(subject: unknown) {
   };
   const buttons = (
     <div class="tools">
-      <button aria-label="Zoom out" onClick={() => enlarge(1 / 1.5)}>
-        −
-      </button>
-      <button aria-label="Zoom in" onClick={() => enlarge(1.5)}>
-        +
-      </button>
-      <button onClick={() => setZoom(FITTED)}>Fit</button>
+      <ZoomButtons by={1.5} onZoom={enlarge} onFit={() => setZoom(FITTED)} />
     </div>
   );
   return { zoom, handlers, buttons };
+}
+
+export function ZoomButtons({ by, onZoom, onFit }: { by: number; onZoom: (by: number) => void; onFit: () => void }) {
+  return (
+    <>
+      <button aria-label="Zoom out" onClick={() => onZoom(1 / by)}>
+        −
+      </button>
+      <button aria-label="Zoom in" onClick={() => onZoom(by)}>
+        +
+      </button>
+      <button onClick={onFit}>Fit</button>
+    </>
+  );
 }
