@@ -10,6 +10,8 @@ const EVERY_MS = 250;
 const SILENT_MS = 3000;
 
 export interface News {
+  /** Now, on the clock of the events. */
+  readonly t: number;
   /** Each event once, from the oldest that its agent still has. `t` is in seconds since the order, and 0 before it. */
   readonly events: readonly TraceEvent[];
   readonly robots: readonly Robot[];
@@ -47,6 +49,7 @@ export function watch(caller: Caller, team: Team): Observable<News> {
       for (const [id, { atMs }] of latest) if (performance.now() - atMs > SILENT_MS) latest.delete(id);
       caller.call({ have });
       subscriber.next({
+        t: Math.max(0, performance.now() / 1000 - (orderS ?? Infinity)),
         events: news.map((event) => ({
           ...event,
           t: Math.max(0, Math.round((event.t - (orderS ?? Infinity)) * 1000) / 1000),
