@@ -35,10 +35,10 @@ export class Intentions {
     const reviewAll = (): void => [...views.plans.keys()].forEach((id) => this.review(id));
     context.soon(reviewAll);
     abilities.changed.listen(reviewAll);
-    views.planChanged.listen(({ id, end }) => {
+    views.planChanged.listen(({ id, end, ending }) => {
       this.review(id);
       this.tendStep(id);
-      if (end) for (const other of [...this.all.keys()]) if (other.startsWith(`${id}/`)) this.review(other);
+      if (end ?? ending) for (const other of [...this.all.keys()]) if (other.startsWith(`${id}/`)) this.review(other);
     });
     views.forgetting.listen((gone) => deleteWhere(this.mishaps, gone));
     goals.returned.listen((step, result, because) => {
@@ -119,15 +119,23 @@ export class Intentions {
     this.discharged.emit(duty);
   }
 
+  /** The end of a plan is the end of all within it but clean-up, whether or not their own records have come. */
+  private recordOf(id: string): PlanRecord | undefined {
+    const { plans } = this.faculties.views;
+    const record = plans.get(id);
+    if (!record || record.end) return record;
+    const ancestors = lineage(id).flatMap((path) => plans.get(path) ?? []);
+    const end = ancestors.find((ancestor) => ancestor.end)?.end;
+    if (end) return { ...record, end };
+    const ending =
+      record.ending || record.standing.cleanup ? undefined : ancestors.find((ancestor) => ancestor.ending)?.ending;
+    return ending ? { ...record, ending: { ...ending, cleaning: false } } : record;
+  }
+
   private review(id: string): void {
-    const { context, outbox, views, knowledge } = this.faculties;
-    const viewed = views.plans.get(id);
-    if (!viewed) return;
-    // The end of a plan is the end of all within it, whether or not their own records have come.
-    const end = lineage(id)
-      .map((path) => views.plans.get(path)?.end)
-      .find((each) => each !== undefined);
-    const record = end === viewed.end ? viewed : { ...viewed, end };
+    const { context, outbox, knowledge } = this.faculties;
+    const record = this.recordOf(id);
+    if (!record) return;
     const before = [...(this.all.get(id)?.duties.values() ?? [])];
     const over = record.end ?? record.ending;
     if (over)

@@ -218,8 +218,17 @@ export class Repair {
     for (const child of this.book.childrenOf(id).filter((each) => !isReaction(each.id))) {
       const step = nameOf(child.id);
       const { end, leader: by } = child;
-      if (end && end.outcome !== "cancelled" && behindFence(step))
-        results.set(step, { step, outcome: end.outcome, atMs: end.atMs, outputs: end.outputs, by });
+      if (end && end.outcome !== "cancelled" && behindFence(step)) {
+        const { outcome, atMs, outputs, because } = end;
+        results.set(step, { step, outcome, atMs, outputs, by });
+        this.office.ledger.announce({
+          kind: "concluded",
+          action: actionOf(step),
+          step: child.id,
+          result: outcome,
+          because,
+        });
+      }
       const result = results.get(step);
       if (result)
         this.book.close(child, { outcome: result.outcome, because: `${actionOf(step)} has ended`, atMs: result.atMs });

@@ -101,7 +101,7 @@ export class Staffing {
   private handOver({ holder, joint }: Casting): void {
     const { book, plan } = this.survey;
     for (const step of joint) {
-      const child = book.open(stepPath(plan.id, step));
+      const child = book.get(stepPath(plan.id, step));
       if (child && holder !== undefined && child.leader !== holder) book.put({ ...child, leader: holder });
     }
   }

@@ -15,7 +15,7 @@ import type { Testimony } from "./inquiry.js";
 export class Survey {
   readonly market: Market;
   readonly known = new Map<string, Outcome>();
-  /** Steps whose sub-plans are open, with their members. */
+  /** Steps that have sub-plans, with their members. One may have ended with nobody to report it. */
   readonly ongoing = new Map<string, Group>();
   /** Whether every member has said what it can do. Nothing is given up for lost before then. */
   readonly informed: boolean;
@@ -45,8 +45,8 @@ export class Survey {
       if (tenure === plan.roleOf(step)?.tenure) this.known.set(step, outcome);
     }
     for (const { step, outcome } of plan.record.results) this.known.set(step, outcome);
-    for (const { id, end, members: team } of book.childrenOf(plan.id))
-      if (!end && !isReaction(id)) this.ongoing.set(nameOf(id), team);
+    for (const { id, members: team } of book.childrenOf(plan.id))
+      if (!isReaction(id)) this.ongoing.set(nameOf(id), team);
   }
 
   unfinished({ name }: Pick<RoleRecord, "name">): StepInfo[] {
