@@ -1,14 +1,15 @@
 /** The way into the language: users' files in, a mission and every problem out. */
-import { checkEvents } from "./checks/events.js";
+import { checkWorld, withMonitors } from "./checks/world.js";
 import { type Diagnostic, Problems } from "./diagnostics.js";
 import { Files, type Read } from "./files.js";
-import { compileFleet, fleetEvents } from "./fleet/index.js";
+import { compileFleet } from "./fleet/index.js";
 import type { Fleet } from "./fleet/model.js";
 import type { Installed } from "./fleet/typecheck.js";
-import { compileMission } from "./mission.js";
+import { Gazetteer } from "./gazetteer.js";
+import { compileMission, type OutsideAllocator } from "./mission.js";
 import type { Mission } from "./model.js";
 import type { Scenario } from "./scenario-model.js";
-import { compileScenario, defaultScenario, scenarioEvents } from "./scenario.js";
+import { compileScenario, defaultScenario } from "./scenario.js";
 
 export interface MissionPaths {
   readonly mission: string;
@@ -32,18 +33,21 @@ export interface Compiled {
   /** The default scenario, unless one was given. */
   readonly scenario: Scenario;
   readonly fleet?: Fleet;
+  /** What to run when the mission's allocator is `outside`. */
+  readonly allocator?: OutsideAllocator;
   readonly diagnostics: readonly Diagnostic[];
 }
 
 export function compile(options: CompileOptions): Compiled {
   const problems = new Problems();
   const files = new Files("read" in options ? options.read : readFrom(options.files), problems);
+  const places = new Gazetteer();
   const open = (path: string | undefined) => (path === undefined ? undefined : files.open(path));
 
   const missionSource = open(options.mission);
-  const written = missionSource && compileMission(missionSource, files, problems);
+  const written = missionSource && compileMission(missionSource, files, places, problems);
   const scenarioSource = open(options.scenario);
-  const scenario = scenarioSource && compileScenario(scenarioSource, written?.mission, problems);
+  const scenario = scenarioSource && compileScenario(scenarioSource, written, places, problems);
   const fleetSource = open(options.fleet);
   const use = {
     mission: written?.mission,
@@ -53,14 +57,23 @@ export function compile(options: CompileOptions): Compiled {
   };
   const fleet = fleetSource && compileFleet(fleetSource, use, files, problems);
 
-  const worldIsKnown =
-    (options.scenario === undefined || scenario !== undefined) && (options.fleet === undefined || fleet !== undefined);
-  if (written && worldIsKnown) {
-    const raised = new Set([...(scenario ? scenarioEvents(scenario) : []), ...(fleet ? fleetEvents(fleet) : [])]);
-    checkEvents(written, scenario || fleet || options.toRun ? raised : undefined, problems);
+  const isSound = (path: string | undefined, compiled: unknown) => path === undefined || compiled !== undefined;
+  if (isSound(options.fleet, fleet)) places.locate(fleet, problems);
+  if (written && isSound(options.scenario, scenario) && isSound(options.fleet, fleet)) {
+    checkWorld(written, scenario || fleet || options.toRun ? { scenario, fleet } : undefined, problems);
   }
-  const mission = problems.errorCount === 0 ? written?.mission : undefined;
-  return { mission, scenario: scenario ?? defaultScenario(), fleet, diagnostics: problems.list() };
+  const args = written?.args();
+  const mission =
+    problems.errorCount === 0 && written?.mission
+      ? withMonitors({ ...written.mission, ...(args && { args }) }, fleet)
+      : undefined;
+  return {
+    mission,
+    scenario: scenario ?? defaultScenario(),
+    fleet,
+    allocator: written?.allocator,
+    diagnostics: problems.list(),
+  };
 }
 
 function readFrom(files: Readonly<Record<string, string>>): Read {

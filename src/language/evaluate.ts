@@ -1,31 +1,36 @@
 /** Works out expressions. Pure, and the same on every agent. */
+import { type Builtin, BUILTINS } from "./functions.js";
 import type { Expression, Reference, Value } from "./value.js";
 
 type Operand = Value | undefined;
 
-const same = (a: Operand, b: Operand): boolean => JSON.stringify(a) === JSON.stringify(b);
-
-function ofNumbers(apply: (a: number, b: number) => Value): (a: Operand, b: Operand) => Operand {
-  return (a, b) => (typeof a === "number" && typeof b === "number" ? apply(a, b) : undefined);
-}
-
-/** Each gives undefined when it lacks what it needs. */
-const FUNCTIONS = new Map<string, (...args: Operand[]) => Operand>([
-  ["or", (value, otherwise) => value ?? otherwise],
-  ["list", (...items) => (items.every((item) => item !== undefined) ? items : undefined)],
-  ["==", (a, b) => (a === undefined || b === undefined ? undefined : same(a, b))],
-  ["!=", (a, b) => (a === undefined || b === undefined ? undefined : !same(a, b))],
-  ["<", ofNumbers((a, b) => a < b)],
-  ["<=", ofNumbers((a, b) => a <= b)],
-  [">", ofNumbers((a, b) => a > b)],
-  [">=", ofNumbers((a, b) => a >= b)],
-]);
-
-/** Undefined if something that it refers to has no value. */
+/** Undefined if something that it refers to has no value, or if it has no answer, as when it divides by zero. */
 export function evaluate(expression: Expression, lookup: (reference: Reference) => Operand): Operand {
   if (expression.kind === "literal") return expression.value;
   if (expression.kind !== "call") return lookup(expression);
-  return FUNCTIONS.get(expression.name)?.(...expression.args.map((arg) => evaluate(arg, lookup)));
+  const builtin = BUILTINS.get(expression.name);
+  const args = expression.args.map((arg) => evaluate(arg, lookup));
+  // Recipes are typed, but outputs and payloads come from vehicles, which can send anything.
+  if (
+    !builtin ||
+    !args.every((arg, index) =>
+      arg === undefined ? builtin.tolerant : suits(arg, builtin.takes[index] ?? builtin.takes.at(-1)!),
+    )
+  ) {
+    return undefined;
+  }
+  const value = builtin.apply(...(args as never[]));
+  return typeof value === "number" && !Number.isFinite(value) ? undefined : value;
+}
+
+function suits(value: Value, wanted: Builtin["takes"][number]): boolean {
+  if (typeof wanted === "string") return wanted === "alike" || typeof value === "number";
+  const kind = Array.isArray(value)
+    ? "list"
+    : typeof value === "object"
+      ? (value as { kind: string }).kind
+      : typeof value;
+  return kind === (wanted.kind === "flag" ? "boolean" : wanted.kind);
 }
 
 export function referencesOf(expression: Expression): Reference[] {

@@ -6,6 +6,12 @@ export const LIMITS = {
   nesting: 64,
   stepsInRecipe: 20_000,
   agents: 5_000,
+  /** Items of a list, and times that a step is given out at once. */
+  listLength: 10_000,
+  /** Steps of a stage, times the steps of the stage before. */
+  stageWaits: 250_000,
+  /** Operators, one inside another, in a formula. */
+  formulaDepth: 200,
   /** Values in a YAML file, once its aliases are expanded. */
   yamlValues: 500_000,
   durationMs: 366 * 24 * 3_600_000,

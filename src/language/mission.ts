@@ -1,31 +1,54 @@
 /** A mission file and the files that it names, compiled and checked against each other. */
-import { checkRecursion } from "./checks/recursion.js";
+import { dirname } from "pathe";
+import { checkActions } from "./checks/actions.js";
+import { checkDeadlock } from "./checks/deadlock.js";
 import { Repertoire } from "./checks/repertoire.js";
-import { checkStaffing } from "./checks/staffing.js";
-import { didYouMean, type Problems } from "./diagnostics.js";
+import type { Problems } from "./diagnostics.js";
+import { evaluate } from "./evaluate.js";
 import type { Files } from "./files.js";
+import type { Gazetteer } from "./gazetteer.js";
 import { Libraries } from "./libraries.js";
 import { missionFile, type MissionFile } from "./mission-file.js";
 import type { Mission } from "./model.js";
-import { quote, similar } from "./names.js";
+import { listOf, quote } from "./names.js";
+import { Organisation } from "./organisation.js";
 import type { WrittenRecipe } from "./recipe/compile.js";
+import { Formulas } from "./recipe/formulas.js";
+import type { Statement } from "./recipe/syntax.js";
+import { readResponses } from "./responses.js";
+import { compileSignatures, NO_FIELDS, type Signatures } from "./signatures.js";
 import type { Source, Word } from "./source.js";
-import { checkAgent, compileTeam, type Team } from "./team.js";
+import { checkAgent, compileTeam } from "./team.js";
+import type { Values } from "./value.js";
+import { YamlValues } from "./yaml-values.js";
 import { readYaml, type YamlFile } from "./yaml.js";
+
+/** The user's own allocator, which the host runs. Paths are as the reader resolved them. */
+export type OutsideAllocator =
+  { readonly module: string } | { readonly command: readonly string[]; readonly folder: string };
 
 /** A mission with what the checks of scenarios, fleets and events need. It may have errors. */
 export interface WrittenMission {
   /** Absent when an error may have hidden one of its names, so other files should not be held against it. */
-  readonly mission: Mission | undefined;
+  readonly mission?: Mission;
+  readonly allocator?: OutsideAllocator;
+  readonly signatures: Signatures;
   /** Those that the goal or a reaction can lead to. */
   readonly recipes: readonly WrittenRecipe[];
   /** Every action that the goal or a reaction can lead to. */
   readonly actions: ReadonlySet<string>;
   /** The reactions' events. */
   readonly triggers: readonly Word[];
+  /** The goal's arguments. Defaults can be worked out only once places have been located. */
+  args(): Values | undefined;
 }
 
-export function compileMission(source: Source, files: Files, problems: Problems): WrittenMission | undefined {
+export function compileMission(
+  source: Source,
+  files: Files,
+  places: Gazetteer,
+  problems: Problems,
+): WrittenMission | undefined {
   if (/^SUBACTIONS\s*:/m.test(source.text)) {
     const advice = 'Name the mission file, which lists this one under "recipes".';
     problems.error(source.span(), "wrong-file", "This is a recipe file, not a mission.", advice);
@@ -33,75 +56,127 @@ export function compileMission(source: Source, files: Files, problems: Problems)
   }
   const file = readYaml(source, missionFile, problems);
   if (!file) return undefined;
+  const { goal, leader, reactions = [] } = file.partial;
   const libraries = new Libraries(files, problems);
   const team = compileTeam(file, files, libraries, problems);
-  const { goal, leader, reactions = [] } = file.partial;
-  const recipes = [...libraries.recipes.values()];
+  const { statements } = libraries;
+  const formulas = new Formulas(places, problems);
+  const signatures = compileSignatures(statements, formulas, problems);
+  const organisation = new Organisation(file, team, formulas, problems);
+  const [facts, resources] = [factsOf(file.partial, statements), resourcesOf(file, problems)];
+  const complete = libraries.complete && file.value !== undefined;
+  const recipes = libraries.compile({
+    signatures,
+    facts: new Set(facts.keys()),
+    resources,
+    organisation,
+    formulas,
+    complete,
+  });
+
   const roots = [...(goal === undefined ? [] : [goal]), ...reactions.map((reaction) => reaction.do)];
   const repertoire = new Repertoire(roots, recipes, team.agents.values());
   const triggers = reactions.map(({ when }, index) => file.word(when, "reactions", index, "when"));
-  const written = { recipes: repertoire.recipes, actions: repertoire.actions, triggers };
-
+  const written = {
+    signatures,
+    recipes: repertoire.recipes,
+    actions: repertoire.actions,
+    triggers,
+    args: () => undefined,
+  };
   if (team.complete && leader !== undefined) checkAgent(file.word(leader, "leader"), team.agents, problems);
   const [first] = team.agents.keys();
   if (team.complete && first === undefined) {
     const advice = 'List them, as in "agents: { rover: { can: [Moving] } }".';
     problems.error(file.keyAt("agents"), "no-agents", "The mission has no agents.", advice);
   }
-  if (!file.value || !team.complete || !libraries.complete || first === undefined) {
-    return { ...written, mission: undefined };
-  }
-  checkActions(file, file.value, { repertoire, recipes, team }, problems);
+  if (!file.value || !team.complete || !libraries.complete || first === undefined) return written;
+
+  checkActions(file, file.value, { repertoire, recipes, team, signatures }, problems);
+  checkDeadlock(repertoire, resources, reactions, problems);
+  const { patience, communication, allocator } = file.value;
+  const { sameWithinM } = signatures;
+  const responsesMs = responsesOf(file, files, problems);
   const mission: Mission = {
     goal: file.value.goal,
     leader: leader ?? first,
     recipes: new Map(recipes.map(({ recipe }) => [recipe.name, recipe])),
     agents: team.agents,
-    patienceMs: file.value.patience,
+    patienceMs: patience,
     reactions,
+    ...(resources.size > 0 && { resources }),
+    ...(facts.size > 0 && { facts }),
+    ...(sameWithinM.size > 0 && { sameWithinM }),
+    ...(allocator && { allocator: typeof allocator === "string" ? allocator : "outside" }),
+    ...(communication && { communication }),
+    ...(responsesMs && { responsesMs }),
   };
-  return { ...written, mission };
+  const args = goalArguments(file, file.value, signatures, places, problems);
+  return { ...written, mission, args, allocator: outsideAllocator(file, source, files) };
 }
 
-function checkActions(
+/** A name is a fact if the mission lists it, an agent observes it, or any step or recipe treats it as one. */
+function factsOf({ facts, agents }: Partial<MissionFile>, statements: readonly Statement[]): MissionFile["facts"] {
+  const claims = statements
+    .flatMap((statement): readonly object[] => (statement.kind === "step" ? statement.clauses : [statement]))
+    .flatMap((part) => ("claims" in part ? (part as Extract<Statement, { kind: "only-if" }>).claims : []));
+  const others = [
+    ...[...(agents?.values() ?? [])].flatMap(({ observes }) => observes),
+    ...claims.map(({ fact }) => fact.text),
+  ];
+  return new Map([...others.map((name) => [name, {}] as const), ...(facts ?? [])]);
+}
+
+/** An action that is done one at a time is also a resource of one unit. */
+function resourcesOf(file: YamlFile<MissionFile>, problems: Problems): Map<string, number> {
+  const resources = new Map(file.partial.resources);
+  for (const [action, sharing] of file.partial.sharing ?? []) {
+    if (sharing !== "one-at-a-time") continue;
+    if (resources.has(action))
+      problems.error(file.keyAt("sharing", action), "duplicate", `${quote(action)} is already the name of a resource.`);
+    resources.set(action, 1);
+  }
+  return resources;
+}
+
+function responsesOf(file: YamlFile<MissionFile>, files: Files, problems: Problems): Mission["responsesMs"] {
+  const { responses } = file.partial;
+  if (typeof responses !== "string") return responses;
+  const mention = file.word(responses, "responses");
+  const source = files.open(files.resolve(mention), mention);
+  return source && readResponses(source, problems);
+}
+
+function outsideAllocator(file: YamlFile<MissionFile>, source: Source, files: Files): OutsideAllocator | undefined {
+  const { allocator } = file.partial;
+  if (typeof allocator !== "object") return undefined;
+  if ("command" in allocator) return { command: allocator.command, folder: dirname(source.file) };
+  const mention = file.word(allocator.module, "allocator", "module");
+  const module = files.resolve(mention);
+  return files.open(module, mention) && { module };
+}
+
+function goalArguments(
   file: YamlFile<MissionFile>,
-  { goal, reactions }: MissionFile,
-  { repertoire, recipes, team }: { repertoire: Repertoire; recipes: readonly WrittenRecipe[]; team: Team },
+  { goal, with: written }: MissionFile,
+  { actions }: Signatures,
+  places: Gazetteer,
   problems: Problems,
-): void {
-  const doable = new Set([...recipes.flatMap(({ recipe }) => recipe.achieves), ...team.claims.keys()]);
-  function checkDoable({ text, span }: Word): void {
-    if (doable.has(text)) return;
-    const [achieved] = recipes.find(({ recipe }) => recipe.name === text)?.recipe.achieves ?? [];
-    const advice = achieved
-      ? `That is the name of a recipe. Did you mean its action, ${quote(achieved)}?`
-      : didYouMean(text, doable, `Write a recipe for it, starting "MyRecipe => ${text}".`);
-    problems.error(span, "unknown-action", `No recipe achieves ${quote(text)}, and no agent can do it.`, advice);
-  }
-
+): WrittenMission["args"] {
+  const fields = actions.get(goal)?.takes ?? NO_FIELDS;
   const errorsBefore = problems.errorCount;
-  checkDoable(file.word(goal, "goal"));
-  for (const [index, reaction] of reactions.entries()) checkDoable(file.word(reaction.do, "reactions", index, "do"));
-  const rootsKnown = problems.errorCount === errorsBefore;
-  const steps = new Set(recipes.flatMap(({ stepSpans }) => [...stepSpans.keys()]));
-  for (const [index, { during }] of reactions.entries()) {
-    if (repertoire.actions.has(during) || (!rootsKnown && (steps.has(during) || doable.has(during)))) continue;
-    const message = `${quote(during)} is neither the goal nor a step that the mission can lead to.`;
-    const advice = didYouMean(during, repertoire.actions);
-    problems.error(file.at("reactions", index, "during"), "unknown-action", message, advice);
+  const given = new YamlValues(file, places, problems).read(written, goal, "takes", fields, ["with"]);
+  const unset = [...fields].filter(([name]) => !Object.hasOwn(given, name));
+  const missing = unset.filter(([, { fallback }]) => !fallback).map(([name]) => name);
+  if (missing.length > 0 && problems.errorCount === errorsBefore) {
+    const message = `${quote(goal)} takes ${listOf(missing.map(quote))}, for which there is no value.`;
+    problems.error(file.at("goal"), "wrong-arguments", message, `Add "with: { ${missing[0]}: ... }".`);
   }
-
-  const strays = new Map([...team.claims].filter(([action]) => !steps.has(action) && !repertoire.actions.has(action)));
-  checkStaffing({ goal, repertoire, strays, excused: checkRecursion(repertoire, problems) }, problems);
-  // An agent may well be able to do more than this mission asks, so only a near miss is worth a word.
-  for (const stray of [...strays.values()].slice(0, 200)) {
-    const meant = similar(stray.text, repertoire.actions);
-    if (meant === undefined) continue;
-    problems.warning(
-      stray.span,
-      "unknown-action",
-      `No recipe uses ${quote(stray.text)}.`,
-      `Did you mean ${quote(meant)}?`,
+  return () => {
+    const defaults = unset.map(
+      ([name, { fallback }]) => [name, fallback && evaluate(fallback, () => undefined)] as const,
     );
-  }
+    const known = defaults.flatMap(([name, value]) => (value === undefined ? [] : [[name, value] as const]));
+    return fields.size === 0 ? undefined : { ...given, ...Object.fromEntries(known) };
+  };
 }

@@ -56,3 +56,9 @@ export function listOf(items: readonly string[], conjunction = "and", most = 8):
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Of a step's name, which is `Action` or `Action#Label`. */
+export function actionIn(step: string): string {
+  const cut = step.indexOf("#");
+  return cut < 0 ? step : step.slice(0, cut);
+}

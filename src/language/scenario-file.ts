@@ -29,19 +29,43 @@ const bandwidth = quantity({
   bounds: "A radio sends at least one byte a second.",
 });
 
-const script = z.strictObject({
-  takes: duration.prefault("1s").describe("Running time, not counting time spent suspended."),
-  result: z.enum(["success", "failure", "unable"]).default("success"),
-  raises: z
-    .array(z.strictObject({ event: name, after: duration.prefault(0) }))
-    .default([])
-    .describe("Events that the performer perceives, after so much running time."),
+const values = named(z.unknown());
+const result = z.enum(["success", "failure", "unable"]);
+const raised = z.strictObject({
+  event: name,
+  after: duration.prefault(0),
+  with: values.optional().describe("Its payload."),
 });
+const varies = z.strictObject({
+  shape: z.enum(["uniform", "normal", "lognormal", "exponential"]).default("uniform"),
+  spread: duration.prefault(0).describe("The half-width of a uniform time, or else its standard deviation."),
+});
+
+const ownScript = z.strictObject({
+  takes: duration.optional().describe("Running time, not counting time spent suspended. 1s by default."),
+  varies: varies.optional().describe("Each performance draws its time, with `takes` as the mean."),
+  result: result.optional().describe("success by default."),
+  first: z.array(result).optional().describe("The results of the first performances, before `result` applies."),
+  gives: values.optional().describe("Its outputs."),
+  raises: z.array(raised).optional().describe("Events that the performer perceives, after so much running time."),
+});
+const script = ownScript.extend({
+  by: named(ownScript.prefault({})).optional().describe("What differs for one agent."),
+});
+export type WrittenScript = z.output<typeof script>;
 
 const event = z.strictObject({
   at: duration,
   event: name,
+  with: values.optional().describe("Its payload."),
   by: name.optional().describe("The one agent that perceives it. Every agent by default."),
+});
+
+const change = z.strictObject({
+  at: duration,
+  fact: name,
+  is: z.union([z.boolean(), z.literal("unknown")], { error: "Expected true, false or unknown." }),
+  by: name.optional().describe("The one agent that sees it. Every agent that observes it by default."),
 });
 
 const radio = z.strictObject({
@@ -88,6 +112,7 @@ export const scenarioFile = z
   .strictObject({
     actions: named(script.prefault({})).prefault({}).describe("Scripted outcomes, whoever performs the action."),
     events: z.array(event).default([]).describe("What agents perceive, and when."),
+    facts: z.array(change).default([]).describe("How facts change, and when."),
     radio: radio.prefault({}).describe("The link between agents. Perfect by default."),
     faults: z.array(fault).default([]).describe("What goes wrong, and when."),
     late: named(duration).prefault({}).describe("Agents that are switched on after the order, and when."),

@@ -1,21 +1,27 @@
 /** A scenario back as YAML. */
 import { Document, isMap, isSeq, visit } from "yaml";
-import type { Fault, Scenario } from "./scenario-model.js";
+import type { ActionScript, Fault, Scenario } from "./scenario-model.js";
 import { defaultScenario, mapValues } from "./scenario.js";
 import { formatDuration } from "./units.js";
+import type { Values } from "./value.js";
+import { writtenValue } from "./yaml-values.js";
+
+const unlessZero = (ms: number) => (ms === 0 ? undefined : formatDuration(ms));
+const writtenValues = (values: Values | undefined) =>
+  values && mapValues(new Map(Object.entries(values)), writtenValue);
 
 /** Compiles to the same scenario. Defaults are left out. */
-export function printScenario({ actions, events, radio, faults, late, clocks, limitMs }: Scenario): string {
-  const unlessZero = (ms: number) => (ms === 0 ? undefined : formatDuration(ms));
+export function printScenario({ actions, events, facts = [], radio, faults, late, clocks, limitMs }: Scenario): string {
   const document = new Document(
     {
-      actions: mapValues(actions, ({ takesMs, result, raises }) => ({
-        takes: formatDuration(takesMs),
-        result: result === "success" ? undefined : result,
-        raises:
-          raises.length === 0 ? undefined : raises.map(({ event, afterMs }) => ({ event, after: unlessZero(afterMs) })),
+      actions: mapValues(actions, (script) => writtenScript(script, false)),
+      events: events.map(({ atMs, event, by, payload }) => ({
+        at: formatDuration(atMs),
+        event,
+        with: writtenValues(payload),
+        by,
       })),
-      events: events.map(({ atMs, event, by }) => ({ at: formatDuration(atMs), event, by })),
+      facts: facts.map(({ atMs, fact, is, by }) => ({ at: formatDuration(atMs), fact, is: is ?? "unknown", by })),
       radio: {
         delay: unlessZero(radio.delayMs),
         jitter: unlessZero(radio.jitterMs),
@@ -43,6 +49,24 @@ export function printScenario({ actions, events, radio, faults, late, clocks, li
     },
   });
   return document.toString({ lineWidth: 0 });
+}
+
+/** One agent's own script spells out its defaults, or it would take on the action's. */
+function writtenScript({ takesMs, varies, result, first, outputs, raises, by }: ActionScript, isOwn: boolean): object {
+  const events = raises.map(({ event, afterMs, payload }) => ({
+    event,
+    after: unlessZero(afterMs),
+    with: writtenValues(payload),
+  }));
+  return {
+    takes: formatDuration(takesMs),
+    varies: varies && { shape: varies.shape, spread: unlessZero(varies.spreadMs) },
+    result: isOwn || result !== "success" ? result : undefined,
+    first,
+    gives: writtenValues(outputs),
+    raises: isOwn || events.length > 0 ? events : undefined,
+    by: by && mapValues(by, (script) => writtenScript(script, true)),
+  };
 }
 
 function writtenFault(fault: Fault): object {

@@ -1,44 +1,101 @@
 /** A scenario file, compiled and checked against its mission. */
 import { didYouMean, type Problems } from "./diagnostics.js";
+import type { Gazetteer } from "./gazetteer.js";
+import type { WrittenMission } from "./mission.js";
 import type { Mission } from "./model.js";
-import { quote } from "./names.js";
-import { FAULT_KINDS, scenarioFile, type ScenarioFile } from "./scenario-file.js";
-import type { Fault, Scenario } from "./scenario-model.js";
+import { actionIn, quote } from "./names.js";
+import { FAULT_KINDS, scenarioFile, type ScenarioFile, type WrittenScript } from "./scenario-file.js";
+import type { ActionScript, Fault, Scenario } from "./scenario-model.js";
+import { NO_FIELDS } from "./signatures.js";
 import type { Source } from "./source.js";
 import { checkAgent } from "./team.js";
 import { formatDuration } from "./units.js";
+import type { Values } from "./value.js";
+import type { Path } from "./yaml-document.js";
+import { YamlValues } from "./yaml-values.js";
 import { readYaml, type YamlFile } from "./yaml.js";
 
 /** Every action takes a second and succeeds, on a perfect radio. */
 export function defaultScenario(): Scenario {
-  return toScenario(scenarioFile.parse({}));
+  return toScenario(scenarioFile.parse({}), () => ({}));
 }
 
 export function compileScenario(
   source: Source,
-  mission: Mission | undefined,
+  written: WrittenMission | undefined,
+  places: Gazetteer,
   problems: Problems,
 ): Scenario | undefined {
   const file = readYaml(source, scenarioFile, problems);
-  if (file && mission) {
-    checkAgents(file, mission, problems);
-    checkScripts(file, mission, problems);
+  if (!file) return undefined;
+  if (written?.mission) {
+    checkAgents(file, written.mission, problems);
+    checkScripts(file, written.mission, problems);
+    checkChanges(file, written.mission, problems);
   }
-  return file?.value && toScenario(file.value);
+  const reader = new YamlValues(file, places, problems);
+  const valuesOf: ValuesOf = (values, owner, verb, path) => {
+    if (!written?.mission) return {};
+    const { actions, events } = written.signatures;
+    const fields = verb === "gives" ? actions.get(owner)?.gives : events.get(owner)?.takes;
+    return reader.read(values, owner, verb, fields ?? NO_FIELDS, path);
+  };
+  return file.value && toScenario(file.value, valuesOf);
 }
+
+type ValuesOf = (values: ReadonlyMap<string, unknown>, owner: string, verb: "gives" | "carries", path: Path) => Values;
 
 export function scenarioEvents({ actions, events }: Scenario): string[] {
-  return [...events, ...[...actions.values()].flatMap(({ raises }) => raises)].map(({ event }) => event);
+  const scripts = [...actions.values()].flatMap((script) => [script, ...(script.by?.values() ?? [])]);
+  return [...events, ...scripts.flatMap(({ raises }) => raises)].map(({ event }) => event);
 }
 
-function toScenario({ actions, events, radio, faults, late, clocks, limit }: ScenarioFile): Scenario {
+const PLAIN_SCRIPT: ActionScript = { takesMs: 1000, result: "success", raises: [] };
+
+/** What a script leaves out is as in `base`. */
+function toScript(
+  action: string,
+  written: WrittenScript,
+  base: ActionScript,
+  path: Path,
+  valuesOf: ValuesOf,
+): ActionScript {
+  const { takes = base.takesMs, result = base.result, varies, first, gives, by } = written;
+  const raises = written.raises?.map(({ event, after, with: payload }, index) => ({
+    event,
+    afterMs: after,
+    ...(payload && { payload: valuesOf(payload, event, "carries", [...path, "raises", index, "with"]) }),
+  }));
+  const script: ActionScript = {
+    ...base,
+    takesMs: takes,
+    result,
+    raises: raises ?? base.raises,
+    ...(gives && { outputs: valuesOf(gives, action, "gives", [...path, "gives"]) }),
+    ...(varies && { varies: { shape: varies.shape, spreadMs: varies.spread } }),
+    ...(first && { first }),
+  };
+  return by
+    ? { ...script, by: mapValues(by, (own, agent) => toScript(action, own, script, [...path, "by", agent], valuesOf)) }
+    : script;
+}
+
+function toScenario(
+  { actions, events, facts, radio, faults, late, clocks, limit }: ScenarioFile,
+  valuesOf: ValuesOf,
+): Scenario {
+  const changes = facts.map(({ at, is, ...change }) => ({ atMs: at, is: is === "unknown" ? null : is, ...change }));
   return {
-    actions: mapValues(actions, ({ takes, result, raises }) => ({
-      takesMs: takes,
-      result,
-      raises: raises.map(({ event, after }) => ({ event, afterMs: after })),
+    actions: mapValues(actions, (script, action) =>
+      toScript(action, script, PLAIN_SCRIPT, ["actions", action], valuesOf),
+    ),
+    events: events.map(({ at, event, by, with: payload }, index) => ({
+      atMs: at,
+      event,
+      ...(by !== undefined && { by }),
+      ...(payload && { payload: valuesOf(payload, event, "carries", ["events", index, "with"]) }),
     })),
-    events: events.map(({ at, event, by }) => ({ atMs: at, event, ...(by !== undefined && { by }) })),
+    ...(changes.length > 0 && { facts: changes }),
     radio: {
       delayMs: radio.delay,
       jitterMs: radio.jitter,
@@ -54,8 +111,11 @@ function toScenario({ actions, events, radio, faults, late, clocks, limit }: Sce
   };
 }
 
-export function mapValues<From, To>(map: ReadonlyMap<string, From>, convert: (value: From) => To): Map<string, To> {
-  return new Map([...map].map(([key, value]) => [key, convert(value)]));
+export function mapValues<From, To>(
+  map: ReadonlyMap<string, From>,
+  convert: (value: From, key: string) => To,
+): Map<string, To> {
+  return new Map([...map].map(([key, value]) => [key, convert(value, key)]));
 }
 
 function toFault(written: ScenarioFile["faults"][number]): Fault {
@@ -67,9 +127,15 @@ function toFault(written: ScenarioFile["faults"][number]): Fault {
 }
 
 function checkAgents(file: YamlFile<ScenarioFile>, { agents }: Mission, problems: Problems): void {
-  const { events = [], faults = [] } = file.partial;
+  const { faults = [] } = file.partial;
   const check = (agent: string, ...path: PropertyKey[]) => checkAgent(file.word(agent, ...path), agents, problems);
-  for (const [index, { by }] of events.entries()) if (by !== undefined) check(by, "events", index, "by");
+  for (const key of ["events", "facts"] as const) {
+    for (const [index, { by }] of file.partial[key]?.entries() ?? []) if (by !== undefined) check(by, key, index, "by");
+  }
+  for (const [action, { by }] of file.partial.actions ?? []) {
+    for (const text of by?.keys() ?? [])
+      checkAgent({ text, span: file.keyAt("actions", action, "by", text) }, agents, problems);
+  }
   for (const [index, fault] of faults.entries()) {
     for (const kind of FAULT_KINDS) {
       const who = fault[kind];
@@ -88,8 +154,12 @@ function checkScripts(file: YamlFile<ScenarioFile>, mission: Mission, problems: 
   for (const { can } of mission.agents.values()) for (const action of can.keys()) basic.add(action);
   const recipes = [...mission.recipes.values()];
   const complex = new Set(recipes.flatMap(({ achieves }) => achieves));
-  const known = new Set([...basic, ...complex, ...recipes.flatMap(({ steps }) => steps.map(({ name }) => name))]);
-  for (const [action, { takes, raises }] of file.partial.actions ?? []) {
+  const known = new Set([
+    ...basic,
+    ...complex,
+    ...recipes.flatMap(({ steps }) => steps.map(({ name }) => actionIn(name))),
+  ]);
+  for (const [action, { takes = PLAIN_SCRIPT.takesMs, raises = [], varies }] of file.partial.actions ?? []) {
     const span = file.keyAt("actions", action);
     if (!known.has(action)) {
       problems.error(
@@ -102,10 +172,26 @@ function checkScripts(file: YamlFile<ScenarioFile>, mission: Mission, problems: 
       const message = `${quote(action)} is done by a recipe, so this script has no effect.`;
       problems.warning(span, "no-effect", message, "Script the steps of the recipe.");
     }
+    if (varies && varies.shape !== "exponential" && varies.spread === 0) {
+      problems.warning(file.at("actions", action, "varies"), "no-effect", 'With no "spread", the time does not vary.');
+    }
     for (const [index, { event, after }] of raises.entries()) {
-      if (after <= takes) continue;
+      if (after <= takes || varies) continue;
       const message = `${quote(action)} ends after ${formatDuration(takes)}, before it would raise ${quote(event)}.`;
       problems.warning(file.at("actions", action, "raises", index, "after"), "no-effect", message);
     }
+  }
+}
+
+function checkChanges(file: YamlFile<ScenarioFile>, { facts = new Map() }: Mission, problems: Problems): void {
+  for (const [index, { fact }] of file.partial.facts?.entries() ?? []) {
+    if (facts.has(fact)) continue;
+    const advice = didYouMean(fact, facts.keys(), `Add "facts: { ${fact}: {} }" to the mission file.`);
+    problems.error(
+      file.at("facts", index, "fact"),
+      "unknown-fact",
+      `${quote(fact)} is not a fact of this mission.`,
+      advice,
+    );
   }
 }

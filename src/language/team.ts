@@ -26,7 +26,7 @@ export function checkAgent(agent: Word, team: ReadonlyMap<AgentName, unknown>, p
 }
 
 export function compileTeam(file: YamlFile<MissionFile>, files: Files, libraries: Libraries, problems: Problems): Team {
-  const { agents: listed, capabilities, recipes = [] } = file.partial;
+  const { agents: listed, capabilities, recipes = [], import: imports = [] } = file.partial;
   let complete = file.value !== undefined;
   const beliefFiles = new Map<string, CapabilityFile | undefined>();
   function beliefFile(mention: Word): CapabilityFile | undefined {
@@ -40,7 +40,10 @@ export function compileTeam(file: YamlFile<MissionFile>, files: Files, libraries
     return beliefFiles.get(path);
   }
 
-  const sharedRecipes = recipes.map((path, index) => file.word(path, "recipes", index));
+  const sharedRecipes = [
+    ...recipes.map((path, index) => ({ word: file.word(path, "recipes", index) })),
+    ...imports.map((name, index) => ({ word: file.word(name, "import", index), standard: true })),
+  ];
   libraries.of(sharedRecipes);
   const shared = capabilities === undefined ? undefined : beliefFile(file.word(capabilities, "capabilities"));
   const names = [...new Set([...(listed?.keys() ?? []), ...(shared?.agents.keys() ?? [])])];
@@ -58,7 +61,7 @@ export function compileTeam(file: YamlFile<MissionFile>, files: Files, libraries
       entry?.can?.map((action, index) => word(action, "can", index)) ??
       (own?.agents.get(name) ?? shared?.agents.get(name))?.actions;
     for (const action of actions ?? []) if (!claims.has(action.text)) claims.set(action.text, action);
-    if (!actions && complete) {
+    if (!actions && !entry?.observes.length && complete) {
       const advice = didYouMean(name, shared?.agents.keys() ?? [], 'Give it "can", or "can: []" if it only votes.');
       problems.warning(file.keyAt("agents", name), "idle-agent", `Nothing says what ${quote(name)} can do.`, advice);
     }
@@ -71,8 +74,15 @@ export function compileTeam(file: YamlFile<MissionFile>, files: Files, libraries
         problems.error(file.keyAt("agents", name, "costs", action), "unknown-action", message, advice);
       }
     }
-    const ownRecipes = entry?.recipes.map((path, index) => word(path, "recipes", index)) ?? [];
-    return { name, can, library: libraries.of([...sharedRecipes, ...ownRecipes]), believes: own ?? shared };
+    const ownRecipes = entry?.recipes.map((path, index) => ({ word: word(path, "recipes", index) })) ?? [];
+    const observing = entry?.observes.length ? { observes: new Set(entry.observes) } : {};
+    return {
+      name,
+      can,
+      ...observing,
+      library: libraries.of([...sharedRecipes, ...ownRecipes]),
+      believes: own ?? shared,
+    };
   });
 
   const beliefs = new Map<CapabilityFile | undefined, CapabilityBeliefs>();

@@ -2,9 +2,9 @@
 import type { Problems } from "../diagnostics.js";
 import { components, cycleIn, formatWay } from "../graph.js";
 import type { Step } from "../model.js";
-import { quote } from "../names.js";
+import { actionIn, quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
-import { prospects, type Repertoire } from "./repertoire.js";
+import { canSucceed, type Repertoire } from "./repertoire.js";
 
 /** Returns the actions that were reported. */
 export function checkRecursion(repertoire: Repertoire, problems: Problems): Set<string> {
@@ -18,9 +18,9 @@ export function checkRecursion(repertoire: Repertoire, problems: Problems): Set<
     const cycle = cycleIn(group, next);
     if (!cycle) continue;
     const action = cycle[0]!;
-    const closing = repertoire.recipesFor(cycle.at(-2)!).find(({ stepSpans }) => stepSpans.has(action))!;
+    const spans = repertoire.recipesFor(cycle.at(-2)!).flatMap(({ stepSpans }) => [...stepSpans]);
     problems.error(
-      closing.stepSpans.get(action)!,
+      spans.find(([step]) => actionIn(step) === action)![1],
       "endless-recursion",
       `${quote(action)} leads back to itself without end: ${formatWay(cycle)}.`,
       "Give it another recipe or an agent that can do it, or start it only when another step has failed.",
@@ -32,8 +32,14 @@ export function checkRecursion(repertoire: Repertoire, problems: Problems): Set<
 
 /** It neither starts an endless step at once, nor needs one in order to succeed. */
 function canEnd(written: WrittenRecipe, ending: ReadonlySet<string>): boolean {
-  const startsAtOnce = ({ start }: Step) => !start || (start.kind === "whistle" && start.delayMs === 0);
-  const { steps, succeedWhen } = written.recipe;
-  if (steps.some((step) => startsAtOnce(step) && !ending.has(step.name))) return false;
-  return prospects(written, (step) => ending.has(step))(succeedWhen);
+  const isCertain = ({ start, onlyIf, needs, series }: Step) =>
+    !onlyIf &&
+    !needs &&
+    series?.kind !== "each" &&
+    (!start || (start.kind === "whistle" && start.delayMs === 0 && !start.test));
+  const { steps } = written.recipe;
+  if (steps.some((step) => isCertain(step) && !ending.has(actionIn(step.name)))) return false;
+  // A list can be empty.
+  const listed = new Set(steps.filter(({ series }) => series?.kind === "each").map(({ name }) => name));
+  return canSucceed(written, (step) => ending.has(actionIn(step)) || listed.has(step));
 }

@@ -1,6 +1,7 @@
 /** The ways in which a mission's team can get actions done. */
 import { append, reachable } from "../graph.js";
 import type { AgentSpec, Condition } from "../model.js";
+import { actionIn } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 
 export class Repertoire {
@@ -28,7 +29,7 @@ export class Repertoire {
   }
 
   stepsFor(action: string): string[] {
-    return this.recipesFor(action).flatMap(({ recipe }) => recipe.steps.map(({ name }) => name));
+    return this.recipesFor(action).flatMap(({ recipe }) => recipe.steps.map(({ name }) => actionIn(name)));
   }
 
   /** The least set of actions that holds the `given` ones, and those with a recipe that `works` on that set. */
@@ -38,7 +39,8 @@ export class Repertoire {
   ): Set<string> {
     const found = new Set([...this.actions].filter(given));
     const users = new Map<string, WrittenRecipe[]>();
-    for (const written of this.recipes) for (const { name } of written.recipe.steps) append(users, name, written);
+    for (const written of this.recipes)
+      for (const { name } of written.recipe.steps) append(users, actionIn(name), written);
     const due = new Set(this.recipes);
     for (const written of due) {
       due.delete(written);
@@ -58,9 +60,14 @@ export function prospects({ order }: WrittenRecipe, possible: (step: string) => 
   const succeeding = new Set<string>();
   function canHold(condition: Condition): boolean {
     if (condition.kind === "all") return condition.parts.every(canHold);
-    if (condition.kind === "any") return condition.parts.some(canHold);
+    if (condition.kind === "any") return condition.parts.filter(canHold).length >= (condition.least ?? 1);
     return condition.kind !== "step" || condition.on !== "success" || succeeding.has(condition.step);
   }
   for (const { name, start } of order) if (possible(name) && (!start || canHold(start))) succeeding.add(name);
   return canHold;
+}
+
+export function canSucceed(written: WrittenRecipe, possible: (step: string) => boolean): boolean {
+  const { succeedWhen, achievedWhen } = written.recipe;
+  return (achievedWhen ? [succeedWhen, achievedWhen] : [succeedWhen]).some(prospects(written, possible));
 }

@@ -1,11 +1,12 @@
 /** Roles that nobody can fill. They count as failures, which is an error only if the goal is then out of reach. */
-import type { Problems, Severity } from "../diagnostics.js";
+import type { Problems } from "../diagnostics.js";
 import { reachable } from "../graph.js";
-import type { Condition, Role } from "../model.js";
-import { listOf, quote, similar } from "../names.js";
+import type { AgentSpec, Condition, Role, Step } from "../model.js";
+import { actionIn, counted, listOf, quote, similar } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
-import { place, type Word } from "../source.js";
-import { prospects, type Repertoire } from "./repertoire.js";
+import { nestOf } from "../recipe/series.js";
+import { place, type Span, type Word } from "../source.js";
+import { canSucceed, prospects, type Repertoire } from "./repertoire.js";
 
 interface Staffing {
   readonly goal: string;
@@ -17,50 +18,95 @@ interface Staffing {
 }
 
 export function checkStaffing({ goal, repertoire, excused, strays }: Staffing, problems: Problems): void {
-  /** A step with a recipe can go to a sub-team. One agent must be able to do all the others. */
-  const basicSteps = ({ steps }: Role) => steps.filter((step) => repertoire.recipesFor(step).length === 0);
-  const hasHolder = (steps: string[]) =>
-    steps.length === 0 || repertoire.agentsFor(steps[0]!).some(({ can }) => steps.every((step) => can.has(step)));
-  const unfilled = new Map<WrittenRecipe, Map<string, Role>>();
-  for (const written of repertoire.recipes) {
-    const roles = written.recipe.roles.filter((role) => !hasHolder(basicSteps(role)));
-    unfilled.set(written, new Map(roles.flatMap((role) => role.steps.map((step) => [step, role]))));
-  }
-
-  const prospectsOf = (written: WrittenRecipe, achievable: ReadonlySet<string>) =>
-    prospects(written, (step) => achievable.has(step) && !unfilled.get(written)!.has(step));
+  const vacancies = new Map(repertoire.recipes.map((written) => [written, vacanciesIn(written, repertoire)]));
+  const isPossible = (written: WrittenRecipe, achievable: ReadonlySet<string>) => (step: string) =>
+    achievable.has(actionIn(step)) && !vacancies.get(written)!.has(step);
+  // A plan fails when nobody can take a critical step, whatever its success condition says.
+  const critical = (written: WrittenRecipe) =>
+    written.recipe.steps
+      .filter((step) => step.critical && vacancies.get(written)!.has(step.name))
+      .map(({ name }) => name);
   const achievable = repertoire.closure(
     (action) => repertoire.agentsFor(action).length > 0 || excused.has(action),
-    (written, found) => prospectsOf(written, found)(written.recipe.succeedWhen),
+    (written, found) => critical(written).length === 0 && canSucceed(written, isPossible(written, found)),
   );
 
-  const fatal = new Set<Role>();
+  const fatal = new Set<Vacancy | undefined>();
   const recipesToBlame = (action: string) => (achievable.has(action) ? [] : repertoire.recipesFor(action));
   reachable(recipesToBlame(goal), (written) => {
-    const steps = [...obstacles(written, prospectsOf(written, achievable))];
-    for (const role of steps.map((step) => unfilled.get(written)!.get(step))) if (role) fatal.add(role);
-    return steps.flatMap(recipesToBlame);
+    const steps = [...critical(written), ...obstacles(written, prospects(written, isPossible(written, achievable)))];
+    for (const step of steps) fatal.add(vacancies.get(written)!.get(step));
+    return steps.map(actionIn).flatMap(recipesToBlame);
   });
 
-  function report(written: WrittenRecipe, role: Role, severity: Severity): void {
-    const steps = basicSteps(role);
-    const orphans = steps.filter((step) => repertoire.agentsFor(step).length === 0);
-    const effect = severity === "error" ? "The mission cannot succeed without it." : "It will count as a failure.";
-    const cause =
-      orphans.length > 0
-        ? `No agent can do ${listOf(orphans.map(quote), "or")}, and no recipe achieves it.`
-        : `Nobody can fill role ${quote(role.name)}: no one agent can do ${listOf(steps.map(quote))}.`;
-    const span = orphans.length > 0 ? written.stepSpans.get(orphans[0]!)! : written.roleSpans.get(role.name)!;
-    problems.add(severity, span, "unfilled-role", `${cause} ${effect}`, () => {
-      if (orphans.length === 0) return 'Split the role, or add to the "can" of one agent.';
-      const stray = similar(orphans[0]!, strays.keys(), 1);
-      if (stray === undefined) return 'Add it to the "can" of an agent, or write a recipe for it.';
-      return `Did you mean ${quote(stray)}, as at ${place(strays.get(stray)!.span)}?`;
+  for (const vacancy of new Set([...vacancies.values()].flatMap((byStep) => [...byStep.values()]))) {
+    const { span, cause, advice, orphan } = vacancy;
+    const effect = fatal.has(vacancy) ? "The mission cannot succeed without it." : "It will count as a failure.";
+    problems.add(fatal.has(vacancy) ? "error" : "warning", span, "unfilled-role", `${cause} ${effect}`, () => {
+      const stray = orphan && similar(orphan, strays.keys(), 1);
+      return stray ? `Did you mean ${quote(stray)}, as at ${place(strays.get(stray)!.span)}?` : advice;
     });
   }
-  for (const [written, roles] of unfilled) {
-    for (const role of new Set(roles.values())) report(written, role, fatal.has(role) ? "error" : "warning");
+}
+
+interface Vacancy {
+  readonly span: Span;
+  readonly cause: string;
+  readonly advice: string;
+  /** An action that nobody can do at all. */
+  readonly orphan?: string;
+}
+
+/** For each step of a role that nobody can fill, why. */
+function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire: Repertoire): Map<string, Vacancy> {
+  const byName = new Map(recipe.steps.map((step) => [step.name, step]));
+  const isBasic = ({ name }: Step) => repertoire.recipesFor(actionIn(name)).length === 0;
+  function candidates({ name, eligible }: Step): readonly AgentSpec[] {
+    const [able, allowed] = [repertoire.agentsFor(actionIn(name)), eligible && new Set(eligible)];
+    return allowed ? able.filter((agent) => allowed.has(agent.name)) : able;
   }
+
+  function ofStep(step: Step): Vacancy | undefined {
+    const [action, span] = [actionIn(step.name), stepSpans.get(step.name)!];
+    if (isBasic(step) && repertoire.agentsFor(action).length === 0) {
+      const advice = 'Add it to the "can" of an agent, or write a recipe for it.';
+      return { span, cause: `No agent can do ${quote(action)}, and no recipe achieves it.`, advice, orphan: action };
+    }
+    const wanted =
+      nestOf(step).flatMap(({ series }) => (series?.kind === "crew" && series.together ? [series.size] : []))[0] ?? 1;
+    const found = (isBasic(step) ? candidates(step) : step.eligible)?.length ?? Infinity;
+    if (found >= wanted) return undefined;
+    const cause = `${quote(step.name)} takes ${counted(wanted, "agent")}, and ${found || "none"} ${step.eligible ? "of those allowed " : ""}can do it.`;
+    return {
+      span,
+      cause,
+      advice: `Add to the "can" of more agents${step.eligible ? ', or look at FROM, WITH and "assign"' : ""}.`,
+    };
+  }
+
+  /** A step with a recipe can go to a sub-team, and a repeated one to anybody. One agent must do all the others. */
+  function ofRole({ name, steps: names }: Role): Vacancy | undefined {
+    const steps = names.map((step) => byName.get(step)!);
+    const vacancy = steps.map(ofStep).find(Boolean);
+    const own = steps.filter((step) => isBasic(step) && !step.series);
+    if (vacancy || own.length < 2) return vacancy;
+    const takesAll = (agent: AgentSpec) =>
+      own.every((step) => agent.can.has(actionIn(step.name)) && (step.eligible?.includes(agent.name) ?? true));
+    if (candidates(own[0]!).some(takesAll)) return undefined;
+    const cause = `Nobody can fill role ${quote(name)}: no one agent can do ${listOf(own.map((step) => quote(step.name)))}.`;
+    return {
+      span: roleSpans.get(name) ?? stepSpans.get(own[0]!.name)!,
+      cause,
+      advice: 'Split the role, or add to the "can" of one agent.',
+    };
+  }
+
+  return new Map(
+    recipe.roles.flatMap((role) => {
+      const vacancy = ofRole(role);
+      return vacancy ? role.steps.map((step) => [step, vacancy] as const) : [];
+    }),
+  );
 }
 
 /** The steps whose success the recipe needs and cannot have. */

@@ -13,10 +13,14 @@ export function stepLeaves(condition: Condition | undefined, found: StepLeaf[] =
   return found;
 }
 
+function awaitedBy({ start, series }: Step): StepLeaf[] {
+  return stepLeaves(series && "until" in series ? series.until : undefined, stepLeaves(start));
+}
+
 /** Each step after those that it waits for. Steps that wait for each other are reported. */
 export function orderSteps(steps: readonly Step[], starts: ReadonlyMap<string, Span>, problems: Problems): Step[] {
   const byName = new Map(steps.map((step) => [step.name, step]));
-  const awaited = ({ start }: Step) => stepLeaves(start).map((leaf) => byName.get(leaf.step)!);
+  const awaited = (step: Step) => awaitedBy(step).map((leaf) => byName.get(leaf.step)!);
   const groups = components(steps, awaited);
   for (const group of groups) {
     const cycle = cycleIn(group, awaited)?.map(({ name }) => name);
@@ -85,5 +89,28 @@ export function checkLogic({ recipe, order, startSpans, succeedSpan }: Checked, 
       : NOTHING;
     ofSuccess.set(name, indexOf.has(name) ? { ...needs, succeeded: needs.succeeded | bit(name) } : needs);
   }
+  if (recipe.achievedWhen) return;
   check(recipe.succeedWhen, succeedSpan, "never-succeeds", `Recipe ${quote(recipe.name)} can never succeed`);
+}
+
+/** Clean-up runs once the other steps are over, so neither kind can wait for the other. */
+export function checkCleanup({ recipe, startSpans, succeedSpan }: Checked, problems: Problems): void {
+  const cleanups = new Set(recipe.steps.filter(({ cleanup }) => cleanup).map(({ name }) => name));
+  if (cleanups.size === 0) return;
+  for (const step of recipe.steps) {
+    const other = awaitedBy(step).find((leaf) => cleanups.has(leaf.step) !== cleanups.has(step.name))?.step;
+    if (other === undefined) continue;
+    const message = `${quote(step.name)} cannot wait for ${quote(other)}, since only one of them is clean-up.`;
+    problems.error(
+      startSpans.get(step.name)!,
+      "never-starts",
+      message,
+      "Clean-up starts when the plan ends, and can use only its parameters.",
+    );
+  }
+  const endings = [recipe.succeedWhen, recipe.achievedWhen, recipe.unachievableWhen, recipe.irrelevantWhen];
+  const decisive = endings.flatMap((condition) => stepLeaves(condition)).find(({ step }) => cleanups.has(step));
+  if (!decisive) return;
+  const message = `How ${quote(recipe.name)} ends cannot depend on ${quote(decisive.step)}, which is clean-up and runs afterwards.`;
+  problems.error(succeedSpan, "never-succeeds", message);
 }

@@ -1,139 +1,48 @@
-/** The grammar of recipes. It recovers from an error at the next statement, so each slip is reported once. */
-import { EmbeddedActionsParser, EOF, type IParserErrorMessageProvider, type IToken, tokenLabel } from "chevrotain";
+/** Text to statements. It recovers from an error at the next statement, so each slip is reported once. */
+import { EOF, type IToken, tokenLabel } from "chevrotain";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import { LIMITS } from "../limits.js";
-import { listOf, quote } from "../names.js";
-import type { Source, Word } from "../source.js";
-import type { Autonomy, Body, Expression, Statement } from "./syntax.js";
+import { quote, similar } from "../names.js";
+import type { Source } from "../source.js";
+import { RecipeGrammar } from "./grammar.js";
+import { DECLARATIONS, SECTIONS, sentencesOf } from "./statements.js";
+import type { Statement } from "./syntax.js";
 import * as t from "./tokens.js";
 
-const KEYWORDS = new Map<string, Body["kind"]>([
-  ["SUBACTIONS", "subactions"],
-  ["SUCCEED_WHEN", "succeed-when"],
-  ["AUTONOMOUS", "autonomous"],
-]);
-const SIGNS = new Map<unknown, Body["kind"]>([
-  [t.Achieves, "recipe"],
-  [t.Holds, "role"],
-  [t.StartsWhen, "start"],
-]);
 const FORMS =
-  'A line is "Recipe => Action", "SUBACTIONS: ...", "SUCCEED_WHEN: ...", "Role :: ...", "Step := ..." or "AUTONOMOUS: ...".';
-const OPERATOR_ADVICE: readonly (readonly [RegExp, string])[] = [
+  'A line is "Recipe => Action", "SUBACTIONS: ...", "Role :: ...", "Step := ...", "STEP Step ..." or the like.';
+const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^(&|and)$/i, 'Write "*" for "and".'],
   [/^(\||or)$/i, 'Write "+" for "or".'],
   [/^\uFFFD$/, "Save the file as UTF-8."],
   [/^[/;]$/, 'A comment starts with "#", and a statement ends with its line.'],
-  [/^["'“”‘’]$/, "Names are written without quotes."],
+  [/^["'“”‘’]/, 'Names are written without quotes, and text between two plain " on one line.'],
+  [/^[.<>]|^[=!]=/, 'A test of a value goes in square brackets, as in "Measure[depth < 2m]".'],
 ];
-
-/** Each message is only what was expected. `parseRecipes` makes the sentence. */
-const expectations: IParserErrorMessageProvider = {
-  buildMismatchTokenMessage: ({ expected }) => tokenLabel(expected),
-  buildNotAllInputParsedMessage: ({ ruleName }) =>
-    `${ruleName === "condition" ? '"*", "+"' : '","'} or the end of the line`,
-  buildNoViableAltMessage: ({ customUserDescription }) => customUserDescription ?? "",
-  buildEarlyExitMessage: () => "a name",
+const SEPARATORS: Readonly<Record<string, string>> = {
+  condition: '"*", "+"',
+  terms: "a clause, such as WITHIN 5min,",
+  event: '"SAME WITHIN"',
+  stages: '",", THEN',
 };
 
-class RecipeParser extends EmbeddedActionsParser {
-  source!: Source;
-
-  constructor() {
-    super(t.TOKENS, { maxLookahead: 1, skipValidations: true, errorMessageProvider: expectations });
-    this.performSelfAnalysis();
-  }
-
-  word({ image, startOffset }: IToken): Word {
-    return { text: image, span: { source: this.source, start: startOffset, end: startOffset + image.length } };
-  }
-
-  readonly names = this.RULE("names", () => {
-    const names: Word[] = [];
-    this.AT_LEAST_ONE_SEP({ SEP: t.Comma, DEF: () => names.push(this.word(this.CONSUME(t.Name))) });
-    return names;
-  });
-
-  readonly autonomies = this.RULE("autonomies", () => {
-    const steps: Autonomy[] = [];
-    const GATE = () => this.LA(1).image.toUpperCase() === "WITHIN";
-    this.AT_LEAST_ONE_SEP({
-      SEP: t.Comma,
-      DEF: () => {
-        const step = this.word(this.CONSUME(t.Name));
-        this.OR({ DEF: [{ GATE, ALT: () => this.CONSUME2(t.Name) }], ERR_MSG: 'a deadline, as in "WITHIN 10min"' });
-        steps.push({ step, within: this.word(this.CONSUME(t.Time)) });
-      },
-    });
-    return steps;
-  });
-
-  readonly condition = this.RULE("condition", (): Expression => {
-    const parts = [this.SUBRULE(this.conjunction)];
-    this.MANY(() => {
-      this.CONSUME(t.Or);
-      parts.push(this.SUBRULE2(this.conjunction));
-    });
-    return parts.length > 1 ? { kind: "any", parts } : parts[0]!;
-  });
-
-  private readonly conjunction = this.RULE("conjunction", (): Expression => {
-    const parts = [this.SUBRULE(this.term)];
-    this.MANY(() => {
-      this.CONSUME(t.And);
-      parts.push(this.SUBRULE2(this.term));
-    });
-    return parts.length > 1 ? { kind: "all", parts } : parts[0]!;
-  });
-
-  private readonly term = this.RULE("term", (): Expression => {
-    const parenthesised = () => {
-      this.CONSUME(t.Open);
-      const inner = this.SUBRULE(this.condition);
-      this.CONSUME(t.Close);
-      return inner;
-    };
-    const delayed = (): Expression => {
-      const delay = this.word(this.CONSUME(t.Time));
-      const event = this.OPTION(() => {
-        this.CONSUME(t.Colon);
-        return this.SUBRULE(this.event);
-      });
-      return { ...event, kind: "leaf", delay };
-    };
-    const DEF = [{ ALT: parenthesised }, { ALT: delayed }, { ALT: () => this.SUBRULE2(this.event) }];
-    return this.OR({ DEF, ERR_MSG: 'a step, an event, a time or "("' });
-  });
-
-  private readonly event = this.RULE("event", () => {
-    const name = this.word(this.CONSUME(t.Name));
-    const on = this.OPTION(() => {
-      this.CONSUME(t.At);
-      const ALT = () => this.word(this.CONSUME2(t.Name));
-      return this.OR({ DEF: [{ ALT }], ERR_MSG: "SUCCESS, FAILURE or STOP" });
-    });
-    return { kind: "leaf" as const, name, on };
-  });
-
-  body(kind: Body["kind"], tokens: IToken[]): Body {
-    this.input = tokens;
-    if (kind === "autonomous") return { kind, steps: this.autonomies() };
-    if (kind === "start" || kind === "succeed-when") return { kind, condition: this.condition() };
-    return { kind, names: this.names() };
-  }
-}
-
-const parser = new RecipeParser();
+/** Each message is only what was expected. `reportUnexpected` makes the sentence. */
+const grammar = new RecipeGrammar({
+  buildMismatchTokenMessage: ({ expected }) => tokenLabel(expected),
+  buildNotAllInputParsedMessage: ({ ruleName }) => `${SEPARATORS[ruleName] ?? '","'} or the end of the line`,
+  buildNoViableAltMessage: ({ customUserDescription }) => customUserDescription ?? "",
+  buildEarlyExitMessage: ({ ruleName }) => (["WITH", "returns"].includes(ruleName) ? "a value" : "a name"),
+});
 
 export function parseRecipes(source: Source, problems: Problems): Statement[] {
-  parser.source = source;
-  return t.statementsOf(source.text).map((tokens): Statement => {
-    const head = parser.word(tokens[0]!);
-    const kind = kindOf(tokens, problems);
-    if (!kind) return { head, kind: "broken" };
-    if (isWithinLimits(tokens, problems)) {
-      const body = parser.body(kind, tokens.slice(2));
-      const [error] = parser.errors;
+  grammar.source = source;
+  return sentencesOf(source.text).map(({ kind, tokens }): Statement => {
+    const head = grammar.word(tokens[0]!);
+    if (!kind) reportOpening(tokens, problems);
+    else if (isWithinLimits(tokens, problems)) {
+      const isDeclaration = DECLARATIONS.get(head.text.toUpperCase()) === kind;
+      const body = grammar.body(kind, tokens.slice(isDeclaration ? 1 : 2));
+      const [error] = grammar.errors;
       if (!error) return { head, ...body };
       reportUnexpected(error.message, error.token, tokens, problems);
     }
@@ -141,58 +50,65 @@ export function parseRecipes(source: Source, problems: Problems): Statement[] {
   });
 }
 
-/** The first two tokens say what a statement is. */
-function kindOf(tokens: IToken[], problems: Problems): Body["kind"] | undefined {
+function reportOpening(tokens: IToken[], problems: Problems): void {
   const [first, second] = tokens as [IToken, IToken?];
-  const { text, span } = parser.word(first);
-  const keyword = KEYWORDS.get(text.toUpperCase());
-  if (first.tokenType !== t.Name) {
+  const { text, span } = grammar.word(first);
+  const upper = text.toUpperCase();
+  const meant = text === upper ? similar(text, [...DECLARATIONS.keys(), ...t.CLAUSE_WORDS]) : undefined;
+  if (!t.isName(first)) {
     problems.error(span, "syntax", `A line cannot start with ${show(first)}.`, adviceOn(first) ?? FORMS);
   } else if (second?.tokenType === t.Colon) {
-    if (keyword) return keyword;
-    const advice = didYouMean(text, KEYWORDS.keys(), 'A role is written with "::", and a start condition with ":=".');
-    problems.error(span, "syntax", `${quote(text)} is not ${listOf([...KEYWORDS.keys()], "or")}.`, advice);
-  } else if (keyword && (keyword !== "autonomous" || !SIGNS.has(second?.tokenType))) {
+    const advice = didYouMean(text, SECTIONS.keys(), 'A role is written with "::", and a start condition with ":=".');
+    problems.error(span, "syntax", `${quote(text)} is not a keyword such as SUBACTIONS.`, advice);
+  } else if (SECTIONS.has(upper)) {
     problems.error(span, "syntax", `Expected ":" after ${text}.`);
-  } else if (SIGNS.has(second?.tokenType)) {
-    return SIGNS.get(second?.tokenType);
+  } else if ((t.CLAUSE_WORDS as readonly string[]).includes(upper)) {
+    problems.error(span, "syntax", `${text} belongs to a step.`, 'Put it straight after a line such as "STEP MyStep".');
+  } else if (meant) {
+    problems.error(span, "syntax", `${quote(text)} is not a keyword.`, `Did you mean ${quote(meant)}?`);
   } else {
-    const advice =
-      second?.tokenType === t.Comma || !second ? "To go on with a list, end the line before with a comma." : FORMS;
+    const isList = second?.tokenType === t.Comma || !second;
+    const advice = isList ? "To go on with a list, end the line before with a comma." : FORMS;
     const message = `Expected "=>", "::" or ":=" after ${quote(text)}.`;
-    problems.error(second ? parser.word(second).span : span, "syntax", message, adviceOn(second ?? first) ?? advice);
+    problems.error(second ? grammar.word(second).span : span, "syntax", message, adviceOn(second ?? first) ?? advice);
   }
-  return undefined;
 }
 
 function isWithinLimits(tokens: IToken[], problems: Problems): boolean {
   let depth = 0;
   for (const token of tokens) {
-    if (token.tokenType === t.Close) depth--;
+    depth += t.nesting(token);
     const excess =
-      token.tokenType === t.Open && ++depth > LIMITS.nesting
-        ? `Parentheses nest at most ${LIMITS.nesting} deep.`
-        : token.image.length > LIMITS.nameLength && `A name has at most ${LIMITS.nameLength} characters.`;
+      depth > LIMITS.nesting
+        ? `Brackets nest at most ${LIMITS.nesting} deep.`
+        : token.image.length > LIMITS.nameLength && `A name or a text has at most ${LIMITS.nameLength} characters.`;
     if (!excess) continue;
-    problems.error(parser.word(token).span, "limit", excess);
+    problems.error(grammar.word(token).span, "limit", excess);
     return false;
   }
   return true;
 }
 
 function reportUnexpected(expected: string, found: IToken, tokens: IToken[], problems: Problems): void {
-  if (found.tokenType !== EOF) {
-    const followsName = found.tokenType === t.Name && tokens[tokens.indexOf(found) - 1]?.tokenType === t.Name;
-    const advice = adviceOn(found) ?? (followsName ? "A name holds no spaces." : undefined);
-    problems.error(parser.word(found).span, "syntax", `Expected ${expected}, not ${show(found)}.`, advice);
+  if (found.tokenType === EOF) {
+    const last = tokens.at(-1)!;
+    problems.error(grammar.word(last).span, "syntax", `Expected ${expected} after ${show(last)}.`);
     return;
   }
-  const last = tokens.at(-1)!;
-  problems.error(parser.word(last).span, "syntax", `Expected ${expected} after ${show(last)}.`);
+  const before = tokens[tokens.indexOf(found) - 1];
+  let advice = adviceOn(found);
+  if (found.tokenType === t.Comma && before?.tokenType === t.Amount) advice = "A decimal is written with a point.";
+  else if (found.tokenType === t.Colon && expected === '")"')
+    advice = 'An argument is named with "=", as in "height = 30m".';
+  else if (t.isName(found)) {
+    const meant = expected.startsWith("a clause") ? similar(found.image, t.CLAUSE_WORDS, 1) : undefined;
+    advice ??= meant ? `Did you mean ${quote(meant)}?` : t.isName(before) ? "A name holds no spaces." : undefined;
+  }
+  problems.error(grammar.word(found).span, "syntax", `Expected ${expected}, not ${show(found)}.`, advice);
 }
 
 function adviceOn({ image }: IToken): string | undefined {
-  return OPERATOR_ADVICE.find(([pattern]) => pattern.test(image))?.[1];
+  return ADVICE.find(([pattern]) => pattern.test(image))?.[1];
 }
 
 function show({ image }: IToken): string {

@@ -1,0 +1,126 @@
+/** Dependency expressions to conditions. A name is a step of the recipe, or else a fact, or else an event. */
+import { didYouMean } from "../diagnostics.js";
+import type { Condition } from "../model.js";
+import { quote } from "../names.js";
+import type { Word } from "../source.js";
+import { TYPES } from "../types.js";
+import { DURATION_MS } from "../units.js";
+import type { Expression } from "../value.js";
+import { amountOf, countOf } from "./amounts.js";
+import type { RecipeContext } from "./context.js";
+import { type Scope, UNKNOWN } from "./formulas.js";
+import type { Dependency, Leaf } from "./syntax.js";
+
+const OUTCOMES = new Map<string, "success" | "failure" | "stop">([
+  ["SUCCESS", "success"],
+  // The spelling of the MIST thesis's grammar.
+  ["SUSSCESS", "success"],
+  ["FAILURE", "failure"],
+  ["STOP", "stop"],
+]);
+
+export function compileCondition(written: Dependency, context: RecipeContext, scope = context.scope): Condition {
+  const { problems } = context;
+  if (written.kind !== "leaf") {
+    const parts = written.parts.map((part) => compileCondition(part, context, scope));
+    const least = written.least && countOf(written.least, 1, parts.length, problems);
+    return { kind: written.kind, parts, ...(least !== undefined && { least }) };
+  }
+  const delayMs = (written.delay && amountOf(written.delay, DURATION_MS, problems)) ?? 0;
+  const test = written.test && compileTest(written, context, scope);
+  return { ...happening(written, context), delayMs, ...(test && { test }) };
+}
+
+function happening({ name, not, on: suffix }: Leaf, context: RecipeContext) {
+  if (!name) return { kind: "whistle" } as const;
+  const { problems, steps, vocabulary, knowsSteps } = context;
+  const { text, span } = name;
+  const on = suffix ? outcome(suffix, context) : "success";
+  const step = steps.get(text);
+  if (step) {
+    if (not)
+      problems.error(
+        not.span,
+        "syntax",
+        `NOT goes with a fact, and ${quote(text)} is a step.`,
+        `Write "${text} @ FAILURE".`,
+      );
+    return { kind: "step", step: step.name, on } as const;
+  }
+  if (not || vocabulary.facts.has(text)) {
+    if (suffix)
+      problems.error(
+        suffix.span,
+        "syntax",
+        `${quote(text)} is a fact, which is true or false.`,
+        `Write "${text}" or "NOT ${text}".`,
+      );
+    return { kind: "belief", ...context.claims([{ fact: name, is: !not }], "awaits")[0]! } as const;
+  }
+  if (knowsSteps && on === "failure") {
+    const message = `${quote(text)} is not a step of ${quote(context.name)}, and an event cannot fail.`;
+    problems.error(
+      span,
+      "event-failure",
+      message,
+      didYouMean(text, steps.keys(), 'Add it to SUBACTIONS, or remove "@FAILURE".'),
+    );
+  } else if (knowsSteps) context.events.push(name);
+  return { kind: "event", event: text } as const;
+}
+
+function outcome({ text, span }: Word, { problems }: RecipeContext) {
+  const known = OUTCOMES.get(text.toUpperCase());
+  if (known) return known;
+  const advice = didYouMean(text, ["SUCCESS", "FAILURE", "STOP"]);
+  problems.error(span, "syntax", `Expected SUCCESS, FAILURE or STOP, not ${quote(text)}.`, advice);
+  return "stop";
+}
+
+/** In a test, the values of the thing that is tested need no prefix. */
+function compileTest({ name, test }: Leaf, context: RecipeContext, outer: Scope): Expression {
+  const { vocabulary, problems } = context;
+  if (!context.knowsSteps || !vocabulary.complete) return UNKNOWN.expression;
+  const scope: Scope = {
+    values: new Map([...outer.values, ...(name ? context.valuesOf(name.text) : [])]),
+    field(owner, field) {
+      if (owner.text === name?.text) return context.scope.field!(owner, field);
+      const advice = `Test each on its own: "${owner.text}[${field.text} ...] * ...".`;
+      problems.error(
+        owner.span,
+        "unknown-value",
+        "A test can use only parameters and the values of what it follows.",
+        advice,
+      );
+      return UNKNOWN;
+    },
+    advice: "A test can use parameters, and what its step GIVES or its EVENT carries.",
+  };
+  return vocabulary.formulas.compile(test!, scope, TYPES.flag, "A test").expression;
+}
+
+/** Holds when all do. A leaf that `first` already demands is left out. */
+export function conjunction(first: Condition | undefined, others: readonly Condition[]): Condition | undefined {
+  if (others.length === 0) return first;
+  const parts = first?.kind === "all" ? [...first.parts] : first ? [first] : [];
+  const keyOf = (part: Condition) =>
+    part.kind === "step" ? `${part.step}@${part.on}` : part.kind === "event" ? part.event : undefined;
+  const demanded = new Set(parts.map(keyOf));
+  for (const other of others) {
+    const isImplied =
+      other.kind === "step" &&
+      other.on === "stop" &&
+      ["success", "failure"].some((on) => demanded.has(`${other.step}@${on}`));
+    if (!isImplied && !demanded.has(keyOf(other))) parts.push(other);
+    demanded.add(keyOf(other));
+  }
+  return parts.length === 1 ? parts[0] : { kind: "all", parts };
+}
+
+/** What must have happened before an expression can be worked out. With a default, a step need only be over. */
+export function prerequisites(expression: Expression, on: "success" | "stop" = "success"): Condition[] {
+  if (expression.kind === "output") return [{ kind: "step", step: expression.step, on, delayMs: 0 }];
+  if (expression.kind === "payload") return [{ kind: "event", event: expression.event, delayMs: 0 }];
+  if (expression.kind !== "call") return [];
+  return expression.args.flatMap((arg) => prerequisites(arg, expression.name === "or" ? "stop" : on));
+}
