@@ -1,15 +1,25 @@
 /**
  * Puts the clocks of several machines on one axis, by the packets that passed between them.
  *
- * Each second of each clock has an offset of its own. A packet arrives after it was sent, which bounds one offset by
+ * Each short window of each clock has an offset of its own. A packet arrives after it was sent, which bounds one offset by
  * another, and clocks drift slowly, which bounds each offset by its neighbours. Passing these bounds on gives each
  * offset a range. The middles of the ranges keep every packet in order, and half a range is the most they can be out.
  */
 import { append } from "../language/graph.js";
 
-const WINDOW_US = 1e6;
-/** The most that NTP will slew a clock, and then the most that the protocol tolerates. */
-const DRIFTS = [0.0005, 0.01];
+interface Model {
+  /** How long one offset holds. */
+  readonly windowUs: number;
+  /** How far it may be from the next. */
+  readonly slipUs: number;
+}
+
+/** Tried in turn. They allow the 0.05% by which NTP will slew a clock, and at last the 1% that the protocol tolerates. */
+const MODELS: readonly Model[] = [
+  { windowUs: 1_000_000, slipUs: 500 },
+  { windowUs: 100_000, slipUs: 50 },
+  { windowUs: 50_000, slipUs: 500 },
+];
 
 /** A reading of one machine's steady clock. */
 export interface Moment {
@@ -24,7 +34,7 @@ export interface Alignment {
   readonly errorUs: number;
 }
 
-interface Passage {
+export interface Passage {
   readonly sent: Moment;
   readonly heard: Moment;
 }
@@ -36,32 +46,36 @@ interface Span {
   readonly count: number;
 }
 
-const windowOf = (steadyUs: number) => Math.floor(steadyUs / WINDOW_US);
 const leadOf = ({ sent, heard }: Passage) => sent.steadyUs - heard.steadyUs;
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
-const indexIn = ({ firstWindow, base, count }: Span, steadyUs: number) =>
-  base + clamp(windowOf(steadyUs) - firstWindow, 0, count - 1);
 
-export class Clocks {
-  /** Only the quickest between two windows, which bounds them at least as tightly as the others. */
-  private readonly passages = new Map<string, Passage>();
-
-  note(sent: Moment, heard: Moment): void {
-    if (sent.machine === heard.machine) return;
-    const key = [sent.machine, windowOf(sent.steadyUs), heard.machine, windowOf(heard.steadyUs)].join();
-    const [known, passage] = [this.passages.get(key), { sent, heard }];
-    if (!known || leadOf(passage) > leadOf(known)) this.passages.set(key, passage);
+/**
+ * `passages` may be called more than once. `guessesUs` has each machine's offset by the wall clocks, which stands in
+ * where the packets say too little.
+ */
+export function alignClocks(
+  passages: () => Iterable<Passage>,
+  reference: string,
+  guessesUs: ReadonlyMap<string, number>,
+): Map<string, Alignment> {
+  for (const model of MODELS) {
+    const solved = new Ranges(quickest(passages(), model), guessesUs.keys(), model).solve(reference, guessesUs);
+    if (solved) return solved;
   }
+  return new Ranges([], guessesUs.keys(), MODELS[0]!).solve(reference, guessesUs)!;
+}
 
-  /** `guessesUs` has each machine's offset by the wall clocks, which stands in where the packets say too little. */
-  align(reference: string, guessesUs: ReadonlyMap<string, number>): Map<string, Alignment> {
-    const passages = [...this.passages.values()];
-    const solved = DRIFTS.reduce<Map<string, Alignment> | undefined>(
-      (found, drift) => found ?? new Ranges(passages, guessesUs.keys(), drift).solve(reference, guessesUs),
-      undefined,
-    );
-    return solved ?? new Ranges([], guessesUs.keys(), 0).solve(reference, guessesUs)!;
+/** The quickest between two windows bounds them at least as tightly as the others do. */
+function quickest(passages: Iterable<Passage>, { windowUs }: Model): Passage[] {
+  const kept = new Map<string, Passage>();
+  const keyOf = ({ machine, steadyUs }: Moment) => `${machine} ${Math.floor(steadyUs / windowUs)}`;
+  for (const passage of passages) {
+    if (passage.sent.machine === passage.heard.machine) continue;
+    const key = `${keyOf(passage.sent)} ${keyOf(passage.heard)}`;
+    const known = kept.get(key);
+    if (!known || leadOf(passage) > leadOf(known)) kept.set(key, passage);
   }
+  return [...kept.values()];
 }
 
 class Ranges {
@@ -74,11 +88,11 @@ class Ranges {
   constructor(
     passages: readonly Passage[],
     machines: Iterable<string>,
-    private readonly drift: number,
+    private readonly model: Model,
   ) {
     const windows = new Map<string, number[]>();
     for (const { machine, steadyUs } of passages.flatMap(({ sent, heard }) => [sent, heard])) {
-      append(windows, machine, windowOf(steadyUs));
+      append(windows, machine, Math.floor(steadyUs / model.windowUs));
     }
     let total = 0;
     for (const machine of machines) {
@@ -89,7 +103,7 @@ class Ranges {
     }
     this.least = new Float64Array(total).fill(-Infinity);
     this.most = new Float64Array(total).fill(Infinity);
-    const indexOf = ({ machine, steadyUs }: Moment) => indexIn(this.spans.get(machine)!, steadyUs);
+    const indexOf = ({ machine, steadyUs }: Moment) => this.indexIn(this.spans.get(machine)!, steadyUs);
     this.bounds = passages.map((each) => ({ from: indexOf(each.sent), to: indexOf(each.heard), leadUs: leadOf(each) }));
   }
 
@@ -108,12 +122,17 @@ class Ranges {
       if (!this.pin(span, clamp(guessesUs.get(machine)!, floor, ceiling))) return undefined;
     }
     const alignmentOf = (machine: string, span: Span): Alignment => ({
-      offsetUs: (steadyUs) => (least[indexIn(span, steadyUs)]! + most[indexIn(span, steadyUs)]!) / 2,
+      offsetUs: (steadyUs) => (least[this.indexIn(span, steadyUs)]! + most[this.indexIn(span, steadyUs)]!) / 2,
       errorUs: guessed.has(machine)
         ? Infinity
-        : of(most, span).reduce((worst, value, at) => Math.max(worst, value - least[span.base + at]!), 0) / 2,
+        : of(most, span).reduce((worst, value, at) => Math.max(worst, value - least[span.base + at]!), 0) / 2 +
+          (machine === reference ? 0 : this.model.slipUs),
     });
     return new Map([...spans].map(([machine, span]) => [machine, alignmentOf(machine, span)]));
+  }
+
+  private indexIn({ firstWindow, base, count }: Span, steadyUs: number): number {
+    return base + clamp(Math.floor(steadyUs / this.model.windowUs) - firstWindow, 0, count - 1);
   }
 
   /** Fixes one clock's offset, and narrows the others to suit. False if that leaves some range empty. */
@@ -128,10 +147,10 @@ class Ranges {
       most[from] = Math.min(most[from]!, most[to]! - leadUs);
       changed = true;
     };
-    const slipUs = -Math.round(this.drift * WINDOW_US);
+    const { slipUs } = this.model;
     const tie = (a: number, b: number) => {
-      narrow(a, b, slipUs);
-      narrow(b, a, slipUs);
+      narrow(a, b, -slipUs);
+      narrow(b, a, -slipUs);
     };
     // Bounds that contradict each other would narrow the ranges for ever.
     for (let round = 0; changed && round < 4 * this.spans.size + 100; round++) {

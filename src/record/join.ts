@@ -4,7 +4,7 @@ import { append } from "../language/graph.js";
 import type { AgentName } from "../language/model.js";
 import { listOf } from "../language/names.js";
 import { openBag } from "./bag.js";
-import { type Alignment, Clocks, type Moment } from "./clocks.js";
+import { alignClocks, type Alignment, type Moment, type Passage } from "./clocks.js";
 import { type ManifestMessage, topicOf, TYPES } from "./format.js";
 import { vehicleFrame } from "./markers.js";
 import { messagesOf, packetOf, type Part, type Run, stepsIn } from "./parts.js";
@@ -73,21 +73,23 @@ export function join(run: Run, all: readonly Part[], out: BagWriter): Joined {
 }
 
 function align(parts: readonly Part[], reference: Part): Map<string, Alignment> {
+  const guessesUs = new Map(parts.map((part) => [part.machine, part.steadyZeroUs - reference.steadyZeroUs]));
+  return alignClocks(() => (guessesUs.size > 1 ? passagesIn(parts) : []), reference.machine, guessesUs);
+}
+
+function* passagesIn(parts: readonly Part[]): Generator<Passage> {
   const lives = new Map<AgentName, Part[]>();
   for (const part of parts.toSorted((a, b) => a.incarnation - b.incarnation)) append(lives, part.name, part);
-  const guessesUs = new Map(parts.map((part) => [part.machine, part.steadyZeroUs - reference.steadyZeroUs]));
-  const clocks = new Clocks();
-  for (const part of guessesUs.size > 1 ? parts : []) {
+  for (const part of parts) {
     for (const { input, nowMs } of stepsIn(part.path)) {
       const packet = input.kind === "packet" ? packetOf(input.bytes) : undefined;
       if (!packet || (packet.run !== part.run && packet.run !== 0)) continue;
       const sender = lives.get(packet.from)?.findLast(({ incarnation }) => incarnation <= packet.incarnation);
       // Two microseconds keep a cause ahead of its effect however the times are rounded.
-      if (sender)
-        clocks.note(momentIn(sender, Math.round(packet.sentMs * 1000) + 2), momentIn(part, Math.round(nowMs * 1000)));
+      const [sentUs, heardUs] = [Math.round(packet.sentMs * 1000) + 2, Math.round(nowMs * 1000)];
+      if (sender) yield { sent: momentIn(sender, sentUs), heard: momentIn(part, heardUs) };
     }
   }
-  return clocks.align(reference.machine, guessesUs);
 }
 
 /** Adds the vehicles, and any agent that was never welcomed, that were recording during the run. */

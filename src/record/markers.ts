@@ -1,5 +1,5 @@
 /** The site and its vehicles as markers. A vehicle's markers are fixed to its frame, so they are recorded only once. */
-import type { Area, Fleet, Vehicle } from "../language/fleet/model.js";
+import type { Area, Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
 import { SITE_FRAME } from "./format.js";
 import type { Recorder } from "./recorder.js";
@@ -40,17 +40,26 @@ export function recordMarkers(recorder: Recorder, fleet: Fleet): void {
   const groups = [...fleet.vehicles.values()]
     .filter(({ kind }) => kind !== "station")
     .map((vehicle): [string, object[]] => [vehicleFrame(vehicle.name), vehicleMarkers(vehicle)]);
-  const markers = [[SITE_FRAME, siteMarkers(fleet)] as const, ...groups].flatMap(([frame_id, group]) =>
-    // A stamp of zero means the frame's latest place.
-    group.map((marker, id) => ({
-      header: { frame_id },
-      ns: frame_id,
-      id,
-      pose: at({}),
-      color: GREY,
-      frame_locked: true,
-      ...marker,
-    })),
-  );
+  const markers = [[SITE_FRAME, siteMarkers(fleet)] as const, ...groups].flatMap(([frame, group]) => completed(frame, frame, group));
   recorder.topic("markers")(() => ({ markers }));
+}
+
+/** For a live view, which needs no TF. A vehicle that is not seen again fades from it. */
+export function liveMarkers(fleet: Fleet, seen: readonly { name: AgentName; pose: Point; duty: string; unfit?: string }[]): object[] {
+  const vehicles = seen.flatMap(({ name, pose, duty, unfit }) => {
+    const vehicle = fleet.vehicles.get(name);
+    if (!vehicle) return [];
+    const [shape] = vehicleMarkers(vehicle);
+    const group = [
+      { ...shape, pose: at(pose), ...(unfit && { color: RED }) },
+      label(`${name}: ${duty}`, { ...pose, z: pose.z + vehicle.shape.heightM + 0.3 }),
+    ];
+    return completed(SITE_FRAME, vehicleFrame(name), group.map((marker) => ({ ...marker, lifetime: { sec: 2 } })));
+  });
+  return [...completed(SITE_FRAME, SITE_FRAME, siteMarkers(fleet)), ...vehicles];
+}
+
+function completed(frame_id: string, ns: string, group: readonly object[]): object[] {
+  // A stamp of zero means the frame's latest place.
+  return group.map((marker, id) => ({ header: { frame_id }, ns, id, pose: at({}), color: GREY, frame_locked: true, ...marker }));
 }

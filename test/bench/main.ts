@@ -2,10 +2,11 @@
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { firstSeed } from "./figures.js";
 import { alarms, idle, takeover } from "./liveness.js";
+import { bag, recording } from "./recording.js";
 import { hours, input, stress } from "./speed.js";
-import { handoff, legs, reports } from "./teamwork.js";
+import { handoff, legs, reports, together } from "./teamwork.js";
 
-const sections = { handoff, legs, reports, idle, takeover, alarms, hours, input, stress };
+const sections = { handoff, legs, reports, together, idle, takeover, alarms, hours, input, stress, recording, bag };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {
   console.error(`The sections are ${Object.keys(sections).join(", ")}.`);
@@ -17,5 +18,6 @@ console.log(
 );
 console.log("| What | Measured | Target |\n| --- | --- | --- |");
 for (const name of chosen) {
-  for (const [what, measured, target = ""] of sections[name]()) console.log(`| ${what} | ${measured} | ${target} |`);
+  for await (const [what, measured, target = ""] of sections[name]())
+    console.log(`| ${what} | ${measured} | ${target} |`);
 }

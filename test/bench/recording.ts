@@ -1,0 +1,112 @@
+/** What recording costs an agent, and how long a large bag takes to read. */
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { load } from "../../src/cli/load.js";
+import { worldOf } from "../../src/cli/world.js";
+import { entryPath, packagePath } from "../../src/installation.js";
+import { BagWriter } from "../../src/record/storage/bag-writer.js";
+import { recorded } from "../../src/sim/recorded.js";
+import { simulate } from "../../src/sim/simulate.js";
+import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
+import { type Figure, short } from "./figures.js";
+
+const WARM_S = 10;
+const MEASURED_S = Number(process.env.RECORDING_S ?? 110);
+const STEP_S = 5;
+
+/** Of all its threads, by Linux's scheduler. */
+function processorMs(pid: number): number {
+  const threads = readdirSync(`/proc/${pid}/task`);
+  return threads.reduce(
+    (sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8")) / 1e6,
+    0,
+  );
+}
+
+/** Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. */
+export async function* recording(): AsyncIterable<Figure> {
+  if (!hasMosquitto || process.platform !== "linux") return yield ["Recording", "needs Linux and mosquitto"];
+  const cwd = mkdtempSync(join(tmpdir(), "muster-"));
+  const broker = await startBroker();
+  const names = ["a", "b", "c", "d"];
+  const steps = Array.from({ length: (WARM_S + MEASURED_S) / STEP_S + 10 }, (_, i) => `S${i}`);
+  const chain = steps.slice(1).map((step, i) => `${step} := ${steps[i]}`);
+  const agents = Object.fromEntries(names.map((name, at) => [name, { can: steps.filter((_, i) => i % 4 === at) }]));
+  const write = (name: string, value) => writeFileSync(join(cwd, name), value.join?.("\n") ?? JSON.stringify(value));
+  write("r", ["Chain => Goal", `SUBACTIONS: ${steps}`, `SUCCEED_WHEN: ${steps.at(-1)}`, ...chain]);
+  write("mission.yaml", { goal: "Goal", recipes: ["r"], agents });
+  write("s.yaml", { actions: Object.fromEntries(steps.map((step) => [step, { takes: STEP_S }])) });
+  const teams = [["--no-record"], ["--record", "bags"]].map((options, team) => {
+    write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio: { mqtt: broker.url } });
+    const words = [entryPath("cli"), "agent", "--quiet", "--scenario", "s.yaml", "--fleet", `${team}.yaml`, ...options];
+    return names.map((name) =>
+      spawn(process.execPath, [...words, "--journal", `${team}`, "--name", name], { cwd, stdio: "inherit" }),
+    );
+  });
+  const spentAfter = async (seconds: number) => {
+    await sleep(seconds * 1000);
+    return teams.map((team) => team.reduce((sum, { pid }) => sum + processorMs(pid!), 0) / names.length);
+  };
+  try {
+    const [warm, whole] = [await spentAfter(WARM_S), await spentAfter(MEASURED_S)];
+    const added = ([plain, recorder]: number[]) =>
+      `${short((recorder / plain - 1) * 100)}% (${short(plain)} ms to ${short(recorder)} ms)`;
+    yield [`Recording adds to an agent's first ${WARM_S + MEASURED_S} s`, added(whole), "5%"];
+    yield [`The same, leaving out the first ${WARM_S} s`, added(whole.map((ms, team) => ms - warm[team])), "5%"];
+  } finally {
+    await Promise.all(teams.flat().map((agent) => agent.kill() && once(agent, "exit")));
+    await broker.remove();
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+/** The river crossing, and then its poses, sensors and inputs over and over: small messages, which read slowest. */
+function writeLargeBag(folder: string, bytes: number): number {
+  const [mission, fleet] = ["mission.yaml", "fleet.yaml"].map((file) => packagePath("recipes/river_crossing", file));
+  const loaded = load({ mission, fleet });
+  const messages = [];
+  const outlet = { add: (channel, timeUs, cdr) => messages.push({ channel, timeUs, cdr }), flush() {} };
+  const { options, flush } = recorded({ ...worldOf(loaded), seed: 1 }, outlet, loaded.sources, loaded.fleet);
+  simulate(options);
+  flush();
+  const bag = new BagWriter(folder, { warn: console.error });
+  const lapS = Math.ceil((messages.at(-1).timeUs - messages[0].timeUs) / 1e6) + 1;
+  const repeated = messages.filter(({ channel }) => !/\/(manifest|markers|trace)$/.test(channel.topic));
+  let count = 0;
+  for (let lap = 0; bag.whole && statSync(join(folder, "large_0.mcap")).size < bytes; lap++) {
+    for (const { channel, timeUs, cdr } of lap === 0 ? messages : repeated) {
+      if (lap > 0 && channel.topic.startsWith("/muster/")) cdr.writeInt32LE(cdr.readInt32LE(4) + lapS, 4);
+      bag.add(channel, timeUs + lap * lapS * 1e6, cdr);
+      count++;
+    }
+  }
+  void bag.close();
+  return count;
+}
+
+export function* bag(): Iterable<Figure> {
+  const cwd = mkdtempSync(join(tmpdir(), "muster-"));
+  const meter = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
+  try {
+    const millions = short(writeLargeBag(join(cwd, "large"), 2 ** 30) / 1e6);
+    for (const [command, target] of [["report --out report.html", "30 s, 500 MB"], ["why"], ["export --out tables"]]) {
+      const words = ["--import", meter, entryPath("cli"), ...command.split(" "), "large"];
+      const fromMs = performance.now();
+      const { status, stderr } = spawnSync(process.execPath, words, { cwd, encoding: "utf8" });
+      if (status !== 0) throw new Error(stderr);
+      const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split("\n").at(-1)!);
+      const times = `${short((performance.now() - fromMs) / 1000)} s, processor time ${short((userCPUTime + systemCPUTime) / 1e6)} s`;
+      yield [
+        `muster ${words[3]} on 1 GB of ${millions} million messages`,
+        `${times}, ${short(maxRSS / 1024)} MB`,
+        target,
+      ];
+    }
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
