@@ -16,6 +16,8 @@ const program = new Command("muster")
   .exitOverride();
 withExamples(program, ["muster init survey", "muster run survey/mission.yaml", "muster help run"]);
 endQuietlyOnClosedPipe();
+// Under DEBUG=*, the MQTT library would log the password. It reads this as it loads, which is later.
+if (process.env.DEBUG) process.env.DEBUG += ",-mqtt*";
 
 try {
   // Only the command that was asked for is loaded, so that each starts quickly however many there are.

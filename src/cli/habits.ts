@@ -1,5 +1,6 @@
 /** What all commands have in common. */
 import { type Command, InvalidArgumentError } from "commander";
+import { DURATION_MS, readAmount } from "../language/units.js";
 
 export const EXIT = { success: 0, failure: 1, wrongInput: 2, noVerdict: 3, fault: 70 } as const;
 
@@ -21,6 +22,13 @@ export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => n
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
   };
+}
+
+/** Parses an option's value, into milliseconds. */
+export function duration(text: string): number {
+  const ms = readAmount(text, DURATION_MS);
+  if (typeof ms !== "number") throw new InvalidArgumentError(ms.fault);
+  return ms;
 }
 
 /** A path as it must be typed, in a command that is printed for the user to copy. */

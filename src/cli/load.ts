@@ -44,7 +44,7 @@ export function compileWith({ files, ...paths }: Sources, fleet: string): Compil
 }
 
 /** Reads no further than the limit, since a path may name a pipe or a video. */
-function readText(path: string): string {
+export function readText(path: string): string {
   const buffer = Buffer.allocUnsafeSlow(LIMITS.fileBytes + 1);
   let [length, descriptor] = [0, -1];
   try {

@@ -1,4 +1,5 @@
 /** What the commands that run ROS 2 nodes have in common. */
+import { SetupError } from "../agent/setup-error.js";
 import { RosUnavailable } from "../ros/ament.js";
 import { InputError } from "./errors.js";
 import { endQuietlyOnClosedPipe } from "./output.js";
@@ -7,10 +8,12 @@ import { endQuietlyOnClosedPipe } from "./output.js";
 export async function untilStopped(work: (stopped: AbortSignal) => Promise<void>): Promise<void> {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  // The host's service that started this process has died.
+  process.on("disconnect", () => stop.abort()).channel?.unref();
   endQuietlyOnClosedPipe(() => stop.abort());
   try {
     await work(stop.signal);
   } catch (error) {
-    throw error instanceof RosUnavailable ? new InputError(error.message) : error;
+    throw error instanceof RosUnavailable || error instanceof SetupError ? new InputError(error.message) : error;
   }
 }

@@ -5,6 +5,7 @@
 import { type Observable, mergeMap, share } from "rxjs";
 import type * as z from "zod";
 import type { Radio } from "../agent/ports.js";
+import { jsonIn, jsonOut } from "../radio/json.js";
 import { openRadio } from "../radio/open.js";
 import { Seal } from "../radio/seal.js";
 import type { Connection } from "../radio/settings.js";
@@ -36,15 +37,11 @@ async function open<Out, In>(tuning: Tuning, self: string, other: string, schema
   const seal = key && new Seal(key, station);
   const read = (bytes: Uint8Array): In[] => {
     const envelope = seal ? seal.open(bytes) : { from: other, payload: bytes };
-    try {
-      return envelope?.from === other ? [schema.parse(JSON.parse(new TextDecoder().decode(envelope.payload)))] : [];
-    } catch {
-      return [];
-    }
+    return envelope?.from === other ? jsonIn(schema, envelope.payload) : [];
   };
   const channel: Channel<Out, In> = {
     send(message) {
-      const payload = Buffer.from(JSON.stringify(message));
+      const payload = jsonOut(message);
       radio.send([other], seal ? seal.close({ kind: "data", from: self, life: 0, stampUs: 0, payload }) : payload);
     },
     messages$: radio.packets$.pipe(mergeMap(read), share()),

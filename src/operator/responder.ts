@@ -29,7 +29,6 @@ export interface Duties {
 export class Responder {
   private readonly id = randomBytes(9).toString("base64url");
   private readonly bornMs;
-  private readonly subscription;
   private readonly serials = new Map<string, number>();
   private readonly receipts = new Map<string, Promise<Answer["receipt"]>>();
   private readonly events: { readonly event: TraceEvent; readonly atMs: number }[] = [];
@@ -43,7 +42,7 @@ export class Responder {
     private readonly clock = { steadyMs: () => performance.now(), dayMs: () => Date.now() },
   ) {
     this.bornMs = clock.steadyMs();
-    this.subscription = channel.messages$.subscribe((call) => void this.hear(call));
+    channel.messages$.subscribe((call) => void this.hear(call));
   }
 
   /** Keeps an event for the operators that follow the run. */
@@ -52,11 +51,6 @@ export class Responder {
     if (this.events.push({ event, atMs: this.clock.steadyMs() }) > 2 * MOST_EVENTS) {
       this.forgotten += this.events.splice(0, MOST_EVENTS).length;
     }
-  }
-
-  close(): Promise<void> {
-    this.subscription.unsubscribe();
-    return this.channel.close();
   }
 
   private async hear(call: Call): Promise<void> {

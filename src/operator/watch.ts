@@ -6,6 +6,8 @@ import { type Robot, rollCall } from "./roll-call.js";
 import type { Team } from "./team.js";
 
 const EVERY_MS = 250;
+/** For the answers to one call to come in, so that their events can be put in order. */
+const GATHER_MS = 20;
 /** A process that has not answered for this long is left out. */
 const SILENT_MS = 3000;
 
@@ -21,14 +23,16 @@ const SHOWS_ORDER: readonly TraceEvent["kind"][] = ["established", "whistle", "s
 const showsOrder = (event: TraceEvent) =>
   event.kind === "commanded" ? event.verb === "start" : SHOWS_ORDER.includes(event.kind);
 
-/** Four times a second. Events are put on one clock by the round trip, so those of two agents may be that far out. */
+/** Four times a second, and as events come. Events are put on one clock by the round trip, so those of two agents may be that far out. */
 export function watch(caller: Caller, team: Team): Observable<News> {
   return new Observable((subscriber) => {
     const have: Record<string, number> = {};
     const latest = new Map<string, Heard>();
     let events: TraceEvent[] = [];
     let orderS: number | undefined;
+    let gathering: NodeJS.Timeout | undefined;
 
+    subscriber.add(caller.heard$.subscribe({ complete: () => subscriber.complete() }));
     subscriber.add(
       caller.heard$.subscribe((heard) => {
         const { responder, story, atMs, roundTripMs } = heard;
@@ -40,14 +44,17 @@ export function watch(caller: Caller, team: Team): Observable<News> {
           events.push({ ...event, t: answeredS + event.t });
         }
         have[responder] = Math.max(known, story.from + story.events.length);
+        // Until the order has been placed in time, every agent's history is waited for.
+        if (orderS !== undefined && events.length > 0) gathering ??= setTimeout(tell, GATHER_MS);
       }),
     );
-    const ticks = setInterval(() => {
+    const tell = () => {
+      clearTimeout(gathering);
+      gathering = undefined;
       const news = events.sort((a, b) => a.t - b.t);
       events = [];
       orderS ??= news.find(showsOrder)?.t;
       for (const [id, { atMs }] of latest) if (performance.now() - atMs > SILENT_MS) latest.delete(id);
-      caller.call({ have });
       subscriber.next({
         t: Math.max(0, performance.now() / 1000 - (orderS ?? Infinity)),
         events: news.map((event) => ({
@@ -56,8 +63,15 @@ export function watch(caller: Caller, team: Team): Observable<News> {
         })),
         robots: rollCall(team, [...latest.values()]),
       });
+    };
+    const ticks = setInterval(() => {
+      caller.call({ have });
+      tell();
     }, EVERY_MS);
     caller.call({ have });
-    return () => clearInterval(ticks);
+    return () => {
+      clearInterval(ticks);
+      clearTimeout(gathering);
+    };
   });
 }

@@ -1,5 +1,6 @@
 import type { Radio } from "../agent/ports.js";
 import { KeyedRadio } from "./keyed.js";
+import type { Broker } from "./mqtt.js";
 import type { Connection } from "./settings.js";
 import type { Notice, Station } from "./station.js";
 
@@ -10,6 +11,13 @@ export async function openRadio(
   notice: Notice,
   dds: () => Radio | Promise<Radio>,
 ): Promise<Radio> {
-  const radio = broker ? await (await import("./mqtt.js")).mqttRadio(broker, station, notice) : await dds();
-  return key ? new KeyedRadio(radio, key, station, notice) : radio;
+  return broker ? openBrokerRadio(broker, key, station, notice) : keyed(await dds(), key, station, notice);
 }
+
+export async function openBrokerRadio(broker: Broker, key: Connection["key"], station: Station, notice: Notice) {
+  const { mqttRadio } = await import("./mqtt.js");
+  return keyed(await mqttRadio(broker, station, notice), key, station, notice);
+}
+
+const keyed = (radio: Radio, key: Connection["key"], station: Station, notice: Notice): Radio =>
+  key ? new KeyedRadio(radio, key, station, notice) : radio;

@@ -40,12 +40,17 @@ export function recordMarkers(recorder: Recorder, fleet: Fleet): void {
   const groups = [...fleet.vehicles.values()]
     .filter(({ kind }) => kind !== "station")
     .map((vehicle): [string, object[]] => [vehicleFrame(vehicle.name), vehicleMarkers(vehicle)]);
-  const markers = [[SITE_FRAME, siteMarkers(fleet)] as const, ...groups].flatMap(([frame, group]) => completed(frame, frame, group));
+  const markers = [[SITE_FRAME, siteMarkers(fleet)] as const, ...groups].flatMap(([frame, group]) =>
+    completed(frame, frame, group),
+  );
   recorder.topic("markers")(() => ({ markers }));
 }
 
 /** For a live view, which needs no TF. A vehicle that is not seen again fades from it. */
-export function liveMarkers(fleet: Fleet, seen: readonly { name: AgentName; pose: Point; duty: string; unfit?: string }[]): object[] {
+export function liveMarkers(
+  fleet: Fleet,
+  seen: readonly { name: AgentName; pose: Point; duty: string; unfit?: string }[],
+): object[] {
   const vehicles = seen.flatMap(({ name, pose, duty, unfit }) => {
     const vehicle = fleet.vehicles.get(name);
     if (!vehicle) return [];
@@ -54,12 +59,24 @@ export function liveMarkers(fleet: Fleet, seen: readonly { name: AgentName; pose
       { ...shape, pose: at(pose), ...(unfit && { color: RED }) },
       label(`${name}: ${duty}`, { ...pose, z: pose.z + vehicle.shape.heightM + 0.3 }),
     ];
-    return completed(SITE_FRAME, vehicleFrame(name), group.map((marker) => ({ ...marker, lifetime: { sec: 2 } })));
+    return completed(
+      SITE_FRAME,
+      vehicleFrame(name),
+      group.map((marker) => ({ ...marker, lifetime: { sec: 2 } })),
+    );
   });
   return [...completed(SITE_FRAME, SITE_FRAME, siteMarkers(fleet)), ...vehicles];
 }
 
 function completed(frame_id: string, ns: string, group: readonly object[]): object[] {
   // A stamp of zero means the frame's latest place.
-  return group.map((marker, id) => ({ header: { frame_id }, ns, id, pose: at({}), color: GREY, frame_locked: true, ...marker }));
+  return group.map((marker, id) => ({
+    header: { frame_id },
+    ns,
+    id,
+    pose: at({}),
+    color: GREY,
+    frame_locked: true,
+    ...marker,
+  }));
 }

@@ -1,14 +1,16 @@
 /** The ROS 2 node of one agent: its radio, its vehicle's action client, its lifecycle and its diagnostics. */
-import { type Observable, Subject, timer } from "rxjs";
+import { type Observable, timer } from "rxjs";
 import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
 import type { Decision } from "../protocol/trace.js";
+import type { Station } from "../radio/station.js";
 import type { Outlet } from "../record/recorder.js";
 import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
 import { echoOn } from "./echo.js";
-import { START, stampOf, teamNamespace, token } from "./graph.js";
+import { stampOf, teamNamespace, token } from "./graph.js";
 import { RosNode } from "./node.js";
+import { type Act, offer, trigger } from "./operator-services.js";
 import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
 import { tracePublisher } from "./trace.js";
@@ -23,6 +25,8 @@ export interface AgentNodeOptions {
   readonly fleet: Fleet;
   /** Whether the team talks over DDS. */
   readonly dds: boolean;
+  /** By default, its vehicle's. */
+  readonly domain?: number;
 }
 
 export interface AgentNode {
@@ -31,8 +35,14 @@ export interface AgentNode {
   readonly radio: Radio | undefined;
   /** Absent when the fleet gives the agent no vehicle. */
   readonly body: Body | undefined;
-  /** Someone has called the `start` service. */
-  readonly order$: Observable<void>;
+  /** Another radio on the same node. */
+  radioFor(station: Station): Radio;
+  /** Offers the service `muster/VERB`. */
+  offer(verb: string, act: Act): void;
+  /** Why its vehicle cannot be given work. */
+  problem(): string | undefined;
+  /** Resolves when its vehicle has landed or stopped, or does not answer. */
+  bringDown(): Promise<void>;
   /** Whether the lifecycle lets the agent run. Completes when it is shut down. */
   readonly active$: Observable<boolean>;
   /** `atMs` is the wall time of the input that led to it. */
@@ -40,21 +50,19 @@ export interface AgentNode {
   close(): Promise<void>;
 }
 
-export async function openAgentNode({ self, members, fleet, dds }: AgentNodeOptions): Promise<AgentNode> {
+export async function openAgentNode({ self, members, fleet, dds, domain }: AgentNodeOptions): Promise<AgentNode> {
   const { team } = fleet;
   const vehicle = fleet.vehicles.get(self);
   const namespace = agentNamespace(fleet, self);
-  const node = await RosNode.open({ name: "muster_agent", namespace, domain: vehicle?.rosDomain, lifecycle: true });
+  const node = await RosNode.open({
+    name: "muster_agent",
+    namespace,
+    domain: domain ?? vehicle?.rosDomain,
+    lifecycle: true,
+  });
   const radio = dds ? new DdsRadio(node, { self, members, team }) : undefined;
   const body = vehicle && new RemoteBody(node, SILENCE_MS + fleet.blackoutMs);
   const publishTrace = tracePublisher(node, team, self);
-
-  const order$ = new Subject<void>();
-  node.serve(START, () => {
-    const success = node.active$.value && order$.observed;
-    if (success) order$.next();
-    return { success, message: success ? "" : `${self} is not active` };
-  });
 
   let doing = "idle";
   const health = () => {
@@ -75,7 +83,10 @@ export async function openAgentNode({ self, members, fleet, dds }: AgentNodeOpti
     echo: echoOn(node),
     radio,
     body,
-    order$,
+    radioFor: (station) => new DdsRadio(node, station),
+    offer: (verb, act) => offer(node, trigger(`muster/${verb}`), act),
+    problem: () => body?.problem(),
+    bringDown: async () => body?.landed(),
     active$: node.active$,
     trace(decision, atMs) {
       publishTrace(decision, atMs);

@@ -33,6 +33,12 @@ export interface Service<Request, Response> {
   readonly shape?: [Request, Response];
 }
 
+/** A publisher or a subscriber of any node, with that node's name. */
+export interface Endpoint extends Omit<Qos, "depth"> {
+  readonly owner: string;
+  readonly type: string;
+}
+
 export interface Publisher<Message> {
   /** Never throws: a message that DDS will not take is lost, as it could be on the way. */
   publish(message: Message): void;
@@ -135,7 +141,24 @@ export class RosNode {
     return this.node.getTopicNamesAndTypes().map(({ name, types: [type = ""] }) => [name, type]);
   }
 
-  serve<Request, Response>(service: Service<Request, Response>, answer: (request: Request) => Response): void {
+  /** `topic` is a full name. */
+  endpoints(topic: string, role: "publishers" | "subscribers"): Endpoint[] {
+    if (this.closed.aborted) return [];
+    const { node } = this;
+    const found =
+      role === "publishers" ? node.getPublishersInfoByTopic(topic) : node.getSubscriptionsInfoByTopic(topic);
+    return found.map(({ node_name, topic_type, qos_profile }) => ({
+      owner: node_name,
+      type: topic_type,
+      reliable: qos_profile.reliability === 1,
+      latched: qos_profile.durability === 1,
+    }));
+  }
+
+  serve<Request, Response>(
+    service: Service<Request, Response>,
+    answer: (request: Request) => Response | Promise<Response>,
+  ): void {
     this.alter((node) => node.createService(service.type, service.name, answer));
   }
 

@@ -18,6 +18,12 @@ export interface RclClient {
   sendRequestAsync(request: unknown, options: { signal: AbortSignal }): Promise<unknown>;
 }
 
+interface RclEndpoint {
+  readonly node_name: string;
+  readonly topic_type: string;
+  readonly qos_profile: { readonly reliability: number; readonly durability: number };
+}
+
 export interface RclNode {
   createPublisher(type: string, topic: string, options: TopicOptions): RclPublisher;
   createSubscription(type: string, topic: string, options: TopicOptions, callback: (message: never) => void): object;
@@ -27,6 +33,8 @@ export interface RclNode {
   createGuardCondition(callback: () => void): { trigger(): void };
   getTopicNamesAndTypes(): { name: string; types: string[] }[];
   getLogger(): { debug(message: string): unknown };
+  getPublishersInfoByTopic(topic: string): RclEndpoint[];
+  getSubscriptionsInfoByTopic(topic: string): RclEndpoint[];
   spin(timeoutMs: number): void;
 }
 

@@ -112,6 +112,12 @@ export class RemoteBody implements Body {
     this.bringDown({}, AbortSignal.timeout(this.silenceMs)).catch(() => undefined);
   }
 
+  /** Lands it after every request so far. Resolves once it is at rest, or is lost. */
+  async landed(): Promise<void> {
+    if (this.contact === "made") await this.requests;
+    if (this.contact === "made") await this.bringDown({}, this.request.signal).catch(() => undefined);
+  }
+
   /** The mission is over: the vehicle is to go home. */
   park(): void {
     this.enqueue((deadline) => this.sendHome({}, deadline));

@@ -4,6 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { NEVER, firstValueFrom, race } from "rxjs";
 import { realClock } from "../agent/clock.js";
 import type { Fleet, Vehicle } from "../language/fleet/model.js";
+import { type Tuning, robotsChannel } from "../operator/channel.js";
+import { guardDuties } from "../operator/guard.js";
+import { Responder } from "../operator/responder.js";
+import { bothLinks, brokerBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
 import { VehicleBody } from "../vehicles/body.js";
 import { beaconLink } from "./beacons.js";
@@ -13,8 +17,10 @@ import { installedInterfaces } from "./definitions.js";
 import { MONITOR_QOS, needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
 import { LAND, PARK } from "./graph.js";
+import { inspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
+import { DdsRadio } from "./radio.js";
 import { VehicleRecording } from "./recording.js";
 import { tracePublisher } from "./trace.js";
 
@@ -26,13 +32,25 @@ export async function serveVehicle(
   fleet: Fleet,
   vehicle: Vehicle,
   stopped: AbortSignal,
+  { connection, edition, notice }: Pick<Tuning, "connection" | "notice"> & { readonly edition: string },
   record?: LiveOptions,
 ): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
   let recording: VehicleRecording | undefined;
+  const radios: ({ close(): Promise<void> } | undefined)[] = [];
   try {
     const interfaces = installedInterfaces();
-    requireTypes(needsOf(vehicle, interfaces), interfaces, vehicle.name);
+    const needs = needsOf(vehicle, interfaces);
+    requireTypes(needs, interfaces, vehicle.name);
+    const operators = await robotsChannel({
+      team: fleet.team,
+      connection,
+      notice,
+      dds: (station) => new DdsRadio(node, station),
+    });
+    radios.push(operators);
+    const afar = await brokerBeacons(fleet, vehicle, connection, () => undefined);
+    radios.push(afar);
     const call = rosCaller(node, vehicle, interfaces);
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
     const wall = realClock();
@@ -41,7 +59,10 @@ export async function serveVehicle(
     await gazebo?.started(stopped);
     if (stopped.aborted) return;
     recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
-    const [beacons, publishTrace] = [beaconLink(node, fleet.team), tracePublisher(node, fleet.team, vehicle.name)];
+    const [beacons, publishTrace] = [
+      bothLinks(beaconLink(node, fleet.team), afar),
+      tracePublisher(node, fleet.team, vehicle.name),
+    ];
     const body = new VehicleBody({
       fleet,
       vehicle,
@@ -54,14 +75,21 @@ export async function serveVehicle(
       note(incident) {
         publishTrace(incident);
         recording?.note(incident);
+        responder.note({ t: 0, agent: vehicle.name, ...incident });
       },
     });
+    const stack = inspector(node, vehicle.namespace, needs);
+    const responder: Responder = new Responder(
+      operators,
+      guardDuties({ vehicle, body, driver, edition, nowMs: () => clock.now(), stack }),
+    );
     recording?.follow(body);
     // Should this process crash, its last command must not be one to keep going.
     process.once("uncaughtExceptionMonitor", () => driver?.release());
     const server = new BodyServer(node, body);
-    node.serve(LAND, () => {
+    node.serve(LAND, async () => {
       body.land();
+      await firstValueFrom(body.park(), { defaultValue: undefined });
       return { success: true, message: "" };
     });
     node.serve(PARK, () => {
@@ -77,6 +105,7 @@ export async function serveVehicle(
     server.close();
   } finally {
     await recording?.close();
+    for (const radio of radios) await radio?.close();
     await node.close();
   }
 }

@@ -11,12 +11,7 @@ export class JournalFile {
   private readonly descriptors: number[] = [];
 
   constructor(readonly path: string) {
-    makeFolder(dirname(resolve(path)));
-    // The operating system holds this lock, so a frozen process keeps it and a killed one loses it at once.
-    if (!tryLock(this.open(`${path}.lock`, "a"))) {
-      this.close();
-      throw new SetupError(`${path} is in use: this agent is already running. Stop the other process first.`);
-    }
+    this.descriptors.push(lock(`${path}.lock`, `${path} is in use: this agent is already running`));
   }
 
   /** Absent when there is no file. */
@@ -33,6 +28,11 @@ export class JournalFile {
       fs.writeFileSync(kept, fs.readFileSync(this.path), { flush: true });
       flushFolder(dirname(this.path));
     }
+    return this.rewrite(entries, nowMs);
+  }
+
+  /** As `replace`, and keeps nothing. An earlier appender must not be used again. */
+  rewrite(entries: readonly Uint8Array[], nowMs: number): Contents {
     const { frame, end } = encodeFrame(BEGINNING, entries, nowMs);
     fs.writeFileSync(`${this.path}.new`, Buffer.concat([encodeHeader(end.bytes), frame]), { flush: true });
     fs.renameSync(`${this.path}.new`, this.path);
@@ -42,7 +42,9 @@ export class JournalFile {
 
   /** Cuts off any torn tail, and gives the function that appends after `end`. */
   appender(end: End, clock: Pick<Clock, "now">): Journal["append"] {
-    const descriptor = this.open(this.path, "r+");
+    for (const earlier of this.descriptors.splice(1)) fs.closeSync(earlier);
+    const descriptor = fs.openSync(this.path, "r+");
+    this.descriptors.push(descriptor);
     const flush = () => {
       fs.fdatasyncSync(descriptor);
       // Written after the flush, so it never claims too much. It reaches the disk with the next flush, or sooner.
@@ -62,7 +64,7 @@ export class JournalFile {
         end = next.end;
         flush();
       } catch (cause) {
-        failure = new SetupError(`cannot write to ${this.path}: ${(cause as Error).message}`, { cause });
+        failure = unwritable(this.path, cause);
         throw failure;
       }
     };
@@ -71,12 +73,18 @@ export class JournalFile {
   close(): void {
     for (const descriptor of this.descriptors.splice(0).reverse()) fs.closeSync(descriptor);
   }
+}
 
-  private open(path: string, flags: string): number {
-    const descriptor = fs.openSync(path, flags);
-    this.descriptors.push(descriptor);
-    return descriptor;
-  }
+export const unwritable = (path: string, cause: unknown): SetupError =>
+  new SetupError(`cannot write to ${path}: ${(cause as Error).message}`, { cause });
+
+/** The operating system holds the lock until the descriptor is closed: a frozen process keeps it, a killed one does not. */
+export function lock(path: string, taken: string): number {
+  makeFolder(dirname(resolve(path)));
+  const descriptor = fs.openSync(path, "a");
+  if (tryLock(descriptor)) return descriptor;
+  fs.closeSync(descriptor);
+  throw new SetupError(`${taken}. Stop the other process first.`);
 }
 
 function writeAll(descriptor: number, bytes: Buffer, position: number): void {

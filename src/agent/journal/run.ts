@@ -1,9 +1,10 @@
 /** Decides from an agent's journal whether it rejoins a run or begins the next. */
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { JournalError, abandon, afresh, decodeJournal } from "../../kernel/journal.js";
 import { realClock } from "../clock.js";
 import type { Clock, Journal } from "../ports.js";
 import { SetupError } from "../setup-error.js";
-import { JournalFile } from "./file.js";
+import { JournalFile, unwritable } from "./file.js";
 import type { Contents } from "./format.js";
 
 /** What a team drives. A step that was only rehearsed must never count as done by a real vehicle. */
@@ -30,6 +31,8 @@ export interface Run {
   /** When this agent first started in this run. */
   readonly originMs: number;
   readonly rejoined: boolean;
+  /** Notes that a person has stopped the agent, so that starting it again does not by itself move its vehicle. */
+  leave(): void;
   close(): void;
 }
 
@@ -38,6 +41,8 @@ interface Label {
   readonly world: World;
   readonly originMs: number;
 }
+
+const leftMark = (path: string): string => `${path}.left`;
 
 export function openRun(options: RunOptions): Run {
   let file: JournalFile | undefined;
@@ -67,7 +72,22 @@ function runIn(file: JournalFile, options: RunOptions): Run {
     found && !inherited
       ? found
       : file.replace([Buffer.from(JSON.stringify(label)), ...(inherited ?? [])], label.originMs);
-  const append = file.appender(contents.end, clock);
+  rmSync(leftMark(file.path), { force: true });
+  let appender = file.appender(contents.end, clock);
+  const append: Journal["append"] = (entries) => appender(entries);
+  const replace = (entries: readonly Uint8Array[]) => {
+    // An empty append fails if the journal is closed or has failed before.
+    append([]);
+    try {
+      appender = file.appender(file.rewrite([contents.entries[0]!, ...entries], clock.now()).end, clock);
+    } catch (cause) {
+      // The old file may have been unlinked by now, so that what is added to it would be lost.
+      appender = () => {
+        throw unwritable(file.path, cause);
+      };
+      append([]);
+    }
+  };
   const present = () => {
     try {
       append([]);
@@ -77,10 +97,11 @@ function runIn(file: JournalFile, options: RunOptions): Run {
   };
   const presence = options.world === "real" ? setInterval(present, PRESENCE_MS).unref() : undefined;
   return {
-    journal: { read: () => (file.load()?.entries ?? []).slice(1), append },
+    journal: { read: () => (file.load()?.entries ?? []).slice(1), append, replace },
     clock,
     originMs: labelOf(contents).originMs,
     rejoined: contents === found,
+    leave: () => writeFileSync(leftMark(file.path), "", { flush: true }),
     close() {
       clearInterval(presence);
       file.close();
@@ -114,7 +135,8 @@ function inheritance(
   if (next) return next;
   const was = labelOf(found).world;
   if (was !== world) throw unusable(path, `it is of an unfinished ${was} run, and this is a ${world} one`);
-  if (world === "real" && !rejoin && nowMs - found.writtenMs > LONGEST_ABSENCE_MS && underWay(entries)) {
+  const left = nowMs - found.writtenMs > LONGEST_ABSENCE_MS || existsSync(leftMark(path));
+  if (world === "real" && !rejoin && left && underWay(entries)) {
     throw new SetupError(
       `${path} is of a mission that was under way when this agent left it, at ` +
         `${new Date(found.writtenMs).toLocaleString()}. --rejoin carries on with it, and its vehicles may then move ` +

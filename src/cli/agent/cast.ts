@@ -1,13 +1,13 @@
 /** Works out from the user's files who this agent is, and what it drives. */
 import type { World } from "../../agent/journal/run.js";
-import type { Fleet, Vehicle } from "../../language/fleet/model.js";
+import type { Fleet } from "../../language/fleet/model.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import { listOf, quote, similar } from "../../language/names.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import type { Sources } from "../../record/sources.js";
-import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { InputError } from "../errors.js";
-import { load } from "../load.js";
+import { teamIn } from "../operator/connect.js";
+import { loadForProcess } from "../operator/files.js";
 import { printProblems } from "../problems.js";
 
 export interface Casting {
@@ -15,6 +15,8 @@ export interface Casting {
   readonly fleet?: string;
   readonly scenario?: string;
   readonly simulated?: boolean;
+  /** The file in which its host keeps the mission. */
+  readonly deployed?: string;
 }
 
 export interface Cast {
@@ -35,6 +37,7 @@ const NO_FLEET: Fleet = {
   vehicles: new Map(),
   bystanders: [],
   places: new Map(),
+  paths: new Map(),
   areas: new Map(),
   things: [],
   radio: { kind: "dds" },
@@ -44,7 +47,8 @@ const NO_FLEET: Fleet = {
 
 export function castAgent(missionPath: string, options: Casting): Cast {
   const { simulated = false } = options;
-  const loaded = load({ mission: missionPath, scenario: options.scenario, fleet: options.fleet, rehearsal: simulated });
+  const paths = { mission: missionPath, scenario: options.scenario, fleet: options.fleet, rehearsal: simulated };
+  const loaded = loadForProcess(paths, options.deployed);
   const { mission, scenario, fleet: written = NO_FLEET } = loaded;
   printProblems(loaded.diagnostics, "stderr");
 
@@ -55,28 +59,19 @@ export function castAgent(missionPath: string, options: Casting): Cast {
     const advice = meant === undefined ? `It has ${listOf(names.map(quote))}.` : `Did you mean ${quote(meant)}?`;
     throw new InputError(`The mission has no agent ${quote(self)}. ${advice}`);
   }
-  const fleet = simulated ? inGazebo(written) : written;
+  const { fleet, world, guarded } = teamIn(written, simulated);
   if (fleet.real && options.scenario !== undefined) {
     throw new InputError(
       `${options.fleet} has real vehicles, which a scenario's made-up events must not move. Rehearse with \`muster run\`.`,
     );
   }
-  const served = (vehicle?: Vehicle) => vehicle !== undefined && (simulated || hasWork(vehicle));
-  const world = fleet.real ? "real" : [...fleet.vehicles.values()].some(served) ? "simulation" : "rehearsal";
-  // Under a name of its own, a rehearsal cannot give the order to real robots that wait on the same broker or domain.
-  const team = world === "rehearsal" ? `${fleet.team}_rehearsal` : fleet.team;
   return {
     self,
     mission,
     scenario,
-    fleet: { ...fleet, team },
+    fleet,
     world,
-    drives: served(fleet.vehicles.get(self)),
+    drives: guarded.has(self),
     sources: loaded.sources,
   };
-}
-
-/** An agent that the fleet does not list gets a station with nothing to do, which needs no server and no ROS. */
-function hasWork({ kind, actions, monitors }: Vehicle): boolean {
-  return kind !== "station" || actions.size > 0 || monitors.length > 0;
 }

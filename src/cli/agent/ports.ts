@@ -1,6 +1,9 @@
 /** Plugs an agent's process into its radio and its vehicle. ROS 2 is loaded only if one of them needs it. */
 import type { Body, Clock, Radio } from "../../agent/ports.js";
 import { ScriptedBody } from "../../agent/scripted-body.js";
+import { type Channel, robotsChannel } from "../../operator/channel.js";
+import type { Answer, Call } from "../../operator/messages.js";
+import { domainOf } from "../../operator/team.js";
 import { openRadio } from "../../radio/open.js";
 import type { Connection } from "../../radio/settings.js";
 import type { Notice } from "../../radio/station.js";
@@ -10,6 +13,7 @@ import type { Cast } from "./cast.js";
 export interface Ports {
   readonly radio: Radio;
   readonly body: Body;
+  readonly operators: Channel<Answer, Call>;
   readonly node: AgentNode | undefined;
   close(): Promise<void>;
 }
@@ -21,15 +25,27 @@ export async function openPorts(cast: Cast, connection: Connection, clock: Clock
   let node: AgentNode | undefined;
   if (dds || drives) {
     const { openAgentNode } = await import("../../ros/agent-node.js");
-    node = await openAgentNode({ self, members, dds, fleet: drives ? fleet : { ...fleet, vehicles: new Map() } });
+    const domain = fleet.vehicles.get(self)?.rosDomain ?? (dds ? domainOf(fleet) : undefined);
+    node = await openAgentNode({
+      self,
+      members,
+      dds,
+      domain,
+      fleet: drives ? fleet : { ...fleet, vehicles: new Map() },
+    });
   }
   try {
     const radio = await openRadio(connection, { team: fleet.team, self, members }, notice, () => node!.radio!);
+    // Trouble with the broker is told once, by the team's radio.
+    const tuning = { team: fleet.team, connection, notice: () => undefined };
+    const operators = await robotsChannel({ ...tuning, dds: (station) => node!.radioFor(station) });
     return {
       radio,
+      operators,
       body: node?.body ?? new ScriptedBody(clock, cast.scenario.actions),
       node,
       async close() {
+        await operators.close();
         await node?.close();
         if (!dds) await radio.close();
       },

@@ -17,8 +17,10 @@ import { type Command, runAgent } from "../../agent/agent.js";
 import type { Run } from "../../agent/journal/run.js";
 import { scriptedEvents } from "../../agent/scripted-events.js";
 import { timingOf } from "../../language/fleet/index.js";
+import { Responder } from "../../operator/responder.js";
 import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
+import { AgentDuties } from "./duties.js";
 import type { Ports } from "./ports.js";
 import { recordAgent } from "./recording.js";
 import type { Teller } from "./teller.js";
@@ -43,14 +45,17 @@ export async function serve(service: Service): Promise<void> {
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
+  const duties = new AgentDuties(cast, node);
+  const responder = new Responder(ports.operators, duties);
   const commands$ = merge(
-    (waits ? (node?.order$ ?? EMPTY) : of(undefined)).pipe(map((): Command => ({ kind: "order" }))),
+    waits ? EMPTY : of<Command>({ kind: "order" }),
+    duties.commands$,
     interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
     merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
       switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
     ),
   );
-  const settings = { timing: timingOf(fleet), attended: undefined };
+  const settings = { timing: timingOf(fleet), attended: cast.world === "real" || undefined };
   const recording = recordAgent(service, cast, settings, run, node);
   const life$ = runAgent({
     ...run,
@@ -70,8 +75,15 @@ export async function serve(service: Service): Promise<void> {
       await life$.forEach((event) => {
         if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event, run.originMs + event.t * 1000);
         recording?.event(event);
+        duties.note(event);
+        responder.note(event);
         teller.tell(event);
       });
+    }
+    if (stopped.aborted && !teller.verdict && cast.world === "real") {
+      const landed = node?.bringDown();
+      run.leave();
+      await landed;
     }
   } finally {
     await recording?.close();

@@ -32,7 +32,7 @@ export class Teller {
     this.say([
       `${self} ${verb} of ${mission.goal}. Its journal is ${journalPath}.`,
       ...(drives || world === "real" ? [] : ["It has no vehicle, so its actions are only rehearsed."]),
-      ...(waits ? ["It waits for the order: call the ROS 2 service `muster/start` of any agent."] : []),
+      ...(waits ? ["It waits for `muster start`."] : []),
     ]);
   }
 

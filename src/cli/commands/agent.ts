@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { openRun, unusable } from "../../agent/journal/run.js";
-import { SetupError } from "../../agent/setup-error.js";
 import { JournalError } from "../../kernel/journal.js";
-import { DURATION_MS, readAmount } from "../../language/units.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { type Casting, castAgent } from "../agent/cast.js";
 import { openPorts } from "../agent/ports.js";
 import { serve } from "../agent/serve.js";
 import { Teller, type Telling } from "../agent/teller.js";
 import { InputError } from "../errors.js";
-import { EXIT, withExamples, withWorld } from "../habits.js";
+import { EXIT, duration, withExamples, withWorld } from "../habits.js";
 import { type Recording, stateFolder, withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { untilStopped } from "../ros.js";
 
-interface Options extends Casting, Telling, Recording {
+interface Options extends Omit<Casting, "name">, Telling, Recording {
+  readonly name?: string;
+  readonly host?: string;
   readonly journal?: string;
   readonly fresh?: boolean;
   readonly rejoin?: boolean;
@@ -26,31 +26,46 @@ interface Options extends Casting, Telling, Recording {
 export function define(command: Command): void {
   withExamples(withRecording(withWorld(command)), [
     "muster agent mission.yaml --fleet lab.yaml --name Kestrel",
+    "muster agent --fleet lab.yaml --host mocap",
     "muster agent mission.yaml --fleet broker-only.yaml --scenario storm.scenario.yaml --name Kestrel --json",
   ])
-    .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
-    .requiredOption("--name <agent>", "which of the mission's agents this is")
+    .argument("[mission]", "a mission file, or its folder (default: mission.yaml, or with --host the last deployed)")
+    .option("--name <agent>", "which of the mission's agents this is")
+    .addOption(
+      new Option("--host <name>", "run all this host's agents and guards as a service").conflicts([
+        "name",
+        "simulated",
+      ]),
+    )
+    .addOption(new Option("--deployed <file>").hideHelp())
     .option("--wait", "do not begin the mission until told to; real vehicles always wait")
     .option("--fresh", "abandon an unfinished run, instead of rejoining it")
-    .addOption(new Option("--rejoin", "carry on with a real run that was left over 10 minutes ago").conflicts("fresh"))
+    .addOption(
+      new Option("--rejoin", "carry on with a real run that was stopped, or left over 10 minutes ago").conflicts(
+        "fresh",
+      ),
+    )
     .option("--journal <folder>", "where the journal is kept (default: ~/.local/state/muster/TEAM)")
     .option("--linger <duration>", "how long to stay after the verdict (default: 2s plus the blackout)", duration)
     .option("--simulated", "drive the vehicle's model in Gazebo and talk over DDS, whatever the fleet says")
     .option("--json", "print the trace, one JSON object a line")
     .option("--trace-link", "with --json, keep heartbeats, acknowledgements and repeats in the trace")
     .addOption(new Option("--quiet", "print only warnings and errors").conflicts("json"))
-    .action((mission: string, options: Options) => untilStopped((stopped) => run(mission, options, stopped)));
+    .action((mission: string | undefined, options: Options) =>
+      untilStopped((stopped) => dispatch(mission, options, stopped)),
+    );
 }
 
-function duration(text: string): number {
-  const ms = readAmount(text, DURATION_MS);
-  if (typeof ms !== "number") throw new InvalidArgumentError(ms.fault);
-  return ms;
+async function dispatch(mission: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
+  const { name, host, fleet } = options;
+  if (name !== undefined) return run(mission ?? MISSION_FILE, { ...options, name }, stopped);
+  if (host === undefined) throw new InputError("Give --name for one agent, or --host for all of a machine's.");
+  if (fleet === undefined) throw new InputError("--host needs --fleet, which says what runs where.");
+  const { serveHost } = await import("../agent/host-service.js");
+  return serveHost(mission, { ...options, host, fleet }, stopped);
 }
 
-async function run(missionPath: string, options: Options, stopped: AbortSignal): Promise<void> {
-  // Under DEBUG=*, the MQTT library would log the password. It reads this as it loads, which is later.
-  if (process.env.DEBUG) process.env.DEBUG += ",-mqtt*";
+async function run(missionPath: string, options: Options & Casting, stopped: AbortSignal): Promise<void> {
   const cast = castAgent(missionPath, options);
   const { fleet, self, world } = cast;
   const path = join(options.journal ?? stateFolder(fleet.team), `${self}.journal`);
@@ -68,8 +83,7 @@ async function run(missionPath: string, options: Options, stopped: AbortSignal):
     teller.end();
     process.exitCode = teller.verdict ? EXIT[teller.verdict] : EXIT.noVerdict;
   } catch (error) {
-    const cause = error instanceof JournalError ? unusable(path, error.message) : error;
-    throw cause instanceof SetupError ? new InputError(cause.message) : cause;
+    throw error instanceof JournalError ? unusable(path, error.message) : error;
   } finally {
     for (const closer of closers.reverse()) await closer.close();
   }

@@ -1,18 +1,25 @@
-import type { Command } from "commander";
+import { join } from "node:path";
+import { type Command, Option } from "commander";
+import { lock } from "../../agent/journal/file.js";
 import { listOf, quote } from "../../language/names.js";
+import { editionOf } from "../../operator/team.js";
+import { resolveRadio } from "../../radio/settings.js";
 import { installedFor } from "../../ros/definitions.js";
-import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { type Recording, recordingOf, withRecording } from "../live-recording.js";
-import { load, MISSION_FILE } from "../load.js";
+import { type Recording, recordingOf, stateFolder, withRecording } from "../live-recording.js";
+import { MISSION_FILE } from "../load.js";
+import { teamIn } from "../operator/connect.js";
+import { loadForProcess } from "../operator/files.js";
+import { warn } from "../output.js";
 import { untilStopped } from "../ros.js";
 
 interface Options extends Recording {
   readonly fleet: string;
   readonly name: string;
   readonly simulated?: boolean;
+  readonly deployed?: string;
 }
 
 export function define(command: Command): void {
@@ -21,10 +28,14 @@ export function define(command: Command): void {
     .requiredOption("--fleet <file>", "the vehicles, and how they perform each action")
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
+    .addOption(new Option("--deployed <file>").hideHelp())
     .action(async (mission: string, options: Options) => {
       const installed = installedFor(({ name }) => name === options.name);
-      const loaded = load({ mission, fleet: options.fleet, rehearsal: options.simulated, installed });
-      const fleet = options.simulated ? inGazebo(loaded.fleet!) : loaded.fleet!;
+      const loaded = loadForProcess(
+        { mission, fleet: options.fleet, rehearsal: options.simulated, installed },
+        options.deployed,
+      );
+      const { fleet } = teamIn(loaded.fleet!, options.simulated);
       const vehicle = fleet.vehicles.get(options.name);
       if (!vehicle) {
         const known = listOf([...fleet.vehicles.keys()].map(quote));
@@ -36,6 +47,16 @@ export function define(command: Command): void {
         sources: loaded.sources,
       } as const;
       const record = recordingOf(options, manifest, { of: "vehicle", name: vehicle.name });
-      await untilStopped((stopped) => serveVehicle(fleet, vehicle, stopped, record));
+      await untilStopped((stopped) => {
+        // Two guards would fight over one vehicle.
+        if (fleet.real)
+          lock(
+            join(stateFolder(fleet.team), `${vehicle.name}.guard.lock`),
+            `${vehicle.name}'s guard is already running`,
+          );
+        const connection = resolveRadio(fleet.radio, process.env);
+        const line = { connection, edition: editionOf(loaded.mission, fleet), notice: warn };
+        return serveVehicle(fleet, vehicle, stopped, line, record);
+      });
     });
 }

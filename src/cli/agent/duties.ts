@@ -1,0 +1,95 @@
+/** What an agent does for an operator, who reaches it over the radio or through its ROS 2 services. */
+import { randomUUID } from "node:crypto";
+import { Subject, firstValueFrom, timeout, of } from "rxjs";
+import type { Command } from "../../agent/agent.js";
+import type { Status } from "../../kernel/io.js";
+import { type Control, describeOutcome, isComplete } from "../../operator/control.js";
+import type { AgentState } from "../../operator/messages.js";
+import { type Duties, Refused } from "../../operator/responder.js";
+import { editionOf } from "../../operator/team.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import type { AgentNode } from "../../ros/agent-node.js";
+import { openControl } from "../operator/connect.js";
+import type { Cast } from "./cast.js";
+
+/** An agent answers within one turn of the event loop, unless it has just ended. */
+const ANSWER_MS = 100;
+
+export class AgentDuties implements Duties {
+  readonly name;
+  /** Observed only while the agent runs. */
+  readonly commands$ = new Subject<Command>();
+  private readonly edition;
+  private readonly lost = new Set<string>();
+
+  constructor(
+    private readonly cast: Cast,
+    private readonly node: AgentNode | undefined,
+  ) {
+    this.name = cast.self;
+    this.edition = editionOf(cast.mission, cast.fleet);
+    node?.offer("start", () => (cast.world === "real" ? this.startTeam() : this.give({ kind: "order" })));
+    for (const verb of ["pause", "resume", "abort"] as const) {
+      node?.offer(verb, () => this.give({ kind: "command", command: { id: randomUUID(), verb } }));
+    }
+  }
+
+  obey(order: Parameters<Duties["obey"]>[0]): boolean {
+    if (order.verb === "deploy" || order.verb === "cut-motors") return false;
+    if (order.verb === "start") {
+      if (order.edition !== this.edition) throw new Refused("its mission or fleet is not the one that was checked");
+      // Not sooner, so that roles are given out among all who passed the check and from where they stand now.
+      this.give({ kind: "order" });
+    }
+    const agent = order.verb === "lost" ? order.agent : undefined;
+    this.give({ kind: "command", command: { id: order.id, verb: order.verb, ...(agent && { agent }) } });
+    return true;
+  }
+
+  async state(): Promise<AgentState> {
+    const { goal, agents } = this.cast.mission;
+    const status = await this.status();
+    return {
+      part: "agent",
+      edition: this.edition,
+      goal,
+      members: [...agents.keys()],
+      phase: "inactive",
+      loss: 0,
+      ...status,
+      absent: [...(status?.absent ?? [])],
+      lost: [...this.lost],
+      problem: this.node?.problem(),
+    };
+  }
+
+  note(event: TraceEvent): void {
+    if (event.kind === "commanded" && event.member !== undefined) this.lost.add(event.member);
+  }
+
+  private async status(): Promise<Status | undefined> {
+    if (!this.commands$.observed) return undefined;
+    const answer$ = new Subject<Status>();
+    const answered = firstValueFrom(answer$.pipe(timeout({ first: ANSWER_MS, with: () => of(undefined) })));
+    this.commands$.next({ kind: "status", answer: (status) => answer$.next(status) });
+    return answered;
+  }
+
+  private give(command: Command): string {
+    if (!this.commands$.observed) throw new Refused(`${this.name} is not active`);
+    this.commands$.next(command);
+    return "";
+  }
+
+  /** As `muster start` does it, preflight check and all. */
+  private async startTeam(): Promise<string> {
+    const control: Control = await openControl(this.cast.fleet);
+    try {
+      const outcome = await control.start(this.cast.mission);
+      if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
+      return describeOutcome(outcome);
+    } finally {
+      await control.close();
+    }
+  }
+}

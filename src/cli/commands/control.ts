@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { share } from "rxjs";
+import { isBusy } from "../../operator/roll-call.js";
+import { watch } from "../../operator/watch.js";
+import { openControlNode } from "../../ros/control-node.js";
+import { teamNamespace } from "../../ros/graph.js";
+import { EXIT, wholeNumber } from "../habits.js";
+import { follow } from "../operator/follow.js";
+import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
+import { plain } from "../operator/tables.js";
+import { print } from "../output.js";
+import { untilStopped } from "../ros.js";
+
+interface Options extends Operating {
+  readonly joy: string;
+  readonly abortButton: number;
+}
+
+export function define(command: Command): void {
+  withMission(withTeam(command, ["muster control mission.yaml --fleet lab.yaml --abort-button 1"]))
+    .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", "/joy")
+    .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), 1)
+    .action((path: string, options: Options) => untilStopped((stopped) => serve(path, options, stopped)));
+}
+
+function serve(path: string, options: Options, stopped: AbortSignal): Promise<void> {
+  const { mission, fleet } = loadMission(path, options);
+  const say = (text: string) => print(`${plain(text)}\n`);
+  return operate(fleet, options, async (control) => {
+    const news$ = watch(control.caller, control.team).pipe(share());
+    const gamepad = { topic: options.joy, button: options.abortButton };
+    const node = await openControlNode({ control, mission, news$, gamepad, say });
+    // A team that has gone silent is taken to be as it was last seen.
+    let busy = false;
+    news$.subscribe(({ robots }) => {
+      const states = robots.flatMap(({ agents, guards }) => [...agents, ...guards]).map(({ state }) => state);
+      if (states.length > 0) busy = states.some(isBusy);
+    });
+    say(
+      `The operator's services are under ${teamNamespace(control.team.fleet.team)}. Ctrl-C aborts a mission under way.`,
+    );
+    if (!stopped.aborted) await once(stopped, "abort");
+    const status = busy ? await follow(control, mission, news$, stopped) : EXIT.success;
+    await node.close();
+    return status;
+  });
+}

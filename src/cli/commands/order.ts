@@ -1,0 +1,36 @@
+/** `muster pause`, `resume`, `abort`, `lost` and `cut-motors`, which need only the fleet file. */
+import type { Command } from "commander";
+import type { Control, Outcome } from "../../operator/control.js";
+import { InputError } from "../errors.js";
+import { loadFleet } from "../operator/files.js";
+import { type Operating, operate, tellOutcome, withTeam } from "../operator/session.js";
+
+const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
+  operate(loadFleet(options.fleet), options, async (control) => tellOutcome(await order(control)));
+
+export function define(command: Command): void {
+  const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "cut-motors";
+  if (verb === "lost") {
+    withTeam(command, ["muster lost Kestrel --fleet lab.yaml"])
+      .argument("<robot>", "an agent that you know has stopped for good")
+      .action((robot: string, options: Operating) =>
+        give(options, (control) => control.declareLost(robot.normalize())),
+      );
+  } else if (verb === "cut-motors") {
+    withTeam(command, ["muster cut-motors Kestrel --fleet lab.yaml", "muster cut-motors --all --fleet lab.yaml"])
+      .argument("[robot]", "whose motors to cut")
+      .option("--all", "cut those of every vehicle")
+      .action((robot: string | undefined, options: Operating & { all?: boolean }) => {
+        if ((robot === undefined) === !options.all) {
+          throw new InputError(
+            "Name one robot, or give --all. A drone whose motors are cut falls: `muster abort` lands it.",
+          );
+        }
+        return give(options, (control) => control.cutMotors(robot?.normalize()));
+      });
+  } else {
+    withTeam(command, [`muster ${verb} --fleet lab.yaml`]).action((options: Operating) =>
+      give(options, (control) => control.command(verb)),
+    );
+  }
+}

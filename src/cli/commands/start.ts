@@ -1,0 +1,46 @@
+import type { Command } from "commander";
+import { NotReady } from "../../operator/control.js";
+import type { Finding } from "../../operator/preflight.js";
+import { Refused } from "../../operator/responder.js";
+import { watch } from "../../operator/watch.js";
+import { EXIT } from "../habits.js";
+import { follow } from "../operator/follow.js";
+import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
+import { preflightTable } from "../operator/tables.js";
+import { print, printError } from "../output.js";
+import { untilStopped } from "../ros.js";
+
+interface Options extends Operating {
+  readonly detach?: boolean;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  withMission(withTeam(command, ["muster start mission.yaml --fleet lab.yaml", "muster start --detach"]))
+    .option("--detach", "exit once the team has started, instead of following it and aborting on Ctrl-C")
+    .option("--json", "print the trace, one JSON object a line")
+    .action((path: string, options: Options) => untilStopped((stopped) => start(path, options, stopped)));
+}
+
+function start(path: string, options: Options, stopped: AbortSignal): Promise<void> {
+  const { mission, fleet } = loadMission(path, options);
+  const say = options.json ? printError : print;
+  const passed = (findings: readonly Finding[]) => {
+    say(preflightTable(findings));
+    if (stopped.aborted) throw new Refused("Nothing was started.");
+  };
+  return operate(fleet, options, async (control) => {
+    let status;
+    try {
+      status = tellOutcome(await control.start(mission, passed), say);
+    } catch (error) {
+      if (!(error instanceof NotReady)) throw error;
+      say(preflightTable(error.findings));
+      return EXIT.failure;
+    }
+    // Even a start that nobody confirmed may have been heard, so Ctrl-C must still abort.
+    if (options.detach && !stopped.aborted) return status;
+    say("Ctrl-C aborts the mission.\n");
+    return follow(control, mission, watch(control.caller, control.team), stopped, options.json);
+  });
+}

@@ -1,0 +1,51 @@
+/** The files that an operator's commands read, and those that reach a robot over the radio. */
+import { readFileSync } from "node:fs";
+import { compile, type MissionPaths } from "../../language/compile.js";
+import { Problems } from "../../language/diagnostics.js";
+import { Files } from "../../language/files.js";
+import { compileFleet } from "../../language/fleet/index.js";
+import type { Fleet } from "../../language/fleet/model.js";
+import { DiagnosticsError } from "../errors.js";
+import { type Loaded, load, readText } from "../load.js";
+
+/** A mission with its fleet, under the paths that they had on the operator's machine. */
+export interface Deployment {
+  readonly mission: string;
+  readonly fleet: string;
+  readonly files: Readonly<Record<string, string>>;
+}
+
+/** A fleet with no mission, so that a team can be stopped whatever state its mission's files are in. */
+export function loadFleet(path: string): Fleet {
+  const problems = new Problems();
+  const files = new Files(readText, problems);
+  const source = files.open(path);
+  const fleet = source && compileFleet(source, { rehearsal: true }, files, problems);
+  if (!fleet) throw new DiagnosticsError(problems.list());
+  return fleet;
+}
+
+export const deploymentOf = ({ sources: { mission, fleet, files } }: Loaded): Deployment => ({
+  mission,
+  fleet: fleet!,
+  files,
+});
+
+/** Nothing that it names is read from this machine's disk. The radio stays this machine's own, with its secrets. */
+export function loadDeployment(deployment: Deployment, own: Omit<MissionPaths, "mission"> & { fleet: string }): Loaded {
+  const { scenario, rehearsal } = own;
+  const files = { ...deployment.files, ...(scenario !== undefined && { [scenario]: readText(scenario) }) };
+  const sources = { mission: deployment.mission, fleet: deployment.fleet, scenario, rehearsal, files };
+  const compiled = compile({ ...sources, toRun: true, installed: own.installed });
+  if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
+  const fleet = { ...compiled.fleet!, radio: loadFleet(own.fleet).radio };
+  return { ...compiled, mission: compiled.mission, fleet, sources };
+}
+
+export const readDeployment = (path: string): Deployment => JSON.parse(readFileSync(path, "utf8")) as Deployment;
+
+/** The mission of a process: the one that its host has stored in `deployed`, or else the one that its user named. */
+export function loadForProcess(paths: MissionPaths, deployed: string | undefined): Loaded {
+  if (deployed === undefined || paths.fleet === undefined) return load(paths);
+  return loadDeployment(readDeployment(deployed), { ...paths, fleet: paths.fleet });
+}

@@ -1,0 +1,77 @@
+/** Stays with a team that has been started, until its vehicles are at rest. */
+import { type Observable, first, firstValueFrom, tap } from "rxjs";
+import { Narrator } from "../../analysis/narrate.js";
+import type { Mission } from "../../language/model.js";
+import { listOf } from "../../language/names.js";
+import type { Control } from "../../operator/control.js";
+import type { Robot } from "../../operator/roll-call.js";
+import type { News } from "../../operator/watch.js";
+import type { Verdict } from "../../protocol/trace.js";
+import { EXIT } from "../habits.js";
+import { paintFor, print, printError, printJson } from "../output.js";
+import { tellOutcome } from "./session.js";
+
+/** How long a vehicle that was last seen moving is waited for, once it has gone silent. */
+const SILENT_MS = 10_000;
+
+/** Aborts the mission if `stopped` does. Gives the exit status. */
+export async function follow(
+  control: Control,
+  mission: Mission,
+  news$: Observable<News>,
+  stopped: AbortSignal,
+  json = false,
+): Promise<number> {
+  const narrator = new Narrator(mission, paintFor("stdout"));
+  const moving = new Map<string, number>();
+  let verdict: Verdict | undefined;
+  let aborted = false;
+  let aborting = false;
+
+  const abort = async () => {
+    aborting = true;
+    const outcome = control.command("abort");
+    printError("Aborting: every vehicle lands or stops.\n");
+    tellOutcome(await outcome, printError);
+    [aborting, aborted] = [false, true];
+  };
+  if (stopped.aborted) void abort();
+  else stopped.addEventListener("abort", () => void abort());
+
+  const tell = ({ events, robots }: News) => {
+    for (const event of events) {
+      if (event.kind === "finished") verdict = event.result;
+      if (json) printJson(event);
+      else
+        print(
+          narrator
+            .tell(event)
+            .map((line) => `${line}\n`)
+            .join(""),
+        );
+    }
+    aborted ||= robots.some(({ agents }) => agents.some(({ state }) => state.phase === "aborted"));
+    robots.forEach(track);
+  };
+  const track = ({ name, guards: [guard] }: Robot) => {
+    if (guard?.state.parked) moving.delete(name);
+    else if (guard) moving.set(name, guard.atMs);
+  };
+  const over = () =>
+    !aborting &&
+    (aborted || verdict !== undefined) &&
+    [...moving.values()].every((atMs) => performance.now() - atMs > SILENT_MS);
+  await firstValueFrom(news$.pipe(tap(tell), first(over)));
+
+  if (moving.size > 0)
+    printError(`Last seen moving, and now silent: ${listOf([...moving.keys()], "and", Infinity)}.\n`);
+  if (!verdict) printError("The mission was aborted.\n");
+  else if (!json)
+    print(
+      narrator
+        .conclude("as the team stops")
+        .map((line) => `${line}\n`)
+        .join(""),
+    );
+  return verdict ? EXIT[verdict] : EXIT.noVerdict;
+}

@@ -1,0 +1,54 @@
+/** What the operator's commands have in common. */
+import type { Command } from "commander";
+import type { Fleet } from "../../language/fleet/model.js";
+import { type Control, type Outcome, describeOutcome, isComplete } from "../../operator/control.js";
+import { Refused } from "../../operator/responder.js";
+import { EXIT, duration, withExamples } from "../habits.js";
+import { type Loaded, MISSION_FILE, load } from "../load.js";
+import { print, printError } from "../output.js";
+import { printProblems } from "../problems.js";
+import { type Reaching, openControl } from "./connect.js";
+import { plain } from "./tables.js";
+
+export interface Operating extends Reaching {
+  readonly fleet: string;
+}
+
+export function withTeam(command: Command, examples: readonly string[]): Command {
+  return withExamples(command, examples)
+    .option("--fleet <file>", "the team's fleet file, which names its radio", "fleet.yaml")
+    .option("--timeout <duration>", "how long to call a robot that does not answer (default: 5s)", duration)
+    .option("--simulated", "the team is in Gazebo, whatever the fleet says");
+}
+
+export const withMission = (command: Command): Command =>
+  command.argument("[mission]", "a mission file, or its folder", MISSION_FILE);
+
+export function loadMission(mission: string, { fleet, simulated }: Operating): Loaded & { fleet: Fleet } {
+  // An operator's machine has no scenario, and the robots' own checks are the ones that count.
+  const loaded = load({ mission, fleet, rehearsal: simulated });
+  printProblems(loaded.diagnostics, "stderr");
+  return { ...loaded, fleet: loaded.fleet! };
+}
+
+/** `work` gives the exit status. */
+export async function operate(fleet: Fleet, options: Operating, work: (control: Control) => Promise<number>) {
+  const control = await openControl(fleet, options);
+  try {
+    process.exitCode = await work(control);
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    printError(`${plain(error.message)}\n`);
+    process.exitCode = EXIT.failure;
+  } finally {
+    await control.close();
+  }
+}
+
+export function tellOutcome(outcome: Outcome, say = print): number {
+  say(`${plain(describeOutcome(outcome))}\n`);
+  if (outcome.confirmed.length + outcome.refused.length === 0) printError(NOBODY);
+  return isComplete(outcome) ? EXIT.success : outcome.refused.length > 0 ? EXIT.failure : EXIT.noVerdict;
+}
+
+export const NOBODY = "Are the robots running, with this fleet file's team name, radio and key?\n";

@@ -1,0 +1,53 @@
+/** The tables of `muster preflight` and `muster status`. */
+import { counted } from "../../language/names.js";
+import { type Finding, percent } from "../../operator/preflight.js";
+import type { StatusRow } from "../../operator/status.js";
+import { type Style, paintFor } from "../output.js";
+
+const VERDICTS: Record<Finding["verdict"], [string, Style]> = {
+  ok: ["ok", "green"],
+  warning: ["warning", "yellow"],
+  failed: ["FAILED", "red"],
+};
+
+/** What a robot says must not reach the terminal as commands. */
+export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+
+function table(rows: readonly (readonly string[])[], paint = (text: string, _row: number, _column: number) => text) {
+  const cells = rows.map((row) => row.map(plain));
+  const widths = cells[0]!.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
+  const line = (row: string[], index: number) =>
+    row.map((cell, column) => paint(cell.padEnd(widths[column]!), index, column)).join("  ");
+  return cells.map((row, index) => `${line(row, index).trimEnd()}\n`).join("");
+}
+
+export function preflightTable(findings: readonly Finding[]): string {
+  const paint = paintFor("stdout");
+  const rows = findings.map(({ robot, what, verdict, detail }, index) => [
+    robot === findings[index - 1]?.robot ? "" : robot,
+    what,
+    VERDICTS[verdict][0],
+    detail,
+  ]);
+  const failures = findings.filter(({ verdict }) => verdict === "failed").length;
+  const body = table([["Robot", "Check", "Result", "Detail"], ...rows], (text, row, column) =>
+    row > 0 && column === 2 ? paint(VERDICTS[findings[row - 1]!.verdict][1], text) : text,
+  );
+  return `${body}\n${failures === 0 ? "The team is ready." : `The team is not ready: ${counted(failures, "check")} failed.`}\n`;
+}
+
+export function statusTable(rows: readonly StatusRow[]): string {
+  return table([
+    ["Robot", "Agent", "Step", "Vehicle", "Position", "Battery", "Link", "Trouble"],
+    ...rows.map(({ robot, agent, leads, step = "", vehicle = "", airborne, pose, battery, roundTripMs, trouble }) => [
+      robot,
+      leads ? `${agent}, leads` : agent,
+      step,
+      airborne ? `${vehicle}, airborne` : vehicle,
+      pose ? [pose.x, pose.y, pose.z].map((value) => value.toFixed(1)).join(", ") : "",
+      battery === undefined ? "" : percent(battery),
+      roundTripMs === undefined ? "" : `${roundTripMs} ms`,
+      trouble ?? "",
+    ]),
+  ]);
+}

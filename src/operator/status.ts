@@ -1,0 +1,33 @@
+/** How each robot stands, in one row. */
+import type { AgentState, GuardState } from "./messages.js";
+import type { Robot } from "./roll-call.js";
+
+export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" | "battery">> {
+  readonly robot: string;
+  readonly agent: AgentState["phase"] | "silent" | "lost";
+  readonly leads: boolean;
+  readonly step?: string;
+  /** Its guard's duty. Absent where it has no vehicle. */
+  readonly vehicle?: string;
+  readonly roundTripMs?: number;
+  readonly trouble?: string;
+}
+
+export function statusRows(robots: readonly Robot[]): StatusRow[] {
+  return robots.map(({ name, lost, guarded, agents: [agent], guards: [guard] }) => {
+    const heard = agent ?? guard;
+    const hindrance = agent?.state.phase === "running" ? agent.state.hindrance : undefined;
+    return {
+      robot: name,
+      agent: lost ? "lost" : (agent?.state.phase ?? "silent"),
+      leads: agent?.state.leader === name,
+      step: agent?.state.running,
+      vehicle: guard?.state.duty ?? (guarded ? "silent" : undefined),
+      pose: guard?.state.pose,
+      airborne: guard?.state.airborne,
+      battery: guard?.state.battery,
+      roundTripMs: heard && Math.ceil(heard.roundTripMs),
+      trouble: guard?.state.unfit ?? agent?.state.problem ?? hindrance,
+    };
+  });
+}

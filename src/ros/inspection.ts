@@ -1,0 +1,45 @@
+/** Holds the live ROS 2 graph to what a vehicle needs of it. */
+import type { Check } from "../operator/messages.js";
+import { failed, ok, warning } from "../operator/preflight.js";
+import { actionClient } from "./actions.js";
+import { within } from "./graph.js";
+import type { Need } from "./needs.js";
+import type { Endpoint, RosNode } from "./node.js";
+
+/** DDS must have found a server's client before it can say that the two match, so the clients are made now. */
+export function inspector(node: RosNode, namespace: string, needs: readonly Need[]): () => Check[] {
+  const probes = needs.map((need) => {
+    const { name } = within(namespace, need);
+    const fault = probe(node, { ...need, name });
+    return () => {
+      const problem = fault();
+      return problem === undefined ? ok(name, need.type) : (need.optional ? warning : failed)(name, problem);
+    };
+  });
+  return () => probes.map((check) => check());
+}
+
+function probe(node: RosNode, need: Need): () => string | undefined {
+  if (!("qos" in need)) {
+    const client = need.via === "action" ? actionClient(node, need) : node.client(need);
+    return () => (client.available() ? undefined : `no server of ${need.type} is there`);
+  }
+  const listens = need.via === "subscribes";
+  const [role, does] = listens ? (["publishers", "publishes"] as const) : (["subscribers", "listens to"] as const);
+  const mismatch = (theirs: Endpoint) => {
+    if (theirs.type !== need.type) return `it is ${theirs.type}, and ${need.type} is needed`;
+    const [offered, wanted] = listens ? [theirs, need.qos] : [need.qos, theirs];
+    if (wanted.reliable && !offered.reliable) return "its publisher is best effort, and its subscriber wants reliable";
+    if (wanted.latched && !offered.latched)
+      return "its publisher is volatile, and its subscriber wants transient local";
+    return undefined;
+  };
+  return () => {
+    // Muster's own nodes listen too, to record and to inspect.
+    const problems = node
+      .endpoints(need.name, role)
+      .filter(({ owner }) => owner !== "muster_vehicle")
+      .map(mismatch);
+    return problems.includes(undefined) ? undefined : (problems[0] ?? `nothing ${does} it`);
+  };
+}
