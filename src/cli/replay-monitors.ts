@@ -1,4 +1,5 @@
 /** `muster replay --monitors`: which events an edited fleet file would have raised in a recorded flight. */
+import { isDeepStrictEqual } from "node:util";
 import { clock } from "../analysis/narrate-phrases.js";
 import type { Fleet } from "../language/fleet/model.js";
 import { counted, listOf } from "../language/names.js";
@@ -33,19 +34,21 @@ export function replayMonitors(path: string, { fleet: fleetPath, mission, json }
   if (now.length === 0) throw new InputError(`${fleetPath} gives this mission's vehicles no monitors.`);
   const [first] = source(() => true);
   const originUs = bag?.originUs ?? first?.timeUs ?? 0;
-  const secondsOf = (watched: Watched | undefined) => watched?.raisedUs.map((us) => (us - originUs) / 1e6);
+  const timed = (watched: Watched | undefined) =>
+    watched?.reports.map(({ timeUs, ...what }) => ({ t: (timeUs - originUs) / 1e6, ...what }));
   const rows = now.map((watched) => {
     const { agent, event, topic, messages } = watched;
     const before = then.find((each) => each.agent === agent && each.event === event);
-    return { agent, event, topic, messages, raised: secondsOf(watched)!, raisedBefore: secondsOf(before) };
+    return { agent, event, topic, messages, raised: timed(watched)!, raisedBefore: timed(before) };
   });
   printNotes({ notes: [...notes] });
   if (json) return rows.forEach(printJson);
-  const when = (times: readonly number[]) => (times.length === 0 ? "never" : `at ${listOf(times.map(clock))}`);
+  const when = (reports: (typeof rows)[number]["raised"]) =>
+    listOf(reports.map(({ t, is }) => `${is === undefined ? "" : `${is ?? "unknown"} `}at ${clock(t)}`)) || "never";
   for (const { agent, event, topic, messages, raised, raisedBefore } of rows) {
-    const was = raisedBefore && (raisedBefore.join() === raised.join() ? "as recorded" : `was ${when(raisedBefore)}`);
+    const was = raisedBefore && (isDeepStrictEqual(raised, raisedBefore) ? "unchanged" : `was ${when(raisedBefore)}`);
     const basis = messages > 0 ? `${counted(messages, "message")} of ${topic}` : `the bag has nothing on ${topic}`;
-    print(printable(`${agent}  ${event}: ${when(raised)}${was ? `, ${was}` : ""} (${basis})\n`));
+    print(printable(`${agent}  ${event}: ${when(raised)}${was ? `; ${was}` : ""} (${basis})\n`));
   }
 }
 

@@ -35,13 +35,18 @@ interface PoseStamped extends Stamped {
   readonly pose: { readonly position: Point; readonly orientation: Point & { readonly w: number } };
 }
 
+export function poseOf({ pose }: PoseStamped): Pose {
+  const { x, y, z } = pose.position;
+  return { x, y, z, yawRad: yawOf(pose.orientation) };
+}
+
 function sampleOf(bag: Bag, message: Stored, kind: Sample["kind"], agent: AgentName): Sample {
   const secondsAt = (stamp: Stamp) => bag.secondsAt(usOf(stamp));
   switch (kind) {
     case "pose": {
-      const { header, pose } = decode<PoseStamped>(message);
-      const { x, y, z } = pose.position;
-      return { kind, t: secondsAt(header.stamp), agent, x, y, z, yawRad: yawOf(pose.orientation) };
+      const stamped = decode<PoseStamped>(message);
+      const { x, y, z, yawRad } = poseOf(stamped);
+      return { kind, t: secondsAt(stamped.header.stamp), agent, x, y, z, yawRad };
     }
     case "battery": {
       const { header, percentage } = decode<Stamped & { percentage: number }>(message);

@@ -39,7 +39,8 @@ const codecs = new Map<string, { schema: string; encode: (message: object) => Bu
 
 function codecOf(type: string) {
   if (!codecs.has(type)) {
-    const schema = schemaOf(type, shipped)!;
+    const schema = schemaOf(type, shipped);
+    if (schema === undefined) throw new Error(`the definition of ${type} is missing from this copy of Muster`);
     codecs.set(type, { schema, encode: encoderOf(schema) });
   }
   return codecs.get(type)!;

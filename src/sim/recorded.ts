@@ -7,7 +7,7 @@ import { FLUSH_MS, type Outlet, Recorder } from "../record/recorder.js";
 import { within } from "../record/ros/names.js";
 import type { Sources } from "../record/sources.js";
 import { VehicleRecorder } from "../record/vehicle-recorder.js";
-import { rangeTo } from "../vehicles/sensing.js";
+import { readingOf } from "../vehicles/sensing.js";
 import { EmbeddedField } from "./field/field.js";
 import type { RunOptions } from "./run.js";
 
@@ -79,7 +79,7 @@ function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, look
     vehicles.set(name, witness);
     const sensors = vehicle.sensors.map((sensor) => ({
       sensor,
-      publish: recorder.publisher(within(vehicle.namespace, { name: sensor.topic }).name, "sensor_msgs/msg/Range"),
+      publish: recorder.publisher(within(vehicle.namespace, { name: sensor.topic }).name, sensor.type),
     }));
     const look = () => {
       const status = field.status(name);
@@ -91,7 +91,7 @@ function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, look
       witness.pose(machine.truth());
       look();
       for (const { sensor, publish } of sensors) {
-        const reading = { max_range: sensor.rangeM, range: rangeTo(sensor, at, fleet.things) };
+        const reading = readingOf(sensor, at, fleet.things);
         publish((stamp) => ({ header: { stamp, frame_id: vehicleFrame(name) }, ...reading }));
       }
     });

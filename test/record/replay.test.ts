@@ -107,11 +107,11 @@ describe("muster replay --monitors", { timeout: 120_000 }, () => {
     const { t } = openBag(bag)
       .events()
       .find(({ event }) => event === "FogAhead");
-    expect(fog(bag, fleet).raised[0]).toBeCloseTo(t, 3);
-    expect(fog(bag, fleet.replace("fog_range, below: 4", "fog_range, below: 5")).raised[0]).toBeLessThan(t - 0.2);
+    expect(fog(bag, fleet).raised[0].t).toBeCloseTo(t, 3);
+    expect(fog(bag, fleet.replace("fog_range, below: 4", "fog_range, below: 5")).raised[0].t).toBeLessThan(t - 0.2);
     expect(fog(bag, fleet.replace("fog_range, below: 4", "fog_range, below: 0.1"))).toMatchObject({
       raised: [],
-      raisedBefore: [expect.closeTo(t, 3)],
+      raisedBefore: [{ t: expect.closeTo(t, 3) }],
     });
   });
 

@@ -131,7 +131,7 @@ describe.skipIf(noMcap)("bags under ROS 2 (needs rosbag2 with MCAP)", { timeout:
     const [{ raised, raisedBefore }] = jsonLines(
       installed(cwd, "replay", bag, "--monitors", "fleet.yaml", "--json").stdout,
     );
-    expect(raised[0]).toBeLessThan(raisedBefore[0]);
-    expect(raisedBefore[0]).toBeCloseTo(run.trace().find(({ kind }) => kind === "perceived").t, -0.5);
+    expect(raised[0].t).toBeLessThan(raisedBefore[0].t);
+    expect(raisedBefore[0].t).toBeCloseTo(run.trace().find(({ kind }) => kind === "perceived").t, -0.5);
   });
 });
