@@ -7,7 +7,11 @@ import { DiagnosticsError, InputError } from "./errors.js";
 import { EXIT, withExamples } from "./habits.js";
 import { endQuietlyOnClosedPipe, print, printError } from "./output.js";
 
-const words = process.argv.slice(2);
+// A launch file ends every node's command line with arguments that are for ROS 2, which reads them itself.
+const words = process.argv.slice(
+  2,
+  process.argv.includes("--ros-args") ? process.argv.indexOf("--ros-args") : undefined,
+);
 const program = new Command("muster")
   .description("Teamwork for robots: write what the team must do, and its agents work out who does what.")
   .version(manifest.version)
@@ -27,7 +31,7 @@ try {
     if (name === asked) (await load()).define(command);
   }
   if (words.length === 0) program.outputHelp();
-  else await program.parseAsync();
+  else await program.parseAsync(words, { from: "user" });
 } catch (error) {
   process.exitCode = await explain(error);
 }

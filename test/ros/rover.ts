@@ -52,7 +52,7 @@ export async function roverSite(distanceM = 5) {
     namespace,
     node,
     base,
-    startVehicle: () => member("vehicle"),
+    startVehicle: (...more) => member("vehicle", ...more),
     startAgent: () => member("agent", "--journal", "journal", "--wait"),
   };
 }

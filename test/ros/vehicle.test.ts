@@ -165,6 +165,13 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
     await stands();
   });
 
+  it("takes the remappings that a launch file appends", async () => {
+    const { node, startVehicle } = await roverSite();
+    const states = collect(node.listen({ ...STATE, name: "pulse" }));
+    startVehicle("--ros-args", "-r", "muster/state:=pulse");
+    await soon(() => expect(states.length).toBeGreaterThan(0));
+  });
+
   it("turns a sensor's topic into a percept", async () => {
     const { node, reports } = await connected();
     const bumper = node.publisher({ name: "bumper", type: "std_msgs/msg/Bool", qos: RELIABLE });
