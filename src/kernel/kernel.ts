@@ -5,6 +5,7 @@ import type { Effect, Input, Setup, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
 import { Link } from "./link/link.js";
 import { Mind } from "./mind.js";
+import { screenValues, screenWhereabouts } from "./screen.js";
 
 interface Life {
   readonly context: Context;
@@ -84,14 +85,21 @@ export class Kernel {
         // Whatever is still to be decided asks for a start of its own afterwards.
         return mind.intentions.undecided && mind.membership.mayAct ? context.settle("start") : mind.agenda.choose();
       case "result":
+        return mind.goals.hear({
+          ...input,
+          outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`),
+        });
       case "halted":
         return mind.goals.hear(input);
       case "percept":
-        return mind.percepts.perceive(input);
+        return mind.percepts.perceive({
+          ...input,
+          payload: screenValues(context, input.payload, `the payload of ${input.event}`),
+        });
       case "observation":
         return mind.facts.observe(input.fact, input.is);
       case "whereabouts":
-        return mind.abilities.locate(input);
+        return void (mind.abilities.whereabouts = screenWhereabouts(input));
       case "advice":
         return mind.advice.emit(input);
       case "fitness":

@@ -51,7 +51,13 @@ const draft = z.object({
 export const filing = sighting.extend({ serial: count, everyone: z.boolean(), fires: z.array(z.tuple([count, name])) });
 
 /** The leader's word on the team lease: it lasts from `backed`, on the leader's clock, for `leaseMs`. */
-const lease = { term: count, round: count, team: count, backed: stamp.nullable(), leaseMs: z.number() };
+const lease = z.tuple([
+  count.describe("term"),
+  count.describe("roll call"),
+  count.describe("version of the team record"),
+  stamp.nullable().describe("backed"),
+  count.describe("leaseMs"),
+]);
 
 export const anyMessage = z.discriminatedUnion("type", [
   // The link.
@@ -60,7 +66,7 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("over", { result: verdict, because: z.string(), incarnation: count.optional() }),
 
   // Who is in the team.
-  message("beacon", { ...lease, syncs: z.array(z.tuple([name, stamp, stamp])) }),
+  message("beacon", { lease, syncs: z.array(z.tuple([name, stamp, stamp])).optional() }),
   message("hello", {
     term: count,
     /** The leader's stamp on the last thing heard from it, which shows that the link works both ways. */
@@ -72,7 +78,7 @@ export const anyMessage = z.discriminatedUnion("type", [
     profile: profile.optional(),
   }),
   message("welcome", {
-    ...lease,
+    lease,
     hello: z.object({ incarnation: count, sent: stamp, received: stamp, edition: count }),
     seat: count,
     through: count,
@@ -147,8 +153,8 @@ export const anyMessage = z.discriminatedUnion("type", [
   }),
 ]);
 
-/** Neighbour, its stamp, how long ago that came, and the lease granted from it. */
-const echo = z.tuple([name, stamp, z.number(), z.number()]);
+/** A neighbour's place in the ring, its stamp, how long ago that came, and the lease granted from it. */
+const echo = z.tuple([count, stamp, z.number(), z.number()]);
 /** The heartbeat. A tuple, because it is nearly all of the traffic. */
 export const pulse = z.tuple([
   count.describe("beat: counts regular heartbeats, so that gaps show loss"),
@@ -162,6 +168,7 @@ export const pulse = z.tuple([
 
 export type Message = z.infer<typeof anyMessage>;
 export type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;
+export type Lease = z.infer<typeof lease>;
 export type Pulse = z.infer<typeof pulse>;
 export type Profile = z.infer<typeof profile>;
 export type Filing = z.infer<typeof filing>;

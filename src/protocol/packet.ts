@@ -8,6 +8,8 @@ import { count, name, USER_FIELDS } from "./records.js";
 
 export const WIRE_VERSION = 1;
 export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
+/** Of one step's outputs, or one event's payload. */
+export const MAX_VALUES_BYTES = 256 * 1024;
 const HEAD_BYTES = 5;
 
 export interface Packet {
@@ -27,17 +29,28 @@ export interface Packet {
 
 export const packer = new Packr({ useRecords: false, skipValues: [undefined] });
 
-const body = z.tuple([
-  count,
-  count,
-  count,
-  name,
-  count,
-  name.nullable(),
-  z.number(),
-  pulse.nullable(),
-  z.array(anyMessage),
-]);
+/** Compiling a schema takes as long as some hundreds of parses, so only the busy ones are. */
+function warming<Schema extends z.ZodType>(schema: Schema): (value: unknown) => z.output<Schema> {
+  let uses = 0;
+  return (value) => (++uses === 200 ? (schema = z.compile(schema)) : schema).parse(value);
+}
+
+const parseBody = warming(
+  z.tuple([
+    count,
+    count,
+    count,
+    name,
+    count,
+    name.nullable(),
+    z.number(),
+    pulse.nullable(),
+    z.array(z.custom<{ type: string }>()),
+  ]),
+);
+const parsers = new Map<string, (value: unknown) => Message>(
+  anyMessage.options.map((schema) => [schema.shape.type.value, warming<z.ZodType<Message>>(schema)]),
+);
 
 const checksum = (bytes: Uint8Array): number => crc32.buf(bytes.subarray(HEAD_BYTES), bytes[0]);
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -57,9 +70,10 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
   if (bytes.length <= HEAD_BYTES || viewOf(bytes).getInt32(1) !== checksum(bytes)) return "a packet was damaged";
   if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
   try {
-    const [mission, recipes, run, from, incarnation, to, sentMs, pulse, messages] = body.parse(
+    const [mission, recipes, run, from, incarnation, to, sentMs, pulse, unread] = parseBody(
       packer.unpack(bytes.subarray(HEAD_BYTES)),
     );
+    const messages = unread.map((message) => parsers.get(message.type)?.(message) ?? anyMessage.parse(message));
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
     for (const message of messages) shiftTimes(message, nowMs - sentMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };

@@ -12,23 +12,29 @@ export const verdict = z.enum(["success", "failure"]);
 export const outcome = z.enum(["success", "failure", "dropped", "unneeded"]);
 
 const coordinate = z.number().optional();
-const value: z.ZodType<Value> = z.lazy(() =>
-  z.union([
-    z.number(),
-    z.string(),
-    z.boolean(),
-    z.array(value),
-    z.object({ kind: z.literal("place"), name: name.optional(), x: coordinate, y: coordinate, z: coordinate }),
-    z.object({
-      kind: z.literal("area"),
-      name: name.optional(),
-      corners: z.array(z.object({ x: z.number(), y: z.number() })),
-    }),
-  ]),
-);
+const single = z.union([
+  z.number(),
+  z.string(),
+  z.boolean(),
+  z.object({ kind: z.literal("place"), name: name.optional(), x: coordinate, y: coordinate, z: coordinate }),
+  z.object({
+    kind: z.literal("area"),
+    name: name.optional(),
+    corners: z.array(z.object({ x: z.number(), y: z.number() })),
+  }),
+]);
+const DEEPEST_LIST = 16;
+
+export function isValue(value: unknown, depth = 0): value is Value {
+  if (!Array.isArray(value)) return single.safeParse(value).success;
+  return depth < DEEPEST_LIST && value.every((item) => isValue(item, depth + 1));
+}
 
 /** Users' own data. Wherever it is a field, that field has one of these names, and its times are left alone. */
-export const values: z.ZodType<Values> = z.record(name, value);
+export const values: z.ZodType<Values> = z.record(
+  name,
+  z.custom<Value>((value) => isValue(value)),
+);
 export const USER_FIELDS: ReadonlySet<string> = new Set(["args", "outputs", "payload", "bound"]);
 
 /** Voters. A quorum is a majority of them, or exactly half with the anchor. */

@@ -15,10 +15,6 @@ export class Abilities {
 
   constructor(private readonly context: Context) {}
 
-  locate({ at, speedMps, enduranceS }: Whereabouts): void {
-    this.whereabouts = { at: at && { x: at.x, y: at.y }, speedMps: speedMps || undefined, enduranceS };
-  }
-
   /** Undefined if it can do the action. */
   obstacle(action: string): string | undefined {
     return this.context.spec.can.has(action) ? (this.unfit ?? this.lost.get(action)) : `it cannot do ${action}`;

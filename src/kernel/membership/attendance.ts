@@ -6,7 +6,7 @@
  * beacon that was held up, or that waited while this process was frozen, gives nothing that it should not.
  */
 import type { AgentName } from "../../language/model.js";
-import type { MessageOf, Profile } from "../../protocol/messages.js";
+import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
 import { CLOCK_MARGIN, Signal, type Context } from "../context.js";
 import type { Link, Sender } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
@@ -20,12 +20,9 @@ export const LOW_LEASE_MS = 1500;
 const URGENT_RETRY_MS = 250;
 const FIRST_BEACON_MS = 300;
 /** The bound on the leader's clock loosens as the clocks drift. Agents renew it in turn, spread over a period. */
-
 const FIRST_SYNC_MS = 20_000;
 /** A voter asks after the leader this long before it would stand against it. */
 const BEFORE_STANDING_MS = 1000;
-
-type Lease = Pick<MessageOf<"beacon">, "term" | "round" | "team" | "backed" | "leaseMs">;
 
 export class Attendance {
   untilMs = -Infinity;
@@ -36,7 +33,7 @@ export class Attendance {
   private through: number;
   /** The term and roll call in which it was welcomed, and a moment on both clocks. */
   private bound: { term: number; round: number; sent: number; received: number } | undefined;
-  private latest: (Lease & { readonly stamp: number }) | undefined;
+  private latest: { term: number; round: number; team: number; stamp: number } | undefined;
   private edition = 1;
   private told = 0;
   private tries = 0;
@@ -86,23 +83,25 @@ export class Attendance {
     this.context.soon(this.review);
   }
 
-  private hearBeacon(beacon: MessageOf<"beacon">, sender: Sender): void {
+  private hearBeacon({ lease, syncs }: MessageOf<"beacon">, sender: Sender): void {
+    const [term, round] = lease;
     const before = this.latest;
-    if (!this.hearLeader(beacon, sender)) return;
-    const sync = beacon.syncs.find(([agent]) => agent === this.context.self);
-    if (sync && this.bound?.term === beacon.term && sync[1] > this.bound.sent && sync[1] <= this.context.nowMs) {
+    if (!this.hearLeader(lease, sender)) return;
+    const sync = syncs?.find(([agent]) => agent === this.context.self);
+    if (sync && this.bound?.term === term && sync[1] > this.bound.sent && sync[1] <= this.context.nowMs) {
       [, this.bound.sent, this.bound.received] = sync;
     }
-    this.extend(beacon);
-    if (before?.term !== beacon.term || before.round < beacon.round || !this.seated) this.hurry();
+    this.extend(lease);
+    if (before?.term !== term || before.round < round || !this.seated) this.hurry();
     else this.review();
   }
 
   private hearWelcome(welcome: MessageOf<"welcome">, sender: Sender): void {
-    const { hello, term, round, seat, through } = welcome;
+    const { hello, lease, seat, through } = welcome;
+    const [term, round] = lease;
     const { identity } = this.link;
     if (hello.incarnation !== identity.incarnation || hello.sent < this.context.bootMs) return;
-    if (!this.hearLeader(welcome, sender)) return;
+    if (!this.hearLeader(lease, sender)) return;
     identity.join(sender.run);
     const reseated = seat > this.seat;
     if (reseated || through > this.through) {
@@ -119,23 +118,21 @@ export class Attendance {
       );
     }
     this.told = Math.max(this.told, hello.edition);
-    this.extend(welcome);
+    this.extend(lease);
     this.views.accept([...welcome.records, ...this.views.outlived(welcome.kept, through)]);
     if (reseated) this.reseated.emit();
     this.review();
   }
 
-  private hearLeader(lease: Lease, { from, sentMs }: Sender): boolean {
+  private hearLeader([term, round, team, backed]: Lease, { from, sentMs }: Sender): boolean {
     const { election } = this;
-    if (!election.follow(lease.term, from)) return false;
-    const { term, round, team, backed, leaseMs } = lease;
-    if (!this.latest || sentMs >= this.latest.stamp)
-      this.latest = { term, round, team, backed, leaseMs, stamp: sentMs };
+    if (!election.follow(term, from)) return false;
+    if (!this.latest || sentMs >= this.latest.stamp) this.latest = { term, round, team, stamp: sentMs };
     if (backed !== null) election.soundMs = Math.max(election.soundMs, this.context.nowMs - (sentMs - backed));
     return true;
   }
 
-  private extend({ term, round, backed, leaseMs }: Lease): void {
+  private extend([term, round, , backed, leaseMs]: Lease): void {
     const { bound } = this;
     if (backed === null || bound?.term !== term || bound.round !== round) return;
     this.untilMs = Math.max(this.untilMs, bound.sent + (backed + leaseMs - bound.received) / CLOCK_MARGIN);

@@ -1,6 +1,6 @@
 /** The leader's side of attendance: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
 import type { AgentName } from "../../language/model.js";
-import type { MessageOf, Profile } from "../../protocol/messages.js";
+import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
 import { Signal } from "../context.js";
 import type { Sender } from "../link/link.js";
 import type { Timer } from "../timers.js";
@@ -29,7 +29,7 @@ export class Reception {
   ordered = false;
   readonly profiled = new Signal();
   private readonly callers = new Map<AgentName, Caller>();
-  private syncs = new Map<AgentName, [AgentName, number, number]>();
+  private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
   private advertisedMs = -Infinity;
   private readonly others: readonly AgentName[];
   private readonly timer: Timer;
@@ -61,19 +61,23 @@ export class Reception {
     reign.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
   }
 
-  private lease(): Pick<MessageOf<"beacon">, "term" | "round" | "team" | "backed" | "leaseMs"> {
+  private lease(): Lease {
     const { firm, backedMs, roster } = this.ledger;
     const { version, leaseMs } = (firm?.roster ?? roster).record;
     const backed = firm && backedMs > -Infinity ? backedMs : null;
-    return { term: this.reign.term, round: this.roll.round, team: firm ? version : 0, backed, leaseMs };
+    return [this.reign.term, this.roll.round, firm ? version : 0, backed, leaseMs];
   }
 
   private beacon(): void {
     const { context, link } = this.reign;
     this.ledger.back(context.self, context.nowMs);
-    const beacon = { type: "beacon", ...this.lease(), syncs: [...this.syncs.values()] } satisfies MessageOf<"beacon">;
-    this.advertisedMs = beacon.backed ?? -Infinity;
-    this.syncs = new Map();
+    const beacon = {
+      type: "beacon",
+      lease: this.lease(),
+      syncs: this.syncs.size > 0 ? [...this.syncs.values()] : undefined,
+    } as const;
+    this.advertisedMs = beacon.lease[3] ?? -Infinity;
+    this.syncs.clear();
     link.send(this.others, beacon, "link");
     link.send([context.self], beacon, "link");
     this.ring.beatNow();
@@ -88,7 +92,7 @@ export class Reception {
       this.ledger.roster.has(from) ? -Infinity : this.roll.lastLossMs,
     );
     if (hello.term < term || hello.heard === null || hello.heard < proofMs) {
-      return link.send([from], { type: "beacon", ...this.lease(), syncs: [] }, "link");
+      return link.send([from], { type: "beacon", lease: this.lease() }, "link");
     }
     this.roll.answer(from);
     const known = this.profiles.get(from);
@@ -114,6 +118,6 @@ export class Reception {
     const edition = profile?.incarnation === incarnation ? profile.edition : 0;
     const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
     const news = this.publisher.catchUp(from, hello.through);
-    this.reign.link.send([from], { type: "welcome", ...this.lease(), hello: echo, seat, ...news }, "link");
+    this.reign.link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, ...news }, "link");
   }
 }

@@ -39,7 +39,10 @@ class Peer {
   owedMs = -Infinity;
   heldMs = -Infinity;
 
-  constructor(readonly agent: AgentName) {}
+  constructor(
+    readonly agent: AgentName,
+    readonly place: number,
+  ) {}
 }
 
 export class Ring {
@@ -50,6 +53,7 @@ export class Ring {
   /** A neighbour that follows `term` has echoed this stamp. */
   readonly echoed = new Signal<[from: AgentName, term: number, stamp: number]>();
   private readonly peers = new Map<AgentName, Peer>();
+  private readonly place: number;
   private neighbours: readonly Peer[] = [];
   private names: readonly AgentName[] = [];
   private seat: number | undefined;
@@ -68,6 +72,7 @@ export class Ring {
     private readonly attendance: Attendance,
     private readonly lapses: Lapses,
   ) {
+    this.place = views.roster.place(context.self);
     this.timer = context.timers.create(() => this.tick());
     // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
     this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
@@ -106,7 +111,7 @@ export class Ring {
     }
     const before = this.neighbours;
     this.names = seat === undefined ? [] : roster.neighbours(self);
-    this.neighbours = this.names.map((agent) => obtain(this.peers, agent, () => new Peer(agent)));
+    this.neighbours = this.names.map((agent) => obtain(this.peers, agent, () => new Peer(agent, roster.place(agent))));
     for (const peer of this.neighbours) {
       if (before.includes(peer) && peer.seat === roster.seat(peer.agent)) continue;
       [peer.seat, peer.stamp, peer.beat] = [roster.seat(peer.agent), undefined, undefined];
@@ -125,14 +130,14 @@ export class Ring {
   private hear({ from, sentMs, incarnation }: Packet, [beat, seat, ring, term, askMs, probe, echoes]: Pulse): void {
     const peer = this.neighbours.find(({ agent }) => agent === from);
     if (!peer || peer.seat !== seat) return;
-    const { nowMs, self } = this.context;
+    const { nowMs } = this.context;
     if (incarnation !== peer.incarnation)
       [peer.incarnation, peer.stamp, peer.beat] = [incarnation, undefined, undefined];
     if (peer.beat !== undefined && beat > peer.beat) this.link.quality.sampleBeat(beat - peer.beat - 1);
     peer.beat = Math.max(beat, peer.beat ?? 0);
     peer.ring = Math.max(ring, peer.ring);
-    for (const [agent, stamp, heldMs, grantMs] of echoes) {
-      if (agent !== self || stamp < this.seatedMs || stamp > nowMs) continue;
+    for (const [place, stamp, heldMs, grantMs] of echoes) {
+      if (place !== this.place || stamp < this.seatedMs || stamp > nowMs) continue;
       if (stamp > peer.echoedMs) this.link.quality.sampleRoundTrip(Math.max(0, nowMs - stamp - heldMs));
       peer.echoedMs = Math.max(peer.echoedMs, stamp);
       peer.soundMs = Math.max(peer.soundMs, stamp);
@@ -225,8 +230,8 @@ export class Ring {
     const relied = (peer: Peer): boolean => peer.heldMs > nowMs && !this.neighbours.includes(peer);
     if (this.announced < version && ![...this.peers.values()].some(relied)) this.announced = version;
     const echoes: Pulse[6] = [];
-    for (const { agent, stamp, heardMs, grantedMs } of this.neighbours) {
-      if (stamp !== undefined) echoes.push([agent, stamp, Math.floor(nowMs - heardMs), grantedMs]);
+    for (const { place, stamp, heardMs, grantedMs } of this.neighbours) {
+      if (stamp !== undefined) echoes.push([place, stamp, Math.floor(nowMs - heardMs), grantedMs]);
     }
     const term = this.election.leader === undefined ? 0 : this.election.term;
     return [this.beat, this.seat ?? 0, this.announced, term, this.askMs, probe, echoes];

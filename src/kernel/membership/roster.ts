@@ -29,7 +29,7 @@ export const syncPeriodMs = (mission: Mission): number => Math.max(SHORTEST_SYNC
 /** Allows for a slow link, and for the clocks' drift over a longer period between measurements. */
 export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: number): number {
   const extraMs = 3 * roundTripMs + (syncPeriodMs(mission) - SHORTEST_SYNC_MS) * (CLOCK_MARGIN - 1);
-  return TEAM_LEASE_MS + timing.blackoutMs + 1000 * Math.round(extraMs / 1000);
+  return TEAM_LEASE_MS + Math.ceil(timing.blackoutMs) + 1000 * Math.round(extraMs / 1000);
 }
 
 export function hasQuorum(councils: readonly Council[], agrees: (voter: AgentName) => boolean): boolean {
