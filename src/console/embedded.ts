@@ -1,13 +1,14 @@
 /** A run of the embedded world, paced by the wall clock, into which an operator can reach. */
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
+import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { EmbeddedField } from "../sim/field/field.js";
 import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
 import { eventsOf } from "../views/events.js";
 import type { Command, Run } from "../views/feed.js";
-import { Newsroom, Refusal, type Source } from "./source.js";
+import { Newsroom, type Source } from "./source.js";
 
 export interface EmbeddedOptions {
   readonly options: RunOptions;
@@ -56,11 +57,11 @@ export class EmbeddedSource implements Source {
 
   command(command: Command): string {
     if ("agent" in command && command.agent !== undefined && !this.settings.options.mission.agents.has(command.agent)) {
-      throw new Refusal(`The mission has no agent ${command.agent}.`);
+      throw new Refused(`The mission has no agent ${command.agent}.`);
     }
     if (command.verb === "speed") this.speed = this.reachedSpeed = command.speed;
     else if (command.verb === "again") this.again();
-    else if (this.stage === "over") throw new Refusal("This run is over.");
+    else if (this.stage === "over") throw new Refused("This run is over.");
     else if (command.verb === "start") this.start();
     else {
       this.world.schedule.add(this.nowMs, this.intervention(command));
@@ -87,14 +88,14 @@ export class EmbeddedSource implements Source {
           cuts.has(command.agent) ||
           cuts.set(command.agent, world.inflict({ kind: "cut", agents: [command.agent], atMs })!);
       case "heal":
-        if (!cuts.has(command.agent)) throw new Refusal(`The link of ${command.agent} was not cut from here.`);
+        if (!cuts.has(command.agent)) throw new Refused(`The link of ${command.agent} was not cut from here.`);
         return () => {
           cuts.get(command.agent)?.();
           cuts.delete(command.agent);
         };
       case "raise":
         if (!eventsOf(world.options.mission).includes(command.event))
-          throw new Refusal(`Nothing waits for ${command.event}.`);
+          throw new Refused(`Nothing waits for ${command.event}.`);
         return () => world.raise(command.event, command.agent);
       case "lost":
         return () => world.command({ verb: "lost", agent: command.agent });

@@ -5,9 +5,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import * as z from "zod";
+import { Refused } from "../operator/responder.js";
 import { consolePage } from "../views/document.js";
 import { BEAT_MS, type Command, MOST_SPEED, type Update } from "../views/feed.js";
-import { Refusal, type Source } from "./source.js";
+import type { Source } from "./source.js";
 
 const COMMAND_BYTES = 4096;
 /** A page that has fallen this far behind is cut off. It then connects again and is told the story afresh. */
@@ -81,7 +82,7 @@ export async function serve(source: Source, port: number): Promise<ConsoleServer
     try {
       reply(200, await source.command(command));
     } catch (error) {
-      reply(error instanceof Refusal ? 409 : 500, (error as Error).message);
+      reply(error instanceof Refused ? 409 : 500, (error as Error).message);
     }
   }
 

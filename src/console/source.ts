@@ -2,6 +2,7 @@
 import { NEVER, type Observable, Subject } from "rxjs";
 import type { Fleet } from "../language/fleet/model.js";
 import type { Mission } from "../language/model.js";
+import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { Chronicle } from "../views/chronicle.js";
 import type { Command, Run, Update } from "../views/feed.js";
@@ -12,12 +13,10 @@ export interface Source {
   snapshot(): Update;
   run(): Run;
   readonly updates$: Observable<Update>;
-  /** Gives words for the operator, or none. Throws a `Refusal` if it was not carried out. */
+  /** Gives words for the operator, or none. Throws a `Refused` if it was not carried out. */
   command(command: Command): string | Promise<string>;
   close(): void | Promise<void>;
 }
-
-export class Refusal extends Error {}
 
 export function recordedSource(story: Story): Source {
   const run = { source: "bag", stage: "over", t: story.endT, speed: 0, reachedSpeed: 0 } as const;
@@ -26,7 +25,7 @@ export function recordedSource(story: Story): Source {
     run: () => run,
     updates$: NEVER,
     command() {
-      throw new Refusal("A recording takes no commands.");
+      throw new Refused("A recording takes no commands.");
     },
     close() {},
   };

@@ -13,6 +13,8 @@ export interface Run {
   readonly reachedSpeed: number;
   /** For how long each robot that has gone quiet has been so. Negative for one that was never heard. */
   readonly silentS?: Readonly<Record<AgentName, number>>;
+  /** Something that makes the picture doubtful. */
+  readonly warning?: string;
 }
 
 /** One line of the feed. The first has the story so far, and so has any that begins a new run. */

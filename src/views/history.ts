@@ -122,7 +122,10 @@ export class History {
         return;
       case "reassigned":
         for (const name of event.steps) {
-          const step = this.step(reassignedPath(event, name));
+          const path = reassignedPath(event, name);
+          const step = this.step(path);
+          const holder = this.robots.get(step.holders[0] ?? "");
+          if (holder?.givenUp) this.lose(holder, event.t, [path]);
           step.holders = event.to;
           if (step.status === "lost" || step.status === "unable") step.status = "waiting";
         }
@@ -215,13 +218,20 @@ export class History {
         const member = this.robot(event.member);
         member.givenUp = event.kind === "given-up";
         member.marks.push(event);
-        if (member.givenUp) this.lose(member, event.t);
+        // An autonomous step carries on out of range, so silence alone does not end it.
+        const isLeashed = (step: string) => !this.isAutonomous(step);
+        if (member.givenUp) this.lose(member, event.t, [...member.open.keys()].filter(isLeashed));
       }
     }
   }
 
-  private lose(robot: RobotState, t: number): void {
-    for (const path of [...robot.open.keys()]) {
+  private isAutonomous(path: string): boolean {
+    const { recipe } = this.plans.get(parentPath(path) ?? "") ?? {};
+    return recipe?.steps.find(({ name }) => name === nameOf(path))?.autonomousMs !== undefined;
+  }
+
+  private lose(robot: RobotState, t: number, steps = [...robot.open.keys()]): void {
+    for (const path of steps) {
       this.endSpan(robot, path, t, "lost");
       const step = this.step(path);
       if (step.holders.includes(robot.name) && isOpen(step.status)) step.status = "lost";

@@ -193,15 +193,15 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
   const placed = movers(site).map(({ name, kind, start }) => {
     const sample = tracks.at(name, t);
     const pose = isPlaced(sample) ? sample : start;
-    return { name, kind, yawRad: pose.yawRad ?? 0, ...project(pose, camera) };
+    return { name, kind, unfit: sample?.unfit, yawRad: pose.yawRad ?? 0, ...project(pose, camera) };
   });
   const taken = placed.map(({ x, y }) => ({ x, y, halfPx: crowded ? 0 : 9 }));
   return (
     <g font-size={11} font-weight={600} text-anchor="middle">
-      {placed.map(({ name, kind, yawRad, x, y }) => {
+      {placed.map(({ name, kind, unfit, yawRad, x, y }) => {
         const robot = history.robots.get(name);
         const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
-        const troubled = stale || (robot !== undefined && isTroubled(robot));
+        const troubled = stale || Boolean(unfit) || (robot !== undefined && isTroubled(robot));
         const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
         const colour = down || stale ? colours.faint : robotColour(colours, robot?.index ?? 0);
         const turn = `rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`;

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { hasMosquitto } from "../radio/mosquitto.js";
 import { muster, scratch } from "../support/cli.js";
+import { openLab } from "../system/lab.js";
 import { bagWith, HOSTILE } from "./bags.js";
 import { CHROMIUM, launch, RIVER, SCOUT_LOST, startConsole, survey, WITH_SPARE } from "./support.js";
 
@@ -137,6 +139,40 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     server.child.kill("SIGCONT");
     await page.getByRole("alert").waitFor({ state: "detached" });
     expect(await looks()).toBe("none");
+  });
+
+  it.skipIf(!hasMosquitto)("starts a live team, sees it cover for a dead agent, and aborts it", async () => {
+    const lab = await openLab({ haul: "5min", blackout: "3s" });
+    const files = [join(lab.folder, "mission.yaml"), "--fleet", join(lab.folder, "fleet.yaml"), "--live"];
+    const first = await consoleOf(files);
+    let page = await open(first.url);
+    await page.getByRole("alert").getByText("No robot answers").waitFor();
+    lab.startAll({ args: ["--wait", "--linger", "5min"] });
+    for (const name of lab.names) await row(page, name).getByText(/\d ms/).waitFor();
+    await phase(page, "ready");
+    expect(lab.all({ kind: "started" })).toEqual([]);
+    page.on("dialog", (dialog) => dialog.accept());
+    await button(page, "Start").click();
+    await page.getByRole("alert").getByText("Confirmed by r1, r2 and r3").waitFor();
+    const hauler = await lab.hauler();
+    await row(page, hauler).getByText("Haul").waitFor();
+
+    // The team does not notice that a console goes, and the next one learns what it has missed.
+    await first.stop();
+    page = await open((await consoleOf(files)).url);
+    await button(page, "Survey in the plan, succeeded").waitFor();
+    await phase(page, "running");
+    await lab.kill(hauler);
+    await row(page, hauler)
+      .getByText(/silent \d+ s/)
+      .waitFor();
+    expect(await row(page, hauler).getAttribute("class")).toContain("stale");
+    await shows(page, "Events", `${hauler} was lost`);
+    await button(page, "Haul in the plan, running").waitFor();
+    await button(page, "Abort").click();
+    await lab.seen({ kind: "ended", action: "Haul", result: "cancelled" });
+    await phase(page, "aborted");
+    await page.getByRole("alert").getByText(`No answer from ${hauler}`).waitFor();
   });
 
   it("shows nothing without the token", async () => {

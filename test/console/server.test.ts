@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { hasMosquitto } from "../radio/mosquitto.js";
 import { jsonLines, muster, scratch } from "../support/cli.js";
+import { openLab, until } from "../system/lab.js";
 import { RIVER, SCOUT_LOST, startConsole } from "./support.js";
 
 async function consoleOf(args: string[]) {
@@ -87,5 +89,29 @@ describe("the console's server", () => {
     ] as const) {
       expect(muster(["console", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
     }
+  });
+});
+
+describe.skipIf(!hasMosquitto)("the console of a live team, over mosquitto", () => {
+  it("keeps a finished run on show until the next begins, and then shows only that one", async () => {
+    const lab = await openLab({ haul: "200ms", blackout: "3s" });
+    const server = await consoleOf([lab.folder, "--fleet", join(lab.folder, "fleet.yaml"), "--live"]);
+    const verdicts = async () =>
+      (await server.snapshot()).story.events.filter(({ kind }) => kind === "finished").length;
+    const surveys = [];
+    for (const shown of [0, 3]) {
+      const lives = lab.startAll({ args: ["--wait", "--linger", "5min"] });
+      for await (const { run } of server.feed()) if (run.stage === "ready" && !Object.keys(run.silentS).length) break;
+      expect(await verdicts()).toBe(shown);
+      expect(await (await server.send({ verb: "start" })).text()).toBe("Confirmed by r1, r2 and r3.");
+      await server.over();
+      await until(async () => (await verdicts()) === 3);
+      const { events } = (await server.snapshot()).story;
+      surveys.push(events.filter(({ kind, action }) => kind === "started" && action === "Survey").length);
+      for (const { child } of lives) child.kill("SIGTERM");
+      await Promise.all(lives.map(({ exited }) => exited));
+    }
+    expect(surveys).toEqual([1, 1]);
+    expect(await (await server.send({ verb: "kill", agent: "r1" })).text()).toContain("only in a simulation");
   });
 });

@@ -26,6 +26,7 @@ interface Options {
   readonly start?: boolean;
   readonly record?: string;
   readonly live?: boolean;
+  readonly simulated?: boolean;
   readonly port: number;
 }
 
@@ -40,6 +41,11 @@ export function define(command: Command): void {
   ])
     .argument("[mission-or-bag]", `a mission or a bag (default: ${MISSION_FILE}, or else the river crossing)`)
     .addOption(new Option("--live", "watch and command the fleet's real team").conflicts([...SIMULATION_ONLY]))
+    .addOption(
+      new Option("--simulated", "likewise for a team in Gazebo")
+        .implies({ live: true })
+        .conflicts([...SIMULATION_ONLY]),
+    )
     .option("--seed <number>", "the same seed gives the same simulation (default: 1)", wholeNumber(0))
     .option("--speed <factor>", "how many times faster than life to simulate (default: 1)", speedFactor)
     .option("--start", "start the simulation without waiting for the button")
@@ -49,7 +55,12 @@ export function define(command: Command): void {
 }
 
 async function show(path: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
-  const source = path !== undefined && isBag(path) ? recorded(path, options) : simulated(path, options);
+  const source =
+    path !== undefined && isBag(path)
+      ? recorded(path, options)
+      : options.live
+        ? await live(path, options)
+        : embedded(path, options);
   try {
     const server = await serve(source, options.port).catch((error: NodeJS.ErrnoException) => {
       throw error.syscall === "listen"
@@ -78,7 +89,7 @@ function recorded(path: string, options: Options): Source {
   return recordedSource(storyOf(path));
 }
 
-function simulated(path: string | undefined, { scenario, fleet, seed = 1, speed = 1, record }: Options): Source {
+function embedded(path: string | undefined, { scenario, fleet, seed = 1, speed = 1, record }: Options): Source {
   // An event that no file raises can be raised by a click.
   const loaded = load({ scenario, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
   printProblems(loaded.diagnostics, "stderr");
@@ -91,6 +102,17 @@ function simulated(path: string | undefined, { scenario, fleet, seed = 1, speed 
     speed,
     record: record === undefined ? undefined : recordNext,
   });
+}
+
+async function live(path = MISSION_FILE, options: Options): Promise<Source> {
+  if (options.fleet === undefined) throw new InputError("--live needs --fleet, which says how to reach the team.");
+  const { mission, fleet, diagnostics } = load({ mission: path, fleet: options.fleet, toRun: false, rehearsal: true });
+  printProblems(diagnostics, "stderr");
+  const [{ openControl }, { LiveSource }] = await Promise.all([
+    import("../operator/connect.js"),
+    import("../../console/live.js"),
+  ]);
+  return new LiveSource(await openControl(fleet!, options), mission, fleet!);
 }
 
 function speedFactor(text: string): number {

@@ -12,7 +12,7 @@ export class Connection {
   /** Whether the server turned the token down. */
   refused = false;
   /** The answer to the last command. A refusal stays until it is dismissed. */
-  notice: { readonly text: string; readonly failed: boolean } | undefined;
+  notice: { readonly text: string; readonly hue: "green" | "red" | "soft" } | undefined;
   private heardMs = performance.now();
   /** The token is in the address's fragment, which a browser sends to nobody. */
   private readonly headers = { authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}` };
@@ -30,17 +30,18 @@ export class Connection {
   }
 
   readonly send = (command: Command): void => {
+    if (this.viewing?.run.source === "live") this.tell(`Sending ${command.verb}…`, "soft");
     const request = { method: "POST", headers: this.headers, body: JSON.stringify(command) };
     void fetch("command", { ...request, signal: AbortSignal.timeout(ANSWER_MS) })
-      .then(async (response) => this.tell(await response.text(), !response.ok))
+      .then(async (response) => this.tell(await response.text(), response.ok ? "green" : "red"))
       .catch(() =>
-        this.tell(`The console's server did not answer, so "${command.verb}" may not have reached the team.`, true),
+        this.tell(`The console's server did not answer, so "${command.verb}" may not have reached the team.`, "red"),
       );
   };
 
-  tell(text: string, failed = false): void {
-    const notice = (this.notice = text ? { text, failed } : undefined);
-    if (notice && !failed) setTimeout(() => this.notice === notice && this.tell(""), NOTICE_MS);
+  tell(text: string, hue: "green" | "red" | "soft" = "green"): void {
+    const notice = (this.notice = text ? { text, hue } : undefined);
+    if (notice?.hue === "green") setTimeout(() => this.notice === notice && this.tell(""), NOTICE_MS);
     this.redraw();
   }
 

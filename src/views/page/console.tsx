@@ -14,10 +14,12 @@ export function Console({ connection }: { connection: Connection }) {
   const wrongToken = "This address has no valid token. Open the one that muster console printed, whole.";
   if (!viewing) return <p class="splash">{refused ? wrongToken : "Connecting to the console's server…"}</p>;
   const { run, mission, following } = viewing;
-  const { text, hue } = silentS === undefined ? phaseOf(viewing) : { text: "no news", hue: "red" as const };
+  const unheard = silentS === undefined && Object.keys(run.silentS ?? {}).length === mission.agents.size;
+  const isStale = silentS !== undefined || (unheard && !viewing.whole.finish);
+  const { text, hue } = isStale ? { text: "no news", hue: "red" as const } : phaseOf(viewing);
   const isSlow = run.stage === "underway" && run.reachedSpeed < 0.8 * run.speed;
   return (
-    <div class={silentS === undefined ? "console" : "console stale"}>
+    <div class={isStale ? "console stale" : "console"}>
       <header class="bar">
         <span class="brand">
           <Icon name="logo" />
@@ -51,11 +53,17 @@ export function Console({ connection }: { connection: Connection }) {
       {!following && run.source !== "bag" && run.stage !== "over" && (
         <p class="banner amber">This is the past. The mission goes on, and is now at {clock(run.t)}.</p>
       )}
+      {run.warning && <p class="banner amber">{run.warning}</p>}
+      {unheard && (
+        <p class="banner red" role="alert">
+          No robot answers, so nothing here is up to date.
+        </p>
+      )}
       <Notes viewing={viewing} />
       <Board key={viewing} viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
       {notice && (
         <div role="alert">
-          <button class={`notice ${notice.failed ? "red" : "green"}`} onClick={() => connection.tell("")}>
+          <button class={`notice ${notice.hue}`} onClick={() => connection.tell("")}>
             {notice.text}
           </button>
         </div>
@@ -76,15 +84,19 @@ function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { 
   const isEnded = whole.finish !== undefined || whole.order === "abort" || run.stage === "over";
   const again = run.source === "embedded" && isEnded;
   const paused = whole.order === "pause" && !isEnded;
+  const start = () => {
+    if (
+      run.source === "live" &&
+      !confirm(`Start ${whole.mission.goal}? If the preflight check passes, vehicles will move.`)
+    )
+      return;
+    send({ verb: again ? "again" : "start" });
+  };
   // A live team can always be told to stop, whatever this page believes of it.
   const canAbort = run.source === "live" || run.stage === "underway";
   return (
     <div class="controls" title={run.source === "bag" ? "A recording takes no commands" : undefined}>
-      <button
-        class="primary"
-        disabled={!again && (run.stage !== "ready" || isEnded)}
-        onClick={() => send({ verb: again ? "again" : "start" })}
-      >
+      <button class="primary" disabled={!again && run.stage !== "ready"} onClick={start}>
         <Icon name="play" />
         {again ? "Again" : "Start"}
       </button>

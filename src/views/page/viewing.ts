@@ -7,8 +7,8 @@ import { History, historyOf } from "../history.js";
 import { type Site, type Story, unpackMission } from "../story.js";
 import { countUntil, Tracks } from "../tracks.js";
 
-/** Poses come five times a second. Drawn this far behind, a vehicle always has one ahead to glide to. */
-const GLIDE_S = 0.25;
+/** Poses come a few times a second. Drawn this far behind, a vehicle always has one ahead to glide to. */
+const GLIDE_S = { embedded: 0.25, live: 0.5, bag: 0 };
 
 export class Viewing {
   readonly mission: Mission;
@@ -45,7 +45,7 @@ export class Viewing {
 
   /** The moment at which vehicles are drawn. */
   get poseT(): number {
-    return this.following && this.run.stage === "underway" && this.t > GLIDE_S ? this.t - GLIDE_S : this.t;
+    return this.following && this.moving ? Math.max(0, this.t - GLIDE_S[this.run.source]) : this.t;
   }
 
   get endT(): number {

@@ -1,0 +1,139 @@
+/** A live team, as an operator's link to it tells it. */
+import type { Subscription } from "rxjs";
+import type { Fleet } from "../language/fleet/model.js";
+import type { AgentName, Mission } from "../language/model.js";
+import { listOf } from "../language/names.js";
+import { type Control, describeOutcome, isComplete, type Outcome } from "../operator/control.js";
+import { Refused } from "../operator/responder.js";
+import type { Robot } from "../operator/roll-call.js";
+import { editionOf } from "../operator/team.js";
+import { type News, watch } from "../operator/watch.js";
+import type { Command, Run } from "../views/feed.js";
+import { Newsroom, type Source } from "./source.js";
+
+const STALE_MS = 1500;
+const UNDER_WAY = new Set(["running", "paused"]);
+const BEFORE_START = new Set(["inactive", "waiting"]);
+
+export class LiveSource implements Source {
+  private readonly news: Newsroom;
+  readonly updates$;
+  private readonly edition: string;
+  private subscription: Subscription;
+  private stage: Run["stage"] = "ready";
+  /** Whether the team has ended a run and stands ready for the next. The last is shown until that begins. */
+  private between = false;
+  private t = 0;
+  private warning: string | undefined;
+  /** When each robot's agent and guard had both last answered. */
+  private readonly heardMs = new Map<AgentName, number>();
+  private commands = 0;
+
+  constructor(
+    private readonly control: Control,
+    private readonly mission: Mission,
+    fleet: Fleet,
+  ) {
+    this.news = new Newsroom(mission, fleet, () => this.run());
+    this.updates$ = this.news.updates$;
+    this.edition = editionOf(mission, control.team.fleet);
+    this.subscription = this.follow();
+  }
+
+  run(): Run {
+    const { stage, t, warning } = this;
+    const silences = [...this.mission.agents.keys()].flatMap((name) => {
+      const silentMs = performance.now() - (this.heardMs.get(name) ?? NaN);
+      return silentMs <= STALE_MS ? [] : [[name, Math.round(silentMs / 1000) || -1] as const];
+    });
+    return { source: "live", stage, t, speed: 1, reachedSpeed: 1, silentS: Object.fromEntries(silences), warning };
+  }
+
+  snapshot() {
+    return this.news.snapshot();
+  }
+
+  async command(command: Command): Promise<string> {
+    const outcome = await this.order(command);
+    if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
+    return describeOutcome(outcome);
+  }
+
+  close(): Promise<void> {
+    this.commands++;
+    this.subscription.unsubscribe();
+    return this.control.close();
+  }
+
+  private async order(command: Command): Promise<Outcome> {
+    const serial = ++this.commands;
+    switch (command.verb) {
+      case "start":
+        // The preflight check takes seconds, in which the operator may have thought better of it.
+        return this.control.start(this.mission, () => {
+          if (serial !== this.commands) throw new Refused("The start was called off by a later command.");
+        });
+      case "pause":
+      case "resume":
+      case "abort":
+        return this.control.command(command.verb);
+      case "lost":
+        return this.control.declareLost(command.agent);
+      default:
+        throw new Refused("That can be done only in a simulation.");
+    }
+  }
+
+  private follow(): Subscription {
+    return watch(this.control.caller, this.control.team).subscribe((news) => this.take(news));
+  }
+
+  private take({ t, events, robots }: News): void {
+    const agents = robots.flatMap((robot) => robot.agents);
+    const isUnderWay = agents.some(({ state }) => UNDER_WAY.has(state.phase));
+    if (this.between && isUnderWay) return this.beginAgain();
+    if (agents.length > 0 && agents.every(({ state }) => BEFORE_START.has(state.phase))) {
+      this.between ||= this.stage !== "ready";
+      this.stage = "ready";
+    } else if (agents.length > 0 && !this.between) {
+      const isParked = robots.every(({ guards }) => guards.every(({ state }) => state.parked));
+      this.stage = isUnderWay || !isParked ? "underway" : "over";
+    }
+
+    const strangers = agents.filter(({ state }) => state.edition !== this.edition).map(({ name }) => name);
+    this.warning =
+      strangers.length > 0
+        ? `The files of ${listOf(strangers)} differ from this console's, so the plan and the map here may be wrong.`
+        : undefined;
+    if (!this.between) this.t = Math.max(this.t, this.stage === "underway" ? t : (events.at(-1)?.t ?? 0));
+    if (!this.between) for (const event of events) this.news.note(event);
+    for (const robot of robots) this.sample(robot);
+    this.news.flush(true);
+  }
+
+  /** A fresh watch counts its time from the new order. */
+  private beginAgain(): void {
+    this.subscription.unsubscribe();
+    [this.between, this.stage, this.t, this.subscription] = [false, "underway", 0, this.follow()];
+    this.news.clear();
+    this.updates$.next(this.snapshot());
+  }
+
+  private sample({ name, guarded, agents: [agent], guards: [guard] }: Robot): void {
+    const heard = agent ?? guard;
+    if (!heard) return;
+    if (agent && (guard || !guarded)) this.heardMs.set(name, Math.min(agent.atMs, guard?.atMs ?? Infinity));
+    const ageS = this.stage === "underway" ? (performance.now() - (guard ?? heard).atMs) / 1000 : 0;
+    if (ageS * 1000 > STALE_MS) return;
+    const { pose, battery, duty = "idle", unfit } = guard?.state ?? {};
+    this.news.sample({
+      t: Math.max(0, this.t - ageS),
+      agent: name,
+      ...pose,
+      battery,
+      duty: duty === "idle" ? (agent?.state.hindrance ?? duty) : duty,
+      unfit: unfit ?? agent?.state.problem ?? "",
+      roundTripMs: heard.roundTripMs,
+    });
+  }
+}
