@@ -114,7 +114,7 @@ class Draft {
 
   /** Turns a step into a plan of instances. */
   series(fits, make: (step) => any) {
-    for (const step of this.take((step) => this.alone(step) && fits(step))) {
+    for (const step of this.take((step) => this.alone(step) && !step.args && fits(step))) {
       const item: any = { name: actionOf(step.name) };
       for (const key of ["needs", "makes", "uses", "deadlineMs", "autonomousMs"]) {
         if (key in step) item[key] = step[key];

@@ -57,12 +57,12 @@ class Evaluation {
     parent?.children.set(path.slice(parent.path.length + 1), node);
     if (step.series || this.scenario.actions.has(actionOf(step.name))) return node;
     const plan = this.allocation.plans.get(path);
-    node.unfilled = !plan;
+
     node.recipe = plan && this.mission.recipes.get(plan.recipe);
     for (const [i, inner] of node.recipe?.steps.entries() ?? []) {
       const child = this.build(`${path}/${inner.name}`, inner, node, [...rank, i]);
       const holder = plan.roles[inner.name]?.[0];
-      child.unfilled ||= !holder;
+      Object.assign(child, { unfilled: !holder, team: plan.roles[inner.name] ?? [] });
       if (!plan.joint.includes(inner.name)) child.performer = holder;
     }
     return node;
@@ -126,13 +126,22 @@ class Evaluation {
         if (typeof decision !== "string") for (const bound of decision!) this.instantiate(node, bound);
         else if (decision === "ready") node.readyMs = known.nowMs;
         else this.end(node, decision);
-        if (node.dueMs === undefined && (decision === "unneeded" || (decision === "dropped" && round > 0)))
+        if (
+          node.step.start &&
+          node.dueMs === undefined &&
+          (decision === "unneeded" || (decision === "dropped" && round > 0))
+        )
           passedOver.push(node);
       }
     }
     for (const node of passedOver) {
       const { failure, without } = known.causes(node.step.start!, node.parent!);
       if (failure && without) this.unspecified = "dropped or unneeded";
+    }
+
+    for (const { dueMs, windingMs, winding, children } of nodes) {
+      const cleansUp = [...children.values()].some(({ step }) => step.cleanup);
+      if (cleansUp && winding === "cancelled" && dueMs === windingMs) this.unspecified = "a whistle at a cancellation";
     }
 
     const overdue = ({ dueMs, step }: Node) => known.nowMs === dueMs! + step.deadlineMs!;
@@ -155,8 +164,8 @@ class Evaluation {
     const { parent, step, recipe } = node;
     if (node.underWay) {
       if (step.series) return nextOfSeries(node, known);
-      if (node.unfilled) return "failure";
-      return recipe && this.judge(node, recipe);
+      if (node.performer) return undefined;
+      return recipe ? this.judge(node, recipe) : "failure";
     }
     if (!node.hasTurn) return undefined;
     if (node.unfilled) return "failure";
@@ -238,7 +247,8 @@ class Evaluation {
     }
     for (const agent of [...this.mission.agents.keys(), "nobody"]) {
       const mine = nodes.filter((node) => node.performer === agent);
-      const engaged = mine.filter((node) => node.lineage.some((plan) => plan.host && !plan.outcome));
+      const cast = nodes.filter((node) => node.performer === agent || node.team.includes(agent));
+      const engaged = cast.filter((node) => node.lineage.some((plan) => plan.host && !plan.outcome));
       const level = Math.max(0, ...engaged.map((node) => node.level));
       const free = mine.filter((node) => node.underWay && node.level >= level).sort(earlier);
       const next = free.find((node) => node.startedMs !== undefined) ?? free.find((node) => this.mayBegin(node));
@@ -261,12 +271,21 @@ class Evaluation {
       const atWork = [...crew.children.values()].map(
         (member) => member.outcome || running.get(member.performer!) === member,
       );
-      if (!atWork.every(Boolean)) this.unspecified = "a crew with a member that is busy";
+      // Members give their word one after another, and one with other work at hand may have begun it by then.
+      const members = [...crew.children.values()].filter(({ startedMs }) => startedMs === known.nowMs);
+      const tempted = nodes.some(
+        (node) =>
+          node.underWay && node.parent !== crew && members.some(({ performer }) => performer === node.performer),
+      );
+      if (tempted || !atWork.every(Boolean)) this.unspecified = "a crew with a member that has other work";
     }
   }
 }
 
 function earlier(a: Node, b: Node) {
   const depth = a.rank.findIndex((place, i) => place !== b.rank[i]);
-  return b.priority - a.priority || a.readyMs! - b.readyMs! || a.rank[depth]! - b.rank[depth]!;
+  const byRank = a.rank[depth]! - b.rank[depth]!;
+  // One instance of a series is seen through before the next is begun.
+  const instances = a.parent !== b.parent && a.lineage.find((plan) => b.lineage.includes(plan))!.step.series;
+  return b.priority - a.priority || (instances ? byRank : a.readyMs! - b.readyMs!) || byRank;
 }

@@ -4,6 +4,8 @@ import type { Recipe, Step } from "../../../src/language/model.js";
 /** A step, the plan that performs it, or both. */
 export class Node {
   performer?: string;
+  /** Its holder and sub-team. */
+  team: string[] = [];
   recipe?: Recipe;
   /** A plan's steps, instances and reactions, by name. */
   readonly children = new Map<string, Node>();
