@@ -7,7 +7,8 @@ import { type Control, describeOutcome, isComplete, type Outcome } from "../oper
 import { Refused } from "../operator/responder.js";
 import type { Robot } from "../operator/roll-call.js";
 import { editionOf } from "../operator/team.js";
-import { type News, watch } from "../operator/watch.js";
+import { type News, showsOrder, watch } from "../operator/watch.js";
+import type { TraceEvent } from "../protocol/trace.js";
 import type { Command, Run } from "../views/feed.js";
 import { Newsroom, type Source } from "./source.js";
 
@@ -19,10 +20,12 @@ export class LiveSource implements Source {
   private readonly news: Newsroom;
   readonly updates$;
   private readonly edition: string;
-  private subscription: Subscription;
+  private readonly subscription: Subscription;
   private stage: Run["stage"] = "ready";
-  /** Whether the team has ended a run and stands ready for the next. The last is shown until that begins. */
-  private between = false;
+  /** What a team that has ended one run says while it waits for the next. The last is shown until that begins. */
+  private prelude: TraceEvent[] | undefined;
+  /** When this run's order was given, on the watch's clock. */
+  private orderT = 0;
   private t = 0;
   private warning: string | undefined;
   /** When each robot's agent and guard had both last answered. */
@@ -37,7 +40,7 @@ export class LiveSource implements Source {
     this.news = new Newsroom(mission, fleet, () => this.run());
     this.updates$ = this.news.updates$;
     this.edition = editionOf(mission, control.team.fleet);
-    this.subscription = this.follow();
+    this.subscription = watch(control.caller, control.team).subscribe((news) => this.take(news));
   }
 
   run(): Run {
@@ -84,20 +87,16 @@ export class LiveSource implements Source {
     }
   }
 
-  private follow(): Subscription {
-    return watch(this.control.caller, this.control.team).subscribe((news) => this.take(news));
-  }
-
   private take({ t, events, robots }: News): void {
     const agents = robots.flatMap((robot) => robot.agents);
-    const isUnderWay = agents.some(({ state }) => UNDER_WAY.has(state.phase));
-    if (this.between && isUnderWay) return this.beginAgain();
-    if (agents.length > 0 && agents.every(({ state }) => BEFORE_START.has(state.phase))) {
-      this.between ||= this.stage !== "ready";
+    const phases = agents.map(({ state }) => state.phase);
+    if (phases.length > 0 && phases.every((phase) => BEFORE_START.has(phase))) {
+      if (this.stage !== "ready") this.prelude = [];
       this.stage = "ready";
-    } else if (agents.length > 0 && !this.between) {
+    } else if (phases.length > 0) {
       const isParked = robots.every(({ guards }) => guards.every(({ state }) => state.parked));
-      this.stage = isUnderWay || !isParked ? "underway" : "over";
+      this.stage = phases.some((phase) => UNDER_WAY.has(phase)) || !isParked ? "underway" : "over";
+      if (this.prelude) return this.beginAgain({ t, events: [...this.prelude, ...events], robots });
     }
 
     const strangers = agents.filter(({ state }) => state.edition !== this.edition).map(({ name }) => name);
@@ -105,18 +104,20 @@ export class LiveSource implements Source {
       strangers.length > 0
         ? `The files of ${listOf(strangers)} differ from this console's, so the plan and the map here may be wrong.`
         : undefined;
-    if (!this.between) this.t = Math.max(this.t, this.stage === "underway" ? t : (events.at(-1)?.t ?? 0));
-    if (!this.between) for (const event of events) this.news.note(event);
+    if (this.prelude) this.prelude.push(...events);
+    else {
+      this.t = Math.max(this.t, (this.stage === "underway" ? t : (events.at(-1)?.t ?? 0)) - this.orderT);
+      for (const event of events) this.news.note({ ...event, t: Math.max(0, event.t - this.orderT) });
+    }
     for (const robot of robots) this.sample(robot);
     this.news.flush(true);
   }
 
-  /** A fresh watch counts its time from the new order. */
-  private beginAgain(): void {
-    this.subscription.unsubscribe();
-    [this.between, this.stage, this.t, this.subscription] = [false, "underway", 0, this.follow()];
+  private beginAgain(news: News): void {
+    [this.prelude, this.t, this.orderT] = [undefined, 0, news.events.find(showsOrder)?.t ?? news.t];
     this.news.clear();
     this.updates$.next(this.snapshot());
+    this.take(news);
   }
 
   private sample({ name, guarded, agents: [agent], guards: [guard] }: Robot): void {

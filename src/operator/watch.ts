@@ -20,7 +20,7 @@ export interface News {
 }
 
 const SHOWS_ORDER: readonly TraceEvent["kind"][] = ["established", "whistle", "started"];
-const showsOrder = (event: TraceEvent) =>
+export const showsOrder = (event: TraceEvent) =>
   event.kind === "commanded" ? event.verb === "start" : SHOWS_ORDER.includes(event.kind);
 
 /** Four times a second, and as events come. Events are put on one clock by the round trip, so those of two agents may be that far out. */
