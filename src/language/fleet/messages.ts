@@ -26,7 +26,7 @@ export interface Interfaces {
   partsOf(type: string): readonly Struct[];
 }
 
-export type Fault = (path: Path, message: string, suggestion?: Suggestion) => undefined;
+export type Fault = (path: Path, message: string, suggestion?: Suggestion, of?: "key") => undefined;
 
 const DURATION = "builtin_interfaces/msg/Duration";
 
@@ -52,7 +52,7 @@ export function conform(written: unknown, struct: Struct, fault: Fault, path: Pa
   const entries = Object.entries(written).flatMap(([key, value]: [string, unknown]) => {
     const at = [...path, key];
     const field = struct.fields.get(key);
-    if (!field) return fault(at, ...noSuchField(struct, key)) ?? [];
+    if (!field) return fault(at, ...noSuchField(struct, key), "key") ?? [];
     // What a step's argument will fill in.
     if (value === undefined) return [];
     const { type, list } = field;
@@ -106,7 +106,8 @@ export function fieldAt(struct: Struct, path: readonly string[], fault: Fault): 
   for (const [index, key] of path.entries()) {
     const { type, list } = field;
     const holder = path.slice(0, index).join(".");
-    if (list) {
+    if (list && key === "length") field = { type: "uint32" };
+    else if (list) {
       if (key !== "*" && !/^\d+$/.test(key)) return fault([], `${holder} is a list.`, `Write ${holder}[*].${key}.`);
       if (Number(key) >= list.most) return fault([], `${holder} has at most ${list.most} elements, counted from 0.`);
       field = { type };

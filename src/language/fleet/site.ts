@@ -31,9 +31,9 @@ export class Spot {
   }
 
   /** Returns nothing, so that a caller can report and give up in one statement. */
-  error(code: string, message: string, suggestion?: Suggestion): undefined {
+  error(code: string, message: string, suggestion?: Suggestion, of: "span" | "key" = "span"): undefined {
     const fault = JSON.stringify([code, ...this.path]);
-    if (!this.reported.has(fault)) this.problems.error(this.span, code, message, suggestion);
+    if (!this.reported.has(fault)) this.problems.error(this[of], code, message, suggestion);
     this.reported.add(fault);
   }
 }

@@ -22,8 +22,8 @@ const BODIES = { action: "goal", service: "request", topic: "message" } as const
 
 const faultAt =
   (spot: Spot): Fault =>
-  (path, message, suggestion) =>
-    spot.in(...path).error("bad-field", message, suggestion);
+  (path, message, suggestion, of) =>
+    spot.in(...path).error("bad-field", message, suggestion, of);
 
 export class TypeCheck {
   /** The packages that have been reported as missing. */

@@ -66,8 +66,9 @@ export class AutopilotDriver implements Driver {
   private known: FlightState | undefined;
   private setpoint: Setpoint | undefined;
   private streaming: NodeJS.Timeout | undefined;
-  /** The modes that are not a takeover: the one that we asked for, and any that it is still leaving. */
-  private expected: readonly Mode[] = ["guided"];
+  private wanted: "guided" | "landing" = "guided";
+  /** A mode that we have asked it to leave. News of it can still come, and is no takeover. */
+  private leaving: { readonly mode: Mode; readonly untilMs: number } | undefined;
   /** From the command to climb until it disarms. The autopilot's own detector lags behind that. */
   private launched = false;
   private latestTakeOff: AbortSignal | undefined;
@@ -168,13 +169,14 @@ export class AutopilotDriver implements Driver {
     if (disarmed) {
       this.stream(undefined);
       this.launched = false;
-      this.expected = ["guided"];
+      this.wanted = "guided";
     }
-    if (state.mode === this.expected[0]) this.expected = [state.mode];
-    const foreign = this.lent ? state.mode === "other" : !this.expected.includes(state.mode);
-    const takenOver = state.armed && foreign;
+    const { mode } = state;
+    const late = mode === this.leaving?.mode && performance.now() < this.leaving.untilMs;
+    const ours = this.lent ? mode !== "other" : mode === "guided" || mode === this.wanted || late;
+    const takenOver = state.armed && !ours;
     const handedBack = !takenOver && this.takenOver$.value;
-    if (takenOver) [this.expected, this.lent] = [["guided"], false];
+    if (takenOver) [this.wanted, this.leaving, this.lent] = ["guided", undefined, false];
     if (handedBack && this.setpoint)
       this.setpoint = new Setpoint(this.context.vehicle, this.pose() ?? this.setpoint.pose);
     this.takenOver$.next(takenOver && `a pilot or a failsafe has switched it to ${state.modeName}`);
@@ -182,15 +184,15 @@ export class AutopilotDriver implements Driver {
 
   private async select(mode: "guided" | "landing", failure: string, signal: AbortSignal): Promise<void> {
     const selected = () => this.state?.mode === mode;
-    const leaving = this.state?.mode;
-    this.expected = selected() || !leaving || leaving === "other" ? [mode] : [mode, leaving, ...this.expected];
-    this.lent = false;
-    if (!selected()) await insist(() => this.autopilot.select(mode, signal), selected, failure, signal);
+    const from = this.wanted === mode ? this.state?.mode : this.wanted;
+    if (from === "landing" || from === "holding") this.leaving = { mode: from, untilMs: performance.now() + ANSWER_MS };
+    [this.wanted, this.lent] = [mode, false];
+    if (from !== mode) await insist(() => this.autopilot.select(mode, signal), selected, failure, signal);
   }
 
   /** Has the autopilot follow our setpoint, from where the vehicle is. */
   private async engage(signal: AbortSignal): Promise<void> {
-    const leaving = this.expected[0] !== "guided";
+    const leaving = this.wanted !== "guided";
     if (this.setpoint && this.state?.mode === "guided" && !leaving) return;
     const needsStream = !this.autopilot.lift;
     const running = this.setpoint !== undefined;
@@ -198,7 +200,7 @@ export class AutopilotDriver implements Driver {
     if (needsStream) restart();
     if (needsStream && !running) await sleep(PRELUDE_MS, undefined, { signal });
     // The request to land may not have shown yet, so being guided now proves nothing.
-    if (leaving) await within(PRELUDE_MS, () => this.state?.mode !== "guided", signal);
+    if (leaving) await within(SILENCE_MS, () => this.state?.mode !== "guided", signal);
     if (needsStream) restart();
     await this.select("guided", "it would not take guidance", signal);
     if (this.airborne()) restart();

@@ -9,7 +9,7 @@ import { toSite, yawOf } from "../../vehicles/frames.js";
 import { need, type Need, optional } from "../needs.js";
 import { LATEST, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";
-import { TfTree, tfTopics } from "./tf.js";
+import { type Stamped, TfTree, tfTopics } from "./tf.js";
 
 export interface DriverContext {
   /** In the vehicle's namespace. */
@@ -61,7 +61,7 @@ function poseOf(message: object): Pose {
 }
 
 /** The latest pose from the source, in the source's own frame. */
-export function follow({ node, clock }: DriverContext, { topic, tf }: Source): () => Fix | undefined {
+function follow({ node, clock }: DriverContext, { topic, tf }: Source): () => Stamped | undefined {
   if (tf) {
     const tree = new TfTree();
     const { moving, fixed } = tfTopics(tf.topic);
@@ -87,13 +87,13 @@ export function follow({ node, clock }: DriverContext, { topic, tf }: Source): (
 }
 
 /** Follows the pose that the fleet file names, or else the stack's `own`. Gives the latest, in the site's frame. */
-export function trackPose(context: DriverContext, own: Source, ownFrame: Frame): () => Fix | undefined {
+export function trackPose(context: DriverContext, own: Source, ownFrame: Frame): () => Stamped | undefined {
   const chosen = chosenPose(context.vehicle);
   const latest = follow(context, chosen ?? own);
   const frame = chosen ? context.vehicle.frame : ownFrame;
   return () => {
     const fix = latest();
-    return fix && { ...toSite(frame, fix), atMs: fix.atMs };
+    return fix && { ...fix, ...toSite(frame, fix) };
   };
 }
 

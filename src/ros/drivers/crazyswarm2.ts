@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { distinctUntilChanged, map, merge, type Observable, startWith, switchMap, timer } from "rxjs";
 import { atHeight, distanceM, norm } from "../../language/fleet/geometry.js";
 import type { Frame, Limits, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
+import { type BatteryReading, type Driver, type Motion, Unable } from "../../vehicles/driver.js";
 import { fromSite, wrapRad } from "../../vehicles/frames.js";
 import { stampOf } from "../graph.js";
 import { need, optional } from "../needs.js";
@@ -20,7 +20,8 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, insist, motion, Progress, serviceClient, within } from "./motion.js";
-import { along, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
+import { along, type Curve, curveTo, isTame, type Kinematics, resting, SHORTEST_S } from "./polynomial.js";
+import type { Stamped } from "./tf.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -40,6 +41,8 @@ const TELEOP = [
 ];
 const TELEOP_GAP_MS = 2000;
 const REPLAN_MS = 100;
+const RESTART_MS = 5000;
+const LONGEST_CURVE_MS = 300_000;
 
 const SUPERVISOR = { autoArm: 4, tumbled: 32, locked: 64 };
 /** Higher than this above home, it has left the ground. */
@@ -50,7 +53,7 @@ const TOUCHDOWN_M = 0.03;
 const PEAK = { moving: 2.19, braking: 1.88 };
 
 class Crazyflie implements Driver {
-  readonly pose: () => Fix | undefined;
+  readonly pose: () => Stamped | undefined;
   readonly battery$: Observable<BatteryReading>;
   readonly pilot$: Observable<boolean>;
   private readonly frame: Frame;
@@ -107,7 +110,7 @@ class Crazyflie implements Driver {
       const send = async () => {
         this.begin(curve, this.frame.origin.yawRad);
         await this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal);
-        await within(curve.durationS * 250, rose, signal);
+        await within(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
       };
       await insist(send, rose, "it did not take off", signal).catch(async (error: unknown) => {
         // It may be straining against something. A landing ends with its motors off.
@@ -148,7 +151,7 @@ class Crazyflie implements Driver {
       if (!this.plan?.lands) {
         // A landing starts from a standstill, whatever the drone is doing.
         if (this.progress.fresh() && this.leftMs > 0) await this.brake(signal);
-        if (this.progress.fresh()) await sleep(this.leftMs, undefined, { signal });
+        if (this.progress.fresh()) await this.ranOut(signal);
       }
       await this.descend(signal);
       await this.touchDown(signal);
@@ -178,24 +181,40 @@ class Crazyflie implements Driver {
   }
 
   private get leftMs(): number {
-    return this.plan ? Math.max(0, this.plan.fromMs + this.plan.curve.durationS * 1000 - performance.now()) : 0;
+    return this.plan ? Math.max(0, this.plan.curve.durationS * 1000 - this.sinceMs(this.plan.fromMs)) : 0;
+  }
+
+  /** The time that its planner keeps. The simulator's runs as fast as it can, and shows in the stamps of its poses. */
+  private get plannerMs(): number {
+    const fix = this.pose();
+    return this.context.clock.now() + (fix?.stampMs ? fix.stampMs - fix.atMs : 0);
+  }
+
+  /** A clock that has gone far back is that of a simulator which was restarted. */
+  private sinceMs(fromMs: number): number {
+    const sinceMs = this.plannerMs - fromMs;
+    return sinceMs < -RESTART_MS ? Infinity : Math.max(0, sinceMs);
+  }
+
+  private async ranOut(signal: AbortSignal): Promise<void> {
+    if (!(await within(LONGEST_CURVE_MS, () => this.leftMs === 0, signal))) throw new Unable("its clock has stopped");
   }
 
   private own(point: Point, yawRad = 0) {
     return fromSite(this.frame, { ...point, yawRad });
   }
 
-  /** Where its planner is. A simulator that runs slow or fast is where its pose says. */
+  /** Where its planner is, unless the drone is plainly elsewhere because a command was lost. */
   private now(): Kinematics {
     const fix = this.progress.fresh();
     if (!this.plan) return resting(this.pose() ?? this.context.vehicle.home);
-    const planned = along(this.plan.curve, (performance.now() - this.plan.fromMs) / 1000);
+    const planned = along(this.plan.curve, this.sinceMs(this.plan.fromMs) / 1000);
     const astray = fix && distanceM(fix, planned.position) > 3 * this.context.vehicle.shape.marginM;
     return astray ? { ...planned, position: fix } : planned;
   }
 
   private begin(curve: Curve, yawRad = this.plan?.yawRad ?? this.pose()?.yawRad ?? 0, lands = false): void {
-    this.plan = { curve, fromMs: performance.now(), yawRad, lands };
+    this.plan = { curve, fromMs: this.plannerMs, yawRad, lands };
   }
 
   private async fly(curve: Curve, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
@@ -206,21 +225,26 @@ class Crazyflie implements Driver {
   }
 
   private async arrive(to: Point, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
-    await sleep(this.leftMs, undefined, { signal });
+    await this.ranOut(signal);
     await this.progress.until(() => this.progress.at(to, yawRad), "its target", signal);
   }
 
   private async brake(signal: AbortSignal): Promise<void> {
     const from = this.now();
     const { position: p, velocity: v } = from;
-    const brakingS = (PEAK.braking * norm(v.x, v.y, v.z)) / this.limits.accelerationMps2;
+    const brakingS = Math.max(SHORTEST_S, (PEAK.braking * norm(v.x, v.y, v.z)) / this.limits.accelerationMps2);
     const ahead = (axis: keyof Point) => p[axis] + (v[axis] * brakingS) / 2;
     const stop = { x: ahead("x"), y: ahead("y"), z: ahead("z") };
     const goal = this.plan?.curve.to;
     if (goal && !this.plan?.lands && distanceM(p, goal) <= distanceM(p, stop)) return;
     // Stopped just above the ground, it would be in its own downwash.
     const to = atHeight(stop, Math.max(stop.z, this.context.vehicle.home.z + 2 * ALOFT_M));
-    await this.fly(curveTo(from, to, this.limits, brakingS), undefined, signal);
+    const curve = curveTo(from, to, this.limits, brakingS);
+    const [start, end] = [this.own(p), this.own(to)];
+    const offset = { x: end.x - start.x, y: end.y - start.y, z: end.z - start.z };
+    this.begin(curve);
+    // Relative, because so short a curve would turn any error in where we take the planner to be into a jolt.
+    await this.calls.goTo({ relative: true, goal: offset, yaw: 0, duration: durationOf(curve) }, signal);
   }
 
   private async descend(signal: AbortSignal): Promise<void> {
@@ -237,7 +261,7 @@ class Crazyflie implements Driver {
   }
 
   private async touchDown(signal: AbortSignal): Promise<void> {
-    await sleep(this.leftMs, undefined, { signal });
+    await this.ranOut(signal);
     const down = () => !this.progress.fresh() || this.heightM <= ALOFT_M;
     await this.progress.until(down, "the ground", signal);
     this.plan = undefined;

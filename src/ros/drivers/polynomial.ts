@@ -16,7 +16,7 @@ const ORDERS = [BASIS, BASIS.map(derivative), BASIS.map(derivative).map(derivati
 
 const SAMPLES = Array.from({ length: 24 }, (_, index) => (index + 1) / 25);
 /** Anything shorter asks for more jerk than the controller can follow. */
-const SHORTEST_S = 0.6;
+export const SHORTEST_S = 0.8;
 const STRAY_M = 0.02;
 const STILL: Point = { x: 0, y: 0, z: 0 };
 

@@ -3,6 +3,7 @@ import { CdrReader } from "@foxglove/cdr";
 import type { Point } from "../../language/fleet/model.js";
 import type { Fix } from "../../vehicles/driver.js";
 import { yawOf } from "../../vehicles/frames.js";
+import { msOf } from "../graph.js";
 import type { Topic } from "../node.js";
 
 type Quaternion = Point & { readonly w: number };
@@ -12,9 +13,18 @@ interface Transform {
   readonly turn: Quaternion;
   /** When it came, or the oldest of those that it is made of did. A static one never ages. */
   readonly atMs: number;
+  /** The same moment on its publisher's clock. */
+  readonly stampMs: number;
 }
 
-const IDENTITY: Transform = { shift: { x: 0, y: 0, z: 0 }, turn: { x: 0, y: 0, z: 0, w: 1 }, atMs: Infinity };
+export type Stamped = Fix & { readonly stampMs?: number };
+
+const IDENTITY: Transform = {
+  shift: { x: 0, y: 0, z: 0 },
+  turn: { x: 0, y: 0, z: 0, w: 1 },
+  atMs: Infinity,
+  stampMs: 0,
+};
 
 /** Many publishers share these topics, so a depth of one would lose links. They are busy, and so are read raw. */
 export function tfTopics(name: string): { moving: Topic<Buffer>; fixed: Topic<Buffer> } {
@@ -37,12 +47,12 @@ const rotated = (point: Point, by: Quaternion): Point => product(product(by, { .
 function joined(outer: Transform, inner: Transform): Transform {
   const { x, y, z } = rotated(inner.shift, outer.turn);
   const shift = { x: outer.shift.x + x, y: outer.shift.y + y, z: outer.shift.z + z };
-  return { shift, turn: product(outer.turn, inner.turn), atMs: Math.min(outer.atMs, inner.atMs) };
+  return { ...(outer.atMs < inner.atMs ? outer : inner), shift, turn: product(outer.turn, inner.turn) };
 }
 
-function inverse({ shift, turn, atMs }: Transform): Transform {
+function inverse({ shift, turn, ...times }: Transform): Transform {
   const { x, y, z } = rotated(shift, conjugate(turn));
-  return { shift: { x: -x, y: -y, z: -z }, turn: conjugate(turn), atMs };
+  return { ...times, shift: { x: -x, y: -y, z: -z }, turn: conjugate(turn) };
 }
 
 /** As tf2 does, it takes `/map` for `map`. */
@@ -56,24 +66,23 @@ export class TfTree {
     const reader = new CdrReader(cdr);
     const vector = () => ({ x: reader.float64(), y: reader.float64(), z: reader.float64() });
     for (let left = reader.sequenceLength(); left > 0; left--) {
-      // The stamp, which is on another machine's clock.
-      reader.uint32Array(2);
+      const stampMs = msOf({ sec: reader.int32(), nanosec: reader.uint32() });
       const [parent, child] = [frameName(reader.string()), frameName(reader.string())];
       const [shift, turn] = [vector(), { ...vector(), w: reader.float64() }];
       const sound = Number.isFinite(shift.x + shift.y + shift.z);
       const unit = Math.abs(Math.hypot(turn.x, turn.y, turn.z, turn.w) - 1) < 0.01;
-      if (sound && unit) this.links.set(child, { parent, shift, turn, atMs });
+      if (sound && unit) this.links.set(child, { parent, shift, turn, atMs, stampMs });
     }
   }
 
   /** It is as old as the oldest link, so that a dead localiser shows although the wheels still report. */
-  locate(parent: string, child: string): Fix | undefined {
+  locate(parent: string, child: string): Stamped | undefined {
     const [from, to] = [this.ancestors(frameName(parent)), this.ancestors(frameName(child))];
     const shared = [...to.keys()].find((frame) => from.has(frame));
     if (shared === undefined) return undefined;
-    const { shift, turn, atMs } = joined(inverse(from.get(shared)!), to.get(shared)!);
+    const { shift, turn, atMs, stampMs } = joined(inverse(from.get(shared)!), to.get(shared)!);
     // A chain of static links alone says nothing of where a vehicle is.
-    return atMs === Infinity ? undefined : { ...shift, yawRad: yawOf(turn), atMs };
+    return atMs === Infinity ? undefined : { ...shift, yawRad: yawOf(turn), atMs, stampMs };
   }
 
   /** The frame's pose in itself and in each of its ancestors, nearest first. */

@@ -116,7 +116,7 @@ describe.skipIf(!has("nav2_msgs", "as2_msgs", "example_interfaces")).concurrent(
         timeout: 60_000,
       },
     );
-    expect(stdout + stderr).toMatch(/fleet\.yaml:3:\d+.* has no field "target_yew"\. Did you mean "target_yaw"\?/);
+    expect(stdout + stderr).toMatch(/^fleet\.yaml:3:59: .* has no field "target_yew".*Did you mean "target_yaw"/s);
     expect(status).toBe(2);
   });
 

@@ -1,7 +1,8 @@
 /** One suite for every driver: a real `muster vehicle` over DDS, with the stack's own interface package. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { soon } from "../support.js";
+import { teamTrace } from "../../../src/ros/trace.js";
+import { collect, soon } from "../support.js";
 import { atRest, distance, Lab } from "./lab.js";
 import { ORIGIN, patient, STACKS } from "./stacks.js";
 
@@ -15,7 +16,7 @@ for (const { title, runs, settings, start, refusal, hasPilot } of STACKS) {
 
   async function setUp(test) {
     const lab = new Lab(test);
-    const own = { home: [0, 0], idle: "10min", lost_link: { hold: "2s", then: flies ? "land" : "hold" } };
+    const own = { home: [0, 0], idle: "10min", lost_link: { hold: "3s", then: flies ? "land" : "hold" } };
     lab.plan({
       origin: ORIGIN,
       fence: { x: [-5, 25], y: [-5, 15] },
@@ -97,10 +98,12 @@ for (const { title, runs, settings, start, refusal, hasPilot } of STACKS) {
       lab.write("fleet.yaml", lab.read("fleet.yaml").replace(`speed: ${speed}`, `speed: ${speed / 2}`));
       lab.muster("vehicle", "--name", "robot");
       await lab.served(["/robot"]);
+      const trace = collect(teamTrace(await lab.node(), lab.team));
       const agent = lab.agent("robot");
-      await lab.order(["/robot"]);
+      await lab.order("/robot");
       await underWay();
       agent.child.kill("SIGKILL");
+      await soon(() => expect(trace.map(({ kind }) => kind)).toContain("guarded"));
       const held = await stopsShort();
       await isDown();
       expect(distance(craft.at, held.slice(0, 2))).toBeLessThan(toleranceM);

@@ -6,7 +6,6 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, type TestContext } from "vitest";
 import { stringify } from "yaml";
 import { installedPrefix } from "../../../src/ros/ament.js";
@@ -57,14 +56,14 @@ export class Lab {
   }
 
   start(command: string, args: string[], ipc = false) {
-    const env = { ...process.env, ROS_DOMAIN_ID: String(this.domain) };
+    const env = { ...process.env, ROS_DOMAIN_ID: String(this.domain), XDG_STATE_HOME: this.folder };
     const stdio: any = ["ignore", "pipe", "pipe", ...(ipc ? ["ipc"] : [])];
     const child = spawn(command, args, { cwd: this.folder, env, stdio });
     const run = { child, output: "", stdout: "", exited: once(child, "close").then(([status]) => status) };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (run.output += text));
     child.stdout.on("data", (text) => (run.stdout += text));
     this.test.onTestFinished(() => void child.kill("SIGKILL"));
-    this.tellOnFailure(() => run.output.slice(-3000));
+    this.tellOnFailure(() => run.output.slice(-1500));
     return run;
   }
 
@@ -142,17 +141,15 @@ export class Lab {
   async served(namespaces: string[]) {
     const node = await this.node();
     const states = namespaces.map((namespace) => collect(node.listen(within(namespace, STATE))));
-    await soon(() => expect(states.map((seen) => seen.length > 1)).not.toContain(false));
+    await soon(() => expect(states.map((seen) => seen.length > 1)).not.toContain(false), 90_000);
   }
 
-  /** Starts the mission at the agents in these namespaces, as an operator would. */
-  async order(namespaces: string[]) {
-    const node = await this.node();
-    const starts = namespaces.map((namespace) => node.client(within(namespace, START)));
-    await soon(() => expect(starts.map((start) => start.available())).not.toContain(false));
-    for (const start of starts) {
-      await soon(async () => expect(await start({}, AbortSignal.timeout(5000))).toMatchObject({ success: true }));
-    }
+  /** Starts the mission at the agent in this namespace, as an operator would, once the preflight check passes. */
+  async order(namespace: string) {
+    const start = (await this.node()).client(within(namespace, START));
+    const started = async () =>
+      expect(await start({}, AbortSignal.timeout(20_000))).toEqual({ success: true, message: expect.anything() });
+    await soon(started, 90_000);
   }
 }
 
@@ -161,9 +158,9 @@ export const distance = (a: number[], b: number[]) => Math.hypot(...b.map((value
 /** Waits until the vehicle has stayed in one spot for a second, and gives that spot. */
 export async function atRest(craft): Promise<number[]> {
   for (let tries = 0; tries < 30; tries++) {
-    const { at } = craft;
-    await sleep(1000);
-    if (craft.at !== at && distance(craft.at, at) < 0.05) return craft.at;
+    const { at, ticks } = craft;
+    await soon(() => expect(craft.ticks).toBeGreaterThan(ticks + 20));
+    if (distance(craft.at, at) < 0.05) return craft.at;
   }
   throw new Error("It does not come to rest.");
 }

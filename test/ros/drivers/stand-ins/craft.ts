@@ -24,6 +24,7 @@ export const transform = (parent: string, child: string, at: Vector, yaw: number
 
 /** In the site's frame. The test is sent a copy at every tick. */
 export class Craft {
+  ticks = 0;
   yaw = 0;
   velocity: Vector = [0, 0, 0];
   armed = false;

@@ -47,7 +47,7 @@ export const crazyswarm2: StandIn = ({ node, craft, name }) => {
     if (craft.piloted) craft.fault("fought the pilot");
     if (state === "idle") craft.fault("go_to before takeoff");
     if (Math.abs(yaw) > 2 * Math.PI) craft.fault("a yaw in degrees");
-    craft.yaw = yaw;
+    craft.yaw = relative ? craft.yaw + yaw : yaw;
     begin("flying", relative ? plus(craft.at, vector(goal)) : vector(goal), duration, true);
   });
   serve("emergency", "std_srvs/srv/Empty", () => (locked = true));
@@ -74,7 +74,12 @@ export const crazyswarm2: StandIn = ({ node, craft, name }) => {
         if (size(acceleration) > 5) craft.fault("a duration so short that it would tumble");
         if (plan.t === plan.T && state === "landing") state = "idle";
       } else craft.fly([0, 0, 0]);
-      if (count % 2 === 0) tf.publish({ transforms: [transform("world", name, craft.at, craft.yaw)] });
+      if (count % 2 === 0) {
+        const stamp = { sec: 1 + Math.floor(count / 20), nanosec: (count % 20) * 5e7 };
+        tf.publish({
+          transforms: [{ ...transform("world", name, craft.at, craft.yaw), header: { frame_id: "world", stamp } }],
+        });
+      }
       const supervisor_info = craft.refusing ? 32 : locked ? 64 : armedFor < 0 ? 1 : 2 | 8;
       if (count % 10 === 0) status.publish({ supervisor_info, battery_voltage: 4.05 });
     },

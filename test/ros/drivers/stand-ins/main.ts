@@ -15,8 +15,7 @@ const craft = new Craft(at);
 const standIn = STAND_INS[kind]({ node, craft, name, options });
 process.on("message", ([what, value]) => (what in standIn ? standIn[what](value) : (craft[what] = value)));
 process.on("disconnect", () => process.exit());
-let count = 0;
 setInterval(() => {
-  standIn.tick(count++);
+  standIn.tick(craft.ticks++);
   process.send(craft);
 }, TICK_S * 1000);
