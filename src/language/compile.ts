@@ -19,6 +19,8 @@ export interface MissionPaths {
   readonly toRun?: boolean;
   /** Nothing real will move, so a real fleet may leave actions unbound. */
   readonly rehearsal?: boolean;
+  /** Events that a program's own monitors raise. */
+  readonly raised?: readonly string[];
   /** The ROS 2 definitions against which the fleet's calls, monitors and poses are checked. */
   readonly installed?: Installed;
 }
@@ -52,6 +54,7 @@ export function compile(options: CompileOptions): Compiled {
   const use = {
     mission: written?.mission,
     actions: written?.actions,
+    signatures: written?.signatures,
     rehearsal: options.rehearsal,
     installed: options.installed,
   };

@@ -16,6 +16,7 @@ import {
   tap,
   throwError,
 } from "rxjs";
+import { valuesOf } from "../agent/json-values.js";
 import { passes, valuesAt } from "../agent/monitors.js";
 import type { Clock } from "../agent/ports.js";
 import { after } from "../agent/timers.js";
@@ -215,6 +216,7 @@ export class Performance {
       concatMap((reply) => {
         // The tests and outputs are written for the call's own type.
         if (sent.type !== call.type) return EMPTY;
+        if (call.isFunction && reply.status !== "canceled") return this.returned(call, reply);
         for (const [name, path] of Object.entries(call.outputs)) {
           const value = valueOf(reply.body, path, this.stage.frame);
           if (value !== undefined) this.outputs[name] = value;
@@ -223,6 +225,16 @@ export class Performance {
         return outcome ? of(outcome) : EMPTY;
       }),
     );
+  }
+
+  private returned({ name }: Call, { status, body }: Reply): Observable<Outcome> {
+    const { trouble, because, outputs } = body as Record<"trouble" | "because" | "outputs", string>;
+    if (status !== "succeeded")
+      return of({ result: trouble === "failure" ? "failure" : "unable", because: because || `${name} aborted` });
+    const values = valuesOf(outputs);
+    if (values === "malformed") throw new Unable(`the outputs of ${name} are not values that a recipe can use`);
+    Object.assign(this.outputs, values);
+    return EMPTY;
   }
 
   /** Sends every standing call's `stop`, latest first. One that fails must not keep the others from going out. */

@@ -159,3 +159,57 @@ it("has two drones outdoors finish an autonomous search with no radio of any kin
   expect(trace.filter(({ kind }) => kind === "suspended" || kind === "guarded")).toEqual([]);
   expect(trace.find(({ kind }) => kind === "ended").t).toBeGreaterThan(65);
 });
+
+describe("search and rescue", () => {
+  const things = {
+    Ada: { kind: "person", at: [8, 6] },
+    Bo: { kind: "person", at: [22, 15] },
+    Far: { kind: "person", at: [60, 60] },
+  };
+  const files = (help: unknown) => ({
+    recipes: `
+      ACTION Scan(field: area)
+      ACTION Help(at: place)
+      EVENT Found(where: place) SAME WITHIN 2m
+      SearchAndHelp => Rescue(field: area)
+      SUBACTIONS: Scan(field), Help(person.where)
+      SUCCEED_WHEN: Scan * Help
+      STEP Help FOR EACH person IN Found UNTIL Scan @ STOP`,
+    mission: {
+      goal: "Rescue",
+      with: { field: "Wood" },
+      agents: { Eye: { can: ["Scan"] }, R1: { can: ["Help"] }, R2: { can: ["Help"] } },
+    },
+    fleet: {
+      areas: { Wood: { x: [0, 30], y: [0, 20] } },
+      things,
+      vehicles: {
+        Eye: {
+          kind: "drone",
+          home: [-3, 0],
+          sensors: [{ topic: "camera", senses: "person", range: 5, reports: "positions" }],
+          monitors: { Found: { topic: "camera" } },
+        },
+        R1: { kind: "rover", home: [-3, 4] },
+        R2: { kind: "rover", home: [33, 18] },
+      },
+      actions: { Scan: [{ sweep: "$field", spacing: 5 }], Help: [help, { wait: "2min" }] },
+    },
+  });
+
+  it("sends the nearer rover to each person that the drone finds", () => {
+    const { mission, scenario, fleet } = compileInline(files({ go_to: "$at" }));
+    let field;
+    const options = { ...fleetOptions(fleet, scenario), field: (clock) => (field = new EmbeddedField(fleet, clock)) };
+    expect(simulate({ mission, scenario, seed: 1, ...options }).verdict).toBe("success");
+    expect(field.machines.get("R1").truth()).toMatchObject({ x: expect.closeTo(8, 0), y: expect.closeTo(6, 0) });
+    expect(field.machines.get("R2").truth()).toMatchObject({ x: expect.closeTo(22, 0), y: expect.closeTo(15, 0) });
+  });
+
+  it.each([
+    [{ go_to: "$where" }, 'has no argument "where"'],
+    [{ hold: "$at" }, 'needs a duration, and "at" is a place'],
+  ])("refuses the script %j beforehand", (line, message) => {
+    expect(() => compileInline(files(line))).toThrow(message);
+  });
+});

@@ -1,4 +1,4 @@
-/** Puts a step's arguments into its script. The same rules judge a recipe's literals beforehand. */
+/** Puts a step's arguments into its script. */
 import type { AreaValue, PlaceValue, Value, Values } from "../value.js";
 import { fromSite, quaternionOf } from "./frames.js";
 import { toLatLon } from "./geodesy.js";
@@ -33,7 +33,7 @@ export function partsOf(place: Place, { origin }: Pick<Named, "origin">, vehicle
 }
 
 /** What a slot needs, in words, unless the value is that. */
-export function misfit({ as }: Slot, value: Value): string | undefined {
+function misfit({ as }: Slot, value: Value): string | undefined {
   const isAmount = typeof value === "number" && Number.isFinite(value);
   const isPlain = (item: Value): boolean => (isList(item) ? item.every(isPlain) : typeof item !== "object");
   const [fits, needed] = {
@@ -109,10 +109,15 @@ export function withArguments(binding: Binding, args: Values, site: Named, vehic
   const fill = ({ instructions, result }: Script): Script => ({
     result,
     instructions: instructions.map((instruction) =>
-      (instruction.slots ?? []).reduce((filled, slot) => {
-        const value = Object.hasOwn(args, slot.arg) ? args[slot.arg] : undefined;
-        return put(filled, slot.at, resolve(slot, value, site, vehicle)) as Instruction;
-      }, instruction),
+      (instruction.slots ?? []).reduce(
+        (filled, slot) => {
+          const value = Object.hasOwn(args, slot.arg) ? args[slot.arg] : undefined;
+          return put(filled, slot.at, resolve(slot, value, site, vehicle)) as Instruction;
+        },
+        instruction.kind === "call" && instruction.isFunction
+          ? { ...instruction, message: { args: JSON.stringify(args) } }
+          : instruction,
+      ),
     ),
   });
   return { ...fill(binding), on: new Map([...binding.on].map(([event, script]) => [event, fill(script)])) };

@@ -1,18 +1,20 @@
 /** An action's script, compiled for one vehicle and checked against what that vehicle can and may do. */
 import { didYouMean } from "../diagnostics.js";
 import { listOf, quote } from "../names.js";
+import type { Fields } from "../signatures.js";
 import { isTooLow, type Performer } from "./arguments.js";
-import { CALL_VERBS, compileCall } from "./calls.js";
+import { CALL_VERBS, compileCall, functionCall } from "./calls.js";
 import type { WrittenBinding, WrittenInstruction, WrittenPlace } from "./file.js";
 import { forbidden, pointAt } from "./geometry.js";
 import type { Binding, Instruction, Place, Slot } from "./model.js";
 import type { Site, Spot } from "./site.js";
-import { argumentIn, Slots, type Uses } from "./slots.js";
+import { argumentIn, Slots } from "./slots.js";
 import { MOST_LANES, sweep } from "./sweep.js";
 import { needsOne } from "./values.js";
 
 const MOTIONS = ["take_off", "go_to", "follow", "sweep", "hold", "wait", "wait_for"] as const;
-const VERBS = [...MOTIONS, ...CALL_VERBS];
+const CALLS = [...CALL_VERBS, "function"] as const;
+const VERBS = [...MOTIONS, ...CALLS];
 
 type Item = Extract<WrittenBinding, unknown[]>[number];
 
@@ -21,11 +23,11 @@ export function compileBinding(
   spot: Spot,
   site: Site,
   vehicle: Performer,
-  uses?: Uses,
+  takes?: Fields,
 ): Binding {
   const compile = (items: readonly Item[], at: Spot) =>
     items.flatMap((item, index) => {
-      const slots = new Slots(uses);
+      const slots = new Slots(takes);
       const instruction = new Line(at.in(index), site, vehicle, slots).compile(item);
       return !instruction ? [] : slots.all.length > 0 ? { ...instruction, slots: slots.all } : instruction;
     });
@@ -39,7 +41,7 @@ export function compileBinding(
 
 export function makesCalls(written: WrittenBinding): boolean {
   const items = Array.isArray(written) ? written : written.do;
-  return items.some((item) => typeof item === "object" && CALL_VERBS.some((verb) => item[verb] !== undefined));
+  return items.some((item) => typeof item === "object" && CALLS.some((verb) => item[verb] !== undefined));
 }
 
 function checkEvent(event: string, spot: Spot, { name, monitors }: Performer): void {
@@ -87,6 +89,8 @@ class Line {
       case "follow":
       case "sweep":
         return this.needs("driver", "go anywhere") && this.travel(item, verb);
+      case "function":
+        return this.ownFunction(item);
       default:
         return this.call(item);
     }
@@ -152,7 +156,21 @@ class Line {
       : undefined;
   }
 
-  private call(item: WrittenInstruction): Instruction | undefined {
+  private ownFunction({
+    function: name,
+    deadline,
+    takes,
+    moves_to,
+    ...rest
+  }: WrittenInstruction): Instruction | undefined {
+    const [stray] = Object.keys(rest);
+    if (stray) return this.spot.in(stray).error("unknown-key", `"function" takes no ${stray}.`);
+    const { name: action, type } = functionCall(name!);
+    const call = this.call({ action, type, deadline, takes, moves_to });
+    return call && { ...call, isFunction: true };
+  }
+
+  private call(item: WrittenInstruction): (Instruction & { kind: "call" }) | undefined {
     const { spot, vehicle } = this;
     const named: (Place | string)[] = [];
     const call = compileCall(item, spot, this, [], named);

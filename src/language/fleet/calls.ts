@@ -16,6 +16,12 @@ const FORMS = {
 
 export const CALL_VERBS = Object.keys(FORMS) as (keyof typeof FORMS)[];
 
+/** The action under which a user's function is served. */
+export const functionCall = (name: string) => ({
+  name: `muster/functions/${name}`,
+  type: "muster_interfaces/action/Function",
+});
+
 const PARTS = ["x", "y", "z", "yaw", "point", "pose", "lat", "lon"];
 
 export interface CallContext {

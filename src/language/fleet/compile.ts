@@ -3,6 +3,7 @@ import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
 import type { Mission } from "../model.js";
 import { listOf, quote, similar } from "../names.js";
+import { NO_FIELDS, type Signatures } from "../signatures.js";
 import type { Source } from "../source.js";
 import { readYaml, type YamlFile } from "../yaml.js";
 import { assignLayers, checkBounds, checkPairs, type Entry } from "./airspace.js";
@@ -11,7 +12,6 @@ import { fleetFile, type FleetFile } from "./file.js";
 import { readMap } from "./maps.js";
 import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
 import { Site, Spot } from "./site.js";
-import { type Uses, usesByAction } from "./slots.js";
 import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
 
@@ -20,6 +20,7 @@ export interface FleetUse {
   readonly mission?: Mission;
   /** The actions that the mission can lead to. By default, all that its agents can do. */
   readonly actions?: ReadonlySet<string>;
+  readonly signatures?: Signatures;
   /** Nothing real will move, so an action may be left unbound. */
   readonly rehearsal?: boolean;
   /** Without it, ROS types and fields go unchecked. */
@@ -52,9 +53,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   checkPairs(entries);
 
   const inTeam = ({ vehicle }: Entry) => use.mission?.agents.has(vehicle.name) ?? true;
-  const uses = use.mission && usesByAction(use.mission);
   const team = entries.filter(inTeam);
-  const vehicles = team.map((entry) => bind(entry, site, { ...use, uses }, real, problems));
+  const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
   const brakingMs = team
     .filter(moves)
     .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + reactionMs);
@@ -145,13 +145,7 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
   return entries;
 }
 
-function bind(
-  { vehicle, layers }: Entry,
-  site: Site,
-  use: FleetUse & { uses?: ReadonlyMap<string, Uses> },
-  real: boolean,
-  problems: Problems,
-): Vehicle {
+function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boolean, problems: Problems): Vehicle {
   const scripts = layers.entries("actions");
   const can = use.mission?.agents.get(vehicle.name)!.can;
   const own = new Layers(layers.all.slice(1)).entries("actions");
@@ -180,9 +174,8 @@ function bind(
   }
   const actions = wanted.flatMap((action) => {
     const script = scripts.get(action);
-    return script
-      ? [[action, compileBinding(script.written, script.spot, site, vehicle, use.uses?.get(action))] as const]
-      : [];
+    const takes = use.actions?.has(action) ? (use.signatures?.actions.get(action)?.takes ?? NO_FIELDS) : undefined;
+    return script ? [[action, compileBinding(script.written, script.spot, site, vehicle, takes)] as const] : [];
   });
   return { ...vehicle, actions: new Map(actions) };
 }

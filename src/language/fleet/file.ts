@@ -126,6 +126,11 @@ const instruction = z.strictObject({
   hold: orArgument(duration).optional().describe("Stay in this spot, and come back to it after a suspension."),
   wait: orArgument(duration).optional(),
   wait_for: name.optional().describe("An event of one of the vehicle's monitors."),
+  function: z
+    .string()
+    .regex(/^[A-Za-z]\w*$/, "Expected the name of a function.")
+    .optional()
+    .describe("A Python or TypeScript function of your own. It gets the step's arguments and gives its outputs."),
   ...callKeys,
   success: comparison.optional().describe("What the result must show, or the step fails."),
   failure: comparison.optional(),

@@ -168,6 +168,8 @@ export interface CallInstruction extends Call {
   readonly movesTo?: Place;
   /** The step's outputs, each with its path in the result. */
   readonly outputs: Readonly<Record<string, readonly string[]>>;
+  /** It is a user's function, which is sent all the step's arguments, and answers with its outputs. */
+  readonly isFunction?: boolean;
   /** How long it takes at the desk. */
   readonly rehearsalMs: number;
 }

@@ -1,27 +1,23 @@
-/** Notes where a line of a script takes the step's arguments, and checks them against the steps that give them. */
+/** Notes where a line of a script takes the step's arguments, and checks them against the action's declaration. */
 import { didYouMean } from "../diagnostics.js";
-import type { Mission, Step } from "../model.js";
 import { quote } from "../names.js";
-import type { Expression } from "../value.js";
-import { misfit } from "./arguments.js";
+import type { Fields } from "../signatures.js";
+import { aType, fits, listType, type Type, TYPES } from "../types.js";
 import type { Slot } from "./model.js";
 import type { Spot } from "./site.js";
 
-/** The arguments of each step that performs an action. */
-export type Uses = readonly Readonly<Record<string, Expression>>[];
+const WANTED = {
+  place: TYPES.place,
+  part: TYPES.place,
+  path: listType(TYPES.place),
+  sweep: TYPES.area,
+  height: TYPES.length,
+  speed: TYPES.speed,
+  time: TYPES.duration,
+};
 
-/** Leaves out the goal and the reactions' actions, whose arguments do not come from steps. */
-export function usesByAction({ recipes, goal, reactions }: Mission): Map<string, Uses> {
-  const uses = new Map<string, Uses[number][]>();
-  const note = ({ name, args = {}, series }: Step): void => {
-    if (series) return note(series.item);
-    const action = name.split("#")[0]!;
-    if (!uses.get(action)?.push(args)) uses.set(action, [args]);
-  };
-  for (const { steps } of recipes.values()) steps.forEach(note);
-  for (const action of [goal, ...reactions.map((reaction) => reaction.do)]) uses.delete(action);
-  return uses;
-}
+const isPlain = (type: Type): boolean =>
+  type.kind === "list" ? isPlain(type.of) : type.kind !== "place" && type.kind !== "area";
 
 /** The name in `$name`. */
 export const argumentIn = (written: unknown): string | undefined =>
@@ -30,22 +26,22 @@ export const argumentIn = (written: unknown): string | undefined =>
 export class Slots {
   readonly all: Slot[] = [];
 
-  constructor(private readonly uses: Uses = []) {}
+  /** Nothing is checked for an action that the mission never performs. */
+  constructor(private readonly takes?: Fields) {}
 
   /** `others` are the other things that the name might have been meant for. */
-  add(slot: Slot, spot: Spot, others: Iterable<string> = []): void {
-    const checked = this.all.some(({ arg }) => arg === slot.arg);
+  add(slot: Slot, spot: Spot, others: Iterable<string> = []): undefined {
+    const { arg, as } = slot;
+    const checked = this.all.some((earlier) => earlier.arg === arg);
     this.all.push(slot);
-    if (checked) return;
-    for (const args of this.uses) {
-      const given = Object.hasOwn(args, slot.arg) ? args[slot.arg] : undefined;
-      if (!given) {
-        const advice = didYouMean(slot.arg, [...Object.keys(args), ...others], "Pass it in the recipe.");
-        return spot.error("unknown-argument", `A step of this action has no argument ${quote(slot.arg)}.`, advice);
-      }
-      const needed = given.kind === "literal" && misfit(slot, given.value);
-      if (needed)
-        return spot.error("bad-argument", `This needs ${needed}, and a step gives ${quote(slot.arg)} something else.`);
+    if (checked || !this.takes) return;
+    const type = this.takes.get(arg)?.type;
+    if (!type) {
+      const advice = didYouMean(arg, [...this.takes.keys(), ...others], "Declare it with ACTION in the recipe.");
+      return spot.error("unknown-argument", `This action has no argument ${quote(arg)}.`, advice);
     }
+    if (as === "field" ? isPlain(type) : fits(type, WANTED[as])) return;
+    const needed = as === "field" ? `a number or text, or a part such as $${arg}.pose` : aType(WANTED[as]);
+    return spot.error("bad-argument", `This needs ${needed}, and ${quote(arg)} is ${aType(type)}.`);
   }
 }
