@@ -85,9 +85,9 @@ describe("a call", () => {
       goal: { at: "$bed.point", litres: "$litres", mix: [1, "$litres"] },
       outputs: { end: "pose" },
     };
-    const args = { bed: { kind: "place", x: 4, y: 2 }, litres: 1.5 };
+    const args = { bed: { kind: "place", x: 4, y: 2, z: 0.8 }, litres: 1.5 };
     const { calls, reports, clock } = bench([line], { kind: "rover", frame: { origin: [1, 1] } }, {}, args);
-    expect(calls[0].message).toEqual({ at: { x: 3, y: 1, z: 0 }, litres: 1.5, mix: [1, 1.5] });
+    expect(calls[0].message).toEqual({ at: { x: 3, y: 1, z: 0.8 }, litres: 1.5, mix: [1, 1.5] });
     calls[0].answer({ pose: { position: { x: 3, y: 1, z: 0 } } });
     clock.run(1000);
     expect(reports).toMatchObject([{ result: "success", outputs: { end: { kind: "place", x: 4, y: 2 } } }]);

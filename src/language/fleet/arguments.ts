@@ -24,7 +24,9 @@ export function isTooLow(vehicle: Performer, place: Pick<Place, "z">): boolean {
 
 /** In the vehicle's own frame, since that is what its stack expects. */
 export function partsOf(place: Place, { origin }: Pick<Named, "origin">, vehicle: Performer): Map<string, unknown> {
-  const { yawRad, ...point } = fromSite(vehicle.frame, { ...pointAt(vehicle, place), yawRad: place.yawRad ?? 0 });
+  // A rover drives at ground level, but its arm or camera may be aimed at a height.
+  const { x, y, z = pointAt(vehicle, place).z } = place;
+  const { yawRad, ...point } = fromSite(vehicle.frame, { x, y, z, yawRad: place.yawRad ?? 0 });
   const pose = { position: point, orientation: quaternionOf(yawRad) };
   const earth = origin && toLatLon(origin, place);
   return new Map(
