@@ -34,6 +34,8 @@ function predicate(event: TraceEvent): string {
       return `finds that ${nameOf(event.step)} ${PAST[event.result]}: ${event.because}`;
     case "finished":
       return `learns that the mission ${PAST[event.result]}: ${event.because}`;
+    case "commanded":
+      return `hears from an operator: ${event.member === undefined ? event.verb : `${event.member} is lost`}`;
     case "waiting":
       return `waits for ${listOf([...new Set(event.waits.map((wait) => wait.for))])}`;
     default: {

@@ -104,6 +104,7 @@ export class History {
 
   private isEcho(event: TraceEvent): boolean {
     if (event.kind === "perceived") return this.perceived.has(event.event);
+    if (event.kind === "unlearned") return !event.who.includes(event.agent);
     if (event.kind === "finished") return this.finish !== undefined;
     if (event.kind !== "commanded") return false;
     const before = this.command;

@@ -14,7 +14,17 @@ export interface Words {
 
 const HUES: Record<Tone, Hue> = { green: "green", red: "red", yellow: "amber", cyan: "violet", dim: "faint" };
 /** The protocol at work, which no list of events shows. */
-const QUIET = new Set(["sent", "heard", "whistle", "closed", "learned", "concluded", "winding-up", "watching"]);
+const QUIET = new Set([
+  "sent",
+  "heard",
+  "whistle",
+  "closed",
+  "learned",
+  "concluded",
+  "winding-up",
+  "watching",
+  "waiting",
+]);
 const TROUBLES: Record<string, string> = {
   killed: "dead",
   crashed: "agent crashed",

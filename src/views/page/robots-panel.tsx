@@ -117,7 +117,7 @@ function Census({ viewing }: Viewed) {
   return (
     <>
       <small>{`${working.length} of ${robots.length} working`}</small>
-      {next && (
+      {next && !viewing.present.finish && (
         <button class="badge red" onClick={() => viewing.select({ robot: next.name })}>
           {troubled.length} in trouble
         </button>
