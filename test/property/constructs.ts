@@ -280,7 +280,7 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
   ending(draft, dice) {
     const key = dice.pick(["achievedWhen", "unachievableWhen", "irrelevantWhen"]);
     dice.pick(draft.recipes())[key] = draft.newEvent("News");
-    draft.sunny &&= key === "achievedWhen";
+    draft.sunny = false;
   },
 
   settings(draft, dice) {

@@ -1,8 +1,10 @@
 /** The single runs that a stress test is made of. Each depends only on its arguments, so any thread can do it. */
+import { Causes } from "../../analysis/narrate-causes.js";
 import { checkPromises, driftOf } from "../../analysis/promises/check.js";
 import { describeViolation } from "../../analysis/promises/violation.js";
-import type { AgentName } from "../../language/model.js";
+import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
+import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { RunOptions } from "../run.js";
 import { simulate } from "../simulate.js";
@@ -80,14 +82,23 @@ function attempt(world: World, scenario: Scenario, seed: number): Trial & { trac
       return { ...run, result: "broken", cause: `Muster broke "${broken.promise}"`, detail: describeViolation(broken) };
     }
     if (!finished) return { ...run, result: "no-verdict", ...stallIn(trace) };
-    const lacking = trace.find((event) => event.kind === "unfilled");
-    const cause =
-      finished.result === "success" ? "" : lacking ? `nobody was left for ${lacking.action}` : finished.because;
-    return { ...run, result: finished.result, cause, detail: finished.because };
+    if (finished.result === "success") return { ...run, result: "success", cause: "", detail: finished.because };
+    return { ...run, result: "failure", ...failureIn(world.mission, trace, finished.because) };
   } catch (error) {
     // One run that throws must not cost the user all the others, and its scenario is the bug report.
     return { trace, durationMs: 0, result: "broken", cause: "Muster threw an error", detail: String(error) };
   }
+}
+
+function failureIn(mission: Mission, trace: readonly TraceEvent[], because: string): Pick<Trial, "cause" | "detail"> {
+  const causes = new Causes(mission);
+  for (const event of trace) causes.note(event);
+  const [origin] = causes.origins(mission.goal);
+  const detail = causes.ofFailure(mission.goal)[0] ?? because;
+  if (!origin || origin.step === mission.goal) return { cause: because, detail };
+  const action = actionOf(origin.step);
+  const cause = origin.result === "unfilled" ? `nobody was left for ${action}` : `${action} ended as ${origin.result}`;
+  return { cause, detail };
 }
 
 function stallIn(trace: readonly TraceEvent[]): Pick<Trial, "cause" | "detail"> {

@@ -46,6 +46,12 @@ class Evaluation {
       if (running.size > 0 || nodes.some((node) => [node.endedMs, node.readyMs].includes(known.nowMs)))
         busyMs = known.nowMs;
     }
+    if (nodes.some(({ step, performer }) => step.uses && !performer)) {
+      const delayed = [...this.allocation.acquiredMs.values()].some(
+        (atMs) => atMs % TICK_MS > 0 && atMs % TICK_MS <= 50,
+      );
+      if (delayed) this.unspecified = "a sub-team's resource passes on once its members have acknowledged the end";
+    }
     const { unspecified, objection } = this;
     const verdict = root.outcome === "unneeded" ? "failure" : root.outcome;
     return { verdict, endMs: root.endedMs, steps: nodes.filter((node) => node.performer), unspecified, objection };
@@ -108,9 +114,8 @@ class Evaluation {
   }
 
   /** Decisions come in rounds, each made from what was known at its beginning. */
-  private decide() {
+  private decide(passedOver: Node[] = []) {
     const { nodes, known } = this;
-    const passedOver: Node[] = [];
     for (let round = 0; ; round++) {
       for (const node of nodes.filter((node) => node.outcome === "success" && !node.told)) {
         node.told = true;
@@ -150,11 +155,10 @@ class Evaluation {
       return overdue(node) ? [node] : [];
     });
     for (const node of doomed) {
-      if (node.windingMs === known.nowMs && !["failure", "cancelled"].includes(node.winding!))
-        this.unspecified = "a result at its doom";
+      if (node.windingMs === known.nowMs && node.winding !== "failure") this.unspecified = "a result at its doom";
       if (node.winding) continue;
       node.end("failure", known.nowMs);
-      this.decide();
+      this.decide(passedOver);
     }
   }
 
@@ -184,7 +188,8 @@ class Evaluation {
     if (guarded && !step.series) {
       node.guardHeld ??= known.holds(guarded.onlyIf);
       if (node.guardHeld === undefined) this.unspecified = "a recipe's guard is unknown";
-      else if (node.guardHeld !== (recipe === guarded)) this.objection ??= `${node.path} has recipe ${recipe?.name}`;
+      else if (recipe && node.guardHeld !== (recipe === guarded))
+        this.objection ??= `${node.path} has recipe ${recipe?.name}`;
     }
     return this.mayBegin(node) ? "ready" : undefined;
   }
@@ -248,7 +253,9 @@ class Evaluation {
     for (const agent of [...this.mission.agents.keys(), "nobody"]) {
       const mine = nodes.filter((node) => node.performer === agent);
       const cast = nodes.filter((node) => node.performer === agent || node.team.includes(agent));
-      const engaged = cast.filter((node) => node.lineage.some((plan) => plan.host && !plan.outcome));
+      const engaged = cast.filter(
+        (node) => !node.parent!.outcome && node.lineage.some((plan) => plan.host && !plan.outcome),
+      );
       const level = Math.max(0, ...engaged.map((node) => node.level));
       const free = mine.filter((node) => node.underWay && node.level >= level).sort(earlier);
       const next = free.find((node) => node.startedMs !== undefined) ?? free.find((node) => this.mayBegin(node));

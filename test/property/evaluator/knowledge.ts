@@ -33,10 +33,7 @@ export class Knowledge {
     if (kind === "literal") return expression.value;
     if (kind === "parameter") return bound[name] ?? plan.args?.[name];
     if (kind === "payload") return this.sightings.get(expression.event)?.[0].payload?.[name];
-    if (kind === "output") {
-      const step = plan.children.get(expression.step)!;
-      return step.outcome === "success" ? step.outputs?.[name] : undefined;
-    }
+    if (kind === "output") return plan.children.get(expression.step)!.outputs?.[name];
     const [a, b] = expression.args.map((arg) => this.value(arg, plan, bound));
     return name === "or" ? (a ?? b) : a > b;
   }

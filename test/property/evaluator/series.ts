@@ -37,6 +37,8 @@ export function nextOfSeries(node: Node, known: Knowledge): string | object[] {
         .map(({ payload }) => Object.fromEntries(Object.entries(payload).map(([k, v]) => [`${variable}.${k}`, v])));
   if (stopped) node.untilMs ??= known.nowMs;
   if (elements.length > instances.length) return elements.slice(instances.length);
-  if (!allOver || (over.event && !stopped)) return [];
+  if (over.event && !stopped) return [];
+  if (successes + instances.filter(({ outcome }) => !outcome).length < least) return "failure";
+  if (!allOver) return [];
   return least === undefined && !failed ? "success" : "failure";
 }
