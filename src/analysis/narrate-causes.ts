@@ -1,10 +1,10 @@
 /** Follows a failure back, through dropped steps and sub-plans, to the steps and agents at which it began. */
-import { append } from "../language/graph.js";
+import { reachable } from "../language/graph.js";
 import type { AgentName, Condition, Mission, Recipe } from "../language/model.js";
 import { counted } from "../language/names.js";
-import { actionOf, parentPath, stepPath } from "../protocol/paths.js";
+import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../protocol/trace.js";
-import { clock } from "./narrate-phrases.js";
+import { clock, titleOf } from "./narrate-phrases.js";
 
 interface Fate {
   readonly result: Outcome | "unfilled";
@@ -18,42 +18,43 @@ const MOST_CAUSES = 10;
 export class Causes {
   private readonly fates = new Map<string, Fate>();
   private readonly recipes = new Map<string, Recipe | undefined>();
-  private readonly reactions = new Map<string, string[]>();
+  /** What can fail a step without being in its recipe: the reactions during it, and its instances. */
+  private readonly parts = new Set<string>();
+  private readonly children = new Map<string, Set<string>>();
   private readonly inabilities = new Map<string, string>();
   private readonly starts = new Map<Recipe, Map<string, Condition | undefined>>();
 
   constructor(private readonly mission: Mission) {}
 
   note(event: TraceEvent): void {
-    if (event.kind === "established") this.recipes.set(event.plan, this.mission.recipes.get(event.recipe));
-    else if (event.kind === "reacted") append(this.reactions, event.during, event.plan);
-    else if (event.kind === "unfilled") this.fates.set(event.step, { ...event, result: "unfilled" });
+    if (event.kind === "established") this.recipes.set(this.track(event.plan), this.mission.recipes.get(event.recipe));
+    else if (event.kind === "reacted") this.parts.add(this.track(event.plan));
+    else if (event.kind === "allotted") for (const { step } of event.instances) this.parts.add(this.track(step));
+    else if (event.kind === "unfilled")
+      this.settle(event.step, { ...event, result: event.optional ? "unneeded" : "unfilled" });
     else if (event.kind === "heard" && !this.fates.has(event.step)) {
-      this.fates.set(event.step, { result: event.result, agent: event.from, t: event.t });
+      this.settle(event.step, { result: event.result, agent: event.from, t: event.t });
     } else if (event.kind === "ended" || event.kind === "concluded") {
       const { step, result, agent, because } = event;
       if (result === "unable")
-        this.inabilities.set(step, `${agent} was unable to do it${because ? `: ${because}` : ""}`);
-      else if (result !== "cancelled" && this.fates.get(step)?.result !== "unfilled") {
-        this.fates.set(step, { ...event, result });
-      }
+        this.inabilities.set(this.track(step), `${agent} was unable to do it${because ? `: ${because}` : ""}`);
+      else if (result !== "cancelled" && this.fates.get(step)?.result !== "unfilled")
+        this.settle(step, { ...event, result });
     }
+  }
+
+  /** The steps at which a plan's failure began, earliest first. */
+  origins(goal: string): { step: string; result: Fate["result"] }[] {
+    return this.traceBack(goal).origins.map((step) => ({ step, result: this.fates.get(step)!.result }));
   }
 
   /** A sentence for each first cause, with what it led to. */
   ofFailure(goal: string): string[] {
-    const ledTo = new Map<string, string | undefined>([[goal, undefined]]);
-    const origins: string[] = [];
-    for (const path of ledTo.keys()) {
-      const causes = this.causesOf(path);
-      if (causes.length === 0 && this.fates.has(path)) origins.push(path);
-      for (const cause of causes) if (!ledTo.has(cause)) ledTo.set(cause, path);
-    }
-    origins.sort((a, b) => this.fates.get(a)!.t - this.fates.get(b)!.t);
+    const { origins, ledTo } = this.traceBack(goal);
     const lines = origins.slice(0, MOST_CAUSES).map((origin) => {
       const effects: string[] = [];
       for (let path = ledTo.get(origin); path !== undefined && path !== goal; path = ledTo.get(path)) {
-        effects.push(`${actionOf(path)} ${this.fates.get(path)!.result === "failure" ? "failed" : "could not start"}`);
+        effects.push(`${titleOf(path)} ${this.fates.get(path)!.result === "failure" ? "failed" : "could not start"}`);
       }
       if (effects.length > 4) effects.splice(2, effects.length - 3, `${effects.length - 3} more steps fell`);
       return `${[this.describe(origin), ...effects].join(", so ")}.`;
@@ -62,15 +63,46 @@ export class Causes {
     return unlisted > 0 ? [...lines, `The timeline shows ${counted(unlisted, "more cause")}.`] : lines;
   }
 
+  private traceBack(goal: string): { origins: string[]; ledTo: Map<string, string | undefined> } {
+    const ledTo = new Map<string, string | undefined>([[goal, undefined]]);
+    const origins: string[] = [];
+    for (const path of ledTo.keys()) {
+      const causes = this.causesOf(path);
+      if (causes.length === 0 && this.fates.has(path)) origins.push(path);
+      for (const cause of causes) if (!ledTo.has(cause)) ledTo.set(cause, path);
+    }
+    return { origins: origins.sort((a, b) => this.fates.get(a)!.t - this.fates.get(b)!.t), ledTo };
+  }
+
   private causesOf(path: string): string[] {
     const { result = "failure" } = this.fates.get(path) ?? {};
     if (result === "dropped" || result === "unneeded") {
       const plan = parentPath(path)!;
-      return this.falsified(plan, this.startOf(plan, actionOf(path)));
+      return this.falsified(plan, this.startOf(plan, nameOf(path)));
     }
     if (result !== "failure") return [];
-    const reactions = (this.reactions.get(path) ?? []).filter((plan) => this.isFalse(plan, "success"));
-    return reactions.length > 0 ? reactions : this.falsified(path, this.recipes.get(path)?.succeedWhen);
+    const failed = [...(this.children.get(path) ?? [])].filter((child) => {
+      return this.parts.has(child) && this.isFalse(child, "success") && this.fates.get(child)!.result !== "unneeded";
+    });
+    return failed.length > 0 ? failed : this.falsified(path, this.recipes.get(path)?.succeedWhen);
+  }
+
+  private track(path: string): string {
+    const parent = parentPath(path) ?? "";
+    this.children.set(parent, (this.children.get(parent) ?? new Set<string>()).add(path));
+    return path;
+  }
+
+  /** Nothing within a success is a cause of failure. Forgetting it keeps a patrol's memory from growing. */
+  private settle(path: string, fate: Fate): void {
+    this.fates.set(this.track(path), fate);
+    if (fate.result !== "success") return;
+    const isNumbered = /#\d/.test(nameOf(path));
+    if (isNumbered) this.children.get(parentPath(path) ?? "")!.delete(path);
+    for (const gone of reachable([path], (whole) => this.children.get(whole) ?? [])) {
+      for (const table of [this.children, this.recipes, this.parts, this.inabilities]) table.delete(gone);
+      if (isNumbered || gone !== path) this.fates.delete(gone);
+    }
   }
 
   private startOf(plan: string, step: string): Condition | undefined {
@@ -89,7 +121,8 @@ export class Causes {
     }
     if (!condition || !("parts" in condition)) return [];
     const parts = condition.parts.map((part) => this.falsified(plan, part));
-    return condition.kind === "any" && parts.some((steps) => steps.length === 0) ? [] : parts.flat();
+    const open = parts.filter((steps) => steps.length === 0).length;
+    return condition.kind === "any" && open >= (condition.least ?? 1) ? [] : parts.flat();
   }
 
   private isFalse(path: string, on: "success" | "failure" | "stop"): boolean {
@@ -108,6 +141,6 @@ export class Causes {
       unneeded: "was not needed",
       unfilled: "was left with nobody to do it",
     }[result];
-    return `${actionOf(path)} ${what} at ${clock(t)}${reasons.length > 0 ? ` (${reasons.join("; ")})` : ""}`;
+    return `${titleOf(path)} ${what} at ${clock(t)}${reasons.length > 0 ? ` (${reasons.join("; ")})` : ""}`;
   }
 }

@@ -1,6 +1,7 @@
 /** Each event of the trace in words, with its agent as the subject. */
-import { listOf } from "../language/names.js";
-import { actionOf } from "../protocol/paths.js";
+import { listOf, quote } from "../language/names.js";
+import type { Value, Values } from "../language/value.js";
+import { nameOf, parentPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
@@ -52,38 +53,91 @@ export function clock(seconds: number): string {
   return hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
 }
 
+/** A step as its recipe calls it, with its number if it is one of a series: "Back (GoTo)", "Scan #3". */
+export function titleOf(path: string): string {
+  const [action, label] = nameOf(path).split("#") as [string, string?];
+  if (label === undefined) return action;
+  if (!/^\d/.test(label)) return `${label} (${action})`;
+  const series = titleOf(parentPath(path) ?? action);
+  return series.includes("#") ? `${series}.${label}` : `${series} #${label}`;
+}
+
+function detail(values: Values = {}): string {
+  const parts = Object.entries(values).map(([name, value]) => `${name} = ${spell(value)}`);
+  return parts.length === 0 ? "" : ` [${parts.join(", ")}]`;
+}
+
+/** Numbers are in SI units. Text may come from a vehicle, so it is quoted. */
+function spell(value: Value): string {
+  if (typeof value === "number") return String(Number(value.toFixed(2)) || Number(value.toPrecision(2)));
+  if (typeof value !== "object") return typeof value === "string" ? quote(value) : String(value);
+  if (!("kind" in value)) return value.length > 3 ? `${value.length} items` : `[${value.map(spell).join(", ")}]`;
+  if (value.name !== undefined) return quote(value.name).slice(1, -1);
+  if (value.kind === "area") return `an area with ${value.corners.length} corners`;
+  return `(${[value.x, value.y, value.z].flatMap((part) => (part === undefined ? [] : [spell(part)])).join(", ")})`;
+}
+
 /** Nothing, for an event that is only the protocol at work. */
 export function phrase(event: TraceEvent): Phrase | undefined {
   const say = (text: string, tone?: Tone, because?: string) => ({ text: because ? `${text}: ${because}` : text, tone });
   // A bag from a later version may hold a result or a fault that has no words here.
   if ("result" in event && !Object.hasOwn(ENDINGS, event.result)) return undefined;
   if ("fault" in event && !Object.hasOwn(FAULTS, event.fault)) return undefined;
+  const path = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+  const action = path === undefined ? "" : titleOf(path);
   switch (event.kind) {
     case "established":
-      return say(`leads ${event.action}, by recipe ${event.recipe}`, "cyan");
+      return say(`leads ${action}, by recipe ${event.recipe}`, "cyan");
     case "vetoed":
-      return say(`vetoes the plan for ${event.action}`, "yellow", event.because);
+      return say(`vetoes the plan for ${action}`, "yellow", event.because);
     case "started":
-      return say(`starts ${event.action}`);
+      return say(`starts ${action}${detail(event.args)}`);
     case "resumed":
-      return say(`resumes ${event.action}`);
+      return say(`resumes ${action}`);
     case "suspended":
-      return say(`suspends ${event.action}`, "yellow", SUSPENSIONS[event.because]);
+      return say(`suspends ${action}`, "yellow", SUSPENSIONS[event.because]);
     case "ended":
-      return say(`${ENDINGS[event.result][0]} ${event.action}`, ENDINGS[event.result][1], event.because);
+      return say(
+        `${ENDINGS[event.result][0]} ${action}${detail(event.outputs)}`,
+        ENDINGS[event.result][1],
+        event.because,
+      );
     case "concluded": {
       const [verb, tone] = ENDINGS[event.result];
       // The goal's outcome is the verdict, which comes last.
-      return event.step === event.action
-        ? undefined
-        : say(`${verb} ${event.action} with its team`, tone, event.because);
+      return event.step === event.action ? undefined : say(`${verb} ${action}`, tone, event.because);
     }
     case "superseded":
-      return say(`reports ${event.action} (${event.result}) too late to count`, "dim");
+      return say(`reports ${action} (${event.result}) too late to count`, "dim");
     case "perceived":
-      return say(`perceives ${event.event}`, "cyan");
+      return say(`perceives ${event.event}${detail(event.payload)}`, "cyan");
     case "reacted":
-      return say(`reacts to ${event.event} during ${actionOf(event.during)} with ${event.action}`, "cyan");
+      return say(`reacts to ${event.event} during ${titleOf(event.during)} with ${action}`, "cyan");
+    case "allotted": {
+      const shares = event.instances.map(({ step, to }) => `${titleOf(step)} to ${to}`);
+      return say(`gives ${listOf(shares)}`, "cyan", event.because);
+    }
+    case "sighted":
+      if (event.merged) return say(`knows ${event.by}'s sighting as ${event.event} #${event.thing}`, "dim");
+      return say(`notes ${event.by}'s sighting as new: ${event.event} #${event.thing}`, "cyan");
+    case "acquired":
+      return say(`grants ${listOf(event.resources)} to ${event.holder}, for ${action}`, "dim");
+    case "released":
+      return say(`takes ${listOf(event.resources)} back from ${event.holder}`, "dim");
+    case "winding-up":
+      return say(`is cleaning up after ${action}`, "dim");
+    case "believed": {
+      const belief =
+        event.is === null ? `no longer knows whether ${event.fact}` : `believes ${event.is ? "" : "NOT "}${event.fact}`;
+      return say(
+        event.from === undefined ? belief : `${belief}, on the word of ${event.from}`,
+        event.from ? "dim" : "cyan",
+      );
+    }
+    case "asked":
+      return say(`asks ${listOf(event.of)} whether ${event.fact}`, "dim");
+    case "watching":
+      return say(`watches ${event.fact} for ${event.for}`, "dim");
     case "unlearned":
       return say(`no longer believes that ${listOf(event.who)} can do ${event.action}`, "dim");
     case "elected":
@@ -93,16 +147,20 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "joined":
       return say(`takes ${event.member} into the team`, "cyan");
     case "reassigned": {
-      const steps = listOf(event.steps.map(actionOf));
+      const steps = listOf(event.steps.map(titleOf));
       const text = event.to.length > 0 ? `gives ${steps} to ${listOf(event.to)}` : `waits for someone to take ${steps}`;
       return say(text, "yellow", event.because);
     }
     case "unfilled":
-      return say(`counts ${event.action} as failed`, "red", event.because);
+      return say(
+        `counts ${action} as ${event.optional ? "unneeded" : "failed"}`,
+        event.optional ? "dim" : "red",
+        event.because,
+      );
     case "refused":
       return say(`refuses a message${event.from ? ` from ${event.from}` : ""}`, "yellow", event.because);
     case "guarded":
-      return say(`has its vehicle stopped by the guard, in ${event.action}`, "yellow");
+      return say(`has its vehicle stopped by the guard, in ${action}`, "yellow");
     case "fault":
       return say(FAULTS[event.fault][0], "red");
     case "healed":

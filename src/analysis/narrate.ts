@@ -1,10 +1,9 @@
 /** A trace told to a person as it happens: who took which role and why, a timeline, and the verdict with its cause. */
 import type { AgentName, Mission } from "../language/model.js";
 import { counted, listOf } from "../language/names.js";
-import { actionOf } from "../protocol/paths.js";
 import type { TraceEvent, Wait } from "../protocol/trace.js";
 import { Causes } from "./narrate-causes.js";
-import { clock, phrase, type Tone } from "./narrate-phrases.js";
+import { clock, phrase, titleOf, type Tone } from "./narrate-phrases.js";
 
 export type Paint = (style: Tone | "bold", text: string) => string;
 type Of<Kind> = Extract<TraceEvent, { kind: Kind }>;
@@ -15,8 +14,8 @@ const MOST_WAITS = 40;
 export class Narrator {
   private readonly agentWidth: number;
   private readonly causes: Causes;
-  private readonly perceived = new Set<string>();
-  private readonly allocations = new Map<string, string>();
+  /** The last news told on each subject. */
+  private readonly told = new Map<string, string>();
   private readonly down = new Map<AgentName, string>();
   private readonly waits = new Map<AgentName, readonly Wait[]>();
   private finish?: Of<"finished">;
@@ -33,17 +32,7 @@ export class Narrator {
   /** The lines that an event is worth, which for most of the protocol's work is none. */
   tell(event: TraceEvent): string[] {
     this.remember(event);
-    if (event.kind === "perceived") {
-      // An event stays true, so only the first to perceive it brings news.
-      if (this.perceived.has(event.event)) return [];
-      this.perceived.add(event.event);
-    }
-    if (event.kind === "established") {
-      // A new leader declares again the plan that it inherits.
-      const allocation = JSON.stringify([event.recipe, event.roles]);
-      if (this.allocations.get(event.plan) === allocation) return [];
-      this.allocations.set(event.plan, allocation);
-    }
+    if (!this.isNews(event)) return [];
     const told = phrase(event);
     if (!told) return [];
     const { paint } = this;
@@ -62,9 +51,26 @@ export class Narrator {
     return [`${headline}: ${finish.because}.`, ...causes.map((cause) => `  ${cause}`), ...this.absentees()];
   }
 
+  /** Many agents perceive one event or wind up one plan, and a new leader declares again the plans that it inherits. */
+  private isNews(event: TraceEvent): boolean {
+    const [subject, news] =
+      event.kind === "perceived"
+        ? [event.event, event.payload]
+        : event.kind === "established"
+          ? [event.plan, [event.recipe, event.roles]]
+          : event.kind === "winding-up"
+            ? [event.plan, event.result]
+            : [];
+    if (subject === undefined) return true;
+    const [key, text] = [`${event.kind} ${subject}`, JSON.stringify([news])];
+    return this.told.get(key) !== text && Boolean(this.told.set(key, text));
+  }
+
   private remember(event: TraceEvent): void {
     this.lastT = event.t;
     this.causes.note(event);
+    if (event.kind === "closed")
+      for (const kind of ["established", "winding-up"]) this.told.delete(`${kind} ${event.plan}`);
     if (event.kind === "finished") this.finish ??= event;
     if (event.kind === "waiting") this.waits.set(event.agent, event.waits);
     if (event.kind === "killed") this.down.set(event.agent, `was killed at ${clock(event.t)}`);
@@ -75,7 +81,7 @@ export class Narrator {
 
   private roles({ recipe, roles, why }: Of<"established">): string[] {
     const rows = (this.mission.recipes.get(recipe)?.roles ?? []).map(({ name, steps }) => {
-      const role = steps.length === 1 && steps[0] === name ? name : `${name} (${listOf(steps)})`;
+      const role = steps.length === 1 && steps[0] === name ? titleOf(name) : `${name} (${listOf(steps.map(titleOf))})`;
       const holders = steps.flatMap((step) => (Object.hasOwn(roles, step) ? roles[step]! : []));
       const reason = Object.hasOwn(why, name) ? this.paint("dim", ` - ${why[name]}`) : "";
       return `${role}: ${this.paint("bold", listOf([...new Set(holders)]) || "nobody")}${reason}`;
@@ -88,7 +94,7 @@ export class Narrator {
     const waiters = new Map<string, AgentName[]>();
     for (const [agent, waits] of this.waits) {
       for (const wait of waits) {
-        const what = `for ${wait.for}${wait.step === undefined ? "" : `, in ${actionOf(wait.step)}`}`;
+        const what = `for ${wait.for}${wait.step === undefined ? "" : `, in ${titleOf(wait.step)}`}`;
         if (!waiters.get(what)?.push(agent)) waiters.set(what, [agent]);
       }
     }

@@ -20,12 +20,14 @@ export interface Loaded extends Compiled {
 }
 
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
-export function compileFiles(paths: MissionPaths): Compiled & { sources: Sources } {
+export function compileFiles(paths: MissionPaths): Compiled & { sources: Sources; tried: string[] } {
   const isFolder = existsSync(paths.mission) && statSync(paths.mission).isDirectory();
   const given = { ...paths, mission: isFolder ? join(paths.mission, MISSION_FILE) : paths.mission };
   const files = new Map<string, string>();
-  const compiled = compile({ ...given, read: (path) => files.set(path, readText(path)).get(path)! });
-  return { ...compiled, sources: { ...given, files: Object.fromEntries(files) } };
+  const tried: string[] = [];
+  const read = (path: string) => (tried.push(path), files.set(path, readText(path)).get(path)!);
+  const compiled = compile({ ...given, read });
+  return { ...compiled, tried, sources: { ...given, files: Object.fromEntries(files) } };
 }
 
 /** A mission that is about to run. Throws a `DiagnosticsError` if it cannot. The result's diagnostics are warnings. */

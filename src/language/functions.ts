@@ -71,6 +71,8 @@ const OPERATORS: Record<string, Builtin> = {
     gives: (types) => listType(firstKnown(types)),
     apply: (...items: Value[]) => items,
   },
+  // A step that had no instances gives no outputs at all.
+  gathered: { takes: [anyList], gives: firstKnown, tolerant: true, apply: (items: Value[] = []) => items },
   "==": { takes: ["alike", "alike"], gives: flag, apply: same },
   "!=": { takes: ["alike", "alike"], gives: flag, apply: (a: Value, b: Value) => !same(a, b) },
   "<": comparison((a, b) => a < b),

@@ -78,13 +78,17 @@ describe("input past a limit is refused", () => {
 it("answers any damage to any file with a mission or an error, never an exception", () => {
   const clean = {
     recipes:
-      "R => Goal\nSUBACTIONS: A, B, C\nSUCCEED_WHEN: (A + B) * 5s:C\nX :: A, B\nB := A@FAILURE\nAUTONOMOUS: C WITHIN 1h",
+      "R => Goal\nSUBACTIONS: A, B, C\nSUCCEED_WHEN: (A + B) * 5s:C\nX :: A, B\nB := A@FAILURE\nAUTONOMOUS: C WITHIN 1h\n" +
+      "ACTION D(at: list of place, n: number = 1 + 2) GIVES (m: length)\nEVENT E(at: place) SAME WITHIN 5m\n" +
+      "S => Sub(p: place) GIVES (k: number)\nSUBACTIONS: D([x.at, p]), L = D(ring(p, 1m, count(D.m) ELSE 3))\nSUCCEED_WHEN: 1 OF (D[count(m) > 1], L)\n" +
+      "STEP D FOR EACH x IN E UNTIL NOT F RETRY 2 BY 2 TOGETHER FROM r1 WITH t\nRETURNS: k = 1\nSTAGES: D THEN L",
     mission:
-      "goal: Goal\ncapabilities: cap\nagents:\n  r1: &a { can: [A, B, C] }\n  r2: *a\nreactions:\n  - { when: E, during: A, do: B }",
+      "goal: Goal\ncapabilities: cap\nagents:\n  r1: &a { can: [A, B, C], has: [t] }\n  r2: *a\nreactions:\n  - { when: E, during: A, do: B }",
     scenario:
       "actions:\n  A: { takes: 5s, raises: [{ event: E }] }\nfaults:\n  - { at: 1, cut: [r1], for: 2 }\nlate: { r2: 3 }",
     cap: "1\nr3 A B\n1\nGoal r1:r3",
   };
+  expect(found(tryInline({ ...clean, files: { cap: clean.cap } }))).toEqual([]);
   const pieces = [..."\n\t :=>,*+@()[]{}&#-!?|'\"1Aé", "", "", "null", "<<: ", "!!set ", "!!omap ", "!!binary "];
   const edit = fc.tuple(fc.constantFrom(...Object.keys(clean)), fc.nat(), fc.nat(6), fc.constantFrom(...pieces));
   const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 4 }), (edits) => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { printScenario } from "../../src/language/scenario-print.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { found } from "./support.js";
 
@@ -193,7 +194,7 @@ describe("a recipe's other lines", () => {
     const lines =
       "S => Sub GIVES (scans: number)\nSUBACTIONS: Scan(f)\nSUCCEED_WHEN: Scan\nSTEP Scan FOR EACH f IN [North, South]\nRETURNS: scans = count(Scan.depth)";
     expect(compileInline(inline("Sub", lines)).mission.recipes.get("S")!.returns).toEqual({
-      scans: call("count", output("Scan", "depth")),
+      scans: call("count", call("gathered", output("Scan", "depth"))),
     });
   });
 
@@ -265,6 +266,13 @@ describe("a slip is reported once", () => {
     expect(problems[0]).toContain(words);
   });
 
+  it("for a goal that waits for a step that never ends", () => {
+    const recipes = "R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: A\nSTEP A REPEAT EVERY 5s";
+    const mission = { goal: "Goal", agents: { r1: { can: ["A"] } } };
+    expect(found(tryInline({ recipes, mission }))).toEqual([expect.stringContaining("4:6 warning never-ends")]);
+    expect(found(tryInline({ recipes: `${recipes}\nACHIEVED_WHEN: 1h`, mission }))).toEqual([]);
+  });
+
   it("for a formula past the limit", () => {
     const sum = Array(50_000).fill("1m").join(" + ");
     expect(found(tryInline(inline(`Scan(North, ${sum})`)))).toEqual([expect.stringContaining("error limit")]);
@@ -310,6 +318,27 @@ describe("a slip is reported once", () => {
     expect(problem).toContain(`error ${code}: `);
     expect(problem).toContain(words);
   });
+});
+
+it("a scenario's values, variations and facts print back so that they read the same", () => {
+  const raises = [{ event: "Seen", with: { at: "Gate", what: "12" } }];
+  const own = { d1: { result: "success", takes: 3 } };
+  const Scan = {
+    result: "failure",
+    varies: { shape: "normal", spread: 2 },
+    first: ["unable"],
+    gives: { depth: "25cm" },
+    raises,
+    by: own,
+  };
+  const given = inline("Scan(North)");
+  const { scenario } = compileInline({ ...given, scenario: { ...given.scenario, actions: { Scan } } });
+  expect(scenario.actions.get("Scan")!.by!.get("d1")).toMatchObject({
+    takesMs: 3000,
+    result: "success",
+    outputs: { depth: 0.25 },
+  });
+  expect(compileInline({ ...given, scenario: printScenario(scenario) }).scenario).toEqual(scenario);
 });
 
 describe("response times", () => {

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
+import { unwatchFile, watchFile } from "node:fs";
 import { hostname } from "node:os";
 import type { Compiled } from "../../language/compile.js";
+import { formatDiagnostic } from "../../language/diagnostics.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
 import { compileFiles, MISSION_FILE } from "../load.js";
@@ -11,21 +13,42 @@ interface Options {
   readonly scenario?: string;
   readonly fleet?: string;
   readonly json?: boolean;
+  readonly watch?: boolean;
 }
 
 export function define(command: Command): void {
   withExamples(withWorld(command), ["muster check mission.yaml --scenario storm.scenario.yaml"])
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--json", "print each problem as a line of JSON")
-    .action(async (mission: string, { scenario, fleet, json }: Options) => {
+    .option("--watch", "check again whenever one of the files is saved")
+    .action(async (mission: string, { scenario, fleet, json, watch }: Options) => {
       const ros = fleet && process.env.AMENT_PREFIX_PATH ? await import("../../ros/definitions.js") : undefined;
       const installed = ros?.installedFor(({ host = hostname() }) => host === hostname());
-      const compiled = compileFiles({ mission, scenario, fleet, installed });
-      process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
-      if (json) return compiled.diagnostics.forEach(printJson);
-      printProblems(compiled.diagnostics, "stdout");
-      print(`${summary(compiled)}\n`);
+      const check = () => {
+        const compiled = compileFiles({ mission, scenario, fleet, installed });
+        process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
+        if (json) (watch ? [{ diagnostics: compiled.diagnostics }] : compiled.diagnostics).forEach(printJson);
+        else if (watch)
+          print(["Checking...", ...compiled.diagnostics.map(formatDiagnostic), summary(compiled), ""].join("\n"));
+        else {
+          printProblems(compiled.diagnostics, "stdout");
+          print(`${summary(compiled)}\n`);
+        }
+        return compiled.tried;
+      };
+      if (watch) repeatOnChange(check);
+      else check();
     });
+}
+
+/** `work` says which files it tried to read. They are polled, which also sees an editor replace or create one. */
+function repeatOnChange(work: () => readonly string[], watched: readonly string[] = []): void {
+  for (const path of watched) unwatchFile(path);
+  const paths = work();
+  for (const path of paths) {
+    // A file that is absent is reported once at the start, as a change from nothing to nothing.
+    watchFile(path, { interval: 200 }, (now, before) => (now.ino || before.ino) && repeatOnChange(work, paths));
+  }
 }
 
 function summary({ mission, diagnostics }: Compiled): string {

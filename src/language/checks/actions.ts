@@ -8,6 +8,7 @@ import type { Word } from "../source.js";
 import type { Team } from "../team.js";
 import { aType, fits, typeName } from "../types.js";
 import type { YamlFile } from "../yaml.js";
+import { checkEndless } from "./endless.js";
 import { checkRecursion } from "./recursion.js";
 import type { Repertoire } from "./repertoire.js";
 import { checkStaffing } from "./staffing.js";
@@ -58,6 +59,7 @@ export function checkActions(
   checkPayloads(file, written, known.signatures, problems);
   checkSubjects(file, written, new Set([...doable, ...steps]), recipes, problems);
 
+  checkEndless(goal, repertoire, problems);
   const strays = new Map([...team.claims].filter(([action]) => !steps.has(action) && !repertoire.actions.has(action)));
   checkStaffing({ goal, repertoire, strays, excused: checkRecursion(repertoire, problems) }, problems);
   // An agent may well be able to do more than this mission asks, so only a near miss is worth a word.

@@ -6,6 +6,7 @@ import type { Organisation } from "../organisation.js";
 import { type Fields, NO_FIELDS, reportNoField, type Signatures } from "../signatures.js";
 import type { Word } from "../source.js";
 import { listType } from "../types.js";
+import type { Expression } from "../value.js";
 import { type Formulas, type Scope, type Typed, UNKNOWN } from "./formulas.js";
 import type { Argument, Clause, WrittenClaim } from "./syntax.js";
 
@@ -89,18 +90,29 @@ export class RecipeContext {
     const step = this.steps.get(owner);
     const fields = (step ? actions.get(step.action)?.gives : events.get(owner)?.takes) ?? NO_FIELDS;
     const values = new Map<string, Typed>();
-    if (step?.clauses.some(({ kind }) => kind === "repeat" || kind === "crew")) return values;
+    const gatherings = step ? this.gatherings(step) : 0;
     for (const [name, field] of fields) {
-      const type = (step?.clauses ?? []).reduce(
-        (inner, { kind }) => (kind === "each" ? listType(inner) : inner),
-        field.type,
-      );
+      let { type } = field;
+      for (let level = 0; level < gatherings; level++) type = listType(type);
+      const value: Expression = step
+        ? { kind: "output", step: step.name, name }
+        : { kind: "payload", event: owner, name };
       values.set(name, {
         type,
-        expression: step ? { kind: "output", step: step.name, name } : { kind: "payload", event: owner, name },
+        expression: gatherings > 0 ? { kind: "call", name: "gathered", args: [value] } : value,
       });
     }
     return values;
+  }
+
+  /** How many of a step's layers give their instances' outputs as a list. */
+  private gatherings({ action, clauses }: Draft): number {
+    const isJoint =
+      this.vocabulary.organisation.jointSize(action) !== undefined && !clauses.some(({ kind }) => kind === "crew");
+    return (
+      Number(isJoint) +
+      clauses.filter((clause) => clause.kind === "each" || (clause.kind === "crew" && clause.together)).length
+    );
   }
 
   private field(owner: Word, field: Word): Typed {
@@ -121,12 +133,6 @@ export class RecipeContext {
         "unknown-value",
         `${quote(owner.text)} is neither a step nor a declared event.`,
         advice,
-      );
-    } else if (fields.has(field.text)) {
-      this.problems.error(
-        field.span,
-        "unknown-value",
-        `${quote(owner.text)} is repeated or has a crew, so it gives no values.`,
       );
     } else reportNoField(field, step?.action ?? owner.text, step ? "gives" : "carries", fields, this.problems);
     return UNKNOWN;

@@ -132,7 +132,11 @@ export class Formulas {
     }
     this.depth--;
     if (args.includes(UNKNOWN)) return UNKNOWN;
-    const expression: Expression = { kind: "call", name, args: args.map((arg) => arg.expression) };
+    const expression: Expression = {
+      kind: "call",
+      name,
+      args: args.map((arg) => (name === "or" ? ungathered(arg.expression) : arg.expression)),
+    };
     return { expression, type: typeof gives === "function" ? gives(args.map(({ type }) => type)) : gives };
   }
 
@@ -140,4 +144,12 @@ export class Formulas {
     this.problems.error(span, ...problem);
     return UNKNOWN;
   }
+}
+
+/** Where there is a default, a step that gave nothing calls for the default, and not for an empty list. */
+function ungathered(expression: Expression): Expression {
+  if (expression.kind !== "call") return expression;
+  return expression.name === "gathered"
+    ? expression.args[0]!
+    : { ...expression, args: expression.args.map(ungathered) };
 }

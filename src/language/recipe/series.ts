@@ -72,7 +72,7 @@ export function compileLayers(
       const advice = didYouMean(
         event,
         [...outer.values.keys(), ...events.keys()],
-        `Declare an event with "EVENT ${event}(at: place)".`,
+        `Declare an event with "EVENT ${event}(at: place)", or pass a fleet's path as a parameter.`,
       );
       problems.error(
         over.word.span,
