@@ -12,6 +12,7 @@ import type { Link, Sender } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
+import type { Orders } from "./orders.js";
 import { syncPeriodMs } from "./roster.js";
 import type { Views } from "./views.js";
 
@@ -47,6 +48,7 @@ export class Attendance {
     private readonly outbox: Outbox,
     private readonly views: Views,
     private readonly election: Election,
+    private readonly orders: Orders,
   ) {
     const last = context.recall("seat").at(-1);
     [this.seat, this.through] = [last?.seat ?? 0, last?.through ?? 0];
@@ -62,6 +64,8 @@ export class Attendance {
       this.nextHelloMs = context.nowMs + FIRST_BEACON_MS;
       this.timer.set(this.nextHelloMs);
     });
+    // A robot that is declared lost falls silent, so that the team gives it up as it would any other.
+    orders.changed.listen(() => orders.lost.has(context.self) && this.reseated.emit());
     views.rosterChanged.listen(() => context.soon(this.review));
     link.on("beacon", (beacon, sender) => this.hearBeacon(beacon, sender));
     link.on("welcome", (welcome, sender) => this.hearWelcome(welcome, sender));
@@ -69,7 +73,8 @@ export class Attendance {
 
   /** Whether it is in the team, and has caught up since it was last admitted. */
   get seated(): boolean {
-    return this.views.roster.seat(this.context.self) === this.seat;
+    const { self } = this.context;
+    return this.views.roster.seat(self) === this.seat && (this.orders.lost.size === 0 || !this.orders.lost.has(self));
   }
 
   /** `ordered` or the profile has changed. */

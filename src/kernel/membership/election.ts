@@ -137,7 +137,7 @@ export class Election {
   private review(): void {
     const { nowMs, self } = this.context;
     if (this.leading) return;
-    if (!this.replica.roster.voters.includes(self)) return this.timer.set(nowMs + this.quietMs);
+    if (!this.replica.councils.some(({ voters }) => voters.includes(self))) return this.timer.set(nowMs + this.quietMs);
     if (!this.leaderless()) {
       this.candidacy = this.doubtedMs = undefined;
       return this.timer.set(this.soundMs + this.quietMs);

@@ -47,7 +47,7 @@ export class Membership {
     this.replica = new Replica(context, this.orders.lost);
     this.accusations = new Accusations(context, link);
     const election = (this.election = new Election(context, link, outbox, this.replica, this.accusations, views));
-    this.attendance = new Attendance(context, link, outbox, views, election);
+    this.attendance = new Attendance(context, link, outbox, views, election, this.orders);
     const lapses = new Lapses(context, link, outbox, views, election);
     this.ring = new Ring(context, link, views, election, this.attendance, lapses);
     outbox.directory = { leader: () => election.leader, present: (agent) => views.roster.has(agent) };
@@ -59,6 +59,9 @@ export class Membership {
       context.soon(this.takeOffice);
       context.soon(readdress);
     });
+    this.orders.changed.listen(
+      () => election.leading && this.orders.lost.has(context.self) && context.soon(() => election.abdicate()),
+    );
     context.soon(this.takeOffice);
   }
 
@@ -95,7 +98,7 @@ export class Membership {
     const ledger = new Ledger(reign, this.replica, election, ring);
     const publisher = new Publisher(reign, ledger);
     const roll = new Roll(reign, ledger, this.accusations, ring, this.orders, this.views.roster);
-    const reception = new Reception(reign, ledger, publisher, roll, ring, election);
+    const reception = new Reception(reign, ledger, publisher, roll, ring, election, this.orders.lost);
     this.office = { reign, orders: this.orders, ledger, publisher, roll, reception };
     this.tookOffice.emit(this.office);
   };

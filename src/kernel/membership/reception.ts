@@ -31,6 +31,7 @@ export class Reception {
   private readonly callers = new Map<AgentName, Caller>();
   private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
   private advertisedMs = -Infinity;
+  private advertisedLeaseMs = Infinity;
   private readonly others: readonly AgentName[];
   private readonly timer: Timer;
 
@@ -41,6 +42,7 @@ export class Reception {
     private readonly roll: Roll,
     private readonly ring: Ring,
     election: Election,
+    private readonly lost: ReadonlySet<AgentName>,
   ) {
     const { context } = reign;
     this.others = ledger.roster.everyone.filter((agent) => agent !== context.self);
@@ -50,6 +52,7 @@ export class Reception {
     reign.listen(roll.called, beaconSoon);
     reign.listen(ledger.committed, () => {
       for (const caller of [...this.callers.values()]) this.welcome(caller);
+      if ((ledger.firm?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) beaconSoon();
     });
     reign.listen(ledger.backed, () => {
       // Members whose leases are running low should not have to wait for the next beacon.
@@ -76,7 +79,8 @@ export class Reception {
       lease: this.lease(),
       syncs: this.syncs.size > 0 ? [...this.syncs.values()] : undefined,
     } as const;
-    this.advertisedMs = beacon.lease[3] ?? -Infinity;
+    const [, , , backedMs, leaseMs] = beacon.lease;
+    [this.advertisedMs, this.advertisedLeaseMs] = [backedMs ?? -Infinity, leaseMs];
     this.syncs.clear();
     link.send(this.others, beacon, "link");
     link.send([context.self], beacon, "link");
@@ -91,6 +95,8 @@ export class Reception {
       context.nowMs - PROOF_LIFE_MS - 2 * link.quality.roundTripMs,
       this.ledger.roster.has(from) ? -Infinity : this.roll.lastLossMs,
     );
+    // One that was declared lost must get no lease, since it does not count as having answered a roll call.
+    if (this.lost.has(from)) return;
     if (hello.term < term || hello.heard === null || hello.heard < proofMs) {
       return link.send([from], { type: "beacon", lease: this.lease() }, "link");
     }

@@ -62,8 +62,9 @@ export class Roll {
   }
 
   answer(agent: AgentName): void {
+    if (this.orders.lost.has(agent)) return;
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
-    if (this.ledger.roster.has(agent) || this.orders.lost.has(agent)) return;
+    if (this.ledger.roster.has(agent)) return;
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
     this.ledger.announce({ kind: "joined", member: agent });
     this.changed.emit();
