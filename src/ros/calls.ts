@@ -7,6 +7,7 @@ import { type Caller, type Reply, Unable } from "../vehicles/driver.js";
 import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";
 import { discovered, RELIABLE, type RosNode } from "./node.js";
+import { timeLimit } from "./time-limit.js";
 
 type Send = (message: unknown, abandoned: AbortSignal, hasDeadline: boolean) => Promise<Reply>;
 
@@ -16,7 +17,7 @@ export const callNeeds = (vehicle: Vehicle): Need[] =>
   );
 
 function connect(node: RosNode, { via, name, type }: Call): Send {
-  const soon = (abandoned: AbortSignal) => AbortSignal.any([abandoned, node.closed, AbortSignal.timeout(ANSWER_MS)]);
+  const soon = (abandoned: AbortSignal) => timeLimit(ANSWER_MS, abandoned, node.closed);
   if (via === "service") {
     const request = node.client({ name, type });
     return async (message, abandoned, hasDeadline) => {

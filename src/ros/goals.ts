@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Unable } from "../vehicles/driver.js";
 import { type ActionClient, actionClient, type Ending, type SentGoal } from "./actions.js";
 import { discovered, type RosNode } from "./node.js";
+import { timeLimit } from "./time-limit.js";
 
 /** How long the other side has to appear, and to answer. */
 export const ANSWER_MS = 5000;
@@ -40,7 +41,7 @@ export class Goals<Result> {
     const { name } = this.action;
     // Some servers stop whatever is running when any goal is cancelled.
     await this.withdrawn();
-    const soon = AbortSignal.any([abandoned, this.node.closed, AbortSignal.timeout(ANSWER_MS)]);
+    const soon = timeLimit(ANSWER_MS, abandoned, this.node.closed);
     await discovered(() => this.client.available(), soon).catch(unanswered(name));
     abandoned.throwIfAborted();
 

@@ -41,6 +41,7 @@ const BATTERY = "sensor_measurements/battery";
 const STATE = { emergency: -1, landed: 1, takingOff: 2, flying: 3, landing: 4 };
 const YAW = { keep: 0, fixed: 2 };
 const KILL_SWITCH = -1;
+const ARRIVAL_M = 0.2;
 const TOUCHDOWN_MPS = 0.5;
 /** A behaviour refuses goals for a moment after it ends one, and until it hears of the platform's new state. */
 const REFUSAL = { tries: 6, everyMs: 200 };
@@ -91,7 +92,11 @@ class Aerostack2 implements Driver {
   takeOff(zM: number): Motion {
     return motion(async (signal) => {
       const { limits } = this.context.vehicle;
-      const top = atHeight(this.progress.here(), zM);
+      const ground = this.progress.here();
+      const top = atHeight(ground, zM);
+      if (fromSite(this.frame, ground).z < -ARRIVAL_M) {
+        throw new Unable(`it stands below the zero of "${this.frameId}", where Aerostack2's take-off would never end`);
+      }
       if (!(await within(ANSWER_MS, () => !!this.info?.connected, signal))) {
         throw new Unable("Aerostack2 is not connected to it");
       }
@@ -175,7 +180,7 @@ class Aerostack2 implements Driver {
       max_speed: Math.min(wantedMps, climbableMps || Infinity),
     };
     await this.behave("goTo", goal, signal, this.travelling.signal);
-    // It reports success 0.2 m short, whichever way it faces, and carries on.
+    // It reports success while still short, whichever way it faces, and carries on.
     await this.progress.until(() => this.progress.at(to, yawRad), "its target", signal);
   }
 

@@ -44,7 +44,7 @@ const REPLAN_MS = 100;
 const RESTART_MS = 5000;
 const LONGEST_CURVE_MS = 300_000;
 
-const SUPERVISOR = { autoArm: 4, tumbled: 32, locked: 64 };
+const SUPERVISOR = { autoArm: 4, flying: 16, tumbled: 32, locked: 64 };
 /** Higher than this above home, it has left the ground. */
 const ALOFT_M = 0.15;
 /** The motors stop at the end of a landing, which is aimed this far above the ground. */
@@ -59,6 +59,7 @@ class Crazyflie implements Driver {
   private readonly frame: Frame;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
+  /** Zero where there is no status, as in the simulator. */
   private supervisor = 0;
   private landedAtMs = -Infinity;
   /** What its planner was last told. Absent on the ground, and once somebody else may have flown it. */
@@ -95,7 +96,7 @@ class Crazyflie implements Driver {
   }
 
   airborne(): boolean {
-    return !this.wrecked && (this.plan !== undefined || this.heightM > ALOFT_M);
+    return !this.wrecked && (this.plan !== undefined || this.aloft);
   }
 
   takeOff(zM: number): Motion {
@@ -174,10 +175,11 @@ class Crazyflie implements Driver {
     return (this.supervisor & (SUPERVISOR.tumbled | SUPERVISOR.locked)) !== 0;
   }
 
-  /** Above home. A drone that has come down blind is where it was sent, not where it was last seen. */
-  private get heightM(): number {
+  /** Not on a table, and not come down blind since it was last seen. */
+  private get aloft(): boolean {
     const fix = this.pose();
-    return fix && fix.atMs > this.landedAtMs ? fix.z - this.context.vehicle.home.z : 0;
+    if (this.supervisor !== 0 && !(this.supervisor & SUPERVISOR.flying)) return false;
+    return !!fix && fix.atMs > this.landedAtMs && fix.z - this.context.vehicle.home.z > ALOFT_M;
   }
 
   private get leftMs(): number {
@@ -262,7 +264,7 @@ class Crazyflie implements Driver {
 
   private async touchDown(signal: AbortSignal): Promise<void> {
     await this.ranOut(signal);
-    const down = () => !this.progress.fresh() || this.heightM <= ALOFT_M;
+    const down = () => !this.progress.fresh() || !this.aloft;
     await this.progress.until(down, "the ground", signal);
     this.plan = undefined;
     this.landedAtMs = this.context.clock.now();

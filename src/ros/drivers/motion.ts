@@ -7,6 +7,7 @@ import { type Fix, type Motion, Unable } from "../../vehicles/driver.js";
 import { wrapRad } from "../../vehicles/frames.js";
 import { ANSWER_MS, unanswered } from "../goals.js";
 import type { Service } from "../node.js";
+import { timeLimit } from "../time-limit.js";
 import type { DriverContext } from "./context.js";
 
 export const POLL_MS = 25;
@@ -51,7 +52,7 @@ export async function insist(send: () => unknown, done: () => boolean, failure: 
 export function serviceClient<Response>({ node }: DriverContext, service: Service<object, Response>) {
   const client = node.client(service);
   const call = (request: object, signal = node.closed) =>
-    client(request, AbortSignal.any([signal, AbortSignal.timeout(ANSWER_MS)])).catch(unanswered(service.name));
+    client(request, timeLimit(ANSWER_MS, signal)).catch(unanswered(service.name));
   return Object.assign(call, { available: client.available });
 }
 

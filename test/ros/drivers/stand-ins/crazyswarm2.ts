@@ -80,7 +80,7 @@ export const crazyswarm2: StandIn = ({ node, craft, name }) => {
           transforms: [{ ...transform("world", name, craft.at, craft.yaw), header: { frame_id: "world", stamp } }],
         });
       }
-      const supervisor_info = craft.refusing ? 32 : locked ? 64 : armedFor < 0 ? 1 : 2 | 8;
+      const supervisor_info = craft.refusing ? 32 : locked ? 64 : armedFor < 0 ? 1 : 2 | 8 | (craft.armed ? 16 : 0);
       if (count % 10 === 0) status.publish({ supervisor_info, battery_voltage: 4.05 });
     },
   };
