@@ -1,5 +1,8 @@
 /** Muster as a library. */
+export { type ActionCall, type BasicAction, Failed } from "./agent/functions.js";
 export { Narrator } from "./analysis/narrate.js";
+export { type Reason, why } from "./analysis/why.js";
+export { type AgentOptions, type Monitor, runAgent } from "./cli/agent/library.js";
 export { DiagnosticsError, InputError } from "./cli/errors.js";
 export { load, type Loaded } from "./cli/load.js";
 export { worldOf } from "./cli/world.js";
@@ -10,6 +13,11 @@ export type * from "./language/model.js";
 export type * from "./language/scenario-model.js";
 export { printScenario } from "./language/scenario-print.js";
 export { FILE_KINDS, type FileKind, jsonSchema } from "./language/schemas.js";
+export type { AreaValue, PlaceValue, Value, Values } from "./language/value.js";
 export type * from "./protocol/trace.js";
+export { type Bag, type Entry, openBag } from "./record/bag.js";
+export { BagError } from "./record/error.js";
+export { type Difference, type Replay, replay } from "./record/replay.js";
+export { type FunctionOptions, serveFunctions } from "./ros/function-server.js";
 export type { RunOptions, RunResult } from "./sim/run.js";
 export { simulate } from "./sim/simulate.js";

@@ -1,7 +1,7 @@
 /** A trace, indexed for questions about its steps, and what it made of each condition. */
 import { append } from "../language/graph.js";
 import type { AgentName, Condition, Mission, Recipe, Step } from "../language/model.js";
-import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
+import { lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../protocol/trace.js";
 
 export type Recipes = Pick<Mission, "goal" | "recipes">;
@@ -104,6 +104,14 @@ export class Facts {
       else if (event.kind === "closed") end ??= event;
     }
     return end;
+  }
+
+  /** For a step with no end of its own: that of the nearest plan around it that has one. */
+  sweptAway(path: string): TraceEvent | undefined {
+    const ends = lineage(path).flatMap((plan) => this.endOf(plan) ?? []);
+    const lastT = this.about(path).at(-1)?.t ?? -Infinity;
+    // A reaction may outlive the step that it was fired during.
+    return ends.find((end) => end.t >= lastT && !(end.kind === "ended" && path.startsWith(`${end.step}/`)));
   }
 
   /** As it stood at `t`. Tests of values are taken to pass, since only a kernel can make them. */

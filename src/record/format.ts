@@ -1,5 +1,4 @@
 /** What Muster puts in a bag: its topics, and the shapes of the messages that are its own. */
-import { Packr } from "msgpackr/pack";
 import packageJson from "../../package.json" with { type: "json" };
 import type { World } from "../agent/journal/run.js";
 import type { Effect, Input, Setup } from "../kernel/io.js";
@@ -81,6 +80,3 @@ export interface KernelLog {
 }
 
 export type Step = [beforeStampUs: number, nowMs: number, input: Input, effects: readonly Effect[]];
-
-/** Names each shape of object once in a message, and knows nothing of the kernel's kinds. */
-export const stepPacker = new Packr({ useRecords: true });

@@ -7,6 +7,8 @@ import { FLUSH_MS, type Outlet, Recorder } from "./recorder.js";
 import type { BagWriter } from "./storage/bag-writer.js";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+/** Waking costs a process as much as flushing does, so it flushes this much early if it is awake anyway. */
+const EARLY_MS = 150;
 
 export interface LiveOptions {
   readonly manifest: Omit<Manifest, "process">;
@@ -19,7 +21,8 @@ export interface LiveOptions {
 export class LiveRecording {
   private recorder: Recorder | undefined;
   private readonly bag: BagWriter | undefined;
-  private readonly flushing: NodeJS.Timeout;
+  private flushing: NodeJS.Timeout | undefined;
+  private waitingSinceMs = 0;
   private nowUs: number;
 
   /** `echo` is given everything too, for a live graph. */
@@ -29,7 +32,6 @@ export class LiveRecording {
     echo?: Outlet,
   ) {
     const bag = (this.bag = options.openBag());
-    this.flushing = setInterval(() => this.use((recorder) => recorder.flush()), FLUSH_MS).unref();
     const outlets: Outlet[] = [bag, echo].filter((outlet) => outlet !== undefined);
     const outlet: Outlet = {
       open: (channel) => echo?.open?.(channel),
@@ -53,6 +55,30 @@ export class LiveRecording {
 
   /** What `record` records bears the time `atMs`. */
   use(record: (recorder: Recorder) => void, atMs = this.clock.now()): void {
+    this.attempt(record, atMs);
+    if (!this.recorder) return;
+    if (!this.flushing) {
+      this.flushing = setTimeout(() => this.flush(), FLUSH_MS).unref();
+      this.waitingSinceMs = atMs;
+    } else if (atMs - this.waitingSinceMs > FLUSH_MS - EARLY_MS) {
+      this.waitingSinceMs = Infinity;
+      setImmediate(() => this.flush());
+    }
+  }
+
+  async close(): Promise<void> {
+    this.flush();
+    this.recorder = undefined;
+    await this.bag?.close();
+  }
+
+  private flush(): void {
+    clearTimeout(this.flushing);
+    this.flushing = undefined;
+    this.attempt((recorder) => recorder.flush(), this.clock.now());
+  }
+
+  private attempt(record: (recorder: Recorder) => void, atMs: number): void {
     if (!this.recorder) return;
     this.nowUs = Math.max(this.nowUs, Math.round(atMs * 1000));
     try {
@@ -60,13 +86,6 @@ export class LiveRecording {
     } catch (error) {
       this.fail(error);
     }
-  }
-
-  async close(): Promise<void> {
-    clearInterval(this.flushing);
-    this.use((recorder) => recorder.flush());
-    this.recorder = undefined;
-    await this.bag?.close();
   }
 
   private fail(error: unknown): void {

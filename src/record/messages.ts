@@ -1,8 +1,9 @@
 /** Unpacks the two messages that carry more than ROS 2 can see: a manifest and a kernel's log. */
 import type { Effect, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
+import { packer } from "../protocol/packet.js";
 import { BagError } from "./error.js";
-import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage, type Step, stepPacker } from "./format.js";
+import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage, type Step } from "./format.js";
 import { usOf } from "./ros/names.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Stored } from "./storage/model.js";
@@ -46,5 +47,5 @@ export function stepsOf(message: Stored): { agent: AgentName; serial: number; st
     if (typeof input.kind !== "string" || !Array.isArray(effects)) throw new Error("a step has no input or effects");
     return { timeUs: stampUs - beforeUs, nowMs, input, effects };
   };
-  return { agent, serial, steps: unpacking(message, () => (stepPacker.unpack(steps) as Step[]).map(timed)) };
+  return { agent, serial, steps: unpacking(message, () => (packer.unpack(steps) as Step[]).map(timed)) };
 }

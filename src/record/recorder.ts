@@ -1,8 +1,9 @@
 /** Turns what agents see and decide into a bag's messages. It is the same in the embedded world and on a robot. */
 import type { Effect, Goal, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
+import { packer } from "../protocol/packet.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import { BAG_FORMAT, type Manifest, type Step, stepPacker, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
+import { BAG_FORMAT, type Manifest, type Step, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
@@ -11,7 +12,7 @@ import { withoutSecrets } from "./sources.js";
 import type { Channel } from "./storage/model.js";
 
 /** With the time that a write takes, this keeps what a killed process loses under a second. */
-export const FLUSH_MS = 750;
+export const FLUSH_MS = 900;
 const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers", "inputs"] as const);
 
 /** Where messages go: a bag, and perhaps a live graph as well. */
@@ -113,7 +114,7 @@ export class Recorder {
       log.publish((stamp) => {
         const stampUs = usOf(stamp);
         for (const step of steps) step[0] = stampUs - step[0];
-        return { stamp, agent, serial, steps: stepPacker.pack(steps) };
+        return { stamp, agent, serial, steps: packer.pack(steps) };
       });
       log.serial += steps.length;
       log.steps = [];

@@ -2,7 +2,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { stepPacker, TYPES } from "../../src/record/format.js";
+import { packer } from "../../src/protocol/packet.js";
+import { TYPES } from "../../src/record/format.js";
 import { encoderOf } from "../../src/record/ros/cdr.js";
 import { decode, readMessages } from "../../src/record/storage/bag-reader.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
@@ -48,9 +49,9 @@ export function edited(bag: string, type: string, change: (message: any) => unkn
 /** A copy in which `change` has had each input. */
 export const withInputs = (bag: string, change: (input: any, agent: string) => void) =>
   edited(bag, TYPES.inputs, (log) => {
-    const steps = stepPacker.unpack(log.steps);
+    const steps = packer.unpack(log.steps);
     for (const [, , input] of steps) change(input, log.agent);
-    log.steps = stepPacker.pack(steps);
+    log.steps = packer.pack(steps);
   });
 
 export function expectRefusal({ status, stderr }, cause: RegExp) {

@@ -65,7 +65,10 @@ describe.skipIf(noMcap)("bags under ROS 2 (needs rosbag2 with MCAP)", { timeout:
     ["SQLite", "storage_id: sqlite3"],
     ["zstd chunks", "storage_id: mcap, storage_config_uri: zstd.yaml"],
     ["lz4 chunks", "storage_id: mcap, storage_config_uri: lz4.yaml"],
-    ["zstd messages", "storage_id: sqlite3, compression_mode: message, compression_format: zstd"],
+    [
+      "zstd messages",
+      "storage_id: sqlite3, compression_mode: message, compression_format: zstd, compression_queue_size: 99999, compression_threads: 1",
+    ],
     ["several files", "storage_id: mcap, max_bagfile_duration: 6"],
   ])("replays a bag that ROS has rewritten with %s, and runs its monitors", (_, storage) => {
     const cwd = scratch({

@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { BagError } from "../error.js";
+import { nsOf } from "./mcap-chunk.js";
 import { McapWriter, qosOf } from "./mcap-writer.js";
 import type { Channel } from "./model.js";
 
@@ -12,7 +13,7 @@ const RESERVE_BYTES = 64 * 1024 * 1024;
 /** The most that waits in memory for a slow disk. */
 const BACKLOG_BYTES = 128 * 1024 * 1024;
 /** How often the free space is looked at, in flushes. It is also looked at after each chunk's worth. */
-const FLUSHES_PER_LOOK = 20;
+const FLUSHES_PER_LOOK = 30;
 
 export interface BagOptions {
   /** Told once if the recording stops early. */
@@ -21,11 +22,16 @@ export interface BagOptions {
   readonly background?: boolean;
 }
 
+type Done = (error?: Error | null) => void;
+type Job = (done: Done) => void;
+
 export class BagWriter {
   private readonly mcap = new McapWriter();
   private readonly file: string;
   private readonly descriptor: number;
-  private written = Promise.resolve();
+  /** The first is under way. */
+  private readonly jobs: Job[] = [];
+  private onIdle: (() => void) | undefined;
   private backlogBytes = 0;
   private describedTopics = -1;
   private unlooked = Infinity;
@@ -45,6 +51,7 @@ export class BagWriter {
     } catch (cause) {
       throw new BagError(`Cannot record in ${folder}: ${(cause as Error).message}.`, { cause });
     }
+    this.put(this.mcap.begin());
   }
 
   /** Whether everything that it was given is in the bag, or on its way there. */
@@ -71,14 +78,14 @@ export class BagWriter {
   }
 
   /** Unless it writes in the background, the bag is complete as soon as this returns. */
-  close(): Promise<void> {
-    if (this.closed) return this.written;
+  async close(): Promise<void> {
+    if (this.closed) return;
     this.closed = true;
+    if (this.mcap.pendingBytes > 0) this.put(this.mcap.take());
     this.put(this.mcap.finish());
     this.describe();
-    if (this.options.background) return (this.written = this.written.then(() => fs.closeSync(this.descriptor)));
+    if (this.jobs.length > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
     fs.closeSync(this.descriptor);
-    return this.written;
   }
 
   private stop(cause: string): void {
@@ -87,32 +94,44 @@ export class BagWriter {
   }
 
   /** Does a piece of work on the disk after those before it, unless one of them has failed. */
-  private perform(now: () => void, later: () => Promise<unknown>): void {
-    const fail = (error: NodeJS.ErrnoException) => {
-      this.failed = true;
-      this.stop(error.code === "ENOSPC" ? "the disk is full" : error.message);
-    };
+  private perform(now: () => void, later: Job): void {
+    if (this.failed) return;
     if (this.options.background) {
-      this.written = this.written.then(() => (this.failed ? undefined : later().then(() => undefined, fail)));
+      if (this.jobs.push(later) === 1) later(this.next);
       return;
     }
     try {
-      if (!this.failed) now();
+      now();
     } catch (error) {
-      fail(error as Error);
+      this.fail(error as Error);
     }
+  }
+
+  private readonly next = (error?: Error | null): void => {
+    if (error) this.fail(error);
+    this.jobs.splice(0, error ? Infinity : 1);
+    if (this.jobs[0]) this.jobs[0](this.next);
+    else this.onIdle?.();
+  };
+
+  private fail(error: NodeJS.ErrnoException): void {
+    this.failed = true;
+    this.stop(error.code === "ENOSPC" ? "the disk is full" : error.message);
   }
 
   private put(bytes: Buffer): void {
     const { descriptor } = this;
+    const write = (from: number, done: Done) =>
+      fs.write(descriptor, bytes, from, (error, count) => {
+        if (!error && from + count < bytes.length) return write(from + count, done);
+        this.backlogBytes -= bytes.length;
+        done(error);
+      });
+    if (this.options.background) this.backlogBytes += bytes.length;
     this.perform(
       () => fs.writeFileSync(descriptor, bytes),
-      async () => {
-        await new Promise((done, fail) => fs.writeFile(descriptor, bytes, (error) => (error ? fail(error) : done(0))));
-        this.backlogBytes -= bytes.length;
-      },
+      (done) => write(0, done),
     );
-    if (this.options.background) this.backlogBytes += bytes.length;
   }
 
   private lookAtSpace(): void {
@@ -123,7 +142,11 @@ export class BagWriter {
     };
     this.perform(
       () => judge(fs.statfsSync(this.folder)),
-      () => fs.promises.statfs(this.folder).then(judge),
+      (done) =>
+        fs.statfs(this.folder, (error, space) => {
+          if (!error) judge(space);
+          done(error);
+        }),
     );
   }
 
@@ -136,13 +159,14 @@ export class BagWriter {
         fs.writeFileSync(draft, text);
         fs.renameSync(draft, path);
       },
-      () => fs.promises.writeFile(draft, text).then(() => fs.promises.rename(draft, path)),
+      (done) => fs.writeFile(draft, text, (error) => (error ? done(error) : fs.rename(draft, path, done))),
     );
   }
 }
 
 /** Version 5, which Humble writes and later distributions read. */
-function metadataOf({ channels, count, startNs, endNs }: McapWriter, file: string): string {
+function metadataOf({ channels, count, startUs, endUs }: McapWriter, file: string): string {
+  const [startNs, endNs] = [nsOf(Math.min(startUs, endUs)), nsOf(endUs)];
   const quoted = JSON.stringify;
   const span = [
     `starting_time: { nanoseconds_since_epoch: ${startNs} }`,

@@ -8,10 +8,9 @@ import { MCAP_MAGIC, Opcode } from "@mcap/core";
 import { decompress as unzstd } from "fzstd";
 import lz4 from "lz4js";
 import { BagError } from "../error.js";
+import { CHUNK_FIELD_BYTES, HEAD_BYTES, MESSAGE_FIELD_BYTES } from "./mcap-chunk.js";
 import type { Channel, Reading, Stored } from "./model.js";
 
-/** An opcode and a length. */
-const HEAD_BYTES = 9;
 const MAX_RECORD_BYTES = 256 * 1024 * 1024;
 const READ = new Set<number>([Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.CHUNK]);
 
@@ -73,7 +72,7 @@ function unpack(chunk: Buffer): Buffer | undefined {
   const decompress = DECOMPRESSORS.get(compression);
   if (!decompress) throw new RangeError("a chunk is compressed with neither zstd nor lz4");
   if (size > MAX_RECORD_BYTES) throw new RangeError(`a chunk is over ${MAX_RECORD_BYTES / 2 ** 20} MiB`);
-  const records = decompress(chunk.subarray(40 + compression.length), size);
+  const records = decompress(chunk.subarray(CHUNK_FIELD_BYTES + compression.length), size);
   const sound = records.length === size && (checksum === 0 || checksum === crc32(records));
   return sound ? Buffer.from(records.buffer, records.byteOffset, size) : undefined;
 }
@@ -96,7 +95,7 @@ class Contents {
       if (channel === undefined) throw new RangeError("a message belongs to no topic");
       if (!channel) continue;
       const timeUs = Number(records.readBigUInt64LE(at + 6) / 1000n);
-      messages.push({ channel, timeUs, cdr: records.subarray(at + 22, end) });
+      messages.push({ channel, timeUs, cdr: records.subarray(at + MESSAGE_FIELD_BYTES, end) });
     }
     return messages;
   }

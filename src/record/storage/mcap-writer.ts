@@ -1,6 +1,6 @@
 /** An indexed MCAP file, a chunk at a time. The library's own writer is asynchronous, and a simulation never yields. */
-import { crc32 } from "node:zlib";
-import { McapChunkBuilder, McapRecordBuilder, type McapTypes, Opcode } from "@mcap/core";
+import { McapRecordBuilder, type McapTypes, Opcode } from "@mcap/core";
+import { Chunk, type Layout, nsOf } from "./mcap-chunk.js";
 import type { Channel } from "./model.js";
 
 const FOREVER = "{sec: 9223372036, nsec: 854775807}";
@@ -20,66 +20,67 @@ export class McapWriter {
   private readonly schemaIds = new Map<string, number>();
   private readonly schemaRecords: McapTypes.Schema[] = [];
   private readonly channelRecords: McapTypes.Channel[] = [];
-  private readonly chunkIndexes: McapTypes.ChunkIndex[] = [];
-  private readonly chunk = new McapChunkBuilder({ useMessageIndex: true });
-  private readonly records = new McapRecordBuilder();
+  private readonly chunks: [position: number, layout: Layout][] = [];
+  private readonly chunk = new Chunk();
   private position = 0;
-  startNs = 0n;
-  endNs = 0n;
+  startUs = Infinity;
+  endUs = 0;
   count = 0;
-
-  constructor() {
-    this.records.writeMagic();
-    // Humble refuses a file whose library has a shorter name than its profile.
-    this.records.writeHeader({ profile: "ros2", library: "muster" });
-  }
 
   /** How many bytes the next `take` has for the file. */
   get pendingBytes(): number {
-    return this.chunk.byteLength;
+    return this.chunk.length;
   }
 
-  add(channel: Channel, timeUs: number, data: Uint8Array): void {
+  /** The file's first bytes. */
+  begin(): Buffer {
+    const bytes = build((records) => {
+      records.writeMagic();
+      // Humble refuses a file whose library has a shorter name than its profile.
+      records.writeHeader({ profile: "ros2", library: "muster" });
+    });
+    this.position = bytes.length;
+    return bytes;
+  }
+
+  add(channel: Channel, timeUs: number, cdr: Uint8Array): void {
     const known = this.channels.get(channel.topic) ?? this.declare(channel);
-    const logTime = BigInt(timeUs) * 1000n;
-    this.chunk.addMessage({ channelId: known.id, sequence: known.count++, logTime, publishTime: logTime, data });
+    this.chunk.addMessage(known.id, known.count++, timeUs, cdr);
+    this.count++;
   }
 
   /** The file's next bytes, which hold every message so far. */
   take(): Buffer {
-    if (this.chunk.numMessages > 0) this.endChunk();
-    const bytes = Buffer.from(this.records.buffer);
+    const { bytes, layout } = this.chunk.take();
+    this.chunks.push([this.position, layout]);
     this.position += bytes.length;
-    this.records.reset();
+    this.startUs = Math.min(this.startUs, layout.startUs);
+    this.endUs = Math.max(this.endUs, layout.endUs);
     return bytes;
   }
 
-  /** The file's last bytes. */
+  /** The file's last bytes, once every message has been taken. */
   finish(): Buffer {
-    const { records } = this;
-    if (this.chunk.numMessages > 0) this.endChunk();
-    records.writeDataEnd({ dataSectionCrc: 0 });
-    const summaryStart = this.here();
-    const group = (groupOpcode: number, write: () => void) => {
-      const groupStart = this.here();
-      write();
-      return { groupOpcode, groupStart, groupLength: this.here() - groupStart };
-    };
-    const groups = [
-      group(Opcode.SCHEMA, () => this.schemaRecords.forEach((schema) => records.writeSchema(schema))),
-      group(Opcode.CHANNEL, () => this.channelRecords.forEach((channel) => records.writeChannel(channel))),
-      group(Opcode.STATISTICS, () => records.writeStatistics(this.statistics())),
-      group(Opcode.CHUNK_INDEX, () => this.chunkIndexes.forEach((index) => records.writeChunkIndex(index))),
-    ];
-    const summaryOffsetStart = this.here();
-    for (const offset of groups) records.writeSummaryOffset(offset);
-    records.writeFooter({ summaryStart, summaryOffsetStart, summaryCrc: 0 });
-    records.writeMagic();
-    return this.take();
-  }
-
-  private here(): bigint {
-    return BigInt(this.position + this.records.length);
+    return build((records) => {
+      const here = () => BigInt(this.position + records.length);
+      records.writeDataEnd({ dataSectionCrc: 0 });
+      const summaryStart = here();
+      const group = (groupOpcode: number, write: () => void) => {
+        const groupStart = here();
+        write();
+        return { groupOpcode, groupStart, groupLength: here() - groupStart };
+      };
+      const groups = [
+        group(Opcode.SCHEMA, () => this.schemaRecords.forEach((schema) => records.writeSchema(schema))),
+        group(Opcode.CHANNEL, () => this.channelRecords.forEach((channel) => records.writeChannel(channel))),
+        group(Opcode.STATISTICS, () => records.writeStatistics(this.statistics())),
+        group(Opcode.CHUNK_INDEX, () => this.chunks.forEach((chunk) => records.writeChunkIndex(indexOf(...chunk)))),
+      ];
+      const summaryOffsetStart = here();
+      for (const offset of groups) records.writeSummaryOffset(offset);
+      records.writeFooter({ summaryStart, summaryOffsetStart, summaryCrc: 0 });
+      records.writeMagic();
+    });
   }
 
   private declare(channel: Channel) {
@@ -88,41 +89,14 @@ export class McapWriter {
     if (schemaId === undefined) {
       this.schemaIds.set(type + schema, (schemaId = this.schemaIds.size + 1));
       this.schemaRecords.push({ id: schemaId, name: type, encoding: "ros2msg", data: Buffer.from(schema) });
-      this.chunk.addSchema(this.schemaRecords.at(-1)!);
+      this.chunk.addRecord(build((records) => records.writeSchema(this.schemaRecords.at(-1)!)));
     }
     const known = { id: this.channels.size + 1, channel, count: 0 };
     const metadata = new Map([["offered_qos_profiles", qosOf(channel)]]);
     this.channelRecords.push({ id: known.id, schemaId, topic, messageEncoding: "cdr", metadata });
-    this.chunk.addChannel(this.channelRecords.at(-1)!);
+    this.chunk.addRecord(build((records) => records.writeChannel(this.channelRecords.at(-1)!)));
     this.channels.set(topic, known);
     return known;
-  }
-
-  private endChunk(): void {
-    const { chunk, records } = this;
-    const { messageStartTime, messageEndTime, buffer } = chunk;
-    const size = BigInt(buffer.length);
-    const common = { messageStartTime, messageEndTime, uncompressedSize: size, compression: "" };
-    const chunkStartOffset = this.here();
-    const chunkLength = records.writeChunk({ ...common, uncompressedCrc: crc32(buffer), records: buffer });
-    const messageIndexOffsets = new Map<number, bigint>();
-    for (const index of chunk.indices) {
-      messageIndexOffsets.set(index.channelId, this.here());
-      records.writeMessageIndex(index);
-    }
-    const messageIndexLength = this.here() - chunkStartOffset - chunkLength;
-    this.chunkIndexes.push({
-      ...common,
-      chunkStartOffset,
-      chunkLength,
-      messageIndexOffsets,
-      messageIndexLength,
-      compressedSize: size,
-    });
-    if (this.count === 0 || messageStartTime < this.startNs) this.startNs = messageStartTime;
-    if (messageEndTime > this.endNs) this.endNs = messageEndTime;
-    this.count += chunk.numMessages;
-    chunk.reset();
   }
 
   private statistics(): McapTypes.Statistics {
@@ -132,10 +106,33 @@ export class McapWriter {
       channelCount: this.channels.size,
       attachmentCount: 0,
       metadataCount: 0,
-      chunkCount: this.chunkIndexes.length,
-      messageStartTime: this.startNs,
-      messageEndTime: this.endNs,
+      chunkCount: this.chunks.length,
+      messageStartTime: nsOf(Math.min(this.startUs, this.endUs)),
+      messageEndTime: nsOf(this.endUs),
       channelMessageCounts: new Map([...this.channels.values()].map(({ id, count }) => [id, BigInt(count)])),
     };
   }
+}
+
+function build(write: (records: McapRecordBuilder) => unknown): Buffer {
+  const records = new McapRecordBuilder();
+  write(records);
+  return Buffer.from(records.buffer);
+}
+
+function indexOf(
+  position: number,
+  { startUs, endUs, recordsLength, chunkLength, length, indexes }: Layout,
+): McapTypes.ChunkIndex {
+  return {
+    messageStartTime: nsOf(startUs),
+    messageEndTime: nsOf(endUs),
+    chunkStartOffset: BigInt(position),
+    chunkLength: BigInt(chunkLength),
+    messageIndexOffsets: new Map(indexes.map(([id, offset]) => [id, BigInt(position + offset)])),
+    messageIndexLength: BigInt(length - chunkLength),
+    compression: "",
+    compressedSize: BigInt(recordsLength),
+    uncompressedSize: BigInt(recordsLength),
+  };
 }

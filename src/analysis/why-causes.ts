@@ -1,0 +1,184 @@
+/** For each event of a trace, the one that brought it about. */
+import type { AgentName, Condition } from "../language/model.js";
+import { listOf } from "../language/names.js";
+import { isReaction, lineage, nameOf, parentPath } from "../protocol/paths.js";
+import type { TraceEvent } from "../protocol/trace.js";
+import { type Facts, type Ground, type Of, outcomeOf, pathsOf, SLACK_S } from "./why-facts.js";
+import { demand, moment } from "./why-words.js";
+
+export const MISHAPS: ReadonlySet<string> = new Set(["killed", "crashed", "paused", "fault"]);
+export const RECOVERIES: ReadonlySet<string> = new Set(["restarted", "switched-on", "unpaused", "healed", "joined"]);
+
+const isLoss = (event: TraceEvent) =>
+  event.kind === "given-up" ||
+  (event.kind === "fault" && event.fault === "unable") ||
+  (event.kind === "ended" && event.result === "unable");
+
+export class Causation {
+  /** `remark` is told what the recipe has to do with a cause, before the cause is given. */
+  constructor(
+    private readonly facts: Facts,
+    private readonly remark: (text: string) => void,
+  ) {}
+
+  causeOf(event: TraceEvent): TraceEvent | undefined {
+    const { facts } = this;
+    const lastOf = (agent: AgentName, test: (each: TraceEvent) => boolean) =>
+      facts.concerning(agent).findLast((each) => each.t <= event.t + SLACK_S && each !== event && test(each));
+    switch (event.kind) {
+      case "started":
+        return this.releaseOf(event.step, event);
+      case "whistle":
+        return this.releaseOf(event.plan, event);
+      case "ended":
+      case "concluded":
+      case "closed":
+        return this.causeOfEnd("step" in event ? event.step : event.plan, event);
+      case "heard": {
+        const end = facts.endOf(event.step);
+        return end === event ? undefined : end;
+      }
+      case "winding-up":
+        return this.causeOfEnd(event.plan, event);
+      case "allotted": {
+        const series = facts.stepOf(event.plan)?.series;
+        const over = series?.kind === "each" && "event" in series.over ? series.over.event : undefined;
+        const sighting = facts.all("sighted").findLast((each) => each.event === over && each.t <= event.t);
+        return series?.kind === "each" ? sighting : this.lastPartOf(event.plan, event);
+      }
+      case "reassigned":
+      case "unfilled":
+        return this.lossBefore(event);
+      case "given-up":
+        return lastOf(event.member, ({ kind }) => MISHAPS.has(kind));
+      case "reacted":
+      case "sighted":
+        return facts.all("perceived").findLast((each) => each.event === event.event && each.t <= event.t + SLACK_S);
+      case "believed":
+        return event.from === undefined
+          ? lastOf(event.agent, (each) => this.makes(each, event.fact) && each.t + SLACK_S >= event.t)
+          : lastOf(event.from, (each) => each.kind === "believed" && each.fact === event.fact);
+      case "acquired":
+        return facts
+          .all("released")
+          .findLast(({ t, resources }) => t <= event.t && resources.some((name) => event.resources.includes(name)));
+      default:
+        return undefined;
+    }
+  }
+
+  private makes(event: TraceEvent, fact: string): boolean {
+    return event.kind === "ended" && !!this.facts.stepOf(event.step)?.makes?.some((claim) => claim.fact === fact);
+  }
+
+  /** Of all that had to come before a start, the last to come. */
+  private releaseOf(path: string, start: TraceEvent): TraceEvent | undefined {
+    const { facts } = this;
+    const plan = parentPath(path);
+    if (isReaction(path)) return facts.first(path, "reacted");
+    const step = facts.stepOf(path);
+    const grounds = this.groundsOf(step?.start, plan!, start, true);
+    const mine = facts.concerning(start.agent);
+    const claims = [...(step?.needs ?? []), ...(step?.onlyIf ?? [])];
+    const enabling = (event: TraceEvent) =>
+      RECOVERIES.has(event.kind) ||
+      (event.kind === "commanded" && (event.verb === "start" || event.verb === "resume")) ||
+      (event.kind === "believed" && claims.some(({ fact, is }) => fact === event.fact && is === event.is)) ||
+      (event.kind === "ended" && start.kind === "started" && facts.startOf(event.step, event.t)?.agent === start.agent);
+    const candidates = [
+      step?.cleanup ? facts.first(plan!, "winding-up") : undefined,
+      facts.first(plan ?? "", "whistle"),
+      plan === undefined ? facts.first(path, "established") : undefined,
+      facts
+        .about(path)
+        .findLast(({ kind, t }) => t <= start.t && ["reassigned", "allotted", "acquired"].includes(kind)),
+      mine.slice(0, mine.indexOf(start)).findLast(enabling),
+    ];
+    const latest = candidates.reduce((a, b) => (!a || (b && b.t > a.t) ? b : a), undefined);
+    const [ground] = grounds;
+    if (grounds.length > 0) this.remark(`It was due ${listOf(grounds.map(moment))}.`);
+    if (ground?.cause && ground.t + SLACK_S >= (latest?.t ?? -Infinity))
+      return this.newsOf(ground, start) ?? ground.cause;
+    if (latest?.kind === "ended") this.remark(`${start.agent} was busy with ${nameOf(latest.step)}.`);
+    return latest;
+  }
+
+  /** The report of a step's outcome, if it came later than the delay ran out. */
+  private newsOf({ cause, t }: Ground, start: TraceEvent): TraceEvent | undefined {
+    if (!cause || !("step" in cause)) return undefined;
+    const heard = this.facts.about(cause.step).find(({ kind, agent }) => kind === "heard" && agent === start.agent);
+    return heard && heard.t > t && heard.t <= start.t ? heard : undefined;
+  }
+
+  private causeOfEnd(path: string, end: TraceEvent): TraceEvent | undefined {
+    const { facts } = this;
+    const [plan = "", outcome] = [parentPath(path), outcomeOf(end)];
+    if (end.kind === "ended" && end.result === "unable") {
+      return facts.concerning(end.agent).findLast(({ kind, t }) => kind === "fault" && t <= end.t);
+    }
+    if (outcome === "cancelled") {
+      const closing = lineage(plan).flatMap((each) => facts.endOf(each) ?? []);
+      return (
+        closing.find(({ t }) => t <= end.t + SLACK_S) ?? facts.all("commanded").find(({ verb }) => verb === "abort")
+      );
+    }
+    const start = facts.startOf(path, end.t, end.agent);
+    const reaction = facts.all("reacted").flatMap((each) => (each.during === path && facts.endOf(each.plan)) || []);
+    const failed = outcome === "failure" && reaction.find((each) => outcomeOf(each) === "failure");
+    if (failed) return failed;
+    const recipe = facts.recipeOf(path);
+    for (const ending of [recipe?.achievedWhen, recipe?.unachievableWhen, recipe?.irrelevantWhen]) {
+      const [ground] = this.groundsOf(ending, path, end, true);
+      if (!ground) continue;
+      this.remark(`Its recipe ends it ${moment(ground)}.`);
+      return ground.cause;
+    }
+    const ran = outcome === "success" || outcome === "failure";
+    const step = facts.stepOf(path);
+    const grounds = ran
+      ? this.groundsOf(recipe?.succeedWhen, path, end, outcome === "success")
+      : this.groundsOf(step?.start, plan, end, false);
+    if (grounds[0]) {
+      const needs = listOf(grounds.map(demand), outcome === "success" ? "and" : "or");
+      this.remark(`${ran ? "Its success" : "Its start"} needed ${needs}.`);
+      return grounds[0].cause;
+    }
+    if (ran) return (step?.series && this.lastPartOf(path, end)) ?? start;
+    const contrary = ({ fact, is }: Of<"believed">) =>
+      step?.onlyIf?.some((claim) => claim.fact === fact && claim.is !== is);
+    return facts
+      .all("believed")
+      .findLast((belief) => belief.agent === end.agent && belief.t <= end.t && contrary(belief));
+  }
+
+  /** None, unless the condition had that value by the time of the event. */
+  private groundsOf(condition: Condition | undefined, plan: string, by: TraceEvent, value: boolean): readonly Ground[] {
+    const judged = condition && this.facts.judge(condition, plan, by.t, by.agent);
+    return judged?.value === value ? judged.grounds : [];
+  }
+
+  /** Of a repeated step: the end of its latest instance. */
+  private lastPartOf(plan: string, by: TraceEvent): TraceEvent | undefined {
+    const ends = [...this.facts.all("ended"), ...this.facts.all("concluded")].sort((a, b) => a.t - b.t);
+    return ends.findLast(({ step, result, t }) => parentPath(step) === plan && result !== "cancelled" && t <= by.t);
+  }
+
+  /** What took a step's last holder away. */
+  private lossBefore(event: TraceEvent & { kind: "reassigned" | "unfilled" }): TraceEvent | undefined {
+    const { facts } = this;
+    const steps = pathsOf(event);
+    const before = (events: readonly TraceEvent[]) => events.filter(({ t }) => t <= event.t + SLACK_S);
+    const history = steps.flatMap((step) => before(facts.about(step)));
+    const [path = ""] = steps;
+    const earlier = facts.about(path).slice(0, facts.about(path).indexOf(event));
+    const move = earlier.findLast((each) => each.kind === "reassigned" && each.to.length > 0);
+    const roles = facts.first(parentPath(path) ?? "", "established")?.roles ?? {};
+    const holders =
+      move?.kind === "reassigned" ? move.to : Object.hasOwn(roles, nameOf(path)) ? roles[nameOf(path)]! : [];
+    const losses = [
+      ...history.filter((each) => each.kind === "ended" && each.result === "unable"),
+      ...holders.flatMap((holder) => before(facts.concerning(holder))).filter(isLoss),
+    ];
+    return losses.sort((a, b) => a.t - b.t).at(-1);
+  }
+}
