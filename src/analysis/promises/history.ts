@@ -34,7 +34,7 @@ export interface PlanLife {
 
 /** The step and the outcome that an event shows its agent to know. */
 export function outcomeIn(event: TraceEvent): { step: string; outcome: Outcome } | undefined {
-  if (event.kind === "unfilled") return { step: event.step, outcome: "failure" };
+  if (event.kind === "unfilled") return { step: event.step, outcome: event.optional ? "unneeded" : "failure" };
   if (event.kind !== "ended" && event.kind !== "concluded" && event.kind !== "heard") return undefined;
   if (event.result === "cancelled" || event.result === "unable") return undefined;
   return { step: event.step, outcome: event.result };

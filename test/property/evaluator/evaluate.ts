@@ -10,6 +10,7 @@ import { Node } from "./tree.js";
 /** Every generated time is a multiple of this, so stepping is exact and there is no queue to get wrong. */
 const TICK_MS = 250;
 const LONGEST_QUIET_MS = 10_000;
+const OUTCOMES = ["success", "failure", "dropped", "unneeded"];
 
 export const evaluate = (mission: Mission, scenario: Scenario, allocation: Allocation) =>
   new Evaluation(mission, scenario, allocation).run();
@@ -133,6 +134,7 @@ class Evaluation {
         else this.end(node, decision);
         if (
           node.step.start &&
+          !node.unfilled &&
           node.dueMs === undefined &&
           (decision === "unneeded" || (decision === "dropped" && round > 0))
         )
@@ -172,11 +174,13 @@ class Evaluation {
       return recipe ? this.judge(node, recipe) : "failure";
     }
     if (!node.hasTurn) return undefined;
-    if (node.unfilled) return "failure";
+    if (node.unfilled) return step.worthMs === undefined ? "failure" : "unneeded";
     const due = step.start ? known.truth(step.start, parent!) : true;
     if (due === false) return known.causes(step.start!, parent!).failure ? "dropped" : "unneeded";
     if (!due) return undefined;
     node.dueMs ??= known.nowMs;
+    if (step.series?.kind === "repeat" && step.series.until && known.truth(step.series.until, parent!))
+      return "success";
     node.allowed ??= known.holds(step.onlyIf);
     if (!node.allowed) return node.allowed === false ? "unneeded" : undefined;
     node.args = known.values(step.args, parent!, node.bound);
@@ -206,7 +210,10 @@ class Evaluation {
     if (!ending) return verdict === undefined ? undefined : verdict ? "success" : "failure";
     if (
       verdict !== undefined ||
-      (!lacking && steps.some(({ unfilled, endedMs }) => endedMs === known.nowMs || (unfilled && !endedMs)))
+      (!lacking &&
+        steps.some(
+          (step) => step.endedMs === known.nowMs || (!step.winding && OUTCOMES.includes(this.weigh(step) as string)),
+        ))
     ) {
       this.unspecified = "two endings of one plan";
     }
