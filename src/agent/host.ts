@@ -93,9 +93,13 @@ export class Host {
   }
 
   private step(input: Input, nowMs: number): Effect[] {
-    const effects = this.kernel.step(input, nowMs);
-    this.ports.tap?.(input, nowMs, effects);
-    return effects;
+    let effects: Effect[] = [];
+    try {
+      return (effects = this.kernel.step(input, nowMs));
+    } finally {
+      // The input that breaks a kernel is the one that a recording needs most.
+      this.ports.tap?.(input, nowMs, effects);
+    }
   }
 
   private carryOut(effect: Effect): void {

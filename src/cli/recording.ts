@@ -10,6 +10,7 @@ export function recordRun(folder: string, { sources, fleet }: Loaded, run: RunOp
   const bag = new BagWriter(folder, { warn });
   const { options, flush } = recorded(run, bag, sources, fleet);
   const close = (): void => {
+    process.off("exit", close);
     flush();
     void bag.close();
   };

@@ -10,7 +10,7 @@ import { vehicleFrame } from "./markers.js";
 import { messagesOf, packetOf, type Part, type Run, stepsIn } from "./parts.js";
 import { encoderOf } from "./ros/cdr.js";
 import { stampAt, teamNamespace } from "./ros/names.js";
-import { decode, readMessages } from "./storage/bag-reader.js";
+import { decode } from "./storage/bag-reader.js";
 import type { BagWriter } from "./storage/bag-writer.js";
 import type { Stored } from "./storage/model.js";
 
@@ -55,7 +55,7 @@ export function join(run: Run, all: readonly Part[], out: BagWriter): Joined {
   const notes = [
     ...clockNotes(reference.name, errors),
     ...(absent.length > 0 ? [`No recording shows ${listOf(absent, "or")} taking part.`] : []),
-    ...parts.filter(isCutOff).map(({ name, of }) => `The recording of ${name}'s ${of} was cut off.`),
+    ...parts.flatMap(flawsOf),
   ];
   const streams = parts.map((part) => retimed(part, axis, part.of === "vehicle" ? [fromUs, untilUs] : undefined));
   let [noted, marked] = [false, false];
@@ -115,10 +115,14 @@ function choose(run: Run, all: readonly Part[], axis: Axis) {
   return { parts: [...run.parts, ...present], fromUs, untilUs };
 }
 
-function isCutOff({ path }: Part): boolean {
-  let cutOff = false;
-  readMessages(path, { wants: () => false, note: () => (cutOff = true) }).next();
-  return cutOff;
+function flawsOf({ path, name, of }: Part): string[] {
+  const flaws: string[] = [];
+  messagesOf(
+    path,
+    () => false,
+    (how) => flaws.push(`The recording of ${name}'s ${of} ${how}.`),
+  ).next();
+  return flaws;
 }
 
 function clockNotes(reference: AgentName, errors: ReadonlyMap<AgentName, number>): string[] {

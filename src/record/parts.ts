@@ -23,9 +23,18 @@ export interface Run {
   readonly parts: readonly Part[];
 }
 
-/** Whether it is whole or not, its notes are heard when it is copied. */
-export function messagesOf(path: string, wants: (channel: Channel) => boolean): Generator<Stored> {
-  return readMessages(path, { wants, note: () => undefined });
+/** As far as the part can be read. `flawed` hears if it was cut off or is damaged. */
+export function* messagesOf(
+  path: string,
+  wants: (channel: Channel) => boolean,
+  flawed?: (how: string) => void,
+): Generator<Stored> {
+  try {
+    yield* readMessages(path, { wants, note: () => flawed?.("was cut off") });
+  } catch (error) {
+    if (!(error instanceof BagError)) throw error;
+    flawed?.(`is used only in part: ${error.message.replace(/\.$/, "")}`);
+  }
 }
 
 export function* stepsIn(path: string): Generator<TimedStep> {
@@ -38,7 +47,7 @@ export function packetOf(bytes: Uint8Array): Packet | undefined {
 }
 
 export function partAt(path: string): Part {
-  const [first] = messagesOf(path, ({ type }) => type === TYPES.manifest);
+  const [first] = readMessages(path, { wants: ({ type }) => type === TYPES.manifest, note: () => undefined });
   const manifest = first && manifestOf(first, path);
   if (!manifest?.process || manifest.joined) throw new BagError(`${path} is not the bag of one agent or vehicle.`);
   const part = { ...manifest.process, path, manifest, run: 0, incarnation: 0 };

@@ -7,7 +7,7 @@ import { Recorder } from "../../src/record/recorder.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { muster, scratch } from "../support/cli.js";
-import { expectRefusal, messagesIn } from "./support.js";
+import { expectRefusal, mcapOf, messagesIn } from "./support.js";
 
 const NAMES = ["a", "b", "c", "d"];
 const TODAY_MS = 1.8e12;
@@ -126,6 +126,16 @@ describe("muster collect", { timeout: 240_000 }, () => {
     expect(collect(cwd, "--run", ids[0], "--out", "earlier").status).toBe(0);
     expect(openBag(join(cwd, "earlier")).orderedAt.getTime()).toBeCloseTo(TODAY_MS - 3_600_000, -2);
     expectRefusal(muster(["collect", "joined"], { cwd }), /not the bag of one agent[^]*no agent's recording/);
+  });
+
+  it("uses a damaged recording as far as it is sound", () => {
+    const cwd = scratch();
+    fly(cwd, { scenario: { limit: "20s" } });
+    const file = mcapOf(join(cwd, "b", `b_${TODAY_MS}`));
+    const bytes = readFileSync(file);
+    writeFileSync(file, bytes.fill(0xee, bytes.length >> 1, (bytes.length >> 1) + 200));
+    expect(collect(cwd).stdout).toMatch(/Joined 4 recordings[^]*b's agent is used only in part: .* damaged/);
+    expect(muster(["replay", "joined"], { cwd }).status).toBe(0);
   });
 
   it("fetches from the fleet's hosts, each bag once, and goes on without one that is down", () => {

@@ -1,5 +1,8 @@
 /** The messages of a `.db3` file, which `ros2 bag record` writes by default on Humble. */
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import type * as Sqlite from "node-sqlite3-wasm";
 import { BagError } from "../error.js";
 import type { Channel, Reading, Stored } from "./model.js";
@@ -11,8 +14,11 @@ export function* readSqlite(path: string, reading: Reading): Generator<Stored> {
   const { Database } = createRequire(import.meta.url)("node-sqlite3-wasm") as typeof Sqlite;
   let database: Sqlite.Database | undefined;
   let query: Sqlite.Statement | undefined;
+  // The library locks a file by making a folder beside it, and a bag's own folder may be read-only or shared.
+  const aside = mkdtempSync(join(tmpdir(), "muster-"));
   try {
-    database = new Database(path, { readOnly: true });
+    symlinkSync(resolve(path), join(aside, "bag"));
+    database = new Database(join(aside, "bag"), { readOnly: true });
     // Without this, a file that was written with a write-ahead log does not open.
     database.exec("PRAGMA locking_mode = EXCLUSIVE");
     const channels = channelsOf(database, reading);
@@ -28,6 +34,7 @@ export function* readSqlite(path: string, reading: Reading): Generator<Stored> {
   } finally {
     query?.finalize();
     database?.close();
+    rmSync(aside, { recursive: true });
   }
 }
 
