@@ -1,12 +1,11 @@
-import { leavesOf } from "../kernel/shape.js";
 import type { Mission } from "../language/model.js";
 
-/** The external events that a mission waits for or reacts to. */
+/** The external events that a mission reacts to, or names anywhere in its recipes. */
 export function eventsOf({ recipes, reactions }: Mission): string[] {
-  const conditions = [...recipes.values()].flatMap(({ steps, succeedWhen }) => [
-    succeedWhen,
-    ...steps.map(({ start }) => start),
-  ]);
-  const awaited = conditions.flatMap(leavesOf).flatMap((leaf) => (leaf.kind === "event" ? [leaf.event] : []));
-  return [...new Set([...reactions.map(({ when }) => when), ...awaited])];
+  const events = new Set(reactions.map(({ when }) => when));
+  JSON.stringify([...recipes.values()], (key, value: unknown) => {
+    if (key === "event" && typeof value === "string") events.add(value);
+    return value;
+  });
+  return [...events];
 }

@@ -1,4 +1,5 @@
 /** What a trace, read so far, says of each robot, step and plan. */
+import { titleOf } from "../analysis/narrate-phrases.js";
 import { append } from "../language/graph.js";
 import type { AgentName, Mission, Recipe } from "../language/model.js";
 import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
@@ -74,6 +75,7 @@ export class History {
   finish?: EventOf<"finished">;
   /** The last word of an operator to the whole team. */
   order?: string;
+  private readonly sightings = new Set<string>();
   private command?: EventOf<"commanded">;
 
   constructor(readonly mission: Mission) {
@@ -103,7 +105,10 @@ export class History {
   }
 
   private isEcho(event: TraceEvent): boolean {
-    if (event.kind === "perceived") return this.perceived.has(event.event);
+    if (event.kind === "perceived") {
+      const known = this.sightings.size;
+      return this.sightings.add(JSON.stringify([event.event, event.payload])).size === known;
+    }
     if (event.kind === "unlearned") return !event.who.includes(event.agent);
     if (event.kind === "finished") return this.finish !== undefined;
     if (event.kind !== "commanded") return false;
@@ -163,7 +168,7 @@ export class History {
         const { step, t } = event;
         const status = event.kind === "suspended" ? "suspended" : "running";
         this.endSpan(robot, step, t);
-        robot.open.set(step, { step, action: nameOf(step), status, fromT: t });
+        robot.open.set(step, { step, action: titleOf(step), status, fromT: t });
         robot.spans.push(robot.open.get(step)!);
         const state = this.step(step);
         if (event.kind === "started") Object.assign(state, { holders: [robot.name], status, endT: undefined });

@@ -1,8 +1,9 @@
 /** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
 import { useContext } from "preact/hooks";
+import { titleOf } from "../analysis/narrate-phrases.js";
 import { satisfies } from "../kernel/shape.js";
 import { listOf } from "../language/names.js";
-import { nameOf, isReaction } from "../protocol/paths.js";
+import { isReaction } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
 import { fitted, pickable, px, type Selectable } from "./drawing.js";
 import { type History, isOpen, type Status } from "./history.js";
@@ -76,7 +77,7 @@ function Dependency({
       stroke-width={1.4}
       stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}
     >
-      <title>{`${nameOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${nameOf(arrow.from)} ${when}`}</title>
+      <title>{`${titleOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${titleOf(arrow.from)} ${when}`}</title>
       <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
       <path d={`M${x - 4} ${y - 3}l4 3l-4 3`} />
     </g>
@@ -104,8 +105,8 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
   const caption = trigger + (status === "suspended" ? `${who} holds` : [who, note].filter(Boolean).join(" · "));
   return (
     <g transform={`translate(${px(x)} ${px(y)})`}>
-      <g {...pickable(props, { step: path }, `${nameOf(path)} in the plan, ${wordFor(status)}`)}>
-        <title>{`${nameOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
+      <g {...pickable(props, { step: path }, `${titleOf(path)} in the plan, ${wordFor(status)}`)}>
+        <title>{`${titleOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
         <rect {...{ width, height }} rx={8} fill={colours.card} />
         <rect
           {...{ width, height }}
@@ -124,7 +125,7 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
           font-weight={600}
           fill={idle && status !== "waiting" ? colours.soft : colours.ink}
         >
-          {fitted(nameOf(path), width - 12, 12.5)}
+          {fitted(titleOf(path), width - 12, 12.5)}
         </text>
         <path
           d={SIGNS[status] ?? "M-3.5 0h7"}

@@ -1,9 +1,8 @@
 /** The reason behind whatever was clicked or, with nothing clicked, how the mission and its teams stand. */
 import { useMemo } from "preact/hooks";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { clock, titleOf } from "../../analysis/narrate-phrases.js";
 import { why } from "../../analysis/why.js";
 import { listOf } from "../../language/names.js";
-import { nameOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { eventsOf } from "../events.js";
 import type { Command } from "../feed.js";
@@ -64,7 +63,7 @@ function OfMission({ viewing, send }: Props) {
         const { status } = present.steps.get(step)!;
         return (
           <button class="team" onClick={() => viewing.select({ step })}>
-            <b>{nameOf(step)}</b>
+            <b>{titleOf(step)}</b>
             <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
             <span>{others.length > 0 ? `${leader} leads ${listOf(others, "and", 5)}` : `${leader} alone`}</span>
           </button>
@@ -93,7 +92,7 @@ function OfStep({ viewing, step }: Props & { step: string }) {
   return (
     <>
       <h3>
-        {nameOf(step)} <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
+        {titleOf(step)} <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
       </h3>
       <Reasons viewing={viewing} step={step} />
     </>
@@ -139,13 +138,14 @@ function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
       step: [...robot.open.keys()][0] ?? held.find(([, { status }]) => isOpen(status))?.[0] ?? robot.spans.at(-1)?.step,
       leads: [...present.plans]
         .filter(([, plan]) => plan.leader === agent && !plan.closed)
-        .map(([path]) => nameOf(path)),
+        .map(([path]) => titleOf(path)),
       recent: present.events
         .filter((event) => isOwn(event) && isNews(event, present))
         .slice(-MOST_LISTED)
         .reverse(),
     };
   }, [robot, present.events.length]);
+  const events = useMemo(() => eventsOf(mission), [mission]);
   const action = (label: string, command: Command, look = "") => (
     <button class={look} onClick={() => send!(command)}>
       {label}
@@ -173,7 +173,7 @@ function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
           )}
           {!givenUp && <button onClick={declareLost}>Declare lost</button>}
           {run.source === "embedded" &&
-            eventsOf(mission)
+            events
               .filter((event) => !present.perceived.has(event))
               .map((event) => action(`Perceive ${event}`, { verb: "raise", event, agent }))}
         </div>

@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { nameOf, lineage } from "../../protocol/paths.js";
+import { titleOf } from "../../analysis/narrate-phrases.js";
+import { lineage } from "../../protocol/paths.js";
 import { type Box, type Layout, layOut, planShowing } from "../plan-layout.js";
 import { PlanGraph } from "../plan.js";
 import { Card, useSize, type Viewed } from "./parts.js";
@@ -55,7 +56,7 @@ export function PlanPanel({ viewing }: Viewed) {
         .reverse()
         .map((step) => (
           <button class="crumb" onClick={() => viewing.select({ step })}>
-            {nameOf(step)}
+            {titleOf(step)}
           </button>
         ))}
       <small>{state?.recipe && (state.leader ? `by ${state.recipe.name}` : "not agreed yet")}</small>

@@ -1,8 +1,7 @@
 /** The report: the verdict and its cause, the shared panels, then the critical path, the repairs and the messages. */
 import { useContext, useMemo } from "preact/hooks";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { clock, titleOf } from "../../analysis/narrate-phrases.js";
 import { counted } from "../../language/names.js";
-import { nameOf } from "../../protocol/paths.js";
 import { criticalPath, type Link } from "../critical-path.js";
 import type { EventOf, History } from "../history.js";
 import { Colours, hueOf, wordFor } from "../palette.js";
@@ -94,7 +93,7 @@ function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
     <Card name="Critical path" tools={<small>underlined in the timeline</small>}>
       <div class="scroll">
         {path.length === 0 ? (
-          <p class="hint">No step was finished.</p>
+          <p class="hint">No finished step led up to the end.</p>
         ) : (
           <table>
             <tr>
@@ -106,7 +105,7 @@ function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
             {path.slice(0, MOST_ROWS).map(({ step, agent, startT, endT, waitS }) => (
               <tr>
                 <td>
-                  <button onClick={() => viewing.select({ step })}>{nameOf(step)}</button>
+                  <button onClick={() => viewing.select({ step })}>{titleOf(step)}</button>
                 </td>
                 <td>{agent}</td>
                 <td class="number">{seconds(waitS)}</td>
