@@ -63,7 +63,11 @@ export function compile(options: CompileOptions): Compiled {
   const isSound = (path: string | undefined, compiled: unknown) => path === undefined || compiled !== undefined;
   if (isSound(options.fleet, fleet)) places.locate(fleet, problems);
   if (written && isSound(options.scenario, scenario) && isSound(options.fleet, fleet)) {
-    checkWorld(written, scenario || fleet || options.toRun ? { scenario, fleet } : undefined, problems);
+    checkWorld(
+      written,
+      scenario || fleet || options.toRun ? { scenario, fleet, raised: options.raised } : undefined,
+      problems,
+    );
   }
   const args = written?.args();
   const mission =

@@ -3,7 +3,7 @@ import type { AgentName, Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Caller, Heard } from "./caller.js";
 import type { Order } from "./messages.js";
-import { type Finding, judge, passes } from "./preflight.js";
+import { type Finding, HELD, judge, passes } from "./preflight.js";
 import { Refused } from "./responder.js";
 import { type Robot, allPresent, from, hostsIn, isBusy, rollCall } from "./roll-call.js";
 import { type Team, editionOf, hostOf } from "./team.js";
@@ -54,7 +54,14 @@ export class Control {
 
   /** Throws `NotReady` unless the preflight check passes. There is no other way to start a real team. */
   async start(mission: Mission, passed?: (findings: readonly Finding[]) => void | Promise<void>): Promise<Outcome> {
-    const findings = await this.preflight(mission);
+    let findings = await this.preflight(mission);
+    if (passes(findings) && findings.some(({ detail }) => detail === HELD)) {
+      await this.order({ verb: "release" }, ({ guarded, lost }) => guarded && !lost);
+      // An abort hides whatever else makes a vehicle unfit.
+      findings = (await this.preflight(mission)).map((each) =>
+        each.detail === HELD ? { ...each, verdict: "failed" } : each,
+      );
+    }
     if (!passes(findings)) throw new NotReady(findings);
     await passed?.(findings);
     return this.order({ verb: "start", edition: editionOf(mission, this.team.fleet) });

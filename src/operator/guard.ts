@@ -10,19 +10,25 @@ import { type Duties, Refused } from "./responder.js";
 /** Further than this from its home, a vehicle has probably been swapped with another, or has the wrong frame. */
 const ASTRAY_M = 0.5;
 
+const ABORTED = "an operator has aborted its run";
+
 export interface Guard {
+  /** Aborts when the guard itself is shutting down. */
+  readonly stopped: AbortSignal;
   readonly vehicle: Vehicle;
   readonly body: VehicleBody;
   readonly driver: Driver | undefined;
   readonly edition: string;
   /** On the clock that stamps the driver's poses. */
-  nowMs(): number;
+  readonly nowMs: () => number;
   /** Whether the vehicle's stack offers all that is needed of it. */
-  stack(): Check[];
+  readonly stack: () => Check[];
 }
 
-export function guardDuties({ vehicle, body, driver, edition, nowMs, stack }: Guard): Duties {
-  let metered = false;
+export function guardDuties({ vehicle, body, driver, edition, stopped, nowMs, stack }: Guard): Duties {
+  let [metered, cut] = [false, false];
+  // After a fall somebody must look at the vehicle, and restart its guard.
+  const held = () => !cut && !stopped.aborted && body.status().parked && body.status().unfit === ABORTED;
   driver?.battery$.subscribe(() => (metered = true));
 
   function* inspect(): Generator<Check> {
@@ -51,17 +57,22 @@ export function guardDuties({ vehicle, body, driver, edition, nowMs, stack }: Gu
     name: vehicle.name,
     obey(order) {
       if (order.verb === "abort") {
-        body.abort("an operator has aborted its run, and it stays so until `muster deploy` or a restart");
+        body.abort(ABORTED);
+        return true;
+      }
+      if (order.verb === "release") {
+        if (held()) body.reset();
         return true;
       }
       if (order.verb !== "cut-motors" || (order.agent ?? vehicle.name) !== vehicle.name) return false;
+      cut = true;
       if (body.cutMotors() || vehicle.kind !== "drone") return true;
       throw new Refused("its stack cannot cut its motors, so it is landing instead");
     },
     state(inspecting) {
       const { duty, pose, airborne, parked, battery, unfit } = body.status();
       const checks = inspecting ? [...inspect()] : undefined;
-      return { part: "guard", edition, duty, pose, airborne, parked, battery, unfit, checks };
+      return { part: "guard", edition, duty, pose, airborne, parked, held: held(), battery, unfit, checks };
     },
   };
 }

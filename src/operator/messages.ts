@@ -10,6 +10,8 @@ const id = z.string().max(64);
 
 const order = z.discriminatedUnion("verb", [
   z.object({ verb: z.enum(["pause", "resume", "abort"]) }),
+  /** Lets vehicles that an abort stopped work again, once all their agents are in a new run. */
+  z.object({ verb: z.literal("release") }),
   /** `edition` is of the files that passed the preflight check. */
   z.object({ verb: z.literal("start"), edition: text }),
   z.object({ verb: z.literal("lost"), agent: text }),
@@ -61,6 +63,8 @@ const guard = z.object({
   pose: z.object({ x: z.number(), y: z.number(), z: z.number(), yawRad: z.number() }).optional(),
   airborne: z.boolean(),
   parked: z.boolean(),
+  /** It is at rest after an abort, and a `release` would let it work again. */
+  held: z.boolean(),
   battery: z.number().optional(),
   unfit: text.optional(),
   checks: z.array(check).optional(),

@@ -16,6 +16,8 @@ export const warning = (what: string, detail: string): Check => ({ what, verdict
 export const failed = (what: string, detail: string): Check => ({ what, verdict: "failed", detail });
 export const passes = (findings: readonly Check[]): boolean => findings.every(({ verdict }) => verdict !== "failed");
 
+export const HELD = "running, and held by an abort until the next start";
+
 const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
   inactive: "its lifecycle is inactive",
   running: "its mission is already under way",
@@ -43,13 +45,17 @@ export function judge(
       return failed(what, "its mission or fleet differs from these files: `muster deploy` sends them");
     };
     const [agent, guard] = [agents[0]?.state, guards[0]?.state];
-    const unready = agent && agent.phase !== "waiting" ? NOT_READY[agent.phase] : agent?.problem;
+    const unready =
+      agent && agent.phase !== "waiting" ? NOT_READY[agent.phase] : guard?.held ? undefined : agent?.problem;
     yield (
       process("agent", agents) ?? (unready ? failed("agent", unready) : ok("agent", `waits to start ${agent!.goal}`))
     );
     if (agent) yield link(agent, agents[0]!.roundTripMs);
     if (!guarded) return;
-    yield process("guard", guards) ?? (guard!.unfit ? failed("guard", guard!.unfit) : ok("guard", "running"));
+    yield (
+      process("guard", guards) ??
+      (guard!.unfit && !guard!.held ? failed("guard", guard!.unfit) : ok("guard", guard!.held ? HELD : "running"))
+    );
     yield* guard?.checks ?? [];
   }
 

@@ -1,13 +1,14 @@
 /** The vehicle's side: offers a body, with its guard, to the agent as a ROS 2 action. */
 import { randomInt } from "node:crypto";
 import { Subscription, interval } from "rxjs";
+import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Goal, Report } from "../kernel/io.js";
 import type { VehicleBody } from "../vehicles/body.js";
 import { type ServedGoal, serveAction } from "./actions.js";
 import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS, WHEREABOUTS } from "./graph.js";
 import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
 import type { RosNode } from "./node.js";
-import { jsonOf, perceptMessage, valuesOf, whereaboutsMessage } from "./reports.js";
+import { perceptMessage, whereaboutsMessage } from "./reports.js";
 
 const NO_RESULT: PerformResult = { result: "", because: "", outputs: "", after_percept: 0 };
 

@@ -1,12 +1,13 @@
 /** The agent's side of a vehicle: each basic action is a goal sent to the vehicle's action server. */
 import { type Observable, Subject, Subscription, defer, startWith } from "rxjs";
+import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Body } from "../agent/ports.js";
 import type { Goal, Report } from "../kernel/io.js";
 import type { Values } from "../language/value.js";
 import { type SentGoal, actionClient } from "./actions.js";
 import { HOLD, LAND, PARK, PERCEPTS, PERFORM, type PerformResult, type VehicleState, WHEREABOUTS } from "./graph.js";
 import { type RosNode, discovered } from "./node.js";
-import { jsonOf, perceptReport, valuesOf, whereaboutsReport } from "./reports.js";
+import { perceptReport, whereaboutsReport } from "./reports.js";
 import { LONGEST_WAIT_MS, NO_ANSWER, VehicleLink } from "./vehicle-link.js";
 
 const RESULTS = ["success", "failure", "unable", "gone"] as const;

@@ -1,33 +1,9 @@
-/** A body's reports as ROS 2 messages, and back. Arguments, outputs and payloads have no fixed shape, so they go as JSON. */
-import * as z from "zod";
+/** A body's reports as ROS 2 messages, and back. */
+import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Report } from "../kernel/io.js";
-import type { Value, Values } from "../language/value.js";
 import type { Percept, WhereaboutsMessage } from "./graph.js";
 
 type Of<Kind> = Extract<Report, { kind: Kind }>;
-
-const name = z.string().optional();
-const coordinate = z.number().optional();
-const value: z.ZodType<Value> = z.union([
-  z.number(),
-  z.string(),
-  z.boolean(),
-  z.strictObject({ kind: z.literal("place"), name, x: coordinate, y: coordinate, z: coordinate }),
-  z.strictObject({ kind: z.literal("area"), name, corners: z.array(z.object({ x: z.number(), y: z.number() })) }),
-  z.array(z.lazy(() => value)),
-]);
-const values = z.record(z.string(), value);
-
-export const jsonOf = (given: Values | undefined): string => (given ? JSON.stringify(given) : "");
-
-/** Any node may have written the text. */
-export function valuesOf(json: string): Values | undefined | "malformed" {
-  try {
-    return json === "" ? undefined : values.parse(JSON.parse(json));
-  } catch {
-    return "malformed";
-  }
-}
 
 export function perceptMessage(report: Of<"percept" | "observation">, serial: number): Percept {
   const blank = { event: "", everyone: false, payload: "", fact: "", state: 0, serial };

@@ -81,7 +81,7 @@ export async function serveVehicle(
     const stack = inspector(node, vehicle.namespace, needs);
     const responder: Responder = new Responder(
       operators,
-      guardDuties({ vehicle, body, driver, edition, nowMs: () => clock.now(), stack }),
+      guardDuties({ vehicle, body, driver, edition, stopped, nowMs: () => clock.now(), stack }),
     );
     recording?.follow(body);
     // Should this process crash, its last command must not be one to keep going.

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
@@ -6,7 +6,10 @@ import { decode } from "../../src/agent/journal/format.js";
 import { openRun } from "../../src/agent/journal/run.js";
 import { SetupError } from "../../src/agent/setup-error.js";
 import { JOURNAL_VERSION, decodeJournal, encodeEntry } from "../../src/kernel/journal.js";
+import { simulate } from "../../src/sim/simulate.js";
 import { scratch } from "../support/cli.js";
+import { compileInline } from "../support/compile.js";
+import { SAMPLE } from "./sample-journal.js";
 
 const life = { kind: "life", version: JOURNAL_VERSION, agent: "rover", mission: 1, recipes: 2, incarnation: 3 };
 const joined = { kind: "run", run: 77 };
@@ -22,6 +25,21 @@ function live(path, batches = [], options = {}) {
   for (const batch of batches) run.journal.append(batch.map(encodeEntry));
   run.close();
   return { ...run, found };
+}
+
+/** What a real kernel has written by the time that its first step starts. */
+function firstEntries() {
+  const { mission, scenario } = compileInline({
+    recipes: "R => Goal\nSUBACTIONS: Drive\nSUCCEED_WHEN: Drive",
+    mission: { goal: "Goal", agents: { rover: { can: ["Drive"] } } },
+  });
+  const effects = [];
+  simulate({ mission, scenario, seed: 1, tap: (_agent, _input, _nowMs, more) => effects.push(...more) });
+  const before = effects.slice(
+    0,
+    effects.findIndex(({ kind }) => kind === "start"),
+  );
+  return decodeJournal(before.flatMap(({ entry }) => (entry ? [entry] : [])));
 }
 
 /** The file as it stood before a last append, and that append's bytes. */
@@ -142,11 +160,7 @@ describe("a journal", { timeout: 60_000 }, () => {
   });
 
   describe("of a real run", () => {
-    const lists = { members: [], order: [], roles: [], results: [], launches: [], doomed: [], abandoned: [] };
-    const plan = {
-      kind: "view",
-      record: { kind: "plan", version: 1, id: "Goal", leader: "scout", needed: true, ...lists },
-    };
+    const underWay = firstEntries();
     const real = { world: "real" };
     const pass = (ms) => vi.advanceTimersByTime(ms);
     beforeEach(() => void vi.useFakeTimers({ toFake: ["performance", "setInterval", "clearInterval"] }));
@@ -154,20 +168,31 @@ describe("a journal", { timeout: 60_000 }, () => {
 
     it("is not taken up after a long absence unless a person says so", () => {
       const path = newPath();
-      live(path, [[life, joined, plan]], real);
+      live(path, [underWay], real);
       pass(11 * 60_000);
       expect(() => live(path, [], real)).toThrow(/was under way.*--rejoin.*--fresh/);
       expect(live(path, [], { ...real, rejoin: true }).rejoined).toBe(true);
     });
 
+    it("is not taken up, however soon, by an agent that a person stopped", () => {
+      const path = newPath();
+      const run = openRun({ path, ...real });
+      run.journal.append(underWay.map(encodeEntry));
+      run.leave();
+      run.close();
+      expect(() => live(path, [], real)).toThrow(/--rejoin/);
+      live(path, [], { ...real, rejoin: true });
+      expect(live(path, [], real).rejoined).toBe(true);
+    });
+
     it("is taken up after a short absence, however long the agent had nothing to write", () => {
       const path = newPath();
       const run = openRun({ path, ...real });
-      run.journal.append([life, joined, plan].map(encodeEntry));
+      run.journal.append(underWay.map(encodeEntry));
       pass(30 * 60_000);
       run.close();
       pass(5 * 60_000);
-      expect(live(path, [], real)).toMatchObject({ rejoined: true, found: [life, joined, plan] });
+      expect(live(path, [], real)).toMatchObject({ rejoined: true, found: underWay });
     });
 
     it("is taken up after any absence if the order had not been given", () => {
@@ -205,6 +230,30 @@ describe("a journal", { timeout: 60_000 }, () => {
   it("opens the stored sample of format version 1", () => {
     const path = join(scratch(), "rover.journal");
     copyFileSync(new URL("version-1.journal", import.meta.url), path);
-    expect(live(path).found).toEqual([{ ...life, version: 1 }, joined, vote(1)]);
+    expect(live(path).found).toEqual(SAMPLE);
+  });
+
+  it("replaces its entries, appends after them, and keeps its origin and no copy", () => {
+    const path = newPath();
+    const { originMs } = live(path, [[life, joined], [vote(1)], [vote(2)]]);
+    const run = openRun({ path, world: "rehearsal" });
+    run.journal.replace([life, vote(2)].map(encodeEntry));
+    run.journal.append([encodeEntry(vote(3))]);
+    expect(decodeJournal(run.journal.read())).toEqual([life, vote(2), vote(3)]);
+    run.close();
+    expect(() => run.journal.replace([])).toThrow("closed");
+    expect(live(path)).toMatchObject({ found: [life, vote(2), vote(3)], originMs, rejoined: true });
+    expect(readdirSync(dirname(path)).toSorted()).toEqual(["rover.journal", "rover.journal.lock"]);
+  });
+
+  it("keeps its old entries and takes no more if they cannot be replaced", () => {
+    const path = newPath();
+    live(path, [[life, joined]]);
+    const run = openRun({ path, world: "rehearsal" });
+    mkdirSync(`${path}.new`);
+    expect(() => run.journal.replace([encodeEntry(life)])).toThrow(SetupError);
+    expect(() => run.journal.append([encodeEntry(vote(1))])).toThrow(SetupError);
+    run.close();
+    expect(live(path).found).toEqual([life, joined]);
   });
 });

@@ -1,12 +1,27 @@
 /** `npm run bench` runs every section, and `npm run bench -- idle takeover` only those. Prints a Markdown table. */
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { abort } from "./abort.js";
 import { firstSeed } from "./figures.js";
 import { alarms, idle, takeover } from "./liveness.js";
 import { bag, recording } from "./recording.js";
 import { hours, input, stress } from "./speed.js";
 import { handoff, legs, reports, together } from "./teamwork.js";
 
-const sections = { handoff, legs, reports, together, idle, takeover, alarms, hours, input, stress, recording, bag };
+const sections = {
+  handoff,
+  legs,
+  reports,
+  together,
+  idle,
+  takeover,
+  alarms,
+  hours,
+  input,
+  stress,
+  recording,
+  bag,
+  abort,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {
   console.error(`The sections are ${Object.keys(sections).join(", ")}.`);

@@ -61,10 +61,10 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     const start = lab.muster(["start", ...PATIENT]);
     await lab.hauler();
     start.child.kill("SIGINT");
-    expect(await start.exited).toBe(3);
+    expect(await start.exited).toBe(1);
     expect(start.stderr).toContain("Confirmed by r1, r2 and r3.");
     await lab.seen({ kind: "ended", action: "Haul", result: "cancelled" });
-    expect((await lab.operate("start", "--timeout", "3s")).stdout).toMatch(/FAILED +its run was aborted/);
+    expect((await lab.operate("start", "--timeout", "3s")).stdout).toMatch(/FAILED +it has just finished/);
   });
 
   it("aborts a team that has no majority while its mission's files are broken, and names the silent", async () => {

@@ -17,6 +17,8 @@ export interface Casting {
   readonly simulated?: boolean;
   /** The file in which its host keeps the mission. */
   readonly deployed?: string;
+  /** Events that its program's own monitors raise. */
+  readonly raised?: readonly string[];
 }
 
 export interface Cast {
@@ -47,7 +49,13 @@ const NO_FLEET: Fleet = {
 
 export function castAgent(missionPath: string, options: Casting): Cast {
   const { simulated = false } = options;
-  const paths = { mission: missionPath, scenario: options.scenario, fleet: options.fleet, rehearsal: simulated };
+  const paths = {
+    mission: missionPath,
+    scenario: options.scenario,
+    fleet: options.fleet,
+    rehearsal: simulated,
+    raised: options.raised,
+  };
   const loaded = loadForProcess(paths, options.deployed);
   const { mission, scenario, fleet: written = NO_FLEET } = loaded;
   printProblems(loaded.diagnostics, "stderr");

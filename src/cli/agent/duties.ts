@@ -35,7 +35,7 @@ export class AgentDuties implements Duties {
   }
 
   obey(order: Parameters<Duties["obey"]>[0]): boolean {
-    if (order.verb === "deploy" || order.verb === "cut-motors") return false;
+    if (order.verb === "deploy" || order.verb === "cut-motors" || order.verb === "release") return false;
     if (order.verb === "start") {
       if (order.edition !== this.edition) throw new Refused("its mission or fleet is not the one that was checked");
       // Not sooner, so that roles are given out among all who passed the check and from where they stand now.

@@ -8,22 +8,19 @@ import { robotsChannel } from "../../operator/channel.js";
 import { type Duties, Refused, Responder } from "../../operator/responder.js";
 import { type Team, hostOf } from "../../operator/team.js";
 import { InputError, causeOf } from "../errors.js";
-import { type Recording, stateFolder } from "../live-recording.js";
+import { stateFolder } from "../live-recording.js";
 import { load } from "../load.js";
 import { teamIn, tuningOf } from "../operator/connect.js";
 import { type Deployment, deploymentOf, loadDeployment, loadFleet, readDeployment } from "../operator/files.js";
 import { print, printError, warn } from "../output.js";
+import type { Living } from "./live.js";
 import { Supervised } from "./supervised.js";
 import type { Telling } from "./teller.js";
 
-export interface Hosting extends Recording, Telling {
+export interface Hosting extends Living, Telling {
   readonly host: string;
   readonly fleet: string;
   readonly scenario?: string;
-  readonly journal?: string;
-  readonly fresh?: boolean;
-  readonly rejoin?: boolean;
-  readonly linger?: number;
 }
 
 /** With no `mission`, the one that it was last given. */

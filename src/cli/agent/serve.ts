@@ -21,6 +21,7 @@ import { Responder } from "../../operator/responder.js";
 import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
 import { AgentDuties } from "./duties.js";
+import type { OwnCode } from "./live.js";
 import type { Ports } from "./ports.js";
 import { recordAgent } from "./recording.js";
 import type { Teller } from "./teller.js";
@@ -36,11 +37,12 @@ interface Service extends Recording {
   readonly waits: boolean;
   readonly lingerMs: number | undefined;
   readonly stopped: AbortSignal;
+  readonly own: OwnCode;
 }
 
 /** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
 export async function serve(service: Service): Promise<void> {
-  const { cast, run, ports, teller, waits, lingerMs, stopped } = service;
+  const { cast, run, ports, teller, waits, lingerMs, stopped, own } = service;
   const { mission, self, fleet, scenario } = cast;
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
@@ -66,7 +68,7 @@ export async function serve(service: Service): Promise<void> {
     radio,
     body,
     commands$,
-    monitors$: scriptedEvents(scenario, self, run.clock, run.originMs),
+    monitors$: merge(scriptedEvents(scenario, self, run.clock, run.originMs), own.monitors$ ?? EMPTY),
     lingerMs,
   });
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
@@ -78,6 +80,7 @@ export async function serve(service: Service): Promise<void> {
         duties.note(event);
         responder.note(event);
         teller.tell(event);
+        own.onEvent?.(event);
       });
     }
     if (stopped.aborted && !teller.verdict && cast.world === "real") {

@@ -1,26 +1,16 @@
-import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { openRun, unusable } from "../../agent/journal/run.js";
-import { JournalError } from "../../kernel/journal.js";
-import { resolveRadio } from "../../radio/settings.js";
 import { type Casting, castAgent } from "../agent/cast.js";
-import { openPorts } from "../agent/ports.js";
-import { serve } from "../agent/serve.js";
-import { Teller, type Telling } from "../agent/teller.js";
+import { type Living, live } from "../agent/live.js";
+import type { Telling } from "../agent/teller.js";
 import { InputError } from "../errors.js";
 import { EXIT, duration, withExamples, withWorld } from "../habits.js";
-import { type Recording, stateFolder, withRecording } from "../live-recording.js";
+import { withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { untilStopped } from "../ros.js";
 
-interface Options extends Omit<Casting, "name">, Telling, Recording {
+interface Options extends Omit<Casting, "name">, Telling, Living {
   readonly name?: string;
   readonly host?: string;
-  readonly journal?: string;
-  readonly fresh?: boolean;
-  readonly rejoin?: boolean;
-  readonly wait?: boolean;
-  readonly linger?: number;
 }
 
 export function define(command: Command): void {
@@ -66,25 +56,6 @@ async function dispatch(mission: string | undefined, options: Options, stopped: 
 }
 
 async function run(missionPath: string, options: Options & Casting, stopped: AbortSignal): Promise<void> {
-  const cast = castAgent(missionPath, options);
-  const { fleet, self, world } = cast;
-  const path = join(options.journal ?? stateFolder(fleet.team), `${self}.journal`);
-  const closers: { close(): void | Promise<void> }[] = [];
-  try {
-    const connection = resolveRadio(fleet.radio, process.env);
-    const run = openRun({ path, world, fresh: options.fresh, rejoin: options.rejoin });
-    closers.push(run);
-    const teller = new Teller(cast, run, options);
-    const ports = await openPorts(cast, connection, run.clock, (text) => teller.warn(text));
-    closers.push(ports);
-    const waits = options.wait === true || world === "real";
-    teller.begin(path, waits);
-    await serve({ cast, run, ports, teller, waits, lingerMs: options.linger, record: options.record, stopped });
-    teller.end();
-    process.exitCode = teller.verdict ? EXIT[teller.verdict] : EXIT.noVerdict;
-  } catch (error) {
-    throw error instanceof JournalError ? unusable(path, error.message) : error;
-  } finally {
-    for (const closer of closers.reverse()) await closer.close();
-  }
+  const verdict = await live(castAgent(missionPath, options), options, stopped);
+  process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
 }

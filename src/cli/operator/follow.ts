@@ -27,6 +27,7 @@ export async function follow(
   let verdict: Verdict | undefined;
   let aborted = false;
   let aborting = false;
+  let [underWay, missed] = [false, false];
 
   const abort = async () => {
     aborting = true;
@@ -50,7 +51,12 @@ export async function follow(
             .join(""),
         );
     }
-    aborted ||= robots.some(({ agents }) => agents.some(({ state }) => state.phase === "aborted"));
+    const phases = robots.flatMap(({ agents }) => agents.map(({ state }) => state.phase));
+    aborted ||= phases.includes("aborted");
+    // Its end may have come while this process was out of touch, and the hosts have since begun another run.
+    missed =
+      underWay && phases.length > 0 && robots.every(({ lost, agents }) => lost || agents[0]?.state.phase === "waiting");
+    underWay ||= phases.includes("running");
     robots.forEach(track);
   };
   const track = ({ name, guards: [guard] }: Robot) => {
@@ -59,12 +65,16 @@ export async function follow(
   };
   const over = () =>
     !aborting &&
-    (aborted || verdict !== undefined) &&
+    (aborted || missed || verdict !== undefined) &&
     [...moving.values()].every((atMs) => performance.now() - atMs > SILENT_MS);
   await firstValueFrom(news$.pipe(tap(tell), first(over)));
 
   if (moving.size > 0)
     printError(`Last seen moving, and now silent: ${listOf([...moving.keys()], "and", Infinity)}.\n`);
+  if (!verdict && !aborted) {
+    printError("The run ended while the team was out of touch. Its recordings say how.\n");
+    return EXIT.noVerdict;
+  }
   if (!verdict) printError("The mission was aborted.\n");
   else if (!json)
     print(
@@ -73,5 +83,5 @@ export async function follow(
         .map((line) => `${line}\n`)
         .join(""),
     );
-  return verdict ? EXIT[verdict] : EXIT.noVerdict;
+  return EXIT[verdict ?? "failure"];
 }

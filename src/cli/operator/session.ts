@@ -12,6 +12,7 @@ import { plain } from "./tables.js";
 
 export interface Operating extends Reaching {
   readonly fleet: string;
+  readonly scenario?: string;
 }
 
 export function withTeam(command: Command, examples: readonly string[]): Command {
@@ -22,11 +23,12 @@ export function withTeam(command: Command, examples: readonly string[]): Command
 }
 
 export const withMission = (command: Command): Command =>
-  command.argument("[mission]", "a mission file, or its folder", MISSION_FILE);
+  command
+    .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
+    .option("--scenario <file>", "in a rehearsal, the scenario that raises its events");
 
-export function loadMission(mission: string, { fleet, simulated }: Operating): Loaded & { fleet: Fleet } {
-  // An operator's machine has no scenario, and the robots' own checks are the ones that count.
-  const loaded = load({ mission, fleet, rehearsal: simulated });
+export function loadMission(mission: string, { fleet, scenario, simulated }: Operating): Loaded & { fleet: Fleet } {
+  const loaded = load({ mission, fleet, scenario, rehearsal: simulated });
   printProblems(loaded.diagnostics, "stderr");
   return { ...loaded, fleet: loaded.fleet! };
 }

@@ -13,6 +13,8 @@ import { checkFacts } from "./facts.js";
 export interface World {
   readonly scenario?: Scenario;
   readonly fleet?: Fleet;
+  /** The events and facts of a program's own monitors. */
+  readonly raised?: readonly string[];
 }
 
 /** `world` is absent when the mission is checked on its own. */
@@ -21,6 +23,7 @@ export function checkWorld(written: WrittenMission, world: World | undefined, pr
   const monitored = new Set(monitors.filter(({ fact }) => fact).map(({ event }) => event));
   const sensed = monitors.filter(({ fact }) => !fact);
   const raised = new Set([
+    ...(world?.raised ?? []),
     ...(world?.scenario ? scenarioEvents(world.scenario) : []),
     ...(world?.fleet ? fleetEvents(world.fleet) : []),
   ]);
@@ -29,7 +32,13 @@ export function checkWorld(written: WrittenMission, world: World | undefined, pr
     checkFacts(
       written.mission,
       written.recipes,
-      { changes: world && (world.scenario?.facts ?? []), monitored },
+      {
+        changes: world && (world.scenario?.facts ?? []),
+        monitored: new Set([
+          ...monitored,
+          ...(world?.raised ?? []).filter((name) => written.mission!.facts?.has(name)),
+        ]),
+      },
       problems,
     );
 

@@ -1,0 +1,63 @@
+/** The life of one agent's process, from its files to its verdict: for `muster agent`, and for the library. */
+import { join } from "node:path";
+import type { Observable } from "rxjs";
+import type { BasicAction } from "../../agent/functions.js";
+import { openRun, unusable } from "../../agent/journal/run.js";
+import type { Report } from "../../kernel/io.js";
+import { JournalError } from "../../kernel/journal.js";
+import type { TraceEvent, Verdict } from "../../protocol/trace.js";
+import { resolveRadio } from "../../radio/settings.js";
+import { type Recording, stateFolder } from "../live-recording.js";
+import type { Cast } from "./cast.js";
+import { openPorts } from "./ports.js";
+import { serve } from "./serve.js";
+import { Teller, type Telling } from "./teller.js";
+
+export interface Living extends Recording {
+  /** The folder of its journal. By default `~/.local/state/muster/TEAM`. */
+  readonly journal?: string;
+  /** Abandon an unfinished run. */
+  readonly fresh?: boolean;
+  /** Carry on with a real run that was stopped, or left long ago. */
+  readonly rejoin?: boolean;
+  /** Wait for an operator's start. Real vehicles always do. */
+  readonly wait?: boolean;
+  /** How many milliseconds to stay on the air after the verdict. */
+  readonly linger?: number;
+}
+
+/** What a program brings to its agent. */
+export interface OwnCode {
+  readonly actions?: ReadonlyMap<string, BasicAction>;
+  readonly monitors$?: Observable<Report>;
+  readonly onEvent?: (event: TraceEvent) => void;
+}
+
+/** Resolves to nothing if it was stopped before the verdict. */
+export async function live(
+  cast: Cast,
+  options: Living & Telling,
+  stopped: AbortSignal,
+  own: OwnCode = {},
+): Promise<Verdict | undefined> {
+  const { fleet, self, world } = cast;
+  const path = join(options.journal ?? stateFolder(fleet.team), `${self}.journal`);
+  const closers: { close(): void | Promise<void> }[] = [];
+  try {
+    const connection = resolveRadio(fleet.radio, process.env);
+    const run = openRun({ path, world, fresh: options.fresh, rejoin: options.rejoin });
+    closers.push(run);
+    const teller = new Teller(cast, run, options);
+    const ports = await openPorts(cast, connection, run.clock, (text) => teller.warn(text), own.actions);
+    closers.push(ports);
+    const waits = options.wait === true || world === "real";
+    teller.begin(path, waits);
+    await serve({ cast, run, ports, teller, waits, lingerMs: options.linger, record: options.record, stopped, own });
+    teller.end();
+    return teller.verdict;
+  } catch (error) {
+    throw error instanceof JournalError ? unusable(path, error.message) : error;
+  } finally {
+    for (const closer of closers.reverse()) await closer.close();
+  }
+}
