@@ -1,39 +1,44 @@
 /** Makes a journal shorter without changing what a restart would recall from it. */
-import { lineage, stepPath } from "../protocol/paths.js";
+import { stepPath } from "../protocol/paths.js";
 import { keyOf, type LedgerRecord } from "../protocol/records.js";
-import { deleteWhere } from "./context.js";
-import { decodeJournal, encodeEntry, type Entry, type EntryOf } from "./journal.js";
+import { decodeJournal, encodeEntry, forgotten, type Entry, type EntryOf } from "./journal.js";
 
-/** An entry supersedes any earlier one with the same key. `path` is the plan or step that it is about. */
-function subjectOf(entry: Entry, position: number): { key: string; path?: string } {
+/** What an entry is about. It supersedes any earlier one of its kind that is about the same. */
+interface Subject {
+  readonly plan?: string;
+  readonly step?: string;
+  readonly other?: string | number;
+}
+
+function subjectOf(entry: Entry, position: number): Subject {
   switch (entry.kind) {
     case "view":
-      return { key: keyOf(entry.record), path: keyOf(entry.record) };
+      return { plan: keyOf(entry.record) };
     case "whistle":
-      return { key: entry.plan, path: entry.plan };
+      return { plan: entry.plan };
     case "finding":
-      return { key: stepPath(entry.plan, entry.finding.step), path: stepPath(entry.plan, entry.finding.step) };
+      return { step: stepPath(entry.plan, entry.finding.step) };
     case "begun":
-      return { key: entry.goal.step, path: entry.goal.step };
+      return { step: entry.goal.step };
     case "ended":
-      return { key: entry.step, path: entry.step };
+      return { step: entry.step };
     case "belief":
-      return { key: entry.fact };
+      return { other: entry.fact };
     case "watch":
-      return { key: `${entry.fact}/${entry.agent}` };
+      return { other: `${entry.fact}/${entry.agent}` };
     case "order":
-      return { key: entry.order.id };
+      return { other: entry.order.id };
     case "past":
     case "event":
     case "filing":
-      return { key: String(position) };
+      return { other: position };
     default:
-      return { key: "" };
+      return {};
   }
 }
 
 export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
-  const kept = new Map<string, { readonly entry: Entry; readonly path?: string }>();
+  const kept = new Map<string, Subject & { readonly entry: Entry }>();
   const records = new Map<string, LedgerRecord>();
   let ledger: EntryOf<"ledger"> | undefined;
   decodeJournal(journal).forEach((entry, position) => {
@@ -42,13 +47,14 @@ export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
       if (entry.whole) records.clear();
       for (const record of entry.records) records.set(keyOf(record), record);
     } else if (entry.kind === "forgot") {
-      const paths = new Set(entry.paths);
-      if (entry.as === "voter") deleteWhere(records, (key) => paths.has(key));
-      else deleteWhere(kept, (key) => lineage(kept.get(key)?.path ?? "").some((path) => paths.has(path)));
+      const gone = forgotten(entry.paths, entry.steps);
+      if (entry.as === "voter") for (const id of entry.paths) records.delete(id);
+      else for (const [key, { plan = "", step = "" }] of kept) if (gone.plan(plan) || gone.step(step)) kept.delete(key);
     } else {
-      const { key, path } = subjectOf(entry, position);
-      kept.delete(`${entry.kind} ${key}`);
-      kept.set(`${entry.kind} ${key}`, { entry, path });
+      const subject = subjectOf(entry, position);
+      const key = `${entry.kind} ${subject.plan ?? subject.step ?? subject.other ?? ""}`;
+      kept.delete(key);
+      kept.set(key, { ...subject, entry });
     }
   });
   const filed = kept.get("filed ")?.entry;

@@ -65,9 +65,14 @@ export class Cookbook {
     return obtain(this.scopes, action, () => reachable([action], stepsFor));
   }
 
-  /** Whether a plan for the action may have clean-up to do, in itself or within. */
+  /** Whether a plan for the action may have clean-up to do, in itself, within, or in a reaction during it. */
   mayWindUp(action: string): boolean {
-    return [...this.tidy].some((each) => this.scope(action).has(each));
+    if (this.tidy.size === 0) return false;
+    const reactionsTo = (each: string): string[] =>
+      this.mission.reactions.filter(({ during }) => this.scope(each).has(during)).map((reaction) => reaction.do);
+    return [...reachable([action], reactionsTo)].some((root) =>
+      [...this.tidy].some((each) => this.scope(root).has(each)),
+    );
   }
 
   shape(plan: string, name: string): Shape {

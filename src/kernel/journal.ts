@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { filing } from "../protocol/messages.js";
 import { packer } from "../protocol/packet.js";
+import { lineage } from "../protocol/paths.js";
 import {
   belief,
   count,
@@ -44,8 +45,8 @@ const anyEntry = z.discriminatedUnion("kind", [
   entry("order", { order }),
   entry("filing", { filing }),
   entry("filed", { serial: count }),
-  /** All that this agent knew of these paths as a member, or as a voter, can go. */
-  entry("forgot", { paths: names, as: z.enum(["member", "voter"]) }),
+  /** All that this agent knew of these plans and steps as a member, or as a voter, can go. */
+  entry("forgot", { paths: names, steps: names, as: z.enum(["member", "voter"]) }),
   entry("begun", { goal, tenure: count }),
   /** The goal is over. With a result, the step was performed and is never performed here again. */
   entry("ended", { step: name, result: verdict.optional(), atMs: z.number(), outputs: values.optional() }),
@@ -55,6 +56,20 @@ const anyEntry = z.discriminatedUnion("kind", [
 export type Entry = z.infer<typeof anyEntry>;
 export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
 export type Ending = z.infer<typeof ending>;
+
+/** A plan goes with all that is within it. The step that it performs is its parent's, and stays unless it is named. */
+export interface Forgotten {
+  readonly plan: (path: string) => boolean;
+  readonly step: (path: string) => boolean;
+}
+
+export function forgotten(plans: readonly string[], steps: readonly string[]): Forgotten {
+  const [planSet, stepSet] = [new Set(plans), new Set(steps)];
+  return {
+    plan: (path) => lineage(path).some((each) => planSet.has(each)),
+    step: (path) => lineage(path).some((each) => (each === path ? stepSet : planSet).has(each)),
+  };
+}
 
 /** The journal cannot be used. Its message says why. */
 export class JournalError extends Error {}

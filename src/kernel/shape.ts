@@ -99,10 +99,12 @@ export class Shape {
 
   /** Whether the two could be ready at the same time: neither always waits for the other. */
   concurrent(a: StepInfo, b: StepInfo): boolean {
-    if (a === b || a.cleanup !== b.cleanup) return false;
-    const low = Math.min(a.rank, b.rank);
-    const bits = (this.earlier ??= this.precedence())[Math.max(a.rank, b.rank)];
-    return ((bits?.[low >> 5] ?? 0) & (1 << low)) === 0;
+    return a !== b && a.cleanup === b.cleanup && !this.precedes(a, b) && !this.precedes(b, a);
+  }
+
+  /** Whether `a` is always over before `b` starts. */
+  precedes({ rank }: StepInfo, b: StepInfo): boolean {
+    return rank < b.rank && (((this.earlier ??= this.precedence())[b.rank]?.[rank >> 5] ?? 0) & (1 << rank)) !== 0;
   }
 
   /** Whether the plan could yet succeed, given the outcomes that are certain. */

@@ -66,6 +66,34 @@ describe("a step for each item", () => {
     expect(events("finished")[0].t).toBeLessThan(32);
   });
 
+  it("remembers items that a sub-team finished long ago, through a repair and a restart", () => {
+    const { events, verdict } = run({
+      recipes: `
+        Tour => Goal
+        SUBACTIONS: Deliver
+        SUCCEED_WHEN: Deliver
+        STEP Deliver FOR EACH n IN range(6)
+        Way => Deliver
+        SUBACTIONS: Drive, Unload
+        SUCCEED_WHEN: Unload
+        Courier :: Drive, Unload
+        Unload := Drive`,
+      mission: { goal: "Goal", agents: can({ base: "", r1: "Drive Unload", r2: "Drive Unload", voter: "" }) },
+      scenario: {
+        actions: { Drive: { takes: "2min" } },
+        faults: [
+          { at: "260s", restart: "r1" },
+          { at: "300s", kill: "r2" },
+        ],
+      },
+    });
+    expect([verdict, events("started", "Unload").length]).toEqual(["success", 6]);
+    const steps = events("started")
+      .filter(({ agent }) => agent === "r1")
+      .map(({ action }) => action);
+    expect(steps.join()).toMatch(/^(Drive,Unload,?)+$/);
+  });
+
   it("follows the mission's own allocator", () => {
     const consult = ({ tasks }, answer) => answer({ tours: [[], tasks.map((_, index) => 11 - index), []] });
     const inline = { ...each({}, { allocator: { command: ["mine"] } }) };

@@ -46,7 +46,7 @@ function reason({ candidates, favourite }: Job, chosen: Candidate): string {
   if (chosen.kind === "group") return "no one agent can; this group is believed capable";
   if (chosen.kind === "elaboration") return "no one agent can; the team elaborates it";
   if (chosen.kind === "succession") return "takes over the lead of its sub-team";
-  if (chosen.holder === favourite) return "had it last";
+  if (chosen.holder === favourite) return "already has this work";
   if (candidates.length === 1) return "the only one able";
   if (chosen === candidates[0])
     return `${candidates[1]?.cost === chosen.cost ? "first" : "cheapest"} of ${candidates.length} able`;
@@ -56,6 +56,8 @@ function reason({ candidates, favourite }: Job, chosen: Candidate): string {
 class Board {
   readonly chosen = new Map<Job, Candidate>();
   private readonly held = new Map<AgentName, Job[]>();
+  /** A step that comes after all else that the agent holds, while there is one. It spares a long chain every pair. */
+  private readonly tips = new Map<AgentName, StepInfo | null>();
   private readonly busy = new Map<AgentName, number>();
   /** Agents from which no chain of moves can free anybody. That stays so until one succeeds. */
   private readonly visited = new Set<AgentName>();
@@ -64,7 +66,7 @@ class Board {
     private readonly shape: Shape,
     private readonly commitments: Commitments,
   ) {
-    for (const { agent, steps } of commitments.fixed ?? []) this.jobsOf(agent).push({ steps, candidates: [] });
+    for (const { agent, steps } of commitments.fixed ?? []) this.hold(agent, { steps, candidates: [] });
   }
 
   place(job: Job): void {
@@ -123,7 +125,11 @@ class Board {
     let load = 0;
     for (const agent of occupies) {
       const held = this.jobsOf(agent);
-      load += this.busyOf(agent) + (held.findLast((other) => this.clash(job, other)) ? held.length : 0);
+      const tip = this.tips.get(agent);
+      const clear =
+        (tip && job.steps.every((step) => this.shape.precedes(tip, step))) ||
+        !held.findLast((other) => this.clash(job, other));
+      load += this.busyOf(agent) + (clear ? 0 : held.length);
     }
     return load;
   }
@@ -135,7 +141,16 @@ class Board {
 
   private assign(job: Job, candidate: Candidate): void {
     this.chosen.set(job, candidate);
-    for (const agent of candidate.occupies) this.jobsOf(agent).push(job);
+    for (const agent of candidate.occupies) this.hold(agent, job);
+  }
+
+  private hold(agent: AgentName, job: Job): void {
+    this.jobsOf(agent).push(job);
+    for (const step of job.steps) {
+      const tip = this.tips.get(agent);
+      if (tip === undefined || (tip && this.shape.precedes(tip, step))) this.tips.set(agent, step);
+      else if (tip && !this.shape.precedes(step, tip)) this.tips.set(agent, null);
+    }
   }
 
   private release(job: Job): void {

@@ -1,29 +1,21 @@
 /** The built-in ways of sharing out tasks. Each is deterministic, and bounded in its work so that no heartbeat is late. */
+import FlatQueue from "flatqueue";
 import type { Allocator } from "../../language/model.js";
 import { drawLots } from "../lots.js";
-import { travelS } from "./sites.js";
+import { stretches } from "./curve.js";
+import { legM, Routes, runningS, withOverrunS } from "./routes.js";
 import type { TourProblem, Tours } from "./tour-problem.js";
 
-/** Work beyond a battery's endurance counts this many times over, since somebody else would have to finish it. */
-const OVERRUN_WEIGHT = 10;
-/** A greedy worker looks at this many of the tasks that are left. */
-const MOST_CONSIDERED = 256;
-/** Legs of tours that the search may add up: some tens of milliseconds. */
-const SEARCH_BUDGET = 400_000;
-const MOST_SHAKES_FOR_EACH_TASK = 30;
+/** How many places an allocator may try tasks in: some tens of milliseconds. */
+const BUDGET = 400_000;
+const MOST_SHAKES_FOR_EACH_TASK = 40;
 const MOST_REMOVED = 8;
+/** Too little to change a choice. It puts workers that are free together in the problem's order. */
+const TIE_S = 1e-9;
 
 /** When the worker would finish, doing these tasks in this order. */
-export function finishS({ workers, tasks }: TourProblem, worker: number, tour: readonly number[]): number {
-  const { at: start, speedMps, busyS, taskS, enduranceS = Infinity } = workers[worker]!;
-  let [at, totalS] = [start, busyS];
-  for (const index of tour) {
-    const task = tasks[index]!;
-    totalS += taskS + travelS(at, task, speedMps);
-    at = task.endsAt ?? task.at ?? at;
-  }
-  return tour.length === 0 ? busyS : totalS + OVERRUN_WEIGHT * Math.max(0, totalS - enduranceS);
-}
+export const finishS = (problem: TourProblem, worker: number, tour: readonly number[]): number =>
+  withOverrunS(problem.workers[worker]!, runningS(problem, worker, tour));
 
 export const makespanS = (problem: TourProblem, tours: Tours): number =>
   tours.reduce((latest, tour, worker) => Math.max(latest, finishS(problem, worker, tour)), 0);
@@ -40,12 +32,14 @@ export function isComplete({ workers, tasks }: TourProblem, tours: Tours): boole
 }
 
 export function planTours(problem: TourProblem, allocator: Exclude<Allocator, "outside">): Tours {
-  if (allocator === "random") return random(problem);
   const { workers, tasks } = problem;
-  const large = tasks.length ** 2 * (1 + tasks.length / workers.length) > 5 * SEARCH_BUDGET;
-  if (allocator === "greedy" || (allocator === "optimal" && (large || tasks.every(({ at }) => !at))))
-    return greedy(problem);
-  return allocator === "auction" ? auction(problem) : search(problem);
+  if (allocator === "random") return random(problem);
+  if (allocator === "auction" && tasks.length * workers.length <= 5 * BUDGET) return auction(problem);
+  if (allocator !== "optimal" || tasks.every(({ at }) => !at)) return greedy(problem);
+  const small = tasks.length * (tasks.length + workers.length) <= BUDGET;
+  const starts = [greedy(problem), stretches(problem), ...(small ? [auction(problem)] : [])];
+  const best = starts.reduce((a, b) => (makespanS(problem, b) < makespanS(problem, a) ? b : a));
+  return small ? search(problem, best) : best;
 }
 
 function random({ workers, tasks, seed }: TourProblem): Tours {
@@ -55,72 +49,89 @@ function random({ workers, tasks, seed }: TourProblem): Tours {
   return tours;
 }
 
-/** Whoever would be done soonest takes the task nearest to it. */
+/** Whoever would be done soonest takes the task nearest to it. Of very many, it looks only at the next in the list. */
 function greedy({ workers, tasks }: TourProblem): number[][] {
-  const states = workers.map((worker) => ({ worker, at: worker.at, freeS: worker.busyS, tour: [] as number[] }));
-  const left = tasks.map((_, index) => index).reverse();
+  const states = workers.map((worker, rank) => ({
+    worker,
+    rank,
+    at: worker.at,
+    totalS: worker.busyS,
+    tour: [] as number[],
+  }));
+  const queue = new FlatQueue<(typeof states)[number]>();
+  const enqueue = (state: (typeof states)[number]) =>
+    queue.push(state, withOverrunS(state.worker, state.totalS + state.worker.taskS) + state.rank * TIE_S);
+  states.forEach(enqueue);
+  const left = tasks.map((_, index) => tasks.length - 1 - index);
+  const reach = Math.ceil(BUDGET / tasks.length);
   while (left.length > 0) {
-    const state = states.reduce((a, b) => (b.freeS + b.worker.taskS < a.freeS + a.worker.taskS ? b : a));
-    const { speedMps, taskS, enduranceS = Infinity } = state.worker;
-    const costS = (place: number): number => travelS(state.at, tasks[left[place]!]!, speedMps);
+    const state = queue.pop()!;
     let nearest = left.length - 1;
-    const last = state.at ? Math.max(0, left.length - MOST_CONSIDERED) : nearest;
-    for (let place = nearest - 1; place >= last; place--) if (costS(place) < costS(nearest)) nearest = place;
-    state.freeS += (taskS + costS(nearest)) * (state.freeS > enduranceS ? OVERRUN_WEIGHT : 1);
-    const [task = 0] = left.splice(nearest, 1);
-    state.at = tasks[task]!.endsAt ?? state.at;
+    let nearestM = Infinity;
+    const last = state.at ? Math.max(0, left.length - reach) : nearest;
+    for (let place = nearest; place >= last; place--) {
+      const awayM = legM(state.at, tasks[left[place]!]!.at);
+      if (awayM >= nearestM) continue;
+      nearest = place;
+      nearestM = awayM;
+    }
+    const task = left.splice(nearest, 1)[0]!;
+    const { at, endsAt, lengthM } = tasks[task]!;
+    state.totalS += state.worker.taskS + (nearestM + lengthM) / (state.worker.speedMps ?? Infinity);
+    state.at = endsAt ?? at ?? state.at;
     state.tour.push(task);
+    enqueue(state);
   }
   return states.map(({ tour }) => tour);
 }
 
 /** Sells the tasks one at a time, each to the worker that would then finish soonest. */
 function auction(problem: TourProblem): number[][] {
-  const tours = problem.workers.map((): number[] => []);
-  problem.tasks.forEach((_, task) => insert(problem, tours, task, (after) => after));
-  return tours;
+  const { workers, tasks } = problem;
+  const routes = new Routes(
+    problem,
+    workers.map(() => []),
+  );
+  const reach = Math.ceil(BUDGET / (tasks.length * workers.length));
+  tasks.forEach((_, task) => routes.insert(task, (afterS) => afterS, reach));
+  return routes.tours;
 }
 
-/** Puts the task where `price` of the worker's finish, after and before, is least. Gives the legs that it added up. */
-function insert(
-  problem: TourProblem,
-  tours: number[][],
-  task: number,
-  price: (afterS: number, beforeS: number) => number,
-): number {
-  let best = { worker: 0, place: 0, price: Infinity };
-  let legs = 0;
-  tours.forEach((tour, worker) => {
-    const beforeS = finishS(problem, worker, tour);
-    for (let place = tour.length; place >= Math.max(0, tour.length - 4 * MOST_REMOVED); place--) {
-      const cost = price(finishS(problem, worker, tour.toSpliced(place, 0, task)), beforeS);
-      legs += tour.length + 1;
-      if (cost < best.price) best = { worker, place, price: cost };
-    }
-  });
-  tours[best.worker]!.splice(best.place, 0, task);
-  return legs;
+/** A high power makes the last to finish count for nearly all. It multiplies, since `**` may differ between machines. */
+function weigh(seconds: number): number {
+  const cube = seconds * seconds * seconds;
+  return cube * cube;
 }
 
 /** Takes a few tasks out and puts each back where it costs least, again and again, and keeps the best that it meets. */
-function search(problem: TourProblem): Tours {
-  const { tasks, seed } = problem;
+function search(problem: TourProblem, start: number[][]): Tours {
+  const { workers, tasks, seed } = problem;
   const draw = drawLots(seed);
-  // A high power makes the last to finish count for nearly all, and still rewards shortening the others.
-  const weigh = (seconds: number): number => seconds ** 6;
-  const strain = (tours: Tours): number =>
-    tours.reduce((sum, tour, worker) => sum + weigh(finishS(problem, worker, tour)), 0);
-  let current = [greedy(problem), auction(problem)].reduce((a, b) =>
-    makespanS(problem, b) < makespanS(problem, a) ? b : a,
-  );
+  const judge = (routes: Routes) => {
+    const finishesS = routes.finishesS();
+    const strain = finishesS.reduce((sum, seconds) => sum + weigh(seconds), 0);
+    return { tours: routes.tours, strain, lengthS: Math.max(...finishesS) };
+  };
+  let current = judge(new Routes(problem, start));
   let best = current;
-  for (let legs = 0, shakes = 0; legs < SEARCH_BUDGET && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
-    const removed = new Set(Array.from({ length: 2 + draw(MOST_REMOVED) }, () => draw(tasks.length)));
-    const next = current.map((tour) => tour.filter((task) => !removed.has(task)));
-    for (const task of removed) legs += insert(problem, next, task, (after, before) => weigh(after) - weigh(before));
+  for (let tried = 0, shakes = 0; tried < BUDGET && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
+    // Tasks that follow one another can move to another worker only if they come out together.
+    const row = current.tours.flat();
+    const [first, count, together] = [draw(row.length), 2 + draw(MOST_REMOVED), draw(MOST_REMOVED)];
+    const removed = new Set<number>();
+    for (let nth = 0; nth < count; nth++)
+      removed.add(row[nth < together ? (first + nth) % row.length : draw(row.length)]!);
+    const routes = new Routes(
+      problem,
+      current.tours.map((tour) => tour.filter((task) => !removed.has(task))),
+    );
+    for (const left = [...removed]; left.length > 0;)
+      routes.insert(left.splice(draw(left.length), 1)[0]!, (afterS, beforeS) => weigh(afterS) - weigh(beforeS));
+    tried += (removed.size + 2) * (tasks.length + workers.length);
+    const next = judge(routes);
     // Taking a slightly worse one now and then gets out of a dead end.
-    if (strain(next) < strain(current) * (1 + 0.02 * draw(10))) current = next;
-    if (makespanS(problem, next) < makespanS(problem, best)) best = next;
+    if (next.strain < current.strain * (1 + (0.2 * draw(10)) / tasks.length)) current = next;
+    if (next.lengthS < best.lengthS) best = next;
   }
-  return best;
+  return best.tours;
 }

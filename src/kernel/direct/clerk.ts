@@ -24,8 +24,11 @@ export function serveRequests({ reign, ledger, orders, publisher }: Office, book
   });
 
   reign.on("enact", ({ draft }, { from }) => {
-    if (book.get(draft.plan)?.recipe === undefined && book.leads(from, draft.plan, draft.tenure))
-      book.enact(draft, from);
+    if (!book.leads(from, draft.plan, draft.tenure)) return;
+    const known = book.get(draft.plan);
+    // Its holder has forgotten a plan that ended long ago, without having been free to report it.
+    if (known?.end) return void (known.version > ledger.firmIndex || book.put(known));
+    if (known?.recipe === undefined) book.enact(draft, from);
   });
 
   reign.on("conclude", ({ plan, tenure, end }, { from }) => {

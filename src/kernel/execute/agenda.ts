@@ -68,6 +68,7 @@ export class Agenda {
     else if (running && !(this.gates.rendezvous.intact(running) && this.gates.claims.holds(running)))
       goals.suspend("repair");
     if (!goals.running) running = undefined;
+    if (floor > 0) this.gates.claims.forgoAllBut(({ standing }) => standing.level >= floor);
     if (!membership.mayAct || membership.orders.paused) return;
     for (let best = this.best(floor, running); best && best !== running; best = this.best(floor, running)) {
       if (goals.running && !(running && this.urgency(best) < this.urgency(running))) return;
@@ -76,7 +77,7 @@ export class Agenda {
       if (passage === "asking") return;
       if (passage === "open") {
         goals.suspend("repair");
-        this.gates.claims.forgoAllBut(best.path);
+        this.gates.claims.forgoAllBut((duty) => duty === best);
         return goals.run(best.path, best.role.tenure, best.args, best.step.autonomousMs);
       }
       this.shut.add(best);

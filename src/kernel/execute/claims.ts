@@ -67,10 +67,12 @@ export class Claims {
     this.tend();
   }
 
-  /** The body has other work now, so its other steps must not keep resources from anybody meanwhile. */
-  forgoAllBut(kept: string): void {
-    for (const step of [...this.wanted.keys()])
-      if (step !== kept && !this.intentions.dutyAt(step)?.joint) this.forgo(step);
+  /** Steps that the body cannot turn to now must not keep resources from anybody meanwhile. */
+  forgoAllBut(kept: (duty: Duty) => boolean): void {
+    for (const step of [...this.wanted.keys()]) {
+      const duty = this.intentions.dutyAt(step);
+      if (duty && !duty.joint && !kept(duty)) this.forgo(step);
+    }
   }
 
   private own(): Claim[] {

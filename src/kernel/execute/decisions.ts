@@ -37,7 +37,6 @@ export class Decisions {
     const noticeEverywhere = (subject: string): void =>
       intentions.all.forEach(({ watches }) => watches?.notice(subject));
     intentions.rebuilt.listen((id, intention) => {
-      facts.release(id);
       if (intention) this.activate(intention);
       else this.latches.delete(id);
     });
@@ -125,7 +124,12 @@ export class Decisions {
     const { path, start, until, step, role } = duty;
     const { record } = duty.intention.plan;
     const child = duty.joint ? views.plans.get(path) : undefined;
-    if (child?.end) return { ...child.end, outcome: child.end.outcome === "cancelled" ? "failure" : child.end.outcome };
+    if (child?.end) {
+      const { outcome, because, outputs } = child.end;
+      // A plan is cancelled with its parent, whose own record is then on its way, or under a recipe since given up.
+      if (outcome === "cancelled") return child.version > role.tenure ? undefined : { outcome: "failure", because };
+      return { outcome, because, outputs };
+    }
     if (child?.ending || (step.cleanup && !record.ending?.cleaning)) return undefined;
     if (record.doomed.includes(path)) return { outcome: "failure", because: "a reaction during it failed" };
     const conclusion = child && this.intentions.all.get(path)?.conclusion;

@@ -26,7 +26,7 @@ export class Gates {
     this.rendezvous = new Rendezvous(faculties, intentions, change);
     facts.changed.listen(change);
     intentions.discharged.listen(({ path }) => facts.release(path));
-    views.forgetting.listen((gone) => deleteWhere(this.launching, gone));
+    views.forgetting.listen((gone) => deleteWhere(this.launching, gone.step));
   }
 
   pass(duty: Duty): Passage {

@@ -61,8 +61,8 @@ export class Goals {
     }
     for (const { goal } of this.attempts.values()) context.emit({ kind: "adopt", goal });
     membership.views.forgetting.listen((gone) => {
-      deleteWhere(this.begun, gone);
-      deleteWhere(this.performed, gone);
+      deleteWhere(this.begun, gone.step);
+      deleteWhere(this.performed, gone.step);
     });
   }
 

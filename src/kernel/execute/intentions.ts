@@ -40,7 +40,7 @@ export class Intentions {
       this.tendStep(id);
       if (end ?? ending) for (const other of [...this.all.keys()]) if (other.startsWith(`${id}/`)) this.review(other);
     });
-    views.forgetting.listen((gone) => deleteWhere(this.mishaps, gone));
+    views.forgetting.listen((gone) => deleteWhere(this.mishaps, gone.step));
     goals.returned.listen((step, result, because) => {
       if (result === "success" || result === "failure") return this.bringHome(step);
       this.mishaps.set(step, because);
@@ -145,6 +145,7 @@ export class Intentions {
       );
     this.all.get(id)?.dispose();
     this.all.delete(id);
+    this.faculties.facts.release(id);
     const plan = record.end ? undefined : planOf(context.mission, record);
     outbox.revise(id, () => {
       if (plan) this.intend(plan);

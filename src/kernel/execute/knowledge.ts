@@ -36,8 +36,10 @@ export class Knowledge {
     link.on("whistle", ({ plan, atMs, args }) => this.whistle(plan, { atMs, args }));
     link.on("event", ({ sighting }) => this.event(sighting));
     views.forgetting.listen((gone) => {
-      for (const collection of [this.whistles, this.unfilled, this.findings]) deleteWhere<string>(collection, gone);
-      for (const [plan, findings] of this.findings) deleteWhere(findings, (step) => gone(stepPath(plan, step)));
+      deleteWhere(this.whistles, gone.plan);
+      deleteWhere(this.findings, gone.plan);
+      deleteWhere(this.unfilled, gone.step);
+      for (const [plan, findings] of this.findings) deleteWhere(findings, (step) => gone.step(stepPath(plan, step)));
     });
   }
 

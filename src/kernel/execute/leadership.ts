@@ -21,7 +21,7 @@ export class Leadership {
   constructor(private readonly faculties: Faculties) {
     const { context, membership, views } = faculties;
     membership.orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
-    views.forgetting.listen((gone) => deleteWhere(this.closing, gone));
+    views.forgetting.listen((gone) => deleteWhere(this.closing, gone.plan));
   }
 
   /** Establishes a joint step's plan ahead of need, unless that could go on for ever or its recipe depends on facts. */

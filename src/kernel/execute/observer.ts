@@ -70,6 +70,6 @@ export function observe({ context, views, knowledge, goals, beliefs, facts }: Fa
       context.trace({ kind: "winding-up", action: actionOf(id), plan: id, result: ending.outcome });
     if (end && !before?.end) close(record);
   });
-  views.forgetting.listen((gone) => deleteWhere(superseded, gone));
+  views.forgetting.listen((gone) => deleteWhere(superseded, gone.step));
   knowledge.learned.listen((id, finding) => infer(planOf(mission, views.plans.get(id)), finding));
 }

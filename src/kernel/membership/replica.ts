@@ -97,7 +97,7 @@ export class Replica extends Shelf {
     const old = [...this.plans.values()].filter(({ end }) => end && end.atMs + REMEMBERED_MS < this.context.nowMs);
     const paths = old.map(({ id }) => id).filter((id) => lineage(id).some(spent));
     if (paths.length === 0) return;
-    this.context.write({ kind: "forgot", paths, as: "voter" });
+    this.context.write({ kind: "forgot", paths, steps: [], as: "voter" });
     for (const id of paths) this.plans.delete(id);
     this.dropped.emit(paths);
   }

@@ -15,6 +15,11 @@ import { teamLeaseMs, type Roster } from "./roster.js";
 /** How long the second neighbour has to agree with the first, before the roll is called. */
 const SECOND_OPINION_MS = 400;
 
+/** One that is lost again this soon after being admitted waits twice as long each time, so that patience can run out. */
+const FLAPPING_MS = 5000;
+const FIRST_BAR_MS = 250;
+const LONGEST_BAR_MS = 32_000;
+
 export class Roll {
   /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
   round = 0;
@@ -23,6 +28,7 @@ export class Roll {
   readonly changed = new Signal();
   lastLossMs = -Infinity;
   private unanswered = new Set<AgentName>();
+  private readonly admissions = new Map<AgentName, { readonly atMs: number; readonly barMs: number }>();
   private calledMs = 0;
   private heardMs: number;
   /** After a spell of hearing nobody, the leader lets the links come back before it trusts any accusation. */
@@ -64,7 +70,10 @@ export class Roll {
   answer(agent: AgentName): void {
     if (this.orders.lost.has(agent)) return;
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
-    if (this.ledger.roster.has(agent)) return;
+    const { nowMs } = this.reign.context;
+    const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
+    if (this.ledger.roster.has(agent) || nowMs < atMs + barMs) return;
+    this.admissions.set(agent, { atMs: nowMs, barMs });
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
     this.ledger.announce({ kind: "joined", member: agent });
     this.changed.emit();
@@ -138,7 +147,14 @@ export class Roll {
     const { ledger } = this;
     this.unanswered.delete(agent);
     if (!ledger.roster.has(agent)) return;
-    this.lastLossMs = this.reign.context.nowMs;
+    const { nowMs, timing } = this.reign.context;
+    const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
+    const flapping = nowMs - atMs < FLAPPING_MS + 2 * timing.blackoutMs;
+    this.admissions.set(agent, {
+      atMs: nowMs,
+      barMs: flapping ? Math.min(2 * barMs || FIRST_BAR_MS, LONGEST_BAR_MS) : 0,
+    });
+    this.lastLossMs = nowMs;
     ledger.put(ledger.roster.without(agent, because, ledger.version));
     ledger.announce({ kind: "given-up", member: agent, because });
     this.changed.emit();

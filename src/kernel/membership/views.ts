@@ -1,7 +1,8 @@
 /** This agent's copies of the committed records that concern it. */
-import { actionOf, instanceName, isRecurrent, lineage, stepPath } from "../../protocol/paths.js";
+import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/paths.js";
 import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
 import { deleteWhere, Signal, type Context } from "../context.js";
+import { forgotten, type Forgotten } from "../journal.js";
 import type { Link } from "../link/link.js";
 import type { Timer } from "../timers.js";
 import { REMEMBERED_MS, Shelf } from "./shelf.js";
@@ -10,10 +11,10 @@ export class Views extends Shelf {
   readonly rosterChanged = new Signal();
   readonly locksChanged = new Signal();
   readonly planChanged = new Signal<[record: PlanRecord, before: PlanRecord | undefined]>();
-  /** Nothing more will be heard of the paths that are `gone`, and all that was kept about them can go. */
-  readonly forgetting = new Signal<[gone: (path: string) => boolean]>();
+  /** Nothing more will be heard of these, and all that was kept about them can go. */
+  readonly forgetting = new Signal<[Forgotten]>();
   /** Ended plans and retired instances, and when each is to be forgotten. */
-  private readonly fading = new Map<string, number>();
+  private readonly fading = new Map<string, { readonly atMs: number; readonly retired: boolean }>();
   private readonly timer: Timer;
 
   constructor(context: Context, link: Link) {
@@ -54,28 +55,33 @@ export class Views extends Shelf {
   override keep(record: LedgerRecord): void {
     if (record.kind === "plan") {
       const { id, series, end } = record;
-      if (end && isRecurrent(id)) this.fade(id);
+      if (end && isRecurrent(id)) this.fade(id, false);
       const before = this.plans.get(id)?.series?.retired ?? series?.retired ?? 0;
       for (let instance = before + 1; instance <= (series?.retired ?? 0); instance++) {
-        this.fade(stepPath(id, instanceName(actionOf(id), instance)));
+        this.fade(stepPath(id, instanceName(actionOf(id), instance)), true);
       }
     }
     super.keep(record);
   }
 
-  private fade(path: string): void {
-    this.fading.set(path, this.context.nowMs + REMEMBERED_MS);
+  private fade(path: string, retired: boolean): void {
+    this.fading.set(path, {
+      atMs: this.context.nowMs + REMEMBERED_MS,
+      retired: retired || this.fading.get(path)?.retired === true,
+    });
     this.timer.by(this.context.nowMs + 2 * REMEMBERED_MS);
   }
 
   private forget(): void {
     const { nowMs } = this.context;
-    const paths = new Set([...this.fading].filter(([, atMs]) => atMs <= nowMs).map(([path]) => path));
-    const gone = (path: string): boolean => lineage(path).some((each) => paths.has(each));
-    this.context.write({ kind: "forgot", paths: [...paths], as: "member" });
+    const faded = [...this.fading].filter(([, { atMs }]) => atMs <= nowMs);
+    const paths = faded.map(([path]) => path);
+    const steps = faded.filter(([, { retired }]) => retired).map(([path]) => path);
+    const gone = forgotten(paths, steps);
+    this.context.write({ kind: "forgot", paths, steps, as: "member" });
     this.forgetting.emit(gone);
-    deleteWhere(this.plans, gone);
-    deleteWhere(this.fading, gone);
+    deleteWhere(this.plans, gone.plan);
+    for (const path of paths) this.fading.delete(path);
     if (this.fading.size > 0) this.timer.set(nowMs + REMEMBERED_MS);
   }
 }

@@ -42,7 +42,7 @@ export class Staffing {
       (role, index) =>
         placements[index]?.holder !== undefined && changed.set(role, this.appoint(role, placements[index])),
     );
-    this.announceInstances([...changed.values()]);
+    this.announceInstances([...changed.values()].filter(({ moved }) => moved?.from === undefined));
     let wakeMs = Infinity;
     const forsaken: RoleRecord[] = [];
     for (const role of unfilled) {

@@ -1,0 +1,84 @@
+/** Tours for very many tasks: one space-filling curve through them all, cut into a stretch for each worker. */
+import { legM } from "./routes.js";
+import type { Site, TourProblem } from "./tour-problem.js";
+
+const GRID = 4096;
+const HALVINGS = 24;
+
+/** How far along a Hilbert curve the cell lies. Cells that are near on the curve are near on the ground. */
+function hilbert(x: number, y: number): number {
+  let along = 0;
+  for (let half = GRID / 2; half >= 1; half >>= 1) {
+    const east = x & half ? 1 : 0;
+    const north = y & half ? 1 : 0;
+    along += half * half * ((3 * east) ^ north);
+    if (north) continue;
+    const mirror = east ? GRID - 1 : 0;
+    const turned = y ^ mirror;
+    y = x ^ mirror;
+    x = turned;
+  }
+  return along;
+}
+
+/** Their indices, in the curve's order. */
+function alongCurve(things: readonly { at?: Site }[], corner: Site, sideM: number): number[] {
+  const cell = (offsetM: number) => Math.max(0, Math.min(GRID - 1, Math.floor((offsetM / sideM) * GRID)));
+  const keys = new Float64Array(things.length);
+  things.forEach(({ at = corner }, index) => {
+    keys[index] = hilbert(cell(at.x - corner.x), cell(at.y - corner.y)) * things.length + index;
+  });
+  return Array.from(keys.sort(), (key) => key % things.length);
+}
+
+export function stretches({ workers, tasks }: TourProblem): number[][] {
+  const least = { x: Infinity, y: Infinity };
+  const most = { x: -Infinity, y: -Infinity };
+  for (const { at } of tasks) {
+    if (!at) continue;
+    least.x = Math.min(least.x, at.x);
+    least.y = Math.min(least.y, at.y);
+    most.x = Math.max(most.x, at.x);
+    most.y = Math.max(most.y, at.y);
+  }
+  const sideM = Math.max(1, most.x - least.x, most.y - least.y);
+  const order = alongCurve(tasks, least, sideM);
+  const queue = alongCurve(workers, least, sideM);
+  // From the start of the first task to the start, and to the end, of each.
+  const [startsM, endsM] = [new Float64Array(order.length), new Float64Array(order.length)];
+  order.forEach((index, place) => {
+    const before = tasks[order[place - 1] ?? index]!;
+    startsM[place] = place === 0 ? 0 : endsM[place - 1]! + legM(before.endsAt ?? before.at, tasks[index]!.at);
+    endsM[place] = startsM[place] + tasks[index]!.lengthM;
+  });
+
+  /** Where each stretch ends, if each worker in turn takes all that it can finish by then. */
+  function cuts(deadlineS: number): number[] {
+    let first = 0;
+    return queue.map((index) => {
+      if (first === order.length) return first;
+      const { at, speedMps = Infinity, busyS, taskS } = workers[index]!;
+      const offsetM = legM(at, tasks[order[first]!]!.at) - startsM[first]!;
+      let [end, beyond] = [first, order.length + 1];
+      while (beyond - end > 1) {
+        const middle = (end + beyond) >> 1;
+        if (busyS + (middle - first) * taskS + (offsetM + endsM[middle - 1]!) / speedMps <= deadlineS) end = middle;
+        else beyond = middle;
+      }
+      return (first = end);
+    });
+  }
+
+  const suffices = (deadlineS: number) => cuts(deadlineS).at(-1) === order.length;
+  let [shortS, enoughS] = [0, 1];
+  while (enoughS < Infinity && !suffices(enoughS)) [shortS, enoughS] = [enoughS, 4 * enoughS];
+  for (let halving = 0; halving < HALVINGS; halving++) {
+    const middleS = (shortS + enoughS) / 2;
+    if (suffices(middleS)) enoughS = middleS;
+    else shortS = middleS;
+  }
+  const ends = cuts(enoughS).with(-1, order.length);
+  const tours = workers.map((): number[] => []);
+  queue.forEach((worker, turn) => (tours[worker] = order.slice(ends[turn - 1] ?? 0, ends[turn])));
+  return tours;
+}
