@@ -15,7 +15,12 @@ try {
   await page.goto(server.url);
   await page.getByRole("button", { name: "Start" }).click();
   for await (const { run } of server.feed()) if (run.t > 8) break;
-  const { framesPerS, delaysMs } = await page.evaluate(async () => {
+  // Processor time says what a frame costs even on a machine that is busy with other work.
+  const session = await browser.newBrowserCDPSession();
+  const cpuMs = async () =>
+    (await session.send("SystemInfo.getProcessInfo")).processInfo.reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
+  const beforeMs = await cpuMs();
+  const { frames, framesPerS, delaysMs } = await page.evaluate(async () => {
     const frame = () => new Promise(requestAnimationFrame);
     let moves = 0;
     new MutationObserver(() => moves++).observe(document.querySelector(".handle")!, { attributes: true });
@@ -31,10 +36,15 @@ try {
       delaysMs.push(performance.now() - sentMs);
       await new Promise((resolve) => setTimeout(resolve, verb === "cut" ? 50 : 900));
     }
-    return { framesPerS: (1000 * moves) / (performance.now() - beganMs), delaysMs: delaysMs.sort((a, b) => a - b) };
+    return {
+      frames: moves,
+      framesPerS: (1000 * moves) / (performance.now() - beganMs),
+      delaysMs: delaysMs.sort((a, b) => a - b),
+    };
   });
   const [median, ninth, worst] = [20, 36, 39].map((index) => Math.round(delaysMs[index]));
   console.log(`${framesPerS.toFixed(1)} frames a second, under a load of ${loadavg()[0].toFixed(1)}`);
+  console.log(`${(((await cpuMs()) - beforeMs) / frames).toFixed(1)} ms of processor time a frame, in all of Chromium`);
   console.log(`command to screen: median ${median} ms, 90th percentile ${ninth} ms, worst ${worst} ms`);
 } finally {
   await Promise.all([browser.close(), server.stop()]);

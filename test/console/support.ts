@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-export const MUSTER = join(import.meta.dirname, "../../bin/muster.js");
+const MUSTER = join(import.meta.dirname, "../../bin/muster.js");
 const river = (file: string) => join(import.meta.dirname, "../../recipes/river_crossing", file);
 
 export const RIVER = [river("mission.yaml"), "--fleet", river("fleet.yaml")];
