@@ -139,6 +139,51 @@ describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT
     expectRoversAcross(tracks);
   });
 
+  it("sends a rover to each person whom a drone finds in flight", async () => {
+    const people = [
+      { x: 4, y: -1 },
+      { x: 8, y: 1 },
+    ];
+    const cwd = scratch({
+      "mission.yaml": `
+        goal: Rescue
+        with: { far: [10, 0] }
+        recipes: [rescue.recipe]
+        agents: { Drone: { can: [Search] }, Rover: { can: [Help] } }`,
+      "rescue.recipe": `
+        ACTION Search(to: place)
+        ACTION Help(where: place)
+        EVENT PersonSeen(where: place, name: text) SAME WITHIN 1m
+
+        SearchAndHelp => Rescue(far: place)
+        SUBACTIONS: Search(far), Help(person.where)
+        SUCCEED_WHEN: Search * Help
+        STEP Help FOR EACH person IN PersonSeen UNTIL Search @ STOP`,
+      "fleet.yaml": `
+        blackout: 3s
+        things:
+          ${people.map(({ x, y }, index) => `P${index}: { kind: person, at: [${x}, ${y}] }`).join("\n          ")}
+          Elsewhere: { kind: person, at: [5, 20] }
+        vehicles:
+          Drone:
+            kind: drone
+            home: [0, 0]
+            cruise: 3m
+            sensors: [{ topic: people, senses: person, range: 5m, reports: positions }]
+            monitors: { PersonSeen: { topic: people } }
+          Rover: { kind: rover, home: [0, -3], limits: { speed: 1m/s } }
+        actions:
+          Search: [{ go_to: $to }]
+          Help: [{ go_to: $where }]`,
+    });
+    const run = launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd });
+    expect(await run.exited).toBe(0);
+    expect(eventsOf(run.trace(), "started", "Help").map(({ args }) => args.where)).toMatchObject(people);
+    const { Rover } = run.tracks();
+    for (const person of people)
+      expect(Math.min(...Rover.map((at) => apart(at, { ...person, z: 0 })))).toBeLessThan(0.4);
+  });
+
   it("simulates a lab's own fleet on this machine alone, and lands a drone whose server is killed", async () => {
     const run = hop({ ROS_LOCALHOST_ONLY: "0", ROS_DOMAIN_ID: "215", ROS_STATIC_PEERS: "127.0.0.1" });
     await run.says(/Zoë +starts Flying/);
