@@ -23,7 +23,7 @@ export function reportOfRun(record: string | undefined) {
   const write = () => {
     writeReport(bag, out);
     // Under an npm script, `muster` need not be on the user's path.
-    const muster = process.env["npm_command"] ? "npx muster" : "muster";
+    const muster = process.env["npm_command"] ? `node ${forShell(process.argv[1]!)}` : "muster";
     return `The report is ${out}\nTo go through the run in the console: ${muster} console ${forShell(resolve(bag))}`;
   };
   return { bag, write };

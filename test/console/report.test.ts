@@ -73,7 +73,7 @@ describe("muster report", () => {
   it("is named at the end of `muster run --report`, with the command that opens the console", () => {
     const [cwd, TMPDIR] = [scratch(), scratch()];
     const { status, stdout } = muster(["run", "--report"], { cwd, env: { ...process.env, TMPDIR } });
-    const [, report, bag] = /The report is (.*)\n.*muster console (.*)\n$/.exec(stdout)!;
+    const [, report, bag] = /The report is (.*)\n.*muster(?:\.js)? console (.*)\n$/.exec(stdout)!;
     expect([status, existsSync(report), existsSync(join(bag, "metadata.yaml"))]).toEqual([0, true, true]);
     expect(readdirSync(cwd)).toEqual([]);
   });
