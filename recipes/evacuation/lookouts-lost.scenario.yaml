@@ -1,0 +1,14 @@
+# Both escorts with a thermal camera come down, one after the other. Without a lookout the plan fails.
+actions:
+  GiveOrders: { takes: 30s }
+  PlanRoute: { takes: 20s, gives: { route: [[3000, 3500], [7000, 5000], [9000, 4000]] } }
+  Fly: { takes: 4min }
+  Escort: { takes: 4min }
+  Scout: { takes: 1min }
+  Circle: { takes: 1min }
+  Fetch: { takes: 6min }
+  Recall: { takes: 10s }
+radio: { delay: 50ms, jitter: 10ms }
+faults:
+  - { at: 7min, kill: Hawk3 }
+  - { at: 9min, kill: Hawk4 }

@@ -1,0 +1,8 @@
+goal: Rescue
+with: { field: Meadow }
+recipes: [search_and_rescue.recipe]
+agents:
+  Badger: { can: [Help] }
+  Otter: { can: [Help] }
+  Kite: { can: [Search] }
+  Merlin: { can: [Search] }
