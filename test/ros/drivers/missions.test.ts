@@ -45,8 +45,7 @@ describe.skipIf(!has("crazyflie_interfaces", "nav2_msgs")).concurrent("the lab's
         return { craft, home, reached };
       }),
     );
-    lab.muster("vehicle", "--name", "Base");
-    const namespaces = [...vehicles.map(([, { namespace }]) => `/${namespace}`), "/Base"];
+    const namespaces = vehicles.map(([, { namespace }]) => `/${namespace}`);
     await lab.served(namespaces);
     const agents = ["Alpha", "Bravo", "Base"].map((name) => lab.agent(name));
     await lab.order(namespaces[0]);

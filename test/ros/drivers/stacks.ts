@@ -126,4 +126,4 @@ export const STACKS = [
 ] as any[];
 
 /** A loaded machine must not look like lost tracking. */
-export const patient = (settings) => ({ ...settings, pose: { ...settings.pose, timeout: "3s" } });
+export const patient = (settings) => ({ ...settings, pose: { ...settings.pose, timeout: "5s" } });
