@@ -6,7 +6,11 @@ export default defineConfig(
   { ignores: ["dist", "ros_ws/{build,install,log}"] },
   js.configs.recommended,
   typescript.configs.recommended,
-  { languageOptions: { globals: { console: "readonly", process: "readonly", URL: "readonly" } } },
+  {
+    languageOptions: {
+      globals: { AbortController: "readonly", console: "readonly", process: "readonly", URL: "readonly" },
+    },
+  },
   {
     rules: {
       eqeqeq: "error",

@@ -46,7 +46,7 @@ export class Control {
   /** Keeps asking while a check fails, since a team that has just been switched on needs a moment. */
   async preflight(mission: Mission): Promise<Finding[]> {
     const { fleet } = this.team;
-    const standard = { edition: editionOf(mission, fleet), blackoutMs: fleet.blackoutMs };
+    const standard = { edition: editionOf(mission, fleet), fleet };
     const findings = (answers: readonly Heard[]) =>
       judge(rollCall(this.team, answers, mission.agents.keys()), answers, standard);
     return findings(await this.survey({ inspect: true }, (answers) => passes(findings(answers))));

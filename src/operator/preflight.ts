@@ -1,4 +1,6 @@
 /** Judges from the robots' answers whether the team may start. */
+import { distanceM } from "../language/fleet/geometry.js";
+import type { Fleet, Point } from "../language/fleet/model.js";
 import type { Heard } from "./caller.js";
 import type { AgentState, Check } from "./messages.js";
 import { type Robot, hostsIn } from "./roll-call.js";
@@ -30,7 +32,7 @@ const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
 export function judge(
   robots: readonly Robot[],
   answers: readonly Heard[],
-  { edition, blackoutMs }: { edition: string; blackoutMs: number },
+  { edition, fleet }: { edition: string; fleet: Fleet },
 ): Finding[] {
   const problems = hostsIn(answers).flatMap(({ state }) => state.problems);
   const leaders = new Set(robots.flatMap(({ lost, agents }) => (lost ? [] : agents.map(({ state }) => state.leader))));
@@ -57,6 +59,14 @@ export function judge(
       (guard!.unfit && !guard!.held ? failed("guard", guard!.unfit) : ok("guard", guard!.held ? HELD : "running"))
     );
     yield* guard?.checks ?? [];
+    const other = robots.find((robot) => robot.name !== name && touching(name, guard?.pose, robot));
+    if (other) yield failed("place", `it is where ${other.name} is, or one of them has the wrong pose`);
+  }
+
+  function touching(name: string, at: Point | undefined, other: Robot): boolean {
+    const otherAt = other.guards[0]?.state.pose;
+    const [mine, theirs] = [fleet.vehicles.get(name)?.shape, fleet.vehicles.get(other.name)?.shape];
+    return !!at && !!otherAt && !!mine && !!theirs && distanceM(at, otherAt) < mine.radiusM + theirs.radiusM;
   }
 
   function link({ leader, members, roundTripMs, loss }: AgentState, operatorMs: number): Check {
@@ -66,7 +76,7 @@ export function judge(
     if (members.length > 1 && (leader === undefined || leaders.size > 1)) {
       return failed("link", `${detail}, but the team has not agreed on a leader`);
     }
-    if (Math.max(operatorMs, roundTripMs ?? 0) > LEASE_MS + blackoutMs) {
+    if (Math.max(operatorMs, roundTripMs ?? 0) > LEASE_MS + fleet.blackoutMs) {
       return failed("link", `${detail}, which is too slow to keep a lease`);
     }
     return (loss > POOR_LOSS ? warning : ok)("link", detail);

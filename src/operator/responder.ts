@@ -6,6 +6,7 @@
  * time of day is recent and later than this process began, by this machine's clock or by the last operator's.
  */
 import { randomBytes } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { Channel } from "./channel.js";
 import type { Answer, Call, Order, State } from "./messages.js";
@@ -64,6 +65,8 @@ export class Responder {
       remember(this.receipts, order.id, this.obey(order));
     }
     const receipt = await (order && this.receipts.get(order.id));
+    // Whatever the order has set going comes before the answer.
+    if (order) await nextTurn();
     const state = await this.duties.state(call.inspect ?? false);
     const story = have && this.story(have[this.id] ?? 0);
     const { name } = this.duties;

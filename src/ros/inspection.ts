@@ -13,16 +13,18 @@ export function inspector(node: RosNode, namespace: string, needs: readonly Need
     const fault = probe(node, { ...need, name });
     return () => {
       const problem = fault();
-      return problem === undefined ? ok(name, need.type) : (need.optional ? warning : failed)(name, problem);
+      if (problem === undefined) return ok(name, need.type);
+      if (problem.absent && need.optional) return ok(name, "absent, and not needed");
+      return (need.optional ? warning : failed)(name, problem.text);
     };
   });
   return () => probes.map((check) => check());
 }
 
-function probe(node: RosNode, need: Need): () => string | undefined {
+function probe(node: RosNode, need: Need): () => { text: string; absent: boolean } | undefined {
   if (!("qos" in need)) {
     const client = need.via === "action" ? actionClient(node, need) : node.client(need);
-    return () => (client.available() ? undefined : `no server of ${need.type} is there`);
+    return () => (client.available() ? undefined : { text: `no server of ${need.type} is there`, absent: true });
   }
   const listens = need.via === "subscribes";
   const [role, does] = listens ? (["publishers", "publishes"] as const) : (["subscribers", "listens to"] as const);
@@ -40,6 +42,8 @@ function probe(node: RosNode, need: Need): () => string | undefined {
       .endpoints(need.name, role)
       .filter(({ owner }) => owner !== "muster_vehicle")
       .map(mismatch);
-    return problems.includes(undefined) ? undefined : (problems[0] ?? `nothing ${does} it`);
+    return problems.includes(undefined)
+      ? undefined
+      : { text: problems[0] ?? `nothing ${does} it`, absent: problems.length === 0 };
   };
 }

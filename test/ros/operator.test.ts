@@ -20,7 +20,12 @@ function open(test) {
   const lab = new Lab(test);
   const keep = ["--journal", "state", "--no-record"];
   return Object.assign(lab, {
-    host: (name = "localhost") => lab.muster("agent", "--host", name, "--json", ...keep),
+    host(name = "localhost", ...args) {
+      const host = lab.muster("agent", ...args, "--host", name, "--json", ...keep);
+      // Its agents write in the lab's folder until they have gone.
+      test.onTestFinished(() => (host.child.kill("SIGTERM"), host.exited), 120_000);
+      return host;
+    },
     operator: (command, ...args) => lab.muster(command, "--timeout", "90s", ...args),
     async operate(command, ...args) {
       const run = this.operator(command, ...args);
@@ -149,7 +154,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     const lab = open(test);
     hover(lab);
     const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
-    lab.muster("agent", "mission.yaml", "--host", "localhost", "--journal", "state", "--no-record", "--linger", "1s");
+    lab.host("localhost", "mission.yaml", "--linger", "1s");
     const control = lab.operator("control", "--abort-button", "2");
     const node = await lab.node(`/muster/${lab.team}`);
     const call = (name, request = {}, type = "std_srvs/srv/Trigger") =>
@@ -199,6 +204,37 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
   });
 });
 
+describe.skipIf(!has())("preflight (needs ROS 2)", () => {
+  it("names a wrong type, a wrong QoS, and two vehicles in one spot", LONG, async (test) => {
+    const lab = open(test);
+    const rover = (x: number) => patient({ kind: "rover", driver: "cmd_vel", home: [x, 0] });
+    lab.plan({
+      fence: { x: [-5, 5], y: [-5, 5] },
+      vehicles: { a: rover(-2), b: rover(2) },
+      actions: { Ring: [{ publish: "/bell", type: "std_msgs/msg/Bool" }] },
+      monitors: { Bump: { topic: "/bumper", type: "std_msgs/msg/Bool", field: "data", equals: true } },
+    });
+    await Promise.all(["a", "b"].map((name) => lab.standIn("cmdVel", name, [2, 0, 0])));
+    const node = await lab.node();
+    node.publisher({ name: "/bumper", type: "std_msgs/msg/String", qos: { depth: 1, reliable: true } });
+    collect(
+      node.listen({ name: "/bell", type: "std_msgs/msg/Bool", qos: { depth: 1, reliable: true, latched: true } }),
+    );
+    lab.host("localhost", "mission.yaml");
+    await eventually(async () => {
+      const { status, stdout } = await lab.operate("preflight", "--json", "--timeout", "5s");
+      expect(jsonLines(stdout).filter(({ robot, verdict }) => robot === "a" && verdict !== "ok")).toMatchObject([
+        { what: "/bell", verdict: "failed", detail: expect.stringContaining("transient local") },
+        { what: "/bumper", verdict: "failed", detail: "it is std_msgs/msg/String, and std_msgs/msg/Bool is needed" },
+        { what: "pose", verdict: "warning", detail: expect.stringContaining("4.0 m from its home") },
+        { what: "battery", verdict: "warning" },
+        { what: "place", verdict: "failed" },
+      ]);
+      expect(status).toBe(1);
+    });
+  });
+});
+
 describe.skipIf(!has("px4_msgs") || !hasMosquitto)("two drones outdoors (needs ROS 2, mosquitto)", () => {
   it("finish their search with the broker gone for 60 s", LONG, async (test) => {
     const lab = open(test);
@@ -235,16 +271,7 @@ describe.skipIf(!has("px4_msgs") || !hasMosquitto)("two drones outdoors (needs R
       lab.standIn("px4", "Alpha", [-15, 0, 0], { system: 1 }),
       elsewhere.standIn("px4", "Bravo", [15, 0, 0], { system: 2 }),
     ]);
-    const host = lab.muster(
-      "agent",
-      "mission.yaml",
-      "--host",
-      "localhost",
-      "--json",
-      "--journal",
-      "state",
-      "--no-record",
-    );
+    const host = lab.host("localhost", "mission.yaml");
     const start = lab.operator("start");
     await eventually(() => expect(Math.min(...drones.map(({ craft }) => craft.at[2]))).toBeGreaterThan(1));
 

@@ -5,8 +5,8 @@ import { Problems } from "../../language/diagnostics.js";
 import { Files } from "../../language/files.js";
 import { compileFleet } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
-import { DiagnosticsError } from "../errors.js";
-import { type Loaded, load, readText } from "../load.js";
+import { DiagnosticsError, InputError } from "../errors.js";
+import { compileFiles, type Loaded, load, readText } from "../load.js";
 
 /** A mission with its fleet, under the paths that they had on the operator's machine. */
 export interface Deployment {
@@ -32,15 +32,29 @@ export const deploymentOf = ({ sources: { mission, fleet, files } }: Loaded): De
 });
 
 /** Nothing that it names is read from this machine's disk. The radio stays this machine's own, with its secrets. */
-export function loadDeployment(deployment: Deployment, own: Omit<MissionPaths, "mission"> & { fleet: string }): Loaded {
+export function loadDeployment(deployment: Deployment, own: Partial<MissionPaths> & { fleet: string }): Loaded {
   const { scenario, rehearsal } = own;
   const files = { ...deployment.files, ...(scenario !== undefined && { [scenario]: readText(scenario) }) };
   const sources = { mission: deployment.mission, fleet: deployment.fleet, scenario, rehearsal, files };
   const compiled = compile({ ...sources, toRun: true, installed: own.installed });
   if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
   const fleet = { ...compiled.fleet!, radio: loadFleet(own.fleet).radio };
-  return { ...compiled, mission: compiled.mission, fleet, sources };
+  const allocator = compiled.allocator && ownAllocator(programOf({ ...compiled, sources }), own.mission);
+  return { ...compiled, mission: compiled.mission, fleet, sources, allocator };
 }
+
+/** What came over the radio is never run. It may only ask for the very allocator that the mission on this disk has. */
+function ownAllocator(wanted: string | undefined, mission: string | undefined): Loaded["allocator"] {
+  const own = mission === undefined ? undefined : compileFiles({ mission });
+  if (own?.allocator && programOf(own) === wanted) return own.allocator;
+  throw new InputError(
+    "its allocator is a program, and a robot runs none that comes over the radio. " +
+      "Copy the mission to each host, and name it to `muster agent --host`",
+  );
+}
+
+const programOf = ({ allocator, sources }: Pick<Loaded, "allocator" | "sources">): string | undefined =>
+  allocator && JSON.stringify("module" in allocator ? sources.files[allocator.module] : allocator.command);
 
 export const readDeployment = (path: string): Deployment => JSON.parse(readFileSync(path, "utf8")) as Deployment;
 

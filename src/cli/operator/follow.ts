@@ -24,6 +24,7 @@ export async function follow(
 ): Promise<number> {
   const narrator = new Narrator(mission, paintFor("stdout"));
   const moving = new Map<string, number>();
+  const finished = new Set<string>();
   let verdict: Verdict | undefined;
   let aborted = false;
   let aborting = false;
@@ -41,7 +42,12 @@ export async function follow(
 
   const tell = ({ events, robots }: News) => {
     for (const event of events) {
-      if (event.kind === "finished") verdict = event.result;
+      // Its host starts it on the next run while drones are still coming down.
+      if (finished.has(event.agent)) continue;
+      if (event.kind === "finished") {
+        verdict = event.result;
+        finished.add(event.agent);
+      }
       if (json) printJson(event);
       else
         print(
