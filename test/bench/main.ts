@@ -1,6 +1,7 @@
 /** `npm run bench` runs every section, and `npm run bench -- idle takeover` only those. Prints a Markdown table. */
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { abort } from "./abort.js";
+import { allocation, tours } from "./allocation.js";
 import { firstSeed } from "./figures.js";
 import { alarms, idle, takeover } from "./liveness.js";
 import { bag, recording } from "./recording.js";
@@ -12,6 +13,8 @@ const sections = {
   legs,
   reports,
   together,
+  allocation,
+  tours,
   idle,
   takeover,
   alarms,

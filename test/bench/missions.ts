@@ -71,3 +71,15 @@ export const launch = () =>
     mission: { goal: "Goal", agents: team(3, (i) => [["Inspect", "Fuel"], ["Fly", "Call"], ["Watch"]][i]) },
     scenario: { radio: LINK },
   });
+
+/** The whole team lifts at once, after one robot has rigged the load. */
+export function crew(robots: number, radio: object) {
+  const compiled = compileInline({
+    recipes: "Hoist => Goal\nSUBACTIONS: Rig, Lift\nSUCCEED_WHEN: Lift\nLift := Rig",
+    mission: { goal: "Goal", agents: team(robots, () => ["Rig", "Lift"]) },
+    scenario: { radio },
+  });
+  const series = { kind: "crew", size: robots, together: true, item: { name: "Lift" } };
+  Object.assign(compiled.mission.recipes.get("Hoist")!.steps[1], { series });
+  return compiled;
+}

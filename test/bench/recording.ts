@@ -27,11 +27,24 @@ function processorMs(pid: number): number {
   );
 }
 
-/** Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. */
 export async function* recording(): AsyncIterable<Figure> {
-  if (!hasMosquitto || process.platform !== "linux") return yield ["Recording", "needs Linux and mosquitto"];
-  const cwd = mkdtempSync(join(tmpdir(), "muster-"));
+  if (process.platform !== "linux") return yield ["Recording", "needs Linux"];
+  if (process.env.ROS_DISTRO) {
+    await import("../ros/isolation.js");
+    yield* overhead("DDS", "dds");
+  } else yield ["Recording over DDS", "needs Muster's ROS 2 workspace"];
+  if (!hasMosquitto) return yield ["Recording over MQTT", "needs mosquitto"];
   const broker = await startBroker();
+  try {
+    yield* overhead("MQTT", { mqtt: broker.url });
+  } finally {
+    await broker.remove();
+  }
+}
+
+/** Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. */
+async function* overhead(over: string, radio: unknown): AsyncIterable<Figure> {
+  const cwd = mkdtempSync(join(tmpdir(), "muster-"));
   const names = ["a", "b", "c", "d"];
   const steps = Array.from({ length: (WARM_S + MEASURED_S) / STEP_S + 10 }, (_, i) => `S${i}`);
   const chain = steps.slice(1).map((step, i) => `${step} := ${steps[i]}`);
@@ -41,7 +54,7 @@ export async function* recording(): AsyncIterable<Figure> {
   write("mission.yaml", { goal: "Goal", recipes: ["r"], agents });
   write("s.yaml", { actions: Object.fromEntries(steps.map((step) => [step, { takes: STEP_S }])) });
   const teams = [["--no-record"], ["--record", "bags"]].map((options, team) => {
-    write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio: { mqtt: broker.url } });
+    write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio });
     const words = [entryPath("cli"), "agent", "--quiet", "--scenario", "s.yaml", "--fleet", `${team}.yaml`, ...options];
     return names.map((name) =>
       spawn(process.execPath, [...words, "--journal", `${team}`, "--name", name], { cwd, stdio: "inherit" }),
@@ -55,11 +68,10 @@ export async function* recording(): AsyncIterable<Figure> {
     const [warm, whole] = [await spentAfter(WARM_S), await spentAfter(MEASURED_S)];
     const added = ([plain, recorder]: number[]) =>
       `${short((recorder / plain - 1) * 100)}% (${short(plain)} ms to ${short(recorder)} ms)`;
-    yield [`Recording adds to an agent's first ${WARM_S + MEASURED_S} s`, added(whole), "5%"];
+    yield [`Recording adds to an agent's first ${WARM_S + MEASURED_S} s over ${over}`, added(whole), "5%"];
     yield [`The same, leaving out the first ${WARM_S} s`, added(whole.map((ms, team) => ms - warm[team])), "5%"];
   } finally {
     await Promise.all(teams.flat().map((agent) => agent.kill() && once(agent, "exit")));
-    await broker.remove();
     rmSync(cwd, { recursive: true });
   }
 }

@@ -2,8 +2,8 @@
 import { Dice } from "../../src/sim/stress/dice.js";
 import { runChecked } from "../support/run.js";
 import { centralCoordinator, mistEstablishmentMs } from "./baselines.js";
-import { type Figure, firstSeed, quantile, short, spread } from "./figures.js";
-import { chain, launch, LINK, nested } from "./missions.js";
+import { type Figure, firstSeed, quantile, seeds, short, spread } from "./figures.js";
+import { chain, crew, launch, LINK, nested } from "./missions.js";
 
 export function* handoff(): Iterable<Figure> {
   for (const jitter of ["0ms", "10ms"]) {
@@ -48,5 +48,18 @@ export function* reports(): Iterable<Figure> {
     const ours = sent.filter(({ purpose }) => purpose === "report").flatMap(({ to }) => to).length;
     const central = centralCoordinator([...mission.recipes.values()][0], 1000, scenario.radio, new Dice(firstSeed));
     yield [`Reports delivered, ${name}`, `${ours} (central ${central.messages} messages)`];
+  }
+}
+
+export function* together(): Iterable<Figure> {
+  for (const jitter of ["0ms", "10ms"]) {
+    const { mission, scenario } = crew(4, { ...LINK, jitter });
+    const spreadsMs = seeds(200).map((seed) => {
+      const startsT = runChecked({ mission, scenario, seed })
+        .events("started", "Lift")
+        .map(({ t }) => t);
+      return (startsT[3] - startsT[0]) * 1000;
+    });
+    yield [`First to last start of a crew of 4, jitter ${jitter}`, spread(spreadsMs, "ms"), "one link delay"];
   }
 }

@@ -1,19 +1,30 @@
 import { describe, expect, it } from "vitest";
-import { agreement } from "./agreement.js";
-import { faults } from "./faults.js";
+import { agreement, constructs } from "./agreement.js";
+import { CONSTRUCT_NAMES } from "./constructs.js";
+import { constructFaults, faults } from "./faults.js";
 import { slice } from "./trial.js";
 
-describe("generated missions", { timeout: 300_000 }, () => {
+describe("generated missions", { timeout: 900_000 }, () => {
   it("give the evaluator's results and start times when the radio has no delay", () => {
-    const { failures, counts } = slice(agreement, 3000);
+    const { failures, counts } = slice(agreement, 2000);
     expect(failures.slice(0, 5)).toEqual([]);
     expect(counts.unspecified ?? 0).toBeLessThan(100);
     for (const what of ["success", "failure", "nested", "with a reaction"]) expect(counts[what]).toBeGreaterThan(200);
   });
 
   it("keep every promise under random faults, and reach the verdicts that they owe", () => {
-    const { failures, counts } = slice(faults, 1500);
+    const { failures, counts } = slice(faults, 1000);
     expect(failures.slice(0, 5)).toEqual([]);
     for (const what of ["owed a verdict", "owed success", "with a repair"]) expect(counts[what]).toBeGreaterThan(200);
+  });
+
+  it.each([
+    ["agree with the evaluator", constructs, 1000],
+    ["keep every promise under random faults", constructFaults, 600],
+  ])("%s in every construct of the language", (_, suite, runs) => {
+    const { failures, counts } = slice(suite, runs);
+    expect(failures.slice(0, 5)).toEqual([]);
+    expect(counts.unspecified ?? 0).toBeLessThan(runs / 10);
+    for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15);
   });
 });

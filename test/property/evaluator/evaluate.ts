@@ -69,7 +69,8 @@ class Evaluation {
     for (const [i, inner] of node.recipe?.steps.entries() ?? []) {
       const child = this.build(`${path}/${inner.name}`, inner, node, [...rank, i]);
       const holder = plan.roles[inner.name]?.[0];
-      Object.assign(child, { unfilled: !holder, team: plan.roles[inner.name] ?? [] });
+
+      Object.assign(child, { unfilled: !holder || child.lacksCritical, team: plan.roles[inner.name] ?? [] });
       if (!plan.joint.includes(inner.name)) child.performer = holder;
     }
     return node;
@@ -203,7 +204,7 @@ class Evaluation {
     const verdict = known.truth(recipe.succeedWhen, plan);
     const endings = { success: recipe.achievedWhen, failure: recipe.unachievableWhen, unneeded: recipe.irrelevantWhen };
     const steps = [...plan.children.values()];
-    const lacking = steps.some(({ step, unfilled }) => step.critical && unfilled);
+    const lacking = plan.lacksCritical;
     const ending = lacking
       ? "failure"
       : Object.keys(endings).find((key) => endings[key] && known.truth(endings[key], plan));
@@ -264,8 +265,11 @@ class Evaluation {
         (node) => !node.parent!.outcome && node.lineage.some((plan) => plan.host && !plan.outcome),
       );
       const level = Math.max(0, ...engaged.map((node) => node.level));
-      const free = mine.filter((node) => node.underWay && node.level >= level).sort(earlier);
-      const next = free.find((node) => node.startedMs !== undefined) ?? free.find((node) => this.mayBegin(node));
+      const free = mine.filter((node) => node.underWay && node.level >= level);
+      const begun = free.filter((node) => node.startedMs !== undefined);
+      const queue = begun.length > 0 ? begun : free.filter((node) => this.mayBegin(node));
+      const next = queue.find((node) => queue.every((other) => other === node || earlier(node, other) < 0));
+      if (!next && queue.length > 0) this.unspecified = "instances and other steps that each come before another";
       if (next) running.set(agent, next);
       else running.delete(agent);
       if (!next || next.startedMs !== undefined) continue;

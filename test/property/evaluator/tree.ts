@@ -51,8 +51,12 @@ export class Node {
     return this.readyMs !== undefined && !this.winding && !this.outcome;
   }
 
+  get lacksCritical(): boolean {
+    return [...this.children.values()].some(({ step, team }) => step.critical && team.length === 0);
+  }
+
   get priority(): number {
-    return this.step.priority ?? (this.host ? 0 : (this.parent?.priority ?? 0));
+    return this.step.priority ?? this.parent?.priority ?? 0;
   }
 
   /** Itself and the plans around it. */

@@ -1,0 +1,48 @@
+/** What the missions in recipes/ cost in messages and in memory. */
+import { isDeepStrictEqual } from "node:util";
+import { memoryAt } from "../missions/memory.js";
+import { communicating, deliveries, outcomes, shipped } from "../missions/shipped.js";
+import { runChecked } from "../support/run.js";
+import { type Figure, firstSeed, short } from "./figures.js";
+
+const PURPOSES = { reports: ["report"], "reports and planning": ["report", "plan"] };
+
+export function* selective(): Iterable<Figure> {
+  const evacuate = (scenario: string, communication = {}) =>
+    runChecked({ ...communicating(shipped("evacuation", scenario), communication), seed: firstSeed, traceLink: true })
+      .trace;
+  const alike = (a, b) => (isDeepStrictEqual(outcomes(a), outcomes(b)) ? "the same outcomes" : "OTHER OUTCOMES");
+  for (const scenario of ["ordinary", "transport-lost", "slow-planner"]) {
+    const [ours, open] = [evacuate(scenario), evacuate(scenario, { selective: false })];
+    for (const [name, purposes] of Object.entries(PURPOSES)) {
+      const [few, many] = [deliveries(ours, ...purposes), deliveries(open, ...purposes)];
+      yield [
+        `Evacuation, ${scenario}: ${name}`,
+        `${few} of ${many}, or ${short(few / many)}, ${alike(ours, open)}`,
+        "0.1",
+      ];
+    }
+    if (scenario !== "ordinary") continue;
+    yield [`Evacuation, ${scenario}: link`, `${deliveries(ours, "link")} of ${deliveries(open, "link")}`];
+    for (const cost of [30, 200]) {
+      const dear = evacuate(scenario, { cost });
+      yield [`Evacuation, ${scenario}: reports at cost ${cost}`, `${deliveries(dear, "report")}, ${alike(ours, dear)}`];
+    }
+  }
+}
+
+export function* patrol(): Iterable<Figure> {
+  const world = shipped("patrol", "day");
+  // The first run only loads what is loaded on demand.
+  memoryAt(3_600_000, world);
+  for (const hours of [1, 24]) {
+    const ends = { success: 0, unable: 0 };
+    const onEvent = (event) => event.kind === "ended" && ends[event.result]++;
+    const { teamBytes, processBytes } = memoryAt(hours * 3_600_000, { ...world, onEvent });
+    yield [
+      `Patrol's memory after ${hours} h, ${ends.success} laps and ${ends.unable} reliefs`,
+      `team ${short(teamBytes / 1e3)} kB, process ${short(processBytes / 1e6)} MB`,
+      hours > 1 ? "as after 1 h" : "",
+    ];
+  }
+}
