@@ -1,7 +1,7 @@
 /** What Muster puts in a bag: its topics, and the shapes of the messages that are its own. */
 import packageJson from "../../package.json" with { type: "json" };
 import type { World } from "../agent/journal/run.js";
-import type { Effect, Input, Setup } from "../kernel/io.js";
+import type { Setup } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import { type Stamp, teamNamespace, token } from "./ros/names.js";
 import type { Sources } from "./sources.js";
@@ -78,5 +78,3 @@ export interface KernelLog {
   readonly serial: number;
   readonly steps: Uint8Array;
 }
-
-export type Step = [beforeStampUs: number, nowMs: number, input: Input, effects: readonly Effect[]];

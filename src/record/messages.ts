@@ -3,8 +3,9 @@ import type { Effect, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import { packer } from "../protocol/packet.js";
 import { BagError } from "./error.js";
-import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage, type Step } from "./format.js";
+import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage } from "./format.js";
 import { usOf } from "./ros/names.js";
+import { effectOf, inputOf, type Step } from "./steps.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Stored } from "./storage/model.js";
 
@@ -43,9 +44,11 @@ export function manifestOf(message: Stored, path: string): Labelled {
 export function stepsOf(message: Stored): { agent: AgentName; serial: number; steps: TimedStep[] } {
   const { stamp, agent, serial, steps } = decode<KernelLog>(message);
   const stampUs = usOf(stamp);
-  const timed = ([beforeUs, nowMs, input, effects]: Step) => {
-    if (typeof input.kind !== "string" || !Array.isArray(effects)) throw new Error("a step has no input or effects");
-    return { timeUs: stampUs - beforeUs, nowMs, input, effects };
-  };
+  const timed = ([beforeUs, nowMs, input, effects]: Step): TimedStep => ({
+    timeUs: stampUs - beforeUs,
+    nowMs,
+    input: inputOf(input),
+    effects: effects.map(effectOf),
+  });
   return { agent, serial, steps: unpacking(message, () => (packer.unpack(steps) as Step[]).map(timed)) };
 }

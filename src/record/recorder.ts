@@ -3,12 +3,13 @@ import type { Effect, Goal, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import { packer } from "../protocol/packet.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import { BAG_FORMAT, type Manifest, type Step, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
+import { BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
 import { type Stamp, stampAt, usOf } from "./ros/names.js";
 import { withoutSecrets } from "./sources.js";
+import { type Step, storeEffect, storeInput } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 
 /** With the time that a write takes, this keeps what a killed process loses under a second. */
@@ -93,7 +94,7 @@ export class Recorder {
   /** Takes what a host's `tap` is given. All but goals waits for the next flush, so that it costs a decision nothing. */
   step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
     const log = this.logs.get(agent) ?? this.begin(agent);
-    log.steps.push([this.nowUs(), nowMs, input, effects.slice()]);
+    log.steps.push([this.nowUs(), nowMs, storeInput(input), effects.map(storeEffect)]);
     if (input.kind === "result" || input.kind === "halted") {
       log.publishGoal((stamp) => ({ stamp, ...log.goals.get(input.goal), id: input.goal, ...input }));
       if (input.kind === "result") log.goals.delete(input.goal);

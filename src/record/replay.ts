@@ -6,6 +6,7 @@ import { packer } from "../protocol/packet.js";
 import type { Bag } from "./bag.js";
 import { TYPES } from "./format.js";
 import { type Labelled, manifestOf, stepsOf, type TimedStep } from "./messages.js";
+import { storeEffect } from "./steps.js";
 
 export interface Difference {
   readonly t: number;
@@ -45,12 +46,14 @@ interface Life {
 const EARLY_LOGS = 20;
 
 /** The packer leaves out undefined fields, and is blind to the classes of objects. */
-const same = (a: unknown, b: unknown) => packer.pack(a).equals(packer.pack(b));
+const same = (a: readonly Effect[], b: readonly Effect[]) =>
+  packer.pack(a.map(storeEffect)).equals(packer.pack(b.map(storeEffect)));
 const isDecision = ({ kind }: Effect) => kind === "trace";
 
 function mismatch(recorded: readonly Effect[], replayed: readonly Effect[]) {
   for (let index = 0; index < Math.max(recorded.length, replayed.length); index++) {
-    if (!same(recorded[index], replayed[index])) return { recorded: recorded[index], replayed: replayed[index] };
+    if (!same(recorded.slice(index, index + 1), replayed.slice(index, index + 1)))
+      return { recorded: recorded[index], replayed: replayed[index] };
   }
   return undefined;
 }

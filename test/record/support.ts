@@ -5,6 +5,7 @@ import { expect } from "vitest";
 import { packer } from "../../src/protocol/packet.js";
 import { TYPES } from "../../src/record/format.js";
 import { encoderOf } from "../../src/record/ros/cdr.js";
+import { inputOf } from "../../src/record/steps.js";
 import { decode, readMessages } from "../../src/record/storage/bag-reader.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
 import { muster, scratch } from "../support/cli.js";
@@ -50,7 +51,7 @@ export function edited(bag: string, type: string, change: (message: any) => unkn
 export const withInputs = (bag: string, change: (input: any, agent: string) => void) =>
   edited(bag, TYPES.inputs, (log) => {
     const steps = packer.unpack(log.steps);
-    for (const [, , input] of steps) change(input, log.agent);
+    for (const [, , input] of steps) change(inputOf(input), log.agent);
     log.steps = packer.pack(steps);
   });
 

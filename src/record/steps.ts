@@ -1,0 +1,31 @@
+/**
+ * A kernel's steps in a bag. Nearly all are heartbeats, so the kinds that those use go without their fields' names,
+ * which are most of the cost of packing them. Every other kind is stored as it is.
+ */
+import type { Effect, Input } from "../kernel/io.js";
+
+type Send = Extract<Effect, { kind: "send" }>;
+/** A packet is its bytes, and a wake-up is null. */
+type StoredInput = Input | Uint8Array | null;
+/** A request to be woken is its time. */
+type StoredEffect = Effect | number | [Send["to"], Send["bytes"], Send["purpose"]];
+
+export type Step = [beforeStampUs: number, nowMs: number, input: StoredInput, effects: StoredEffect[]];
+
+export function storeInput(input: Input): StoredInput {
+  return input.kind === "packet" ? input.bytes : input.kind === "wake" ? null : input;
+}
+
+export function storeEffect(effect: Effect): StoredEffect {
+  if (effect.kind === "send") return [effect.to, effect.bytes, effect.purpose];
+  return effect.kind === "wake" ? effect.atMs : effect;
+}
+
+export function inputOf(stored: StoredInput): Input {
+  return stored instanceof Uint8Array ? { kind: "packet", bytes: stored } : (stored ?? { kind: "wake" });
+}
+
+export function effectOf(stored: StoredEffect): Effect {
+  if (Array.isArray(stored)) return { kind: "send", to: stored[0], bytes: stored[1], purpose: stored[2] };
+  return typeof stored === "number" ? { kind: "wake", atMs: stored } : stored;
+}
