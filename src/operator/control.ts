@@ -31,6 +31,8 @@ export class NotReady extends Refused {
 }
 
 export class Control {
+  private aborts = 0;
+
   /** `patienceMs` is how long it calls a robot that does not answer. */
   constructor(
     readonly caller: Caller,
@@ -54,8 +56,9 @@ export class Control {
 
   /** Throws `NotReady` unless the preflight check passes. There is no other way to start a real team. */
   async start(mission: Mission, passed?: (findings: readonly Finding[]) => void | Promise<void>): Promise<Outcome> {
+    const { aborts } = this;
     let findings = await this.preflight(mission);
-    if (passes(findings) && findings.some(({ detail }) => detail === HELD)) {
+    if (passes(findings) && aborts === this.aborts && findings.some(({ detail }) => detail === HELD)) {
       await this.order({ verb: "release" }, ({ guarded, lost }) => guarded && !lost);
       // An abort hides whatever else makes a vehicle unfit.
       findings = (await this.preflight(mission)).map((each) =>
@@ -64,11 +67,13 @@ export class Control {
     }
     if (!passes(findings)) throw new NotReady(findings);
     await passed?.(findings);
+    if (aborts !== this.aborts) throw new Refused("Nothing was started, as an abort came during the preflight check.");
     return this.order({ verb: "start", edition: editionOf(mission, this.team.fleet) });
   }
 
   /** A vehicle has stopped if either its agent or its guard says so. */
   command(verb: "pause" | "resume" | "abort"): Promise<Outcome> {
+    if (verb === "abort") this.aborts += 1;
     return this.order({ verb });
   }
 

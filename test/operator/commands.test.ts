@@ -2,7 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { load } from "../../src/cli/load.js";
+import { openControl } from "../../src/cli/operator/connect.js";
 import { newTeamKey } from "../../src/radio/secrets.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { openLab, until } from "../system/lab.js";
@@ -93,6 +95,19 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     expect(await lab.operate("lost", "r3")).toMatchObject({ status: 0, stdout: "Confirmed by r1 and r2.\n" });
     expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
     await lab.conclude(["r1", "r2"]);
+  });
+
+  it("does not go on with a start that an abort has overtaken", async () => {
+    const lab = await keyedLab({ size: 1 });
+    lab.startWaiting();
+    const { mission, fleet } = load({ mission: lab.folder, fleet: join(lab.folder, "fleet.yaml") });
+    const control = await openControl(fleet, { timeout: 40_000 });
+    onTestFinished(() => control.close());
+    await expect(control.start(mission, async () => void (await control.command("abort")))).rejects.toThrow(
+      "an abort came",
+    );
+    await lab.seen({ kind: "commanded", verb: "abort" });
+    expect(lab.all({ verb: "start" })).toEqual([]);
   });
 
   it("is not heard with another key", async () => {
