@@ -45,6 +45,21 @@ describe.skipIf(!has("nav2_msgs", "as2_msgs", "example_interfaces")).concurrent(
     ]);
   });
 
+  it("fills in a step's arguments, and is unable when one does not fit its field", async (test) => {
+    const aim = { publish: "target", type: "geometry_msgs/PoseStamped", message: { pose: "$where.pose" } };
+    const { craft, begin, does } = await setUp(test, {
+      Idling: [],
+      Working: [add({ request: { a: "$count", b: 1 }, outputs: { sum: "sum" } }), aim],
+    });
+    const where = { kind: "place", x: 6, y: 8, z: 2 };
+    expect((await does("Working", { count: 41, where })).outputs).toEqual({ sum: 42 });
+    await soon(() => expect(craft.heard.at(-1)).toContain('"position":{"x":5,"y":7,"z":2}'));
+    expect(await begin("Working", { count: 1.5, where }).ended()).toMatchObject({
+      result: "unable",
+      because: expect.stringContaining("add cannot be sent a. Expected a whole number"),
+    });
+  });
+
   it("tells failure from inability", async (test) => {
     const { begin, tell, heard } = await setUp(test, {
       Aborting: [spin(-1)],
