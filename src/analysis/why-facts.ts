@@ -88,8 +88,13 @@ export class Facts {
 
   /** Its last beginning up to `t`: an agent's start, or a sub-team's whistle. */
   startOf(path: string, t = Infinity, agent?: AgentName): TraceEvent | undefined {
-    const starts = this.about(path).filter((event) => event.kind === "started" && event.t <= t + SLACK_S);
-    return starts.findLast((event) => event.agent === agent) ?? starts.at(-1) ?? this.first(path, "whistle");
+    const before = this.about(path).filter((event) => event.t <= t + SLACK_S);
+    const starts = before.filter(({ kind }) => kind === "started");
+    return (
+      starts.findLast((event) => event.agent === agent) ??
+      starts.at(-1) ??
+      before.find(({ kind }) => kind === "whistle")
+    );
   }
 
   /** The event that settled it. A result that was lost with its robot gives way to a later attempt. */
