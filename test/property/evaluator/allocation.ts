@@ -9,11 +9,16 @@ export function allocationOf(run: Run) {
     /** Each plan's recipe and who holds its steps. */
     plans: new Map<string, any>(run.events("established").map((event) => [event.plan, event])),
     /** Who was given each instance of a repeated step, in order. */
-    allotments: run
-      .events("allotted")
-      .flatMap(({ t, plan, instances }) =>
-        instances.map(({ step, to }, place) => ({ atMs: ms(t), path: `${plan}/${nameOf(step)}`, to, place })),
-      ),
+    allotments: run.trace.flatMap((event: any) => {
+      const moved = event.kind === "reassigned" ? event.steps.map((step) => ({ step, to: event.to[0] })) : [];
+      const given = event.kind === "allotted" ? event.instances : moved;
+      return given.map(({ step, to }, place) => ({
+        atMs: ms(event.t),
+        path: `${event.plan}/${nameOf(step)}`,
+        to,
+        place,
+      }));
+    }),
     /** When each step won its resources. */
     acquiredMs: new Map<string, number>(run.events("acquired").map(({ step, t }) => [step, ms(t)])),
   };
