@@ -5,6 +5,7 @@ import { allocation, tours } from "./allocation.js";
 import { firstSeed } from "./figures.js";
 import { alarms, idle, takeover } from "./liveness.js";
 import { bag, recording } from "./recording.js";
+import { patrol, selective } from "./shipped.js";
 import { hours, input, stress } from "./speed.js";
 import { handoff, legs, reports, together } from "./teamwork.js";
 
@@ -24,6 +25,8 @@ const sections = {
   recording,
   bag,
   abort,
+  selective,
+  patrol,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {

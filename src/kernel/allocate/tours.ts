@@ -34,7 +34,7 @@ export function isComplete({ workers, tasks }: TourProblem, tours: Tours): boole
 export function planTours(problem: TourProblem, allocator: Exclude<Allocator, "outside">): Tours {
   const { workers, tasks } = problem;
   if (allocator === "random") return random(problem);
-  if (allocator === "auction" && tasks.length * workers.length <= 5 * BUDGET) return auction(problem);
+  if (allocator === "auction" && tasks.length * workers.length <= 2 * BUDGET) return auction(problem);
   if (allocator !== "optimal" || tasks.every(({ at }) => !at)) return greedy(problem);
   const small = tasks.length * (tasks.length + workers.length) <= BUDGET;
   const starts = [greedy(problem), stretches(problem), ...(small ? [auction(problem)] : [])];
@@ -114,7 +114,7 @@ function search(problem: TourProblem, start: number[][]): Tours {
   };
   let current = judge(new Routes(problem, start));
   let best = current;
-  for (let tried = 0, shakes = 0; tried < BUDGET && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
+  for (let tried = 0, shakes = 0; tried < BUDGET / 2 && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
     // Tasks that follow one another can move to another worker only if they come out together.
     const row = current.tours.flat();
     const [first, count, together] = [draw(row.length), 2 + draw(MOST_REMOVED), draw(MOST_REMOVED)];
