@@ -6,6 +6,7 @@ export { type AgentOptions, type Monitor, runAgent } from "./cli/agent/library.j
 export { DiagnosticsError, InputError } from "./cli/errors.js";
 export { load, type Loaded } from "./cli/load.js";
 export { worldOf } from "./cli/world.js";
+export type { Site, Task, TourProblem, Tours, Worker } from "./kernel/allocate/tour-problem.js";
 export { compile, type Compiled, type CompileOptions, type MissionPaths } from "./language/compile.js";
 export { type Diagnostic, formatDiagnostic } from "./language/diagnostics.js";
 export type { Fleet } from "./language/fleet/model.js";

@@ -35,8 +35,14 @@ const { outputFiles } = await build({
   alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js", yaml: "./node_modules/yaml/browser/index.js" },
   minifySyntax: true,
   define: { KERNEL_DIGEST: JSON.stringify(kernel.digest("hex").slice(0, 8)) },
-  // Native addons find their binaries beside their own files, and only `muster agent` needs mqtt.
-  external: [...Object.keys(manifest.optionalDependencies ?? {}), "fs-native-extensions", "mqtt"],
+  // Native addons find their binaries beside their own files, only `muster agent` needs mqtt, and only
+  // `muster graph` needs Graphviz.
+  external: [
+    ...Object.keys(manifest.optionalDependencies ?? {}),
+    "fs-native-extensions",
+    "mqtt",
+    "@hpcc-js/wasm-graphviz",
+  ],
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

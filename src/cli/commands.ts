@@ -11,6 +11,11 @@ export const COMMANDS: readonly Listing[] = [
   { name: "init", summary: "Write a small working mission to start from", load: () => import("./commands/init.js") },
   { name: "check", summary: "Report every problem in a mission's files", load: () => import("./commands/check.js") },
   { name: "run", summary: "Run a mission in the embedded simulator", load: () => import("./commands/run.js") },
+  {
+    name: "graph",
+    summary: "Draw a mission's plan, its flow of information and its roles' Petri nets",
+    load: () => import("./commands/graph.js"),
+  },
   { name: "schema", summary: "Print the JSON Schema of a YAML file", load: () => import("./commands/schema.js") },
   {
     name: "agent",
@@ -54,6 +59,11 @@ export const COMMANDS: readonly Listing[] = [
     name: "stress",
     summary: "Run a mission under thousands of random faults",
     load: () => import("./commands/stress.js"),
+  },
+  {
+    name: "experiment",
+    summary: "Compare allocators, team sizes and radios over many runs",
+    load: () => import("./commands/experiment.js"),
   },
   {
     name: "collect",

@@ -19,10 +19,13 @@ export interface Loaded extends Compiled {
   readonly sources: Sources;
 }
 
+/** A folder stands for the file of this name in it. */
+export const fileIn = (path: string, name: string): string =>
+  existsSync(path) && statSync(path).isDirectory() ? join(path, name) : path;
+
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
 export function compileFiles(paths: MissionPaths): Compiled & { sources: Sources; tried: string[] } {
-  const isFolder = existsSync(paths.mission) && statSync(paths.mission).isDirectory();
-  const given = { ...paths, mission: isFolder ? join(paths.mission, MISSION_FILE) : paths.mission };
+  const given = { ...paths, mission: fileIn(paths.mission, MISSION_FILE) };
   const files = new Map<string, string>();
   const tried: string[] = [];
   const read = (path: string) => (tried.push(path), files.set(path, readText(path)).get(path)!);

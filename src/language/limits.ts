@@ -15,6 +15,8 @@ export const LIMITS = {
   /** Values in a YAML file, once its aliases are expanded. */
   yamlValues: 500_000,
   durationMs: 366 * 24 * 3_600_000,
+  /** Of an experiment. */
+  runs: 1_000_000,
   /** Errors listed, and as many warnings. The rest are counted. */
   listedProblems: 200,
 } as const;

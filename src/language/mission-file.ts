@@ -37,7 +37,7 @@ const sharing = z.union(
   { error: "Expected overlapping, one-at-a-time or { jointly: 2 }." },
 );
 
-const allocator = z.union(
+export const allocator = z.union(
   [
     z.enum(["optimal", "auction", "greedy", "random"]),
     z.strictObject({ module: path.describe("A JavaScript or TypeScript module.") }),

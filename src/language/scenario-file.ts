@@ -68,7 +68,7 @@ const change = z.strictObject({
   by: name.optional().describe("The one agent that sees it. Every agent that observes it by default."),
 });
 
-const radio = z.strictObject({
+export const radio = z.strictObject({
   delay: duration.prefault(0).describe("One way, for each delivery."),
   jitter: duration.prefault(0).describe("A delivery takes up to this much longer."),
   loss: chance.prefault(0).describe("The chance that a delivery is lost."),

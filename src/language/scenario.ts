@@ -96,18 +96,22 @@ function toScenario(
       ...(payload && { payload: valuesOf(payload, event, "carries", ["events", index, "with"]) }),
     })),
     ...(changes.length > 0 && { facts: changes }),
-    radio: {
-      delayMs: radio.delay,
-      jitterMs: radio.jitter,
-      loss: radio.loss,
-      duplicate: radio.duplicate,
-      ...(radio.range !== undefined && { rangeM: radio.range }),
-      ...(radio.bandwidth !== undefined && { bytesPerSecond: radio.bandwidth }),
-    },
+    radio: toRadio(radio),
     faults: faults.map(toFault),
     late,
     clocks: mapValues(clocks, ({ offset, drift }) => ({ offsetMs: offset, drift })),
     limitMs: limit,
+  };
+}
+
+export function toRadio(radio: ScenarioFile["radio"]): Scenario["radio"] {
+  return {
+    delayMs: radio.delay,
+    jitterMs: radio.jitter,
+    loss: radio.loss,
+    duplicate: radio.duplicate,
+    ...(radio.range !== undefined && { rangeM: radio.range }),
+    ...(radio.bandwidth !== undefined && { bytesPerSecond: radio.bandwidth }),
   };
 }
 

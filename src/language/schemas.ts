@@ -1,10 +1,11 @@
 /** The JSON Schemas of the YAML files, made from the definitions that validate them. */
+import { experimentFile } from "./experiment-file.js";
 import { jsonSchemaOf } from "./fields.js";
 import { fleetFile } from "./fleet/index.js";
 import { missionFile } from "./mission-file.js";
 import { scenarioFile } from "./scenario-file.js";
 
-const FILES = { mission: missionFile, scenario: scenarioFile, fleet: fleetFile };
+const FILES = { mission: missionFile, scenario: scenarioFile, fleet: fleetFile, experiment: experimentFile };
 
 export type FileKind = keyof typeof FILES;
 export const FILE_KINDS = Object.keys(FILES) as FileKind[];

@@ -73,7 +73,7 @@ export function tracksSvg({ mission, site, events, samples, endT }: Story): stri
   );
 }
 
-function figure(title: string, [width, height]: [number, number], drawing: ComponentChildren): string {
+export function figure(title: string, [width, height]: [number, number], drawing: ComponentChildren): string {
   const svg = renderToString(
     <svg
       xmlns="http://www.w3.org/2000/svg"

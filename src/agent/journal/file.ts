@@ -10,8 +10,11 @@ import { BEGINNING, type Contents, type End, decode, encodeFrame, encodeHeader }
 export class JournalFile {
   private readonly descriptors: number[] = [];
 
-  constructor(readonly path: string) {
-    this.descriptors.push(lock(`${path}.lock`, `${path} is in use: this agent is already running`));
+  constructor(
+    readonly path: string,
+    taken = "this agent is already running",
+  ) {
+    this.descriptors.push(lock(`${path}.lock`, `${path} is in use: ${taken}`));
   }
 
   /** Absent when there is no file. */

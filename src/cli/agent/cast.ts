@@ -1,6 +1,7 @@
 /** Works out from the user's files who this agent is, and what it drives. */
 import type { World } from "../../agent/journal/run.js";
 import type { Fleet } from "../../language/fleet/model.js";
+import type { OutsideAllocator } from "../../language/mission.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import { listOf, quote, similar } from "../../language/names.js";
 import type { Scenario } from "../../language/scenario-model.js";
@@ -31,6 +32,7 @@ export interface Cast {
   /** Whether its actions go to a vehicle's server over ROS 2. If not, the scenario scripts them. */
   readonly drives: boolean;
   readonly sources: Sources;
+  readonly allocator?: OutsideAllocator;
 }
 
 const NO_FLEET: Fleet = {
@@ -81,5 +83,6 @@ export function castAgent(missionPath: string, options: Casting): Cast {
     world,
     drives: guarded.has(self),
     sources: loaded.sources,
+    allocator: loaded.allocator,
   };
 }

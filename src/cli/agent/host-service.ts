@@ -1,7 +1,7 @@
 /** `muster agent --host`: runs one machine's agents and guards, and takes new missions over the radio. */
 import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { SetupError } from "../../agent/setup-error.js";
 import { listOf, quote } from "../../language/names.js";
 import { robotsChannel } from "../../operator/channel.js";
@@ -33,7 +33,7 @@ export async function serveHost(mission: string | undefined, options: Hosting, s
     );
   }
   const given = mission === undefined ? undefined : load({ mission, fleet: options.fleet, scenario: options.scenario });
-  const service = new HostService(team, options);
+  const service = new HostService(team, options, mission);
   const channel = await robotsChannel(tuningOf(team, warn));
   new Responder(channel, service);
   try {
@@ -57,6 +57,8 @@ class HostService implements Duties {
   constructor(
     private readonly team: Team,
     private readonly options: Hosting,
+    /** The one on its own disk, whose allocator is the only one that it will run. */
+    private readonly mission: string | undefined,
   ) {
     this.name = options.host;
     this.folder = options.journal ?? stateFolder(team.fleet.team);
@@ -100,7 +102,7 @@ class HostService implements Duties {
 
   private change(deployment: Deployment, atFirst: readonly string[]): Promise<void> {
     const { fleet, scenario } = this.options;
-    const loaded = loadDeployment(deployment, { fleet, scenario });
+    const loaded = loadDeployment(deployment, { mission: this.mission, fleet, scenario });
     const { world, guarded, fleet: deployed } = teamIn(loaded.fleet!);
     if (this.team.world === "real" && world !== "real") {
       throw new InputError("its vehicles are real, and those of the fleet that it was sent are not");
@@ -138,7 +140,8 @@ class HostService implements Duties {
   private command(part: "agent" | "vehicle", agent: string): string[] {
     const { fleet, record } = this.options;
     const recording = record === false ? ["--no-record"] : record === undefined ? [] : [`--record=${record}`];
-    return [part, `--name=${agent}`, `--fleet=${fleet}`, `--deployed=${this.stored}`, ...recording];
+    const mission = this.mission === undefined ? [] : [resolve(this.mission)];
+    return [part, ...mission, `--name=${agent}`, `--fleet=${fleet}`, `--deployed=${this.stored}`, ...recording];
   }
 
   /** An agent that is started again after its verdict begins a new run, so it must always wait for a person. */

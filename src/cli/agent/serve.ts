@@ -18,6 +18,7 @@ import type { Run } from "../../agent/journal/run.js";
 import { scriptedEvents } from "../../agent/scripted-events.js";
 import { timingOf } from "../../language/fleet/index.js";
 import { Responder } from "../../operator/responder.js";
+import { consultAside } from "../allocator/consult.js";
 import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
 import { AgentDuties } from "./duties.js";
@@ -63,6 +64,7 @@ export async function serve(service: Service): Promise<void> {
     ...run,
     ...settings,
     tap: recording?.tap,
+    consult: cast.allocator && consultAside(cast.allocator, stopped),
     mission,
     self,
     radio,

@@ -1,18 +1,15 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { csvLine, tables } from "../../analysis/export-csv.js";
 import { tracksGeoJson } from "../../analysis/export-geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
 import { timelineSvg, tracksSvg } from "../../views/svg.js";
-import { causeOf, InputError } from "../errors.js";
+import { type Drafts, writeFiles } from "../drafts.js";
+import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { print } from "../output.js";
 import { printNotes } from "../reading.js";
 import { storyOf } from "../story.js";
 
 const FORMATS = ["csv", "svg", "geojson"] as const;
-const BATCH_LENGTH = 65_536;
 
 interface Options {
   readonly out: string;
@@ -36,8 +33,7 @@ function exportBag(path: string, options: Options): void {
   if (format === "geojson" && !origin) {
     throw new InputError(`The fleet in ${path} has no \`origin\`, so its tracks have no place on the Earth.`);
   }
-  const files = new Drafts(options);
-  try {
+  writeFiles(options, (files) => {
     if (!format || format === "csv") writeTables(bag, files);
     if (!format || format === "svg") {
       const story = storyOf(path);
@@ -49,12 +45,7 @@ function exportBag(path: string, options: Options): void {
       for (const piece of tracksGeoJson(bag.read(["pose"]), origin)) write(piece);
     }
     printNotes(bag);
-    for (const written of files.publish()) print(`${written}\n`);
-  } catch (error) {
-    files.discard();
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new InputError(`Cannot write in ${options.out}: ${causeOf(error)}.`);
-  }
+  });
 }
 
 function writeTables(bag: Bag, files: Drafts): void {
@@ -66,37 +57,4 @@ function writeTables(bag: Bag, files: Drafts): void {
     for (const { table, write } of sheets) for (const row of table.rows(entry)) write(csvLine(row));
   }
   for (const { table, write } of sheets) for (const row of table.rest?.() ?? []) write(csvLine(row));
-}
-
-/** Files that take their names only when all are complete, so that a failure leaves the folder as it was. */
-class Drafts {
-  private readonly drafts: { path: string; draft: string; descriptor: number; pending: string }[] = [];
-
-  constructor(private readonly options: Options) {}
-
-  open(name: string): (text: string) => void {
-    const { out, force } = this.options;
-    const [path, draft] = [join(out, name), join(out, `.${name}.${process.pid}`)];
-    if (!force && existsSync(path)) throw new InputError(`${path} exists. --force replaces it.`);
-    mkdirSync(out, { recursive: true });
-    const file = { path, draft, descriptor: openSync(draft, "w"), pending: "" };
-    this.drafts.push(file);
-    return (text) => {
-      file.pending += text;
-      if (file.pending.length < BATCH_LENGTH) return;
-      writeFileSync(file.descriptor, file.pending);
-      file.pending = "";
-    };
-  }
-
-  publish(): string[] {
-    for (const { descriptor, pending } of this.drafts) writeFileSync(descriptor, pending);
-    for (const { draft, path } of this.drafts) renameSync(draft, path);
-    for (const { descriptor } of this.drafts) closeSync(descriptor);
-    return this.drafts.map(({ path }) => path);
-  }
-
-  discard(): void {
-    for (const { draft } of this.drafts) rmSync(draft, { force: true });
-  }
 }

@@ -1,8 +1,6 @@
-import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
 import { pathToFileURL } from "node:url";
 import { entryPath } from "../../installation.js";
-import { formatDuration } from "../../language/units.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { stress, type StressReport } from "../../sim/stress/stress.js";
 import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
@@ -10,6 +8,7 @@ import { EXIT, forShell, wholeNumber, withExamples, withWorld } from "../habits.
 import { load, type Loaded, MISSION_FILE } from "../load.js";
 import { print, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
+import { startBar } from "../progress.js";
 import { prepareFolder, saveScenario } from "../stress/save.js";
 import { describe, summarise } from "../stress/summary.js";
 import { worldOf } from "../world.js";
@@ -50,11 +49,7 @@ export function define(command: Command): void {
 async function stressOnAllCores(loaded: Loaded, { runs, seed }: Options): Promise<StressReport> {
   const rehearsal = rehearse(worldOf(loaded));
   const pool = new Pool<Job, JobResult>(pathToFileURL(entryPath("stress-worker")), { loaded, rehearsal });
-  // It draws on standard error, and only if that is a terminal. With line wrap left on, Ctrl-C has nothing to undo.
-  const format = "{stage} [{bar}] {value}/{total}, {eta_formatted} left";
-  const formatTime = (seconds: number) => (Number.isFinite(seconds) ? formatDuration(seconds * 1000) : "some time");
-  const bar = new SingleBar({ format, formatTime, clearOnComplete: true, linewrap: true, etaBuffer: 200, barsize: 30 });
-  bar.start(runs, 0, { stage: "Starting" });
+  const bar = startBar(runs, "Starting");
   try {
     return await stress({
       agents: [...loaded.mission.agents.keys()],

@@ -8,7 +8,7 @@ import type { Plan } from "../plan.js";
 
 export type Advice = Extract<Input, { kind: "advice" }>;
 
-const ADVICE_MS = 5000;
+export const ADVICE_MS = 5000;
 
 interface Consultation {
   readonly id: number;

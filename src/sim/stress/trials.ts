@@ -12,7 +12,7 @@ import { Dice } from "./dice.js";
 import { withRandomFaults } from "./faults.js";
 import { shrink } from "./shrink.js";
 
-export type World = Pick<RunOptions, "mission" | "scenario" | "timing" | "field">;
+export type World = Pick<RunOptions, "mission" | "scenario" | "timing" | "field" | "consult">;
 
 export interface Trial {
   /** `broken` is a fault of Muster's own: a promise was not kept. */

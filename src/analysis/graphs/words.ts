@@ -1,0 +1,142 @@
+/** Compiled recipes, put back into the words of the language. Numbers are in SI units, as in traces. */
+import { cookbookOf } from "../../kernel/cookbook.js";
+import type { Leaf } from "../../kernel/shape.js";
+import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../language/model.js";
+import { listOf } from "../../language/names.js";
+import { formatDuration } from "../../language/units.js";
+import type { Expression, Value } from "../../language/value.js";
+import { actionOf, labelOf } from "../../protocol/paths.js";
+
+const INFIX = new Map(Object.entries({ or: "ELSE", "&&": "AND", "||": "OR" }));
+const MOST_ITEMS = 3;
+/** What the parameters that the compiler made up for a repeated step stand for. */
+type Bindings = ReadonlyMap<string, string>;
+
+export function valueText(value: Value): string {
+  if (typeof value === "number") return String(Number(value.toPrecision(6)));
+  if (typeof value !== "object") return typeof value === "string" ? `"${value}"` : String(value);
+  if (!("kind" in value))
+    return value.length > MOST_ITEMS ? `${value.length} items` : `[${value.map(valueText).join(", ")}]`;
+  if (value.name !== undefined) return value.name;
+  if (value.kind === "area") return "an area";
+  return `(${[value.x, value.y, value.z].flatMap((part) => (part === undefined ? [] : valueText(part))).join(", ")})`;
+}
+
+export function formulaText(expression: Expression, bindings?: Bindings, nested = false): string {
+  if (expression.kind === "literal") return valueText(expression.value);
+  if (expression.kind === "parameter") return bindings?.get(expression.name) ?? expression.name;
+  if (expression.kind === "output") return `${labelOf(expression.step)}.${expression.name}`;
+  if (expression.kind === "payload") return `${expression.event}.${expression.name}`;
+  const { name } = expression;
+  const operator = INFIX.has(name) || !/^[a-z]/.test(name);
+  const args = expression.args.map((arg) => formulaText(arg, bindings, operator || name === "negate"));
+  if (name === "gathered") return args[0]!;
+  if (name === "list") return `[${args.join(", ")}]`;
+  if (name === "negate" || name === "!") return `${name === "!" ? "NOT " : "-"}${args[0]}`;
+  if (!operator) return `${name}(${args.join(", ")})`;
+  const text = args.join(` ${INFIX.get(name) ?? name} `);
+  return nested ? `(${text})` : text;
+}
+
+export const claimText = ({ fact, is }: Claim): string => (is ? fact : `NOT ${fact}`);
+
+/** What a leaf asks besides that its subject has happened. */
+export function provisoOf({ test, delayMs }: Leaf, bindings?: Bindings): string {
+  const parts = [test && `[${formulaText(test, bindings)}]`, delayMs > 0 && `${formatDuration(delayMs)} later`];
+  return parts.filter(Boolean).join(" ");
+}
+
+function conditionText(condition: Condition, bindings: Bindings): string {
+  if ("parts" in condition) {
+    const parts = condition.parts.map((part) =>
+      "parts" in part ? `(${conditionText(part, bindings)})` : conditionText(part, bindings),
+    );
+    return condition.least
+      ? `${condition.least} of ${parts.join(", ")}`
+      : parts.join(condition.kind === "all" ? " * " : " + ");
+  }
+  const subject =
+    condition.kind === "step"
+      ? labelOf(condition.step) + (condition.on === "success" ? "" : ` @ ${condition.on.toUpperCase()}`)
+      : condition.kind === "event"
+        ? condition.event
+        : condition.kind === "belief"
+          ? claimText(condition)
+          : "the whistle";
+  return `${subject} ${provisoOf(condition, bindings)}`.trim();
+}
+
+function seriesText(series: Series, bindings: Bindings): string {
+  if (series.kind === "retry") return `RETRY ${series.times} TIMES`;
+  if (series.kind === "crew") return series.together ? `BY ${series.size} TOGETHER` : `BY ANY OF ${series.size}`;
+  const until = series.until && `UNTIL ${conditionText(series.until, bindings)}`;
+  const parts =
+    series.kind === "repeat"
+      ? [
+          "REPEAT",
+          series.times && `${series.times} TIMES`,
+          until,
+          series.everyMs && `EVERY ${formatDuration(series.everyMs)}`,
+        ]
+      : [
+          `FOR EACH ${series.variable} IN`,
+          "list" in series.over ? formulaText(series.over.list, bindings) : series.over.event,
+          until,
+          series.least && `AT LEAST ${series.least}`,
+        ];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** A step's repetitions from the outermost, and the arguments that its action is given. */
+export function callOf(step: Step, bindings: Bindings = new Map()): { repetitions: string[]; args: string[] } {
+  const args = Object.entries(step.args ?? {}).map(([name, value]) => [name, formulaText(value, bindings)] as const);
+  if (!step.series) return { repetitions: [], args: args.map(([name, text]) => `${name} = ${text}`) };
+  const inner = callOf(step.series.item, new Map(args));
+  return { ...inner, repetitions: [seriesText(step.series, bindings), ...inner.repetitions] };
+}
+
+/** A step with the clauses of all its repetitions, and its outermost `args` and `series`. */
+export const flattened = (step: Step): Step => (step.series ? { ...flattened(step.series.item), ...step } : step);
+
+export function clausesOf({
+  deadlineMs,
+  worthMs,
+  autonomousMs,
+  priority,
+  critical,
+  cleanup,
+  eligible,
+}: Step): string[] {
+  return [
+    deadlineMs !== undefined && `WITHIN ${formatDuration(deadlineMs)}`,
+    worthMs !== undefined && `OPTIONAL WORTH ${formatDuration(worthMs)}`,
+    autonomousMs !== undefined && `AUTONOMOUS ${formatDuration(autonomousMs)}`,
+    priority !== undefined && `PRIORITY ${priority}`,
+    critical && "CRITICAL",
+    cleanup && "CLEANUP",
+    eligible && `only ${listOf(eligible, "or") || "nobody"}`,
+  ].filter((clause) => typeof clause === "string");
+}
+
+export const stepTitle = ({ name }: Step): string =>
+  name === actionOf(name) ? name : `${labelOf(name)} = ${actionOf(name)}`;
+
+/** The conditions that end a plan, each under its keyword. */
+export function endingsIn(recipe: Recipe): [keyword: string, condition: Condition][] {
+  const endings = {
+    SUCCEED_WHEN: recipe.succeedWhen,
+    ACHIEVED_WHEN: recipe.achievedWhen,
+    UNACHIEVABLE_WHEN: recipe.unachievableWhen,
+    IRRELEVANT_WHEN: recipe.irrelevantWhen,
+  };
+  return Object.entries(endings).flatMap(([keyword, condition]) => (condition ? [[keyword, condition]] : []));
+}
+
+/** Those that the goal or a reaction can lead to. */
+export function recipesInUse(mission: Mission): Recipe[] {
+  const cookbook = cookbookOf(mission);
+  const actions = [mission.goal, ...mission.reactions.map((reaction) => reaction.do)].flatMap((root) => [
+    ...cookbook.scope(root),
+  ]);
+  return [...new Set(actions.flatMap((action) => cookbook.recipesFor(action)))];
+}
