@@ -8,8 +8,9 @@ import { endQuietlyOnClosedPipe } from "./output.js";
 export async function untilStopped(work: (stopped: AbortSignal) => Promise<void>): Promise<void> {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  // The host's service that started this process has died.
+  // The host's service that started this process has died, perhaps while this one was loading.
   process.on("disconnect", () => stop.abort()).channel?.unref();
+  if (process.send && !process.connected) stop.abort();
   endQuietlyOnClosedPipe(() => stop.abort());
   try {
     await work(stop.signal);

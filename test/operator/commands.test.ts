@@ -126,6 +126,15 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     expect(await lab.operate("cut-motors")).toMatchObject({ status: 2, stderr: expect.stringContaining("--all") });
   });
 
+  it("leaves no agent behind when a host is killed as its agents start", async () => {
+    const lab = await keyedLab({ size: 1 });
+    const host = lab.muster(["agent", "mission.yaml", "--fleet", "fleet.yaml", "--host", "localhost"]);
+    await until(() => host.stdout.includes("localhost runs r1"));
+    host.child.kill("SIGKILL");
+    // Its output closes only when the agent that shares it has gone.
+    expect(await host.exited).toBeNull();
+  });
+
   it("sends missions to hosts, which run each in turn, restart a dead agent and keep the last", async () => {
     const lab = await keyedLab({ haul: "200ms" });
     lab.editFleet((fleet) => ({
@@ -146,7 +155,8 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     });
     expect(await lab.operate("start")).toMatchObject({ status: 0, stdout: expect.stringContaining("Haul") });
 
-    lab.write("relief.recipe", "Briefly => Supply\nSUBACTIONS: Survey\nSUCCEED_WHEN: Survey\nSurvey := 4s\n");
+    const briefly = "Briefly => Supply\nSUBACTIONS: Survey\nSUCCEED_WHEN: Survey\n";
+    lab.write("relief.recipe", `${briefly}Survey := 1h\n`);
     expect((await lab.operate("start", "--timeout", "2s")).status).toBe(1);
     expect(await lab.operate("deploy")).toMatchObject({ status: 0 });
     expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
@@ -167,6 +177,7 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     await sleep(500);
     const again = host("south");
     await until(() => again.stdout.includes("south runs r2 and r3"));
+    lab.write("relief.recipe", briefly);
     expect(await lab.operate("deploy")).toMatchObject({ status: 0 });
     expect(await lab.operate("start")).toMatchObject({ status: 0, stdout: expect.stringContaining("Briefly") });
     for (const { child } of [north, again]) child.kill("SIGTERM");
