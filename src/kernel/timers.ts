@@ -1,6 +1,8 @@
 /** The kernel's alarms. They fire only when an input brings the time. */
 import FlatQueue from "flatqueue";
 
+const SWEEP_SLACK = 32;
+
 export class Timer {
   atMs = Infinity;
   /** The earliest place that it has in the queue. Putting an alarm off leaves that place, which makes it cheap. */
@@ -37,13 +39,15 @@ export class Timer {
 export class Timers {
   /** How many planned timers are armed. */
   planned = 0;
-  private readonly queue = new FlatQueue<Timer>();
+  private queue = new FlatQueue<Timer>();
+  private sweepAt = SWEEP_SLACK;
 
   create(fire: () => void, planned = false, owner?: object): Timer {
     return new Timer(this, fire, planned, owner);
   }
 
   enqueue(timer: Timer): void {
+    if (this.queue.length >= this.sweepAt) this.sweep();
     timer.queuedMs = timer.atMs;
     this.queue.push(timer, timer.atMs);
   }
@@ -73,5 +77,16 @@ export class Timers {
     timer.clear();
     timer.fire();
     return true;
+  }
+
+  /** An alarm that is called off keeps its place, and all that it would have acted on, until its time or until this. */
+  private sweep(): void {
+    const timers = new Set(this.queue.ids.slice(0, this.queue.length));
+    this.queue = new FlatQueue();
+    for (const timer of timers) {
+      timer.queuedMs = timer.atMs;
+      if (timer.armed) this.queue.push(timer, timer.atMs);
+    }
+    this.sweepAt = 2 * this.queue.length + SWEEP_SLACK;
   }
 }
