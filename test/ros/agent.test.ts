@@ -2,6 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { DIAGNOSTICS, LEVEL } from "../../src/ros/diagnostics.js";
 import { START } from "../../src/ros/graph.js";
+import { RELIABLE } from "../../src/ros/node.js";
 import { teamTrace } from "../../src/ros/trace.js";
 import { muster } from "../support/cli.js";
 import { roverSite } from "./rover.js";
@@ -9,6 +10,9 @@ import { collect, noRos, soon } from "./support.js";
 
 async function ordered() {
   const site = await roverSite(10);
+  // A real fleet starts only once all that it names is there.
+  site.node.publisher({ name: "bumper", type: "std_msgs/msg/Bool", qos: RELIABLE });
+  site.node.serve({ name: "beep", type: "std_srvs/srv/Trigger" }, () => ({ success: true, message: "" }));
   const trace = collect(teamTrace(site.node, site.team));
   const diagnostics = collect(site.node.listen(DIAGNOSTICS));
   const reports = (level, message) =>
@@ -18,7 +22,8 @@ async function ordered() {
   site.startVehicle();
   await reports(LEVEL.ok, "idle");
   expect(site.base.x).toBe(0);
-  expect(await site.node.client(START)({}, AbortSignal.timeout(30_000))).toMatchObject({ success: true });
+  const answer = await site.node.client(START)({}, AbortSignal.timeout(30_000));
+  expect(answer.success, answer.message).toBe(true);
   await soon(() => expect(site.base.speed).toBeGreaterThan(0.2));
   const deeds = () =>
     trace

@@ -37,7 +37,8 @@ export function start(program: string, args: string[], options = {}) {
 }
 
 /** The command as `colcon build` installed it. */
-export const startMuster = (args: string[], cwd: string) => start(join(installedPrefix(), "bin/muster"), args, { cwd });
+export const startMuster = (args: string[], cwd: string) =>
+  start(join(installedPrefix(), "bin/muster"), args, { cwd, env: { ...process.env, XDG_STATE_HOME: cwd } });
 
 let nodes = 0;
 
