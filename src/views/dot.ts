@@ -4,6 +4,8 @@ import { append } from "../language/graph.js";
 import { fitted, LETTER_WIDTH } from "./drawing.js";
 import { FONT, LIGHT } from "./palette.js";
 
+/** Of nodes and arrows. In a larger drawing, Graphviz can take minutes over straightening and untangling. */
+const MOST_POLISHED = 400;
 const MOST_LETTERS = 210;
 const LINE_LETTERS = { place: 14, other: 40 };
 const LOOKS: Record<Node["kind"], [shape: string, colour: string, style?: string]> = {
@@ -66,7 +68,9 @@ export function dotOf({ title, nodes, edges }: Diagram): string {
   for (const node of nodes) append(groups, node.group, node);
   // Boxes are sized for this wide font, so that the words fit in whichever font a reader has.
   const font = `fontname="Verdana" fontcolor="${LIGHT.ink}"`;
+  const hurried = nodes.length + edges.length > MOST_POLISHED;
   const lines = [
+    ...(hurried ? ["graph [nslimit=0.5 nslimit1=0.5 mclimit=0.05 splines=line]"] : []),
     `graph [${label([title], MOST_LETTERS)} labelloc=t ${font} fontsize=15 compound=true nodesep=0.3 ranksep=0.35 pad=0.2]`,
     `node [${font} fontsize=11 height=0.3 margin="0.1,0.05"]`,
     `edge [${font} fontsize=10 color="${LIGHT.soft}" arrowsize=0.7]`,

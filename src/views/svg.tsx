@@ -86,6 +86,10 @@ export function figure(title: string, [width, height]: [number, number], drawing
       {drawing}
     </svg>,
   );
+  // Preact writes an empty attribute as its bare name, which XML does not allow.
+  const xml = svg.replace(/<\w+(?: [\w:-]+(?:="[^"]*")?)+/g, (tag) =>
+    tag.replace(/( [\w:-]+)(="[^"]*")?/g, (whole, name: string, value?: string) => (value ? whole : `${name}=""`)),
+  );
   // XML has no way to write a control character.
-  return `${svg.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")}\n`;
+  return `${xml.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")}\n`;
 }

@@ -42,8 +42,7 @@ async function graph(path: string, options: Options): Promise<void> {
   function render(diagram: Diagram): string {
     if (format === "dot") return dotOf(diagram);
     const fits = sizeOf(diagram) <= MOST_LAID_OUT;
-    if (format === "pnml")
-      return pnmlOf(diagram, fits ? positionsIn(graphviz.dot(dotOf(diagram), "json0")) : undefined);
+    if (format === "pnml") return pnmlOf(diagram, fits ? positionsIn(graphviz.dot(dotOf(diagram), "json")) : undefined);
     if (fits) return restyled(graphviz.dot(dotOf(diagram), "svg"));
     const limit = `${sizeOf(diagram)} nodes and arrows, and an SVG has at most ${MOST_LAID_OUT}`;
     throw new InputError(`${diagram.title} has ${limit}. --format dot has no limit.`);

@@ -1,9 +1,9 @@
 /** Tours for very many tasks: one space-filling curve through them all, cut into a stretch for each worker. */
-import { legM } from "./routes.js";
+import { legM, withOverrunS } from "./routes.js";
 import type { Site, TourProblem } from "./tour-problem.js";
 
 const GRID = 4096;
-const HALVINGS = 24;
+const HALVINGS = 16;
 
 /** How far along a Hilbert curve the cell lies. Cells that are near on the curve are near on the ground. */
 function hilbert(x: number, y: number): number {
@@ -28,7 +28,8 @@ function alongCurve(things: readonly { at?: Site }[], corner: Site, sideM: numbe
   things.forEach(({ at = corner }, index) => {
     keys[index] = hilbert(cell(at.x - corner.x), cell(at.y - corner.y)) * things.length + index;
   });
-  return Array.from(keys.sort(), (key) => key % things.length);
+  keys.sort();
+  return things.map((_, place) => (keys[place]! % things.length) | 0);
 }
 
 export function stretches({ workers, tasks }: TourProblem): number[][] {
@@ -57,12 +58,15 @@ export function stretches({ workers, tasks }: TourProblem): number[][] {
     let first = 0;
     return queue.map((index) => {
       if (first === order.length) return first;
-      const { at, speedMps = Infinity, busyS, taskS } = workers[index]!;
+      const worker = workers[index]!;
+      const { at, speedMps = Infinity, busyS, taskS } = worker;
       const offsetM = legM(at, tasks[order[first]!]!.at) - startsM[first]!;
-      let [end, beyond] = [first, order.length + 1];
+      let end = first;
+      let beyond = order.length + 1;
       while (beyond - end > 1) {
         const middle = (end + beyond) >> 1;
-        if (busyS + (middle - first) * taskS + (offsetM + endsM[middle - 1]!) / speedMps <= deadlineS) end = middle;
+        const totalS = busyS + (middle - first) * taskS + (offsetM + endsM[middle - 1]!) / speedMps;
+        if (withOverrunS(worker, totalS) <= deadlineS) end = middle;
         else beyond = middle;
       }
       return (first = end);

@@ -10,6 +10,7 @@ import type { TourProblem, Tours } from "./tour-problem.js";
 const BUDGET = 400_000;
 const MOST_SHAKES_FOR_EACH_TASK = 40;
 const MOST_REMOVED = 8;
+const LONG_TOUR = 30;
 /** Too little to change a choice. It puts workers that are free together in the problem's order. */
 const TIE_S = 1e-9;
 
@@ -34,9 +35,11 @@ export function isComplete({ workers, tasks }: TourProblem, tours: Tours): boole
 export function planTours(problem: TourProblem, allocator: Exclude<Allocator, "outside">): Tours {
   const { workers, tasks } = problem;
   if (allocator === "random") return random(problem);
-  if (allocator === "auction" && tasks.length * workers.length <= 2 * BUDGET) return auction(problem);
+  if (allocator === "auction" && tasks.length * workers.length <= BUDGET) return auction(problem);
   if (allocator !== "optimal" || tasks.every(({ at }) => !at)) return greedy(problem);
   const small = tasks.length * (tasks.length + workers.length) <= BUDGET;
+  // With this many each, the way to a stretch counts for little.
+  if (!small && tasks.length > LONG_TOUR * workers.length) return stretches(problem);
   const starts = [greedy(problem), stretches(problem), ...(small ? [auction(problem)] : [])];
   const best = starts.reduce((a, b) => (makespanS(problem, b) < makespanS(problem, a) ? b : a));
   return small ? search(problem, best) : best;
@@ -114,9 +117,9 @@ function search(problem: TourProblem, start: number[][]): Tours {
   };
   let current = judge(new Routes(problem, start));
   let best = current;
-  for (let tried = 0, shakes = 0; tried < BUDGET / 2 && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
+  for (let tried = 0, shakes = 0; tried < BUDGET / 4 && shakes < MOST_SHAKES_FOR_EACH_TASK * tasks.length; shakes++) {
     // Tasks that follow one another can move to another worker only if they come out together.
-    const row = current.tours.flat();
+    const row = ([] as number[]).concat(...current.tours);
     const [first, count, together] = [draw(row.length), 2 + draw(MOST_REMOVED), draw(MOST_REMOVED)];
     const removed = new Set<number>();
     for (let nth = 0; nth < count; nth++)
