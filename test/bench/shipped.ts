@@ -5,6 +5,7 @@ import { communicating, deliveries, outcomes, shipped } from "../missions/shippe
 import { runChecked } from "../support/run.js";
 import { type Figure, firstSeed, short } from "./figures.js";
 
+const HOUR_MS = 3_600_000;
 const PURPOSES = { reports: ["report"], "reports and planning": ["report", "plan"] };
 
 export function* selective(): Iterable<Figure> {
@@ -31,18 +32,14 @@ export function* selective(): Iterable<Figure> {
   }
 }
 
-export function* patrol(): Iterable<Figure> {
-  const world = shipped("patrol", "day");
-  // The first run only loads what is loaded on demand.
-  memoryAt(3_600_000, world);
-  for (const hours of [1, 24]) {
-    const ends = { success: 0, unable: 0 };
-    const onEvent = (event) => event.kind === "ended" && ends[event.result]++;
-    const { teamBytes, processBytes } = memoryAt(hours * 3_600_000, { ...world, onEvent });
+export async function* patrol(): AsyncIterable<Figure> {
+  const ends = { success: 0, unable: 0 };
+  const onEvent = (event) => event.kind === "ended" && ends[event.result]++;
+  const timesMs = [1, 12, 24].map((hours) => hours * HOUR_MS);
+  for await (const { atMs, bytes, objects } of memoryAt(timesMs, { ...shipped("patrol", "day"), onEvent }))
     yield [
-      `Patrol's memory after ${hours} h, ${ends.success} laps and ${ends.unable} reliefs`,
-      `team ${short(teamBytes / 1e3)} kB, process ${short(processBytes / 1e6)} MB`,
-      hours > 1 ? "as after 1 h" : "",
+      `Patrol's memory after ${atMs / HOUR_MS} h, ${ends.success} laps and ${ends.unable} reliefs`,
+      `${objects} objects, ${short(bytes / 1e6)} MB`,
+      "as after 1 h",
     ];
-  }
 }

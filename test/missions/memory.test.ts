@@ -4,7 +4,7 @@ import { compileInline } from "../support/compile.js";
 import { memoryAt } from "./memory.js";
 import { loadShipped } from "./shipped.js";
 
-/** The shipped patrol with short laps and small batteries, so that a day's laps fit in an hour and a half. */
+/** The shipped patrol with short laps and small batteries, so that a day's laps fit in under two hours. */
 function hurriedPatrol() {
   const { files } = loadShipped("patrol").sources;
   const text = (name: string) => Object.entries(files).find(([path]) => path.endsWith(name))[1];
@@ -19,16 +19,14 @@ function hurriedPatrol() {
   );
 }
 
-it("holds little more memory after a day's worth of laps and reliefs than after a sixth of them", () => {
-  const world = hurriedPatrol();
-  // The first run only loads what is loaded on demand.
-  memoryAt(5 * 60_000, world);
-  const early = memoryAt(15 * 60_000, world);
-  const ends = { success: 0, unable: 0 };
-  const late = memoryAt(90 * 60_000, { ...world, onEvent: (event) => event.kind === "ended" && ends[event.result]++ });
-  expect(ends.success).toBeGreaterThan(280);
-  expect(ends.unable).toBeGreaterThan(40);
-  expect(early.teamBytes).toBeGreaterThan(100_000);
-  // Some bounded stores are still filling at first, such as each vehicle's latest results.
-  expect(late.teamBytes).toBeLessThan(1.2 * early.teamBytes);
+it("keeps nothing of finished laps and reliefs", async () => {
+  let steps = 0;
+  const onEvent = ({ kind }) => kind === "ended" && steps++;
+  const samples = [];
+  // By the first sample, each vehicle's bounded store of its latest results is nearly full.
+  for await (const { objects } of memoryAt([45 * 60_000, 105 * 60_000], { ...hurriedPatrol(), onEvent }))
+    samples.push({ objects, steps });
+  const [early, late] = samples;
+  expect(late.steps - early.steps).toBeGreaterThan(200);
+  expect(late.objects - early.objects).toBeLessThan(2 * (late.steps - early.steps));
 }, 300_000);

@@ -1,4 +1,5 @@
-import { setFlagsFromString } from "node:v8";
+import { json } from "node:stream/consumers";
+import { getHeapSnapshot, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { compact } from "../../src/kernel/compaction.js";
 import type { RunOptions } from "../../src/sim/run.js";
@@ -8,29 +9,32 @@ setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");
 
 function liveBytes(): number {
-  // One collection frees what only the last one's dead objects kept.
-  for (let i = 0; i < 4; i++) collect();
+  // The second collection frees the buffers that the first found dead.
+  collect();
+  collect();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
 }
 
-function liveBytesWithin(options: RunOptions, atMs: number) {
-  const world: any = new World(options);
-  while (world.schedule.nextMs < atMs) if (!world.advance()) throw new Error(`The run ended before ${atMs} ms.`);
-  const processBytes = liveBytes();
-  // A robot's journal is a file, which swells and shrinks between compactions. Here it is in memory.
-  for (const { journal } of world.robots.values()) journal.replace(compact(journal.read()));
-  const compactedBytes = liveBytes();
-  // Keeps the world from being collected before it has been measured.
-  world.finish();
-  return { processBytes, compactedBytes };
+/** Unlike the heap's size, this does not grow as V8 compiles more of the program. */
+async function liveObjects(): Promise<number> {
+  const { snapshot, nodes }: any = await json(getHeapSnapshot());
+  const [types] = snapshot.meta.node_types;
+  let count = 0;
+  for (let i = 0; i < nodes.length; i += snapshot.meta.node_fields.length)
+    if (["object", "closure"].includes(types[nodes[i]])) count++;
+  return count;
 }
 
-/**
- * Runs until `atMs`, with the trace streamed to `onEvent`. `teamBytes` is what letting go of the run then frees, which
- * leaves out the machine code that V8 has compiled meanwhile.
- */
-export function memoryAt(atMs: number, options: Omit<RunOptions, "seed">) {
-  const { processBytes, compactedBytes } = liveBytesWithin({ seed: 1, onEvent() {}, ...options }, atMs);
-  return { processBytes, teamBytes: compactedBytes - liveBytes() };
+/** The whole process's memory at these simulated times in one run. The trace goes to `onEvent` and is not kept. */
+export async function* memoryAt(timesMs: readonly number[], options: Omit<RunOptions, "seed">) {
+  // The first snapshot loads what taking one needs.
+  await liveObjects();
+  const world: any = new World({ seed: 1, onEvent() {}, ...options });
+  for (const atMs of timesMs) {
+    while (world.schedule.nextMs < atMs) if (!world.advance()) throw new Error(`The run ended before ${atMs} ms.`);
+    // A robot's journal is a file, which swells and shrinks between compactions. Here it is in memory.
+    for (const { journal } of world.robots.values()) journal.replace(compact(journal.read()));
+    yield { atMs, bytes: liveBytes(), objects: await liveObjects() };
+  }
 }
