@@ -137,7 +137,7 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("filed", { serial: count }),
   message("file", { orders: z.array(order) }),
 
-  message("resign", { plan: name, role: name, tenure: count, unable: names, because: z.string() }),
+  message("resign", { plan: name, role: name, tenure: count, unable: names, edition: count, because: z.string() }),
 
   // Repair.
   /** A `member` answers only once it has seen that version of the plan. Anybody else is being asked only for a bid. */

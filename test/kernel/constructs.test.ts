@@ -66,6 +66,15 @@ describe("a step for each item", () => {
     expect(events("finished")[0].t).toBeLessThan(32);
   });
 
+  it("gives a share to a robot whose hello was lost, and to one that is switched on late", () => {
+    const actions = { Visit: { takes: "10s" } };
+    for (let seed = 1; seed <= 10; seed++) {
+      const { events } = run(each({ actions, radio: { delay: "20ms", loss: 0.3 } }), { seed });
+      expect(new Set(who(events("started").slice(0, 3))).size).toBe(3);
+    }
+    expect(who(run(each({ actions, late: { c: "15s" } })).events("started"))).toContain("c");
+  });
+
   it("remembers items that a sub-team finished long ago, through a repair and a restart", () => {
     const { events, verdict } = run({
       recipes: `
@@ -159,6 +168,23 @@ describe("a crew", () => {
     const again = [...events("resumed", "Lift"), events("started", "Lift").at(-1)].map(({ t }) => t);
     expect([verdict, again.length]).toEqual(["success", 3]);
     expect(Math.max(...again) - Math.min(...again)).toBeLessThan(0.020001);
+  });
+});
+
+describe("a reaction during a basic step", () => {
+  it.each(["success", "failure"])("holds that step until others have ended it in %s", (result) => {
+    const { events, verdict } = run({
+      recipes: "Job => Goal\nSUBACTIONS: Scan\nSUCCEED_WHEN: Scan",
+      mission: {
+        goal: "Goal",
+        agents: can({ a: "Scan", b: "Douse" }),
+        reactions: [{ when: "Fire", during: "Scan", do: "Douse" }],
+      },
+      scenario: {
+        actions: { Scan: { takes: "5s", raises: [{ event: "Fire", after: "2s" }] }, Douse: { takes: "20s", result } },
+      },
+    });
+    expect([verdict, who(events("suspended")), events("ended", "Scan")[0].result]).toEqual([result, ["a"], result]);
   });
 });
 

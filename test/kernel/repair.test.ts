@@ -21,8 +21,34 @@ describe("repair", () => {
     const { verdict, events } = run(long({ a: "", b: "Work" }, [{ at: 5, kill: "a" }]));
     expect(verdict).toBeUndefined();
     expect(events("suspended")[0].because).toBe("cut-off");
-    expect(events("waiting")[0].waits[0].for).toMatch(/majority of the voters \(a\)/);
+    expect(events("waiting")[0].waits[0].for).toMatch(
+      /majority of the voters \(a, b; of two, only the leader, a, may decide alone\)/,
+    );
   });
+
+  it.each([0, 20, 100])(
+    "elects a leader again when any of the team restart in one instant, on a %d ms link",
+    (delayMs) => {
+      const names = ["a", "b", "c", "d"];
+      for (const size of [2, 3, 4]) {
+        for (let chosen = 1; chosen < 2 ** size; chosen++) {
+          const down = names.filter((_, index) => chosen & (1 << index));
+          const faults = down.flatMap((agent) => [
+            { at: 1, kill: agent },
+            { at: 8, restart: agent },
+          ]);
+          const agents = Object.fromEntries(names.slice(0, size).map((name) => [name, "Work"]));
+          const scenario = {
+            actions: { Work: { takes: "3s" } },
+            faults,
+            radio: { delay: `${delayMs}ms` },
+            limit: "20s",
+          };
+          expect(run({ ...long(agents, []), scenario }).verdict, `${down} of ${size}`).toBe("success");
+        }
+      }
+    },
+  );
 
   it("rides out a gap shorter than the blackout with no hold", () => {
     const faults = [5, 15.1, 25.2, 35.7].map((at) => ({ at, blackout: "2.95s" }));

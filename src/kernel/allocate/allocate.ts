@@ -46,7 +46,7 @@ function reason({ candidates, favourite }: Job, chosen: Candidate): string {
   if (chosen.kind === "group") return "no one agent can; this group is believed capable";
   if (chosen.kind === "elaboration") return "no one agent can; the team elaborates it";
   if (chosen.kind === "succession") return "takes over the lead of its sub-team";
-  if (chosen.holder === favourite) return "already has this work";
+  if (chosen.holder === favourite) return "goes on with it";
   if (candidates.length === 1) return "the only one able";
   if (chosen === candidates[0])
     return `${candidates[1]?.cost === chosen.cost ? "first" : "cheapest"} of ${candidates.length} able`;

@@ -4,7 +4,7 @@
  */
 import FlatQueue from "flatqueue";
 import { LIMITS } from "../../language/limits.js";
-import { instanceOf } from "../../protocol/paths.js";
+import { instanceOf, isReaction, parentPath } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
 import { crewOf, forkOf } from "../plan.js";
 import type { Faculties } from "./faculties.js";
@@ -22,7 +22,7 @@ export class Agenda {
   private readonly readySince = new Map<string, number>();
   private instant = 0;
   private instantMs = NaN;
-  /** The reactions that this agent has a role in, and their levels. */
+  /** The reactions that this agent has a role in or that were fired during its step, and their levels. */
   private readonly engagements = new Map<string, number>();
 
   constructor(
@@ -30,17 +30,18 @@ export class Agenda {
     private readonly intentions: Intentions,
     private readonly gates: Gates,
   ) {
-    const { context, views } = faculties;
+    const { context, views, goals } = faculties;
     intentions.discharged.listen(({ path }) => this.readySince.delete(path));
     views.forgetting.listen(() => deleteWhere(this.shut, ({ current }) => !current));
     intentions.rebuilt.listen((id, intention) => {
-      const { level = 0 } = intention?.plan.record.standing ?? {};
-      const cast =
-        level > 0 &&
-        intention?.plan
-          .partsOf(context.self)
-          .some((role) => role.state !== "vacant" && crewOf(role).includes(context.self));
-      if (cast) this.engagements.set(id, level);
+      const record = views.plans.get(id);
+      const { level = 0 } = record?.standing ?? {};
+      const roles = level > 0 ? (intention?.plan.partsOf(context.self) ?? []) : [];
+      const cast = roles.some((role) => role.state !== "vacant" && crewOf(role).includes(context.self));
+      // A step must not be finished while a reaction during it may yet fail.
+      const host =
+        isReaction(id) && (intention || (!record?.end && !record?.recipe)) && goals.attempts.has(parentPath(id) ?? "");
+      if (cast || host) this.engagements.set(id, level);
       else this.engagements.delete(id);
     });
     gates.changed.listen(() => {

@@ -39,7 +39,7 @@ export function explain({ context, membership, views, rounds, goals }: Faculties
     const gates = gatesOf(duty);
     if (gates.length > 0) return listOf(gates);
     if (joint) return forming(path);
-    return goals.running ? `its vehicle to finish ${goals.running.goal.action}` : "leave to use its vehicle";
+    return goals.running ? `its turn after ${goals.running.goal.action}` : "leave to use its vehicle";
   }
 
   function ofPlan({ plan, duties, success }: Intention): Wait[] {

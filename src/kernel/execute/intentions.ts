@@ -186,7 +186,7 @@ export class Intentions {
 
   /** Hands a role back if any of its unfinished steps cannot be done here. They move together. */
   private resign(plan: Plan, { name: role, tenure }: RoleRecord, duties: readonly Duty[]): boolean {
-    const { goals, abilities, outbox } = this.faculties;
+    const { goals, abilities, outbox, membership } = this.faculties;
     const basic = duties.filter(({ joint }) => !joint);
     const unable = basic.filter(({ step }) => abilities.obstacle(step.action) !== undefined);
     const culprit = unable[0] ?? basic.find((duty) => this.spent(duty));
@@ -199,6 +199,7 @@ export class Intentions {
       role,
       tenure,
       unable: unable.map(({ step }) => step.action),
+      edition: membership.attendance.edition,
       because,
     } as const;
     outbox.ask({ topic: plan.id, slot: `resign ${role}`, edition: tenure, message, purpose: "plan" });

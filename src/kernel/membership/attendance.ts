@@ -28,6 +28,8 @@ const BEFORE_STANDING_MS = 1000;
 export class Attendance {
   untilMs = -Infinity;
   ordered = false;
+  /** Counts changes to `ordered` and the profile. */
+  edition = 1;
   readonly reseated = new Signal();
   profile: () => Profile = () => ({ can: [], lacks: [] });
   private seat: number;
@@ -35,7 +37,7 @@ export class Attendance {
   /** The term and roll call in which it was welcomed, and a moment on both clocks. */
   private bound: { term: number; round: number; sent: number; received: number } | undefined;
   private latest: { term: number; round: number; team: number; stamp: number } | undefined;
-  private edition = 1;
+
   private told = 0;
   private tries = 0;
   private nextHelloMs: number;

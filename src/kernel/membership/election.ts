@@ -4,9 +4,11 @@
  */
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { Signal, type Context } from "../context.js";
+import { digest } from "../../protocol/packet.js";
+import { compareNames, Signal, type Context } from "../context.js";
 import type { Link } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
+import { lots } from "../lots.js";
 import type { Timer } from "../timers.js";
 import type { Accusations } from "./accusations.js";
 import type { Replica } from "./replica.js";
@@ -61,7 +63,9 @@ export class Election {
     link.on("canvass", (canvass, { from }) => this.vote(canvass, from));
     link.on("ballot", (ballot, { from }) => this.count(ballot, from));
     link.on("append", (append, { from, run, sentMs }) => {
-      if (run !== 0 && link.identity.run === 0 && run !== replica.roster.record.run) return;
+      // An agent that has joined no run yet must not take in the ledger of a stale one.
+      const stranger = run !== 0 && link.identity.run === 0 && run !== replica.roster.record.run;
+      if (stranger && (from !== this.votedFor || append.term !== this.term)) return;
       if (this.follow(append.term, from)) replica.append(append);
       const index = replica.term === this.term ? replica.index : 0;
       link.send([from], { type: "stored", term: this.term, index, echo: sentMs }, "link");
@@ -122,7 +126,7 @@ export class Election {
     return this.leader === undefined || this.context.nowMs >= this.soundMs + this.quietMs || this.convicted();
   }
 
-  /** Voters stand in turn, going round the ring from the last leader, which itself goes first if it has stood down. */
+  /** Voters stand in turn, going round the ring from the last leader. If that has stood down, it goes first too. */
   private rank(agent: AgentName): number {
     const { roster } = this.replica;
     const size = roster.everyone.length;
@@ -143,7 +147,9 @@ export class Election {
       return this.timer.set(this.soundMs + this.quietMs);
     }
     this.doubtedMs ??= nowMs;
-    const standMs = Math.max(this.doubtedMs, this.restMs) + this.rank(self) * this.turnMs;
+    // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they draw lots.
+    const lot = this.restMs > this.doubtedMs - this.turnMs ? lots(digest([self, this.term, this.highestTerm]))() : 0;
+    const standMs = Math.max(this.doubtedMs, this.restMs) + (this.rank(self) + 3 * lot) * this.turnMs;
     if (!this.candidacy && nowMs < standMs) return this.timer.set(standMs);
     this.candidacy ??= { term: Math.max(this.term, this.highestTerm) + 1, votes: new Set([self]), tries: 0 };
     if (!this.wins(this.candidacy)) this.canvass(this.candidacy);
@@ -171,8 +177,9 @@ export class Election {
     const { replica } = this;
     if (this.leading || !replica.coveredBy(lastTerm, lastIndex)) return false;
     const equal = lastTerm === replica.term && lastIndex === replica.index;
-    if (this.candidacy && equal && this.candidacy.tries <= 3 && this.rank(this.context.self) < this.rank(from))
-      return false;
+    const { self } = this.context;
+    const ahead = (this.rank(self) - this.rank(from) || compareNames(self, from)) < 0;
+    if (this.candidacy && equal && this.candidacy.tries <= 3 && ahead) return false;
     if (this.leader === undefined) return from === this.votedFor || this.context.nowMs >= this.restMs;
     return from === this.leader || against === this.leader || this.leaderless();
   }

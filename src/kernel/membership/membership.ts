@@ -84,8 +84,11 @@ export class Membership {
     const others = (agents: readonly string[]): string => agents.filter((agent) => agent !== self).join(", ");
     if (this.orders.lost.has(self)) return "a new run, since an operator has declared it lost";
     if (this.orders.aborted) return "a leader to record that the mission was aborted";
-    if (nowMs >= this.attendance.untilMs)
-      return `a leader backed by a majority of the voters (${others(roster.voters)})`;
+    if (nowMs >= this.attendance.untilMs) {
+      const { voters } = roster;
+      const way = voters.length === 2 ? `; of two, only the leader, ${this.election.lastLeader}, may decide alone` : "";
+      return `a leader backed by a majority of the voters (${voters.join(", ")}${way})`;
+    }
     if (!this.attendance.seated) return `${this.election.lastLeader} to take it back into the team`;
     return `a heartbeat from one of its ring neighbours (${others(roster.neighbours(self))})`;
   }

@@ -64,6 +64,13 @@ export class Reception {
     reign.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
   }
 
+  /** A resignation may outrun the profile that explains it, and the role must not go straight back. */
+  discount(agent: AgentName, actions: readonly string[], incarnation: number, edition: number): void {
+    const known = this.profiles.get(agent);
+    if (!known || (incarnation - known.incarnation || edition - known.edition) <= 0) return;
+    this.profiles.set(agent, { ...known, can: known.can.filter(([action]) => !actions.includes(action)) });
+  }
+
   private lease(): Lease {
     const { firm, backedMs, roster } = this.ledger;
     const { version, leaseMs } = (firm?.roster ?? roster).record;

@@ -143,8 +143,9 @@ export class Roll {
     this.reform();
   }
 
-  private giveUp(agent: AgentName, because: string): void {
+  private giveUp(agent: AgentName, evidence: string): void {
     const { ledger } = this;
+    const because = this.orders.lost.has(agent) ? "an operator declared it lost" : evidence;
     this.unanswered.delete(agent);
     if (!ledger.roster.has(agent)) return;
     const { nowMs, timing } = this.reign.context;

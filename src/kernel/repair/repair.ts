@@ -54,19 +54,17 @@ export class Repair {
         records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
       ),
     );
-    reign.on("resign", ({ plan: id, role: name, tenure, unable, because }, { from }) => {
+    reign.on("resign", ({ plan: id, role: name, tenure, unable, edition, because }, { from, incarnation }) => {
       const plan = book.plan(id);
       const role = plan?.roles.get(name);
       if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
+      reception.discount(from, unable, incarnation, edition);
       this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
     });
-    reign.on("idle", ({ plan: id }) => {
-      const record = book.open(id);
-      if (!record?.series || record.ending || this.lopsided.has(id)) return;
-      this.lopsided.add(id);
-      this.inquiries.forget(id);
-      schedule(id);
-    });
+    reign.on("idle", ({ plan }) => this.rebalance(plan));
+    // A robot that has just joined, or recharged, holds no instance and so never runs out of them.
+    const rebalanceAll = reign.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
+    reign.listen(reception.profiled, rebalanceAll);
     this.announceUnheard();
     this.schedule(ledger.plans.keys());
   }
@@ -87,6 +85,14 @@ export class Repair {
         });
       }
     }
+  }
+
+  private rebalance(id: string): void {
+    const plan = this.book.get(id)?.series && this.book.plan(id);
+    if (plan?.series?.kind !== "each" || plan.record.ending || this.lopsided.has(id)) return;
+    this.lopsided.add(id);
+    this.inquiries.forget(id);
+    this.schedule([id]);
   }
 
   private schedule(plans: Iterable<string>): void {
@@ -126,6 +132,7 @@ export class Repair {
     if (readyMs > office.reign.context.nowMs) return Math.min(deadlineMs, readyMs);
     if (states.has("fenced")) return this.settle(plan);
     const survey = new Survey(office, book, this.faculties.beliefs, plan, inquiries.testimonies(id));
+    if (bidders.length > 0 && !survey.informed) return deadlineMs;
     const allotment = new Allotment(survey, this.adviser);
     if (this.lopsided.delete(id) && !states.has("vacant")) {
       const misplaced = new Set(allotment.misplaced());

@@ -264,7 +264,8 @@ class Evaluation {
       const engaged = cast.filter(
         (node) => !node.parent!.outcome && node.lineage.some((plan) => plan.host && !plan.outcome),
       );
-      const level = Math.max(0, ...engaged.map((node) => node.level));
+      const hosted = nodes.filter(({ host, outcome }) => !outcome && host?.performer === agent && !host.outcome);
+      const level = Math.max(0, ...[...engaged, ...hosted].map((node) => node.level));
       const free = mine.filter((node) => node.underWay && node.level >= level);
       const begun = free.filter((node) => node.startedMs !== undefined);
       const queue = begun.length > 0 ? begun : free.filter((node) => this.mayBegin(node));
