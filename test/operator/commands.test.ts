@@ -69,13 +69,14 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     expect((await lab.operate("start", "--timeout", "3s")).stdout).toMatch(/FAILED +it has just finished/);
   });
 
-  it("aborts a team that has no majority while its mission's files are broken, and names the silent", async () => {
+  it("aborts a team that has no majority while its mission's and its fleet's files are broken, and names the silent", async () => {
     const lab = await keyedLab({ haul: "5min" });
     lab.startAll();
     const hauler = await lab.hauler();
     const others = lab.names.filter((name) => name !== hauler);
     for (const name of others) await lab.kill(name);
     lab.write("mission.yaml", "goal: [");
+    lab.editFleet((fleet) => ({ ...fleet, celing: "2m" }));
     const stdout = `Confirmed by ${hauler}. No answer from ${others.join(" and ")}.\n`;
     expect(await lab.operate("abort", "--timeout", "3s")).toMatchObject({ status: 3, stdout });
     await lab.seen({ kind: "ended", agent: hauler, action: "Haul", result: "cancelled" });

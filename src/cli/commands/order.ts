@@ -2,14 +2,15 @@
 import type { Command } from "commander";
 import type { Control, Outcome } from "../../operator/control.js";
 import { InputError } from "../errors.js";
-import { loadFleet } from "../operator/files.js";
+import { loadFleet, loadFleetToReach } from "../operator/files.js";
 import { type Operating, operate, tellOutcome, withTeam } from "../operator/session.js";
-
-const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
-  operate(loadFleet(options.fleet), options, async (control) => tellOutcome(await order(control)));
 
 export function define(command: Command): void {
   const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "cut-motors";
+  // The other two set vehicles going.
+  const read = verb === "resume" || verb === "lost" ? loadFleet : loadFleetToReach;
+  const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
+    operate(read(options.fleet), options, async (control) => tellOutcome(await order(control)));
   if (verb === "lost") {
     withTeam(command, ["muster lost Kestrel --fleet lab.yaml"])
       .argument("<robot>", "an agent that you know has stopped for good")

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { allPresent, hostsIn } from "../../operator/roll-call.js";
 import { statusRows } from "../../operator/status.js";
 import { EXIT } from "../habits.js";
-import { loadFleet } from "../operator/files.js";
+import { loadFleetToReach } from "../operator/files.js";
 import { NOBODY, type Operating, operate, withTeam } from "../operator/session.js";
 import { plain, statusTable } from "../operator/tables.js";
 import { print, printError, printJson } from "../output.js";
@@ -11,7 +11,7 @@ export function define(command: Command): void {
   withTeam(command, ["muster status --fleet lab.yaml"])
     .option("--json", "print each robot as a JSON object")
     .action((options: Operating & { json?: boolean }) =>
-      operate(loadFleet(options.fleet), options, async (control) => {
+      operate(loadFleetToReach(options.fleet), options, async (control) => {
         const { robots, answers } = await control.status();
         if (options.json) statusRows(robots).forEach(printJson);
         else print(statusTable(statusRows(robots)));

@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { compile, type MissionPaths } from "../../language/compile.js";
 import { Problems } from "../../language/diagnostics.js";
 import { Files } from "../../language/files.js";
-import { compileFleet } from "../../language/fleet/index.js";
+import { compileFleet, fleetToReach } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { DiagnosticsError, InputError } from "../errors.js";
 import { compileFiles, type Loaded, load, readText } from "../load.js";
+import { printError } from "../output.js";
+import { printProblems } from "../problems.js";
 
 /** A mission with its fleet, under the paths that they had on the operator's machine. */
 export interface Deployment {
@@ -21,8 +23,27 @@ export function loadFleet(path: string): Fleet {
   const files = new Files(readText, problems);
   const source = files.open(path);
   const fleet = source && compileFleet(source, { rehearsal: true }, files, problems);
-  if (!fleet) throw new DiagnosticsError(problems.list());
+  if (!fleet || problems.errorCount > 0) throw new DiagnosticsError(problems.list());
   return fleet;
+}
+
+/** For a stop, which no fault in the file may hold up unless it hides the team's name or its radio. */
+export function loadFleetToReach(path: string): Fleet {
+  try {
+    return loadFleet(path);
+  } catch (error) {
+    if (!(error instanceof DiagnosticsError)) throw error;
+    const files = new Files(readText, new Problems());
+    const source = files.open(path);
+    const fleet = source && fleetToReach(source, files);
+    if (!fleet) throw error;
+    printProblems(
+      error.diagnostics.map((problem) => ({ ...problem, severity: "warning" })),
+      "stderr",
+    );
+    printError("The fleet file has faults, so only its team's name, its radio and its vehicles' names are used.\n");
+    return fleet;
+  }
 }
 
 export const deploymentOf = ({ sources: { mission, fleet, files } }: Loaded): Deployment => ({

@@ -3,6 +3,7 @@ import type { Call, Fleet, Vehicle } from "./model.js";
 
 export { compileFleet } from "./compile.js";
 export { fleetFile } from "./file.js";
+export { fleetToReach } from "./reach.js";
 
 /** The kernel's `Timing`. */
 export function timingOf({ blackoutMs, stoppingMs }: Fleet): { blackoutMs: number; stoppingMs: number } {
