@@ -4,9 +4,10 @@ import { listOf, quote } from "../names.js";
 import type { Fields } from "../signatures.js";
 import { isTooLow, type Performer } from "./arguments.js";
 import { CALL_VERBS, compileCall, functionCall } from "./calls.js";
-import type { WrittenBinding, WrittenInstruction, WrittenPlace } from "./file.js";
+import type { WrittenBinding, WrittenCall, WrittenInstruction, WrittenPlace } from "./file.js";
 import { forbidden, pointAt } from "./geometry.js";
 import type { Binding, Instruction, Place, Slot } from "./model.js";
+import { positionsIn } from "./positions.js";
 import type { Site, Spot } from "./site.js";
 import { argumentIn, Slots } from "./slots.js";
 import { MOST_LANES, sweep } from "./sweep.js";
@@ -120,7 +121,7 @@ class Line {
   private travel(item: WrittenInstruction, verb: "go_to" | "follow" | "sweep"): Instruction | undefined {
     const { name, limits } = this.vehicle;
     const path = verb === "sweep" ? this.lanes(item) : this.path(item, verb);
-    if (!path?.every((place) => this.mayReach(place, verb))) return undefined;
+    if (!path?.every((place) => this.mayReach(place, this.spot.in(verb)))) return undefined;
     const speedMps = this.amount(item, "speed", "speedMps", "speed");
     if (speedMps === undefined || speedMps <= limits.speedMps) return { kind: "follow", path, speedMps };
     const message = `${quote(name)} is limited to ${limits.speedMps} m/s.`;
@@ -150,7 +151,7 @@ class Line {
 
   private takeOff(heightM: number | undefined): Instruction | undefined {
     const { x, y } = this.vehicle.home;
-    const reachable = () => this.mayReach({ name: "the top of the climb", x, y, z: heightM }, "take_off");
+    const reachable = () => this.mayReach({ name: "the top of the climb", x, y, z: heightM }, this.spot.in("take_off"));
     return this.needs("drone", "take off") && (heightM === undefined || reachable())
       ? { kind: "take-off", heightM }
       : undefined;
@@ -184,8 +185,11 @@ class Line {
           // Filling in a place holds it against the fence, so those before the last are filled in too.
           return this.place(`$${it}`, spot.in("goal"), [i === inferred.length - 1 ? "movesTo" : "passes"]);
         });
-    const movesTo = stops.at(-1);
-    if (movesTo && this.needs("driver", "go anywhere")) stops.every((place) => this.mayReach(place!, "moves_to"));
+    const spelt = this.speltOut(item, spot, item.moves_to);
+    for (const key of ["stop", "resume"] as const) this.speltOut(item[key] ?? {}, spot.in(key), item.moves_to);
+    const movesTo = stops.at(-1) ?? (call.via === "action" ? spelt.at(-1) : undefined);
+    if (movesTo && this.needs("driver", "go anywhere"))
+      stops.every((place) => this.mayReach(place!, spot.in("moves_to")));
     return {
       kind: "call",
       ...call,
@@ -201,6 +205,20 @@ class Line {
     };
   }
 
+  /** The positions that a call gives in numbers, each held against the vehicle's bounds. */
+  private speltOut(call: WrittenCall, spot: Spot, movesTo: WrittenInstruction["moves_to"]): Place[] {
+    const { vehicle } = this;
+    if (vehicle.kind === "station" || movesTo === false) return [];
+    const { goal, request, message } = call;
+    return positionsIn({ goal, request, message }, vehicle).flatMap(({ path, place }) => {
+      if (place) return this.mayReach(place, spot.in(...path)) ? place : [];
+      if (movesTo !== undefined) return [];
+      const fault = `This position's frame is not known, so it cannot be held against the fence of ${quote(vehicle.name)}.`;
+      const advice = 'Add "moves_to" with where the call takes it, or "moves_to: false" if it stays put.';
+      return spot.in(...path).error("unknown-frame", fault, advice) ?? [];
+    });
+  }
+
   private needs(what: "drone" | "driver", toDo: string): true | undefined {
     const { name, kind } = this.vehicle;
     if (what === "drone" ? kind === "drone" : kind !== "station") return true;
@@ -209,13 +227,13 @@ class Line {
     return this.spot.error("wrong-vehicle", `${quote(name)} is a ${kind}, and cannot ${toDo}.`, advice);
   }
 
-  private mayReach(place: Place, key: string): true | undefined {
+  private mayReach(place: Place, spot: Spot): true | undefined {
     const { vehicle } = this;
     const point = pointAt(vehicle, place);
     const tooLow = isTooLow(vehicle, point);
     const because = tooLow ? "on or under the ground" : forbidden(vehicle, point);
     if (!because) return true;
     const advice = tooLow ? "Leave out its height to go there at cruising height." : undefined;
-    return this.spot.in(key).error("out-of-bounds", `For ${quote(vehicle.name)}, ${place.name} is ${because}.`, advice);
+    return spot.error("out-of-bounds", `For ${quote(vehicle.name)}, ${place.name} is ${because}.`, advice);
   }
 }

@@ -11,6 +11,7 @@ import { compileBinding, makesCalls } from "./bindings.js";
 import { fleetFile, type FleetFile } from "./file.js";
 import { readMap } from "./maps.js";
 import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
+import { checkPlausible } from "./plausible.js";
 import { Site, Spot } from "./site.js";
 import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
@@ -50,10 +51,16 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   const real = written.simulated === undefined ? callsOnly || entries.some(isReal) : !written.simulated;
   assignLayers(entries);
   for (const entry of entries) checkBounds(entry, real && isReal(entry));
+  for (const entry of entries) if (real && isReal(entry)) checkPlausible(entry, root, site.origin);
   checkPairs(entries);
 
   const inTeam = ({ vehicle }: Entry) => use.mission?.agents.has(vehicle.name) ?? true;
   const team = entries.filter(inTeam);
+  for (const { vehicle, layers } of real && team.some(isReal) ? team.filter(moves) : []) {
+    if (layers.giving("driver")) continue;
+    const message = `${quote(vehicle.name)} has no "driver", so it is only simulated, in a team of real vehicles.`;
+    layers.own.spot.warning("no-driver", message, 'Name its driver, or write "driver: simulated".', "key");
+  }
   const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
   const brakingMs = team
     .filter(moves)

@@ -36,10 +36,18 @@ export class Spot {
     if (!this.reported.has(fault)) this.problems.error(this[of], code, message, suggestion);
     this.reported.add(fault);
   }
+
+  warning(code: string, message: string, suggestion?: Suggestion, of: "span" | "key" = "span"): void {
+    const doubt = JSON.stringify(["warning", code, ...this.path]);
+    if (!this.reported.has(doubt)) this.problems.warning(this[of], code, message, suggestion);
+    this.reported.add(doubt);
+  }
 }
 
 /** Beyond this the Earth has curved 200 m away from the site's ground, and the origin is probably a slip. */
 const reachM = 50_000;
+/** About 20 km. */
+const nearDeg = 0.2;
 const circleSides = 24;
 
 export class Site {
@@ -67,6 +75,7 @@ export class Site {
     if (typeof written === "string") return this.look(this.places, "place", written, spot);
     if (Array.isArray(written)) {
       const [x, y, z] = written as [number, number, number?];
+      if (this.isInDegrees(x, y, spot, `For metres, write { x: ${x}, y: ${y} }.`)) return undefined;
       return { name: name ?? `[${written.join(", ")}]`, x, y, z };
     }
     const { lat, lon, yaw: yawRad } = written;
@@ -119,6 +128,7 @@ export class Site {
     if (written.corners) return polygon(name, this.path(written.corners, spot.in("corners")), spot);
     if (written.x && written.y) {
       const [[west, east], [south, north]] = [written.x, written.y];
+      if (this.isInDegrees(west, south, spot, 'List such points under "corners".')) return undefined;
       const corners = [
         { x: west, y: south },
         { x: east, y: south },
@@ -132,6 +142,18 @@ export class Site {
     const round = circle(name, centre, written.radius! / Math.cos(Math.PI / circleSides));
     this.inscribed.set(round, circle(name, centre, written.radius!));
     return fence ? this.inscribed.get(round) : round;
+  }
+
+  /** Reports a pair that is nearly the origin's latitude and longitude, in either order, and finer than a centimetre. */
+  private isInDegrees(x: number, y: number, spot: Spot, otherwise: string): boolean {
+    const { origin } = this;
+    if (!origin || [x, y].every((part) => Number(part.toFixed(2)) === part)) return false;
+    const isNear = (lat: number, lon: number) => norm(lat - origin.latDeg, lon - origin.lonDeg) < nearDeg;
+    const [lat, lon] = isNear(x, y) ? [x, y] : [y, x];
+    if (!isNear(lat, lon)) return false;
+    const message = "Bare numbers are metres from the origin, and these are nearly its latitude and longitude.";
+    spot.error("bad-value", message, `Did you mean { lat: ${lat}, lon: ${lon} }? ${otherwise}`);
+    return true;
   }
 
   private look<Value>(table: ReadonlyMap<string, Value>, what: string, name: string, spot: Spot): Value | undefined {
@@ -157,15 +179,11 @@ function polygon(name: string, points: Area["corners"] | undefined, spot: Spot):
   for (let i = 0; i < corners.length; i++) {
     for (let j = i + 2; j < corners.length - (i === 0 ? 1 : 0); j++) {
       if (segmentGapM(at(i), at(i + 1), at(j), at(j + 1), 0) > 1e-6) continue;
-      return spot.error(
-        "bad-area",
-        `The outline of ${quote(name)} crosses itself.`,
-        "List its corners in order round it.",
-      );
+      return spot.error("bad-area", "This outline crosses itself.", "List its corners in order round it.");
     }
   }
   const twiceArea = corners.reduce((sum, { x, y }, i) => sum + x * at(i + 1).y - at(i + 1).x * y, 0);
-  if (Math.abs(twiceArea) < 1e-6) return spot.error("bad-area", `${quote(name)} encloses nothing.`);
+  if (Math.abs(twiceArea) < 1e-6) return spot.error("bad-area", "This outline encloses nothing.");
   const flat = corners.map(({ x, y }) => ({ x, y }));
   return { name, corners: twiceArea > 0 ? flat : flat.reverse() };
 }
