@@ -20,6 +20,8 @@ export interface Field {
   distanceM(a: AgentName, b: AgentName): number;
   /** Whether anything is under way that could still lead to a report. */
   busy(): boolean;
+  /** `unfit` is why the agent's vehicle cannot work now. */
+  status?(agent: AgentName): { readonly unfit?: string } | undefined;
 }
 
 export interface RunOptions {

@@ -197,20 +197,36 @@ export class Performance {
   }
 
   private makeCall(call: CallInstruction, resumed: boolean): Observable<Outcome> {
-    if (!this.stage.call) return call.movesTo ? this.navigator.goTo(call.movesTo) : this.lasting(call.rehearsalMs);
+    if (!this.stage.call) return this.rehearse(call);
     if (call.stop) this.standing.add(call);
     const navigator = call.movesTo && this.stage.navigator;
     navigator?.release(false);
-    const reply$ = this.request(call, (resumed && call.resume) || call, call.deadlineMs);
+    const reply$ = this.request(call, (resumed && call.resume) || call);
     return concat(reply$, navigator?.stop() ?? EMPTY);
   }
 
-  private request(call: CallInstruction, sent: Call, deadlineMs?: number): Observable<Outcome> {
-    const overdue = () => new Unable(`${call.name} took more than ${deadlineMs! / 1000} s`);
-    const overdue$ = deadlineMs === undefined ? EMPTY : concat(this.lasting(deadlineMs), throwError(overdue));
+  private rehearse(call: CallInstruction): Motion {
+    const { movesTo, rehearsalMs, deadlineMs = Infinity } = call;
+    if (!movesTo) return rehearsalMs > deadlineMs ? this.overdue(call) : this.lasting(rehearsalMs);
+    return merge(concat(this.navigator.goTo(movesTo), of("there")), this.overdue(call)).pipe(
+      take(1),
+      concatMap(() => EMPTY),
+    );
+  }
+
+  /** Fails once the call has run past its deadline, if it has one. */
+  private overdue({ name, deadlineMs }: CallInstruction): Motion {
+    if (deadlineMs === undefined) return EMPTY;
+    return concat(
+      this.lasting(deadlineMs),
+      throwError(() => new Unable(`${name} took more than ${deadlineMs / 1000} s`)),
+    );
+  }
+
+  private request(call: CallInstruction, sent: Call): Observable<Outcome> {
     return merge(
       defer(() => this.stage.call!(sent)),
-      overdue$,
+      this.overdue(call),
     ).pipe(
       take(1),
       concatMap((reply) => {

@@ -3,10 +3,12 @@ import { unwatchFile, watchFile } from "node:fs";
 import { hostname } from "node:os";
 import type { Compiled } from "../../language/compile.js";
 import { formatDiagnostic } from "../../language/diagnostics.js";
+import { callsOf } from "../../language/fleet/index.js";
+import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
 import { compileFiles, MISSION_FILE } from "../load.js";
-import { paintFor, print, printJson } from "../output.js";
+import { paintFor, print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
 
 interface Options {
@@ -15,6 +17,11 @@ interface Options {
   readonly json?: boolean;
   readonly watch?: boolean;
 }
+
+const UNCHECKED = "ROS 2 is not sourced, so the types and fields of the fleet's calls and monitors were not checked.\n";
+
+const namesRosTypes = ({ real, vehicles }: Fleet): boolean =>
+  [...vehicles.values()].some((it) => callsOf(it).length > 0 || (real && (it.monitors.length > 0 || it.pose.topic)));
 
 export function define(command: Command): void {
   withExamples(withWorld(command), ["muster check mission.yaml --scenario storm.scenario.yaml"])
@@ -34,6 +41,7 @@ export function define(command: Command): void {
           printProblems(compiled.diagnostics, "stdout");
           print(`${summary(compiled)}\n`);
         }
+        if (!ros && !watch && compiled.fleet && namesRosTypes(compiled.fleet)) printError(UNCHECKED);
         return compiled.tried;
       };
       if (watch) repeatOnChange(check);

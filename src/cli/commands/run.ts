@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { clock } from "../../analysis/narrate-phrases.js";
 import { Narrator } from "../../analysis/narrate.js";
+import { compile } from "../../language/compile.js";
 import { formatDuration } from "../../language/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import type { Field, RunOptions } from "../../sim/run.js";
 import { simulate } from "../../sim/simulate.js";
 import { EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
 import { chooseMission, load, MISSION_FILE } from "../load.js";
@@ -42,12 +44,27 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
   printProblems(loaded.diagnostics, "stderr");
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
   const out = new LinePrinter();
+  const embedded = worldOf(loaded);
+  let field: Field | undefined;
+  // A vehicle that never takes a step has no line of the trace to give its reason in.
+  const accountedFor = new Set<string>();
+  function tellUnfit(agent: string): void {
+    const because = accountedFor.has(agent) ? undefined : field?.status?.(agent)?.unfit;
+    if (because === undefined) return;
+    accountedFor.add(agent);
+    if (json) printError(`${agent} is unfit to work: ${because}.\n`);
+    else out.line(`${agent} is unfit to work: ${because}.`);
+  }
   function onEvent(event: TraceEvent): void {
+    if (event.kind === "started") accountedFor.add(event.agent);
+    if (event.kind === "elected") for (const agent of loaded.mission.agents.keys()) tellUnfit(agent);
+    if (event.kind === "unlearned") event.who.forEach(tellUnfit);
     const lines = narrator.tell(event);
     for (const line of json ? [JSON.stringify(event)] : lines) out.line(line);
   }
 
-  const world = { ...worldOf(loaded), seed, traceLink: json && traceLink, onEvent };
+  const build: RunOptions["field"] = (time) => (field = embedded.field?.(time));
+  const world = { ...embedded, field: embedded.field && build, seed, traceLink: json && traceLink, onEvent };
   const report = options.report ? (await import("../report.js")).reportOfRun(options.record) : undefined;
   const record = report?.bag ?? options.record;
   const recording =
@@ -70,4 +87,14 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
     out.flush();
   }
   if (report) (json ? printError : print)(`\n${report.write()}\n`);
+  // A rehearsal only warns of what keeps real vehicles from starting.
+  if (
+    loaded.fleet?.real &&
+    loaded.diagnostics.length > 0 &&
+    !compile({ ...loaded.sources, rehearsal: false }).mission
+  ) {
+    printError(
+      "\nReal vehicles would not start with this fleet file. `muster check` with the same --fleet says why.\n",
+    );
+  }
 }
