@@ -123,6 +123,10 @@ export class Causation {
       );
     }
     const start = facts.startOf(path, end.t, end.agent);
+    const aborts = facts
+      .all("commanded")
+      .filter(({ verb, t }) => verb === "abort" && t >= (start?.t ?? 0) && t <= end.t + SLACK_S);
+    if (outcome === "failure" && end.kind !== "ended" && aborts[0]) return aborts[0];
     const reaction = facts.all("reacted").flatMap((each) => (each.during === path && facts.endOf(each.plan)) || []);
     const failed = outcome === "failure" && reaction.find((each) => outcomeOf(each) === "failure");
     if (failed) return failed;

@@ -106,9 +106,12 @@ export class Bag {
       }
     }
     if (manifest) return { manifest, originUs: orderUs < Infinity ? orderUs : firstUs };
+    // All that reading can have noted by now is that a file stops short.
     const error = new BagError(
-      `${this.path} is a bag, but no Muster mission is in it: it has no message of type ${TYPES.manifest}. ` +
-        "With `ros2 bag record`, source Muster's workspace and record the topics under /muster.",
+      this.noted.size > 0
+        ? `${this.path} is truncated, and no Muster mission is in what is left of it.`
+        : `${this.path} is a bag, but no Muster mission is in it: it has no message of type ${TYPES.manifest}. ` +
+            "With `ros2 bag record`, source Muster's workspace and record the topics under /muster.",
     );
     throw Object.assign(error, { foreign: true });
   }

@@ -187,6 +187,10 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       ["photos", /holds no \.mcap/],
       ["packed", /unzstd/],
       ["many", /muster collect/],
+      [
+        join(scratch({ "cut.mcap": readFileSync(join(cwd, "flipped.mcap")).subarray(0, 300) }), "cut.mcap"),
+        /is truncated/,
+      ],
       ["flipped.mcap", /damaged at byte \d+/],
       [edited(bag, TYPES.manifest, () => false), /no Muster mission/],
       [edited(bag, TYPES.manifest, (manifest) => (manifest.format = 99)), /bag format 99/],

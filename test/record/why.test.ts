@@ -19,6 +19,18 @@ function ask(step: string, recipes: string, agents: object, scenario: object = {
 }
 
 describe("muster why", { timeout: 120_000 }, () => {
+  it("names an operator's abort as the cause of the mission's failure", () => {
+    const { mission } = compileInline({ mission: { goal: "Goal", agents: { a: { can: ["Goal"] } } } });
+    const goal = { agent: "a", action: "Goal", plan: "Goal" };
+    const trace = [
+      { ...goal, t: 0, kind: "whistle" },
+      { agent: "a", t: 9, kind: "commanded", verb: "abort" },
+      { ...goal, t: 9.1, kind: "closed", result: "failure" },
+    ];
+    const texts = why(mission, trace, "Goal").map(({ text }) => text);
+    expect(texts.join("\n")).toMatch(inOrder("Why did it end so", "a hears from an operator: abort"));
+  });
+
   it("says why this robot, back to the loss of the one before", () => {
     expect(muster(["why", record(SCOUT_LOST), "Scouting"]).stdout).toMatch(
       inOrder(
