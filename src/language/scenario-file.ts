@@ -3,7 +3,7 @@ import * as z from "zod";
 import { duration, name, named, quantity } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { listOf } from "./names.js";
-import { DURATION_MS } from "./units.js";
+import { DURATION_MS, formatDuration } from "./units.js";
 
 const FRACTION = { "": 1, "%": 0.01 };
 const chance = quantity({
@@ -68,14 +68,29 @@ const change = z.strictObject({
   by: name.optional().describe("The one agent that sees it. Every agent that observes it by default."),
 });
 
-export const radio = z.strictObject({
-  delay: duration.prefault(0).describe("One way, for each delivery."),
-  jitter: duration.prefault(0).describe("A delivery takes up to this much longer."),
-  loss: chance.prefault(0).describe("The chance that a delivery is lost."),
-  duplicate: chance.prefault(0).describe("The chance that a delivery is repeated."),
-  range: range.optional().describe("Vehicles farther apart do not hear each other."),
-  bandwidth: bandwidth.optional().describe("What each agent can send."),
-});
+export const radio = z
+  .strictObject({
+    delay: duration.prefault(0).describe("One way, for each delivery."),
+    jitter: duration.prefault(0).describe("A delivery takes up to this much longer."),
+    loss: chance.prefault(0).describe("The chance that a delivery is lost."),
+    duplicate: chance.prefault(0).describe("The chance that a delivery is repeated."),
+    range: range.optional().describe("Vehicles farther apart do not hear each other."),
+    bandwidth: bandwidth.optional().describe("What each agent can send."),
+  })
+  .check(({ value: input, issues }) => {
+    const { delay, jitter } = input;
+    if (issues.length > 0 || delay + jitter <= LIMITS.radioDelayMs) return;
+    const message =
+      `With up to ${formatDuration(delay + jitter)} for each delivery, agents cannot keep the leases that they need to act. ` +
+      `Delay plus jitter is at most ${formatDuration(LIMITS.radioDelayMs)}. A bare number is seconds: for milliseconds, write "20ms".`;
+    issues.push({
+      code: "custom",
+      input,
+      path: [delay >= jitter ? "delay" : "jitter"],
+      message,
+      params: { code: "limit" },
+    });
+  });
 
 const group = z.union([z.array(name).min(1), name.transform((one) => [one])], { error: "Expected a list of agents." });
 const faultKinds = {

@@ -4,9 +4,10 @@ import { didYouMean, type Problems } from "./diagnostics.js";
 import { listOf, quote } from "./names.js";
 import type { Source, Word } from "./source.js";
 import { parseYaml, type Path, type Places } from "./yaml-document.js";
+import { Spellings } from "./yaml-spellings.js";
 
 export interface YamlFile<Value> extends Places {
-  /** Absent if anything in the file is wrong. */
+  /** Absent if anything but an unknown key is wrong. That is reported, and read as the key that it resembles, if any. */
   readonly value: Value | undefined;
   /** The top-level keys that are right, so that checking can go on. */
   readonly partial: Partial<Value>;
@@ -34,18 +35,27 @@ export function readYaml<Schema extends z.ZodObject>(
 ): YamlFile<z.output<Schema>> | undefined {
   const document = parseYaml(source, problems);
   if (!document) return undefined;
-  const { data, at, keyAt } = document;
+  const { data } = document;
+  const spellings = new Spellings(data);
+  const at: Places["at"] = (...path) => document.at(...spellings.asWritten(path));
+  const keyAt: Places["keyAt"] = (...path) => document.keyAt(...spellings.asWritten(path));
   const word = (text: string, ...path: Path): Word => ({
     text,
     get span() {
       return at(...path);
     },
   });
-  // Generating code for a schema costs more than it saves on one file.
-  const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
-  if (result.success) return { value: result.data, partial: result.data, at, keyAt, word };
-
-  for (const issue of result.error.issues.flatMap(closestBranch)) report(issue, document, problems);
+  for (let mended = true; mended;) {
+    // Generating code for a schema costs more than it saves on one file.
+    const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
+    if (result.success) return { value: result.data, partial: result.data, at, keyAt, word };
+    const issues = result.error.issues.flatMap(closestBranch);
+    const unknown = issues.filter((issue) => issue.code === "unrecognized_keys");
+    for (const issue of unknown) report(issue, { at, keyAt }, problems);
+    mended = unknown.length > 0 && !problems.isFull("error") && spellings.mend(unknown);
+    if (mended) continue;
+    for (const issue of issues) if (issue.code !== "unrecognized_keys") report(issue, { at, keyAt }, problems);
+  }
   const sound = Object.entries(schema.shape).flatMap(([key, field]) => {
     const part = (field as z.ZodType).safeParse((data as Record<string, unknown>)[key]);
     return part.success ? [[key, part.data] as const] : [];

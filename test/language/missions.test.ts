@@ -69,7 +69,7 @@ describe("a mission", () => {
   });
 
   it("points into a file with tabs at the column as written", () => {
-    const mission = "goal: Goal\nagents:\n\tr1:\n\t\tcna: [Scout]";
+    const mission = "goal: Goal\nagents:\n\tr1:\n\t\tcna: [Scout, Move]";
     expect(found(tryInline({ recipes, mission }))).toEqual([
       expect.stringContaining("mission.yaml:4:3 error unknown-key"),
     ]);
@@ -86,7 +86,7 @@ describe("a slip in a mission is reported once, at its place", () => {
     ["goal: Goal\nagents: [r1]", "2:9 error bad-value", "not a list"],
     ["goal: Goal\nagents:\n  r!: { can: [] }", "3:3 error bad-name", '"r!"'],
     ["goal: Goal\nagents:\n  r1: { can: Scout }", "3:14 error bad-value", "a list"],
-    ["goal: Goal\nagents:\n  r1: { cna: [Scout] }", "3:9 error unknown-key", 'Did you mean "can"?'],
+    ["goal: Goal\nagents:\n  r1: { cna: [Scout, Move] }", "3:9 error unknown-key", 'Did you mean "can"?'],
     ["goal: Goal\nagents:\n  r1: { can: [Scout, Move], costs: { move: 2 } }", "3:38 error unknown-action", '"Move"?'],
     [`goal: Goal\n${AGENTS}\n  r1: { can: [Scout, Move] }`, "4:3 error duplicate", "twice"],
     [`goal: Goal\n${AGENTS}\nleader: R1`, "4:9 error unknown-agent", 'Did you mean "r1"?'],
@@ -124,6 +124,28 @@ describe("a slip in a mission is reported once, at its place", () => {
     const mission = { goal: "Goal", capabilities: "cap.txt" };
     expect(found(tryInline({ recipes, mission, files: { "cap.txt": text } }))).toEqual([
       expect.stringContaining(`cap.txt:${where}`),
+    ]);
+  });
+});
+
+describe("an unknown key hides no other problem", () => {
+  const places = (mission: string, scenario?: string) =>
+    found(tryInline({ recipes, mission, scenario })).map((line) => line.split(": ")[0]);
+
+  it.each(["patince: 3s", "colour: red"])("%s", (line) => {
+    expect(places(`goal: Goal\n${AGENTS}\nleader: r9\n${line}`, "faults: [{ at: 5s, kill: r8, why: x }]")).toEqual([
+      "mission.yaml:4:9 error unknown-agent",
+      "mission.yaml:5:1 error unknown-key",
+      "scenario.yaml:1:26 error unknown-agent",
+      "scenario.yaml:1:30 error unknown-key",
+    ]);
+  });
+
+  it("not even one in its own value", () => {
+    expect(places(`goal: Goal\n${AGENTS}`, "fualts: [{ at: 5s, kil: r8 }]")).toEqual([
+      "scenario.yaml:1:1 error unknown-key",
+      "scenario.yaml:1:20 error unknown-key",
+      "scenario.yaml:1:25 error unknown-agent",
     ]);
   });
 });

@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { loadFleet } from "../../src/cli/operator/files.js";
 import { formatDiagnostic } from "../../src/language/diagnostics.js";
 import { callsOf, timingOf } from "../../src/language/fleet/index.js";
 import { jsonSchema } from "../../src/language/schemas.js";
 import { fleetOf } from "../field/rig.js";
+import { scratch } from "../support/cli.js";
 import { compileInline, dedent, tryInline } from "../support/compile.js";
 
 const team = {
@@ -126,7 +129,6 @@ describe("a fleet file", () => {
     [`${scout}\nactions: { Lookng: [] }`, 'Did you mean "Looking"?'],
     ["vehicles: { Scuot: { kind: drone, home: [0, 0] } }", 'Did you mean "Scout"?'],
     ["vehicles: { Scout: { driver: crazyswarm, home: [0, 0] } }", 'Did you mean "crazyswarm2"?'],
-    ["vehicles: { Scout: { driver: { name: px4, sytem: 2 }, home: [0, 0] } }", 'Did you mean "system"?'],
     ["vehicles: { Scout: { driver: { name: px5 }, home: [0, 0] } }", "px4"],
     ["vehicles: { Scout: { driver: nav2, kind: drone, home: [0, 0] } }", "is for a rover"],
     [looking("[{ go_to: $target }]"), 'has no argument "target"'],
@@ -177,6 +179,19 @@ describe("a fleet file", () => {
     ],
   ])("refuses %j", (fleet, message) => {
     expect(problems(fleet)).toEqual([expect.stringContaining(message)]);
+  });
+
+  it("is checked past an unknown key", () => {
+    expect(problems("vehicles: { Scout: { driver: { name: px4, sytem: 2 }, home: [0, 0] } }")).toEqual(
+      ["unbound-action", "no-fence", "no-origin", 'Did you mean "system"?'].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+  });
+
+  it("is refused for an unknown key when it is loaded with no mission", () => {
+    const folder = scratch({ "fleet.yaml": `${scout}\nceilling: 9` });
+    expect(() => loadFleet(join(folder, "fleet.yaml"))).toThrow('Did you mean "ceiling"?');
   });
 });
 

@@ -1,5 +1,6 @@
 /** Dependency expressions to conditions. A name is a step of the recipe, or else a fact, or else an event. */
 import { didYouMean } from "../diagnostics.js";
+import { LIMITS } from "../limits.js";
 import type { Condition } from "../model.js";
 import { quote } from "../names.js";
 import type { Word } from "../source.js";
@@ -19,16 +20,31 @@ const OUTCOMES = new Map<string, "success" | "failure" | "stop">([
   ["STOP", "stop"],
 ]);
 
-export function compileCondition(written: Dependency, context: RecipeContext, scope = context.scope): Condition {
+/** `outerMs` is the delay on the brackets around it, which is added to each leaf. */
+export function compileCondition(
+  written: Dependency,
+  context: RecipeContext,
+  scope = context.scope,
+  outerMs = 0,
+): Condition {
   const { problems } = context;
+  if (written.kind === "delayed")
+    return compileCondition(written.part, context, scope, addDelay(outerMs, written.delay, context));
   if (written.kind !== "leaf") {
-    const parts = written.parts.map((part) => compileCondition(part, context, scope));
+    const parts = written.parts.map((part) => compileCondition(part, context, scope, outerMs));
     const least = written.least && countOf(written.least, 1, parts.length, problems);
     return { kind: written.kind, parts, ...(least !== undefined && { least }) };
   }
-  const delayMs = (written.delay && amountOf(written.delay, DURATION_MS, problems)) ?? 0;
+  const delayMs = written.delay ? addDelay(outerMs, written.delay, context) : outerMs;
   const test = written.test && compileTest(written, context, scope);
   return { ...happening(written, context), delayMs, ...(test && { test }) };
+}
+
+function addDelay(outerMs: number, delay: Word, { problems }: RecipeContext): number {
+  const totalMs = outerMs + (amountOf(delay, DURATION_MS, problems) ?? 0);
+  if (totalMs <= LIMITS.durationMs) return totalMs;
+  problems.error(delay.span, "bad-value", "With the delays around it, this is more than a year.");
+  return 0;
 }
 
 function happening({ name, not, on: suffix }: Leaf, context: RecipeContext) {

@@ -120,28 +120,38 @@ export class ExpressionGrammar extends EmbeddedActionsParser {
   private readonly conjunction = this.junction("conjunction", "all", t.Star, () => this.term);
 
   private readonly term = this.RULE("term", (): Dependency => {
-    const parenthesised = () => {
-      this.CONSUME(t.Open);
-      const inner = this.SUBRULE(this.condition);
-      this.CONSUME(t.Close);
-      return inner;
-    };
     const numbered = (): Dependency => {
       const amount = this.take(t.Amount);
-      const parts = this.OPTION(() => {
-        this.CONSUME(keyword.OF);
-        this.CONSUME2(t.Open);
-        const listed = this.listOf(() => this.SUBRULE2(this.condition));
-        this.CONSUME2(t.Close);
-        return listed;
-      });
+      const parts = this.OPTION(() => this.SUBRULE(this.choices));
       const GATE = () => !parts;
-      const event = this.OPTION2({ GATE, DEF: () => (this.CONSUME(t.Colon), this.SUBRULE(this.happening)) });
-      return parts ? { kind: "any", parts, least: amount } : { ...event, kind: "leaf", delay: amount };
+      const later = this.OPTION2({ GATE, DEF: () => (this.CONSUME(t.Colon), this.SUBRULE(this.delayable)) });
+      if (parts) return { kind: "any", parts, least: amount };
+      return later ? { kind: "delayed", delay: amount, part: later } : { kind: "leaf", delay: amount };
     };
     const test = (): Dependency => ({ kind: "leaf", test: this.SUBRULE(this.test) });
-    const DEF = [parenthesised, numbered, test, () => this.SUBRULE2(this.happening)].map((ALT) => ({ ALT }));
-    return this.OR({ DEF, ERR_MSG: 'a step, an event, a time or "("' });
+    const DEF = [() => this.SUBRULE(this.bracket), numbered, test, () => this.SUBRULE(this.happening)];
+    return this.OR({ DEF: DEF.map((ALT) => ({ ALT })), ERR_MSG: 'a step, an event, a time or "("' });
+  });
+
+  private readonly delayable = this.RULE("delayable", (): Dependency => {
+    const some = (): Dependency => ({ kind: "any", least: this.take(t.Amount), parts: this.SUBRULE(this.choices) });
+    const DEF = [() => this.SUBRULE(this.bracket), some, () => this.SUBRULE(this.happening)];
+    return this.OR({ DEF: DEF.map((ALT) => ({ ALT })), ERR_MSG: 'a step, an event or "("' });
+  });
+
+  private readonly bracket = this.RULE("bracket", (): Dependency => {
+    this.CONSUME(t.Open);
+    const inner = this.SUBRULE(this.condition);
+    this.CONSUME(t.Close);
+    return inner;
+  });
+
+  private readonly choices = this.RULE("choices", (): Dependency[] => {
+    this.CONSUME(keyword.OF);
+    this.CONSUME(t.Open);
+    const listed = this.listOf(() => this.SUBRULE(this.condition));
+    this.CONSUME(t.Close);
+    return listed;
   });
 
   private readonly happening = this.RULE("happening", (): Leaf => {

@@ -19,7 +19,9 @@ export interface Leaf {
 }
 
 export type Dependency =
-  Leaf | { readonly kind: "all" | "any"; readonly parts: readonly Dependency[]; readonly least?: Word };
+  | Leaf
+  | { readonly kind: "delayed"; readonly delay: Word; readonly part: Dependency }
+  | { readonly kind: "all" | "any"; readonly parts: readonly Dependency[]; readonly least?: Word };
 
 /** `value`, or `name = value`. */
 export interface Argument {
