@@ -1,37 +1,52 @@
 /** Follows a failure back, through dropped steps and sub-plans, to the steps and agents at which it began. */
+import { ALONE, cookbookOf } from "../kernel/cookbook.js";
 import { reachable } from "../language/graph.js";
 import type { AgentName, Condition, Mission, Recipe } from "../language/model.js";
-import { counted } from "../language/names.js";
-import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
+import { counted, listOf } from "../language/names.js";
+import { actionOf, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../protocol/trace.js";
-import { clock, titleOf } from "./narrate-phrases.js";
+import { clock, isCircular, titleOf } from "./narrate-phrases.js";
 
 interface Fate {
   readonly result: Outcome | "unfilled";
   readonly agent: AgentName;
   readonly t: number;
   readonly because?: string;
+  /** Those who could have helped with an unfilled step, but for a vehicle fault. */
+  readonly faulty?: readonly AgentName[];
 }
 
 const MOST_CAUSES = 10;
 
+/** The only step of a goal or reaction that needs no recipe. */
+const loneStep = (plan: string): string => stepPath(plan, actionOf(plan));
+
 export class Causes {
   private readonly fates = new Map<string, Fate>();
   private readonly recipes = new Map<string, Recipe | undefined>();
-  /** What can fail a step without being in its recipe: the reactions during it, and its instances. */
+  /** What can fail a step without being in its recipe: the reactions during it, its instances, and its lone action. */
   private readonly parts = new Set<string>();
   private readonly children = new Map<string, Set<string>>();
   private readonly inabilities = new Map<string, string>();
+  private readonly faulty = new Set<AgentName>();
   private readonly starts = new Map<Recipe, Map<string, Condition | undefined>>();
 
   constructor(private readonly mission: Mission) {}
 
   note(event: TraceEvent): void {
-    if (event.kind === "established") this.recipes.set(this.track(event.plan), this.mission.recipes.get(event.recipe));
+    if (event.kind === "established") {
+      this.recipes.set(this.track(event.plan), this.mission.recipes.get(event.recipe));
+      if (event.recipe === ALONE) this.parts.add(this.track(loneStep(event.plan)));
+    } else if (event.kind === "fault" && event.fault === "unable") this.faulty.add(event.agent);
+    else if (event.kind === "healed" && event.fault === "unable") this.faulty.delete(event.agent);
     else if (event.kind === "reacted") this.parts.add(this.track(event.plan));
     else if (event.kind === "allotted") for (const { step } of event.instances) this.parts.add(this.track(step));
     else if (event.kind === "unfilled")
-      this.settle(event.step, { ...event, result: event.optional ? "unneeded" : "unfilled" });
+      this.settle(event.step, {
+        ...event,
+        result: event.optional ? "unneeded" : "unfilled",
+        faulty: this.faultyFor(event.action),
+      });
     else if (event.kind === "heard" && !this.fates.has(event.step)) {
       this.settle(event.step, { result: event.result, agent: event.from, t: event.t });
     } else if (event.kind === "ended" || event.kind === "concluded") {
@@ -54,6 +69,7 @@ export class Causes {
     const lines = origins.slice(0, MOST_CAUSES).map((origin) => {
       const effects: string[] = [];
       for (let path = ledTo.get(origin); path !== undefined && path !== goal; path = ledTo.get(path)) {
+        if (this.parts.has(loneStep(path))) continue;
         effects.push(`${titleOf(path)} ${this.fates.get(path)!.result === "failure" ? "failed" : "could not start"}`);
       }
       if (effects.length > 4) effects.splice(2, effects.length - 3, `${effects.length - 3} more steps fell`);
@@ -85,6 +101,11 @@ export class Causes {
       return this.parts.has(child) && this.isFalse(child, "success") && this.fates.get(child)!.result !== "unneeded";
     });
     return failed.length > 0 ? failed : this.falsified(path, this.recipes.get(path)?.succeedWhen);
+  }
+
+  private faultyFor(action: string): AgentName[] {
+    const within = [...cookbookOf(this.mission).scope(action)];
+    return [...this.faulty].filter((agent) => within.some((each) => this.mission.agents.get(agent)?.can.has(each)));
   }
 
   private track(path: string): string {
@@ -132,8 +153,12 @@ export class Causes {
   }
 
   private describe(path: string): string {
-    const { result, agent, t, because } = this.fates.get(path)!;
-    const reasons = [result === "unfilled" && this.inabilities.get(path), because].filter(Boolean);
+    const { result, agent, t, because, faulty = [] } = this.fates.get(path)!;
+    const reasons = [
+      faulty.length > 0 && `${listOf(faulty)} had a vehicle fault`,
+      result === "unfilled" && this.inabilities.get(path),
+      !isCircular(actionOf(path), because) && because,
+    ].filter(Boolean);
     const what = {
       success: `succeeded on ${agent}`,
       failure: `failed on ${agent}`,

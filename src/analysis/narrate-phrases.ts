@@ -1,7 +1,8 @@
 /** Each event of the trace in words, with its agent as the subject. */
+import { ALONE } from "../kernel/cookbook.js";
 import { listOf, quote } from "../language/names.js";
 import type { Value, Values } from "../language/value.js";
-import { nameOf, parentPath } from "../protocol/paths.js";
+import { isReaction, nameOf, parentPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
@@ -62,6 +63,10 @@ export function titleOf(path: string): string {
   return series.includes("#") ? `${series}.${label}` : `${series} #${label}`;
 }
 
+/** The plan around a single action ends because "Fix failed", which says nothing of Fix. */
+export const isCircular = (action: string, because: string | undefined): boolean =>
+  because === `${action} succeeded` || because === `${action} failed`;
+
 function detail(values: Values = {}): string {
   const parts = Object.entries(values).map(([name, value]) => `${name} = ${spell(value)}`);
   return parts.length === 0 ? "" : ` [${parts.join(", ")}]`;
@@ -87,7 +92,12 @@ export function phrase(event: TraceEvent): Phrase | undefined {
   const action = path === undefined ? "" : titleOf(path);
   switch (event.kind) {
     case "established":
-      return say(`leads ${action}, by recipe ${event.recipe}`, "cyan");
+      if (event.recipe !== ALONE) return say(`leads ${action}, by recipe ${event.recipe}`, "cyan");
+      return say(
+        `gives ${action} to ${listOf(Object.values(event.roles).flat()) || "nobody"}`,
+        "cyan",
+        Object.values(event.why)[0],
+      );
     case "vetoed":
       return say(`vetoes the plan for ${action}`, "yellow", event.because);
     case "started":
@@ -104,6 +114,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
       );
     case "concluded": {
       const [verb, tone] = ENDINGS[event.result];
+      if (isReaction(event.step) && isCircular(event.action, event.because)) return undefined;
       // The goal's outcome is the verdict, which comes last.
       return event.step === event.action ? undefined : say(`${verb} ${action}`, tone, event.because);
     }
@@ -112,7 +123,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "perceived":
       return say(`perceives ${event.event}${detail(event.payload)}`, "cyan");
     case "reacted":
-      return say(`reacts to ${event.event} during ${titleOf(event.during)} with ${action}`, "cyan");
+      return say(`records that ${event.event} during ${titleOf(event.during)} calls for ${action}`, "cyan");
     case "allotted": {
       const shares = event.instances.map(({ step, to }) => `${titleOf(step)} to ${to}`);
       return say(`gives ${listOf(shares)}`, "cyan", event.because);

@@ -3,19 +3,25 @@ import type { AgentName, Mission } from "../language/model.js";
 import { counted, listOf } from "../language/names.js";
 import type { TraceEvent, Wait } from "../protocol/trace.js";
 import { Causes } from "./narrate-causes.js";
-import { clock, phrase, titleOf, type Tone } from "./narrate-phrases.js";
+import { clock, isCircular, phrase, titleOf, type Tone } from "./narrate-phrases.js";
 
 export type Paint = (style: Tone | "bold", text: string) => string;
 type Of<Kind> = Extract<TraceEvent, { kind: Kind }>;
 
 const TIME_WIDTH = 10;
 const MOST_WAITS = 40;
+const LEAVINGS: ReadonlySet<TraceEvent["kind"]> = new Set(["killed", "crashed", "paused"] as const);
+const RETURNS: ReadonlySet<TraceEvent["kind"]> = new Set(["restarted", "unpaused"] as const);
 
 export class Narrator {
   private readonly agentWidth: number;
   private readonly causes: Causes;
   /** The last news told on each subject. */
   private readonly told = new Map<string, string>();
+  private readonly plans = new Map<string, Of<"established">>();
+  /** Those who know the verdict, and those who are running and do not. */
+  private readonly informed = new Set<AgentName>();
+  private readonly engaged: Set<AgentName>;
   private readonly down = new Map<AgentName, string>();
   private readonly waits = new Map<AgentName, readonly Wait[]>();
   private finish?: Of<"finished">;
@@ -27,18 +33,15 @@ export class Narrator {
   ) {
     this.agentWidth = Math.min(24, Math.max(...Array.from(mission.agents.keys(), (name) => name.length)));
     this.causes = new Causes(mission);
+    this.engaged = new Set(mission.agents.keys());
   }
 
   /** The lines that an event is worth, which for most of the protocol's work is none. */
   tell(event: TraceEvent): string[] {
+    if (this.isMoot(event)) return [];
     this.remember(event);
-    if (!this.isNews(event)) return [];
-    const told = phrase(event);
-    if (!told) return [];
-    const { paint } = this;
-    const text = told.tone ? paint(told.tone, told.text) : told.text;
-    const line = `${paint("dim", clock(event.t).padStart(TIME_WIDTH))}  ${event.agent.padEnd(this.agentWidth)}  ${text}`;
-    return event.kind === "established" ? [line, ...this.roles(event)] : [line];
+    if (event.kind === "established") return this.introduce(event);
+    return this.isNews(event) ? this.line(event) : [];
   }
 
   /** The verdict and its cause or, if there was none, what each agent is waiting for. `stopped` says why it ended. */
@@ -47,20 +50,45 @@ export class Narrator {
     if (!finish) return [paint("bold", paint("yellow", `${mission.goal} has no verdict ${stopped}.`)), ...this.stall()];
     const [tone, verb] = finish.result === "success" ? (["green", "succeeded"] as const) : (["red", "failed"] as const);
     const headline = paint("bold", paint(tone, `${mission.goal} ${verb} at ${clock(finish.t)}`));
+    const because = isCircular(mission.goal, finish.because) ? "" : `: ${finish.because}`;
     const causes = finish.result === "failure" ? this.causes.ofFailure(mission.goal) : [];
-    return [`${headline}: ${finish.because}.`, ...causes.map((cause) => `  ${cause}`), ...this.absentees()];
+    return [`${headline}${because}.`, ...causes.map((cause) => `  ${cause}`), ...this.absentees()];
   }
 
-  /** Many agents perceive one event or wind up one plan, and a new leader declares again the plans that it inherits. */
+  private line(event: TraceEvent, told = phrase(event)): string[] {
+    if (!told) return [];
+    const { paint } = this;
+    const text = told.tone ? paint(told.tone, told.text) : told.text;
+    return [`${paint("dim", clock(event.t).padStart(TIME_WIDTH))}  ${event.agent.padEnd(this.agentWidth)}  ${text}`];
+  }
+
+  /** A new leader declares again the plans that it inherits, with finished steps under those who did them. */
+  private introduce(event: Of<"established">): string[] {
+    const { plan, recipe, roles, leader } = event;
+    const before = this.plans.get(plan);
+    this.plans.set(plan, event);
+    const isInherited =
+      before?.recipe === recipe && Object.entries(roles).some(([step, [holder]]) => before.roles[step]?.[0] === holder);
+    if (!isInherited) return [...this.line(event), ...this.roles(event)];
+    // Who leads the goal's plan is told by the election.
+    if (before.leader === leader || plan === this.mission.goal) return [];
+    return this.line(event, { text: `now leads ${titleOf(plan)}`, tone: "cyan" });
+  }
+
+  /** A scenario's faults go on after the mission is over for everybody. Only one who returns unaware still matters. */
+  private isMoot({ kind, agent }: TraceEvent): boolean {
+    if (!this.finish || this.engaged.size > 0) return false;
+    return RETURNS.has(kind) ? this.informed.has(agent) : LEAVINGS.has(kind) || kind === "fault" || kind === "healed";
+  }
+
+  /** Many agents perceive one event or wind up one plan. */
   private isNews(event: TraceEvent): boolean {
     const [subject, news] =
       event.kind === "perceived"
         ? [event.event, event.payload]
-        : event.kind === "established"
-          ? [event.plan, [event.recipe, event.roles]]
-          : event.kind === "winding-up"
-            ? [event.plan, event.result]
-            : [];
+        : event.kind === "winding-up"
+          ? [event.plan, event.result]
+          : [];
     if (subject === undefined) return true;
     const [key, text] = [`${event.kind} ${subject}`, JSON.stringify([news])];
     return this.told.get(key) !== text && Boolean(this.told.set(key, text));
@@ -69,14 +97,21 @@ export class Narrator {
   private remember(event: TraceEvent): void {
     this.lastT = event.t;
     this.causes.note(event);
-    if (event.kind === "closed")
-      for (const kind of ["established", "winding-up"]) this.told.delete(`${kind} ${event.plan}`);
-    if (event.kind === "finished") this.finish ??= event;
+    if (event.kind === "closed") {
+      this.plans.delete(event.plan);
+      this.told.delete(`winding-up ${event.plan}`);
+    }
+    if (event.kind === "finished") {
+      this.finish ??= event;
+      this.informed.add(event.agent);
+    }
+    if (event.kind === "finished" || LEAVINGS.has(event.kind)) this.engaged.delete(event.agent);
+    if (RETURNS.has(event.kind) && !this.informed.has(event.agent)) this.engaged.add(event.agent);
     if (event.kind === "waiting") this.waits.set(event.agent, event.waits);
     if (event.kind === "killed") this.down.set(event.agent, `was killed at ${clock(event.t)}`);
-    if (event.kind === "crashed") this.down.set(event.agent, `crashed at ${clock(event.t)}`);
+    if (event.kind === "crashed") this.down.set(event.agent, `lost its agent, which crashed at ${clock(event.t)}`);
     if (event.kind === "paused") this.down.set(event.agent, `has been frozen since ${clock(event.t)}`);
-    if (event.kind === "restarted" || event.kind === "unpaused") this.down.delete(event.agent);
+    if (RETURNS.has(event.kind)) this.down.delete(event.agent);
   }
 
   private roles({ recipe, roles, why }: Of<"established">): string[] {
