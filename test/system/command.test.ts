@@ -39,6 +39,21 @@ describe.skipIf(!hasMosquitto)("muster agent (needs mosquitto)", { timeout: 120_
     expect(life.stdout).toMatch(/Dawn[^]*Haul[^]*fail/);
   });
 
+  it("says that a verdict is of the run that it rejoined, and begins a new run at its next start", async () => {
+    const lab = await openLab({ size: 1 });
+    lab.start("r1");
+    await lab.hauler();
+    await lab.kill("r1");
+    const again = () => lab.muster([...lab.command("r1"), "--linger", "0"]);
+    const rejoined = again();
+    await rejoined.exited;
+    expect(rejoined.stdout).toContain("That is the verdict of the run that r1 rejoined.");
+    const next = again();
+    expect(await next.exited).toBe(0);
+    expect(next.stdout).toContain("r1 is ready for a new run");
+    expect(next.stdout).not.toContain("rejoined");
+  });
+
   it("cancels its goal when stopped, runs only once at a time, and stays out after damage until told", async () => {
     const lab = await openLab({ size: 1, haul: "1h" });
     const first = lab.start("r1");

@@ -54,6 +54,8 @@ export class Teller {
 
   end(): void {
     this.say(this.narrator.conclude("as this agent stops"));
+    if (this.run.rejoined && this.verdict)
+      this.say([`That is the verdict of the run that ${this.cast.self} rejoined. Its next start joins a new run.`]);
   }
 
   /** The narrator keeps waits for its conclusion, but a person at a live agent needs them now. */
