@@ -76,6 +76,7 @@ describe("a stop", () => {
 
   it.each([
     ["team:", "taem:"],
+    ["mqtt: ", "broker: "],
     ["radio:", "raido:"],
     ["team: lab", "team lab"],
     [":1' }", ":1'"],

@@ -38,7 +38,9 @@ export function fleetToReach(source: Source, files: Files): Fleet | undefined {
   });
   const { team, radio } = written;
   const text = JSON.stringify({ team, radio, simulated: !works, vehicles: Object.fromEntries(vehicles) }, null, 1);
-  return compileFleet(new Source(source.file, text), { rehearsal: true }, files, new Problems());
+  const problems = new Problems();
+  const fleet = compileFleet(new Source(source.file, text), { rehearsal: true }, files, problems);
+  return problems.errorCount === 0 ? fleet : undefined;
 }
 
 /** The lines with each entry that is not YAML cut down to its key, and a value that no key accepts. */
