@@ -128,7 +128,8 @@ export class Causation {
       .filter(({ verb, t }) => verb === "abort" && t >= (start?.t ?? 0) && t <= end.t + SLACK_S);
     if (outcome === "failure" && end.kind !== "ended" && aborts[0]) return aborts[0];
     const reaction = facts.all("reacted").flatMap((each) => (each.during === path && facts.endOf(each.plan)) || []);
-    const failed = outcome === "failure" && reaction.find((each) => outcomeOf(each) === "failure");
+    const failed =
+      outcome === "failure" && reaction.find((each) => outcomeOf(each) === "failure" && each.t <= end.t + SLACK_S);
     if (failed) return failed;
     const recipe = facts.recipeOf(path);
     for (const ending of [recipe?.achievedWhen, recipe?.unachievableWhen, recipe?.irrelevantWhen]) {
