@@ -6,6 +6,6 @@ describe("three agents, under every order of plan and report deliveries", { time
   it.each(["none", "lose", "delay", "kill:b", "crash:b"])("succeed and keep their promises with fault %s", (fault) => {
     const { failures, states } = explore(fault);
     expect(failures).toEqual([]);
-    expect(states).toBeGreaterThan(30);
+    expect(states).toBeGreaterThan(20);
   });
 });

@@ -1,13 +1,14 @@
 /**
  * Three agents and a small recipe under every order of `plan` and `report` deliveries, with any one fault at any
- * point between them. These wait until the explorer picks one, and other packets arrive at once. Kernels cannot be
- * copied, so each path is replayed from the start. Within an instant, two paths have met if they gave every agent the
- * same inputs in the same order, and only one goes on. Of earlier instants only the journals and the time of the fault
- * are compared, so paths that differ in nothing that an agent wrote down count as one from then on.
+ * point between them. These wait until the explorer picks one. Other packets, and all to a frozen agent, arrive at once. Kernels cannot be
+ * copied, so each path is replayed from the start. Two paths have met, and only one goes on, if the fault struck at the
+ * same time, the same messages have been delivered and are waiting, and every agent would restart knowing the same.
  */
 import { createHash } from "node:crypto";
 import { checkPromises } from "../../src/analysis/promises/check.js";
 import { describeViolation } from "../../src/analysis/promises/violation.js";
+import { compact } from "../../src/kernel/compaction.js";
+import { decodePacket, type Packet } from "../../src/protocol/packet.js";
 import { World } from "../../src/sim/simulate.js";
 import { compileInline } from "../support/compile.js";
 
@@ -52,7 +53,7 @@ export const FAULTS = [
   ...Object.keys(ROBOT_FAULTS).flatMap((kind) => NAMES.map((name) => `${kind}:${name}`)),
 ];
 
-const hashes = () => new Map(NAMES.map((name) => [name, createHash("md5")]));
+const hash = (data: Uint8Array | string) => createHash("md5").update(data).digest("base64");
 
 /** The embedded world, with `plan` and `report` packets held back. */
 class HeldWorld {
@@ -61,9 +62,9 @@ class HeldWorld {
   readonly held: { id: string; doomed(): boolean; deliver(): void }[] = [];
   /** Those that must still learn the verdict. */
   readonly unfinished = new Set(NAMES);
-  private readonly journals = hashes();
-  private inputs = hashes();
-  private inputsMs = 0;
+  private readonly journals = new Map(NAMES.map((name) => [name, [] as Uint8Array[]]));
+  /** In this instant. */
+  private delivered: string[] = [];
 
   constructor() {
     const purposes = new WeakMap<Uint8Array, string>();
@@ -75,12 +76,10 @@ class HeldWorld {
         if (event.kind === "finished") this.unfinished.delete(event.agent);
         if (event.kind !== "sent") this.trace.push(event);
       },
-      tap: (agent, input: any, nowMs, effects) => {
-        if (nowMs !== this.inputsMs) [this.inputs, this.inputsMs] = [hashes(), nowMs];
-        this.inputs.get(agent)!.update(input.bytes ?? JSON.stringify({ ...input, journal: undefined }));
+      tap: (agent, _input, _nowMs, effects) => {
         for (const effect of effects) {
           if (effect.kind === "send") purposes.set(effect.bytes, effect.purpose);
-          if (effect.kind === "write") this.journals.get(agent)!.update(effect.entry);
+          if (effect.kind === "write") this.journals.get(agent)!.push(effect.entry);
         }
       },
     });
@@ -92,10 +91,21 @@ class HeldWorld {
     const send = air.send.bind(air);
     air.send = (from, to, bytes) => {
       if (purposes.get(bytes) === "link") return send(from, to, bytes);
-      const content = createHash("md5").update(bytes).digest("base64");
+      const { messages } = decodePacket(bytes, schedule.nowMs) as Packet;
+      const content = hash(JSON.stringify(messages.filter(({ type }) => type !== "ack")));
       for (const name of to) {
+        // A frozen agent does nothing with these until it runs again, and then has them in the order that they came.
+        if (robots.get(name).host && !robots.get(name).awake) {
+          send(from, [name], bytes);
+          continue;
+        }
         const doomed = () => !robots.get(name).host || !air.reaches(from, name);
-        this.held.push({ id: `${from}>${name}:${content}`, doomed, deliver: () => send(from, [name], bytes) });
+        const id = `${from}>${name}:${content}`;
+        const deliver = () => {
+          this.delivered.push(id);
+          send(from, [name], bytes);
+        };
+        this.held.push({ id, doomed, deliver });
       }
     };
   }
@@ -104,10 +114,12 @@ class HeldWorld {
   advance(): boolean {
     const { world, held, unfinished } = this;
     const { schedule } = world;
+    const { nowMs } = schedule;
     do {
       // It makes no difference when a packet is lost.
       held.splice(0, held.length, ...held.filter(({ doomed }) => !doomed()));
     } while ((schedule.nextMs === schedule.nowMs || (held.length === 0 && unfinished.size > 0)) && world.advance());
+    if (schedule.nowMs !== nowMs) this.delivered = [];
     held.sort((x, y) => (x.id < y.id ? -1 : 1));
     return held.length > 0;
   }
@@ -117,8 +129,8 @@ class HeldWorld {
   }
 
   state(): string {
-    const inputs = [...this.journals.values(), ...this.inputs.values()].map((hash) => hash.copy().digest("base64"));
-    return `${this.world.schedule.nowMs} ${inputs} ${this.held.map(({ id }) => id)}`;
+    const known = [...this.journals.values()].map((journal) => compact(journal).map(hash).sort());
+    return hash(`${this.world.schedule.nowMs} ${known} ${this.delivered.toSorted()} ${this.held.map(({ id }) => id)}`);
   }
 }
 
@@ -137,7 +149,11 @@ export function follow(
     const distinct = held.filter(({ id }, i) => id !== held[i - 1]?.id);
     const pick = (choice: number) => held.splice(held.indexOf(distinct[choice]), 1)[0];
     const choices = distinct.length + (struck ? 0 : victim ? 1 : distinct.length);
-    if (taken.length >= path.length && !arrive(`${run.state()} ${struck}`, taken, choices)) return undefined;
+    if (taken.length >= path.length && !arrive(`${run.state()} ${struck}`, taken, choices)) {
+      // The rest is another path's to follow, but the way here was this one's own.
+      const broken = checkPromises(mission, trace).find(({ promise }) => promise !== "no silent wait");
+      return broken && { taken, trace, problem: describeViolation(broken) };
+    }
     const choice = path[taken.length] ?? 0;
     taken.push(choice);
     if (choice < distinct.length) pick(choice).deliver();
