@@ -15,7 +15,7 @@ export const LIMITS = {
   /** Values in a YAML file, once its aliases are expanded. */
   yamlValues: 500_000,
   durationMs: 366 * 24 * 3_600_000,
-  /** A radio's delay plus its jitter: half of the first team lease, within which a packet must go there and back. */
+  /** A radio's delay: half of the first team lease, within which a packet must go there and back. */
   radioDelayMs: 2500,
   /** Of an experiment. */
   runs: 1_000_000,

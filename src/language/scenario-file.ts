@@ -78,15 +78,15 @@ export const radio = z
     bandwidth: bandwidth.optional().describe("What each agent can send."),
   })
   .check(({ value: input, issues }) => {
-    const { delay, jitter } = input;
-    if (issues.length > 0 || delay + jitter <= LIMITS.radioDelayMs) return;
+    const { delay } = input;
+    if (issues.length > 0 || delay <= LIMITS.radioDelayMs) return;
     const message =
-      `With up to ${formatDuration(delay + jitter)} for each delivery, agents cannot keep the leases that they need to act. ` +
-      `Delay plus jitter is at most ${formatDuration(LIMITS.radioDelayMs)}. A bare number is seconds: for milliseconds, write "20ms".`;
+      `With ${formatDuration(delay)} for each delivery, agents cannot keep the leases that they need to act. ` +
+      `The delay is at most ${formatDuration(LIMITS.radioDelayMs)}. A bare number is seconds: for milliseconds, write "20ms".`;
     issues.push({
       code: "custom",
       input,
-      path: [delay >= jitter ? "delay" : "jitter"],
+      path: ["delay"],
       message,
       params: { code: "limit" },
     });

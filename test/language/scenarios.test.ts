@@ -80,7 +80,7 @@ describe("a scenario", () => {
     ["actions: { Scouting: { takes: .inf } }", "1:31 error bad-value", "a duration"],
     ["radio: { loss: 20 }", "1:16 error bad-value", "between 0 and 1"],
     ["radio: { delay: 20 }", "1:17 error limit", "at most 2.5s. A bare number is seconds"],
-    ["radio: { delay: 1s, jitter: 1.6s }", "1:29 error limit", "cannot keep the leases"],
+    ["radio: { delay: 2.6s, jitter: 1s }", "1:17 error limit", "cannot keep the leases"],
     ["events: [{ event: E }]", "1:10 error missing-key", '"at"'],
     ["faults: [{ at: 1, kill: rover3 }]", "1:25 error unknown-agent", "Did you mean"],
     ["faults: [{ at: 1, cut: [rover1, x] }]", "1:33 error unknown-agent", '"x"'],
