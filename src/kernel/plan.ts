@@ -3,6 +3,7 @@ import { append } from "../language/graph.js";
 import type { AgentName, Mission, Recipe, Series } from "../language/model.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Casting, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
+import type { Decision } from "../protocol/trace.js";
 import { obtain } from "./context.js";
 import { cookbookOf } from "./cookbook.js";
 import { Shape, type StepInfo } from "./shape.js";
@@ -64,6 +65,25 @@ export class Plan {
       if (holder !== undefined && state === "held" && (!outputs || inputs.has(subject))) agents.add(holder);
     }
     return [...agents];
+  }
+
+  /** Who has what, for the trace. */
+  establishment(): Decision {
+    const { id, record, shape } = this;
+    const crew = (step: string): string[] => {
+      const role = this.roleOf(step);
+      return !role ? [] : role.joint.includes(step) ? crewOf(role) : crewOf(role).slice(0, 1);
+    };
+    return {
+      kind: "established",
+      action: actionOf(id),
+      plan: id,
+      recipe: shape.recipe.name,
+      leader: record.leader,
+      roles: Object.fromEntries(shape.recipe.steps.map(({ name }) => [name, crew(name)])),
+      joint: record.roles.flatMap(({ joint }) => joint),
+      why: Object.fromEntries(record.roles.map(({ name, why }) => [name, why])),
+    };
   }
 
   /** The record with only the agent's own roles, those next to them, and any that it may be asked about. */

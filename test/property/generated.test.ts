@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { agreement, constructs } from "./agreement.js";
 import { CONSTRUCT_NAMES } from "./constructs.js";
 import { constructFaults, faults } from "./faults.js";
-import { slice } from "./trial.js";
+import { slice, trial } from "./trial.js";
 
 describe("generated missions", { timeout: 900_000 }, () => {
   it("give the evaluator's results and start times when the radio has no delay", () => {
@@ -16,6 +16,14 @@ describe("generated missions", { timeout: 900_000 }, () => {
     const { failures, counts } = slice(faults, 1000);
     expect(failures.slice(0, 5)).toEqual([]);
     for (const what of ["owed a verdict", "owed success", "with a repair"]) expect(counts[what]).toBeGreaterThan(200);
+  });
+
+  it.each([
+    [9500, "a voter has joined no run when its leader is lost"],
+    [13477, "a resignation outruns its profile"],
+    [13711, "a member starts under a new recipe before the plan's leader has heard of it"],
+  ])("hold under seed %d, in which %s", (seed) => {
+    expect(trial(faults, faults.make(seed)).finding).toBeUndefined();
   });
 
   it.each([

@@ -9,24 +9,6 @@ export function observe({ context, views, knowledge, goals, beliefs, facts }: Fa
   const { mission, self } = context;
   const superseded = new Set<string>();
 
-  function establish(plan: Plan): void {
-    const { id, record, shape } = plan;
-    const crew = (step: string): string[] => {
-      const role = plan.roleOf(step);
-      return !role ? [] : role.joint.includes(step) ? crewOf(role) : crewOf(role).slice(0, 1);
-    };
-    context.trace({
-      kind: "established",
-      action: actionOf(id),
-      plan: id,
-      recipe: shape.recipe.name,
-      leader: self,
-      roles: Object.fromEntries(shape.recipe.steps.map(({ name }) => [name, crew(name)])),
-      joint: record.roles.flatMap(({ joint }) => joint),
-      why: Object.fromEntries(record.roles.map(({ name, why }) => [name, why])),
-    });
-  }
-
   function close({ id, end, roles, partial, series }: PlanRecord): void {
     const result = end?.outcome === "success" || end?.outcome === "failure" ? end.outcome : "cancelled";
     context.trace({ kind: "closed", action: actionOf(id), plan: id, result });
@@ -59,8 +41,9 @@ export function observe({ context, views, knowledge, goals, beliefs, facts }: Fa
   views.planChanged.listen((record, before) => {
     const { id, recipe, leader, ending, end, results } = record;
     const plan = planOf(mission, record);
-    const novel = recipe !== before?.recipe || leader !== before?.leader;
-    if (plan && recipe !== undefined && novel && leader === self && !before?.end) establish(plan);
+    // A change of recipe is for the mission's leader to announce, since it is agreed there.
+    const novel = before?.recipe === undefined || leader !== before.leader;
+    if (plan && recipe !== undefined && novel && leader === self && !before?.end) context.trace(plan.establishment());
     if (plan) noteMoves(plan, before?.version ?? 0);
     const known = new Set(before?.results.map(({ step }) => step));
     for (const result of results)

@@ -74,6 +74,8 @@ export class Repair {
     const { ledger } = this.office;
     for (const record of ledger.plans.values()) {
       if (record.end || !this.faculties.views.lacks(record)) continue;
+      const switched = record.abandoned.length > 0 ? this.book.plan(record.id) : undefined;
+      if (switched) ledger.announce(switched.establishment());
       for (const { step, outcome } of record.results.filter(({ by }) => by === undefined)) {
         const optional = outcome === "unneeded" && { optional: true };
         ledger.announce({

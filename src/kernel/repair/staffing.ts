@@ -219,6 +219,8 @@ export class Staffing {
     // Whoever abandons a recipe that had begun owes the new one's clean-up, and has no arguments to give for that.
     const args = record.args ?? (shape.cleanup.length > 0 && results.length > 0 ? {} : undefined);
     book.put({ ...record, recipe: shape.recipe.name, roles, results, args, launches: [] });
+    const switched = book.plan(id);
+    if (switched) survey.office.ledger.announce(switched.establishment());
     for (const step of survey.ongoing.keys()) {
       const child = book.open(stepPath(id, step));
       if (child && !shape.steps.has(step))
