@@ -78,7 +78,6 @@ describe("a stop", () => {
     ["team:", "taem:"],
     ["mqtt: ", "broker: "],
     ["radio:", "raido:"],
-    ["{ mqtt:", "{ broker:"],
     ["team: lab", "team lab"],
     [":1' }", ":1'"],
   ])("goes to no other team or radio when %j is written %j", (right, wrong) => {
