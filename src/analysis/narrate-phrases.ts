@@ -2,7 +2,7 @@
 import { ALONE } from "../kernel/cookbook.js";
 import { listOf, quote } from "../language/names.js";
 import type { Value, Values } from "../language/value.js";
-import { isReaction, nameOf, parentPath } from "../protocol/paths.js";
+import { isReaction, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
@@ -25,7 +25,7 @@ const SUSPENSIONS = {
   operator: "an operator paused the mission",
   "cut-off": "it is cut off from the team",
   reaction: "a reaction comes first",
-  repair: "it is needed for another step",
+  repair: "a repair has changed its work or its crew",
   guard: "its guard stopped the vehicle",
 };
 
@@ -158,7 +158,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "joined":
       return say(`takes ${event.member} into the team`, "cyan");
     case "reassigned": {
-      const steps = listOf(event.steps.map(titleOf));
+      const steps = listOf(event.steps.map((step) => titleOf(stepPath(event.plan, step))));
       const text = event.to.length > 0 ? `gives ${steps} to ${listOf(event.to)}` : `waits for someone to take ${steps}`;
       return say(text, "yellow", event.because);
     }

@@ -4,6 +4,7 @@ import { listOf } from "../language/names.js";
 import { actionOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { clock } from "./narrate-phrases.js";
+import { titleOf } from "./narrate-phrases.js";
 import { Causation, MISHAPS, RECOVERIES } from "./why-causes.js";
 import { Facts, type Of, outcomeOf, pathsOf, type Recipes } from "./why-facts.js";
 import { demand, PAST, sentence } from "./why-words.js";
@@ -32,7 +33,9 @@ export function stepsNamed(mission: Recipes, trace: readonly TraceEvent[], name:
   const paths = [...new Facts(mission, trace).paths()];
   const exact = paths.filter((path) => path === name);
   const ending = paths.filter((path) => path.endsWith(`/${name}`) || nameOf(path) === name);
-  return [exact, ending].find((some) => some.length > 0) ?? paths.filter((path) => actionOf(path) === name);
+  const spaceless = (text: string): string => text.replaceAll(" ", "");
+  const titled = paths.filter((path) => spaceless(titleOf(path)) === spaceless(name) && name.includes("#"));
+  return [exact, titled, ending].find((some) => some.length > 0) ?? paths.filter((path) => actionOf(path) === name);
 }
 
 class Inquiry {

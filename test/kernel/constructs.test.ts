@@ -171,6 +171,30 @@ describe("a crew", () => {
   });
 });
 
+describe("a lost robot", () => {
+  const work = (clauses: string, script: object) =>
+    run({
+      recipes: `Job => Goal\nSUBACTIONS: Work\nSUCCEED_WHEN: Work\nSTEP Work ${clauses}`,
+      mission: {
+        goal: "Goal",
+        leader: "base",
+        patience: "5s",
+        agents: can({ a: "Work", b: "Work", base: "", c: "Work" }),
+      },
+      scenario: { actions: { Work: { takes: "60s", ...script } }, faults: [{ at: 50, kill: "a" }] },
+    });
+
+  it("leaves its successor only what is left of an attempt's deadline", () => {
+    const [first] = work("RETRY 1 TIMES WITHIN 70s", {}).events("ended");
+    expect([first.result, Math.round(first.t)]).toEqual(["failure", 70]);
+  });
+
+  it("is not replaced in a crew whose other members have finished", () => {
+    const { events, verdict } = work("BY 2 TOGETHER", { by: { b: { takes: "5s" } } });
+    expect([verdict, who(events("started")).sort()]).toEqual(["failure", ["a", "b"]]);
+  });
+});
+
 describe("a reaction during a basic step", () => {
   it.each(["success", "failure"])("holds that step until others have ended it in %s", (result) => {
     const { events, verdict } = run({

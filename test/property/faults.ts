@@ -1,4 +1,5 @@
 /** Short generated missions under random faults: no promise broken, and a verdict and success whenever they are owed. */
+import { actionOf, parentPath } from "../../src/protocol/paths.js";
 import { Dice } from "../../src/sim/stress/dice.js";
 import { heals, withRandomFaults } from "../../src/sim/stress/faults.js";
 import { addConstructs } from "./constructs.js";
@@ -67,6 +68,8 @@ function everShortHanded(made: Case, run: Run): boolean {
   for (const event of run.trace) {
     if (teams.some(({ able, size }) => able.filter(present).length < size)) return true;
     if (event.kind === "finished") break;
+    // Nobody may take the place of a member of a crew once another's part is over.
+    if (event.kind === "unfilled" && lateForCrew(made, run, event)) return true;
     if (event.kind === "killed" || event.kind === "crashed") down.add(event.agent);
     if (event.kind === "restarted" || event.kind === "switched-on") down.delete(event.agent);
     if (event.kind === "given-up") out.add(event.member);
@@ -75,4 +78,15 @@ function everShortHanded(made: Case, run: Run): boolean {
     if (event.kind === "healed" && event.fault === "unable") unfit.delete(event.agent);
   }
   return false;
+}
+
+function lateForCrew({ mission }: Case, run: Run, { action, step, t }): boolean {
+  const steps = [...mission.recipes.values()].flatMap((recipe) => recipe.steps);
+  const together = steps.some(
+    ({ name, series }) => actionOf(name) === action && series?.kind === "crew" && series.together,
+  );
+  const over = [...run.events("ended", action), ...run.events("concluded", action)].filter(
+    ({ result }) => result === "success",
+  );
+  return together && over.some((other) => other.t <= t && parentPath(other.step) === parentPath(step));
 }

@@ -84,6 +84,11 @@ export class Facts {
     return values.includes(false) ? false : values.includes(undefined) ? undefined : true;
   }
 
+  /** Those that this agent does not now believe. */
+  unmet(claims: readonly Claim[]): Claim[] {
+    return claims.filter(({ fact, is }) => this.value(fact) !== is);
+  }
+
   /** Whether a teammate has yet to answer a question about one of them. */
   awaits(claims: readonly Claim[]): boolean {
     return claims.some(

@@ -153,8 +153,8 @@ export class Decisions {
     if (deadlineMs === Infinity && worthMs === undefined) return undefined;
     const { id, record } = intention.plan;
     const times = [
-      knowledge.whistles.get(id)?.atMs,
-      role.instance?.atMs,
+      // An instance's time is in the ledger, while a whistle may have been blown again by a successor.
+      role.instance?.atMs ?? knowledge.whistles.get(id)?.atMs,
       record.ending?.atMs,
       start?.value ? start.sinceMs : undefined,
     ];

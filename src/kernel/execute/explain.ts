@@ -6,7 +6,10 @@ import type { Faculties } from "./faculties.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 
-export function explain({ context, membership, views, rounds, goals }: Faculties, intentions: Intentions): Wait[] {
+export function explain(
+  { context, membership, views, rounds, goals, facts }: Faculties,
+  intentions: Intentions,
+): Wait[] {
   const { election, attendance, orders } = membership;
   const { goal } = context.mission;
 
@@ -16,7 +19,8 @@ export function explain({ context, membership, views, rounds, goals }: Faculties
 
   /** What it has yet to get past, once it is due. */
   function gatesOf({ step, path, readySince, intention: { plan } }: Duty): string[] {
-    const claims = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
+    const guards = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
+    const claims = goals.attempts.has(path) ? [] : facts.unmet(guards);
     const users = views.locks.claims.filter((claim) => claim.granted && claim.step !== path);
     const taken = (step.uses ?? []).flatMap((resource) =>
       users

@@ -99,8 +99,14 @@ export class Allotment {
     const taken = new Set(
       survey.plan.record.roles.flatMap(({ state, holder }) => (state === "vacant" ? [] : (holder ?? []))),
     );
+    // Once a member's part is over, a newcomer would be doing by itself what must be done together.
+    const { series } = survey.plan;
+    const closed = series?.kind === "crew" && series.together && survey.known.size > 0;
     for (const role of vacancies) {
-      const free = survey.job(survey.unfinished(role), role).candidates.filter(({ holder }) => !taken.has(holder));
+      const { candidates } = survey.job(survey.unfinished(role), role);
+      const free = candidates.filter(
+        ({ holder }) => !taken.has(holder) && (!closed || holder === this.favourite(role)),
+      );
       const chosen =
         free.find(({ holder }) => holder === this.favourite(role)) ??
         free.sort((a, b) => survey.busy(a.holder) - survey.busy(b.holder))[0];
