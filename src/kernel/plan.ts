@@ -79,6 +79,7 @@ export class Plan {
       action: actionOf(id),
       plan: id,
       recipe: shape.recipe.name,
+      version: record.version,
       leader: record.leader,
       roles: Object.fromEntries(shape.recipe.steps.map(({ name }) => [name, crew(name)])),
       joint: record.roles.flatMap(({ joint }) => joint),

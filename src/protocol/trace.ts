@@ -37,6 +37,8 @@ export type Decision =
   | (PlanRef & {
       readonly kind: "established";
       readonly recipe: string;
+      /** Of the plan's record. An agent that was frozen or cut off may speak of one that has since been replaced. */
+      readonly version?: number;
       readonly leader: AgentName;
       /** Step to its performer or sub-team, the sub-team's leader first. Empty when nobody has it. */
       readonly roles: Readonly<Record<string, readonly AgentName[]>>;

@@ -22,6 +22,7 @@ describe("generated missions", { timeout: 900_000 }, () => {
     [9500, "a voter has joined no run when its leader is lost"],
     [13477, "a resignation outruns its profile"],
     [13711, "a member starts under a new recipe before the plan's leader has heard of it"],
+    [31829, "a leader that was frozen speaks of a recipe that has been given up"],
   ])("hold under seed %d, in which %s", (seed) => {
     expect(trial(faults, faults.make(seed)).finding).toBeUndefined();
   });

@@ -13,9 +13,10 @@ import type { Allowances, Violation } from "./violation.js";
 /** Earliest first. Empty when every promise was kept. */
 export function checkPromises(
   mission: Mission,
-  trace: readonly TraceEvent[],
+  events: readonly TraceEvent[],
   { drift = 0, timing }: Allowances = {},
 ): Violation[] {
+  const trace = withoutOldNews(events);
   const history = new History(mission, trace, drift);
   const spans = spansOf(trace);
   return [
@@ -28,6 +29,18 @@ export function checkPromises(
     ...noSilentWait(trace),
     ...noOrphan(history, spans, timing?.blackoutMs ?? 0),
   ].sort((a, b) => a.t - b.t);
+}
+
+/** Leaves out each `established` that speaks of an older record than an earlier one did. */
+function withoutOldNews(trace: readonly TraceEvent[]): TraceEvent[] {
+  const versions = new Map<string, number>();
+  return trace.filter((event) => {
+    if (event.kind !== "established") return true;
+    const { plan, version = 0 } = event;
+    if (version < (versions.get(plan) ?? 0)) return false;
+    versions.set(plan, version);
+    return true;
+  });
 }
 
 /** The `drift` to allow for in a run of this scenario. */
