@@ -1,6 +1,6 @@
 /** A ROS 2 node, with topics as observables and no call that can wait for ever. */
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { BehaviorSubject, Observable, share } from "rxjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BehaviorSubject, firstValueFrom, map, Observable, share, timer } from "rxjs";
 import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
@@ -175,12 +175,17 @@ export class RosNode {
     return Object.assign(call, { available });
   }
 
-  async close(): Promise<void> {
-    // Stopping the waiting thread from inside one of its own callbacks would free what that callback is using.
-    await nextTurn();
-    if (this.closed.aborted) return;
-    this.closing.abort();
-    this.alter(() => this.context.shutdown());
+  /**
+   * Waits for a timer and stops within its callback. Inside a callback of the node's own, stopping would free what that
+   * is using. And stopping turns the event loop, which Node.js does not survive while it is running immediates.
+   */
+  close(): Promise<void> {
+    const stop = () => {
+      if (this.closed.aborted) return;
+      this.closing.abort();
+      this.alter(() => this.context.shutdown());
+    };
+    return firstValueFrom(timer(0).pipe(map(stop)));
   }
 
   private qos({ depth, reliable, latched }: Qos): object {
