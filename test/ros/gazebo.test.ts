@@ -101,6 +101,42 @@ describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT
     }
   });
 
+  it("keeps four drones apart on routes that cross at one point", async () => {
+    const homes = { East: [4, 0], North: [0, 4], West: [-4, 0], South: [0, -4] };
+    const each = (value) => Object.fromEntries(Object.entries(homes).map(([name, home]) => value(name, home)));
+    const steps = Object.keys(homes).map((name) => `From${name}`);
+    const shape = { radius: 0.35, height: 0.4, downwash: 0.6 };
+    const separations = (a, b) => Math.hypot((a.x - b.x) / 0.7, (a.y - b.y) / 0.7, a.z - b.z);
+    const goalOf = ([x, y]) => ({ x: -1.5 * x, y: -1.5 * y });
+    const cwd = scratch({
+      "swap.recipe": `AllAtOnce => Swap\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${steps.join(" * ")}`,
+      "mission.yaml": JSON.stringify({
+        goal: "Swap",
+        recipes: ["swap.recipe"],
+        agents: each((name) => [name, { can: [`From${name}`] }]),
+      }),
+      "fleet.yaml": JSON.stringify({
+        fence: { x: [-8, 8], y: [-8, 8] },
+        ceiling: 5,
+        vehicles: each((name, home) => [name, { kind: "drone", home, shape }]),
+        actions: each((name, home) => [`From${name}`, [{ go_to: Object.values(goalOf(home)) }]]),
+      }),
+    });
+    const run = launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd });
+    expect(await run.exited, run.output).toBe(0);
+    const tracks = run.tracks();
+    for (const [name, home] of Object.entries(homes)) {
+      const [track, goal] = [tracks[name], goalOf(home)];
+      expect(Math.min(...track.map(({ x, y }) => Math.hypot(x - goal.x, y - goal.y)))).toBeLessThan(0.5);
+      expect(Math.max(...track.flatMap(({ x, y }) => [Math.abs(x), Math.abs(y)]))).toBeLessThan(8);
+      expect(highest(track)).toBeLessThan(5);
+      for (const other of Object.keys(homes).filter((other) => other !== name)) {
+        const then = (pose) => tracks[other].find(({ simS }) => simS >= pose.simS) ?? tracks[other].at(-1);
+        expect(Math.min(...track.map((pose) => separations(pose, then(pose))))).toBeGreaterThanOrEqual(1);
+      }
+    }
+  });
+
   it("has no reaction when the fire is out of the sensors' range", async () => {
     const far = readFileSync(FLEET, "utf8")
       .replace("../../sim", join(ROOT, "sim"))
