@@ -148,6 +148,38 @@ describe("a call", () => {
   });
 });
 
+describe("an argument that a call sends", () => {
+  const at = (x, y, z?) => ({ kind: "place", x, y, z });
+  const area = (westM) => ({ kind: "area", corners: [at(westM, -5), at(50, -5), at(50, 5), at(westM, 5)] });
+  const topic = (message) => ({ publish: "go", type: "lab/Go", message });
+  const service = (request) => ({ service: "go", type: "lab/Go", request });
+  const inMap = (position) => topic({ header: { frame_id: "map" }, position });
+  const own = { function: "water" };
+
+  it.each([
+    [topic({ to: "$to.pose" }), at(4, 0), at(60, 0)],
+    [service({ east: "$to.x", north: "$to.y" }), at(4, 0), at(4, 6)],
+    [{ action: "go", type: "lab/Go", goal: { via: ["$to.point", "$Dock.point"] } }, at(4, 0), at(60, 0)],
+    [{ ...service({ to: "$to.point" }), moves_to: "Dock" }, at(4, 0), at(60, 0)],
+    [{ ...topic({}), stop: service({ to: "$to.point" }) }, at(4, 0), at(60, 0)],
+    [{ ...topic({}), resume: inMap({ x: "$to", y: 0, z: 1 }) }, 4, 60],
+    [inMap({ x: "$to", y: 0, z: 1 }), 4, -60],
+    [inMap({ x: "$to.y", y: "$to.x" }), at(4, 0), at(40, 0)],
+    [own, at(4, 0), at(60, 0)],
+    [own, [at(4, 0)], [at(4, 0), at(60, 0)]],
+    [own, area(-5), area(-6)],
+  ])("is held against the fence before anything is sent, in case %#", (call, inside, outside) => {
+    const outcome = (line, to) => {
+      const { clock, calls, reports } = bench([line], {}, {}, { to });
+      clock.run(100);
+      return calls.length > 0 ? "sent" : `${reports[0].result}: ${reports[0].because}`;
+    };
+    expect(outcome(call, inside)).toBe("sent");
+    expect(outcome(call, outside)).toMatch(/^unable: .*outside the fence/);
+    expect(outcome({ ...call, moves_to: false }, outside)).toBe("sent");
+  });
+});
+
 describe("the operator", () => {
   function flying(settings = {}, ports = {}) {
     const world = bench([{ go_to: [40, 0] }], settings, ports);

@@ -20,8 +20,9 @@ const lab = (own = {}, site = {}, others = {}) => ({
   actions: { Look: [] },
   ...site,
 });
+const places = { Road: [500, 0], Pond: [3, 3], East: [3, 0], North: [0, 3] };
 const rover = (call: object, own = {}) =>
-  lab({ driver: "nav2", ...own }, { keep_out: [{ x: [2, 4], y: [2, 4] }], actions: { Look: [call] } });
+  lab({ driver: "nav2", ...own }, { places, keep_out: [{ x: [2, 4], y: [2, 4] }], actions: { Look: [call] } });
 const pose = (x: number, y: number, frame_id = "map") => ({
   header: { frame_id },
   pose: { position: { x, y }, orientation: { x: 0, y: 0, z: 0, w: 1 } },
@@ -120,6 +121,48 @@ describe("a fleet file", () => {
     lab({ limits: { speed: "50m/s" } }, { ceiling: "200m", fence: { x: ["-2500m", "2500 m"], y: [-9, 9] } }),
     lab({}, {}, { B: { kind: "drone", driver: "simulated", home: [5, 0] } }),
   ])("is taken at its word in case %#", (fleet) => expect(said(fleet)).toBe(""));
+});
+
+describe("a place in a call", () => {
+  const origin = { lat: 47.397742, lon: 8.545594, amsl: 488 };
+  const forms = {
+    action: (goal) => ({ action: "go", type: "lab/Go", goal }),
+    service: (request) => ({ service: "go", type: "lab/Go", request }),
+    topic: (message) => ({ publish: "go", type: "lab/Go", message }),
+    stop: (message) => ({ ...forms.topic({}), stop: forms.topic(message) }),
+    resume: (request) => ({ ...forms.action({}), resume: forms.service(request) }),
+  };
+  const drone = (call) => lab({}, { origin, places, actions: { Look: [call] } });
+
+  describe.each(Object.entries(forms))("as %s", (_, form) => {
+    it.each([
+      [rover, { to: "$Road.pose" }, /Road is outside the fence/],
+      [rover, { via: ["$Pond.point", "$East.point"] }, /Pond is inside the keep-out/],
+      [rover, { east: "$Road.x", north: "$Road.y" }, /Road is outside the fence/],
+      [rover, { to: { x: "$East.x", y: "$North.y" } }, /\[3, 3\] is inside the keep-out/],
+      [rover, { header: { frame_id: "base_link" }, pose: "$East.pose" }, /error unknown-frame/],
+      [drone, { to: { x: "$East.x", y: "$East.y", z: 30 } }, /above the ceiling/],
+      [drone, { latitude: "$Road.lat", longitude: "$Road.lon" }, /Road is outside the fence/],
+      [drone, { latitude: "$East.lat", longitude: "$North.lon" }, /error unknown-frame/],
+      [drone, { latitude: "$East.lat", longitude: "$East.lon", altitude: 900 }, /error unknown-frame/],
+    ])("is held against the bounds in case %#, unless that is waived", (fleet, message, words) => {
+      expect(said(fleet(form(message)))).toMatch(words);
+      expect(said(fleet({ ...form(message), moves_to: false }))).toBe("");
+    });
+
+    it("is held against them although moves_to names another", () => {
+      expect(said(rover({ ...form({ to: "$Road.pose" }), moves_to: "East" }))).toMatch(/Road is outside the fence/);
+    });
+
+    it("is accepted within them", () => {
+      const message = {
+        a: "$East.pose",
+        b: { x: "$North.x", y: "$North.y" },
+        c: { lat: "$home.lat", lon: "$home.lon" },
+      };
+      expect(said(drone(form(message)))).toBe("");
+    });
+  });
 });
 
 describe("a rehearsal", { timeout: 120_000 }, () => {

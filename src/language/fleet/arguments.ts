@@ -2,8 +2,9 @@
 import type { AreaValue, PlaceValue, Value, Values } from "../value.js";
 import { fromSite, quaternionOf } from "./frames.js";
 import { toLatLon } from "./geodesy.js";
-import { forbidden, pointAt } from "./geometry.js";
-import type { Binding, Fleet, Instruction, Place, Script, Slot, Vehicle } from "./model.js";
+import { forbidden, pointAt, trespass } from "./geometry.js";
+import type { Binding, CallInstruction, Fleet, Instruction, Place, Script, Slot, Vehicle } from "./model.js";
+import { placeAt } from "./positions.js";
 import { MOST_LANES, sweep } from "./sweep.js";
 
 export type Performer = Omit<Vehicle, "actions">;
@@ -20,6 +21,12 @@ const isList = (value: Value): value is readonly Value[] => Array.isArray(value)
 
 export function isTooLow(vehicle: Performer, place: Pick<Place, "z">): boolean {
   return vehicle.kind === "drone" && place.z !== undefined && place.z < vehicle.home.z + vehicle.shape.marginM;
+}
+
+/** Why the vehicle may not be sent there, or nothing if it may. */
+export function whyNot(vehicle: Performer, place: Place): string | undefined {
+  const point = pointAt(vehicle, place);
+  return isTooLow(vehicle, point) ? "on or under the ground" : forbidden(vehicle, point);
 }
 
 /** In the vehicle's own frame, since that is what its stack expects. */
@@ -106,21 +113,48 @@ function put(holder: unknown, [key, ...rest]: Slot["at"], value: unknown): unkno
   return { ...(holder as object), [key]: put((holder as Record<string, unknown>)[key], rest, value) };
 }
 
+/** Holds against the bounds whatever a call sends that comes from the step's arguments. */
+function checkAims(call: CallInstruction & Instruction, args: Values, site: Named, vehicle: Performer): void {
+  if (!call.aims) return;
+  const visit = (arg: string, value: Value): void => {
+    if (isList(value)) return value.forEach((item) => visit(arg, item));
+    // A place with nothing but a name tells nobody where to go.
+    if (isPlace(value) && (value.x !== undefined || site.places.has(value.name ?? "")))
+      resolve({ arg, at: [], as: "place" }, value, site, vehicle);
+    if (isArea(value)) checkArea(arg, value, vehicle);
+  };
+  const sent = call.isFunction ? Object.keys(args) : (call.slots ?? []).map(({ arg }) => arg);
+  for (const arg of new Set(sent)) visit(arg, args[arg]!);
+  for (const aim of call.aims) {
+    const place = placeAt(call, aim, vehicle);
+    if (!place) throw new BadArgument(`its arguments give ${call.name} a position that is not in numbers`);
+    const because = whyNot(vehicle, place);
+    if (because) throw new BadArgument(`its arguments lead to ${place.name}, which is ${because}`);
+  }
+}
+
+/** An area may reach right up to the fence, so each corner is tried a little way towards its middle. */
+function checkArea(arg: string, { name = "an area", corners }: AreaValue, vehicle: Performer): void {
+  const middle = (axis: "x" | "y") => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length;
+  const [x, y, share] = [middle("x"), middle("y"), 1e-6];
+  for (const corner of corners) {
+    const within = { x: corner.x + (x - corner.x) * share, y: corner.y + (y - corner.y) * share, z: vehicle.home.z };
+    const because = trespass(vehicle, within, 0);
+    if (because) throw new BadArgument(`its argument "${arg}" leads to ${name}, a corner of which is ${because}`);
+  }
+}
+
 /** Throws a `BadArgument` for any line of the script, so that a step that cannot be done does not begin. */
 export function withArguments(binding: Binding, args: Values, site: Named, vehicle: Performer): Binding {
-  const fill = ({ instructions, result }: Script): Script => ({
-    result,
-    instructions: instructions.map((instruction) =>
-      (instruction.slots ?? []).reduce(
-        (filled, slot) => {
-          const value = Object.hasOwn(args, slot.arg) ? args[slot.arg] : undefined;
-          return put(filled, slot.at, resolve(slot, value, site, vehicle)) as Instruction;
-        },
-        instruction.kind === "call" && instruction.isFunction
-          ? { ...instruction, message: { args: JSON.stringify(args) } }
-          : instruction,
-      ),
-    ),
-  });
+  const fillLine = (instruction: Instruction): Instruction => {
+    const line = (instruction.slots ?? []).reduce((filled, slot) => {
+      const value = Object.hasOwn(args, slot.arg) ? args[slot.arg] : undefined;
+      return put(filled, slot.at, resolve(slot, value, site, vehicle)) as Instruction;
+    }, instruction);
+    if (line.kind !== "call") return line;
+    checkAims(line, args, site, vehicle);
+    return line.isFunction ? { ...line, message: { args: JSON.stringify(args) } } : line;
+  };
+  const fill = ({ instructions, result }: Script): Script => ({ result, instructions: instructions.map(fillLine) });
   return { ...fill(binding), on: new Map([...binding.on].map(([event, script]) => [event, fill(script)])) };
 }

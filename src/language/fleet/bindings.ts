@@ -2,12 +2,12 @@
 import { didYouMean } from "../diagnostics.js";
 import { listOf, quote } from "../names.js";
 import type { Fields } from "../signatures.js";
-import { isTooLow, type Performer } from "./arguments.js";
-import { CALL_VERBS, compileCall, functionCall } from "./calls.js";
+import { isTooLow, type Performer, whyNot } from "./arguments.js";
+import { CALL_VERBS, compileCall, functionCall, type Named } from "./calls.js";
 import type { WrittenBinding, WrittenCall, WrittenInstruction, WrittenPlace } from "./file.js";
-import { forbidden, pointAt } from "./geometry.js";
-import type { Binding, Instruction, Place, Slot } from "./model.js";
-import { positionsIn } from "./positions.js";
+import { pointAt } from "./geometry.js";
+import type { Binding, Call, Instruction, Place, Position, Slot } from "./model.js";
+import { placeAt, positionsIn } from "./positions.js";
 import type { Site, Spot } from "./site.js";
 import { argumentIn, Slots } from "./slots.js";
 import { MOST_LANES, sweep } from "./sweep.js";
@@ -173,23 +173,23 @@ class Line {
 
   private call(item: WrittenInstruction): (Instruction & { kind: "call" }) | undefined {
     const { spot, vehicle } = this;
-    const named: (Place | string)[] = [];
-    const call = compileCall(item, spot, this, [], named);
+    const isFenced = vehicle.kind !== "station" && item.moves_to !== false;
+    const aims: Position[] = [];
+    const compile = (written: WrittenCall, ...within: string[]) => {
+      const named: Named[] = [];
+      const call = compileCall(written, spot.in(...within), this, within, named);
+      if (!call || !isFenced) return { call };
+      const spelt = this.positions(written, call, within, item.moves_to !== undefined, aims);
+      for (const { place, spot } of named) if (typeof place !== "string") this.mayReach(place, spot);
+      return { call, last: named.at(-1)?.place ?? spelt.at(-1) };
+    };
+    const { call, last } = compile(item);
     if (!call) return undefined;
-    // An action whose goal names a place is taken to go there, so that the fence applies unless it is waived.
-    const inferred = call.via === "action" && vehicle.kind !== "station" && item.moves_to === undefined ? named : [];
-    const stops = item.moves_to
-      ? [this.place(item.moves_to, spot.in("moves_to"), ["movesTo"])]
-      : inferred.map((it, i) => {
-          if (typeof it !== "string") return it;
-          // Filling in a place holds it against the fence, so those before the last are filled in too.
-          return this.place(`$${it}`, spot.in("goal"), [i === inferred.length - 1 ? "movesTo" : "passes"]);
-        });
-    const spelt = this.speltOut(item, spot, item.moves_to);
-    for (const key of ["stop", "resume"] as const) this.speltOut(item[key] ?? {}, spot.in(key), item.moves_to);
-    const movesTo = stops.at(-1) ?? (call.via === "action" ? spelt.at(-1) : undefined);
-    if (movesTo && this.needs("driver", "go anywhere"))
-      stops.every((place) => this.mayReach(place!, spot.in("moves_to")));
+    // A service or a message is over before the vehicle gets anywhere, so only an action is taken to last the journey.
+    const inferred = call.via === "action" ? last : undefined;
+    const written = item.moves_to || (typeof inferred === "string" ? `$${inferred}` : undefined);
+    const movesTo = written ? this.place(written, spot.in("moves_to"), ["movesTo"]) : (inferred as Place | undefined);
+    if (movesTo && this.needs("driver", "go anywhere") && item.moves_to) this.mayReach(movesTo, spot.in("moves_to"));
     return {
       kind: "call",
       ...call,
@@ -197,25 +197,32 @@ class Line {
       failureWhen: item.failure,
       unableWhen: item.unable,
       deadlineMs: item.deadline,
-      stop: item.stop && compileCall(item.stop, spot.in("stop"), this, ["stop"]),
-      resume: item.resume && compileCall(item.resume, spot.in("resume"), this, ["resume"]),
+      stop: item.stop && compile(item.stop, "stop").call,
+      resume: item.resume && compile(item.resume, "resume").call,
       movesTo,
+      aims: isFenced ? aims : undefined,
       outputs: Object.fromEntries(item.outputs ?? []),
       rehearsalMs: item.takes ?? 1000,
     };
   }
 
-  /** The positions that a call gives in numbers, each held against the vehicle's bounds. */
-  private speltOut(call: WrittenCall, spot: Spot, movesTo: WrittenInstruction["moves_to"]): Place[] {
+  /** Holds a call's coordinates against the vehicle's bounds, and adds to `aims` those that wait for arguments. */
+  private positions(written: WrittenCall, call: Call, within: string[], isVouchedFor: boolean, aims: Position[]) {
     const { vehicle } = this;
-    if (vehicle.kind === "station" || movesTo === false) return [];
-    const { goal, request, message } = call;
-    return positionsIn({ goal, request, message }, vehicle).flatMap(({ path, place }) => {
-      if (place) return this.mayReach(place, spot.in(...path)) ? place : [];
-      if (movesTo !== undefined) return [];
+    const { goal, request, message } = written;
+    return positionsIn({ goal, request, message }, vehicle).flatMap(({ path: [body, ...path], is }): Place[] => {
+      const spot = this.spot.in(...within, body!, ...path);
+      if (is === "place" || (is === "unknown" && isVouchedFor)) return [];
+      const at = [...within, "message", ...path];
+      if (is === "mixed" && this.slots.all.some((slot) => at.every((key, index) => slot.at[index] === key))) {
+        aims.push({ path: at, is });
+        return [];
+      }
+      const place = is === "unknown" ? undefined : placeAt(call.message, { path, is }, vehicle);
+      if (place) return this.mayReach(place, spot) ? [place] : [];
       const fault = `This position's frame is not known, so it cannot be held against the fence of ${quote(vehicle.name)}.`;
       const advice = 'Add "moves_to" with where the call takes it, or "moves_to: false" if it stays put.';
-      return spot.in(...path).error("unknown-frame", fault, advice) ?? [];
+      return spot.error("unknown-frame", fault, advice) ?? [];
     });
   }
 
@@ -229,10 +236,9 @@ class Line {
 
   private mayReach(place: Place, spot: Spot): true | undefined {
     const { vehicle } = this;
-    const point = pointAt(vehicle, place);
-    const tooLow = isTooLow(vehicle, point);
-    const because = tooLow ? "on or under the ground" : forbidden(vehicle, point);
+    const because = whyNot(vehicle, place);
     if (!because) return true;
+    const tooLow = isTooLow(vehicle, pointAt(vehicle, place));
     const advice = tooLow ? "Leave out its height to go there at cruising height." : undefined;
     return spot.error("out-of-bounds", `For ${quote(vehicle.name)}, ${place.name} is ${because}.`, advice);
   }

@@ -30,13 +30,19 @@ export interface CallContext {
   readonly slots: Slots;
 }
 
-/** `within` is the call's path in its instruction. `named` gains each place that the message names, or its argument. */
+/** A place that a message names, or the argument that will give one. */
+export interface Named {
+  readonly place: Place | string;
+  readonly spot: Spot;
+}
+
+/** `within` is the call's path in its instruction. `named` gains each place that the message names. */
 export function compileCall(
   written: WrittenCall,
   spot: Spot,
   { site, vehicle, slots }: CallContext,
   within: Slot["at"],
-  named: (Place | string)[] = [],
+  named: Named[],
 ): Call | undefined {
   const [verb, ...others] = CALL_VERBS.filter((key) => written[key] !== undefined);
   if (!verb || others.length > 0) return spot.error("bad-value", needsOne(CALL_VERBS));
@@ -72,7 +78,8 @@ export function compileCall(
       return here.error("bad-value", `${quote(name)} has no ${quote(part)}.`, advice);
     }
     if (!place) slots.add({ arg: name, at, as: "part", part }, here, site.places.keys());
-    named.push(place ?? name);
+    const own = place ?? name;
+    if (named.at(-1)?.place !== own) named.push({ place: own, spot: here });
     return parts.get(part);
   };
   const message = fill(written[body] ?? {}, []) as Call["message"];

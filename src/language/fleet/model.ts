@@ -143,6 +143,16 @@ export interface Sensor {
   readonly rangeM: number;
 }
 
+/** A position in a message. */
+export interface Position {
+  readonly path: readonly (string | number)[];
+  /**
+   * `place` is just where a place is. `numbers` and `mixed`, which has references too, are coordinates in the frame
+   * that the vehicle's stack works in. An `unknown` one cannot be located.
+   */
+  readonly is: "place" | "numbers" | "mixed" | "unknown";
+}
+
 /** A request to any ROS 2 action, service or topic. */
 export interface Call {
   readonly via: "action" | "service" | "topic";
@@ -166,6 +176,11 @@ export interface CallInstruction extends Call {
   readonly resume?: Call;
   /** Where the call takes the vehicle, if it moves it. The driver lets go meanwhile. */
   readonly movesTo?: Place;
+  /**
+   * Present if all that it sends is held against the vehicle's bounds. These are the coordinates that arguments fill in,
+   * each with its path in the instruction.
+   */
+  readonly aims?: readonly Position[];
   /** The step's outputs, each with its path in the result. */
   readonly outputs: Readonly<Record<string, readonly string[]>>;
   /** It is a user's function, which is sent all the step's arguments, and answers with its outputs. */
