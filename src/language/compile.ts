@@ -9,7 +9,7 @@ import { Gazetteer } from "./gazetteer.js";
 import { compileMission, type OutsideAllocator } from "./mission.js";
 import type { Mission } from "./model.js";
 import type { Scenario } from "./scenario-model.js";
-import { compileScenario, defaultScenario } from "./scenario.js";
+import { compileScenario, defaultScenario, withChoices } from "./scenario.js";
 
 export interface MissionPaths {
   readonly mission: string;
@@ -76,7 +76,7 @@ export function compile(options: CompileOptions): Compiled {
       : undefined;
   return {
     mission,
-    scenario: scenario ?? defaultScenario(),
+    scenario: withChoices(scenario ?? defaultScenario(), mission),
     fleet,
     allocator: written?.allocator,
     diagnostics: problems.list(),

@@ -104,7 +104,7 @@ function groupRecipes(statements: readonly Statement[], problems: Problems): Sta
   for (const statement of statements) {
     const kind = kindOf(statement);
     const group = groups.at(-1);
-    if (kind === "import" || kind === "action" || kind === "event") continue;
+    if (kind === "import" || kind === "action" || kind === "event" || kind === "decision") continue;
     // A line that is beyond reading may have been the head of the recipe whose steps follow.
     if (kind === "subactions" && group && group.length > 1 && !kindOf(group.at(-1)!))
       groups.push([group.pop()!, statement]);

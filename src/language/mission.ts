@@ -95,7 +95,7 @@ export function compileMission(
   checkActions(file, file.value, { repertoire, recipes, team, signatures }, problems);
   checkDeadlock(repertoire, resources, reactions, problems);
   const { patience, communication, allocator } = file.value;
-  const { sameWithinM } = signatures;
+  const { sameWithinM, decisions } = signatures;
   const responsesMs = responsesOf(file, files, problems);
   const mission: Mission = {
     goal: file.value.goal,
@@ -107,6 +107,7 @@ export function compileMission(
     ...(resources.size > 0 && { resources }),
     ...(facts.size > 0 && { facts }),
     ...(sameWithinM.size > 0 && { sameWithinM }),
+    ...(decisions.size > 0 && { decisions }),
     ...(allocator && { allocator: typeof allocator === "string" ? allocator : "outside" }),
     ...(communication && { communication }),
     ...(responsesMs && { responsesMs }),

@@ -138,6 +138,15 @@ export interface Reaction {
   readonly priority?: number;
 }
 
+/** A basic action that is a question. Without `options` it is an approval: yes is success, and no or silence failure. */
+export interface DecisionSpec {
+  /** It succeeds with one of these as its output `choice`. */
+  readonly options?: readonly string[];
+  /** The choice when there is no answer in time. Without one, silence is failure. */
+  readonly fallback?: string;
+  readonly withinMs: number;
+}
+
 /** `outside` is the user's own, which the host runs. */
 export type Allocator = "optimal" | "auction" | "greedy" | "random" | "outside";
 
@@ -165,6 +174,8 @@ export interface Mission {
   readonly facts?: ReadonlyMap<string, { readonly stakes?: number; readonly initially?: boolean }>;
   /** Two sightings are of one thing if their places are this near and their texts and flags are the same. */
   readonly sameWithinM?: ReadonlyMap<string, number>;
+  /** By action. */
+  readonly decisions?: ReadonlyMap<string, DecisionSpec>;
   /** `optimal` unless given. */
   readonly allocator?: Allocator;
   /** Selective at a cost of 1 unless given. */

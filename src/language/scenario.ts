@@ -4,6 +4,7 @@ import type { Gazetteer } from "./gazetteer.js";
 import type { WrittenMission } from "./mission.js";
 import type { Mission } from "./model.js";
 import { actionIn, quote } from "./names.js";
+import { checkOption } from "./recipe/decisions.js";
 import { FAULT_KINDS, scenarioFile, type ScenarioFile, type WrittenScript } from "./scenario-file.js";
 import type { ActionScript, Fault, Scenario } from "./scenario-model.js";
 import { NO_FIELDS } from "./signatures.js";
@@ -36,9 +37,13 @@ export function compileScenario(
   const reader = new YamlValues(file, places, problems);
   const valuesOf: ValuesOf = (values, owner, verb, path) => {
     if (!written?.mission) return {};
-    const { actions, events } = written.signatures;
+    const { actions, events, decisions } = written.signatures;
     const fields = verb === "gives" ? actions.get(owner)?.gives : events.get(owner)?.takes;
-    return reader.read(values, owner, verb, fields ?? NO_FIELDS, path);
+    const read = reader.read(values, owner, verb, fields ?? NO_FIELDS, path);
+    const options = verb === "gives" ? decisions.get(owner)?.options : undefined;
+    if (options && typeof read.choice === "string")
+      checkOption(file.word(read.choice, ...path, "choice"), options, problems);
+    return read;
   };
   return file.value && toScenario(file.value, valuesOf);
 }
@@ -51,6 +56,21 @@ export function scenarioEvents({ actions, events }: Scenario): string[] {
 }
 
 const PLAIN_SCRIPT: ActionScript = { takesMs: 1000, result: "success", raises: [] };
+
+/** At the desk, a decision with options whose script gives no choice gets its default, or else its first option. */
+export function withChoices(scenario: Scenario, mission: Mission | undefined): Scenario {
+  const actions = new Map(scenario.actions);
+  for (const [action, { options, fallback = options?.[0] }] of mission?.decisions ?? []) {
+    if (fallback === undefined) continue;
+    const choose = ({ by, ...script }: ActionScript): ActionScript => ({
+      ...script,
+      outputs: { choice: fallback, ...script.outputs },
+      ...(by && { by: mapValues(by, choose) }),
+    });
+    actions.set(action, choose(actions.get(action) ?? PLAIN_SCRIPT));
+  }
+  return { ...scenario, actions };
+}
 
 /** What a script leaves out is as in `base`. */
 function toScript(

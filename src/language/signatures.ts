@@ -1,8 +1,10 @@
 /** What each action takes and gives, and what each event carries. One declaration holds for the whole mission. */
 import { didYouMean, type Problems } from "./diagnostics.js";
 import { LIMITS } from "./limits.js";
+import type { DecisionSpec } from "./model.js";
 import { listOf, quote } from "./names.js";
 import { amountOf } from "./recipe/amounts.js";
+import { compileDecision } from "./recipe/decisions.js";
 import type { Formulas } from "./recipe/formulas.js";
 import type { Declaration, Field, Statement } from "./recipe/syntax.js";
 import { place, type Span, type Word } from "./source.js";
@@ -22,6 +24,7 @@ export interface Signatures {
   readonly actions: ReadonlyMap<string, Signature>;
   readonly events: ReadonlyMap<string, Signature>;
   readonly sameWithinM: ReadonlyMap<string, number>;
+  readonly decisions: ReadonlyMap<string, DecisionSpec>;
 }
 
 export const NO_FIELDS: Fields = new Map();
@@ -35,6 +38,7 @@ export function compileSignatures(
   const actions = new Map<string, Signature>();
   const events = new Map<string, Signature>();
   const sameWithinM = new Map<string, number>();
+  const decisions = new Map<string, DecisionSpec>();
 
   function typeOf({ type: { text, span }, lists }: Field): Type {
     const lower = text.toLowerCase();
@@ -86,13 +90,21 @@ export function compileSignatures(
   for (const statement of statements) {
     if (statement.kind === "action" || statement.kind === "recipe") {
       for (const action of statement.actions) if (action.takes ?? action.gives) declare(actions, action);
+    } else if (statement.kind === "decision") {
+      const { name, takes, options } = statement.decision;
+      const choice = { name: { ...name, text: "choice" }, type: { ...name, text: "text" }, lists: 0 };
+      declare(actions, { name, takes, gives: options && [choice] });
+      const [decision, earlier] = [compileDecision(statement.decision, problems), decisions.get(name.text)];
+      if (earlier && JSON.stringify(earlier) !== JSON.stringify(decision))
+        problems.error(name.span, "signature-conflict", `${quote(name.text)} is already declared as another decision.`);
+      decisions.set(name.text, decision);
     } else if (statement.kind === "event") {
       declare(events, statement.event);
       const metres = statement.sameWithin && amountOf(statement.sameWithin, MEASURES.length, problems);
       if (metres !== undefined) sameWithinM.set(statement.event.name.text, metres);
     }
   }
-  return { actions, events, sameWithinM };
+  return { actions, events, sameWithinM, decisions };
 }
 
 function spelling({ takes, gives }: Signature): string {

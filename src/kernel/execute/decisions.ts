@@ -164,8 +164,16 @@ export class Decisions {
     const endMs = dueMs + Math.min(deadlineMs, waitMs);
     if (waitMs > 0 && context.nowMs < endMs)
       return void (duty.disarm ??= intention.watches?.at(endMs, () => this.intentions.stir(intention, duty)));
-    if (deadlineMs <= waitMs)
-      return { outcome: "failure", because: `it missed its deadline of ${formatDuration(deadlineMs)}` };
+    if (deadlineMs <= waitMs) {
+      const { fallback: choice } = context.mission.decisions?.get(step.action) ?? {};
+      return choice === undefined
+        ? { outcome: "failure", because: `it missed its deadline of ${formatDuration(deadlineMs)}` }
+        : {
+            outcome: "success",
+            because: `no answer in ${formatDuration(deadlineMs)} means ${choice}`,
+            outputs: { choice },
+          };
+    }
     if (waitMs > 0) goals.noteResponse(step.action, waitMs + (worthMs ?? 0));
     return {
       outcome: "unneeded",

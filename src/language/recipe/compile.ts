@@ -9,6 +9,7 @@ import { place, type Span, type Word } from "../source.js";
 import { periodMsOf } from "./amounts.js";
 import { compileCondition, conjunction } from "./conditions.js";
 import { type FactUse, RecipeContext, type Vocabulary } from "./context.js";
+import { withDefaults } from "./decisions.js";
 import { checkCleanup, checkLogic, orderSteps, stepLeaves } from "./logic.js";
 import { nestOf } from "./series.js";
 import { SECTIONS } from "./statements.js";
@@ -84,6 +85,12 @@ class RecipeCompiler {
       { ...vocabulary, complete },
       problems,
     );
+    for (const action of this.achieves.filter((achieved) => vocabulary.signatures.decisions.has(achieved)))
+      problems.error(
+        this.head.span,
+        "signature-conflict",
+        `${quote(action)} is a decision, which no recipe can answer.`,
+      );
     if (this.achieves.length > 1 && this.achieves.some((action) => vocabulary.signatures.actions.has(action))) {
       problems.error(
         this.head.span,
@@ -145,8 +152,9 @@ class RecipeCompiler {
     };
     checkCleanup(written, problems);
     checkLogic(written, problems);
+    const defaulted = withDefaults(written, context.vocabulary.signatures.decisions, problems);
     const sound = problems.errorCount === errorsBefore && statements.every(({ kind }) => kind !== "broken");
-    return { ...written, sound };
+    return { ...written, recipe: defaulted, sound };
   }
 
   private only(kind: Body["kind"]): Statement | undefined {

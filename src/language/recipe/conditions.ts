@@ -9,6 +9,7 @@ import { DURATION_MS } from "../units.js";
 import type { Expression } from "../value.js";
 import { amountOf, countOf } from "./amounts.js";
 import type { RecipeContext } from "./context.js";
+import { checkChoices } from "./decisions.js";
 import { type Scope, UNKNOWN } from "./formulas.js";
 import type { Dependency, Leaf } from "./syntax.js";
 
@@ -61,6 +62,15 @@ function happening({ name, not, on: suffix }: Leaf, context: RecipeContext) {
         `NOT goes with a fact, and ${quote(text)} is a step.`,
         `Write "${text} @ FAILURE".`,
       );
+    if (on === "failure" && vocabulary.signatures.decisions.get(step.action)?.fallback !== undefined) {
+      const message = `${quote(text)} has a default, so silence does not fail it.`;
+      problems.error(
+        span,
+        "bad-value",
+        message,
+        `Test its choice, as in '${text}[choice == "..."]', or remove its ELSE.`,
+      );
+    }
     return { kind: "step", step: step.name, on } as const;
   }
   if (not || vocabulary.facts.has(text)) {
@@ -112,6 +122,8 @@ function compileTest({ name, test }: Leaf, context: RecipeContext, outer: Scope)
     },
     advice: "A test can use parameters, and what its step GIVES or its EVENT carries.",
   };
+  const options = vocabulary.signatures.decisions.get(context.steps.get(name?.text ?? "")?.action ?? "")?.options;
+  if (options) checkChoices(test!, options, problems);
   return vocabulary.formulas.compile(test!, scope, TYPES.flag, "A test").expression;
 }
 

@@ -2,7 +2,7 @@
 import type { IParserErrorMessageProvider, IToken, TokenType } from "chevrotain";
 import type { Word } from "../source.js";
 import { ExpressionGrammar } from "./grammar-expressions.js";
-import type { Argument, Body, Clause, Declaration, Field, Subaction, WrittenClaim } from "./syntax.js";
+import type { Argument, Body, Clause, Declaration, Field, Subaction, WrittenClaim, WrittenDecision } from "./syntax.js";
 import * as t from "./tokens.js";
 
 const { keyword } = t;
@@ -23,6 +23,8 @@ export class RecipeGrammar extends ExpressionGrammar {
         return { kind, actions: this.declarations() };
       case "event":
         return { kind, ...this.event() };
+      case "decision":
+        return { kind, decision: this.decision() };
       case "subactions":
         return { kind, steps: this.subactions() };
       case "role":
@@ -96,6 +98,24 @@ export class RecipeGrammar extends ExpressionGrammar {
     const event = { name: this.take(t.Name), takes: this.OPTION(() => this.SUBRULE(this.fields)) };
     const sameWithin = this.OPTION2(() => this.phrase(keyword.SAME, keyword.WITHIN, t.Amount));
     return { event, sameWithin };
+  });
+
+  private readonly decision = this.RULE("decision", (): WrittenDecision => {
+    const name = this.take(t.Name);
+    const takes = this.OPTION(() => this.SUBRULE(this.fields));
+    const options = this.OPTION2(() => (this.CONSUME(keyword.OPTIONS), this.listOf(() => this.SUBRULE(this.answer))));
+    this.OR({ DEF: [{ ALT: () => this.CONSUME(keyword.WITHIN) }], ERR_MSG: 'a deadline, as in "WITHIN 2min"' });
+    const within = this.take(t.Amount);
+    const fallback = this.OPTION3(() => (this.CONSUME(keyword.ELSE), this.SUBRULE2(this.answer)));
+    return { name, takes, options, within, fallback };
+  });
+
+  private readonly answer = this.RULE("answer", (): Word => {
+    const quoted = () => {
+      const word = this.take(t.Text);
+      return this.ACTION(() => ({ ...word, text: word.text.slice(1, -1) }));
+    };
+    return this.OR({ DEF: [{ ALT: () => this.take(t.Name) }, { ALT: quoted }], ERR_MSG: "an option" });
   });
 
   private readonly fields = this.RULE("fields", () => {

@@ -24,6 +24,7 @@ const SEPARATORS: Readonly<Record<string, string>> = {
   terms: "a clause, such as WITHIN 5min,",
   event: '"SAME WITHIN"',
   stages: '",", THEN',
+  decision: "ELSE",
 };
 
 /** Each message is only what was expected. `reportUnexpected` makes the sentence. */

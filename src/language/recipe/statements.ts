@@ -22,6 +22,7 @@ export const DECLARATIONS = new Map<string, Kind>([
   ["IMPORT", "import"],
   ["ACTION", "action"],
   ["EVENT", "event"],
+  ["DECISION", "decision"],
   ["STEP", "step"],
   ["ROLE", "role-terms"],
 ]);
@@ -39,6 +40,7 @@ const SEQUELS: Partial<Record<Kind, readonly TokenType[]>> = {
   recipe: [t.keyword.GIVES],
   action: [t.keyword.GIVES],
   event: [t.keyword.SAME],
+  decision: [t.keyword.OPTIONS, t.keyword.WITHIN, t.keyword.ELSE],
   stages: [t.keyword.THEN],
 };
 const NEEDS_MORE = new Set([...t.JOINS, t.Open, t.OpenSquare]);

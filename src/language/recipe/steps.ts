@@ -52,6 +52,8 @@ export function compileStep(
     if (clause.kind === "priority")
       whole.priority = (clause.negative ? -1 : 1) * (countOf(clause.amount, 0, 1000, problems) ?? 0);
   }
+  const decision = vocabulary.signatures.decisions.get(action);
+  if (decision) item.deadlineMs = Math.min(item.deadlineMs ?? Infinity, decision.withinMs);
   const claimsOf = (kind: "if" | "needs" | "makes") =>
     clauses.flatMap((clause) => (clause.kind === kind && "claims" in clause ? clause.claims : []));
   if (seen.has("if")) whole.onlyIf = context.claims(claimsOf("if"), "asks");

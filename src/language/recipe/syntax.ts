@@ -45,6 +45,13 @@ export interface Declaration {
   readonly gives?: readonly Field[];
 }
 
+/** A question for a person. An option is a name, or text with its quotes taken off. */
+export interface WrittenDecision extends Omit<Declaration, "gives"> {
+  readonly options?: readonly Word[];
+  readonly within: Word;
+  readonly fallback?: Word;
+}
+
 /** `Action`, `Action(args)` or `Label = Action(args)`. */
 export interface Subaction {
   readonly label: Word;
@@ -77,6 +84,7 @@ export type Body =
   | { readonly kind: "import"; readonly names: readonly Word[] }
   | { readonly kind: "recipe" | "action"; readonly actions: readonly Declaration[] }
   | { readonly kind: "event"; readonly event: Declaration; readonly sameWithin?: Word }
+  | { readonly kind: "decision"; readonly decision: WrittenDecision }
   | { readonly kind: "subactions"; readonly steps: readonly Subaction[] }
   | { readonly kind: "role"; readonly names: readonly Word[] }
   | { readonly kind: ConditionKind; readonly condition: Dependency }
