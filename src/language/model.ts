@@ -1,4 +1,5 @@
 /** Compiled recipes and missions: immutable, free of source positions, and the only thing that agents share. */
+import type { Type } from "./types.js";
 import type { Expression, Values } from "./value.js";
 
 export type AgentName = string;
@@ -140,6 +141,7 @@ export interface Reaction {
 
 /** A basic action that is a question. Without `options` it is an approval: yes is success, and no or silence failure. */
 export interface DecisionSpec {
+  readonly takes: ReadonlyMap<string, Type>;
   /** It succeeds with one of these as its output `choice`. */
   readonly options?: readonly string[];
   /** The choice when there is no answer in time. Without one, silence is failure. */

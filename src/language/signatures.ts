@@ -95,9 +95,9 @@ export function compileSignatures(
       const choice = { name: { ...name, text: "choice" }, type: { ...name, text: "text" }, lists: 0 };
       declare(actions, { name, takes, gives: options && [choice] });
       const [decision, earlier] = [compileDecision(statement.decision, problems), decisions.get(name.text)];
-      if (earlier && JSON.stringify(earlier) !== JSON.stringify(decision))
+      if (earlier && JSON.stringify({ ...earlier, takes: undefined }) !== JSON.stringify(decision))
         problems.error(name.span, "signature-conflict", `${quote(name.text)} is already declared as another decision.`);
-      decisions.set(name.text, decision);
+      decisions.set(name.text, { ...decision, takes: typesOf(actions.get(name.text)!.takes) });
     } else if (statement.kind === "event") {
       declare(events, statement.event);
       const metres = statement.sameWithin && amountOf(statement.sameWithin, MEASURES.length, problems);
@@ -106,6 +106,9 @@ export function compileSignatures(
   }
   return { actions, events, sameWithinM, decisions };
 }
+
+export const typesOf = (fields: Fields = NO_FIELDS): Map<string, Type> =>
+  new Map([...fields].map(([name, { type }]) => [name, type]));
 
 function spelling({ takes, gives }: Signature): string {
   return JSON.stringify(

@@ -46,9 +46,11 @@ describe("a decision with options", () => {
 
   it("compiles to its options, default and deadline", () => {
     const { mission } = compileInline({ recipes: LATE, mission: { goal: "Goal", agents: { a: { can: ["Goal"] } } } });
-    expect(mission.decisions).toEqual(
-      new Map([["IfLate", { options: ["wait", "delay", "call it off"], fallback: "delay", withinMs: 120_000 }]]),
-    );
+    expect(mission.decisions.get("IfLate")).toMatchObject({
+      options: ["wait", "delay", "call it off"],
+      fallback: "delay",
+      withinMs: 120_000,
+    });
   });
 
   it.each([

@@ -16,7 +16,7 @@ const MOST_LEAVES = 100_000;
 export function compileDecision(
   { options: words, within, fallback }: WrittenDecision,
   problems: Problems,
-): DecisionSpec {
+): Omit<DecisionSpec, "takes"> {
   const options = words && [...new Set(words.map(({ text }) => text))];
   const withinMs = periodMsOf(within, problems) ?? 1;
   if (words && words.length > MOST_OPTIONS)
