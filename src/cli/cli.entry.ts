@@ -1,7 +1,6 @@
 /** The `muster` command. */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { BagError } from "../record/error.js";
 import { COMMANDS } from "./commands.js";
 import { DiagnosticsError, InputError } from "./errors.js";
 import { EXIT, withExamples } from "./habits.js";
@@ -37,7 +36,6 @@ try {
 }
 
 async function explain(error: unknown): Promise<number> {
-  if (error instanceof BagError) return explain(new InputError(error.message));
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongInput;
   if (error instanceof DiagnosticsError) (await import("./problems.js")).printProblems(error.diagnostics, "stderr");
   else if (error instanceof InputError) printError(`error: ${error.message}\n`);

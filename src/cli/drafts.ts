@@ -1,26 +1,32 @@
 /** Files that take their names only when all are complete, so that a failure leaves the folder as it was. */
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { causeOf, InputError } from "./errors.js";
-import { print } from "./output.js";
+import type { Command } from "commander";
+import { cannot, InputError } from "./errors.js";
+import { printJson, printLines } from "./output.js";
 
 const BATCH_LENGTH = 65_536;
 
 export interface Drafting {
   readonly out: string;
   readonly force?: boolean;
+  readonly json?: boolean;
 }
+
+export const withDrafting = (command: Command): Command =>
+  command.option("--force", "replace files of the same names").option("--json", "print the list of files as JSON");
 
 /** Prints the path of each file that `draft` has written. */
 export function writeFiles(options: Drafting, draft: (files: Drafts) => void): void {
   const files = new Drafts(options);
   try {
     draft(files);
-    for (const written of files.publish()) print(`${written}\n`);
+    const written = files.publish();
+    if (options.json) printJson({ files: written });
+    else printLines(written);
   } catch (error) {
     files.discard();
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new InputError(`Cannot write in ${options.out}: ${causeOf(error)}.`);
+    throw cannot(`write in ${options.out}`, error);
   }
 }
 

@@ -1,10 +1,9 @@
-/** Errors that are the user's to fix. They end a command with a message and exit status 2, never a stack trace. */
+/** Errors that are the user's to fix. */
 import { getSystemErrorMap } from "node:util";
 import { type Diagnostic, formatDiagnostic } from "../language/diagnostics.js";
+import { InputError } from "../language/input-error.js";
 
-export class InputError extends Error {
-  override name = "InputError";
-}
+export { InputError };
 
 /** Problems in the user's files, each with its place. */
 export class DiagnosticsError extends InputError {
@@ -17,4 +16,17 @@ export class DiagnosticsError extends InputError {
 export function causeOf(error: unknown): string {
   const { errno, message } = error as NodeJS.ErrnoException;
   return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+}
+
+/** The system's refusal becomes "Cannot WHAT: no space left on device." Any other error stays as it is. */
+export function cannot(what: string, error: unknown): unknown {
+  return error instanceof Error && "syscall" in error ? new InputError(`Cannot ${what}: ${causeOf(error)}.`) : error;
+}
+
+export function attempt<Result>(what: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw cannot(what, error);
+  }
 }

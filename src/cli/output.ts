@@ -42,6 +42,7 @@ export function write(stream: Stream, text: string): void {
 }
 
 export const print = (text: string): void => write("stdout", text);
+export const printLines = (lines: readonly string[]): void => print(lines.map((line) => `${line}\n`).join(""));
 export const printError = (text: string): void => write("stderr", text);
 export const warn = (text: string): void => printError(`warning: ${text}\n`);
 export const printJson = (value: unknown): void => print(`${JSON.stringify(value)}\n`);

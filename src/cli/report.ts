@@ -3,22 +3,22 @@ import { closeSync, mkdtempSync, openSync, readSync, statSync, writeFileSync } f
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { REPORT_OPENING, reportPage } from "../views/document.js";
-import { causeOf, InputError } from "./errors.js";
+import { attempt, InputError } from "./errors.js";
 import { forShell } from "./habits.js";
 import { storyOf } from "./story.js";
 
 /** Gives what a reader must know of the bag. */
 export function writeReport(bag: string, out: string): { notes: string[] } {
-  attempt(out, () => checkReplaceable(out));
+  attempt(`write ${out}`, () => checkReplaceable(out));
   const story = storyOf(bag);
   const page = reportPage(story);
-  attempt(out, () => writeFileSync(out, page));
+  attempt(`write ${out}`, () => writeFileSync(out, page));
   return { notes: [...story.notes] };
 }
 
 /** For a run that is about to be recorded in `bag`. `write` gives the words that say where to look. */
 export function reportOfRun(record: string | undefined) {
-  const folder = attempt(tmpdir(), () => mkdtempSync(join(tmpdir(), "muster-run-")));
+  const folder = attempt(`write ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "muster-run-")));
   const [bag, out] = [record ?? join(folder, "bag"), join(folder, "report.html")];
   const write = () => {
     writeReport(bag, out);
@@ -29,20 +29,13 @@ export function reportOfRun(record: string | undefined) {
   return { bag, write };
 }
 
-function attempt<Result>(path: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw new InputError(`Cannot write ${path}: ${causeOf(error)}.`);
-  }
-}
-
 function checkReplaceable(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) throw new Error("it is a folder, and --out names a file");
+  if (stats?.isDirectory()) throw new InputError(`Cannot write ${path}: it is a folder, and --out names a file.`);
   if (!stats?.isFile() || stats.size === 0) return;
   const [descriptor, opening] = [openSync(path, "r"), Buffer.alloc(REPORT_OPENING.length)];
   readSync(descriptor, opening);
   closeSync(descriptor);
-  if (opening.toString() !== REPORT_OPENING) throw new Error("it exists, and is not an earlier report");
+  if (opening.toString() !== REPORT_OPENING)
+    throw new InputError(`Cannot write ${path}: it exists, and is not an earlier report.`);
 }

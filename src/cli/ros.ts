@@ -1,7 +1,4 @@
-/** What the commands that run ROS 2 nodes have in common. */
-import { SetupError } from "../agent/setup-error.js";
-import { RosUnavailable } from "../ros/ament.js";
-import { InputError } from "./errors.js";
+/** For commands that run until they are told to stop. */
 import { endQuietlyOnClosedPipe } from "./output.js";
 
 /** Runs `work`, which is to wind down when `stopped` aborts. Further signals do not cut a landing short. */
@@ -12,9 +9,5 @@ export async function untilStopped(work: (stopped: AbortSignal) => Promise<void>
   process.on("disconnect", () => stop.abort()).channel?.unref();
   if (process.send && !process.connected) stop.abort();
   endQuietlyOnClosedPipe(() => stop.abort());
-  try {
-    await work(stop.signal);
-  } catch (error) {
-    throw error instanceof RosUnavailable || error instanceof SetupError ? new InputError(error.message) : error;
-  }
+  await work(stop.signal);
 }

@@ -1,5 +1,7 @@
+import { InputError } from "../language/input-error.js";
+
 /** A bag cannot be made or read. The message names the bag and the cause. */
-export class BagError extends Error {
+export class BagError extends InputError {
   override name = "BagError";
   /** It is a sound bag, but of no mission. */
   foreign = false;

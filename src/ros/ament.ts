@@ -1,9 +1,10 @@
 /** Finds what `colcon build` installed. */
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { InputError } from "../language/input-error.js";
 
 /** ROS 2, or a part of it that is needed, is not there. The message says what to do. */
-export class RosUnavailable extends Error {}
+export class RosUnavailable extends InputError {}
 
 /** The prefix of the ament package `muster`. */
 export function installedPrefix(): string {

@@ -2,7 +2,6 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { SetupError } from "../../agent/setup-error.js";
 import { listOf, quote } from "../../language/names.js";
 import { robotsChannel } from "../../operator/channel.js";
 import { type Duties, Refused, Responder } from "../../operator/responder.js";
@@ -84,7 +83,7 @@ class HostService implements Duties {
     try {
       await this.change({ mission, fleet, files }, ["--fresh"]);
     } catch (error) {
-      throw error instanceof InputError || error instanceof SetupError ? new Refused(error.message) : error;
+      throw error instanceof InputError ? new Refused(error.message) : error;
     }
     return true;
   }

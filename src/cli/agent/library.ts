@@ -2,12 +2,10 @@
 import { type Observable, map, merge } from "rxjs";
 import type { BasicAction } from "../../agent/functions.js";
 import { valuesOf } from "../../agent/json-values.js";
-import { SetupError } from "../../agent/setup-error.js";
 import type { Report } from "../../kernel/io.js";
 import { listOf, quote } from "../../language/names.js";
 import type { Values } from "../../language/value.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
-import { RosUnavailable } from "../../ros/ament.js";
 import { InputError } from "../errors.js";
 import { type Cast, castAgent } from "./cast.js";
 import { type Living, live } from "./live.js";
@@ -38,11 +36,7 @@ export async function runAgent(options: AgentOptions): Promise<Verdict | undefin
   const monitors$ = merge(
     ...Object.entries(monitors).map(([event, monitor$]) => monitor$.pipe(map((value) => reportOf(event, value, cast)))),
   );
-  try {
-    return await live(cast, { ...options, quiet: true }, signal, { actions, monitors$, onEvent });
-  } catch (error) {
-    throw error instanceof SetupError || error instanceof RosUnavailable ? new InputError(error.message) : error;
-  }
+  return live(cast, { ...options, quiet: true }, signal, { actions, monitors$, onEvent });
 }
 
 function checked(actions: ReadonlyMap<string, BasicAction>, { self, mission, drives }: Cast) {

@@ -8,8 +8,9 @@ import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
 import { compileFiles, MISSION_FILE } from "../load.js";
-import { paintFor, print, printError, printJson } from "../output.js";
+import { paintFor, print, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
+import { printable } from "../reading.js";
 
 interface Options {
   readonly scenario?: string;
@@ -36,7 +37,7 @@ export function define(command: Command): void {
         process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
         if (json) (watch ? [{ diagnostics: compiled.diagnostics }] : compiled.diagnostics).forEach(printJson);
         else if (watch)
-          print(["Checking...", ...compiled.diagnostics.map(formatDiagnostic), summary(compiled), ""].join("\n"));
+          printLines(["Checking...", ...compiled.diagnostics.map(formatDiagnostic).map(printable), summary(compiled)]);
         else {
           printProblems(compiled.diagnostics, "stdout");
           print(`${summary(compiled)}\n`);

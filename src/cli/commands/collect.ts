@@ -11,7 +11,7 @@ import { fetchBags, isRemote } from "../fetch-bags.js";
 import { EXIT, forShell, withExamples } from "../habits.js";
 import { bagsFolder, stampForName } from "../live-recording.js";
 import { load, MISSION_FILE } from "../load.js";
-import { print, warn } from "../output.js";
+import { printJson, printLines, warn } from "../output.js";
 import { printable } from "../reading.js";
 
 interface Options {
@@ -20,6 +20,7 @@ interface Options {
   readonly out?: string;
   readonly run?: string;
   readonly list?: boolean;
+  readonly json?: boolean;
 }
 
 export function define(command: Command): void {
@@ -34,6 +35,7 @@ export function define(command: Command): void {
     .option("--out <folder>", "the new bag (default: muster_DATE)")
     .option("--run <id>", "which run to join (default: the latest)")
     .option("--list", "list the runs, and join none")
+    .option("--json", "print the run that was joined, or each that is listed, as a line of JSON")
     .action(collect);
 }
 
@@ -45,7 +47,8 @@ async function collect(given: string[], options: Options): Promise<void> {
   const runs = runsOf(parts);
   if (runs.length === 0)
     throw new InputError(`There is no agent's recording in ${listOf(sources, "or") || "any place"}.`);
-  if (options.list) return print(printable(runs.map((run) => `${describe(run)}\n`).join("")));
+  if (options.list && options.json) return runs.map(summaryOf).forEach(printJson);
+  if (options.list) return printLines(runs.map(describe).map(printable));
   const run = options.run === undefined ? runs.at(-1)! : runs.find(({ id }) => id === options.run);
   if (!run) throw new InputError(`There is no run ${quote(options.run!)}. --list shows those that there are.`);
 
@@ -56,7 +59,9 @@ async function collect(given: string[], options: Options): Promise<void> {
     const others = runs.length > 1 ? [`--list shows ${counted(runs.length - 1, "other run")}.`] : [];
     const lines = [`Joined ${counted(joined.parts.length, "recording")} in ${forShell(folder)}: ${describe(run)}.`];
     const clocks = joined.errorUs === 0 ? ["They share one clock, so there is no offset."] : [];
-    print(printable(`${[...lines, ...clocks, ...joined.notes, ...others].join("\n")}\n`));
+    if (options.json)
+      printJson({ ...summaryOf(run), bag: folder, recordings: joined.parts.length, notes: joined.notes });
+    else printLines([...lines, ...clocks, ...joined.notes, ...others].map(printable));
   } finally {
     await out.close();
   }
@@ -85,7 +90,11 @@ function partsIn(folders: readonly string[]): Part[] {
   return [...parts.values()];
 }
 
-function describe({ id, beganUs, parts }: Run): string {
-  const agents = listOf([...new Set(parts.map(({ name }) => name))].sort());
-  return `run ${id} of ${new Date(beganUs / 1000).toLocaleString()}, by ${agents}`;
+function summaryOf({ id, beganUs, parts }: Run) {
+  return { run: id, began: new Date(beganUs / 1000), agents: [...new Set(parts.map(({ name }) => name))].sort() };
+}
+
+function describe(run: Run): string {
+  const { began, agents } = summaryOf(run);
+  return `run ${run.id} of ${began.toLocaleString()}, by ${listOf(agents)}`;
 }

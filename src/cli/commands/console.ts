@@ -8,10 +8,10 @@ import { recordedSource, type Source } from "../../console/source.js";
 import { METADATA_FILE } from "../../record/storage/bag-writer.js";
 import type { RunOptions } from "../../sim/run.js";
 import { MOST_SPEED } from "../../views/feed.js";
-import { causeOf, InputError } from "../errors.js";
+import { cannot, InputError } from "../errors.js";
 import { wholeNumber, withExamples, withWorld } from "../habits.js";
 import { chooseMission, load, MISSION_FILE } from "../load.js";
-import { print, printError } from "../output.js";
+import { print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
 import { recordRun } from "../recording.js";
 import { untilStopped } from "../ros.js";
@@ -28,6 +28,7 @@ interface Options {
   readonly live?: boolean;
   readonly simulated?: boolean;
   readonly port: number;
+  readonly json?: boolean;
 }
 
 const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record"] as const;
@@ -51,6 +52,7 @@ export function define(command: Command): void {
     .option("--start", "start the simulation without waiting for the button")
     .option("--record <folder>", "write the simulation as a bag in this new folder")
     .option("--port <number>", "the port on 127.0.0.1, or 0 for any that is free", wholeNumber(0, 65_535), 0)
+    .option("--json", "print the address as JSON")
     .action((path: string | undefined, options: Options) => untilStopped((stopped) => show(path, options, stopped)));
 }
 
@@ -63,12 +65,11 @@ async function show(path: string | undefined, options: Options, stopped: AbortSi
         : embedded(path, options);
   try {
     const server = await serve(source, options.port).catch((error: NodeJS.ErrnoException) => {
-      throw error.syscall === "listen"
-        ? new InputError(`Cannot listen on port ${options.port}: ${causeOf(error)}.`)
-        : error;
+      throw error.syscall === "listen" ? cannot(`listen on port ${options.port}`, error) : error;
     });
     printError("Open this address in a browser. Ctrl-C closes the console.\n");
-    print(`${server.url}\n`);
+    if (options.json) printJson({ url: server.url });
+    else print(`${server.url}\n`);
     if (options.start) await source.command({ verb: "start" });
     if (!stopped.aborted) await once(stopped, "abort");
     server.close();

@@ -9,7 +9,7 @@ import { EXIT, wholeNumber } from "../habits.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
 import { plain } from "../operator/tables.js";
-import { print } from "../output.js";
+import { print, printJson } from "../output.js";
 import { untilStopped } from "../ros.js";
 
 interface Options extends Operating {
@@ -18,7 +18,13 @@ interface Options extends Operating {
 }
 
 export function define(command: Command): void {
-  withMission(withTeam(command, ["muster control mission.yaml --fleet lab.yaml --abort-button 1"]))
+  withMission(
+    withTeam(
+      command,
+      ["muster control mission.yaml --fleet lab.yaml --abort-button 1"],
+      "each message as a JSON object",
+    ),
+  )
     .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", "/joy")
     .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), 1)
     .action((path: string, options: Options) => untilStopped((stopped) => serve(path, options, stopped)));
@@ -26,7 +32,7 @@ export function define(command: Command): void {
 
 function serve(path: string, options: Options, stopped: AbortSignal): Promise<void> {
   const { mission, fleet } = loadMission(path, options);
-  const say = (text: string) => print(`${plain(text)}\n`);
+  const say = (text: string) => (options.json ? printJson({ message: text }) : print(`${plain(text)}\n`));
   return operate(fleet, options, async (control) => {
     const news$ = watch(control.caller, control.team).pipe(share());
     const gamepad = { topic: options.joy, button: options.abortButton };
@@ -41,7 +47,7 @@ function serve(path: string, options: Options, stopped: AbortSignal): Promise<vo
       `The operator's services are under ${teamNamespace(control.team.fleet.team)}. Ctrl-C aborts a mission under way.`,
     );
     if (!stopped.aborted) await once(stopped, "abort");
-    const status = busy ? await follow(control, mission, news$, stopped) : EXIT.success;
+    const status = busy ? await follow(control, mission, news$, stopped, options.json) : EXIT.success;
     await node.close();
     return status;
   });

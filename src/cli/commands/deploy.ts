@@ -16,7 +16,7 @@ export function define(command: Command): void {
         throw new InputError(`The mission's files come to over ${MOST_MIB} MiB. Copy them to each host instead.`);
       }
       return operate(loaded.fleet, options, async (control) =>
-        tellOutcome(await control.deploy(loaded.mission, deployment)),
+        tellOutcome(await control.deploy(loaded.mission, deployment), options),
       );
     },
   );

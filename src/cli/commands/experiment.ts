@@ -1,14 +1,13 @@
 import type { Command } from "commander";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { SetupError } from "../../agent/setup-error.js";
 import { entryPath } from "../../installation.js";
 import { counted, listOf, quote } from "../../language/names.js";
 import { type Run, runsOf } from "../../sim/experiment/design.js";
 import { summarise } from "../../sim/experiment/summary.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { experimentSvg } from "../../views/experiment-plot.js";
-import { causeOf, InputError } from "../errors.js";
+import { cannot, InputError } from "../errors.js";
 import type { Answer } from "../experiment/experiment-worker.entry.js";
 import { type Experiment, EXPERIMENT_FILE, keysOf, loadExperiment } from "../experiment/load.js";
 import { OUTPUTS, Results } from "../experiment/results.js";
@@ -34,9 +33,7 @@ export function define(command: Command): void {
       try {
         await conduct(loadExperiment(fileIn(path, EXPERIMENT_FILE)), options);
       } catch (error) {
-        if (error instanceof SetupError) throw new InputError(error.message);
-        if (!(error instanceof Error && "syscall" in error)) throw error;
-        throw new InputError(`Cannot write in ${options.out}: ${causeOf(error)}.`);
+        throw cannot(`write in ${options.out}`, error);
       }
     });
 }

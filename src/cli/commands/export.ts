@@ -3,7 +3,7 @@ import { csvLine, tables } from "../../analysis/export-csv.js";
 import { tracksGeoJson } from "../../analysis/export-geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
 import { timelineSvg, tracksSvg } from "../../views/svg.js";
-import { type Drafts, writeFiles } from "../drafts.js";
+import { type Drafting, type Drafts, withDrafting, writeFiles } from "../drafts.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
 import { printNotes } from "../reading.js";
@@ -11,19 +11,16 @@ import { storyOf } from "../story.js";
 
 const FORMATS = ["csv", "svg", "geojson"] as const;
 
-interface Options {
-  readonly out: string;
+interface Options extends Drafting {
   readonly format?: (typeof FORMATS)[number];
-  readonly force?: boolean;
 }
 
 export function define(command: Command): void {
   withExamples(command, ["muster export flight --out tables", "muster export flight --out figures --format svg"])
     .argument("<bag>", "a bag's folder, or its file")
     .requiredOption("--out <folder>", "where to write the files")
-    .addOption(new Option("--format <format>", "write only this (default: all that the bag allows)").choices(FORMATS))
-    .option("--force", "replace files of the same names")
-    .action(exportBag);
+    .addOption(new Option("--format <format>", "write only this (default: all that the bag allows)").choices(FORMATS));
+  withDrafting(command).action(exportBag);
 }
 
 function exportBag(path: string, options: Options): void {

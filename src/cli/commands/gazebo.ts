@@ -9,47 +9,46 @@ import { Director, type Sighting } from "../../ros/gazebo/director.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { bridgeFor, worldFor } from "../../ros/gazebo/world.js";
 import { token } from "../../ros/graph.js";
-import { causeOf, InputError } from "../errors.js";
+import { attempt } from "../errors.js";
 import { EXIT, withExamples } from "../habits.js";
 import { load } from "../load.js";
-import { paintFor, print, printJson } from "../output.js";
+import { paintFor, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
 import { untilStopped } from "../ros.js";
 
 interface Outputs {
   readonly trace?: string;
   readonly poses?: string;
+  readonly json?: boolean;
 }
 
 export function define(command: Command): void {
-  withExamples(command, ["ros2 launch muster mission.launch.py mission:=mission.yaml fleet:=fleet.yaml"]);
+  const launch = "ros2 launch muster mission.launch.py mission:=mission.yaml fleet:=fleet.yaml";
+  withExamples(command, [launch]);
   const half = (name: string, description: string) =>
-    command
-      .command(name)
+    withExamples(command.command(name), [launch])
       .description(description)
       .argument("<mission>", "a mission file, or its folder")
       .requiredOption("--fleet <file>", "the vehicles to spawn");
   half("prepare", "Write the world and the bridge's settings, and print as JSON what to start")
     .requiredOption("--out <folder>", "where to write them")
-    .action((mission: string, { fleet, out }: { fleet: string; out: string }) =>
-      untilStopped(() => Promise.resolve(prepare(mission, fleet, out))),
-    );
+    .option("--json", "the same, since it always prints JSON")
+    .action((mission: string, { fleet, out }: { fleet: string; out: string }) => prepare(mission, fleet, out));
   half("direct", "Simulate the sensors, give the order, and tell the story until the vehicles are parked")
     .option("--trace <file>", "write the team's trace here, as JSON lines")
     .option("--poses <file>", "write the poses from Gazebo here, as CSV")
+    .option("--json", "print the trace, one JSON object a line")
     .action((mission: string, { fleet, ...outputs }: { fleet: string } & Outputs) =>
       untilStopped((stopped) => direct(mission, fleet, outputs, stopped)),
     );
 }
 
 function save(path: string, text: string): string {
-  try {
+  attempt(`write ${path}`, () => {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
-    return path;
-  } catch (error) {
-    throw new InputError(`Cannot write ${path}: ${causeOf(error)}.`);
-  }
+  });
+  return path;
 }
 
 function prepare(missionPath: string, fleetPath: string, out: string): void {
@@ -85,12 +84,15 @@ async function direct(missionPath: string, fleetPath: string, outputs: Outputs, 
   // A path that cannot be written is better found now than after the flight.
   saveOutputs();
 
-  const say = (...lines: string[]) => print(lines.map((line) => `${line}\n`).join(""));
-  const narrator = new Narrator(mission, paintFor("stdout"));
+  const say = (...lines: string[]) =>
+    outputs.json ? lines.forEach((line) => printError(`${line}\n`)) : printLines(lines);
+  const narrator = new Narrator(mission, paintFor(outputs.json ? "stderr" : "stdout"));
   const director = await Director.open(mission, inGazebo(fleet!));
   director.trace$.subscribe((event) => {
     events.push(event);
-    say(...narrator.tell(event));
+    const lines = narrator.tell(event);
+    if (outputs.json) printJson(event);
+    else printLines(lines);
   });
   if (outputs.poses !== undefined) director.sightings$.subscribe((sighting) => poses.push(poseRow(sighting)));
   try {

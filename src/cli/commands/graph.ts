@@ -6,7 +6,7 @@ import { roleNets } from "../../analysis/graphs/petri.js";
 import { planDiagram } from "../../analysis/graphs/plan.js";
 import { dotOf, restyled } from "../../views/dot.js";
 import { pnmlOf } from "../../views/pnml.js";
-import { type Drafting, writeFiles } from "../drafts.js";
+import { type Drafting, withDrafting, writeFiles } from "../drafts.js";
 import { InputError } from "../errors.js";
 import { withExamples, withWorld } from "../habits.js";
 import { load, MISSION_FILE } from "../load.js";
@@ -26,9 +26,8 @@ export function define(command: Command): void {
   withExamples(withWorld(command), ["muster graph mission.yaml", "muster graph mission.yaml --format pnml --out nets"])
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--out <folder>", "where to write the files", "graphs")
-    .addOption(new Option("--format <format>", "pnml writes only the Petri nets").choices(FORMATS).default("svg"))
-    .option("--force", "replace files of the same names")
-    .action(graph);
+    .addOption(new Option("--format <format>", "pnml writes only the Petri nets").choices(FORMATS).default("svg"));
+  withDrafting(command).action(graph);
 }
 
 async function graph(path: string, options: Options): Promise<void> {
@@ -36,11 +35,11 @@ async function graph(path: string, options: Options): Promise<void> {
   const paths = { mission: path, scenario: options.scenario, fleet: options.fleet };
   const { mission, scenario, fleet, diagnostics } = load({ ...paths, toRun: false, rehearsal: true });
   printProblems(diagnostics, "stderr");
-  const graphviz = await Graphviz.load();
+  const graphviz = format === "dot" ? undefined : await Graphviz.load();
   const sizeOf = ({ nodes, edges }: Diagram) => nodes.length + edges.length;
 
   function render(diagram: Diagram): string {
-    if (format === "dot") return dotOf(diagram);
+    if (!graphviz) return dotOf(diagram);
     const fits = sizeOf(diagram) <= MOST_LAID_OUT;
     if (format === "pnml") return pnmlOf(diagram, fits ? positionsIn(graphviz.dot(dotOf(diagram), "json")) : undefined);
     if (fits) return restyled(graphviz.dot(dotOf(diagram), "svg"));

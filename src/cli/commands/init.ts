@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { packagePath } from "../../installation.js";
 import { listOf } from "../../language/names.js";
 import { FILE_KINDS } from "../../language/schemas.js";
-import { causeOf, InputError } from "../errors.js";
+import { cannot, InputError } from "../errors.js";
 import { forShell, withExamples } from "../habits.js";
 import { MISSION_FILE } from "../load.js";
 import { print, printJson } from "../output.js";
@@ -49,7 +49,6 @@ function writeAll(files: ReadonlyMap<string, string>): string[] {
     }
     return paths;
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot write ${(error as NodeJS.ErrnoException).path}: ${causeOf(error)}.`);
+    throw cannot(`write ${(error as NodeJS.ErrnoException).path}`, error);
   }
 }

@@ -1,19 +1,17 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { newTeamKey } from "../../radio/secrets.js";
-import { causeOf, InputError } from "../errors.js";
+import { attempt } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { print } from "../output.js";
+import { print, printJson } from "../output.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster key team.key"])
     .argument("[file]", "where to write it; an existing file is left alone", "team.key")
-    .action((file: string) => {
-      try {
-        writeFileSync(file, `${newTeamKey()}\n`, { flag: "wx", mode: 0o600 });
-      } catch (error) {
-        throw new InputError(`Cannot write ${file}: ${causeOf(error)}.`);
-      }
+    .option("--json", "print the file's path as JSON")
+    .action((file: string, { json }: { json?: boolean }) => {
+      attempt(`write ${file}`, () => writeFileSync(file, `${newTeamKey()}\n`, { flag: "wx", mode: 0o600 }));
+      if (json) return printJson({ files: [file] });
       print(
         `Wrote ${file}. Copy it to each robot, keep it out of version control, and name it in the fleet file,\n` +
           "by its path from there:\n\n" +

@@ -10,7 +10,7 @@ export function define(command: Command): void {
   // The other two set vehicles going.
   const read = verb === "resume" || verb === "lost" ? loadFleet : loadFleetToReach;
   const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
-    operate(read(options.fleet), options, async (control) => tellOutcome(await order(control)));
+    operate(read(options.fleet), options, async (control) => tellOutcome(await order(control), options));
   if (verb === "lost") {
     withTeam(command, ["muster lost Kestrel --fleet lab.yaml"])
       .argument("<robot>", "an agent that you know has stopped for good")

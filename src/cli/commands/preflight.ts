@@ -6,15 +6,15 @@ import { preflightTable } from "../operator/tables.js";
 import { print, printJson } from "../output.js";
 
 export function define(command: Command): void {
-  withMission(withTeam(command, ["muster preflight mission.yaml --fleet lab.yaml"]))
-    .option("--json", "print each check as a JSON object")
-    .action((path: string, options: Operating & { json?: boolean }) => {
-      const { mission, fleet } = loadMission(path, options);
-      return operate(fleet, options, async (control) => {
-        const findings = await control.preflight(mission);
-        if (options.json) findings.forEach(printJson);
-        else print(preflightTable(findings));
-        return passes(findings) ? EXIT.success : EXIT.failure;
-      });
+  withMission(
+    withTeam(command, ["muster preflight mission.yaml --fleet lab.yaml"], "each check as a JSON object"),
+  ).action((path: string, options: Operating) => {
+    const { mission, fleet } = loadMission(path, options);
+    return operate(fleet, options, async (control) => {
+      const findings = await control.preflight(mission);
+      if (options.json) findings.forEach(printJson);
+      else print(preflightTable(findings));
+      return passes(findings) ? EXIT.success : EXIT.failure;
     });
+  });
 }

@@ -8,7 +8,7 @@ import { VERSION } from "../../record/format.js";
 import { packetOf } from "../../record/parts.js";
 import { type Difference, type Replay, replay } from "../../record/replay.js";
 import { EXIT, withExamples } from "../habits.js";
-import { print, printJson } from "../output.js";
+import { printJson, printLines } from "../output.js";
 import { printable, printNotes } from "../reading.js";
 import { replayMonitors } from "../replay-monitors.js";
 
@@ -41,7 +41,7 @@ function report(bag: Bag, json: boolean | undefined): void {
   printNotes(bag);
   if (json) return printJson({ same: !result.first && whole, version: VERSION, ...JSON.parse(asJson(result)) });
   const lines = [...(result.first ? differences(result.first, result) : [sameness(result)]), ...gaps(result)];
-  print(printable(lines.map((line) => `${line}\n`).join("")));
+  printLines(lines.map(printable));
 }
 
 function sameness({ inputs, decisions, agents }: Replay): string {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { basename, resolve } from "node:path";
 import { withExamples } from "../habits.js";
-import { printError } from "../output.js";
+import { printError, printJson } from "../output.js";
 import { printNotes } from "../reading.js";
 import { writeReport } from "../report.js";
 
@@ -9,8 +9,10 @@ export function define(command: Command): void {
   withExamples(command, ["muster run --record flight", "muster report flight --out flight.html"])
     .argument("<bag>", "a recorded mission")
     .option("--out <file>", "the page to write (default: the bag's name with .html, in this folder)")
-    .action((bag: string, { out = `${basename(resolve(bag))}.html` }: { out?: string }) => {
+    .option("--json", "print the page's path as JSON")
+    .action((bag: string, { out = `${basename(resolve(bag))}.html`, json }: { out?: string; json?: boolean }) => {
       printNotes(writeReport(bag, out));
-      printError(`Wrote ${out}\n`);
+      if (json) printJson({ files: [out] });
+      else printError(`Wrote ${out}\n`);
     });
 }

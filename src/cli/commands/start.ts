@@ -12,13 +12,17 @@ import { untilStopped } from "../ros.js";
 
 interface Options extends Operating {
   readonly detach?: boolean;
-  readonly json?: boolean;
 }
 
 export function define(command: Command): void {
-  withMission(withTeam(command, ["muster start mission.yaml --fleet lab.yaml", "muster start --detach"]))
+  withMission(
+    withTeam(
+      command,
+      ["muster start mission.yaml --fleet lab.yaml", "muster start --detach"],
+      "the trace, one JSON object a line",
+    ),
+  )
     .option("--detach", "exit once the team has started, instead of following it and aborting on Ctrl-C")
-    .option("--json", "print the trace, one JSON object a line")
     .action((path: string, options: Options) => untilStopped((stopped) => start(path, options, stopped)));
 }
 
@@ -32,7 +36,7 @@ function start(path: string, options: Options, stopped: AbortSignal): Promise<vo
   return operate(fleet, options, async (control) => {
     let status;
     try {
-      status = tellOutcome(await control.start(mission, passed), say);
+      status = tellOutcome(await control.start(mission, passed), { say });
     } catch (error) {
       if (!(error instanceof NotReady)) throw error;
       say(preflightTable(error.findings));

@@ -8,18 +8,16 @@ import { plain, statusTable } from "../operator/tables.js";
 import { print, printError, printJson } from "../output.js";
 
 export function define(command: Command): void {
-  withTeam(command, ["muster status --fleet lab.yaml"])
-    .option("--json", "print each robot as a JSON object")
-    .action((options: Operating & { json?: boolean }) =>
-      operate(loadFleetToReach(options.fleet), options, async (control) => {
-        const { robots, answers } = await control.status();
-        if (options.json) statusRows(robots).forEach(printJson);
-        else print(statusTable(statusRows(robots)));
-        for (const { agent, because } of hostsIn(answers).flatMap(({ state }) => state.problems)) {
-          printError(`${plain(`${agent} cannot start: ${because}`)}\n`);
-        }
-        if (answers.length === 0) printError(NOBODY);
-        return allPresent(robots) ? EXIT.success : EXIT.noVerdict;
-      }),
-    );
+  withTeam(command, ["muster status --fleet lab.yaml"], "each robot as a JSON object").action((options: Operating) =>
+    operate(loadFleetToReach(options.fleet), options, async (control) => {
+      const { robots, answers } = await control.status();
+      if (options.json) statusRows(robots).forEach(printJson);
+      else print(statusTable(statusRows(robots)));
+      for (const { agent, because } of hostsIn(answers).flatMap(({ state }) => state.problems)) {
+        printError(`${plain(`${agent} cannot start: ${because}`)}\n`);
+      }
+      if (answers.length === 0) printError(NOBODY);
+      return allPresent(robots) ? EXIT.success : EXIT.noVerdict;
+    }),
+  );
 }

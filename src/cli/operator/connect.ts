@@ -1,5 +1,4 @@
 /** Puts an operator's process on the team's radio. ROS 2 is loaded only if that is DDS. */
-import { SetupError } from "../../agent/setup-error.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { Caller } from "../../operator/caller.js";
 import { type Tuning, operatorsChannel } from "../../operator/channel.js";
@@ -7,9 +6,7 @@ import { Control } from "../../operator/control.js";
 import { type Team, domainOf, teamOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
 import type { Notice } from "../../radio/station.js";
-import { RosUnavailable } from "../../ros/ament.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
-import { InputError } from "../errors.js";
 import { warn } from "../output.js";
 
 export interface Reaching {
@@ -33,9 +30,5 @@ export function tuningOf({ fleet }: Team, notice: Notice): Tuning {
 
 export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching = {}): Promise<Control> {
   const team = teamIn(fleet, simulated);
-  try {
-    return new Control(new Caller(await operatorsChannel(tuningOf(team, warn))), team, timeout);
-  } catch (error) {
-    throw error instanceof SetupError || error instanceof RosUnavailable ? new InputError(error.message) : error;
-  }
+  return new Control(new Caller(await operatorsChannel(tuningOf(team, warn))), team, timeout);
 }

@@ -8,7 +8,7 @@ import type { Robot } from "../../operator/roll-call.js";
 import type { News } from "../../operator/watch.js";
 import type { Verdict } from "../../protocol/trace.js";
 import { EXIT } from "../habits.js";
-import { paintFor, print, printError, printJson } from "../output.js";
+import { paintFor, printError, printJson, printLines } from "../output.js";
 import { tellOutcome } from "./session.js";
 
 /** How long a vehicle that was last seen moving is waited for, once it has gone silent. */
@@ -34,7 +34,7 @@ export async function follow(
     aborting = true;
     const outcome = control.command("abort");
     printError("Aborting: every vehicle lands or stops.\n");
-    tellOutcome(await outcome, printError);
+    tellOutcome(await outcome, { say: printError });
     [aborting, aborted] = [false, true];
   };
   if (stopped.aborted) void abort();
@@ -49,13 +49,7 @@ export async function follow(
         finished.add(event.agent);
       }
       if (json) printJson(event);
-      else
-        print(
-          narrator
-            .tell(event)
-            .map((line) => `${line}\n`)
-            .join(""),
-        );
+      else printLines(narrator.tell(event));
     }
     const phases = robots.flatMap(({ agents }) => agents.map(({ state }) => state.phase));
     aborted ||= phases.includes("aborted");
@@ -82,12 +76,6 @@ export async function follow(
     return EXIT.noVerdict;
   }
   if (!verdict) printError("The mission was aborted.\n");
-  else if (!json)
-    print(
-      narrator
-        .conclude("as the team stops")
-        .map((line) => `${line}\n`)
-        .join(""),
-    );
+  else if (!json) printLines(narrator.conclude("as the team stops"));
   return EXIT[verdict ?? "failure"];
 }

@@ -5,7 +5,7 @@ import { type Control, type Outcome, describeOutcome, isComplete } from "../../o
 import { Refused } from "../../operator/responder.js";
 import { EXIT, duration, withExamples } from "../habits.js";
 import { type Loaded, MISSION_FILE, load } from "../load.js";
-import { print, printError } from "../output.js";
+import { print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
 import { type Reaching, openControl } from "./connect.js";
 import { plain } from "./tables.js";
@@ -13,13 +13,20 @@ import { plain } from "./tables.js";
 export interface Operating extends Reaching {
   readonly fleet: string;
   readonly scenario?: string;
+  readonly json?: boolean;
 }
 
-export function withTeam(command: Command, examples: readonly string[]): Command {
+/** `json` says what `--json` prints. */
+export function withTeam(
+  command: Command,
+  examples: readonly string[],
+  json = "who confirmed, refused or was silent, as JSON",
+): Command {
   return withExamples(command, examples)
     .option("--fleet <file>", "the team's fleet file, which names its radio", "fleet.yaml")
     .option("--timeout <duration>", "how long to call a robot that does not answer (default: 5s)", duration)
-    .option("--simulated", "the team is in Gazebo, whatever the fleet says");
+    .option("--simulated", "the team is in Gazebo, whatever the fleet says")
+    .option("--json", `print ${json}`);
 }
 
 export const withMission = (command: Command): Command =>
@@ -47,8 +54,10 @@ export async function operate(fleet: Fleet, options: Operating, work: (control: 
   }
 }
 
-export function tellOutcome(outcome: Outcome, say = print): number {
-  say(`${plain(describeOutcome(outcome))}\n`);
+/** Gives the exit status. */
+export function tellOutcome(outcome: Outcome, { json = false, say = print } = {}): number {
+  if (json) printJson(outcome);
+  else say(`${plain(describeOutcome(outcome))}\n`);
   if (outcome.confirmed.length + outcome.refused.length === 0) printError(NOBODY);
   return isComplete(outcome) ? EXIT.success : outcome.refused.length > 0 ? EXIT.failure : EXIT.noVerdict;
 }
