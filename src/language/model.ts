@@ -126,6 +126,8 @@ export interface AgentSpec {
   readonly beliefs: CapabilityBeliefs;
   /** The facts that it can observe for itself. */
   readonly observes?: ReadonlySet<string>;
+  /** A person in a drill. What their steps make so is believed only once they say it, which counts as an observation. */
+  readonly trainee?: boolean;
 }
 
 /** The event's payload is the arguments of `do`. */

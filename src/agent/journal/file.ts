@@ -97,13 +97,13 @@ function writeAll(descriptor: number, bytes: Buffer, position: number): void {
 }
 
 /** A file survives a power cut only if the folders that lead to it do. */
-function makeFolder(folder: string): void {
+export function makeFolder(folder: string): void {
   const first = fs.mkdirSync(folder, { recursive: true });
   if (first === undefined) return;
   for (let made = folder; made.length >= first.length; made = dirname(made)) flushFolder(dirname(made));
 }
 
-function flushFolder(folder: string): void {
+export function flushFolder(folder: string): void {
   // Windows cannot flush a folder, and its file system logs such changes itself.
   if (process.platform === "win32") return;
   const descriptor = fs.openSync(folder, "r");

@@ -46,7 +46,7 @@ export function provisoOf({ test, delayMs }: Leaf, bindings?: Bindings): string 
   return parts.filter(Boolean).join(" ");
 }
 
-function conditionText(condition: Condition, bindings: Bindings): string {
+export function conditionText(condition: Condition, bindings?: Bindings): string {
   if ("parts" in condition) {
     const parts = condition.parts.map((part) =>
       "parts" in part ? `(${conditionText(part, bindings)})` : conditionText(part, bindings),

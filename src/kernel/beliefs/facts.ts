@@ -3,7 +3,7 @@
  * A provider tells a needer unasked when that is worth a message. Otherwise the needer asks, and is kept told until it
  * says that it has no more need.
  */
-import type { AgentName, Claim } from "../../language/model.js";
+import type { AgentName, Claim, Mission } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { Belief, PlanRecord } from "../../protocol/records.js";
 import { obtain, Signal, type Context } from "../context.js";
@@ -15,6 +15,11 @@ import { planOf } from "../plan.js";
 
 const FACTS = "/facts";
 const USUAL_STAKES = 10;
+
+/** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
+export function worthTelling({ communication, facts }: Mission, fact: string): boolean {
+  return communication?.selective === false || (facts?.get(fact)?.stakes ?? USUAL_STAKES) > (communication?.cost ?? 1);
+}
 
 interface Interest {
   /** The steps and plans that are waiting on the fact. */
@@ -124,7 +129,7 @@ export class Facts {
     ].filter((agent) => agent !== self);
     const foreseen =
       plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
-    const informed = spec.observes?.has(fact) || (foreseen && this.worthTelling(fact));
+    const informed = spec.observes?.has(fact) || (foreseen && worthTelling(this.context.mission, fact));
     if (providers.length === 0 || (informed && value !== undefined)) return value;
     const interest = obtain(this.interests, fact, () => ({
       owners: new Set<string>(),
@@ -195,14 +200,6 @@ export class Facts {
     return true;
   }
 
-  /** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
-  private worthTelling(fact: string): boolean {
-    const { communication, facts } = this.context.mission;
-    return (
-      communication?.selective === false || (facts?.get(fact)?.stakes ?? USUAL_STAKES) > (communication?.cost ?? 1)
-    );
-  }
-
   private provide(fact: string, to?: readonly AgentName[], purpose: "report" | "link" = "report"): void {
     const belief = this.beliefs.get(fact);
     if (belief?.by !== this.context.self) return;
@@ -219,7 +216,7 @@ export class Facts {
   private needers(fact: string, { observed }: Belief): AgentName[] {
     const { mission, self } = this.context;
     if (mission.communication?.selective === false) return this.views.roster.everyone.filter((agent) => agent !== self);
-    const plans = this.worthTelling(fact) ? [...this.views.plans.values()].filter(({ end }) => !end) : [];
+    const plans = worthTelling(mission, fact) ? [...this.views.plans.values()].filter(({ end }) => !end) : [];
     const foreseen = plans.flatMap((record) => planOf(mission, record)?.dependentsOf(fact) ?? []);
     const blind = foreseen.filter((agent) => !observed || !mission.agents.get(agent)?.observes?.has(fact));
     const asking = [...this.watchersOf(fact)].filter(([, { on }]) => on).map(([agent]) => agent);

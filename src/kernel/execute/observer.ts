@@ -35,7 +35,8 @@ export function observe({ context, views, knowledge, goals, beliefs, facts }: Fa
     const [info, role] = [plan?.shape.steps.get(step), plan?.roleOf(step)];
     if (outcome !== "success" || !info || by === undefined) return;
     if (role?.holder === by && !role.joint.includes(step)) beliefs.revise(info.action, by, true);
-    if (info.makes) facts.make(info.makes, atMs, by);
+    if (info.makes && (!mission.agents.get(by)?.trainee || role?.joint.includes(step)))
+      facts.make(info.makes, atMs, by);
   }
 
   views.planChanged.listen((record, before) => {
