@@ -10,7 +10,6 @@ import { compileMission, type OutsideAllocator } from "./mission.js";
 import type { Mission } from "./model.js";
 import type { Scenario } from "./scenario-model.js";
 import { compileScenario, defaultScenario, withChoices } from "./scenario.js";
-import type { Signatures } from "./signatures.js";
 
 export interface MissionPaths {
   readonly mission: string;
@@ -38,8 +37,6 @@ export interface Compiled {
   readonly fleet?: Fleet;
   /** What to run when the mission's allocator is `outside`. */
   readonly allocator?: OutsideAllocator;
-  /** The types of what actions take and give. */
-  readonly signatures?: Signatures;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -82,7 +79,6 @@ export function compile(options: CompileOptions): Compiled {
     scenario: withChoices(scenario ?? defaultScenario(), mission),
     fleet,
     allocator: written?.allocator,
-    signatures: written?.signatures,
     diagnostics: problems.list(),
   };
 }
