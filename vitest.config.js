@@ -1,4 +1,18 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-// Many tests start real processes, on machines that may be busy. The timeouts only catch a hang.
-export default defineConfig({ test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } });
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Many tests start real processes, on machines that may be busy. The timeouts only catch a hang.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    // Files share a worker's modules, since loading and warming up the kernel costs more than most files' tests.
+    isolate: false,
+    restoreMocks: true,
+    // Tests of live teams mostly wait, and the others use the processors meanwhile.
+    maxWorkers: availableParallelism() + 2,
+    // A simulation makes short-lived objects quickly, and a larger nursery collects them a tenth faster.
+    execArgv: ["--max-semi-space-size=64"],
+  },
+});

@@ -8,7 +8,6 @@ import { basename, join } from "node:path";
 
 process.chdir(join(import.meta.dirname, ".."));
 const forPackage = process.argv.includes("--package");
-const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = readdirSync("src", { recursive: true }).filter((path) => path.endsWith(".entry.ts"));
 
 // A bag names the code that made its decisions, which changes more often than the version does.
@@ -37,12 +36,7 @@ const { outputFiles } = await build({
   define: { KERNEL_DIGEST: JSON.stringify(kernel.digest("hex").slice(0, 8)) },
   // Native addons find their binaries beside their own files, only `muster agent` needs mqtt, and only
   // `muster graph` needs Graphviz.
-  external: [
-    ...Object.keys(manifest.optionalDependencies ?? {}),
-    "fs-native-extensions",
-    "mqtt",
-    "@hpcc-js/wasm-graphviz",
-  ],
+  external: ["fs-native-extensions", "mqtt", "@hpcc-js/wasm-graphviz"],
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

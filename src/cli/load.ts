@@ -24,13 +24,12 @@ export const fileIn = (path: string, name: string): string =>
   existsSync(path) && statSync(path).isDirectory() ? join(path, name) : path;
 
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
-export function compileFiles(paths: MissionPaths): Compiled & { sources: Sources; tried: string[] } {
+export function compileFiles(paths: MissionPaths, readFile = readText): Compiled & { sources: Sources } {
   const given = { ...paths, mission: fileIn(paths.mission, MISSION_FILE) };
   const files = new Map<string, string>();
-  const tried: string[] = [];
-  const read = (path: string) => (tried.push(path), files.set(path, readText(path)).get(path)!);
+  const read = (path: string) => files.set(path, readFile(path)).get(path)!;
   const compiled = compile({ ...given, read });
-  return { ...compiled, tried, sources: { ...given, files: Object.fromEntries(files) } };
+  return { ...compiled, sources: { ...given, files: Object.fromEntries(files) } };
 }
 
 /** A mission that is about to run. Throws a `DiagnosticsError` if it cannot. The result's diagnostics are warnings. */

@@ -6,14 +6,18 @@ import { InputError } from "../language/input-error.js";
 /** ROS 2, or a part of it that is needed, is not there. The message says what to do. */
 export class RosUnavailable extends InputError {}
 
+/** Where a package that has been sourced is installed. */
+export function prefixOf(pack: string): string | undefined {
+  const marker = join("share/ament_index/resource_index/packages", pack);
+  return process.env.AMENT_PREFIX_PATH?.split(delimiter).find((prefix) => prefix && existsSync(join(prefix, marker)));
+}
+
 /** The prefix of the ament package `muster`. */
 export function installedPrefix(): string {
-  const prefixes = process.env.AMENT_PREFIX_PATH;
-  if (!prefixes || !process.env.ROS_DISTRO) {
+  if (!process.env.AMENT_PREFIX_PATH || !process.env.ROS_DISTRO) {
     throw new RosUnavailable("This needs ROS 2, which is not sourced. Run: source /opt/ros/DISTRO/setup.bash");
   }
-  const marker = "share/ament_index/resource_index/packages/muster";
-  const prefix = prefixes.split(delimiter).find((candidate) => existsSync(join(candidate, marker)));
+  const prefix = prefixOf("muster");
   if (prefix === undefined) {
     throw new RosUnavailable(
       "The ROS 2 package muster is not sourced. In Muster's ros_ws, run: colcon build && source install/setup.bash",

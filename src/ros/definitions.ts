@@ -1,6 +1,7 @@
 /** The ROS 2 interface definitions that are installed, which differ between distributions. Needs no rclnodejs. */
 import { parse } from "@foxglove/rosmsg";
 import { existsSync, readFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { delimiter, join } from "node:path";
 import type { Field, Interfaces, Struct } from "../language/fleet/messages.js";
 import type { Vehicle } from "../language/fleet/model.js";
@@ -59,6 +60,8 @@ export function installedInterfaces(prefixes = process.env.AMENT_PREFIX_PATH ?? 
 
   return { typesOf, partsOf };
 }
+
+export const isOnThisMachine = ({ host = hostname() }: Vehicle): boolean => host === hostname();
 
 /** For compiling a fleet: this machine's definitions, for the vehicles that it `serves`. */
 export function installedFor(serves: (vehicle: Vehicle) => boolean): Installed {

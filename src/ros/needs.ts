@@ -37,7 +37,7 @@ export function requireInstalled(type: string, interfaces: Interfaces, user: str
 }
 
 /** rclnodejs never notices that a package has changed since it read it, and would then scramble its messages. */
-export function requireTypes(needs: readonly Need[], interfaces: Interfaces, user: string): void {
+export function requireTypes(needs: readonly Pick<Need, "type">[], interfaces: Interfaces, user: string): void {
   const rcl = loadRcl();
   const agrees = (struct: Struct, { ROSMessageDef }: RclType): boolean => {
     // ROS gives a message with no fields one of its own.

@@ -110,11 +110,19 @@ export interface Rcl {
  * addon, and then recompiles itself on import, or may hold messages made from older definitions.
  */
 export function loadRcl(): Rcl {
-  const rcl = createRequire(join(installedPrefix(), "lib/muster/"))("rclnodejs") as Rcl;
+  const rcl = fromPackage("rclnodejs") as Rcl;
   // Its handler of SIGINT would close the publishers before a vehicle has been told to stop.
   rcl.removeSignalHandlers();
   return rcl;
 }
+
+/** Loads only the compiled part, which throws where the whole would start to recompile. Gives rclnodejs's version. */
+export function loadAddon(): string {
+  fromPackage("./node_modules/rclnodejs/build/Release/rclnodejs.node");
+  return (fromPackage("./node_modules/rclnodejs/package.json") as { version: string }).version;
+}
+
+const fromPackage = (path: string): unknown => createRequire(join(installedPrefix(), "lib/muster/"))(path);
 
 interface StatusList {
   readonly refObject: { status_list: { size: number } };

@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/ros/**/*.test.ts"],
-    globalSetup: "test/ros/workspace.ts",
+    globalSetup: `${import.meta.dirname}/workspace.ts`,
     // Gazebo wants the machine to itself.
     fileParallelism: false,
     reporters: "verbose",

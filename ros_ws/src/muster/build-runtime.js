@@ -1,6 +1,6 @@
 /** Installs Muster's npm package, with rclnodejs and its messages, into a folder that owes nothing to the source. */
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 
@@ -15,13 +15,20 @@ if (existsSync(join(root, "src"))) {
   if (!existsSync(join(root, "node_modules"))) npm(root, "ci", "--ignore-scripts");
   npm(root, "run", "build");
 }
-mkdirSync(runtime, { recursive: true });
-const tarball = npm(root, "pack", "--ignore-scripts", "--pack-destination", runtime).trim().split("\n").at(-1);
+// A copy with no scripts is packed, since npm before version 11 runs `prepare` even when told to run none.
+const copy = join(runtime, "package");
+rmSync(copy, { recursive: true, force: true });
+mkdirSync(copy, { recursive: true });
+for (const path of ["bin", "LICENSE", ...manifest.files].filter((path) => existsSync(join(root, path)))) {
+  cpSync(join(root, path), join(copy, path), { recursive: true });
+}
+writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }, null, 2));
+const tarball = npm(copy, "pack", "--pack-destination", runtime).trim().split("\n").at(-1);
 
 const dependencies = {
   [manifest.name]: `file:${tarball}`,
   // Not optional here, so that a failure to compile it fails the build.
-  rclnodejs: manifest.optionalDependencies.rclnodejs,
+  rclnodejs: manifest.peerDependencies.rclnodejs,
   // rclnodejs compiles itself through `npx rimraf`, without declaring it.
   rimraf: "^6",
 };

@@ -1,16 +1,15 @@
 import type { Command } from "commander";
-import { unwatchFile, watchFile } from "node:fs";
-import { hostname } from "node:os";
 import type { Compiled } from "../../language/compile.js";
 import { formatDiagnostic } from "../../language/diagnostics.js";
 import { callsOf } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld } from "../habits.js";
-import { compileFiles, MISSION_FILE } from "../load.js";
+import { compileFiles, MISSION_FILE, readText } from "../load.js";
 import { paintFor, print, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
 import { printable } from "../reading.js";
+import { repeatOnChange } from "../watch.js";
 
 interface Options {
   readonly scenario?: string;
@@ -25,15 +24,18 @@ const namesRosTypes = ({ real, vehicles }: Fleet): boolean =>
   [...vehicles.values()].some((it) => callsOf(it).length > 0 || (real && (it.monitors.length > 0 || it.pose.topic)));
 
 export function define(command: Command): void {
-  withExamples(withWorld(command), ["muster check mission.yaml --scenario storm.scenario.yaml"])
+  withExamples(withWorld(command), [
+    "muster check mission.yaml --scenario storm.scenario.yaml",
+    "muster check --fleet fleet.yaml --watch",
+  ])
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--json", "print each problem as a line of JSON")
     .option("--watch", "check again whenever one of the files is saved")
     .action(async (mission: string, { scenario, fleet, json, watch }: Options) => {
       const ros = fleet && process.env.AMENT_PREFIX_PATH ? await import("../../ros/definitions.js") : undefined;
-      const installed = ros?.installedFor(({ host = hostname() }) => host === hostname());
-      const check = () => {
-        const compiled = compileFiles({ mission, scenario, fleet, installed });
+      const installed = ros?.installedFor(ros.isOnThisMachine);
+      const check = (read = readText) => {
+        const compiled = compileFiles({ mission, scenario, fleet, installed }, read);
         process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
         if (json) (watch ? [{ diagnostics: compiled.diagnostics }] : compiled.diagnostics).forEach(printJson);
         else if (watch)
@@ -43,21 +45,10 @@ export function define(command: Command): void {
           print(`${summary(compiled)}\n`);
         }
         if (!ros && !watch && compiled.fleet && namesRosTypes(compiled.fleet)) printError(UNCHECKED);
-        return compiled.tried;
       };
-      if (watch) repeatOnChange(check);
+      if (watch) await repeatOnChange(check);
       else check();
     });
-}
-
-/** `work` says which files it tried to read. They are polled, which also sees an editor replace or create one. */
-function repeatOnChange(work: () => readonly string[], watched: readonly string[] = []): void {
-  for (const path of watched) unwatchFile(path);
-  const paths = work();
-  for (const path of paths) {
-    // A file that is absent is reported once at the start, as a change from nothing to nothing.
-    watchFile(path, { interval: 200 }, (now, before) => (now.ino || before.ino) && repeatOnChange(work, paths));
-  }
 }
 
 function summary({ mission, diagnostics }: Compiled): string {

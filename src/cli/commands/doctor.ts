@@ -1,0 +1,48 @@
+import { Argument, type Command } from "commander";
+import { listOf } from "../../language/names.js";
+import { examineBroker } from "../doctor/broker.js";
+import { examineDesk } from "../doctor/desk.js";
+import type { Requirement } from "../doctor/requirement.js";
+import { examineGazebo, examineRos } from "../doctor/ros.js";
+import { EXIT, withExamples } from "../habits.js";
+import { loadFleet } from "../operator/files.js";
+import { paintFor, printJson, printLines } from "../output.js";
+import { printable } from "../reading.js";
+
+/** The ways of running, each with the others that it needs. */
+const WAYS = {
+  desk: { title: "At a desk", needs: [], examine: examineDesk },
+  broker: { title: "Agents over MQTT", needs: ["desk"], examine: examineBroker },
+  ros: { title: "Vehicles and agents on ROS 2", needs: ["desk"], examine: examineRos },
+  gazebo: { title: "In Gazebo", needs: ["desk", "ros"], examine: examineGazebo },
+} as const;
+type Way = keyof typeof WAYS;
+const ALL = Object.keys(WAYS) as Way[];
+
+export function define(command: Command): void {
+  withExamples(command, ["muster doctor", "muster doctor gazebo", "muster doctor ros broker --fleet lab.yaml"])
+    .addArgument(new Argument("[ways...]", "the ways of running that must work (default: look at all)").choices(ALL))
+    .option("--fleet <file>", "also try its broker, and look for the messages that its vehicles need")
+    .option("--json", "print each requirement as a line of JSON")
+    .addHelpText("after", "\nExit status: 1 if a way that you named lacks something.")
+    .action(doctor);
+}
+
+async function doctor(named: Way[], options: { fleet?: string; json?: boolean }): Promise<void> {
+  const fleet = options.fleet === undefined ? undefined : loadFleet(options.fleet);
+  const wanted = new Set(named.length > 0 ? named.flatMap((way) => [...WAYS[way].needs, way]) : ALL);
+  const ready = new Set<Way>();
+  for (const way of ALL.filter((each) => wanted.has(each))) {
+    const requirements = await WAYS[way].examine(fleet);
+    if (requirements.every(({ ok }) => ok) && WAYS[way].needs.every((other) => ready.has(other))) ready.add(way);
+    if (options.json) for (const requirement of requirements) printJson({ way, ...requirement });
+    else printLines([WAYS[way].title, ...requirements.flatMap(describe), ""]);
+  }
+  if (!options.json) printLines([`Ready: ${listOf([...ready]) || "nothing"}.`]);
+  process.exitCode = ["desk" as const, ...named].every((way) => ready.has(way)) ? EXIT.success : EXIT.failure;
+}
+
+function describe({ what, ok, detail, fix }: Requirement): string[] {
+  const verdict = ok ? paintFor("stdout")("green", "ok     ") : paintFor("stdout")("red", "MISSING");
+  return [`  ${verdict}  ${what}: ${printable(detail)}`, ...(fix === undefined ? [] : [`           ${fix}`])];
+}
