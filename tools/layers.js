@@ -3,7 +3,7 @@ const LAYERS =
   "language protocol kernel agent vehicles radio operator members record analysis sim ros briefing views console cli".split(
     " ",
   );
-const PURE = "^src/(language|protocol|kernel)/";
+const PURE = "^src/(language|protocol|kernel|briefing)/";
 
 export default {
   forbidden: [

@@ -1,11 +1,18 @@
 /** The JSON Schemas of the YAML files, made from the definitions that validate them. */
+import { casesFile } from "./cases-file.js";
 import { experimentFile } from "./experiment-file.js";
 import { jsonSchemaOf } from "./fields.js";
 import { fleetFile } from "./fleet/index.js";
 import { missionFile } from "./mission-file.js";
 import { scenarioFile } from "./scenario-file.js";
 
-const FILES = { mission: missionFile, scenario: scenarioFile, fleet: fleetFile, experiment: experimentFile };
+const FILES = {
+  mission: missionFile,
+  scenario: scenarioFile,
+  fleet: fleetFile,
+  experiment: experimentFile,
+  cases: casesFile,
+};
 
 export type FileKind = keyof typeof FILES;
 export const FILE_KINDS = Object.keys(FILES) as FileKind[];

@@ -9,6 +9,8 @@ import { Spellings } from "./yaml-spellings.js";
 export interface YamlFile<Value> extends Places {
   /** Absent if anything but an unknown key is wrong. That is reported, and read as the key that it resembles, if any. */
   readonly value: Value | undefined;
+  /** As it was written: with no defaults, and its amounts still text. */
+  readonly data: unknown;
   /** The top-level keys that are right, so that checking can go on. */
   readonly partial: Partial<Value>;
   /** `text` with the place of `path`, which is looked up only if a problem needs it. */
@@ -48,7 +50,7 @@ export function readYaml<Schema extends z.ZodObject>(
   for (let mended = true; mended;) {
     // Generating code for a schema costs more than it saves on one file.
     const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
-    if (result.success) return { value: result.data, partial: result.data, at, keyAt, word };
+    if (result.success) return { value: result.data, partial: result.data, data, at, keyAt, word };
     const issues = result.error.issues.flatMap(closestBranch);
     const unknown = issues.filter((issue) => issue.code === "unrecognized_keys");
     for (const issue of unknown) report(issue, { at, keyAt }, problems);
@@ -60,7 +62,7 @@ export function readYaml<Schema extends z.ZodObject>(
     const part = (field as z.ZodType).safeParse((data as Record<string, unknown>)[key]);
     return part.success ? [[key, part.data] as const] : [];
   });
-  return { value: undefined, partial: Object.fromEntries(sound) as Partial<z.output<Schema>>, at, keyAt, word };
+  return { value: undefined, partial: Object.fromEntries(sound) as Partial<z.output<Schema>>, data, at, keyAt, word };
 }
 
 /** For issues that the schema does not word itself. */
