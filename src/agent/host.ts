@@ -49,11 +49,11 @@ export class Host {
   /** Safe to call from inside an effect: the input then waits its turn. */
   dispatch(input: Input): void {
     if (this.stopped) return;
-    this.inbox.push(input);
-    if (this.busy) return;
+    if (this.busy) return void this.inbox.push(input);
     this.busy = true;
     try {
-      for (let next = this.inbox.shift(); next; next = this.inbox.shift()) this.handle(next);
+      for (let next: Input | undefined = input; next; next = this.inbox.length > 0 ? this.inbox.shift() : undefined)
+        this.handle(next);
     } catch (error) {
       this.stop();
       throw error;
@@ -75,7 +75,8 @@ export class Host {
         if (effect.kind === "settle") for (const more of this.step(effect, nowMs)) effects.push(more);
       }
     }
-    const entries = effects.filter((effect) => effect.kind === "write").map((write) => write.entry);
+    const entries: Uint8Array[] = [];
+    for (const effect of effects) if (effect.kind === "write") entries.push(effect.entry);
     if (entries.length > 0) this.ports.journal.append(entries);
     for (const effect of effects) this.carryOut(effect);
     if (entries.length > 0) this.tidy(entries);

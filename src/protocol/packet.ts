@@ -11,6 +11,7 @@ export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
 /** Of one step's outputs, or one event's payload. */
 export const MAX_VALUES_BYTES = 256 * 1024;
 const HEAD_BYTES = 5;
+const MALFORMED = "a packet was malformed";
 
 export interface Packet {
   /** Digests of the mission and of its recipes. */
@@ -30,12 +31,12 @@ export interface Packet {
 export const packer = new Packr({ useRecords: false, skipValues: [undefined] });
 
 /** Compiling a schema takes as long as some hundreds of parses, so only the busy ones are. */
-function warming<Schema extends z.ZodType>(schema: Schema): (value: unknown) => z.output<Schema> {
+function warming<Schema extends z.ZodType>(schema: Schema): () => Schema {
   let uses = 0;
-  return (value) => (++uses === 200 ? (schema = z.compile(schema)) : schema).parse(value);
+  return () => (++uses === 200 ? (schema = z.compile(schema)) : schema);
 }
 
-const parseBody = warming(
+const bodySchema = warming(
   z.tuple([
     count,
     count,
@@ -48,41 +49,48 @@ const parseBody = warming(
     z.array(z.custom<{ type: string }>()),
   ]),
 );
-const parsers = new Map<string, (value: unknown) => Message>(
+const messageSchemas = new Map<string, () => z.ZodType<Message>>(
   anyMessage.options.map((schema) => [schema.shape.type.value, warming<z.ZodType<Message>>(schema)]),
 );
 
 const checksum = (bytes: Uint8Array): number => crc32.buf(bytes.subarray(HEAD_BYTES), bytes[0]);
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+// Shifts, because making a DataView takes as long as packing a heartbeat.
+const statedChecksum = (bytes: Uint8Array): number =>
+  (bytes[1]! << 24) | (bytes[2]! << 16) | (bytes[3]! << 8) | bytes[4]!;
 
 export function encodePacket(packet: Packet, version = WIRE_VERSION): Uint8Array {
   const { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages } = packet;
   const fields = [mission, recipes, run, from, incarnation, to, sentMs, pulse, messages];
   const bytes = packer.pack(fields, RESERVE_START_SPACE | HEAD_BYTES);
   bytes[0] = version;
-  viewOf(bytes).setInt32(1, checksum(bytes));
+  for (let place = HEAD_BYTES - 1, rest = checksum(bytes); place > 0; place--, rest >>= 8) bytes[place] = rest;
   return bytes;
 }
 
 /** Gives the packet with its times on the receiver's clock, or else the reason for refusing it. */
 export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string {
   if (bytes.length > MAX_PACKET_BYTES) return `a packet was larger than the limit of ${MAX_PACKET_BYTES} bytes`;
-  if (bytes.length <= HEAD_BYTES || viewOf(bytes).getInt32(1) !== checksum(bytes)) return "a packet was damaged";
+  if (bytes.length <= HEAD_BYTES || statedChecksum(bytes) !== checksum(bytes)) return "a packet was damaged";
   if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
   try {
-    const [mission, recipes, run, from, incarnation, to, sentMs, pulse, unread] = parseBody(
-      packer.unpack(bytes.subarray(HEAD_BYTES)),
-    );
-    const messages = unread.map((message) => parsers.get(message.type)?.(message) ?? anyMessage.parse(message));
+    const body: unknown = packer.unpack(bytes, { start: HEAD_BYTES });
+    if (!z.validate(bodySchema(), body)) return MALFORMED;
+    // By index, because an array pattern goes through an iterator.
+    const { 0: mission, 1: recipes, 2: run, 3: from, 4: incarnation, 5: to, 6: sentMs, 7: pulse, 8: unread } = body;
+    const messages = unread.map((message) => (messageSchemas.get(message.type)?.() ?? anyMessage).parse(message));
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
     for (const message of messages) shiftTimes(message, nowMs - sentMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };
   } catch {
-    return "a packet was malformed";
+    return MALFORMED;
   }
 }
 
 function shiftTimes(value: object, byMs: number): void {
+  if (Array.isArray(value)) {
+    for (const part of value as unknown[]) if (typeof part === "object" && part !== null) shiftTimes(part, byMs);
+    return;
+  }
   for (const key in value) {
     const part: unknown = value[key as keyof object];
     if (key === "atMs") Object.assign(value, { atMs: (part as number) + byMs });

@@ -3,13 +3,14 @@ import FlatQueue from "flatqueue";
 import type { Clock } from "../agent/ports.js";
 import type { Phase } from "../kernel/io.js";
 
-type Task = { run: (() => void) | undefined };
+type Task = { run: (() => void) | undefined; readonly serial: number };
 
 export class Schedule implements Clock {
   nowMs = 0;
-  private readonly times = new FlatQueue<Task[]>();
-  /** The tasks of one instant keep the order in which they were set. */
-  private readonly instants = new Map<number, Task[]>();
+  private readonly later = new FlatQueue<Task>();
+  /** The tasks of the instant that is being run, in the order in which they were set. */
+  private instant: Task[] | undefined;
+  private serial = 0;
   private readonly deferred: Record<Phase, (() => void)[]> = { decide: [], start: [] };
 
   now(): number {
@@ -22,15 +23,9 @@ export class Schedule implements Clock {
   }
 
   add(atMs: number, run: () => void): Task {
-    const task = { run };
-    const dueMs = Math.max(atMs, this.nowMs);
-    const tasks = this.instants.get(dueMs);
-    if (tasks) tasks.push(task);
-    else if (dueMs < Infinity) {
-      const instant = [task];
-      this.instants.set(dueMs, instant);
-      this.times.push(instant, dueMs);
-    }
+    const task = { run, serial: this.serial++ };
+    if (this.instant && atMs <= this.nowMs) this.instant.push(task);
+    else if (atMs < Infinity) this.later.push(task, Math.max(atMs, this.nowMs));
     return task;
   }
 
@@ -38,18 +33,21 @@ export class Schedule implements Clock {
   defer(phase: Phase, settle: () => void): void {
     this.deferred[phase].push(settle);
     // An input from outside may have come between instants.
-    if (!this.instants.has(this.nowMs)) this.add(this.nowMs, () => undefined);
+    if (!this.instant) this.add(this.nowMs, () => undefined);
   }
 
   get nextMs(): number {
-    return this.times.peekValue() ?? Infinity;
+    return this.later.peekValue() ?? Infinity;
   }
 
   /** Runs the whole of the next instant. */
   advance(): void {
     const nowMs = this.nextMs;
-    const tasks = this.times.pop();
-    if (!tasks) return;
+    const first = this.later.pop();
+    if (!first) return;
+    const tasks = (this.instant = [first]);
+    while (this.nextMs === nowMs) tasks.push(this.later.pop()!);
+    if (tasks.length > 1) tasks.sort((a, b) => a.serial - b.serial);
     this.nowMs = nowMs;
     const { decide, start } = this.deferred;
     for (let done = 0; ;) {
@@ -58,6 +56,6 @@ export class Schedule implements Clock {
       if (phase.length === 0) break;
       for (const settle of phase.splice(0)) settle();
     }
-    this.instants.delete(nowMs);
+    this.instant = undefined;
   }
 }

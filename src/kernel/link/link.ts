@@ -117,7 +117,7 @@ export class Link {
   }
 
   deliverOneToSelf(): boolean {
-    const message = this.loopback.shift();
+    const message = this.loopback.length > 0 && this.loopback.shift();
     if (!message) return false;
     const { incarnation, run } = this.identity;
     this.handle(message, { from: this.context.self, incarnation, run, sentMs: this.context.nowMs });

@@ -127,7 +127,9 @@ export class Ring {
     peer.owedMs = Math.max(peer.owedMs, this.context.nowMs + forMs);
   }
 
-  private hear({ from, sentMs, incarnation }: Packet, [beat, seat, ring, term, askMs, probe, echoes]: Pulse): void {
+  private hear({ from, sentMs, incarnation }: Packet, pulse: Pulse): void {
+    // By index, because an array pattern goes through an iterator.
+    const { 0: beat, 1: seat, 2: ring, 3: term, 4: askMs, 5: probe, 6: echoes } = pulse;
     const peer = this.neighbours.find(({ agent }) => agent === from);
     if (!peer || peer.seat !== seat) return;
     const { nowMs } = this.context;
@@ -136,7 +138,7 @@ export class Ring {
     if (peer.beat !== undefined && beat > peer.beat) this.link.quality.sampleBeat(beat - peer.beat - 1);
     peer.beat = Math.max(beat, peer.beat ?? 0);
     peer.ring = Math.max(ring, peer.ring);
-    for (const [place, stamp, heldMs, grantMs] of echoes) {
+    for (const { 0: place, 1: stamp, 2: heldMs, 3: grantMs } of echoes) {
       if (place !== this.place || stamp < this.seatedMs || stamp > nowMs) continue;
       if (stamp > peer.echoedMs) this.link.quality.sampleRoundTrip(Math.max(0, nowMs - stamp - heldMs));
       peer.echoedMs = Math.max(peer.echoedMs, stamp);
@@ -155,7 +157,9 @@ export class Ring {
 
   private grant(peer: Peer, seat: number, stamp: number, askMs: number): void {
     const { nowMs } = this.context;
-    [peer.stamp, peer.heardMs, peer.grantedMs] = [stamp, nowMs, 0];
+    peer.stamp = stamp;
+    peer.heardMs = nowMs;
+    peer.grantedMs = 0;
     // One that cannot hear its grants will never act, so it is better given up.
     if (nowMs - peer.soundMs > Math.max(askMs, this.askMs)) return;
     const standing = this.lapses.standing(peer.agent);
@@ -214,7 +218,8 @@ export class Ring {
     const wanted = this.due || nowMs >= this.beatMs + BEAT_MS / 2;
     if (wanted && this.names.length > 0 && (to === this.names || this.names.every((agent) => to.includes(agent)))) {
       const probe = nowMs >= this.untilMs || nowMs >= this.probeFromMs();
-      [this.due, this.beatMs] = [false, nowMs];
+      this.due = false;
+      this.beatMs = nowMs;
       this.beat++;
       if (this.probers.size > 0) this.probers.clear();
       this.arm();

@@ -34,7 +34,8 @@ export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: numbe
 
 export function hasQuorum(councils: readonly Council[], agrees: (voter: AgentName) => boolean): boolean {
   return councils.every(({ voters, anchor }) => {
-    const twice = 2 * voters.filter(agrees).length;
+    let twice = 0;
+    for (const voter of voters) if (agrees(voter)) twice += 2;
     return twice > voters.length || (twice === voters.length && agrees(anchor));
   });
 }
