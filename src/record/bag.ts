@@ -1,9 +1,6 @@
 /** A recorded mission, read in bounded memory. */
-import { compile, type Compiled } from "../language/compile.js";
-import { formatDiagnostic } from "../language/diagnostics.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { Mission } from "../language/model.js";
-import type { Scenario } from "../language/scenario-model.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { type Entry, type EntryKind, readEntries } from "./entries.js";
 import { BagError } from "./error.js";
@@ -22,7 +19,6 @@ const UNDER_WAY: ReadonlySet<string> = new Set(["established", "whistle", "start
 export class Bag {
   readonly mission: Mission;
   readonly fleet: Fleet | undefined;
-  readonly scenario: Scenario;
   readonly sources: Sources;
   readonly team: string;
   readonly world: Manifest["world"];
@@ -31,12 +27,11 @@ export class Bag {
   /** When the order was given, in microseconds since 1970. Every `t` counts seconds from then. */
   readonly originUs: number;
   private readonly noted = new Set<string>();
-  private readonly compiled = new Map<string, Compiled & { mission: Mission }>();
 
   constructor(readonly path: string) {
     const { manifest, originUs } = this.survey();
     ({ sources: this.sources, team: this.team, world: this.world, version: this.version } = manifest);
-    ({ mission: this.mission, fleet: this.fleet, scenario: this.scenario } = this.compile(manifest.sources));
+    ({ mission: this.mission, fleet: this.fleet } = manifest.compiled);
     this.originUs = originUs;
     for (const note of manifest.notes ?? []) this.noted.add(note);
     if (this.version !== VERSION) this.noted.add(`It was recorded by Muster ${this.version}, and this is ${VERSION}.`);
@@ -68,20 +63,6 @@ export class Bag {
 
   secondsAt(timeUs: number): number {
     return (timeUs - this.originUs) / 1e6;
-  }
-
-  /** The mission of one of the bag's manifests. Robots need not all have had the same files. */
-  compile(sources: Sources): Compiled & { mission: Mission } {
-    const key = JSON.stringify(sources);
-    if (!this.compiled.has(key)) {
-      const { mission, ...rest } = compile({ ...sources, rehearsal: true });
-      if (!mission) {
-        const problems = rest.diagnostics.map(formatDiagnostic).join("\n");
-        throw new BagError(`The files in ${this.path}, from Muster ${this.version}, do not compile here:\n${problems}`);
-      }
-      this.compiled.set(key, { mission, ...rest });
-    }
-    return this.compiled.get(key)!;
   }
 
   /** Reads only as far as the order. */

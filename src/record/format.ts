@@ -3,6 +3,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import type { World } from "../agent/journal/run.js";
 import type { Setup } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
+import type { Compiled } from "./compiled.js";
 import { type Stamp, teamNamespace, token } from "./ros/names.js";
 import type { Sources } from "./sources.js";
 
@@ -53,6 +54,7 @@ export interface Manifest {
   readonly team: string;
   readonly world: World | "embedded";
   readonly sources: Sources;
+  readonly compiled: Compiled;
   /** Absent for a vehicle, which has no kernel. */
   readonly settings?: Settings;
   /** In the embedded world, which gives the order as the bag begins. */
@@ -70,6 +72,7 @@ export interface ManifestMessage {
   readonly format: number;
   readonly version: string;
   readonly json: string;
+  readonly compiled: Uint8Array;
 }
 
 export interface KernelLog {

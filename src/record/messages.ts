@@ -2,6 +2,7 @@
 import type { Effect, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import { packer } from "../protocol/packet.js";
+import { unpackCompiled } from "./compiled.js";
 import { BagError } from "./error.js";
 import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage } from "./format.js";
 import { usOf } from "./ros/names.js";
@@ -30,14 +31,14 @@ export function unpacking<Result>({ channel }: Stored, unpack: () => Result): Re
 }
 
 export function manifestOf(message: Stored, path: string): Labelled {
-  const { stamp, format, version, json } = decode<ManifestMessage>(message);
+  const { stamp, format, version, json, compiled } = decode<ManifestMessage>(message);
   if (format !== BAG_FORMAT) {
     throw new BagError(`${path} is in bag format ${format}, from Muster ${version}. This one reads ${BAG_FORMAT}.`);
   }
   return unpacking(message, () => {
     const manifest = JSON.parse(json) as Manifest;
     if (typeof manifest.sources?.files !== "object") throw new Error("it has no mission files");
-    return { ...manifest, version, stampUs: usOf(stamp) };
+    return { ...manifest, compiled: unpackCompiled(compiled), version, stampUs: usOf(stamp) };
   });
 }
 

@@ -3,12 +3,13 @@ import type { Effect, Goal, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import { packer } from "../protocol/packet.js";
 import type { TraceEvent } from "../protocol/trace.js";
+import { packCompiled } from "./compiled.js";
 import { BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
 import { type Stamp, stampAt, usOf } from "./ros/names.js";
-import { withoutSecrets } from "./sources.js";
+import { withoutCredentials, withoutSecrets } from "./sources.js";
 import { type Step, storeEffect, storeInput } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 
@@ -58,8 +59,18 @@ export class Recorder {
     private readonly manifest: Manifest,
     readonly nowUs: () => number,
   ) {
-    const json = JSON.stringify({ ...manifest, sources: withoutSecrets(manifest.sources) });
-    this.topic("manifest", manifest.process?.name)((stamp) => ({ stamp, format: BAG_FORMAT, version: VERSION, json }));
+    const { sources, compiled } = manifest;
+    const fleet = sources.fleet === undefined ? undefined : compiled.fleet;
+    this.topic(
+      "manifest",
+      manifest.process?.name,
+    )((stamp) => ({
+      stamp,
+      format: BAG_FORMAT,
+      version: VERSION,
+      json: JSON.stringify({ ...manifest, sources: withoutSecrets(sources), compiled: undefined }),
+      compiled: packCompiled(withoutCredentials({ mission: compiled.mission, fleet }, sources)),
+    }));
     this.publishEvent = this.topic("trace");
     outlet.flush();
   }

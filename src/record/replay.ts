@@ -72,7 +72,7 @@ export function replay(bag: Bag): Replay {
   function feed(agent: AgentName, life: Life, { timeUs, nowMs, input, effects }: TimedStep): void {
     const manifest = input.kind === "boot" && (manifests.get(agent) ?? manifests.get(undefined));
     if (manifest && manifest.settings) {
-      life.kernel = new Kernel({ ...manifest.settings, mission: bag.compile(manifest.sources).mission, self: agent });
+      life.kernel = new Kernel({ ...manifest.settings, mission: manifest.compiled.mission, self: agent });
     }
     life.inputs++;
     if (!life.kernel) return;

@@ -18,3 +18,18 @@ export function withoutSecrets(sources: Sources): Sources {
   ]);
   return { ...sources, files: Object.fromEntries(files) };
 }
+
+/** What was compiled from `sources`, without the passwords that their addresses held. */
+export function withoutCredentials<Value>(compiled: Value, { files }: Sources): Value {
+  if (!Object.values(files).some((text) => text.search(CREDENTIALS) >= 0)) return compiled;
+  const seen = new Set<object>();
+  const clean = (value: unknown): unknown => {
+    if (typeof value === "string") return value.replace(CREDENTIALS, "");
+    if (typeof value !== "object" || value === null || seen.has(value)) return value;
+    seen.add(value);
+    if (value instanceof Map) value.forEach((item, key) => value.set(key, clean(item)));
+    else for (const [key, item] of Object.entries(value)) Reflect.set(value, key, clean(item));
+    return value;
+  };
+  return clean(structuredClone(compiled)) as Value;
+}

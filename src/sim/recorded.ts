@@ -32,6 +32,7 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources, 
     team: fleet?.team ?? "team",
     world: "embedded",
     sources,
+    compiled: { mission: options.mission, fleet },
     settings: { timing, attended },
     seed,
   } as const;

@@ -7,6 +7,7 @@ import { MessageReader } from "@foxglove/rosmsg2-serialization";
 import { McapIndexedReader, TempBuffer } from "@mcap/core";
 import { describe, expect, it, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
+import { compile } from "../../src/language/compile.js";
 import { openBag } from "../../src/record/bag.js";
 import { TYPES } from "../../src/record/format.js";
 import { jsonLines, MUSTER, muster, scratch } from "../support/cli.js";
@@ -78,6 +79,8 @@ describe("muster run --record", { timeout: 120_000 }, () => {
 
   it("leaves out a password in a comment or an address of the fleet file", () => {
     const fleet = `# the camera is at rtsp://admin:hunter2@10.0.0.5/live
+      vehicles:
+        a: { actions: { Work: [{ service: film, type: lab/Film, request: { from: ["rtsp://admin:hunter2@cam/"] } }] } }
       radio:
         mqtt: mqtt://localhost
         username: lab
@@ -136,9 +139,40 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       expect(bag.events()).toContainEqual(expect.objectContaining({ agent: "Zoë", kind: "ended", result: "success" }));
       expect(Math.max(...[...bag.read(["pose"])].map(({ x }) => x))).toBeGreaterThan(0.7);
       expect(muster(["why", bag.path, "Noting"]).stdout).toMatch(/Zoë completes Flying/);
+      const cwd = scratch();
+      for (const words of ["report --out report.html", "export --out tables"])
+        expect(muster([...words.split(" "), bag.path], { cwd })).toMatchObject({ status: 0 });
+      expect(readFileSync(join(cwd, "tables/tracks.geojson"), "utf8")).toMatch(/Zoë/);
       // A later kernel may well decide otherwise.
       expect(JSON.parse(muster(["replay", bag.path, "--json"]).stdout).inputs).toBeGreaterThan(0);
     }
+  });
+
+  it("gives the same answers although today's checker refuses every file in the bag", () => {
+    const bag = record(SCOUT_LOST);
+    const refused = edited(bag, TYPES.manifest, (manifest) => {
+      const written = JSON.parse(manifest.json);
+      for (const path of Object.keys(written.sources.files)) written.sources.files[path] += "\nwithdrawn: [";
+      manifest.json = JSON.stringify(written);
+    });
+    expect(compile(openBag(refused).sources).mission).toBeUndefined();
+    const answers = (path: string) => {
+      const cwd = scratch();
+      cpSync(path, join(cwd, "flight"), { recursive: true });
+      const told = ["why flight Scouting", "replay flight", "export flight --out .", "report flight --out report.html"];
+      const runs = told.map((words) => muster(words.split(" "), { cwd }));
+      expect(runs.map(({ status }) => status)).toEqual([0, 0, 0, 0]);
+      const files = readdirSync(cwd).filter((name) => name !== "flight");
+      expect(files).toEqual(expect.arrayContaining(["report.html", "tracks.svg", "poses.csv"]));
+      return [runs[0].stdout, runs[1].stdout, ...files.map((name) => readFileSync(join(cwd, name), "utf8"))];
+    };
+    expect(answers(refused)).toEqual(answers(bag));
+  });
+
+  it("gives the mission and the fleet just as they were compiled", () => {
+    const bag = openBag(record(RIVER));
+    const { mission, fleet } = compile({ ...bag.sources, rehearsal: true });
+    expect([bag.mission, bag.fleet]).toEqual([mission, fleet]);
   });
 
   it("takes the folder, its metadata or its file, wherever they have been moved", () => {
@@ -195,6 +229,7 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       [edited(bag, TYPES.manifest, () => false), /no Muster mission/],
       [edited(bag, TYPES.manifest, (manifest) => (manifest.format = 99)), /bag format 99/],
       [edited(bag, TYPES.manifest, (manifest) => (manifest.json = "{")), /manifest is damaged/],
+      [edited(bag, TYPES.manifest, (manifest) => (manifest.compiled = Uint8Array.of(1))), /manifest is damaged/],
     ];
     for (const [path, cause] of causes) expectRefusal(muster([...command.split(" "), path], { cwd }), cause);
     expect(existsSync(join(cwd, "out")) ? readdirSync(join(cwd, "out")) : []).toEqual([]);

@@ -45,7 +45,7 @@ function fly(folder: string, { driftPpm = 0, scenario = {}, dayMs = TODAY_MS, se
           machine: name + dayMs,
           steadyZeroUs: clocks.get(name).offsetMs * 1000 - 5e6,
         };
-        const manifest = { team: "lab", world: "real", sources: loaded.sources, settings, process };
+        const manifest = { team: "lab", world: "real", sources: loaded.sources, compiled: loaded, settings, process };
         const robot = { bag, nowMs, flushedMs: nowMs };
         robots.set(
           name,

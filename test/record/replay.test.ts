@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { Bag, openBag } from "../../src/record/bag.js";
+import { openBag } from "../../src/record/bag.js";
 import { TYPES } from "../../src/record/format.js";
 import { replay } from "../../src/record/replay.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
@@ -37,13 +37,7 @@ describe("muster replay", { timeout: 3_600_000 }, () => {
       simulate(options);
       flush();
       void out.close();
-      // A generated mission has no files.
-      class Generated extends Bag {
-        override compile() {
-          return { ...made, diagnostics: [] };
-        }
-      }
-      expect(replay(new Generated(folder)), `seed ${seed}`).toMatchObject({ inputs, first: undefined, gaps: [] });
+      expect(replay(openBag(folder)), `seed ${seed}`).toMatchObject({ inputs, first: undefined, gaps: [] });
       rmSync(folder, { recursive: true });
     }
     expect(restarts).toBeGreaterThan(RUNS / 20);

@@ -10,8 +10,9 @@ import type { Cast } from "./cast.js";
 
 /** `settings` must be the very ones that its kernel gets, or the bag will not replay. */
 export function recordAgent(wish: Recording, cast: Cast, settings: Settings, run: Run, node: AgentNode | undefined) {
-  const { self, fleet, world, sources } = cast;
-  const options = recordingOf(wish, { team: fleet.team, world, sources, settings }, { of: "agent", name: self });
+  const { self, mission, fleet, world, sources } = cast;
+  const manifest = { team: fleet.team, world, sources, compiled: { mission, fleet }, settings };
+  const options = recordingOf(wish, manifest, { of: "agent", name: self });
   if (!options) return undefined;
   const live = new LiveRecording(options, run.clock, node?.echo);
   return {

@@ -45,6 +45,7 @@ export function define(command: Command): void {
         team: fleet.team,
         world: fleet.real ? "real" : "simulation",
         sources: loaded.sources,
+        compiled: { mission: loaded.mission, fleet },
       } as const;
       const record = recordingOf(options, manifest, { of: "vehicle", name: vehicle.name });
       await untilStopped((stopped) => {

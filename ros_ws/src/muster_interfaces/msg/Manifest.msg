@@ -7,3 +7,5 @@ uint32 format
 string version
 # A JSON object: the team, the world, the process and the mission's files.
 string json
+# The mission and the fleet that those files were compiled to, as MessagePack.
+uint8[] compiled

@@ -1,0 +1,21 @@
+/** A mission as it was compiled for its run. A bag is read by this, since a later checker may refuse the files. */
+import { Packr } from "msgpackr/pack";
+import type { Fleet } from "../language/fleet/model.js";
+import type { Mission } from "../language/model.js";
+
+/** The bags of every release hold these types, so a field that readers come to need must be optional. */
+export interface Compiled {
+  readonly mission: Mission;
+  readonly fleet?: Fleet;
+}
+
+/** It keeps maps and sets, and stores once what many agents share. */
+const packer = new Packr({ structuredClone: true, useRecords: true });
+
+export const packCompiled = (compiled: Compiled): Uint8Array => packer.pack(compiled);
+
+export function unpackCompiled(bytes: Uint8Array): Compiled {
+  const compiled = packer.unpack(bytes) as Partial<Compiled> | undefined;
+  if (!(compiled?.mission?.agents instanceof Map)) throw new Error("it has no mission");
+  return compiled as Compiled;
+}
