@@ -164,7 +164,8 @@ export class World implements Stage {
     };
   }
 
-  private script(atMs: number, happening: () => void): void {
+  /** The run does not count as stalled before then. */
+  script(atMs: number, happening: () => void): void {
     this.activeMs = Math.max(this.activeMs, atMs);
     this.schedule.add(atMs, happening);
   }

@@ -1,0 +1,39 @@
+/** What a trainee did and knew in a drill, and what the coach makes of it. Times are seconds since the order. */
+import type { AgentName } from "../../language/model.js";
+
+export interface Deed {
+  readonly t: number;
+  /** By its name in its recipe. */
+  readonly step: string;
+  /** Absent while it is under way. */
+  endT?: number;
+  /** The step of the team's plan that it counted for, once the plan has called for one. */
+  path?: string;
+}
+
+export interface Saying {
+  readonly t: number;
+  readonly fact: string;
+  readonly is: boolean | null;
+}
+
+/** Each list is in time order. */
+export interface Conduct {
+  readonly deeds: Deed[];
+  /** What the trainee saw, made so, or heard `from` a teammate. */
+  readonly news: (Saying & { readonly from?: AgentName })[];
+  readonly tellings: Saying[];
+  readonly questions: { readonly t: number; readonly fact: string }[];
+}
+
+export interface Finding {
+  readonly t: number;
+  readonly fault: "late" | "out-of-order" | "not-passed-on" | "needless-question";
+  /** A step, as its recipe calls it, or a fact. */
+  readonly subject: string;
+  readonly message: string;
+}
+
+/** The last word on a fact, up to and at that time. */
+export const lastOn = <Each extends Saying>(sayings: readonly Each[], fact: string, t: number): Each | undefined =>
+  sayings.findLast((saying) => saying.fact === fact && saying.t <= t);

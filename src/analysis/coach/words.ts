@@ -1,0 +1,53 @@
+/** The role card and the debrief, for a person. */
+import { counted, listOf } from "../../language/names.js";
+import { labelOf } from "../../protocol/paths.js";
+import { callOf, claimText, conditionText } from "../graphs/words.js";
+import { clock } from "../narrate-phrases.js";
+import type { Finding } from "./conduct.js";
+import type { Role } from "./role.js";
+
+export const span = (seconds: number): string => `${Number(seconds.toFixed(1))} s`;
+
+const FAULTS: Readonly<Record<Finding["fault"], string>> = {
+  late: "late",
+  "out-of-order": "out of order",
+  "not-passed-on": "not passed on",
+  "needless-question": "needless question",
+};
+
+export function roleCard({ trainee, steps, owed, wanted }: Role): string[] {
+  const duties = [...steps.values()].map((step) => {
+    const { name, start, onlyIf = [], needs = [], uses = [], makes = [] } = step;
+    const terms = [
+      start ? `after ${conditionText(start)}` : "when its plan begins",
+      onlyIf.length > 0 && `only if ${listOf(onlyIf.map(claimText))}`,
+      needs.length > 0 && `once ${listOf(needs.map(claimText))}`,
+      uses.length > 0 && `when you are granted ${listOf(uses)}`,
+      ...callOf(step).repetitions,
+      makes.length > 0 && `which makes ${listOf(makes.map(claimText))}`,
+    ];
+    return [`do ${labelOf(name)}`, terms.filter(Boolean).join(", ")] as const;
+  });
+  const rows = [
+    ...duties,
+    ...[...owed].map(
+      ([fact, { to, unasked }]) =>
+        [`tell ${fact}`, `for ${listOf(to)}, ${unasked ? "whenever you have news" : "once you are asked"}`] as const,
+    ),
+    ...[...wanted].map(([fact, { from, unasked }]) =>
+      unasked
+        ? ([`(${fact})`, `${listOf(from, "or")} will tell you`] as const)
+        : ([`ask ${fact}`, `${listOf(from, "or")} will not tell you unless you ask`] as const),
+    ),
+  ];
+  const width = Math.max(...rows.map(([move]) => move.length));
+  return [`You are ${trainee}.`, ...rows.map(([move, terms]) => `  ${move.padEnd(width)}  ${terms}`)];
+}
+
+export function debriefInWords({ trainee }: Role, findings: readonly Finding[]): string[] {
+  const width = Math.max(0, ...findings.map(({ fault }) => FAULTS[fault].length));
+  return [
+    `Debrief of ${trainee}: ${findings.length === 0 ? "no faults" : counted(findings.length, "fault")}.`,
+    ...findings.map(({ t, fault, message }) => `${clock(t).padStart(10)}  ${FAULTS[fault].padEnd(width)}  ${message}`),
+  ];
+}

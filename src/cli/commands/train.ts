@@ -1,0 +1,157 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import { moveInWords, readMove, readScript, type TimedMove } from "../../analysis/coach/moves.js";
+import { type Role, roleOf } from "../../analysis/coach/role.js";
+import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
+import { clock } from "../../analysis/narrate-phrases.js";
+import { Problems } from "../../language/diagnostics.js";
+import { linesOf } from "../../language/lines.js";
+import type { Mission } from "../../language/model.js";
+import { Source } from "../../language/source.js";
+import { Drill } from "../../sim/drill/drill.js";
+import { attempt, InputError } from "../errors.js";
+import { duration, EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { load } from "../load.js";
+import { paintFor, printJson, printLines, write } from "../output.js";
+import { printProblems } from "../problems.js";
+import { agentNamed, readTyped } from "../typed.js";
+import { worldOf } from "../world.js";
+
+interface Options {
+  readonly as: string;
+  readonly scenario?: string;
+  readonly fleet?: string;
+  readonly seed: number;
+  readonly speed: number;
+  readonly grace: number;
+  readonly script?: string;
+  readonly save?: string;
+  readonly hints?: boolean;
+  readonly json?: boolean;
+}
+
+const MOVES = 'Type "do STEP", "tell FACT", "tell NOT FACT", "ask FACT", "role" or "quit".';
+const GLANCE_MS = 20;
+/** A saved script gives times to a hundredth of a second, and must replay exactly. */
+const TICK_MS = 10;
+
+export function define(command: Command): void {
+  withExamples(withWorld(command), [
+    "muster train recipes/launch_status --as Engines --scenario recipes/launch_status/holds.scenario.yaml",
+    "muster train mission.yaml --as pilot --speed 2 --hints --save first-try.moves",
+    "muster train mission.yaml --as pilot --script first-try.moves --json",
+  ])
+    .argument("<mission>", "a mission file, or its folder")
+    .requiredOption("--as <agent>", "the agent whose place you take")
+    .option("--speed <factor>", "simulated seconds to each real one", speed, 1)
+    .option("--grace <time>", "how long you may take to act, in simulated time (default: 5s)", duration)
+    .option("--hints", "say when each of your steps is due")
+    .option("--script <file>", "play these timed moves at once, in place of the keyboard")
+    .option("--save <file>", "write your moves to this new file, as a script")
+    .option("--seed <number>", "the same seed and moves give the same drill", wholeNumber(0), 1)
+    .option("--json", "print the debrief as JSON, and all else on standard error")
+    .addHelpText("after", "\nExit status: 0 no faults, 1 faults, 2 wrong input.")
+    .action(train);
+}
+
+function speed(text: string): number {
+  if (Number(text) >= 0.01 && Number(text) <= 1000) return Number(text);
+  throw new InvalidArgumentError("Expected a number from 0.01 to 1000.");
+}
+
+async function train(missionPath: string, options: Options): Promise<void> {
+  const { scenario, fleet, seed, hints, json, grace = 5000 } = options;
+  const loaded = load({ mission: missionPath, scenario, fleet, rehearsal: true });
+  printProblems(loaded.diagnostics, "stderr");
+  const { mission } = loaded;
+  const role = roleOf(mission, agentNamed(mission, options.as));
+  if (role.steps.size + role.owed.size === 0)
+    throw new InputError(`${role.trainee} has no step to do and no fact to tell, so there is nothing to practise.`);
+  const script =
+    options.script === undefined
+      ? undefined
+      : readTyped(options.script, (source, problems) => readScript(source, mission, role, problems));
+  const keep = keeper(options.save);
+
+  const stream = json ? "stderr" : "stdout";
+  const paint = paintFor(stream);
+  const say = (...lines: string[]) => write(stream, lines.map((line) => `${line}\n`).join(""));
+  const width = Math.min(24, Math.max(8, ...Array.from(mission.agents.keys(), ({ length }) => length)));
+  const drill = new Drill({
+    world: { ...worldOf(loaded), seed },
+    role,
+    hints,
+    show(t, who, text) {
+      const line = `${(who ?? "You").padEnd(width)}  ${text}`;
+      say(`${paint("dim", clock(t).padStart(10))}  ${who === undefined ? paint("bold", line) : line}`);
+    },
+  });
+  const play = (move: TimedMove) => (keep(move), drill.play(move));
+  say(...roleCard(role), "");
+  if (script) script.forEach(play);
+  else await attend(drill, { mission, role, speed: options.speed, play, say });
+  drill.runUntil(Infinity);
+  // Where a stuck team gives up depends on how long somebody was at the keyboard.
+  if (!script && !drill.verdict && !drill.quit) keep({ verb: "quit", atMs: drill.nowT * 1000 });
+
+  const findings = drill.debrief(grace);
+  const { verdict, nowT: t } = drill;
+  process.exitCode = findings.length === 0 ? EXIT.success : EXIT.failure;
+  if (json) return printJson({ trainee: role.trainee, verdict: verdict ?? null, t, findings });
+  const ending = verdict === "success" ? "succeeded" : verdict === "failure" ? "failed" : "had no verdict";
+  printLines(["", `${mission.goal} ${ending} at ${clock(t)}.`, ...debriefInWords(role, findings)]);
+}
+
+/** Each move is written as it is made, so that none is lost however the drill ends. */
+function keeper(path: string | undefined): (move: TimedMove) => void {
+  if (path === undefined) return () => undefined;
+  attempt(`write ${path}`, () => writeFileSync(path, "", { flag: "wx" }));
+  return (move) => attempt(`write ${path}`, () => appendFileSync(path, `${moveInWords(move)}\n`));
+}
+
+interface Seat {
+  readonly mission: Mission;
+  readonly role: Role;
+  readonly speed: number;
+  readonly play: (move: TimedMove) => void;
+  readonly say: (...lines: string[]) => void;
+}
+
+/** Runs the drill by the wall clock, until it is over or the input ends. */
+async function attend(drill: Drill, { mission, role, speed, play, say }: Seat): Promise<void> {
+  // The terminal's own line editing is left on, since readline would redraw over the team's news.
+  const input = createInterface({ input: process.stdin, terminal: false });
+  const typed: string[] = [];
+  const quit = () => typed.push("quit");
+  drill.attended = true;
+  input.on("line", (line) => typed.push(line)).on("close", () => (drill.attended = false));
+  process.once("SIGINT", quit);
+  try {
+    say(MOVES);
+    if (process.stdin.isTTY) {
+      say("Press Enter to begin.");
+      while (drill.attended && typed.length === 0) await sleep(GLANCE_MS);
+    }
+    const startMs = performance.now();
+    for (let atMs = 0; drill.runUntil(atMs) && (drill.attended || typed.length > 0);) {
+      for (const text of typed.splice(0)) {
+        const problems = new Problems();
+        const [line] = linesOf(new Source("", text), problems);
+        if (line?.accept("role") || line?.accept("help")) say(...roleCard(role), MOVES);
+        else {
+          const move = line && readMove(line, mission, role);
+          if (move) play({ ...move, atMs });
+          say(...problems.list().map(({ message, suggestion = "" }) => `${message} ${suggestion}`.trim()));
+        }
+      }
+      await sleep(GLANCE_MS);
+      atMs = Math.ceil(((performance.now() - startMs) * speed) / TICK_MS) * TICK_MS;
+    }
+  } finally {
+    process.off("SIGINT", quit);
+    input.close();
+    process.stdin.destroy();
+  }
+}
