@@ -12,14 +12,17 @@ type Row = { record: Record<string, string | undefined>; info: { lines: number }
 export function readResponses(source: Source, problems: Problems): Map<string, number[]> {
   const responsesMs = new Map<string, number[]>();
   const spanOf = (line: number) => source.span(source.lineStart(line), source.lineStart(line + 1));
+  // People put a title above the table, and Excel may put a line that names the separator.
+  const headerLine = source.position(Math.max(0, source.text.search(/\bstart_s\b/i))).line;
   // Where the decimal mark is a comma, spreadsheets save with semicolons.
-  const delimiter = /[;\t]/.exec(source.line(1))?.[0] ?? ",";
+  const delimiter = /[;\t]/.exec(source.line(headerLine).trim())?.[0] ?? ",";
   let rows: Row[];
   try {
     const columns = (header: string[]) => header.map((column) => column.toLowerCase());
     rows = parse(source.text, {
       columns,
       delimiter,
+      from_line: headerLine,
       info: true,
       trim: true,
       skip_records_with_empty_values: true,
@@ -33,7 +36,7 @@ export function readResponses(source: Source, problems: Problems): Map<string, n
     const { action, start_s: start, end_s: end, suspended_s: suspended, result = "success" } = record;
     if (action === undefined || start === undefined || end === undefined) {
       const message = 'Expected the columns "action", "start_s" and "end_s".';
-      problems.error(spanOf(1), "missing-key", message, "Use the steps.csv of muster export.");
+      problems.error(spanOf(headerLine), "missing-key", message, "Use the steps.csv of muster export.");
       break;
     }
     if (start === "" || end === "" || !["success", "failure"].includes(result.toLowerCase())) continue;

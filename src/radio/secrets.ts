@@ -1,4 +1,5 @@
 /** Keys and passwords. An error names where a secret should have been, never what was there. */
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { SetupError } from "../agent/setup-error.js";
@@ -32,7 +33,8 @@ export function readSecret(what: string, secret: Secret, env: Environment): stri
 
 function readText(what: string, file: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    const bytes = readFileSync(file);
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch (cause) {
     throw new SetupError(`cannot read the ${what} from ${file}: ${(cause as Error).message}`);
   }

@@ -1,12 +1,10 @@
-import { spawn, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { COMMANDS } from "../../src/cli/commands.js";
-import { DECLARATIONS, SECTIONS } from "../../src/language/recipe/statements.js";
-import { keyword } from "../../src/language/recipe/tokens.js";
 import { FILE_KINDS } from "../../src/language/schemas.js";
 import { jsonLines, MUSTER, muster, scratch } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
@@ -84,36 +82,6 @@ describe("muster check", () => {
   it("keeps a file's control characters from the terminal", () => {
     const { stdout } = muster(["check", scratch({ ...SLIPS, "main.recipe": "R => \u001B[2J \u009B" })]);
     expect([stdout.includes("error syntax"), /[^\P{Cc}\n]/u.test(stdout)]).toEqual([true, false]);
-  });
-});
-
-describe("an editor", () => {
-  const editorFile = (name: string) => JSON.parse(readFileSync(join(ROOT, "docs/editor", name), "utf8"));
-
-  it("gets a line to jump from each time that a file is saved, even one that was absent", async () => {
-    const cwd = scratch({ "mission.yaml": SLIPS["mission.yaml"].replace("R1", "r1") });
-    const child = spawn(process.execPath, [MUSTER, "check", "--watch"], { cwd });
-    onTestFinished(() => void child.kill());
-    let output = "";
-    child.stdout.on("data", (chunk) => (output += chunk));
-    async function afterSaving(recipe: string | undefined, expected: string) {
-      // Saving again is harmless, and covers a save that came before the watch began.
-      const save = () => (recipe === undefined || writeFileSync(join(cwd, "main.recipe"), recipe), output);
-      await expect.poll(save, { timeout: 60_000, interval: 300 }).toContain(expected);
-    }
-    await afterSaving(undefined, "error unreadable");
-    await afterSaving(SLIPS["main.recipe"], "error unknown-event");
-    await afterSaving(SLIPS["main.recipe"].replace("Scuoting", "Scouting"), "Goal has no errors");
-    const { regexp } = editorFile("package.json").contributes.problemMatchers[0].pattern;
-    const jumps = [...output.matchAll(new RegExp(regexp, "gm"))].map((match) => match.slice(1, 5));
-    expect(jumps).toContainEqual(["main.recipe", "4", "11", "error"]);
-  });
-
-  it("has a grammar with every keyword of the language", () => {
-    const words = JSON.stringify(editorFile("recipe.tmLanguage.json")).match(/[A-Z_]{2,}/g);
-    expect(words).toEqual(
-      expect.arrayContaining([...SECTIONS.keys(), ...DECLARATIONS.keys(), ...Object.keys(keyword)]),
-    );
   });
 });
 

@@ -346,6 +346,7 @@ describe("response times", () => {
     "step,action,agent,start_s,end_s,suspended_s,result\r\nG/A,A,d1,1,13.5,2,success\r\nG/A,A,d1,1,2,0,cancelled\r\nG/B,B,d1,,4,0,dropped\r\n";
   it.each([
     ["as exported", csv],
+    ["below a title, and Excel's line that names the separator", `sep=,\r\nTuesday; all flights\r\n\r\n${csv}`],
     [
       "as a spreadsheet with decimal commas saves them",
       `\uFEFF${csv.replaceAll(",", ";").replace(".", ",")};;;;;;\r\n`,

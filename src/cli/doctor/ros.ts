@@ -15,7 +15,10 @@ import { type Requirement, found, missing } from "./requirement.js";
 
 const DISTROS = "/opt/ros";
 const HARMONIC = "8.";
-const BUILD = `colcon build --base-paths ${forShell(packagePath("ros_ws", "src"))} && source install/setup.bash`;
+const SOURCES = packagePath("ros_ws", "src");
+/** The copy that colcon installed is built again from wherever its workspace has the source. */
+const WHERE = SOURCES.includes("/lib/muster/node_modules/") ? "" : ` --base-paths ${forShell(SOURCES)}`;
+const BUILD = `colcon build${WHERE} && source install/setup.bash`;
 
 const installedDistros = (): string[] =>
   existsSync(DISTROS) ? readdirSync(DISTROS).filter((name) => existsSync(join(DISTROS, name, "setup.bash"))) : [];
