@@ -3,7 +3,7 @@ import type { AgentName, Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Caller, Heard } from "./caller.js";
 import type { Order } from "./messages.js";
-import { type Finding, HELD, judge, passes } from "./preflight.js";
+import { type Finding, HELD, judge, passes, UNDER_WAY } from "./preflight.js";
 import { Refused } from "./responder.js";
 import { type Robot, allPresent, from, hostsIn, isBusy, rollCall } from "./roll-call.js";
 import { type Team, editionOf, hostOf } from "./team.js";
@@ -51,7 +51,9 @@ export class Control {
     const standard = { edition: editionOf(mission, fleet), fleet };
     const findings = (answers: readonly Heard[]) =>
       judge(rollCall(this.team, answers, mission.agents.keys()), answers, standard);
-    return findings(await this.survey({ inspect: true }, (answers) => passes(findings(answers))));
+    const isSettled = (found: readonly Finding[]) =>
+      passes(found) || found.every(({ what, detail }) => what !== "agent" || detail === UNDER_WAY);
+    return findings(await this.survey({ inspect: true }, (answers) => isSettled(findings(answers))));
   }
 
   /** Throws `NotReady` unless the preflight check passes. There is no other way to start a real team. */

@@ -15,7 +15,7 @@ export interface Team {
 /** In Gazebo, `everyVehicle` has a server. */
 export function teamOf(fleet: Fleet, everyVehicle = false): Team {
   const served = [...fleet.vehicles.values()].filter((vehicle) => everyVehicle || hasWork(vehicle));
-  const world = fleet.real ? "real" : served.length > 0 ? "simulation" : "rehearsal";
+  const world = fleet.real ? "real" : served.length > 0 || fleet.members ? "simulation" : "rehearsal";
   // Under a name of its own, a rehearsal cannot give the order to real robots that wait on the same broker or domain.
   const team = world === "rehearsal" ? `${fleet.team}_rehearsal` : fleet.team;
   return { fleet: { ...fleet, team }, world, guarded: new Set(served.map(({ name }) => name)) };
@@ -35,7 +35,8 @@ export const domainOf = ({ vehicles }: Fleet): number | undefined =>
 
 /** The same wherever the files mean the same, whatever their paths, comments and line endings. */
 export function editionOf(mission: Mission, fleet: Fleet): string {
-  const portable = [mission, { ...fleet, radio: undefined, gazeboWorld: undefined }];
+  const members = fleet.members && [...fleet.members.values()].map(({ name, written }) => [name, written]);
+  const portable = [mission, { ...fleet, members, radio: undefined, gazeboWorld: undefined }];
   const json = JSON.stringify(portable, (_, value: unknown) => {
     if (value instanceof Map || value instanceof Set) return [...(value as Iterable<unknown>)];
     // Processors may differ in the last digit of a sine.

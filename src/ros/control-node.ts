@@ -4,6 +4,7 @@ import type { Mission } from "../language/model.js";
 import { type Control, type Outcome, describeOutcome, isComplete } from "../operator/control.js";
 import { Refused } from "../operator/responder.js";
 import type { Robot } from "../operator/roll-call.js";
+import { ensureStarted, shared } from "../operator/starter.js";
 import { statusRows } from "../operator/status.js";
 import { domainOf } from "../operator/team.js";
 import type { News } from "../operator/watch.js";
@@ -41,7 +42,12 @@ export async function openControlNode({ control, mission, news$, gamepad, say }:
     return words;
   };
   const aboutRobot = (name: string) => ({ name, type: "muster_interfaces/srv/Robot" });
-  offer(node, trigger("start"), () => told("start", control.start(mission)));
+  const start = shared(async () => {
+    const words = await ensureStarted(control, mission);
+    say(`start: ${words}`);
+    return words;
+  });
+  offer(node, trigger("start"), start);
   for (const verb of ["pause", "resume", "abort"] as const)
     offer(node, trigger(verb), () => told(verb, control.command(verb)));
   offer<{ robot: string }>(node, aboutRobot("lost"), ({ robot }) => told("lost", control.declareLost(robot)));

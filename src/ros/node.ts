@@ -1,6 +1,6 @@
 /** A ROS 2 node, with topics as observables and no call that can wait for ever. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehaviorSubject, firstValueFrom, map, Observable, share, timer } from "rxjs";
+import { BehaviorSubject, firstValueFrom, map, Observable, race, ReplaySubject, share, timer } from "rxjs";
 import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
@@ -64,6 +64,8 @@ export class RosNode {
   /** Follows the lifecycle, and completes when that is shut down. */
   readonly active$ = new BehaviorSubject(true);
   private readonly closing = new AbortController();
+  /** Comes a turn before the node closes, while replies can still be sent. */
+  private readonly leaving$ = new ReplaySubject<void>(1);
   private readonly topics = new Map<string, Observable<unknown>>();
   private readonly alarm: { trigger(): void };
 
@@ -155,11 +157,15 @@ export class RosNode {
     }));
   }
 
+  /** A caller who still waits when the node closes is sent `farewell`, if there is one. */
   serve<Request, Response>(
     service: Service<Request, Response>,
     answer: (request: Request) => Response | Promise<Response>,
+    farewell?: Response,
   ): void {
-    this.alter((node) => node.createService(service.type, service.name, answer));
+    const farewell$ = this.leaving$.pipe(map(() => farewell));
+    const reply = (request: Request) => firstValueFrom(race(Promise.resolve(answer(request)), farewell$));
+    this.alter((node) => node.createService(service.type, service.name, reply));
   }
 
   /** The call waits for the service to appear, and rejects when the signal aborts or the node closes. */
@@ -185,6 +191,7 @@ export class RosNode {
       this.closing.abort();
       this.alter(() => this.context.shutdown());
     };
+    this.leaving$.next();
     return firstValueFrom(timer(0).pipe(map(stop)));
   }
 

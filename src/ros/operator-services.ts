@@ -13,12 +13,13 @@ export type Act<Request = object> = (request: Request) => string | Promise<strin
 export const trigger = (name: string): Service<object, Reply> => ({ name, type: "std_srvs/srv/Trigger" });
 
 export function offer<Request>(node: RosNode, service: Service<Request, Reply>, act: Act<Request>): void {
-  node.serve(service, async (request) => {
+  const answer = async (request: Request) => {
     try {
       return { success: true, message: await act(request) };
     } catch (error) {
       if (error instanceof Refused) return { success: false, message: error.message };
       throw error;
     }
-  });
+  };
+  node.serve(service, answer, { success: false, message: "It shut down before it knew the outcome." });
 }

@@ -1,12 +1,14 @@
 /** A lab as its operator runs it: hosts, preflight, start, and every way of stopping, against stand-ins for the stacks. */
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { newTeamKey } from "../../src/radio/secrets.js";
+import { installedPrefix } from "../../src/ros/ament.js";
+import { START } from "../../src/ros/graph.js";
 import { RosNode } from "../../src/ros/node.js";
-import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
+import { hasMosquitto, has as hasProgram, startBroker } from "../radio/mosquitto.js";
 import { jsonLines } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
 import { distance, has, Lab } from "./drivers/lab.js";
@@ -185,6 +187,98 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     expect(craft.armed).toBe(true);
     expect(await cut("cf")).toMatchObject({ success: true });
     await soon(() => expect(craft.armed).toBe(false));
+  });
+
+  it("tells each caller of an agent's start how things stand, whoever gave up before", LONG, async (test) => {
+    const lab = open(test);
+    hover(lab);
+    const agent = lab.muster("agent", "--name", "cf", "--journal", "state", "--no-record");
+    const client = (await lab.node("/cf")).client(START);
+    const start = (forMs = 150_000) => client({}, AbortSignal.timeout(forMs));
+    expect(await start()).toMatchObject({ success: false, message: expect.stringContaining("preflight") });
+
+    const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
+    lab.muster("vehicle", "--name", "cf", "--no-record");
+    expect(await lab.operate("preflight")).toMatchObject({ status: 0 });
+    await expect(start(50)).rejects.toThrow();
+    await eventually(async () => expect(await start()).toMatchObject({ success: true }));
+    await up(craft);
+    expect(await start()).toEqual({ success: true, message: "The mission is already under way." });
+    await lab.operate("abort");
+    await down(craft);
+    expect(await start()).toMatchObject({ success: false });
+    expect(agent.output).not.toMatch(/pointer is invalid/);
+  });
+
+  it("has a Python gamepad abort, and shows markers and diagnostics that rclpy reads", LONG, async (test) => {
+    const lab = open(test);
+    hover(lab);
+    const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
+    lab.host("localhost", "mission.yaml");
+    const control = lab.operator("control");
+    const desk = lab.start("python3", [join(import.meta.dirname, "desk.py"), `/muster/${lab.team}/view`]);
+    const latest = (key) => jsonLines(desk.stdout.replace(/.*$/, "")).findLast((line) => line[key])?.[key];
+    const health = async (status) => eventually(() => expect(latest("status")).toMatchObject([status]));
+    await health({ name: "muster: cf", hardware_id: "cf", level: "\0", message: "idle" });
+    await eventually(() => expect(control.stdout).toContain("Button 1 of the gamepad aborts"));
+
+    expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
+    await health({ level: "\0", message: "Hover" });
+    const [CYLINDER, LINE, TEXT] = [3, 4, 9];
+    const ofType = (wanted) => latest("markers").find(({ type }) => type === wanted);
+    await eventually(() => expect(ofType(CYLINDER).pose.position.z).toBeGreaterThan(0.5));
+    expect(ofType(TEXT).text).toBe("cf: working");
+    expect(ofType(LINE).points.map(({ x, y }) => Math.abs(x * y))).toEqual([4, 4, 4, 4, 4]);
+    const markers = latest("markers");
+    expect(new Set(markers.map(({ ns, id }) => `${ns} ${id}`)).size).toBe(markers.length);
+    // A viewer draws nothing of a marker with no frame, no size, no opacity or no orientation.
+    for (const { header, action, scale, color, pose } of markers) {
+      expect([header.frame_id, action, color.a, pose.orientation.w]).toEqual(["map", 0, 1, 1]);
+      expect(scale.x).toBeGreaterThan(0);
+    }
+
+    expect(control.stdout).not.toContain("abort:");
+    desk.child.kill("SIGUSR1");
+    await down(craft);
+    await health({ level: "\x02", message: expect.stringContaining("aborted") });
+    expect(control.stdout.match(/abort: .*/g)).toEqual(["abort: Confirmed by cf."]);
+    lab.expectNoFaults();
+  });
+
+  it.skipIf(!hasProgram("systemd-analyze"))("flies under the manual's systemd unit", LONG, async (test) => {
+    const lab = open(test);
+    hover(lab);
+    const fleet = parse(lab.read("fleet.yaml"));
+    lab.write("fleet.yaml", { ...fleet, vehicles: { cf: { ...fleet.vehicles.cf, host: "turtle" } } });
+    const [, unit] = /^```ini\n([^]*?)^```/m.exec(readFileSync(join(ROOT, "docs/deployment.md"), "utf8"));
+    lab.write("muster.service", unit);
+    const verified = lab.start("systemd-analyze", ["verify", "--man=no", "./muster.service"]);
+    expect([await verified.exited, verified.output]).toEqual([0, ""]);
+
+    mkdirSync(join(lab.folder, "muster/ros_ws"), { recursive: true });
+    symlinkSync(dirname(installedPrefix()), join(lab.folder, "muster/ros_ws/install"));
+    const [, shell, script] = /^ExecStart=(\S+) -c "(.*)"$/m.exec(unit);
+    // As bare an environment as systemd gives, but for what keeps the test on this machine.
+    const { ROS_LOCALHOST_ONLY, CYCLONEDDS_URI } = process.env;
+    const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
+    const env = { HOME: lab.folder, PATH, ROS_DOMAIN_ID: lab.domain, ROS_LOCALHOST_ONLY, CYCLONEDDS_URI };
+    const settings = Object.entries(env).map((pair) => pair.join("="));
+    const service = lab.start("env", ["-i", ...settings, shell, "-c", script]);
+    test.onTestFinished(() => (service.child.kill("SIGTERM"), service.exited), 120_000);
+    const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
+    await eventually(() => expect(service.output).toContain("turtle has no mission yet"));
+    expect(await lab.operate("deploy")).toMatchObject({ status: 0 });
+    expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
+    await up(craft);
+
+    // To stop a unit, systemd signals all its processes at once.
+    const { pid } = service.child;
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+    expect(children).toHaveLength(2);
+    for (const each of [pid, ...children]) process.kill(Number(each), "SIGTERM");
+    expect(await service.exited).toBe(0);
+    expect(craft.at[2]).toBeLessThan(0.1);
+    lab.expectNoFaults();
   });
 
   it("lands before an interrupted agent exits, and does not fly again unasked", LONG, async (test) => {

@@ -3,9 +3,10 @@ import { randomUUID } from "node:crypto";
 import { Subject, firstValueFrom, timeout, of } from "rxjs";
 import type { Command } from "../../agent/agent.js";
 import type { Status } from "../../kernel/io.js";
-import { type Control, describeOutcome, isComplete } from "../../operator/control.js";
+import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
 import { type Duties, Refused } from "../../operator/responder.js";
+import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
@@ -28,7 +29,8 @@ export class AgentDuties implements Duties {
   ) {
     this.name = cast.self;
     this.edition = editionOf(cast.mission, cast.fleet);
-    node?.offer("start", () => (cast.world === "real" ? this.startTeam() : this.give({ kind: "order" })));
+    const startTeam = shared(() => this.startTeam());
+    node?.offer("start", () => (cast.world === "real" ? startTeam() : this.give({ kind: "order" })));
     for (const verb of ["pause", "resume", "abort"] as const) {
       node?.offer(verb, () => this.give({ kind: "command", command: { id: randomUUID(), verb } }));
     }
@@ -85,9 +87,7 @@ export class AgentDuties implements Duties {
   private async startTeam(): Promise<string> {
     const control: Control = await openControl(this.cast.fleet);
     try {
-      const outcome = await control.start(this.cast.mission);
-      if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
-      return describeOutcome(outcome);
+      return await ensureStarted(control, this.cast.mission);
     } finally {
       await control.close();
     }
