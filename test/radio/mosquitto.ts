@@ -11,7 +11,7 @@ export const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 export const has = (program) => !spawnSync(program, ["--help"], { env }).error;
 export const hasMosquitto = has("mosquitto");
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

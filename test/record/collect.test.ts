@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { load } from "../../src/cli/load.js";
@@ -7,6 +7,7 @@ import { Recorder } from "../../src/record/recorder.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { muster, scratch } from "../support/cli.js";
+import { hasSshd, startSshd } from "./sshd.js";
 import { expectRefusal, mcapOf, messagesIn } from "./support.js";
 
 const NAMES = ["a", "b", "c", "d"];
@@ -138,37 +139,29 @@ describe("muster collect", { timeout: 240_000 }, () => {
     expect(muster(["replay", "joined"], { cwd }).status).toBe(0);
   });
 
-  it("fetches from the fleet's hosts, each bag once, and goes on without one that is down", () => {
-    const vehicles = Object.fromEntries(NAMES.map((name) => [name, { kind: "station", host: `pi@robot-${name}` }]));
+  it.skipIf(!hasSshd)("fetches each bag once over SSH, and goes on without a host (needs sshd)", async () => {
+    const vehicles = Object.fromEntries(NAMES.map((name) => [name, { kind: "station", host: `robot-${name}` }]));
     const cwd = scratch({
-      // Stands in for ssh: each host's home is a folder here.
-      "bin/ssh": `#!/bin/sh
-        while [ "$1" != -- ]; do shift; done
-        echo "$3" >> "$LAB/calls"
-        cd "$LAB/$2" 2>/dev/null || { echo "No route to host" >&2; exit 255; }
-        exec sh -c "$3"`,
       "mission.yaml": `goal: Go\nrecipes: [r]\nagents: { ${NAMES.map((name) => `${name}: { can: [A] }`)} }`,
       r: "Way => Go\nSUBACTIONS: A\nSUCCEED_WHEN: A",
       "lab.yaml": JSON.stringify({ team: "lab", vehicles }),
     });
-    chmodSync(join(cwd, "bin/ssh"), 0o755);
+    const { env, calls, stop } = await startSshd(cwd, ["robot-a", "robot-b", "robot-c"]);
     fly(cwd, { scenario: { limit: "5s" } });
     for (const name of ["a", "b", "c"]) {
-      cpSync(join(cwd, name), join(cwd, `pi@robot-${name}/.local/state/muster/lab/bags`), { recursive: true });
+      cpSync(join(cwd, name), join(cwd, `robot-${name}/.local/state/muster/lab/bags`), { recursive: true });
     }
-    const env = { PATH: `${cwd}/bin:${process.env.PATH}`, HOME: cwd, LAB: cwd };
-    for (const [out, copies] of [
-      ["first", 3],
-      ["second", 0],
-    ]) {
-      writeFileSync(join(cwd, "calls"), "");
+    const fetches = (out: string, complaint: RegExp) => {
       expect(muster(["collect", "--fleet", "lab.yaml", "--out", out], { cwd, env })).toMatchObject({
         status: 0,
         stdout: expect.stringMatching(/Joined 3 recordings[^]*No recording shows d/),
-        stderr: expect.stringMatching(/Cannot fetch pi@robot-d.*No route to host/),
+        stderr: expect.stringMatching(complaint),
       });
-      expect(readFileSync(join(cwd, "calls"), "utf8").match(/tar cf/g) ?? []).toHaveLength(copies);
       expect(readdirSync(join(cwd, out))).toContain("metadata.yaml");
-    }
+      expect(calls().match(/tar cf/g)).toHaveLength(3);
+    };
+    for (const out of ["first", "second"]) fetches(out, /^[^\n]*Cannot fetch robot-d.*Permission denied.*\n$/);
+    await stop();
+    fetches("third", /Cannot fetch robot-a.*Connection refused/);
   });
 });
