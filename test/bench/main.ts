@@ -3,6 +3,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { abort } from "./abort.js";
 import { allocation, tours } from "./allocation.js";
 import { firstSeed } from "./figures.js";
+import { learning } from "./learning.js";
 import { alarms, idle, takeover } from "./liveness.js";
 import { bag, recording } from "./recording.js";
 import { patrol, selective } from "./shipped.js";
@@ -27,6 +28,7 @@ const sections = {
   abort,
   selective,
   patrol,
+  learning,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {

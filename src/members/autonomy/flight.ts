@@ -1,0 +1,65 @@
+/**
+ * Which decisions no rule may answer. An answer can reach a later step by a condition, a value, a fact, an event or the
+ * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
+ */
+import { cookbookOf } from "../../kernel/cookbook.js";
+import type { Fleet, Vehicle } from "../../language/fleet/model.js";
+import { reachable } from "../../language/graph.js";
+import type { Mission } from "../../language/model.js";
+import { actionOf } from "../../protocol/paths.js";
+
+/** What a program, a call or a person does cannot be seen from here, so its name has to say. */
+const FLIGHT_WORDS = / ((re)?arm(s|ed|ing)?|takes? ?offs?|taking off|lift ?off|(re)?launch\w*|fly\w*|flights?) /;
+/** These arm a rover's motors too. */
+const AUTOPILOTS: readonly string[] = ["px4", "mavros"];
+
+function speaksOfFlight(name: string): boolean {
+  const spaced = name.replace(/(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})/gu, "$1$3 $2$4").replace(/\P{L}+/gu, " ");
+  return FLIGHT_WORDS.test(` ${spaced.toLowerCase()} `);
+}
+
+function flies(vehicle: Vehicle | undefined, action: string): boolean {
+  if (!vehicle) return false;
+  if (vehicle.kind === "drone" || AUTOPILOTS.includes(vehicle.driver.name)) return true;
+  const binding = vehicle.actions.get(action);
+  const instructions = binding ? [binding, ...binding.on.values()].flatMap((script) => script.instructions) : [];
+  return instructions.some(
+    (each) => each.kind === "call" && (speaksOfFlight(each.name) || /^(px4|mavros)_msgs\//.test(each.type)),
+  );
+}
+
+/** Why the decision is always put to the person, if it is. */
+export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
+  if (speaksOfFlight(decision)) return "its name speaks of arming or flight";
+  for (const action of notOverBefore(decision, mission)) {
+    if (speaksOfFlight(action)) return `${action} can depend on it`;
+    for (const { name, can } of mission.agents.values()) {
+      if (can.has(action) && flies(fleet?.vehicles.get(name), action))
+        return `${action} can depend on it, and ${name} flies or is armed for that`;
+    }
+  }
+  return undefined;
+}
+
+/** The decision, and every action that can be under way during it or after it. */
+function notOverBefore(decision: string, mission: Mission): Set<string> {
+  const cookbook = cookbookOf(mission);
+  const reactions = mission.reactions.map((reaction) => reaction.do);
+  const inUse = new Set([mission.goal, ...reactions].flatMap((root) => [...cookbook.scope(root)]));
+  const recipes = [...mission.recipes.values()].filter(({ achieves }) => achieves.some((action) => inUse.has(action)));
+  const later = new Set(reactions);
+  const around = reachable([decision], (action) =>
+    recipes.flatMap(({ name, achieves, steps }) => {
+      const shape = cookbook.shape("", name);
+      const holders = steps.filter((step) => actionOf(step.name) === action).map((step) => shape.steps.get(step.name)!);
+      for (const step of holders.length > 0 ? shape.steps.values() : []) {
+        // A repeated step comes after itself.
+        const open = holders.some((holder) => (step === holder ? step.series : !shape.precedes(step, holder)));
+        if (open) later.add(step.action);
+      }
+      return holders.length > 0 ? achieves : [];
+    }),
+  );
+  if (reactions.some((action) => around.has(action))) later.add(mission.goal);
+  return new Set([decision, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
+}

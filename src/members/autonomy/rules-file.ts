@@ -1,0 +1,153 @@
+/** Reads the rules that a person has typed or edited. */
+import { didYouMean, type Problems, type Suggestion } from "../../language/diagnostics.js";
+import { Line, linesOf } from "../../language/lines.js";
+import { listOf, quote, similar } from "../../language/names.js";
+import type { Source, Word } from "../../language/source.js";
+import { aType, MEASURES, measureOf, type Type } from "../../language/types.js";
+import { readAmount } from "../../language/units.js";
+import type { Clause, Relation, Rule } from "./rules.js";
+import type { Topic } from "./topic.js";
+import type { Feature } from "./tree.js";
+
+export interface Reader {
+  readonly person: string;
+  readonly topics: ReadonlyMap<string, Topic>;
+  /** Why a decision is always put to the person, if it is. */
+  barred(decision: string): string | undefined;
+  /** The texts that a parameter has had, against which slips of the fingers are found. */
+  seen(decision: string, parameter: string): ReadonlySet<string>;
+}
+
+const MOST_RULES = 5000;
+/** The longest first. */
+const SPELLINGS: readonly (readonly [string, Relation])[] = [
+  ["is at most", "is at most"],
+  ["is at least", "is at least"],
+  ["is more than", "is over"],
+  ["is less than", "is under"],
+  ["is over", "is over"],
+  ["is under", "is under"],
+  ["is not", "is not"],
+  ["is", "is"],
+  ["<=", "is at most"],
+  [">=", "is at least"],
+  [">", "is over"],
+  ["<", "is under"],
+  ["!=", "is not"],
+  ["==", "is"],
+  ["=", "is"],
+];
+const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
+
+/** By decision. Of no use if an error was reported. */
+export function readRules(source: Source, reader: Reader, problems: Problems): Map<string, Rule[]> {
+  const book = new Map<string, Rule[]>();
+  const [heading, ...lines] = linesOf(source, problems);
+  const owner = heading?.accept("rules of") && heading.take("a name");
+  if (!heading || !owner) {
+    const message = `The file must begin with "Rules of ${reader.person}".`;
+    problems.error(heading?.span ?? source.span(), "missing-line", message);
+    return book;
+  }
+  if (owner.text !== reader.person)
+    problems.error(owner.span, "wrong-person", `These are the rules of ${quote(owner.text)}, not of ${reader.person}.`);
+  heading.accept(":");
+  heading.end();
+  if (lines.length > MOST_RULES) {
+    problems.error(lines[MOST_RULES]!.span, "limit", `A file has at most ${MOST_RULES} rules.`);
+    return book;
+  }
+
+  let section: { topic?: Topic; rules: Rule[] } | undefined;
+  for (const line of lines) {
+    if (line.words.length === 2 && line.words[1]!.text === ":") {
+      const { text, span } = line.words[0]!;
+      section = { topic: reader.topics.get(text), rules: [] };
+      const advice = didYouMean(text, reader.topics.keys(), `There is ${listOf([...reader.topics.keys()])}.`);
+      if (!section.topic)
+        line.refuse(span, "unknown-action", `${quote(text)} is no decision of ${reader.person}.`, advice);
+      else if (book.has(text)) line.refuse(span, "duplicate", `${quote(text)} is given twice.`);
+      else book.set(text, section.rules);
+    } else if (!section) {
+      line.refuse(line.span, "syntax", "A rule goes under its decision's name, which ends in a colon.");
+    } else if (section.topic) {
+      const rule = readRule(line, section.topic, reader);
+      if (rule && admissible(rule, line, section.rules, reader.barred(section.topic.name))) section.rules.push(rule);
+    }
+  }
+  return book;
+}
+
+function admissible({ answer }: Rule, line: Line, earlier: readonly Rule[], barred: string | undefined): boolean {
+  if (answer === undefined) return true;
+  if (barred) line.refuse(line.span, "always-asked", `No rule can answer this, since ${barred}.`, "Remove the rule.");
+  else if (earlier.some((rule) => rule.answer !== undefined && rule.clauses.length === 0))
+    line.refuse(line.span, "no-effect", "An earlier rule answers every case.", "Move this rule above it.");
+  return line.sound;
+}
+
+function readRule(line: Line, topic: Topic, reader: Reader): Rule | undefined {
+  const always = line.accept("always") || line.accept("otherwise");
+  let answer: string | undefined;
+  if (!line.accept("ask me")) {
+    const word = line.take('an answer or "ask me"');
+    if (!word) return undefined;
+    answer = word.text;
+    if (!topic.options.includes(answer)) {
+      const all = [...topic.options, "ask me"];
+      const advice = didYouMean(answer, all, `A rule begins with ${listOf(all.map(quote), "or")}.`);
+      return line.refuse(word.span, "bad-value", `${quote(answer)} is no answer to ${topic.name}.`, advice);
+    }
+  }
+  const clauses: Clause[] = [];
+  // An answer with no test must say so, or a line that an editor has wrapped would answer everything.
+  if (!always && !line.accept("always") && !line.accept("otherwise")) {
+    if (!line.accept("if")) return line.expected('"if" or "always"');
+    do {
+      const clause = readClause(line, topic, reader);
+      if (!clause) return undefined;
+      clauses.push(clause);
+    } while (line.accept("and"));
+  }
+  line.end(clauses.length > 0 ? 'Join tests with "and". For "or", write a second rule.' : undefined);
+  return line.sound ? { answer, clauses } : undefined;
+}
+
+function readClause(line: Line, { name, parameters }: Topic, reader: Reader): Clause | undefined {
+  const word = line.take("a parameter");
+  if (!word) return undefined;
+  const { text: parameter, span } = word;
+  const type = parameters.get(parameter);
+  if (!type) {
+    const known = [...parameters.keys()];
+    const advice: Suggestion = didYouMean(parameter, known, `Rules can test ${listOf(known, "and", 20) || "nothing"}.`);
+    return line.refuse(span, "unknown-value", `${name} has no ${quote(parameter)} to test.`, advice);
+  }
+  const relation = SPELLINGS.find(([spelling]) => line.accept(spelling))?.[1];
+  if (!relation) return line.expected('"is", "is not", "is over", "is under", "is at most" or "is at least"');
+  if (type.kind !== "number" && relation !== "is" && relation !== "is not")
+    return line.refuse(span, "wrong-type", `${quote(parameter)} is ${aType(type)}, so it either "is" or "is not".`);
+  const written = line.take("a value");
+  const value = written && readValue(line, written, type, reader.seen(name, parameter));
+  return value === undefined ? undefined : { parameter, relation, value };
+}
+
+function readValue(line: Line, word: Word, type: Type, seen: ReadonlySet<string>): Feature | undefined {
+  const { text, span } = word;
+  if (type.kind === "flag")
+    return FLAGS.get(text.toLowerCase()) ?? line.refuse(span, "wrong-type", "Expected true or false.");
+  if (type.kind !== "number") {
+    const meant = seen.has(text) || Line.isQuoted(word) ? undefined : similar(text, seen);
+    if (meant === undefined) return text;
+    const advice = `Did you mean ${quote(meant)}? If not, put it in quotation marks.`;
+    return line.refuse(span, "bad-value", `No answer so far was to ${quote(text)}.`, advice);
+  }
+  const measure = measureOf(type) ?? MEASURES.number;
+  const unit = Object.keys(measure.units).find((each) => each !== "" && line.accept(each)) ?? "";
+  const amount = readAmount(text + unit, measure);
+  if (typeof amount !== "number") return line.refuse(span, "wrong-unit", amount.fault);
+  // "Over 15" is minutes to a person and seconds to a program.
+  if (measure !== MEASURES.number && amount !== 0 && /\d$/.test(text + unit))
+    return line.refuse(span, "wrong-unit", `${text} needs a unit. Expected ${measure.expected}.`);
+  return amount;
+}

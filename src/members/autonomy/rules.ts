@@ -1,0 +1,92 @@
+/** A person's rules for one decision: how they come from the two trees, and what they say to a case. */
+import { commonest, type Feature, type Features, learnTree, type Tree, weightOf } from "./tree.js";
+
+export const RELATIONS = ["is", "is not", "is at most", "is over", "is at least", "is under"] as const;
+export type Relation = (typeof RELATIONS)[number];
+
+export interface Clause {
+  readonly parameter: string;
+  readonly relation: Relation;
+  readonly value: Feature;
+}
+
+/** Without an `answer`, it says to ask the person. */
+export interface Rule {
+  readonly answer?: string;
+  readonly clauses: readonly Clause[];
+}
+
+export interface LearnedRule extends Rule {
+  /** How many of the person's answers it covers, and how many of those it agrees with. */
+  readonly covers: number;
+  readonly agrees: number;
+}
+
+/** One answer that a person gave. `alone` says that they would have let their proxy give it. */
+export interface Lesson {
+  readonly features: Features;
+  readonly answer: string;
+  readonly alone: boolean;
+}
+
+export const answerTree = (lessons: readonly Lesson[]): Tree =>
+  learnTree(lessons.map(({ features, answer }) => ({ features, label: answer })));
+
+export function learnRules(lessons: readonly Lesson[]): LearnedRule[] {
+  // A tie goes to the first label in the alphabet, and in doubt the person is asked.
+  const autonomy = learnTree(lessons.map(({ features, alone }) => ({ features, label: alone ? "leave" : "ask" })));
+  const asking = leavesOf(autonomy, []).filter(({ answer }) => answer === "ask");
+  return [...asking.map((rule) => ({ ...rule, answer: undefined })), ...leavesOf(answerTree(lessons), [])];
+}
+
+function leavesOf({ tally, split }: Tree, clauses: readonly Clause[]): LearnedRule[] {
+  if (!split) {
+    const answer = commonest(tally);
+    if (answer === undefined) return [];
+    return [{ answer, clauses, covers: Math.round(weightOf(tally)), agrees: Math.round(tally.get(answer)!) }];
+  }
+  const { feature: parameter, value } = split.test;
+  const yes: Clause = { parameter, value, relation: typeof value === "number" ? "is at most" : "is" };
+  const no: Clause =
+    typeof value === "boolean"
+      ? { ...yes, value: !value }
+      : { ...yes, relation: typeof value === "number" ? "is over" : "is not" };
+  return [...leavesOf(split.yes, narrowed(clauses, yes)), ...leavesOf(split.no, narrowed(clauses, no))];
+}
+
+/** Leaves out what the new clause implies. A test further down a tree is always the tighter. */
+function narrowed(clauses: readonly Clause[], clause: Clause): Clause[] {
+  const implied = ({ parameter, relation }: Clause) =>
+    parameter === clause.parameter &&
+    (clause.relation === "is" || (relation === clause.relation && relation !== "is not"));
+  return [...clauses.filter((each) => !implied(each)), clause];
+}
+
+/**
+ * The rule that answers for the person: the first that fits, unless any rule says to ask. Where an unknown value
+ * leaves either in doubt, there is none.
+ */
+export function ruleFor(rules: readonly Rule[], features: Features): Rule | undefined {
+  const possible = rules.filter(({ clauses }) => clauses.every((clause) => holds(clause, features) !== false));
+  if (possible.some(({ answer }) => answer === undefined)) return undefined;
+  return possible[0]?.clauses.every((clause) => holds(clause, features)) ? possible[0] : undefined;
+}
+
+function holds({ parameter, relation, value }: Clause, features: Features): boolean | undefined {
+  const actual = features.get(parameter);
+  if (actual === undefined) return undefined;
+  switch (relation) {
+    case "is":
+      return actual === value;
+    case "is not":
+      return actual !== value;
+    case "is at most":
+      return actual <= value;
+    case "is over":
+      return actual > value;
+    case "is at least":
+      return actual >= value;
+    case "is under":
+      return actual < value;
+  }
+}
