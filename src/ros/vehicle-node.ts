@@ -27,12 +27,17 @@ import { tracePublisher } from "./trace.js";
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
 
+interface Line extends Pick<Tuning, "connection" | "notice"> {
+  readonly edition: string;
+  readonly onIncident?: (incident: object) => void;
+}
+
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
 export async function serveVehicle(
   fleet: Fleet,
   vehicle: Vehicle,
   stopped: AbortSignal,
-  { connection, edition, notice }: Pick<Tuning, "connection" | "notice"> & { readonly edition: string },
+  { connection, edition, notice, onIncident }: Line,
   record?: LiveOptions,
 ): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
@@ -75,6 +80,7 @@ export async function serveVehicle(
       note(incident) {
         publishTrace(incident);
         recording?.note(incident);
+        onIncident?.({ time: Date.now() / 1000, agent: vehicle.name, ...incident });
         responder.note({ t: 0, agent: vehicle.name, ...incident });
       },
     });

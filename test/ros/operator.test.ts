@@ -43,9 +43,9 @@ function open(test) {
   });
 }
 
-/** The files that docs/lab.md has its reader write, in the order in which they appear. */
+/** The files that docs/tutorial.md has its reader write, in the order in which they appear. */
 function guide(name: string): string[] {
-  const blocks = readFileSync(join(ROOT, "docs/lab.md"), "utf8").matchAll(/^```\w+ (\S+)\n([^]*?)^```/gm);
+  const blocks = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8").matchAll(/^```\w+ (\S+)\n([^]*?)^```/gm);
   return [...blocks].filter(([, file]) => file === name).map(([, , text]) => text);
 }
 

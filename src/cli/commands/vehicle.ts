@@ -12,7 +12,7 @@ import { type Recording, recordingOf, stateFolder, withRecording } from "../live
 import { MISSION_FILE } from "../load.js";
 import { teamIn } from "../operator/connect.js";
 import { loadForProcess } from "../operator/files.js";
-import { warn } from "../output.js";
+import { printJson, warn } from "../output.js";
 import { untilStopped } from "../ros.js";
 
 interface Options extends Recording {
@@ -20,6 +20,7 @@ interface Options extends Recording {
   readonly name: string;
   readonly simulated?: boolean;
   readonly deployed?: string;
+  readonly json?: boolean;
 }
 
 export function define(command: Command): void {
@@ -28,6 +29,7 @@ export function define(command: Command): void {
     .requiredOption("--fleet <file>", "the vehicles, and how they perform each action")
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
+    .option("--json", "print each incident, such as a hold or a landing, as a JSON object")
     .addOption(new Option("--deployed <file>").hideHelp())
     .action(async (mission: string, options: Options) => {
       const installed = installedFor(({ name }) => name === options.name);
@@ -56,7 +58,12 @@ export function define(command: Command): void {
             `${vehicle.name}'s guard is already running`,
           );
         const connection = resolveRadio(fleet.radio, process.env);
-        const line = { connection, edition: editionOf(loaded.mission, fleet), notice: warn };
+        const line = {
+          connection,
+          edition: editionOf(loaded.mission, fleet),
+          notice: warn,
+          onIncident: options.json ? printJson : undefined,
+        };
         return serveVehicle(fleet, vehicle, stopped, line, record);
       });
     });
