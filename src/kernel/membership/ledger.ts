@@ -16,6 +16,8 @@ const STALE_BACKING_MS = 1200;
 const POLL_MS = 150;
 /** A voter that is further behind than this is sent the whole ledger. */
 const ENTRIES_KEPT = 256;
+/** An append repeats all that a voter has not confirmed, but only this often in a row, or a burst would be quadratic. */
+const MOST_UNANSWERED = 8;
 
 interface LogEntry {
   readonly index: number;
@@ -35,6 +37,8 @@ export class Ledger {
   private open: LogEntry | undefined;
   private log: LogEntry[] = [];
   private readonly stored = new Map<AgentName, number>();
+  /** How many appends each voter has been sent since it last answered, or was last given up waiting for. */
+  private readonly unanswered = new Map<AgentName, number>();
   private readonly echoes = new Map<AgentName, number>();
   private tries = 0;
   private readonly retryTimer: Timer;
@@ -50,7 +54,7 @@ export class Ledger {
   ) {
     this.inherited = replica.copy();
     reign.listen(replica.dropped, (ids) => ids.forEach((id) => this.inherited.plans.delete(id)));
-    this.retryTimer = reign.timer(() => this.replicate());
+    this.retryTimer = reign.timer(() => this.catchUp());
     this.pollTimer = reign.timer(() => this.poll());
     this.pollTimer.set(reign.beganMs + STALE_BACKING_MS);
     this.sealSoon = reign.chore(() => this.seal());
@@ -59,6 +63,7 @@ export class Ledger {
     reign.on("stored", ({ term, index, echo }, { from }) => {
       if (election.overtaken(term) || term < reign.term) return;
       this.stored.set(from, Math.max(index, this.stored.get(from) ?? 0));
+      this.unanswered.delete(from);
       this.back(from, echo);
       this.commit();
     });
@@ -123,6 +128,11 @@ export class Ledger {
     this.commit();
   }
 
+  private catchUp(evenIfCurrent = false): void {
+    this.unanswered.clear();
+    this.replicate(evenIfCurrent);
+  }
+
   private replicate(evenIfCurrent = false): void {
     const { context, link, outbox, term } = this.reign;
     if (this.open) return;
@@ -132,7 +142,10 @@ export class Ledger {
     for (const voter of this.roster.voters) {
       const stored = this.stored.get(voter) ?? 0;
       if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
-      obtain(byBase, stored + 1 < oldest ? 0 : stored, () => []).push(voter);
+      const unanswered = this.unanswered.get(voter) ?? 0;
+      this.unanswered.set(voter, unanswered + 1);
+      const base = unanswered >= MOST_UNANSWERED ? index - 1 : stored;
+      obtain(byBase, base + 1 < oldest ? 0 : base, () => []).push(voter);
     }
     for (const [base, voters] of byBase) {
       const records = base === 0 ? this.replica.all() : latestOf(this.log.filter((entry) => entry.index > base));
@@ -188,7 +201,7 @@ export class Ledger {
     if (this.sovereign) return this.back(self, nowMs);
     if (nowMs > Math.max(this.backedMs, this.reign.beganMs) + this.roster.record.leaseMs)
       return this.election.abdicate();
-    this.replicate(true);
+    this.catchUp(true);
     this.pollTimer.set(nowMs + POLL_MS);
   }
 }

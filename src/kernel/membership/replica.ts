@@ -66,7 +66,8 @@ export class Replica extends Shelf {
   append({ term, base, index, records }: MessageOf<"append">): void {
     const whole = base === 0;
     const follows = term === this.term ? index > this.index && base <= this.index : whole;
-    if (follows) this.write(term, index, whole, records);
+    if (!follows) return;
+    this.write(term, index, whole, whole ? records : records.filter(({ version }) => version > this.index));
   }
 
   write(term: number, index: number, whole: boolean, records: LedgerRecord[]): void {
