@@ -3,6 +3,7 @@
  * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
  */
 import { cookbookOf } from "../../kernel/cookbook.js";
+import type { Member } from "../../language/fleet/member-model.js";
 import type { Fleet, Vehicle } from "../../language/fleet/model.js";
 import { reachable } from "../../language/graph.js";
 import type { Mission } from "../../language/model.js";
@@ -28,14 +29,25 @@ function flies(vehicle: Vehicle | undefined, action: string): boolean {
   );
 }
 
+function callsToFly(member: Member | undefined, action: string): boolean {
+  const call = member?.actions.get(action);
+  if (!call) return false;
+  const names = call.via === "command" ? call.argv : [call.via === "http" ? call.url : (call.publish ?? "")];
+  return speaksOfFlight([...names, "send" in call ? JSON.stringify(call.send) : ""].join(" "));
+}
+
 /** Why the decision is always put to the person, if it is. */
 export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
-  if (speaksOfFlight(decision)) return "its name speaks of arming or flight";
+  const options = mission.decisions?.get(decision)?.options ?? [];
+  if ([decision, ...options].some(speaksOfFlight)) return "it speaks of arming or flight";
   for (const action of notOverBefore(decision, mission)) {
     if (speaksOfFlight(action)) return `${action} can depend on it`;
     for (const { name, can } of mission.agents.values()) {
-      if (can.has(action) && flies(fleet?.vehicles.get(name), action))
-        return `${action} can depend on it, and ${name} flies or is armed for that`;
+      if (
+        can.has(action) &&
+        (flies(fleet?.vehicles.get(name), action) || callsToFly(fleet?.members?.get(name), action))
+      )
+        return `${action} can depend on it, and ${name} may fly or arm for that`;
     }
   }
   return undefined;

@@ -1,0 +1,261 @@
+import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { RELATIONS } from "../../src/members/autonomy/rules.js";
+import { rulesInWords } from "../../src/members/autonomy/words.js";
+import { scratch } from "../support/cli.js";
+import { compileInline } from "../support/compile.js";
+import { agree, deputyOf, IF_LATE, read } from "./support.js";
+
+const ann = (...rules: string[]) => ["Rules of ann", "IfLate:", ...rules].join("\n");
+const answer = (deputy, late: number, more = {}) => deputy.consult("IfLate", { late: 60 * late, ...more }).answer;
+function teach(deputy, alone = true, [short, long] = ["wait", "delay"]) {
+  for (const late of [2, 3, 4, 5, 15, 20, 25, 30])
+    deputy.learn("IfLate", { late: 60 * late, role: "speaker" }, late < 10 ? short : long, alone);
+}
+const learned = (deputy) => rulesInWords("ann", "", deputy.learned());
+
+describe("a person's proxy", () => {
+  it("suggests what it has learned, and answers only once that is agreed", () => {
+    const deputy = deputyOf();
+    teach(deputy);
+    expect(deputy.consult("IfLate", { late: 1200 })).toEqual({ suggests: "delay", learnable: true });
+    expect(learned(deputy)).toContain("  wait if late is at most 10min  # fits 4 of 4 answers\n");
+    agree(deputy, learned(deputy));
+    expect(deputy.consult("IfLate", { late: 1200 })).toEqual({
+      answer: "delay",
+      rule: `by ann's rule "delay if late is over 10min" (agreement 1)`,
+    });
+  });
+
+  it("keeps to the agreed rules whatever it learns later", () => {
+    const deputy = deputyOf();
+    teach(deputy);
+    agree(deputy, learned(deputy));
+    for (let round = 0; round < 3; round++) teach(deputy, true, ["call it off", "call it off"]);
+    expect([learned(deputy), answer(deputy, 20)]).toEqual([expect.stringContaining('always "call it off"'), "delay"]);
+  });
+
+  it("learns apart where to ask", () => {
+    const deputy = deputyOf();
+    for (const weekly of [true, false])
+      for (const late of [2, 3, 20, 30]) deputy.learn("IfLate", { late: 60 * late, weekly }, "wait", weekly);
+    agree(deputy, learned(deputy));
+    expect(learned(deputy)).toContain("ask me if weekly is false");
+    expect([true, false].map((weekly) => answer(deputy, 9, { weekly }))).toEqual(["wait", undefined]);
+  });
+
+  it("goes on asking a person who never left anything to it", () => {
+    const deputy = deputyOf();
+    teach(deputy, false);
+    agree(deputy, learned(deputy));
+    expect(answer(deputy, 20)).toBeUndefined();
+  });
+
+  it("asks if any rule says to, if none fits, and if an unknown value leaves a doubt", () => {
+    const deputy = deputyOf();
+    agree(deputy, ann("wait if late is under 5min", "delay if role is speaker", "ask me if weekly is no"));
+    const weekly = true;
+    expect(answer(deputy, 1, { weekly })).toBe("wait");
+    expect(answer(deputy, 9, { weekly, role: "speaker" })).toBe("delay");
+    for (const more of [
+      { weekly: false },
+      {},
+      { weekly, late: "soon", role: "speaker" },
+      { weekly, late: 600, role: "x" },
+    ])
+      expect(answer(deputy, 1, more)).toBeUndefined();
+  });
+
+  it("asks again once the decision is declared otherwise, and still learns from the older answers", () => {
+    const folder = scratch();
+    teach(deputyOf({ folder }));
+    agree(deputyOf({ folder }), ann("always wait"));
+    const wider = deputyOf({ folder, declaration: IF_LATE.replace("late:", "attendees: number = 2, late:") });
+    expect(wider.consult("IfLate", { late: 1200, attendees: 9 })).toEqual({ suggests: "delay", learnable: true });
+  });
+});
+
+describe("a file of rules", () => {
+  it("reads back as the rules that were put in words, whatever their texts hold", () => {
+    const deputy = deputyOf();
+    const clause = fc.oneof(
+      fc.record({
+        parameter: fc.constant("late"),
+        relation: fc.constantFrom(...RELATIONS),
+        value: fc.double({ noNaN: true, min: -1e9, max: 1e9 }).map((value) => Number(value.toPrecision(9)) + 0),
+      }),
+      fc.record({
+        parameter: fc.constant("role"),
+        relation: fc.constantFrom("is", "is not"),
+        value: fc
+          .oneof(fc.constantFrom("not", "and", "", 'a"\n#\u009b“'), fc.string({ unit: "binary" }))
+          .map((it) => it.normalize()),
+      }),
+    );
+    const rule = fc.record({
+      answer: fc.constantFrom(undefined, "wait", "call it off"),
+      clauses: fc.array(clause, { minLength: 1, maxLength: 3 }),
+    });
+    const property = fc.property(fc.array(rule, { maxLength: 4 }), (rules) => {
+      const text = rulesInWords("ann", "", [{ topic: deputy.topics.get("IfLate"), rules }]);
+      expect(text).not.toMatch(/[^\P{Cc}\n]/u);
+      expect(read(deputy, text)).toEqual({ book: new Map([["IfLate", rules]]), problems: [] });
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+
+  it("means the same however it is typed", () => {
+    const deputy = deputyOf();
+    const typed =
+      "\uFEFFRULES OF ann:\r\n\r\nIfLate :\r\n\t“call it off” IF late>0.5 h And weekly = Yes # why\r\nOtherwise wait";
+    const clean = ann('"call it off" if late is over 30min and weekly is true', "always wait");
+    expect(read(deputy, typed)).toEqual({ book: read(deputy, clean).book, problems: [] });
+  });
+
+  it.each([
+    ["", /^rules:1:1: error missing-line/],
+    ["Rules of bob\nIfLate:\nalways wait", /^rules:1:10: error wrong-person/],
+    ["Rules of ann\nalways wait", /^rules:2:1: error syntax/],
+    ["Rules of ann\nIfLat:\nalways wait", /^rules:2:1: error unknown-action.*Did you mean "IfLate"/],
+    [ann("IfLate:"), /^rules:3:1: error duplicate/],
+    [ann("dealy if late > 5min"), /^rules:3:1: error bad-value.*Did you mean "delay"/],
+    [ann("wait"), /^rules:3:5: error syntax: Expected "if" or "always"/],
+    [ann("wait if lat > 5min"), /^rules:3:9: error unknown-value/],
+    [ann("wait if late > 5"), /^rules:3:16: error wrong-unit: 5 needs a unit/],
+    [ann("wait if late > 1,5min"), /^rules:3:16: error wrong-unit/],
+    [ann("wait if role is over x"), /^rules:3:9: error wrong-type/],
+    [ann("wait if weekly is often"), /^rules:3:19: error wrong-type/],
+    [ann("ask me if role is speeker"), /^rules:3:19: error bad-value.*Did you mean "speaker"/],
+    [ann("wait if late < 1s or weekly is no"), /^rules:3:19: error syntax.*write a second rule/],
+    [ann("always wait", "delay if late > 5min"), /^rules:4:1: error no-effect/],
+    [ann(...Array(5000).fill("wait if late < 1s")), /^rules:5002:1: error limit/],
+  ])("places the problem in case %#", (text, problem) => {
+    const deputy = deputyOf();
+    deputy.learn("IfLate", { role: "speaker" }, "wait");
+    expect(read(deputy, text).problems).toEqual([expect.stringMatching(problem)]);
+  });
+});
+
+describe("what is stored", () => {
+  const inside = (folder: string, name = "") => join(folder, "ann.autonomy", name);
+
+  it("is still read in format 1", () => {
+    const deputy = deputyOf({ folder: join(import.meta.dirname, "format-1") });
+    expect([answer(deputy, 20), deputy.warnings]).toEqual(["delay", []]);
+    expect(learned(deputy)).toContain("delay if late is over 10min");
+  });
+
+  it("loses no whole answer to a line that a power cut tore, and leaves a later format's alone", () => {
+    const folder = scratch();
+    const deputy = deputyOf({ folder });
+    deputy.learn("IfLate", { late: 60 }, "wait");
+    appendFileSync(inside(folder, "answers.jsonl"), '\n{"format":2}\n{"format":1,"at":"20');
+    deputy.learn("IfLate", { late: 60 }, "wait");
+    expect(learned(deputy)).toMatch(/always wait +# fits 2 of 2/);
+    expect(deputy.warnings).toEqual([expect.stringMatching(/answers.jsonl:3 is of format 2.*2 such/)]);
+    expect(readFileSync(inside(folder, "answers.jsonl"), "utf8")).toContain('{"format":2}');
+  });
+
+  it("keeps every agreement, and falls back on none when the last is damaged", () => {
+    const folder = scratch();
+    const deputy = deputyOf({ folder });
+    for (const rule of ["always wait", "always delay"]) agree(deputy, ann(rule));
+    expect([readdirSync(inside(folder)), answer(deputy, 1)]).toEqual([["agreed-1.json", "agreed-2.json"], "delay"]);
+    writeFileSync(inside(folder, "agreed-2.json"), "{");
+    expect([answer(deputy, 1), deputy.warnings]).toEqual([undefined, [expect.stringContaining("is damaged")]]);
+  });
+
+  it("does not take one person's agreement for another's", () => {
+    const folder = scratch();
+    agree(deputyOf({ folder }), ann("always wait"));
+    cpSync(inside(folder), join(folder, "bob.autonomy"), { recursive: true });
+    expect(answer(deputyOf({ folder, person: "bob" }), 1)).toBeUndefined();
+  });
+
+  it("asks, and says what it could not keep, when the folder cannot be used", () => {
+    const deputy = deputyOf({ folder: join(scratch({ file: "" }), "file") });
+    deputy.learn("IfLate", { late: 60 }, "delay");
+    expect([answer(deputy, 1), deputy.warnings[0]]).toEqual([undefined, expect.stringMatching(/not kept: .*"delay"/)]);
+  });
+});
+
+describe("a decision is always put to the person", () => {
+  const fleet = {
+    vehicles: {
+      owl: { kind: "drone", home: [0, 0] },
+      mule: { kind: "rover", home: [9, 0] },
+      base: { kind: "station" },
+    },
+    actions: { Scan: [{ hold: "1s" }], Haul: [{ hold: "1s" }] },
+  };
+  function deputyIn(recipes: string, { withFleet = true, reactions = [], folder = scratch() } = {}) {
+    const agents = {
+      ann: { can: ["Ask"] },
+      owl: { can: ["Scan"] },
+      mule: { can: ["Haul"] },
+      base: { can: ["Note", "ArmMotors", "FarmAlarm"] },
+    };
+    const compiled = compileInline({
+      recipes: `DECISION Ask WITHIN 1min\nR => Goal\n${recipes.replaceAll("; ", "\n")}`,
+      mission: { goal: "Goal", agents, reactions },
+      fleet: withFleet ? fleet : undefined,
+    });
+    return new Deputy({ ...compiled, person: "ann", folder, warn: expect.unreachable });
+  }
+
+  it.each([
+    ["a drone's step waits for it", "SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; Scan := Ask"],
+    [
+      "that is through another step",
+      "SUBACTIONS: Ask, Note, Scan; SUCCEED_WHEN: Scan; STAGES: Ask THEN Note THEN Scan",
+    ],
+    ["that is through a fact", "SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; STEP Ask MAKES Ok; STEP Scan NEEDS Ok"],
+    ["it can end the plan of a drone in the air", "SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Ask * Scan"],
+    ["a drone cleans up", "SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Ask; STEP Scan CLEANUP"],
+    [
+      "both are in plans of their own",
+      "SUBACTIONS: P, Q; SUCCEED_WHEN: Q; Q := P; RP => P; SUBACTIONS: Ask; SUCCEED_WHEN: Ask; RQ => Q; SUBACTIONS: Scan; SUCCEED_WHEN: Scan",
+    ],
+    [
+      "the flight before it is repeated",
+      "SUBACTIONS: P; SUCCEED_WHEN: P; STEP P REPEAT 2 TIMES; RP => P; SUBACTIONS: Scan, Ask; SUCCEED_WHEN: Ask; Ask := Scan",
+    ],
+    [
+      "its refusal leads back to the flight",
+      "SUBACTIONS: Scan, Ask, Goal; SUCCEED_WHEN: Ask + Goal; Ask := Scan; Goal := Ask @ FAILURE",
+    ],
+    ["something is armed after it", "SUBACTIONS: Ask, ArmMotors; SUCCEED_WHEN: ArmMotors; ArmMotors := Ask"],
+  ])("if %s", (_, recipes) => {
+    const deputy = deputyIn(recipes);
+    expect(deputy.consult("Ask", {})).toEqual({ learnable: false });
+    expect(read(deputy, "Rules of ann\nAsk:\nalways yes").problems).toEqual([
+      expect.stringMatching(/:3:1: error always-asked/),
+    ]);
+  });
+
+  it("if a reaction flies, or it is part of a reaction in a mission that does", () => {
+    const after = "SUBACTIONS: Scan, Ask; SUCCEED_WHEN: Ask; Ask := Scan";
+    expect(deputyIn(after, { reactions: [{ when: "Seen", during: "Goal", do: "Scan" }] }).barred("Ask")).toMatch(
+      /Scan/,
+    );
+    const reactions = [{ when: "Seen", during: "Goal", do: "Ask" }];
+    expect(deputyIn("SUBACTIONS: Scan; SUCCEED_WHEN: Scan", { reactions }).barred("Ask")).toMatch(/Scan/);
+  });
+
+  it("though rules for it were agreed where nothing flew", () => {
+    const [recipes, folder] = ["SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; Scan := Ask", scratch()];
+    const atDesk = deputyIn(recipes, { withFleet: false, folder });
+    agree(atDesk, "Rules of ann\nAsk:\nalways yes");
+    expect(atDesk.consult("Ask", {})).toHaveProperty("answer", "yes");
+    expect(deputyIn(recipes, { folder }).consult("Ask", {})).toEqual({ learnable: false });
+  });
+
+  it("but not once the flying is over, and only a rover and a station have work left", () => {
+    const steps =
+      "SUBACTIONS: Scan, Ask, Haul, FarmAlarm; SUCCEED_WHEN: Haul; STAGES: Scan THEN Ask THEN Haul, FarmAlarm";
+    expect(deputyIn(steps).barred("Ask")).toBeUndefined();
+  });
+});

@@ -1,0 +1,31 @@
+import { expect } from "vitest";
+import { formatDiagnostic, Problems } from "../../src/language/diagnostics.js";
+import { Source } from "../../src/language/source.js";
+import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { readRules } from "../../src/members/autonomy/rules-file.js";
+import { scratch } from "../support/cli.js";
+import { compileInline } from "../support/compile.js";
+
+export const IF_LATE = `DECISION IfLate(late: duration = 1min, role: text = "x", weekly: flag = true)
+  OPTIONS wait, delay, "call it off" WITHIN 2min`;
+
+/** Of a mission in which Ann and Bob can each make the one decision. */
+export function deputyOf({ folder = scratch(), person = "ann", declaration = IF_LATE } = {}) {
+  const recipes = `${declaration}\nR => Goal\nSUBACTIONS: IfLate\nSUCCEED_WHEN: IfLate`;
+  const agents = { ann: { can: ["IfLate"] }, bob: { can: ["IfLate"] } };
+  const { mission } = compileInline({ recipes, mission: { goal: "Goal", agents } });
+  const warnings: string[] = [];
+  return Object.assign(new Deputy({ mission, person, folder, warn: (text) => warnings.push(text) }), { warnings });
+}
+
+export function read(deputy: Deputy, text: string) {
+  const problems = new Problems();
+  const book = readRules(new Source("rules", text), deputy, problems);
+  return { book, problems: problems.list().map(formatDiagnostic) };
+}
+
+export function agree(deputy: Deputy, text: string): void {
+  const { book, problems } = read(deputy, text);
+  expect(problems).toEqual([]);
+  deputy.agree(book);
+}
