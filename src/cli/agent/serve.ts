@@ -77,8 +77,10 @@ export async function serve(service: Service): Promise<void> {
   try {
     while (!teller.verdict && (await activated())) {
       await life$.forEach((event) => {
-        if (event.kind !== "sent" || event.purpose !== "link") node?.trace(event, run.originMs + event.t * 1000);
-        recording?.event(event);
+        if (event.kind !== "sent" || event.purpose !== "link") {
+          node?.trace(event, run.originMs + event.t * 1000);
+          recording?.event(event);
+        }
         duties.note(event);
         responder.note(event);
         teller.tell(event);
