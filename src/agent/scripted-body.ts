@@ -2,6 +2,7 @@
 import { Subject } from "rxjs";
 import type { Goal, Report } from "../kernel/io.js";
 import type { ActionScript } from "../language/scenario-model.js";
+import { actionOf } from "../protocol/paths.js";
 import type { Body, Clock } from "./ports.js";
 
 const UNSCRIPTED: ActionScript = { takesMs: 1000, result: "success", raises: [] };
@@ -37,7 +38,7 @@ export class ScriptedBody implements Body {
   }
 
   start(goal: Goal): void {
-    const script = this.scripts.get(goal.action) ?? UNSCRIPTED;
+    const script = this.scripts.get(goal.action) ?? this.scripts.get(actionOf(goal.step)) ?? UNSCRIPTED;
     const raises = script.raises
       .filter(({ afterMs }) => afterMs <= script.takesMs)
       .sort((a, b) => a.afterMs - b.afterMs);

@@ -1,8 +1,8 @@
 /** Each event of the trace in words, with its agent as the subject. */
 import { ALONE } from "../kernel/cookbook.js";
-import { listOf, quote } from "../language/names.js";
+import { counted, listOf, quote } from "../language/names.js";
 import type { Value, Values } from "../language/value.js";
-import { isReaction, nameOf, parentPath, stepPath } from "../protocol/paths.js";
+import { isReaction, labelOf, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
@@ -25,6 +25,7 @@ const SUSPENSIONS = {
   operator: "an operator paused the mission",
   "cut-off": "it is cut off from the team",
   reaction: "a reaction comes first",
+  urgency: "a more urgent mission comes first",
   repair: "a repair has changed its work or its crew",
   guard: "its guard stopped the vehicle",
 };
@@ -101,7 +102,29 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "vetoed":
       return say(`vetoes the plan for ${action}`, "yellow", event.because);
     case "started":
-      return say(`starts ${action}${detail(event.args)}`);
+      return say(`starts ${action}${event.as ? `, as ${event.as}` : ""}${detail(event.args)}`);
+    case "progressed":
+      return event.from ? undefined : say(`passes ${event.checkpoint}, in ${action}`, "cyan");
+    case "negotiated": {
+      const proposals = Object.entries(event.proposals).map(([agent, role]) => `${agent} proposes ${labelOf(role)}`);
+      const rounds = event.circles.map((circle, index) => `${index > 0 ? "then " : ""}${listOf(circle)} negotiate`);
+      return proposals.length === 0
+        ? undefined
+        : say(`hears that ${[listOf(proposals), ...rounds].join("; ")}`, "cyan");
+    }
+    case "announced":
+      return say(
+        `announces that it can ${event.able ? "again" : "no longer"} do ${listOf(event.actions)}`,
+        "yellow",
+        `${event.able ? "NOT " : ""}${event.fact}`,
+      );
+    case "transferred":
+      return say(`${event.left.length > 0 ? `leaves ${listOf(event.left)} and ` : ""}joins ${event.group}`, "cyan");
+    case "rated":
+      return say(
+        `bids higher, having broken off ${event.missed} of ${counted(event.kept + event.missed, "step")}`,
+        "dim",
+      );
     case "resumed":
       return say(`resumes ${action}`);
     case "suspended":
@@ -156,7 +179,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "given-up":
       return say(`gives up on ${event.member}`, "yellow", event.because);
     case "joined":
-      return say(`takes ${event.member} into the team`, "cyan");
+      return say(`${event.recruited ? "recruits" : "takes"} ${event.member} into the team`, "cyan");
     case "reassigned": {
       const steps = listOf(event.steps.map((step) => titleOf(stepPath(event.plan, step))));
       const text = event.to.length > 0 ? `gives ${steps} to ${listOf(event.to)}` : `waits for someone to take ${steps}`;

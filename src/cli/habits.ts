@@ -1,5 +1,6 @@
 /** What all commands have in common. */
 import { type Command, InvalidArgumentError } from "commander";
+import type { MissionPaths } from "../language/compile.js";
 import { DURATION_MS, readAmount } from "../language/units.js";
 
 export const EXIT = { success: 0, failure: 1, wrongInput: 2, noVerdict: 3, fault: 70 } as const;
@@ -9,11 +10,18 @@ export function withExamples(command: Command, examples: readonly string[]): Com
   return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  ${line}`).join("\n")}`);
 }
 
+export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
+
 /** Adds the options that say in which world a mission runs. */
 export function withWorld(command: Command): Command {
   return command
     .option("--scenario <file>", "what the simulated world does: outcomes, events, radio and faults")
-    .option("--fleet <file>", "the vehicles, and how they perform each action");
+    .option("--fleet <file>", "the vehicles, and how they perform each action")
+    .option(
+      "--join <file>",
+      "the advertisement of a recruit; give it once for each",
+      (file, earlier: string[] = []) => [...earlier, file],
+    );
 }
 
 /** Parses an option's value. */

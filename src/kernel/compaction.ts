@@ -21,6 +21,7 @@ function subjectOf(entry: Entry, position: number): Subject {
     case "begun":
       return { step: entry.goal.step };
     case "ended":
+    case "passed":
       return { step: entry.step };
     case "belief":
       return { other: entry.fact };

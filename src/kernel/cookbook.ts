@@ -1,10 +1,11 @@
 /** A mission's recipes, by the questions that the kernel asks of them. */
+import { offered } from "../language/abilities.js";
 import { append, reachable } from "../language/graph.js";
-import type { AgentName, Mission, Recipe, Series, Step } from "../language/model.js";
+import type { AgentName, AgentSpec, Mission, Recipe, Requirement, Series, Step } from "../language/model.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Origin } from "../protocol/records.js";
-import { invariant, obtain } from "./context.js";
-import { endingsOf, leavesOf, Shape, untilOf } from "./shape.js";
+import { compareNames, invariant, obtain } from "./context.js";
+import { endingsOf, leavesOf, Shape, termOf, untilOf } from "./shape.js";
 
 /** The name of the one-step recipe for a goal or reaction that a single agent can do. */
 export const ALONE = "(alone)";
@@ -19,13 +20,17 @@ export class Cookbook {
   /** A fact to the agents that observe it, and to those that can make it so. */
   readonly observers = new Map<string, AgentName[]>();
   readonly makers = new Map<string, AgentName[]>();
+  /** The agents that all know of from the start, in ring order. */
+  readonly founders: readonly AgentSpec[];
+  readonly requirements = new Map<number, Requirement>();
   private readonly shapes = new Map<string, Shape>();
   private readonly byAction = new Map<string, Recipe[]>();
   private readonly scopes = new Map<string, ReadonlySet<string>>();
   private readonly tidy = new Set<string>();
 
   constructor(private readonly mission: Mission) {
-    const agents = [...mission.agents.values()];
+    const agents = [...mission.agents.values()].filter(({ recruit }) => !recruit);
+    this.founders = agents.toSorted((a, b) => compareNames(a.name, b.name));
     for (const { name, observes = [] } of agents) for (const fact of observes) append(this.observers, fact, name);
     const makers = new Map<string, Set<string>>();
     for (const recipe of mission.recipes.values()) {
@@ -37,15 +42,16 @@ export class Cookbook {
       )) {
         if (leaf.kind === "event") this.events.add(leaf.event);
       }
-      for (const { name, series, makes = [] } of steps) {
+      for (const { name, series, makes = [], requires = [] } of steps) {
+        for (const requirement of requires) this.requirements.set(termOf(requirement), requirement);
         if (series?.kind === "each" && "event" in series.over) this.counted.add(series.over.event);
         for (const { fact } of makes) obtain(makers, fact, () => new Set()).add(actionOf(name));
       }
     }
     for (const [fact, actions] of makers) {
       // Anybody may lead a joint step, and so be the first to know what it has made so.
-      const able = agents.filter(({ can }) =>
-        [...actions].some((action) => can.has(action) || this.byAction.has(action)),
+      const able = agents.filter((agent) =>
+        [...actions].some((action) => offered(agent).has(action) || this.byAction.has(action)),
       );
       this.makers.set(
         fact,

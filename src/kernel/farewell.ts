@@ -1,4 +1,5 @@
 /** The end of a mission. An agent that knows the verdict does nothing more, except to tell anybody who does not. */
+import type { AgentName } from "../language/model.js";
 import type { Packet } from "../protocol/packet.js";
 import type { Context } from "./context.js";
 import type { Ending } from "./journal.js";
@@ -45,7 +46,7 @@ export class Farewell {
     }
     context.trace({ kind: "finished", ...ending });
     context.timers.clear();
-    if (mind?.membership.election.leading) this.repeat(ending, REPEATS);
+    if (mind?.membership.election.leading) this.repeat(mind.membership.views.roster.everyone, ending, REPEATS);
     return true;
   }
 
@@ -53,12 +54,12 @@ export class Farewell {
     if (this.ending) this.link.answerOver(packet, this.link.identity.run, this.ending);
   }
 
-  private repeat(ending: Ending, times: number): void {
+  private repeat(team: readonly AgentName[], ending: Ending, times: number): void {
     const { context } = this;
     const timer = context.timers.create(() => {
-      const others = [...context.mission.agents.keys()].filter((agent) => agent !== context.self);
+      const others = team.filter((agent) => agent !== context.self);
       this.link.send(others, { type: "over", ...ending }, "link");
-      if (times > 1) this.repeat(ending, times - 1);
+      if (times > 1) this.repeat(team, ending, times - 1);
     });
     timer.set(context.nowMs + REPEAT_GAP_MS);
   }

@@ -39,6 +39,18 @@ export interface Status {
   readonly loss: number;
 }
 
+/** A role as the team has given it out. */
+export interface Proposal {
+  readonly plan: string;
+  /** As an operator names it in an `assign`. */
+  readonly role: string;
+  /** With their arguments, as far as those are known yet. */
+  readonly steps: readonly Omit<Goal, "id">[];
+  /** The holder, then the rest of its sub-team. Empty while it is changing hands, or waits for somebody. */
+  readonly agents: readonly AgentName[];
+  readonly why: string;
+}
+
 /** One attempt by this agent at a basic action. */
 export interface Goal {
   /** Unique within the run for this agent, and the same after a restart. */

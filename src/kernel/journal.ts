@@ -50,6 +50,8 @@ const anyEntry = z.discriminatedUnion("kind", [
   entry("begun", { goal, tenure: count }),
   /** The goal is over. With a result, the step was performed and is never performed here again. */
   entry("ended", { step: name, result: verdict.optional(), atMs: z.number(), outputs: values.optional() }),
+  entry("passed", { step: name, goal: name, passed: count }),
+  entry("standing", { groups: names, kept: count, missed: count }),
   entry("finished", { ending }),
 ]);
 

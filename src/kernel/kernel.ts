@@ -1,7 +1,7 @@
 /** One agent's teamwork as a deterministic state machine: an input and the time go in, and effects come out. */
 import { Context, invariant } from "./context.js";
 import { Farewell } from "./farewell.js";
-import type { Effect, Input, Setup, Status } from "./io.js";
+import type { Effect, Input, Proposal, Setup, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
 import { Link } from "./link/link.js";
 import { Mind } from "./mind.js";
@@ -33,6 +33,11 @@ export class Kernel {
     const { measured, roundTripMs, loss } = link.quality;
     const over = { phase: farewell.ending?.result ?? "waiting", absent: [], established: true } as const;
     return { ...(mind?.status() ?? over), roundTripMs: measured ? roundTripMs : undefined, loss };
+  }
+
+  /** The roles of the open plans that this agent has a part in. */
+  castings(): Proposal[] {
+    return this.life?.mind?.castings() ?? [];
   }
 
   step(input: Input, nowMs: number): Effect[] {
@@ -92,11 +97,13 @@ export class Kernel {
       case "halted":
         return mind.goals.hear(input);
       case "percept":
+        mind.checkpoints.perceive(input.event);
         return mind.percepts.perceive({
           ...input,
           payload: screenValues(context, input.payload, `the payload of ${input.event}`),
         });
       case "observation":
+        mind.abilities.observe(input.fact, input.is);
         return mind.facts.observe(input.fact, input.is);
       case "whereabouts":
         return void (mind.abilities.whereabouts = screenWhereabouts(input));

@@ -1,4 +1,5 @@
 /** Builds one life's parts, each on those before it. */
+import { labelOf, stepPath } from "../protocol/paths.js";
 import type { Wait } from "../protocol/trace.js";
 import { Abilities } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
@@ -13,6 +14,7 @@ import { establishMission } from "./establish/mission-plan.js";
 import { PlanBook } from "./establish/plan-book.js";
 import { Rounds } from "./establish/rounds.js";
 import { Agenda } from "./execute/agenda.js";
+import { Checkpoints } from "./execute/checkpoints.js";
 import { Decisions } from "./execute/decisions.js";
 import { explain } from "./execute/explain.js";
 import type { Faculties } from "./execute/faculties.js";
@@ -24,10 +26,11 @@ import { Knowledge } from "./execute/knowledge.js";
 import { Leadership } from "./execute/leadership.js";
 import { observe } from "./execute/observer.js";
 import { Percepts } from "./execute/percepts.js";
-import type { Status } from "./io.js";
+import type { Proposal, Status } from "./io.js";
 import type { Link } from "./link/link.js";
 import { Outbox } from "./link/outbox.js";
 import { Membership, type Office } from "./membership/membership.js";
+import { crewOf, planOf } from "./plan.js";
 import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
 import { testify } from "./repair/testimony.js";
@@ -41,6 +44,7 @@ export class Mind {
   readonly agenda: Agenda;
   readonly decisions: Decisions;
   readonly percepts: Percepts;
+  readonly checkpoints: Checkpoints;
   readonly advice = new Signal<[Advice]>();
   private readonly faculties: Faculties;
   private beginMission: (() => void) | undefined;
@@ -56,7 +60,7 @@ export class Mind {
     const { views, attendance, orders } = membership;
     const abilities = (this.abilities = new Abilities(context));
     attendance.profile = () => abilities.profile();
-    abilities.changed.listen(() => attendance.amend());
+    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => attendance.amend());
     const beliefs = new Beliefs(context);
     const facts = (this.facts = new Facts(context, link, outbox, views));
     const knowledge = new Knowledge(context, link, views);
@@ -90,6 +94,7 @@ export class Mind {
     this.agenda = new Agenda(faculties, intentions, gates);
     this.decisions = new Decisions(faculties, intentions, leadership, gates, this.agenda);
     this.percepts = new Percepts(faculties, intentions);
+    this.checkpoints = new Checkpoints(faculties, intentions);
     offerHelp(faculties, intentions);
     testify(faculties, bidder);
     orders.changed.listen(this.obey);
@@ -126,6 +131,28 @@ export class Mind {
       running: this.goals.running?.goal.step,
       hindrance: this.membership.hindrance(),
     };
+  }
+
+  castings(): Proposal[] {
+    const { mission } = this.context;
+    const { knowledge, views } = this.faculties;
+    return [...views.plans.values()].flatMap((record) => {
+      const plan = record.end ? undefined : planOf(mission, record);
+      return (plan?.record.roles ?? []).map((role) => {
+        const steps = plan!.shape.stepsOf(role.name).map(({ name, action, args }) => ({
+          step: stepPath(record.id, name),
+          action,
+          args: knowledge.values(plan!, args, role.instance?.bound),
+        }));
+        return {
+          plan: record.id,
+          role: labelOf(role.name),
+          steps,
+          agents: role.state === "fenced" ? [] : crewOf(role),
+          why: role.why,
+        };
+      });
+    });
   }
 
   /** Takes on the duties of the mission's leader. */

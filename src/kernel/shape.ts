@@ -1,10 +1,12 @@
 /** What the kernel needs to know of a recipe, worked out once and shared by every agent in the process. */
 import { referencesOf } from "../language/evaluate.js";
 import { append, components, reachable } from "../language/graph.js";
-import type { Condition, Recipe, Step } from "../language/model.js";
+import type { Condition, Recipe, Requirement, Step } from "../language/model.js";
 import type { Expression } from "../language/value.js";
+import { digest } from "../protocol/packet.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
+import { obtain } from "./context.js";
 
 export type Leaf = Exclude<Condition, { kind: "all" | "any" }>;
 
@@ -42,6 +44,11 @@ function outputsIn(leaves: readonly Leaf[], expressions: readonly Expression[]):
   return new Set(references.flatMap((reference) => (reference.kind === "output" ? reference.step : [])));
 }
 
+const terms = new WeakMap<Requirement, number>();
+
+/** How a requirement is named on the radio. */
+export const termOf = (requirement: Requirement): number => obtain(terms, requirement, () => digest(requirement));
+
 export interface StepInfo extends Step {
   readonly action: string;
   /** Its place in `SUBACTIONS`. */
@@ -51,6 +58,8 @@ export interface StepInfo extends Step {
   readonly role: string;
   /** The steps, events and facts that its holder must hear of. */
   readonly subjects: readonly string[];
+  /** The digests of its requirements. */
+  readonly terms: readonly number[] | undefined;
   /** The steps whose outputs its holder must have. */
   readonly inputs: ReadonlySet<string>;
 }
@@ -67,6 +76,7 @@ export class Shape {
   /** The steps that the verdict can depend on. */
   readonly needed: ReadonlySet<string>;
   readonly cleanup: readonly StepInfo[];
+  readonly transfers: readonly StepInfo[];
   private earlier: Uint32Array[] | undefined;
 
   /** With `returnsAll`, the leader is given every step's outputs. */
@@ -91,6 +101,7 @@ export class Shape {
     this.returned = returnsAll ? this.decisive : outputsIn(leaves, Object.values(recipe.returns ?? {}));
     this.needed = reachable(this.decisive, (name) => this.steps.get(name)?.subjects ?? []);
     this.cleanup = [...this.steps.values()].filter(({ cleanup }) => cleanup);
+    this.transfers = [...this.steps.values()].filter(({ joins }) => joins);
   }
 
   stepsOf(role: string): readonly StepInfo[] {
@@ -100,6 +111,12 @@ export class Shape {
   /** Whether the two could be ready at the same time: neither always waits for the other. */
   concurrent(a: StepInfo, b: StepInfo): boolean {
     return a !== b && a.cleanup === b.cleanup && !this.precedes(a, b) && !this.precedes(b, a);
+  }
+
+  /** Whether one agent with both roles could be needed for two steps at once. */
+  clash(a: readonly StepInfo[], b: readonly StepInfo[]): boolean {
+    for (const first of a) for (const second of b) if (this.concurrent(first, second)) return true;
+    return false;
   }
 
   /** Whether `a` is always over before `b` starts. */
@@ -126,7 +143,16 @@ export class Shape {
     const subjects = [...new Set([...leaves.map(subjectOf), ...claims.map(({ fact }) => fact)])];
     const over = step.series?.kind === "each" && "list" in step.series.over ? [step.series.over.list] : [];
     const inputs = outputsIn(leaves, [...Object.values(step.args ?? {}), ...over]);
-    const info = { ...step, action: actionOf(step.name), index, rank: this.steps.size, role, subjects, inputs };
+    const info = {
+      ...step,
+      action: actionOf(step.name),
+      index,
+      rank: this.steps.size,
+      role,
+      subjects,
+      inputs,
+      terms: step.requires?.map(termOf),
+    };
     this.steps.set(step.name, info);
     for (const subject of subjects) append(this.dependents, subject, info);
   }

@@ -15,6 +15,8 @@ export interface MissionPaths {
   readonly mission: string;
   readonly scenario?: string;
   readonly fleet?: string;
+  /** The advertisements of agents that join the team, and that the mission does not list. */
+  readonly join?: readonly string[];
   /** The mission is about to run with just these files, so an event that none of them raises is always an error. */
   readonly toRun?: boolean;
   /** Nothing real will move, so a real fleet may leave actions unbound. */
@@ -47,7 +49,8 @@ export function compile(options: CompileOptions): Compiled {
   const open = (path: string | undefined) => (path === undefined ? undefined : files.open(path));
 
   const missionSource = open(options.mission);
-  const written = missionSource && compileMission(missionSource, files, places, problems);
+  const written =
+    missionSource && compileMission(missionSource, options.join?.map(open) ?? [], files, places, problems);
   const scenarioSource = open(options.scenario);
   const scenario = scenarioSource && compileScenario(scenarioSource, written, places, problems);
   const fleetSource = open(options.fleet);

@@ -40,7 +40,7 @@ export class Libraries {
 
   /** The names of the recipes in these files and their imports. The same files give the same object. */
   of(mentions: readonly Mention[]): ReadonlySet<string> {
-    const key = mentions.map(({ word }) => word.text).join("\n");
+    const key = mentions.map(({ word, standard }) => (standard ? word.text : this.files.resolve(word))).join("\n");
     if (!this.libraries.has(key)) {
       const files = new Set(mentions.map((mention) => this.load(mention)));
       for (const file of files) for (const mention of file.imports) files.add(this.load(mention));

@@ -17,6 +17,29 @@ const agent = z.strictObject({
     .default([])
     .describe("Its attributes, which a step asks for by WITH."),
   observes: z.array(name).default([]).describe("The facts that it can observe for itself."),
+  loses: named(z.array(name).min(1)).optional().describe("For a fact, what it cannot do while it observes that fact."),
+  leads: z.array(name).optional().describe("The groups that nobody may join or leave without its consent."),
+});
+
+const recruit = agent.omit({ capabilities: true, leads: true }).extend({
+  groups: z.array(name).optional().describe("The groups of the mission that it is in."),
+});
+
+/** What is said of one agent, wherever that is. */
+export type AgentEntry = z.output<typeof agent> & z.output<typeof recruit>;
+
+export const advertFile = recruit
+  .extend({
+    name: name.describe("A name that no agent of the team has."),
+    recipes: z.array(path).default([]).describe("Files that declare its own actions, and what each IS."),
+  })
+  .meta({ title: "Muster advertisement" });
+
+const errand = z.strictObject({
+  goal: name,
+  with: named(z.unknown()).prefault({}).describe("The goal's arguments, besides those that `when` carries."),
+  when: name.optional().describe("The event that orders it, anew for each sighting. At the start by default."),
+  urgency: z.int().min(0).max(1000).default(0).describe("A higher one pre-empts. The first mission's is 0."),
 });
 
 const reaction = z.strictObject({
@@ -39,11 +62,14 @@ const sharing = z.union(
 
 export const allocator = z.union(
   [
-    z.enum(["optimal", "auction", "greedy", "random"]),
+    z.enum(["optimal", "auction", "greedy", "random", "negotiated"]),
     z.strictObject({ module: path.describe("A JavaScript or TypeScript module.") }),
     z.strictObject({ command: z.array(z.string()).min(1).describe("A program and its arguments.") }),
   ],
-  { error: "Expected optimal, auction, greedy, random, { module: FILE } or { command: [PROGRAM, ARGUMENT] }." },
+  {
+    error:
+      "Expected optimal, auction, greedy, random, negotiated, { module: FILE } or { command: [PROGRAM, ARGUMENT] }.",
+  },
 );
 
 const communication = z.strictObject({
@@ -55,11 +81,15 @@ export const missionFile = z
   .strictObject({
     goal: name.describe("The action that the team is ordered to perform."),
     with: named(z.unknown()).prefault({}).describe("The goal's arguments."),
+    also: z.array(errand).max(100).default([]).describe("Other missions that share this team."),
     leader: name.optional().describe("The agent that receives the order and leads first. The first agent by default."),
     recipes: z.array(path).default([]).describe("Recipe files that every agent knows, relative to this file."),
     import: z.array(name).default([]).describe("Files of the standard library that every agent knows."),
     capabilities: path.optional().describe("A file that says which agents and groups are believed able to do what."),
     agents: named(agent.prefault({})).prefault({}).describe("The team. Optional where `capabilities` names them all."),
+    wanted: named(recruit.omit({ recipes: true }))
+      .prefault({})
+      .describe("The recruits that it counts on."),
     groups: named(z.array(name).min(1)).prefault({}).describe("Named sets of agents, and of other groups."),
     assign: named(name).prefault({}).describe("For an action or a role, the group or agent that alone may take it."),
     sharing: named(sharing).prefault({}).describe("For an action, whether agents may do it at once, or must."),
@@ -72,7 +102,7 @@ export const missionFile = z
     responses: z
       .union([path, named(z.array(duration).min(1))], { error: "Expected a CSV file, or { MyAction: [10s, 12s] }." })
       .optional()
-      .describe("How long actions have taken before, for weighing optional steps."),
+      .describe("How actions have gone before, for weighing optional steps and preferring reliable agents."),
   })
   .meta({ title: "Muster mission" });
 

@@ -1,26 +1,27 @@
 /** A mission file and the files that it names, compiled and checked against each other. */
 import { dirname } from "pathe";
+import { offered } from "./abilities.js";
 import { checkActions } from "./checks/actions.js";
+import { checkAuthority } from "./checks/authority.js";
 import { checkDeadlock } from "./checks/deadlock.js";
 import { Repertoire } from "./checks/repertoire.js";
 import type { Problems } from "./diagnostics.js";
-import { evaluate } from "./evaluate.js";
 import type { Files } from "./files.js";
 import type { Gazetteer } from "./gazetteer.js";
+import { Goals } from "./goals.js";
 import { Libraries } from "./libraries.js";
 import { missionFile, type MissionFile } from "./mission-file.js";
-import type { Mission } from "./model.js";
-import { listOf, quote } from "./names.js";
+import type { AgentName, AgentSpec, Mission } from "./model.js";
+import { quote } from "./names.js";
 import { Organisation } from "./organisation.js";
 import type { WrittenRecipe } from "./recipe/compile.js";
 import { Formulas } from "./recipe/formulas.js";
 import type { Statement } from "./recipe/syntax.js";
-import { readResponses } from "./responses.js";
-import { compileSignatures, NO_FIELDS, type Signatures } from "./signatures.js";
+import { type Experience, readResponses } from "./responses.js";
+import { compileSignatures, type Signatures } from "./signatures.js";
 import type { Source, Word } from "./source.js";
 import { checkAgent, compileTeam } from "./team.js";
 import type { Values } from "./value.js";
-import { YamlValues } from "./yaml-values.js";
 import { readYaml, type YamlFile } from "./yaml.js";
 
 /** The user's own allocator, which the host runs. Paths are as the reader resolved them. */
@@ -37,6 +38,8 @@ export interface WrittenMission {
   readonly recipes: readonly WrittenRecipe[];
   /** Every action that the goal or a reaction can lead to. */
   readonly actions: ReadonlySet<string>;
+  /** The facts that the recruits whom it counts on are to observe. */
+  readonly promised: readonly string[];
   /** The reactions' events. */
   readonly triggers: readonly Word[];
   /** The goal's arguments. Defaults can be worked out only once places have been located. */
@@ -45,6 +48,7 @@ export interface WrittenMission {
 
 export function compileMission(
   source: Source,
+  adverts: readonly (Source | undefined)[],
   files: Files,
   places: Gazetteer,
   problems: Problems,
@@ -58,14 +62,14 @@ export function compileMission(
   if (!file) return undefined;
   const { goal, leader, reactions = [] } = file.partial;
   const libraries = new Libraries(files, problems);
-  const team = compileTeam(file, files, libraries, problems);
+  const team = compileTeam(file, adverts, files, libraries, problems);
   const { statements } = libraries;
   const formulas = new Formulas(places, problems);
   const signatures = compileSignatures(statements, formulas, problems);
   const organisation = new Organisation(file, team, formulas, problems);
   const [facts, resources] = [factsOf(file.partial, statements), resourcesOf(file, problems)];
   const complete = libraries.complete && file.value !== undefined;
-  const recipes = libraries.compile({
+  const own = libraries.compile({
     signatures,
     facts: new Set(facts.keys()),
     resources,
@@ -74,36 +78,59 @@ export function compileMission(
     complete,
   });
 
-  const roots = [...(goal === undefined ? [] : [goal]), ...reactions.map((reaction) => reaction.do)];
-  const repertoire = new Repertoire(roots, recipes, team.agents.values());
+  const goals = goal === undefined ? undefined : new Goals(file, goal, signatures);
+  const recipes = goals?.recipe ? [...own, goals.recipe] : own;
+  const agents = organisation.agents.map((agent) => signatures.specialisms.equip(agent));
+  const roots = [...(goals ? [goals.goal] : []), ...reactions.map((reaction) => reaction.do)];
+  const repertoire = new Repertoire(roots, recipes, agents);
+  const specifics = agents
+    .flatMap(({ performs = [] }) => [...performs])
+    .flatMap(([general, specific]) => (repertoire.actions.has(general) ? [specific] : []));
   const triggers = reactions.map(({ when }, index) => file.word(when, "reactions", index, "when"));
   const written = {
     signatures,
     recipes: repertoire.recipes,
-    actions: repertoire.actions,
+    actions: new Set([...repertoire.actions, ...specifics]),
+    promised: [...(file.partial.wanted?.values() ?? [])].flatMap(({ observes }) => observes),
     triggers,
     args: () => undefined,
   };
-  if (team.complete && leader !== undefined) checkAgent(file.word(leader, "leader"), team.agents, problems);
-  const [first] = team.agents.keys();
+  const founders = new Map([...team.agents].filter(([, { recruit }]) => !recruit));
+  if (team.complete && leader !== undefined) checkAgent(file.word(leader, "leader"), founders, problems);
+  const [first] = founders.keys();
   if (team.complete && first === undefined) {
     const advice = 'List them, as in "agents: { rover: { can: [Moving] } }".';
     problems.error(file.keyAt("agents"), "no-agents", "The mission has no agents.", advice);
   }
-  if (!file.value || !team.complete || !libraries.complete || first === undefined) return written;
+  if (!file.value || !goals || !team.complete || !libraries.complete || first === undefined) return written;
 
-  checkActions(file, file.value, { repertoire, recipes, team, signatures }, problems);
+  checkActions(file, file.value, { goal: goals.goal, repertoire, recipes, team, signatures }, problems);
+  checkAuthority(repertoire, organisation.leaders, problems);
   checkDeadlock(repertoire, resources, reactions, problems);
   const { patience, communication, allocator } = file.value;
   const { sameWithinM, decisions } = signatures;
-  const responsesMs = responsesOf(file, files, problems);
+  const { responsesMs, trackRecords } = responsesOf(file, files, problems);
+  const isWanted = ({ name }: AgentSpec) => team.listings.get(name)?.kind === "wanted";
+  const wanted = new Set(
+    [...file.value.wanted.values()].flatMap(({ can = [] }) => [
+      ...offered(signatures.specialisms.equip({ can: new Map(can.map((action) => [action, 1])) })).keys(),
+    ]),
+  );
+  const members = agents
+    .filter((agent) => !isWanted(agent))
+    .map((agent): [AgentName, AgentSpec] => {
+      const trackRecord = trackRecords?.get(agent.name);
+      const library = goals.recipe ? new Set([...agent.library, goals.goal]) : agent.library;
+      return [agent.name, { ...agent, library, ...(trackRecord && { trackRecord }) }];
+    });
   const mission: Mission = {
-    goal: file.value.goal,
+    goal: goals.goal,
     leader: leader ?? first,
     recipes: new Map(recipes.map(({ recipe }) => [recipe.name, recipe])),
-    agents: team.agents,
+    agents: new Map(members),
     patienceMs: patience,
     reactions,
+    ...(wanted.size > 0 && { wanted }),
     ...(resources.size > 0 && { resources }),
     ...(facts.size > 0 && { facts }),
     ...(sameWithinM.size > 0 && { sameWithinM }),
@@ -112,17 +139,24 @@ export function compileMission(
     ...(communication && { communication }),
     ...(responsesMs && { responsesMs }),
   };
-  const args = goalArguments(file, file.value, signatures, places, problems);
+  const args = goals.args(places, problems);
   return { ...written, mission, args, allocator: outsideAllocator(file, source, files) };
 }
 
 /** A name is a fact if the mission lists it, an agent observes it, or any step or recipe treats it as one. */
-function factsOf({ facts, agents }: Partial<MissionFile>, statements: readonly Statement[]): MissionFile["facts"] {
+function factsOf(
+  { facts, agents, wanted }: Partial<MissionFile>,
+  statements: readonly Statement[],
+): MissionFile["facts"] {
   const claims = statements
     .flatMap((statement): readonly object[] => (statement.kind === "step" ? statement.clauses : [statement]))
     .flatMap((part) => ("claims" in part ? (part as Extract<Statement, { kind: "only-if" }>).claims : []));
   const others = [
-    ...[...(agents?.values() ?? [])].flatMap(({ observes }) => observes),
+    // What a recruit says of itself must not make its mission differ from the team's.
+    ...[...(agents?.values() ?? []), ...(wanted?.values() ?? [])].flatMap(({ observes, loses }) => [
+      ...observes,
+      ...(loses?.keys() ?? []),
+    ]),
     ...claims.map(({ fact }) => fact.text),
   ];
   return new Map([...others.map((name) => [name, {}] as const), ...(facts ?? [])]);
@@ -140,12 +174,12 @@ function resourcesOf(file: YamlFile<MissionFile>, problems: Problems): Map<strin
   return resources;
 }
 
-function responsesOf(file: YamlFile<MissionFile>, files: Files, problems: Problems): Mission["responsesMs"] {
+function responsesOf(file: YamlFile<MissionFile>, files: Files, problems: Problems): Partial<Experience> {
   const { responses } = file.partial;
-  if (typeof responses !== "string") return responses;
+  if (typeof responses !== "string") return { responsesMs: responses };
   const mention = file.word(responses, "responses");
   const source = files.open(files.resolve(mention), mention);
-  return source && readResponses(source, problems);
+  return source ? readResponses(source, problems) : {};
 }
 
 function outsideAllocator(file: YamlFile<MissionFile>, source: Source, files: Files): OutsideAllocator | undefined {
@@ -155,29 +189,4 @@ function outsideAllocator(file: YamlFile<MissionFile>, source: Source, files: Fi
   const mention = file.word(allocator.module, "allocator", "module");
   const module = files.resolve(mention);
   return files.open(module, mention) && { module };
-}
-
-function goalArguments(
-  file: YamlFile<MissionFile>,
-  { goal, with: written }: MissionFile,
-  { actions }: Signatures,
-  places: Gazetteer,
-  problems: Problems,
-): WrittenMission["args"] {
-  const fields = actions.get(goal)?.takes ?? NO_FIELDS;
-  const errorsBefore = problems.errorCount;
-  const given = new YamlValues(file, places, problems).read(written, goal, "takes", fields, ["with"]);
-  const unset = [...fields].filter(([name]) => !Object.hasOwn(given, name));
-  const missing = unset.filter(([, { fallback }]) => !fallback).map(([name]) => name);
-  if (missing.length > 0 && problems.errorCount === errorsBefore) {
-    const message = `${quote(goal)} takes ${listOf(missing.map(quote))}, for which there is no value.`;
-    problems.error(file.at("goal"), "wrong-arguments", message, `Add "with: { ${missing[0]}: ... }".`);
-  }
-  return () => {
-    const defaults = unset.map(
-      ([name, { fallback }]) => [name, fallback && evaluate(fallback, () => undefined)] as const,
-    );
-    const known = defaults.flatMap(([name, value]) => (value === undefined ? [] : [[name, value] as const]));
-    return fields.size === 0 ? undefined : { ...given, ...Object.fromEntries(known) };
-  };
 }

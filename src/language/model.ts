@@ -81,9 +81,18 @@ export interface Step {
   readonly worthMs?: number;
   /** Runs when its plan ends, however that is, if the plan had begun. Only other such steps are in its conditions. */
   readonly cleanup?: boolean;
-  /** The agents with the attributes and group that its role asks for. Holds for all within it. Absent means any. */
-  readonly eligible?: readonly AgentName[];
+  /** An agent must meet them all to have a part in it, or in anything within it. */
+  readonly requires?: readonly Requirement[];
+  /** Whoever has a part in it suspends all work that is less urgent. */
+  readonly urgency?: number;
+  /** Events that its performer is to perceive, in order, each within so much running time of its start. */
+  readonly checkpoints?: readonly { readonly event: string; readonly withinMs: number }[];
+  /** Its performer changes groups when it succeeds. */
+  readonly joins?: { readonly group: string; readonly leaves: readonly string[] };
 }
+
+/** To be one of these agents or in one of these groups, or to have attributes that pass a test. */
+export type Requirement = { readonly from: readonly string[] } | { readonly test: Expression };
 
 /** Steps that go to one agent or sub-team. A step outside every written role is a role of its own, named after it. */
 export interface Role {
@@ -103,6 +112,8 @@ export interface Recipe {
   readonly achievedWhen?: Condition;
   readonly unachievableWhen?: Condition;
   readonly irrelevantWhen?: Condition;
+  /** It goes on even when `succeedWhen` is false. */
+  readonly persistent?: boolean;
   /** It is chosen only if these are so when its step is due, and then before any recipe without them. */
   readonly onlyIf?: readonly Claim[];
   /** The plan's outputs. They refer only to parameters and to steps in `succeedWhen`. */
@@ -128,6 +139,23 @@ export interface AgentSpec {
   readonly observes?: ReadonlySet<string>;
   /** A person in a drill. What their steps make so is believed only once they say it, which counts as an observation. */
   readonly trainee?: boolean;
+  /** An action that is not in `can`, to the more specific one in it that it performs instead. */
+  readonly performs?: ReadonlyMap<string, string>;
+  /** A fact, to the actions that it cannot do while it observes that fact to be true. */
+  readonly loses?: ReadonlyMap<string, readonly string[]>;
+  readonly has?: Values;
+  /** Those that list it at the start. */
+  readonly groups?: readonly string[];
+  /** From earlier missions. */
+  readonly trackRecord?: TrackRecord;
+  /** The rest of the team does not know of it until it asks to join. No other agent's kernel may read its entry. */
+  readonly recruit?: boolean;
+}
+
+/** How many steps an agent has seen through, and how many it has broken off. */
+export interface TrackRecord {
+  readonly kept: number;
+  readonly missed: number;
 }
 
 /** The event's payload is the arguments of `do`. */
@@ -152,7 +180,7 @@ export interface DecisionSpec {
 }
 
 /** `outside` is the user's own, which the host runs. */
-export type Allocator = "optimal" | "auction" | "greedy" | "random" | "outside";
+export type Allocator = "optimal" | "auction" | "greedy" | "random" | "negotiated" | "outside";
 
 export interface Communication {
   /** When false, everybody is told everything. */
@@ -170,6 +198,8 @@ export interface Mission {
   readonly agents: ReadonlyMap<AgentName, AgentSpec>;
   readonly patienceMs: number;
   readonly reactions: readonly Reaction[];
+  /** The actions for which the team waits for a recruit, if no member can do them. */
+  readonly wanted?: ReadonlySet<string>;
   /** The goal's arguments. */
   readonly args?: Values;
   /** How many units there are of each. */

@@ -123,6 +123,14 @@ const fault = z
     }
   });
 
+const command = z
+  .strictObject({
+    at: duration,
+    do: z.enum(["start", "pause", "resume", "abort"]).optional().describe("With a start, the team waits for it."),
+    assign: named(name).optional().describe("Roles, and the agents that are to have them."),
+  })
+  .refine((written) => written.do ?? written.assign, 'An operator\'s command has "do" or "assign".');
+
 export const scenarioFile = z
   .strictObject({
     actions: named(script.prefault({})).prefault({}).describe("Scripted outcomes, whoever performs the action."),
@@ -130,6 +138,7 @@ export const scenarioFile = z
     facts: z.array(change).default([]).describe("How facts change, and when."),
     radio: radio.prefault({}).describe("The link between agents. Perfect by default."),
     faults: z.array(fault).default([]).describe("What goes wrong, and when."),
+    operator: z.array(command).default([]).describe("What an operator commands, and when."),
     late: named(duration).prefault({}).describe("Agents that are switched on after the order, and when."),
     clocks: named(z.strictObject({ offset: offset.prefault(0), drift: drift.prefault(0) }))
       .prefault({})

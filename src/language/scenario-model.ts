@@ -62,6 +62,11 @@ export interface Scenario {
   }[];
   readonly radio: RadioModel;
   readonly faults: readonly Fault[];
+  /** With a `start` among them, the team waits for it. */
+  readonly commands?: readonly ({ readonly atMs: number } & (
+    | { readonly verb: "start" | "pause" | "resume" | "abort" }
+    | { readonly verb: "assign"; readonly role: string; readonly agent: AgentName }
+  ))[];
   /** Agents that are switched on after the order, and when. */
   readonly late: ReadonlyMap<AgentName, number>;
   /** An agent's clock reads `offsetMs + t * (1 + drift)`. Any two rates agree within 1%. */

@@ -11,7 +11,17 @@ const writtenValues = (values: Values | undefined) =>
   values && mapValues(new Map(Object.entries(values)), writtenValue);
 
 /** Compiles to the same scenario. Defaults are left out. */
-export function printScenario({ actions, events, facts = [], radio, faults, late, clocks, limitMs }: Scenario): string {
+export function printScenario({
+  actions,
+  events,
+  facts = [],
+  radio,
+  faults,
+  commands = [],
+  late,
+  clocks,
+  limitMs,
+}: Scenario): string {
   const document = new Document(
     {
       actions: mapValues(actions, (script) => writtenScript(script, false)),
@@ -31,6 +41,10 @@ export function printScenario({ actions, events, facts = [], radio, faults, late
         bandwidth: radio.bytesPerSecond,
       },
       faults: faults.map(writtenFault),
+      operator: commands.map((command) => ({
+        at: formatDuration(command.atMs),
+        ...(command.verb === "assign" ? { assign: { [command.role]: command.agent } } : { do: command.verb }),
+      })),
       late: mapValues(late, formatDuration),
       clocks: mapValues(clocks, ({ offsetMs, drift }) => ({ offset: unlessZero(offsetMs), drift: drift || undefined })),
       limit: limitMs === defaultScenario().limitMs ? undefined : formatDuration(limitMs),

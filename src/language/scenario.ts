@@ -1,4 +1,5 @@
 /** A scenario file, compiled and checked against its mission. */
+import { offered } from "./abilities.js";
 import { didYouMean, type Problems } from "./diagnostics.js";
 import type { Gazetteer } from "./gazetteer.js";
 import type { WrittenMission } from "./mission.js";
@@ -33,6 +34,7 @@ export function compileScenario(
     checkAgents(file, written.mission, problems);
     checkScripts(file, written.mission, problems);
     checkChanges(file, written.mission, problems);
+    checkAssignments(file, written.mission, problems);
   }
   const reader = new YamlValues(file, places, problems);
   const valuesOf: ValuesOf = (values, owner, verb, path) => {
@@ -101,10 +103,14 @@ function toScript(
 }
 
 function toScenario(
-  { actions, events, facts, radio, faults, late, clocks, limit }: ScenarioFile,
+  { actions, events, facts, radio, faults, operator, late, clocks, limit }: ScenarioFile,
   valuesOf: ValuesOf,
 ): Scenario {
   const changes = facts.map(({ at, is, ...change }) => ({ atMs: at, is: is === "unknown" ? null : is, ...change }));
+  const commands = operator.flatMap(({ at: atMs, assign = [], do: verb }) => [
+    ...[...assign].map(([role, agent]) => ({ atMs, verb: "assign", role, agent }) as const),
+    ...(verb ? [{ atMs, verb }] : []),
+  ]);
   return {
     actions: mapValues(actions, (script, action) =>
       toScript(action, script, PLAIN_SCRIPT, ["actions", action], valuesOf),
@@ -118,6 +124,7 @@ function toScenario(
     ...(changes.length > 0 && { facts: changes }),
     radio: toRadio(radio),
     faults: faults.map(toFault),
+    ...(commands.length > 0 && { commands }),
     late,
     clocks: mapValues(clocks, ({ offset, drift }) => ({ offsetMs: offset, drift })),
     limitMs: limit,
@@ -175,7 +182,7 @@ function checkAgents(file: YamlFile<ScenarioFile>, { agents }: Mission, problems
 
 function checkScripts(file: YamlFile<ScenarioFile>, mission: Mission, problems: Problems): void {
   const basic = new Set<string>();
-  for (const { can } of mission.agents.values()) for (const action of can.keys()) basic.add(action);
+  for (const agent of mission.agents.values()) for (const action of offered(agent).keys()) basic.add(action);
   const recipes = [...mission.recipes.values()];
   const complex = new Set(recipes.flatMap(({ achieves }) => achieves));
   const known = new Set([
@@ -217,5 +224,20 @@ function checkChanges(file: YamlFile<ScenarioFile>, { facts = new Map() }: Missi
       `${quote(fact)} is not a fact of this mission.`,
       advice,
     );
+  }
+}
+
+function checkAssignments(file: YamlFile<ScenarioFile>, { recipes, agents }: Mission, problems: Problems): void {
+  for (const [index, { assign = [] }] of file.partial.operator?.entries() ?? []) {
+    const roles = new Set(
+      [...recipes.values()].flatMap(({ roles }) => roles.map(({ name }) => name.split("#").at(-1)!)),
+    );
+    for (const [role, agent] of assign) {
+      const path = ["operator", index, "assign", role];
+      checkAgent(file.word(agent, ...path), agents, problems);
+      if (roles.has(role)) continue;
+      const message = `${quote(role)} is not a role of this mission.`;
+      problems.error(file.keyAt(...path), "unknown-role", message, didYouMean(role, roles));
+    }
   }
 }

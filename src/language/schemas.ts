@@ -3,11 +3,12 @@ import { casesFile } from "./cases-file.js";
 import { experimentFile } from "./experiment-file.js";
 import { jsonSchemaOf } from "./fields.js";
 import { fleetFile } from "./fleet/index.js";
-import { missionFile } from "./mission-file.js";
+import { advertFile, missionFile } from "./mission-file.js";
 import { scenarioFile } from "./scenario-file.js";
 
 const FILES = {
   mission: missionFile,
+  advert: advertFile,
   scenario: scenarioFile,
   fleet: fleetFile,
   experiment: experimentFile,

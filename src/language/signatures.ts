@@ -8,6 +8,7 @@ import { compileDecision } from "./recipe/decisions.js";
 import type { Formulas } from "./recipe/formulas.js";
 import type { Declaration, Field, Statement } from "./recipe/syntax.js";
 import { place, type Span, type Word } from "./source.js";
+import { Specialisms } from "./specialisms.js";
 import { ANY, listType, MEASURES, type Type, typeName, TYPES } from "./types.js";
 import type { Expression } from "./value.js";
 
@@ -24,6 +25,7 @@ export interface Signatures {
   readonly actions: ReadonlyMap<string, Signature>;
   readonly events: ReadonlyMap<string, Signature>;
   readonly sameWithinM: ReadonlyMap<string, number>;
+  readonly specialisms: Specialisms;
   readonly decisions: ReadonlyMap<string, DecisionSpec>;
 }
 
@@ -104,7 +106,16 @@ export function compileSignatures(
       if (metres !== undefined) sameWithinM.set(statement.event.name.text, metres);
     }
   }
-  return { actions, events, sameWithinM, decisions };
+  const declarations = statements.flatMap((statement) => ("actions" in statement ? statement.actions : []));
+  for (const { name, general } of declarations) {
+    if (general && [name, general].some(({ text }) => decisions.has(text)))
+      problems.error(
+        general.span,
+        "bad-value",
+        "Nothing can stand in for a decision, nor a decision for anything else.",
+      );
+  }
+  return { actions, events, sameWithinM, decisions, specialisms: new Specialisms(declarations, actions, problems) };
 }
 
 export const typesOf = (fields: Fields = NO_FIELDS): Map<string, Type> =>

@@ -24,8 +24,8 @@ const id = count.optional();
 /** A clock reading that is passed on untouched, to be compared on the clock that it came from. */
 const stamp = z.number();
 
-/** What an agent says that it can do, with costs, and which of the mission's recipes are not in its library. */
-const profile = z.object({ can: z.array(z.tuple([name, z.number()])), lacks: names });
+/** An agent's advertisement: what it can do and at what cost, the recipes that it lacks, the requirements that it fails. */
+const profile = z.object({ can: z.array(z.tuple([name, z.number()])), lacks: names, unmet: z.array(count).optional() });
 const whereabouts = z.object({
   at: z.object({ x: z.number(), y: z.number() }).optional(),
   speedMps: z.number().positive().optional(),
@@ -115,6 +115,7 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("whistle", { id, plan: name, atMs: z.number(), args: values.optional() }),
   message("report", { id, plan: name, finding }),
   message("event", { id, sighting }),
+  message("progress", { step: name, checkpoint: name }),
   /** Asks for a fact and for every change in it, or says that there is no more need. */
   message("interest", { fact: name, on: z.boolean(), serial: stamp }),
   message("belief", { id, fact: name, belief: belief.optional(), answers: stamp.optional() }),

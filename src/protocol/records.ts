@@ -40,11 +40,12 @@ export const USER_FIELDS: ReadonlySet<string> = new Set(["args", "outputs", "pay
 /** Voters. A quorum is a majority of them, or exactly half with the anchor. */
 const council = z.object({ voters: names, anchor: name });
 
-/** An operator's command. `lifts` names the pauses that a resume ends. */
+/** An operator's command. `lifts` names the pauses that a resume ends, or the assignments that one replaces. */
 export const order = z.object({
   id: z.string(),
-  verb: z.enum(["start", "pause", "resume", "abort", "lost"]),
+  verb: z.enum(["start", "pause", "resume", "abort", "lost", "assign"]),
   agent: name.optional(),
+  role: name.optional(),
   lifts: names,
 });
 
@@ -54,6 +55,8 @@ const teamRecord = z.object({
   version: count,
   run: count,
   absent: z.array(z.object({ agent: name, because: z.string() })),
+  /** The agents that it does not list, in the order in which they joined. */
+  recruits: names.optional(),
   /** The version at which an agent was last admitted. Zero if not listed. */
   seats: z.array(z.tuple([name, count])),
   /** The version at which an agent's ring neighbours last changed. Zero if not listed. */
@@ -122,9 +125,10 @@ const planRecord = z.object({
     critical: z.boolean(),
     cleanup: z.boolean(),
     priority: z.number(),
-    /** Zero outside any reaction. A role at one level suspends all work below it. */
+    /** Zero outside any reaction or urgent mission. A role at one level suspends all work below it. */
     level: z.number(),
-    pool: names.optional(),
+    /** Digests of the requirements that its agents must meet. */
+    terms: z.array(count).optional(),
   }),
   /** Absent while a reaction's team is still forming, and in a series. */
   recipe: name.optional(),

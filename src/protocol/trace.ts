@@ -6,7 +6,7 @@
  * A step with a name of its own is `Action#Label`. A repeated step is a plan of instances, `Goal/Step/Step#1` and so
  * on, and a reaction that fires for each sighting is `Event#1!Action`.
  */
-import type { AgentName } from "../language/model.js";
+import type { AgentName, TrackRecord } from "../language/model.js";
 import type { Values } from "../language/value.js";
 import type { Order } from "./records.js";
 
@@ -32,6 +32,14 @@ export interface Wait {
   readonly for: string;
 }
 
+/** How members came to their roles. */
+export interface Negotiation {
+  /** The role that each proposed at first. */
+  readonly proposals: Readonly<Record<AgentName, string>>;
+  /** Who took part in each round of settling the conflicts. None if there were none. */
+  readonly circles: readonly (readonly AgentName[])[];
+}
+
 /** What an agent says of itself. */
 export type Decision =
   | (PlanRef & {
@@ -47,6 +55,7 @@ export type Decision =
       /** Role to the reason for its holder. */
       readonly why: Readonly<Record<string, string>>;
     })
+  | (PlanRef & Negotiation & { readonly kind: "negotiated" })
   | (PlanRef & { readonly kind: "vetoed"; readonly because: string })
   | (PlanRef & { readonly kind: "whistle"; readonly args?: Values })
   /** The mission's leader has given out instances of a repeated step, which takes the place of `established`. */
@@ -77,10 +86,18 @@ export type Decision =
   | { readonly kind: "asked"; readonly fact: string; readonly of: readonly AgentName[] }
   /** This agent will keep a teammate told of a fact that the teammate cannot observe. */
   | { readonly kind: "watching"; readonly fact: string; readonly for: AgentName }
-  | (StepRef & { readonly kind: "started" | "resumed"; readonly args?: Values })
+  /** `as` is the more specific action by which this agent performs the step. */
+  | (StepRef & { readonly kind: "started" | "resumed"; readonly args?: Values; readonly as?: string })
+  /** This agent has passed a checkpoint or, as the plan's leader, has heard that `from` has. */
+  | (StepRef & { readonly kind: "progressed"; readonly checkpoint: string; readonly from?: AgentName })
+  /** This agent has lost or regained these actions, by a fact that it observes. */
+  | { readonly kind: "announced"; readonly actions: readonly string[]; readonly able: boolean; readonly fact: string }
+  | { readonly kind: "transferred"; readonly group: string; readonly left: readonly string[] }
+  /** This agent has broken off a step, and bids higher from now on. */
+  | (TrackRecord & { readonly kind: "rated" })
   | (StepRef & {
       readonly kind: "suspended";
-      readonly because: "cut-off" | "reaction" | "repair" | "guard" | "operator";
+      readonly because: "cut-off" | "reaction" | "repair" | "guard" | "operator" | "urgency";
     })
   | (StepRef & {
       readonly kind: "ended";
@@ -97,8 +114,8 @@ export type Decision =
   /** This agent learns a plan's committed end. */
   | (PlanRef & { readonly kind: "closed"; readonly result: Verdict | "cancelled" })
   | { readonly kind: "finished"; readonly result: Verdict; readonly because: string }
-  /** This agent has heard an operator's command. `member` is the robot that is declared lost. */
-  | { readonly kind: "commanded"; readonly verb: Order["verb"]; readonly member?: AgentName }
+  /** This agent has heard an operator's command. `member` is declared lost, or is to have `role`. */
+  | { readonly kind: "commanded"; readonly verb: Order["verb"]; readonly member?: AgentName; readonly role?: string }
   | { readonly kind: "perceived"; readonly event: string; readonly payload?: Values }
   | (PlanRef & { readonly kind: "reacted"; readonly event: string; readonly during: string })
   | { readonly kind: "learned" | "unlearned"; readonly action: string; readonly who: readonly AgentName[] }
@@ -106,7 +123,7 @@ export type Decision =
   | { readonly kind: "elected"; readonly term: number }
   /** The next four are said by the mission's leader, once committed. */
   | { readonly kind: "given-up"; readonly member: AgentName; readonly because: string }
-  | { readonly kind: "joined"; readonly member: AgentName }
+  | { readonly kind: "joined"; readonly member: AgentName; readonly recruited?: boolean }
   | (PlanRef & {
       readonly kind: "reassigned";
       readonly role: string;

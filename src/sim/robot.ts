@@ -6,7 +6,7 @@ import type { Input, Report } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import type { Decision, Incident, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";
-import type { Field, RunOptions, SimulatedBody } from "./run.js";
+import { isAttended, type Field, type RunOptions, type SimulatedBody } from "./run.js";
 import type { Schedule } from "./schedule.js";
 import type { Scripts } from "./scripts.js";
 
@@ -90,10 +90,10 @@ export class Robot {
 
   boot(): void {
     const { name, stage, body, clock, journal } = this;
-    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, attended, tap } = stage.options;
+    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, tap } = stage.options;
     this.stop();
     const host = (this.host = new Host(
-      { mission, self: name, timing, attended },
+      { mission, self: name, timing, attended: isAttended(stage.options) },
       {
         clock,
         journal,

@@ -49,3 +49,7 @@ export interface RunResult {
   readonly trace: readonly TraceEvent[];
   readonly endMs: number;
 }
+
+/** Whether the team waits for a `start`. */
+export const isAttended = ({ attended, scenario }: RunOptions): boolean | undefined =>
+  attended ?? scenario.commands?.some(({ verb }) => verb === "start");

@@ -1,5 +1,5 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
-import type { Command, Report, Status } from "../kernel/io.js";
+import type { Command, Proposal, Report, Status } from "../kernel/io.js";
 import { lots } from "../kernel/lots.js";
 import type { AgentName } from "../language/model.js";
 import type { Fault } from "../language/scenario-model.js";
@@ -59,6 +59,7 @@ export class World implements Stage {
     }
     for (const { atMs, event, by, payload } of scenario.events) this.script(atMs, () => this.raise(event, by, payload));
     for (const { atMs, fact, is, by } of scenario.facts ?? []) this.script(atMs, () => this.show(fact, is, by));
+    for (const { atMs, ...command } of scenario.commands ?? []) this.script(atMs, () => this.command(command));
     for (const fault of scenario.faults) this.script(fault.atMs, () => this.inflict(fault));
   }
 
@@ -106,8 +107,8 @@ export class World implements Stage {
 
   /** A fact changes, in view of `by` or else of every agent that observes it. */
   show(fact: string, is: boolean | null, by?: AgentName): void {
-    for (const { name, observes } of this.options.mission.agents.values()) {
-      if (by === undefined ? observes?.has(fact) : name === by)
+    for (const { name, observes, loses } of this.options.mission.agents.values()) {
+      if (by === undefined ? observes?.has(fact) || loses?.has(fact) : name === by)
         this.robots.get(name)?.sense({ kind: "observation", fact, is });
     }
   }
@@ -124,6 +125,11 @@ export class World implements Stage {
   /** Nothing while the agent is not running. */
   status(agent: AgentName): Status | undefined {
     return this.robots.get(agent)?.host?.kernel.status();
+  }
+
+  /** The roles of the open plans that the agent has a part in. */
+  castings(agent: AgentName): Proposal[] {
+    return this.robots.get(agent)?.host?.kernel.castings() ?? [];
   }
 
   /** Gives the function that heals it, for a fault that can heal. */

@@ -101,3 +101,16 @@ describe("an event that nothing raises", () => {
     expect(found(compiled)).toEqual([has("warning unknown-event")]);
   });
 });
+
+describe("facts that wait for each other", () => {
+  const problems = (more: string, facts = {}) =>
+    found(
+      tryInline({ recipes: recipe("R", "Goal", "A, B", "B", "STEP B MAKES Ready", more), mission: { ...TEAM, facts } }),
+    );
+
+  it("are an error, unless one is given from elsewhere", () => {
+    expect(problems("STEP A NEEDS Ready\nB := A")).toEqual([has("error deadlock")]);
+    expect(problems("STEP A NEEDS Ready\nB := A", { Ready: { initially: true } })).toEqual([]);
+    expect(problems("STEP A NEEDS Ready\nB := A + 5s")).toEqual([]);
+  });
+});

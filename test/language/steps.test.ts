@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { qualifies } from "../../src/language/abilities.js";
 import { printScenario } from "../../src/language/scenario-print.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { found } from "./support.js";
@@ -32,6 +33,11 @@ const inline = (subactions: string, lines = "", mission = {}) => ({
 });
 const recipeOf = (...args: Parameters<typeof inline>) => compileInline(inline(...args)).mission.recipes.get("R")!;
 const lastStep = (...args: Parameters<typeof inline>) => recipeOf(...args).steps.at(-1)!;
+
+function takers(...args: Parameters<typeof inline>) {
+  const agents = [...compileInline(inline(...args)).mission.agents.values()];
+  return agents.filter((agent) => qualifies(agent, lastStep(...args))).map(({ name }) => name);
+}
 
 const literal = (value) => ({ kind: "literal", value });
 const parameter = (name) => ({ kind: "parameter", name });
@@ -148,20 +154,21 @@ describe("a step's clauses", () => {
     ],
     ["OPTIONAL WORTH 30s", { worthMs: 30_000 }],
     ["CLEANUP", { cleanup: true }],
-    ["FROM Drones", { eligible: ["d1", "d2"] }],
-    ["FROM All WITH thermal", { eligible: ["d1", "rover"] }],
-    ["WITH payload >= 2kg, NOT thermal", { eligible: ["d2"] }],
   ])("%s", (clauses, step) => {
     expect(lastStep("A, B", `STEP B ${clauses}`)).toMatchObject(step);
   });
 
+  it.each([
+    ["FROM Drones", ["d1", "d2"]],
+    ["FROM All WITH thermal", ["d1", "rover"]],
+    ["WITH payload >= 2kg, NOT thermal", ["d2"]],
+  ])("%s", (clauses, agents) => {
+    expect(takers("A, B", `STEP B ${clauses}`)).toEqual(agents);
+  });
+
   it("can come from its role, or from the mission", () => {
-    expect(
-      lastStep("A, B", "Pair :: A, B\nROLE Pair WITH thermal CRITICAL", { assign: { Goal: "Drones" } }),
-    ).toMatchObject({
-      eligible: ["d1"],
-      critical: true,
-    });
+    const written = ["A, B", "Pair :: A, B\nROLE Pair WITH thermal CRITICAL", { assign: { Goal: "Drones" } }] as const;
+    expect([takers(...written), lastStep(...written).critical]).toEqual([["d1"], true]);
     const { steps } = recipeOf("A, B", "", { sharing: { A: "one-at-a-time", B: { jointly: 2 } } });
     expect(steps).toMatchObject([{ uses: ["A"] }, { series: { kind: "crew", size: 2, together: true } }]);
   });

@@ -1,6 +1,6 @@
 /**
  * Runs a generated suite on all cores, or tells the story of one seed. The suites are `agreement` and `faults` for the
- * thesis's language, and `constructs` and `construct-faults` for the rest.
+ * thesis's language, `constructs` and `construct-faults` for the rest, and `member-faults` for a team that changes.
  *
  *   npm run script -- test/property/campaign.ts SUITE [--from 1] [--runs 100000] [--threads N]
  *   npm run script -- test/property/campaign.ts SUITE --seed N [--whole] [--sent] [--link]
@@ -11,10 +11,13 @@ import { Pool, serve } from "../../src/sim/stress/pool.js";
 import { shrink } from "../../src/sim/stress/shrink.js";
 import { agreement, constructs } from "./agreement.js";
 import { constructFaults, faults } from "./faults.js";
+import { memberFaults } from "./members.js";
 import { eventText, missionText } from "./print.js";
 import { replayCommand, type Suite, trial } from "./trial.js";
 
-const suites = Object.fromEntries([agreement, faults, constructs, constructFaults].map((suite) => [suite.name, suite]));
+const suites = Object.fromEntries(
+  [agreement, faults, constructs, constructFaults, memberFaults].map((suite) => [suite.name, suite]),
+);
 
 function tell(suite: Suite, seed: number, { whole = false, sent = false, link = false }) {
   let made = suite.make(seed);

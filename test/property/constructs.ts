@@ -265,7 +265,7 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
       3,
       (step) => draft.isBasic(step) && draft.alone(step) && draft.able(step).length > 1,
     )) {
-      step.eligible = dice.some(draft.able(step), draft.able(step).length - 1).sort();
+      step.requires = [{ from: dice.some(draft.able(step), draft.able(step).length - 1) }];
     }
   },
 
@@ -356,7 +356,7 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
   },
 
   crew(draft, dice) {
-    const fits = (step) => draft.isBasic(step) && !step.uses && !step.eligible && draft.able(step).length > 1;
+    const fits = (step) => draft.isBasic(step) && !step.uses && !step.requires && draft.able(step).length > 1;
     draft.series(fits, (step) => {
       const size = dice.int(2, Math.min(3, draft.able(step).length));
       return { kind: "crew", size, together: dice.chance(0.6), args: { x: parameter("member") } };

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { agreement, constructs } from "./agreement.js";
 import { CONSTRUCT_NAMES } from "./constructs.js";
 import { constructFaults, faults } from "./faults.js";
+import { CHANGE_NAMES, memberFaults } from "./members.js";
 import { slice, trial } from "./trial.js";
 
 describe("generated missions", { timeout: 900_000 }, () => {
@@ -35,5 +36,11 @@ describe("generated missions", { timeout: 900_000 }, () => {
     expect(failures.slice(0, 5)).toEqual([]);
     expect(counts.unspecified ?? 0).toBeLessThan(runs / 10);
     for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15);
+  });
+
+  it("keep every promise while the team changes", () => {
+    const { failures, counts } = slice(memberFaults, 300);
+    expect(failures.slice(0, 5)).toEqual([]);
+    for (const name of CHANGE_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(30);
   });
 });

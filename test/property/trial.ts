@@ -1,5 +1,6 @@
 /** What the generated suites have in common. */
 import { describeViolation } from "../../src/analysis/promises/violation.js";
+import { qualifies } from "../../src/language/abilities.js";
 import type { Mission, Recipe } from "../../src/language/model.js";
 import type { Scenario } from "../../src/language/scenario-model.js";
 import type { Timing } from "../../src/kernel/io.js";
@@ -36,8 +37,7 @@ export function ableTeams({ mission, scenario }: Case, recipe: Recipe) {
   return recipe.roles.flatMap((role) => {
     const steps: any[] = recipe.steps.filter(({ name }) => role.steps.includes(name));
     if (!scenario.actions.has(actionOf(steps[0].name))) return [];
-    const may = ({ name, can }) =>
-      steps.every((step) => can.has(actionOf(step.name)) && (step.eligible?.includes(name) ?? true));
+    const may = (agent) => steps.every((step) => agent.can.has(actionOf(step.name)) && qualifies(agent, step));
     return [
       {
         steps,

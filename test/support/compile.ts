@@ -20,11 +20,13 @@ export interface Inline {
   fleet?: string | object;
   /** Other files that the mission names. */
   files?: Record<string, string>;
+  /** Those of `files` that are advertisements. */
+  join?: string[];
   toRun?: boolean;
 }
 
 /** Never throws: the problems are in the result. */
-export function tryInline({ recipes, mission, scenario, fleet, files, toRun }: Inline): Compiled {
+export function tryInline({ recipes, mission, scenario, fleet, files, join, toRun }: Inline): Compiled {
   const text = (yaml: string | object) => (typeof yaml === "string" ? dedent(yaml) : stringify(yaml));
   const texts: Record<string, string> = { ...files, "mission.yaml": text(mission) };
   if (recipes !== undefined) {
@@ -39,6 +41,7 @@ export function tryInline({ recipes, mission, scenario, fleet, files, toRun }: I
     mission: "mission.yaml",
     scenario: given("scenario.yaml"),
     fleet: given("fleet.yaml"),
+    join,
     toRun,
   });
 }

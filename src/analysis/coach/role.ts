@@ -2,6 +2,7 @@
 import { worthTelling } from "../../kernel/beliefs/facts.js";
 import { cookbookOf } from "../../kernel/cookbook.js";
 import { endingsOf, leavesOf, untilOf } from "../../kernel/shape.js";
+import { offered, qualifies } from "../../language/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../language/model.js";
 import { actionOf, instanceOf, lineage, nameOf } from "../../protocol/paths.js";
 import { flattened, recipesInUse } from "../graphs/words.js";
@@ -101,8 +102,8 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
 }
 
 /** A role goes whole to one agent, though anybody may lead a step that has a recipe. */
-function mayTake(mission: Mission, { name, can }: AgentSpec, { roles }: Recipe, step: Step): boolean {
+function mayTake(mission: Mission, agent: AgentSpec, { roles }: Recipe, step: Step): boolean {
   const fellows = roles.find(({ steps }) => steps.includes(step.name))?.steps ?? [step.name];
-  const able = (action: string) => can.has(action) || cookbookOf(mission).recipesFor(action).length > 0;
-  return (step.eligible?.includes(name) ?? true) && fellows.map(actionOf).every(able);
+  const able = (action: string) => offered(agent).has(action) || cookbookOf(mission).recipesFor(action).length > 0;
+  return qualifies(agent, step) && fellows.map(actionOf).every(able);
 }

@@ -1,10 +1,11 @@
 /** Who provides and who needs each fact, event and output. */
 import { cookbookOf } from "../../kernel/cookbook.js";
 import { leavesOf, untilOf } from "../../kernel/shape.js";
+import { offered, qualifies } from "../../language/abilities.js";
 import { referencesOf } from "../../language/evaluate.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { append } from "../../language/graph.js";
-import type { Claim, Condition, Mission, Recipe, Step } from "../../language/model.js";
+import type { AgentSpec, Claim, Condition, Mission, Recipe, Step } from "../../language/model.js";
 import { listOf } from "../../language/names.js";
 import { inputsOf, nestOf } from "../../language/recipe/series.js";
 import type { Scenario } from "../../language/scenario-model.js";
@@ -42,12 +43,12 @@ export function informationDiagram(mission: Mission, scenario: Scenario, fleet: 
 class Flow {
   private readonly diagram;
   private readonly links = new Map<string, { from: Node; to: Node; labels: Set<string> }>();
-  private readonly able = new Map<string, string[]>();
+  private readonly able = new Map<string, AgentSpec[]>();
 
   constructor(private readonly mission: Mission) {
     this.diagram = new Diagram(`Who provides and who needs what, in ${mission.goal}`);
-    for (const { name, can } of mission.agents.values())
-      for (const action of can.keys()) append(this.able, action, name);
+    for (const agent of mission.agents.values())
+      for (const action of offered(agent).keys()) append(this.able, action, agent);
   }
 
   addRecipe(recipe: Recipe): void {
@@ -109,8 +110,8 @@ class Flow {
   }
 
   step(recipe: Recipe, step: Step): Node {
-    const { eligible } = flattened(step);
-    const able = this.able.get(actionOf(step.name))?.filter((name) => eligible?.includes(name) ?? true) ?? [];
+    const able =
+      this.able.get(actionOf(step.name))?.flatMap((agent) => (qualifies(agent, step) ? agent.name : [])) ?? [];
     const who =
       listOf(able, "or") || (cookbookOf(this.mission).recipesFor(actionOf(step.name))[0] ? "a sub-team" : "nobody");
     return this.once({ kind: "step", lines: [stepTitle(step), `in ${recipe.name}`, `by ${who}`] });

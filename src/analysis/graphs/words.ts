@@ -105,7 +105,10 @@ export function clausesOf({
   priority,
   critical,
   cleanup,
-  eligible,
+  requires = [],
+  urgency,
+  checkpoints = [],
+  joins,
 }: Step): string[] {
   return [
     deadlineMs !== undefined && `WITHIN ${formatDuration(deadlineMs)}`,
@@ -114,7 +117,10 @@ export function clausesOf({
     priority !== undefined && `PRIORITY ${priority}`,
     critical && "CRITICAL",
     cleanup && "CLEANUP",
-    eligible && `only ${listOf(eligible, "or") || "nobody"}`,
+    urgency !== undefined && `urgency ${urgency}`,
+    ...requires.map((term) => ("from" in term ? `FROM ${listOf(term.from, "or")}` : `WITH ${formulaText(term.test)}`)),
+    ...checkpoints.map(({ event, withinMs }) => `passes ${event} WITHIN ${formatDuration(withinMs)}`),
+    joins && `JOINS ${joins.group}`,
   ].filter((clause) => typeof clause === "string");
 }
 

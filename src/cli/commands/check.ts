@@ -4,16 +4,14 @@ import { formatDiagnostic } from "../../language/diagnostics.js";
 import { callsOf } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
-import { EXIT, withExamples, withWorld } from "../habits.js";
+import { EXIT, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { compileFiles, MISSION_FILE, readText } from "../load.js";
 import { paintFor, print, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
 import { printable } from "../reading.js";
 import { repeatOnChange } from "../watch.js";
 
-interface Options {
-  readonly scenario?: string;
-  readonly fleet?: string;
+interface Options extends WorldOptions {
   readonly json?: boolean;
   readonly watch?: boolean;
 }
@@ -31,11 +29,11 @@ export function define(command: Command): void {
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--json", "print each problem as a line of JSON")
     .option("--watch", "check again whenever one of the files is saved")
-    .action(async (mission: string, { scenario, fleet, json, watch }: Options) => {
+    .action(async (mission: string, { scenario, fleet, join, json, watch }: Options) => {
       const ros = fleet && process.env.AMENT_PREFIX_PATH ? await import("../../ros/definitions.js") : undefined;
       const installed = ros?.installedFor(ros.isOnThisMachine);
       const check = (read = readText) => {
-        const compiled = compileFiles({ mission, scenario, fleet, installed }, read);
+        const compiled = compileFiles({ mission, scenario, fleet, join, installed }, read);
         process.exitCode = compiled.mission ? EXIT.success : EXIT.wrongInput;
         if (json) (watch ? [{ diagnostics: compiled.diagnostics }] : compiled.diagnostics).forEach(printJson);
         else if (watch)

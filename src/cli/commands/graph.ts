@@ -8,7 +8,7 @@ import { dotOf, restyled } from "../../views/dot.js";
 import { pnmlOf } from "../../views/pnml.js";
 import { type Drafting, withDrafting, writeFiles } from "../drafts.js";
 import { InputError } from "../errors.js";
-import { withExamples, withWorld } from "../habits.js";
+import { withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { load, MISSION_FILE } from "../load.js";
 import { printProblems } from "../problems.js";
 
@@ -16,9 +16,7 @@ const FORMATS = ["svg", "dot", "pnml"] as const;
 /** Of nodes and arrows in one drawing. Laying out more takes minutes, and nobody could read it. */
 const MOST_LAID_OUT = 1500;
 
-interface Options extends Drafting {
-  readonly scenario?: string;
-  readonly fleet?: string;
+interface Options extends WorldOptions, Drafting {
   readonly format: (typeof FORMATS)[number];
 }
 
@@ -32,7 +30,7 @@ export function define(command: Command): void {
 
 async function graph(path: string, options: Options): Promise<void> {
   const { format } = options;
-  const paths = { mission: path, scenario: options.scenario, fleet: options.fleet };
+  const paths = { mission: path, scenario: options.scenario, fleet: options.fleet, join: options.join };
   const { mission, scenario, fleet, diagnostics } = load({ ...paths, toRun: false, rehearsal: true });
   printProblems(diagnostics, "stderr");
   const graphviz = format === "dot" ? undefined : await Graphviz.load();

@@ -6,15 +6,13 @@ import { formatDuration } from "../../language/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Field, RunOptions } from "../../sim/run.js";
 import { simulate } from "../../sim/simulate.js";
-import { EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { chooseMission, load, MISSION_FILE } from "../load.js";
 import { LinePrinter, paintFor, print, printError } from "../output.js";
 import { printProblems } from "../problems.js";
 import { worldOf } from "../world.js";
 
-interface Options {
-  readonly scenario?: string;
-  readonly fleet?: string;
+interface Options extends WorldOptions {
   readonly seed: number;
   readonly json?: boolean;
   readonly traceLink?: boolean;
@@ -39,8 +37,8 @@ export function define(command: Command): void {
 }
 
 async function run(missionPath: string | undefined, options: Options): Promise<void> {
-  const { scenario, fleet, seed, json, traceLink } = options;
-  const loaded = load({ scenario, rehearsal: true, ...chooseMission(missionPath, fleet) });
+  const { scenario, fleet, join, seed, json, traceLink } = options;
+  const loaded = load({ scenario, join, rehearsal: true, ...chooseMission(missionPath, fleet) });
   printProblems(loaded.diagnostics, "stderr");
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
   const out = new LinePrinter();

@@ -4,7 +4,7 @@ import { entryPath } from "../../installation.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { stress, type StressReport } from "../../sim/stress/stress.js";
 import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
-import { EXIT, forShell, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { EXIT, forShell, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { load, type Loaded, MISSION_FILE } from "../load.js";
 import { print, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
@@ -13,9 +13,7 @@ import { prepareFolder, saveScenario } from "../stress/save.js";
 import { describe, summarise } from "../stress/summary.js";
 import { worldOf } from "../world.js";
 
-interface Options {
-  readonly scenario?: string;
-  readonly fleet?: string;
+interface Options extends WorldOptions {
   readonly runs: number;
   readonly seed: number;
   readonly out: string;
@@ -30,14 +28,23 @@ export function define(command: Command): void {
     .option("--out <folder>", "where to write a scenario file for each distinct failure", "stress-failures")
     .option("--json", "print the report as one line of JSON")
     .action(async (mission: string, options: Options) => {
-      const { scenario, fleet, out } = options;
-      const loaded = load({ mission, scenario, fleet, rehearsal: true });
+      const { scenario, fleet, join, out } = options;
+      const loaded = load({ mission, scenario, fleet, join, rehearsal: true });
       printProblems(loaded.diagnostics, "stderr");
       prepareFolder(out);
       const report = await stressOnAllCores(loaded, options);
       const summary = summarise(loaded.mission.goal, report, (failure) => {
         const file = saveScenario(out, failure);
-        const words = [mission, "--scenario", file, ...(fleet ? ["--fleet", fleet] : []), "--seed", `${failure.seed}`];
+        const recruits = join?.flatMap((advert) => ["--join", advert]) ?? [];
+        const words = [
+          mission,
+          "--scenario",
+          file,
+          ...(fleet ? ["--fleet", fleet] : []),
+          ...recruits,
+          "--seed",
+          `${failure.seed}`,
+        ];
         return { file, replay: `muster run ${words.map(forShell).join(" ")}` };
       });
       process.exitCode = report.counts.broken > 0 ? EXIT.fault : EXIT.success;

@@ -37,9 +37,15 @@ export function allocate(shape: Shape, jobs: readonly Job[], commitments: Commit
   return jobs.map((job) => cast(board.chosen.get(job), (chosen) => reason(job, chosen)));
 }
 
+/** The job with no candidate but the agent that an operator has chosen, if that is one. */
+export function pin(job: Job, agent: AgentName | undefined): Job {
+  const chosen = agent === undefined ? undefined : job.candidates.find(({ holder }) => holder === agent);
+  return chosen ? { ...job, candidates: [{ ...chosen, why: "an operator chose it" }] } : job;
+}
+
 export function cast(chosen: Candidate | undefined, why: (chosen: Candidate) => string): Casting {
   if (!chosen) return { team: [], joint: [], why: "nobody can do it" };
-  return { holder: chosen.holder, team: [...chosen.team], joint: [...chosen.joint], why: why(chosen) };
+  return { holder: chosen.holder, team: [...chosen.team], joint: [...chosen.joint], why: chosen.why ?? why(chosen) };
 }
 
 function reason({ candidates, favourite }: Job, chosen: Candidate): string {
@@ -107,7 +113,7 @@ class Board {
       const agent = candidate.holder;
       if (candidate.kind !== "alone" || this.visited.has(agent) || this.busyOf(agent) > 0) continue;
       this.visited.add(agent);
-      const [rival, ...more] = this.jobsOf(agent).filter((other) => this.clash(job, other));
+      const [rival, ...more] = this.jobsOf(agent).filter((other) => this.shape.clash(job.steps, other.steps));
       if (rival && (more.length > 0 || !this.movable(rival) || !this.displace(rival))) continue;
       this.release(job);
       this.assign(job, candidate);
@@ -128,15 +134,10 @@ class Board {
       const tip = this.tips.get(agent);
       const clear =
         (tip && job.steps.every((step) => this.shape.precedes(tip, step))) ||
-        !held.findLast((other) => this.clash(job, other));
+        !held.findLast((other) => this.shape.clash(job.steps, other.steps));
       load += this.busyOf(agent) + (clear ? 0 : held.length);
     }
     return load;
-  }
-
-  private clash(a: Job, b: Job): boolean {
-    for (const first of a.steps) for (const second of b.steps) if (this.shape.concurrent(first, second)) return true;
-    return false;
   }
 
   private assign(job: Job, candidate: Candidate): void {

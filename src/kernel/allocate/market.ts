@@ -20,6 +20,7 @@ export interface Offer {
   readonly agent: AgentName;
   readonly can: ReadonlyMap<string, number>;
   readonly lacks: readonly string[];
+  readonly unmet?: readonly number[];
   readonly whereabouts?: Whereabouts;
 }
 
@@ -31,6 +32,8 @@ export interface Candidate {
   /** The agents whose bodies it is sure to need. */
   readonly occupies: Group;
   readonly kind: "alone" | "group" | "elaboration" | "succession";
+  /** Present if it has the role whatever the others bid. */
+  readonly why?: string;
 }
 
 export interface Appraisal {
@@ -66,15 +69,17 @@ export class Market {
   /** Null while an action is being appraised, which ends recursion. */
   private readonly elaborations = new Map<string, Appraisal | null>();
 
-  /** Only agents in `pool` may have a part, if it is given. */
+  /** Only agents that meet `terms` may have a part. */
   constructor(
     mission: Mission,
     offers: Iterable<Offer>,
     private readonly groupsFor: (action: string) => readonly Group[],
-    pool?: Group,
+    terms?: readonly number[],
   ) {
     this.cookbook = cookbookOf(mission);
-    const sorted = within(pool, [...offers]).sort((a, b) => compareNames(a.agent, b.agent));
+    const sorted = [...offers]
+      .filter((offer) => qualifies(offer, terms))
+      .sort((a, b) => compareNames(a.agent, b.agent));
     this.offers = new Map(sorted.map((offer) => [offer.agent, offer]));
     for (const offer of sorted) for (const action of offer.can.keys()) append(this.performers, action, offer);
   }
@@ -138,9 +143,9 @@ export class Market {
   /** Those who can do `steps`, and are eligible for the whole role. */
   private ableToDo(steps: readonly StepInfo[], role: readonly StepInfo[]): Offer[] {
     const offers = steps[0] ? (this.performers.get(steps[0].action) ?? []) : [...this.offers.values()];
-    return role.reduce(
-      (left, { eligible }) => within(eligible, left),
-      offers.filter(({ can }) => steps.every(({ action }) => can.has(action))),
+    return offers.filter(
+      (offer) =>
+        steps.every(({ action }) => offer.can.has(action)) && role.every(({ terms }) => qualifies(offer, terms)),
     );
   }
 
@@ -174,7 +179,7 @@ export class Market {
     const appraisals = steps.flatMap(({ action }) => this.elaboration(action) ?? []);
     const cost = appraisals.reduce((sum, appraisal) => sum + appraisal.cost, 0);
     const allowed = (agent: AgentName): boolean =>
-      this.offers.has(agent) && steps.every(({ eligible }) => eligible?.includes(agent) ?? true);
+      this.offers.has(agent) && steps.every(({ terms }) => qualifies(this.offers.get(agent)!, terms));
     const covers = (group: Group, action: string): boolean =>
       this.groupsFor(action).some((other) => other.every((agent) => group.includes(agent)));
     const groups = steps
@@ -215,10 +220,8 @@ export class Market {
 /** What a step that nobody can do counts as. */
 export const unfilledOutcome = ({ worthMs }: StepInfo): Outcome => (worthMs === undefined ? "failure" : "unneeded");
 
-function within(pool: Group | undefined, offers: Offer[]): Offer[] {
-  const allowed = pool && new Set(pool);
-  return allowed ? offers.filter(({ agent }) => allowed.has(agent)) : offers;
-}
+const qualifies = ({ unmet }: Offer, terms: readonly number[] | undefined): boolean =>
+  !unmet || !terms || terms.every((term) => !unmet.includes(term));
 
 /** The sort is stable and offers are in name order, so every agent breaks ties the same way. */
 const byCost = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => a.cost - b.cost);

@@ -35,7 +35,8 @@ export function isComplete({ workers, tasks }: TourProblem, tours: Tours): boole
 export function planTours(problem: TourProblem, allocator: Exclude<Allocator, "outside">): Tours {
   const { workers, tasks } = problem;
   if (allocator === "random") return random(problem);
-  if (allocator === "auction" && tasks.length * workers.length <= BUDGET) return auction(problem);
+  if ((allocator === "auction" || allocator === "negotiated") && tasks.length * workers.length <= BUDGET)
+    return auction(problem);
   if (allocator !== "optimal" || tasks.every(({ at }) => !at)) return greedy(problem);
   const small = tasks.length * (tasks.length + workers.length) <= BUDGET;
   // With this many each, the way to a stretch counts for little.

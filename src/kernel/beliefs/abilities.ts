@@ -1,23 +1,51 @@
-/** What this agent can do, which is for it alone to say. */
+/** What this agent can do, may do, and can be relied on for, all of which are for it alone to say. */
+import { meets, offered } from "../../language/abilities.js";
+import type { Step } from "../../language/model.js";
 import type { Profile } from "../../protocol/messages.js";
 import { obtain, Signal, type Context } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import type { Whereabouts } from "../io.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
 
 export class Abilities {
+  /** What it can or may do has changed. */
   readonly changed = new Signal();
+  /** Only its bids have. */
+  readonly repriced = new Signal();
   whereabouts: Whereabouts = {};
+  private readonly can: ReadonlyMap<string, number>;
   /** Why the vehicle can do nothing, while that is so. */
   private unfit: string | undefined;
   /** Actions that the vehicle has refused or been unable to finish, and why. */
   private readonly lost = new Map<string, string>();
+  /** The facts that it now observes, and that cost it some of its actions. */
+  private readonly handicaps = new Set<string>();
+  private groups: readonly string[];
+  /** The requirements that it does not meet. */
+  private unmet: number[] = [];
+  private kept: number;
+  private missed: number;
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: Context) {
+    const { spec } = context;
+    const standing = context.recall("standing").at(-1) ?? { groups: spec.groups, ...spec.trackRecord };
+    this.can = offered(spec);
+    [this.groups, this.kept, this.missed] = [standing.groups ?? [], standing.kept ?? 0, standing.missed ?? 0];
+    this.qualify();
+  }
 
   /** Undefined if it can do the action. */
   obstacle(action: string): string | undefined {
-    return this.context.spec.can.has(action) ? (this.unfit ?? this.lost.get(action)) : `it cannot do ${action}`;
+    const { performs, loses } = this.context.spec;
+    if (!this.can.has(action)) return `it cannot do ${action}`;
+    const own = performs?.get(action) ?? action;
+    for (const fact of this.handicaps) if (loses?.get(fact)?.includes(own)) return `it observes ${fact}`;
+    return this.unfit ?? this.lost.get(action);
+  }
+
+  qualifies(terms: readonly number[] = []): boolean {
+    return terms.every((term) => !this.unmet.includes(term));
   }
 
   lose(action: string, because: string): void {
@@ -32,11 +60,52 @@ export class Abilities {
     this.changed.emit();
   }
 
+  observe(fact: string, is: boolean | null): void {
+    const actions = this.context.spec.loses?.get(fact);
+    if (!actions || is === null || is === this.handicaps.has(fact)) return;
+    this.handicaps[is ? "add" : "delete"](fact);
+    this.context.trace({ kind: "announced", actions, able: !is, fact });
+    this.changed.emit();
+  }
+
+  join({ group, leaves }: NonNullable<Step["joins"]>): void {
+    const left = this.groups.filter((each) => each !== group && leaves.includes(each));
+    this.groups = [...new Set([...this.groups.filter((each) => !left.includes(each)), group])];
+    this.context.trace({ kind: "transferred", group, left });
+    this.qualify();
+    this.remember();
+    this.changed.emit();
+  }
+
+  /** It has seen a step through, or has broken one off. */
+  score(kept: boolean): void {
+    this[kept ? "kept" : "missed"]++;
+    if (this.missed === 0) return;
+    if (!kept) this.context.trace({ kind: "rated", kept: this.kept, missed: this.missed });
+    this.remember();
+    this.repriced.emit();
+  }
+
   profile(scope?: ReadonlySet<string>): Profile {
     const { spec, mission } = this.context;
+    // It bids what a step is expected to cost with the attempts that it will break off.
+    const attempts = 1 + this.missed / (this.kept + 1);
     return {
-      can: [...spec.can].filter(([action]) => (scope?.has(action) ?? true) && this.obstacle(action) === undefined),
+      can: [...this.can]
+        .filter(([action]) => (scope?.has(action) ?? true) && this.obstacle(action) === undefined)
+        .map(([action, cost]) => [action, cost * attempts]),
       lacks: obtain(lacking, spec.library, () => [...mission.recipes.keys()].filter((name) => !spec.library.has(name))),
+      unmet: this.unmet.length > 0 ? this.unmet : undefined,
     };
+  }
+
+  private qualify(): void {
+    const agent = { ...this.context.spec, groups: this.groups };
+    const { requirements } = cookbookOf(this.context.mission);
+    this.unmet = [...requirements].flatMap(([term, requirement]) => (meets(agent, requirement) ? [] : [term]));
+  }
+
+  private remember(): void {
+    this.context.write({ kind: "standing", groups: [...this.groups], kept: this.kept, missed: this.missed });
   }
 }

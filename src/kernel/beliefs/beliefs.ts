@@ -28,7 +28,8 @@ export class Beliefs {
 
   /** The groups to suggest to a leader, leaving out those that it was born believing in too. */
   suggestions(leader: AgentName, scope: ReadonlySet<string>): [string, AgentName[]][] {
-    const alike = this.context.mission.agents.get(leader)?.beliefs === this.inborn;
+    const known = this.context.mission.agents.get(leader);
+    const alike = known?.beliefs === this.inborn && !known.recruit;
     const actions = new Set([...this.groups.keys(), ...(alike ? [] : this.inborn.groups.keys())]);
     return [...actions]
       .filter((action) => scope.has(action))

@@ -124,13 +124,20 @@ export class Facts {
     const { self, spec } = this.context;
     const { roster } = this.views;
     const value = this.value(fact);
+    // Only a recruit knows what it observes.
+    const { recruits = [] } = roster.record;
     const providers = [
-      ...new Set([...(this.cookbook.observers.get(fact) ?? []), ...(this.cookbook.makers.get(fact) ?? [])]),
+      ...new Set([
+        ...(this.cookbook.observers.get(fact) ?? []),
+        ...(this.cookbook.makers.get(fact) ?? []),
+        ...recruits,
+      ]),
     ].filter((agent) => agent !== self);
     const foreseen =
       plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
     const informed = spec.observes?.has(fact) || (foreseen && worthTelling(this.context.mission, fact));
-    if (providers.length === 0 || (informed && value !== undefined)) return value;
+    if (value === undefined ? providers.length === 0 && spec.observes?.has(fact) : informed || providers.length === 0)
+      return value;
     const interest = obtain(this.interests, fact, () => ({
       owners: new Set<string>(),
       serial: this.nextSerial(),
@@ -218,7 +225,7 @@ export class Facts {
     if (mission.communication?.selective === false) return this.views.roster.everyone.filter((agent) => agent !== self);
     const plans = worthTelling(mission, fact) ? [...this.views.plans.values()].filter(({ end }) => !end) : [];
     const foreseen = plans.flatMap((record) => planOf(mission, record)?.dependentsOf(fact) ?? []);
-    const blind = foreseen.filter((agent) => !observed || !mission.agents.get(agent)?.observes?.has(fact));
+    const blind = foreseen.filter((agent) => !observed || !this.cookbook.observers.get(fact)?.includes(agent));
     const asking = [...this.watchersOf(fact)].filter(([, { on }]) => on).map(([agent]) => agent);
     return [...new Set([...blind, ...asking])].filter((agent) => agent !== self);
   }

@@ -14,19 +14,22 @@ type Standing = PlanRecord["standing"];
 const TOPMOST: Standing = { order: [], needed: true, critical: false, cleanup: false, priority: 0, level: 0 };
 /** Leaves room between two priorities for reactions within reactions. */
 const LEVELS_FOR_EACH_PRIORITY = 100;
+/** A more urgent mission comes before every reaction within a less urgent one. */
+const LEVELS_FOR_EACH_URGENCY = 2000 * LEVELS_FOR_EACH_PRIORITY;
+
+export const urgencyAt = (level: number): number => Math.floor(level / LEVELS_FOR_EACH_URGENCY);
 
 /** What a step inherits from its plan, and hands on to its own. */
 export function standingOf(plan: Plan, step: StepInfo): Standing {
-  const { order, needed, critical, cleanup, priority, level, pool } = plan.record.standing;
-  const { eligible } = step;
+  const { order, needed, critical, cleanup, priority, level, terms } = plan.record.standing;
   return {
     order: [...order, plan.roleOf(step.name)?.instance?.turn ?? step.index],
     needed: needed && plan.shape.needed.has(step.name),
     critical: critical || step.critical === true,
     cleanup: cleanup || step.cleanup === true,
     priority: step.priority ?? priority,
-    level,
-    pool: eligible ? eligible.filter((agent) => pool?.includes(agent) ?? true) : pool,
+    level: level + (step.urgency ?? 0) * LEVELS_FOR_EACH_URGENCY,
+    terms: step.terms ? [...new Set([...(terms ?? []), ...step.terms])] : terms,
   };
 }
 
@@ -100,13 +103,14 @@ export class PlanBook {
     const step = isReaction(id) ? undefined : plan?.shape.steps.get(nameOf(id));
     let standing = plan && step ? standingOf(plan, step) : TOPMOST;
     if (parent && !step) {
-      const level = Math.max(parent.standing.level + 1, priority * LEVELS_FOR_EACH_PRIORITY);
+      const base = urgencyAt(parent.standing.level) * LEVELS_FOR_EACH_URGENCY;
+      const level = Math.max(parent.standing.level + 1, base + priority * LEVELS_FOR_EACH_PRIORITY);
       standing = {
         ...parent.standing,
         order: [...parent.standing.order, instanceOf(id) ?? 0],
         needed: true,
         level,
-        pool: undefined,
+        terms: undefined,
       };
     }
     return {

@@ -8,9 +8,10 @@ import type { Values } from "../../language/value.js";
 import type { Bid, Draft } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
 import { actionOf } from "../../protocol/paths.js";
-import { allocate } from "../allocate/allocate.js";
+import { allocate, pin } from "../allocate/allocate.js";
 import { Market, type Offer } from "../allocate/market.js";
 
+import { negotiate } from "../allocate/negotiate.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
 import { obtain, type Context } from "../context.js";
@@ -33,8 +34,8 @@ export interface Wish {
   readonly tenure: number;
   /** Who is asked first. The whole team is asked if they leave a step unfilled, or if this is absent. */
   readonly ask?: Group;
-  /** Who may have a part at all, and the arguments as far as they are known yet. */
-  readonly pool?: Group;
+  /** What an agent must meet to have a part at all, and the arguments as far as they are known yet. */
+  readonly terms?: readonly number[];
   readonly args?: Values;
   proposed?(draft: Draft): void;
   /** With no draft if nobody knows a recipe that applies. */
@@ -237,7 +238,7 @@ export class Rounds {
       ...this.beliefs.groupsFor(action),
       ...suggested.filter(([each]) => each === action).map(([, group]) => group),
     ];
-    const market = new Market(this.context.mission, offers.values(), groupsFor, wish.pool);
+    const market = new Market(this.context.mission, offers.values(), groupsFor, wish.terms);
     const best = market.chooseFor(plan, barred);
     if (!round.everybody && (!best || best.unfilled > 0)) {
       if (wish.ask && !best?.feasible) this.beliefs.reviseGroup(actionOf(plan), wish.ask, false);
@@ -248,12 +249,15 @@ export class Rounds {
     const { shape } = best;
     const { mission, seed } = this.context;
     const circumstances = { hopeful: shape.recipe.name !== ALONE, args: wish.args };
-    const jobs = [...shape.roles.values()].map((steps) => ({
-      steps,
-      candidates: market.candidates(plan, steps, circumstances),
-    }));
+    const jobs = [...shape.roles].map(([role, steps]) =>
+      pin({ steps, candidates: market.candidates(plan, steps, circumstances) }, this.membership.orders.assignee(role)),
+    );
     const draw = mission.allocator === "random" ? drawLots(digest([seed, plan])) : undefined;
-    const roles = allocate(shape, jobs, { busy: (agent) => offers.get(agent)?.busy ?? 0, draw });
+    const commitments = { busy: (agent: AgentName) => offers.get(agent)?.busy ?? 0, draw };
+    const [roles, negotiation] =
+      mission.allocator === "negotiated" ? negotiate(shape, jobs, commitments) : [allocate(shape, jobs, commitments)];
+    if (negotiation && jobs.length > 1)
+      this.context.trace({ kind: "negotiated", action: actionOf(plan), plan, ...negotiation });
     this.offer(round, shape, (round.draft = { plan, recipe: shape.recipe.name, roles, tenure: wish.tenure }));
   }
 

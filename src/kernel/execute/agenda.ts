@@ -1,11 +1,13 @@
 /**
  * An agent has one body. This picks the step that it works on: by priority, then in the order in which steps became
- * ready, then in the order of `SUBACTIONS`. Only a reaction, or a step that has come to it in a repair, pre-empts.
+ * ready, then in the order of `SUBACTIONS`. Only a reaction, a more urgent mission, or a step that has come to it
+ * in a repair pre-empts.
  */
 import FlatQueue from "flatqueue";
 import { LIMITS } from "../../language/limits.js";
 import { instanceOf, isReaction, parentPath } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
+import { urgencyAt } from "../establish/plan-book.js";
 import { crewOf, forkOf } from "../plan.js";
 import type { Faculties } from "./faculties.js";
 import type { Gates } from "./gates.js";
@@ -22,7 +24,7 @@ export class Agenda {
   private readonly readySince = new Map<string, number>();
   private instant = 0;
   private instantMs = NaN;
-  /** The reactions that this agent has a role in or that were fired during its step, and their levels. */
+  /** The reactions and urgent plans that this agent has a role in or that were fired during its step, and their levels. */
   private readonly engagements = new Map<string, number>();
 
   constructor(
@@ -65,19 +67,21 @@ export class Agenda {
     if (goals.adopting) return;
     const floor = Math.max(0, ...this.engagements.values());
     let running = goals.running && this.intentions.dutyAt(goals.running.goal.step);
-    if (running && running.standing.level < floor) goals.suspend("reaction");
+    if (running && running.standing.level < floor) goals.suspend(causeOf(floor, running));
     else if (running && !(this.gates.rendezvous.intact(running) && this.gates.claims.holds(running)))
       goals.suspend("repair");
     if (!goals.running) running = undefined;
     if (floor > 0) this.gates.claims.forgoAllBut(({ standing }) => standing.level >= floor);
     if (!membership.mayAct || membership.orders.paused) return;
     for (let best = this.best(floor, running); best && best !== running; best = this.best(floor, running)) {
-      if (goals.running && !(running && this.urgency(best) < this.urgency(running))) return;
+      if (goals.running && !(running && this.precedence(best) < this.precedence(running))) return;
       const passage = this.gates.pass(best);
       this.poised = passage === "asking" && this.gates.rendezvous.promised(best) ? best : undefined;
       if (passage === "asking") return;
       if (passage === "open") {
-        goals.suspend("repair");
+        goals.suspend(
+          running && running.standing.level < best.standing.level ? causeOf(best.standing.level, running) : "repair",
+        );
         this.gates.claims.forgoAllBut((duty) => duty === best);
         return goals.run(best.path, best.role.tenure, best.args, best.step.autonomousMs);
       }
@@ -87,7 +91,7 @@ export class Agenda {
 
   private enqueue(duty: Duty): void {
     const { intention, standing, readySince = 0 } = duty;
-    const queue = obtain(intention.queues, `${this.urgency(duty)} ${standing.priority}`, () => new FlatQueue());
+    const queue = obtain(intention.queues, `${this.precedence(duty)} ${standing.priority}`, () => new FlatQueue());
     queue.push(duty, readySince * LIMITS.stepsInRecipe + (standing.order.at(-1) ?? 0));
     this.queued.add(intention);
   }
@@ -121,16 +125,17 @@ export class Agenda {
   }
 
   /** Lower goes first, and pre-empts. What has been begun comes just ahead of what is as important and was repaired. */
-  private urgency({ path, standing, role }: Duty): number {
+  private precedence({ path, standing, role }: Duty): number {
     const importance = standing.critical ? 0 : standing.needed ? 2 : 4;
-    if (this.faculties.goals.attempts.has(path)) return importance;
+    const ahead = 10 * urgencyAt(standing.level);
+    if (this.faculties.goals.attempts.has(path)) return importance - ahead;
     // An instance of a series has its place in a tour, whoever had it before.
-    return role.moved?.from !== undefined && (standing.critical || !role.instance) ? importance + 1 : 5;
+    return (role.moved?.from !== undefined && (standing.critical || !role.instance) ? importance + 1 : 5) - ahead;
   }
 
   private compare(a: Duty, b: Duty, running: Duty | undefined): number {
     const first =
-      this.urgency(a) - this.urgency(b) ||
+      this.precedence(a) - this.precedence(b) ||
       Number(b === running) - Number(a === running) ||
       b.standing.priority - a.standing.priority;
     if (first !== 0) return first;
@@ -144,3 +149,6 @@ export class Agenda {
     return (instances ? byOrder : 0) || (a.readySince ?? 0) - (b.readySince ?? 0) || byOrder;
   }
 }
+
+const causeOf = (level: number, { standing }: Duty): "urgency" | "reaction" =>
+  urgencyAt(level) > urgencyAt(standing.level) ? "urgency" : "reaction";

@@ -228,7 +228,7 @@ export class Decisions {
       return this.leadership.close(duty, { outcome, because, outputs, atMs: context.nowMs });
     }
     if (duty.joint) context.trace({ kind: "concluded", action: step.action, step: path, result: outcome, because });
-    else goals.abort(path, outcome, because);
+    else goals.abort(path, outcome, because, outputs);
     this.intentions.record(duty, outcome, { because, outputs });
   }
 }

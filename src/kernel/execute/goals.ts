@@ -34,6 +34,8 @@ export class Goals {
   running: Attempt | undefined;
   /** The vehicle has finished with a step: it was performed, or could not be. */
   readonly returned = new Signal<[step: string, result: Verdict | "unable" | "gone", because: string]>();
+  /** `running` has changed. */
+  readonly switched = new Signal();
   /** How long each action has lately taken here. */
   private readonly responses = new Map<string, number[]>();
   private leasedMs = -Infinity;
@@ -85,7 +87,9 @@ export class Goals {
     invariant(!this.running, `${step} would run beside ${this.running?.goal.step}`);
     const { context } = this;
     const suspended = this.attempts.get(step);
-    const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: actionOf(step), step, ...(args && { args }) };
+    const action = actionOf(step);
+    const as = context.spec.performs?.get(action);
+    const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: as ?? action, step, ...(args && { args }) };
     this.running = suspended ?? {
       goal,
       adopting: false,
@@ -100,10 +104,12 @@ export class Goals {
     context.emit({ kind: suspended ? "resume" : "start", goal });
     context.trace({
       kind: suspended ? "resumed" : "started",
-      action: goal.action,
+      action,
       step,
       ...(args && !suspended && { args }),
+      ...(as !== undefined && { as }),
     });
+    this.switched.emit();
   }
 
   suspend(because: Cause): void {
@@ -111,23 +117,32 @@ export class Goals {
     const { goal } = this.running;
     this.rest();
     this.context.emit({ kind: "suspend", goal });
-    this.context.trace({ kind: "suspended", action: goal.action, step: goal.step, because });
+    this.context.trace({ kind: "suspended", action: actionOf(goal.step), step: goal.step, because });
   }
 
   /** Ends a step that the vehicle has not finished, whether or not it had started. */
-  abort(step: string, result: Ended["result"], because: string): void {
+  abort(step: string, result: Ended["result"], because: string, outputs?: Values): void {
     const attempt = this.attempts.get(step);
     if (attempt) {
       this.forget(attempt);
       this.context.emit({ kind: "cancel", goal: attempt.goal });
     }
-    this.context.trace({ kind: "ended", action: actionOf(step), step, result, because });
+    this.context.trace({ kind: "ended", action: actionOf(step), step, result, because, ...(outputs && { outputs }) });
+  }
+
+  /** Stops the running step, as one that the vehicle is unable to do. */
+  breakOff(because: string): void {
+    if (!this.running) return;
+    const { step } = this.running.goal;
+    this.abort(step, "unable", because);
+    this.returned.emit(step, "unable", because);
   }
 
   hear(report: Extract<Report, { kind: "result" | "halted" }>): void {
     const attempt = [...this.attempts.values()].find(({ goal }) => goal.id === report.goal);
     if (!attempt) return;
-    const { action, step } = attempt.goal;
+    const { step } = attempt.goal;
+    const action = actionOf(step);
     if (report.kind === "halted") {
       if (attempt.adopting) this.context.trace({ kind: "suspended", action, step, because: "guard" });
       if (attempt === this.running) this.suspend("guard");
@@ -182,6 +197,7 @@ export class Goals {
   private rest(): void {
     this.running = undefined;
     this.timer.clear();
+    this.switched.emit();
     this.context.settle("start");
   }
 }

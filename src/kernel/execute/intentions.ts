@@ -42,7 +42,9 @@ export class Intentions {
     });
     views.forgetting.listen((gone) => deleteWhere(this.mishaps, gone.step));
     goals.returned.listen((step, result, because) => {
-      if (result === "success" || result === "failure") return this.bringHome(step);
+      const performed = result === "success" || result === "failure";
+      abilities.score(performed);
+      if (performed) return this.bringHome(step);
       this.mishaps.set(step, because);
       if (result === "unable") abilities.lose(actionOf(step), because);
       else this.review(parentPath(step) ?? "");
@@ -189,9 +191,15 @@ export class Intentions {
     const { goals, abilities, outbox, membership } = this.faculties;
     const basic = duties.filter(({ joint }) => !joint);
     const unable = basic.filter(({ step }) => abilities.obstacle(step.action) !== undefined);
-    const culprit = unable[0] ?? basic.find((duty) => this.spent(duty));
-    if (!culprit) return false;
-    const because = abilities.obstacle(culprit.step.action) ?? this.mishaps.get(culprit.path) ?? "it had to break off";
+    const spent = unable[0] ?? basic.find((duty) => this.spent(duty));
+    if (
+      !spent &&
+      basic.every(({ step }) => abilities.qualifies(step.terms) && abilities.qualifies(plan.record.standing.terms))
+    )
+      return false;
+    const because = spent
+      ? (abilities.obstacle(spent.step.action) ?? this.mishaps.get(spent.path) ?? "it had to break off")
+      : "it has changed groups";
     for (const { path } of unable) if (goals.attempts.has(path)) goals.abort(path, "unable", because);
     const message = {
       type: "resign",
@@ -221,6 +229,7 @@ export class Intentions {
       const role = step && plan?.owes(step) ? plan.roleOf(step.name) : undefined;
       const mine = role?.holder === context.self && !role.joint.includes(nameOf(path));
       const inRepair = role && (role.state === "held" ? mine : role.state !== "done");
+      if (!inRepair && role?.moved?.from === context.self) this.faculties.abilities.score(false);
       if (!inRepair)
         goals.abort(path, "cancelled", (record.end ?? record.ending)?.because ?? "the team has moved on without it");
       else if (goals.running?.goal.step === path) goals.suspend("repair");

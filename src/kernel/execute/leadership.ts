@@ -21,6 +21,10 @@ export class Leadership {
   constructor(private readonly faculties: Faculties) {
     const { context, membership, views } = faculties;
     membership.orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
+    views.rosterChanged.listen(() => {
+      const record = views.roster.record.recruits && views.plans.get(context.mission.goal);
+      if (record) this.repeatWhistle(record);
+    });
     views.forgetting.listen((gone) => deleteWhere(this.closing, gone.plan));
   }
 
@@ -29,8 +33,8 @@ export class Leadership {
     const guarded = cookbookOf(this.faculties.context.mission)
       .recipesFor(duty.step.action)
       .some(({ onlyIf }) => onlyIf);
-    // There may be very many instances, and each is about to be due anyway.
-    if (!guarded && !duty.role.instance && recursionsOf(duty.path) === 0) this.ready(duty);
+    // There may be very many instances, each about to be due anyway, and an urgent plan holds its members from the first.
+    if (!guarded && !duty.role.instance && !duty.step.urgency && recursionsOf(duty.path) === 0) this.ready(duty);
   }
 
   /** Whether the joint step has its plan. If not, one is on its way. */
@@ -41,7 +45,7 @@ export class Leadership {
     rounds.begin(path, {
       tenure: role.tenure,
       ask: role.team,
-      pool: standing.pool,
+      terms: standing.terms,
       args: knowledge.values(intention.plan, step.args, role.instance?.bound),
       agreed: (draft) => (draft ? rounds.submit(draft) : context.soon(() => this.hopeless.emit(path))),
     });

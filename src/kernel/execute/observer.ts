@@ -1,11 +1,11 @@
 /** What this agent makes of the plans that it sees: what it says of them in the trace, and what it learns from them. */
-import { actionOf, stepPath } from "../../protocol/paths.js";
+import { actionOf, nameOf, parentPath, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result } from "../../protocol/records.js";
 import { deleteWhere } from "../context.js";
 import { crewOf, planOf, type Plan } from "../plan.js";
 import type { Faculties } from "./faculties.js";
 
-export function observe({ context, views, knowledge, goals, beliefs, facts }: Faculties): void {
+export function observe({ context, views, knowledge, goals, beliefs, facts, abilities }: Faculties): void {
   const { mission, self } = context;
   const superseded = new Set<string>();
 
@@ -53,6 +53,11 @@ export function observe({ context, views, knowledge, goals, beliefs, facts }: Fa
     if (ending && !before?.ending)
       context.trace({ kind: "winding-up", action: actionOf(id), plan: id, result: ending.outcome });
     if (end && !before?.end) close(record);
+  });
+  goals.returned.listen((step, result) => {
+    const joins = planOf(mission, views.plans.get(parentPath(step) ?? ""))?.shape.steps.get(nameOf(step))?.joins;
+    // Once its result has been recorded, so that it does not take the step for one that it may no longer do.
+    if (joins && result === "success") context.soon(() => abilities.join(joins));
   });
   views.forgetting.listen((gone) => deleteWhere(superseded, gone.step));
   knowledge.learned.listen((id, finding) => infer(planOf(mission, views.plans.get(id)), finding));

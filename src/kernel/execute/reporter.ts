@@ -32,8 +32,9 @@ export function report(faculties: Faculties, plan: Plan, whole: Finding): void {
     });
   const others = (agents: readonly AgentName[]): AgentName[] => agents.filter((agent) => agent !== context.self);
 
-  // The team waits for an autonomous step or a clean-up until the ledger says that it is over.
-  if (shape.steps.get(step)?.cleanup || record.launches.some((launch) => launch.step === step)) deposit();
+  // The team waits for an autonomous step, a clean-up or a transfer until the ledger says that it is over.
+  const { cleanup, joins } = shape.steps.get(step) ?? {};
+  if (cleanup || joins || record.launches.some((launch) => launch.step === step)) deposit();
   const selective = context.mission.communication?.selective ?? true;
   const to = others(selective ? plan.dependentsOf(step, finding.outputs !== undefined) : views.roster.everyone);
   const bare =

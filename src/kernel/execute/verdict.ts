@@ -34,7 +34,9 @@ export function judgeOf(faculties: Faculties, intention: Intention, watches: Wat
       return { outcome: "unneeded", because: `it became irrelevant: ${listOf(irrelevant.describe())}` };
     if (unachievable?.value)
       return { outcome: "failure", because: `it became unachievable: ${listOf(unachievable.describe())}` };
-    return success.value === false ? { outcome: "failure", because: listOf(success.describe()) } : undefined;
+    return success.value === false && !shape.recipe.persistent
+      ? { outcome: "failure", because: listOf(success.describe()) }
+      : undefined;
   };
 }
 

@@ -1,7 +1,9 @@
 /** Which mission, run and life this agent is, and so whose packets it refuses. */
+import { LIMITS } from "../../language/limits.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import { digest, type Packet } from "../../protocol/packet.js";
 import { compareNames, obtain, type Context } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import { JOURNAL_VERSION, JournalError, type Ending } from "../journal.js";
 
 interface Digests {
@@ -18,7 +20,7 @@ function digestsOf(mission: Mission): Digests {
     const each = [...mission.recipes].map(([name, recipe]): [string, number] => [name, digest(recipe)]);
     each.sort(([a], [b]) => compareNames(a, b));
     const { goal, args, leader, patienceMs, reactions, resources, facts, communication } = mission;
-    const agents = [...mission.agents.keys()].sort(compareNames);
+    const agents = cookbookOf(mission).founders.map(({ name }) => name);
     return {
       mission: digest([goal, args, leader, patienceMs, reactions, resources, facts, communication, agents]),
       recipes: digest(each),
@@ -65,9 +67,9 @@ export class Identity {
   }
 
   objection(packet: Packet): string | undefined {
-    if (packet.mission !== this.digests.mission || !this.context.mission.agents.has(packet.from)) {
-      return "it is running another mission";
-    }
+    if (packet.mission !== this.digests.mission) return "it is running another mission";
+    if (this.lives.size >= LIMITS.agents && !this.lives.has(packet.from))
+      return `a team has at most ${LIMITS.agents} agents`;
     if (packet.recipes !== this.digests.recipes) return "its recipes differ from this agent's";
     if (this.past.has(packet.run)) return "it is in an earlier run of this mission";
     if (packet.run !== this.run && packet.run !== 0 && this.run !== 0) return "it is in another run of this mission";

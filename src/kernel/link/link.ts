@@ -183,7 +183,7 @@ export class Link {
   private turnAway(packet: Packet, objection: string): void {
     const { identity } = this;
     const fresh = this.refuse(packet.from, objection);
-    if (packet.mission !== identity.digests.mission || !this.context.mission.agents.has(packet.from)) return;
+    if (packet.mission !== identity.digests.mission) return;
     const ending = identity.past.get(packet.run);
     if (ending) return this.answerOver(packet, packet.run, ending);
     if (packet.recipes === identity.digests.recipes) return;

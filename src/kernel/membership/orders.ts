@@ -3,6 +3,7 @@
  * whoever can hear it. The ledger then keeps it for those that were away.
  */
 import type { AgentName } from "../../language/model.js";
+import { labelOf } from "../../protocol/paths.js";
 import type { Order } from "../../protocol/records.js";
 import { Signal, type Context } from "../context.js";
 import type { Command } from "../io.js";
@@ -30,6 +31,8 @@ export class Orders {
   /** When the team was last told to go, or to go on. */
   releasedMs: number;
   private pauses: string[] = [];
+  /** Those that no later one has replaced. */
+  assignments: readonly Order[] = [];
   private readonly orders = new Map<string, Order>();
   private relayGapMs = FIRST_RELAY_GAP_MS;
   private readonly relayTimer: Timer;
@@ -59,17 +62,23 @@ export class Orders {
   }
 
   /** A command that is repeated counts once, so that a late copy of a resume cannot lift a newer pause. */
-  command({ id, verb, agent }: Command): void {
-    if (!this.orders.has(id)) this.take([{ id, verb, agent, lifts: verb === "resume" ? this.pauses : [] }]);
+  command({ id, verb, agent, role }: Command): void {
+    const replaced = this.assignments.filter((order) => order.role === role).map((order) => order.id);
+    if (!this.orders.has(id)) this.take([{ id, verb, agent, role, lifts: verb === "resume" ? this.pauses : replaced }]);
+  }
+
+  /** The agent that an operator wants in every role of this name. */
+  assignee(role: string): AgentName | undefined {
+    return this.assignments.findLast((order) => order.role === labelOf(role))?.agent;
   }
 
   private take(orders: readonly Order[]): void {
     const { context } = this;
     const news = orders.flatMap((order) => mergeOrder(this.orders.get(order.id), order) ?? []);
     for (const order of news) {
-      const { id, verb, agent: member } = order;
+      const { id, verb, agent: member, role } = order;
       context.write({ kind: "order", order });
-      if (!this.orders.has(id)) context.trace({ kind: "commanded", verb, member });
+      if (!this.orders.has(id)) context.trace({ kind: "commanded", verb, member, ...(role !== undefined && { role }) });
       if (verb === "start" || verb === "resume") this.releasedMs = context.nowMs;
       this.keep(order);
     }
@@ -85,6 +94,7 @@ export class Orders {
     const all = [...this.orders.values()];
     const lifted = new Set(all.flatMap(({ lifts }) => lifts));
     this.pauses = all.filter(({ id, verb }) => verb === "pause" && !lifted.has(id)).map(({ id }) => id);
+    this.assignments = all.filter(({ id, verb }) => verb === "assign" && !lifted.has(id));
   }
 
   private uncommitted(): Order[] {

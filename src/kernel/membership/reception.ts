@@ -32,7 +32,7 @@ export class Reception {
   private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
   private advertisedMs = -Infinity;
   private advertisedLeaseMs = Infinity;
-  private readonly others: readonly AgentName[];
+  private others: readonly AgentName[] = [];
   private readonly timer: Timer;
 
   constructor(
@@ -45,7 +45,7 @@ export class Reception {
     private readonly lost: ReadonlySet<AgentName>,
   ) {
     const { context } = reign;
-    this.others = ledger.roster.everyone.filter((agent) => agent !== context.self);
+
     this.timer = reign.timer(() => this.beacon());
     const beaconSoon = reign.chore(() => this.beacon());
     beaconSoon();
@@ -89,6 +89,8 @@ export class Reception {
     const [, , , backedMs, leaseMs] = beacon.lease;
     [this.advertisedMs, this.advertisedLeaseMs] = [backedMs ?? -Infinity, leaseMs];
     this.syncs.clear();
+    const { everyone } = this.ledger.roster;
+    if (this.others.length + 1 !== everyone.length) this.others = everyone.filter((agent) => agent !== context.self);
     link.send(this.others, beacon, "link");
     link.send([context.self], beacon, "link");
     this.ring.beatNow();

@@ -53,7 +53,7 @@ export class Ring {
   /** A neighbour that follows `term` has echoed this stamp. */
   readonly echoed = new Signal<[from: AgentName, term: number, stamp: number]>();
   private readonly peers = new Map<AgentName, Peer>();
-  private readonly place: number;
+  private place = 0;
   private neighbours: readonly Peer[] = [];
   private names: readonly AgentName[] = [];
   private seat: number | undefined;
@@ -72,7 +72,6 @@ export class Ring {
     private readonly attendance: Attendance,
     private readonly lapses: Lapses,
   ) {
-    this.place = views.roster.place(context.self);
     this.timer = context.timers.create(() => this.tick());
     // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
     this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
@@ -105,6 +104,7 @@ export class Ring {
     const { roster } = this.views;
     const { self, nowMs } = this.context;
     const seat = this.attendance.seated ? roster.seat(self) : undefined;
+    this.place = roster.place(self);
     if (seat !== this.seat) {
       [this.seat, this.seatedMs, this.untilMs, this.neighbours] = [seat, nowMs, -Infinity, []];
       for (const peer of this.peers.values()) peer.heldMs = -Infinity;

@@ -74,8 +74,8 @@ export class Roll {
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
     if (this.ledger.roster.has(agent) || nowMs < atMs + barMs) return;
     this.admissions.set(agent, { atMs: nowMs, barMs });
+    this.announceJoining(agent, this.ledger.roster);
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
-    this.ledger.announce({ kind: "joined", member: agent });
     this.changed.emit();
   }
 
@@ -87,8 +87,12 @@ export class Roll {
       if (roster.seat(member) === known.seat(member)) continue;
       const because = roster.record.absent.find(({ agent }) => agent === member)?.because ?? "it went silent";
       if (known.has(member)) this.ledger.announce({ kind: "given-up", member, because });
-      if (roster.has(member)) this.ledger.announce({ kind: "joined", member });
+      if (roster.has(member)) this.announceJoining(member, known);
     }
+  }
+
+  private announceJoining(member: AgentName, before: Roster): void {
+    this.ledger.announce({ kind: "joined", member, ...(!before.knows(member) && { recruited: true }) });
   }
 
   private call(): void {

@@ -2,6 +2,7 @@
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Council, TeamRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, compareNames, obtain } from "../context.js";
+import { cookbookOf } from "../cookbook.js";
 import type { Timing } from "../io.js";
 
 const TEAM_LEASE_MS = 5000;
@@ -16,15 +17,14 @@ interface Circle {
 
 const circles = new WeakMap<Mission, Circle>();
 
-function circleOf(mission: Mission): Circle {
-  return obtain(circles, mission, () => {
-    const agents = [...mission.agents.keys()].sort(compareNames);
-    return { agents, places: new Map(agents.map((agent, place) => [agent, place])) };
-  });
-}
+const circleOf = (agents: readonly AgentName[]): Circle => ({
+  agents,
+  places: new Map(agents.map((agent, place) => [agent, place])),
+});
 
 /** How often each agent measures the leader's clock afresh. The leader hears no more than one a second. */
-export const syncPeriodMs = (mission: Mission): number => Math.max(SHORTEST_SYNC_MS, 1150 * mission.agents.size);
+export const syncPeriodMs = (mission: Mission): number =>
+  Math.max(SHORTEST_SYNC_MS, 1150 * cookbookOf(mission).founders.length);
 
 /** Allows for a slow link, and for the clocks' drift over a longer period between measurements. */
 export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: number): number {
@@ -52,7 +52,9 @@ export class Roster {
     private readonly mission: Mission,
     readonly record: TeamRecord,
   ) {
-    this.circle = circleOf(mission);
+    const founding = obtain(circles, mission, () => circleOf(cookbookOf(mission).founders.map(({ name }) => name)));
+    // Recruits come last, so that nobody's place ever changes.
+    this.circle = record.recruits ? circleOf([...founding.agents, ...record.recruits]) : founding;
     this.absent = new Set(record.absent.map(({ agent }) => agent));
     this.seats = new Map(record.seats);
     this.rings = new Map(record.rings);
@@ -80,7 +82,7 @@ export class Roster {
     return this.record.version;
   }
 
-  /** Every agent of the mission, present or not, in ring order. */
+  /** Every agent of the mission and every recruit, present or not, in ring order. */
   get everyone(): readonly AgentName[] {
     return this.circle.agents;
   }
@@ -131,7 +133,16 @@ export class Roster {
     return { ...this.record, absent, rings: this.reringed(this.neighbours(agent), version) };
   }
 
+  /** Whether it has ever been in the team. */
+  knows(agent: AgentName): boolean {
+    return this.circle.places.has(agent);
+  }
+
   with(agent: AgentName, version: number): TeamRecord {
+    if (!this.knows(agent)) {
+      const recruits = [...(this.record.recruits ?? []), agent];
+      return new Roster(this.mission, { ...this.record, recruits }).with(agent, version);
+    }
     return {
       ...this.record,
       absent: this.record.absent.filter((each) => each.agent !== agent),

@@ -1,4 +1,5 @@
 /** Finds new holders for a plan's vacant roles: a spare, a sub-team, another recipe or, once patience ends, nobody. */
+import { offered } from "../../language/abilities.js";
 import type { AgentName } from "../../language/model.js";
 import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
@@ -68,7 +69,9 @@ export class Staffing {
 
   private place(vacancies: readonly RoleRecord[]): Placement[] {
     const { survey } = this;
-    const jobs = vacancies.map((role) => ({ ...survey.job(survey.unfinished(role)), favourite: role.moved?.from }));
+    // Before the start nobody has anything half done.
+    const favouriteFor = ({ moved }: RoleRecord) => (survey.office.orders.started ? moved?.from : undefined);
+    const jobs = vacancies.map((role) => ({ ...survey.job(survey.unfinished(role)), favourite: favouriteFor(role) }));
     return allocate(survey.plan.shape, jobs, { fixed: survey.fixed(), busy: survey.busy });
   }
 
@@ -110,21 +113,33 @@ export class Staffing {
   private patienceEndsMs(role: RoleRecord): number {
     const { reign, orders } = this.survey.office;
     const steps = this.survey.unfinished(role);
-    if (steps.every(({ worthMs }) => worthMs !== undefined) || !this.hopeful(role, steps)) return -Infinity;
+    const transfersMs = this.transfersMs(steps);
+    if (steps.every(({ worthMs }) => worthMs !== undefined)) return -Infinity;
+    if (transfersMs.length === 0 && !this.hopeful(role, steps)) return -Infinity;
     return orders.started && !orders.paused
-      ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs) + reign.context.mission.patienceMs
+      ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs, ...transfersMs) + reign.context.mission.patienceMs
       : Infinity;
   }
 
-  /** Whether anybody could yet turn up: its last holder, or an agent that is not now all that the mission says it is. */
+  /** When each earlier step that changes somebody's group ended. That agent may be the one that these wait for. */
+  private transfersMs(steps: readonly StepInfo[]): number[] {
+    const { shape, results } = this.survey.plan;
+    return shape.transfers
+      .filter((transfer) => steps.some((step) => shape.precedes(transfer, step)))
+      .map(({ name }) => results.get(name)?.atMs ?? Infinity);
+  }
+
+  /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
   private hopeful(role: RoleRecord, steps: readonly StepInfo[]): boolean {
     const { reign, ledger, reception } = this.survey.office;
     const { mission } = reign.context;
     if (role.moved?.from !== undefined) return true;
     const scopes = steps.map(({ action }) => cookbookOf(mission).scope(action));
-    return [...mission.agents.values()].some(({ name, can }) => {
-      const offered = new Map(ledger.roster.has(name) ? reception.profiles.get(name)?.can : []);
-      return [...can.keys()].some((action) => !offered.has(action) && scopes.some((scope) => scope.has(action)));
+    const helps = (action: string): boolean => scopes.some((scope) => scope.has(action));
+    if ([...(mission.wanted ?? [])].some(helps)) return true;
+    return cookbookOf(mission).founders.some((agent) => {
+      const now = new Map(ledger.roster.has(agent.name) ? reception.profiles.get(agent.name)?.can : []);
+      return [...offered(agent).keys()].some((action) => !now.has(action) && helps(action));
     });
   }
 

@@ -3,7 +3,7 @@ import type { AgentName } from "../../language/model.js";
 import { isReaction, nameOf } from "../../protocol/paths.js";
 import type { RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
-import type { Commitments, Job } from "../allocate/allocate.js";
+import { pin, type Commitments, type Job } from "../allocate/allocate.js";
 import { Market } from "../allocate/market.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { PlanBook } from "../establish/plan-book.js";
@@ -31,7 +31,7 @@ export class Survey {
     const offers = members.flatMap((agent) => {
       const profile = office.reception.profiles.get(agent);
       return profile
-        ? [{ agent, can: new Map(profile.can), lacks: profile.lacks, whereabouts: testimonies.get(agent)?.whereabouts }]
+        ? [{ ...profile, agent, can: new Map(profile.can), whereabouts: testimonies.get(agent)?.whereabouts }]
         : [];
     });
     this.informed = offers.length === members.length;
@@ -39,7 +39,7 @@ export class Survey {
       office.reign.context.mission,
       offers,
       (action) => beliefs.groupsFor(action),
-      plan.record.standing.pool,
+      plan.record.standing.terms,
     );
     for (const { step, outcome, tenure } of [...testimonies.values()].flatMap(({ findings }) => findings)) {
       if (tenure === plan.roleOf(step)?.tenure) this.known.set(step, outcome);
@@ -59,7 +59,8 @@ export class Survey {
       ...(record.parent === undefined ? this.office.reign.context.mission.args : record.args),
       ...role?.instance?.bound,
     };
-    return { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
+    const job = { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
+    return pin(job, this.office.orders.assignee(steps[0]?.role ?? ""));
   }
 
   /** The basic steps that stay where they are. */

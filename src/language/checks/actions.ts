@@ -14,6 +14,8 @@ import type { Repertoire } from "./repertoire.js";
 import { checkStaffing } from "./staffing.js";
 
 interface Known {
+  /** What the team is to do, which holds the file's goal and any others. */
+  readonly goal: string;
   readonly repertoire: Repertoire;
   readonly recipes: readonly WrittenRecipe[];
   readonly team: Team;
@@ -29,9 +31,14 @@ export function checkActions(
   known: Known,
   problems: Problems,
 ): void {
-  const { goal, reactions } = written;
-  const { repertoire, recipes, team } = known;
-  const doable = new Set([...recipes.flatMap(({ recipe }) => recipe.achieves), ...team.claims.keys()]);
+  const { also, reactions } = written;
+  const { goal, repertoire, recipes, team } = known;
+  const standIns = repertoire.agents.flatMap(({ performs = [] }) => [...performs]);
+  const doable = new Set([
+    ...recipes.flatMap(({ recipe }) => recipe.achieves),
+    ...team.claims.keys(),
+    ...standIns.map(([general]) => general),
+  ]);
   function checkDoable({ text, span }: Word): void {
     if (doable.has(text)) return;
     const [achieved] = recipes.find(({ recipe }) => recipe.name === text)?.recipe.achieves ?? [];
@@ -42,7 +49,18 @@ export function checkActions(
   }
 
   const errorsBefore = problems.errorCount;
-  checkDoable(file.word(goal, "goal"));
+  checkDoable(file.word(written.goal, "goal"));
+  for (const [index, errand] of also.entries()) checkDoable(file.word(errand.goal, "also", index, "goal"));
+  if (
+    also.length > 0 &&
+    (team.claims.has(goal) ||
+      recipes.filter(({ recipe }) => [recipe.name, ...recipe.achieves].includes(goal)).length > 1)
+  )
+    problems.error(
+      file.keyAt("also"),
+      "duplicate",
+      `${quote(goal)} stands for all these missions, so nothing else can have that name.`,
+    );
   for (const [index, reaction] of reactions.entries()) checkDoable(file.word(reaction.do, "reactions", index, "do"));
   const rootsKnown = problems.errorCount === errorsBefore;
   const steps = new Set(recipes.flatMap(({ recipe }) => recipe.steps.map(({ name }) => actionIn(name))));
@@ -59,8 +77,16 @@ export function checkActions(
   checkPayloads(file, written, known.signatures, problems);
   checkSubjects(file, written, new Set([...doable, ...steps]), recipes, problems);
 
+  const specifics = new Set(standIns.map(([, specific]) => specific));
+  known.signatures.specialisms.check(
+    new Set([...steps, ...repertoire.actions, ...team.claims.keys(), ...known.signatures.actions.keys()]),
+  );
   checkEndless(goal, repertoire, problems);
-  const strays = new Map([...team.claims].filter(([action]) => !steps.has(action) && !repertoire.actions.has(action)));
+  const strays = new Map(
+    [...team.claims].filter(
+      ([action]) => !steps.has(action) && !repertoire.actions.has(action) && !specifics.has(action),
+    ),
+  );
   checkStaffing({ goal, repertoire, strays, excused: checkRecursion(repertoire, problems) }, problems);
   // An agent may well be able to do more than this mission asks, so only a near miss is worth a word.
   for (const { text, span } of [...strays.values()].slice(0, MOST_STRAYS)) {

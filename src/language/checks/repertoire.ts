@@ -1,6 +1,7 @@
 /** The ways in which a mission's team can get actions done. */
+import { offered } from "../abilities.js";
 import { append, reachable } from "../graph.js";
-import type { AgentSpec, Condition } from "../model.js";
+import type { AgentSpec, Condition, Step } from "../model.js";
 import { actionIn } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 
@@ -9,15 +10,29 @@ export class Repertoire {
   readonly actions: ReadonlySet<string>;
   /** The recipes for those. */
   readonly recipes: readonly WrittenRecipe[];
+  private readonly transfers: readonly Step[];
   private readonly recipesByAction = new Map<string, WrittenRecipe[]>();
   private readonly agentsByAction = new Map<string, AgentSpec[]>();
 
-  constructor(roots: readonly string[], recipes: readonly WrittenRecipe[], agents: Iterable<AgentSpec>) {
+  constructor(
+    roots: readonly string[],
+    recipes: readonly WrittenRecipe[],
+    readonly agents: readonly AgentSpec[],
+  ) {
     for (const written of recipes)
       for (const action of written.recipe.achieves) append(this.recipesByAction, action, written);
-    for (const agent of agents) for (const action of agent.can.keys()) append(this.agentsByAction, action, agent);
+    for (const agent of agents) for (const action of offered(agent).keys()) append(this.agentsByAction, action, agent);
     this.actions = reachable(roots, (action) => this.stepsFor(action));
     this.recipes = recipes.filter(({ recipe }) => recipe.achieves.some((action) => this.actions.has(action)));
+    this.transfers = this.recipes.flatMap(({ recipe }) => recipe.steps.filter(({ joins }) => joins));
+  }
+
+  /** The agent as if it were also in every group that some step could have it join. */
+  transferred(agent: AgentSpec): AgentSpec {
+    const joined = this.transfers.flatMap(({ name, joins }) =>
+      offered(agent).has(actionIn(name)) ? [joins!.group] : [],
+    );
+    return joined.length > 0 ? { ...agent, groups: [...(agent.groups ?? []), ...joined] } : agent;
   }
 
   recipesFor(action: string): readonly WrittenRecipe[] {

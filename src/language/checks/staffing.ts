@@ -1,4 +1,5 @@
 /** Roles that nobody can fill. They count as failures, which is an error only if the goal is then out of reach. */
+import { offered, qualifies } from "../abilities.js";
 import type { Problems } from "../diagnostics.js";
 import { reachable } from "../graph.js";
 import type { AgentSpec, Condition, Role, Step } from "../model.js";
@@ -61,9 +62,11 @@ interface Vacancy {
 function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire: Repertoire): Map<string, Vacancy> {
   const byName = new Map(recipe.steps.map((step) => [step.name, step]));
   const isBasic = ({ name }: Step) => repertoire.recipesFor(actionIn(name)).length === 0;
-  function candidates({ name, eligible }: Step): readonly AgentSpec[] {
-    const [able, allowed] = [repertoire.agentsFor(actionIn(name)), eligible && new Set(eligible)];
-    return allowed ? able.filter((agent) => allowed.has(agent.name)) : able;
+  const mayTake = (agent: AgentSpec, step: Step) =>
+    qualifies(agent, step) || qualifies(repertoire.transferred(agent), step);
+  function candidates(step: Step): readonly AgentSpec[] {
+    const able = isBasic(step) ? repertoire.agentsFor(actionIn(step.name)) : repertoire.agents;
+    return step.requires ? able.filter((agent) => mayTake(agent, step)) : able;
   }
 
   function ofStep(step: Step): Vacancy | undefined {
@@ -74,13 +77,13 @@ function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire
     }
     const wanted =
       nestOf(step).flatMap(({ series }) => (series?.kind === "crew" && series.together ? [series.size] : []))[0] ?? 1;
-    const found = (isBasic(step) ? candidates(step) : step.eligible)?.length ?? Infinity;
+    const found = isBasic(step) || step.requires ? candidates(step).length : Infinity;
     if (found >= wanted) return undefined;
-    const cause = `${quote(step.name)} takes ${counted(wanted, "agent")}, and ${found || "none"} ${step.eligible ? "of those allowed " : ""}can do it.`;
+    const cause = `${quote(step.name)} takes ${counted(wanted, "agent")}, and ${found || "none"} ${step.requires ? "of those allowed " : ""}can do it.`;
     return {
       span,
       cause,
-      advice: `Add to the "can" of more agents${step.eligible ? ', or look at FROM, WITH and "assign"' : ""}.`,
+      advice: `Add to the "can" of more agents${step.requires ? ', or look at FROM, WITH and "assign"' : ""}.`,
     };
   }
 
@@ -91,7 +94,7 @@ function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire
     const own = steps.filter((step) => isBasic(step) && !step.series);
     if (vacancy || own.length < 2) return vacancy;
     const takesAll = (agent: AgentSpec) =>
-      own.every((step) => agent.can.has(actionIn(step.name)) && (step.eligible?.includes(agent.name) ?? true));
+      own.every((step) => offered(agent).has(actionIn(step.name)) && mayTake(agent, step));
     if (candidates(own[0]!).some(takesAll)) return undefined;
     const cause = `Nobody can fill role ${quote(name)}: no one agent can do ${listOf(own.map((step) => quote(step.name)))}.`;
     return {

@@ -107,7 +107,7 @@ class RecipeCompiler {
     for (const statement of statements) {
       if (statement.kind === "role") this.role(statement.head, statement.names);
       if (statement.kind === "step") this.describe(statement);
-      if (statement.kind === "autonomous") for (const { step, within } of statement.steps) this.autonomy(step, within);
+      if (statement.kind === "autonomous") for (const { name, within } of statement.steps) this.autonomy(name, within);
     }
     for (const statement of statements) {
       if (statement.kind === "role-terms") this.describeRole(statement);

@@ -30,7 +30,7 @@ export class RecipeGrammar extends ExpressionGrammar {
       case "role":
         return { kind, names: this.names() };
       case "autonomous":
-        return { kind, steps: this.autonomies() };
+        return { kind, steps: this.deadlines() };
       case "stages":
         return { kind, stages: this.stages() };
       case "only-if":
@@ -58,11 +58,11 @@ export class RecipeGrammar extends ExpressionGrammar {
     this.listOf((): WrittenClaim => ({ is: !this.negation(), fact: this.take(t.Name) })),
   );
 
-  private readonly autonomies = this.RULE("autonomies", () =>
+  private readonly deadlines = this.RULE("deadlines", () =>
     this.listOf(() => {
-      const step = this.take(t.Name);
+      const name = this.take(t.Name);
       this.OR({ DEF: [{ ALT: () => this.CONSUME(keyword.WITHIN) }], ERR_MSG: 'a deadline, as in "WITHIN 10min"' });
-      return { step, within: this.take(t.Amount) };
+      return { name, within: this.take(t.Amount) };
     }),
   );
 
@@ -91,7 +91,8 @@ export class RecipeGrammar extends ExpressionGrammar {
   private readonly declaration = this.RULE("declaration", (): Declaration => {
     const name = this.take(t.Name);
     const takes = this.OPTION(() => this.SUBRULE(this.fields));
-    return { name, takes, gives: this.OPTION2(() => (this.CONSUME(keyword.GIVES), this.SUBRULE2(this.fields))) };
+    const gives = this.OPTION2(() => (this.CONSUME(keyword.GIVES), this.SUBRULE2(this.fields)));
+    return { name, takes, gives, general: this.OPTION3(() => (this.CONSUME(keyword.IS), this.take(t.Name, 2))) };
   });
 
   private readonly event = this.RULE("event", () => {
@@ -180,6 +181,8 @@ export class RecipeGrammar extends ExpressionGrammar {
     CLEANUP: (word) => ({ word, kind: "cleanup" }),
     FROM: (word) => ({ word, kind: "from", names: this.SUBRULE(this.names) }),
     WITH: (word) => ({ word, kind: "with", tests: this.listOf(() => this.SUBRULE(this.formula)) }),
+    CHECKPOINTS: (word) => ({ word, kind: "checkpoints", checkpoints: this.SUBRULE(this.deadlines) }),
+    JOINS: (word) => ({ word, kind: "joins", group: this.take(t.Name) }),
   } satisfies Record<(typeof t.CLAUSE_WORDS)[number], (word: Word) => Clause>).map(([name, rest]) =>
     this.RULE(name, (): Clause => rest(this.take(keyword[name as keyof typeof keyword]))),
   );

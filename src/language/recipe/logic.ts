@@ -114,3 +114,9 @@ export function checkCleanup({ recipe, startSpans, succeedSpan }: Checked, probl
   const message = `How ${quote(recipe.name)} ends cannot depend on ${quote(decisive.step)}, which is clean-up and runs afterwards.`;
   problems.error(succeedSpan, "never-succeeds", message);
 }
+
+/** The steps without whose success the condition cannot hold. */
+export function mustSucceed(condition: Condition | undefined): string[] {
+  if (condition?.kind === "all") return condition.parts.flatMap(mustSucceed);
+  return condition?.kind === "step" && condition.on === "success" ? [condition.step] : [];
+}

@@ -38,7 +38,7 @@ const SEQUELS: Partial<Record<Kind, readonly TokenType[]>> = {
   step: clauses,
   "role-terms": clauses,
   recipe: [t.keyword.GIVES],
-  action: [t.keyword.GIVES],
+  action: [t.keyword.GIVES, t.keyword.IS],
   event: [t.keyword.SAME],
   decision: [t.keyword.OPTIONS, t.keyword.WITHIN, t.keyword.ELSE],
   stages: [t.keyword.THEN],

@@ -10,7 +10,7 @@ import { conjunction, prerequisites } from "./conditions.js";
 import type { Draft, RecipeContext } from "./context.js";
 import type { Scope } from "./formulas.js";
 import { compileLayers, inputsOf, type Layer, wrap } from "./series.js";
-import type { Argument, Clause } from "./syntax.js";
+import type { Argument, Clause, Deadline } from "./syntax.js";
 
 /** What the recipe's other lines say of a step. */
 export interface Setting {
@@ -23,7 +23,15 @@ export interface Setting {
 }
 
 type Mutable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
-const SINGLE: ReadonlySet<Clause["kind"]> = new Set(["within", "priority", "optional", "critical", "cleanup"] as const);
+const SINGLE: ReadonlySet<Clause["kind"]> = new Set([
+  "within",
+  "priority",
+  "optional",
+  "critical",
+  "cleanup",
+  "checkpoints",
+  "joins",
+] as const);
 
 export function compileStep(
   draft: Draft,
@@ -49,6 +57,9 @@ export function compileStep(
     if (clause.kind === "within") item.deadlineMs = periodMsOf(clause.amount, problems);
     if (clause.kind === "optional") whole.worthMs = periodMsOf(clause.amount, problems);
     if (clause.kind === "cleanup") whole.cleanup = true;
+    if (clause.kind === "checkpoints") item.checkpoints = checkpointsOf(clause.checkpoints, context);
+    if (clause.kind === "joins")
+      whole.joins = vocabulary.organisation.transfer(clause.group, [...inherited, ...clauses]);
     if (clause.kind === "priority")
       whole.priority = (clause.negative ? -1 : 1) * (countOf(clause.amount, 0, 1000, problems) ?? 0);
   }
@@ -60,8 +71,8 @@ export function compileStep(
   if (seen.has("needs")) item.needs = context.claims(claimsOf("needs"), "needs");
   if (seen.has("makes")) item.makes = context.claims(claimsOf("makes"), "makes");
   if ([...clauses, ...inherited].some(({ kind }) => kind === "critical")) whole.critical = true;
-  const eligible = vocabulary.organisation.eligible([...inherited, ...clauses], [action, ...within], at);
-  if (eligible) whole.eligible = eligible;
+  const requires = vocabulary.organisation.requirements([...inherited, ...clauses], [action, ...within], at);
+  if (requires.length > 0) whole.requires = requires;
 
   const uses = resourcesOf(draft, context);
   if (uses.length > 0) item.uses = uses;
@@ -136,6 +147,23 @@ export function bindValues(
   return fields.size === 0
     ? undefined
     : Object.fromEntries(values.flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+function checkpointsOf(written: readonly Deadline[], context: RecipeContext): Step["checkpoints"] {
+  const { problems, steps, vocabulary } = context;
+  let earlierMs = 0;
+  return written.map(({ name, within }) => {
+    const withinMs = periodMsOf(within, problems) ?? earlierMs;
+    if (withinMs < earlierMs) {
+      const advice = "Each time counts from the start of the step.";
+      problems.error(within.span, "bad-value", "This checkpoint is due before the one that it follows.", advice);
+    }
+    if (steps.has(name.text) || vocabulary.facts.has(name.text))
+      problems.error(name.span, "bad-value", `A checkpoint is an event, which ${quote(name.text)} is not.`);
+    else context.events.push(name);
+    earlierMs = withinMs;
+    return { event: name.text, withinMs };
+  });
 }
 
 function resourcesOf({ action, clauses }: Draft, { vocabulary, problems }: RecipeContext): string[] {

@@ -43,6 +43,8 @@ export interface Declaration {
   readonly name: Word;
   readonly takes?: readonly Field[];
   readonly gives?: readonly Field[];
+  /** The action of which it is a more specific kind. */
+  readonly general?: Word;
 }
 
 /** A question for a person. An option is a name, or text with its quotes taken off. */
@@ -57,6 +59,12 @@ export interface Subaction {
   readonly label: Word;
   readonly action: Word;
   readonly args?: readonly Argument[];
+}
+
+/** `Name WITHIN 5min`. */
+export interface Deadline {
+  readonly name: Word;
+  readonly within: Word;
 }
 
 export interface WrittenClaim {
@@ -75,6 +83,8 @@ export type Clause = { readonly word: Word } & (
   | { readonly kind: "uses" | "from"; readonly names: readonly Word[] }
   | { readonly kind: "with"; readonly tests: readonly Formula[] }
   | { readonly kind: "priority"; readonly amount: Word; readonly negative: boolean }
+  | { readonly kind: "checkpoints"; readonly checkpoints: readonly Deadline[] }
+  | { readonly kind: "joins"; readonly group: Word }
   | { readonly kind: "critical" | "cleanup" }
 );
 
@@ -88,7 +98,7 @@ export type Body =
   | { readonly kind: "subactions"; readonly steps: readonly Subaction[] }
   | { readonly kind: "role"; readonly names: readonly Word[] }
   | { readonly kind: ConditionKind; readonly condition: Dependency }
-  | { readonly kind: "autonomous"; readonly steps: readonly { readonly step: Word; readonly within: Word }[] }
+  | { readonly kind: "autonomous"; readonly steps: readonly Deadline[] }
   | { readonly kind: "stages"; readonly stages: readonly (readonly Word[])[] }
   | { readonly kind: "only-if"; readonly claims: readonly WrittenClaim[] }
   | { readonly kind: "returns"; readonly values: readonly Argument[] }

@@ -55,10 +55,10 @@ const Stray = unicodeToken("Stray", "", "[^]");
 /** The words that start a clause of a step or a role. */
 export const CLAUSE_WORDS = [
   ...["FOR", "REPEAT", "RETRY", "BY", "UNTIL", "EVERY", "AT", "IF", "NEEDS", "MAKES", "USES", "WITHIN"],
-  ...["PRIORITY", "CRITICAL", "OPTIONAL", "CLEANUP", "FROM", "WITH"],
+  ...["PRIORITY", "CRITICAL", "OPTIONAL", "CLEANUP", "FROM", "WITH", "CHECKPOINTS", "JOINS"],
 ] as const;
 const OTHER_WORDS = [
-  ...["EACH", "IN", "LEAST", "TIMES", "ANY", "OF", "TOGETHER", "WORTH", "GIVES", "SAME", "THEN", "LIST"],
+  ...["EACH", "IN", "LEAST", "TIMES", "ANY", "OF", "TOGETHER", "WORTH", "GIVES", "IS", "SAME", "THEN", "LIST"],
   ...["NOT", "AND", "OR", "ELSE", "OPTIONS"],
 ] as const;
 
