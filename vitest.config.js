@@ -1,5 +1,17 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** Left to the end, one of these would run alone. The first counts the heap, which is smallest in a new worker. */
+const LONGEST = ["missions/memory", "property/generated", "operator/commands", "console/browser", "cases/", "system/"];
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const sorted = await super.sort(files);
+    const longest = LONGEST.flatMap((part) => sorted.filter(({ moduleId }) => moduleId.includes(`/test/${part}`)));
+    return [...new Set([...longest, ...sorted])];
+  }
+}
 
 export default defineConfig({
   test: {
@@ -12,6 +24,7 @@ export default defineConfig({
     restoreMocks: true,
     // Tests of live teams mostly wait, and the others use the processors meanwhile.
     maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: LongestFirst },
     // A simulation makes short-lived objects quickly, and a larger nursery collects them a tenth faster.
     execArgv: ["--max-semi-space-size=64"],
   },

@@ -22,6 +22,14 @@ describe("muster doctor", () => {
     });
   });
 
+  it("and every other command say how to replace a Node.js that is too old", () => {
+    const older = "Object.defineProperty(process.versions,'node',{value:'20.9.0'})";
+    expect(muster(["doctor"], { env: { NODE_OPTIONS: `--import=data:text/javascript,${older}` } })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/needs Node.js 20.* this is 20.9.0[^]*apt install nodejs/),
+    });
+  });
+
   it("fits its advice to the distribution, and refuses another Gazebo", () => {
     const cwd = scratch({ gz: "#!/bin/sh\necho 7.9.0", [`${INDEX}/ros_gz_bridge`]: "" });
     chmodSync(join(cwd, "gz"), 0o755);

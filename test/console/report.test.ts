@@ -8,13 +8,12 @@ import { type Box, layOut } from "../../src/views/plan-layout.js";
 import { unpackMission } from "../../src/views/story.js";
 import { timelineSvg, tracksSvg } from "../../src/views/svg.js";
 import { Tracks } from "../../src/views/tracks.js";
+import { record, RIVER } from "../record/support.js";
 import { muster, scratch } from "../support/cli.js";
 import { bagWith, HOSTILE } from "./bags.js";
-import { RIVER } from "./support.js";
 
 function recorded(args: string[]) {
-  const bag = join(scratch(), "bag");
-  muster(["run", ...args, "--record", bag]);
+  const bag = record(args);
   const { mission, events } = storyOf(bag);
   return { bag, history: historyOf(unpackMission(mission), events) };
 }

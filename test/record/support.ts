@@ -1,5 +1,5 @@
 /** Bags for tests: made by the command, and changed message by message. */
-import { readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { packer } from "../../src/protocol/packet.js";
@@ -18,11 +18,28 @@ export const SCOUT_LOST = [
   ...["--scenario", river("scout-lost.scenario.yaml")],
 ];
 
-/** Runs a mission, and gives its bag's folder. */
+/** The files of the bags that many tests start from, each recorded once. */
+const shared = new Map<string[], [string, Buffer][] | undefined>([
+  [RIVER, undefined],
+  [SCOUT_LOST, undefined],
+]);
+
+/** Runs a mission, and gives its bag's folder, which the test may change. */
 export function record(args: string[], cwd = scratch()): string {
+  const bag = join(cwd, "bag");
+  if (shared.get(args)) {
+    mkdirSync(bag);
+    for (const [name, bytes] of shared.get(args)) writeFileSync(join(bag, name), bytes);
+    return bag;
+  }
   const { stderr } = muster(["run", ...args, "--record", "bag"], { cwd });
   expect(stderr).not.toMatch(/error|fault/i);
-  return join(cwd, "bag");
+  if (shared.has(args))
+    shared.set(
+      args,
+      readdirSync(bag).map((name) => [name, readFileSync(join(bag, name))]),
+    );
+  return bag;
 }
 
 export const mcapOf = (bag: string) =>

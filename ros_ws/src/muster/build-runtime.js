@@ -19,7 +19,7 @@ if (existsSync(join(root, "src"))) {
 const copy = join(runtime, "package");
 rmSync(copy, { recursive: true, force: true });
 mkdirSync(copy, { recursive: true });
-for (const path of ["bin", "LICENSE", ...manifest.files].filter((path) => existsSync(join(root, path)))) {
+for (const path of ["LICENSE", ...manifest.files].filter((path) => existsSync(join(root, path)))) {
   cpSync(join(root, path), join(copy, path), { recursive: true });
 }
 writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }, null, 2));

@@ -1,8 +1,7 @@
 import { Argument, type Command } from "commander";
 import { listOf } from "../../language/names.js";
 import { examineBroker } from "../doctor/broker.js";
-import { examineDesk } from "../doctor/desk.js";
-import type { Requirement } from "../doctor/requirement.js";
+import { found, type Requirement } from "../doctor/requirement.js";
 import { examineGazebo, examineRos } from "../doctor/ros.js";
 import { EXIT, withExamples } from "../habits.js";
 import { loadFleet } from "../operator/files.js";
@@ -11,7 +10,8 @@ import { printable } from "../reading.js";
 
 /** The ways of running, each with the others that it needs. */
 const WAYS = {
-  desk: { title: "At a desk", needs: [], examine: examineDesk },
+  // On a Node.js that is too old, every command stops before it gets here, with the fix.
+  desk: { title: "At a desk", needs: [], examine: () => [found("Node.js", process.versions.node)] },
   broker: { title: "Agents over MQTT", needs: ["desk"], examine: examineBroker },
   ros: { title: "Vehicles and agents on ROS 2", needs: ["desk"], examine: examineRos },
   gazebo: { title: "In Gazebo", needs: ["desk", "ros"], examine: examineGazebo },
@@ -39,7 +39,7 @@ async function doctor(named: Way[], options: { fleet?: string; json?: boolean })
     else printLines([WAYS[way].title, ...requirements.flatMap(describe), ""]);
   }
   if (!options.json) printLines([`Ready: ${listOf([...ready]) || "nothing"}.`]);
-  process.exitCode = ["desk" as const, ...named].every((way) => ready.has(way)) ? EXIT.success : EXIT.failure;
+  process.exitCode = named.every((way) => ready.has(way)) ? EXIT.success : EXIT.failure;
 }
 
 function describe({ what, ok, detail, fix }: Requirement): string[] {
