@@ -1,5 +1,6 @@
-// Bundles src/ into dist/: the library, and each NAME.entry.ts as dist/NAME.js. Bundled, a command starts several
-// times faster. With --package, dist/ is made afresh, and also gets the library's types and the JSON Schemas.
+// Bundles src/ into dist/: the library, and each NAME.entry.ts as dist/NAME.js. The command itself is dist/cli.cjs,
+// which the launcher starts from dist/cli.js. Bundled, it starts several times faster.
+// With --package, dist/ is made afresh, and also gets the library's types and the JSON Schemas.
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -16,17 +17,9 @@ for (const path of readdirSync("src", { recursive: true }).sort()) {
   if (/^(kernel|protocol)[/\\].*\.ts$/.test(path)) kernel.update(readFileSync(join("src", path)));
 }
 
-const { outputFiles } = await build({
-  entryPoints: {
-    index: "src/index.ts",
-    ...Object.fromEntries(entries.map((path) => [basename(path, ".entry.ts"), join("src", path)])),
-  },
+const forNode = {
   absWorkingDir: process.cwd(),
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   // The ES builds of libraries, from which unused code can be left out.
@@ -37,13 +30,42 @@ const { outputFiles } = await build({
   // Native addons find their binaries beside their own files, only `muster agent` needs mqtt, and only
   // `muster graph` needs Graphviz.
   external: ["fs-native-extensions", "mqtt", "@hpcc-js/wasm-graphviz"],
+  write: false,
+  logLevel: "warning",
+};
+const { cli, launcher, ...others } = Object.fromEntries(
+  entries.map((path) => [basename(path, ".entry.ts"), join("src", path)]),
+);
+
+const { outputFiles } = await build({
+  ...forNode,
+  entryPoints: { index: "src/index.ts", cli: launcher, ...others },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  splitting: true,
+  format: "esm",
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
-  write: false,
-  logLevel: "warning",
 }).catch(() => process.exit(1));
+
+// The command is a script for the launcher, which lends it what only a module has.
+const command = await build({
+  ...forNode,
+  entryPoints: [cli],
+  outfile: "dist/cli.cjs",
+  format: "cjs",
+  define: { ...forNode.define, "import.meta.url": "moduleUrl" },
+  banner: { js: "(function (require, importModule, moduleUrl) {" },
+  footer: { js: "})" },
+}).catch(() => process.exit(1));
+// One character beyond ASCII, as esbuild leaves in a pattern, would double the memory that the source takes.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+for (const { path, text } of command.outputFiles) {
+  const contents = text.replaceAll("await import(", "await importModule(").replace(/[\x80-\uffff]/g, escaped);
+  outputFiles.push({ path, contents });
+}
 
 // The page of the report and the console, which holds its script and its style within itself.
 const page = await build({

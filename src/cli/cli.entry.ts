@@ -22,7 +22,9 @@ endQuietlyOnClosedPipe();
 // Under DEBUG=*, the MQTT library would log the password. It reads this as it loads, which is later.
 if (process.env.DEBUG) process.env.DEBUG += ",-mqtt*";
 
-try {
+main().catch(async (error: unknown) => (process.exitCode = await explain(error)));
+
+async function main(): Promise<void> {
   // Only the command that was asked for is loaded, so that each starts quickly however many there are.
   const asked = words.find((word) => word !== "help" && !word.startsWith("-"));
   for (const { name, summary, load } of COMMANDS) {
@@ -31,8 +33,6 @@ try {
   }
   if (words.length === 0) program.outputHelp();
   else await program.parseAsync(words, { from: "user" });
-} catch (error) {
-  process.exitCode = await explain(error);
 }
 
 async function explain(error: unknown): Promise<number> {

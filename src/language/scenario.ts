@@ -19,7 +19,7 @@ import { readYaml, type YamlFile } from "./yaml.js";
 
 /** Every action takes a second and succeeds, on a perfect radio. */
 export function defaultScenario(): Scenario {
-  return toScenario(scenarioFile.parse({}), () => ({}));
+  return toScenario(scenarioFile.parse({}, { jitless: true }), () => ({}));
 }
 
 export function compileScenario(

@@ -30,6 +30,9 @@ export interface Packet {
 
 export const packer = new Packr({ useRecords: false, skipValues: [undefined] });
 
+/** Zod would otherwise generate code for each object schema at its first use. */
+const COLD = { jitless: true };
+
 /** Compiling a schema takes as long as some hundreds of parses, so only the busy ones are. */
 function warming<Schema extends z.ZodType>(schema: Schema): () => Schema {
   let uses = 0;
@@ -77,7 +80,7 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
     if (!z.validate(bodySchema(), body)) return MALFORMED;
     // By index, because an array pattern goes through an iterator.
     const { 0: mission, 1: recipes, 2: run, 3: from, 4: incarnation, 5: to, 6: sentMs, 7: pulse, 8: unread } = body;
-    const messages = unread.map((message) => (messageSchemas.get(message.type)?.() ?? anyMessage).parse(message));
+    const messages = unread.map((message) => (messageSchemas.get(message.type)?.() ?? anyMessage).parse(message, COLD));
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
     for (const message of messages) shiftTimes(message, nowMs - sentMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };

@@ -1,4 +1,3 @@
-import { Graphviz } from "@hpcc-js/wasm-graphviz";
 import { type Command, Option } from "commander";
 import type { Diagram } from "../../analysis/graphs/diagram.js";
 import { informationDiagram } from "../../analysis/graphs/information.js";
@@ -33,6 +32,7 @@ async function graph(path: string, options: Options): Promise<void> {
   const paths = { mission: path, scenario: options.scenario, fleet: options.fleet, join: options.join };
   const { mission, scenario, fleet, diagnostics } = load({ ...paths, toRun: false, rehearsal: true });
   printProblems(diagnostics, "stderr");
+  const { Graphviz } = await import("@hpcc-js/wasm-graphviz");
   const graphviz = format === "dot" ? undefined : await Graphviz.load();
   const sizeOf = ({ nodes, edges }: Diagram) => nodes.length + edges.length;
 
