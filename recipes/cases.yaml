@@ -1,4 +1,4 @@
-# Cases for `muster brief`, over the missions in the folders beside this file.
+# Cases for `muster brief`, over the missions in the folders beside this file and the standard library.
 format: 1
 
 questions:
@@ -6,8 +6,8 @@ questions:
     ask: What must the team do?
     answers:
       inspect: [inspect, take a sample]
-      search: [search, rescue, missing]
-      survey: [survey, photograph, take pictures]
+      map: [map, sweep]
+      photograph: [photograph, take pictures]
   Wind:
     ask: How strong is the wind?
     unit: m/s
@@ -21,12 +21,11 @@ questions:
     max: 100
     about: [battery, charge]
     agent: { team: battery }
-  Strips:
-    ask: Into how many strips is the field cut?
-    unit: count
+  Spacing:
+    ask: How far apart are the lanes?
+    unit: m
     min: 1
-    max: 50
-    about: [strips, lanes]
+    about: [spacing, lanes]
   Spare:
     ask: Can a spare drone come?
     answers: { yes: [spare, extra drone] }
@@ -40,24 +39,26 @@ cases:
     when: { Task: inspect, Wind: { below: 8 } }
     from: starter/mission.yaml
     needs: [follow-up]
-  Search:
-    title: drones search a field, and rovers go to whoever is found
-    when: { Task: search, Wind: { below: 10 }, Battery: { min: 40 } }
-    from: search_and_rescue/mission.yaml
+  Mapping:
+    title: drones sweep a field in lanes
+    when: { Task: map, Wind: { below: 10 }, Battery: { min: 40 } }
     mission:
-      with: { parts: $Strips }
-    needs: [searchers]
-  Survey:
+      goal: SurveyArea
+      with: { field: [[0, 0], [100, 0], [100, 50], [0, 50]], spacing: $Spacing }
+      import: [survey]
+      agents: { Kite: { can: [Sweep] } }
+    needs: [mappers]
+  Photographs:
     title: drones photograph a list of sites
-    when: { Task: survey, Wind: { below: 8 }, Battery: { min: 60 } }
+    when: { Task: photograph, Wind: { below: 8 }, Battery: { min: 60 } }
     from: field_survey/mission.yaml
 
-  UsualSearchers: { part: searchers, when: { Spare: no } }
-  SpareSearcher:
-    part: searchers
+  OneMapper: { part: mappers, when: { Spare: no } }
+  TwoMappers:
+    part: mappers
     when: { Spare: yes }
     mission:
-      agents: { Osprey: { can: [Search] } }
+      agents: { Merlin: { can: [Sweep] } }
 
   NoPictures: { part: follow-up, when: { Pictures: no } }
   Pictures:

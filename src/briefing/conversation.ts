@@ -1,0 +1,132 @@
+/** A briefing from its first question to its cases: agents are asked what they can answer, and a person the rest. */
+import { CASE_LIMITS } from "../language/cases-file.js";
+import { quote } from "../language/names.js";
+import { formatAnswer } from "./amounts.js";
+import { Briefing, type Standing } from "./briefing.js";
+import { informantName, readReply } from "./informants.js";
+import { Matcher } from "./match.js";
+import type { Answer, Informant, Library, Question } from "./model.js";
+
+export type Remark =
+  | { readonly kind: "asked"; readonly question: Question; readonly casesLeft: number }
+  /** `by` is absent for the person. */
+  | { readonly kind: "answered"; readonly question: Question; readonly answer: Answer; readonly by?: string }
+  | { readonly kind: "unclear"; readonly question?: Question; readonly why: string }
+  | { readonly kind: "unavailable"; readonly question: Question; readonly by: string; readonly why: string }
+  | { readonly kind: "passed-over"; readonly text: string }
+  | { readonly kind: "no-fit"; readonly why: string };
+
+export interface Parties {
+  /** The person's next line, or nothing at the end. */
+  hear(): Promise<string | undefined>;
+  tell(remark: Remark): void;
+  /** Gives an agent's reply as it came, or rejects with the reason that there is none. */
+  consult?(informant: Informant, question: Question): Promise<unknown>;
+}
+
+const said = (words: string) => new RegExp(String.raw`^\W*(?:${words})\W*$`, "i");
+const SKIP = said("skip|unknown|no idea|(?:i )?(?:do not|don\\W?t) know");
+const END_OF_TALK = said("that(?: is|\\W?s) all");
+
+export class Conversation {
+  readonly briefing: Briefing;
+  private readonly matcher: Matcher;
+  private readonly consulted = new Set<Question>();
+  /** Those that the last line left unclear. They come before any other. */
+  private doubted: Question[] = [];
+
+  constructor(
+    library: Library,
+    private readonly parties: Parties,
+    /** While it listens, it asks only about what it has half heard. */
+    private isListening = false,
+  ) {
+    this.briefing = new Briefing(library);
+    this.matcher = new Matcher(library.questions);
+  }
+
+  /** Ends when the cases are settled, or else when the person's lines do. */
+  async run(): Promise<Standing> {
+    for (;;) {
+      const standing = this.briefing.standing();
+      if (standing.kind === "settled" && !this.isListening) return standing;
+      const ranked = standing.kind === "open" ? standing.ranked : [];
+      const back = this.doubted.find((question) => this.isListening || ranked.includes(question));
+      if (!back && (await this.consultOne(ranked))) continue;
+
+      const question = back ?? (standing.kind === "open" && !this.isListening ? standing.question : undefined);
+      if (question)
+        this.parties.tell({
+          kind: "asked",
+          question,
+          casesLeft: standing.kind === "open" ? standing.candidates.length : 0,
+        });
+      else if (standing.kind === "no-fit" && !this.isListening) this.parties.tell(standing);
+      let line = await this.parties.hear();
+      while (line?.trim() === "") line = await this.parties.hear();
+      if (line === undefined && !this.isListening) return standing;
+      this.doubted = [];
+      if (line === undefined || (this.isListening && END_OF_TALK.test(line))) this.isListening = false;
+      else this.take(line, question);
+    }
+  }
+
+  private take(line: string, asked: Question | undefined): void {
+    const { briefing, parties } = this;
+    if (line.length > CASE_LIMITS.lineLength) {
+      return parties.tell({
+        kind: "unclear",
+        why: `A line has at most ${CASE_LIMITS.lineLength} characters, so that one was not read.`,
+      });
+    }
+    const { answers, doubts, corrects } = this.matcher.understand(line, asked);
+    if (asked && !answers.has(asked) && SKIP.test(line)) return briefing.skip(asked);
+    if (answers.size + doubts.size === 0) {
+      if (!this.isListening && asked) this.doubted.push(asked);
+      return parties.tell(
+        this.isListening
+          ? { kind: "passed-over", text: line }
+          : { kind: "unclear", why: `${quote(line.trim())} matches no answer.` },
+      );
+    }
+    for (const [question, answer] of answers) {
+      const earlier = briefing.answers.get(question);
+      if (earlier === undefined || earlier === answer || corrects) this.note(question, answer);
+      else
+        this.reopen(
+          question,
+          `That says ${formatAnswer(question, answer)}, and it was ${formatAnswer(question, earlier)} before.`,
+        );
+    }
+    for (const [question, { why, disputes }] of doubts) {
+      const earlier = briefing.answers.get(question);
+      if (earlier === undefined || corrects || disputes(earlier)) this.reopen(question, why);
+    }
+  }
+
+  private note(question: Question, answer: Answer, by?: string): void {
+    this.briefing.answer(question, answer);
+    this.parties.tell({ kind: "answered", question, answer, by });
+  }
+
+  private reopen(question: Question, why: string): void {
+    this.briefing.forget(question);
+    this.doubted.push(question);
+    this.parties.tell({ kind: "unclear", question, why });
+  }
+
+  /** An agent's answer costs the person nothing, so any that helps comes first. Each is asked once. */
+  private async consultOne(ranked: readonly Question[]): Promise<boolean> {
+    const question = ranked.find((each) => each.informant && !this.consulted.has(each));
+    if (!question || !this.parties.consult) return false;
+    this.consulted.add(question);
+    const by = informantName(question.informant!);
+    const answer = await this.parties.consult(question.informant!, question).then(
+      (reply) => readReply(reply, question, this.matcher),
+      (error: Error) => ({ why: error.message }),
+    );
+    if (typeof answer === "object") this.parties.tell({ kind: "unavailable", question, by, why: answer.why });
+    else this.note(question, answer, by);
+    return true;
+  }
+}

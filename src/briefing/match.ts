@@ -1,0 +1,186 @@
+/** What a line of free text says in answer to a library's questions. Whatever could mean two things is a doubt. */
+import { append } from "../language/graph.js";
+import { listOf } from "../language/names.js";
+import { formatAnswer } from "./amounts.js";
+import { amountsIn } from "./match-amounts.js";
+import { longest, type Mention, Phrasebook, type Stance, stancesOf } from "./mentions.js";
+import { type Answer, isYesOrNo, type Question } from "./model.js";
+import { type Clause, clausesOf, FILLERS, NOT, phraseOf, phraseOfName, type Token, wordSet } from "./words.js";
+
+export interface Doubt {
+  readonly why: string;
+  /** Whether what was said may be at odds with an earlier answer. */
+  disputes(answer: Answer): boolean;
+}
+
+export interface Understood {
+  readonly answers: ReadonlyMap<Question, Answer>;
+  /** For each question that the line touched and did not settle. */
+  readonly doubts: ReadonlyMap<Question, Doubt>;
+  /** The line named its question, or began with "actually", so it may replace an earlier answer. */
+  readonly corrects: boolean;
+}
+
+/** With no answer, it is one of the question's `about` phrases. */
+interface Meaning {
+  readonly question: Question;
+  readonly answer?: Answer;
+}
+
+interface Claim extends Mention<Meaning> {
+  /** Why it cannot be taken, whatever else is said. */
+  readonly fault?: string;
+}
+
+type Reading = Meaning & { readonly stance: Stance; readonly fault?: string };
+
+const YES = wordSet("yes y yeah yep yup true correct affirmative");
+const NO = wordSet("no n not nope nah false wrong negative none");
+
+export class Matcher {
+  private readonly book = new Phrasebook<Meaning>();
+  private readonly byName = new Map<string, Question[]>();
+
+  constructor(private readonly questions: ReadonlyMap<string, Question>) {
+    for (const question of questions.values()) {
+      append(this.byName, phraseOfName(question.name).join(" "), question);
+      for (const phrase of question.about) this.book.add(phrase, { question });
+      if (question.kind === "amount") continue;
+      for (const [answer, phrases] of question.answers)
+        for (const phrase of phrases) this.book.add(phrase, { question, answer });
+    }
+  }
+
+  /** `asked` need not be one of the library's. "Wind: 5m/s" answers that question alone, whatever was asked. */
+  understand(line: string, asked?: Question): Understood {
+    const [, head = "", rest = ""] = /^([^:=]+)[:=](.*)$/s.exec(line) ?? [];
+    const alike = this.byName.get(phraseOfName(head).join(" "));
+    const named = this.questions.get(head.trim()) ?? (alike?.length === 1 ? alike[0] : undefined);
+    if (named) return this.answerTo(named, rest);
+    const readings = this.read(line, asked);
+    return { ...conclude(readings), corrects: /^\W*(?:no\W+|sorry\W+)?(?:actually|correction)\b/i.test(line) };
+  }
+
+  /** Gives an answer or a doubt, for this question only. */
+  answerTo(question: Question, text: string): Understood {
+    const readings = this.read(text, question).filter((reading) => reading.question === question);
+    const nothing: Reading = { question, stance: "doubted", fault: "That matches no answer." };
+    return { ...conclude(readings.length > 0 ? readings : [nothing]), corrects: true };
+  }
+
+  private read(line: string, asked: Question | undefined): Reading[] {
+    // An answer's own name is one more phrase, and one that stands even if it holds a "no" or a "maybe".
+    if (asked?.kind === "choice" && asked.answers.has(line.trim())) {
+      return [{ question: asked, answer: line.trim(), stance: "affirmed" }];
+    }
+    const own = new Phrasebook<Meaning>();
+    if (asked?.kind === "choice" && !isYesOrNo(asked)) {
+      for (const [answer, phrases] of asked.answers) {
+        const more = this.questions.get(asked.name) === asked ? [] : phrases;
+        for (const phrase of [phraseOfName(answer), phraseOf(answer), ...more])
+          own.add(phrase, { question: asked, answer });
+      }
+    }
+    const clauses = clausesOf(line);
+    const bare = clauses.map((clause) => asked && bareAnswer(clause, asked));
+    // In "scouts, no" and "drones, 3", the end may belong to the start and not to what was asked.
+    const lead = clauses.findIndex((clause, index) => bare[index] === undefined && gistOf(clause).length > 0);
+    const each = clauses.map((clause, index): Reading[] => {
+      const isFirst = lead < 0 || index <= lead;
+      const answer = bare[index];
+      if (answer === undefined) {
+        return readClause(clause, [...this.book.mentionsIn(clause), ...own.mentionsIn(clause)], asked, isFirst);
+      }
+      return [{ question: asked!, answer, stance: isFirst && !clause.isUnsure ? "affirmed" : "doubted" }];
+    });
+    /** Whether a clause may take back the one before it: "snow, I think not", "yes, but it is late". */
+    const retracts = (index: number) => {
+      const gist = clauses[index] ? gistOf(clauses[index]) : [];
+      const wavers = gist.length <= 2 && gist.some(({ key, word }) => key === NOT || word === "maybe");
+      if (bare[index] !== undefined) return wavers && bare[index - 1] === undefined;
+      return each[index]?.length === 0 && (wavers || (clauses[index]!.objects && bare[index - 1] !== undefined));
+    };
+    return each.flatMap((readings, index) =>
+      retracts(index + 1) ? readings.map((reading): Reading => ({ ...reading, stance: "doubted" })) : readings,
+    );
+  }
+}
+
+const gistOf = ({ tokens }: Clause): Token[] => tokens.filter(({ word }) => !FILLERS.has(word));
+
+/** "Yes we do", "no" and "none" answer only what was asked. "No idea" does not. */
+function bareAnswer(clause: Clause, asked: Question): Answer | undefined {
+  const words = gistOf(clause).map(({ word }) => word);
+  if (asked.kind === "amount") return asked.unit === "count" && words.join() === "none" ? 0 : undefined;
+  if (!isYesOrNo(asked) || words.length === 0) return undefined;
+  return words.every((word) => YES.has(word)) ? "yes" : words.every((word) => NO.has(word)) ? "no" : undefined;
+}
+
+function readClause(
+  clause: Clause,
+  mentions: readonly Mention<Meaning>[],
+  asked: Question | undefined,
+  isFirst: boolean,
+): Reading[] {
+  const topics = new Map<Question, (readonly number[])[]>();
+  for (const { meaning, at } of mentions) if (meaning.answer === undefined) append(topics, meaning.question, at);
+  const isOnTopic = (question: Question) => question === asked || question.about.length === 0 || topics.has(question);
+  const choices = mentions.filter(({ meaning }) => meaning.answer !== undefined && isOnTopic(meaning.question));
+  const amounts = amountsIn(clause, topics, asked, isFirst).map(({ question, answer, index, fault }) => ({
+    meaning: { question, answer },
+    at: [index],
+    fault,
+  }));
+
+  // Words that answer two questions go to the one that the clause is about, or else to the one that was asked.
+  const claims: Claim[] = longest([...choices, ...amounts]);
+  const rivals = new Map<string, Question[]>();
+  for (const { at, meaning } of claims) append(rivals, at.join(), meaning.question);
+  const weight = (question: Question) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
+  const strongest = new Map(
+    [...rivals].map(([place, questions]) => {
+      const most = questions.reduce((best, question) => Math.max(best, weight(question)), 0);
+      return [place, new Set(questions.filter((question) => weight(question) === most))];
+    }),
+  );
+  const won = claims.filter(({ at, meaning }) => strongest.get(at.join())!.has(meaning.question));
+  const stances = stancesOf(clause, won);
+  return won.map(({ at, meaning, fault }, index) => {
+    const questions = strongest.get(at.join())!;
+    const names = () =>
+      listOf(
+        [...questions].slice(0, 4).map(({ name }) => name),
+        "or",
+      );
+    return { ...meaning, stance: stances[index]!, fault: questions.size > 1 ? `That could answer ${names()}.` : fault };
+  });
+}
+
+function conclude(readings: readonly Reading[]): Pick<Understood, "answers" | "doubts"> {
+  const byQuestion = new Map<Question, Reading[]>();
+  for (const reading of readings) append(byQuestion, reading.question, reading);
+  const [answers, doubts] = [new Map<Question, Answer>(), new Map<Question, Doubt>()];
+  for (const [question, said] of byQuestion) {
+    const taken = (stance: Stance) => said.filter((each) => each.stance === stance).map(({ answer }) => answer!);
+    const denied = taken("denied");
+    const opposites = isYesOrNo(question) ? denied.map((answer) => (answer === "yes" ? "no" : "yes")) : [];
+    const [affirmed, all] = [new Set([...taken("affirmed"), ...opposites]), new Set(said.map(({ answer }) => answer!))];
+    const [first] = affirmed;
+    const fault = said.find((each) => each.fault)?.fault;
+    const isSure = affirmed.size === 1 && !denied.includes(first!) && taken("doubted").length === 0;
+    const shown = () =>
+      listOf(
+        [...(affirmed.size > 1 ? affirmed : all)].map((each) => formatAnswer(question, each)),
+        "or",
+      );
+    const why = () => {
+      if (denied.length === said.length && affirmed.size === 0) return `That says only that it is not ${shown()}.`;
+      return all.size > 1 || affirmed.size > 1 ? `That could be ${shown()}.` : "That leaves it in doubt.";
+    };
+    const disputes = (earlier: Answer) =>
+      said.some(({ answer, stance }) => (answer === earlier ? stance !== "affirmed" : stance !== "denied"));
+    if (isSure && !fault) answers.set(question, first!);
+    else doubts.set(question, { why: fault ?? why(), disputes });
+  }
+  return { answers, doubts };
+}
