@@ -8,9 +8,24 @@ interface Listing {
 }
 
 export const COMMANDS: readonly Listing[] = [
+  {
+    name: "doctor",
+    summary: "Say what this machine lacks for each way of running",
+    load: () => import("./commands/doctor.js"),
+  },
   { name: "init", summary: "Write a small working mission to start from", load: () => import("./commands/init.js") },
   { name: "check", summary: "Report every problem in a mission's files", load: () => import("./commands/check.js") },
   { name: "run", summary: "Run a mission in the embedded simulator", load: () => import("./commands/run.js") },
+  {
+    name: "train",
+    summary: "Take one role among simulated teammates, and get a debrief",
+    load: () => import("./commands/train.js"),
+  },
+  {
+    name: "rules",
+    summary: "Show, agree or withdraw the rules by which a person's proxy answers for them",
+    load: () => import("./commands/rules.js"),
+  },
   {
     name: "graph",
     summary: "Draw a mission's plan, its flow of information and its roles' Petri nets",

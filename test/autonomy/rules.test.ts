@@ -245,6 +245,23 @@ describe("a decision is always put to the person", () => {
     expect(deputyIn("SUBACTIONS: Scan; SUCCEED_WHEN: Scan", { reactions }).barred("Ask")).toMatch(/Scan/);
   });
 
+  it("if a later step is done by a program that arms, by a drone in a way of its own, or by a recruit", () => {
+    const barred = (declarations: string, mission: object, fleet?: object) => {
+      const recipes = `DECISION Ask WITHIN 1min\n${declarations}\nR => Goal\nSUBACTIONS: Ask, Next\nSUCCEED_WHEN: Next\nNext := Ask`;
+      const compiled = compileInline({ recipes, mission: { goal: "Goal", ...mission }, fleet });
+      return new Deputy({ ...compiled, person: "ann", folder: scratch(), warn: expect.unreachable }).barred("Ask");
+    };
+    const team = (...can: string[]) => ({ agents: { ann: { can: ["Ask"] }, other: { can } } });
+    const program = (script: string) => ({
+      members: { ann: { person: {} }, other: { actions: { Next: { command: ["python3", script] } } } },
+    });
+    expect(barred("", team("Next"), program("tidy.py"))).toBeUndefined();
+    expect(barred("", team("Next"), program("arm_all.py"))).toMatch(/other may fly or arm/);
+    const owl = { vehicles: { other: fleet.vehicles.owl }, actions: { Scan: fleet.actions.Scan } };
+    expect(barred("ACTION Scan IS Next", team("Scan"), owl)).toMatch(/other may fly or arm/);
+    expect(barred("", { ...team(), wanted: { borrowed: { can: ["Next"] } } })).toMatch(/recruit/);
+  });
+
   it("though rules for it were agreed where nothing flew", () => {
     const [recipes, folder] = ["SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; Scan := Ask", scratch()];
     const atDesk = deputyIn(recipes, { withFleet: false, folder });

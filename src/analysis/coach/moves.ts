@@ -3,6 +3,7 @@ import { didYouMean, type Problems } from "../../language/diagnostics.js";
 import { type Line, linesOf } from "../../language/lines.js";
 import type { Mission } from "../../language/model.js";
 import { listOf, quote } from "../../language/names.js";
+import { APPROVAL } from "../../language/recipe/decisions.js";
 import type { Source, Word } from "../../language/source.js";
 import { DURATION_MS, readAmount } from "../../language/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
@@ -78,7 +79,7 @@ function readDeed(line: Line, mission: Mission, { steps }: Role): Move | undefin
   if (step === undefined) return undefined;
   const decision = mission.decisions?.get(actionOf(step));
   if (!decision) return { verb: "do", step };
-  const options = decision.options ?? ["yes", "no"];
+  const options = decision.options ?? APPROVAL;
   return { verb: "do", step, choice: choose(line, line.take(listOf(options, "or")), options, "bad-value", "answer") };
 }
 

@@ -57,8 +57,10 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       return { recipe, step, able: [self, ...teammates].filter((agent) => mayTake(mission, agent, recipe, step)) };
     }),
   );
-  const mine = placed.filter(({ step, able }) => able[0] === self && self.can.has(actionOf(step.name)));
-  const whole = [mission.goal, ...mission.reactions.map((reaction) => reaction.do)].filter((it) => self.can.has(it));
+  const mine = placed.filter(({ step, able }) => able[0] === self && offered(self).has(actionOf(step.name)));
+  const whole = [mission.goal, ...mission.reactions.map((reaction) => reaction.do)].filter((it) =>
+    offered(self).has(it),
+  );
   const steps = new Map([...whole.map((name) => ({ name })), ...mine.map(({ step }) => step)].map((s) => [s.name, s]));
   const own = new Set([...(self.observes ?? []), ...mine.flatMap(({ step }) => step.makes ?? []).map((it) => it.fact)]);
   const sources = (fact: string): AgentName[] => {

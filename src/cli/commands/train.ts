@@ -12,17 +12,15 @@ import type { Mission } from "../../language/model.js";
 import { Source } from "../../language/source.js";
 import { Drill } from "../../sim/drill/drill.js";
 import { attempt, InputError } from "../errors.js";
-import { duration, EXIT, wholeNumber, withExamples, withWorld } from "../habits.js";
+import { duration, EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { load } from "../load.js";
 import { paintFor, printJson, printLines, write } from "../output.js";
 import { printProblems } from "../problems.js";
 import { agentNamed, readTyped } from "../typed.js";
 import { worldOf } from "../world.js";
 
-interface Options {
+interface Options extends WorldOptions {
   readonly as: string;
-  readonly scenario?: string;
-  readonly fleet?: string;
   readonly seed: number;
   readonly speed: number;
   readonly grace: number;
@@ -62,8 +60,8 @@ function speed(text: string): number {
 }
 
 async function train(missionPath: string, options: Options): Promise<void> {
-  const { scenario, fleet, seed, hints, json, grace = 5000 } = options;
-  const loaded = load({ mission: missionPath, scenario, fleet, rehearsal: true });
+  const { scenario, fleet, join, seed, hints, json, grace = 5000 } = options;
+  const loaded = load({ mission: missionPath, scenario, fleet, join, rehearsal: true });
   printProblems(loaded.diagnostics, "stderr");
   const { mission } = loaded;
   const role = roleOf(mission, agentNamed(mission, options.as));

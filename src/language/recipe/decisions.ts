@@ -8,6 +8,8 @@ import { periodMsOf } from "./amounts.js";
 import type { WrittenRecipe } from "./compile.js";
 import type { Formula, WrittenDecision } from "./syntax.js";
 
+/** The answers to a decision that has no options. */
+export const APPROVAL: readonly string[] = ["yes", "no"];
 /** What a phone can show. */
 const MOST_OPTIONS = 50;
 /** Of the start conditions that one recipe's defaults repeat. */

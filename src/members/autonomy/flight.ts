@@ -40,27 +40,33 @@ function callsToFly(member: Member | undefined, action: string): boolean {
 export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
   const options = mission.decisions?.get(decision)?.options ?? [];
   if ([decision, ...options].some(speaksOfFlight)) return "it speaks of arming or flight";
-  for (const action of notOverBefore(decision, mission)) {
+  const agents = [...mission.agents.values()];
+  // It may stand in for a more general action, which is then the name of its step.
+  const names = agents.flatMap(({ performs = [] }) =>
+    [...performs].flatMap(([it, own]) => (own === decision ? it : [])),
+  );
+  for (const action of notOverBefore([decision, ...names], mission)) {
     if (speaksOfFlight(action)) return `${action} can depend on it`;
-    for (const { name, can } of mission.agents.values()) {
-      if (
-        can.has(action) &&
-        (flies(fleet?.vehicles.get(name), action) || callsToFly(fleet?.members?.get(name), action))
-      )
+    for (const { name, can, performs } of agents) {
+      const own = performs?.get(action) ?? action;
+      if (!can.has(own)) continue;
+      if (speaksOfFlight(own) || flies(fleet?.vehicles.get(name), own) || callsToFly(fleet?.members?.get(name), own))
         return `${action} can depend on it, and ${name} may fly or arm for that`;
     }
+    if (!mission.decisions?.has(action) && (mission.wanted?.has(action) || fleet?.bystanders.length))
+      return `${action} can depend on it, and may go to a recruit that flies`;
   }
   return undefined;
 }
 
 /** The decision, and every action that can be under way during it or after it. */
-function notOverBefore(decision: string, mission: Mission): Set<string> {
+function notOverBefore(decision: readonly string[], mission: Mission): Set<string> {
   const cookbook = cookbookOf(mission);
   const reactions = mission.reactions.map((reaction) => reaction.do);
   const inUse = new Set([mission.goal, ...reactions].flatMap((root) => [...cookbook.scope(root)]));
   const recipes = [...mission.recipes.values()].filter(({ achieves }) => achieves.some((action) => inUse.has(action)));
   const later = new Set(reactions);
-  const around = reachable([decision], (action) =>
+  const around = reachable(decision, (action) =>
     recipes.flatMap(({ name, achieves, steps }) => {
       const shape = cookbook.shape("", name);
       const holders = steps.filter((step) => actionOf(step.name) === action).map((step) => shape.steps.get(step.name)!);
@@ -73,5 +79,5 @@ function notOverBefore(decision: string, mission: Mission): Set<string> {
     }),
   );
   if (reactions.some((action) => around.has(action))) later.add(mission.goal);
-  return new Set([decision, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
+  return new Set([...decision, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
 }

@@ -1,5 +1,6 @@
 /** A decision as the learner sees it: its answers, and the parameters that a rule can test. */
 import type { AgentName, Mission } from "../../language/model.js";
+import { APPROVAL } from "../../language/recipe/decisions.js";
 import { type Type, typeName } from "../../language/types.js";
 import type { Values } from "../../language/value.js";
 import type { Feature, Features } from "./tree.js";
@@ -9,8 +10,6 @@ export interface Topic {
   readonly options: readonly string[];
   readonly parameters: ReadonlyMap<string, Type>;
 }
-
-const APPROVAL = ["yes", "no"];
 
 /** The decisions that can fall to this person. */
 export function topicsOf({ decisions, agents }: Mission, person: AgentName): Map<string, Topic> {

@@ -1,0 +1,3 @@
+# Ann is already in the room, so nobody asks her anything.
+actions:
+  Locate: { gives: { late: 0s } }

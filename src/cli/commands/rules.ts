@@ -1,0 +1,77 @@
+import { type Command, Option } from "commander";
+import { counted, listOf } from "../../language/names.js";
+import { Deputy } from "../../members/autonomy/deputy.js";
+import { readRules } from "../../members/autonomy/rules-file.js";
+import { ruleInWords, rulesInWords, type Section } from "../../members/autonomy/words.js";
+import { InputError } from "../errors.js";
+import { withExamples } from "../habits.js";
+import { stateFolder } from "../live-recording.js";
+import { load } from "../load.js";
+import { print, printJson, warn } from "../output.js";
+import { printProblems } from "../problems.js";
+import { proveToBe } from "../proof.js";
+import { agentNamed, readTyped } from "../typed.js";
+
+interface Options {
+  readonly fleet: string;
+  readonly as: string;
+  readonly journal?: string;
+  readonly learned?: boolean;
+  readonly agree?: string;
+  readonly withdraw?: boolean;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  withExamples(command, [
+    "muster rules mission.yaml --fleet fleet.yaml --as ann",
+    "muster rules mission.yaml --fleet fleet.yaml --as ann --learned > ann.rules",
+    "muster rules mission.yaml --fleet fleet.yaml --as ann --agree ann.rules",
+  ])
+    .argument("<mission>", "a mission file, or its folder")
+    .requiredOption("--fleet <file>", "the fleet in which the person is a member")
+    .requiredOption("--as <person>", "whose rules")
+    .option("--journal <folder>", "where the person's agent keeps its state (default: ~/.local/state/muster/TEAM)")
+    .addOption(new Option("--learned", "print what the answers so far suggest").conflicts(["agree", "withdraw"]))
+    .addOption(new Option("--agree <file>", "put the rules in this file in force").conflicts("withdraw"))
+    .option("--withdraw", "end the rules, and be asked every time")
+    .option("--json", "print one JSON object for each decision")
+    .action(rules);
+}
+
+async function rules(missionPath: string, options: Options): Promise<void> {
+  const { mission, fleet, diagnostics } = load({
+    mission: missionPath,
+    fleet: options.fleet,
+    rehearsal: true,
+    toRun: false,
+  });
+  printProblems(diagnostics, "stderr");
+  const person = agentNamed(mission, options.as);
+  const people = [...(fleet?.members ?? [])].flatMap(([name, member]) => (member.person ? name : []));
+  if (!people.includes(person))
+    throw new InputError(`${person} is not a person in ${options.fleet}, which has ${listOf(people) || "none"}.`);
+  const folder = options.journal ?? stateFolder(fleet!.team);
+  const deputy = new Deputy({ mission, fleet, person, folder, warn });
+  if (deputy.topics.size === 0) throw new InputError(`${person} makes no decision in this mission.`);
+
+  const show = (remark: string, sections: readonly Section[]): void => {
+    if (!options.json) return print(rulesInWords(person, remark, sections));
+    for (const { topic, rules, remark } of sections) {
+      const worded = rules.map((rule) => ({ words: ruleInWords(rule, topic), ...rule }));
+      printJson({ person, decision: topic.name, inForce: !options.learned, rules: worded, remark });
+    }
+  };
+  if (options.learned)
+    return show("Learned, and not in force. Edit them as you like, and then use --agree.", deputy.learned());
+  if (options.withdraw) deputy.agree(new Map());
+  if (options.agree === undefined) return show("In force.", deputy.agreed());
+
+  const book = readTyped(options.agree, (source, problems) => readRules(source, deputy, problems));
+  await proveToBe(person, folder);
+  const number = deputy.agree(book);
+  show(
+    `In force from now, as agreement ${number}: ${counted([...book.values()].flat().length, "rule")}.`,
+    deputy.agreed(),
+  );
+}

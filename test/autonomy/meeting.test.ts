@@ -1,0 +1,107 @@
+/** The delayed meeting with Ann's real proxy, in the embedded world. Ann herself is simulated, and types at a terminal. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { recordRun } from "../../src/cli/recording.js";
+import { worldOf } from "../../src/cli/world.js";
+import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { PersonBody } from "../../src/members/person.js";
+import { atTerminal } from "../../src/members/terminal.js";
+import { openBag } from "../../src/record/bag.js";
+import { simulate } from "../../src/sim/simulate.js";
+import { loadShipped } from "../missions/shipped.js";
+import { jsonLines, muster, scratch } from "../support/cli.js";
+import { ROOT } from "../support/compile.js";
+import { eventsOf, runChecked } from "../support/run.js";
+
+const FOLDER = join(ROOT, "recipes/delayed_meeting");
+const page = readFileSync(join(ROOT, "docs/autonomy.md"), "utf8");
+const block = (label: string) => new RegExp(`^\`\`\`${label}\n(.*?)^\`\`\``, "ms").exec(page)[1];
+const [LEARNED, AGREE, SHOW, WITHDRAW] = block("sh")
+  .match(/(?<=^muster ).*/gm)
+  .map((line) => line.replace(/ (> )?mine.rules/, "").split(" "));
+const loaded = loadShipped("delayed_meeting", "late");
+
+/** She lets the others wait a little and otherwise has the meeting delayed, but wants a say when it is a large one. */
+function meeting(folder: string, minutes: number, attendees: number) {
+  const mission = { ...loaded.mission, args: { ...loaded.mission.args, attendees } };
+  const locate = { ...loaded.scenario.actions.get("Locate"), outputs: { late: 60 * minutes } };
+  const scenario = { ...loaded.scenario, actions: new Map(loaded.scenario.actions).set("Locate", locate) };
+  const { fleet } = loaded;
+  const shown: string[] = [];
+  const world = worldOf({ ...loaded, mission, scenario });
+  function field(clock) {
+    const deputy = new Deputy({ mission, fleet, person: "ann", folder, warn: expect.unreachable });
+    const proxying = { member: fleet.members.get("ann"), mission, fleet, clock, notice: expect.unreachable };
+    const ann = Object.assign(new PersonBody(proxying, deputy), { kill() {} });
+    const type = atTerminal(ann, (line) => {
+      shown.push(line);
+      const answer = `1 ${minutes <= 5 ? "wait" : "delay"}${attendees <= 6 ? " always" : ""}`;
+      if (line.startsWith("Question")) clock.at(clock.now() + 20_000, () => type(answer));
+    });
+    return {
+      body: (agent, scripted) => (agent === "ann" ? ann : scripted),
+      distanceM: () => 0,
+      busy: () => !!ann.tasks().task,
+    };
+  }
+  return { shown, options: { ...world, field, seed: 1 } };
+}
+
+function meet(folder: string, minutes: number, attendees: number) {
+  const { shown, options } = meeting(folder, minutes, attendees);
+  const { verdict, events } = runChecked(options);
+  const [{ t, because, outputs }] = events("ended", "IfLate");
+  expect([verdict, events("started", "Postpone").length]).toEqual(["success", outputs.choice === "delay" ? 1 : 0]);
+  return { t: Math.round(t), because, shown, asked: shown.some((line) => line.startsWith("Question")) };
+}
+
+const rules = (folder: string, args: string[], input = "") =>
+  muster([...args, "--journal", folder], { cwd: FOLDER, input });
+
+it("asks Ann at first, acts alone once she has agreed to what it learned, and asks again when she withdraws", () => {
+  const folder = scratch();
+  for (const attendees of [3, 4, 9, 10])
+    for (const minutes of [3, 5, 15, 20]) expect(meet(folder, minutes, attendees).asked).toBe(true);
+  expect(meet(folder, 25, 3)).toMatchObject({
+    t: 21,
+    because: "ann answered delay",
+    shown: expect.arrayContaining(["You usually answer delay."]),
+  });
+
+  const learned = rules(folder, LEARNED).stdout;
+  expect(learned.match(/^ {2}\w.*?(?= +#)/gm)).toEqual([
+    "  ask me if attendees is over 7",
+    "  wait if late is at most 10min",
+    "  delay if late is over 10min",
+  ]);
+  const file = join(folder, "mine.rules");
+  writeFileSync(file, learned.replaceAll("10min", "8min"));
+  expect(meet(folder, 9, 3).asked).toBe(true);
+  expect(rules(folder, [...AGREE, file]).status).toBe(0);
+
+  const because = `by ann's rule "delay if late is over 8min" (agreement 1)`;
+  expect(meet(folder, 9, 3)).toMatchObject({ t: 1, asked: false, because });
+  expect(meet(folder, 9, 12).asked).toBe(true);
+  expect(rules(folder, WITHDRAW).stdout).toContain("No rules, so you are asked.");
+  expect(meet(folder, 9, 3).asked).toBe(true);
+}, 60_000);
+
+it("lets only Ann's own link agree to her rules, and names the manual's rule in the bag", () => {
+  const [ann, bob] = ["a", "b"].map((letter) => `http://127.0.0.1:4000/#${letter.repeat(24)}\n`);
+  const folder = scratch({ "ann.link": ann, "bob.link": bob });
+  expect(readFileSync(join(FOLDER, "ann.rules"), "utf8")).toBe(block("rules"));
+  for (const link of [bob, ""]) {
+    const refusal = rules(folder, [...AGREE, "ann.rules"], link);
+    expect([refusal.status, refusal.stderr]).toEqual([2, expect.stringContaining("Only ann can agree")]);
+  }
+  expect(jsonLines(rules(folder, [...SHOW, "--json"]).stdout)).toMatchObject([{ decision: "IfLate", rules: [] }]);
+  expect(rules(folder, [...AGREE, "ann.rules"], ann).stdout).toContain("agreement 1: 4 rules");
+
+  const bag = join(folder, "bag");
+  const recording = recordRun(bag, loaded, meeting(folder, 15, 3).options);
+  simulate(recording.options);
+  recording.close();
+  const events = [...openBag(bag).read()].flatMap((entry) => (entry.kind === "event" ? entry.event : []));
+  expect(eventsOf(events, "ended", "IfLate")).toMatchObject([{ because: block("text").trim() }]);
+}, 60_000);
