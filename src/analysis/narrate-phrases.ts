@@ -3,7 +3,7 @@ import { ALONE } from "../kernel/cookbook.js";
 import { counted, listOf, quote } from "../language/names.js";
 import type { Value, Values } from "../language/value.js";
 import { isReaction, labelOf, nameOf, parentPath, stepPath } from "../protocol/paths.js";
-import type { TraceEvent } from "../protocol/trace.js";
+import { pathOf, type TraceEvent } from "../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
 
@@ -89,7 +89,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
   // A bag from a later version may hold a result or a fault that has no words here.
   if ("result" in event && !Object.hasOwn(ENDINGS, event.result)) return undefined;
   if ("fault" in event && !Object.hasOwn(FAULTS, event.fault)) return undefined;
-  const path = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+  const path = pathOf(event);
   const action = path === undefined ? "" : titleOf(path);
   switch (event.kind) {
     case "established":

@@ -1,12 +1,11 @@
 /** A trace told to a person as it happens: who took which role and why, a timeline, and the verdict with its cause. */
 import type { AgentName, Mission } from "../language/model.js";
 import { counted, listOf } from "../language/names.js";
-import type { TraceEvent, Wait } from "../protocol/trace.js";
+import type { EventOf, TraceEvent, Wait } from "../protocol/trace.js";
 import { Causes } from "./narrate-causes.js";
 import { clock, isCircular, phrase, titleOf, type Tone } from "./narrate-phrases.js";
 
 export type Paint = (style: Tone | "bold", text: string) => string;
-type Of<Kind> = Extract<TraceEvent, { kind: Kind }>;
 
 const TIME_WIDTH = 10;
 const MOST_WAITS = 40;
@@ -18,13 +17,13 @@ export class Narrator {
   private readonly causes: Causes;
   /** The last news told on each subject. */
   private readonly told = new Map<string, string>();
-  private readonly plans = new Map<string, Of<"established">>();
+  private readonly plans = new Map<string, EventOf<"established">>();
   /** Those who know the verdict, and those who are running and do not. */
   private readonly informed = new Set<AgentName>();
   private readonly engaged: Set<AgentName>;
   private readonly down = new Map<AgentName, string>();
   private readonly waits = new Map<AgentName, readonly Wait[]>();
-  private finish?: Of<"finished">;
+  private finish?: EventOf<"finished">;
   private lastT = 0;
 
   constructor(
@@ -63,7 +62,7 @@ export class Narrator {
   }
 
   /** A new leader declares again the plans that it inherits, with finished steps under those who did them. */
-  private introduce(event: Of<"established">): string[] {
+  private introduce(event: EventOf<"established">): string[] {
     const { plan, recipe, roles, leader } = event;
     const before = this.plans.get(plan);
     this.plans.set(plan, event);
@@ -114,7 +113,7 @@ export class Narrator {
     if (RETURNS.has(event.kind)) this.down.delete(event.agent);
   }
 
-  private roles({ recipe, roles, why }: Of<"established">): string[] {
+  private roles({ recipe, roles, why }: EventOf<"established">): string[] {
     const rows = (this.mission.recipes.get(recipe)?.roles ?? []).map(({ name, steps }) => {
       const role = steps.length === 1 && steps[0] === name ? titleOf(name) : `${name} (${listOf(steps.map(titleOf))})`;
       const holders = steps.flatMap((step) => (Object.hasOwn(roles, step) ? roles[step]! : []));

@@ -2,8 +2,8 @@
 import type { AgentName, Condition } from "../language/model.js";
 import { listOf } from "../language/names.js";
 import { isReaction, lineage, nameOf, parentPath } from "../protocol/paths.js";
-import type { TraceEvent } from "../protocol/trace.js";
-import { type Facts, type Ground, type Of, outcomeOf, pathsOf, SLACK_S } from "./why-facts.js";
+import type { EventOf, TraceEvent } from "../protocol/trace.js";
+import { type Evidence, type Ground, outcomeOf, pathsOf, SLACK_S } from "./why-evidence.js";
 import { demand, moment } from "./why-words.js";
 
 export const MISHAPS: ReadonlySet<string> = new Set(["killed", "crashed", "paused", "fault"]);
@@ -17,14 +17,14 @@ const isLoss = (event: TraceEvent) =>
 export class Causation {
   /** `remark` is told what the recipe has to do with a cause, before the cause is given. */
   constructor(
-    private readonly facts: Facts,
+    private readonly evidence: Evidence,
     private readonly remark: (text: string) => void,
   ) {}
 
   causeOf(event: TraceEvent): TraceEvent | undefined {
-    const { facts } = this;
+    const { evidence } = this;
     const lastOf = (agent: AgentName, test: (each: TraceEvent) => boolean) =>
-      facts.concerning(agent).findLast((each) => each.t <= event.t + SLACK_S && each !== event && test(each));
+      evidence.concerning(agent).findLast((each) => each.t <= event.t + SLACK_S && each !== event && test(each));
     switch (event.kind) {
       case "started":
         return this.releaseOf(event.step, event);
@@ -35,15 +35,15 @@ export class Causation {
       case "closed":
         return this.causeOfEnd("step" in event ? event.step : event.plan, event);
       case "heard": {
-        const end = facts.endOf(event.step);
+        const end = evidence.endOf(event.step);
         return end === event ? undefined : end;
       }
       case "winding-up":
         return this.causeOfEnd(event.plan, event);
       case "allotted": {
-        const series = facts.stepOf(event.plan)?.series;
+        const series = evidence.stepOf(event.plan)?.series;
         const over = series?.kind === "each" && "event" in series.over ? series.over.event : undefined;
-        const sighting = facts.all("sighted").findLast((each) => each.event === over && each.t <= event.t);
+        const sighting = evidence.all("sighted").findLast((each) => each.event === over && each.t <= event.t);
         return series?.kind === "each" ? sighting : this.lastPartOf(event.plan, event);
       }
       case "reassigned":
@@ -53,13 +53,13 @@ export class Causation {
         return lastOf(event.member, ({ kind }) => MISHAPS.has(kind));
       case "reacted":
       case "sighted":
-        return facts.all("perceived").findLast((each) => each.event === event.event && each.t <= event.t + SLACK_S);
+        return evidence.all("perceived").findLast((each) => each.event === event.event && each.t <= event.t + SLACK_S);
       case "believed":
         return event.from === undefined
           ? lastOf(event.agent, (each) => this.makes(each, event.fact) && each.t + SLACK_S >= event.t)
           : lastOf(event.from, (each) => each.kind === "believed" && each.fact === event.fact);
       case "acquired":
-        return facts
+        return evidence
           .all("released")
           .findLast(({ t, resources }) => t <= event.t && resources.some((name) => event.resources.includes(name)));
       default:
@@ -68,28 +68,30 @@ export class Causation {
   }
 
   private makes(event: TraceEvent, fact: string): boolean {
-    return event.kind === "ended" && !!this.facts.stepOf(event.step)?.makes?.some((claim) => claim.fact === fact);
+    return event.kind === "ended" && !!this.evidence.stepOf(event.step)?.makes?.some((claim) => claim.fact === fact);
   }
 
   /** Of all that had to come before a start, the last to come. */
   private releaseOf(path: string, start: TraceEvent): TraceEvent | undefined {
-    const { facts } = this;
+    const { evidence } = this;
     const plan = parentPath(path);
-    if (isReaction(path)) return facts.first(path, "reacted");
-    const step = facts.stepOf(path);
+    if (isReaction(path)) return evidence.first(path, "reacted");
+    const step = evidence.stepOf(path);
     const grounds = this.groundsOf(step?.start, plan!, start, true);
-    const mine = facts.concerning(start.agent);
+    const mine = evidence.concerning(start.agent);
     const claims = [...(step?.needs ?? []), ...(step?.onlyIf ?? [])];
     const enabling = (event: TraceEvent) =>
       RECOVERIES.has(event.kind) ||
       (event.kind === "commanded" && (event.verb === "start" || event.verb === "resume")) ||
       (event.kind === "believed" && claims.some(({ fact, is }) => fact === event.fact && is === event.is)) ||
-      (event.kind === "ended" && start.kind === "started" && facts.startOf(event.step, event.t)?.agent === start.agent);
+      (event.kind === "ended" &&
+        start.kind === "started" &&
+        evidence.startOf(event.step, event.t)?.agent === start.agent);
     const candidates = [
-      step?.cleanup ? facts.first(plan!, "winding-up") : undefined,
-      facts.first(plan ?? "", "whistle"),
-      plan === undefined ? facts.first(path, "established") : undefined,
-      facts
+      step?.cleanup ? evidence.first(plan!, "winding-up") : undefined,
+      evidence.first(plan ?? "", "whistle"),
+      plan === undefined ? evidence.first(path, "established") : undefined,
+      evidence
         .about(path)
         .findLast(({ kind, t }) => t <= start.t && ["reassigned", "allotted", "acquired"].includes(kind)),
       mine.slice(0, mine.indexOf(start)).findLast(enabling),
@@ -106,32 +108,34 @@ export class Causation {
   /** The report of a step's outcome, if it came later than the delay ran out. */
   private newsOf({ cause, t }: Ground, start: TraceEvent): TraceEvent | undefined {
     if (!cause || !("step" in cause)) return undefined;
-    const heard = this.facts.about(cause.step).find(({ kind, agent }) => kind === "heard" && agent === start.agent);
+    const heard = this.evidence.about(cause.step).find(({ kind, agent }) => kind === "heard" && agent === start.agent);
     return heard && heard.t > t && heard.t <= start.t ? heard : undefined;
   }
 
   private causeOfEnd(path: string, end: TraceEvent): TraceEvent | undefined {
-    const { facts } = this;
+    const { evidence } = this;
     const [plan = "", outcome] = [parentPath(path), outcomeOf(end)];
     if (end.kind === "ended" && end.result === "unable") {
-      return facts.concerning(end.agent).findLast(({ kind, t }) => kind === "fault" && t <= end.t);
+      return evidence.concerning(end.agent).findLast(({ kind, t }) => kind === "fault" && t <= end.t);
     }
     if (outcome === "cancelled") {
-      const closing = lineage(plan).flatMap((each) => facts.endOf(each) ?? []);
+      const closing = lineage(plan).flatMap((each) => evidence.endOf(each) ?? []);
       return (
-        closing.find(({ t }) => t <= end.t + SLACK_S) ?? facts.all("commanded").find(({ verb }) => verb === "abort")
+        closing.find(({ t }) => t <= end.t + SLACK_S) ?? evidence.all("commanded").find(({ verb }) => verb === "abort")
       );
     }
-    const start = facts.startOf(path, end.t, end.agent);
-    const aborts = facts
+    const start = evidence.startOf(path, end.t, end.agent);
+    const aborts = evidence
       .all("commanded")
       .filter(({ verb, t }) => verb === "abort" && t >= (start?.t ?? 0) && t <= end.t + SLACK_S);
     if (outcome === "failure" && end.kind !== "ended" && aborts[0]) return aborts[0];
-    const reaction = facts.all("reacted").flatMap((each) => (each.during === path && facts.endOf(each.plan)) || []);
+    const reaction = evidence
+      .all("reacted")
+      .flatMap((each) => (each.during === path && evidence.endOf(each.plan)) || []);
     const failed =
       outcome === "failure" && reaction.find((each) => outcomeOf(each) === "failure" && each.t <= end.t + SLACK_S);
     if (failed) return failed;
-    const recipe = facts.recipeOf(path);
+    const recipe = evidence.recipeOf(path);
     for (const ending of [recipe?.achievedWhen, recipe?.unachievableWhen, recipe?.irrelevantWhen]) {
       const [ground] = this.groundsOf(ending, path, end, true);
       if (!ground) continue;
@@ -139,7 +143,7 @@ export class Causation {
       return ground.cause;
     }
     const ran = outcome === "success" || outcome === "failure";
-    const step = facts.stepOf(path);
+    const step = evidence.stepOf(path);
     const grounds = ran
       ? this.groundsOf(recipe?.succeedWhen, path, end, outcome === "success")
       : this.groundsOf(step?.start, plan, end, false);
@@ -149,40 +153,40 @@ export class Causation {
       return grounds[0].cause;
     }
     if (ran) return (step?.series && this.lastPartOf(path, end)) ?? start;
-    const contrary = ({ fact, is }: Of<"believed">) =>
+    const contrary = ({ fact, is }: EventOf<"believed">) =>
       step?.onlyIf?.some((claim) => claim.fact === fact && claim.is !== is);
-    return facts
+    return evidence
       .all("believed")
       .findLast((belief) => belief.agent === end.agent && belief.t <= end.t && contrary(belief));
   }
 
   /** None, unless the condition had that value by the time of the event. */
   private groundsOf(condition: Condition | undefined, plan: string, by: TraceEvent, value: boolean): readonly Ground[] {
-    const judged = condition && this.facts.judge(condition, plan, by.t, by.agent);
+    const judged = condition && this.evidence.judge(condition, plan, by.t, by.agent);
     return judged?.value === value ? judged.grounds : [];
   }
 
   /** Of a repeated step: the end of its latest instance. */
   private lastPartOf(plan: string, by: TraceEvent): TraceEvent | undefined {
-    const ends = [...this.facts.all("ended"), ...this.facts.all("concluded")].sort((a, b) => a.t - b.t);
+    const ends = [...this.evidence.all("ended"), ...this.evidence.all("concluded")].sort((a, b) => a.t - b.t);
     return ends.findLast(({ step, result, t }) => parentPath(step) === plan && result !== "cancelled" && t <= by.t);
   }
 
   /** What took a step's last holder away. */
   private lossBefore(event: TraceEvent & { kind: "reassigned" | "unfilled" }): TraceEvent | undefined {
-    const { facts } = this;
+    const { evidence } = this;
     const steps = pathsOf(event);
     const before = (events: readonly TraceEvent[]) => events.filter(({ t }) => t <= event.t + SLACK_S);
-    const history = steps.flatMap((step) => before(facts.about(step)));
+    const history = steps.flatMap((step) => before(evidence.about(step)));
     const [path = ""] = steps;
-    const earlier = facts.about(path).slice(0, facts.about(path).indexOf(event));
+    const earlier = evidence.about(path).slice(0, evidence.about(path).indexOf(event));
     const move = earlier.findLast((each) => each.kind === "reassigned" && each.to.length > 0);
-    const roles = facts.first(parentPath(path) ?? "", "established")?.roles ?? {};
+    const roles = evidence.first(parentPath(path) ?? "", "established")?.roles ?? {};
     const holders =
       move?.kind === "reassigned" ? move.to : Object.hasOwn(roles, nameOf(path)) ? roles[nameOf(path)]! : [];
     const losses = [
       ...history.filter((each) => each.kind === "ended" && each.result === "unable"),
-      ...holders.flatMap((holder) => before(facts.concerning(holder))).filter(isLoss),
+      ...holders.flatMap((holder) => before(evidence.concerning(holder))).filter(isLoss),
     ];
     return losses.sort((a, b) => a.t - b.t).at(-1);
   }

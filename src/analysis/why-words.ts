@@ -4,7 +4,7 @@ import { formatDuration } from "../language/units.js";
 import { nameOf } from "../protocol/paths.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { phrase } from "./narrate-phrases.js";
-import type { Ground } from "./why-facts.js";
+import type { Ground } from "./why-evidence.js";
 
 export const PAST = {
   success: "succeeded",

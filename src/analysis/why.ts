@@ -2,10 +2,10 @@
 import type { AgentName } from "../language/model.js";
 import { listOf } from "../language/names.js";
 import { actionOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
-import type { TraceEvent } from "../protocol/trace.js";
+import { type EventOf, pathOf, type TraceEvent } from "../protocol/trace.js";
 import { clock, titleOf } from "./narrate-phrases.js";
 import { Causation, MISHAPS, RECOVERIES } from "./why-causes.js";
-import { Facts, type Of, outcomeOf, pathsOf, type Recipes } from "./why-facts.js";
+import { Evidence, outcomeOf, pathsOf, type Recipes } from "./why-evidence.js";
 import { demand, PAST, sentence } from "./why-words.js";
 
 /** At depth 0 stand the answer in short and then each question. Below a question, each line is caused by the next. */
@@ -24,12 +24,12 @@ const ROUTINE: ReadonlySet<string> = new Set(["heard", "closed", "whistle", "est
 
 /** `step` is a path. */
 export function why(mission: Recipes, trace: readonly TraceEvent[], step: string): Reason[] {
-  return new Inquiry(new Facts(mission, trace)).answer(step);
+  return new Inquiry(new Evidence(mission, trace)).answer(step);
 }
 
 /** The paths that a person may mean by a name, or by the end of a path. */
 export function stepsNamed(mission: Recipes, trace: readonly TraceEvent[], name: string): string[] {
-  const paths = [...new Facts(mission, trace).paths()];
+  const paths = [...new Evidence(mission, trace).paths()];
   const exact = paths.filter((path) => path === name);
   const ending = paths.filter((path) => path.endsWith(`/${name}`) || nameOf(path) === name);
   const spaceless = (text: string): string => text.replaceAll(" ", "");
@@ -43,14 +43,14 @@ class Inquiry {
   private told = new Set<TraceEvent>();
   private readonly causation: Causation;
 
-  constructor(private readonly facts: Facts) {
-    this.causation = new Causation(facts, (text) => this.say(text, 2));
+  constructor(private readonly evidence: Evidence) {
+    this.causation = new Causation(evidence, (text) => this.say(text, 2));
   }
 
   answer(path: string): Reason[] {
-    const { facts } = this;
-    const end = facts.endOf(path) ?? facts.sweptAway(path);
-    const start = facts.startOf(path, end?.t, end?.agent);
+    const { evidence } = this;
+    const end = evidence.endOf(path) ?? evidence.sweptAway(path);
+    const start = evidence.startOf(path, end?.t, end?.agent);
     const outcome = end && outcomeOf(end);
     this.reasons.push({ depth: 0, text: this.summary(path, start, end), step: path });
     this.ask(start?.kind === "started" ? `Why ${start.agent}?` : "Who has it, and why?", () => this.holders(path));
@@ -59,9 +59,9 @@ class Inquiry {
     else if (!start) this.ask("Why did it never start?", () => this.follow(end));
     else if (outcome !== "success" || start.kind === "whistle" || end.kind !== "ended")
       this.ask("Why did it end so?", () => this.follow(end, start));
-    const rest = facts.about(path).filter((event) => !ROUTINE.has(event.kind) && event !== start && event !== end);
+    const rest = evidence.about(path).filter((event) => !ROUTINE.has(event.kind) && event !== start && event !== end);
     const within = lineage(path);
-    const reactions = facts
+    const reactions = evidence
       .all("reacted")
       .filter(({ during, plan }) => within.includes(during) && !within.includes(plan));
     this.ask("What else happened to it?", () => {
@@ -93,28 +93,28 @@ class Inquiry {
   }
 
   private tell(event: TraceEvent): void {
-    const step = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+    const step = pathOf(event);
     this.reasons.push({ depth: 1, text: sentence(event), t: event.t, agent: event.agent, step });
     this.told.add(event);
   }
 
   /** The last allocation first. */
   private holders(path: string): void {
-    const { facts } = this;
+    const { evidence } = this;
     const [plan = "", name] = [parentPath(path), nameOf(path)];
-    const moves = facts.about(path).filter(({ kind }) => kind === "reassigned" || kind === "allotted");
+    const moves = evidence.about(path).filter(({ kind }) => kind === "reassigned" || kind === "allotted");
     for (const move of moves.toReversed().slice(0, MOST_LINKS)) this.follow(move);
-    const established = facts.first(plan, "established");
+    const established = evidence.first(plan, "established");
     if (!established || !Object.hasOwn(established.roles, name)) {
-      const own = facts.first(path, "established");
+      const own = evidence.first(path, "established");
       return own && this.tell(own);
     }
-    const role = facts.recipeOf(plan)?.roles.find(({ steps }) => steps.includes(name))?.name ?? name;
+    const role = evidence.recipeOf(plan)?.roles.find(({ steps }) => steps.includes(name))?.name ?? name;
     const reason = Object.hasOwn(established.why, role) ? `: ${established.why[role]}` : "";
     const what = role === name ? name : `the role ${role}, which has ${name},`;
     const text = `${established.agent} gives ${what} to ${listOf(established.roles[name]!) || "nobody"}${reason}`;
     this.reasons.push({ depth: 1, text, t: established.t, agent: established.agent, step: plan });
-    for (const event of facts.about(plan)) if (event.kind === "vetoed") this.tell(event);
+    for (const event of evidence.about(plan)) if (event.kind === "vetoed") this.tell(event);
   }
 
   /** Tells an event, then what brought it about, and so on back to the order or to `last`. */
@@ -131,23 +131,23 @@ class Inquiry {
   }
 
   private waits(path: string, start: TraceEvent | undefined): void {
-    const { facts } = this;
+    const { evidence } = this;
     const plan = parentPath(path);
-    const condition = start ? facts.recipeOf(path)?.succeedWhen : facts.stepOf(path)?.start;
-    const judged = condition && facts.judge(condition, start ? path : plan!, facts.endT);
-    const unplanned = lineage(path).findLast((each) => each !== path && !facts.first(each, "whistle"));
+    const condition = start ? evidence.recipeOf(path)?.succeedWhen : evidence.stepOf(path)?.start;
+    const judged = condition && evidence.judge(condition, start ? path : plan!, evidence.endT);
+    const unplanned = lineage(path).findLast((each) => each !== path && !evidence.first(each, "whistle"));
     if (unplanned !== undefined && !start) {
       this.say(`It is a part of ${nameOf(unplanned)}, which has not begun.`);
       return this.waits(unplanned, undefined);
     }
-    const step = facts.stepOf(path);
+    const step = evidence.stepOf(path);
     for (const { fact, is } of start ? [] : [...(step?.onlyIf ?? []), ...(step?.needs ?? [])]) {
-      const belief = facts.all("believed").findLast((each) => each.fact === fact);
+      const belief = evidence.all("believed").findLast((each) => each.fact === fact);
       if (belief?.is !== is) this.say(`It needs ${fact} to be ${is}.`);
     }
     for (const resource of start ? [] : (step?.uses ?? [])) {
-      const held = (each: Of<"acquired" | "released">) => each.resources.includes(resource) && each.step !== path;
-      const [taken, freed] = [facts.all("acquired").findLast(held), facts.all("released").findLast(held)];
+      const held = (each: EventOf<"acquired" | "released">) => each.resources.includes(resource) && each.step !== path;
+      const [taken, freed] = [evidence.all("acquired").findLast(held), evidence.all("released").findLast(held)];
       if (taken && freed?.step !== taken.step) this.tell(taken);
     }
     for (const ground of judged?.value === undefined ? (judged?.grounds.slice(0, MOST_LINKS) ?? []) : []) {
@@ -155,12 +155,12 @@ class Inquiry {
       const due = ground.cause ? `, which is at ${clock(ground.t)}` : "";
       this.reasons.push({ depth: 1, text: `It waits for ${demand(ground)}${due}.`, step: awaited });
     }
-    const holder = facts.about(path).findLast(({ kind }) => ["started", "resumed", "suspended"].includes(kind));
+    const holder = evidence.about(path).findLast(({ kind }) => ["started", "resumed", "suspended"].includes(kind));
     const mishap =
-      holder && facts.concerning(holder.agent).findLast(({ kind }) => MISHAPS.has(kind) || RECOVERIES.has(kind));
+      holder && evidence.concerning(holder.agent).findLast(({ kind }) => MISHAPS.has(kind) || RECOVERIES.has(kind));
     if (mishap && MISHAPS.has(mishap.kind)) this.tell(mishap);
     else if (holder && holder.kind !== "suspended") this.say(`${holder.agent} is at work on it.`);
-    const said = new Map(facts.all("waiting").map((event) => [event.agent, event]));
+    const said = new Map(evidence.all("waiting").map((event) => [event.agent, event]));
     for (const event of said.values()) {
       const waits = event.waits.filter(({ step }) => step === path);
       if (waits.length > 0) this.tell({ ...event, waits: [...waits, ...event.waits.filter(({ step }) => !step)] });

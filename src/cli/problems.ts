@@ -12,22 +12,22 @@ export function printProblems(diagnostics: readonly Diagnostic[], stream: Stream
 function describe(diagnostic: Diagnostic, paint: Paint): string {
   const { file, line, column, severity, code, message, suggestion, sourceLine, length } = diagnostic;
   const colour = severity === "error" ? "red" : "yellow";
-  const heading = `${paint("bold", `${printable(file)}:${line}:${column}:`)} ${paint(colour, `${severity} ${code}:`)}`;
-  const lines = [`${heading} ${printable(message)}`];
+  const heading = `${paint("bold", `${visible(file)}:${line}:${column}:`)} ${paint(colour, `${severity} ${code}:`)}`;
+  const lines = [`${heading} ${visible(message)}`];
   if (sourceLine.trim()) {
     const from = column > EXCERPT_LENGTH - 20 ? column - EXCERPT_LENGTH / 2 : 0;
     const to = from + EXCERPT_LENGTH;
-    const before = (from > 0 ? "..." : "") + printable(sourceLine.slice(from, column - 1));
-    const rest = printable(sourceLine.slice(column - 1, to)) + (sourceLine.length > to ? "..." : "");
+    const before = (from > 0 ? "..." : "") + visible(sourceLine.slice(from, column - 1));
+    const rest = visible(sourceLine.slice(column - 1, to)) + (sourceLine.length > to ? "..." : "");
     const underline = paint(colour, "^".repeat(Math.min(length, to - column + 1)));
     lines.push(paint("dim", `  ${line} | `) + before + rest);
     lines.push(paint("dim", `  ${" ".repeat(String(line).length)} | `) + " ".repeat(before.length) + underline);
   }
-  if (suggestion) lines.push(`  ${printable(suggestion)}`);
+  if (suggestion) lines.push(`  ${visible(suggestion)}`);
   return lines.join("\n");
 }
 
-/** A file's control characters must not reach the terminal. */
-function printable(text: string): string {
+/** A file's control characters must not reach the terminal. Each keeps its column. */
+function visible(text: string): string {
   return text.replaceAll("\t", " ").replace(/\p{Cc}/gu, "\uFFFD");
 }

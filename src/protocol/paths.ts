@@ -1,4 +1,5 @@
 /** Plans and steps are instances, named by their path from the goal. No name holds `/`, `!` or `#`. */
+import { actionIn } from "../language/names.js";
 
 export const stepPath = (plan: string, step: string): string => `${plan}/${step}`;
 
@@ -14,11 +15,7 @@ export function parentPath(path: string): string | undefined {
 export const nameOf = (path: string): string => path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("!")) + 1);
 
 /** Of a path or of a step's name. */
-export function actionOf(path: string): string {
-  const name = nameOf(path);
-  const cut = name.indexOf("#");
-  return cut < 0 ? name : name.slice(0, cut);
-}
+export const actionOf = (path: string): string => actionIn(nameOf(path));
 
 export const isReaction = (path: string): boolean => path.lastIndexOf("!") > path.lastIndexOf("/");
 

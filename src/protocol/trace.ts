@@ -148,3 +148,9 @@ export type Incident =
 
 /** `t` is in seconds since the order was given. */
 export type TraceEvent = { readonly t: number; readonly agent: AgentName } & (Decision | Incident);
+
+export type EventOf<Kind> = Extract<TraceEvent, { kind: Kind }>;
+
+/** The step or plan that an event is about, if any. */
+export const pathOf = (event: TraceEvent): string | undefined =>
+  "step" in event ? event.step : "plan" in event ? event.plan : undefined;

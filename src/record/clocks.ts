@@ -5,6 +5,7 @@
  * another, and clocks drift slowly, which bounds each offset by its neighbours. Passing these bounds on gives each
  * offset a range. The middles of the ranges keep every packet in order, and half a range is the most they can be out.
  */
+import { clamp } from "../language/fleet/geometry.js";
 import { append } from "../language/graph.js";
 
 interface Model {
@@ -47,7 +48,6 @@ interface Span {
 }
 
 const leadOf = ({ sent, heard }: Passage) => sent.steadyUs - heard.steadyUs;
-const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
 /**
  * `passages` may be called more than once. `guessesUs` has each machine's offset by the wall clocks, which stands in

@@ -2,7 +2,7 @@
 import type { Point, Pose } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
-import { yawOf } from "../vehicles/frames.js";
+import { yawOf } from "../language/fleet/frames.js";
 import type { Bag } from "./bag.js";
 import { topicOf } from "./format.js";
 import { unpacking } from "./messages.js";

@@ -2,7 +2,7 @@
 import type { Point, Pose, Vehicle } from "../language/fleet/model.js";
 import type { Beacon } from "../vehicles/beacon.js";
 import type { BodyStatus } from "../vehicles/body.js";
-import { quaternionOf } from "../vehicles/frames.js";
+import { quaternionOf } from "../language/fleet/frames.js";
 import { SITE_FRAME, type TopicKind } from "./format.js";
 import { vehicleFrame } from "./markers.js";
 import type { Publish, Recorder } from "./recorder.js";

@@ -2,7 +2,7 @@
 import { CdrReader } from "@foxglove/cdr";
 import { type Observable, map } from "rxjs";
 import type { Pose } from "../language/fleet/model.js";
-import { yawOf } from "../vehicles/frames.js";
+import { yawOf } from "../language/fleet/frames.js";
 import { msOf } from "./graph.js";
 import { LATEST, type RosNode } from "./node.js";
 

@@ -1,7 +1,7 @@
 /** The control laws for a vehicle that takes a velocity: from where it is and should be, to how fast to go. */
 import { between, clamp, distanceM, groundDistanceM, nearestOn, norm } from "../language/fleet/geometry.js";
 import type { Limits, Point, Pose } from "../language/fleet/model.js";
-import { wrapRad } from "./frames.js";
+import { wrapRad } from "../language/fleet/frames.js";
 
 /** Speed for each metre still to go, and turn rate for each radian, close to the target. */
 const gainPerS = 2;

@@ -5,7 +5,7 @@ import { every } from "../agent/timers.js";
 import { atHeight, between, distanceM, groundDistanceM, norm } from "../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../language/fleet/model.js";
 import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "./driver.js";
-import { turned, wrapRad } from "./frames.js";
+import { turned, wrapRad } from "../language/fleet/frames.js";
 import { drive, fly, type Leg, turnRadps } from "./steering.js";
 
 /** In the vehicle's own frame. */

@@ -1,5 +1,5 @@
 /** The chain of steps that set the mission's length: each is the last thing that the next one had to wait for. */
-import { Facts } from "../analysis/why-facts.js";
+import { Evidence } from "../analysis/why-evidence.js";
 import type { AgentName, Condition, Step } from "../language/model.js";
 import { isReaction, parentPath, stepPath } from "../protocol/paths.js";
 import type { History } from "./history.js";
@@ -27,11 +27,11 @@ export function criticalPath(history: History): Link[] {
   for (const [path, { recipe }] of plans) {
     for (const step of recipe?.steps ?? []) written.set(stepPath(path, step.name), step);
   }
-  const [facts, works, seen] = [new Facts(mission, events), worksIn(history), new Set<string>()];
+  const [evidence, works, seen] = [new Evidence(mission, events), worksIn(history), new Set<string>()];
 
   /** The steps that had decided a condition by then. */
   const deciding = (plan: string, condition: Condition | undefined, byT: number): Cause[] =>
-    (condition ? facts.judge(condition, plan, byT + SLACK_S).grounds : []).flatMap(({ leaf, cause, t }) =>
+    (condition ? evidence.judge(condition, plan, byT + SLACK_S).grounds : []).flatMap(({ leaf, cause, t }) =>
       leaf.kind === "step" && cause ? [{ step: stepPath(plan, leaf.step), delayS: t - cause.t }] : [],
     );
   const last = (causes: readonly Cause[], byT: number) => {

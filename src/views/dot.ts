@@ -1,7 +1,7 @@
 /** A diagram in Graphviz's language. Users' words appear only in quoted labels. */
 import type { Diagram, Edge, Node } from "../analysis/graphs/diagram.js";
 import { append } from "../language/graph.js";
-import { fitted, LETTER_WIDTH } from "./drawing.js";
+import { fitted, LETTER_WIDTH, withoutControls } from "./drawing.js";
 import { FONT, LIGHT } from "./palette.js";
 
 /** Of nodes and arrows. In a larger drawing, Graphviz can take minutes over straightening and untangling. */
@@ -30,9 +30,7 @@ const STROKES: Record<NonNullable<Edge["kind"]>, string> = {
 
 /** Graphviz reads `&` as the start of an entity, and a backslash as the start of a variable. */
 const escaped = (text: string): string =>
-  text
-    .replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ")
-    .replace(/[&<>"\\]/g, (sign) => (sign === "\\" ? "\\\\" : `&#${sign.charCodeAt(0)};`));
+  withoutControls(text).replace(/[&<>"\\]/g, (sign) => (sign === "\\" ? "\\\\" : `&#${sign.charCodeAt(0)};`));
 
 function wrapped(text: string, letters: number): string[] {
   const lines: string[] = [];

@@ -46,5 +46,8 @@ export function fitted(text: string, widthPx: number, fontPx: number): string {
   return text.length <= letters ? text : letters < 4 ? "" : `${[...text].slice(0, letters - 1).join("")}…`;
 }
 
+/** XML has no way to write these, and Graphviz refuses them. */
+export const withoutControls = (text: string): string => text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ");
+
 /** A tenth of a pixel is finer than any screen shows. */
 export const px = (value: number): number => Math.round(value * 10) / 10;

@@ -3,9 +3,7 @@ import { titleOf } from "../analysis/narrate-phrases.js";
 import { append } from "../language/graph.js";
 import type { AgentName, Mission, Recipe } from "../language/model.js";
 import { nameOf, parentPath, stepPath } from "../protocol/paths.js";
-import type { Outcome, TraceEvent } from "../protocol/trace.js";
-
-export type EventOf<Kind> = Extract<TraceEvent, { kind: Kind }>;
+import type { EventOf, Outcome, TraceEvent } from "../protocol/trace.js";
 
 /** `lost`: its robot died or was given up, and nobody has taken it over yet. */
 export type Status = Outcome | "waiting" | "running" | "suspended" | "cancelled" | "unable" | "lost";

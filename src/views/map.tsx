@@ -1,5 +1,6 @@
 /** The site from above, north up, in three layers that change at different rates: ground, trails and vehicles. */
 import { useContext } from "preact/hooks";
+import { groundDistanceM } from "../language/fleet/geometry.js";
 import type { Area } from "../language/fleet/model.js";
 import { LETTER_WIDTH, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
 import type { History } from "./history.js";
@@ -170,10 +171,9 @@ export function Trails({ site, camera, history, tracks, t, selection }: Moment) 
 
 /** What is left of a path, for a vehicle that is on the leg which it lengthens least. */
 function ahead(path: readonly Spot[], at: Spot): readonly Spot[] {
-  const apartM = (a: Spot, b: Spot) => Math.hypot(a.x - b.x, a.y - b.y);
   const detoursM = path.map((to, index) => {
     const from = path[index - 1] ?? to;
-    return apartM(from, at) + apartM(at, to) - apartM(from, to);
+    return groundDistanceM(from, at) + groundDistanceM(at, to) - groundDistanceM(from, to);
   });
   return [at, ...path.slice(detoursM.indexOf(detoursM.reduce((a, b) => Math.min(a, b))))];
 }

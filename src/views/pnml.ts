@@ -1,11 +1,10 @@
 /** A place/transition net in PNML (ISO/IEC 15909-2), for Petri net editors and model checkers. */
 import type { Diagram, Node } from "../analysis/graphs/diagram.js";
+import { withoutControls } from "./drawing.js";
 
 const GRAMMAR = "http://www.pnml.org/version-2009/grammar";
 
-/** XML has no way to write a control character. */
-const escaped = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ").replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const escaped = (text: string): string => withoutControls(text).replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 const labelled = (tag: string, text: string | number): string =>
   `<${tag}><text>${escaped(String(text))}</text></${tag}>`;

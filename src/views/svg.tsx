@@ -1,7 +1,7 @@
 /** The page's timeline and map as SVG files, for a paper. */
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { LETTER_WIDTH } from "./drawing.js";
+import { LETTER_WIDTH, withoutControls } from "./drawing.js";
 import { historyOf, type Status } from "./history.js";
 import { cameraFor, Ground, Trails, Vehicles } from "./map.js";
 import { FONT, hueOf, LIGHT, wordFor } from "./palette.js";
@@ -90,6 +90,5 @@ export function figure(title: string, [width, height]: [number, number], drawing
   const xml = svg.replace(/<\w+(?: [\w:-]+(?:="[^"]*")?)+/g, (tag) =>
     tag.replace(/( [\w:-]+)(="[^"]*")?/g, (whole, name: string, value?: string) => (value ? whole : `${name}=""`)),
   );
-  // XML has no way to write a control character.
-  return `${xml.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")}\n`;
+  return `${withoutControls(xml)}\n`;
 }

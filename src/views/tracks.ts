@@ -1,6 +1,6 @@
 /** Each robot's samples in time order, thinned as they come so that a flight of any length fits in a page. */
 import type { AgentName } from "../language/model.js";
-import { wrapRad } from "../vehicles/frames.js";
+import { wrapRad } from "../language/fleet/frames.js";
 import type { Sample } from "./story.js";
 
 const TEAM_SAMPLES = 60_000;

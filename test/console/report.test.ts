@@ -10,6 +10,7 @@ import { timelineSvg, tracksSvg } from "../../src/views/svg.js";
 import { Tracks } from "../../src/views/tracks.js";
 import { record, RIVER } from "../record/support.js";
 import { muster, scratch } from "../support/cli.js";
+import { ROOT } from "../support/compile.js";
 import { bagWith, HOSTILE } from "./bags.js";
 
 function recorded(args: string[]) {
@@ -62,7 +63,8 @@ describe("muster report", () => {
   });
 
   it("holds nothing of the fleet's radio", () => {
-    const { bag } = recorded(["recipes/lab/whole-lab.mission.yaml", "--fleet", "recipes/lab/whole-lab.fleet.yaml"]);
+    const lab = (kind: string) => join(ROOT, `recipes/lab/whole-lab.${kind}.yaml`);
+    const { bag } = recorded([lab("mission"), "--fleet", lab("fleet")]);
     muster(["report", bag, "--out", `${bag}.html`]);
     const page = readFileSync(`${bag}.html`, "utf8");
     expect(page).toContain("CageCentre");

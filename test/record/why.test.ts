@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Facts } from "../../src/analysis/why-facts.js";
+import { Evidence } from "../../src/analysis/why-evidence.js";
 import { why } from "../../src/analysis/why.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { constructFaults, faults } from "../property/faults.js";
@@ -119,7 +119,7 @@ describe("why", () => {
         const made = suite.make(seed);
         const whole = simulate(made).trace.filter(({ kind }) => kind !== "sent");
         for (const trace of [whole, whole.slice(0, whole.length / 2)]) {
-          for (const path of [...new Facts(made.mission, trace).paths()].slice(0, 30)) {
+          for (const path of [...new Evidence(made.mission, trace).paths()].slice(0, 30)) {
             const reasons = why(made.mission, trace, path);
             const told = `seed ${seed}, ${path}:\n${reasons.map(({ t, text }) => `${t} ${text}`).join("\n")}`;
             expect(reasons.map(({ text }) => text).join(), told).not.toMatch(/undefined|NaN|\[object/);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { toLatLon, toMetres } from "../../src/language/fleet/geodesy.js";
 import { between, distanceM, segmentGapM } from "../../src/language/fleet/geometry.js";
-import { fromSite, quaternionOf, toSite, yawOf } from "../../src/vehicles/frames.js";
+import { fromSite, quaternionOf, toSite, yawOf } from "../../src/language/fleet/frames.js";
 
 const close = (value: object, digits = 6) =>
   Object.fromEntries(Object.entries(value).map(([key, it]) => [key, expect.closeTo(it, digits)]));

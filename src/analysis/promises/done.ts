@@ -1,4 +1,5 @@
 /** Done stays done: a result known to an agent that stays on the deciding side is never redone or reversed. */
+import { append } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
 import { lineage } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../../protocol/trace.js";
@@ -37,9 +38,7 @@ class DecidingSide {
   }
 
   learn(step: string, knowledge: Knowledge): void {
-    const known = this.known.get(step);
-    if (known) known.push(knowledge);
-    else this.known.set(step, [knowledge]);
+    append(this.known, step, knowledge);
   }
 
   /** Somebody who has been on the deciding side ever since it learned how this step ended. */

@@ -4,7 +4,7 @@ import { distinctUntilChanged, map, type Observable } from "rxjs";
 import { atHeight, distanceM } from "../../language/fleet/geometry.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
 import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
-import { fromSite } from "../../vehicles/frames.js";
+import { fromSite } from "../../language/fleet/frames.js";
 import { ANSWER_MS, Goals, Refused } from "../goals.js";
 import { need } from "../needs.js";
 import { LATEST, type Publisher, RELIABLE, type Topic } from "../node.js";

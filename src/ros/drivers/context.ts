@@ -5,7 +5,7 @@ import type { Clock } from "../../agent/ports.js";
 import { type Interfaces, POSE_WRAPPERS } from "../../language/fleet/messages.js";
 import type { Frame, Origin, Point, Pose, PoseSource, Vehicle } from "../../language/fleet/model.js";
 import type { BatteryReading, Driver, Fix } from "../../vehicles/driver.js";
-import { toSite, yawOf } from "../../vehicles/frames.js";
+import { toSite, yawOf } from "../../language/fleet/frames.js";
 import { need, type Need, optional } from "../needs.js";
 import { LATEST, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";

@@ -4,7 +4,7 @@ import { distinctUntilChanged, map, merge, type Observable, startWith, switchMap
 import { atHeight, distanceM, norm } from "../../language/fleet/geometry.js";
 import type { Frame, Limits, Point } from "../../language/fleet/model.js";
 import { type BatteryReading, type Driver, type Motion, Unable } from "../../vehicles/driver.js";
-import { fromSite, wrapRad } from "../../vehicles/frames.js";
+import { fromSite, wrapRad } from "../../language/fleet/frames.js";
 import { stampOf } from "../graph.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Topic } from "../node.js";

@@ -3,7 +3,7 @@ import { groundDistanceM } from "../../language/fleet/geometry.js";
 import { type LatLon, radians, toLatLon, toMetres } from "../../language/fleet/geodesy.js";
 import type { Origin, Pose, Vehicle } from "../../language/fleet/model.js";
 import type { Fix } from "../../vehicles/driver.js";
-import { fromSite, toSite } from "../../vehicles/frames.js";
+import { fromSite, toSite } from "../../language/fleet/frames.js";
 import { stackFrame } from "./context.js";
 
 /** Autopilots lay their metres on a sphere, each of its own size. Against the true Earth that is up to 0.6% out. */

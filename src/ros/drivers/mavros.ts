@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { combineLatest, map, startWith } from "rxjs";
 import type { Point } from "../../language/fleet/model.js";
 import { Unable } from "../../vehicles/driver.js";
-import { yawOf } from "../../vehicles/frames.js";
+import { yawOf } from "../../language/fleet/frames.js";
 import { need } from "../needs.js";
 import { LATEST, type Qos, type Topic } from "../node.js";
 import { type Autopilot, AutopilotDriver, FORCE_DISARM, type FlightState, heard, type Mode } from "./autopilot.js";

@@ -4,7 +4,7 @@ import { Observable } from "rxjs";
 import { distanceM } from "../../language/fleet/geometry.js";
 import type { Point } from "../../language/fleet/model.js";
 import { type Fix, type Motion, Unable } from "../../vehicles/driver.js";
-import { wrapRad } from "../../vehicles/frames.js";
+import { wrapRad } from "../../language/fleet/frames.js";
 import { ANSWER_MS, unanswered } from "../goals.js";
 import type { Service } from "../node.js";
 import { timeLimit } from "../time-limit.js";

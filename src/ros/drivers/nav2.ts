@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BehaviorSubject, distinctUntilChanged, throwError } from "rxjs";
 import type { Point } from "../../language/fleet/model.js";
 import { type Driver, Unable } from "../../vehicles/driver.js";
-import { fromSite, quaternionOf } from "../../vehicles/frames.js";
+import { fromSite, quaternionOf } from "../../language/fleet/frames.js";
 import { ANSWER_MS, type Ended, Goals } from "../goals.js";
 import { need, optional } from "../needs.js";
 import { RELIABLE, type Topic } from "../node.js";

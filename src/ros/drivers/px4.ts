@@ -3,7 +3,7 @@ import { combineLatest, filter, map, startWith } from "rxjs";
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
 import { Unable } from "../../vehicles/driver.js";
-import { fromSite, toSite } from "../../vehicles/frames.js";
+import { fromSite, toSite } from "../../language/fleet/frames.js";
 import { need, requireInstalled } from "../needs.js";
 import { LATEST, type Qos, type Topic } from "../node.js";
 import { type Autopilot, AutopilotDriver, type FlightState, FORCE_DISARM, heard, type Mode } from "./autopilot.js";

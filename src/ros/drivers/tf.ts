@@ -2,7 +2,7 @@
 import { CdrReader } from "@foxglove/cdr";
 import type { Point } from "../../language/fleet/model.js";
 import type { Fix } from "../../vehicles/driver.js";
-import { yawOf } from "../../vehicles/frames.js";
+import { yawOf } from "../../language/fleet/frames.js";
 import { msOf } from "../graph.js";
 import type { Topic } from "../node.js";
 

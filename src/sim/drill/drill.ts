@@ -12,7 +12,7 @@ import { phrase, titleOf } from "../../analysis/narrate-phrases.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
-import type { TraceEvent, Verdict } from "../../protocol/trace.js";
+import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
 import type { Field, RunOptions } from "../run.js";
 import { World } from "../simulate.js";
 import { Hands, type Result } from "./hands.js";
@@ -192,7 +192,7 @@ export class Drill {
     if (text && !(own && personal)) this.show(personal || event.kind === "perceived" ? event.agent : "The team", text);
   }
 
-  private overhear({ agent, fact, is, from }: Extract<TraceEvent, { kind: "believed" }>): void {
+  private overhear({ agent, fact, is, from }: EventOf<"believed">): void {
     const { role, world } = this.options;
     if (agent === role.trainee) {
       const source = from ?? this.firstHand.get(fact)?.from;

@@ -4,7 +4,7 @@ import type { Clock } from "../../agent/ports.js";
 import { groundDistanceM, norm } from "../../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../../language/fleet/model.js";
 import type { BatteryReading, Fix } from "../../vehicles/driver.js";
-import { turned, wrapRad } from "../../vehicles/frames.js";
+import { turned, wrapRad } from "../../language/fleet/frames.js";
 import type { Velocity, VelocityPort } from "../../vehicles/velocity-driver.js";
 
 /** A drone follows a change of command with this time constant. A rover follows at once. */

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { clock, titleOf } from "../../analysis/narrate-phrases.js";
 import { why } from "../../analysis/why.js";
 import { listOf } from "../../language/names.js";
-import type { TraceEvent } from "../../protocol/trace.js";
+import { pathOf, type TraceEvent } from "../../protocol/trace.js";
 import { eventsOf } from "../events.js";
 import type { Command } from "../feed.js";
 import { isOpen, reassignedPath, type RobotState } from "../history.js";
@@ -100,7 +100,7 @@ function OfStep({ viewing, step }: Props & { step: string }) {
 }
 
 function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
-  const step = "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+  const step = pathOf(event);
   const steps = event.kind === "reassigned" ? event.steps.slice(0, 3).map((name) => reassignedPath(event, name)) : [];
   return (
     <>

@@ -2,8 +2,9 @@
 import { useContext, useMemo } from "preact/hooks";
 import { clock, titleOf } from "../../analysis/narrate-phrases.js";
 import { counted } from "../../language/names.js";
+import type { EventOf } from "../../protocol/trace.js";
 import { criticalPath, type Link } from "../critical-path.js";
-import type { EventOf, History } from "../history.js";
+import type { History } from "../history.js";
 import { Colours, hueOf, wordFor } from "../palette.js";
 import { conclusionOf } from "../wording.js";
 import { Board, Notes } from "./board.js";

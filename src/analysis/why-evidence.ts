@@ -1,12 +1,11 @@
 /** A trace, indexed for questions about its steps, and what it made of each condition. */
+import type { Leaf } from "../kernel/shape.js";
 import { append } from "../language/graph.js";
 import type { AgentName, Condition, Mission, Recipe, Step } from "../language/model.js";
 import { lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
-import type { Outcome, TraceEvent } from "../protocol/trace.js";
+import { type Outcome, pathOf, type TraceEvent } from "../protocol/trace.js";
 
 export type Recipes = Pick<Mission, "goal" | "recipes">;
-export type Of<Kind> = Extract<TraceEvent, { kind: Kind }>;
-export type Leaf = Exclude<Condition, { parts: unknown }>;
 
 /** A leaf of a condition, and what has happened of it. */
 export interface Ground {
@@ -30,10 +29,11 @@ export const SLACK_S = 0.002;
 export function pathsOf(event: TraceEvent): readonly string[] {
   if (event.kind === "reassigned") return event.steps.map((step) => stepPath(event.plan, nameOf(step)));
   if (event.kind === "allotted") return event.instances.map(({ step }) => stepPath(event.plan, nameOf(step)));
-  return "step" in event ? [event.step] : "plan" in event ? [event.plan] : [];
+  const path = pathOf(event);
+  return path === undefined ? [] : [path];
 }
 
-export class Facts {
+export class Evidence {
   readonly endT: number;
   private readonly byPath = new Map<string, TraceEvent[]>();
   private readonly byAgent = new Map<AgentName, TraceEvent[]>();
