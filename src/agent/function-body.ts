@@ -6,7 +6,7 @@ import type { Body, Clock } from "./ports.js";
 
 export class FunctionBody implements Body {
   readonly reports$ = new Subject<Report>();
-  readonly performer = new Performer();
+  private readonly performer = new Performer();
   private readonly held = new Set<string>();
   private running: { readonly goal: Goal; readonly stop: AbortController } | undefined;
   private cancelLapse: (() => void) | undefined;
@@ -53,5 +53,12 @@ export class FunctionBody implements Body {
   lease(forMs: number): void {
     this.cancelLapse?.();
     this.cancelLapse = this.clock.at(this.clock.now() + forMs, () => this.running && this.adopt(this.running.goal));
+  }
+
+  /** Resolves once its last function has let go. */
+  close(): Promise<void> {
+    this.cancelLapse?.();
+    if (this.running) this.cancel(this.running.goal);
+    return this.performer.settled();
   }
 }

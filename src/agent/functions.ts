@@ -18,6 +18,9 @@ export type BasicAction = (call: ActionCall) => Promise<Values | void>;
 /** The action was performed and missed its aim. Any other error means that this robot is unable, so another may try. */
 export class Failed extends Error {}
 
+/** Says why in its message alone. */
+export class Unable extends Error {}
+
 export type Ending =
   | { readonly result: "success"; readonly outputs?: Values }
   | { readonly result: "failure" | "unable"; readonly because: string };
@@ -52,6 +55,6 @@ async function attempt(action: BasicAction, call: ActionCall): Promise<Ending> {
   } catch (error) {
     return error instanceof Failed
       ? { result: "failure", because: error.message }
-      : { result: "unable", because: String(error) };
+      : { result: "unable", because: error instanceof Unable ? error.message : String(error) };
   }
 }

@@ -8,12 +8,14 @@ import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
 import { eventsOf } from "../views/events.js";
 import type { Command, Run } from "../views/feed.js";
+import type { Guests } from "./guests.js";
 import { Newsroom, type Source } from "./source.js";
 
 export interface EmbeddedOptions {
   readonly options: RunOptions;
   readonly fleet: Fleet | undefined;
   readonly speed: number;
+  readonly guests?: Guests;
   /** Has a run recorded: gives the options to run in place of these. */
   readonly record?: (options: RunOptions) => { options: RunOptions; close(): void };
 }
@@ -48,7 +50,15 @@ export class EmbeddedSource implements Source {
 
   run(): Run {
     const { stage, speed } = this;
-    return { source: "embedded", stage, t: this.nowMs / 1000, speed, reachedSpeed: Math.min(this.reachedSpeed, speed) };
+    const hasGuests = this.settings.guests && true;
+    return {
+      source: "embedded",
+      hasGuests,
+      stage,
+      t: this.nowMs / 1000,
+      speed,
+      reachedSpeed: Math.min(this.reachedSpeed, speed),
+    };
   }
 
   snapshot() {
@@ -59,6 +69,7 @@ export class EmbeddedSource implements Source {
     if ("agent" in command && command.agent !== undefined && !this.settings.options.mission.agents.has(command.agent)) {
       throw new Refused(`The mission has no agent ${command.agent}.`);
     }
+    if (command.verb === "speed" && this.settings.guests) throw new Refused("Real members keep to real time.");
     if (command.verb === "speed") this.speed = this.reachedSpeed = command.speed;
     else if (command.verb === "again") this.again();
     else if (this.stage === "over") throw new Refused("This run is over.");
@@ -73,6 +84,7 @@ export class EmbeddedSource implements Source {
 
   close(): void {
     clearTimeout(this.timer);
+    this.settings.guests?.endRun();
     this.stopRecording?.();
     this.stopRecording = undefined;
   }
@@ -106,11 +118,20 @@ export class EmbeddedSource implements Source {
 
   /** The clock stands at zero until the start, so that the scenario's times and the seed give what `muster run` does. */
   private prepare(): void {
+    const { guests } = this.settings;
     const onEvent = (event: TraceEvent) => {
       if (event.kind === "finished") this.verdictMs = Math.min(this.verdictMs, event.t * 1000);
       this.news.note(event);
+      guests?.note(event);
     };
-    const options = { ...this.settings.options, onEvent };
+    const field: RunOptions["field"] = (clock) => {
+      const built = this.settings.options.field?.(clock);
+      if (!built || !guests) return built;
+      const simulated = built.body.bind(built);
+      built.body = (agent, ...rest) => guests.body(agent, clock) ?? simulated(agent, ...rest);
+      return built;
+    };
+    const options = { ...this.settings.options, onEvent, field };
     const recording = this.settings.record?.(options);
     this.close();
     this.stopRecording = recording?.close;

@@ -49,6 +49,9 @@ const agent = z.object({
   lost: z.array(text),
   running: text.optional(),
   hindrance: text.optional(),
+  /** Of a proxy: whether it stands for a person or a program, and why they may not answer. */
+  duty: text.optional(),
+  doubt: text.optional(),
   /** Why it cannot give its vehicle work. */
   problem: text.optional(),
   /** Of its link to its teammates. */

@@ -55,6 +55,7 @@ export function judge(
       process("agent", agents) ?? (unready ? failed("agent", unready) : ok("agent", `waits to start ${agent!.goal}`))
     );
     if (agent) yield link(agent, agents[0]!.roundTripMs);
+    if (agent?.duty) yield agent.doubt ? warning("member", agent.doubt) : ok("member", agent.duty);
     if (!guarded) return;
     yield (
       process("guard", guards) ??

@@ -7,7 +7,7 @@ export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" 
   readonly agent: AgentState["phase"] | "silent" | "lost";
   readonly leads: boolean;
   readonly step?: string;
-  /** Its guard's duty. Absent where it has no vehicle. */
+  /** Its guard's duty, or its proxy's. Absent where it has neither. */
   readonly vehicle?: string;
   readonly roundTripMs?: number;
   readonly trouble?: string;
@@ -22,12 +22,12 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       agent: lost ? "lost" : (agent?.state.phase ?? "silent"),
       leads: agent?.state.leader === name,
       step: agent?.state.running,
-      vehicle: guard?.state.duty ?? (guarded ? "silent" : undefined),
+      vehicle: guard?.state.duty ?? (guarded ? "silent" : agent?.state.duty),
       pose: guard?.state.pose,
       airborne: guard?.state.airborne,
       battery: guard?.state.battery,
       roundTripMs: heard && Math.ceil(heard.roundTripMs),
-      trouble: guard?.state.unfit ?? agent?.state.problem ?? hindrance,
+      trouble: guard?.state.unfit ?? agent?.state.problem ?? hindrance ?? agent?.state.doubt,
     };
   });
 }

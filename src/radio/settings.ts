@@ -1,8 +1,8 @@
 /** Turns a fleet's radio settings into what it takes to connect, refusing those that would expose the team. */
 import { X509Certificate } from "node:crypto";
-import { isIPv4 } from "node:net";
 import { createSecureContext } from "node:tls";
 import { SetupError } from "../agent/setup-error.js";
+import { isLoopback } from "../language/fleet/radio.js";
 import type { RadioSettings } from "../language/fleet/model.js";
 import type { Broker } from "./mqtt.js";
 import { type Environment, readSecret, readTeamKey } from "./secrets.js";
@@ -28,10 +28,11 @@ export function resolveRadio(settings: RadioSettings, env: Environment): Connect
   };
 }
 
-function resolveBroker(settings: MqttSettings, env: Environment): Broker {
+/** A broker that is not `forTeam` carries only what a program says, which no team key signs. */
+export function resolveBroker(settings: MqttSettings, env: Environment, forTeam = true): Broker {
   const { username, password } = settings;
   const { host, port, secure } = addressOf(settings.url);
-  if (!isLoopback(host) && !settings.teamKey) {
+  if (forTeam && !isLoopback(host) && !settings.teamKey) {
     throw new SetupError(
       `the broker at ${host} is not on this machine, so anyone who reaches it could command the team. ` +
         "Make a key with `muster key` and name it as `team_key` under `radio` in the fleet file.",
@@ -65,11 +66,7 @@ function addressOf(text: string): { host: string; port: number; secure: boolean 
   return { host, port: url.port ? Number(url.port) : usualPort, secure: url.protocol === "mqtts:" };
 }
 
-function isLoopback(host: string): boolean {
-  return host === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
-}
-
-function readTls(files: NonNullable<MqttSettings["tls"]>): Broker["tls"] {
+export function readTls(files: NonNullable<MqttSettings["tls"]>): Broker["tls"] {
   const read = (what: string, file?: string) => file && readSecret(what, { file }, {});
   const tls = {
     ca: read("certificate authority", files.ca),

@@ -16,6 +16,10 @@ export function consolePage(): string {
   return page("Muster console", ["The console needs JavaScript."], "");
 }
 
+export function personPage(): string {
+  return page("Muster", ["This page needs JavaScript."], "", "person");
+}
+
 export function reportPage(story: Story): string {
   const conclusion = conclusionOf(historyOf(unpackMission(story.mission), story.events));
   // With no `<` in it, nothing that a user wrote can end the element.
@@ -23,7 +27,7 @@ export function reportPage(story: Story): string {
   return page(conclusion[0]!, conclusion, `<script type="application/json" id="story">${data}</script>`);
 }
 
-function page(title: string, summary: readonly string[], data: string): string {
+function page(title: string, summary: readonly string[], data: string, kind = "team"): string {
   const [script, style] = ["page.js", "page.css"].map((name) => readFileSync(packagePath("dist", name), "utf8"));
   const hash = (text = "") => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const sources = `script-src ${hash(script)}; style-src ${hash(style)}; img-src data:`;
@@ -42,7 +46,7 @@ ${renderToString(
     summary.map((line) => h("p", null, line)),
   ),
 )}
-<div id="page"></div>
+<div id="page" data-for="${kind}"></div>
 ${data}
 <script>${script}</script>
 </body>

@@ -11,6 +11,8 @@ export interface Run {
   /** Seconds of the mission's time in one second: as asked for, and as reached. */
   readonly speed: number;
   readonly reachedSpeed: number;
+  /** Real programs or people take part, so it runs as fast as life. */
+  readonly hasGuests?: boolean;
   /** For how long each robot that has gone quiet has been so. Negative for one that was never heard. */
   readonly silentS?: Readonly<Record<AgentName, number>>;
   /** Something that makes the picture doubtful. */
@@ -28,6 +30,7 @@ export interface Update {
 export const MOST_SPEED = 100;
 /** The feed has a line at least this often, so a page can tell a quiet team from a dead server. */
 export const BEAT_MS = 250;
+export const PHONE_BEAT_MS = 1000;
 
 export type Command =
   | { readonly verb: "start" | "pause" | "resume" | "abort" | "again" }

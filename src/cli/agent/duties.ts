@@ -12,6 +12,7 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
 import { openControl } from "../operator/connect.js";
 import type { Cast } from "./cast.js";
+import type { Proxy } from "./member.js";
 
 /** An agent answers within one turn of the event loop, unless it has just ended. */
 const ANSWER_MS = 100;
@@ -26,6 +27,7 @@ export class AgentDuties implements Duties {
   constructor(
     private readonly cast: Cast,
     private readonly node: AgentNode | undefined,
+    private readonly proxy?: Proxy,
   ) {
     this.name = cast.self;
     this.edition = editionOf(cast.mission, cast.fleet);
@@ -61,6 +63,7 @@ export class AgentDuties implements Duties {
       ...status,
       absent: [...(status?.absent ?? [])],
       lost: [...this.lost],
+      ...this.proxy?.state(),
       problem: this.node?.problem(),
     };
   }

@@ -1,6 +1,7 @@
 /** The life of one agent's process, from its files to its verdict: for `muster agent`, and for the library. */
 import { join } from "node:path";
 import type { Observable } from "rxjs";
+import { FunctionBody } from "../../agent/function-body.js";
 import type { BasicAction } from "../../agent/functions.js";
 import { openRun, unusable } from "../../agent/journal/run.js";
 import type { Report } from "../../kernel/io.js";
@@ -8,6 +9,7 @@ import { JournalError } from "../../kernel/journal.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { type Recording, stateFolder } from "../live-recording.js";
+import { InputError } from "../errors.js";
 import type { Cast } from "./cast.js";
 import { openPorts } from "./ports.js";
 import { serve } from "./serve.js";
@@ -24,6 +26,8 @@ export interface Living extends Recording {
   readonly wait?: boolean;
   /** How many milliseconds to stay on the air after the verdict. */
   readonly linger?: number;
+  /** A person answers on standard input, and not on a page. */
+  readonly terminal?: boolean;
 }
 
 /** What a program brings to its agent. */
@@ -40,19 +44,41 @@ export async function live(
   stopped: AbortSignal,
   own: OwnCode = {},
 ): Promise<Verdict | undefined> {
-  const { fleet, self, world } = cast;
-  const path = join(options.journal ?? stateFolder(fleet.team), `${self}.journal`);
+  const { mission, fleet, self, world } = cast;
+  const folder = options.journal ?? stateFolder(fleet.team);
+  const path = join(folder, `${self}.journal`);
+  const member = fleet.members?.get(self);
+  if (options.terminal && !member?.person)
+    throw new InputError(`--terminal is for a person. Write "members: { ${self}: person }" in the fleet file.`);
+  if (member && own.actions) throw new InputError(`The fleet file already says how ${self} acts, under "members".`);
   const closers: { close(): void | Promise<void> }[] = [];
   try {
     const connection = resolveRadio(fleet.radio, process.env);
     const run = openRun({ path, world, fresh: options.fresh, rejoin: options.rejoin });
     closers.push(run);
     const teller = new Teller(cast, run, options);
-    const ports = await openPorts(cast, connection, run.clock, (text) => teller.warn(text), own.actions);
+    const [{ clock }, notice] = [run, (text: string) => teller.warn(text)];
+    const seating = { folder, terminal: options.terminal };
+    const proxy =
+      member && (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, seating));
+    const functions = own.actions && new FunctionBody(clock, own.actions);
+    for (const closer of [proxy, functions]) if (closer) closers.push(closer);
+    const ports = await openPorts(cast, connection, clock, notice, proxy?.body ?? functions);
     closers.push(ports);
     const waits = options.wait === true || world === "real";
     teller.begin(path, waits);
-    await serve({ cast, run, ports, teller, waits, lingerMs: options.linger, record: options.record, stopped, own });
+    await serve({
+      cast,
+      run,
+      ports,
+      teller,
+      waits,
+      lingerMs: options.linger,
+      record: options.record,
+      stopped,
+      own,
+      proxy,
+    });
     teller.end();
     return teller.verdict;
   } catch (error) {

@@ -1,6 +1,4 @@
 /** Plugs an agent's process into its radio and its vehicle. ROS 2 is loaded only if one of them needs it. */
-import { FunctionBody } from "../../agent/function-body.js";
-import type { BasicAction } from "../../agent/functions.js";
 import type { Body, Clock, Radio } from "../../agent/ports.js";
 import { ScriptedBody } from "../../agent/scripted-body.js";
 import { type Channel, robotsChannel } from "../../operator/channel.js";
@@ -25,12 +23,12 @@ export async function openPorts(
   connection: Connection,
   clock: Clock,
   notice: Notice,
-  actions?: ReadonlyMap<string, BasicAction>,
+  /** In place of the scenario's scripts, for an agent with no vehicle. */
+  own?: Body,
 ): Promise<Ports> {
   const { self, fleet, drives } = cast;
   const members = [...cast.mission.agents.keys()];
   const dds = !connection.broker;
-  const functions = actions && new FunctionBody(clock, actions);
   let node: AgentNode | undefined;
   if (dds || drives) {
     const { openAgentNode } = await import("../../ros/agent-node.js");
@@ -51,10 +49,9 @@ export async function openPorts(
     return {
       radio,
       operators,
-      body: node?.body ?? functions ?? new ScriptedBody(clock, cast.scenario.actions),
+      body: node?.body ?? own ?? new ScriptedBody(clock, cast.scenario.actions),
       node,
       async close() {
-        await functions?.performer.settled();
         await operators.close();
         await node?.close();
         if (!dds) await radio.close();

@@ -23,6 +23,7 @@ import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
 import { AgentDuties } from "./duties.js";
 import type { OwnCode } from "./live.js";
+import type { Proxy } from "./member.js";
 import type { Ports } from "./ports.js";
 import { recordAgent } from "./recording.js";
 import type { Teller } from "./teller.js";
@@ -39,16 +40,17 @@ interface Service extends Recording {
   readonly lingerMs: number | undefined;
   readonly stopped: AbortSignal;
   readonly own: OwnCode;
+  readonly proxy: Proxy | undefined;
 }
 
 /** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
 export async function serve(service: Service): Promise<void> {
-  const { cast, run, ports, teller, waits, lingerMs, stopped, own } = service;
+  const { cast, run, ports, teller, waits, lingerMs, stopped, own, proxy } = service;
   const { mission, self, fleet, scenario } = cast;
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
-  const duties = new AgentDuties(cast, node);
+  const duties = new AgentDuties(cast, node, proxy);
   const responder = new Responder(ports.operators, duties);
   const commands$ = merge(
     waits ? EMPTY : of<Command>({ kind: "order" }),
@@ -70,7 +72,11 @@ export async function serve(service: Service): Promise<void> {
     radio,
     body,
     commands$,
-    monitors$: merge(scriptedEvents(scenario, self, run.clock, run.originMs), own.monitors$ ?? EMPTY),
+    monitors$: merge(
+      scriptedEvents(scenario, self, run.clock, run.originMs),
+      own.monitors$ ?? EMPTY,
+      proxy?.body.monitors$ ?? EMPTY,
+    ),
     lingerMs,
   });
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
@@ -84,6 +90,7 @@ export async function serve(service: Service): Promise<void> {
         duties.note(event);
         responder.note(event);
         teller.tell(event);
+        proxy?.note(event);
         own.onEvent?.(event);
       });
     }

@@ -27,11 +27,13 @@ export class Teller {
   }
 
   begin(journalPath: string, waits: boolean): void {
-    const { self, mission, world, drives } = this.cast;
+    const { self, mission, world, drives, fleet } = this.cast;
     const verb = this.run.rejoined ? "rejoins its unfinished run" : "is ready for a new run";
     this.say([
       `${self} ${verb} of ${mission.goal}. Its journal is ${journalPath}.`,
-      ...(drives || world === "real" ? [] : ["It has no vehicle, so its actions are only rehearsed."]),
+      ...(drives || fleet.members?.has(self) || world === "real"
+        ? []
+        : ["It has no vehicle, so its actions are only rehearsed."]),
       ...(waits ? ["It waits for `muster start`."] : []),
     ]);
   }

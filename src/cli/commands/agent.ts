@@ -25,9 +25,11 @@ export function define(command: Command): void {
       new Option("--host <name>", "run all this host's agents and guards as a service").conflicts([
         "name",
         "simulated",
+        "terminal",
       ]),
     )
     .addOption(new Option("--deployed <file>").hideHelp())
+    .option("--terminal", "for a person: show tasks and take answers here, instead of on a page")
     .option("--wait", "do not begin the mission until told to; real vehicles always wait")
     .option("--fresh", "abandon an unfinished run, instead of rejoining it")
     .addOption(

@@ -2,7 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
+import { realClock } from "../../agent/clock.js";
 import { EmbeddedSource } from "../../console/embedded.js";
+import { Guests } from "../../console/guests.js";
 import { serve } from "../../console/server.js";
 import { recordedSource, type Source } from "../../console/source.js";
 import { METADATA_FILE } from "../../record/storage/bag-writer.js";
@@ -10,8 +12,11 @@ import type { RunOptions } from "../../sim/run.js";
 import { MOST_SPEED } from "../../views/feed.js";
 import { cannot, InputError } from "../errors.js";
 import { wholeNumber, withExamples, withWorld } from "../habits.js";
-import { chooseMission, load, MISSION_FILE } from "../load.js";
-import { print, printError, printJson } from "../output.js";
+import { stateFolder } from "../live-recording.js";
+import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
+import { print, printError, printJson, warn } from "../output.js";
+import { plain } from "../operator/tables.js";
+import type { Proxy } from "../agent/member.js";
 import { printProblems } from "../problems.js";
 import { recordRun } from "../recording.js";
 import { untilStopped } from "../ros.js";
@@ -25,19 +30,21 @@ interface Options {
   readonly speed?: number;
   readonly start?: boolean;
   readonly record?: string;
+  readonly members?: boolean;
   readonly live?: boolean;
   readonly simulated?: boolean;
   readonly port: number;
   readonly json?: boolean;
 }
 
-const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record"] as const;
+const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record", "members"] as const;
 
 export function define(command: Command): void {
   withExamples(withWorld(command), [
     "muster console",
     "muster console mission.yaml --fleet fleet.yaml --speed 5",
     "muster console mission.yaml --fleet lab.fleet.yaml --live",
+    "muster console mission.yaml --fleet fleet.yaml --members",
     "muster console flight",
   ])
     .argument("[mission-or-bag]", `a mission or a bag (default: ${MISSION_FILE}, or else the river crossing)`)
@@ -49,6 +56,12 @@ export function define(command: Command): void {
     )
     .option("--seed <number>", "the same seed gives the same simulation (default: 1)", wholeNumber(0))
     .option("--speed <factor>", "how many times faster than life to simulate (default: 1)", speedFactor)
+    .addOption(
+      new Option(
+        "--members",
+        "call the fleet's programs and people for real, and simulate only its vehicles",
+      ).conflicts("speed"),
+    )
     .option("--start", "start the simulation without waiting for the button")
     .option("--record <folder>", "write the simulation as a bag in this new folder")
     .option("--port <number>", "the port on 127.0.0.1, or 0 for any that is free", wholeNumber(0, 65_535), 0)
@@ -57,13 +70,11 @@ export function define(command: Command): void {
 }
 
 async function show(path: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
-  const source =
-    path !== undefined && isBag(path)
-      ? recorded(path, options)
-      : options.live
-        ? await live(path, options)
-        : embedded(path, options);
+  const proxies = new Map<string, Proxy>();
+  let source: Source | undefined;
   try {
+    if (path !== undefined && isBag(path)) source = recorded(path, options);
+    else source = await (options.live ? live(path, options) : embedded(path, options, proxies));
     const server = await serve(source, options.port).catch((error: NodeJS.ErrnoException) => {
       throw error.syscall === "listen" ? cannot(`listen on port ${options.port}`, error) : error;
     });
@@ -74,7 +85,8 @@ async function show(path: string | undefined, options: Options, stopped: AbortSi
     if (!stopped.aborted) await once(stopped, "abort");
     server.close();
   } finally {
-    await source.close();
+    await source?.close();
+    await Promise.all([...proxies.values()].map(async (proxy) => proxy.close()));
   }
 }
 
@@ -90,7 +102,19 @@ function recorded(path: string, options: Options): Source {
   return recordedSource(storyOf(path));
 }
 
-function embedded(path: string | undefined, { scenario, fleet, seed = 1, speed = 1, record }: Options): Source {
+async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<Guests> {
+  if (!fleet?.members) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
+  const { openProxy } = await import("../agent/member.js");
+  for (const [name, member] of fleet.members) {
+    const notice = (text: string) => warn(`${name}: ${plain(text)}`);
+    const proxying = { member, mission, fleet, clock: realClock(), notice };
+    proxies.set(name, await openProxy(proxying, { folder: stateFolder(fleet.team) }));
+  }
+  return new Guests(proxies);
+}
+
+async function embedded(path: string | undefined, given: Options, proxies: Map<string, Proxy>): Promise<Source> {
+  const { scenario, fleet, seed = 1, speed = 1, record, members } = given;
   // An event that no file raises can be raised by a click.
   const loaded = load({ scenario, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
   printProblems(loaded.diagnostics, "stderr");
@@ -101,6 +125,7 @@ function embedded(path: string | undefined, { scenario, fleet, seed = 1, speed =
     options,
     fleet: loaded.fleet,
     speed,
+    guests: members ? await openProxies(loaded, proxies) : undefined,
     record: record === undefined ? undefined : recordNext,
   });
 }

@@ -4,7 +4,9 @@ import { compile, type MissionPaths } from "../../language/compile.js";
 import { Problems } from "../../language/diagnostics.js";
 import { Files } from "../../language/files.js";
 import { compileFleet, fleetToReach } from "../../language/fleet/index.js";
+import type { Member } from "../../language/fleet/member-model.js";
 import type { Fleet } from "../../language/fleet/model.js";
+import { mapValues } from "../../language/scenario.js";
 import { DiagnosticsError, InputError } from "../errors.js";
 import { compileFiles, type Loaded, load, readText } from "../load.js";
 import { printError } from "../output.js";
@@ -59,9 +61,23 @@ export function loadDeployment(deployment: Deployment, own: Partial<MissionPaths
   const sources = { mission: deployment.mission, fleet: deployment.fleet, scenario, rehearsal, files };
   const compiled = compile({ ...sources, toRun: true, installed: own.installed });
   if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
-  const fleet = { ...compiled.fleet!, radio: loadFleet(own.fleet).radio };
+  const local = loadFleet(own.fleet);
+  const members = compiled.fleet!.members && mapValues(compiled.fleet!.members, (member) => ownMember(member, local));
+  const fleet = { ...compiled.fleet!, ...(members && { members }), radio: local.radio };
   const allocator = compiled.allocator && ownAllocator(programOf({ ...compiled, sources }), own.mission);
   return { ...compiled, mission: compiled.mission, fleet, sources, allocator };
+}
+
+/** A member is run only as this machine's own fleet file has it, with the paths that it has here. */
+function ownMember(sent: Member, local: Fleet): Member {
+  const own = local.members?.get(sent.name);
+  if (own?.written !== sent.written) return { ...sent, foreign: true };
+  return {
+    ...own,
+    signatures: sent.signatures,
+    person: own.person && { ...own.person, late: sent.person!.late },
+    monitors: own.monitors.map((monitor, index) => ({ ...monitor, carries: sent.monitors[index]!.carries })),
+  };
 }
 
 /** What came over the radio is never run. It may only ask for the very allocator that the mission on this disk has. */

@@ -1,6 +1,6 @@
 /** Holds a mission against the world that it will run in: its scenario and its fleet. */
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { fleetEvents } from "../fleet/index.js";
+import { fleetEvents, monitoredFacts } from "../fleet/index.js";
 import type { Fleet } from "../fleet/model.js";
 import type { WrittenMission } from "../mission.js";
 import type { Mission } from "../model.js";
@@ -20,7 +20,9 @@ export interface World {
 /** `world` is absent when the mission is checked on its own. */
 export function checkWorld(written: WrittenMission, world: World | undefined, problems: Problems): void {
   const monitors = [...(world?.fleet?.vehicles.values() ?? [])].flatMap((vehicle) => vehicle.monitors);
-  const monitored = new Set(monitors.filter(({ fact }) => fact).map(({ event }) => event));
+  const monitored = new Set(
+    [...(world?.fleet?.vehicles.keys() ?? [])].flatMap((agent) => monitoredFacts(world?.fleet, agent)),
+  );
   const sensed = monitors.filter(({ fact }) => !fact);
   const raised = new Set([
     ...(world?.raised ?? []),
@@ -66,7 +68,7 @@ export function checkWorld(written: WrittenMission, world: World | undefined, pr
 /** An agent also observes the facts that its vehicle's monitors keep up to date. */
 export function withMonitors(mission: Mission, fleet: Fleet | undefined): Mission {
   const agents = mapValues(mission.agents, (agent) => {
-    const facts = fleet?.vehicles.get(agent.name)?.monitors.flatMap(({ fact, event }) => (fact ? [event] : [])) ?? [];
+    const facts = monitoredFacts(fleet, agent.name);
     return facts.length === 0 ? agent : { ...agent, observes: new Set([...(agent.observes ?? []), ...facts]) };
   });
   return { ...mission, agents };

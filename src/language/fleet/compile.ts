@@ -10,8 +10,11 @@ import { assignLayers, checkBounds, checkPairs, type Entry } from "./airspace.js
 import { compileBinding, makesCalls } from "./bindings.js";
 import { fleetFile, type FleetFile } from "./file.js";
 import { readMap } from "./maps.js";
-import type { Fleet, RadioSettings, Secret, Vehicle } from "./model.js";
+import { COMMAND_STOPPING_MS } from "./member-model.js";
+import { checkApprovals, compileMembers } from "./members.js";
+import type { Fleet, Vehicle } from "./model.js";
 import { checkPlausible } from "./plausible.js";
+import { radioOf } from "./radio.js";
 import { Site, Spot } from "./site.js";
 import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
@@ -47,7 +50,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   // Where no vehicle has a driver, calls can only be meant for real things.
   const callsOnly =
     !entries.some(moves) &&
-    entries.some(({ layers }) => [...layers.entries("actions").values()].some(({ written }) => makesCalls(written)));
+    (written.members.size > 0 ||
+      entries.some(({ layers }) => [...layers.entries("actions").values()].some(({ written }) => makesCalls(written))));
   const real = written.simulated === undefined ? callsOnly || entries.some(isReal) : !written.simulated;
   assignLayers(entries);
   for (const entry of entries) checkBounds(entry, real && isReal(entry));
@@ -61,7 +65,12 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     const message = `${quote(vehicle.name)} has no "driver", so it is only simulated, in a team of real vehicles.`;
     layers.own.spot.warning("no-driver", message, 'Name its driver, or write "driver: simulated".', "key");
   }
-  const vehicles = team.map((entry) => bind(entry, site, use, real, problems));
+  const resolve = (path: string) => files.resolve(file.word(path));
+  const members = compileMembers(written, root, use, resolve);
+  if (real && use.mission) checkApprovals(use.mission, members, root);
+  const vehicles = team.map((entry) =>
+    members.has(entry.vehicle.name) ? { ...entry.vehicle, actions: new Map() } : bind(entry, site, use, real, problems),
+  );
   const brakingMs = team
     .filter(moves)
     .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + reactionMs);
@@ -74,7 +83,9 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     vehicles.forEach((vehicle, index) => types.vehicle(vehicle, team[index]!.layers));
   }
   if (problems.errorCount > errors) return undefined;
-  const resolve = (path: string) => files.resolve(file.word(path));
+  const runsCommands = [...members.values()].some(({ actions }) =>
+    [...actions.values()].some(({ via }) => via === "command"),
+  );
   return {
     team: written.team,
     real,
@@ -83,6 +94,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     bystanders: entries
       .filter((entry) => moves(entry) && !inTeam(entry))
       .map(({ vehicle: { name, start, shape } }) => ({ name, start, shape })),
+    ...(members.size > 0 && { members }),
     places: site.places,
     paths: site.paths,
     areas: site.areas,
@@ -90,7 +102,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     gazeboWorld: written.world && resolve(written.world),
     radio: radioOf(written.radio, resolve),
     blackoutMs: written.blackout ?? (real ? realBlackoutMs : 0),
-    stoppingMs: written.stopping ?? Math.ceil(Math.max(0, ...brakingMs)),
+    stoppingMs: written.stopping ?? Math.ceil(Math.max(runsCommands ? COMMAND_STOPPING_MS : 0, ...brakingMs)),
   };
 }
 
@@ -132,13 +144,14 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
     return vehicle ? [{ vehicle, layers }] : [];
   });
   // A fleet may hold more vehicles than one mission needs, and an agent may have none.
-  const spare = [...written.vehicles.keys()].filter((name) => !mission?.agents.has(name));
-  for (const name of mission?.agents.keys() ?? []) {
+  const spare = [...written.vehicles.keys(), ...written.members.keys()].filter((name) => !mission?.agents.has(name));
+  for (const name of (mission?.agents ?? written.members).keys()) {
     if (written.vehicles.has(name)) continue;
-    const meant = mission!.agents.get(name)!.can.size > 0 ? similar(name, spare) : undefined;
+    const member = written.members.get(name);
+    const meant = !member && mission!.agents.get(name)!.can.size > 0 ? similar(name, spare) : undefined;
     if (meant !== undefined) {
       root
-        .in("vehicles", meant)
+        .in(written.members.has(meant) ? "members" : "vehicles", meant)
         .error(
           "unknown-agent",
           `${quote(meant)} is not an agent of this mission, and ${quote(name)} has no vehicle.`,
@@ -146,7 +159,7 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
         );
       continue;
     }
-    const layers = new Layers([layerOf({}, root.in("vehicles"), site)]);
+    const layers = new Layers([layerOf({ host: member?.host }, root.in("vehicles"), site)]);
     entries.push({ vehicle: compileVehicle(name, layers, site)!, layers });
   }
   return entries;
@@ -185,24 +198,4 @@ function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boole
     return script ? [[action, compileBinding(script.written, script.spot, site, vehicle, takes)] as const] : [];
   });
   return { ...vehicle, actions: new Map(actions) };
-}
-
-function radioOf(written: FleetFile["radio"], resolve: (path: string) => string): RadioSettings {
-  const secret = (from: { file?: string; env?: string } | undefined): Secret | undefined =>
-    from && (from.file === undefined ? { env: from.env! } : { file: resolve(from.file) });
-  const { mqtt, tls, username, password } = written;
-  const teamKey = secret(written.team_key);
-  if (mqtt === undefined) return { kind: "dds", teamKey };
-  return {
-    kind: "mqtt",
-    url: mqtt,
-    tls: tls && {
-      ca: tls.ca && resolve(tls.ca),
-      cert: tls.cert && resolve(tls.cert),
-      key: tls.key && resolve(tls.key),
-    },
-    username: typeof username === "string" ? username : secret(username),
-    password: secret(password),
-    teamKey,
-  };
 }

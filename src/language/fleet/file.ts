@@ -2,10 +2,11 @@
 import * as z from "zod";
 import { duration, name, named } from "../fields.js";
 import { driverSettings } from "./drivers.js";
+import { member } from "./member-keys.js";
+import { comparison, path, radio, result, TESTS, tests } from "./shared-keys.js";
 import * as value from "./values.js";
 
-const { coordinate, length, size, speed, rosName, rule, needsOne } = value;
-const path = z.string().min(1);
+const { coordinate, length, size, speed, rosName, rule } = value;
 
 const position = z
   .strictObject({
@@ -50,19 +51,6 @@ const outline = z
     }),
   );
 const area = z.union([z.string(), outline], { error: "Expected the name of an area, or its outline." });
-
-const scalar = z.union([z.string(), z.number(), z.boolean()], { error: "Expected text, a number, true or false." });
-const tests = {
-  above: z.number().optional(),
-  below: z.number().optional(),
-  equals: scalar.optional(),
-  differs: scalar.optional(),
-};
-export const TESTS = Object.keys(tests) as (keyof typeof tests)[];
-const needsTest = "This needs above, below, equals or differs.";
-const comparison = z
-  .strictObject({ field: value.fieldPath, ...tests })
-  .check(rule((_, given) => !TESTS.some(given) && needsTest));
 
 const monitor = z
   .strictObject({
@@ -149,7 +137,6 @@ const word = value.word(["take_off", "land", "go_home"]);
 const instructions = z.array(
   z.union([word, instruction], { error: "Expected a motion, such as land or { go_to: Dock }." }),
 );
-const result = z.enum(["success", "failure", "unable"]);
 const binding = z.union(
   [
     instructions,
@@ -253,40 +240,6 @@ const vehicle = z.strictObject({
   ...settings,
 });
 
-const secret = z
-  .strictObject(
-    { file: path.optional(), env: z.string().min(1).optional() },
-    {
-      error: ({ code }) =>
-        code === "invalid_type" ? "Keep secrets out of this file: write { file: PATH } or { env: NAME }." : undefined,
-    },
-  )
-  .check(rule((_, given) => given("file") === given("env") && needsOne(["file", "env"])));
-const radio = z
-  .strictObject({
-    mqtt: z
-      .string()
-      .regex(/^mqtts?:\/\/[^/]/i, {
-        error: "Expected a broker's address, such as mqtts://host:8883.",
-        abort: true,
-      })
-      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "Keep credentials out of the address: use username and password.")
-      .optional()
-      .describe("The broker's address. Without it the team talks over DDS."),
-    tls: z.strictObject({ ca: path, cert: path, key: path }).partial().optional(),
-    username: z.union([z.string(), secret]).optional(),
-    password: secret.optional(),
-    team_key: secret.optional().describe("Authenticates every message."),
-  })
-  .check(
-    rule(({ mqtt, tls }, given) => {
-      if (!mqtt)
-        return (["tls", "username", "password"] as const).some(given) && "These settings need an mqtt address.";
-      if (tls && !/^mqtts:/i.test(mqtt)) return "With tls, the address starts with mqtts://.";
-      return (tls?.cert === undefined) !== (tls?.key === undefined) && "A client's cert and its key go together.";
-    }),
-  );
-
 export const fleetFile = z
   .strictObject({
     team: z
@@ -314,6 +267,7 @@ export const fleetFile = z
     world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
     types: named(vehicleType).prefault({}).describe("Settings that several vehicles share."),
     vehicles: named(vehicle.prefault({})).prefault({}).describe("Each under its agent's name."),
+    members: named(member).prefault({}).describe("Programs and people, each under its agent's name."),
     ...shared,
     radio: z
       .union([z.literal("dds").transform((): z.output<typeof radio> => ({})), radio], {

@@ -10,11 +10,20 @@ export function timingOf({ blackoutMs, stoppingMs }: Fleet): { blackoutMs: numbe
   return { blackoutMs, stoppingMs };
 }
 
-/** The events that the fleet's monitors can raise. */
-export function fleetEvents({ vehicles }: Fleet): string[] {
-  return [...vehicles.values()].flatMap(({ monitors }) =>
-    monitors.filter(({ fact }) => !fact).map(({ event }) => event),
-  );
+/** The events that the fleet's monitors and people can raise. */
+export function fleetEvents({ vehicles, members }: Fleet): string[] {
+  return [
+    ...[...vehicles.values(), ...(members?.values() ?? [])].flatMap(({ monitors }) =>
+      monitors.flatMap(({ fact, event }) => (fact ? [] : event)),
+    ),
+    ...[...(members?.values() ?? [])].flatMap(({ person }) => person?.late?.event ?? []),
+  ];
+}
+
+/** The facts that one agent's monitors keep up to date. */
+export function monitoredFacts(fleet: Fleet | undefined, agent: string): string[] {
+  const { monitors = [] } = fleet?.members?.get(agent) ?? fleet?.vehicles.get(agent) ?? {};
+  return monitors.flatMap(({ fact, event }) => (fact ? event : []));
 }
 
 /** Every call that the vehicle may make, so that each can be checked against its type before anything moves. */

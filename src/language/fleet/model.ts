@@ -5,6 +5,7 @@
  */
 import type { AgentName } from "../model.js";
 import type { DriverSettings } from "./drivers.js";
+import type { Member } from "./member-model.js";
 
 export interface Point {
   readonly x: number;
@@ -282,6 +283,8 @@ export interface Fleet {
   readonly vehicles: ReadonlyMap<AgentName, Vehicle>;
   /** Vehicles that have no part in the mission. They are taken to stand where they start, and are kept clear of. */
   readonly bystanders: readonly Pick<Vehicle, "name" | "start" | "shape">[];
+  /** The programs and people. Each is also among the `vehicles`, as a station with nothing to do. */
+  readonly members?: ReadonlyMap<AgentName, Member>;
   readonly places: ReadonlyMap<string, Place>;
   readonly paths: ReadonlyMap<string, readonly Place[]>;
   readonly areas: ReadonlyMap<string, Area>;

@@ -1,8 +1,9 @@
 /** A vehicle's simulated sensors and its monitors. */
 import { didYouMean } from "../diagnostics.js";
 import { quote } from "../names.js";
-import { TESTS, type WrittenMonitor, type WrittenVehicle } from "./file.js";
+import type { WrittenMonitor, WrittenVehicle } from "./file.js";
 import type { Monitor, Sensor } from "./model.js";
+import { TESTS } from "./shared-keys.js";
 import type { Spot } from "./site.js";
 
 export const RANGE = "sensor_msgs/msg/Range";

@@ -12,7 +12,7 @@ import type { Fleet } from "./model.js";
 const mapping = z.record(z.string(), z.unknown()).catch({});
 const domain = z.int().min(0).max(232).optional().catch(undefined);
 /** What a fleet of nothing but scripted agents never says. Such a team goes by another name on the radio. */
-const WORK = /^[^#\n]*\b(driver|home|start|actions|monitors)"?\s*:/m;
+const WORK = /^[^#\n]*\b(driver|home|start|actions|monitors|members)"?\s*:/m;
 const PLACEMENT = ["host", "domain", "namespace"];
 
 /**

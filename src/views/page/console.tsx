@@ -4,13 +4,13 @@ import { hueOf, wordFor } from "../palette.js";
 import type { Words } from "../wording.js";
 import { Board, Notes } from "./board.js";
 import type { Connection } from "./connection.js";
-import { Badge, Icon, type Viewed } from "./parts.js";
+import { Badge, Icon, Notice, type Viewed } from "./parts.js";
 import { SpeedChoice } from "./transport.js";
 
 const SOURCES = { embedded: "Simulation", live: "Live team", bag: "Recording" };
 
 export function Console({ connection }: { connection: Connection }) {
-  const { viewing, silentS, refused, notice, send } = connection;
+  const { viewing, silentS, refused, send } = connection;
   const wrongToken = "This address has no valid token. Open the one that muster console printed, whole.";
   if (!viewing) return <p class="splash">{refused ? wrongToken : "Connecting to the console's server…"}</p>;
   const { run, mission, following } = viewing;
@@ -33,7 +33,8 @@ export function Console({ connection }: { connection: Connection }) {
         <span class={`source ${run.source}`}>
           {SOURCES[run.source]}
           {isSlow && <span class="amber">reaching {run.reachedSpeed.toPrecision(2)}×</span>}
-          {run.source === "embedded" && (
+          {run.hasGuests && ", with real members"}
+          {run.source === "embedded" && !run.hasGuests && (
             <SpeedChoice
               label="Simulation speed"
               canFreeze
@@ -61,13 +62,7 @@ export function Console({ connection }: { connection: Connection }) {
       )}
       <Notes viewing={viewing} />
       <Board key={viewing} viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
-      {notice && (
-        <div role="alert">
-          <button class={`notice ${notice.hue}`} onClick={() => connection.tell("")}>
-            {notice.text}
-          </button>
-        </div>
-      )}
+      <Notice line={connection} />
     </div>
   );
 }

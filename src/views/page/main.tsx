@@ -4,6 +4,7 @@ import { Colours, DARK, FONT, LIGHT } from "../palette.js";
 import type { Story } from "../story.js";
 import { Connection } from "./connection.js";
 import { Console } from "./console.js";
+import { Inbox, PersonPage } from "./person.js";
 import { Report } from "./report.js";
 import { Viewing } from "./viewing.js";
 
@@ -12,8 +13,14 @@ let palette = LIGHT;
 let due = false;
 
 const data = document.getElementById("story")?.textContent;
-const subject = data ? reportOn(JSON.parse(data) as Story) : new Connection(redraw);
-const current = () => (subject instanceof Connection ? subject.viewing : subject);
+const root = document.getElementById("page")!;
+const subject = data
+  ? reportOn(JSON.parse(data) as Story)
+  : root.dataset.for === "person"
+    ? new Inbox(redraw)
+    : new Connection(redraw);
+const current = () =>
+  subject instanceof Viewing ? subject : subject instanceof Connection ? subject.viewing : undefined;
 
 darkness.addEventListener("change", recolour);
 addEventListener("keydown", ({ key }) => key === "Escape" && current()?.select({}));
@@ -39,7 +46,14 @@ function redraw(): void {
 function draw(): void {
   current()?.tick();
   due = false;
-  const page = subject instanceof Connection ? <Console connection={subject} /> : <Report viewing={subject} />;
-  render(<Colours.Provider value={palette}>{page}</Colours.Provider>, document.getElementById("page")!);
+  const page =
+    subject instanceof Connection ? (
+      <Console connection={subject} />
+    ) : subject instanceof Inbox ? (
+      <PersonPage inbox={subject} />
+    ) : (
+      <Report viewing={subject} />
+    );
+  render(<Colours.Provider value={palette}>{page}</Colours.Provider>, root);
   if (current()?.moving) redraw();
 }

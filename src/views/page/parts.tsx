@@ -5,6 +5,7 @@ import { clock } from "../../analysis/narrate-phrases.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Hue } from "../palette.js";
 import { wordsFor } from "../wording.js";
+import type { Line } from "./line.js";
 import type { Viewing } from "./viewing.js";
 
 export interface Viewed {
@@ -30,6 +31,17 @@ export function Card(props: {
 
 export function Badge({ hue, children }: { hue: Hue; children: ComponentChildren }) {
   return <span class={`badge ${hue}`}>{children}</span>;
+}
+
+export function Notice({ line }: { line: Pick<Line<unknown, never>, "notice" | "tell"> }) {
+  if (!line.notice) return null;
+  return (
+    <div role="alert">
+      <button class={`notice ${line.notice.hue}`} onClick={() => line.tell("")}>
+        {line.notice.text}
+      </button>
+    </div>
+  );
 }
 
 const ICONS = {

@@ -1,0 +1,59 @@
+/** Real programs and people in the embedded world, where every vehicle is simulated. */
+import { merge, type Observable, Subject, Subscription } from "rxjs";
+import type { Body, Clock } from "../agent/ports.js";
+import { TrackedBody } from "../agent/tracked-body.js";
+import type { Report } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
+import type { TraceEvent } from "../protocol/trace.js";
+import type { SimulatedBody } from "../sim/run.js";
+
+/** Their leases are in real time, and the simulation's clock stands still whenever this process falls behind. */
+const LAG_MS = 5000;
+
+export interface Guest {
+  readonly body: Body & { readonly monitors$: Observable<Report> };
+  /** Sees its agent's trace. */
+  note(event: TraceEvent): void;
+}
+
+/** They outlive a run. */
+export class Guests {
+  private run = new Subscription();
+
+  constructor(private readonly guests: ReadonlyMap<AgentName, Guest>) {}
+
+  /** Its body for one run, on that run's clock. Nothing for an agent that is no guest. */
+  body(agent: AgentName, clock: Clock): SimulatedBody | undefined {
+    const guest = this.guests.get(agent);
+    if (!guest) return undefined;
+    const [body, reports$] = [new TrackedBody(guest.body), new Subject<Report>()];
+    const pass = (report: Report) => clock.at(clock.now(), () => reports$.next(report));
+    let life: Subscription | undefined;
+    const kill = () => (life?.unsubscribe(), void body.release());
+    this.run.add(kill);
+    return {
+      reports$,
+      start: (goal) => body.start(goal),
+      suspend: (goal) => body.suspend(goal),
+      resume: (goal) => body.resume(goal),
+      cancel: (goal) => body.cancel(goal),
+      // A new life asks before it is greeted, and so before anything listens.
+      adopt: (goal) => void clock.at(clock.now(), () => body.adopt(goal)),
+      lease: (forMs) => body.lease(forMs + LAG_MS),
+      kill,
+      greet: () => {
+        life?.unsubscribe();
+        life = merge(body.reports$, guest.body.monitors$).subscribe(pass);
+      },
+    };
+  }
+
+  note(event: TraceEvent): void {
+    this.guests.get(event.agent)?.note(event);
+  }
+
+  endRun(): void {
+    this.run.unsubscribe();
+    this.run = new Subscription();
+  }
+}

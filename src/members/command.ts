@@ -1,0 +1,132 @@
+/** Calls a command, through its keeper and through no shell. */
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { Unable } from "../agent/functions.js";
+import { entryPath } from "../installation.js";
+import type { CommandCall, Result } from "../language/fleet/member-model.js";
+import { quote } from "../language/names.js";
+import type { Values } from "../language/value.js";
+import { type Exchange, requireSuccess, secretText, tooLong } from "./exchange.js";
+import { fill } from "./fill.js";
+import { endFamily } from "./processes.js";
+
+export interface ToKeeper {
+  readonly run?: {
+    readonly argv: string[];
+    readonly folder: string;
+    readonly env: NodeJS.ProcessEnv;
+    readonly mark: string;
+  };
+  readonly leaseUntilMs?: number;
+}
+
+export interface FromKeeper {
+  readonly pid?: number;
+  readonly status?: number;
+  readonly trouble?: string;
+}
+
+/** Linux passes no longer argument. */
+const MOST_ARGUMENT_BYTES = 128 * 1024 - 1;
+const COMPLAINT_KEPT = 4096;
+const COMPLAINT_SHOWN = 200;
+
+/** 69 and 75 are "unavailable" and "try again" in sysexits.h. From 126 on, it could not be run or was killed. */
+const usualResult = (status: number): Result =>
+  status === 0 ? "success" : status === 69 || status === 75 || status >= 126 ? "unable" : "failure";
+
+function argvOf({ argv }: CommandCall, variables: Values): string[] {
+  const optionsEnd = argv.includes("--") ? argv.indexOf("--") : Infinity;
+  return argv.map((template, index) => {
+    const text = fill(template, variables);
+    if (text.includes("\0") || Buffer.byteLength(text) > MOST_ARGUMENT_BYTES)
+      throw new Unable(`no command line can hold this value of ${template}; read it from standard input`);
+    if (text.startsWith("-") && !template.startsWith("-") && index < optionsEnd)
+      throw new Unable(
+        `${template} is ${quote(text)}, which would be taken for an option; write --name=${template}, or put -- before it`,
+      );
+    return text;
+  });
+}
+
+/** It is given its own secrets, and none of the others that the fleet names. */
+function environmentOf(call: CommandCall, { variables }: Exchange) {
+  // Python would otherwise hold back a stream's lines.
+  const env: NodeJS.ProcessEnv = { PYTHONUNBUFFERED: "1", ...process.env };
+  for (const name of call.hidden) delete env[name];
+  const secrets: string[] = [];
+  for (const [name, value] of call.env) {
+    const text = (env[name] = typeof value === "string" ? fill(value, variables) : secretText(name, value));
+    if (typeof value !== "string") secrets.push(text);
+  }
+  return { env, secrets };
+}
+
+async function read(stdout: Readable, mostBytes: number, onLine: Exchange["onReply"]): Promise<string> {
+  let [text, bytes] = ["", 0];
+  for await (const chunk of stdout.setEncoding("utf8") as AsyncIterable<string>) {
+    for (const piece of onLine ? chunk.split(/(?<=\n)/) : [chunk]) {
+      if ((bytes += Buffer.byteLength(piece)) > mostBytes) throw tooLong(mostBytes);
+      text += piece;
+      if (!onLine || !piece.endsWith("\n")) continue;
+      if (text.trim() !== "") onLine(text);
+      [text, bytes] = ["", 0];
+    }
+  }
+  if (onLine && text.trim() !== "") onLine(text);
+  return text;
+}
+
+export async function callCommand(call: CommandCall, exchange: Exchange): Promise<string> {
+  const { signal, args, variables, onReply, leaseUntilMs$ } = exchange;
+  const [argv, { env, secrets }] = [argvOf(call, variables), environmentOf(call, exchange)];
+  const mark = `MUSTER_TASK_${randomBytes(8).toString("hex")}`;
+  const keeper = spawn(process.execPath, [entryPath("keeper")], {
+    detached: true,
+    env: {},
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
+  });
+  const heard: { -readonly [Key in keyof FromKeeper]: FromKeeper[Key] } = {};
+  let complaint = "";
+  const tell = (message: ToKeeper) => keeper.send(message, () => undefined);
+  const lease = leaseUntilMs$?.subscribe((leaseUntilMs) => tell({ leaseUntilMs }));
+  tell({ run: { argv, folder: call.folder, env, mark } });
+  keeper.on("message", (news: FromKeeper) => Object.assign(heard, news));
+  keeper
+    .stderr!.setEncoding("utf8")
+    .on("data", (chunk: string) => (complaint = (complaint + chunk).slice(-COMPLAINT_KEPT)));
+  // A command need not read its input.
+  keeper.stdin!.on("error", () => undefined).end(`${JSON.stringify(args)}\n`);
+  // A keeper that is killed cannot do its work, which then falls to the proxy.
+  const gone = once(keeper, "exit").then(([, killed]) => (killed ? endFamily({ pid: heard.pid, mark }) : undefined));
+  let reply: string;
+  try {
+    [reply] = await Promise.all([
+      read(keeper.stdout!, call.mostBytes, onReply),
+      once(keeper, "close", { signal }),
+      gone,
+    ]);
+  } finally {
+    lease?.unsubscribe();
+    keeper.kill("SIGTERM");
+    await gone;
+    for (const stream of keeper.stdio) stream?.destroy();
+  }
+  const { status, trouble = "lost its keeper" } = heard;
+  const name = call.argv.find((word, index) => index > 0 && /^[^$-].*\.\w+$/.test(word)) ?? call.argv[0];
+  if (status === undefined) throw new Unable(`${heard.pid ? name : call.argv[0]} ${trouble}`);
+  const redacted = secrets.reduce((text, secret) => text.replaceAll(secret, "[secret]"), complaint);
+  const said = redacted
+    .trim()
+    .split("\n")
+    .at(-1)!
+    .replace(/\p{Cc}+/gu, " ")
+    .slice(0, COMPLAINT_SHOWN);
+  requireSuccess(
+    call.statuses[status] ?? usualResult(status),
+    `${name} exited with status ${status}${said && `: ${said}`}`,
+  );
+  return reply;
+}

@@ -1,0 +1,45 @@
+/**
+ * A command's guard, in a process of its own. It runs the command, and ends it with all that it started when the proxy
+ * says so, dies, or lets the lease run out.
+ */
+import { spawn } from "node:child_process";
+import type { FromKeeper, ToKeeper } from "./command.js";
+import { endFamily, type Family } from "./processes.js";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+let family: Family | undefined;
+let ending = false;
+let lapse: NodeJS.Timeout | undefined;
+
+const tell = (news: FromKeeper) => new Promise((resolve) => process.send!(news, resolve));
+
+async function end(news?: FromKeeper): Promise<void> {
+  if (ending) return;
+  ending = true;
+  if (family) await endFamily(family);
+  if (news) await tell(news);
+  process.exit();
+}
+
+process.on("message", ({ run, leaseUntilMs }: ToKeeper) => {
+  if (leaseUntilMs !== undefined) {
+    const leftMs = leaseUntilMs - Number(process.hrtime.bigint()) / 1e6;
+    const lapsed = () => void end({ trouble: "was stopped, as its proxy's lease ran out" });
+    clearTimeout(lapse);
+    lapse = setTimeout(lapsed, Math.min(leftMs, LONGEST_TIMER_MS));
+  }
+  if (!run || ending) return;
+  const { argv, folder, env, mark } = run;
+  const child = spawn(argv[0]!, argv.slice(1), {
+    cwd: folder,
+    env: { ...env, [mark]: "1" },
+    stdio: "inherit",
+    detached: true,
+  });
+  family = { pid: child.pid, mark };
+  void tell({ pid: child.pid });
+  child.on("error", ({ code }: NodeJS.ErrnoException) => void end({ trouble: `cannot be started (${code})` }));
+  child.on("exit", (status, signal) => void end(status === null ? { trouble: `was ended by ${signal}` } : { status }));
+});
+for (const event of ["disconnect", "SIGTERM", "SIGINT", "SIGHUP"]) process.on(event, () => void end());

@@ -1,0 +1,276 @@
+/** The body of a person's proxy. It shows them one task at a time, and turns their answer or silence into its result. */
+import { randomBytes } from "node:crypto";
+import { defer, EMPTY, of, Subject } from "rxjs";
+import type { Body } from "../agent/ports.js";
+import type { Goal, Report } from "../kernel/io.js";
+import type { Person, Types } from "../language/fleet/member-model.js";
+import type { DecisionSpec } from "../language/model.js";
+import { listOf } from "../language/names.js";
+import { formatDuration } from "../language/units.js";
+import type { Values } from "../language/value.js";
+import { Refused } from "../operator/responder.js";
+import type { Proxying } from "./program.js";
+import { spellValue } from "./spelling.js";
+import type { Reply, Task, Tasks } from "./tasks.js";
+import { expectedOf, readValues } from "./values.js";
+
+/** May answer a decision for the person, and sees each answer of their own. An approval's are "yes" and "no". */
+export interface Autonomy {
+  consult(decision: string, args: Values): { answer: string; rule: string } | { suggests?: string; learnable: boolean };
+  learn(decision: string, args: Values, answer: string, alone?: boolean): void;
+}
+
+interface Held {
+  readonly goal: Goal;
+  readonly id: string;
+  readonly number: number;
+  readonly decision: DecisionSpec | undefined;
+  readonly hints: Pick<Task, "suggests" | "learnable">;
+  stage: Task["stage"];
+  dueMs: number;
+  /** A task's time stands still while it is on hold. A decision's deadline is the team's, and runs on. */
+  heldSinceMs?: number;
+}
+
+type Ending = Omit<Extract<Report, { kind: "result" }>, "kind" | "goal">;
+
+const APPROVAL = ["yes", "no"];
+const PAST_KEPT = 10;
+/** The team's own deadline for a decision counts from a moment before the question is put. */
+const DEADLINE_SLACK_MS = 1000;
+
+export class PersonBody implements Body {
+  readonly reports$ = new Subject<Report>();
+  /** What a new life of its agent needs to hear. */
+  readonly monitors$ = defer(() => (this.unfit ? of(this.unfit) : EMPTY));
+  /** Emits whenever `tasks` would say something new. */
+  readonly changed$ = new Subject<void>();
+  private readonly person: Person;
+  private readonly name: string;
+  private readonly held = new Map<string, Held>();
+  private readonly past: Tasks["past"][number][] = [];
+  private running: Held | undefined;
+  private count = 0;
+  private away: string | undefined;
+  private unfit: Report | undefined;
+  private verdict: string | undefined;
+  private cancelDue: (() => void) | undefined;
+  private cancelLapse: (() => void) | undefined;
+
+  constructor(
+    private readonly proxying: Proxying,
+    private readonly autonomy?: Autonomy,
+  ) {
+    this.person = proxying.member.person!;
+    this.name = proxying.member.name;
+  }
+
+  start(goal: Goal): void {
+    const { mission, fleet, clock } = this.proxying;
+    const decision = mission.decisions?.get(goal.action);
+    const advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {})) ?? {};
+    const held: Held = {
+      goal,
+      id: randomBytes(9).toString("base64url"),
+      number: this.count + 1,
+      decision,
+      hints: "answer" in advice ? {} : advice,
+      stage: decision ? "question" : "offered",
+      dueMs: clock.now() + (decision?.withinMs ?? this.person.acceptMs),
+    };
+    if ("answer" in advice) {
+      const { answer, rule } = advice as { answer: string; rule: string };
+      // Whatever has been learned, only the person's own yes lets anything real go ahead.
+      if ((decision!.options ?? (fleet.real ? ["no"] : APPROVAL)).includes(answer))
+        return this.end(held, `${answer}, by your rule`, { ...endingOf(decision!, answer), because: rule });
+    }
+    this.count++;
+    this.verdict = undefined;
+    this.held.set(goal.id, held);
+    this.resume(goal);
+  }
+
+  resume({ id }: Goal): void {
+    const held = this.held.get(id);
+    if (!held || held === this.running) return;
+    if (this.running) this.suspend(this.running.goal);
+    if (held.heldSinceMs !== undefined && !held.decision) held.dueMs += this.proxying.clock.now() - held.heldSinceMs;
+    held.heldSinceMs = undefined;
+    this.run(held);
+  }
+
+  suspend({ id }: Goal): void {
+    if (this.running?.goal.id !== id) return;
+    this.running.heldSinceMs = this.proxying.clock.now();
+    this.run(undefined);
+  }
+
+  cancel({ id }: Goal): void {
+    const held = this.held.get(id);
+    if (!held) return;
+    const isOverdue = held.decision && this.proxying.clock.now() > held.dueMs - DEADLINE_SLACK_MS;
+    this.end(held, isOverdue ? `no answer in time, which means ${silenceOf(held.decision)}` : "called off by the team");
+  }
+
+  adopt(goal: Goal): void {
+    this.suspend(goal);
+    const { id } = goal;
+    this.reports$.next(this.held.has(id) ? { kind: "halted", goal: id } : { kind: "result", goal: id, result: "gone" });
+  }
+
+  lease(forMs: number): void {
+    const { clock } = this.proxying;
+    this.cancelLapse?.();
+    this.cancelLapse = clock.at(clock.now() + forMs, () => this.running && this.adopt(this.running.goal));
+  }
+
+  /** Tells them how the mission has ended. */
+  conclude(verdict: string): void {
+    this.verdict = verdict;
+    this.changed$.next();
+  }
+
+  close(): void {
+    for (const { goal } of this.held.values()) this.cancel(goal);
+    this.cancelLapse?.();
+  }
+
+  tasks(): Tasks {
+    const { name, away, past, verdict } = this;
+    const held = this.running ?? [...this.held.values()].at(-1);
+    return { name, goal: this.proxying.mission.goal, task: held && this.describe(held), away, past, verdict };
+  }
+
+  /** Throws `Refused`, with words for the person, unless the answer was taken. */
+  answer(reply: Reply): void {
+    if (!("task" in reply)) return this.setAway(reply.verb === "away");
+    const { name, running: held, person } = this;
+    const nowMs = this.proxying.clock.now();
+    if (held?.id !== reply.task || nowMs > held.dueMs) {
+      const isHeld = [...this.held.values()].some(
+        ({ id, heldSinceMs }) => id === reply.task && heldSinceMs !== undefined,
+      );
+      throw new Refused(
+        isHeld
+          ? "The team has that task on hold. Answer when it goes on."
+          : "That task is over, so your answer was not taken.",
+      );
+    }
+    const { decision, goal } = held;
+    const saying =
+      "reason" in reply && reply.reason?.trim() ? `: ${reply.reason.replace(/\p{Cc}+/gu, " ").trim()}` : "";
+    if (reply.verb === "decline") return this.giveUp(held, "declined", `${name} declined${saying}`);
+    if (reply.verb === "choose" ? !(decision && (decision.options ?? APPROVAL).includes(reply.choice)) : decision)
+      throw new Refused(
+        decision
+          ? `The answer is ${listOf(decision.options ?? APPROVAL, "or", Infinity)}.`
+          : "That task is no question.",
+      );
+    switch (reply.verb) {
+      case "choose":
+        this.end(held, reply.choice, {
+          ...endingOf(decision!, reply.choice),
+          because: `${name} answered ${reply.choice}`,
+        });
+        return this.autonomy?.learn(
+          goal.action,
+          goal.args ?? {},
+          reply.choice,
+          reply.alone === true && held.hints.learnable,
+        );
+      case "failed":
+        return this.end(held, "failed", { result: "failure", because: `${name} reports that it failed${saying}` });
+      case "done": {
+        const outputs = readValues(reply.outputs ?? {}, this.gives(goal), this.proxying.fleet);
+        if (typeof outputs === "string") throw new Refused(`${outputs}.`);
+        return this.end(held, "done", { result: "success", ...(this.gives(goal).size > 0 && { outputs }) });
+      }
+      default:
+        if (held.stage === "offered") [held.stage, held.dueMs] = ["accepted", nowMs + person.finishMs];
+        if (reply.verb === "late") this.postpone(held, reply.byMs);
+        this.run(held);
+    }
+  }
+
+  private postpone(held: Held, byMs: number): void {
+    const { late } = this.person;
+    held.dueMs += byMs;
+    if (late)
+      this.reports$.next({
+        kind: "percept",
+        event: late.event,
+        ...(late.carries.size > 0 && { payload: { delay: byMs / 1000 } }),
+      });
+  }
+
+  private setAway(away: boolean): void {
+    this.unfit = away ? { kind: "fitness", fit: false, because: `${this.name} is away` } : undefined;
+    this.away = away ? "You said that you are away." : undefined;
+    this.reports$.next(this.unfit ?? { kind: "fitness", fit: true });
+    this.changed$.next();
+  }
+
+  private run(held: Held | undefined): void {
+    this.running = held;
+    this.cancelDue?.();
+    this.cancelDue = held && this.proxying.clock.at(held.dueMs, () => this.hearSilence(held));
+    this.changed$.next();
+  }
+
+  private hearSilence(held: Held): void {
+    const { name, person } = this;
+    const { decision, stage } = held;
+    if (!decision) {
+      const lapse =
+        stage === "offered" ? `did not answer within ${formatDuration(person.acceptMs)}` : "did not report in time";
+      return this.giveUp(held, "no answer in time", `${name} ${lapse}`);
+    }
+    const because = `${name} did not answer within ${formatDuration(decision.withinMs)}`;
+    const ending =
+      decision.fallback === undefined ? { result: "failure" as const } : endingOf(decision, decision.fallback);
+    this.end(held, `no answer in time, which means ${silenceOf(decision)}`, { ...ending, because });
+  }
+
+  private giveUp(held: Held, outcome: string, because: string): void {
+    this.away ??= `The team no longer asks you for ${held.goal.action}.`;
+    this.end(held, outcome, { result: "unable", because });
+  }
+
+  private end(held: Held, outcome: string, ending?: Ending): void {
+    this.held.delete(held.goal.id);
+    if (this.past.unshift({ action: held.goal.action, outcome }) > PAST_KEPT) this.past.pop();
+    this.run(held === this.running ? undefined : this.running);
+    if (ending) this.reports$.next({ kind: "result", goal: held.goal.id, ...ending });
+  }
+
+  private gives({ action }: Goal): Types {
+    return this.proxying.member.signatures.get(action)?.gives ?? new Map();
+  }
+
+  private describe({ goal, id, number, decision, hints, stage, dueMs, heldSinceMs }: Held): Task {
+    const { member, clock } = this.proxying;
+    const takes = member.signatures.get(goal.action)?.takes;
+    return {
+      id,
+      number,
+      action: goal.action,
+      args: Object.entries(goal.args ?? {}).map(([name, value]) => [name, spellValue(value, takes?.get(name))]),
+      stage,
+      held: heldSinceMs !== undefined,
+      leftMs: Math.max(0, dueMs - ((decision ? undefined : heldSinceMs) ?? clock.now())),
+      ...(decision && { options: decision.options ?? APPROVAL, silence: silenceOf(decision), ...hints }),
+      gives: decision
+        ? []
+        : [...this.gives(goal)].map(([name, type]) => ({
+            name,
+            expected: expectedOf(type),
+            isFlag: type.kind === "flag",
+          })),
+    };
+  }
+}
+
+const silenceOf = ({ options, fallback }: DecisionSpec): string => fallback ?? (options ? "failure" : "no");
+
+const endingOf = ({ options }: DecisionSpec, choice: string): Ending =>
+  options ? { result: "success", outputs: { choice } } : { result: choice === "yes" ? "success" : "failure" };

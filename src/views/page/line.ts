@@ -1,0 +1,81 @@
+/** A page's side of its server: it reads the feed, finds it again after a break, and sends commands. */
+const STALE_BEATS = 6;
+const DEAD_MS = 8000;
+const RETRY_MS = 1000;
+const ANSWER_MS = 15_000;
+const NOTICE_MS = 6000;
+
+export abstract class Line<Update, Command extends { readonly verb: string }> {
+  /** Whether the server turned the token down. */
+  refused = false;
+  /** The answer to the last command. A refusal stays until it is dismissed. */
+  notice: { readonly text: string; readonly hue: "green" | "red" | "soft" } | undefined;
+  private heardMs = performance.now();
+  /** The token is in the address's fragment, which a browser sends to nobody. */
+  private readonly headers = { authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}` };
+  private feed = new AbortController();
+  private stirred = true;
+
+  /** The feed has a line at least every `beatMs`. */
+  constructor(
+    protected readonly redraw: () => void,
+    private readonly beatMs: number,
+  ) {
+    setInterval(() => this.silentS !== undefined && redraw(), beatMs);
+    addEventListener("hashchange", () => location.reload());
+    // A phone that has slept or changed networks keeps a dead connection open.
+    setInterval(() => (this.stirred ? (this.stirred = false) : this.feed.abort()), DEAD_MS);
+    void this.listen();
+  }
+
+  /** For how long the server has said nothing, if that is too long. */
+  get silentS(): number | undefined {
+    const silentMs = performance.now() - this.heardMs;
+    return silentMs > STALE_BEATS * this.beatMs ? silentMs / 1000 : undefined;
+  }
+
+  readonly send = (command: Command): void => {
+    this.sending?.(command);
+    const request = { method: "POST", headers: this.headers, body: JSON.stringify(command) };
+    void fetch("command", { ...request, signal: AbortSignal.timeout(ANSWER_MS) })
+      .then(async (response) => this.tell(await response.text(), response.ok ? "green" : "red"))
+      .catch(() => this.tell(`The server did not answer, so "${command.verb}" may not have reached the team.`, "red"));
+  };
+
+  tell(text: string, hue: "green" | "red" | "soft" = "green"): void {
+    const notice = (this.notice = text ? { text, hue } : undefined);
+    if (notice?.hue === "green") setTimeout(() => this.notice === notice && this.tell(""), NOTICE_MS);
+    this.redraw();
+  }
+
+  protected abstract take(update: Update): void;
+  protected sending?(command: Command): void;
+
+  private async listen(): Promise<void> {
+    while (!this.refused) {
+      // A break shows as silence.
+      await this.read().catch(() => undefined);
+      this.redraw();
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+
+  private async read(): Promise<void> {
+    [this.feed, this.stirred] = [new AbortController(), true];
+    const response = await fetch("feed", { headers: this.headers, signal: this.feed.signal });
+    this.refused = response.status === 401;
+    if (!response.ok) return;
+    const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+    let pending = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      this.stirred = true;
+      const lines = chunk.value.split("\n");
+      lines[0] = pending + lines[0];
+      pending = lines.pop()!;
+      for (const line of lines) {
+        this.heardMs = performance.now();
+        this.take(JSON.parse(line) as Update);
+      }
+    }
+  }
+}
