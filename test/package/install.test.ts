@@ -1,8 +1,9 @@
 /** Installs Muster outside the checkout, as a user would. Needs the npm registry, so `npm test` leaves it out. */
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { scratch } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
 
@@ -31,29 +32,41 @@ function copyOfCheckout(): string {
   return copy;
 }
 
-function expectWorkingInstall(source: string): void {
+async function expectWorkingInstall(source: string) {
   const project = scratch({ "package.json": '{ "type": "module" }', "use.ts": USER_CODE });
   run(project, "npm", "install", "--no-audit", "--no-fund", source, "@types/node@20");
-  const muster = (...args: string[]) => run(project, join(project, "node_modules/.bin/muster"), ...args);
+  const [command, installed] = [".bin/muster", "muster-ros"].map((path) => join(project, "node_modules", path));
+  const muster = (...args: string[]) => run(project, command, ...args);
+  expect(muster("doctor", "desk")).toContain("Ready: desk");
   expect(muster("run")).toContain("succeeded");
   muster("init", "site");
   expect(muster("run", "site")).toContain("InspectSite succeeded");
   expect(JSON.parse(muster("stress", "site", "--runs", "4", "--json"))).toMatchObject({ runs: 4 });
-  expect(readdirSync(join(project, "node_modules/muster-ros/dist/schemas"))).toContain("mission.json");
+  expect(readdirSync(join(installed, "dist/schemas"))).toContain("mission.json");
+  expect(muster("run", join(installed, "recipes/launch_status"))).toContain("succeeded");
+  // These two load libraries that are not in the bundle.
+  expect(muster("graph", "site")).toContain("plan.svg");
+  writeFileSync(join(project, "site/experiment.yaml"), "seeds: 1");
+  expect(muster("experiment", "site")).toContain("1 succeeded");
+
+  const server = spawn(command, ["console", "site"], { cwd: project, stdio: ["ignore", "pipe", "ignore"] });
+  onTestFinished(() => void server.kill());
+  const [address] = await once(server.stdout, "data");
+  expect(await (await fetch(String(address))).text()).toContain("<title>Muster console</title>");
 
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
   run(project, process.execPath, tsc, "--strict", "--module", "nodenext", "--types", "node", "use.ts");
   expect(run(project, process.execPath, "use.js")).toBe("success\n");
 }
 
-it("the tarball gives a working command and a typed library", { timeout: MINUTES }, () => {
+it("the tarball gives a working command and a typed library", { timeout: MINUTES }, async () => {
   const copy = copyOfCheckout();
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   mkdirSync(join(copy, "packed"));
   run(copy, "npm", "pack", "--pack-destination", "packed");
-  expectWorkingInstall(join(copy, "packed", readdirSync(join(copy, "packed"))[0]));
+  await expectWorkingInstall(join(copy, "packed", readdirSync(join(copy, "packed"))[0]));
 });
 
-it("so does a git URL", { timeout: MINUTES }, () => {
-  expectWorkingInstall(`git+file://${ROOT}`);
+it("so does a git URL", { timeout: MINUTES }, async () => {
+  await expectWorkingInstall(`git+file://${ROOT}`);
 });
