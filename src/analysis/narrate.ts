@@ -1,6 +1,7 @@
 /** A trace told to a person as it happens: who took which role and why, a timeline, and the verdict with its cause. */
 import type { AgentName, Mission } from "../language/model.js";
 import { counted, listOf } from "../language/names.js";
+import { isReaction } from "../protocol/paths.js";
 import type { EventOf, TraceEvent, Wait } from "../protocol/trace.js";
 import { Causes } from "./narrate-causes.js";
 import { clock, isCircular, phrase, titleOf, type Tone } from "./narrate-phrases.js";
@@ -80,14 +81,16 @@ export class Narrator {
     return RETURNS.has(kind) ? this.informed.has(agent) : LEAVINGS.has(kind) || kind === "fault" || kind === "healed";
   }
 
-  /** Many agents perceive one event or wind up one plan. */
+  /** Many agents perceive one event or wind up one plan, and a reaction's leader concludes it until it is closed. */
   private isNews(event: TraceEvent): boolean {
     const [subject, news] =
       event.kind === "perceived"
         ? [event.event, event.payload]
         : event.kind === "winding-up"
           ? [event.plan, event.result]
-          : [];
+          : event.kind === "concluded" && isReaction(event.step)
+            ? [event.step, event.result]
+            : [];
     if (subject === undefined) return true;
     const [key, text] = [`${event.kind} ${subject}`, JSON.stringify([news])];
     return this.told.get(key) !== text && Boolean(this.told.set(key, text));
@@ -98,7 +101,7 @@ export class Narrator {
     this.causes.note(event);
     if (event.kind === "closed") {
       this.plans.delete(event.plan);
-      this.told.delete(`winding-up ${event.plan}`);
+      for (const kind of ["winding-up", "concluded"]) this.told.delete(`${kind} ${event.plan}`);
     }
     if (event.kind === "finished") {
       this.finish ??= event;

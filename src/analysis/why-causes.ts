@@ -47,8 +47,11 @@ export class Causation {
         return series?.kind === "each" ? sighting : this.lastPartOf(event.plan, event);
       }
       case "reassigned":
+        return this.lossBefore(event) ?? this.openingFor(event);
       case "unfilled":
         return this.lossBefore(event);
+      case "transferred":
+        return lastOf(event.agent, ({ kind }) => kind === "ended");
       case "given-up":
         return lastOf(event.member, ({ kind }) => MISHAPS.has(kind));
       case "reacted":
@@ -116,7 +119,9 @@ export class Causation {
     const { evidence } = this;
     const [plan = "", outcome] = [parentPath(path), outcomeOf(end)];
     if (end.kind === "ended" && end.result === "unable") {
-      return evidence.concerning(end.agent).findLast(({ kind, t }) => kind === "fault" && t <= end.t);
+      return evidence
+        .concerning(end.agent)
+        .findLast(({ kind, t }) => (kind === "fault" || kind === "announced") && t <= end.t);
     }
     if (outcome === "cancelled") {
       const closing = lineage(plan).flatMap((each) => evidence.endOf(each) ?? []);
@@ -170,6 +175,18 @@ export class Causation {
   private lastPartOf(plan: string, by: TraceEvent): TraceEvent | undefined {
     const ends = [...this.evidence.all("ended"), ...this.evidence.all("concluded")].sort((a, b) => a.t - b.t);
     return ends.findLast(({ step, result, t }) => parentPath(step) === plan && result !== "cancelled" && t <= by.t);
+  }
+
+  /** What let a role go to its new holder when nobody had been lost: an operator's choice, or a change in that agent. */
+  private openingFor(event: EventOf<"reassigned">): TraceEvent | undefined {
+    const [holder] = event.to;
+    if (holder === undefined) return undefined;
+    const opens = (each: TraceEvent) =>
+      each.kind === "joined" || each.kind === "transferred" || (each.kind === "announced" && each.able);
+    const assignments = this.evidence.all("commanded").filter(({ verb }) => verb === "assign");
+    return [...assignments, ...this.evidence.concerning(holder).filter(opens)].findLast(
+      ({ t }) => t <= event.t + SLACK_S,
+    );
   }
 
   /** What took a step's last holder away. */

@@ -14,19 +14,22 @@ function run(inline: Inline) {
   return { verdict, diagnostics, lines: lines.map((line) => line.trim().replace(/ {2,}/g, "  ")) };
 }
 
-it.each(["values", "control", "teamwork"])("the examples in docs/%s.md give the timelines shown", (page) => {
-  const text = readFileSync(join(ROOT, `docs/${page}.md`), "utf8");
-  let blocks: Record<string, string> = {};
-  for (const [, label, body] of text.matchAll(/^```(?:\w+ )?(\w+)\n(.*?)^```/gms)) {
-    blocks[label] = body;
-    if (label !== "timeline") continue;
-    const outcome = run({ recipes: blocks.recipe, mission: blocks.mission, scenario: blocks.scenario });
-    for (const line of body.trim().split("\n")) expect(outcome.lines).toContain(line);
-    expect(outcome).toMatchObject({ verdict: "success", diagnostics: [] });
-    blocks = {};
-  }
-  expect([text.includes("```text timeline"), blocks]).toEqual([true, {}]);
-});
+it.each(["values", "control", "teamwork", "organisation"])(
+  "the examples in docs/%s.md give the timelines shown",
+  (page) => {
+    const text = readFileSync(join(ROOT, `docs/${page}.md`), "utf8");
+    let blocks: Record<string, string> = {};
+    for (const [, label, body] of text.matchAll(/^```(?:\w+ )?(\w+)\n(.*?)^```/gms)) {
+      blocks[label] = body;
+      if (label !== "timeline") continue;
+      const outcome = run({ recipes: blocks.recipe, mission: blocks.mission, scenario: blocks.scenario });
+      for (const line of body.trim().split("\n")) expect(outcome.lines).toContain(line);
+      expect(outcome).toMatchObject({ verdict: "success", diagnostics: [] });
+      blocks = {};
+    }
+    expect([text.includes("```text timeline"), blocks]).toEqual([true, {}]);
+  },
+);
 
 describe("a step with clauses", () => {
   const agents = { base: { can: ["B", "Dodge"] }, r1: { can: ["A", "Dodge"] }, r2: { can: ["A"], costs: { A: 2 } } };

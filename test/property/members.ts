@@ -76,7 +76,7 @@ export const memberFaults: Suite = {
     const dice = new Dice(~seed >>> 0);
     const names = dice.some(CHANGE_NAMES, dice.int(1, 3));
     for (const name of names) CHANGES[name](made, dice);
-    const sunny = made.sunny && names.every((name) => !["checkpoints", "handicaps", "transfers"].includes(name));
+    const sunny = made.sunny && names.every((name) => name === "negotiation" || name === "urgency");
     return { ...made, sunny, constructs: [...(made.constructs ?? []), ...names] };
   },
 };

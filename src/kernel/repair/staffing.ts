@@ -121,12 +121,13 @@ export class Staffing {
       : Infinity;
   }
 
-  /** When each earlier step that changes somebody's group ended. That agent may be the one that these wait for. */
+  /** An earlier step that changes an agent's group may bring the one that these wait for, as long as it has a holder. */
   private transfersMs(steps: readonly StepInfo[]): number[] {
-    const { shape, results } = this.survey.plan;
+    const { plan } = this.survey;
+    const { shape, results } = plan;
     return shape.transfers
       .filter((transfer) => steps.some((step) => shape.precedes(transfer, step)))
-      .map(({ name }) => results.get(name)?.atMs ?? Infinity);
+      .map(({ name }) => results.get(name)?.atMs ?? (plan.roleOf(name)?.state === "vacant" ? -Infinity : Infinity));
   }
 
   /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
