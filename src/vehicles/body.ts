@@ -64,7 +64,7 @@ interface Task {
 }
 
 /** How many results are kept for an agent that restarts before it has written them down. */
-const keptResults = 64;
+const KEPT_RESULTS = 64;
 /** What a simulated vehicle does for an action that is not bound, as at the desk. */
 const rehearsal: Binding = { instructions: [{ kind: "wait", forMs: 1000 }], result: "success", on: new Map() };
 
@@ -304,7 +304,7 @@ export class VehicleBody implements Body {
   private conclude(goal: Goal, outcome: Outcome): void {
     const report: Report = { kind: "result", goal: goal.id, ...outcome };
     this.results.set(goal.id, report);
-    if (this.results.size > keptResults) this.results.delete(this.results.keys().next().value!);
+    if (this.results.size > KEPT_RESULTS) this.results.delete(this.results.keys().next().value!);
     this.cancel(goal);
     // The next step is bid for from where this one ended.
     this.fitness?.tellWhereabouts();

@@ -11,14 +11,14 @@ import type { Navigator } from "./navigator.js";
 
 export type Trouble = "pilot" | "tracking" | "fence" | "flat" | "battery";
 
-const periodMs = 100;
-const batteryPeriodMs = 1000;
+const PERIOD_MS = 100;
+const BATTERY_PERIOD_MS = 1000;
 /** The way home is reckoned this much longer than it is, for traffic and wind. */
-const homewardFactor = 1.5;
-const homewardExtraS = 10;
-const enduranceStepS = 10;
+const HOMEWARD_FACTOR = 1.5;
+const HOMEWARD_EXTRA_S = 10;
+const ENDURANCE_STEP_S = 10;
 /** A resting battery's voltage recovers, so only a nearly full one counts as charged. */
-const chargedFraction = 0.9;
+const CHARGED_FRACTION = 0.9;
 
 export class Fitness {
   readonly gauge: Gauge;
@@ -43,7 +43,7 @@ export class Fitness {
 
   open(): void {
     // A real vehicle's first pose comes some time after it is switched on.
-    const unlocated$ = every(this.clock, batteryPeriodMs).pipe(takeWhile(() => !this.driver.pose(), true));
+    const unlocated$ = every(this.clock, BATTERY_PERIOD_MS).pipe(takeWhile(() => !this.driver.pose(), true));
     this.subscriptions.add(unlocated$.subscribe(() => this.tellNews()));
     this.subscriptions.add(
       this.driver.battery$.subscribe((reading) => {
@@ -66,7 +66,7 @@ export class Fitness {
     const atWork = () => this.navigator.moving || this.navigator.airborne;
     const needed = () => (this.watching = atWork() || this.troubles.has("tracking") || this.troubles.has("fence"));
     let first = true;
-    const watch = every(this.clock, periodMs)
+    const watch = every(this.clock, PERIOD_MS)
       .pipe(takeWhile(() => first || needed()))
       .pipe(tap({ complete: () => this.tellNews() }))
       .subscribe(() => {
@@ -95,7 +95,7 @@ export class Fitness {
   private tellNews(): void {
     const [now, told] = [this.whereabouts(), this.told];
     const moved = now.at && (!told?.at || groundDistanceM(now.at, told.at) > this.vehicle.shape.marginM);
-    if (moved || Math.abs(now.enduranceS! - (told?.enduranceS ?? 0)) > enduranceStepS) this.tellWhereabouts();
+    if (moved || Math.abs(now.enduranceS! - (told?.enduranceS ?? 0)) > ENDURANCE_STEP_S) this.tellWhereabouts();
   }
 
   private checkPosition(): void {
@@ -112,12 +112,12 @@ export class Fitness {
   }
 
   private checkBattery(): void {
-    this.batteryDueMs = this.clock.now() + batteryPeriodMs;
+    this.batteryDueMs = this.clock.now() + BATTERY_PERIOD_MS;
     this.tellNews();
     const { reserve, lastsMs } = this.vehicle.battery;
     const { fraction } = this.gauge;
     const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;
-    const needs = (homewardS: number) => reserve + ((homewardS * homewardFactor + homewardExtraS) * 1000) / lastsMs;
+    const needs = (homewardS: number) => reserve + ((homewardS * HOMEWARD_FACTOR + HOMEWARD_EXTRA_S) * 1000) / lastsMs;
     // The way home is found again only when it could matter. It lengthens little faster than time passes.
     const sinceS = (this.clock.now() - this.homeward.atMs) / 1000;
     if (fraction <= needs(this.homeward.seconds + 2 * sinceS)) {
@@ -126,7 +126,7 @@ export class Fitness {
     const needed = needs(this.homeward.seconds);
     if (fraction <= reserve / 2) this.set("flat", left());
     else if (fraction <= needed) this.set("battery", left());
-    else if (fraction >= chargedFraction && !this.navigator.airborne) {
+    else if (fraction >= CHARGED_FRACTION && !this.navigator.airborne) {
       this.set("flat", false);
       this.set("battery", false);
     }

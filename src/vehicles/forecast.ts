@@ -4,7 +4,7 @@
  */
 import { between, groundDistanceM, segmentGapM, type Spacing, straightened } from "../language/fleet/geometry.js";
 import type { Limits, Point } from "../language/fleet/model.js";
-import { cornerS, type Router, travelS } from "./route.js";
+import { CORNER_S, type Router, travelS } from "./route.js";
 
 /** Where a vehicle is expected to be, second by second from now. It stays at the last point. */
 export interface Track extends Spacing {
@@ -13,24 +13,24 @@ export interface Track extends Spacing {
   readonly weight: number;
 }
 
-const horizonS = 30;
+const HORIZON_S = 30;
 /** A claim reaches about this far ahead of its vehicle. */
-const claimedS = 2;
+const CLAIMED_S = 2;
 /** Each second further off, a meeting is this much less likely to come about. */
-const certainty = 0.95;
+const CERTAINTY = 0.95;
 
 /** The points passed at each whole second by a vehicle that was at the start of `line` some `elapsedS` ago. */
 export function secondsAlong(line: readonly Point[], limits: Limits, elapsedS = 0): Point[] {
   const points: Point[] = [];
   let dueS = elapsedS;
-  for (let i = 1; i < line.length && points.length < horizonS; i++) {
+  for (let i = 1; i < line.length && points.length < HORIZON_S; i++) {
     const legS = travelS(limits, line[i - 1]!, line[i]!);
-    for (; dueS < legS + cornerS && points.length < horizonS; dueS++) {
+    for (; dueS < legS + CORNER_S && points.length < HORIZON_S; dueS++) {
       points.push(between(line[i - 1]!, line[i]!, legS > dueS ? dueS / legS : 1));
     }
-    dueS -= legS + cornerS;
+    dueS -= legS + CORNER_S;
   }
-  if (points.length < horizonS) points.push(line.at(-1)!);
+  if (points.length < HORIZON_S) points.push(line.at(-1)!);
   return points;
 }
 
@@ -41,11 +41,11 @@ const apart = (a: number, b: number, c: number, d: number, gapM: number) =>
 function meetingsS(mine: readonly Point[], tracks: readonly Track[], enoughS: number): number {
   const at = (points: readonly Point[], s: number) => points[Math.min(s, points.length - 1)]!;
   let costS = 0;
-  for (let s = 0, likelihood = 1; s < mine.length && costS < enoughS; s++, likelihood *= certainty) {
-    const [a, b] = [mine[s]!, at(mine, s + claimedS)];
+  for (let s = 0, likelihood = 1; s < mine.length && costS < enoughS; s++, likelihood *= CERTAINTY) {
+    const [a, b] = [mine[s]!, at(mine, s + CLAIMED_S)];
     for (const { points, acrossM, upM, weight } of tracks) {
       const c = at(points, s);
-      const d = at(points, s + claimedS);
+      const d = at(points, s + CLAIMED_S);
       if (apart(a.x, b.x, c.x, d.x, acrossM) || apart(a.y, b.y, c.y, d.y, acrossM)) continue;
       if (segmentGapM(a, b, c, d, acrossM / upM) < acrossM) costS += weight * likelihood;
     }
@@ -87,13 +87,13 @@ export function choose(
   const { limits } = router.vehicle;
   const from = line.at(-1)!;
   const durationS = (route: readonly Point[]) =>
-    route.reduce((total, to, i) => total + travelS(limits, route[i - 1] ?? from, to) + cornerS, 0);
+    route.reduce((total, to, i) => total + travelS(limits, route[i - 1] ?? from, to) + CORNER_S, 0);
   const costS = (route: readonly Point[], enoughS: number) => {
     const ownS = durationS(route);
     return ownS + meetingsS(secondsAlong(straightened([...line, ...route]), limits), tracks, enoughS - ownS);
   };
   // Leaving the present route costs a corner, and a little more so that it does not waver.
-  const changeS = line.length > 1 ? cornerS + 0.5 : 0.2;
+  const changeS = line.length > 1 ? CORNER_S + 0.5 : 0.2;
   let [best, bestS] = [present, present.length > 0 ? costS(present, Infinity) - changeS : Infinity];
   if (bestS <= durationS([next!, ...rest])) return present;
   const spacing = {

@@ -4,7 +4,7 @@ import type { Battery } from "../language/fleet/model.js";
 import type { BatteryReading } from "./driver.js";
 
 /** A small battery's voltage dips with every burst of thrust, so it is averaged over about this long. */
-const smoothingMs = 5000;
+const SMOOTHING_MS = 5000;
 
 export class Gauge {
   private left: number;
@@ -24,7 +24,7 @@ export class Gauge {
     } else if (this.battery.volts && Number.isFinite(reading.volts)) {
       const { full, empty } = this.battery.volts;
       const last = this.volts ?? { value: reading.volts, atMs: nowMs };
-      const value = reading.volts + (last.value - reading.volts) * Math.exp((last.atMs - nowMs) / smoothingMs);
+      const value = reading.volts + (last.value - reading.volts) * Math.exp((last.atMs - nowMs) / SMOOTHING_MS);
       this.volts = { value, atMs: nowMs };
       this.left = (value - empty) / (full - empty);
     }

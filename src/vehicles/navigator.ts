@@ -4,14 +4,14 @@ import { after, every } from "../agent/timers.js";
 import { atHeight, distanceM, forbidden, groundDistanceM, pointAt, trespass } from "../language/fleet/geometry.js";
 import type { Place, Point } from "../language/fleet/model.js";
 import { type Fix, type Motion, Unable } from "./driver.js";
-import { passage, retryMs, type Way } from "./passage.js";
+import { passage, RETRY_MS, type Way } from "./passage.js";
 import { covering, travelS } from "./route.js";
-import { blockedMs } from "./traffic.js";
+import { BLOCKED_MS } from "./traffic.js";
 
 /** How long a motion waits for a first pose. */
-const locateMs = 5000;
+const LOCATE_MS = 5000;
 /** How long a drone waits for the ground below to clear before it looks for other ground. */
-const landingWaitMs = 3000;
+const LANDING_WAIT_MS = 3000;
 
 const now = (action: () => void): Motion =>
   defer(() => {
@@ -189,15 +189,15 @@ export class Navigator {
   private column(to: Point, landing: boolean): Motion {
     const { traffic, clock } = this.way;
     return defer(() => {
-      const untilMs = clock.now() + (landing ? landingWaitMs : blockedMs);
+      const untilMs = clock.now() + (landing ? LANDING_WAIT_MS : BLOCKED_MS);
       return traffic.extend([to], landing).pipe(
         tap((obstacle) => {
           traffic.intent = obstacle ? { wants: [to], blocked: true } : {};
           if (obstacle && !landing && clock.now() > untilMs) {
-            throw new Unable(`${obstacle.name} has been in the way of its take-off for ${blockedMs / 1000} s`);
+            throw new Unable(`${obstacle.name} has been in the way of its take-off for ${BLOCKED_MS / 1000} s`);
           }
         }),
-        repeat({ delay: () => concat(after(clock, retryMs), [0]) }),
+        repeat({ delay: () => concat(after(clock, RETRY_MS), [0]) }),
         takeWhile((obstacle) => obstacle !== undefined && clock.now() <= untilMs),
         ignoreElements(),
       );
@@ -207,8 +207,8 @@ export class Navigator {
   private located(motion: (here: Point) => Motion): Motion {
     const { clock, traffic, vehicle } = this.way;
     return defer(() => {
-      const untilMs = clock.now() + locateMs;
-      return every(clock, retryMs).pipe(
+      const untilMs = clock.now() + LOCATE_MS;
+      return every(clock, RETRY_MS).pipe(
         map(() => this.fix()),
         first((fix) => fix !== undefined || clock.now() >= untilMs),
         concatMap((fix) => {

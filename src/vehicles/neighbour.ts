@@ -6,9 +6,9 @@ import { secondsAlong, type Track } from "./forecast.js";
 import type { Obstacle } from "./route.js";
 
 /** After this long without an answer, a vehicle may be doing what it does when its link is lost. */
-export const doubtMs = 1000;
+export const DOUBT_MS = 1000;
 /** Outlasts the team's lease, after which a vehicle on the losing side of a split has stopped. */
-const stoppedMs = 6000;
+const STOPPED_MS = 6000;
 
 export class Neighbour {
   readonly name: string;
@@ -32,7 +32,7 @@ export class Neighbour {
     this.mayMove = !other.ownAvoidance;
     this.spacing = plannedSeparation(self.shape, other.shape);
     const layered = self.outdoors && other.outdoors && (self.kind === "drone" || other.kind === "drone");
-    this.patienceMs = layered || other.ownAvoidance ? doubtMs : fleet.blackoutMs + stoppedMs;
+    this.patienceMs = layered || other.ownAvoidance ? DOUBT_MS : fleet.blackoutMs + STOPPED_MS;
     this.last = { serial: -1, claim: [other.start] };
   }
 
@@ -53,10 +53,10 @@ export class Neighbour {
     const { kind, outdoors, home, cruiseM, lostLink, limits } = this.other;
     const { claim, serial } = this.last;
     const silentMs = nowMs - this.unansweredSinceMs;
-    if (silentMs < doubtMs || kind !== "drone") return [this.along(claim)];
+    if (silentMs < DOUBT_MS || kind !== "drone") return [this.along(claim)];
     const homeColumn = lostLink.then === "return" ? [this.along([home, atHeight(home, cruiseM)])] : [];
     const highestM = Math.max(...claim.map(({ z }) => z)) - home.z;
-    const downAfterMs = this.patienceMs + stoppedMs + lostLink.holdMs + (2000 * highestM) / limits.climbMps;
+    const downAfterMs = this.patienceMs + STOPPED_MS + lostLink.holdMs + (2000 * highestM) / limits.climbMps;
     if (serial < 0 || (lostLink.then !== "hold" && silentMs >= downAfterMs)) {
       return [this.along(claim.map((point) => atHeight(point, home.z))), ...homeColumn];
     }

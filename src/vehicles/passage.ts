@@ -7,19 +7,19 @@ import type { Point, Vehicle } from "../language/fleet/model.js";
 import { type Driver, type Motion, Unable } from "./driver.js";
 import { choose } from "./forecast.js";
 import { covering, type Obstacle, obstructing, obstructingLine, type Router } from "./route.js";
-import { blockedMs, type Traffic } from "./traffic.js";
+import { BLOCKED_MS, type Traffic } from "./traffic.js";
 
-export const retryMs = 200;
+export const RETRY_MS = 200;
 /** A vehicle with the right of way gives it up after this long: the other may have nowhere to go. */
-const courtesyMs = 5000;
+const COURTESY_MS = 5000;
 /** Beyond its braking distance, a vehicle holds between one and two stretches of this much travel. */
-const stretchS = 1.2;
+const STRETCH_S = 1.2;
 
 /** How long it stands waiting for a moving vehicle to pass before it looks for a way round. */
-const patienceMs = 2000;
-const mostParleys = 10;
+const PATIENCE_MS = 2000;
+const MOST_PARLEYS = 10;
 /** The most corners of its route that a beacon carries. */
-const mostTold = 8;
+const MOST_TOLD = 8;
 
 export interface Way {
   readonly vehicle: Vehicle;
@@ -48,7 +48,7 @@ class Passage {
   private route: readonly Point[] = [];
   /** The way that it would take, while others leave it none. */
   private blocked: readonly Point[] | undefined;
-  private parleys = mostParleys;
+  private parleys = MOST_PARLEYS;
   /** Whether it has left the way that it would take if it were alone. */
   private strayed = false;
   private detours = 0;
@@ -84,11 +84,11 @@ class Passage {
     if (distanceM(line[0]!, this.movedTo) > vehicle.shape.marginM) {
       [this.movedTo, this.movedAtMs] = [line[0]!, clock.now()];
     }
-    if (clock.now() - this.movedAtMs > blockedMs) {
+    if (clock.now() - this.movedAtMs > BLOCKED_MS) {
       const cause = this.blocker && !this.driving ? `${this.blocker.name} has been in its way` : "it has been stuck";
-      throw new Unable(`${cause} for ${blockedMs / 1000} s`);
+      throw new Unable(`${cause} for ${BLOCKED_MS / 1000} s`);
     }
-    const stretchM = this.speedMps * stretchS;
+    const stretchM = this.speedMps * STRETCH_S;
     const heldM = stretchM + this.speedMps ** 2 / (2 * vehicle.limits.accelerationMps2);
     if (this.asking || end === this.to || lengthM(line) > heldM) return;
     // Each detour lengthens the next claim, up to the whole way, so that vehicles cannot dodge each other for ever.
@@ -103,7 +103,7 @@ class Passage {
     if (this.route.at(-1) === this.to && tracks.length > 0) {
       this.route = choose(router, line, this.route, direct, tracks, usable);
       // Vehicles that set out together trade plans for a moment first, since a change costs nothing while at rest.
-      const unsettled = this.route !== before || this.parleys === mostParleys;
+      const unsettled = this.route !== before || this.parleys === MOST_PARLEYS;
       if (this.route !== before) this.strayed = true;
       if (unsettled && this.parleys-- > 0) return this.claim([], this.route);
     }
@@ -112,7 +112,7 @@ class Passage {
     if (this.route.length === 0 || !usable(this.route)) {
       // One that is on the move will soon be out of the way.
       const blocker = obstructingLine(near, end, split(end, this.route, wantedM)[0]);
-      const waits = blocker && blocker.line.length > 1 && clock.now() - this.movedAtMs < patienceMs;
+      const waits = blocker && blocker.line.length > 1 && clock.now() - this.movedAtMs < PATIENCE_MS;
       if (waits) return this.claim([], this.route);
       this.reroute(end, direct, near);
     }
@@ -132,7 +132,7 @@ class Passage {
       return;
     }
     this.blocker = obstructingLine(near, from, direct);
-    const wanted = traffic.wanted(clock.now() - this.movedAtMs > courtesyMs);
+    const wanted = traffic.wanted(clock.now() - this.movedAtMs > COURTESY_MS);
     const aside = (spot: Point) => !covering(wanted, spot) && !covering(near, spot);
     this.route = (covering(wanted, from) && router.find(from, router.spotsNear(from).filter(aside), near)) || [];
   }
@@ -140,7 +140,7 @@ class Passage {
   private claim(stretch: readonly Point[], rest: readonly Point[]): void {
     const { traffic } = this.way;
     this.asking = true;
-    traffic.intent = this.blocked ? { wants: this.blocked, blocked: true } : { wants: rest.slice(0, mostTold) };
+    traffic.intent = this.blocked ? { wants: this.blocked, blocked: true } : { wants: rest.slice(0, MOST_TOLD) };
     const asking = traffic.extend(stretch).subscribe({
       error: (error) => this.subscriber.error(error),
       next: (obstacle) => {
@@ -177,6 +177,6 @@ export function passage(way: Way, to: Point, speedMps: number, yawRad?: number):
   return new Observable((subscriber) => {
     // A copy, so that arrival can be told by identity even when the vehicle has been here before.
     const journey = new Passage(way, { ...to }, speedMps, yawRad, subscriber);
-    return every(way.clock, retryMs).subscribe(() => journey.think());
+    return every(way.clock, RETRY_MS).subscribe(() => journey.think());
   });
 }

@@ -45,7 +45,7 @@ export interface Stage {
 }
 
 /** How long a `stop` call may take to be delivered. */
-const stopDeadlineMs = 5000;
+const STOP_DEADLINE_MS = 5000;
 
 function judge(call: CallInstruction, { status, body }: Reply): Outcome | undefined {
   const said = (field: readonly string[]) => `${call.name} gave ${field.join(".")} = ${valuesAt(body, field).join()}`;
@@ -257,7 +257,7 @@ export class Performance {
   private undo(): void {
     const { call, clock } = this.stage;
     for (const { stop } of [...this.standing].reverse()) {
-      merge(call!(stop!), concat(after(clock, stopDeadlineMs), of(undefined)))
+      merge(call!(stop!), concat(after(clock, STOP_DEADLINE_MS), of(undefined)))
         .pipe(
           take(1),
           catchError(() => EMPTY),

@@ -20,9 +20,9 @@ export interface Obstacle extends Spacing {
 }
 
 /** What slowing for a corner and setting off again costs. */
-export const cornerS = 1.5;
+export const CORNER_S = 1.5;
 /** Lets a vehicle that is already too near something move along it or away, in spite of rounding. */
-const slack = 1e-6;
+const SLACK = 1e-6;
 
 export function travelS({ speedMps, climbMps }: Limits, a: Point, b: Point): number {
   return Math.max(groundDistanceM(a, b) / speedMps, Math.abs(a.z - b.z) / climbMps);
@@ -32,7 +32,7 @@ export function travelS({ speedMps, climbMps }: Limits, a: Point, b: Point): num
 export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point): Obstacle | undefined {
   return obstacles.find((obstacle) => {
     const least = clearance(a, b, obstacle.line, obstacle);
-    return least < 1 && (least < slack || least < clearance(a, a, obstacle.line, obstacle) - slack);
+    return least < 1 && (least < SLACK || least < clearance(a, a, obstacle.line, obstacle) - SLACK);
   });
 }
 
@@ -126,8 +126,8 @@ export class Router {
       }
       for (const [to, point] of points.entries()) {
         if (cameFrom.has(to)) continue;
-        const costS = leg.costS + travelS(this.vehicle.limits, reached, point) + cornerS;
-        const restS = only && point !== only ? travelS(this.vehicle.limits, point, only) + cornerS : 0;
+        const costS = leg.costS + travelS(this.vehicle.limits, reached, point) + CORNER_S;
+        const restS = only && point !== only ? travelS(this.vehicle.limits, point, only) + CORNER_S : 0;
         legs.push({ from: leg.to, to, costS }, costS + restS);
       }
     }
@@ -157,7 +157,7 @@ export class Router {
     const roomM = berthM(this.vehicle.shape);
     return this.outlines.every((area) => {
       const gapM = outlineGapM(area, a, b);
-      return gapM >= roomM - slack || (gapM > slack && gapM >= outlineGapM(area, a, a) - slack);
+      return gapM >= roomM - SLACK || (gapM > SLACK && gapM >= outlineGapM(area, a, a) - SLACK);
     });
   }
 

@@ -18,8 +18,8 @@ export interface SensePorts {
 }
 
 /** Past this many finds of one monitor the oldest are forgotten, and may be reported again. */
-const mostFinds = 10_000;
-const siteFrame: Frame = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 };
+const MOST_FINDS = 10_000;
+const SITE_FRAME: Frame = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 };
 
 const isPlace = (value: Value): value is PlaceValue => typeof value === "object" && !Array.isArray(value);
 
@@ -113,14 +113,14 @@ export class Senses {
     const finds = this.finds.get(event) ?? [];
     this.finds.set(event, finds);
     if (finds.findLast((known) => sameThing(known, payload, monitor.payload!.sameWithinM))) return;
-    if (finds.push(payload) > mostFinds) finds.shift();
+    if (finds.push(payload) > MOST_FINDS) finds.shift();
     this.report({ kind: "percept", event, payload });
   }
 
   private payloadOf({ payload }: Monitor, message: unknown): Values | undefined {
     if (!payload) return undefined;
     const origin = this.pose();
-    const frame = { site: siteFrame, own: this.ports.vehicle.frame, body: origin && { ...siteFrame, origin } }[
+    const frame = { site: SITE_FRAME, own: this.ports.vehicle.frame, body: origin && { ...SITE_FRAME, origin } }[
       payload.frame
     ];
     const values = Object.entries(payload.fields).map(([name, path]) => [name, valueOf(message, path, frame)] as const);

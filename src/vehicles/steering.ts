@@ -4,11 +4,11 @@ import type { Limits, Point, Pose } from "../language/fleet/model.js";
 import { wrapRad } from "../language/fleet/frames.js";
 
 /** Speed for each metre still to go, and turn rate for each radian, close to the target. */
-const gainPerS = 2;
+const GAIN_PER_S = 2;
 /** A vehicle that has strayed aims this far along its line, and so rejoins it. */
-const aimAheadS = 0.6;
+const AIM_AHEAD_S = 0.6;
 /** A rover that points farther than this from its way turns on the spot, since an arc would leave its line. */
-const drivableRad = 0.3;
+const DRIVABLE_RAD = 0.3;
 
 export interface Leg {
   readonly from: Point;
@@ -19,18 +19,18 @@ export interface Leg {
 
 /** The fastest that still lets it stop at the end, with a fifth of its braking in hand. */
 function approachMps(leftM: number, topMps: number, limits: Limits): number {
-  return Math.min(topMps, Math.sqrt(1.6 * limits.accelerationMps2 * leftM), gainPerS * leftM);
+  return Math.min(topMps, Math.sqrt(1.6 * limits.accelerationMps2 * leftM), GAIN_PER_S * leftM);
 }
 
 function aimPoint(leg: Leg, at: Point): Point {
   const onLine = nearestOn(leg.from, leg.to, at);
   const leftM = distanceM(onLine, leg.to);
-  const aheadM = Math.max(0.5, leg.speedMps * aimAheadS);
+  const aheadM = Math.max(0.5, leg.speedMps * AIM_AHEAD_S);
   return leftM <= aheadM ? leg.to : between(onLine, leg.to, aheadM / leftM);
 }
 
 export function turnRadps(fromRad: number, toRad: number | undefined, limits: Limits): number {
-  return toRad === undefined ? 0 : clamp(gainPerS * wrapRad(toRad - fromRad), -limits.turnRadps, limits.turnRadps);
+  return toRad === undefined ? 0 : clamp(GAIN_PER_S * wrapRad(toRad - fromRad), -limits.turnRadps, limits.turnRadps);
 }
 
 /** A drone's velocity in the site's frame. Whichever limit binds slows all axes, so that the line stays straight. */
@@ -48,7 +48,7 @@ export function fly(leg: Leg, at: Point, limits: Limits): Point {
 export function drive(leg: Leg, at: Point, pose: Pose, limits: Limits): { forwardMps: number; turnRadps: number } {
   const aim = aimPoint(leg, at);
   const bearingRad = Math.atan2(aim.y - pose.y, aim.x - pose.x);
-  const aligned = Math.max(0, 1 - Math.abs(wrapRad(bearingRad - pose.yawRad)) / drivableRad);
+  const aligned = Math.max(0, 1 - Math.abs(wrapRad(bearingRad - pose.yawRad)) / DRIVABLE_RAD);
   const leftM = Math.max(0, groundDistanceM(pose, leg.to) - groundDistanceM(pose, at));
   return {
     forwardMps: Math.min(1, 2 * aligned) * approachMps(leftM, leg.speedMps, limits),

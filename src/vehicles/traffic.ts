@@ -11,12 +11,12 @@ import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
 import { Unable } from "./driver.js";
 import type { Track } from "./forecast.js";
-import { doubtMs, type Neighbour, neighboursOf } from "./neighbour.js";
+import { DOUBT_MS, type Neighbour, neighboursOf } from "./neighbour.js";
 import { type Obstacle, obstructingLine } from "./route.js";
 
-const repeatMs = 150;
+const REPEAT_MS = 150;
 /** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
-export const blockedMs = 60_000;
+export const BLOCKED_MS = 60_000;
 
 export interface TrafficPorts {
   readonly fleet: Fleet;
@@ -145,9 +145,9 @@ export class Traffic {
       const conclude = () => {
         const waitedMs = clock.now() - fromMs;
         const awaited = [...waiting].find((other) => !other.writtenOff(clock.now()));
-        if (awaited && !(landing && waitedMs >= doubtMs)) {
+        if (awaited && !(landing && waitedMs >= DOUBT_MS)) {
           // One that is heard but never answers cannot hear this vehicle, and may be moving as if it were not there.
-          if (waitedMs > blockedMs) subscriber.error(new Unable(`${awaited.name} does not answer`));
+          if (waitedMs > BLOCKED_MS) subscriber.error(new Unable(`${awaited.name} does not answer`));
           return;
         }
         // Indoors only one side of a split may move among vehicles that it cannot hear: the side with a lease.
@@ -160,7 +160,7 @@ export class Traffic {
           if (answers!.serial >= since && waiting.delete(this.neighbours.get(from)!)) conclude();
         }),
       );
-      return every(clock, repeatMs).subscribe(() => {
+      return every(clock, REPEAT_MS).subscribe(() => {
         for (const other of waiting) other.asked(clock.now());
         if (waiting.size > 0) this.announce({ asks: true });
         conclude();

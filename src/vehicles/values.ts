@@ -5,14 +5,14 @@ import type { Frame } from "../language/fleet/model.js";
 import type { Value } from "../language/value.js";
 
 /** The fields by which poses, transforms, stamps and covariances wrap a point. */
-const wrappers = ["pose", "position", "point", "transform", "translation"];
+const WRAPPERS = ["pose", "position", "point", "transform", "translation"];
 
 function convert(field: unknown, frame: Frame | undefined): Value | undefined {
   if (typeof field === "bigint") return Number(field);
   if (typeof field === "number" || typeof field === "string" || typeof field === "boolean") return field;
   if (isList(field)) return Array.from(field, (item) => convert(item, frame)).filter((item) => item !== undefined);
   if (typeof field !== "object" || field === null || !frame) return undefined;
-  const wrapper = wrappers.find((key) => key in field);
+  const wrapper = WRAPPERS.find((key) => key in field);
   if (wrapper) return convert(Reflect.get(field, wrapper), frame);
   const { x = NaN, y = NaN, z = 0 } = field as { x?: number; y?: number; z?: number };
   if (!Number.isFinite(x + y + z)) return undefined;

@@ -26,13 +26,13 @@ export interface VelocityPort {
 }
 
 /** The time constant with which a vehicle is taken to follow a change of command. */
-const lagS = { drone: 0.4, rover: 0.15, station: 0 };
-const restMps = 0.2;
-const facingRad = 0.1;
-const touchdownMps = 0.3;
+const LAG_S = { drone: 0.4, rover: 0.15, station: 0 };
+const REST_MPS = 0.2;
+const FACING_RAD = 0.1;
+const TOUCHDOWN_MPS = 0.3;
 /** A descent that has gained no depth for this long has met ground that is higher than home. */
-const groundedMs = 2000;
-const still: Point = { x: 0, y: 0, z: 0 };
+const GROUNDED_MS = 2000;
+const STILL: Point = { x: 0, y: 0, z: 0 };
 
 interface Task {
   readonly leg?: Leg;
@@ -47,8 +47,8 @@ class VelocityDriver implements Driver {
   private task: Task | undefined;
   private loop: Subscription | undefined;
   /** The last command, and the velocity that the commands so far should have led to, both in the site's frame. */
-  private commanded = still;
-  private expected = still;
+  private commanded = STILL;
+  private expected = STILL;
   private turningRadps = 0;
   private reckoned: Fix | undefined;
   private lastStepMs = 0;
@@ -98,7 +98,7 @@ class VelocityDriver implements Driver {
       const { home, limits, cruiseM } = this.vehicle;
       const leg = from && { from, to: atHeight(from, home.z), speedMps: limits.speedMps };
       const lowestM = this.port.pose()?.z ?? cruiseM;
-      return { leg, descent: { lowestM, overAtMs: this.clock.now() + groundedMs } };
+      return { leg, descent: { lowestM, overAtMs: this.clock.now() + GROUNDED_MS } };
     });
   }
 
@@ -136,7 +136,7 @@ class VelocityDriver implements Driver {
    * trails it without overshoot, so it is the one to steer.
    */
   private restingPoint(at: Point): Point {
-    const lag = lagS[this.vehicle.kind];
+    const lag = LAG_S[this.vehicle.kind];
     return { x: at.x + this.expected.x * lag, y: at.y + this.expected.y * lag, z: at.z + this.expected.z * lag };
   }
 
@@ -145,7 +145,7 @@ class VelocityDriver implements Driver {
     const nowMs = this.clock.now();
     const elapsedS = (nowMs - this.lastStepMs) / 1000;
     this.lastStepMs = nowMs;
-    this.expected = between(this.commanded, this.expected, Math.exp(-elapsedS / lagS[this.vehicle.kind]));
+    this.expected = between(this.commanded, this.expected, Math.exp(-elapsedS / LAG_S[this.vehicle.kind]));
     const measured = this.freshFix();
     const fix = measured && this.reckon(measured, elapsedS);
     let done: boolean;
@@ -156,7 +156,7 @@ class VelocityDriver implements Driver {
     if (!done || (fix && !task.descent && task.leg && distanceM(fix, measured!) > this.toleranceM())) return;
     // A drone in the air has no brakes: it goes on being steered to the end of its last leg.
     if (task.descent) {
-      this.rest(-touchdownMps);
+      this.rest(-TOUCHDOWN_MPS);
       this.port.motors?.(false);
     } else if (this.vehicle.kind !== "drone") this.rest(0);
     task.subscriber.complete();
@@ -176,7 +176,7 @@ class VelocityDriver implements Driver {
   }
 
   private brake(): boolean {
-    this.commanded = still;
+    this.commanded = STILL;
     this.port.command({ forwardMps: 0, leftMps: 0, upMps: 0, turnRadps: 0 });
     return this.atRest();
   }
@@ -190,7 +190,7 @@ class VelocityDriver implements Driver {
   private driveLeg(leg: Leg, fix: Fix): boolean {
     const { limits } = this.vehicle;
     if (groundDistanceM(fix, leg.to) < this.toleranceM()) {
-      this.send(still, fix, turnRadps(fix.yawRad, leg.yawRad, limits));
+      this.send(STILL, fix, turnRadps(fix.yawRad, leg.yawRad, limits));
       return this.atRest() && faces(fix, leg);
     }
     const wish = drive(leg, this.restingPoint(fix), fix, limits);
@@ -203,8 +203,8 @@ class VelocityDriver implements Driver {
     const nowMs = this.clock.now();
     if (fix && leg) {
       const wish = fly({ ...leg, to: atHeight(leg.to, Math.min(leg.to.z, fix.z)) }, this.restingPoint(fix), limits);
-      this.send(atHeight(wish, Math.min(wish.z, -Math.min(touchdownMps, limits.climbMps))), fix, 0);
-      if (fix.z < descent.lowestM - 0.05) Object.assign(descent, { lowestM: fix.z, overAtMs: nowMs + groundedMs });
+      this.send(atHeight(wish, Math.min(wish.z, -Math.min(TOUCHDOWN_MPS, limits.climbMps))), fix, 0);
+      if (fix.z < descent.lowestM - 0.05) Object.assign(descent, { lowestM: fix.z, overAtMs: nowMs + GROUNDED_MS });
       return Math.abs(fix.z - home.z) < 0.03 || nowMs >= descent.overAtMs;
     }
     // Blind, it sinks slowly for as long as its last known height calls for, and half as long again.
@@ -228,13 +228,13 @@ class VelocityDriver implements Driver {
   private rest(upMps: number): void {
     this.loop?.unsubscribe();
     this.loop = undefined;
-    this.commanded = this.expected = still;
+    this.commanded = this.expected = STILL;
     this.reckoned = undefined;
     this.port.command({ forwardMps: 0, leftMps: 0, upMps, turnRadps: 0 });
   }
 
   private atRest(): boolean {
-    return distanceM(this.expected, still) < restMps;
+    return distanceM(this.expected, STILL) < REST_MPS;
   }
 
   private toleranceM(): number {
@@ -242,7 +242,8 @@ class VelocityDriver implements Driver {
   }
 }
 
-const faces = (fix: Fix, { yawRad }: Leg) => yawRad === undefined || Math.abs(wrapRad(yawRad - fix.yawRad)) < facingRad;
+const faces = (fix: Fix, { yawRad }: Leg) =>
+  yawRad === undefined || Math.abs(wrapRad(yawRad - fix.yawRad)) < FACING_RAD;
 
 /** It commands every `periodMs` while the vehicle moves or hovers, and not at all while it is parked. */
 export function velocityDriver(vehicle: Vehicle, clock: Clock, port: VelocityPort, periodMs = 50): Driver {

@@ -31,9 +31,9 @@ export interface FleetUse {
   readonly installed?: Installed;
 }
 
-const realBlackoutMs = 3000;
+const REAL_BLACKOUT_MS = 3000;
 /** From the guard's decision to the first braking, and from the last to rest. */
-const reactionMs = 500;
+const REACTION_MS = 500;
 
 export function compileFleet(source: Source, use: FleetUse, files: Files, problems: Problems): Fleet | undefined {
   const file = readYaml(source, fleetFile, problems);
@@ -73,7 +73,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   );
   const brakingMs = team
     .filter(moves)
-    .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + reactionMs);
+    .map(({ vehicle: { limits } }) => (1000 * limits.speedMps) / limits.accelerationMps2 + REACTION_MS);
   const things = [...written.things].flatMap(([name, { kind, at }]) => {
     const place = site.place(at, root.in("things", name, "at"));
     return place ? [{ name, kind, x: place.x, y: place.y, z: place.z ?? 0 }] : [];
@@ -101,7 +101,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     things,
     gazeboWorld: written.world && resolve(written.world),
     radio: radioOf(written.radio, resolve),
-    blackoutMs: written.blackout ?? (real ? realBlackoutMs : 0),
+    blackoutMs: written.blackout ?? (real ? REAL_BLACKOUT_MS : 0),
     stoppingMs: written.stopping ?? Math.ceil(Math.max(runsCommands ? COMMAND_STOPPING_MS : 0, ...brakingMs)),
   };
 }

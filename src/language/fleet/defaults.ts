@@ -11,40 +11,40 @@ interface Defaults {
   readonly poseTimeoutMs: number;
 }
 
-const minuteMs = 60_000;
+const MINUTE_MS = 60_000;
 
-const rover: Defaults = {
+const ROVER: Defaults = {
   shape: { radiusM: 0.35, heightM: 0.4, downwashM: 0, marginM: 0.2 },
   limits: { speedMps: 0.5, climbMps: 1, accelerationMps2: 1, turnRadps: 1.5 },
-  battery: { lastsMs: 240 * minuteMs },
+  battery: { lastsMs: 240 * MINUTE_MS },
   cruiseM: 0,
   poseTimeoutMs: 2000,
 };
 
 /** Some of Nav2's controllers take a limit for their speed, so this is no more than it ships with. */
-const navigating: Defaults = { ...rover, limits: { ...rover.limits, speedMps: 0.26 } };
+const navigating: Defaults = { ...ROVER, limits: { ...ROVER.limits, speedMps: 0.26 } };
 
-const quadrotor: Defaults = {
+const QUADROTOR: Defaults = {
   shape: { radiusM: 0.35, heightM: 0.2, downwashM: 0.6, marginM: 0.25 },
   limits: { speedMps: 1.5, climbMps: 1, accelerationMps2: 2, turnRadps: 1 },
-  battery: { lastsMs: 15 * minuteMs },
+  battery: { lastsMs: 15 * MINUTE_MS },
   cruiseM: 1.5,
   poseTimeoutMs: 1000,
 };
 
-const crazyflie: Defaults = {
+const CRAZYFLIE: Defaults = {
   shape: { radiusM: 0.12, heightM: 0.1, downwashM: 0.5, marginM: 0.1 },
   limits: { speedMps: 0.5, climbMps: 0.5, accelerationMps2: 1, turnRadps: 1 },
-  battery: { lastsMs: 6 * minuteMs, volts: { full: 4.1, empty: 3.1 } },
+  battery: { lastsMs: 6 * MINUTE_MS, volts: { full: 4.1, empty: 3.1 } },
   cruiseM: 1,
   poseTimeoutMs: 500,
 };
 
 /** Its margin is that of a satellite fix. */
-const autopiloted: Defaults = {
+const AUTOPILOTED: Defaults = {
   shape: { radiusM: 1, heightM: 0.5, downwashM: 2.5, marginM: 1.5 },
   limits: { speedMps: 4, climbMps: 1.5, accelerationMps2: 2, turnRadps: 0.8 },
-  battery: { lastsMs: 15 * minuteMs },
+  battery: { lastsMs: 15 * MINUTE_MS },
   cruiseM: 10,
   poseTimeoutMs: 1000,
 };
@@ -58,7 +58,7 @@ export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
 }
 
 export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdoors: boolean): Defaults {
-  if (kind !== "drone") return driver.name === "nav2" ? navigating : rover;
-  if (driver.name === "crazyswarm2") return crazyflie;
-  return outdoors && driver.name !== "simulated" ? autopiloted : quadrotor;
+  if (kind !== "drone") return driver.name === "nav2" ? navigating : ROVER;
+  if (driver.name === "crazyswarm2") return CRAZYFLIE;
+  return outdoors && driver.name !== "simulated" ? AUTOPILOTED : QUADROTOR;
 }

@@ -11,18 +11,18 @@ export interface Altitude {
   readonly datum: Datum;
 }
 
-const equatorM = 6378137;
-const flattening = 1 / 298.257223563;
-const eccentricity2 = flattening * (2 - flattening);
+const EQUATOR_M = 6378137;
+const FLATTENING = 1 / 298.257223563;
+const ECCENTRICITY2 = FLATTENING * (2 - FLATTENING);
 
 export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
 
 /** Earth-centred, with the x axis under the meridian `fromLonDeg`. */
 function earthCentred({ latDeg, lonDeg }: LatLon, fromLonDeg: number, altitudeM: number) {
   const [lat, lon] = [radians(latDeg), radians(lonDeg - fromLonDeg)];
-  const normalM = equatorM / Math.sqrt(1 - eccentricity2 * Math.sin(lat) ** 2);
+  const normalM = EQUATOR_M / Math.sqrt(1 - ECCENTRICITY2 * Math.sin(lat) ** 2);
   const fromAxisM = (normalM + altitudeM) * Math.cos(lat);
-  const z = (normalM * (1 - eccentricity2) + altitudeM) * Math.sin(lat);
+  const z = (normalM * (1 - ECCENTRICITY2) + altitudeM) * Math.sin(lat);
   return { x: fromAxisM * Math.cos(lon), y: fromAxisM * Math.sin(lon), z };
 }
 
@@ -37,7 +37,7 @@ export function toMetres(origin: Origin, where: LatLon): { x: number; y: number 
 }
 
 export function toLatLon(origin: Origin, { x, y }: { x: number; y: number }): LatLon {
-  const metresPerDegree = radians(equatorM);
+  const metresPerDegree = radians(EQUATOR_M);
   let { latDeg, lonDeg } = origin;
   // Each round removes about 99% of what is left of the error.
   for (let round = 0; round < 6; round++) {

@@ -8,7 +8,7 @@ import type { WrittenPlace } from "./file.js";
 import { type Site, Spot } from "./site.js";
 import { latitude, longitude } from "./values.js";
 
-const mostCorners = 1000;
+const MOST_CORNERS = 1000;
 
 const lonLat = z.tuple([longitude, latitude], z.number());
 const feature = {
@@ -21,12 +21,12 @@ const feature = {
         z.looseObject({ type: z.literal("LineString"), coordinates: z.array(lonLat).min(1) }),
         z.looseObject({
           type: z.literal("Polygon"),
-          coordinates: z.array(z.array(lonLat).min(3).max(mostCorners)).min(1),
+          coordinates: z.array(z.array(lonLat).min(3).max(MOST_CORNERS)).min(1),
         }),
         // QGIS and others save a plain polygon as a MultiPolygon of one.
         z.looseObject({
           type: z.literal("MultiPolygon"),
-          coordinates: z.array(z.array(z.array(lonLat).min(3).max(mostCorners)).min(1)).min(1),
+          coordinates: z.array(z.array(z.array(lonLat).min(3).max(MOST_CORNERS)).min(1)).min(1),
         }),
       ],
       { error: "Expected a Point, a LineString or a Polygon." },
@@ -51,7 +51,7 @@ const plan = z.looseObject({
     .looseObject({
       version: z.literal(2, "This fence is in an old form. Open the plan in QGroundControl and save it again."),
       polygons: z
-        .array(z.looseObject({ inclusion: z.boolean(), polygon: z.array(latLon).min(3).max(mostCorners) }))
+        .array(z.looseObject({ inclusion: z.boolean(), polygon: z.array(latLon).min(3).max(MOST_CORNERS) }))
         .default([]),
       circles: z
         .array(
@@ -74,10 +74,10 @@ const plan = z.looseObject({
 });
 
 /** MAVLink's numbers. */
-const waypointCommands = [16, 17, 18, 19, 82];
-const jumpCommand = 177;
-const seaLevelFrames = [0, 5];
-const homeFrames = [3, 6];
+const WAYPOINT_COMMANDS = [16, 17, 18, 19, 82];
+const JUMP_COMMAND = 177;
+const SEA_LEVEL_FRAMES = [0, 5];
+const HOME_FRAMES = [3, 6];
 
 export function readMap(name: string, source: Source, site: Site, problems: Problems): void {
   const read = /"fileType"\s*:/.test(source.text) ? readPlan : readGeoJson;
@@ -142,21 +142,21 @@ function readPlan(name: string, source: Source, site: Site, problems: Problems):
     const spot = root.in("mission", "items", index);
     return (item.TransectStyleComplexItem?.Items ?? [item]).flatMap(({ command, frame = -1, params = [] }) => {
       if (problems.errorCount > errors) return [];
-      if (command === undefined || command === jumpCommand) {
+      if (command === undefined || command === JUMP_COMMAND) {
         return spot.error("bad-plan", "Only waypoints, surveys and corridor scans can be followed.") ?? [];
       }
-      if (!waypointCommands.includes(command)) return [];
+      if (!WAYPOINT_COMMANDS.includes(command)) return [];
       const [lat, lon, altitudeM] = params.slice(4);
       if (lat === undefined || lon === undefined || altitudeM === undefined) {
         return spot.error("bad-plan", "This waypoint has no position.") ?? [];
       }
-      if (![...seaLevelFrames, ...homeFrames].includes(frame)) {
+      if (![...SEA_LEVEL_FRAMES, ...HOME_FRAMES].includes(frame)) {
         return (
           spot.error("bad-plan", "Altitudes must be relative to launch or above sea level, not above terrain.") ?? []
         );
       }
       // The plan's own home is a guess from a terrain map, so "relative to launch" counts from the origin.
-      const height = seaLevelFrames.includes(frame) ? { amsl: altitudeM } : { z: altitudeM };
+      const height = SEA_LEVEL_FRAMES.includes(frame) ? { amsl: altitudeM } : { z: altitudeM };
       return site.place({ lat, lon, ...height }, spot, `waypoint ${index + 1} of ${name}`) ?? [];
     });
   });

@@ -9,9 +9,9 @@ import type { Spot } from "./site.js";
 export const RANGE = "sensor_msgs/msg/Range";
 export const DETECTIONS = "muster_interfaces/msg/Detections";
 
-const staleMs = 3000;
-const sameWithinM = 1;
-const detectionFields = ["name", "kind", "range", "position", "position.x", "position.y", "position.z"];
+const STALE_MS = 3000;
+const SAME_WITHIN_M = 1;
+const DETECTION_FIELDS = ["name", "kind", "range", "position", "position.x", "position.y", "position.z"];
 
 export function sensorsOf(written: WrittenVehicle["sensors"] = []): Sensor[] {
   return written.map(({ topic, senses, range, reports }) => ({
@@ -41,7 +41,7 @@ function defaultsFor({ type }: Sensor, written: WrittenMonitor): Partial<Written
 
 function fitsSensor({ type, each, field, payload }: WrittenMonitor, sensor: Sensor): boolean {
   const fields = [...(field ? [field] : []), ...(payload?.values() ?? [])].map((path) => path.join("."));
-  const known = sensor.type === RANGE ? ["range"] : detectionFields;
+  const known = sensor.type === RANGE ? ["range"] : DETECTION_FIELDS;
   const list = sensor.type === RANGE ? undefined : "detections";
   return (
     type === sensor.type && (each === undefined || each.join() === list) && fields.every((it) => known.includes(it))
@@ -69,7 +69,7 @@ export function monitorOf(
     );
     return spot.in("topic").error("missing-key", `The type of ${quote(topic)} is not known.`, advice);
   }
-  const common = { event, topic, type, fact: written.fact ? { staleMs: written.stale ?? staleMs } : undefined };
+  const common = { event, topic, type, fact: written.fact ? { staleMs: written.stale ?? STALE_MS } : undefined };
   if (silent !== undefined) return { ...common, when: { kind: "silent", forMs: silent } };
   const compares = TESTS.some((test) => written[test] !== undefined);
   if (!compares && !each) return spot.error("missing-key", "This needs above, below, equals, differs, each or silent.");
@@ -87,7 +87,7 @@ export function monitorOf(
     payload: written.payload && {
       fields: Object.fromEntries(written.payload),
       frame: written.frame ?? "own",
-      sameWithinM: written.same_within ?? sameWithinM,
+      sameWithinM: written.same_within ?? SAME_WITHIN_M,
     },
     when: { kind: "compares", field: field ?? [], above, below, equals, differs, holdMs, hysteresis },
   };

@@ -8,9 +8,9 @@ import type { Spot } from "./site.js";
 const DRONE_INDOORS = { ceiling: 50, fence: 200, speed: 10, climb: 10, acceleration: 20 };
 const OTHERWISE = { ceiling: 150, fence: 1000, speed: 25, climb: 15, acceleration: 20 };
 const UNITS = { speed: "m/s", climb: "m/s", acceleration: "m/s2" };
-const mostVolts = 100;
-const leastEnduranceMs = 120_000;
-const leastReserve = 0.01;
+const MOST_VOLTS = 100;
+const LEAST_ENDURANCE_MS = 120_000;
+const LEAST_RESERVE = 0.01;
 const BARE_NUMBER = /(?<![\w.])\d+(?:\.\d+)?(?![\w.%]| +[a-z])/gi;
 
 /** The greatest number that is written there without a unit. */
@@ -55,10 +55,10 @@ export function checkPlausible({ vehicle, layers }: Entry, root: Spot, origin: O
     cap(typeof fence === "string" ? root.in("areas", fence) : layers.spotOf("fence"), most.fence, "m", "mm");
   }
   for (const key of ["speed", "climb", "acceleration"] as const) cap(spotOf("limits", key), most[key], UNITS[key]);
-  cap(spotOf("battery", "volts"), mostVolts, "V", "mV");
+  cap(spotOf("battery", "volts"), MOST_VOLTS, "V", "mV");
   const lasts = spotOf("battery", "lasts");
-  if (lasts && battery.lastsMs < leastEnduranceMs && bareAt(lasts) > 0) refuse(lasts, "s", "min");
-  if (battery.reserve > 0 && battery.reserve < leastReserve) {
+  if (lasts && battery.lastsMs < LEAST_ENDURANCE_MS && bareAt(lasts) > 0) refuse(lasts, "s", "min");
+  if (battery.reserve > 0 && battery.reserve < LEAST_RESERVE) {
     const percent = +(battery.reserve * 100).toPrecision(6);
     const advice = `Did you mean ${+(percent * 100).toPrecision(6)}%? For none, write 0.`;
     spotOf("battery", "reserve")!.error("implausible", `A reserve of ${percent}% is next to none.`, advice);

@@ -13,10 +13,10 @@ export const tests = {
   differs: scalar.optional(),
 };
 export const TESTS = Object.keys(tests) as (keyof typeof tests)[];
-const needsTest = "This needs above, below, equals or differs.";
+const NEEDS_TEST = "This needs above, below, equals or differs.";
 export const comparison = z
   .strictObject({ field: fieldPath, ...tests })
-  .check(rule((_, given) => !TESTS.some(given) && needsTest));
+  .check(rule((_, given) => !TESTS.some(given) && NEEDS_TEST));
 
 export const secret = z
   .strictObject(

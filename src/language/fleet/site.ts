@@ -45,10 +45,10 @@ export class Spot {
 }
 
 /** Beyond this the Earth has curved 200 m away from the site's ground, and the origin is probably a slip. */
-const reachM = 50_000;
+const REACH_M = 50_000;
 /** About 20 km. */
-const nearDeg = 0.2;
-const circleSides = 24;
+const NEAR_DEG = 0.2;
+const CIRCLE_SIDES = 24;
 
 export class Site {
   readonly places = new Map<string, Place>();
@@ -92,11 +92,11 @@ export class Site {
       lat === undefined ? { x: written.x!, y: written.y! } : toMetres(origin!, { latDeg: lat, lonDeg: lon! });
     if (
       lat !== undefined &&
-      (norm(x, y) > reachM ||
+      (norm(x, y) > REACH_M ||
         Math.abs(lat - origin!.latDeg) > 1 ||
         Math.cos(((lon! - origin!.lonDeg) * Math.PI) / 180) < 0)
     ) {
-      const message = `Latitude ${lat}, longitude ${lon} is more than ${reachM / 1000} km from the origin.`;
+      const message = `Latitude ${lat}, longitude ${lon} is more than ${REACH_M / 1000} km from the origin.`;
       return spot.error("far-away", message, "Are the two swapped?");
     }
     const z = datum ? toHeight(origin!, { metres: written[datum]!, datum }) : written.z;
@@ -139,7 +139,7 @@ export class Site {
     }
     const centre = this.place(written.centre!, spot.in("centre"));
     if (!centre) return undefined;
-    const round = circle(name, centre, written.radius! / Math.cos(Math.PI / circleSides));
+    const round = circle(name, centre, written.radius! / Math.cos(Math.PI / CIRCLE_SIDES));
     this.inscribed.set(round, circle(name, centre, written.radius!));
     return fence ? this.inscribed.get(round) : round;
   }
@@ -148,7 +148,7 @@ export class Site {
   private isInDegrees(x: number, y: number, spot: Spot, otherwise: string): boolean {
     const { origin } = this;
     if (!origin || [x, y].every((part) => Number(part.toFixed(2)) === part)) return false;
-    const isNear = (lat: number, lon: number) => norm(lat - origin.latDeg, lon - origin.lonDeg) < nearDeg;
+    const isNear = (lat: number, lon: number) => norm(lat - origin.latDeg, lon - origin.lonDeg) < NEAR_DEG;
     const [lat, lon] = isNear(x, y) ? [x, y] : [y, x];
     if (!isNear(lat, lon)) return false;
     const message = "Bare numbers are metres from the origin, and these are nearly its latitude and longitude.";
@@ -164,8 +164,8 @@ export class Site {
 }
 
 function circle(name: string, { x, y }: Place, radiusM: number): Area {
-  const corners = Array.from({ length: circleSides }, (_, i) => {
-    const angle = (2 * Math.PI * i) / circleSides;
+  const corners = Array.from({ length: CIRCLE_SIDES }, (_, i) => {
+    const angle = (2 * Math.PI * i) / CIRCLE_SIDES;
     return { x: x + radiusM * Math.cos(angle), y: y + radiusM * Math.sin(angle) };
   });
   return { name, corners };

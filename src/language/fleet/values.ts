@@ -3,27 +3,27 @@ import * as z from "zod";
 import { quantity } from "../fields.js";
 import { listOf, quote, similar } from "../names.js";
 
-const metres = { "": 1, m: 1, cm: 0.01, mm: 0.001, km: 1000, ft: 0.3048 };
-const distance = "a distance, such as 2.5, 2.5m or 30cm";
-const degree = Math.PI / 180;
+const METRES = { "": 1, m: 1, cm: 0.01, mm: 0.001, km: 1000, ft: 0.3048 };
+const DISTANCE = "a distance, such as 2.5, 2.5m or 30cm";
+const DEGREE = Math.PI / 180;
 
 export const coordinate = quantity({
-  expected: distance,
-  units: metres,
+  expected: DISTANCE,
+  units: METRES,
   min: -1e6,
   max: 1e6,
   bounds: "A site is within 1000 km of its origin.",
 });
 export const length = quantity({
-  expected: distance,
-  units: metres,
+  expected: DISTANCE,
+  units: METRES,
   min: 0,
   max: 1e6,
   bounds: "A length is between 0 and 1000 km.",
 });
 export const size = quantity({
-  expected: distance,
-  units: metres,
+  expected: DISTANCE,
+  units: METRES,
   min: 0.001,
   max: 1e6,
   bounds: "A size is between 1 mm and 1000 km.",
@@ -44,14 +44,14 @@ export const acceleration = quantity({
 });
 export const angle = quantity({
   expected: "an angle, such as 90deg or 1.57rad",
-  units: { "": 1, rad: 1, deg: degree, "°": degree },
+  units: { "": 1, rad: 1, deg: DEGREE, "°": DEGREE },
   min: -6.2832,
   max: 6.2832,
   bounds: "A bare angle is in radians, and at most a full turn. For degrees write 90deg.",
 });
 export const turnRate = quantity({
   expected: "a turn rate, such as 90deg/s or 1.5rad/s",
-  units: { "": 1, "rad/s": 1, "deg/s": degree },
+  units: { "": 1, "rad/s": 1, "deg/s": DEGREE },
   min: 0.01,
   max: 20,
   bounds: "A bare turn rate is in radians a second, from 0.01 to 20.",

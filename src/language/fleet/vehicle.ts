@@ -61,8 +61,8 @@ export class Layers {
   }
 }
 
-const metresPer = { m: 1, cm: 0.01, mm: 0.001 };
-const highestM = 120;
+const METRES_PER = { m: 1, cm: 0.01, mm: 0.001 };
+const HIGHEST_M = 120;
 
 function identify(name: string, layers: Layers): { kind: Vehicle["kind"]; driver: DriverSettings } | undefined {
   const [kind, driver] = [layers.get("kind"), layers.get("driver")];
@@ -162,7 +162,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     frame: {
       origin: poseOf(frameOrigin || { x: 0, y: 0 }),
       axes: frame.axes ?? "enu",
-      metresPerUnit: metresPer[frame.unit ?? "m"],
+      metresPerUnit: METRES_PER[frame.unit ?? "m"],
     },
     lostLink: {
       holdMs: lostLink.hold ?? (outdoors ? 10_000 : 5000),
@@ -180,7 +180,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
 function boundsOf(kind: Vehicle["kind"], layers: Layers, site: Site): Bounds {
   return {
     fence: layers.giving("fence")?.fence,
-    ceilingM: kind === "drone" ? (layers.get("ceiling") ?? highestM) : Infinity,
+    ceilingM: kind === "drone" ? (layers.get("ceiling") ?? HIGHEST_M) : Infinity,
     keepOut: [...new Set([...site.exclusions, ...layers.all.flatMap(({ keepOut }) => keepOut)])],
   };
 }

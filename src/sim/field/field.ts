@@ -20,7 +20,7 @@ export interface FieldOptions {
   readonly beaconDelayMs?: (from: AgentName, to: AgentName) => number | undefined;
 }
 
-const controlPeriodMs = 100;
+const CONTROL_PERIOD_MS = 100;
 
 export class EmbeddedField implements Field {
   readonly machines = new Map<AgentName, Machine>();
@@ -111,7 +111,7 @@ export class EmbeddedField implements Field {
       vehicle,
       clock,
       note,
-      driver: vehicle.kind === "station" ? undefined : velocityDriver(vehicle, clock, machine, controlPeriodMs),
+      driver: vehicle.kind === "station" ? undefined : velocityDriver(vehicle, clock, machine, CONTROL_PERIOD_MS),
       beacons: this.link(vehicle),
       quietTopics: true,
       topic: (monitor) => this.topic(machine, monitor),

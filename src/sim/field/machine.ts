@@ -8,9 +8,9 @@ import { turned, wrapRad } from "../../language/fleet/frames.js";
 import type { Velocity, VelocityPort } from "../../vehicles/velocity-driver.js";
 
 /** A drone follows a change of command with this time constant. A rover follows at once. */
-const droneLagS = 0.35;
-const samplePeriodMs = 200;
-const samplesPerBatteryReading = 5;
+const DRONE_LAG_S = 0.35;
+const SAMPLE_PERIOD_MS = 200;
+const SAMPLES_PER_BATTERY_READING = 5;
 
 export interface Usage {
   readonly distanceM: number;
@@ -110,9 +110,9 @@ export class Machine implements VelocityPort {
   }
 
   private sample(count: number): void {
-    this.clock.at(this.clock.now() + samplePeriodMs, () => {
+    this.clock.at(this.clock.now() + SAMPLE_PERIOD_MS, () => {
       this.moved$.next(this.truth());
-      if (count % samplesPerBatteryReading === 0) this.battery$.next({ fraction: this.charge });
+      if (count % SAMPLES_PER_BATTERY_READING === 0) this.battery$.next({ fraction: this.charge });
       this.sampling = this.working;
       if (this.sampling) this.sample(count + 1);
       else this.recharge();
@@ -147,8 +147,8 @@ export class Machine implements VelocityPort {
     this.asOfMs = this.clock.now();
     if (elapsedS <= 0 || !this.working) return;
     const { at, velocity, wanted, vehicle } = this;
-    const kept = vehicle.kind === "drone" ? Math.exp(-elapsedS / droneLagS) : 0;
-    const laggedS = vehicle.kind === "drone" ? droneLagS * (1 - kept) : 0;
+    const kept = vehicle.kind === "drone" ? Math.exp(-elapsedS / DRONE_LAG_S) : 0;
+    const laggedS = vehicle.kind === "drone" ? DRONE_LAG_S * (1 - kept) : 0;
     const { x, y, z } = at;
     at.x += wanted.x * elapsedS + (velocity.x - wanted.x) * laggedS;
     at.y += wanted.y * elapsedS + (velocity.y - wanted.y) * laggedS;
