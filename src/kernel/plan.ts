@@ -105,8 +105,8 @@ export class Plan {
       .flatMap(({ name }) => shape.stepsOf(name))
       .flatMap(({ name }) => this.results.get(name) ?? []);
     return {
-      ...record,
       partial: true,
+      ...record,
       members: record.members.length > 0 ? [record.leader, agent] : [],
       roles: [...roles],
       results,

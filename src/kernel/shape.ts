@@ -144,9 +144,9 @@ export class Shape {
     const over = step.series?.kind === "each" && "list" in step.series.over ? [step.series.over.list] : [];
     const inputs = outputsIn(leaves, [...Object.values(step.args ?? {}), ...over]);
     const info = {
+      index,
       ...step,
       action: actionOf(step.name),
-      index,
       rank: this.steps.size,
       role,
       subjects,

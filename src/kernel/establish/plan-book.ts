@@ -138,14 +138,14 @@ export class PlanBook {
   /** A role as it is first given out, or first found to have no taker. */
   role(name: string, casting: Casting = { team: [], joint: [], why: "" }): RoleRecord {
     const { version } = this.office.ledger;
-    if (casting.holder !== undefined) return { ...casting, name, state: "held", tenure: version };
+    if (casting.holder !== undefined) return { name, ...casting, state: "held", tenure: version };
     const moved = {
       version,
       atMs: this.office.reign.context.nowMs,
       unable: [],
       because: "nobody has offered to do it",
     };
-    return { ...casting, name, state: "vacant", tenure: version, moved };
+    return { name, ...casting, state: "vacant", tenure: version, moved };
   }
 
   /** Ends a plan and cancels all within it, by way of any clean-up. Does nothing to one that is already ending. */

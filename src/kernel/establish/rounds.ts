@@ -164,7 +164,7 @@ export class Rounds {
   }
 
   private take(round: Round, agent: AgentName, { can, ...bid }: Bid): void {
-    const offer = { ...bid, agent, can: new Map(can) };
+    const offer = { agent, ...bid, can: new Map(can) };
     round.offers.set(agent, offer);
     this.beliefs.takeWord(agent, offer.can, cookbookOf(this.context.mission).scope(actionOf(round.plan)));
   }

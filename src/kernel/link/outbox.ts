@@ -134,9 +134,22 @@ export class Outbox {
     if (known && known.edition === post.edition) return Object.assign(known, { stale: false });
     this.withdraw(post.topic, post.slot);
     const id = ++this.lastId;
-    const message = ACKNOWLEDGED.has(post.message.type) ? { ...post.message, id } : post.message;
+    const message = ACKNOWLEDGED.has(post.message.type) ? { id, ...post.message } : post.message;
     const timer = this.context.timers.create(() => this.transmit(letter, this.recipients(letter), "link"));
-    const letter: Letter = { ...post, message, id, waiting, answered: new Set(), timer, tries: 0, stale: false };
+    const { topic, slot, edition, purpose } = post;
+    const letter: Letter = {
+      topic,
+      slot,
+      edition,
+      purpose,
+      message,
+      id,
+      waiting,
+      answered: new Set(),
+      timer,
+      tries: 0,
+      stale: false,
+    };
     obtain(this.topics, post.topic, () => new Map()).set(post.slot, letter);
     this.byId.set(id, letter);
     return letter;

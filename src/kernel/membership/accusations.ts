@@ -16,7 +16,7 @@ export class Accusations {
       const known = this.statements.get(from);
       if (known && (message.term - known.term || message.serial - known.serial || message.team - known.team) < 0)
         return;
-      this.statements.set(from, { ...message, heardMs: context.nowMs });
+      this.statements.set(from, { heardMs: context.nowMs, ...message });
       this.heard.emit(from);
     });
   }

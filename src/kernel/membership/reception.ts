@@ -112,7 +112,7 @@ export class Reception {
     this.roll.answer(from);
     const known = this.profiles.get(from);
     if (hello.profile && (!known || (incarnation - known.incarnation || hello.edition - known.edition) > 0)) {
-      this.profiles.set(from, { ...hello.profile, incarnation, edition: hello.edition });
+      this.profiles.set(from, { incarnation, ...hello.profile, edition: hello.edition });
       this.ordered ||= hello.ordered;
       this.profiled.emit();
     }

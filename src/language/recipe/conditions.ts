@@ -38,7 +38,7 @@ export function compileCondition(
   }
   const delayMs = written.delay ? addDelay(outerMs, written.delay, context) : outerMs;
   const test = written.test && compileTest(written, context, scope);
-  return { ...happening(written, context), delayMs, ...(test && { test }) };
+  return Object.assign({}, happening(written, context), { delayMs }, test && { test });
 }
 
 function addDelay(outerMs: number, delay: Word, { problems }: RecipeContext): number {

@@ -86,7 +86,8 @@ export function compileStep(
     start,
     inputsOf(step).flatMap((input) => prerequisites(input)),
   );
-  return { ...step, ...(waits && { start: waits }), ...whole };
+  // In Node.js 20, a literal that opens with a spread and adds a key gets a hidden class of its own each time.
+  return Object.assign({}, step, waits && { start: waits }, whole);
 }
 
 interface Binding {
