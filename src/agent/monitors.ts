@@ -23,6 +23,7 @@ export const isList = (value: unknown): value is ArrayLike<unknown> =>
 export function valuesAt(message: unknown, path: readonly string[], depth = 0): unknown[] {
   const key = path[depth];
   if (key === undefined) return [message];
+  if (key === "*" && depth === path.length - 1) return isList(message) ? Array.from(message) : [];
   if (key === "*") return isList(message) ? Array.from(message).flatMap((item) => valuesAt(item, path, depth + 1)) : [];
   const has = typeof message === "object" && message !== null && key in message;
   return has ? valuesAt(Reflect.get(message, key), path, depth + 1) : [];
