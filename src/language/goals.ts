@@ -1,4 +1,5 @@
 /** What the team is ordered to do: a goal with its arguments, and any other missions that share the team with it. */
+import type { Interruption } from "./checks/deadlock.js";
 import type { Problems } from "./diagnostics.js";
 import { evaluate } from "./evaluate.js";
 import type { Gazetteer } from "./gazetteer.js";
@@ -38,6 +39,14 @@ export class Goals {
     ];
     this.goal = also.length > 0 ? MISSIONS : goal;
     this.recipe = also.length > 0 ? this.join() : undefined;
+  }
+
+  get interruptions(): Interruption[] {
+    return this.errands.flatMap(({ goal, urgency }) =>
+      this.errands
+        .filter((other) => other.urgency < urgency)
+        .map((other) => ({ title: `the more urgent ${goal}`, during: other.goal, do: goal })),
+    );
   }
 
   /** Reads them now. Defaults can be worked out only once places have been located, by the function that it gives. */

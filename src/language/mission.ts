@@ -5,7 +5,7 @@ import { checkActions } from "./checks/actions.js";
 import { checkAuthority } from "./checks/authority.js";
 import { checkDeadlock } from "./checks/deadlock.js";
 import { Repertoire } from "./checks/repertoire.js";
-import type { Problems } from "./diagnostics.js";
+import { didYouMean, type Problems } from "./diagnostics.js";
 import type { Files } from "./files.js";
 import type { Gazetteer } from "./gazetteer.js";
 import { Goals } from "./goals.js";
@@ -20,7 +20,7 @@ import type { Statement } from "./recipe/syntax.js";
 import { type Experience, readResponses } from "./responses.js";
 import { compileSignatures, type Signatures } from "./signatures.js";
 import type { Source, Word } from "./source.js";
-import { checkAgent, compileTeam } from "./team.js";
+import { checkAgent, compileTeam, type Team } from "./team.js";
 import type { Values } from "./value.js";
 import { readYaml, type YamlFile } from "./yaml.js";
 
@@ -106,7 +106,9 @@ export function compileMission(
 
   checkActions(file, file.value, { goal: goals.goal, repertoire, recipes, team, signatures }, problems);
   checkAuthority(repertoire, organisation.leaders, problems);
-  checkDeadlock(repertoire, resources, reactions, problems);
+  const reacting = reactions.map((reaction) => ({ ...reaction, title: `the reaction to ${reaction.when}` }));
+  checkDeadlock(repertoire, resources, [...reacting, ...goals.interruptions], problems);
+  checkObservers(team, facts, problems);
   const { patience, communication, allocator } = file.value;
   const { sameWithinM, decisions } = signatures;
   const { responsesMs, trackRecords } = responsesOf(file, files, problems);
@@ -160,6 +162,17 @@ function factsOf(
     ...claims.map(({ fact }) => fact.text),
   ];
   return new Map([...others.map((name) => [name, {}] as const), ...(facts ?? [])]);
+}
+
+/** What an advertisement says adds no fact to the mission, so a slip in it would go unnoticed. */
+function checkObservers({ listings }: Team, facts: MissionFile["facts"], problems: Problems): void {
+  for (const { entry, word } of listings.values()) {
+    for (const [index, fact] of entry.observes.entries()) {
+      if (facts.has(fact)) continue;
+      const message = `${quote(fact)} is not a fact of this mission.`;
+      problems.warning(word(fact, "observes", index).span, "unknown-fact", message, didYouMean(fact, facts.keys()));
+    }
+  }
 }
 
 /** An action that is done one at a time is also a resource of one unit. */

@@ -23,6 +23,15 @@ export function* selective(): Iterable<Figure> {
         "0.1",
       ];
     }
+    const sendings = open.filter((event) => event.kind === "sent" && event.purpose !== "link").length;
+    const [all, broadcast] = [
+      deliveries(ours, "report", "plan"),
+      sendings * (shipped("evacuation", scenario).mission.agents.size - 1),
+    ];
+    yield [
+      `Evacuation, ${scenario}: against sending the planning to everybody too`,
+      `${all} of ${broadcast}, or ${short(all / broadcast)}`,
+    ];
     if (scenario !== "ordinary") continue;
     yield [`Evacuation, ${scenario}: link`, `${deliveries(ours, "link")} of ${deliveries(open, "link")}`];
     for (const cost of [30, 200]) {

@@ -97,7 +97,8 @@ describe("a recruit", () => {
     const kernel = new Kernel({ mission: unaware, self: "a", timing: { blackoutMs: 0, stoppingMs: 0 } });
     expect([...unaware.agents.keys()]).toEqual(["a", "b"]);
     expect([...shared.mission.agents.keys()]).toEqual(["a", "b", "owl"]);
-    for (const { input, nowMs, effects } of inputs) expect(JSON.stringify(kernel.step(input, nowMs))).toBe(JSON.stringify(effects));
+    for (const { input, nowMs, effects } of inputs)
+      expect(JSON.stringify(kernel.step(input, nowMs))).toBe(JSON.stringify(effects));
   });
 
   it("can come to lead the mission, when the founders have been lost in turn", () => {
@@ -121,9 +122,10 @@ describe("a recruit", () => {
 
   it.each([
     [{ "a.yaml": "name: a" }, '"a" is already the name of an agent.'],
+    [{ "x.yaml": "name: x\nobserves: [Clam]" }, '"Clam" is not a fact of this mission.'],
     [{ "x.yaml": "name: x\ngroups: [Drone]" }, '"Drone" is not a group.'],
     [{ "x.yaml": "name: x\nrecipes: [own.recipe]" }, "A recruit cannot bring a recipe that the team lacks."],
-  ])("is refused for a bad advertisement: %j", (adverts, message) => {
+  ])("is told what is wrong with its advertisement: %j", (adverts, message) => {
     const inline = joining(adverts);
     inline.files["own.recipe"] = "Own => Scan\nSUBACTIONS: Drive\nSUCCEED_WHEN: Drive";
     expect(problems(inline).join("\n")).toContain(message);
@@ -366,6 +368,15 @@ describe("missions that share a team", () => {
     const { events } = sharing([{ goal: "Rescue", when: "Alarm" }]);
     expect(events("suspended")).toEqual([]);
     expect(events("started", "Spray")[0].t).toBeGreaterThan(60);
+  });
+
+  it("are refused if the more urgent could wait for what the one that it suspends holds", () => {
+    const both = recipes.replace("SUCCEED_WHEN: North * South", "$&\nSTEP North USES Pad") + "\nSTEP Spray USES Pad";
+    const also = [{ goal: "Rescue", with: { at: [1, 1] }, urgency: 1 }];
+    const mission = { goal: "Survey", also, resources: { Pad: 1 }, agents: can({ a: "Scan Spray" }) };
+    expect(problems({ recipes: both, mission })).toEqual([
+      expect.stringMatching(/^deadlock.*in the more urgent Rescue/),
+    ]);
   });
 
   it("each end by themselves, and the whole fails if one did", () => {

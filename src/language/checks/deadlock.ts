@@ -1,14 +1,22 @@
 /**
  * Deadlock over resources. A step takes all its resources at once, so it waits while holding one only when a step
- * within it, or a reaction that suspends it, needs another.
+ * within it, or a reaction or an urgent mission that suspends it, needs another.
  */
 import type { Problems } from "../diagnostics.js";
 import { append, components, cycleIn, formatWay, reachable } from "../graph.js";
-import type { Reaction, Step } from "../model.js";
+import type { Step } from "../model.js";
 import { actionIn, quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
+import { mustSucceed } from "../recipe/logic.js";
 import { nestOf } from "../recipe/series.js";
 import type { Repertoire } from "./repertoire.js";
+
+/** The action `do` may suspend whatever is within `during`. */
+export interface Interruption {
+  readonly title: string;
+  readonly during: string;
+  readonly do: string;
+}
 
 interface Holder {
   readonly written: WrittenRecipe;
@@ -23,20 +31,20 @@ interface Wait {
   readonly held: string;
   readonly waiter: Holder;
   readonly wanted: string;
-  readonly reaction?: Reaction;
+  readonly reaction?: Interruption;
 }
 
 export function checkDeadlock(
   repertoire: Repertoire,
   units: ReadonlyMap<string, number>,
-  reactions: readonly Reaction[],
+  reactions: readonly Interruption[],
   problems: Problems,
 ): void {
   const waits = new Map<string, Wait[]>();
   for (const wait of waitsOf(repertoire, reactions)) append(waits, wait.held, wait);
   const describe = ({ holder, held, waiter, wanted, reaction }: Wait) =>
     `${quote(holder.step.name)} holds ${quote(held)} while ${quote(waiter.step.name)}, ${
-      reaction ? `in the reaction to ${reaction.when}` : "within it"
+      reaction ? `in ${reaction.title}` : "within it"
     }, waits for ${held === wanted ? "it" : quote(wanted)}`;
   function report(cycle: readonly Wait[], advice: string): void {
     const { written, step } = cycle[0]!.waiter;
@@ -68,7 +76,7 @@ export function checkDeadlock(
   }
 }
 
-function waitsOf(repertoire: Repertoire, reactions: readonly Reaction[]): Wait[] {
+function waitsOf(repertoire: Repertoire, reactions: readonly Interruption[]): Wait[] {
   const holders = repertoire.recipes.flatMap((written) =>
     written.recipe.steps.flatMap((step): Holder[] => {
       const { uses } = nestOf(step).at(-1)!;
@@ -108,13 +116,7 @@ function concurrentPair(there: readonly Wait[], back: readonly Wait[]): Wait[] |
   function follows({ written, step }: Holder, earlier: Holder): boolean {
     if (written !== earlier.written) return false;
     const starts = new Map(written.recipe.steps.map(({ name, start }) => [name, start]));
-    const demanded = (name: string) => {
-      const start = starts.get(name);
-      return (start?.kind === "all" ? start.parts : [start]).flatMap((part) =>
-        part?.kind === "step" && part.on === "success" ? [part.step] : [],
-      );
-    };
-    return reachable([step.name], demanded).has(earlier.step.name);
+    return reachable([step.name], (name) => mustSucceed(starts.get(name))).has(earlier.step.name);
   }
   for (const a of there) {
     const b = back.find(({ holder }) => !follows(holder, a.holder) && !follows(a.holder, holder));
