@@ -6,6 +6,7 @@ import type { Goal, Report } from "../kernel/io.js";
 import type { Person, Types } from "../language/fleet/member-model.js";
 import type { DecisionSpec } from "../language/model.js";
 import { listOf } from "../language/names.js";
+import { APPROVAL } from "../language/recipe/decisions.js";
 import { formatDuration } from "../language/units.js";
 import type { Values } from "../language/value.js";
 import { Refused } from "../operator/responder.js";
@@ -34,7 +35,6 @@ interface Held {
 
 type Ending = Omit<Extract<Report, { kind: "result" }>, "kind" | "goal">;
 
-const APPROVAL = ["yes", "no"];
 const PAST_KEPT = 10;
 /** The team's own deadline for a decision counts from a moment before the question is put. */
 const DEADLINE_SLACK_MS = 1000;

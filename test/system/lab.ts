@@ -51,12 +51,12 @@ export async function openLab({ size = 3, haul = "2s", blackout = "1s", broker: 
   onTestFinished(() => Promise.all(lives.map((life) => (life.child.kill("SIGKILL"), life.exited))));
 
   /** Any `muster` command, in the lab's folder. */
-  function muster(args, { env, prefix = [] } = {}) {
+  function muster(args, { env, prefix = [], stdin = "ignore" } = {}) {
     const [program, ...rest] = [...prefix, process.execPath, MUSTER, ...args];
     const child = spawn(program, rest, {
       cwd: folder,
       env: { PATH: process.env.PATH, HOME: folder, ...env },
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [stdin, "pipe", "pipe"],
     });
     const life = { child, stdout: "", stderr: "", exited: once(child, "close").then(([status]) => status) };
     child.stdout.on("data", (chunk) => (life.stdout += chunk));

@@ -1,0 +1,184 @@
+import { join } from "node:path";
+import { get } from "node:https";
+import { once } from "node:events";
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { servePerson } from "../../src/console/phone.js";
+import { PersonBody } from "../../src/members/person.js";
+import { atTerminal } from "../../src/members/terminal.js";
+import { Schedule } from "../../src/sim/schedule.js";
+import { has, makeCertificate } from "../radio/mosquitto.js";
+import { scratch } from "../support/cli.js";
+import { compileInline } from "../support/compile.js";
+import { phoneAt } from "./support.js";
+
+const MINUTE = 60_000;
+
+function person({ autonomy = undefined, simulated = false, settings = {} } = {}) {
+  const { mission, fleet } = compileInline({
+    recipes: `
+      ACTION Swap GIVES (charge: number, at: place)
+      DECISION MayGo(wind: speed) WITHIN 1min
+      DECISION IfLate OPTIONS wait, "call it off" WITHIN 1min ELSE wait
+      EVENT Late(delay: duration)
+      R => Goal
+      SUBACTIONS: Swap, MayGo(1m/s), IfLate
+      SUCCEED_WHEN: Swap`,
+    mission: { goal: "Goal", agents: { ann: { can: ["Swap", "MayGo", "IfLate"] } } },
+    fleet: { simulated, members: { ann: { person: { late: "Late", ...settings } } } },
+  });
+  const [clock, reports, member] = [new Schedule(), [], fleet.members.get("ann")];
+  const body = new PersonBody({ member, mission, fleet, clock, notice() {} }, autonomy);
+  body.reports$.subscribe((report) => reports.push(report));
+  let count = 0;
+  return {
+    body,
+    reports,
+    member,
+    give(action: string, args = undefined) {
+      const goal = { id: String(++count), action, step: action, args };
+      body.start(goal);
+      return { goal, task: body.tasks().task?.id };
+    },
+    pass(ms: number) {
+      const untilMs = clock.now() + ms;
+      clock.add(untilMs, () => undefined);
+      while (clock.nextMs <= untilMs) clock.advance();
+    },
+  };
+}
+
+describe("a person", () => {
+  it("is unable after two minutes of silence, and is offered work again when they say so", () => {
+    const { body, give, pass, reports } = person();
+    give("Swap");
+    pass(2 * MINUTE - 1);
+    expect(reports).toEqual([]);
+    pass(1);
+    body.answer({ verb: "back" });
+    expect(reports).toMatchObject([
+      { result: "unable", because: "ann did not answer within 2min" },
+      { kind: "fitness", fit: true },
+    ]);
+  });
+
+  it("has longer once they accept, more when they are late, and loses no time on hold", () => {
+    const { body, give, pass, reports } = person();
+    const { goal, task } = give("Swap");
+    body.answer({ verb: "accept", task });
+    body.answer({ verb: "late", task, byMs: 5 * MINUTE });
+    body.suspend(goal);
+    expect(() => body.answer({ verb: "failed", task })).toThrow(/on hold/);
+    pass(60 * MINUTE);
+    body.resume(goal);
+    pass(20 * MINUTE - 1);
+    expect(reports).toEqual([{ kind: "percept", event: "Late", payload: { delay: 300 } }]);
+    pass(1);
+    expect(reports[1]).toMatchObject({ result: "unable", because: "ann did not report in time" });
+  });
+
+  it("has a task put on hold when the lease lapses", () => {
+    const { body, give, pass, reports } = person();
+    body.lease(800);
+    const { task } = give("MayGo");
+    pass(800);
+    expect(() => body.answer({ verb: "choose", task, choice: "yes" })).toThrow(/on hold/);
+    expect(reports).toEqual([{ kind: "halted", goal: "1" }]);
+  });
+
+  it("cannot answer a task that is over, nor approve by saying done", () => {
+    const { body, give, reports } = person();
+    const first = give("MayGo");
+    body.cancel(first.goal);
+    const { task } = give("MayGo");
+    expect(() => body.answer({ verb: "choose", task: first.task, choice: "yes" })).toThrow(/is over/);
+    expect(() => body.answer({ verb: "done", task })).toThrow("The answer is yes or no.");
+    expect(() => body.answer({ verb: "choose", task, choice: "sure" })).toThrow("The answer is yes or no.");
+    expect(reports).toEqual([]);
+  });
+
+  it("refuses an approval by silence, and gives a choice's default", () => {
+    const { give, pass, reports } = person();
+    for (const action of ["MayGo", "IfLate"]) {
+      give(action);
+      pass(MINUTE);
+    }
+    expect(reports).toMatchObject([{ result: "failure" }, { result: "success", outputs: { choice: "wait" } }]);
+  });
+
+  it("is answered for by a rule, but never with a yes in a real team, and only their own answers are learned", () => {
+    const learned = [];
+    const autonomy = {
+      consult: (decision) => ({ answer: decision === "MayGo" ? "yes" : "call it off", rule: "by a rule" }),
+      learn: (...lesson) => learned.push(lesson.slice(0, 3)),
+    };
+    const [real, desk] = [person({ autonomy }), person({ autonomy, simulated: true })];
+    desk.give("MayGo");
+    real.give("IfLate");
+    real.give("MayGo");
+    real.pass(MINUTE);
+    real.body.answer({ verb: "choose", task: real.give("MayGo", { wind: 3 }).task, choice: "no" });
+    expect(desk.reports).toMatchObject([{ result: "success", because: "by a rule" }]);
+    expect(real.reports).toMatchObject([
+      { outputs: { choice: "call it off" } },
+      { result: "failure" },
+      { result: "failure" },
+    ]);
+    expect(learned).toEqual([["MayGo", { wind: 3 }, "no"]]);
+  });
+});
+
+it("a person at a terminal answers each task by its number", () => {
+  const { body, give, reports } = person();
+  const shown = [];
+  const type = atTerminal(body, (line) => shown.push(line));
+  const answerTo = (line) => (type(line), shown.at(-1));
+  give("MayGo", { wind: 3.25 });
+  expect(shown[0]).toBe("Question 1: MayGo (wind: 3.25 m/s). You have 1min, and silence means no.");
+  expect(answerTo("yes")).toMatch(/Begin with the task's number/);
+  type("1 YES");
+  give("Swap");
+  expect(answerTo("1 yes")).toMatch(/not the one in hand/);
+  type("2 accept");
+  expect(answerTo("2 late 5")).toMatch(/late 5min/);
+  expect(answerTo("2 done charge=full at=1, 2")).toBe('"charge" must be a number.');
+  type("2 done charge=95% at = 1, 2");
+  give("IfLate");
+  type("3 Call it off");
+  give("Swap");
+  type("4 decline no gloves");
+  expect(reports).toMatchObject([
+    { result: "success" },
+    { result: "success", outputs: { charge: 0.95, at: { x: 1, y: 2 } } },
+    { outputs: { choice: "call it off" } },
+    { result: "unable", because: "ann declined: no gloves" },
+  ]);
+});
+
+describe("a person's link", () => {
+  async function serve({ body, member }, path: string) {
+    const server = await servePerson(body, member.person, path);
+    onTestFinished(() => server.close());
+    return server;
+  }
+
+  it("is on loopback, is kept from other users, outlives a restart and is withdrawn with its file", async () => {
+    const [ann, path] = [person(), join(scratch(), "ann.link")];
+    const first = await serve(ann, path);
+    expect([new URL(first.url).hostname, statSync(path).mode & 0o777]).toEqual(["127.0.0.1", 0o600]);
+    first.close();
+    const second = await serve(ann, path);
+    expect(second.url).toBe(first.url);
+    second.close();
+    rmSync(path);
+    expect(phoneAt((await serve(ann, path)).url).token).not.toBe(phoneAt(first.url).token);
+  });
+
+  it.skipIf(!has("openssl"))("is served over TLS (needs openssl)", async () => {
+    const folder = scratch();
+    const tls = makeCertificate(folder, "base");
+    const { url } = await serve(person({ settings: { tls } }), join(folder, "ann.link"));
+    const [response] = await once(get(url, { ca: readFileSync(tls.cert), agent: false }), "response");
+    expect([url.slice(0, 6), response.resume().statusCode]).toEqual(["https:", 200]);
+  });
+});
