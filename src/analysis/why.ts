@@ -57,7 +57,7 @@ class Inquiry {
     if (start) this.ask(`Why did it start at ${clock(start.t)}?`, () => this.follow(start));
     if (!end) this.ask("What is it waiting for?", () => this.waits(path, start));
     else if (!start) this.ask("Why did it never start?", () => this.follow(end));
-    else if (outcome !== "success" || start.kind === "whistle" || end.kind !== "ended")
+    else if (outcome !== "success" || start.kind === "whistle" || end.kind !== "ended" || end.because)
       this.ask("Why did it end so?", () => this.follow(end, start));
     const rest = evidence.about(path).filter((event) => !ROUTINE.has(event.kind) && event !== start && event !== end);
     const within = lineage(path);

@@ -38,6 +38,7 @@ export function checkWorld(written: WrittenMission, world: World | undefined, pr
         changes: world && (world.scenario?.facts ?? []),
         monitored: new Set([
           ...monitored,
+          ...written.promised,
           ...(world?.raised ?? []).filter((name) => written.mission!.facts?.has(name)),
         ]),
       },
