@@ -27,12 +27,12 @@ interface Meaning {
   readonly answer?: Answer;
 }
 
-interface Claim extends Mention<Meaning> {
+interface Claim extends Meaning {
   /** Why it cannot be taken, whatever else is said. */
   readonly fault?: string;
 }
 
-type Reading = Meaning & { readonly stance: Stance; readonly fault?: string };
+type Reading = Claim & { readonly stance: Stance };
 
 const YES = wordSet("yes y yeah yep yup true correct affirmative");
 const NO = wordSet("no n not nope nah false wrong negative none");
@@ -118,41 +118,41 @@ function bareAnswer(clause: Clause, asked: Question): Answer | undefined {
 
 function readClause(
   clause: Clause,
-  mentions: readonly Mention<Meaning>[],
+  mentions: readonly Mention<readonly Meaning[]>[],
   asked: Question | undefined,
   isFirst: boolean,
 ): Reading[] {
   const topics = new Map<Question, (readonly number[])[]>();
-  for (const { meaning, at } of mentions) if (meaning.answer === undefined) append(topics, meaning.question, at);
+  for (const { meaning: meanings, at } of mentions) {
+    for (const { question, answer } of meanings) if (answer === undefined) append(topics, question, at);
+  }
   const isOnTopic = (question: Question) => question === asked || question.about.length === 0 || topics.has(question);
-  const choices = mentions.filter(({ meaning }) => meaning.answer !== undefined && isOnTopic(meaning.question));
-  const amounts = amountsIn(clause, topics, asked, isFirst).map(({ question, answer, index, fault }) => ({
-    meaning: { question, answer },
-    at: [index],
-    fault,
-  }));
+  const spots = new Map<string, Mention<Claim[]>>();
+  const claim = (at: readonly number[], claims: readonly Claim[]) => {
+    if (claims.length > 0) spots.set(at.join(), { at, meaning: [...(spots.get(at.join())?.meaning ?? []), ...claims] });
+  };
+  for (const { meaning, at } of mentions)
+    claim(
+      at,
+      meaning.filter(({ question, answer }) => answer !== undefined && isOnTopic(question)),
+    );
+  for (const amount of amountsIn(clause, topics, asked, isFirst)) claim([amount.index], [amount]);
 
   // Words that answer two questions go to the one that the clause is about, or else to the one that was asked.
-  const claims: Claim[] = longest([...choices, ...amounts]);
-  const rivals = new Map<string, Question[]>();
-  for (const { at, meaning } of claims) append(rivals, at.join(), meaning.question);
-  const weight = (question: Question) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
-  const strongest = new Map(
-    [...rivals].map(([place, questions]) => {
-      const most = questions.reduce((best, question) => Math.max(best, weight(question)), 0);
-      return [place, new Set(questions.filter((question) => weight(question) === most))];
-    }),
-  );
-  const won = claims.filter(({ at, meaning }) => strongest.get(at.join())!.has(meaning.question));
-  const stances = stancesOf(clause, won);
-  return won.map(({ at, meaning, fault }, index) => {
-    const questions = strongest.get(at.join())!;
-    const names = () =>
-      listOf(
-        [...questions].slice(0, 4).map(({ name }) => name),
-        "or",
-      );
-    return { ...meaning, stance: stances[index]!, fault: questions.size > 1 ? `That could answer ${names()}.` : fault };
+  const weight = ({ question }: Claim) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
+  const kept = longest([...spots.values()]);
+  const stances = stancesOf(clause, kept);
+  return kept.flatMap(({ meaning: claims }, index) => {
+    const most = claims.reduce((best, each) => Math.max(best, weight(each)), 0);
+    const won = claims.filter((each) => weight(each) === most);
+    const names = [...new Set(won.map(({ question }) => question.name))];
+    const rivalry = names.length > 1 ? `That could answer ${listOf(names, "or")}.` : undefined;
+    return won.map(({ question, answer, fault }) => ({
+      question,
+      answer,
+      stance: stances[index]!,
+      fault: rivalry ?? fault,
+    }));
   });
 }
 

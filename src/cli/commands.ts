@@ -14,6 +14,7 @@ export const COMMANDS: readonly Listing[] = [
     load: () => import("./commands/doctor.js"),
   },
   { name: "init", summary: "Write a small working mission to start from", load: () => import("./commands/init.js") },
+  { name: "brief", summary: "Build a mission from a conversation", load: () => import("./commands/brief.js") },
   { name: "check", summary: "Report every problem in a mission's files", load: () => import("./commands/check.js") },
   { name: "run", summary: "Run a mission in the embedded simulator", load: () => import("./commands/run.js") },
   {

@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { abort } from "./abort.js";
 import { allocation, tours } from "./allocation.js";
+import { briefing } from "./briefing.js";
 import { firstSeed } from "./figures.js";
 import { learning } from "./learning.js";
 import { alarms, idle, takeover } from "./liveness.js";
@@ -29,6 +30,7 @@ const sections = {
   selective,
   patrol,
   learning,
+  briefing,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {

@@ -1,0 +1,37 @@
+/** Puts a briefing's questions to a fleet: its live team, and its programs and services. */
+import type { Parties } from "../../briefing/conversation.js";
+import { teamReply } from "../../briefing/informants.js";
+import type { Fleet } from "../../language/fleet/model.js";
+import { quote } from "../../language/names.js";
+import { formatDuration } from "../../language/units.js";
+import { askMember } from "../../members/ask.js";
+import { type StatusRow, statusRows } from "../../operator/status.js";
+import { openControl, type Reaching } from "../operator/connect.js";
+
+const PATIENCE_MS = 5000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function informantsOf(fleet: Fleet, reaching: Reaching): NonNullable<Parties["consult"]> {
+  /** One roll call serves every question, since each silent robot costs the whole timeout. */
+  let rows: Promise<StatusRow[]> | undefined;
+  return async (informant, question) => {
+    if ("team" in informant) return teamReply(informant, question, await (rows ??= rollCall(fleet, reaching)));
+    const { member, action, args, gives } = informant;
+    const patienceMs = Math.min(Math.ceil(reaching.timeout ?? PATIENCE_MS), LONGEST_TIMER_MS);
+    const overdue = AbortSignal.timeout(patienceMs);
+    const outputs = await askMember(fleet, member, action, args, overdue).catch((error: unknown) => {
+      throw overdue.aborted ? new Error(`it was silent for ${formatDuration(patienceMs)}`) : error;
+    });
+    if (!Object.hasOwn(outputs, gives)) throw new Error(`its reply has no ${quote(gives)}`);
+    return outputs[gives];
+  };
+}
+
+async function rollCall(fleet: Fleet, reaching: Reaching): Promise<StatusRow[]> {
+  const control = await openControl(fleet, reaching);
+  try {
+    return statusRows((await control.status()).robots);
+  } finally {
+    await control.close();
+  }
+}
