@@ -21,9 +21,11 @@ export class Kernel {
 
   constructor(private readonly setup: Setup) {}
 
-  /** Whether it is waiting out a delay, a deadline or its patience, and so will act with no further news. */
+  /** Whether it is waiting out a delay, a deadline, its patience or a commit, and so will act with no further news. */
   get expecting(): boolean {
-    return (this.life?.context.timers.planned ?? 0) > 0;
+    const membership = this.life?.mind?.membership;
+    const committing = membership?.mayAct === true && membership.office?.ledger.settled === false;
+    return committing || (this.life?.context.timers.planned ?? 0) > 0;
   }
 
   /** Changes nothing, and so is no input. */

@@ -38,6 +38,14 @@ describe("generated missions", { timeout: 900_000 }, () => {
     for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15);
   });
 
+  it.each([
+    [717, "a change of group is in the vacant role that waits for it"],
+    [1259, "a change of group waits for the vacant role that waits for it"],
+    [1357, "patience runs out just as the world looks for a stall"],
+  ])("reach a verdict under seed %d, in which %s", (seed) => {
+    expect(trial(memberFaults, memberFaults.make(seed)).finding).toBeUndefined();
+  });
+
   it("keep every promise while the team changes", () => {
     const { failures, counts } = slice(memberFaults, 300);
     expect(failures.slice(0, 5)).toEqual([]);

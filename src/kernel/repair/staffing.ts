@@ -1,5 +1,6 @@
 /** Finds new holders for a plan's vacant roles: a spare, a sub-team, another recipe or, once patience ends, nobody. */
 import { offered } from "../../language/abilities.js";
+import { reachable } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
 import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
@@ -121,13 +122,20 @@ export class Staffing {
       : Infinity;
   }
 
-  /** An earlier step that changes an agent's group may bring the one that these wait for, as long as it has a holder. */
+  /**
+   * An earlier step that changes an agent's group may bring the one that these wait for. Gives when each has ended, or
+   * Infinity while it is on its way, which it is not if it waits for a vacant role itself.
+   */
   private transfersMs(steps: readonly StepInfo[]): number[] {
     const { plan } = this.survey;
     const { shape, results } = plan;
+    const isStuck = (name: string): boolean =>
+      [...reachable([name], (step) => shape.steps.get(step)?.subjects ?? [])].some(
+        (step) => plan.roleOf(step)?.state === "vacant",
+      );
     return shape.transfers
-      .filter((transfer) => steps.some((step) => shape.precedes(transfer, step)))
-      .map(({ name }) => results.get(name)?.atMs ?? (plan.roleOf(name)?.state === "vacant" ? -Infinity : Infinity));
+      .filter((transfer) => steps.some((step) => step.terms && shape.precedes(transfer, step)))
+      .map(({ name }) => results.get(name)?.atMs ?? (isStuck(name) ? -Infinity : Infinity));
   }
 
   /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
