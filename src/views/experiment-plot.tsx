@@ -20,7 +20,13 @@ const MARKS = [
 
 const amount = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
-export function experimentSvg(goal: string, cells: readonly Cell[]): string {
+/** For charts of other measurements than an experiment's. */
+interface Labels {
+  readonly rows?: [Quantity, string][];
+  readonly caption?: string;
+}
+
+export function experimentSvg(goal: string, cells: readonly Cell[], labels: Labels = {}): string {
   const levelsOf = <Factor extends keyof Cell>(factor: Factor) => [...new Set(cells.map((cell) => cell[factor]))];
   const allocators = levelsOf("allocator");
   const [across = "team", ...others] = (["team", "targets", "radio"] as const).filter(
@@ -40,7 +46,7 @@ export function experimentSvg(goal: string, cells: readonly Cell[]): string {
     ["repairs", "repairs"],
     ["success", "share that succeeded"],
   ];
-  const rows = titles.filter(([quantity]) => has(quantity));
+  const rows = labels.rows ?? titles.filter(([quantity]) => has(quantity));
 
   let legendPx = MARGIN.left;
   const legend = allocators.map((name, index) => {
@@ -122,7 +128,8 @@ export function experimentSvg(goal: string, cells: readonly Cell[]): string {
         {goal}
       </text>
       <text x={MARGIN.left} y={45} fill={LIGHT.soft}>
-        {`Means and 95% confidence intervals over ${cells[0]?.runs} paired seeds. Costs are of the runs that succeeded.`}
+        {labels.caption ??
+          `Means and 95% confidence intervals over ${cells[0]?.runs} paired seeds. Costs are of the runs that succeeded.`}
       </text>
       {legend}
       {[...columns.keys()].map((title, place) => (

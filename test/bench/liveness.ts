@@ -54,29 +54,34 @@ export function* alarms(): Iterable<Figure> {
   yield ["Needless holds in 100 robot-hours, 30% loss", String(holds)];
 }
 
+/** The most that any robot sends, and that any receives, in a second. */
+export function idleTraffic({ mission, scenario }, seed: number, fromS: number, forS: number) {
+  const tally = () => ({ messages: 0, bytes: 0 });
+  const tallies = new Map([...mission.agents.keys()].map((name) => [name, { sent: tally(), received: tally() }]));
+  const onEvent = (event) => {
+    if (event.kind !== "sent" || event.t < fromS || event.t >= fromS + forS) return;
+    for (const each of [tallies.get(event.agent)!.sent, ...event.to.map((name) => tallies.get(name)!.received)]) {
+      each.messages += 1;
+      each.bytes += event.bytes;
+    }
+  };
+  simulate({ mission, scenario: { ...scenario, limitMs: (fromS + forS) * 1000 }, seed, traceLink: true, onEvent });
+  const most = (way: string, what: string) => Math.max(...[...tallies.values()].map((each) => each[way][what])) / forS;
+  const [sent, received] = ["sent", "received"].map((way) => ({
+    messages: most(way, "messages"),
+    bytes: most(way, "bytes"),
+  }));
+  return { sent, received };
+}
+
 export function* idle(): Iterable<Figure> {
-  const [FROM_S, FOR_S] = [20, 60];
-  for (const robots of [4, 100]) {
-    const { mission, scenario } = oneAtWork(robots, 1, LINK);
-    const tallies = new Map([...mission.agents.keys()].map((name) => [name, { sent: [0, 0], received: [0, 0] }]));
-    const onEvent = (event) => {
-      if (event.kind !== "sent" || event.t < FROM_S || event.t >= FROM_S + FOR_S) return;
-      for (const tally of [tallies.get(event.agent)!.sent, ...event.to.map((name) => tallies.get(name)!.received)]) {
-        tally[0] += 1;
-        tally[1] += event.bytes;
-      }
-    };
-    simulate({ mission, scenario, seed: firstSeed, traceLink: true, onEvent });
-    for (const [way, target] of [
-      ["sent", "5 messages, 500 bytes"],
-      ["received", "10 messages"],
-    ]) {
-      const worst = (i) => short(Math.max(...[...tallies.values()].map((tally) => tally[way][i])) / FOR_S);
-      yield [
-        `Idle traffic ${way} a second, worst of ${robots} robots`,
-        `${worst(0)} messages, ${worst(1)} bytes`,
-        target,
-      ];
+  const targets = { sent: "5 messages, 500 bytes", received: "10 messages" };
+  for (const robots of [4, 100, 1000]) {
+    for (const [way, { messages, bytes }] of Object.entries(
+      idleTraffic(oneAtWork(robots, 1, LINK), firstSeed, 20, 60),
+    )) {
+      const what = `Idle traffic ${way} a second, worst of ${robots} robots`;
+      yield [what, `${short(messages)} messages, ${short(bytes)} bytes`, targets[way]];
     }
   }
 }

@@ -3,7 +3,10 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { abort } from "./abort.js";
 import { allocation, tours } from "./allocation.js";
 import { briefing } from "./briefing.js";
+import { broker } from "./broker.js";
+import { check, commands, library, scale, startup } from "./commands.js";
 import { firstSeed } from "./figures.js";
+import { growth } from "./growth.js";
 import { learning } from "./learning.js";
 import { alarms, idle, takeover } from "./liveness.js";
 import { bag, recording } from "./recording.js";
@@ -24,6 +27,13 @@ const sections = {
   hours,
   input,
   stress,
+  startup,
+  check,
+  ...Object.fromEntries(["lattice", "fan", "teams", "nested", "list"].map((shape) => [`scale-${shape}`, scale(shape)])),
+  growth,
+  broker,
+  commands,
+  library,
   recording,
   bag,
   abort,

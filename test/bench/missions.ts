@@ -19,21 +19,26 @@ export function chain(length: number, robots: number, takes: string, radio: obje
 }
 
 /** The first step lies `depth` sub-plans down. */
-export function nested(depth: number) {
+export function nested(depth: number, above: string[] = []) {
   const level = (i: number) => {
     const first = i === depth ? "First" : `Level${i + 1}`;
     return `Way${i} => Level${i}\nSUBACTIONS: ${first}, Then${i}\nSUCCEED_WHEN: Then${i}\nThen${i} := ${first}`;
   };
   return compileInline({
-    recipes: range(depth + 1)
-      .map(level)
-      .join("\n\n"),
+    recipes: [...above, ...range(depth + 1).map(level)].join("\n\n"),
     mission: {
-      goal: "Level0",
-      agents: team(depth + 3, (i) => [i > depth + 1 ? "First" : `Then${Math.max(0, i - 1)}`]),
+      goal: above.length > 0 ? "Goal" : "Level0",
+      agents: team(depth + 3, (i) =>
+        i > depth + 1 ? ["First"] : [`Then${Math.max(0, i - 1)}`, ...(above.length > 0 && i === 1 ? ["Own"] : [])],
+      ),
     },
     scenario: { radio: LINK },
   });
+}
+
+/** The first step is the goal's own, and beside it lies a chain of `depth` sub-plans. */
+export function besideNested(depth: number) {
+  return nested(depth, ["Top => Goal\nSUBACTIONS: Own, Level0\nSUCCEED_WHEN: Own * Level0"]);
 }
 
 /** Every robot has one long step of its own. */

@@ -1,9 +1,13 @@
 /** What teamwork costs in legs and messages. These are in simulated time, so the hardware does not matter. */
+import { World } from "../../src/sim/simulate.js";
 import { Dice } from "../../src/sim/stress/dice.js";
-import { runChecked } from "../support/run.js";
+import { CASES, compileFolder, hasCases } from "../support/compile.js";
+import { eventsOf, runChecked } from "../support/run.js";
 import { centralCoordinator, mistEstablishmentMs } from "./baselines.js";
 import { type Figure, firstSeed, quantile, seeds, short, spread } from "./figures.js";
-import { chain, crew, launch, LINK, nested } from "./missions.js";
+import { besideNested, chain, crew, launch, LINK, nested } from "./missions.js";
+
+const PREFLIGHT_MS = 10_000;
 
 export function* handoff(): Iterable<Figure> {
   for (const jitter of ["0ms", "10ms"]) {
@@ -34,11 +38,35 @@ export function* legs(): Iterable<Figure> {
       mistEstablishmentMs(robots - 1, flat.scenario.radio, new Dice(firstSeed)) / flat.scenario.radio.delayMs;
     yield [`Order to first step, flat, ${robots} robots`, `${legsOf(flat)} legs (MIST ${mist})`, "5"];
   }
-  for (const depth of [1, 2, 4]) yield [`Order to first step, nested ${depth} deep`, `${legsOf(nested(depth))} legs`];
+  for (const depth of [1, 2, 4]) {
+    yield [`Order to first step, nested ${depth} deep`, `${legsOf(nested(depth))} legs`];
+    yield [
+      `Order to a first step that lies beside ${depth + 1} nested plans`,
+      `${legsOf(besideNested(depth))} legs`,
+      "5",
+    ];
+  }
+  const prepared = {
+    "flat, 100 robots": chain(100, 100, "1s"),
+    "nested 1 deep": nested(1),
+    "nested 4 deep": nested(4),
+  };
+  for (const [name, { mission, scenario }] of Object.entries(prepared)) {
+    const world = new World({ mission, scenario, seed: firstSeed, attended: true });
+    world.schedule.at(PREFLIGHT_MS, () => world.command({ verb: "start" }));
+    while (world.advance());
+    const tookMs = eventsOf(world.finish().trace, "started")[0].t * 1000 - PREFLIGHT_MS;
+    yield [
+      `Start after preflight to first step, ${name}`,
+      `${short(tookMs / scenario.radio.delayMs)} legs`,
+      name.startsWith("flat") ? "1" : "",
+    ];
+  }
 }
 
 export function* reports(): Iterable<Figure> {
   const missions = {
+    ...(hasCases && { "the moon case": compileFolder(`${CASES}/moon`) }),
     "a five-step diamond": launch(),
     "a chain of 100": chain(100, 4, "1s"),
     "a chain of 1,000": chain(1000, 4, "1s"),
