@@ -1,10 +1,10 @@
 /** Missions from the disk. */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { readBounded } from "../agent/read-bounded.js";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
-import { LIMITS } from "../language/limits.js";
 import type { Mission } from "../language/model.js";
 import { quote, similar } from "../language/names.js";
 import type { Sources } from "../record/sources.js";
@@ -47,20 +47,12 @@ export function compileWith({ files, ...paths }: Sources, fleet: string): Compil
   return compile({ ...paths, fleet: onDisk, toRun: false, rehearsal: true, read });
 }
 
-/** Reads no further than the limit, since a path may name a pipe or a video. */
 export function readText(path: string): string {
-  const buffer = Buffer.allocUnsafeSlow(LIMITS.fileBytes + 1);
-  let [length, descriptor] = [0, -1];
   try {
-    descriptor = openSync(path, "r");
-    for (let got = 1; got > 0; length += got) got = readSync(descriptor, buffer, length, buffer.length - length, null);
+    return legacyHookDecode(readBounded(path));
   } catch (error) {
     throw new Error(causeOf(error) + neighbourOf(path), { cause: error });
-  } finally {
-    if (descriptor >= 0) closeSync(descriptor);
   }
-  if (length > LIMITS.fileBytes) throw new Error(`it is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
-  return legacyHookDecode(buffer.subarray(0, length));
 }
 
 function neighbourOf(path: string): string {

@@ -1,5 +1,6 @@
 /** The capability file of the MIST thesis: a count and that many agents, then a count and that many group actions. */
 import type { Problems } from "./diagnostics.js";
+import { hasTooManyWords } from "./excess.js";
 import { nameFault, quote } from "./names.js";
 import { place, type Source, type Word } from "./source.js";
 
@@ -49,6 +50,7 @@ export function parseCapabilities(source: Source, problems: Problems): Capabilit
 }
 
 function sectionsOf(source: Source, problems: Problems): Section[] {
+  if (hasTooManyWords(source, problems)) return [];
   const sections: Section[] = [];
   for (const line of source.text.matchAll(/^[^#\n]+/gm)) {
     const words = Array.from(line[0].matchAll(/:|[^\s:,]+/g), ({ 0: text, index }): Word => {

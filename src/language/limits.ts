@@ -1,6 +1,8 @@
 /** Input beyond these is refused at once. Each is well above real use. */
 export const LIMITS = {
   fileBytes: 4 * 2 ** 20,
+  /** Words, signs and lines of a file that is not YAML. */
+  words: 500_000,
   nameLength: 200,
   /** Of parentheses in a condition, and of lists and mappings in YAML. */
   nesting: 64,

@@ -1,6 +1,7 @@
 /** YAML text to plain values, with the place of each. */
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument } from "yaml";
 import type { Problems } from "./diagnostics.js";
+import { excessInYaml } from "./excess.js";
 import { LIMITS } from "./limits.js";
 import { quote } from "./names.js";
 import { Source, type Span } from "./source.js";
@@ -15,6 +16,7 @@ export interface Places {
 }
 
 const TOO_DEEP = `This nests more than ${LIMITS.nesting} deep.`;
+const TOO_MANY = `With any aliases expanded, the file holds more than ${LIMITS.yamlValues} values.`;
 const YAML_ADVICE: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "The file mixes tabs and spaces, so its nesting is ambiguous. Indent it with spaces.",
   MULTIPLE_DOCS: 'Remove the "---" line.',
@@ -37,6 +39,11 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
   const { text, spanOf } = withoutTabs(source);
   // Text copied from a web page has no-break spaces where YAML needs plain ones.
   const spaced = text.replaceAll("\u00A0", " ");
+  const excess = excessInYaml(spaced);
+  if (excess) {
+    problems.error(spanOf(excess.offset), "limit", excess.of === "nesting" ? TOO_DEEP : TOO_MANY);
+    return undefined;
+  }
   // The library's search for repeated keys is quadratic, and its limit on aliases refuses a large fleet.
   const document = parseDocument(spaced, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   // After its first error the parser's view of the nesting is a guess.
@@ -72,9 +79,7 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
     const aliased = throughAlias || node !== written;
     if (node.anchor && !aliased) anchors.set(node.anchor, node);
     if (depth > LIMITS.nesting) throw new Refusal(node, "limit", TOO_DEEP);
-    if (++values > LIMITS.yamlValues) {
-      throw new Refusal(node, "limit", `With its aliases, the file holds more than ${LIMITS.yamlValues} values.`);
-    }
+    if (++values > LIMITS.yamlValues) throw new Refusal(node, "limit", TOO_MANY);
     if (isSeq(node)) return node.items.map((item) => toPlain(item, depth + 1, aliased));
     if (!isMap(node)) return isScalar(node) ? (node.value ?? undefined) : undefined;
 

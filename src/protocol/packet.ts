@@ -11,6 +11,8 @@ export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
 /** Of one step's outputs, or one event's payload. */
 export const MAX_VALUES_BYTES = 256 * 1024;
 const HEAD_BYTES = 5;
+/** A longer packet is validated before it is parsed, since a failed parse describes every one of its faults. */
+const LARGE_BYTES = 64 * 1024;
 const MALFORMED = "a packet was malformed";
 
 export interface Packet {
@@ -34,9 +36,9 @@ export const packer = new Packr({ useRecords: false, skipValues: [undefined] });
 const COLD = { jitless: true };
 
 /** Compiling a schema takes as long as some hundreds of parses, so only the busy ones are. */
-function warming<Schema extends z.ZodType>(schema: Schema): () => Schema {
-  let uses = 0;
-  return () => (++uses === 200 ? (schema = z.compile(schema)) : schema);
+function warming<Schema extends z.ZodType>(schema: Schema): (large: boolean) => Schema {
+  let [uses, compiled]: [number, Schema?] = [0];
+  return (large) => compiled ?? (large || ++uses === 200 ? (compiled = z.compile(schema)) : schema);
 }
 
 const bodySchema = warming(
@@ -52,7 +54,7 @@ const bodySchema = warming(
     z.array(z.custom<{ type: string }>()),
   ]),
 );
-const messageSchemas = new Map<string, () => z.ZodType<Message>>(
+const messageSchemas = new Map<string, (large: boolean) => z.ZodType<Message>>(
   anyMessage.options.map((schema) => [schema.shape.type.value, warming<z.ZodType<Message>>(schema)]),
 );
 
@@ -76,11 +78,17 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
   if (bytes.length <= HEAD_BYTES || statedChecksum(bytes) !== checksum(bytes)) return "a packet was damaged";
   if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
   try {
+    const large = bytes.length > LARGE_BYTES;
     const body: unknown = packer.unpack(bytes, { start: HEAD_BYTES });
-    if (!z.validate(bodySchema(), body)) return MALFORMED;
+    if (!z.validate(bodySchema(large), body)) return MALFORMED;
     // By index, because an array pattern goes through an iterator.
     const { 0: mission, 1: recipes, 2: run, 3: from, 4: incarnation, 5: to, 6: sentMs, 7: pulse, 8: unread } = body;
-    const messages = unread.map((message) => (messageSchemas.get(message.type)?.() ?? anyMessage).parse(message, COLD));
+    const messages: Message[] = [];
+    for (const message of unread) {
+      const schema = messageSchemas.get(message.type)?.(large);
+      if (!schema || (large && !z.validate(schema, message))) return MALFORMED;
+      messages.push(schema.parse(message, COLD));
+    }
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
     for (const message of messages) shiftTimes(message, nowMs - sentMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };

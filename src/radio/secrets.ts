@@ -1,7 +1,7 @@
 /** Keys and passwords. An error names where a secret should have been, never what was there. */
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readBounded } from "../agent/read-bounded.js";
 import { SetupError } from "../agent/setup-error.js";
 import type { Secret } from "../language/fleet/model.js";
 
@@ -33,7 +33,7 @@ export function readSecret(what: string, secret: Secret, env: Environment): stri
 
 function readText(what: string, file: string): string {
   try {
-    const bytes = readFileSync(file);
+    const bytes = readBounded(file);
     return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch (cause) {
     throw new SetupError(`cannot read the ${what} from ${file}: ${(cause as Error).message}`);

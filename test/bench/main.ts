@@ -5,6 +5,7 @@ import { allocation, tours } from "./allocation.js";
 import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
+import { limits } from "./excess.js";
 import { firstSeed } from "./figures.js";
 import { growth } from "./growth.js";
 import { learning } from "./learning.js";
@@ -34,6 +35,7 @@ const sections = {
   broker,
   commands,
   library,
+  limits,
   recording,
   bag,
   abort,

@@ -1,6 +1,7 @@
 /** Text to statements. It recovers from an error at the next statement, so each slip is reported once. */
 import { EOF, type IToken, tokenLabel } from "chevrotain";
 import { didYouMean, type Problems } from "../diagnostics.js";
+import { hasTooManyWords } from "../excess.js";
 import { LIMITS } from "../limits.js";
 import { quote, similar } from "../names.js";
 import type { Source } from "../source.js";
@@ -36,6 +37,7 @@ const grammar = new RecipeGrammar({
 });
 
 export function parseRecipes(source: Source, problems: Problems): Statement[] {
+  if (hasTooManyWords(source, problems)) return [];
   grammar.source = source;
   return sentencesOf(source.text).map(({ kind, tokens }): Statement => {
     const head = grammar.word(tokens[0]!);

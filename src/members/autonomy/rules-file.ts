@@ -1,5 +1,6 @@
 /** Reads the rules that a person has typed or edited. */
 import { didYouMean, type Problems, type Suggestion } from "../../language/diagnostics.js";
+import { hasTooManyWords } from "../../language/excess.js";
 import { Line, linesOf } from "../../language/lines.js";
 import { listOf, quote, similar } from "../../language/names.js";
 import type { Source, Word } from "../../language/source.js";
@@ -42,6 +43,7 @@ const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: 
 /** By decision. Of no use if an error was reported. */
 export function readRules(source: Source, reader: Reader, problems: Problems): Map<string, Rule[]> {
   const book = new Map<string, Rule[]>();
+  if (hasTooManyWords(source, problems)) return book;
   const [heading, ...lines] = linesOf(source, problems);
   const owner = heading?.accept("rules of") && heading.take("a name");
   if (!heading || !owner) {

@@ -1,0 +1,16 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { LIMITS } from "../language/limits.js";
+
+/** Reads no further than the limit, since a path may name a pipe or a video. */
+export function readBounded(path: string): Buffer {
+  const buffer = Buffer.allocUnsafeSlow(LIMITS.fileBytes + 1);
+  const descriptor = openSync(path, "r");
+  let length = 0;
+  try {
+    for (let got = 1; got > 0; length += got) got = readSync(descriptor, buffer, length, buffer.length - length, null);
+  } finally {
+    closeSync(descriptor);
+  }
+  if (length > LIMITS.fileBytes) throw new Error(`it is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
+  return buffer.subarray(0, length);
+}
