@@ -1,7 +1,8 @@
 /** Makes a journal shorter without changing what a restart would recall from it. */
 import { stepPath } from "../protocol/paths.js";
+import { packer } from "../protocol/packet.js";
 import { keyOf, type LedgerRecord } from "../protocol/records.js";
-import { decodeJournal, encodeEntry, forgotten, type Entry, type EntryOf } from "./journal.js";
+import { encodeEntry, forgotten, type Entry, type EntryOf } from "./journal.js";
 
 /** What an entry is about. It supersedes any earlier one of its kind that is about the same. */
 interface Subject {
@@ -38,11 +39,13 @@ function subjectOf(entry: Entry, position: number): Subject {
   }
 }
 
+/** For a journal that was checked at boot, and has been written only by its kernel since. */
 export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
-  const kept = new Map<string, Subject & { readonly entry: Entry }>();
+  const kept = new Map<string, Subject & { readonly entry: Entry; readonly bytes: Uint8Array }>();
   const records = new Map<string, LedgerRecord>();
   let ledger: EntryOf<"ledger"> | undefined;
-  decodeJournal(journal).forEach((entry, position) => {
+  journal.forEach((bytes, position) => {
+    const entry = packer.unpack(bytes) as Entry;
     if (entry.kind === "ledger") {
       ledger = entry;
       if (entry.whole) records.clear();
@@ -55,13 +58,13 @@ export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
       const subject = subjectOf(entry, position);
       const key = `${entry.kind} ${subject.plan ?? subject.step ?? subject.other ?? ""}`;
       kept.delete(key);
-      kept.set(key, { ...subject, entry });
+      kept.set(key, { entry, bytes, ...subject });
     }
   });
   const filed = kept.get("filed ")?.entry;
   const entries = [...kept.values()]
-    .map(({ entry }) => entry)
-    .filter((entry) => entry.kind !== "filing" || filed?.kind !== "filed" || entry.filing.serial > filed.serial);
-  if (ledger) entries.push({ ...ledger, whole: true, records: [...records.values()] });
-  return entries.map(encodeEntry);
+    .filter(({ entry }) => entry.kind !== "filing" || filed?.kind !== "filed" || entry.filing.serial > filed.serial)
+    .map(({ bytes }) => bytes);
+  if (ledger) entries.push(encodeEntry({ ...ledger, whole: true, records: [...records.values()] }));
+  return entries;
 }
