@@ -9,6 +9,7 @@ import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
 
 const CHECK_BYTES = 4;
+const EXIT_WRONG_INPUT = 2;
 const words = process.argv.slice(2);
 const filename = join(import.meta.dirname, "cli.cjs");
 const source = readFileSync(filename);
@@ -29,7 +30,7 @@ function recall(): Buffer | undefined {
 
 function keep(status: number): void {
   // Only a run that did the command's work has compiled what the next one will need.
-  if (status !== 0 || words.includes("--help") || words.includes("-h")) return;
+  if (status === EXIT_WRONG_INPUT || words.includes("--help") || words.includes("-h")) return;
   try {
     mkdirSync(dirname(cache), { recursive: true });
     const [check, bytecode] = [Buffer.alloc(CHECK_BYTES), script.createCachedData()];
@@ -43,6 +44,7 @@ function keep(status: number): void {
 
 const cachedData = recall();
 const script = new Script(source.toString(), { filename, cachedData });
+// Only at the exit, since it takes long enough to delay a live vehicle's guard.
 if (!cachedData || script.cachedDataRejected) process.once("exit", keep);
 const start = script.runInThisContext() as (...loaders: unknown[]) => void;
 start(createRequire(import.meta.url), (name: string) => import(name), import.meta.url);

@@ -67,6 +67,7 @@ export const KINDS: Record<string, [command: string, floods?: Record<string, () 
     "rules person.yaml --fleet fleet.yaml --as a --journal state --agree bad",
     { rules: () => filled("Rules of a\n", " x\n") },
   ],
+  moves: ["train mission.yaml --as a --script bad", { moves: () => filled("", "1s quit\n") }],
   "team key": ["agent --name a --fleet key.yaml --journal state"],
   bag: ["why bad"],
 };

@@ -1,5 +1,6 @@
 /** A trainee's moves, as typed at the terminal or, each after its time, in a script. */
 import { didYouMean, type Problems } from "../../language/diagnostics.js";
+import { hasTooManyWords } from "../../language/excess.js";
 import { type Line, linesOf } from "../../language/lines.js";
 import type { Mission } from "../../language/model.js";
 import { listOf, quote } from "../../language/names.js";
@@ -23,7 +24,7 @@ const MOST_MOVES = 10_000;
 const VERBS = ["do", "tell", "ask", "quit"];
 
 export function readScript(source: Source, mission: Mission, role: Role, problems: Problems): TimedMove[] {
-  const lines = linesOf(source, problems);
+  const lines = hasTooManyWords(source, problems) ? [] : linesOf(source, problems);
   if (lines.length > MOST_MOVES)
     return (
       lines[MOST_MOVES]!.refuse(lines[MOST_MOVES]!.span, "limit", `A script has at most ${MOST_MOVES} moves.`) ?? []
