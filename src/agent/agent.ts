@@ -1,6 +1,6 @@
 /** One agent in real time: a kernel joined to a radio, a vehicle, monitors and a journal. */
 import { EMPTY, Observable, Subject, asapScheduler, map, merge, observeOn, startWith, tap } from "rxjs";
-import type { Input, Report, Setup, Status } from "../kernel/io.js";
+import type { Input, Proposal, Report, Setup, Status } from "../kernel/io.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
 import { realClock } from "./clock.js";
 import { Host, type HostPorts } from "./host.js";
@@ -13,7 +13,7 @@ const LINGER_MS = 2000;
 export type Command =
   | Extract<Input, { kind: "order" | "explain" | "command" }>
   /** Asks how the agent sees the mission, once the inputs before this one are in. */
-  | { readonly kind: "status"; readonly answer: (status: Status) => void }
+  | { readonly kind: "status"; readonly answer: (status: Status, roles: () => Proposal[]) => void }
   /** Cancels the vehicle's goals and ends the agent. To its teammates it is then a lost robot. */
   | { readonly kind: "stop" };
 
@@ -89,7 +89,7 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
       subscriber.error(error);
     };
     const handle = (input: Input | Command) => {
-      if (input.kind === "status") return input.answer(host.kernel.status());
+      if (input.kind === "status") return input.answer(host.kernel.status(), () => host.kernel.castings());
       if (input.kind !== "stop") return host.dispatch(input);
       halt("the agent was stopped");
       subscriber.complete();

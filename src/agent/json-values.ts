@@ -12,7 +12,7 @@ const value: z.ZodType<Value> = z.union([
   z.strictObject({ kind: z.literal("area"), name, corners: z.array(z.object({ x: z.number(), y: z.number() })) }),
   z.array(z.lazy(() => value)),
 ]);
-const values = z.record(z.string(), value);
+export const values = z.record(z.string(), value);
 
 export const jsonOf = (given: Values | undefined): string => (given ? JSON.stringify(given) : "");
 

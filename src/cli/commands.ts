@@ -54,6 +54,11 @@ export const COMMANDS: readonly Listing[] = [
     summary: "Check that a live team is ready to start",
     load: () => import("./commands/preflight.js"),
   },
+  {
+    name: "plan",
+    summary: "Show and change the roles and routes that a live team proposes",
+    load: () => import("./commands/plan.js"),
+  },
   { name: "start", summary: "Check a live team, start it and follow it", load: () => import("./commands/start.js") },
   { name: "status", summary: "Show how each robot of a live team stands", load: () => import("./commands/status.js") },
   { name: "pause", summary: "Make every vehicle hold", load: () => import("./commands/order.js") },

@@ -1,6 +1,8 @@
 /** A run of the embedded world, paced by the wall clock, into which an operator can reach. */
+import type { Proposal } from "../kernel/io.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
+import { describeProposal, isAssigned, ownRoles, passedOver, requireRole } from "../operator/proposal.js";
 import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { EmbeddedField } from "../sim/field/field.js";
@@ -16,8 +18,8 @@ export interface EmbeddedOptions {
   readonly fleet: Fleet | undefined;
   readonly speed: number;
   readonly guests?: Guests;
-  /** Has a run recorded: gives the options to run in place of these. */
-  readonly record?: (options: RunOptions) => { options: RunOptions; close(): void };
+  /** Has a run recorded: gives the options to run in place of these. It `replaces` one that never began. */
+  readonly record?: (options: RunOptions, replaces: boolean) => { options: RunOptions; close(): void };
 }
 
 /** The world runs for at most this long at a time, so that news leaves and commands come in between. */
@@ -25,6 +27,11 @@ const SLICE_MS = 12;
 const GLANCE_MS = 250;
 /** After the verdict, time for the last agent to hear it. */
 const EPILOGUE_MS = 2000;
+/** How long the team is given to hand out its roles, and how long they must then have stood. */
+const PROPOSING_MS = 20_000;
+const STEADY_MS = 500;
+
+type Intervention = Exclude<Command, { verb: "speed" | "assign" }>;
 
 export class EmbeddedSource implements Source {
   private readonly news: Newsroom;
@@ -37,6 +44,9 @@ export class EmbeddedSource implements Source {
   private verdictMs = Infinity;
   private timer: NodeJS.Timeout | undefined;
   private stopRecording: (() => void) | undefined;
+  private proposal: Run["proposal"];
+  /** What was asked for before the start. */
+  private early: Intervention[] = [];
   private readonly cuts = new Map<AgentName, () => void>();
   /** The last that was told of each robot's state and route, so that only changes are. */
   private readonly told = new Map<string, string>();
@@ -54,6 +64,7 @@ export class EmbeddedSource implements Source {
     return {
       source: "embedded",
       hasGuests,
+      proposal: this.proposal,
       stage,
       t: this.nowMs / 1000,
       speed,
@@ -74,8 +85,12 @@ export class EmbeddedSource implements Source {
     else if (command.verb === "again") this.again();
     else if (this.stage === "over") throw new Refused("This run is over.");
     else if (command.verb === "start") this.start();
+    else if (command.verb === "propose") this.propose();
+    else if (command.verb === "assign") this.assign(command.role, command.agent);
     else {
       this.world.schedule.add(this.nowMs, this.intervention(command));
+      if (this.proposal && command.verb === "abort") return (this.release(), "");
+      if (this.stage === "ready") this.early.push(command);
       if (this.stage === "ready" || this.speed === 0) return "That will happen as soon as the simulation runs.";
     }
     this.news.flush(true);
@@ -89,7 +104,7 @@ export class EmbeddedSource implements Source {
     this.stopRecording = undefined;
   }
 
-  private intervention(command: Exclude<Command, { verb: "speed" }>): () => void {
+  private intervention(command: Intervention): () => void {
     const { world, cuts, nowMs: atMs } = this;
     switch (command.verb) {
       case "kill":
@@ -117,7 +132,7 @@ export class EmbeddedSource implements Source {
   }
 
   /** The clock stands at zero until the start, so that the scenario's times and the seed give what `muster run` does. */
-  private prepare(): void {
+  private prepare(attended?: true): void {
     const { guests } = this.settings;
     const onEvent = (event: TraceEvent) => {
       if (event.kind === "finished") this.verdictMs = Math.min(this.verdictMs, event.t * 1000);
@@ -131,9 +146,11 @@ export class EmbeddedSource implements Source {
       built.body = (agent, ...rest) => guests.body(agent, clock) ?? simulated(agent, ...rest);
       return built;
     };
-    const options = { ...this.settings.options, onEvent, field };
-    const recording = this.settings.record?.(options);
+    const options = { ...this.settings.options, onEvent, field, ...(attended && { attended }) };
+    if (attended) this.close();
+    const recording = this.settings.record?.(options, attended === true);
     this.close();
+    [this.proposal, this.early] = [undefined, []];
     this.stopRecording = recording?.close;
     [this.stage, this.nowMs, this.verdictMs] = ["ready", 0, Infinity];
     for (const memory of [this.news, this.cuts, this.told]) memory.clear();
@@ -146,8 +163,57 @@ export class EmbeddedSource implements Source {
     this.updates$.next(this.snapshot());
   }
 
+  /** Begins afresh with a team that waits for its start, and lets time pass only while it gives out roles. */
+  private propose(): void {
+    if (this.stage !== "ready") throw new Refused("The mission is already under way.");
+    if (this.proposal) return;
+    const { early } = this;
+    this.prepare(true);
+    this.updates$.next(this.snapshot());
+    for (const command of early) this.world.schedule.add(0, this.intervention(command));
+    this.settle((roles) => roles.length > 0);
+  }
+
+  private assign(role: string, agent: AgentName): void {
+    if (!this.proposal) throw new Refused("Roles can be changed only in a plan that waits for its start.");
+    requireRole(this.roles(), role);
+    const holder = this.roles().find((each) => each.role === role)!.agents[0];
+    this.world.command({ verb: "assign", role, agent });
+    if (this.settle((roles) => isAssigned(roles, role, agent), 4 * STEADY_MS)) return;
+    if (holder !== undefined) this.world.command({ verb: "assign", role, agent: holder });
+    throw passedOver(role, agent);
+  }
+
+  private roles(): Proposal[] {
+    const { world } = this;
+    return [...world.options.mission.agents.keys()].flatMap((agent) =>
+      ownRoles(agent, world.status(agent)?.leader, world.castings(agent)),
+    );
+  }
+
+  private settle(holds: (roles: readonly Proposal[]) => boolean, forMs = PROPOSING_MS): boolean {
+    const { schedule, options } = this.world;
+    const { delayMs, jitterMs } = options.scenario.radio;
+    const steadyMs = Math.max(STEADY_MS, 6 * (delayMs + jitterMs));
+    let [roles, before] = [this.roles(), ""];
+    for (let left = forMs / STEADY_MS; left > 0 && !(holds(roles) && JSON.stringify(roles) === before); left--) {
+      before = JSON.stringify(roles);
+      this.nowMs += steadyMs;
+      schedule.add(this.nowMs, () => undefined);
+      while (schedule.nextMs <= this.nowMs) schedule.advance();
+      roles = this.roles();
+    }
+    this.proposal = describeProposal(roles, options.mission, this.settings.fleet);
+    return holds(roles);
+  }
+
   private start(): void {
-    if (this.stage !== "ready") return;
+    if (this.proposal) this.world.command({ verb: "start" });
+    if (this.stage === "ready") this.release();
+  }
+
+  private release(): void {
+    this.proposal = undefined;
     [this.stage, this.reachedSpeed] = ["underway", this.speed];
     let [lastMs, glancedMs] = [performance.now(), 0];
     const slice = () => {

@@ -4,6 +4,7 @@ import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName, Mission } from "../language/model.js";
 import { listOf } from "../language/names.js";
 import { type Control, describeOutcome, isComplete, type Outcome } from "../operator/control.js";
+import { assign, proposalOf, propose } from "../operator/planning.js";
 import { Refused } from "../operator/responder.js";
 import type { Robot } from "../operator/roll-call.js";
 import { editionOf } from "../operator/team.js";
@@ -31,6 +32,7 @@ export class LiveSource implements Source {
   /** When each robot's agent and guard had both last answered. */
   private readonly heardMs = new Map<AgentName, number>();
   private commands = 0;
+  private proposal: Run["proposal"];
 
   constructor(
     private readonly control: Control,
@@ -44,12 +46,21 @@ export class LiveSource implements Source {
   }
 
   run(): Run {
-    const { stage, t, warning } = this;
-    const silences = [...this.mission.agents.keys()].flatMap((name) => {
+    const { stage, t, warning, proposal } = this;
+    const silences = [...new Set([...this.mission.agents.keys(), ...this.heardMs.keys()])].flatMap((name) => {
       const silentMs = performance.now() - (this.heardMs.get(name) ?? NaN);
       return silentMs <= STALE_MS ? [] : [[name, Math.round(silentMs / 1000) || -1] as const];
     });
-    return { source: "live", stage, t, speed: 1, reachedSpeed: 1, silentS: Object.fromEntries(silences), warning };
+    return {
+      source: "live",
+      stage,
+      t,
+      speed: 1,
+      reachedSpeed: 1,
+      silentS: Object.fromEntries(silences),
+      warning,
+      proposal,
+    };
   }
 
   snapshot() {
@@ -57,6 +68,8 @@ export class LiveSource implements Source {
   }
 
   async command(command: Command): Promise<string> {
+    if (command.verb === "propose") return (await propose(this.control, this.mission), "");
+    if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
     const outcome = await this.order(command);
     if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
     return describeOutcome(outcome);
@@ -99,11 +112,15 @@ export class LiveSource implements Source {
       if (this.prelude) return this.beginAgain({ t, events: [...this.prelude, ...events], robots });
     }
 
-    const strangers = agents.filter(({ state }) => state.edition !== this.edition).map(({ name }) => name);
+    const strangers = agents
+      .filter(({ state }) => !state.recruit && state.edition !== this.edition)
+      .map(({ name }) => name);
     this.warning =
       strangers.length > 0
         ? `The files of ${listOf(strangers)} differ from this console's, so the plan and the map here may be wrong.`
         : undefined;
+    const proposal = this.stage === "ready" ? proposalOf(robots, this.mission, this.control) : [];
+    this.proposal = proposal.length > 0 ? proposal : undefined;
     if (this.prelude) this.prelude.push(...events);
     else {
       this.t = Math.max(this.t, (this.stage === "underway" ? t : (events.at(-1)?.t ?? 0)) - this.orderT);
@@ -133,7 +150,7 @@ export class LiveSource implements Source {
       ...pose,
       battery,
       duty: duty === "idle" ? (agent?.state.hindrance ?? duty) : duty,
-      unfit: unfit ?? agent?.state.problem ?? "",
+      unfit: unfit ?? agent?.state.problem ?? agent?.state.doubt ?? "",
       roundTripMs: heard.roundTripMs,
     });
   }

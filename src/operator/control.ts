@@ -122,14 +122,15 @@ export class Control {
     return this.caller.close();
   }
 
-  private survey(question: { inspect?: boolean }, enough: (answers: readonly Heard[]) => boolean): Promise<Heard[]> {
+  /** Asks until it has `enough`, or its patience ends. */
+  survey(question: { inspect?: boolean }, enough: (answers: readonly Heard[]) => boolean): Promise<Heard[]> {
     let firstMs: number | undefined;
     const settled = (answers: readonly Heard[]) =>
       answers.length > 0 && performance.now() - (firstMs ??= performance.now()) >= STRAGGLERS_MS && enough(answers);
     return this.caller.ask(question, { everyMs: SURVEY_EVERY_MS, forMs: this.patienceMs, enough: settled });
   }
 
-  private async order(order: Order, concerns = (robot: Robot) => !robot.lost): Promise<Outcome> {
+  async order(order: Order, concerns = (robot: Robot) => !robot.lost): Promise<Outcome> {
     const outcome = (answers: readonly Heard[]) =>
       outcomeOf(
         rollCall(this.team, answers)
@@ -141,7 +142,7 @@ export class Control {
     return outcome(await this.caller.ask({ order }, patience));
   }
 
-  private requireAmong(agent: AgentName, names: readonly AgentName[]): void {
+  requireAmong(agent: AgentName, names: readonly AgentName[]): void {
     if (names.includes(agent)) return;
     const known = names.length > 0 ? `It has ${listOf(names.map(quote), "and")}.` : "No agent answers.";
     throw new Refused(`The team has no robot ${quote(agent)}. ${known}`);

@@ -3,6 +3,7 @@
  * Nothing is said unless somebody is calling.
  */
 import * as z from "zod";
+import { values } from "../agent/json-values.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 const text = z.string();
@@ -12,8 +13,9 @@ const order = z.discriminatedUnion("verb", [
   z.object({ verb: z.enum(["pause", "resume", "abort"]) }),
   /** Lets vehicles that an abort stopped work again, once all their agents are in a new run. */
   z.object({ verb: z.literal("release") }),
-  /** `edition` is of the files that passed the preflight check. */
-  z.object({ verb: z.literal("start"), edition: text }),
+  /** `edition` is of the files that passed the preflight check. `propose` has roles given out, and starts nothing. */
+  z.object({ verb: z.enum(["start", "propose"]), edition: text }),
+  z.object({ verb: z.literal("assign"), role: text, agent: text }),
   z.object({ verb: z.literal("lost"), agent: text }),
   /** Without `agent`, every vehicle's. */
   z.object({ verb: z.literal("cut-motors"), agent: text.optional() }),
@@ -37,8 +39,21 @@ export const call = z.object({
 
 const check = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });
 
+const role = z.object({
+  plan: text,
+  role: text,
+  steps: z.array(z.object({ step: text, action: text, args: values.optional() })).readonly(),
+  agents: z.array(text).readonly(),
+  why: text,
+});
+
 const agent = z.object({
   part: z.literal("agent"),
+  world: z.enum(["real", "simulation", "rehearsal"]),
+  /** It has joined by an advertisement, so its files differ from the team's. */
+  recruit: z.object({ guarded: z.boolean() }).optional(),
+  /** Before the start, those that it has been given. */
+  roles: z.array(role).optional(),
   edition: text,
   goal: text,
   members: z.array(text),

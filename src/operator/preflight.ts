@@ -45,7 +45,7 @@ export function judge(
       if (copies.length === 0)
         return failed(what, problems.find(({ agent }) => agent === name)?.because ?? "no answer");
       if (copies.length > 1) return failed(what, `${copies.length} copies are running`);
-      if (copies[0]!.state.edition === edition) return undefined;
+      if (copies[0]!.state.edition === (agents[0]?.state.recruit ? agents[0].state.edition : edition)) return undefined;
       return failed(what, "its mission or fleet differs from these files: `muster deploy` sends them");
     };
     const [agent, guard] = [agents[0]?.state, guards[0]?.state];

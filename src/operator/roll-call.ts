@@ -22,15 +22,16 @@ export const from = <Of extends Part>(part: Of, answers: readonly Heard[]) =>
 
 export const hostsIn = (answers: readonly Heard[]): From<HostState>[] => from("host", answers);
 
-/** With no `members`, those of whatever mission the agents are running, or else the whole fleet. */
+/** With no `members`, those of whatever mission the agents are running, or else the whole fleet. Recruits come last. */
 export function rollCall(team: Team, answers: readonly Heard[], members?: Iterable<AgentName>): Robot[] {
   const [agents, guards] = [from("agent", answers), from("guard", answers)];
   const running = agents.length > 0 ? agents.flatMap(({ state }) => state.members) : team.fleet.vehicles.keys();
-  const names = new Set(members ?? [...running, ...guards.map(({ name }) => name)]);
+  const recruits = new Map(agents.flatMap(({ name, state: { recruit } }) => (recruit ? [[name, recruit]] : [])));
+  const names = new Set([...(members ?? [...running, ...guards.map(({ name }) => name)]), ...recruits.keys()]);
   const lost = new Set(agents.flatMap(({ state }) => state.lost));
   return [...names].map((name) => ({
     name,
-    guarded: team.guarded.has(name),
+    guarded: recruits.get(name)?.guarded ?? team.guarded.has(name),
     lost: lost.has(name),
     agents: agents.filter((heard) => heard.name === name),
     guards: guards.filter((heard) => heard.name === name),

@@ -6,6 +6,7 @@ export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" 
   readonly robot: string;
   readonly agent: AgentState["phase"] | "silent" | "lost";
   readonly leads: boolean;
+  readonly recruit?: boolean;
   readonly step?: string;
   /** Its guard's duty, or its proxy's. Absent where it has neither. */
   readonly vehicle?: string;
@@ -21,6 +22,7 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       robot: name,
       agent: lost ? "lost" : (agent?.state.phase ?? "silent"),
       leads: agent?.state.leader === name,
+      recruit: agent?.state.recruit && true,
       step: agent?.state.running,
       vehicle: guard?.state.duty ?? (guarded ? "silent" : agent?.state.duty),
       pose: guard?.state.pose,

@@ -27,12 +27,13 @@ export async function brokerBeacons(
   { broker, key }: Connection,
   notice: Notice,
 ): Promise<(BeaconLink & { close(): Promise<void> }) | undefined> {
-  const afar = [...fleet.vehicles.values()]
+  const all = [...fleet.vehicles.values(), ...fleet.bystanders];
+  const afar = all
     .filter((other) => other.rosDomain !== self.rosDomain || other.host !== self.host)
     .filter((other) => other.kind !== "station" && self.kind !== "station" && shareGround(self, other))
     .map(({ name }) => name);
   if (!broker || afar.length === 0) return undefined;
-  const station = { team: `${fleet.team}_beacons`, self: self.name, members: [...fleet.vehicles.keys()] };
+  const station = { team: `${fleet.team}_beacons`, self: self.name, members: all.map(({ name }) => name) };
   const radio = await openBrokerRadio(broker, key, station, notice);
   return {
     send(sent) {

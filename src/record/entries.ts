@@ -71,7 +71,9 @@ function eventOf(bag: Bag, message: Stored): TraceEvent {
 export function* readEntries(bag: Bag, kinds: readonly EntryKind[] = ["event", ...SAMPLE_KINDS]): Generator<Entry> {
   const sampled = new Map<string, [Sample["kind"], AgentName]>();
   for (const kind of SAMPLE_KINDS.filter((each) => kinds.includes(each))) {
-    for (const agent of bag.mission.agents.keys()) sampled.set(topicOf(kind, bag.team, agent), [kind, agent]);
+    // A vehicle that is a bystander to the mission may have been recruited.
+    for (const agent of [...bag.mission.agents.keys(), ...(bag.fleet?.bystanders ?? []).map(({ name }) => name)])
+      sampled.set(topicOf(kind, bag.team, agent), [kind, agent]);
   }
   const trace = kinds.includes("event") ? topicOf("trace", bag.team) : undefined;
   let held: TraceEvent[] = [];

@@ -6,12 +6,12 @@
 import { Observable, Subject, type Subscription } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
-import { distanceM, nearestOn, plannedSeparation, straightened } from "../language/fleet/geometry.js";
+import { distanceM, nearestOn, plannedSeparation, shareGround, straightened } from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
 import { Unable } from "./driver.js";
 import type { Track } from "./forecast.js";
-import { DOUBT_MS, type Neighbour, neighboursOf } from "./neighbour.js";
+import { DOUBT_MS, Neighbour, neighboursOf } from "./neighbour.js";
 import { type Obstacle, obstructingLine } from "./route.js";
 
 const REPEAT_MS = 150;
@@ -34,8 +34,8 @@ export class Traffic {
   private held: Point[] = [];
   private asked: readonly Point[] = [];
   private serial = 0;
-  private readonly neighbours: ReadonlyMap<string, Neighbour>;
-  private readonly bystanders: readonly Obstacle[];
+  private readonly neighbours: Map<string, Neighbour>;
+  private bystanders: readonly Obstacle[];
   private readonly answers$ = new Subject<Beacon>();
   private readonly listening: Subscription;
 
@@ -162,23 +162,33 @@ export class Traffic {
       );
       return every(clock, REPEAT_MS).subscribe(() => {
         for (const other of waiting) other.asked(clock.now());
-        if (waiting.size > 0) this.announce({ asks: true });
+        // A recruit that this vehicle does not know of yet makes itself known by answering.
+        if (waiting.size + this.bystanders.length > 0) this.announce({ asks: true });
         conclude();
       });
     });
   }
 
   private hear(beacon: Beacon): void {
-    const neighbour = this.neighbours.get(beacon.from);
+    const neighbour = this.neighbours.get(beacon.from) ?? this.welcome(beacon.from);
     if (!neighbour || beacon.claim.length === 0) return;
     neighbour.heard(beacon, this.ports.clock.now());
     if (beacon.asks) this.announce({ answers: { to: beacon.from, serial: beacon.serial } });
     if (beacon.answers?.to === this.ports.vehicle.name) this.answers$.next(beacon);
   }
 
+  /** A bystander that speaks has been recruited, and may move from now on. */
+  private welcome(name: string): Neighbour | undefined {
+    const { fleet, vehicle } = this.ports;
+    const recruit = fleet.bystanders.find((other) => other.name === name);
+    if (!recruit || vehicle.kind === "station" || !shareGround(vehicle, recruit)) return undefined;
+    this.bystanders = this.bystanders.filter((other) => other.name !== name);
+    return this.neighbours.set(name, new Neighbour(fleet, vehicle, recruit)).get(name);
+  }
+
   private announce(extra?: Pick<Beacon, "asks" | "answers">): void {
     const { beacons, clock, vehicle } = this.ports;
-    if (this.neighbours.size === 0) return;
+    if (this.neighbours.size + this.bystanders.length === 0) return;
     // Counting from the clock keeps serials growing across a restart.
     this.serial = Math.max(this.serial + 1, Math.floor(clock.now() * 1000));
     const { line } = this;

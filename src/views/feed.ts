@@ -1,5 +1,6 @@
 /** What passes between the console's server and its page. */
 import type { AgentName } from "../language/model.js";
+import type { ProposedRole } from "../operator/proposal.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { Sample, Story } from "./story.js";
 
@@ -15,6 +16,8 @@ export interface Run {
   readonly hasGuests?: boolean;
   /** For how long each robot that has gone quiet has been so. Negative for one that was never heard. */
   readonly silentS?: Readonly<Record<AgentName, number>>;
+  /** The roles that the team has given out, while it waits for its start. */
+  readonly proposal?: readonly ProposedRole[];
   /** Something that makes the picture doubtful. */
   readonly warning?: string;
 }
@@ -33,7 +36,8 @@ export const BEAT_MS = 250;
 export const PHONE_BEAT_MS = 1000;
 
 export type Command =
-  | { readonly verb: "start" | "pause" | "resume" | "abort" | "again" }
+  | { readonly verb: "start" | "propose" | "pause" | "resume" | "abort" | "again" }
   | { readonly verb: "lost" | "kill" | "restart" | "cut" | "heal"; readonly agent: AgentName }
   | { readonly verb: "raise"; readonly event: string; readonly agent?: AgentName }
+  | { readonly verb: "assign"; readonly role: string; readonly agent: AgentName }
   | { readonly verb: "speed"; readonly speed: number };

@@ -37,6 +37,8 @@ export interface RobotState {
   /** The events that a timeline points at. */
   readonly marks: TraceEvent[];
   givenUp: boolean;
+  /** It is not one of the mission's own agents. */
+  readonly recruit: boolean;
 }
 
 export interface StepState {
@@ -53,7 +55,19 @@ export interface PlanState {
   closed?: boolean;
 }
 
-const MARKED = new Set(["perceived", "elected", "reassigned", "vetoed", "unfilled", "guarded", "reacted", "commanded"]);
+const MARKED = new Set([
+  "perceived",
+  "elected",
+  "reassigned",
+  "vetoed",
+  "unfilled",
+  "guarded",
+  "reacted",
+  "commanded",
+  "progressed",
+  "announced",
+  "transferred",
+]);
 const OPEN = new Set<Status>(["waiting", "running", "suspended", "unable", "lost"]);
 export const isOpen = (status: Status): boolean => OPEN.has(status);
 
@@ -108,11 +122,12 @@ export class History {
       return this.sightings.add(JSON.stringify([event.event, event.payload])).size === known;
     }
     if (event.kind === "unlearned") return !event.who.includes(event.agent);
+    if (event.kind === "progressed") return event.from !== undefined;
     if (event.kind === "finished") return this.finish !== undefined;
     if (event.kind !== "commanded") return false;
     const before = this.command;
     this.command = event;
-    return before?.verb === event.verb && before.member === event.member;
+    return before?.verb === event.verb && before.member === event.member && before.role === event.role;
   }
 
   private noteTeam(event: TraceEvent): void {
@@ -166,7 +181,8 @@ export class History {
         const { step, t } = event;
         const status = event.kind === "suspended" ? "suspended" : "running";
         this.endSpan(robot, step, t);
-        robot.open.set(step, { step, action: titleOf(step), status, fromT: t });
+        const action = titleOf(step) + ("as" in event && event.as ? ` as ${event.as}` : "");
+        robot.open.set(step, { step, action, status, fromT: t });
         robot.spans.push(robot.open.get(step)!);
         const state = this.step(step);
         if (event.kind === "started") Object.assign(state, { holders: [robot.name], status, endT: undefined });
@@ -186,7 +202,7 @@ export class History {
       case "heard":
         return this.settle(event.step, event.result, event.t);
       case "unfilled":
-        return this.settle(event.step, "failure", event.t);
+        return this.settle(event.step, event.optional ? "unneeded" : "failure", event.t);
     }
   }
 
@@ -311,7 +327,8 @@ export class History {
   private robot(name: AgentName): RobotState {
     if (!this.robots.has(name)) {
       const lists = { spans: [], outages: [], marks: [], open: new Map(), troubles: new Map() };
-      this.robots.set(name, { name, index: this.robots.size, givenUp: false, ...lists });
+      const { recruit = false } = this.mission.agents.get(name) ?? { recruit: true };
+      this.robots.set(name, { name, index: this.robots.size, givenUp: false, recruit, ...lists });
     }
     return this.robots.get(name)!;
   }

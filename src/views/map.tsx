@@ -2,6 +2,7 @@
 import { useContext } from "preact/hooks";
 import { groundDistanceM } from "../language/fleet/geometry.js";
 import type { Area } from "../language/fleet/model.js";
+import type { ProposedRole } from "../operator/proposal.js";
 import { LETTER_WIDTH, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
 import type { History } from "./history.js";
 import { Colours, robotColour } from "./palette.js";
@@ -169,6 +170,23 @@ export function Trails({ site, camera, history, tracks, t, selection }: Moment) 
   );
 }
 
+/** The waypoints of a plan that has not begun. */
+export function Routes({ camera, history, roles }: Moment & { readonly roles: readonly ProposedRole[] }) {
+  const colours = useContext(Colours);
+  return (
+    <g fill="none" stroke-width={2} stroke-linejoin="round">
+      {roles
+        .filter(({ route }) => route.length > 0)
+        .map(({ agents: [holder = ""], route }) => (
+          <g stroke={robotColour(colours, history.robots.get(holder)?.index ?? 0)}>
+            <path data-route={holder} d={lineThrough(route, camera)} stroke-dasharray="6 4" />
+            <circle r={4} cx={project(route.at(-1)!, camera).x} cy={project(route.at(-1)!, camera).y} />
+          </g>
+        ))}
+    </g>
+  );
+}
+
 /** What is left of a path, for a vehicle that is on the leg which it lengthens least. */
 function ahead(path: readonly Spot[], at: Spot): readonly Spot[] {
   const detoursM = path.map((to, index) => {
@@ -183,6 +201,8 @@ export const GLYPHS = {
   drone: `${ring(-5, -5)}${ring(5, -5)}${ring(-5, 5)}${ring(5, 5)}M-3.5-3v6h5l3.5-3l-3.5-3z`,
   rover: "M-8-5.5h11l6 5.5l-6 5.5h-11z",
   station: "M-6-6h12v12h-12z",
+  person: `${ring(0, -5)}M-7 8a7 7.5 0 0 1 14 0z`,
+  program: "M-8-7l8 7l-8 7v-4l3.5-3l-3.5-3zM1 4h8v3h-8z",
 };
 
 export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<string, number>> }) {
@@ -203,7 +223,7 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
         const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
         const troubled = stale || Boolean(unfit) || (robot !== undefined && isTroubled(robot));
         const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
-        const colour = down || stale ? colours.faint : robotColour(colours, robot?.index ?? 0);
+        const colour = down || stale || !robot ? colours.faint : robotColour(colours, robot?.index ?? 0);
         const turn = `rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`;
         const label = (!crowded || chosen || troubled) && roomFor(name, { x, y }, 14 * size, taken, camera);
         return (

@@ -24,6 +24,8 @@ export interface Sample extends Partial<Pose> {
 /** The part of a fleet that a map shows. It holds nothing of hosts, radios or secrets. */
 export interface Site {
   readonly vehicles: readonly Pick<Vehicle, "name" | "kind" | "start" | "home">[];
+  /** The agents that stand for people and for programs. */
+  readonly members?: readonly { readonly name: AgentName; readonly kind: "person" | "program" }[];
   readonly fences: readonly Area[];
   readonly keepOut: readonly Area[];
   readonly areas: readonly Area[];
@@ -48,7 +50,17 @@ export function siteOf(fleet: Fleet | undefined): Site {
   const keepOut = distinct(vehicles.flatMap(({ bounds }) => bounds.keepOut));
   const drawn = new Set([...fences, ...keepOut].map(outline));
   return {
-    vehicles: vehicles.map(({ name, kind, start, home }) => ({ name, kind, start, home })),
+    // A bystander is in the way even while it stands, and may be recruited.
+    vehicles: [...vehicles, ...(fleet?.bystanders ?? [])].map(({ name, kind, start, home }) => ({
+      name,
+      kind,
+      start,
+      home,
+    })),
+    members: [...(fleet?.members?.values() ?? [])].map(({ name, person }) => ({
+      name,
+      kind: person ? "person" : "program",
+    })),
     fences,
     keepOut,
     areas: [...(fleet?.areas.values() ?? [])].filter((area) => !drawn.has(outline(area))),

@@ -48,6 +48,7 @@ export async function roverSite(distanceM = 5) {
   const member = (command, ...more) =>
     startMuster([command, "--fleet", "fleet.yaml", "--name", "Rover", ...more], folder);
   return {
+    folder,
     team,
     namespace,
     node,

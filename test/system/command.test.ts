@@ -134,7 +134,7 @@ describe.skipIf(!hasMosquitto)("muster agent (needs mosquitto)", { timeout: 120_
     const team = ["r1", "r2", "r3"];
     const lives = [turnedAway, stranger, ...team.map((name) => lab.start(name, { env }))];
     await until(() => lives.some(({ stderr }) => stderr.includes("the same key")));
-    await lab.conclude(team);
+    await lab.conclude(team, ["r4"]);
     expect(lab.all({ agent: "r4" }).filter(({ kind }) => /started|heard|finished/.test(kind))).toEqual([]);
 
     const shown = [

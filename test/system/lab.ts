@@ -117,10 +117,12 @@ export async function openLab({ size = 3, haul = "2s", blackout = "1s", broker: 
     },
 
     /** Each of these agents learns of success and exits 0, and no promise was broken on the way. */
-    async conclude(survivors = names) {
+    async conclude(survivors = names, shutOut = []) {
       for (const agent of survivors) {
         expect(await lab.seen({ kind: "finished", agent })).toMatchObject({ result: "success" });
       }
+      // One that was shut out says what it waits for as it stops.
+      for (const name of shutOut) await (latest(name).child.kill("SIGTERM"), latest(name).exited);
       for (const name of survivors) latest(name).child.kill("SIGTERM");
       expect(await Promise.all(survivors.map((name) => latest(name).exited))).toEqual(survivors.map(() => 0));
       expect(checkPromises(mission, lab.trace())).toEqual([]);

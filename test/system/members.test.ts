@@ -65,7 +65,7 @@ describe.skipIf(!hasMosquitto)("members (needs mosquitto)", { timeout: 120_000 }
     const { lab } = await labWith("person");
     const outsider = lab.start("r1", { env: { KEY: newTeamKey() }, args: ["--terminal"], stdin: "pipe" });
     for (const name of ["r2", "r3"]) lab.start(name, { env: KEY });
-    await lab.conclude(["r2", "r3"]);
+    await lab.conclude(["r2", "r3"], ["r1"]);
     expect(lab.all({ kind: "started", action: "Haul" })).toMatchObject([{ agent: "r2" }]);
     expect(outsider.stderr).toMatch(/dropping packets that no teammate signed/);
     expect(outsider.stderr).not.toMatch(/Task/);

@@ -1,18 +1,25 @@
 /** Works out from the user's files who this agent is, and what it drives. */
 import type { World } from "../../agent/journal/run.js";
+import type { MissionPaths } from "../../language/compile.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import type { OutsideAllocator } from "../../language/mission.js";
 import type { AgentName, Mission } from "../../language/model.js";
-import { listOf, quote, similar } from "../../language/names.js";
+import { quote } from "../../language/names.js";
 import type { Scenario } from "../../language/scenario-model.js";
+import { formatDuration } from "../../language/units.js";
+import { editionOf } from "../../operator/team.js";
 import type { Sources } from "../../record/sources.js";
 import { InputError } from "../errors.js";
+import { compileFiles } from "../load.js";
 import { teamIn } from "../operator/connect.js";
 import { loadForProcess } from "../operator/files.js";
 import { printProblems } from "../problems.js";
+import { agentNamed } from "../typed.js";
 
 export interface Casting {
-  readonly name: string;
+  /** By default, the one in the advertisement. */
+  readonly name?: string;
+  readonly join?: readonly string[];
   readonly fleet?: string;
   readonly scenario?: string;
   readonly simulated?: boolean;
@@ -31,6 +38,11 @@ export interface Cast {
   readonly world: World;
   /** Whether its actions go to a vehicle's server over ROS 2. If not, the scenario scripts them. */
   readonly drives: boolean;
+  /** The fleet as its file has it, and whether it is nonetheless in Gazebo. */
+  readonly written: Fleet;
+  readonly simulated: boolean;
+  /** Present for a recruit: the edition that its files have without its advertisement. */
+  readonly founding?: string;
   readonly sources: Sources;
   readonly allocator?: OutsideAllocator;
 }
@@ -58,17 +70,18 @@ export function castAgent(missionPath: string, options: Casting): Cast {
     rehearsal: simulated,
     raised: options.raised,
   };
-  const loaded = loadForProcess(paths, options.deployed);
+  if (options.join && (options.join.length > 1 || options.fleet === undefined))
+    throw new InputError(
+      "A recruit needs one --join, its own advertisement, and the --fleet that names the team's radio.",
+    );
+  const loaded = loadForProcess({ ...paths, join: options.join }, options.deployed);
   const { mission, scenario, fleet: written = NO_FLEET } = loaded;
   printProblems(loaded.diagnostics, "stderr");
 
-  const self = options.name.normalize();
-  if (!mission.agents.has(self)) {
-    const names = [...mission.agents.keys()];
-    const meant = similar(self, names);
-    const advice = meant === undefined ? `It has ${listOf(names.map(quote))}.` : `Did you mean ${quote(meant)}?`;
-    throw new InputError(`The mission has no agent ${quote(self)}. ${advice}`);
-  }
+  const recruit = [...mission.agents.values()].find((agent) => agent.recruit)?.name;
+  const self = agentNamed(mission, options.name ?? recruit!);
+  if (self !== (recruit ?? self))
+    throw new InputError(`The advertisement is of ${quote(recruit!)}, not of ${quote(self)}.`);
   const { fleet, world, guarded } = teamIn(written, simulated);
   if (fleet.real && options.scenario !== undefined) {
     throw new InputError(
@@ -82,7 +95,24 @@ export function castAgent(missionPath: string, options: Casting): Cast {
     fleet,
     world,
     drives: guarded.has(self),
+    written,
+    simulated,
+    founding: recruit && foundingEdition(paths, fleet, self),
     sources: loaded.sources,
     allocator: loaded.allocator,
   };
+}
+
+/** Of the same files as a founder reads them. */
+function foundingEdition(paths: MissionPaths, own: Fleet, self: AgentName): string {
+  const { mission, fleet } = compileFiles({ ...paths, toRun: false });
+  if (!mission || !fleet) return "unknown";
+  const team = teamIn(fleet, paths.rehearsal).fleet;
+  if (own.vehicles.get(self)!.kind !== "station" && own.stoppingMs > team.stoppingMs) {
+    const needed = formatDuration(own.stoppingMs);
+    throw new InputError(
+      `${self} takes longer to stop than the team waits before a takeover. The team's fleet file needs "stopping: ${needed}".`,
+    );
+  }
+  return editionOf(mission, team);
 }

@@ -5,6 +5,7 @@ import type { Command } from "../../agent/agent.js";
 import type { Status } from "../../kernel/io.js";
 import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
+import { ownRoles } from "../../operator/proposal.js";
 import { type Duties, Refused } from "../../operator/responder.js";
 import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
@@ -14,8 +15,13 @@ import { openControl } from "../operator/connect.js";
 import type { Cast } from "./cast.js";
 import type { Proxy } from "./member.js";
 
+type Standing = Status & Pick<AgentState, "roles">;
+
 /** An agent answers within one turn of the event loop, unless it has just ended. */
 const ANSWER_MS = 100;
+
+/** Sets a team off with no operator, whether or not some of its agents wait for one. */
+export const GO: readonly Command[] = [{ kind: "order" }, { kind: "command", command: { id: "start", verb: "start" } }];
 
 export class AgentDuties implements Duties {
   readonly name;
@@ -32,7 +38,9 @@ export class AgentDuties implements Duties {
     this.name = cast.self;
     this.edition = editionOf(cast.mission, cast.fleet);
     const startTeam = shared(() => this.startTeam());
-    node?.offer("start", () => (cast.world === "real" ? startTeam() : this.give({ kind: "order" })));
+    node?.offer("start", () =>
+      cast.world === "real" ? startTeam() : GO.map((command) => this.give(command)).join(""),
+    );
     for (const verb of ["pause", "resume", "abort"] as const) {
       node?.offer(verb, () => this.give({ kind: "command", command: { id: randomUUID(), verb } }));
     }
@@ -40,24 +48,36 @@ export class AgentDuties implements Duties {
 
   obey(order: Parameters<Duties["obey"]>[0]): boolean {
     if (order.verb === "deploy" || order.verb === "cut-motors" || order.verb === "release") return false;
-    if (order.verb === "start") {
-      if (order.edition !== this.edition) throw new Refused("its mission or fleet is not the one that was checked");
+    if ("edition" in order) {
+      if (!this.cast.founding && order.edition !== this.edition)
+        throw new Refused("its mission or fleet is not the one that was checked");
       // Not sooner, so that roles are given out among all who passed the check and from where they stand now.
       this.give({ kind: "order" });
     }
-    const agent = order.verb === "lost" ? order.agent : undefined;
-    this.give({ kind: "command", command: { id: order.id, verb: order.verb, ...(agent && { agent }) } });
+    if (order.verb === "propose") return true;
+    const { agent, role } = { agent: undefined, role: undefined, ...order };
+    this.give({
+      kind: "command",
+      command: { id: order.id, verb: order.verb, ...(agent && { agent }), ...(role && { role }) },
+    });
     return true;
   }
 
   async state(): Promise<AgentState> {
-    const { goal, agents } = this.cast.mission;
+    const {
+      mission: { goal, agents },
+      world,
+      founding,
+      drives,
+    } = this.cast;
     const status = await this.status();
     return {
       part: "agent",
       edition: this.edition,
       goal,
-      members: [...agents.keys()],
+      world,
+      ...(founding && { recruit: { guarded: drives } }),
+      members: [...new Set([...agents.keys(), ...(status?.absent ?? [])])],
       phase: "inactive",
       loss: 0,
       ...status,
@@ -69,14 +89,21 @@ export class AgentDuties implements Duties {
   }
 
   note(event: TraceEvent): void {
-    if (event.kind === "commanded" && event.member !== undefined) this.lost.add(event.member);
+    if (event.kind === "commanded" && event.verb === "lost") this.lost.add(event.member!);
   }
 
-  private async status(): Promise<Status | undefined> {
+  private async status(): Promise<Standing | undefined> {
     if (!this.commands$.observed) return undefined;
-    const answer$ = new Subject<Status>();
+    const answer$ = new Subject<Standing>();
     const answered = firstValueFrom(answer$.pipe(timeout({ first: ANSWER_MS, with: () => of(undefined) })));
-    this.commands$.next({ kind: "status", answer: (status) => answer$.next(status) });
+    this.commands$.next({
+      kind: "status",
+      answer: (status, roles) =>
+        answer$.next({
+          ...status,
+          ...(status.phase === "waiting" && { roles: ownRoles(this.name, status.leader, roles()) }),
+        }),
+    });
     return answered;
   }
 

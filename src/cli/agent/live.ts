@@ -10,6 +10,7 @@ import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { type Recording, stateFolder } from "../live-recording.js";
 import { InputError } from "../errors.js";
+import { awaitAdmission } from "./admission.js";
 import type { Cast } from "./cast.js";
 import { openPorts } from "./ports.js";
 import { serve } from "./serve.js";
@@ -58,6 +59,7 @@ export async function live(
     closers.push(run);
     const teller = new Teller(cast, run, options);
     const [{ clock }, notice] = [run, (text: string) => teller.warn(text)];
+    if (cast.founding && !(await awaitAdmission(cast, stopped, notice))) return undefined;
     const seating = { folder, terminal: options.terminal };
     const proxy =
       member && (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, seating));

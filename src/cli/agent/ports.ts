@@ -27,7 +27,8 @@ export async function openPorts(
   own?: Body,
 ): Promise<Ports> {
   const { self, fleet, drives } = cast;
-  const members = [...cast.mission.agents.keys()];
+  // To every radio, its own too, a recruit is a guest: it is named in full, and addressed by name.
+  const members = [...cast.mission.agents.values()].flatMap(({ name, recruit }) => (recruit ? [] : name));
   const dds = !connection.broker;
   let node: AgentNode | undefined;
   if (dds || drives) {

@@ -21,7 +21,7 @@ import { Responder } from "../../operator/responder.js";
 import { consultAside } from "../allocator/consult.js";
 import type { Recording } from "../live-recording.js";
 import type { Cast } from "./cast.js";
-import { AgentDuties } from "./duties.js";
+import { AgentDuties, GO } from "./duties.js";
 import type { OwnCode } from "./live.js";
 import type { Proxy } from "./member.js";
 import type { Ports } from "./ports.js";
@@ -53,14 +53,15 @@ export async function serve(service: Service): Promise<void> {
   const duties = new AgentDuties(cast, node, proxy);
   const responder = new Responder(ports.operators, duties);
   const commands$ = merge(
-    waits ? EMPTY : of<Command>({ kind: "order" }),
+    // A recruit that comes early must not set a waiting team off.
+    waits || cast.founding ? EMPTY : of(...GO),
     duties.commands$,
     interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
     merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
       switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
     ),
   );
-  const settings = { timing: timingOf(fleet), attended: cast.world === "real" || undefined };
+  const settings = { timing: timingOf(fleet), attended: waits || undefined };
   const recording = recordAgent(service, cast, settings, run, node);
   const life$ = runAgent({
     ...run,

@@ -34,7 +34,11 @@ export class Teller {
       ...(drives || fleet.members?.has(self) || world === "real"
         ? []
         : ["It has no vehicle, so its actions are only rehearsed."]),
-      ...(waits ? ["It waits for `muster start`."] : []),
+      ...(this.cast.founding
+        ? ["It joins as a recruit, and works once the team has started."]
+        : waits
+          ? ["It waits for `muster start`."]
+          : []),
     ]);
   }
 

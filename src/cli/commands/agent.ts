@@ -8,8 +8,7 @@ import { withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { untilStopped } from "../ros.js";
 
-interface Options extends Omit<Casting, "name">, Telling, Living {
-  readonly name?: string;
+interface Options extends Casting, Telling, Living {
   readonly host?: string;
 }
 
@@ -17,6 +16,7 @@ export function define(command: Command): void {
   withExamples(withRecording(withWorld(command)), [
     "muster agent mission.yaml --fleet lab.yaml --name Kestrel",
     "muster agent --fleet lab.yaml --host mocap",
+    "muster agent mission.yaml --fleet lab.yaml --join borrowed.yaml",
     "muster agent mission.yaml --fleet broker-only.yaml --scenario storm.scenario.yaml --name Kestrel --json",
   ])
     .argument("[mission]", "a mission file, or its folder (default: mission.yaml, or with --host the last deployed)")
@@ -26,6 +26,7 @@ export function define(command: Command): void {
         "name",
         "simulated",
         "terminal",
+        "join",
       ]),
     )
     .addOption(new Option("--deployed <file>").hideHelp())
@@ -50,14 +51,15 @@ export function define(command: Command): void {
 
 async function dispatch(mission: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
   const { name, host, fleet } = options;
-  if (name !== undefined) return run(mission ?? MISSION_FILE, { ...options, name }, stopped);
-  if (host === undefined) throw new InputError("Give --name for one agent, or --host for all of a machine's.");
+  if (name !== undefined || options.join) return run(mission ?? MISSION_FILE, options, stopped);
+  if (host === undefined)
+    throw new InputError("Give --name for one agent, --join for a recruit, or --host for all of a machine's.");
   if (fleet === undefined) throw new InputError("--host needs --fleet, which says what runs where.");
   const { serveHost } = await import("../agent/host-service.js");
   return serveHost(mission, { ...options, host, fleet }, stopped);
 }
 
-async function run(missionPath: string, options: Options & Casting, stopped: AbortSignal): Promise<void> {
+async function run(missionPath: string, options: Options, stopped: AbortSignal): Promise<void> {
   const verdict = await live(castAgent(missionPath, options), options, stopped);
   process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { once } from "node:events";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import { realClock } from "../../agent/clock.js";
 import { EmbeddedSource } from "../../console/embedded.js";
@@ -11,7 +11,7 @@ import { METADATA_FILE } from "../../record/storage/bag-writer.js";
 import type { RunOptions } from "../../sim/run.js";
 import { MOST_SPEED } from "../../views/feed.js";
 import { cannot, InputError } from "../errors.js";
-import { wholeNumber, withExamples, withWorld } from "../habits.js";
+import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { stateFolder } from "../live-recording.js";
 import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
 import { print, printError, printJson, warn } from "../output.js";
@@ -23,9 +23,7 @@ import { untilStopped } from "../ros.js";
 import { storyOf } from "../story.js";
 import { worldOf } from "../world.js";
 
-interface Options {
-  readonly scenario?: string;
-  readonly fleet?: string;
+interface Options extends WorldOptions {
   readonly seed?: number;
   readonly speed?: number;
   readonly start?: boolean;
@@ -37,7 +35,7 @@ interface Options {
   readonly json?: boolean;
 }
 
-const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record", "members"] as const;
+const SIMULATION_ONLY = ["scenario", "seed", "speed", "start", "record", "members", "join"] as const;
 
 export function define(command: Command): void {
   withExamples(withWorld(command), [
@@ -103,7 +101,7 @@ function recorded(path: string, options: Options): Source {
 }
 
 async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<Guests> {
-  if (!fleet?.members) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
+  if (!fleet?.members?.size) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
   const { openProxy } = await import("../agent/member.js");
   for (const [name, member] of fleet.members) {
     const notice = (text: string) => warn(`${name}: ${plain(text)}`);
@@ -116,10 +114,16 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
 async function embedded(path: string | undefined, given: Options, proxies: Map<string, Proxy>): Promise<Source> {
   const { scenario, fleet, seed = 1, speed = 1, record, members } = given;
   // An event that no file raises can be raised by a click.
-  const loaded = load({ scenario, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
+  const loaded = load({ scenario, join: given.join, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
   printProblems(loaded.diagnostics, "stderr");
   let runs = 0;
-  const recordNext = (run: RunOptions) => recordRun(++runs > 1 ? `${resolve(record!)}-${runs}` : record!, loaded, run);
+  const recordNext = (run: RunOptions, replaces: boolean) => {
+    if (!replaces) runs++;
+    const folder = runs > 1 ? `${resolve(record!)}-${runs}` : record!;
+    // The console has made this bag itself, and nothing has happened in it.
+    if (replaces) rmSync(folder, { recursive: true });
+    return recordRun(folder, loaded, run);
+  };
   const options = { ...worldOf(loaded), seed };
   return new EmbeddedSource({
     options,

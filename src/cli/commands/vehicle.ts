@@ -20,6 +20,7 @@ interface Options extends Recording {
   readonly name: string;
   readonly simulated?: boolean;
   readonly deployed?: string;
+  readonly join?: string;
   readonly json?: boolean;
 }
 
@@ -28,13 +29,20 @@ export function define(command: Command): void {
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .requiredOption("--fleet <file>", "the vehicles, and how they perform each action")
     .requiredOption("--name <agent>", "whose vehicle to serve")
+    .option("--join <file>", "its agent's advertisement, if that is a recruit")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
     .option("--json", "print each incident, such as a hold or a landing, as a JSON object")
     .addOption(new Option("--deployed <file>").hideHelp())
     .action(async (mission: string, options: Options) => {
       const installed = installedFor(({ name }) => name === options.name);
       const loaded = loadForProcess(
-        { mission, fleet: options.fleet, rehearsal: options.simulated, installed },
+        {
+          mission,
+          fleet: options.fleet,
+          join: options.join === undefined ? undefined : [options.join],
+          rehearsal: options.simulated,
+          installed,
+        },
         options.deployed,
       );
       const { fleet } = teamIn(loaded.fleet!, options.simulated);

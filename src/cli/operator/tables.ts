@@ -1,6 +1,8 @@
-/** The tables of `muster preflight` and `muster status`. */
+/** The tables of `muster preflight`, `muster plan` and `muster status`. */
+import { titleOf } from "../../analysis/narrate-phrases.js";
 import { counted } from "../../language/names.js";
 import { type Finding, percent } from "../../operator/preflight.js";
+import type { ProposedRole } from "../../operator/proposal.js";
 import type { StatusRow } from "../../operator/status.js";
 import { type Style, paintFor } from "../output.js";
 
@@ -39,15 +41,42 @@ export function preflightTable(findings: readonly Finding[]): string {
 export function statusTable(rows: readonly StatusRow[]): string {
   return table([
     ["Robot", "Agent", "Step", "Vehicle", "Position", "Battery", "Link", "Trouble"],
-    ...rows.map(({ robot, agent, leads, step = "", vehicle = "", airborne, pose, battery, roundTripMs, trouble }) => [
-      robot,
-      leads ? `${agent}, leads` : agent,
-      step,
-      airborne ? `${vehicle}, airborne` : vehicle,
-      pose ? [pose.x, pose.y, pose.z].map((value) => value.toFixed(1)).join(", ") : "",
-      battery === undefined ? "" : percent(battery),
-      roundTripMs === undefined ? "" : `${roundTripMs} ms`,
-      trouble ?? "",
+    ...rows.map(
+      ({ robot, agent, leads, recruit, step = "", vehicle = "", airborne, pose, battery, roundTripMs, trouble }) => [
+        robot,
+        [agent, leads && "leads", recruit && "recruit"].filter(Boolean).join(", "),
+        step,
+        airborne ? `${vehicle}, airborne` : vehicle,
+        pose ? [pose.x, pose.y, pose.z].map((value) => value.toFixed(1)).join(", ") : "",
+        battery === undefined ? "" : percent(battery),
+        roundTripMs === undefined ? "" : `${roundTripMs} ms`,
+        trouble ?? "",
+      ],
+    ),
+  ]);
+}
+
+const MOST_WAYPOINTS = 4;
+
+function routeText({ route, lengthM, doubt }: ProposedRole): string {
+  const names = route
+    .slice(1)
+    .map(({ x, y, name }) => name ?? `[${x.toFixed(1)}, ${y.toFixed(1)}]`)
+    .filter((name, index, all) => name !== all[index - 1]);
+  if (names.length > MOST_WAYPOINTS) names.splice(2, names.length - 3, `${names.length - 3} more`);
+  return [names.length > 0 && `${names.join(" > ")} (${lengthM.toFixed(1)} m)`, doubt].filter(Boolean).join("; ");
+}
+
+export function planTable(roles: readonly ProposedRole[]): string {
+  return table([
+    ["Plan", "Role", "Who", "Steps", "Route", "Why"],
+    ...roles.map((role, index) => [
+      role.plan === roles[index - 1]?.plan ? "" : titleOf(role.plan),
+      role.role,
+      role.agents.join(", ") || "nobody",
+      role.steps.map(titleOf).join(", "),
+      routeText(role),
+      role.why,
     ]),
   ]);
 }

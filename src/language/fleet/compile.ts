@@ -93,8 +93,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     vehicles: new Map(vehicles.map((vehicle) => [vehicle.name, vehicle])),
     bystanders: entries
       .filter((entry) => moves(entry) && !inTeam(entry))
-      .map(({ vehicle: { name, start, shape } }) => ({ name, start, shape })),
-    ...(members.size > 0 && { members }),
+      .map(({ vehicle }) => ({ ...vehicle, actions: new Map() })),
+    ...(written.members.size > 0 && { members }),
     places: site.places,
     paths: site.paths,
     areas: site.areas,

@@ -281,8 +281,8 @@ export interface Fleet {
   readonly real: boolean;
   readonly origin?: Origin;
   readonly vehicles: ReadonlyMap<AgentName, Vehicle>;
-  /** Vehicles that have no part in the mission. They are taken to stand where they start, and are kept clear of. */
-  readonly bystanders: readonly Pick<Vehicle, "name" | "start" | "shape">[];
+  /** Vehicles that have no part in the mission. Until one is heard from as a recruit, it is taken to stand at its start. */
+  readonly bystanders: readonly Vehicle[];
   /** The programs and people. Each is also among the `vehicles`, as a station with nothing to do. */
   readonly members?: ReadonlyMap<AgentName, Member>;
   readonly places: ReadonlyMap<string, Place>;

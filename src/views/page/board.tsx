@@ -28,7 +28,7 @@ export function Board({ viewing, send, critical }: Props) {
       {hasMap({ viewing }) && <MapPanel viewing={viewing} />}
       <PlanPanel viewing={viewing} />
       <RobotsPanel viewing={viewing} critical={critical} />
-      <aside class={Object.keys(viewing.selection).length > 0 ? "asking" : ""}>
+      <aside class={Object.keys(viewing.selection).length > 0 || viewing.run.proposal ? "asking" : ""}>
         <DetailsPanel viewing={viewing} send={send} />
         <EventsPanel viewing={viewing} />
       </aside>

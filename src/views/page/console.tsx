@@ -14,7 +14,8 @@ export function Console({ connection }: { connection: Connection }) {
   const wrongToken = "This address has no valid token. Open the one that muster console printed, whole.";
   if (!viewing) return <p class="splash">{refused ? wrongToken : "Connecting to the console's server…"}</p>;
   const { run, mission, following } = viewing;
-  const unheard = silentS === undefined && Object.keys(run.silentS ?? {}).length === mission.agents.size;
+  const unheard =
+    silentS === undefined && [...viewing.whole.robots.keys()].every((name) => Object.hasOwn(run.silentS ?? {}, name));
   const isStale = silentS !== undefined || (unheard && !viewing.whole.finish);
   const { text, hue } = isStale ? { text: "no news", hue: "red" as const } : phaseOf(viewing);
   const isSlow = run.stage === "underway" && run.reachedSpeed < 0.8 * run.speed;
@@ -70,7 +71,8 @@ export function Console({ connection }: { connection: Connection }) {
 function phaseOf({ present: { order, finish }, run, t }: Viewed["viewing"]): Words {
   if (order === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
   if (finish) return { text: wordFor(finish.result), hue: hueOf(finish.result) };
-  if (run.stage === "ready") return { text: "ready", hue: "soft" };
+  if (run.stage === "ready")
+    return { text: run.proposal ? "proposed" : "ready", hue: run.proposal ? "violet" : "soft" };
   if (run.stage === "over" && t >= run.t) return { text: "no verdict", hue: "amber" };
   return order === "pause" ? { text: "paused", hue: "amber" } : { text: "running", hue: "blue" };
 }
@@ -88,12 +90,12 @@ function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { 
     send({ verb: again ? "again" : "start" });
   };
   // A live team can always be told to stop, whatever this page believes of it.
-  const canAbort = run.source === "live" || run.stage === "underway";
+  const canAbort = run.source === "live" || run.stage === "underway" || run.proposal !== undefined;
   return (
     <div class="controls" title={run.source === "bag" ? "A recording takes no commands" : undefined}>
       <button class="primary" disabled={!again && run.stage !== "ready"} onClick={start}>
         <Icon name="play" />
-        {again ? "Again" : "Start"}
+        {again ? "Again" : run.proposal ? "Approve" : "Start"}
       </button>
       <button
         disabled={run.stage !== "underway" || isEnded}
@@ -104,7 +106,7 @@ function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { 
       </button>
       <button class="danger" disabled={!canAbort} onClick={() => send({ verb: "abort" })}>
         <Icon name="stop" />
-        Abort
+        {run.proposal ? "Reject" : "Abort"}
       </button>
     </div>
   );

@@ -10,6 +10,7 @@ import { isOpen, reassignedPath, type RobotState } from "../history.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
 import { Badge, Card, EventRow, type Viewed } from "./parts.js";
+import { Proposal } from "./proposal.js";
 import { readingsOf } from "./robots-panel.js";
 
 interface Props extends Viewed {
@@ -22,13 +23,15 @@ const MOST_LISTED = 30;
 export function DetailsPanel(props: Props) {
   const { viewing } = props;
   const { selection, present, versions } = viewing;
+  const { proposal, stage } = viewing.run;
   const robot = present.robots.get(selection.robot ?? "");
   const pace = robot && viewing.pace();
   const body = useMemo(() => {
     if (selection.event) return <OfEvent {...props} event={selection.event} />;
     if (selection.step !== undefined) return <OfStep {...props} step={selection.step} />;
-    return robot ? <OfRobot {...props} robot={robot} /> : <OfMission {...props} />;
-  }, [viewing, selection, versions.present, pace, props.send]);
+    if (robot) return <OfRobot {...props} robot={robot} />;
+    return proposal ? <Proposal {...props} roles={proposal} /> : <OfMission {...props} />;
+  }, [viewing, selection, versions.present, pace, props.send, JSON.stringify(proposal), stage]);
   const chosen = Object.keys(selection).length > 0;
   const close = (
     <div class="tools">
@@ -36,7 +39,7 @@ export function DetailsPanel(props: Props) {
     </div>
   );
   return (
-    <Card name="Details" title={chosen ? "Why" : "Mission"} tools={chosen && close}>
+    <Card name="Details" title={chosen ? "Why" : proposal ? "Proposed roles" : "Mission"} tools={chosen && close}>
       <div class="scroll prose">{body}</div>
     </Card>
   );
@@ -57,6 +60,11 @@ function OfMission({ viewing, send }: Props) {
       {causes.map((cause) => (
         <p>{cause}</p>
       ))}
+      {send && run.stage === "ready" && (
+        <div class="actions">
+          <button onClick={() => send({ verb: "propose" })}>Show the plan first</button>
+        </div>
+      )}
       {teams.length > 0 && <h4>Teams</h4>}
       {teams.slice(0, MOST_LISTED).map(([step]) => {
         const [leader, ...others] = present.members(step);

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { cameraFor, Ground, movers, Trails, Vehicles } from "../map.js";
+import { cameraFor, Ground, movers, Routes, Trails, Vehicles } from "../map.js";
 import { Card, useSize, type Viewed } from "./parts.js";
 import { useZoom } from "./zoom.js";
 
@@ -33,6 +33,7 @@ export function MapPanel({ viewing }: Viewed) {
             <svg aria-hidden>{ground}</svg>
             <svg class="layer" aria-hidden>
               {trails}
+              {run.proposal && <Routes {...moment} roles={run.proposal} />}
             </svg>
             <svg class="layer">
               <Vehicles {...moment} silentS={following ? run.silentS : undefined} />

@@ -129,7 +129,8 @@ function Census({ viewing }: Viewed) {
 function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx: number }) {
   const { name, index } = robot;
   const { doing, link, battery, stale } = readingsOf(viewing, robot);
-  const kind = viewing.site.vehicles.find((vehicle) => vehicle.name === name)?.kind ?? "station";
+  const { vehicles, members = [] } = viewing.site;
+  const kind = [...members, ...vehicles].find((each) => each.name === name)?.kind ?? "station";
   return (
     <button
       class={stale ? "robot stale" : "robot"}
@@ -138,11 +139,12 @@ function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx
       aria-pressed={viewing.selection.robot === name}
       onClick={() => viewing.select({ robot: name })}
     >
-      <span class="name" title={name}>
+      <span class="name" title={`${name}: ${kind}`}>
         <svg class="icon" viewBox="-10 -10 20 20" aria-hidden>
           <path d={GLYPHS[kind]} fill={robotColour(useContext(Colours), index)} />
         </svg>
         <b>{name}</b>
+        {robot.recruit && <small title="A recruit">+</small>}
         {viewing.present.leader === name && (
           <span title="Leads the mission">
             <Icon name="star" />

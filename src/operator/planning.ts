@@ -1,0 +1,68 @@
+/** Has a live team give out its roles and wait, so that an operator can look them over and change them. */
+import type { Proposal } from "../kernel/io.js";
+import type { AgentName, Mission } from "../language/model.js";
+import type { Heard } from "./caller.js";
+import { type Control, describeOutcome, isComplete, NotReady } from "./control.js";
+import { passes } from "./preflight.js";
+import { describeProposal, isAssigned, passedOver, type ProposedRole, requireRole } from "./proposal.js";
+import { Refused } from "./responder.js";
+import { from, type Robot, rollCall } from "./roll-call.js";
+import { editionOf } from "./team.js";
+
+/** A plan's sub-plans follow it by a few messages, so an allocation counts only once it has stood this long. */
+const STEADY_MS = 500;
+
+const rolesIn = (answers: readonly Heard[]): Proposal[] =>
+  from("agent", answers).flatMap(({ state }) => state.roles ?? []);
+
+export function proposalOf(robots: readonly Robot[], mission: Mission, { team }: Control): ProposedRole[] {
+  const poses = new Map(robots.map(({ name, guards }) => [name, guards[0]?.state.pose]));
+  return describeProposal(rolesIn(robots.flatMap(({ agents }) => agents)), mission, team.fleet, (name) =>
+    poses.get(name),
+  );
+}
+
+async function settled(control: Control, holds: (roles: readonly Proposal[]) => boolean): Promise<Heard[]> {
+  let [last, sinceMs] = ["", 0];
+  return control.survey({}, (answers) => {
+    const roles = rolesIn(answers);
+    const now = JSON.stringify(roles.map(({ plan, role, agents }) => [plan, role, agents].join()).sort());
+    if (now !== last) [last, sinceMs] = [now, performance.now()];
+    return holds(roles) && performance.now() - sinceMs >= STEADY_MS;
+  });
+}
+
+/** Moves nothing. Throws `NotReady` unless the preflight check passes, since roles go only to those that are there. */
+export async function propose(control: Control, mission: Mission): Promise<ProposedRole[]> {
+  const findings = await control.preflight(mission);
+  if (!passes(findings)) throw new NotReady(findings);
+  const outcome = await control.order({ verb: "propose", edition: editionOf(mission, control.team.fleet) });
+  if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
+  const answers = await settled(control, (roles) => roles.length > 0);
+  if (rolesIn(answers).length === 0) throw new Refused("The team has not come to a plan yet.");
+  return proposalOf(rollCall(control.team, answers), mission, control);
+}
+
+/** Throws `Refused` unless the agent then has the role. */
+export async function assign(
+  control: Control,
+  mission: Mission,
+  role: string,
+  agent: AgentName,
+): Promise<ProposedRole[]> {
+  const { robots, answers: before } = await control.status();
+  if (rolesIn(before).length === 0) throw new Refused("Roles can be changed only in a plan that waits for its start.");
+  requireRole(rolesIn(before), role);
+  control.requireAmong(
+    agent,
+    robots.map(({ name }) => name),
+  );
+  const holder = rolesIn(before).find((each) => each.role === role)!.agents[0];
+  const outcome = await control.order({ verb: "assign", role, agent });
+  if (outcome.confirmed.length === 0) throw new Refused(describeOutcome(outcome));
+  const answers = await settled(control, (roles) => isAssigned(roles, role, agent));
+  if (isAssigned(rolesIn(answers), role, agent)) return proposalOf(rollCall(control.team, answers), mission, control);
+  // Left standing, it could yet take effect after the operator has been told that it did not.
+  if (holder !== undefined) await control.order({ verb: "assign", role, agent: holder });
+  throw passedOver(role, agent);
+}
