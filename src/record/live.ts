@@ -2,13 +2,13 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import type { Clock } from "../agent/ports.js";
+import type { Effect, Input } from "../kernel/io.js";
+import type { AgentName } from "../language/model.js";
 import type { Manifest, Process } from "./format.js";
 import { FLUSH_MS, type Outlet, Recorder } from "./recorder.js";
 import type { BagWriter } from "./storage/bag-writer.js";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
-/** Waking costs a process as much as flushing does, so it flushes this much early if it is awake anyway. */
-const EARLY_MS = 150;
 
 export interface LiveOptions {
   readonly manifest: Omit<Manifest, "process">;
@@ -22,7 +22,10 @@ export class LiveRecording {
   private recorder: Recorder | undefined;
   private readonly bag: BagWriter | undefined;
   private flushing: NodeJS.Timeout | undefined;
-  private waitingSinceMs = 0;
+  /** By when what has been recorded must be flushed. */
+  private dueMs = Infinity;
+  /** When the kernel has asked to be woken. */
+  private wakeMs = Infinity;
   private nowUs: number;
 
   /** `echo` is given everything too, for a live graph. */
@@ -32,15 +35,10 @@ export class LiveRecording {
     echo?: Outlet,
   ) {
     const bag = (this.bag = options.openBag());
-    const outlets: Outlet[] = [bag, echo].filter((outlet) => outlet !== undefined);
-    const outlet: Outlet = {
-      open: (channel) => echo?.open?.(channel),
-      add: (channel, timeUs, cdr) => outlets.forEach((each) => each.add(channel, timeUs, cdr)),
-      flush: () => bag?.flush(),
-    };
+    const outlet = bag && echo ? both(bag, echo) : (bag ?? echo);
     this.nowUs = Math.round(clock.now() * 1000);
     const manifest = { ...options.manifest, process: { ...options.process, ...steadyClockOf(clock) } };
-    if (outlets.length === 0) return;
+    if (!outlet) return;
     try {
       this.recorder = new Recorder(outlet, manifest, () => this.nowUs);
     } catch (error) {
@@ -55,15 +53,37 @@ export class LiveRecording {
 
   /** What `record` records bears the time `atMs`. */
   use(record: (recorder: Recorder) => void, atMs = this.clock.now()): void {
-    this.attempt(record, atMs);
     if (!this.recorder) return;
-    if (!this.flushing) {
-      this.flushing = setTimeout(() => this.flush(), FLUSH_MS).unref();
-      this.waitingSinceMs = atMs;
-    } else if (atMs - this.waitingSinceMs > FLUSH_MS - EARLY_MS) {
-      this.waitingSinceMs = Infinity;
-      setImmediate(() => this.flush());
+    this.advance(atMs);
+    this.arm(atMs);
+    try {
+      record(this.recorder);
+    } catch (error) {
+      this.fail(error);
     }
+  }
+
+  /**
+   * Waking costs a process as much as flushing does, so upkeep sets no timer: it is flushed at the last heartbeat before
+   * it is due. A decision is never held up by a flush.
+   */
+  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
+    if (!this.recorder) return;
+    this.advance(nowMs);
+    if (input.kind === "wake") this.wakeMs = Infinity;
+    let isUpkeep = input.kind === "packet" || input.kind === "wake";
+    for (let index = 0; index < effects.length; index++) {
+      const effect = effects[index]!;
+      if (effect.kind === "wake") this.wakeMs = effect.atMs;
+      else if (effect.kind !== "send" && effect.kind !== "lease") isUpkeep = false;
+    }
+    try {
+      this.recorder.step(agent, input, nowMs, effects, isUpkeep);
+    } catch (error) {
+      this.fail(error);
+    }
+    if (!isUpkeep) this.arm(nowMs);
+    else if (this.wakeMs > this.dueMs || nowMs > this.dueMs) this.flush(nowMs);
   }
 
   async close(): Promise<void> {
@@ -72,17 +92,22 @@ export class LiveRecording {
     await this.bag?.close();
   }
 
-  private flush(): void {
-    clearTimeout(this.flushing);
-    this.flushing = undefined;
-    this.attempt((recorder) => recorder.flush(), this.clock.now());
+  private advance(atMs: number): void {
+    this.nowUs = Math.max(this.nowUs, Math.round(atMs * 1000));
+    this.dueMs = Math.min(this.dueMs, atMs + FLUSH_MS);
   }
 
-  private attempt(record: (recorder: Recorder) => void, atMs: number): void {
-    if (!this.recorder) return;
-    this.nowUs = Math.max(this.nowUs, Math.round(atMs * 1000));
+  private arm(nowMs: number): void {
+    this.flushing ??= setTimeout(() => this.flush(), Math.ceil(this.dueMs - nowMs)).unref();
+  }
+
+  private flush(atMs = this.clock.now()): void {
+    if (this.flushing) clearTimeout(this.flushing);
+    this.flushing = undefined;
+    this.advance(atMs);
+    this.dueMs = Infinity;
     try {
-      record(this.recorder);
+      this.recorder?.flush();
     } catch (error) {
       this.fail(error);
     }
@@ -92,6 +117,17 @@ export class LiveRecording {
     this.recorder = undefined;
     this.options.warn(`The recording has stopped: ${String(error)}.`);
   }
+}
+
+function both(bag: Outlet, echo: Outlet): Outlet {
+  return {
+    open: (channel) => echo.open?.(channel),
+    add(channel, timeUs, cdr) {
+      bag.add(channel, timeUs, cdr);
+      echo.add(channel, timeUs, cdr);
+    },
+    flush: () => bag.flush(),
+  };
 }
 
 /** Processes of one boot of one machine share a steady clock, even where the wall clock was set between their starts. */

@@ -1,21 +1,20 @@
 /** Turns what agents see and decide into a bag's messages. It is the same in the embedded world and on a robot. */
 import type { Effect, Goal, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
-import { packer } from "../protocol/packet.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { packCompiled } from "./compiled.js";
 import { BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
+import { KernelLogBatch } from "./kernel-log.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
-import { type Stamp, stampAt, usOf } from "./ros/names.js";
+import { type Stamp, stampAt } from "./ros/names.js";
 import { withoutCredentials, withoutSecrets } from "./sources.js";
-import { type Step, storeEffect, storeInput } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 
 /** With the time that a write takes, this keeps what a killed process loses under a second. */
-export const FLUSH_MS = 900;
-const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers", "inputs"] as const);
+export const FLUSH_MS = 950;
+const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers"] as const);
 
 /** Where messages go: a bag, and perhaps a live graph as well. */
 export interface Outlet {
@@ -29,13 +28,11 @@ export interface Outlet {
 export type Publish = (compose: (stamp: Stamp) => object) => void;
 
 interface Log {
-  readonly publish: Publish;
+  readonly channel: Channel;
+  readonly batch: KernelLogBatch;
   readonly publishGoal: Publish;
   /** The attempts that have no result yet. */
   readonly goals: Map<string, Goal>;
-  serial: number;
-  /** With the time of each step where its distance from the stamp will go. */
-  steps: Step[];
 }
 
 const codecs = new Map<string, { schema: string; encode: (message: object) => Buffer }>();
@@ -82,9 +79,8 @@ export class Recorder {
 
   /** A topic of a standard type. */
   publisher(topic: string, type: string, latched = false): Publish {
-    const { schema, encode } = codecOf(type);
-    const channel = { topic, type, schema, latched };
-    this.outlet.open?.(channel);
+    const { encode } = codecOf(type);
+    const channel = this.open(topic, type, latched);
     return (compose) => {
       const timeUs = this.nowUs();
       this.outlet.add(channel, timeUs, encode(compose(stampAt(timeUs))));
@@ -102,42 +98,49 @@ export class Recorder {
     this.publishEvent((stamp) => decisionMessage(stamp, event.agent, event));
   }
 
-  /** Takes what a host's `tap` is given. All but goals waits for the next flush, so that it costs a decision nothing. */
-  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
+  /** Takes what a host's `tap` is given. All but goals, of which upkeep has none, waits for the next flush. */
+  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[], isUpkeep = false): void {
     const log = this.logs.get(agent) ?? this.begin(agent);
-    log.steps.push([this.nowUs(), nowMs, storeInput(input), effects.map(storeEffect)]);
-    if (input.kind === "result" || input.kind === "halted") {
-      log.publishGoal((stamp) => ({ stamp, ...log.goals.get(input.goal), id: input.goal, ...input }));
-      if (input.kind === "result") log.goals.delete(input.goal);
-    }
-    for (const effect of effects) {
-      if (!("goal" in effect)) continue;
-      const { kind, goal } = effect;
-      log.publishGoal((stamp) => ({ ...goal, stamp, kind }));
-      if (kind === "cancel") log.goals.delete(goal.id);
-      else log.goals.set(goal.id, goal);
-    }
+    log.batch.noted.push({ timeUs: this.nowUs(), nowMs, input, effects, count: effects.length });
+    if (!isUpkeep) recordGoals(log, input, effects);
   }
 
   flush(): void {
-    for (const [agent, log] of this.logs) {
-      const { serial, steps } = log;
-      if (steps.length === 0) continue;
-      log.publish((stamp) => {
-        const stampUs = usOf(stamp);
-        for (const step of steps) step[0] = stampUs - step[0];
-        return { stamp, agent, serial, steps: packer.pack(steps) };
-      });
-      log.serial += steps.length;
-      log.steps = [];
-    }
+    const timeUs = this.nowUs();
+    this.logs.forEach(({ channel, batch }) => {
+      if (batch.noted.length > 0) this.outlet.add(channel, timeUs, batch.take(timeUs));
+    });
     this.outlet.flush();
   }
 
+  private open(topic: string, type: string, latched: boolean): Channel {
+    const channel = { topic, type, schema: codecOf(type).schema, latched };
+    this.outlet.open?.(channel);
+    return channel;
+  }
+
   private begin(agent: AgentName): Log {
-    const [publish, publishGoal] = [this.topic("inputs", agent), this.topic("goals", agent)];
-    const log = { publish, publishGoal, goals: new Map(), serial: 0, steps: [] };
+    const log = {
+      channel: this.open(topicOf("inputs", this.manifest.team, agent), TYPES.inputs, true),
+      batch: new KernelLogBatch(codecOf(TYPES.inputs).encode({ agent })),
+      publishGoal: this.topic("goals", agent),
+      goals: new Map(),
+    };
     this.logs.set(agent, log);
     return log;
+  }
+}
+
+function recordGoals({ publishGoal, goals }: Log, input: Input, effects: readonly Effect[]): void {
+  if (input.kind === "result" || input.kind === "halted") {
+    publishGoal((stamp) => ({ stamp, ...goals.get(input.goal), id: input.goal, ...input }));
+    if (input.kind === "result") goals.delete(input.goal);
+  }
+  for (const effect of effects) {
+    if (!("goal" in effect)) continue;
+    const { kind, goal } = effect;
+    publishGoal((stamp) => ({ ...goal, stamp, kind }));
+    if (kind === "cancel") goals.delete(goal.id);
+    else goals.set(goal.id, goal);
   }
 }

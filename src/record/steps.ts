@@ -7,8 +7,8 @@ import type { Effect, Input } from "../kernel/io.js";
 type Send = Extract<Effect, { kind: "send" }>;
 /** A packet is its bytes, and a wake-up is null. */
 type StoredInput = Input | Uint8Array | null;
-/** A request to be woken is its time. */
-type StoredEffect = Effect | number | [Send["to"], Send["bytes"], Send["purpose"]];
+/** A request to be woken is its time, and a lease is its end in a list. */
+type StoredEffect = Effect | number | [untilMs: number] | [Send["to"], Send["bytes"], Send["purpose"]];
 
 export type Step = [beforeStampUs: number, nowMs: number, input: StoredInput, effects: StoredEffect[]];
 
@@ -17,8 +17,16 @@ export function storeInput(input: Input): StoredInput {
 }
 
 export function storeEffect(effect: Effect): StoredEffect {
-  if (effect.kind === "send") return [effect.to, effect.bytes, effect.purpose];
-  return effect.kind === "wake" ? effect.atMs : effect;
+  switch (effect.kind) {
+    case "send":
+      return [effect.to, effect.bytes, effect.purpose];
+    case "wake":
+      return effect.atMs;
+    case "lease":
+      return [effect.untilMs];
+    default:
+      return effect;
+  }
 }
 
 export function inputOf(stored: StoredInput): Input {
@@ -26,6 +34,7 @@ export function inputOf(stored: StoredInput): Input {
 }
 
 export function effectOf(stored: StoredEffect): Effect {
-  if (Array.isArray(stored)) return { kind: "send", to: stored[0], bytes: stored[1], purpose: stored[2] };
-  return typeof stored === "number" ? { kind: "wake", atMs: stored } : stored;
+  if (!Array.isArray(stored)) return typeof stored === "number" ? { kind: "wake", atMs: stored } : stored;
+  if (stored.length === 1) return { kind: "lease", untilMs: stored[0] };
+  return { kind: "send", to: stored[0], bytes: stored[1], purpose: stored[2] };
 }

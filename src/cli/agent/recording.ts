@@ -1,6 +1,5 @@
 /** Records an agent's process. */
 import type { Run } from "../../agent/journal/run.js";
-import type { Effect, Input } from "../../kernel/io.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Settings } from "../../record/format.js";
 import { LiveRecording } from "../../record/live.js";
@@ -16,9 +15,7 @@ export function recordAgent(wish: Recording, cast: Cast, settings: Settings, run
   if (!options) return undefined;
   const live = new LiveRecording(options, run.clock, node?.echo);
   return {
-    tap(input: Input, nowMs: number, effects: readonly Effect[]): void {
-      live.use((recorder) => recorder.step(self, input, nowMs, effects), nowMs);
-    },
+    tap: live.step.bind(live, self),
     event(event: TraceEvent): void {
       live.use((recorder) => recorder.event(event), run.originMs + event.t * 1000);
     },

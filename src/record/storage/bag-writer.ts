@@ -109,29 +109,31 @@ export class BagWriter {
 
   private readonly next = (error?: Error | null): void => {
     if (error) this.fail(error);
-    this.jobs.splice(0, error ? Infinity : 1);
-    if (this.jobs[0]) this.jobs[0](this.next);
+    else this.jobs.shift();
+    if (this.jobs.length > 0) this.jobs[0]!(this.next);
     else this.onIdle?.();
   };
 
   private fail(error: NodeJS.ErrnoException): void {
     this.failed = true;
+    this.jobs.length = 0;
     this.stop(error.code === "ENOSPC" ? "the disk is full" : error.message);
   }
 
   private put(bytes: Buffer): void {
-    const { descriptor } = this;
-    const write = (from: number, done: Done) =>
-      fs.write(descriptor, bytes, from, (error, count) => {
-        if (!error && from + count < bytes.length) return write(from + count, done);
-        this.backlogBytes -= bytes.length;
-        done(error);
-      });
     if (this.options.background) this.backlogBytes += bytes.length;
     this.perform(
-      () => fs.writeFileSync(descriptor, bytes),
-      (done) => write(0, done),
+      () => fs.writeFileSync(this.descriptor, bytes),
+      (done) => this.write(bytes, 0, done),
     );
+  }
+
+  private write(bytes: Buffer, from: number, done: Done): void {
+    fs.write(this.descriptor, bytes, from, bytes.length - from, null, (error, count) => {
+      if (!error && from + count < bytes.length) return this.write(bytes, from + count, done);
+      this.backlogBytes -= bytes.length;
+      done(error);
+    });
   }
 
   private lookAtSpace(): void {

@@ -21,12 +21,14 @@ export interface Layout {
   readonly indexes: readonly (readonly [channelId: number, offset: number])[];
 }
 
+/** It runs cold, so it makes no big integers, closures or iterators. */
 export class Chunk {
   private bytes = Buffer.alloc(16_384);
   private view = new DataView(this.bytes.buffer);
   private end = RECORDS_AT;
-  /** Where each channel's messages begin. */
-  private readonly places = new Map<number, number[]>();
+  /** The channels that have messages, and by channel the place and then the time of each. */
+  private channelIds: number[] = [];
+  private readonly places: (number[] | undefined)[] = [];
   private startUs = Infinity;
   private endUs = 0;
 
@@ -41,60 +43,65 @@ export class Chunk {
 
   addMessage(channelId: number, sequence: number, timeUs: number, data: Uint8Array): void {
     const at = this.open(Opcode.MESSAGE, MESSAGE_FIELD_BYTES + data.length);
-    const [{ view }, timeNs] = [this, nsOf(timeUs)];
-    view.setUint16(at, channelId, true);
-    view.setUint32(at + 2, sequence, true);
-    view.setBigUint64(at + 6, timeNs, true);
-    view.setBigUint64(at + 14, timeNs, true);
+    this.view.setUint16(at, channelId, true);
+    this.view.setUint32(at + 2, sequence, true);
+    this.setLong(at + 6, timeUs, 1000);
+    this.setLong(at + 14, timeUs, 1000);
     this.bytes.set(data, at + MESSAGE_FIELD_BYTES);
-    if (!this.places.get(channelId)?.push(at)) this.places.set(channelId, [at]);
-    this.startUs = Math.min(this.startUs, timeUs);
-    this.endUs = Math.max(this.endUs, timeUs);
+    if ((this.places[channelId] ??= []).push(at, timeUs) === 2) this.channelIds.push(channelId);
+    if (timeUs < this.startUs) this.startUs = timeUs;
+    if (timeUs > this.endUs) this.endUs = timeUs;
   }
 
   /** Leaves it empty. */
   take(): { bytes: Buffer; layout: Layout } {
-    const { startUs, endUs, length: recordsLength, end: chunkLength } = this;
-    this.view.setUint8(0, Opcode.CHUNK);
-    this.setLength(1, chunkLength - HEAD_BYTES);
-    this.view.setBigUint64(HEAD_BYTES, nsOf(startUs), true);
-    this.view.setBigUint64(HEAD_BYTES + 8, nsOf(endUs), true);
-    this.setLength(HEAD_BYTES + 16, recordsLength);
-    this.view.setUint32(HEAD_BYTES + 24, crc32(this.bytes.subarray(RECORDS_AT, chunkLength)), true);
-    this.setLength(HEAD_BYTES + 32, recordsLength);
+    const { startUs, endUs, channelIds, length: recordsLength, end: chunkLength } = this;
+    this.bytes[0] = Opcode.CHUNK;
+    this.setLong(1, chunkLength - HEAD_BYTES);
+    this.setLong(HEAD_BYTES, startUs, 1000);
+    this.setLong(HEAD_BYTES + 8, endUs, 1000);
+    this.setLong(HEAD_BYTES + 16, recordsLength);
+    this.view.setUint32(HEAD_BYTES + 24, crc32(new Uint8Array(this.bytes.buffer, RECORDS_AT, recordsLength)), true);
+    this.setLong(HEAD_BYTES + 32, recordsLength);
     const indexes: [number, number][] = [];
-    this.places.forEach((places, channelId) => {
-      indexes.push([channelId, this.end]);
-      this.addIndex(channelId, places);
-    });
-    const bytes = Buffer.from(this.bytes.subarray(0, this.end));
-    this.places.clear();
-    [this.end, this.startUs, this.endUs] = [RECORDS_AT, Infinity, 0];
+    for (let index = 0; index < channelIds.length; index++) {
+      indexes.push([channelIds[index]!, this.end]);
+      this.addIndex(channelIds[index]!);
+    }
+    const bytes = Buffer.allocUnsafe(this.end);
+    bytes.set(new Uint8Array(this.bytes.buffer, 0, this.end));
+    this.channelIds = [];
+    this.end = RECORDS_AT;
+    this.startUs = Infinity;
+    this.endUs = 0;
     return { bytes, layout: { startUs, endUs, recordsLength, chunkLength, length: bytes.length, indexes } };
   }
 
-  private addIndex(channelId: number, places: readonly number[]): void {
-    const at = this.open(Opcode.MESSAGE_INDEX, 6 + 16 * places.length);
-    const { view } = this;
-    view.setUint16(at, channelId, true);
-    view.setUint32(at + 2, 16 * places.length, true);
-    places.forEach((place, index) => {
-      view.setBigUint64(at + 6 + 16 * index, view.getBigUint64(place + 6, true), true);
-      this.setLength(at + 14 + 16 * index, place - HEAD_BYTES - RECORDS_AT);
-    });
+  private addIndex(channelId: number): void {
+    const places = this.places[channelId]!;
+    this.places[channelId] = undefined;
+    const at = this.open(Opcode.MESSAGE_INDEX, 6 + 8 * places.length);
+    this.view.setUint16(at, channelId, true);
+    this.view.setUint32(at + 2, 8 * places.length, true);
+    for (let index = 0; index < places.length; index += 2) {
+      this.setLong(at + 6 + 8 * index, places[index + 1]!, 1000);
+      this.setLong(at + 14 + 8 * index, places[index]! - HEAD_BYTES - RECORDS_AT);
+    }
   }
 
   /** Begins a record, and gives the place of its first field. */
   private open(opcode: Opcode, length: number): number {
     const at = this.claim(HEAD_BYTES + length);
-    this.view.setUint8(at, opcode);
-    this.setLength(at + 1, length);
+    this.bytes[at] = opcode;
+    this.setLong(at + 1, length);
     return at + HEAD_BYTES;
   }
 
-  private setLength(at: number, length: number): void {
-    this.view.setUint32(at, length, true);
-    this.view.setUint32(at + 4, 0);
+  /** Writes `value * scale` exactly in 64 bits. The product's rounding is far too small to change its upper half. */
+  private setLong(at: number, value: number, scale = 1): void {
+    const low = Math.imul(value, scale) >>> 0;
+    this.view.setUint32(at, low, true);
+    this.view.setUint32(at + 4, Math.round((value * scale - low) / 2 ** 32), true);
   }
 
   private claim(length: number): number {
