@@ -101,30 +101,44 @@ describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT
     }
   });
 
-  it("keeps four drones apart on routes that cross at one point", async () => {
+  it("keeps four drones apart on routes that cross at one point, in under twice a solo flight's time", async () => {
     const homes = { East: [4, 0], North: [0, 4], West: [-4, 0], South: [0, -4] };
-    const each = (value) => Object.fromEntries(Object.entries(homes).map(([name, home]) => value(name, home)));
-    const steps = Object.keys(homes).map((name) => `From${name}`);
     const shape = { radius: 0.35, height: 0.4, downwash: 0.6 };
     const separations = (a, b) => Math.hypot((a.x - b.x) / 0.7, (a.y - b.y) / 0.7, a.z - b.z);
     const goalOf = ([x, y]) => ({ x: -1.5 * x, y: -1.5 * y });
-    const cwd = scratch({
-      "swap.recipe": `AllAtOnce => Swap\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${steps.join(" * ")}`,
-      "mission.yaml": JSON.stringify({
-        goal: "Swap",
-        recipes: ["swap.recipe"],
-        agents: each((name) => [name, { can: [`From${name}`] }]),
-      }),
-      "fleet.yaml": JSON.stringify({
-        fence: { x: [-8, 8], y: [-8, 8] },
-        ceiling: 5,
-        vehicles: each((name, home) => [name, { kind: "drone", home, shape }]),
-        actions: each((name, home) => [`From${name}`, [{ go_to: Object.values(goalOf(home)) }]]),
-      }),
-    });
-    const run = launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd });
-    expect(await run.exited, run.output).toBe(0);
-    const tracks = run.tracks();
+    const fly = async (names: string[]) => {
+      const each = (value) => Object.fromEntries(names.map((name) => value(name, homes[name])));
+      const steps = names.map((name) => `From${name}`);
+      const cwd = scratch({
+        "swap.recipe": `AllAtOnce => Swap\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${steps.join(" * ")}`,
+        "mission.yaml": JSON.stringify({
+          goal: "Swap",
+          recipes: ["swap.recipe"],
+          agents: each((name) => [name, { can: [`From${name}`] }]),
+        }),
+        "fleet.yaml": JSON.stringify({
+          fence: { x: [-8, 8], y: [-8, 8] },
+          ceiling: 5,
+          vehicles: each((name, home) => [name, { kind: "drone", home, shape }]),
+          actions: each((name, home) => [`From${name}`, [{ go_to: Object.values(goalOf(home)) }]]),
+        }),
+      });
+      const run = launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd });
+      expect(await run.exited, run.output).toBe(0);
+      const [tracks, trace] = [run.tracks(), run.trace()];
+      const simulatedS = ({ agent, t }) => tracks[agent].find((pose) => pose.t >= t).simS;
+      const beganS = Math.min(...eventsOf(trace, "started").map(simulatedS));
+      const arrivalsS = eventsOf(trace, "ended").map((event) => simulatedS(event) - beganS);
+      return { tracks, arrivalsS: arrivalsS.toSorted((a, b) => a - b) };
+    };
+    const { tracks, arrivalsS } = await fly(Object.keys(homes));
+    // The routes are equally long, and a longer solo flight than this one would only ease the bound.
+    const [soloS] = (await fly(["East"])).arrivalsS;
+    console.log(
+      `Simulated seconds to arrive: ${arrivalsS.map((s) => s.toFixed(1)).join(", ")}; solo ${soloS.toFixed(1)}`,
+    );
+    expect(arrivalsS).toHaveLength(4);
+    expect((arrivalsS[1] + arrivalsS[2]) / 2).toBeLessThan(2 * soloS);
     for (const [name, home] of Object.entries(homes)) {
       const [track, goal] = [tracks[name], goalOf(home)];
       expect(Math.min(...track.map(({ x, y }) => Math.hypot(x - goal.x, y - goal.y)))).toBeLessThan(0.5);
