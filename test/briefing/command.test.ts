@@ -65,6 +65,55 @@ describe("muster brief", { timeout: 120_000 }, () => {
     expect(missionIn("briefed")).toEqual(missionIn("today"));
   });
 
+  it("goes from the commander's briefing of the three corridors, through approval, to the sweepers changing platoons", () => {
+    const cwd = scratch();
+    cpSync(join(ROOT, "recipes/three_corridors"), cwd, { recursive: true });
+    const [, briefs, transcript, mission, scenario] = /^muster (.*) < (.*)\nmuster run (.*) --scenario (.*)/.exec(
+      examples("sh corridors")[0],
+    );
+    const { status, stdout } = muster([...briefs.split(" "), "--json"], {
+      cwd,
+      input: readFileSync(join(cwd, transcript)),
+    });
+    expect([status, jsonLines(stdout)]).toMatchObject([
+      0,
+      [
+        { kind: "passed-over" },
+        { question: "Scouting", answer: "yes" },
+        { question: "Corridors", answer: 3 },
+        { question: "Weather", answer: "rain", by: "weather" },
+        { kind: "unclear", question: "Platoons" },
+        { kind: "asked", question: "Platoons" },
+        { question: "Platoons", answer: 3 },
+        { kind: "passed-over" },
+        { kind: "passed-over" },
+        { kind: "composed", cases: ["ThreeCorridors", "SoftGround", "NoReserve"] },
+      ],
+    ]);
+    expect(muster(["check", mission, "--scenario", scenario], { cwd })).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining(" 0 warnings"),
+    });
+    const run = (folder: string) =>
+      runChecked(worldOf(load({ mission: join(cwd, folder), scenario: join(cwd, scenario) })));
+    const { verdict, events } = run(mission);
+    const [[approval], advances, [transfer]] = [
+      events("commanded"),
+      events("started", "Advance"),
+      events("transferred"),
+    ];
+    expect(advances.map(({ t, args }) => [t >= approval.t, args.avoidSoftSoil])).toEqual(Array(4).fill([true, true]));
+    expect(events("ended", "Consent").map(({ t, result }) => [t < transfer.t, result])).toEqual(
+      Array(2).fill([true, "success"]),
+    );
+    expect([transfer.agent, transfer.group, verdict]).toEqual(["Sweepers", "BravoPlatoon", "success"]);
+
+    muster(["brief", "--out", "dry"], { cwd, input: "Reconnoitre three corridors with four platoons. No rain." });
+    const dry = run("dry");
+    expect(dry.events("started", "Advance").at(-1)).toMatchObject({ agent: "Delta", args: { avoidSoftSoil: false } });
+    expect(dry.verdict).toBe("success");
+  });
+
   it("asks nothing and changes nothing if the mission would be overwritten", () => {
     const cwd = manualsFolder({ "briefed/mission.yaml": "mine" });
     expect(muster(["brief"], { cwd, input: "watch" })).toMatchObject({
@@ -126,13 +175,13 @@ describe("muster brief", { timeout: 120_000 }, () => {
           Wet: { when: { Wind: 9, Sky: rain, Fog: no }, mission: { goal: Wind, agents: { weather: { can: [Wind] } } } }
       `,
     });
-    const { status, remarks } = await briefing(cwd, ["--fleet", "fleet.yaml", "--timeout", "4s"], "no\n");
+    const { status, remarks } = await briefing(cwd, ["--fleet", "fleet.yaml", "--timeout", "5s"], "no\n");
     expect([status, remarks]).toMatchObject([
       0,
       [
         { kind: "answered", question: "Wind", answer: 2.5, by: "weather" },
         { kind: "answered", question: "Sky", answer: "rain", by: "weather" },
-        { kind: "unavailable", question: "Fog", why: "it was silent for 4s" },
+        { kind: "unavailable", question: "Fog", why: "it was silent for 5s" },
         { kind: "asked", question: "Fog" },
         { kind: "answered", answer: "no" },
         { kind: "composed", cases: ["Wet"] },

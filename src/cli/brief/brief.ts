@@ -4,10 +4,11 @@ import { compose } from "../../briefing/compose.js";
 import { Conversation } from "../../briefing/conversation.js";
 import { MISSION } from "../../briefing/folder.js";
 import { answerLines, type Briefed } from "../../briefing/record.js";
+import type { Diagnostic } from "../../language/diagnostics.js";
 import { listOf } from "../../language/names.js";
 import { DiagnosticsError } from "../errors.js";
 import { EXIT, forShell } from "../habits.js";
-import { compileFiles, readText } from "../load.js";
+import { readText } from "../load.js";
 import { refuseTaken, writeNew } from "../new-files.js";
 import type { Reaching } from "../operator/connect.js";
 import { loadFleet } from "../operator/files.js";
@@ -24,6 +25,12 @@ export interface Briefs extends Reaching {
   readonly json?: boolean;
 }
 
+interface Written {
+  readonly cases: readonly string[];
+  readonly files: readonly string[];
+  readonly warnings: readonly Diagnostic[];
+}
+
 /** Gives the exit status. */
 export async function brief(named: string | undefined, options: Briefs): Promise<number> {
   const library = loadLibrary(chooseLibrary(named));
@@ -36,7 +43,7 @@ export async function brief(named: string | undefined, options: Briefs): Promise
   const standing = await conversation.run().finally(terminal.close);
   const { answers } = conversation.briefing;
 
-  let files: string[] | undefined;
+  let written: Written | undefined;
   try {
     if (standing.kind !== "settled") {
       printError(
@@ -44,32 +51,26 @@ export async function brief(named: string | undefined, options: Briefs): Promise
       );
       return standing.kind === "no-fit" ? EXIT.failure : EXIT.noVerdict;
     }
-    files = writeMission({ cases: standing.cases, answers }, options);
-    return announce(
-      standing.cases.map(({ name }) => name),
-      files,
-      options,
-    );
+    written = writeMission({ cases: standing.cases, answers }, options);
+    announce(written, options);
+    return EXIT.success;
   } finally {
     const again = answerLines(answers).map((line) => `  ${line}\n`);
-    if (!files && again.length > 0)
+    if (!written && again.length > 0)
       printError(`No mission was written. These lines give the same answers again:\n${again.join("")}`);
   }
 }
 
-function writeMission(briefed: Briefed, { out }: Briefs): string[] {
+function writeMission(briefed: Briefed, { out }: Briefs): Written {
   const { folder, diagnostics } = compose(briefed, { read: readText, out });
   if (!folder) throw new DiagnosticsError(diagnostics);
-  return writeNew(new Map([...folder].map(([path, text]) => [join(out, path), text])));
+  const files = writeNew(new Map([...folder].map(([path, text]) => [join(out, path), text])));
+  return { cases: briefed.cases.map(({ name }) => name), files, warnings: diagnostics };
 }
 
-/** A mission that does not fit the fleet is still written, since either file may be the one to change. */
-function announce(cases: readonly string[], files: readonly string[], { out, fleet, json }: Briefs): number {
-  const { mission, diagnostics } = compileFiles({ mission: files[0]!, fleet, rehearsal: true });
-  if (json) printJson({ kind: "composed", cases, files });
-  else print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\n`);
-  printProblems(diagnostics, "stderr");
-  if (mission && !json)
-    print(`Rehearse it: muster run ${forShell(out)}${fleet ? ` --fleet ${forShell(fleet)}` : ""}\n`);
-  return mission ? EXIT.success : EXIT.wrongInput;
+function announce({ cases, files, warnings }: Written, { out, json }: Briefs): void {
+  printProblems(warnings, "stderr");
+  if (json) return printJson({ kind: "composed", cases, files });
+  const scenario = warnings.some(({ code }) => code === "unknown-event") ? " --scenario FILE" : "";
+  print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\nRehearse it: muster run ${forShell(out)}${scenario}\n`);
 }

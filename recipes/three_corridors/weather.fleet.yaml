@@ -1,0 +1,6 @@
+# A stand-in for a weather service, which always forecasts rain. A real one would be `get: URL`.
+simulated: true
+members:
+  weather:
+    actions:
+      Forecast: { command: [echo, '{ "sky": "rainy" }'] }
