@@ -12,7 +12,7 @@ import { range, shaped, STEPS_EACH } from "./shapes.js";
 import { MUSTER, withFiles } from "./timing.js";
 
 const ROBOTS = Number(process.env.ROBOTS ?? 100);
-const LONGEST_S = Number(process.env.LONGEST_S ?? 90);
+const LONGEST_S = Number(process.env.LONGEST_S ?? 180);
 const nowS = () => Date.now() / 1000;
 
 export async function* broker(): AsyncIterable<Figure> {
@@ -67,6 +67,6 @@ async function* fly(cwd: string): AsyncIterable<Figure> {
     const early = all("given-up").length - since("given-up");
     yield ["Launch of all at once to the start", `${short(startS - bootS)} s, with ${early} given up while booting`];
   } finally {
-    await Promise.all(agents.map(({ child, exited }) => (child.kill("SIGKILL"), exited)));
+    await Promise.all(agents.map(({ child, exited }) => (child.kill(), exited)));
   }
 }

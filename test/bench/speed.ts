@@ -17,7 +17,7 @@ export function* input(): Iterable<Figure> {
   };
   try {
     // The first size only warms the compiler up. Steps are short, so that heartbeats do not swamp the rest.
-    for (const [i, length] of [100, 10, 10_000].entries()) {
+    for (const [i, length] of [10, 10, 10_000].entries()) {
       const { mission, scenario } = chain(length, 4, "50ms");
       timesUs = [];
       for (const seed of seeds(10_000 / length)) simulate({ mission, scenario, seed, onEvent() {} });
