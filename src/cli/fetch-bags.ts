@@ -7,8 +7,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { causeOf } from "./errors.js";
 import { forShell } from "./habits.js";
-import { warn } from "./output.js";
-import { printable } from "./reading.js";
+import { printable, warn } from "./output.js";
 
 const REMOTE = /^((?:\w[\w.-]*@)?\w[\w.-]+):(.+)$/;
 /** A line of `wc -c`, for a file that is named as Muster names them. */

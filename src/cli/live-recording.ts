@@ -1,5 +1,4 @@
 /** Whether and where `muster agent` and `muster vehicle` record. */
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { BagError } from "../record/error.js";
@@ -7,6 +6,7 @@ import type { LiveOptions } from "../record/live.js";
 import { token } from "../record/ros/names.js";
 import { BagWriter } from "../record/storage/bag-writer.js";
 import { warn } from "./output.js";
+import { bagsFolder } from "./state.js";
 
 export interface Recording {
   readonly record?: string | false;
@@ -17,12 +17,6 @@ export function withRecording(command: Command): Command {
     .option("--record <folder>", "add a bag to this folder (default on real vehicles: ~/.local/state/muster/TEAM/bags)")
     .option("--no-record", "record nothing, and publish nothing for other recorders");
 }
-
-export function stateFolder(team: string): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "muster", team);
-}
-
-export const bagsFolder = (team: string): string => join(stateFolder(team), "bags");
 
 /** `2027-01-02T09-30-00`, in UTC. */
 export const stampForName = (when: Date): string => when.toISOString().slice(0, 19).replaceAll(":", "-");

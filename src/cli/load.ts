@@ -1,15 +1,14 @@
 /** Missions from the disk. */
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { readBounded } from "../agent/read-bounded.js";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
-import type { Mission } from "../language/model.js";
-import { quote, similar } from "../language/names.js";
+import type { AgentName, Mission } from "../language/model.js";
+import { listOf, quote, similar } from "../language/names.js";
 import type { Sources } from "../record/sources.js";
-import { causeOf, DiagnosticsError } from "./errors.js";
+import { DiagnosticsError, InputError } from "./errors.js";
 import { printError } from "./output.js";
+import { fileIn, readText } from "./read.js";
 
 export const MISSION_FILE = "mission.yaml";
 
@@ -18,10 +17,6 @@ export interface Loaded extends Compiled {
   /** The text of every file that was read. */
   readonly sources: Sources;
 }
-
-/** A folder stands for the file of this name in it. */
-export const fileIn = (path: string, name: string): string =>
-  existsSync(path) && statSync(path).isDirectory() ? join(path, name) : path;
 
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
 export function compileFiles(paths: MissionPaths, readFile = readText): Compiled & { sources: Sources } {
@@ -47,21 +42,14 @@ export function compileWith({ files, ...paths }: Sources, fleet: string): Compil
   return compile({ ...paths, fleet: onDisk, toRun: false, rehearsal: true, read });
 }
 
-export function readText(path: string): string {
-  try {
-    return legacyHookDecode(readBounded(path));
-  } catch (error) {
-    throw new Error(causeOf(error) + neighbourOf(path), { cause: error });
-  }
-}
-
-function neighbourOf(path: string): string {
-  try {
-    const meant = existsSync(path) ? undefined : similar(basename(path), readdirSync(dirname(path)));
-    return meant === undefined ? "" : ` (there is ${quote(meant)})`;
-  } catch {
-    return "";
-  }
+/** An agent that is named on the command line. */
+export function agentNamed({ agents }: Mission, typed: string): AgentName {
+  const name = typed.normalize();
+  if (agents.has(name)) return name;
+  const meant = similar(name, agents.keys(), 1);
+  const advice =
+    meant === undefined ? `It has ${listOf([...agents.keys()].map(quote))}.` : `Did you mean ${quote(meant)}?`;
+  throw new InputError(`The mission has no agent ${quote(name)}. ${advice}`);
 }
 
 /** The mission that was named, or the one in this folder, or else the one that ships. */

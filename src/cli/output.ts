@@ -47,6 +47,15 @@ export const printError = (text: string): void => write("stderr", text);
 export const warn = (text: string): void => printError(`warning: ${text}\n`);
 export const printJson = (value: unknown): void => print(`${JSON.stringify(value)}\n`);
 
+/** Text from a bag, a robot or a file must not reach the terminal as commands. */
+export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]+/gu, " ");
+export const printableLine = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+
+/** What a reader must know of a bag. Call it after reading, which finds some of them. */
+export function printNotes({ notes }: { readonly notes: readonly string[] }): void {
+  for (const note of notes) printError(`note: ${printable(note)}\n`);
+}
+
 /** Prints many short lines with few system calls. Call `flush` at the end. */
 export class LinePrinter {
   private pending = "";

@@ -9,9 +9,8 @@ import { runMonitors, type Source, type Watched } from "../record/monitors.js";
 import { readMessages } from "../record/storage/bag-reader.js";
 import { DiagnosticsError, InputError } from "./errors.js";
 import { compileWith, load } from "./load.js";
-import { print, printJson } from "./output.js";
+import { print, printable, printJson, printNotes } from "./output.js";
 import { printProblems } from "./problems.js";
-import { printable, printNotes } from "./reading.js";
 
 interface Options {
   readonly fleet: string;

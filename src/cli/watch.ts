@@ -1,7 +1,7 @@
 /** Does something again whenever a file that it read has been saved. */
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readText } from "./load.js";
+import { readText } from "./read.js";
 
 const POLL_MS = 200;
 

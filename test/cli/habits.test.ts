@@ -12,6 +12,7 @@ import { ROOT } from "../support/compile.js";
 
 const ESCAPE = "\u001B";
 const BAG = join(ROOT, "test/record/format-1");
+const MEETING = join(ROOT, "recipes/delayed_meeting");
 const TEAM = "--fleet team.yaml --timeout 50ms";
 const FILES = {
   "mission.yaml": "goal: Work\nagents: { r1: { can: [Work] } }",
@@ -26,7 +27,9 @@ const USES: Record<string, string> = {
   doctor: "desk",
   init: "site",
   check: "absent.yaml",
+  brief: "",
   run: "",
+  rules: `${MEETING} --fleet ${MEETING}/fleet.yaml --as ann`,
   train: "mission.yaml --as r1 --script moves",
   graph: "--format dot",
   schema: "mission",
@@ -44,6 +47,7 @@ const USES: Record<string, string> = {
   deploy: `${TEAM} --scenario quick.yaml`,
   preflight: `${TEAM} --scenario quick.yaml`,
   start: `${TEAM} --scenario quick.yaml`,
+  plan: `${TEAM} --scenario quick.yaml`,
   status: TEAM,
   pause: TEAM,
   resume: TEAM,
@@ -52,7 +56,7 @@ const USES: Record<string, string> = {
   "cut-motors": `--all ${TEAM}`,
 };
 /** With no robot there, they give only their reason, on standard error. */
-const REFUSED = ["deploy", "start"];
+const REFUSED = ["deploy", "plan", "start"];
 /** Their work is in the ROS suite. */
 const NEED_ROS = ["vehicle", "control", "gazebo direct"];
 

@@ -10,11 +10,10 @@ import { formatDuration } from "../../language/units.js";
 import { editionOf } from "../../operator/team.js";
 import type { Sources } from "../../record/sources.js";
 import { InputError } from "../errors.js";
-import { compileFiles } from "../load.js";
+import { agentNamed, compileFiles } from "../load.js";
 import { teamIn } from "../operator/connect.js";
 import { loadForProcess } from "../operator/files.js";
 import { printProblems } from "../problems.js";
-import { agentNamed } from "../typed.js";
 
 export interface Casting {
   /** By default, the one in the advertisement. */

@@ -8,8 +8,9 @@ import type { Report } from "../../kernel/io.js";
 import { JournalError } from "../../kernel/journal.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
-import { type Recording, stateFolder } from "../live-recording.js";
+import type { Recording } from "../live-recording.js";
 import { InputError } from "../errors.js";
+import { stateFolder } from "../state.js";
 import { awaitAdmission } from "./admission.js";
 import type { Cast } from "./cast.js";
 import { openPorts } from "./ports.js";
@@ -48,7 +49,8 @@ export async function live(
   const { mission, fleet, self, world } = cast;
   const folder = options.journal ?? stateFolder(fleet.team);
   const path = join(folder, `${self}.journal`);
-  const member = fleet.members?.get(self);
+  // A flight in Gazebo must not open the lab's real doors.
+  const member = cast.simulated ? undefined : fleet.members?.get(self);
   if (options.terminal && !member?.person)
     throw new InputError(`--terminal is for a person. Write "members: { ${self}: person }" in the fleet file.`);
   if (member && own.actions) throw new InputError(`The fleet file already says how ${self} acts, under "members".`);

@@ -8,13 +8,12 @@ import type { Diagnostic } from "../../language/diagnostics.js";
 import { listOf } from "../../language/names.js";
 import { DiagnosticsError } from "../errors.js";
 import { EXIT, forShell } from "../habits.js";
-import { readText } from "../load.js";
 import { refuseTaken, writeNew } from "../new-files.js";
 import type { Reaching } from "../operator/connect.js";
 import { loadFleet } from "../operator/files.js";
-import { plain } from "../operator/tables.js";
-import { print, printError, printJson } from "../output.js";
+import { printableLine, print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
+import { readText } from "../read.js";
 import { chooseLibrary, loadLibrary } from "./library.js";
 import { openTerminal } from "./terminal.js";
 
@@ -47,7 +46,7 @@ export async function brief(named: string | undefined, options: Briefs): Promise
   try {
     if (standing.kind !== "settled") {
       printError(
-        `${plain(standing.kind === "no-fit" ? standing.why : `The briefing ended with a question open: ${standing.question.ask}`)}\n`,
+        `${printableLine(standing.kind === "no-fit" ? standing.why : `The briefing ended with a question open: ${standing.question.ask}`)}\n`,
       );
       return standing.kind === "no-fit" ? EXIT.failure : EXIT.noVerdict;
     }

@@ -8,9 +8,10 @@ import { listOf } from "../../language/names.js";
 import { openBag } from "../../record/bag.js";
 import type { Sources } from "../../record/sources.js";
 import { DiagnosticsError, InputError } from "../errors.js";
-import { fileIn, load, MISSION_FILE } from "../load.js";
+import { load, MISSION_FILE } from "../load.js";
 import { writeNew } from "../new-files.js";
 import { print, printJson } from "../output.js";
+import { fileIn } from "../read.js";
 import { keptFolder, loadLibrary } from "./library.js";
 
 export function keep(named: string | undefined, finished: string, keeping: Keeping, json = false): void {

@@ -5,9 +5,9 @@ import { CASES, type Library } from "../../briefing/model.js";
 import { compileLibrary } from "../../briefing/library.js";
 import { packagePath } from "../../installation.js";
 import { attempt, DiagnosticsError } from "../errors.js";
-import { fileIn, readText } from "../load.js";
 import { printError } from "../output.js";
 import { printProblems } from "../problems.js";
+import { fileIn, readText } from "../read.js";
 
 /** The library that was named, or the one in this folder, or else the one that ships. */
 export function chooseLibrary(named: string | undefined): string {

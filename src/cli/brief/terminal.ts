@@ -4,8 +4,7 @@ import type { Parties, Remark } from "../../briefing/conversation.js";
 import type { Question } from "../../briefing/model.js";
 import { CASE_LIMITS } from "../../language/cases-file.js";
 import { listOf } from "../../language/names.js";
-import { plain } from "../operator/tables.js";
-import { print, printJson } from "../output.js";
+import { printableLine, print, printJson } from "../output.js";
 
 export function openTerminal(json = false): Parties & { close(): void } {
   const lines = linesOf(process.stdin.setEncoding("utf8"));
@@ -15,14 +14,14 @@ export function openTerminal(json = false): Parties & { close(): void } {
       if (isTTY && !json) print("> ");
       const { value } = await lines.next();
       // What was piped in is shown where it would have been typed.
-      if (!json && !isTTY && value?.trim()) print(`> ${plain(value).trim()}\n`);
+      if (!json && !isTTY && value?.trim()) print(`> ${printableLine(value).trim()}\n`);
       if (!json && isTTY && value === undefined) print("\n");
       return value ?? undefined;
     },
     tell(remark) {
       const text = json ? undefined : wordsFor(remark);
       if (json) printJson(dataFor(remark));
-      else if (text) print(`${plain(text)}\n`);
+      else if (text) print(`${printableLine(text)}\n`);
     },
     close: () => void process.stdin.destroy(),
   };

@@ -6,7 +6,7 @@ import { InputError } from "../errors.js";
 import { EXIT, duration, withExamples, withWorld } from "../habits.js";
 import { withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
-import { untilStopped } from "../ros.js";
+import { untilStopped } from "../stopping.js";
 
 interface Options extends Casting, Telling, Living {
   readonly host?: string;

@@ -5,10 +5,10 @@ import { callsOf } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
 import { EXIT, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { compileFiles, MISSION_FILE, readText } from "../load.js";
-import { paintFor, print, printError, printJson, printLines } from "../output.js";
+import { compileFiles, MISSION_FILE } from "../load.js";
+import { paintFor, print, printable, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
-import { printable } from "../reading.js";
+import { readText } from "../read.js";
 import { repeatOnChange } from "../watch.js";
 
 interface Options extends WorldOptions {

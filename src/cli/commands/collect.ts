@@ -9,10 +9,10 @@ import { BagWriter } from "../../record/storage/bag-writer.js";
 import { InputError } from "../errors.js";
 import { fetchBags, isRemote } from "../fetch-bags.js";
 import { EXIT, forShell, withExamples } from "../habits.js";
-import { bagsFolder, stampForName } from "../live-recording.js";
+import { stampForName } from "../live-recording.js";
 import { load, MISSION_FILE } from "../load.js";
-import { printJson, printLines, warn } from "../output.js";
-import { printable } from "../reading.js";
+import { printable, printJson, printLines, warn } from "../output.js";
+import { bagsFolder } from "../state.js";
 
 interface Options {
   readonly fleet?: string;

@@ -12,14 +12,13 @@ import type { RunOptions } from "../../sim/run.js";
 import { MOST_SPEED } from "../../views/feed.js";
 import { cannot, InputError } from "../errors.js";
 import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { stateFolder } from "../live-recording.js";
 import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
-import { print, printError, printJson, warn } from "../output.js";
-import { plain } from "../operator/tables.js";
+import { printableLine, print, printError, printJson, warn } from "../output.js";
 import type { Proxy } from "../agent/member.js";
 import { printProblems } from "../problems.js";
 import { recordRun } from "../recording.js";
-import { untilStopped } from "../ros.js";
+import { stateFolder } from "../state.js";
+import { untilStopped } from "../stopping.js";
 import { storyOf } from "../story.js";
 import { worldOf } from "../world.js";
 
@@ -104,7 +103,7 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
   if (!fleet?.members?.size) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
   const { openProxy } = await import("../agent/member.js");
   for (const [name, member] of fleet.members) {
-    const notice = (text: string) => warn(`${name}: ${plain(text)}`);
+    const notice = (text: string) => warn(`${name}: ${printableLine(text)}`);
     const proxying = { member, mission, fleet, clock: realClock(), notice };
     proxies.set(name, await openProxy(proxying, { folder: stateFolder(fleet.team) }));
   }

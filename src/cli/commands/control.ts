@@ -8,9 +8,8 @@ import { teamNamespace } from "../../ros/graph.js";
 import { EXIT, wholeNumber } from "../habits.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
-import { plain } from "../operator/tables.js";
-import { print, printJson } from "../output.js";
-import { untilStopped } from "../ros.js";
+import { printableLine, print, printJson } from "../output.js";
+import { untilStopped } from "../stopping.js";
 
 interface Options extends Operating {
   readonly joy: string;
@@ -32,7 +31,7 @@ export function define(command: Command): void {
 
 function serve(path: string, options: Options, stopped: AbortSignal): Promise<void> {
   const { mission, fleet } = loadMission(path, options);
-  const say = (text: string) => (options.json ? printJson({ message: text }) : print(`${plain(text)}\n`));
+  const say = (text: string) => (options.json ? printJson({ message: text }) : print(`${printableLine(text)}\n`));
   return operate(fleet, options, async (control) => {
     const news$ = watch(control.caller, control.team).pipe(share());
     const gamepad = { topic: options.joy, button: options.abortButton };

@@ -5,8 +5,7 @@ import { found, type Requirement } from "../doctor/requirement.js";
 import { examineGazebo, examineRos } from "../doctor/ros.js";
 import { EXIT, withExamples } from "../habits.js";
 import { loadFleet } from "../operator/files.js";
-import { paintFor, printJson, printLines } from "../output.js";
-import { printable } from "../reading.js";
+import { paintFor, printable, printJson, printLines } from "../output.js";
 
 /** The ways of running, each with the others that it needs. */
 const WAYS = {

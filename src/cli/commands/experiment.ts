@@ -12,10 +12,10 @@ import type { Answer } from "../experiment/experiment-worker.entry.js";
 import { type Experiment, EXPERIMENT_FILE, keysOf, loadExperiment } from "../experiment/load.js";
 import { OUTPUTS, Results } from "../experiment/results.js";
 import { withExamples } from "../habits.js";
-import { fileIn } from "../load.js";
 import { print, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
 import { startBar } from "../progress.js";
+import { fileIn } from "../read.js";
 
 interface Options {
   readonly out: string;

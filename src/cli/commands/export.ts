@@ -6,7 +6,7 @@ import { timelineSvg, tracksSvg } from "../../views/svg.js";
 import { type Drafting, type Drafts, withDrafting, writeFiles } from "../drafts.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { printNotes } from "../reading.js";
+import { printNotes } from "../output.js";
 import { storyOf } from "../story.js";
 
 const FORMATS = ["csv", "svg", "geojson"] as const;

@@ -14,7 +14,7 @@ import { EXIT, withExamples } from "../habits.js";
 import { load } from "../load.js";
 import { paintFor, printError, printJson, printLines } from "../output.js";
 import { printProblems } from "../problems.js";
-import { untilStopped } from "../ros.js";
+import { untilStopped } from "../stopping.js";
 
 interface Outputs {
   readonly trace?: string;

@@ -8,8 +8,7 @@ import { VERSION } from "../../record/format.js";
 import { packetOf } from "../../record/parts.js";
 import { type Difference, type Replay, replay } from "../../record/replay.js";
 import { EXIT, withExamples } from "../habits.js";
-import { printJson, printLines } from "../output.js";
-import { printable, printNotes } from "../reading.js";
+import { printable, printJson, printLines, printNotes } from "../output.js";
 import { replayMonitors } from "../replay-monitors.js";
 
 interface Options {

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { basename, resolve } from "node:path";
 import { withExamples } from "../habits.js";
-import { printError, printJson } from "../output.js";
-import { printNotes } from "../reading.js";
+import { printError, printJson, printNotes } from "../output.js";
 import { writeReport } from "../report.js";
 
 export function define(command: Command): void {

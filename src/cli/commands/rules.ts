@@ -5,12 +5,12 @@ import { readRules } from "../../members/autonomy/rules-file.js";
 import { ruleInWords, rulesInWords, type Section } from "../../members/autonomy/words.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { stateFolder } from "../live-recording.js";
-import { load } from "../load.js";
+import { agentNamed, load } from "../load.js";
 import { print, printJson, warn } from "../output.js";
 import { printProblems } from "../problems.js";
 import { proveToBe } from "../proof.js";
-import { agentNamed, readTyped } from "../typed.js";
+import { readChecked } from "../read.js";
+import { stateFolder } from "../state.js";
 
 interface Options {
   readonly fleet: string;
@@ -67,7 +67,7 @@ async function rules(missionPath: string, options: Options): Promise<void> {
   if (options.withdraw) deputy.agree(new Map());
   if (options.agree === undefined) return show("In force.", deputy.agreed());
 
-  const book = readTyped(options.agree, (source, problems) => readRules(source, deputy, problems));
+  const book = readChecked(options.agree, (source, problems) => readRules(source, deputy, problems));
   await proveToBe(person, folder);
   const number = deputy.agree(book);
   show(

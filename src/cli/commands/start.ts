@@ -8,7 +8,7 @@ import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 import { preflightTable } from "../operator/tables.js";
 import { print, printError } from "../output.js";
-import { untilStopped } from "../ros.js";
+import { untilStopped } from "../stopping.js";
 
 interface Options extends Operating {
   readonly detach?: boolean;

@@ -4,8 +4,8 @@ import { statusRows } from "../../operator/status.js";
 import { EXIT } from "../habits.js";
 import { loadFleetToReach } from "../operator/files.js";
 import { NOBODY, type Operating, operate, withTeam } from "../operator/session.js";
-import { plain, statusTable } from "../operator/tables.js";
-import { print, printError, printJson } from "../output.js";
+import { statusTable } from "../operator/tables.js";
+import { printableLine, print, printError, printJson } from "../output.js";
 
 export function define(command: Command): void {
   withTeam(command, ["muster status --fleet lab.yaml"], "each robot as a JSON object").action((options: Operating) =>
@@ -14,7 +14,7 @@ export function define(command: Command): void {
       if (options.json) statusRows(robots).forEach(printJson);
       else print(statusTable(statusRows(robots)));
       for (const { agent, because } of hostsIn(answers).flatMap(({ state }) => state.problems)) {
-        printError(`${plain(`${agent} cannot start: ${because}`)}\n`);
+        printError(`${printableLine(`${agent} cannot start: ${because}`)}\n`);
       }
       if (answers.length === 0) printError(NOBODY);
       return allPresent(robots) ? EXIT.success : EXIT.noVerdict;

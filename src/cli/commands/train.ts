@@ -13,10 +13,10 @@ import { Source } from "../../language/source.js";
 import { Drill } from "../../sim/drill/drill.js";
 import { attempt, InputError } from "../errors.js";
 import { duration, EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { load } from "../load.js";
+import { agentNamed, load } from "../load.js";
 import { paintFor, printJson, printLines, write } from "../output.js";
 import { printProblems } from "../problems.js";
-import { agentNamed, readTyped } from "../typed.js";
+import { readChecked } from "../read.js";
 import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
@@ -70,7 +70,7 @@ async function train(missionPath: string, options: Options): Promise<void> {
   const script =
     options.script === undefined
       ? undefined
-      : readTyped(options.script, (source, problems) => readScript(source, mission, role, problems));
+      : readChecked(options.script, (source, problems) => readScript(source, mission, role, problems));
   const keep = keeper(options.save);
 
   const stream = json ? "stderr" : "stdout";

@@ -8,12 +8,13 @@ import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { type Recording, recordingOf, stateFolder, withRecording } from "../live-recording.js";
+import { type Recording, recordingOf, withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { teamIn } from "../operator/connect.js";
 import { loadForProcess } from "../operator/files.js";
 import { printJson, warn } from "../output.js";
-import { untilStopped } from "../ros.js";
+import { stateFolder } from "../state.js";
+import { untilStopped } from "../stopping.js";
 
 interface Options extends Recording {
   readonly fleet: string;

@@ -8,8 +8,7 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import { openBag } from "../../record/bag.js";
 import { InputError } from "../errors.js";
 import { withExamples } from "../habits.js";
-import { paintFor, print, printJson } from "../output.js";
-import { printable, printNotes } from "../reading.js";
+import { paintFor, print, printable, printJson, printNotes } from "../output.js";
 
 /** Beyond this many steps of one name, the user is asked to choose. */
 const MOST_STEPS = 3;

@@ -2,22 +2,23 @@
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { didYouMean, Problems } from "../../language/diagnostics.js";
+import { didYouMean, type Problems } from "../../language/diagnostics.js";
 import { experimentFile, type ExperimentFile } from "../../language/experiment-file.js";
-import { Files } from "../../language/files.js";
+import type { Files } from "../../language/files.js";
 import { LIMITS } from "../../language/limits.js";
 import type { OutsideAllocator } from "../../language/mission.js";
 import type { Allocator } from "../../language/model.js";
 import { counted, quote } from "../../language/names.js";
 import { mapValues, toRadio } from "../../language/scenario.js";
+import type { Source } from "../../language/source.js";
 import { checkAgent } from "../../language/team.js";
 import type { Value } from "../../language/value.js";
 import type { Path } from "../../language/yaml-document.js";
 import { readYaml, type YamlFile } from "../../language/yaml.js";
 import { VERSION } from "../../record/format.js";
 import type { Design, Run } from "../../sim/experiment/design.js";
-import { DiagnosticsError } from "../errors.js";
-import { load, type Loaded, readText } from "../load.js";
+import { load, type Loaded } from "../load.js";
+import { readChecked } from "../read.js";
 
 export const EXPERIMENT_FILE = "experiment.yaml";
 
@@ -30,12 +31,11 @@ export interface Experiment {
   readonly allocators: ReadonlyMap<string, Choice>;
 }
 
-export function loadExperiment(path: string): Experiment {
-  const problems = new Problems();
-  const files = new Files(readText, problems);
-  const source = files.open(path);
-  const file = source && readYaml(source, experimentFile, problems);
-  if (!file?.value || problems.errorCount > 0) throw new DiagnosticsError(problems.list());
+export const loadExperiment = (path: string): Experiment => readChecked(path, compileExperiment);
+
+function compileExperiment(source: Source, problems: Problems, files: Files): Experiment | undefined {
+  const file = readYaml(source, experimentFile, problems);
+  if (!file?.value || problems.errorCount > 0) return undefined;
   const written = file.value;
   const [mission, scenario, fleet] = (["mission", "scenario", "fleet"] as const).map(
     (key) => written[key] && files.resolve(file.word(written[key], key)),
@@ -45,7 +45,7 @@ export function loadExperiment(path: string): Experiment {
   const own = loaded.allocator ?? (loaded.mission.allocator as Choice | undefined) ?? "optimal";
   const choices = written.allocators?.map((choice, index): [string, Choice] => {
     if (typeof choice === "string") return [choice, choice];
-    if ("command" in choice) return [choice.command.join(" "), { ...choice, folder: dirname(path) }];
+    if ("command" in choice) return [choice.command.join(" "), { ...choice, folder: dirname(source.file) }];
     const mention = file.word(choice.module, "allocators", index, "module");
     files.open(files.resolve(mention), mention);
     return [choice.module, { module: files.resolve(mention) }];
@@ -63,7 +63,6 @@ export function loadExperiment(path: string): Experiment {
     const message = `This makes ${countRuns(design)} runs, and an experiment has at most ${LIMITS.runs}.`;
     problems.error(file.at("seeds"), "limit", message);
   }
-  if (problems.errorCount > 0) throw new DiagnosticsError(problems.list());
   return { loaded, design, allocators: new Map(choices) };
 }
 

@@ -8,9 +8,10 @@ import type { Member } from "../../language/fleet/member-model.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { mapValues } from "../../language/scenario.js";
 import { DiagnosticsError, InputError } from "../errors.js";
-import { compileFiles, type Loaded, load, readText } from "../load.js";
+import { compileFiles, load, type Loaded } from "../load.js";
 import { printError } from "../output.js";
 import { printProblems } from "../problems.js";
+import { readChecked, readText } from "../read.js";
 
 /** A mission with its fleet, under the paths that they had on the operator's machine. */
 export interface Deployment {
@@ -21,12 +22,7 @@ export interface Deployment {
 
 /** A fleet with no mission, so that a team can be stopped whatever state its mission's files are in. */
 export function loadFleet(path: string): Fleet {
-  const problems = new Problems();
-  const files = new Files(readText, problems);
-  const source = files.open(path);
-  const fleet = source && compileFleet(source, { rehearsal: true }, files, problems);
-  if (!fleet || problems.errorCount > 0) throw new DiagnosticsError(problems.list());
-  return fleet;
+  return readChecked(path, (source, problems, files) => compileFleet(source, { rehearsal: true }, files, problems));
 }
 
 /** For a stop, which no fault in the file may hold up unless it hides the team's name or its radio. */

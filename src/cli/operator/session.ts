@@ -5,10 +5,9 @@ import { type Control, type Outcome, describeOutcome, isComplete } from "../../o
 import { Refused } from "../../operator/responder.js";
 import { EXIT, duration, withExamples } from "../habits.js";
 import { type Loaded, MISSION_FILE, load } from "../load.js";
-import { print, printError, printJson } from "../output.js";
+import { printableLine, print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
 import { type Reaching, openControl } from "./connect.js";
-import { plain } from "./tables.js";
 
 export interface Operating extends Reaching {
   readonly fleet: string;
@@ -47,7 +46,7 @@ export async function operate(fleet: Fleet, options: Operating, work: (control: 
     process.exitCode = await work(control);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    printError(`${plain(error.message)}\n`);
+    printError(`${printableLine(error.message)}\n`);
     process.exitCode = EXIT.failure;
   } finally {
     await control.close();
@@ -57,7 +56,7 @@ export async function operate(fleet: Fleet, options: Operating, work: (control: 
 /** Gives the exit status. */
 export function tellOutcome(outcome: Outcome, { json = false, say = print } = {}): number {
   if (json) printJson(outcome);
-  else say(`${plain(describeOutcome(outcome))}\n`);
+  else say(`${printableLine(describeOutcome(outcome))}\n`);
   if (outcome.confirmed.length + outcome.refused.length === 0) printError(NOBODY);
   return isComplete(outcome) ? EXIT.success : outcome.refused.length > 0 ? EXIT.failure : EXIT.noVerdict;
 }

@@ -4,7 +4,7 @@ import { counted } from "../../language/names.js";
 import { type Finding, percent } from "../../operator/preflight.js";
 import type { ProposedRole } from "../../operator/proposal.js";
 import type { StatusRow } from "../../operator/status.js";
-import { type Style, paintFor } from "../output.js";
+import { paintFor, printableLine, type Style } from "../output.js";
 
 const VERDICTS: Record<Finding["verdict"], [string, Style]> = {
   ok: ["ok", "green"],
@@ -12,11 +12,8 @@ const VERDICTS: Record<Finding["verdict"], [string, Style]> = {
   failed: ["FAILED", "red"],
 };
 
-/** What a robot says must not reach the terminal as commands. */
-export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
-
 function table(rows: readonly (readonly string[])[], paint = (text: string, _row: number, _column: number) => text) {
-  const cells = rows.map((row) => row.map(plain));
+  const cells = rows.map((row) => row.map(printableLine));
   const widths = cells[0]!.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
   const line = (row: string[], index: number) =>
     row.map((cell, column) => paint(cell.padEnd(widths[column]!), index, column)).join("  ");
