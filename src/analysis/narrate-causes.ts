@@ -5,7 +5,7 @@ import type { AgentName, Condition, Mission, Recipe } from "../language/model.js
 import { counted, listOf } from "../language/names.js";
 import { actionOf, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../protocol/trace.js";
-import { clock, isCircular, titleOf } from "./narrate-phrases.js";
+import { formatTime, isCircular, titleOf } from "./narrate-phrases.js";
 
 interface Fate {
   readonly result: Outcome | "unfilled";
@@ -166,6 +166,6 @@ export class Causes {
       unneeded: "was not needed",
       unfilled: "was left with nobody to do it",
     }[result];
-    return `${titleOf(path)} ${what} at ${clock(t)}${reasons.length > 0 ? ` (${reasons.join("; ")})` : ""}`;
+    return `${titleOf(path)} ${what} at ${formatTime(t)}${reasons.length > 0 ? ` (${reasons.join("; ")})` : ""}`;
   }
 }

@@ -48,7 +48,7 @@ const FAULTS = {
 } as const;
 
 /** `1:02.50`, or `2:01:02.50` from the first hour on. */
-export function clock(seconds: number): string {
+export function formatTime(seconds: number): string {
   const hundredths = Math.round(Math.max(0, seconds) * 100);
   const [hours, minutes] = [Math.floor(hundredths / 360_000), Math.floor(hundredths / 6000) % 60];
   const rest = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");

@@ -4,7 +4,7 @@ import { counted, listOf } from "../language/names.js";
 import { isReaction } from "../protocol/paths.js";
 import type { EventOf, TraceEvent, Wait } from "../protocol/trace.js";
 import { Causes } from "./narrate-causes.js";
-import { clock, isCircular, phrase, titleOf, type Tone } from "./narrate-phrases.js";
+import { formatTime, isCircular, phrase, titleOf, type Tone } from "./narrate-phrases.js";
 
 export type Paint = (style: Tone | "bold", text: string) => string;
 
@@ -45,11 +45,11 @@ export class Narrator {
   }
 
   /** The verdict and its cause or, if there was none, what each agent is waiting for. `stopped` says why it ended. */
-  conclude(stopped = `by ${clock(this.lastT)}`): string[] {
+  conclude(stopped = `by ${formatTime(this.lastT)}`): string[] {
     const { finish, paint, mission } = this;
     if (!finish) return [paint("bold", paint("yellow", `${mission.goal} has no verdict ${stopped}.`)), ...this.stall()];
     const [tone, verb] = finish.result === "success" ? (["green", "succeeded"] as const) : (["red", "failed"] as const);
-    const headline = paint("bold", paint(tone, `${mission.goal} ${verb} at ${clock(finish.t)}`));
+    const headline = paint("bold", paint(tone, `${mission.goal} ${verb} at ${formatTime(finish.t)}`));
     const because = isCircular(mission.goal, finish.because) ? "" : `: ${finish.because}`;
     const causes = finish.result === "failure" ? this.causes.ofFailure(mission.goal) : [];
     return [`${headline}${because}.`, ...causes.map((cause) => `  ${cause}`), ...this.absentees()];
@@ -59,7 +59,9 @@ export class Narrator {
     if (!told) return [];
     const { paint } = this;
     const text = told.tone ? paint(told.tone, told.text) : told.text;
-    return [`${paint("dim", clock(event.t).padStart(TIME_WIDTH))}  ${event.agent.padEnd(this.agentWidth)}  ${text}`];
+    return [
+      `${paint("dim", formatTime(event.t).padStart(TIME_WIDTH))}  ${event.agent.padEnd(this.agentWidth)}  ${text}`,
+    ];
   }
 
   /** A new leader declares again the plans that it inherits, with finished steps under those who did them. */
@@ -110,9 +112,9 @@ export class Narrator {
     if (event.kind === "finished" || LEAVINGS.has(event.kind)) this.engaged.delete(event.agent);
     if (RETURNS.has(event.kind) && !this.informed.has(event.agent)) this.engaged.add(event.agent);
     if (event.kind === "waiting") this.waits.set(event.agent, event.waits);
-    if (event.kind === "killed") this.down.set(event.agent, `was killed at ${clock(event.t)}`);
-    if (event.kind === "crashed") this.down.set(event.agent, `lost its agent, which crashed at ${clock(event.t)}`);
-    if (event.kind === "paused") this.down.set(event.agent, `has been frozen since ${clock(event.t)}`);
+    if (event.kind === "killed") this.down.set(event.agent, `was killed at ${formatTime(event.t)}`);
+    if (event.kind === "crashed") this.down.set(event.agent, `lost its agent, which crashed at ${formatTime(event.t)}`);
+    if (event.kind === "paused") this.down.set(event.agent, `has been frozen since ${formatTime(event.t)}`);
     if (RETURNS.has(event.kind)) this.down.delete(event.agent);
   }
 

@@ -3,7 +3,7 @@ import type { AgentName } from "../language/model.js";
 import { listOf } from "../language/names.js";
 import { actionOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
 import { type EventOf, pathOf, type TraceEvent } from "../protocol/trace.js";
-import { clock, titleOf } from "./narrate-phrases.js";
+import { formatTime, titleOf } from "./narrate-phrases.js";
 import { Causation, MISHAPS, RECOVERIES } from "./why-causes.js";
 import { Evidence, outcomeOf, pathsOf, type Recipes } from "./why-evidence.js";
 import { demand, PAST, sentence } from "./why-words.js";
@@ -54,7 +54,7 @@ class Inquiry {
     const outcome = end && outcomeOf(end);
     this.reasons.push({ depth: 0, text: this.summary(path, start, end), step: path });
     this.ask(start?.kind === "started" ? `Why ${start.agent}?` : "Who has it, and why?", () => this.holders(path));
-    if (start) this.ask(`Why did it start at ${clock(start.t)}?`, () => this.follow(start));
+    if (start) this.ask(`Why did it start at ${formatTime(start.t)}?`, () => this.follow(start));
     if (!end) this.ask("What is it waiting for?", () => this.waits(path, start));
     else if (!start) this.ask("Why did it never start?", () => this.follow(end));
     else if (outcome !== "success" || start.kind === "whistle" || end.kind !== "ended" || end.because)
@@ -73,9 +73,10 @@ class Inquiry {
   private summary(path: string, start: TraceEvent | undefined, end: TraceEvent | undefined): string {
     const name = nameOf(path);
     const began =
-      start && `${start.kind === "started" ? "started by" : "begun under"} ${start.agent} at ${clock(start.t)}`;
+      start && `${start.kind === "started" ? "started by" : "begun under"} ${start.agent} at ${formatTime(start.t)}`;
     const [owner = path] = end ? pathsOf(end) : [];
-    const ended = end && `${owner === path ? PAST[outcomeOf(end)] : `ended with ${nameOf(owner)}`} at ${clock(end.t)}`;
+    const ended =
+      end && `${owner === path ? PAST[outcomeOf(end)] : `ended with ${nameOf(owner)}`} at ${formatTime(end.t)}`;
     if (began) return `${name} was ${began}, and ${ended ?? "has not ended"}.`;
     return ended ? `${name} never started. It ${ended}.` : `${name} has not started.`;
   }
@@ -152,7 +153,7 @@ class Inquiry {
     }
     for (const ground of judged?.value === undefined ? (judged?.grounds.slice(0, MOST_LINKS) ?? []) : []) {
       const awaited = ground.leaf.kind === "step" ? `${ground.plan}/${ground.leaf.step}` : undefined;
-      const due = ground.cause ? `, which is at ${clock(ground.t)}` : "";
+      const due = ground.cause ? `, which is at ${formatTime(ground.t)}` : "";
       this.reasons.push({ depth: 1, text: `It waits for ${demand(ground)}${due}.`, step: awaited });
     }
     const holder = evidence.about(path).findLast(({ kind }) => ["started", "resumed", "suspended"].includes(kind));

@@ -1,6 +1,6 @@
 /** `muster replay --monitors`: which events an edited fleet file would have raised in a recorded flight. */
 import { isDeepStrictEqual } from "node:util";
-import { clock } from "../analysis/narrate-phrases.js";
+import { formatTime } from "../analysis/narrate-phrases.js";
 import type { Fleet } from "../language/fleet/model.js";
 import { counted, listOf } from "../language/names.js";
 import { type Bag, openBag } from "../record/bag.js";
@@ -43,7 +43,8 @@ export function replayMonitors(path: string, { fleet: fleetPath, mission, json }
   printNotes({ notes: [...notes] });
   if (json) return rows.forEach(printJson);
   const when = (reports: (typeof rows)[number]["raised"]) =>
-    listOf(reports.map(({ t, is }) => `${is === undefined ? "" : `${is ?? "unknown"} `}at ${clock(t)}`)) || "never";
+    listOf(reports.map(({ t, is }) => `${is === undefined ? "" : `${is ?? "unknown"} `}at ${formatTime(t)}`)) ||
+    "never";
   for (const { agent, event, topic, messages, raised, raisedBefore } of rows) {
     const was = raisedBefore && (isDeepStrictEqual(raised, raisedBefore) ? "unchanged" : `was ${when(raisedBefore)}`);
     const basis = messages > 0 ? `${counted(messages, "message")} of ${topic}` : `the bag has nothing on ${topic}`;

@@ -1,6 +1,6 @@
 /** Each robot's work against time: a lane for each, for the page and for figures. */
 import { useContext } from "preact/hooks";
-import { clock } from "../analysis/narrate-phrases.js";
+import { formatTime } from "../analysis/narrate-phrases.js";
 import { fitted, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
 import type { Period, RobotState } from "./history.js";
 import { Colours, hueOf, wordFor } from "./palette.js";
@@ -37,7 +37,7 @@ export function TimeAxis(scale: TimeScale) {
           <g key={t}>
             <path d={`M${x} ${AXIS_PX - 16}v16`} stroke={line} />
             <text x={x + 4} y={AXIS_PX - 7}>
-              {x < scale.widthPx - 34 && clock(t).replace(/\.?0{1,2}$/, "")}
+              {x < scale.widthPx - 34 && formatTime(t).replace(/\.?0{1,2}$/, "")}
             </text>
           </g>
         );
@@ -82,7 +82,7 @@ export function Lane(props: LaneProps) {
         const { text } = wordsFor(outage.event);
         return (
           <g {...pickable(props, { event: outage.event }, `${robot.name} ${text}`)}>
-            <title>{`${robot.name} ${text} at ${clock(outage.fromT)}`}</title>
+            <title>{`${robot.name} ${text} at ${formatTime(outage.fromT)}`}</title>
             <rect {...box} y={1} height={heightPx - 2} fill={colours.red} fill-opacity={0.09} />
             <path d={`M${box.x} 1v${heightPx - 2}`} stroke={colours.red} stroke-width={2} />
           </g>
@@ -99,7 +99,7 @@ export function Lane(props: LaneProps) {
         const held = status === "suspended";
         return (
           <g {...pickable(props, { step }, title)}>
-            <title>{`${title}: ${clock(fromT)}${toT === undefined ? " onwards" : ` to ${clock(toT)}`}`}</title>
+            <title>{`${title}: ${formatTime(fromT)}${toT === undefined ? " onwards" : ` to ${formatTime(toT)}`}`}</title>
             {held ? (
               <path
                 d={`M${box.x} ${heightPx - 1.5}h${box.width}`}
@@ -134,7 +134,7 @@ export function Lane(props: LaneProps) {
         const { text, hue } = wordsFor(event);
         return (
           <g {...pickable(props, { event }, `${event.agent} ${text}`)}>
-            <title>{`${event.agent} ${text} at ${clock(event.t)}`}</title>
+            <title>{`${event.agent} ${text} at ${formatTime(event.t)}`}</title>
             <path d={`M${xOf(event.t)} 0.5l4.5 4.5l-4.5 4.5l-4.5-4.5z`} fill={colours[hue]} stroke={colours.card} />
           </g>
         );

@@ -1,7 +1,7 @@
 /** Facts that were not passed on, or were passed on late or with no grounds, and needless questions. */
 import { listOf } from "../../language/names.js";
 import { claimText } from "../graphs/words.js";
-import { clock } from "../narrate-phrases.js";
+import { formatTime } from "../narrate-phrases.js";
 import type { Exercise } from "./coach.js";
 import { type Finding, lastOn } from "./conduct.js";
 import { type Owed, writtenName } from "./role.js";
@@ -86,8 +86,8 @@ function whyNeedless({ role, conduct, trace }: Exercise, fact: string, t: number
   if (!wanted) return role.own.has(fact) ? "you are the one who knows" : "no step of yours needs it";
   // On a radio with no delay, the answer bears the time of its question.
   const heard = conduct.news.findLast((news) => news.fact === fact && news.t < t);
-  if (heard?.from !== undefined && heard.is !== null) return `${heard.from} had told you at ${clock(heard.t)}`;
-  if (earlierT !== undefined) return `you had asked at ${clock(earlierT)}, and are told as soon as anybody knows`;
+  if (heard?.from !== undefined && heard.is !== null) return `${heard.from} had told you at ${formatTime(heard.t)}`;
+  if (earlierT !== undefined) return `you had asked at ${formatTime(earlierT)}, and are told as soon as anybody knows`;
   // News that is overdue is worth asking for, and the trainee's own agent then asks too.
   const overdue = trace.some(
     (event) => event.kind === "asked" && event.agent === role.trainee && event.fact === fact && event.t <= t,

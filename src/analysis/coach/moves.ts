@@ -8,7 +8,7 @@ import { APPROVAL } from "../../language/recipe/decisions.js";
 import type { Source, Word } from "../../language/source.js";
 import { DURATION_MS, readAmount } from "../../language/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
-import { clock } from "../narrate-phrases.js";
+import { formatTime } from "../narrate-phrases.js";
 import type { Role } from "./role.js";
 
 export type Move =
@@ -35,7 +35,7 @@ export function readScript(source: Source, mission: Mission, role: Role, problem
     const move = atMs !== undefined && readMove(line, mission, role);
     if (!move) return [];
     if (atMs < lastMs) {
-      const message = `This comes before the move above it, at ${clock(lastMs / 1000)}.`;
+      const message = `This comes before the move above it, at ${formatTime(lastMs / 1000)}.`;
       line.refuse(line.words[0]!.span, "bad-value", message, "Times count from the start of the drill.");
     }
     lastMs = atMs;
@@ -102,5 +102,5 @@ export function moveInWords(move: TimedMove): string {
       : move.verb === "quit"
         ? []
         : [move.verb === "tell" && !move.is && "NOT", move.fact];
-  return [clock(move.atMs / 1000), move.verb, ...object].filter(Boolean).join(" ");
+  return [formatTime(move.atMs / 1000), move.verb, ...object].filter(Boolean).join(" ");
 }

@@ -2,7 +2,7 @@
 import { counted, listOf } from "../../language/names.js";
 import { labelOf } from "../../protocol/paths.js";
 import { callOf, claimText, conditionText } from "../graphs/words.js";
-import { clock } from "../narrate-phrases.js";
+import { formatTime } from "../narrate-phrases.js";
 import type { Finding } from "./conduct.js";
 import type { Role } from "./role.js";
 
@@ -48,6 +48,8 @@ export function debriefInWords({ trainee }: Role, findings: readonly Finding[]):
   const width = Math.max(0, ...findings.map(({ fault }) => FAULTS[fault].length));
   return [
     `Debrief of ${trainee}: ${findings.length === 0 ? "no faults" : counted(findings.length, "fault")}.`,
-    ...findings.map(({ t, fault, message }) => `${clock(t).padStart(10)}  ${FAULTS[fault].padEnd(width)}  ${message}`),
+    ...findings.map(
+      ({ t, fault, message }) => `${formatTime(t).padStart(10)}  ${FAULTS[fault].padEnd(width)}  ${message}`,
+    ),
   ];
 }

@@ -1,6 +1,6 @@
 /** What an agent's process prints. */
 import type { Run } from "../../agent/journal/run.js";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { Narrator } from "../../analysis/narrate.js";
 import { listOf } from "../../language/names.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
@@ -70,7 +70,9 @@ export class Teller {
     const waiting = listOf([...new Set(event.waits.map((wait) => `for ${wait.for}`))], "and", 3);
     const news = waiting !== "" && waiting !== this.waiting;
     this.waiting = waiting;
-    return news ? [paintFor("stdout")("dim", `${clock(event.t).padStart(10)}  ${event.agent} waits ${waiting}`)] : [];
+    return news
+      ? [paintFor("stdout")("dim", `${formatTime(event.t).padStart(10)}  ${event.agent} waits ${waiting}`)]
+      : [];
   }
 
   private say(lines: readonly string[]): void {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { sentence } from "../../analysis/why-words.js";
 import type { Effect, Input } from "../../kernel/io.js";
 import { counted, listOf } from "../../language/names.js";
@@ -66,7 +66,7 @@ function describe(title: string, { t, agent, number, input, recorded, replayed, 
   const say = (effect: Effect | undefined) =>
     effect && words(recorded) === words(replayed) ? fields(effect) : words(effect);
   return [
-    `${title} is ${agent}'s, at ${clock(t)}, on its input ${number}:`,
+    `${title} is ${agent}'s, at ${formatTime(t)}, on its input ${number}:`,
     `  input     ${fields(input)}`,
     `  recorded  ${say(recorded)}`,
     `  replayed  ${failure === undefined ? say(replayed) : `the kernel failed: ${failure}`}`,
@@ -76,7 +76,7 @@ function describe(title: string, { t, agent, number, input, recorded, replayed, 
 function gaps({ gaps }: Replay): string[] {
   const advice = "`ros2 bag record` must be running before the agents start.";
   const lines = gaps.map(
-    ({ agent, t }) => `${agent} was not replayed from ${clock(t)}: inputs before then are missing.`,
+    ({ agent, t }) => `${agent} was not replayed from ${formatTime(t)}: inputs before then are missing.`,
   );
   return lines.length > 0 ? [...lines, advice] : [];
 }

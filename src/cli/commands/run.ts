@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { Narrator } from "../../analysis/narrate.js";
 import { compile } from "../../language/compile.js";
 import { formatDuration } from "../../language/units.js";
@@ -74,7 +74,7 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
     const stopped =
       endMs >= limitMs
         ? `within the limit of ${formatDuration(limitMs)}`
-        : `and cannot go on after ${clock(endMs / 1000)}`;
+        : `and cannot go on after ${formatTime(endMs / 1000)}`;
     if (!json) for (const line of ["", ...narrator.conclude(stopped)]) out.line(line);
     else if (!verdict) {
       out.flush();

@@ -5,7 +5,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { moveInWords, readMove, readScript, type TimedMove } from "../../analysis/coach/moves.js";
 import { type Role, roleOf } from "../../analysis/coach/role.js";
 import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { Problems } from "../../language/diagnostics.js";
 import { linesOf } from "../../language/lines.js";
 import type { Mission } from "../../language/model.js";
@@ -83,7 +83,7 @@ async function train(missionPath: string, options: Options): Promise<void> {
     hints,
     show(t, who, text) {
       const line = `${(who ?? "You").padEnd(width)}  ${text}`;
-      say(`${paint("dim", clock(t).padStart(10))}  ${who === undefined ? paint("bold", line) : line}`);
+      say(`${paint("dim", formatTime(t).padStart(10))}  ${who === undefined ? paint("bold", line) : line}`);
     },
   });
   const play = (move: TimedMove) => (keep(move), drill.play(move));
@@ -99,7 +99,7 @@ async function train(missionPath: string, options: Options): Promise<void> {
   process.exitCode = findings.length === 0 ? EXIT.success : EXIT.failure;
   if (json) return printJson({ trainee: role.trainee, verdict: verdict ?? null, t, findings });
   const ending = verdict === "success" ? "succeeded" : verdict === "failure" ? "failed" : "had no verdict";
-  printLines(["", `${mission.goal} ${ending} at ${clock(t)}.`, ...debriefInWords(role, findings)]);
+  printLines(["", `${mission.goal} ${ending} at ${formatTime(t)}.`, ...debriefInWords(role, findings)]);
 }
 
 /** Each move is written as it is made, so that none is lost however the drill ends. */

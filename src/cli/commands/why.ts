@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { type Reason, stepsNamed, why } from "../../analysis/why.js";
 import type { Mission } from "../../language/model.js";
 import { listOf, quote, similar } from "../../language/names.js";
@@ -31,7 +31,7 @@ function answer(path: string, name: string | undefined, { json }: { json?: boole
   const paint = paintFor("stdout");
   const lineOf = ({ depth, text, t }: Reason, index: number) => {
     if (depth === 0) return `${index === 0 ? "" : "\n"}${paint("bold", printable(text))}\n`;
-    const time = paint("dim", (t === undefined ? "" : clock(t)).padStart(10));
+    const time = paint("dim", (t === undefined ? "" : formatTime(t)).padStart(10));
     return `${time}${"  ".repeat(depth)}${printable(text)}\n`;
   };
   print(reasons.map(lineOf).join(""));

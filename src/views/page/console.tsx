@@ -1,5 +1,5 @@
 /** The console: the shared panels under a bar that always has start, pause and abort. */
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import { hueOf, wordFor } from "../palette.js";
 import type { Words } from "../wording.js";
 import { Board, Notes } from "./board.js";
@@ -30,7 +30,9 @@ export function Console({ connection }: { connection: Connection }) {
         <span role="status">
           <Badge hue={hue}>{text}</Badge>
         </span>
-        <time class={following || run.source === "bag" ? "clock" : "clock amber"}>{clock(viewing.t).slice(0, -1)}</time>
+        <time class={following || run.source === "bag" ? "clock" : "clock amber"}>
+          {formatTime(viewing.t).slice(0, -1)}
+        </time>
         <span class={`source ${run.source}`}>
           {SOURCES[run.source]}
           {isSlow && <span class="amber">reaching {run.reachedSpeed.toPrecision(2)}×</span>}
@@ -53,7 +55,7 @@ export function Console({ connection }: { connection: Connection }) {
         </p>
       )}
       {!following && run.source !== "bag" && run.stage !== "over" && (
-        <p class="banner amber">This is the past. The mission goes on, and is now at {clock(run.t)}.</p>
+        <p class="banner amber">This is the past. The mission goes on, and is now at {formatTime(run.t)}.</p>
       )}
       {run.warning && <p class="banner amber">{run.warning}</p>}
       {unheard && (

@@ -1,6 +1,6 @@
 /** The reason behind whatever was clicked or, with nothing clicked, how the mission and its teams stand. */
 import { useMemo } from "preact/hooks";
-import { clock, titleOf } from "../../analysis/narrate-phrases.js";
+import { formatTime, titleOf } from "../../analysis/narrate-phrases.js";
 import { why } from "../../analysis/why.js";
 import { listOf } from "../../language/names.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
@@ -116,7 +116,7 @@ function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
         {event.agent} {wordsFor(event).text}
       </h3>
       <div class="actions">
-        <button onClick={() => viewing.seek(event.t)}>Go to {clock(event.t)}</button>
+        <button onClick={() => viewing.seek(event.t)}>Go to {formatTime(event.t)}</button>
         <button onClick={() => viewing.select({ robot: event.agent })}>Show {event.agent}</button>
       </div>
       {(steps.length > 0 ? steps : step === undefined ? [] : [step]).map((path) => (
@@ -226,7 +226,7 @@ function Reasons({ viewing, step }: Viewed & { step: string }) {
             disabled={!other || other === step}
             onClick={() => viewing.select({ step: other })}
           >
-            <time>{t !== undefined && clock(t)}</time>
+            <time>{t !== undefined && formatTime(t)}</time>
             <span>{text}</span>
           </button>
         );

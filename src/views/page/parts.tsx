@@ -1,7 +1,7 @@
 /** Small pieces that every panel uses. */
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Hue } from "../palette.js";
 import { wordsFor } from "../wording.js";
@@ -68,7 +68,7 @@ export function EventRow({ viewing, event }: Viewed & { event: TraceEvent }) {
       aria-pressed={viewing.selection.event === event}
       onClick={() => viewing.select({ event })}
     >
-      <time>{clock(event.t)}</time>
+      <time>{formatTime(event.t)}</time>
       <span>
         <b>{event.agent}</b> {text}
       </span>

@@ -1,6 +1,6 @@
 /** A person's page, made for a phone: the task in hand, and the few things that they can say about it. */
 import { useEffect, useState } from "preact/hooks";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 import type { Reply, Task, Tasks } from "../../members/tasks.js";
 import { PHONE_BEAT_MS } from "../feed.js";
 import { Line } from "./line.js";
@@ -112,7 +112,7 @@ function TaskSheet({ task, send, isStale }: Answering & { isStale: boolean }) {
     <section class="sheet task" aria-label="Task">
       <header>
         <Badge hue={held ? "amber" : "blue"}>{held ? "On hold: stop for now" : STAGES[stage]}</Badge>
-        <time class={leftMs < HURRY_MS ? "red" : ""}>{clock(Math.floor(leftMs / 1000)).slice(0, -3)} left</time>
+        <time class={leftMs < HURRY_MS ? "red" : ""}>{formatTime(Math.floor(leftMs / 1000)).slice(0, -3)} left</time>
       </header>
       <h2>{spaced(action) + (stage === "question" ? "?" : "")}</h2>
       <dl class="pairs">

@@ -1,6 +1,6 @@
 /** The report: the verdict and its cause, the shared panels, then the critical path, the repairs and the messages. */
 import { useContext, useMemo } from "preact/hooks";
-import { clock, titleOf } from "../../analysis/narrate-phrases.js";
+import { formatTime, titleOf } from "../../analysis/narrate-phrases.js";
 import { counted } from "../../language/names.js";
 import type { EventOf } from "../../protocol/trace.js";
 import { criticalPath, type Link } from "../critical-path.js";
@@ -45,14 +45,14 @@ export function Report({ viewing }: Viewed) {
 }
 
 const sentIn = ({ events }: History) => events.filter((event): event is EventOf<"sent"> => event.kind === "sent");
-const seconds = (durationS: number) => (durationS < 100 ? `${durationS.toFixed(2)} s` : clock(durationS));
+const seconds = (durationS: number) => (durationS < 100 ? `${durationS.toFixed(2)} s` : formatTime(durationS));
 const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} kB`;
 
 function Summary({ history, endT }: { history: History; endT: number }) {
   const { finish, mission, robots, steps, children, events } = history;
   const basic = [...steps].filter(([path]) => !history.plans.has(path) || !children.get(path)?.length);
   const figures = [
-    ["Duration", clock(finish?.t ?? endT)],
+    ["Duration", formatTime(finish?.t ?? endT)],
     ["Robots", robots.size],
     ["Steps succeeded", `${basic.filter(([, { status }]) => status === "success").length} of ${basic.length}`],
     ["Handovers", events.filter((event) => event.kind === "reassigned" && event.to.length > 0).length],
@@ -162,15 +162,15 @@ function Messages({ viewing: { whole, run } }: Viewed) {
               const height = count && Math.max(count / most, 0.04);
               return (
                 <rect x={index} y={1 - height} width={0.8} height={height} fill={colours.blue}>
-                  <title>{`${counted(count, "message")} from ${clock((index / BARS) * run.t)}`}</title>
+                  <title>{`${counted(count, "message")} from ${formatTime((index / BARS) * run.t)}`}</title>
                 </rect>
               );
             })}
           </svg>
           <figcaption>
-            <span>{clock(0)}</span>
+            <span>{formatTime(0)}</span>
             <span>{`at most ${most} in ${seconds(run.t / BARS)}`}</span>
-            <span>{clock(run.t)}</span>
+            <span>{formatTime(run.t)}</span>
           </figcaption>
         </figure>
         <table>

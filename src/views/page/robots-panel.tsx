@@ -1,7 +1,7 @@
 /** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
 import type { ComponentChildren } from "preact";
 import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { clock } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narrate-phrases.js";
 
 import type { RobotState } from "../history.js";
 import { GLYPHS } from "../map.js";
@@ -81,7 +81,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
           <input
             type="range"
             aria-label="Time"
-            aria-valuetext={clock(t)}
+            aria-valuetext={formatTime(t)}
             min={startT}
             max={endT}
             step="any"
