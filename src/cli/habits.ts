@@ -39,6 +39,15 @@ export function duration(text: string): number {
   return ms;
 }
 
+/** Parses an option's value: how many times faster than life, as `5` or `5x`. */
+export function speedFactor(most: number): (text: string) => number {
+  return (text) => {
+    const speed = Number(text.replace(/[x×]$/, ""));
+    if (speed > 0 && speed <= most) return speed;
+    throw new InvalidArgumentError(`Expected a number above 0 and up to ${most}.`);
+  };
+}
+
 /** A path as it must be typed, in a command that is printed for the user to copy. */
 export function forShell(path: string): string {
   return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;

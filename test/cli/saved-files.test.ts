@@ -2,7 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { loadLibrary } from "../../src/cli/brief/library.js";
 import { loadExperiment } from "../../src/cli/experiment/load.js";
+import { load } from "../../src/cli/load.js";
+import { readChecked } from "../../src/cli/read.js";
+import { linesOf } from "../../src/language/lines.js";
 import { resolveRadio } from "../../src/radio/settings.js";
 import { scratch } from "../support/cli.js";
 import { dedent } from "../support/compile.js";
@@ -41,6 +45,14 @@ const FILES = {
     fileType: "Plan",
     mission: { items: [{ command: 16, frame: 3, params: [0, 0, 0, null, 45.0001, 7, 2] }] },
   }),
+  "advert.yaml": "name: Léa\ncan:\n  - Aller",
+  "cases.yaml": `
+    format: 1
+    questions:
+      Pré: { ask: Faut-il un relevé? }
+    cases:
+      Relevé: { when: { Pré: yes }, from: mission.yaml }`,
+  "zoe.rules": 'Rules of Zoé\nIfLate:\n  wait if place is "Grand pré" # as a script of moves is read, too',
   "team.key": "5a".repeat(32),
 };
 
@@ -54,13 +66,16 @@ const SAVES: Record<string, (text: string) => string | Buffer> = {
   "indented with tabs": (text) => text.replace(/^(?: {2})+/gm, ({ length }) => "\t".repeat(length / 2)),
 };
 
-it.each(Object.keys(SAVES))("gives the same mission, world, fleet, key and experiment when all are saved %s", (how) => {
+it.each(Object.keys(SAVES))("reads every kind of file the same when all are saved %s", (how) => {
   const folder = scratch();
   function read(save) {
     for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), save(dedent(text)));
     const { design, loaded } = loadExperiment(join(folder, "experiment.yaml"));
     const { mission, scenario, fleet } = loaded;
-    return { design, mission, scenario, fleet, key: resolveRadio(fleet.radio, {}).key };
+    const recruit = load({ mission: folder, join: [join(folder, "advert.yaml")], toRun: false }).mission;
+    const { questions } = loadLibrary(join(folder, "cases.yaml"));
+    const rules = readChecked(join(folder, "zoe.rules"), linesOf).map(({ words }) => words.map(({ text }) => text));
+    return { design, mission, scenario, fleet, recruit, questions, rules, key: resolveRadio(fleet.radio, {}).key };
   }
   const clean = read((text) => text);
   expect(clean.mission.responsesMs.get("Aller")).toEqual([2500]);

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { once } from "node:events";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
@@ -11,7 +11,7 @@ import { METADATA_FILE } from "../../record/storage/bag-writer.js";
 import type { RunOptions } from "../../sim/run.js";
 import { MOST_SPEED } from "../../views/feed.js";
 import { cannot, InputError } from "../errors.js";
-import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
+import { speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
 import { printableLine, print, printError, printJson, warn } from "../output.js";
 import type { Proxy } from "../agent/member.js";
@@ -52,7 +52,7 @@ export function define(command: Command): void {
         .conflicts([...SIMULATION_ONLY]),
     )
     .option("--seed <number>", "the same seed gives the same simulation (default: 1)", wholeNumber(0))
-    .option("--speed <factor>", "how many times faster than life to simulate (default: 1)", speedFactor)
+    .option("--speed <factor>", "how many times faster than life to simulate (default: 1)", speedFactor(MOST_SPEED))
     .addOption(
       new Option(
         "--members",
@@ -142,10 +142,4 @@ async function live(path = MISSION_FILE, options: Options): Promise<Source> {
     import("../../console/live.js"),
   ]);
   return new LiveSource(await openControl(fleet!, options), mission, fleet!);
-}
-
-function speedFactor(text: string): number {
-  const speed = Number(text.replace(/[x×]$/, ""));
-  if (speed > 0 && speed <= MOST_SPEED) return speed;
-  throw new InvalidArgumentError(`Expected a number above 0 and up to ${MOST_SPEED}.`);
 }

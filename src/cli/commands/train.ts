@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { moveInWords, readMove, readScript, type TimedMove } from "../../analysis/coach/moves.js";
 import { type Role, roleOf } from "../../analysis/coach/role.js";
 import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
@@ -12,7 +12,7 @@ import type { Mission } from "../../language/model.js";
 import { Source } from "../../language/source.js";
 import { Drill } from "../../sim/drill/drill.js";
 import { attempt, InputError } from "../errors.js";
-import { duration, EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
+import { duration, EXIT, speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { agentNamed, load } from "../load.js";
 import { paintFor, printJson, printLines, write } from "../output.js";
 import { printProblems } from "../problems.js";
@@ -43,7 +43,7 @@ export function define(command: Command): void {
   ])
     .argument("<mission>", "a mission file, or its folder")
     .requiredOption("--as <agent>", "the agent whose place you take")
-    .option("--speed <factor>", "simulated seconds to each real one", speed, 1)
+    .option("--speed <factor>", "simulated seconds to each real one", speedFactor(1000), 1)
     .option("--grace <time>", "how long you may take to act, in simulated time (default: 5s)", duration)
     .option("--hints", "say when each of your steps is due")
     .option("--script <file>", "play these timed moves at once, in place of the keyboard")
@@ -52,11 +52,6 @@ export function define(command: Command): void {
     .option("--json", "print the debrief as JSON, and all else on standard error")
     .addHelpText("after", "\nExit status: 0 no faults, 1 faults, 2 wrong input.")
     .action(train);
-}
-
-function speed(text: string): number {
-  if (Number(text) >= 0.01 && Number(text) <= 1000) return Number(text);
-  throw new InvalidArgumentError("Expected a number from 0.01 to 1000.");
 }
 
 async function train(missionPath: string, options: Options): Promise<void> {
