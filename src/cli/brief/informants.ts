@@ -1,4 +1,5 @@
 /** Puts a briefing's questions to a fleet: its live team, and its programs and services. */
+import { realClock } from "../../agent/clock.js";
 import type { Parties } from "../../briefing/conversation.js";
 import { teamReply } from "../../briefing/informants.js";
 import type { Fleet } from "../../language/fleet/model.js";
@@ -9,7 +10,6 @@ import { type StatusRow, statusRows } from "../../operator/status.js";
 import { openControl, type Reaching } from "../operator/connect.js";
 
 const PATIENCE_MS = 5000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function informantsOf(fleet: Fleet, reaching: Reaching): NonNullable<Parties["consult"]> {
   /** One roll call serves every question, since each silent robot costs the whole timeout. */
@@ -17,11 +17,10 @@ export function informantsOf(fleet: Fleet, reaching: Reaching): NonNullable<Part
   return async (informant, question) => {
     if ("team" in informant) return teamReply(informant, question, await (rows ??= rollCall(fleet, reaching)));
     const { member, action, args, gives } = informant;
-    const patienceMs = Math.min(Math.ceil(reaching.timeout ?? PATIENCE_MS), LONGEST_TIMER_MS);
-    const overdue = AbortSignal.timeout(patienceMs);
-    const outputs = await askMember(fleet, member, action, args, overdue).catch((error: unknown) => {
-      throw overdue.aborted ? new Error(`it was silent for ${formatDuration(patienceMs)}`) : error;
-    });
+    const [clock, overdue, patienceMs] = [realClock(), new AbortController(), reaching.timeout ?? PATIENCE_MS];
+    const giveUp = () => overdue.abort(new Error(`it was silent for ${formatDuration(patienceMs)}`));
+    const callOff = clock.at(clock.now() + patienceMs, giveUp);
+    const outputs = await askMember(fleet, member, action, args, overdue.signal).finally(callOff);
     if (!Object.hasOwn(outputs, gives)) throw new Error(`its reply has no ${quote(gives)}`);
     return outputs[gives];
   };
