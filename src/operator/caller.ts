@@ -81,7 +81,7 @@ export class Caller {
     const calledMs = this.callsMs.get(answer.serial);
     if (answer.caller !== this.id || calledMs === undefined) return;
     const atMs = performance.now();
-    const heard = { ...answer, roundTripMs: atMs - calledMs, atMs };
+    const heard = { ...answer, roundTripMs: atMs - calledMs - (answer.heldMs ?? 0), atMs };
     if (answer.serial > (this.tickets.get(answer.responder)?.serial ?? 0)) this.tickets.set(answer.responder, heard);
     this.heard$.next(heard);
   }

@@ -100,6 +100,8 @@ export const answer = z.object({
   /** Drawn at random by each responding process. */
   responder: id,
   ticket: z.number(),
+  /** Present in a further answer with news: how long after the call it was sent. */
+  heldMs: z.number().optional(),
   name: text,
   state: z.discriminatedUnion("part", [agent, guard, host]),
   /** Present once the call's order has been carried out or refused. */

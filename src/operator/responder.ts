@@ -16,6 +16,9 @@ const STOP_MS = 10_000;
 const MOST_REMEMBERED = 4096;
 const MOST_EVENTS = 20_000;
 const EVENTS_PER_ANSWER = 200;
+/** For this long after its call, an operator that follows the run is sent new events without asking again. */
+const FOLLOWING_MS = 1000;
+const GATHER_MS = 10;
 
 /** The order was understood and cannot be carried out. The message says why, for the operator. */
 export class Refused extends Error {}
@@ -34,6 +37,8 @@ export class Responder {
   private readonly receipts = new Map<string, Promise<Answer["receipt"]>>();
   private readonly events: { readonly event: TraceEvent; readonly atMs: number }[] = [];
   private forgotten = 0;
+  private readonly followers = new Map<string, { readonly call: Call; readonly atMs: number }>();
+  private gathering: NodeJS.Timeout | undefined;
   /** The last operator's time of day, less this process's steady clock. */
   private operatorOffsetMs: number | undefined;
 
@@ -52,6 +57,17 @@ export class Responder {
     if (this.events.push({ event, atMs: this.clock.steadyMs() }) > 2 * MOST_EVENTS) {
       this.forgotten += this.events.splice(0, MOST_EVENTS).length;
     }
+    if (this.followers.size > 0 && event.kind !== "sent")
+      this.gathering ??= setTimeout(() => this.tellFollowers(), GATHER_MS).unref();
+  }
+
+  private tellFollowers(): void {
+    this.gathering = undefined;
+    for (const [caller, { call, atMs }] of this.followers) {
+      const heldMs = this.clock.steadyMs() - atMs;
+      if (heldMs > FOLLOWING_MS) this.followers.delete(caller);
+      else void this.answer(call, { ticket: atMs, heldMs });
+    }
   }
 
   private async hear(call: Call): Promise<void> {
@@ -67,10 +83,18 @@ export class Responder {
     const receipt = await (order && this.receipts.get(order.id));
     // Whatever the order has set going comes before the answer.
     if (order) await nextTurn();
-    const state = await this.duties.state(call.inspect ?? false);
+    if (have && ticketed) remember(this.followers, caller, { call, atMs: nowMs });
+    await this.answer(call, { ticket: nowMs, receipt });
+  }
+
+  private async answer(
+    { caller, serial, inspect, have }: Call,
+    more: Pick<Answer, "ticket" | "receipt" | "heldMs">,
+  ): Promise<void> {
+    const state = await this.duties.state(inspect ?? false);
     const story = have && this.story(have[this.id] ?? 0);
     const { name } = this.duties;
-    this.channel.send({ caller, serial, responder: this.id, ticket: nowMs, name, state, receipt, story });
+    this.channel.send({ caller, serial, responder: this.id, name, state, story, ...more });
   }
 
   private isRecentStop({ order, sentMs }: Call, nowMs: number): boolean {

@@ -5,6 +5,7 @@ import { allocation, tours } from "./allocation.js";
 import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
+import { consolePace } from "./console.js";
 import { limits } from "./excess.js";
 import { firstSeed } from "./figures.js";
 import { growth } from "./growth.js";
@@ -43,6 +44,7 @@ const sections = {
   patrol,
   learning,
   briefing,
+  console: consolePace,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 if (!chosen.every((name) => Object.hasOwn(sections, name))) {

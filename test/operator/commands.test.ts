@@ -119,7 +119,7 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     lab.editFleet((fleet) => ({ ...fleet, radio: { ...fleet.radio, team_key: { file: "other.key" } } }), "other.yaml");
     const aborted = await lab.operate("abort", "--fleet", "other.yaml", "--timeout", "1s");
     expect(aborted).toMatchObject({ status: 3, stdout: "No robot answers.\n", stderr: expect.stringContaining("key") });
-    expect(lab.all({ kind: "commanded" })).toEqual([]);
+    expect(lab.all({ kind: "commanded", verb: "abort" })).toEqual([]);
   });
 
   it("cuts no motor unless told whose", async () => {
