@@ -179,7 +179,9 @@ export class EmbeddedSource implements Source {
     requireRole(this.roles(), role);
     const holder = this.roles().find((each) => each.role === role)!.agents[0];
     this.world.command({ verb: "assign", role, agent });
-    if (this.settle((roles) => isAssigned(roles, role, agent), 4 * STEADY_MS)) return;
+    // A role changes hands only once its holder's vehicle could have stopped.
+    const { blackoutMs = 0, stoppingMs = 0 } = this.world.options.timing ?? {};
+    if (this.settle((roles) => isAssigned(roles, role, agent), 4 * STEADY_MS + blackoutMs + stoppingMs)) return;
     if (holder !== undefined) this.world.command({ verb: "assign", role, agent: holder });
     throw passedOver(role, agent);
   }

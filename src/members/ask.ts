@@ -41,10 +41,11 @@ export async function callProgram(call: ProgramCall, asking: Asking): Promise<st
   }
 }
 
-/** Gives the reply's data. Throws `Failed` or `Unable`. */
-export async function perform(action: ProgramAction, asking: Asking): Promise<unknown> {
+/** Throws `Failed` or `Unable`. */
+export async function perform(action: ProgramAction, asking: Asking): Promise<{ reply: string; data: unknown }> {
   const { unableWhen, failureWhen, successWhen } = action;
-  const data = dataIn(await callProgram(action, asking));
+  const reply = await callProgram(action, asking);
+  const data = dataIn(reply);
   const because = ({ field }: Comparison) => {
     const found = foundAt(data, field);
     return `its reply's ${field.join(".")} is ${found === undefined ? "missing" : JSON.stringify(found).slice(0, 80)}`;
@@ -52,7 +53,7 @@ export async function perform(action: ProgramAction, asking: Asking): Promise<un
   if (unableWhen && passes(unableWhen, data)) throw new Unable(because(unableWhen));
   if (failureWhen && passes(failureWhen, data)) throw new Failed(because(failureWhen));
   if (successWhen && !passes(successWhen, data)) throw new Failed(because(successWhen));
-  return data;
+  return { reply, data };
 }
 
 /**
@@ -70,7 +71,7 @@ export async function askMember(
   const call = member?.actions.get(action);
   if (!member) throw new Unable(`the fleet has no member ${quote(name)}`);
   if (!call) throw new Unable(member.person ? `${name} is a person` : `${name} has no action ${quote(action)}`);
-  const data = await perform(call, { fleet, args, signal });
+  const { data } = await perform(call, { fleet, args, signal });
   const named = [...call.paths].map(([output, path]) => [output, foundAt(data, path)] as const);
   return { ...(isRecord(data) ? data : { reply: data }), ...Object.fromEntries(named) };
 }

@@ -74,12 +74,9 @@ function actionsOf({ member, mission, fleet }: Proxying, leaseUntilMs$: Observab
     const { gives = new Map() } = member.signatures.get(name) ?? {};
     const { options } = mission.decisions?.get(name) ?? {};
     actions.set(name, async ({ args, signal }) => {
-      const outputs = readValues(
-        await perform(action, { fleet, args, signal, leaseUntilMs$ }),
-        gives,
-        fleet,
-        action.paths,
-      );
+      const { reply, data } = await perform(action, { fleet, args, signal, leaseUntilMs$ });
+      // Text such as 1.10, or a long serial number, would not survive being read as a number.
+      const outputs = readValues(typeof data === "number" ? reply.trim() : data, gives, fleet, action.paths);
       if (typeof outputs === "string") throw new Unable(`in its reply, ${outputs}`);
       if (options && !options.includes(outputs.choice as string))
         throw new Unable(`it chose ${quote(outputs.choice as string)}, and not ${listOf(options, "or")}`);

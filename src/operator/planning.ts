@@ -60,7 +60,12 @@ export async function assign(
   const holder = rolesIn(before).find((each) => each.role === role)!.agents[0];
   const outcome = await control.order({ verb: "assign", role, agent });
   if (outcome.confirmed.length === 0) throw new Refused(describeOutcome(outcome));
-  const answers = await settled(control, (roles) => isAssigned(roles, role, agent));
+  // A role changes hands only once its holder's vehicle could have stopped.
+  const { blackoutMs, stoppingMs } = control.team.fleet;
+  const untilMs = performance.now() + blackoutMs + stoppingMs + STEADY_MS;
+  let answers: Heard[];
+  do answers = await settled(control, (roles) => isAssigned(roles, role, agent));
+  while (!isAssigned(rolesIn(answers), role, agent) && performance.now() < untilMs);
   if (isAssigned(rolesIn(answers), role, agent)) return proposalOf(rollCall(control.team, answers), mission, control);
   // Left standing, it could yet take effect after the operator has been told that it did not.
   if (holder !== undefined) await control.order({ verb: "assign", role, agent: holder });

@@ -149,6 +149,7 @@ export function Trails({ site, camera, history, tracks, t, selection }: Moment) 
     <g fill="none" stroke-linejoin="round" stroke-linecap="round">
       {movers(site).map(({ name }) => {
         const [robot, track] = [history.robots.get(name), tracks.of(name)];
+        if (!robot) return null;
         const now = tracks.at(name, t);
         const been = [...track.slice(0, countUntil(track, t)), now].filter(isPlaced);
         const way = isPlaced(now) && now.path?.length && !robot?.troubles.has("killed") ? ahead(now.path, now) : [];

@@ -21,6 +21,11 @@ describe("a command", () => {
     expect(await perform({ word })).toMatchObject({ result: "success", outputs: { said: word } });
   });
 
+  it.each(["1.10", "12345678901234567890"])("gives the text %s as it is", async (word) => {
+    const { perform } = proxyFor({ command: ["echo", "$word"] }, { declared: ECHO });
+    expect((await perform({ word })).outputs).toEqual({ said: word });
+  });
+
   it("is not run if an argument would become an option, unless -- or a prefix prevents that", async () => {
     const run = (...command: string[]) => proxyFor({ command }, { declared: ECHO }).perform({ word: "--version" });
     expect(await run("basename", "$word")).toMatchObject({
