@@ -1,5 +1,5 @@
 /** One agent in real time: a kernel joined to a radio, a vehicle, monitors and a journal. */
-import { EMPTY, Observable, Subject, asapScheduler, map, merge, observeOn, startWith, tap } from "rxjs";
+import { EMPTY, Observable, Subject, map, merge, startWith, tap } from "rxjs";
 import type { Input, Proposal, Report, Setup, Status } from "../kernel/io.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
 import { realClock } from "./clock.js";
@@ -104,9 +104,21 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
     ).pipe(
       startWith<Input | Command>({ kind: "boot", journal: journal.read() }),
       // Each input waits for the one before it to be done with, and `boot` until every port is being listened to.
-      observeOn(asapScheduler),
+      inTurn,
     );
     subscriber.add(() => halt("the agent was stopped"));
     subscriber.add(inputs$.pipe(tap(handle)).subscribe({ error: fail }));
   });
+}
+
+/** As `observeOn(asapScheduler)`, whose bookkeeping was a fifteenth of an idle agent's time. */
+function inTurn<Value>(source$: Observable<Value>): Observable<Value> {
+  const now = Promise.resolve();
+  return new Observable((subscriber) =>
+    source$.subscribe({
+      next: (value) => void now.then(() => subscriber.next(value)),
+      error: (error) => void now.then(() => subscriber.error(error)),
+      complete: () => void now.then(() => subscriber.complete()),
+    }),
+  );
 }
