@@ -83,7 +83,7 @@ export const unwritable = (path: string, cause: unknown): SetupError =>
 
 /** The operating system holds the lock until the descriptor is closed: a frozen process keeps it, a killed one does not. */
 export function lock(path: string, taken: string): number {
-  makeFolder(dirname(resolve(path)));
+  makeFolder(dirname(path));
   const descriptor = fs.openSync(path, "a");
   if (tryLock(descriptor)) return descriptor;
   fs.closeSync(descriptor);
@@ -98,9 +98,11 @@ function writeAll(descriptor: number, bytes: Buffer, position: number): void {
 
 /** A file survives a power cut only if the folders that lead to it do. */
 export function makeFolder(folder: string): void {
-  const first = fs.mkdirSync(folder, { recursive: true });
+  // The climb ends only on an absolute path, since "." is its own parent.
+  const path = resolve(folder);
+  const first = fs.mkdirSync(path, { recursive: true });
   if (first === undefined) return;
-  for (let made = folder; made.length >= first.length; made = dirname(made)) flushFolder(dirname(made));
+  for (let made = path; made.length >= first.length; made = dirname(made)) flushFolder(dirname(made));
 }
 
 export function flushFolder(folder: string): void {
