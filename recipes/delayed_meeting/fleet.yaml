@@ -1,11 +1,11 @@
-# Only Ann is a real person. The calendar and her colleagues are simulated, and a scenario says how late she is.
+# Only the speaker is a real person. The rest are simulated, and a scenario says how late the speaker is.
 team: delayed_meeting
 members:
-  ann: { person: {} }
+  speaker: { person: {} }
 vehicles:
   calendar: { kind: station, driver: simulated }
-  bob: { kind: station, driver: simulated }
-  cho: { kind: station, driver: simulated }
+  chair: { kind: station, driver: simulated }
+  scribe: { kind: station, driver: simulated }
 actions:
   Locate: [{ wait: 1s }]
   Postpone: [{ wait: 1s }]

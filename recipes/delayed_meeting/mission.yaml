@@ -4,6 +4,6 @@ recipes: [delayed_meeting.recipe]
 
 agents:
   calendar: { can: [Locate, Postpone, CallOff] }
-  ann: { can: [IfLate] }
-  bob: { can: [Gather] }
-  cho: { can: [Gather] }
+  speaker: { can: [IfLate] }
+  chair: { can: [Gather] }
+  scribe: { can: [Gather] }

@@ -1,3 +1,3 @@
-# Ann is already in the room, so nobody asks her anything.
+# The speaker is already in the room, so nobody asks them anything.
 actions:
   Locate: { gives: { late: 0s } }

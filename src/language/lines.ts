@@ -2,24 +2,48 @@
 import type { Problems, Suggestion } from "./diagnostics.js";
 import { quote } from "./names.js";
 import type { Source, Span, Word } from "./source.js";
+import type { Measure } from "./units.js";
 
 /** A line's end, a comment, quoted text, signs, a time of the clock, a word, or a stray mark. */
-const PIECES = /\n|#.*|"(?:[^"\\\n]|\\.)*"|“[^”\n]*”|[<>=!]+|\d+(?::\d[\d.]*)+|[^\s#"“<>=!:]+|\S/g;
+const PIECES =
+  /\n|#.*|"(?:[^"\\\n]|\\.)*"|“[^”\n]*”|['‘](?:[^'’\n]|['’](?=\p{L})){0,1000}['’]|[<>=!]+|\d+(?::\d[\d.]*)+|[^\s#"“<>=!:]+|\S/gu;
+/** What ends a word in a sentence, and is no part of it. */
+const STOPS = /(?<![.,;])[.,;]+$/;
+const QUOTED = /^(["“]|['‘].*['’]$)/s;
+/** Units as people say them, each with its symbol. */
+const SPOKEN_UNITS = Object.entries({
+  ms: /^(millisecond|msec)s?$/,
+  s: /^sec(ond)?s?$/,
+  min: /^min(ute)?s?$/,
+  h: /^(hour|hr)s?$/,
+  mm: /^millimet(re|er)s?$/,
+  cm: /^centimet(re|er)s?$/,
+  m: /^met(re|er)s?$/,
+  km: /^kilomet(re|er)s?$/,
+  g: /^grams?$/,
+  kg: /^kilo(gram)?s?$/,
+  deg: /^(degrees?|°)$/,
+  rad: /^radians?$/,
+  "%": /^percent$/,
+});
+const symbolOf = (unit: string): string => SPOKEN_UNITS.find(([, said]) => said.test(unit.toLowerCase()))?.[0] ?? unit;
 
-/** Leaves out comments and empty lines. A word in quotation marks is given without them. */
+/** Leaves out comments, empty lines and the stops after words. A word in quotation marks is given without them. */
 export function linesOf(source: Source, problems: Problems): Line[] {
   const lines: Word[][] = [[]];
-  for (const { 0: piece, index } of source.text.matchAll(PIECES)) {
+  for (const { 0: found, index } of source.text.matchAll(PIECES)) {
+    const piece = found.replace(STOPS, "");
     const span = source.span(index, index + piece.length);
     if (piece === "\n") lines.push([]);
-    else if (!piece.startsWith("#")) lines.at(-1)!.push({ text: unquoted(piece, span, problems), span });
+    else if (piece !== "" && !piece.startsWith("#"))
+      lines.at(-1)!.push({ text: unquoted(piece, span, problems), span });
   }
   return lines.filter(({ length }) => length > 0).map((words) => new Line(words, problems));
 }
 
 function unquoted(piece: string, span: Span, problems: Problems): string {
-  if (!/^["“]/.test(piece)) return piece;
-  if (piece.length > 1 && piece.startsWith("“")) return piece.slice(1, -1);
+  if (!QUOTED.test(piece)) return piece;
+  if (piece.length > 1 && !piece.startsWith('"')) return piece.slice(1, -1);
   try {
     return JSON.parse(piece) as string;
   } catch {
@@ -41,7 +65,7 @@ export class Line {
   ) {}
 
   static isQuoted({ span }: Word): boolean {
-    return /["“]/.test(span.source.text[span.start]!);
+    return QUOTED.test(span.source.text.slice(span.start, span.end));
   }
 
   get span(): Span {
@@ -65,6 +89,15 @@ export class Line {
 
   take(what: string): Word | undefined {
     return this.done ? this.expected(what) : this.words[this.next++];
+  }
+
+  /** The number just taken with its unit, which may be the next word and may be spelled out, as in `5min`. */
+  withUnit({ text }: Word, { units }: Measure): string {
+    if (!/\d$/.test(text)) return text.replace(/(?<=\d)[\p{L}°]+$/u, symbolOf);
+    const unit = symbolOf(this.words[this.next]?.text ?? "").toLowerCase();
+    if (unit === "" || !Object.hasOwn(units, unit)) return text;
+    this.next++;
+    return text + unit;
   }
 
   end(advice?: string): void {

@@ -1,5 +1,5 @@
-/** The delayed meeting with Ann's real proxy, in the embedded world. Ann herself is simulated, and types at a terminal. */
-import { readFileSync, writeFileSync } from "node:fs";
+/** The delayed meeting with the speaker's real proxy, in the embedded world. The speaker is simulated, and types at a terminal. */
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { recordRun } from "../../src/cli/recording.js";
@@ -22,7 +22,7 @@ const [LEARNED, AGREE, SHOW, WITHDRAW] = block("sh")
   .map((line) => line.replace(/ (> )?mine.rules/, "").split(" "));
 const loaded = loadShipped("delayed_meeting", "late");
 
-/** She lets the others wait a little and otherwise has the meeting delayed, but wants a say when it is a large one. */
+/** They let the others wait a little and otherwise have the meeting delayed, but want a say when it is a large one. */
 function meeting(folder: string, minutes: number, attendees: number) {
   const mission = { ...loaded.mission, args: { ...loaded.mission.args, attendees } };
   const locate = { ...loaded.scenario.actions.get("Locate"), outputs: { late: 60 * minutes } };
@@ -31,18 +31,18 @@ function meeting(folder: string, minutes: number, attendees: number) {
   const shown: string[] = [];
   const world = worldOf({ ...loaded, mission, scenario });
   function field(clock) {
-    const deputy = new Deputy({ mission, fleet, person: "ann", folder, warn: expect.unreachable });
-    const proxying = { member: fleet.members.get("ann"), mission, fleet, clock, notice: expect.unreachable };
-    const ann = Object.assign(new PersonBody(proxying, deputy), { kill() {} });
-    const type = atTerminal(ann, (line) => {
+    const deputy = new Deputy({ mission, fleet, person: "speaker", folder, warn: expect.unreachable });
+    const proxying = { member: fleet.members.get("speaker"), mission, fleet, clock, notice: expect.unreachable };
+    const speaker = Object.assign(new PersonBody(proxying, deputy), { kill() {} });
+    const type = atTerminal(speaker, (line) => {
       shown.push(line);
       const answer = `1 ${minutes <= 5 ? "wait" : "delay"}${attendees <= 6 ? " always" : ""}`;
       if (line.startsWith("Question")) clock.at(clock.now() + 20_000, () => type(answer));
     });
     return {
-      body: (agent, scripted) => (agent === "ann" ? ann : scripted),
+      body: (agent, scripted) => (agent === "speaker" ? speaker : scripted),
       distanceM: () => 0,
-      busy: () => !!ann.tasks().task,
+      busy: () => !!speaker.tasks().task,
     };
   }
   return { shown, options: { ...world, field, seed: 1 } };
@@ -59,13 +59,13 @@ function meet(folder: string, minutes: number, attendees: number) {
 const rules = (folder: string, args: string[], input = "") =>
   muster([...args, "--journal", folder], { cwd: FOLDER, input });
 
-it("asks Ann at first, acts alone once she has agreed to what it learned, and asks again when she withdraws", () => {
+it("asks the speaker at first, acts alone once they have agreed to what it learned, and asks again when they withdraw", () => {
   const folder = scratch();
   for (const attendees of [3, 4, 9, 10])
     for (const minutes of [3, 5, 15, 20]) expect(meet(folder, minutes, attendees).asked).toBe(true);
   expect(meet(folder, 25, 3)).toMatchObject({
     t: 21,
-    because: "ann answered delay",
+    because: "speaker answered delay",
     shown: expect.arrayContaining(["You usually answer delay."]),
   });
 
@@ -80,23 +80,24 @@ it("asks Ann at first, acts alone once she has agreed to what it learned, and as
   expect(meet(folder, 9, 3).asked).toBe(true);
   expect(rules(folder, [...AGREE, file]).status).toBe(0);
 
-  const because = `by ann's rule "delay if late is over 8min" (agreement 1)`;
+  const because = `by speaker's rule "delay if late is over 8min" (agreement 1)`;
   expect(meet(folder, 9, 3)).toMatchObject({ t: 1, asked: false, because });
   expect(meet(folder, 9, 12).asked).toBe(true);
-  expect(rules(folder, WITHDRAW).stdout).toContain("No rules, so you are asked.");
+  expect(rules(folder, WITHDRAW).stdout).toMatch(/^# Withdrew 3 rules\.\n.*No rules, so you are asked/s);
+  expect(rules(folder, WITHDRAW).stdout).toContain("none was withdrawn");
   expect(meet(folder, 9, 3).asked).toBe(true);
 }, 60_000);
 
-it("lets only Ann's own link agree to her rules, and names the manual's rule in the bag", () => {
-  const [ann, bob] = ["a", "b"].map((letter) => `http://127.0.0.1:4000/#${letter.repeat(24)}\n`);
-  const folder = scratch({ "ann.link": ann, "bob.link": bob });
-  expect(readFileSync(join(FOLDER, "ann.rules"), "utf8")).toBe(block("rules"));
-  for (const link of [bob, ""]) {
-    const refusal = rules(folder, [...AGREE, "ann.rules"], link);
-    expect([refusal.status, refusal.stderr]).toEqual([2, expect.stringContaining("Only ann can agree")]);
+it("lets only the speaker's own link agree to their rules, and names the manual's rule in the bag and in muster why", () => {
+  const [speaker, chair] = ["a", "b"].map((letter) => `http://127.0.0.1:4000/#${letter.repeat(24)}\n`);
+  const folder = scratch({ "speaker.link": speaker, "chair.link": chair });
+  expect(readFileSync(join(FOLDER, "speaker.rules"), "utf8")).toBe(block("rules"));
+  for (const link of [chair, ""]) {
+    const refusal = rules(folder, [...AGREE, "speaker.rules"], link);
+    expect([refusal.status, refusal.stderr]).toEqual([2, expect.stringContaining("Only speaker can agree")]);
   }
   expect(jsonLines(rules(folder, [...SHOW, "--json"]).stdout)).toMatchObject([{ decision: "IfLate", rules: [] }]);
-  expect(rules(folder, [...AGREE, "ann.rules"], ann).stdout).toContain("agreement 1: 4 rules");
+  expect(rules(folder, [...AGREE, "speaker.rules"], speaker).stdout).toContain("agreement 1: 4 rules");
 
   const bag = join(folder, "bag");
   const recording = recordRun(bag, loaded, meeting(folder, 15, 3).options);
@@ -104,4 +105,12 @@ it("lets only Ann's own link agree to her rules, and names the manual's rule in 
   recording.close();
   const events = [...openBag(bag).read()].flatMap((entry) => (entry.kind === "event" ? entry.event : []));
   expect(eventsOf(events, "ended", "IfLate")).toMatchObject([{ because: block("text").trim() }]);
+  expect(muster(["why", bag, "IfLate"]).stdout).toContain(block("text").trim());
 }, 60_000);
+
+it.each(["z", "./l", "a/b"])("keeps an agreement in the new folder %s", (journal) => {
+  const cwd = scratch();
+  const files = [FOLDER, "--fleet", join(FOLDER, "fleet.yaml"), "--agree", join(FOLDER, "speaker.rules")];
+  const { status } = muster(["rules", ...files, "--as", "speaker", "--journal", journal], { cwd, timeout: 30_000 });
+  expect([status, readdirSync(join(cwd, journal, "speaker.autonomy"))]).toEqual([0, ["agreed-1.json"]]);
+});

@@ -9,13 +9,13 @@ import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
 import { agree, deputyOf, IF_LATE, read } from "./support.js";
 
-const ann = (...rules: string[]) => ["Rules of ann", "IfLate:", ...rules].join("\n");
+const file = (...rules: string[]) => ["Rules of speaker", "IfLate:", ...rules].join("\n");
 const answer = (deputy, late: number, more = {}) => deputy.consult("IfLate", { late: 60 * late, ...more }).answer;
 function teach(deputy, alone = true, [short, long] = ["wait", "delay"]) {
   for (const late of [2, 3, 4, 5, 15, 20, 25, 30])
     deputy.learn("IfLate", { late: 60 * late, role: "speaker" }, late < 10 ? short : long, alone);
 }
-const learned = (deputy) => rulesInWords("ann", "", deputy.learned());
+const learned = (deputy) => rulesInWords("speaker", "", deputy.learned());
 
 describe("a person's proxy", () => {
   it("suggests what it has learned, and answers only once that is agreed", () => {
@@ -26,7 +26,7 @@ describe("a person's proxy", () => {
     agree(deputy, learned(deputy));
     expect(deputy.consult("IfLate", { late: 1200 })).toEqual({
       answer: "delay",
-      rule: `by ann's rule "delay if late is over 10min" (agreement 1)`,
+      rule: `by speaker's rule "delay if late is over 10min" (agreement 1)`,
     });
   });
 
@@ -56,7 +56,7 @@ describe("a person's proxy", () => {
 
   it("asks if any rule says to, if none fits, and if an unknown value leaves a doubt", () => {
     const deputy = deputyOf();
-    agree(deputy, ann("wait if late is under 5min", "delay if role is speaker", "ask me if weekly is no"));
+    agree(deputy, file("wait if late is under 5min", "delay if role is speaker", "ask me if weekly is no"));
     const weekly = true;
     expect(answer(deputy, 1, { weekly })).toBe("wait");
     expect(answer(deputy, 9, { weekly, role: "speaker" })).toBe("delay");
@@ -69,10 +69,22 @@ describe("a person's proxy", () => {
       expect(answer(deputy, 1, more)).toBeUndefined();
   });
 
+  it('asks only what no rule answers after "otherwise ask me", and all after "always ask me"', () => {
+    const deputy = deputyOf();
+    for (const last of ["otherwise ask me", "ask me otherwise", "Otherwise, ask me."]) {
+      agree(deputy, file("delay if late is at most 20min", last));
+      expect([answer(deputy, 15), answer(deputy, 25)]).toEqual(["delay", undefined]);
+      expect(rulesInWords("speaker", "", deputy.agreed())).toContain("20min\n  otherwise ask me\n");
+    }
+    agree(deputy, file("delay if late is at most 20min", "always ask me"));
+    expect(answer(deputy, 15)).toBeUndefined();
+    expect(deputy.agreed()[0].remark).toContain("No other rule counts");
+  });
+
   it("asks again once the decision is declared otherwise, and still learns from the older answers", () => {
     const folder = scratch();
     teach(deputyOf({ folder }));
-    agree(deputyOf({ folder }), ann("always wait"));
+    agree(deputyOf({ folder }), file("always wait"));
     const wider = deputyOf({ folder, declaration: IF_LATE.replace("late:", "attendees: number = 2, late:") });
     expect(wider.consult("IfLate", { late: 1200, attendees: 9 })).toEqual({ suggests: "delay", learnable: true });
   });
@@ -100,7 +112,7 @@ describe("a file of rules", () => {
       clauses: fc.array(clause, { minLength: 1, maxLength: 3 }),
     });
     const property = fc.property(fc.array(rule, { maxLength: 4 }), (rules) => {
-      const text = rulesInWords("ann", "", [{ topic: deputy.topics.get("IfLate"), rules }]);
+      const text = rulesInWords("speaker", "", [{ topic: deputy.topics.get("IfLate"), rules }]);
       expect(text).not.toMatch(/[^\P{Cc}\n]/u);
       expect(read(deputy, text)).toEqual({ book: new Map([["IfLate", rules]]), problems: [] });
     });
@@ -110,28 +122,52 @@ describe("a file of rules", () => {
   it("means the same however it is typed", () => {
     const deputy = deputyOf();
     const typed =
-      "\uFEFFRULES OF ann:\r\n\r\nIfLate :\r\n\t“call it off” IF late>0.5 h And weekly = Yes # why\r\nOtherwise wait";
-    const clean = ann('"call it off" if late is over 30min and weekly is true', "always wait");
+      "\uFEFFRULES OF speaker:\r\n\r\nIfLate :\r\n\t“call it off” IF late>0.5 h And weekly = Yes # why\r\nOtherwise wait";
+    const clean = file('"call it off" if late is over 30min and weekly is true', "always wait");
     expect(read(deputy, typed)).toEqual({ book: read(deputy, clean).book, problems: [] });
   });
 
   it.each([
+    ...["'speaker'", "‘speaker’", "speaker.", "speaker;", '"speaker".', "'speaker'."].map((it) => [
+      `role is ${it}`,
+      "speaker",
+    ]),
+    ["role is 'the chair's aide' # it's them", "the chair's aide"],
+    ["role is speaker, and weekly is yes.", "speaker"],
+    ['role is "Inc."', "Inc."],
+    ...["5 minutes", "5mins", "5 Min.", "300 seconds", "300 secs, and weekly is no"].map((it) => [
+      `late is ${it}`,
+      300,
+    ]),
+    ["late is 1.5 hours.", 5400],
+  ])("reads the value in: %s", (test, value) => {
+    const { book, problems } = read(deputyOf(), file(`wait if ${test}`));
+    expect([problems, book.get("IfLate")[0].clauses[0].value]).toEqual([[], value]);
+  });
+
+  it.each([
+    [file("wait if late > 5 weeks"), /^rules:3:16: error wrong-unit: "5 weeks" is not a duration/],
+    ...["(speaker)", "speaker?", "'speaker", "`speaker`", "«speaker»"].map((it) => [
+      file(`wait if role is ${it}`),
+      /^rules:3:17: error bad-value.*punctuation/,
+    ]),
+    [file("otherwise ask me", "wait if late > 5min"), /^rules:4:1: error no-effect/],
     ["", /^rules:1:1: error missing-line/],
-    ["Rules of bob\nIfLate:\nalways wait", /^rules:1:10: error wrong-person/],
-    ["Rules of ann\nalways wait", /^rules:2:1: error syntax/],
-    ["Rules of ann\nIfLat:\nalways wait", /^rules:2:1: error unknown-action.*Did you mean "IfLate"/],
-    [ann("IfLate:"), /^rules:3:1: error duplicate/],
-    [ann("dealy if late > 5min"), /^rules:3:1: error bad-value.*Did you mean "delay"/],
-    [ann("wait"), /^rules:3:5: error syntax: Expected "if" or "always"/],
-    [ann("wait if lat > 5min"), /^rules:3:9: error unknown-value/],
-    [ann("wait if late > 5"), /^rules:3:16: error wrong-unit: 5 needs a unit/],
-    [ann("wait if late > 1,5min"), /^rules:3:16: error wrong-unit/],
-    [ann("wait if role is over x"), /^rules:3:9: error wrong-type/],
-    [ann("wait if weekly is often"), /^rules:3:19: error wrong-type/],
-    [ann("ask me if role is speeker"), /^rules:3:19: error bad-value.*Did you mean "speaker"/],
-    [ann("wait if late < 1s or weekly is no"), /^rules:3:19: error syntax.*write a second rule/],
-    [ann("always wait", "delay if late > 5min"), /^rules:4:1: error no-effect/],
-    [ann(...Array(5000).fill("wait if late < 1s")), /^rules:5002:1: error limit/],
+    ["Rules of chair\nIfLate:\nalways wait", /^rules:1:10: error wrong-person/],
+    ["Rules of speaker\nalways wait", /^rules:2:1: error syntax/],
+    ["Rules of speaker\nIfLat:\nalways wait", /^rules:2:1: error unknown-action.*Did you mean "IfLate"/],
+    [file("IfLate:"), /^rules:3:1: error duplicate/],
+    [file("dealy if late > 5min"), /^rules:3:1: error bad-value.*Did you mean "delay"/],
+    [file("wait"), /^rules:3:5: error syntax: Expected "if" or "always"/],
+    [file("wait if lat > 5min"), /^rules:3:9: error unknown-value/],
+    [file("wait if late > 5"), /^rules:3:16: error wrong-unit: 5 needs a unit/],
+    [file("wait if late > 1,5min"), /^rules:3:16: error wrong-unit/],
+    [file("wait if role is over x"), /^rules:3:9: error wrong-type/],
+    [file("wait if weekly is often"), /^rules:3:19: error wrong-type/],
+    [file("ask me if role is speeker"), /^rules:3:19: error bad-value.*Did you mean "speaker"/],
+    [file("wait if late < 1s or weekly is no"), /^rules:3:19: error syntax.*write a second rule/],
+    [file("always wait", "delay if late > 5min"), /^rules:4:1: error no-effect/],
+    [file(...Array(5000).fill("wait if late < 1s")), /^rules:5002:1: error limit/],
   ])("places the problem in case %#", (text, problem) => {
     const deputy = deputyOf();
     deputy.learn("IfLate", { role: "speaker" }, "wait");
@@ -140,7 +176,7 @@ describe("a file of rules", () => {
 });
 
 describe("what is stored", () => {
-  const inside = (folder: string, name = "") => join(folder, "ann.autonomy", name);
+  const inside = (folder: string, name = "") => join(folder, "speaker.autonomy", name);
 
   it("is still read in format 1", () => {
     const deputy = deputyOf({ folder: join(import.meta.dirname, "format-1") });
@@ -162,7 +198,7 @@ describe("what is stored", () => {
   it("keeps every agreement, and falls back on none when the last is damaged", () => {
     const folder = scratch();
     const deputy = deputyOf({ folder });
-    for (const rule of ["always wait", "always delay"]) agree(deputy, ann(rule));
+    for (const rule of ["always wait", "always delay"]) agree(deputy, file(rule));
     expect([readdirSync(inside(folder)), answer(deputy, 1)]).toEqual([["agreed-1.json", "agreed-2.json"], "delay"]);
     writeFileSync(inside(folder, "agreed-2.json"), "{");
     expect([answer(deputy, 1), deputy.warnings]).toEqual([undefined, [expect.stringContaining("is damaged")]]);
@@ -170,9 +206,9 @@ describe("what is stored", () => {
 
   it("does not take one person's agreement for another's", () => {
     const folder = scratch();
-    agree(deputyOf({ folder }), ann("always wait"));
-    cpSync(inside(folder), join(folder, "bob.autonomy"), { recursive: true });
-    expect(answer(deputyOf({ folder, person: "bob" }), 1)).toBeUndefined();
+    agree(deputyOf({ folder }), file("always wait"));
+    cpSync(inside(folder), join(folder, "chair.autonomy"), { recursive: true });
+    expect(answer(deputyOf({ folder, person: "chair" }), 1)).toBeUndefined();
   });
 
   it("asks, and says what it could not keep, when the folder cannot be used", () => {
@@ -193,7 +229,7 @@ describe("a decision is always put to the person", () => {
   };
   function deputyIn(recipes: string, { withFleet = true, reactions = [], folder = scratch() } = {}) {
     const agents = {
-      ann: { can: ["Ask"] },
+      speaker: { can: ["Ask"] },
       owl: { can: ["Scan"] },
       mule: { can: ["Haul"] },
       base: { can: ["Note", "ArmMotors", "FarmAlarm"] },
@@ -203,7 +239,7 @@ describe("a decision is always put to the person", () => {
       mission: { goal: "Goal", agents, reactions },
       fleet: withFleet ? fleet : undefined,
     });
-    return new Deputy({ ...compiled, person: "ann", folder, warn: expect.unreachable });
+    return new Deputy({ ...compiled, person: "speaker", folder, warn: expect.unreachable });
   }
 
   it.each([
@@ -231,7 +267,7 @@ describe("a decision is always put to the person", () => {
   ])("if %s", (_, recipes) => {
     const deputy = deputyIn(recipes);
     expect(deputy.consult("Ask", {})).toEqual({ learnable: false });
-    expect(read(deputy, "Rules of ann\nAsk:\nalways yes").problems).toEqual([
+    expect(read(deputy, "Rules of speaker\nAsk:\nalways yes").problems).toEqual([
       expect.stringMatching(/:3:1: error always-asked/),
     ]);
   });
@@ -249,11 +285,11 @@ describe("a decision is always put to the person", () => {
     const barred = (declarations: string, mission: object, fleet?: object) => {
       const recipes = `DECISION Ask WITHIN 1min\n${declarations}\nR => Goal\nSUBACTIONS: Ask, Next\nSUCCEED_WHEN: Next\nNext := Ask`;
       const compiled = compileInline({ recipes, mission: { goal: "Goal", ...mission }, fleet });
-      return new Deputy({ ...compiled, person: "ann", folder: scratch(), warn: expect.unreachable }).barred("Ask");
+      return new Deputy({ ...compiled, person: "speaker", folder: scratch(), warn: expect.unreachable }).barred("Ask");
     };
-    const team = (...can: string[]) => ({ agents: { ann: { can: ["Ask"] }, other: { can } } });
+    const team = (...can: string[]) => ({ agents: { speaker: { can: ["Ask"] }, other: { can } } });
     const program = (script: string) => ({
-      members: { ann: { person: {} }, other: { actions: { Next: { command: ["python3", script] } } } },
+      members: { speaker: { person: {} }, other: { actions: { Next: { command: ["python3", script] } } } },
     });
     expect(barred("", team("Next"), program("tidy.py"))).toBeUndefined();
     expect(barred("", team("Next"), program("arm_all.py"))).toMatch(/other may fly or arm/);
@@ -265,7 +301,7 @@ describe("a decision is always put to the person", () => {
   it("though rules for it were agreed where nothing flew", () => {
     const [recipes, folder] = ["SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; Scan := Ask", scratch()];
     const atDesk = deputyIn(recipes, { withFleet: false, folder });
-    agree(atDesk, "Rules of ann\nAsk:\nalways yes");
+    agree(atDesk, "Rules of speaker\nAsk:\nalways yes");
     expect(atDesk.consult("Ask", {})).toHaveProperty("answer", "yes");
     expect(deputyIn(recipes, { folder }).consult("Ask", {})).toEqual({ learnable: false });
   });

@@ -9,10 +9,10 @@ import { compileInline } from "../support/compile.js";
 export const IF_LATE = `DECISION IfLate(late: duration = 1min, role: text = "x", weekly: flag = true)
   OPTIONS wait, delay, "call it off" WITHIN 2min`;
 
-/** Of a mission in which Ann and Bob can each make the one decision. */
-export function deputyOf({ folder = scratch(), person = "ann", declaration = IF_LATE } = {}) {
+/** Of a mission in which the speaker and the chair can each make the one decision. */
+export function deputyOf({ folder = scratch(), person = "speaker", declaration = IF_LATE } = {}) {
   const recipes = `${declaration}\nR => Goal\nSUBACTIONS: IfLate\nSUCCEED_WHEN: IfLate`;
-  const agents = { ann: { can: ["IfLate"] }, bob: { can: ["IfLate"] } };
+  const agents = { speaker: { can: ["IfLate"] }, chair: { can: ["IfLate"] } };
   const { mission } = compileInline({ recipes, mission: { goal: "Goal", agents } });
   const warnings: string[] = [];
   return Object.assign(new Deputy({ mission, person, folder, warn: (text) => warnings.push(text) }), { warnings });

@@ -29,7 +29,7 @@ const USES: Record<string, string> = {
   check: "absent.yaml",
   brief: "",
   run: "",
-  rules: `${MEETING} --fleet ${MEETING}/fleet.yaml --as ann`,
+  rules: `${MEETING} --fleet ${MEETING}/fleet.yaml --as speaker`,
   train: "mission.yaml --as r1 --script moves",
   graph: "--format dot",
   schema: "mission",

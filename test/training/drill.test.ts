@@ -114,20 +114,20 @@ describe("a drill", () => {
     compileInline({
       recipes,
       scenario,
-      mission: { goal: "Goal", agents: { ann: { can: ["A", "B"] }, bot: { can: ["C"] }, base: { can: [] } } },
+      mission: { goal: "Goal", agents: { pilot: { can: ["A", "B"] }, bot: { can: ["C"] }, base: { can: [] } } },
     });
 
   it("lets steps that are due together be done in either order", () => {
     const slow = { actions: { A: { takes: 20 }, B: { takes: 20 } } };
     const world = inline("R => Goal\nSUBACTIONS: A, B\nSUCCEED_WHEN: A * B", slow);
     for (const script of ["0 do A \n 1 do B", "0 do B \n 22 do A"])
-      expect(play("ann", script, world)).toMatchObject({ verdict: "success", faults: [] });
+      expect(play("pilot", script, world)).toMatchObject({ verdict: "success", faults: [] });
   });
 
   it("holds a trainee to a delay, and to the pace of a repeated step", () => {
     const world = inline("R => Goal\nSUBACTIONS: A, B\nSUCCEED_WHEN: B\nSTEP A REPEAT 2 TIMES EVERY 30s\nB := 10s : A");
-    expect(play("ann", "0 do A \n 31 do A \n 43 do B", world).faults).toEqual([]);
-    expect(play("ann", "0 do A \n 10 do A \n 35 do B", world).faults).toEqual([
+    expect(play("pilot", "0 do A \n 31 do A \n 43 do B", world).faults).toEqual([]);
+    expect(play("pilot", "0 do A \n 10 do A \n 35 do B", world).faults).toEqual([
       "out-of-order: You began A 20 s before the plan called for it.",
       "out-of-order: You began B without waiting for A 10s later.",
     ]);
@@ -140,8 +140,8 @@ describe("a drill", () => {
       SUBACTIONS: A, C
       SUCCEED_WHEN: C
       C := A[choice == "go"]`);
-    expect(play("ann", "2 do A go", world).verdict).toBe("success");
-    expect(play("ann", "2 do A stay", world).verdict).toBe("failure");
+    expect(play("pilot", "2 do A go", world).verdict).toBe("success");
+    expect(play("pilot", "2 do A stay", world).verdict).toBe("failure");
   });
 
   it.each(["Commander", "Intel", "Mule1", "Hawk3"])(

@@ -48,9 +48,9 @@ function readTime(line: Line): number | undefined {
   line.accept("at");
   const word = line.take("a time");
   if (!word) return undefined;
-  const unit = Object.keys(DURATION_MS.units).find((each) => each !== "" && line.accept(each)) ?? "";
+  const amount = line.withUnit(word, DURATION_MS);
   const onClock = /^\d+(:[0-5]\d){1,2}(\.\d+)?$/.test(word.text);
-  const written = onClock ? word.text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0) : word.text + unit;
+  const written = onClock ? word.text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0) : amount;
   const atMs = readAmount(written, { ...DURATION_MS, expected: "a time, such as 12s or 1:05.5" });
   line.accept(":");
   return typeof atMs === "number" ? atMs : line.refuse(word.span, "bad-value", atMs.fault);

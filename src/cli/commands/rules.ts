@@ -24,9 +24,9 @@ interface Options {
 
 export function define(command: Command): void {
   withExamples(command, [
-    "muster rules mission.yaml --fleet fleet.yaml --as ann",
-    "muster rules mission.yaml --fleet fleet.yaml --as ann --learned > ann.rules",
-    "muster rules mission.yaml --fleet fleet.yaml --as ann --agree ann.rules",
+    "muster rules mission.yaml --fleet fleet.yaml --as speaker",
+    "muster rules mission.yaml --fleet fleet.yaml --as speaker --learned > speaker.rules",
+    "muster rules mission.yaml --fleet fleet.yaml --as speaker --agree speaker.rules",
   ])
     .argument("<mission>", "a mission file, or its folder")
     .requiredOption("--fleet <file>", "the fleet in which the person is a member")
@@ -64,7 +64,12 @@ async function rules(missionPath: string, options: Options): Promise<void> {
   };
   if (options.learned)
     return show("Learned, and not in force. Edit them as you like, and then use --agree.", deputy.learned());
-  if (options.withdraw) deputy.agree(new Map());
+  if (options.withdraw) {
+    const count = deputy.agreed().flatMap(({ rules }) => rules).length;
+    deputy.agree(new Map());
+    const remark = count === 0 ? "No rule was in force, so none was withdrawn." : `Withdrew ${counted(count, "rule")}.`;
+    return show(remark, deputy.agreed());
+  }
   if (options.agree === undefined) return show("In force.", deputy.agreed());
 
   const book = readChecked(options.agree, (source, problems) => readRules(source, deputy, problems));

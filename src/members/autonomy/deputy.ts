@@ -4,7 +4,7 @@ import type { AgentName, Mission } from "../../language/model.js";
 import type { Values } from "../../language/value.js";
 import { flightAfter } from "./flight.js";
 import type { Reader } from "./rules-file.js";
-import { answerTree, learnRules, type Lesson, type Rule, ruleFor } from "./rules.js";
+import { answerTree, learnRules, type Lesson, overrides, type Rule, ruleFor } from "./rules.js";
 import { type Agreement, type Answer, Store } from "./store.js";
 import { declarationOf, featuresOf, type Topic, topicsOf, typesOf } from "./topic.js";
 import { classify } from "./tree.js";
@@ -128,8 +128,12 @@ export class Deputy implements Reader {
   private inForce(topic: Topic, { decisions }: Agreement): Section {
     const agreed = decisions.find(({ decision }) => decision === topic.name);
     if (!agreed) return { topic, rules: [], remark: "No rules, so you are asked." };
-    if (agreed.declaration === declarationOf(topic))
-      return { topic, rules: agreed.rules, remark: `Agreed on ${agreed.at.slice(0, 10)}.` };
+    if (agreed.declaration === declarationOf(topic)) {
+      const { rules, at } = agreed;
+      const idle = rules.length > 1 && rules.some((rule) => overrides(rule) && rule.clauses.length === 0);
+      const caveat = idle ? ' No other rule counts while "always ask me" stands.' : "";
+      return { topic, rules, remark: `Agreed on ${at.slice(0, 10)}.${caveat}` };
+    }
     return { topic, rules: [], remark: "Its options or parameters have changed since you agreed, so you are asked." };
   }
 

@@ -6,7 +6,7 @@ import { listOf, quote, similar } from "../../language/names.js";
 import type { Source, Word } from "../../language/source.js";
 import { aType, MEASURES, measureOf, type Type } from "../../language/types.js";
 import { readAmount } from "../../language/units.js";
-import type { Clause, Relation, Rule } from "./rules.js";
+import { type Clause, overrides, type Relation, type Rule } from "./rules.js";
 import type { Topic } from "./topic.js";
 import type { Feature } from "./tree.js";
 
@@ -73,7 +73,7 @@ export function readRules(source: Source, reader: Reader, problems: Problems): M
     } else if (!section) {
       line.refuse(line.span, "syntax", "A rule goes under its decision's name, which ends in a colon.");
     } else if (section.topic) {
-      const rule = readRule(line, section.topic, reader);
+      const rule = readRule(line, section.topic, reader, section.rules);
       if (rule && admissible(rule, line, section.rules, reader.barred(section.topic.name))) section.rules.push(rule);
     }
   }
@@ -83,13 +83,14 @@ export function readRules(source: Source, reader: Reader, problems: Problems): M
 function admissible({ answer }: Rule, line: Line, earlier: readonly Rule[], barred: string | undefined): boolean {
   if (answer === undefined) return true;
   if (barred) line.refuse(line.span, "always-asked", `No rule can answer this, since ${barred}.`, "Remove the rule.");
-  else if (earlier.some((rule) => rule.answer !== undefined && rule.clauses.length === 0))
-    line.refuse(line.span, "no-effect", "An earlier rule answers every case.", "Move this rule above it.");
+  else if (earlier.some((rule) => !overrides(rule) && rule.clauses.length === 0))
+    line.refuse(line.span, "no-effect", "An earlier rule takes every case.", "Move this rule above it.");
   return line.sound;
 }
 
-function readRule(line: Line, topic: Topic, reader: Reader): Rule | undefined {
-  const always = line.accept("always") || line.accept("otherwise");
+function readRule(line: Line, topic: Topic, reader: Reader, earlier: readonly Rule[]): Rule | undefined {
+  const untested = () => ["always", "otherwise"].find((keyword) => line.accept(keyword));
+  let scope = untested();
   let answer: string | undefined;
   if (!line.accept("ask me")) {
     const word = line.take('an answer or "ask me"');
@@ -103,7 +104,8 @@ function readRule(line: Line, topic: Topic, reader: Reader): Rule | undefined {
   }
   const clauses: Clause[] = [];
   // An answer with no test must say so, or a line that an editor has wrapped would answer everything.
-  if (!always && !line.accept("always") && !line.accept("otherwise")) {
+  scope ??= untested();
+  if (!scope) {
     if (!line.accept("if")) return line.expected('"if" or "always"');
     do {
       const clause = readClause(line, topic, reader);
@@ -112,7 +114,9 @@ function readRule(line: Line, topic: Topic, reader: Reader): Rule | undefined {
     } while (line.accept("and"));
   }
   line.end(clauses.length > 0 ? 'Join tests with "and". For "or", write a second rule.' : undefined);
-  return line.sound ? { answer, clauses } : undefined;
+  // An answer gives way to those above it, whichever word it was written with.
+  const otherwise = answer === undefined ? scope === "otherwise" : scope && earlier.some((rule) => !overrides(rule));
+  return line.sound ? { answer, clauses, ...(otherwise && { otherwise }) } : undefined;
 }
 
 function readClause(line: Line, { name, parameters }: Topic, reader: Reader): Clause | undefined {
@@ -139,17 +143,25 @@ function readValue(line: Line, word: Word, type: Type, seen: ReadonlySet<string>
   if (type.kind === "flag")
     return FLAGS.get(text.toLowerCase()) ?? line.refuse(span, "wrong-type", "Expected true or false.");
   if (type.kind !== "number") {
-    const meant = seen.has(text) || Line.isQuoted(word) ? undefined : similar(text, seen);
+    if (seen.has(text) || Line.isQuoted(word)) return text;
+    if (/^\p{P}|\p{P}$|[`´]/u.test(text)) {
+      const advice = "Leave it out or, if it is part of the text, put the whole in quotation marks.";
+      return line.refuse(span, "bad-value", `${quote(text)} has punctuation around it.`, advice);
+    }
+    const meant = similar(text, seen);
     if (meant === undefined) return text;
     const advice = `Did you mean ${quote(meant)}? If not, put it in quotation marks.`;
     return line.refuse(span, "bad-value", `No answer so far was to ${quote(text)}.`, advice);
   }
   const measure = measureOf(type) ?? MEASURES.number;
-  const unit = Object.keys(measure.units).find((each) => each !== "" && line.accept(each)) ?? "";
-  const amount = readAmount(text + unit, measure);
+  const written = line.withUnit(word, measure);
+  const amount = readAmount(written, measure);
   if (typeof amount !== "number") return line.refuse(span, "wrong-unit", amount.fault);
   // "Over 15" is minutes to a person and seconds to a program.
-  if (measure !== MEASURES.number && amount !== 0 && /\d$/.test(text + unit))
-    return line.refuse(span, "wrong-unit", `${text} needs a unit. Expected ${measure.expected}.`);
+  if (measure !== MEASURES.number && amount !== 0 && /\d$/.test(written)) {
+    const unit = line.done || line.accept("and") ? undefined : line.take("a unit");
+    const fault = unit ? `${quote(`${text} ${unit.text}`)} is not` : `${text} needs a unit. Expected`;
+    return line.refuse(span, "wrong-unit", `${fault} ${measure.expected}.`);
+  }
   return amount;
 }

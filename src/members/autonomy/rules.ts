@@ -14,7 +14,12 @@ export interface Clause {
 export interface Rule {
   readonly answer?: string;
   readonly clauses: readonly Clause[];
+  /** It has no test, and takes what the rules above it leave. */
+  readonly otherwise?: boolean;
 }
+
+/** Whether it has the person asked whatever other rules fit. */
+export const overrides = ({ answer, otherwise }: Rule): boolean => answer === undefined && !otherwise;
 
 export interface LearnedRule extends Rule {
   /** How many of the person's answers it covers, and how many of those it agrees with. */
@@ -63,12 +68,12 @@ function narrowed(clauses: readonly Clause[], clause: Clause): Clause[] {
 }
 
 /**
- * The rule that answers for the person: the first that fits, unless any rule says to ask. Where an unknown value
+ * The rule that answers for the person: the first that fits, unless one overrides it. Where an unknown value
  * leaves either in doubt, there is none.
  */
 export function ruleFor(rules: readonly Rule[], features: Features): Rule | undefined {
   const possible = rules.filter(({ clauses }) => clauses.every((clause) => holds(clause, features) !== false));
-  if (possible.some(({ answer }) => answer === undefined)) return undefined;
+  if (possible.some(overrides)) return undefined;
   return possible[0]?.clauses.every((clause) => holds(clause, features)) ? possible[0] : undefined;
 }
 

@@ -32,7 +32,15 @@ const agreementFile = z.object({
       decision: z.string(),
       declaration: z.string(),
       at: z.string(),
-      rules: z.array(z.strictObject({ answer: z.string().optional(), clauses: z.array(clause).readonly() })).readonly(),
+      rules: z
+        .array(
+          z.strictObject({
+            answer: z.string().optional(),
+            clauses: z.array(clause).readonly(),
+            otherwise: z.boolean().optional(),
+          }),
+        )
+        .readonly(),
     }),
   ),
 });

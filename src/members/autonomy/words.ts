@@ -7,12 +7,12 @@ import type { Feature } from "./tree.js";
 
 const KEYWORDS = new Set("ask if and is not at over under always otherwise rules".split(" "));
 
-export function ruleInWords({ answer, clauses }: Rule, { parameters }: Topic): string {
+export function ruleInWords({ answer, clauses, otherwise }: Rule, { parameters }: Topic): string {
   const tests = clauses.map(
     ({ parameter, relation, value }) => `${parameter} ${relation} ${valueInWords(value, parameters.get(parameter)!)}`,
   );
   const outcome = answer === undefined ? "ask me" : textInWords(answer);
-  return tests.length > 0 ? `${outcome} if ${tests.join(" and ")}` : `always ${outcome}`;
+  return tests.length > 0 ? `${outcome} if ${tests.join(" and ")}` : `${otherwise ? "otherwise" : "always"} ${outcome}`;
 }
 
 export interface Section {
