@@ -1,6 +1,7 @@
 /** ROS 2 actions. None of rclnodejs's promises settles when a server dies, so each wait here takes a signal. */
+import { builtAhead, deafToStatus } from "./action-types.js";
 import { type RosNode, discovered } from "./node.js";
-import { type RclServerGoal, deafToStatus } from "./rcl.js";
+import type { RclServerGoal } from "./rcl.js";
 
 /** Every change of a goal's state sends a list of all the goals kept, which would grow for the usual 15 minutes. */
 const KEEP_RESULTS_S = 1;
@@ -8,6 +9,8 @@ const KEEP_RESULTS_S = 1;
 export interface Action<Goal, Result, Feedback> {
   readonly name: string;
   readonly type: string;
+  /** Its clients build their messages ahead, which allows no list in a goal. */
+  readonly urgent?: boolean;
   readonly shape?: [Goal, Result, Feedback];
 }
 
@@ -42,7 +45,10 @@ export function actionClient<Goal, Result, Feedback>(
   node: RosNode,
   action: Action<Goal, Result, Feedback>,
 ): ActionClient<Goal, Result, Feedback> {
-  const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, deafToStatus(rcl, action.type), action.name));
+  const client = node.alter((owner, rcl) => {
+    const type = deafToStatus(rcl, action.type);
+    return new rcl.ActionClient(owner, action.urgent ? builtAhead(type) : type, action.name);
+  });
   const available = () => !node.closed.aborted && client.isActionServerAvailable();
   const send: ActionClient<Goal, Result, Feedback>["send"] = async (goal, onFeedback, deadline) => {
     await discovered(available, deadline);

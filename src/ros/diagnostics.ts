@@ -17,4 +17,5 @@ export const DIAGNOSTICS: Topic<{ header: { stamp: Stamp; frame_id: string }; st
   name: "/diagnostics",
   type: "diagnostic_msgs/msg/DiagnosticArray",
   qos: { ...RELIABLE, depth: 100 },
+  direct: true,
 };

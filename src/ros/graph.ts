@@ -62,16 +62,23 @@ const LATCHED = { depth: 1, reliable: true, latched: true };
 export const PERFORM: Action<PerformGoal, PerformResult, PerformFeedback> = {
   name: "muster/perform",
   type: "muster_interfaces/action/Perform",
+  urgent: true,
 };
 export const HOLD: Service<{ id: string; held: boolean; lease: Lease }, object> = {
   name: "muster/hold",
   type: "muster_interfaces/srv/Hold",
 };
-export const LEASE: Topic<Lease> = { name: "muster/lease", type: "muster_interfaces/msg/Lease", qos: LATCHED };
+export const LEASE: Topic<Lease> = {
+  name: "muster/lease",
+  type: "muster_interfaces/msg/Lease",
+  qos: LATCHED,
+  direct: true,
+};
 export const STATE: Topic<VehicleState> = {
   name: "muster/state",
   type: "muster_interfaces/msg/VehicleState",
   qos: LATCHED,
+  direct: true,
 };
 export const PERCEPTS: Topic<Percept> = {
   name: "muster/percepts",

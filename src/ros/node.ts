@@ -1,6 +1,8 @@
 /** A ROS 2 node, with topics as observables and no call that can wait for ever. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehaviorSubject, firstValueFrom, map, Observable, race, ReplaySubject, share, timer } from "rxjs";
+import { BehaviorSubject, filter, firstValueFrom, map, Observable, race, ReplaySubject, share, timer } from "rxjs";
+import { decoderOf, encoderOf } from "../record/ros/cdr.js";
+import { installed, schemaOf } from "../record/ros/definitions.js";
 import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
@@ -24,6 +26,8 @@ export interface Topic<Message> {
   readonly qos: Qos;
   /** The messages are buffers of CDR. */
   readonly raw?: boolean;
+  /** The messages are turned to and from CDR here, at a fraction of what rclnodejs takes. For topics that never rest. */
+  readonly direct?: boolean;
   readonly shape?: Message;
 }
 
@@ -60,6 +64,22 @@ export async function discovered(found: () => boolean, signal: AbortSignal, ever
   while (!found()) await sleep(everyMs, undefined, { signal });
 }
 
+/** DDS checks no raw message, so one that is malformed is dropped here. */
+function decoded<Message>(cdr$: Observable<Buffer>, schema: string): Observable<Message> {
+  const decode = decoderOf(schema);
+  const read = (cdr: Buffer) => {
+    try {
+      return decode<Message>(cdr);
+    } catch {
+      return undefined;
+    }
+  };
+  return cdr$.pipe(
+    map(read),
+    filter((message) => message !== undefined),
+  );
+}
+
 export class RosNode {
   /** Follows the lifecycle, and completes when that is shut down. */
   readonly active$ = new BehaviorSubject(true);
@@ -67,6 +87,7 @@ export class RosNode {
   /** Comes a turn before the node closes, while replies can still be sent. */
   private readonly leaving$ = new ReplaySubject<void>(1);
   private readonly topics = new Map<string, Observable<unknown>>();
+  private readonly unsent: (() => void)[] = [];
   private readonly alarm: { trigger(): void };
 
   static async open({ name, namespace = "", domain, lifecycle = false }: NodeOptions): Promise<RosNode> {
@@ -105,12 +126,13 @@ export class RosNode {
 
   publisher<Message>(topic: Topic<Message>): Publisher<Message> {
     const publisher = this.alter((node) => node.createPublisher(topic.type, topic.name, { qos: this.qos(topic.qos) }));
+    const encode = topic.direct ? encoderOf(schemaOf(topic.type, installed)!) : undefined;
     let complained = false;
     return {
       publish: (message) => {
         if (this.closed.aborted) return;
         try {
-          publisher.publish(message);
+          publisher.publish(encode ? encode(message as object) : message);
         } catch (error) {
           if (!complained) console.error(`Cannot publish on ${topic.name}: ${String(error)}`);
           complained = true;
@@ -120,8 +142,20 @@ export class RosNode {
     };
   }
 
+  /** For what only onlookers want: it is sent in order, once the work at hand is done, so that it delays no hand-off. */
+  unhurriedPublisher<Message>(topic: Topic<Message>): (compose: () => Message) => void {
+    const publisher = this.publisher(topic);
+    return (compose) => {
+      if (this.unsent.push(() => publisher.publish(compose())) === 1) setImmediate(() => this.sendUnsent());
+    };
+  }
+
   /** All who listen to a topic in the same way share one subscription, which lasts while any of them does. */
   listen<Message>(topic: Topic<Message>): Observable<Message> {
+    const schema = topic.direct ? schemaOf(topic.type, installed) : undefined;
+    // The decoder knows no wide strings.
+    if (schema !== undefined && !schema.includes("wstring"))
+      return decoded(this.listen<Buffer>({ name: topic.name, type: topic.type, qos: topic.qos, raw: true }), schema);
     const key = JSON.stringify([topic.name, topic.type, topic.qos, topic.raw]);
     const messages$ =
       this.topics.get(key) ??
@@ -191,8 +225,13 @@ export class RosNode {
       this.closing.abort();
       this.alter(() => this.context.shutdown());
     };
+    this.sendUnsent();
     this.leaving$.next();
     return firstValueFrom(timer(0).pipe(map(stop)));
+  }
+
+  private sendUnsent(): void {
+    for (const send of this.unsent.splice(0)) send();
   }
 
   private qos({ depth, reliable, latched }: Qos): object {

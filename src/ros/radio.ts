@@ -1,6 +1,5 @@
 /** The radio over DDS. Each member has a topic of its own, so DDS never wakes an agent for another's packets. */
 import { randomInt } from "node:crypto";
-import { CdrReader, CdrWriter } from "@foxglove/cdr";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
 import type { AgentName } from "../language/model.js";
@@ -11,21 +10,31 @@ import { RosNode, type Topic } from "./node.js";
 /** The protocol repeats what matters and wants no stale packet. The depth takes a burst from a large team. */
 const QOS = { depth: 512, reliable: false };
 
-/** By hand, because rclnodejs would build a message anew for each addressee, and slowly. */
+/** A `Packet` in little-endian CDR: four bytes of header, the sender, the data's length, the data and the guest's name. */
+const [SENDER_AT, LENGTH_AT, DATA_AT] = [4, 8, 12];
+const nameAt = (dataBytes: number) => DATA_AT + 4 * Math.ceil(dataBytes / 4) + 4;
+
+/** By hand, since a general encoder takes nearly as long over a heartbeat as DDS does. A guest's name is ASCII. */
 function encode(sender: number, data: Uint8Array, guest: string): Buffer {
-  const writer = new CdrWriter({ size: data.length + guest.length + 24 });
-  const cdr = writer.uint32(sender).uint8Array(data, true).string(guest).data;
-  return Buffer.from(cdr.buffer, cdr.byteOffset, cdr.length);
+  const at = nameAt(data.length);
+  const cdr = Buffer.allocUnsafe(at + guest.length + 1).fill(0);
+  cdr[1] = 1;
+  cdr.writeUInt32LE(sender, SENDER_AT);
+  cdr.writeUInt32LE(data.length, LENGTH_AT);
+  cdr.set(data, DATA_AT);
+  cdr.writeUInt32LE(guest.length + 1, at - 4);
+  if (guest !== "") cdr.write(guest, at, "latin1");
+  return cdr;
 }
 
 function decode(cdr: Buffer) {
-  try {
-    const reader = new CdrReader(cdr);
-    const packet = { sender: reader.uint32(), data: reader.uint8Array(), guest: reader.string() };
-    return packet.data.length <= MAX_PACKET_BYTES ? packet : undefined;
-  } catch {
-    return undefined;
-  }
+  if (cdr.length < DATA_AT || cdr[1] !== 1) return undefined;
+  const length = cdr.readUInt32LE(LENGTH_AT);
+  const at = nameAt(length);
+  if (length > MAX_PACKET_BYTES || at > cdr.length) return undefined;
+  const letters = cdr.readUInt32LE(at - 4) - 1;
+  const guest = letters > 0 ? cdr.toString("latin1", at, at + letters) : "";
+  return { sender: cdr.readUInt32LE(SENDER_AT), data: cdr.subarray(DATA_AT, DATA_AT + length), guest };
 }
 
 export class DdsRadio implements Radio {

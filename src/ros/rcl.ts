@@ -1,6 +1,7 @@
 /** The part of rclnodejs that we use, and the only place that loads it. Its own types exist only beside ROS 2. */
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { Subject } from "rxjs";
 import { installedPrefix } from "./ament.js";
 
 interface TopicOptions {
@@ -110,7 +111,7 @@ export interface Rcl {
  * addon, and then recompiles itself on import, or may hold messages made from older definitions.
  */
 export function loadRcl(): Rcl {
-  const rcl = fromPackage("rclnodejs") as Rcl;
+  const rcl = withOurRxjs(() => fromPackage("rclnodejs")) as Rcl;
   // Its handler of SIGINT would close the publishers before a vehicle has been told to stop.
   rcl.removeSignalHandlers();
   return rcl;
@@ -122,32 +123,17 @@ export function loadAddon(): string {
   return (fromPackage("./node_modules/rclnodejs/package.json") as { version: string }).version;
 }
 
-const fromPackage = (path: string): unknown => createRequire(join(installedPrefix(), "lib/muster/"))(path);
+const packageRequire = () => createRequire(join(installedPrefix(), "lib/muster/"));
+const fromPackage = (path: string): unknown => packageRequire()(path);
 
-interface StatusList {
-  readonly refObject: { status_list: { size: number } };
-}
-
-interface ActionType {
-  new (): object;
-  readonly impl: { GoalStatusArray: { new (): StatusList; destroyRawROS(message: StatusList): void } };
-}
-
-/**
- * An action's type for a client that learns how goals end from their results alone. rclnodejs would decode the
- * status of every goal that the server keeps, twice for each new one, making each hand-off slower than the last.
- */
-export function deafToStatus(rcl: Rcl, type: string): object {
-  const Action = rcl.require(type) as unknown as ActionType;
-  class Unread extends Action.impl.GoalStatusArray {
-    deserialize(): void {}
-    static override destroyRawROS(message: StatusList): void {
-      // The entries own no memory, so freeing the list need not visit them all.
-      const list = message.refObject.status_list;
-      list.size = Math.min(list.size, 1);
-      super.destroyRawROS(message);
-    }
+/** rclnodejs wants only `Subject` of RxJS. Lending it ours spares loading 220 files, a sixth of an agent's start. */
+function withOurRxjs(load: () => unknown): unknown {
+  const { cache, resolve } = createRequire(packageRequire().resolve("rclnodejs"));
+  const [path, loan] = [resolve("rxjs"), { loaded: true, exports: { Subject } } as NodeJS.Module];
+  cache[path] ??= loan;
+  try {
+    return load();
+  } finally {
+    if (cache[path] === loan) Reflect.deleteProperty(cache, path);
   }
-  const impl = { ...Action.impl, GoalStatusArray: Unread };
-  return Object.defineProperty(class extends Action {}, "impl", { value: impl });
 }

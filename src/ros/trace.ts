@@ -13,13 +13,14 @@ const topic = (team: string): Topic<DecisionMessage> => ({
   name: `${teamNamespace(team)}/trace`,
   type: "muster_interfaces/msg/Decision",
   qos: { depth: 1000, reliable: true, latched: true },
+  direct: true,
 });
 
 export function tracePublisher(node: RosNode, team: string, agent: AgentName) {
-  const publisher = node.publisher(topic(team));
+  const publish = node.unhurriedPublisher(topic(team));
   return (event: Decision | Incident, atMs = wallMs()): void => {
     if (event.kind === "sent" && event.purpose === "link") return;
-    publisher.publish(decisionMessage(stampOf(atMs), agent, event));
+    publish(() => decisionMessage(stampOf(atMs), agent, event));
   };
 }
 

@@ -16,7 +16,7 @@ import { rosCaller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
 import { MONITOR_QOS, needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
-import { LAND, PARK } from "./graph.js";
+import { LAND, PARK, within } from "./graph.js";
 import { inspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
@@ -76,7 +76,8 @@ export async function serveVehicle(
       driver,
       beacons: recording?.overhear(beacons) ?? beacons,
       call,
-      topic: ({ topic, type }) => node.listen({ name: topic, type, qos: MONITOR_QOS }),
+      topic: ({ topic, type }) =>
+        node.listen(within(vehicle.namespace, { name: topic, type, qos: MONITOR_QOS, direct: true })),
       note(incident) {
         publishTrace(incident);
         recording?.note(incident);

@@ -10,7 +10,8 @@ import { mavros } from "./mavros.js";
 import { nav2 } from "./nav2.js";
 import { px4 } from "./px4.js";
 
-export const MONITOR_QOS = { depth: 5, reliable: false };
+/** Matches every publisher, and rides out a busy moment. The recording shares the subscription. */
+export const MONITOR_QOS = { depth: 50, reliable: false };
 
 /** The stack that the fleet file asks for. A vehicle that only makes calls has none. */
 export function stackOf(vehicle: Vehicle, interfaces: Interfaces): Stack | undefined {
