@@ -6,12 +6,13 @@ import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
 import { consolePace } from "./console.js";
+import { ddsCrowd, ddsHandoff, ddsNode } from "./dds.js";
 import { limits } from "./excess.js";
 import { firstSeed } from "./figures.js";
 import { growth } from "./growth.js";
 import { learning } from "./learning.js";
 import { alarms, idle, takeover } from "./liveness.js";
-import { bag, recording } from "./recording.js";
+import { bag, recordingOverDds, recordingOverMqtt } from "./recording.js";
 import { patrol, selective } from "./shipped.js";
 import { hours, input, stress } from "./speed.js";
 import { handoff, legs, reports, together } from "./teamwork.js";
@@ -34,10 +35,14 @@ const sections = {
   ...Object.fromEntries(["lattice", "fan", "teams", "nested", "list"].map((shape) => [`scale-${shape}`, scale(shape)])),
   growth,
   broker,
+  "dds-handoff": ddsHandoff,
+  "dds-node": ddsNode,
+  "dds-crowd": ddsCrowd,
+  "recording-dds": recordingOverDds,
+  "recording-mqtt": recordingOverMqtt,
   commands,
   library,
   limits,
-  recording,
   bag,
   abort,
   selective,

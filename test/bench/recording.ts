@@ -1,7 +1,6 @@
 /** What recording costs an agent, and how long a large bag takes to read. */
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,26 +12,20 @@ import { recorded } from "../../src/sim/recorded.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
 import { type Figure, short } from "./figures.js";
+import { Processes, processorMs } from "./processes.js";
 
 const WARM_S = 10;
 const MEASURED_S = Number(process.env.RECORDING_S ?? 110);
 const STEP_S = 5;
 
-/** Of all its threads, by Linux's scheduler. */
-function processorMs(pid: number): number {
-  const threads = readdirSync(`/proc/${pid}/task`);
-  return threads.reduce(
-    (sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8")) / 1e6,
-    0,
-  );
+export async function* recordingOverDds(): AsyncIterable<Figure> {
+  if (!process.env.ROS_DISTRO) return yield ["Recording over DDS", "needs Muster's ROS 2 workspace"];
+  await import("../ros/isolation.js");
+  yield* overhead("DDS", "dds");
 }
 
-export async function* recording(): AsyncIterable<Figure> {
-  if (process.platform !== "linux") return yield ["Recording", "needs Linux"];
-  if (process.env.ROS_DISTRO) {
-    await import("../ros/isolation.js");
-    yield* overhead("DDS", "dds");
-  } else yield ["Recording over DDS", "needs Muster's ROS 2 workspace"];
+export async function* recordingOverMqtt(): AsyncIterable<Figure> {
+  if (process.platform !== "linux") return yield ["Recording over MQTT", "needs Linux"];
   if (!hasMosquitto) return yield ["Recording over MQTT", "needs mosquitto"];
   const broker = await startBroker();
   try {
@@ -44,25 +37,18 @@ export async function* recording(): AsyncIterable<Figure> {
 
 /** Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. */
 async function* overhead(over: string, radio: unknown): AsyncIterable<Figure> {
-  const cwd = mkdtempSync(join(tmpdir(), "muster-"));
+  const lab = new Processes();
   const names = ["a", "b", "c", "d"];
-  const steps = Array.from({ length: (WARM_S + MEASURED_S) / STEP_S + 10 }, (_, i) => `S${i}`);
-  const chain = steps.slice(1).map((step, i) => `${step} := ${steps[i]}`);
-  const agents = Object.fromEntries(names.map((name, at) => [name, { can: steps.filter((_, i) => i % 4 === at) }]));
-  const write = (name: string, value) => writeFileSync(join(cwd, name), value.join?.("\n") ?? JSON.stringify(value));
-  write("r", ["Chain => Goal", `SUBACTIONS: ${steps}`, `SUCCEED_WHEN: ${steps.at(-1)}`, ...chain]);
-  write("mission.yaml", { goal: "Goal", recipes: ["r"], agents });
-  write("s.yaml", { actions: Object.fromEntries(steps.map((step) => [step, { takes: STEP_S }])) });
+  const steps = lab.chain((WARM_S + MEASURED_S) / STEP_S + 10, names);
+  lab.write("s.yaml", { actions: Object.fromEntries(steps.map((step) => [step, { takes: STEP_S }])) });
   const teams = [["--no-record"], ["--record", "bags"]].map((options, team) => {
-    write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio });
-    const words = [entryPath("cli"), "agent", "--quiet", "--scenario", "s.yaml", "--fleet", `${team}.yaml`, ...options];
-    return names.map((name) =>
-      spawn(process.execPath, [...words, "--journal", `${team}`, "--name", name], { cwd, stdio: "inherit" }),
-    );
+    lab.write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio });
+    const words = ["agent", "--quiet", "--scenario", "s.yaml", "--fleet", `${team}.yaml`, ...options];
+    return names.map((name) => lab.muster(...words, "--journal", `${team}`, "--name", name));
   });
   const spentAfter = async (seconds: number) => {
     await sleep(seconds * 1000);
-    return teams.map((team) => team.reduce((sum, { pid }) => sum + processorMs(pid!), 0) / names.length);
+    return teams.map((team) => team.reduce((sum, agent) => sum + processorMs(agent), 0) / names.length);
   };
   try {
     const [warm, whole] = [await spentAfter(WARM_S), await spentAfter(MEASURED_S)];
@@ -71,8 +57,7 @@ async function* overhead(over: string, radio: unknown): AsyncIterable<Figure> {
     yield [`Recording adds to an agent's first ${WARM_S + MEASURED_S} s over ${over}`, added(whole), "5%"];
     yield [`The same, leaving out the first ${WARM_S} s`, added(whole.map((ms, team) => ms - warm[team])), "5%"];
   } finally {
-    await Promise.all(teams.flat().map((agent) => agent.kill() && once(agent, "exit")));
-    rmSync(cwd, { recursive: true });
+    await lab.close();
   }
 }
 
