@@ -59,6 +59,8 @@ export interface Goal {
   /** The step's path. */
   readonly step: string;
   readonly args?: Values;
+  /** Said when a decision starts: the team has admitted an agent that the mission does not list. */
+  readonly recruited?: boolean;
 }
 
 export interface Whereabouts {

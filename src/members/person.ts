@@ -17,7 +17,11 @@ import { expectedOf, readValues } from "./values.js";
 
 /** May answer a decision for the person, and sees each answer of their own. An approval's are "yes" and "no". */
 export interface Autonomy {
-  consult(decision: string, args: Values): { answer: string; rule: string } | { suggests?: string; learnable: boolean };
+  consult(
+    decision: string,
+    args: Values,
+    recruited?: boolean,
+  ): { answer: string; rule: string } | { suggests?: string; learnable: boolean };
   learn(decision: string, args: Values, answer: string, alone?: boolean): void;
 }
 
@@ -68,7 +72,7 @@ export class PersonBody implements Body {
   start(goal: Goal): void {
     const { mission, fleet, clock } = this.proxying;
     const decision = mission.decisions?.get(goal.action);
-    const advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {})) ?? {};
+    const advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {}, goal.recruited)) ?? {};
     const held: Held = {
       goal,
       id: randomBytes(9).toString("base64url"),

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { load } from "../../src/cli/load.js";
 import { recordRun } from "../../src/cli/recording.js";
 import { worldOf } from "../../src/cli/world.js";
 import { Deputy } from "../../src/members/autonomy/deputy.js";
@@ -107,6 +108,26 @@ it("lets only the speaker's own link agree to their rules, and names the manual'
   expect(eventsOf(events, "ended", "IfLate")).toMatchObject([{ because: block("text").trim() }]);
   expect(muster(["why", bag, "IfLate"]).stdout).toContain(block("text").trim());
 }, 60_000);
+
+it("asks in spite of a rule once the team has a recruit, which may be a drone", () => {
+  const folder = scratch({ "borrowed.yaml": "name: borrowed\ncan: [Gather]" });
+  expect(rules(folder, [...AGREE, "speaker.rules"]).status).toBe(0);
+  const because = (join: string[]) => {
+    const files = load({
+      mission: FOLDER,
+      fleet: `${FOLDER}/fleet.yaml`,
+      scenario: `${FOLDER}/late.scenario.yaml`,
+      join,
+      rehearsal: true,
+    });
+    const { trace } = simulate({ ...worldOf(files), field: meeting(folder, 15, 3).options.field, seed: 1 });
+    return eventsOf(trace, "ended", "IfLate")[0].because;
+  };
+  expect([because([]), because([join(folder, "borrowed.yaml")])]).toEqual([
+    block("text").trim(),
+    "speaker answered delay",
+  ]);
+});
 
 it.each(["z", "./l", "a/b"])("keeps an agreement in the new folder %s", (journal) => {
   const cwd = scratch();

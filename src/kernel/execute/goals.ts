@@ -101,7 +101,8 @@ export class Goals {
     this.begun.set(step, tenure);
     this.leasedMs = -Infinity;
     this.renew();
-    context.emit({ kind: suspended ? "resume" : "start", goal });
+    const recruited = context.mission.decisions?.has(goal.action) && this.membership.views.roster.record.recruits;
+    context.emit({ kind: suspended ? "resume" : "start", goal: recruited ? { ...goal, recruited: true } : goal });
     context.trace({
       kind: suspended ? "resumed" : "started",
       action,

@@ -47,10 +47,12 @@ export class Deputy implements Reader {
   consult(
     decision: string,
     args: Values,
+    recruited = false,
   ): { answer: string; rule: string } | { suggests?: string; learnable: boolean } {
     const topic = this.topics.get(decision);
     // Not even a suggestion, which a tired person would take.
     if (!topic || this.barred(decision)) return { learnable: false };
+    if (recruited && flightAfter(decision, this.options.mission, this.options.fleet, true)) return { learnable: false };
     const features = featuresOf(topic, args);
     try {
       const agreement = this.agreement();

@@ -36,8 +36,13 @@ function callsToFly(member: Member | undefined, action: string): boolean {
   return speaksOfFlight([...names, "send" in call ? JSON.stringify(call.send) : ""].join(" "));
 }
 
-/** Why the decision is always put to the person, if it is. */
-export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
+/** Why the decision is always put to the person, if it is. What a team has `recruited` may be a drone. */
+export function flightAfter(
+  decision: string,
+  mission: Mission,
+  fleet: Fleet | undefined,
+  recruited = false,
+): string | undefined {
   const options = mission.decisions?.get(decision)?.options ?? [];
   if ([decision, ...options].some(speaksOfFlight)) return "it speaks of arming or flight";
   const agents = [...mission.agents.values()];
@@ -53,7 +58,7 @@ export function flightAfter(decision: string, mission: Mission, fleet: Fleet | u
       if (speaksOfFlight(own) || flies(fleet?.vehicles.get(name), own) || callsToFly(fleet?.members?.get(name), own))
         return `${action} can depend on it, and ${name} may fly or arm for that`;
     }
-    if (!mission.decisions?.has(action) && (mission.wanted?.has(action) || fleet?.bystanders.length))
+    if (!mission.decisions?.has(action) && (recruited || mission.wanted?.has(action) || fleet?.bystanders.length))
       return `${action} can depend on it, and may go to a recruit that flies`;
   }
   return undefined;
