@@ -68,7 +68,7 @@ export function titleOf(path: string): string {
 export const isCircular = (action: string, because: string | undefined): boolean =>
   because === `${action} succeeded` || because === `${action} failed`;
 
-function detail(values: Values = {}): string {
+export function detail(values: Values = {}): string {
   const parts = Object.entries(values).map(([name, value]) => `${name} = ${spell(value)}`);
   return parts.length === 0 ? "" : ` [${parts.join(", ")}]`;
 }

@@ -11,6 +11,8 @@ export interface SimulatedBody extends Body {
   kill(): void;
   /** Tells a new life where the vehicle is, and what it already knows. */
   greet?(): void;
+  /** Whether a vehicle does the action, and not a script. */
+  drives?(action: string): boolean;
 }
 
 /** The physical side of the embedded world. */

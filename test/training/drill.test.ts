@@ -3,13 +3,15 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { readScript } from "../../src/analysis/coach/moves.js";
 import { roleOf } from "../../src/analysis/coach/role.js";
+import { roleCard } from "../../src/analysis/coach/words.js";
 import { checkPromises } from "../../src/analysis/promises/check.js";
 import { formatDiagnostic, Problems } from "../../src/language/diagnostics.js";
 import { Source } from "../../src/language/source.js";
 import { Drill } from "../../src/sim/drill/drill.js";
+import { fleetOptions } from "../../src/sim/field/index.js";
 import { shipped } from "../missions/shipped.js";
 import { compileInline, ROOT } from "../support/compile.js";
-import { eventsOf } from "../support/run.js";
+import { eventsOf, runChecked } from "../support/run.js";
 
 const HOLDS = shipped("launch_status", "holds");
 const FAULTLESS = {
@@ -26,6 +28,8 @@ function conclude(drill: Drill, mission, heard: string[] = []) {
   return {
     findings,
     heard,
+    ended: (action: string, agent: string) =>
+      eventsOf(drill.trace, "ended", action).find((it) => it.agent === agent)?.t,
     verdict: drill.verdict,
     faults: findings.map(({ fault, message }) => `${fault}: ${message}`),
     started: (action: string) => eventsOf(drill.trace, "started", action)[0]?.t,
@@ -144,6 +148,30 @@ describe("a drill", () => {
     expect(play("pilot", "2 do A stay", world).verdict).toBe("failure");
   });
 
+  it("shows a question with its arguments before it is answered", () => {
+    const { heard } = play("speaker", "5 do IfLate delay", shipped("delayed_meeting", "late"));
+    expect(heard.find((line) => line.startsWith("You"))).toBe(
+      'You are asked IfLate [late = 900, attendees = 3, role = "speaker"]',
+    );
+  });
+
+  it("names on the role card the event behind an urgent mission or a reaction", () => {
+    const { mission } = compileInline({
+      recipes: "R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: A\nLook => Rescue\nSUBACTIONS: A\nSUCCEED_WHEN: A",
+      mission: {
+        goal: "Goal",
+        also: [{ goal: "Rescue", when: "Splash", urgency: 1 }],
+        reactions: [{ when: "Smoke", during: "Goal", do: "B" }],
+        agents: { pilot: { can: ["A", "B"] } },
+      },
+    });
+    expect(roleCard(roleOf(mission, "pilot")).slice(1)).toEqual([
+      "  do B  at Smoke during Goal",
+      "  do A  when Goal begins",
+      "  do A  when Rescue begins (at each Splash)",
+    ]);
+  });
+
   it.each(["Commander", "Intel", "Mule1", "Hawk3"])(
     "finds no fault with an evacuation's %s who follows the hints",
     (trainee) => {
@@ -152,7 +180,7 @@ describe("a drill", () => {
       const [known, owing] = [new Map(), new Set([...role.owed].filter(([, it]) => it.unasked).map(([fact]) => fact))];
       const show = (t: number, _, text: string) => {
         const atMs = t * 1000 + 300;
-        const [, label] = /^are due to do (.*)/.exec(text) ?? [];
+        const [, label] = /^are due to do (\S*)/.exec(text) ?? [];
         const step = label && [...role.steps.keys()].find((name) => name.split("#").at(-1) === label);
         if (step) drill.play({ verb: "do", step, atMs });
         const [, verb, not, fact] = /^(see that|know that|asks you whether) (NOT )?(.*)/.exec(text) ?? [];
@@ -167,4 +195,68 @@ describe("a drill", () => {
       expect([verdict, faults]).toEqual(["failure", []]);
     },
   );
+});
+
+describe("a drill with a fleet", () => {
+  function show(scenario = {}, more = {}) {
+    const can = ["Rise", "Figure"];
+    const { mission, fleet, ...rest } = compileInline({
+      recipes: `
+        ACTION Rise(to: place)
+        ACTION Figure(to: place)
+        R => Show
+        SUBACTIONS: Rise(item(ring(Stage, 2m, 2), member)), Figure(item(ring(Stage, 4m, 2), member))
+        SUCCEED_WHEN: Figure
+        Figure := Rise
+        STEP Rise BY 2 TOGETHER
+        STEP Figure BY 2 TOGETHER`,
+      mission: { goal: "Show", agents: { base: { can: [] }, red: { can: [...can, "Dodge"] }, blue: { can } }, ...more },
+      scenario,
+      fleet: {
+        places: { Stage: [0, 0] },
+        vehicles: { red: { kind: "drone", home: [3, 0] }, blue: { kind: "drone", home: [-3, 0] } },
+        actions: { Rise: ["take_off", { go_to: "$to" }], Figure: [{ go_to: "$to" }], Dodge: [{ hold: "2s" }] },
+      },
+    });
+    return { mission, scenario: rest.scenario, ...fleetOptions(fleet, rest.scenario) };
+  }
+
+  it("flies the trainee's vehicle, and starts the crew with it, so each takes as long as in a run", () => {
+    const { verdict, faults, heard, ended } = play("red", "3 do Rise \n 9 do Figure", show());
+    expect([verdict, faults]).toEqual(["success", []]);
+    const run = runChecked({ ...show(), seed: 1 }).events("ended", "Rise");
+    for (const agent of ["red", "blue"])
+      expect(ended("Rise", agent) - 3).toBeCloseTo(run.find((event) => event.agent === agent).t, 0);
+    expect(heard.filter((line) => /^(You|blue)/.test(line)).slice(0, 3)).toEqual([
+      "blue is ready for Rise #2, and waits for you",
+      "You begin Rise [to = (2, 0)]",
+      "blue starts Rise #2 [to = (-2, 0)]",
+    ]);
+  });
+
+  it("leaves a crew waiting for a trainee who never begins", () => {
+    const { verdict, ended, faults } = play("red", "", show());
+    expect([verdict, ended("Rise", "blue"), faults]).toEqual([
+      undefined,
+      undefined,
+      [expect.stringMatching(/never did Rise/)],
+    ]);
+  });
+
+  it("blames an early step, and flies it once it is due", () => {
+    expect(play("red", "0 do Figure \n 1 do Rise", show())).toMatchObject({
+      verdict: "success",
+      faults: ["out-of-order: You began Figure without waiting for Rise."],
+    });
+  });
+
+  it("holds the trainee's vehicle for a reaction, and goes on afterwards", () => {
+    const world = show(
+      { events: [{ at: 2, event: "Bird" }] },
+      { reactions: [{ when: "Bird", during: "Show", do: "Dodge" }] },
+    );
+    const { verdict, faults, ended } = play("red", "0 do Rise \n 3 do Dodge \n 9 do Figure", world);
+    expect([verdict, faults]).toEqual(["success", []]);
+    expect(ended("Rise", "red")).toBeGreaterThan(ended("Dodge", "red"));
+  });
 });

@@ -5,8 +5,8 @@ export interface Deed {
   readonly t: number;
   /** By its name in its recipe. */
   readonly step: string;
-  /** Absent while it is under way. */
-  endT?: number;
+  /** When the trainee was busy with it. The last has no end while it is under way. */
+  readonly spells: { readonly fromT: number; toT?: number }[];
   /** The step of the team's plan that it counted for, once the plan has called for one. */
   path?: string;
 }

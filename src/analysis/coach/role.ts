@@ -4,8 +4,10 @@ import { cookbookOf } from "../../kernel/cookbook.js";
 import { endingsOf, leavesOf, untilOf } from "../../kernel/shape.js";
 import { offered, qualifies } from "../../language/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../language/model.js";
+import { listOf } from "../../language/names.js";
 import { actionOf, instanceOf, lineage, nameOf } from "../../protocol/paths.js";
 import { flattened, recipesInUse } from "../graphs/words.js";
+import { cueOf, reactionCues } from "./cues.js";
 
 /** A fact that the trainee sees or makes so, and that a teammate needs. */
 export interface Owed {
@@ -29,6 +31,8 @@ export interface Role {
   readonly trainee: AgentName;
   /** The steps that can fall to the trainee, by name, each with the clauses of its repetitions. */
   readonly steps: ReadonlyMap<string, Step>;
+  /** The same steps, once for each recipe that has them, with what sets them off. */
+  readonly duties: readonly { readonly step: Step; readonly cue: string }[];
   /** The facts that the trainee sees or makes so. */
   readonly own: ReadonlySet<string>;
   readonly owed: ReadonlyMap<string, Owed>;
@@ -58,10 +62,17 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
     }),
   );
   const mine = placed.filter(({ step, able }) => able[0] === self && offered(self).has(actionOf(step.name)));
-  const whole = [mission.goal, ...mission.reactions.map((reaction) => reaction.do)].filter((it) =>
-    offered(self).has(it),
-  );
-  const steps = new Map([...whole.map((name) => ({ name })), ...mine.map(({ step }) => step)].map((s) => [s.name, s]));
+  const whole = [...new Set([mission.goal, ...mission.reactions.map((reaction) => reaction.do)])]
+    .filter((name) => offered(self).has(name))
+    .map((name) => ({
+      step: { name },
+      cue: name === mission.goal ? "at the start" : listOf(reactionCues(mission, name), "or"),
+    }));
+  const duties: Role["duties"] = [
+    ...whole,
+    ...mine.map(({ recipe, step }) => ({ step, cue: cueOf(mission, recipe, step) })),
+  ];
+  const steps = new Map(duties.map(({ step }) => [step.name, step]));
   const own = new Set([...(self.observes ?? []), ...mine.flatMap(({ step }) => step.makes ?? []).map((it) => it.fact)]);
   const sources = (fact: string): AgentName[] => {
     const makers = placed.filter(({ step }) => step.makes?.some((claim) => claim.fact === fact));
@@ -100,7 +111,7 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       wanted.set(fact, { from, unasked });
     }
   }
-  return { trainee, steps, own, owed, wanted };
+  return { trainee, steps, duties, own, owed, wanted };
 }
 
 /** A role goes whole to one agent, though anybody may lead a step that has a recipe. */

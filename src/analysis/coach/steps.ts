@@ -41,11 +41,12 @@ const overlapS = (a: Period, b: Period): number => Math.max(0, Math.min(a[1], b[
 export function* lateSteps(exercise: Exercise): Iterable<Finding> {
   const { conduct, endT, graceS } = exercise;
   const deeds = new Map(conduct.deeds.map((deed) => [deed.path, deed]));
+  const spells = conduct.deeds.flatMap((deed) => deed.spells);
   for (const { event, path, open } of callsOf(exercise)) {
     const deed = deeds.get(path);
     const waits = open.map(([fromT, toT]): Period => [fromT, Math.min(toT, deed?.t ?? endT)]);
     // Nobody is late for one step while busy with another.
-    const busyS = (wait: Period) => conduct.deeds.reduce((s, it) => s + overlapS(wait, [it.t, it.endT ?? endT]), 0);
+    const busyS = (wait: Period) => spells.reduce((s, { fromT, toT = endT }) => s + overlapS(wait, [fromT, toT]), 0);
     const idleS = waits.reduce((sum, wait) => sum + overlapS(wait, wait) - busyS(wait), 0);
     if (idleS <= graceS) continue;
     const subject = labelOf(writtenName(path));

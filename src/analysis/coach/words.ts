@@ -1,7 +1,7 @@
 /** The role card and the debrief, for a person. */
 import { counted, listOf } from "../../language/names.js";
 import { labelOf } from "../../protocol/paths.js";
-import { callOf, claimText, conditionText } from "../graphs/words.js";
+import { callOf, claimText } from "../graphs/words.js";
 import { formatTime } from "../narrate-phrases.js";
 import type { Finding } from "./conduct.js";
 import type { Role } from "./role.js";
@@ -15,21 +15,23 @@ const FAULTS: Readonly<Record<Finding["fault"], string>> = {
   "needless-question": "needless question",
 };
 
-export function roleCard({ trainee, steps, owed, wanted }: Role): string[] {
-  const duties = [...steps.values()].map((step) => {
-    const { name, start, onlyIf = [], needs = [], uses = [], makes = [] } = step;
+export function roleCard({ trainee, duties, owed, wanted }: Role): string[] {
+  const deeds = duties.map(({ step, cue }) => {
+    const { name, onlyIf = [], needs = [], uses = [], makes = [] } = step;
+    const { args, repetitions } = callOf(step);
     const terms = [
-      start ? `after ${conditionText(start)}` : "when its plan begins",
+      cue,
+      args.length > 0 && `with ${listOf(args)}`,
       onlyIf.length > 0 && `only if ${listOf(onlyIf.map(claimText))}`,
       needs.length > 0 && `once ${listOf(needs.map(claimText))}`,
       uses.length > 0 && `when you are granted ${listOf(uses)}`,
-      ...callOf(step).repetitions,
+      ...repetitions,
       makes.length > 0 && `which makes ${listOf(makes.map(claimText))}`,
     ];
     return [`do ${labelOf(name)}`, terms.filter(Boolean).join(", ")] as const;
   });
   const rows = [
-    ...duties,
+    ...new Map(deeds.map((row) => [row.join(), row])).values(),
     ...[...owed].map(
       ([fact, { to, unasked }]) =>
         [`tell ${fact}`, `for ${listOf(to)}, ${unasked ? "whenever you have news" : "once you are asked"}`] as const,

@@ -8,13 +8,15 @@ import { type Conduct, type Finding, lastOn } from "../../analysis/coach/conduct
 import type { Move, TimedMove } from "../../analysis/coach/moves.js";
 import { type Role, writtenName } from "../../analysis/coach/role.js";
 import { claimText } from "../../analysis/graphs/words.js";
-import { phrase, titleOf } from "../../analysis/narrate-phrases.js";
+import { detail, phrase, titleOf } from "../../analysis/narrate-phrases.js";
+import type { Clock } from "../../agent/ports.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
 import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
 import type { Field, RunOptions } from "../run.js";
 import { World } from "../simulate.js";
+import { Crews } from "./crews.js";
 import { Hands, type Result } from "./hands.js";
 
 export interface DrillOptions {
@@ -41,6 +43,7 @@ export class Drill {
   attended = false;
   private readonly world: World;
   private hands!: Hands;
+  private crews!: Crews;
   /** Whether the trainee has given up. */
   quit = false;
   /** Each fact's last value among the teammates who know it at first hand, and the facts that were asked about. */
@@ -86,23 +89,33 @@ export class Drill {
     return coach({ mission: options.world.mission, role: options.role, trace, conduct, endT, graceS: graceMs / 1000 });
   }
 
-  private seated(field: Field | undefined, clock: { now(): number }): Field {
+  private seated(field: Field | undefined, clock: Clock): Field {
+    const { role } = this.options;
+    this.crews = new Crews(role, clock, (agent, { step, args }) =>
+      this.show(agent, `starts ${titleOf(step)}${detail(args)}`),
+    );
     return {
       body: (agent, scripted, note) => {
-        if (agent !== this.options.role.trainee) return field?.body(agent, scripted, note) ?? scripted;
-        return (this.hands = new Hands(scripted, clock, {
-          began: (deed) => {
+        const body = field?.body(agent, scripted, note) ?? scripted;
+        if (agent !== role.trainee) return this.crews.patient(agent, body);
+        return (this.hands = new Hands(body, clock, {
+          chose: (deed, waits) => {
             this.conduct.deeds.push(deed);
-            this.show(undefined, `begin ${labelOf(deed.step)}`);
+            if (waits)
+              this.show(undefined, `are early for ${labelOf(deed.step)}, and your vehicle waits until it is due`);
           },
+          began: ({ step }, goal) => this.show(undefined, `begin ${labelOf(step)}${detail(goal?.args)}`),
+          answered: ({ step }) => this.crews.settle(step),
+          saw: (fact, is) => lastOn(this.conduct.news, fact, Infinity)?.is === is || this.find(fact, is, "see"),
           ended: ({ step }, result) => {
             this.show(undefined, `${ENDINGS[result as keyof typeof ENDINGS] ?? "cannot do"} ${labelOf(step)}`);
-            const made = result === "success" ? this.options.role.steps.get(step)?.makes : [];
+            const made = result === "success" ? role.steps.get(step)?.makes : [];
             for (const { fact, is } of made ?? []) this.find(fact, is, "know");
           },
         }));
       },
       distanceM: (a, b) => field?.distanceM(a, b) ?? 0,
+      status: (agent) => field?.status?.(agent),
       busy: () => this.attended || field?.busy() === true,
     };
   }
@@ -162,9 +175,10 @@ export class Drill {
   }
 
   private notice(event: TraceEvent): void {
-    const { role, hints } = this.options;
+    const { role, hints, world } = this.options;
     if (event.kind === "sent") return;
     this.trace.push(event);
+    this.crews.notice(event);
     const own = event.agent === role.trainee;
     switch (event.kind) {
       case "finished":
@@ -178,9 +192,15 @@ export class Drill {
         return;
       case "whistle":
         return this.show("The team", `begins ${titleOf(event.plan)}`);
-      case "started":
-        if (own && hints) this.show(undefined, `are due to do ${labelOf(writtenName(event.step))}`);
+      case "started": {
+        const call = labelOf(writtenName(event.step)) + detail(event.args);
+        if (!own && this.crews.waits(event.step))
+          return this.show(event.agent, `is ready for ${titleOf(event.step)}, and waits for you`);
+        if (own && hints) this.show(undefined, `are due to do ${call}`);
+        // Nobody can answer a question that they have not seen.
+        else if (own && world.mission.decisions?.has(event.action)) this.show(undefined, `are asked ${call}`);
         break;
+      }
       case "suspended":
       case "resumed":
         if (own)

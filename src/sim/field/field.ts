@@ -55,10 +55,11 @@ export class EmbeddedField implements Field {
       return body;
     };
     powerUp();
-    const bound = ({ action }: Goal) => machine.vehicle.actions.has(action) && !this.options.scripted?.has(action);
+    const drives = (action: string) => machine.vehicle.actions.has(action) && !this.options.scripted?.has(action);
     const route = (verb: "start" | "suspend" | "resume" | "cancel" | "adopt") => (goal: Goal) =>
-      (bound(goal) ? (this.bodies.get(agent) ?? powerUp()) : scripted)[verb](goal);
+      (drives(goal.action) ? (this.bodies.get(agent) ?? powerUp()) : scripted)[verb](goal);
     return {
+      drives,
       start: route("start"),
       suspend: route("suspend"),
       resume: route("resume"),
