@@ -157,7 +157,8 @@ describe("a drill", () => {
 
   it("names on the role card the event behind an urgent mission or a reaction", () => {
     const { mission } = compileInline({
-      recipes: "R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: A\nLook => Rescue\nSUBACTIONS: A\nSUCCEED_WHEN: A",
+      recipes:
+        "R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: A\nLook => Rescue(n: number = 1)\nSUBACTIONS: A(n)\nSUCCEED_WHEN: A\nACTION A(n: number = 0)",
       mission: {
         goal: "Goal",
         also: [{ goal: "Rescue", when: "Splash", urgency: 1 }],
@@ -167,8 +168,8 @@ describe("a drill", () => {
     });
     expect(roleCard(roleOf(mission, "pilot")).slice(1)).toEqual([
       "  do B  at Smoke during Goal",
-      "  do A  when Goal begins",
-      "  do A  when Rescue begins (at each Splash)",
+      expect.stringMatching(/^ {2}do A {2}when Goal begins/),
+      `  do A  when Rescue begins (at each Splash), with its plan's "n"`,
     ]);
   });
 

@@ -21,7 +21,7 @@ export function roleCard({ trainee, duties, owed, wanted }: Role): string[] {
     const { args, repetitions } = callOf(step);
     const terms = [
       cue,
-      args.length > 0 && `with ${listOf(args)}`,
+      args.length > 0 && `with ${listOf(args.map((arg) => arg.replace(/^(\S+) = \1$/, 'its plan\'s "$1"')))}`,
       onlyIf.length > 0 && `only if ${listOf(onlyIf.map(claimText))}`,
       needs.length > 0 && `once ${listOf(needs.map(claimText))}`,
       uses.length > 0 && `when you are granted ${listOf(uses)}`,
