@@ -104,7 +104,8 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "started":
       return say(`starts ${action}${event.as ? `, as ${event.as}` : ""}${detail(event.args)}`);
     case "progressed":
-      return event.from ? undefined : say(`passes ${event.checkpoint}, in ${action}`, "cyan");
+      if (event.from) return say(`hears that ${event.from} has passed ${event.checkpoint}`, "dim");
+      return say(`passes ${event.checkpoint}, in ${action}`, "cyan");
     case "negotiated": {
       const proposals = Object.entries(event.proposals).map(([agent, role]) => `${agent} proposes ${labelOf(role)}`);
       const rounds = event.circles.map((circle, index) => `${index > 0 ? "then " : ""}${listOf(circle)} negotiate`);
@@ -112,6 +113,8 @@ export function phrase(event: TraceEvent): Phrase | undefined {
         ? undefined
         : say(`hears that ${[listOf(proposals), ...rounds].join("; ")}`, "cyan");
     }
+    case "unassigned":
+      return say(`cannot give ${event.role} to ${event.member}`, "yellow", "it cannot or may not take that role now");
     case "announced":
       return say(
         `announces that it can ${event.able ? "again" : "no longer"} do ${listOf(event.actions)}`,

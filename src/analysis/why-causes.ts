@@ -173,8 +173,10 @@ export class Causation {
 
   /** Of a repeated step: the end of its latest instance. */
   private lastPartOf(plan: string, by: TraceEvent): TraceEvent | undefined {
-    const ends = [...this.evidence.all("ended"), ...this.evidence.all("concluded")].sort((a, b) => a.t - b.t);
-    return ends.findLast(({ step, result, t }) => parentPath(step) === plan && result !== "cancelled" && t <= by.t);
+    const ends = (["ended", "concluded", "unfilled"] as const)
+      .flatMap((kind) => [...this.evidence.all(kind)])
+      .sort((a, b) => a.t - b.t);
+    return ends.findLast((end) => parentPath(end.step) === plan && outcomeOf(end) !== "cancelled" && end.t <= by.t);
   }
 
   /** What let a role go to its new holder when nobody had been lost: an operator's choice, or a change in that agent. */
@@ -197,10 +199,16 @@ export class Causation {
     const history = steps.flatMap((step) => before(evidence.about(step)));
     const [path = ""] = steps;
     const earlier = evidence.about(path).slice(0, evidence.about(path).indexOf(event));
-    const move = earlier.findLast((each) => each.kind === "reassigned" && each.to.length > 0);
+    const takers = earlier.map((each) =>
+      each.kind === "allotted"
+        ? each.instances.flatMap(({ step, to }) => (step === path ? [to] : []))
+        : each.kind === "reassigned"
+          ? each.to
+          : [],
+    );
     const roles = evidence.first(parentPath(path) ?? "", "established")?.roles ?? {};
     const holders =
-      move?.kind === "reassigned" ? move.to : Object.hasOwn(roles, nameOf(path)) ? roles[nameOf(path)]! : [];
+      takers.findLast(({ length }) => length > 0) ?? (Object.hasOwn(roles, nameOf(path)) ? roles[nameOf(path)]! : []);
     const losses = [
       ...history.filter((each) => each.kind === "ended" && each.result === "unable"),
       ...holders.flatMap((holder) => before(evidence.concerning(holder))).filter(isLoss),

@@ -1,7 +1,7 @@
 /** The chain of causes behind one step: why this robot, why then, why never. It needs only the trace, or a start of it. */
 import type { AgentName } from "../language/model.js";
 import { listOf } from "../language/names.js";
-import { actionOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
+import { actionOf, labelOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
 import { type EventOf, pathOf, type TraceEvent } from "../protocol/trace.js";
 import { formatTime, titleOf } from "./narrate-phrases.js";
 import { Causation, MISHAPS, RECOVERIES } from "./why-causes.js";
@@ -31,7 +31,9 @@ export function why(mission: Recipes, trace: readonly TraceEvent[], step: string
 export function stepsNamed(mission: Recipes, trace: readonly TraceEvent[], name: string): string[] {
   const paths = [...new Evidence(mission, trace).paths()];
   const exact = paths.filter((path) => path === name);
-  const ending = paths.filter((path) => path.endsWith(`/${name}`) || nameOf(path) === name);
+  const ending = paths.filter(
+    (path) => path.endsWith(`/${name}`) || [nameOf(path), labelOf(nameOf(path))].includes(name),
+  );
   const spaceless = (text: string): string => text.replaceAll(" ", "");
   const titled = paths.filter((path) => spaceless(titleOf(path)) === spaceless(name) && name.includes("#"));
   return [exact, titled, ending].find((some) => some.length > 0) ?? paths.filter((path) => actionOf(path) === name);

@@ -9,6 +9,7 @@ import { listOf, quote } from "./names.js";
 import type { WrittenRecipe } from "./recipe/compile.js";
 import { wrap } from "./recipe/series.js";
 import { NO_FIELDS, type Signatures } from "./signatures.js";
+import type { Word } from "./source.js";
 import { fits } from "./types.js";
 import type { Expression, Values } from "./value.js";
 import type { Path } from "./yaml-document.js";
@@ -39,6 +40,11 @@ export class Goals {
     ];
     this.goal = also.length > 0 ? MISSIONS : goal;
     this.recipe = also.length > 0 ? this.join() : undefined;
+  }
+
+  /** The events that order a mission. */
+  get triggers(): Word[] {
+    return this.errands.flatMap(({ when, path }) => (when === undefined ? [] : this.file.word(when, ...path, "when")));
   }
 
   get interruptions(): Interruption[] {
@@ -100,9 +106,9 @@ export class Goals {
     };
     const span = file.keyAt("also");
     const spans = new Map(steps.map(({ name }, index) => [name, file.at(...errands[index]!.path, "goal")]));
-    const events = errands.flatMap(({ when, path }) => (when === undefined ? [] : file.word(when, ...path, "when")));
+
     const places = { span, succeedSpan: span, stepSpans: spans, startSpans: spans, roleSpans: new Map() };
-    return { recipe, sound: true, order: steps, labels: [], events, facts: [], ...places };
+    return { recipe, sound: true, order: steps, labels: [], events: [], facts: [], ...places };
   }
 
   private stepOf(errand: Errand, index: number): Step {

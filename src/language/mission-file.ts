@@ -90,7 +90,7 @@ export const missionFile = z
     wanted: named(recruit.omit({ recipes: true }))
       .prefault({})
       .describe("The recruits that it counts on."),
-    groups: named(z.array(name).min(1)).prefault({}).describe("Named sets of agents, and of other groups."),
+    groups: named(z.array(name)).prefault({}).describe("Named sets of agents, and of other groups."),
     assign: named(name).prefault({}).describe("For an action or a role, the group or agent that alone may take it."),
     sharing: named(sharing).prefault({}).describe("For an action, whether agents may do it at once, or must."),
     resources: named(z.int().min(1).max(LIMITS.agents)).prefault({}).describe("How many units there are of each."),

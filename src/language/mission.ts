@@ -4,8 +4,9 @@ import { offered } from "./abilities.js";
 import { checkActions } from "./checks/actions.js";
 import { checkAuthority } from "./checks/authority.js";
 import { checkDeadlock } from "./checks/deadlock.js";
+import { checkRecruits } from "./checks/recruits.js";
 import { Repertoire } from "./checks/repertoire.js";
-import { didYouMean, type Problems } from "./diagnostics.js";
+import type { Problems } from "./diagnostics.js";
 import type { Files } from "./files.js";
 import type { Gazetteer } from "./gazetteer.js";
 import { Goals } from "./goals.js";
@@ -20,7 +21,7 @@ import type { Statement } from "./recipe/syntax.js";
 import { type Experience, readResponses } from "./responses.js";
 import { compileSignatures, type Signatures } from "./signatures.js";
 import type { Source, Word } from "./source.js";
-import { checkAgent, compileTeam, type Team } from "./team.js";
+import { checkAgent, compileTeam } from "./team.js";
 import type { Values } from "./value.js";
 import { readYaml, type YamlFile } from "./yaml.js";
 
@@ -40,7 +41,7 @@ export interface WrittenMission {
   readonly actions: ReadonlySet<string>;
   /** The facts that the recruits whom it counts on are to observe. */
   readonly promised: readonly string[];
-  /** The reactions' events. */
+  /** The events that fire a reaction or order a mission. */
   readonly triggers: readonly Word[];
   /** The goal's arguments. Defaults can be worked out only once places have been located. */
   args(): Values | undefined;
@@ -86,7 +87,10 @@ export function compileMission(
   const specifics = agents
     .flatMap(({ performs = [] }) => [...performs])
     .flatMap(([general, specific]) => (repertoire.actions.has(general) ? [specific] : []));
-  const triggers = reactions.map(({ when }, index) => file.word(when, "reactions", index, "when"));
+  const triggers = [
+    ...reactions.map(({ when }, index) => file.word(when, "reactions", index, "when")),
+    ...(goals?.triggers ?? []),
+  ];
   const written = {
     signatures,
     recipes: repertoire.recipes,
@@ -108,7 +112,7 @@ export function compileMission(
   checkAuthority(repertoire, organisation.leaders, problems);
   const reacting = reactions.map((reaction) => ({ ...reaction, title: `the reaction to ${reaction.when}` }));
   checkDeadlock(repertoire, resources, [...reacting, ...goals.interruptions], problems);
-  checkObservers(team, facts, problems);
+  checkRecruits(team, repertoire, facts, problems);
   const { patience, communication, allocator } = file.value;
   const { sameWithinM, decisions } = signatures;
   const { responsesMs, trackRecords } = responsesOf(file, files, problems);
@@ -162,17 +166,6 @@ function factsOf(
     ...claims.map(({ fact }) => fact.text),
   ];
   return new Map([...others.map((name) => [name, {}] as const), ...(facts ?? [])]);
-}
-
-/** What an advertisement says adds no fact to the mission, so a slip in it would go unnoticed. */
-function checkObservers({ listings }: Team, facts: MissionFile["facts"], problems: Problems): void {
-  for (const { entry, word } of listings.values()) {
-    for (const [index, fact] of entry.observes.entries()) {
-      if (facts.has(fact)) continue;
-      const message = `${quote(fact)} is not a fact of this mission.`;
-      problems.warning(word(fact, "observes", index).span, "unknown-fact", message, didYouMean(fact, facts.keys()));
-    }
-  }
 }
 
 /** An action that is done one at a time is also a resource of one unit. */

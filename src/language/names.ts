@@ -62,3 +62,6 @@ export function actionIn(step: string): string {
   const cut = step.indexOf("#");
   return cut < 0 ? step : step.slice(0, cut);
 }
+
+/** What a recipe calls a step or a role: `Back` for `GoTo#Back`. */
+export const labelIn = (step: string): string => step.slice(step.indexOf("#") + 1);

@@ -44,7 +44,7 @@ const varies = z.strictObject({
 const ownScript = z.strictObject({
   takes: duration.optional().describe("Running time, not counting time spent suspended. 1s by default."),
   varies: varies.optional().describe("Each performance draws its time, with `takes` as the mean."),
-  result: result.optional().describe("success by default."),
+  result: result.optional().describe("success by default. For an approval, success is yes and failure is no."),
   first: z.array(result).optional().describe("The results of the first performances, before `result` applies."),
   gives: values.optional().describe("Its outputs."),
   raises: z.array(raised).optional().describe("Events that the performer perceives, after so much running time."),

@@ -2,9 +2,10 @@
 import { offered } from "./abilities.js";
 import { didYouMean, type Problems } from "./diagnostics.js";
 import type { Gazetteer } from "./gazetteer.js";
+import { append } from "./graph.js";
 import type { WrittenMission } from "./mission.js";
-import type { Mission } from "./model.js";
-import { actionIn, quote } from "./names.js";
+import type { Mission, Step } from "./model.js";
+import { actionIn, labelIn, quote } from "./names.js";
 import { checkOption } from "./recipe/decisions.js";
 import { FAULT_KINDS, scenarioFile, type ScenarioFile, type WrittenScript } from "./scenario-file.js";
 import type { ActionScript, Fault, Scenario } from "./scenario-model.js";
@@ -41,6 +42,15 @@ export function compileScenario(
     if (!written?.mission) return {};
     const { actions, events, decisions } = written.signatures;
     const fields = verb === "gives" ? actions.get(owner)?.gives : events.get(owner)?.takes;
+    if (verb === "gives" && decisions.has(owner) && !decisions.get(owner)!.options) {
+      problems.error(
+        file.at(...path),
+        "bad-value",
+        `${quote(owner)} is an approval, which gives nothing.`,
+        'For a no, write "result: failure".',
+      );
+      return {};
+    }
     const read = reader.read(values, owner, verb, fields ?? NO_FIELDS, path);
     const options = verb === "gives" ? decisions.get(owner)?.options : undefined;
     if (options && typeof read.choice === "string")
@@ -228,16 +238,36 @@ function checkChanges(file: YamlFile<ScenarioFile>, { facts = new Map() }: Missi
 }
 
 function checkAssignments(file: YamlFile<ScenarioFile>, { recipes, agents }: Mission, problems: Problems): void {
-  for (const [index, { assign = [] }] of file.partial.operator?.entries() ?? []) {
-    const roles = new Set(
-      [...recipes.values()].flatMap(({ roles }) => roles.map(({ name }) => name.split("#").at(-1)!)),
+  const { operator = [] } = file.partial;
+  const written = operator.length > 0 ? [...recipes.values()] : [];
+  const complex = new Set(written.flatMap(({ achieves }) => achieves));
+  /** The basic steps of each role of that name. */
+  const roles = new Map<string, Step[][]>();
+  for (const recipe of written) {
+    const basic = new Map(
+      recipe.steps.filter(({ name }) => !complex.has(actionIn(name))).map((step) => [step.name, step]),
     );
-    for (const [role, agent] of assign) {
+    for (const { name, steps } of recipe.roles)
+      append(
+        roles,
+        labelIn(name),
+        steps.flatMap((step) => basic.get(step) ?? []),
+      );
+  }
+  for (const [index, { assign = [] }] of operator.entries()) {
+    for (const [role, name] of assign) {
       const path = ["operator", index, "assign", role];
-      checkAgent(file.word(agent, ...path), agents, problems);
-      if (roles.has(role)) continue;
-      const message = `${quote(role)} is not a role of this mission.`;
-      problems.error(file.keyAt(...path), "unknown-role", message, didYouMean(role, roles));
+      const agent = agents.get(name);
+      checkAgent(file.word(name, ...path), agents, problems);
+      if (!roles.has(role)) {
+        const message = `${quote(role)} is not a role of this mission.`;
+        problems.error(file.keyAt(...path), "unknown-role", message, didYouMean(role, roles.keys()));
+      } else if (
+        agent &&
+        !roles.get(role)!.some((steps) => steps.every((step) => offered(agent).has(actionIn(step.name))))
+      ) {
+        problems.error(file.at(...path), "bad-value", `${quote(name)} cannot do ${quote(role)}.`);
+      }
     }
   }
 }

@@ -69,7 +69,7 @@ export class Specialisms {
       for (const [name, { type }] of wanted) {
         const supply = supplied.get(name)?.type;
         if (supply && fits(supply, type)) continue;
-        const message = `${quote(first)} ${verb} ${quote(name)}, ${aType(type)}, and ${quote(second)} does not.`;
+        const message = `${quote(first)} ${verb} ${quote(name)}, ${aType(type)}, and ${quote(second)} ${supply ? `${verb} ${aType(supply)}` : "does not"}.`;
         const advice = "A more specific action takes no more than the general one, and gives no less.";
         this.problems.error(general.span, "signature-conflict", message, advice);
       }

@@ -1,5 +1,6 @@
 /** Plans and steps are instances, named by their path from the goal. No name holds `/`, `!` or `#`. */
 import { actionIn } from "../language/names.js";
+import { labelIn } from "../language/names.js";
 
 export const stepPath = (plan: string, step: string): string => `${plan}/${step}`;
 
@@ -44,5 +45,4 @@ export function recursionsOf(step: string): number {
 }
 
 /** A step's name as the user wrote it. */
-export const labelOf = (name: string): string =>
-  instanceOf(name) === undefined ? name.slice(name.indexOf("#") + 1) : name;
+export const labelOf = (name: string): string => (instanceOf(name) === undefined ? labelIn(name) : name);

@@ -56,6 +56,8 @@ export type Decision =
       readonly why: Readonly<Record<string, string>>;
     })
   | (PlanRef & Negotiation & { readonly kind: "negotiated" })
+  /** The role stays where it is, since the agent that an operator chose for it cannot or may not take it now. */
+  | (PlanRef & { readonly kind: "unassigned"; readonly role: string; readonly member: AgentName })
   | (PlanRef & { readonly kind: "vetoed"; readonly because: string })
   | (PlanRef & { readonly kind: "whistle"; readonly args?: Values })
   /** The mission's leader has given out instances of a repeated step, which takes the place of `established`. */

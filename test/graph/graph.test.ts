@@ -111,7 +111,7 @@ describe("muster graph", { timeout: 120_000 }, () => {
     const { "plan.svg": svg } = draw("svg");
     const constructs = `ByDay => Herd|Trough => Feed|fields = [North, South]|height = 30|Home = Drive|any 2|ACHIEVED_WHEN
       route = Plan.route ELSE [Barn]|UNACHIEVABLE_WHEN|IRRELEVANT_WHEN|ONLY_IF|RETURNS seen = count(Scan.coverage)
-      AUTONOMOUS 10min|FOR EACH field IN fields AT LEAST 2|RETRY 2 TIMES|WITHIN 5min|PRIORITY 2|CRITICAL|only drone
+      AUTONOMOUS 10min|FOR EACH field IN fields AT LEAST 2|RETRY 2 TIMES|WITHIN 5min|PRIORITY 2|CRITICAL|WITH thermal
       FOR EACH cow IN CowSeen UNTIL Scan @ STOP|SAME WITHIN 10m|OPTIONAL WORTH 30s|BY 2 TOGETHER|NEEDS|MAKES NOT|IF NOT
       REPEAT 3 TIMES EVERY 1min|CLEANUP|USES|Pad 2 units|@ FAILURE|[count(Plan.route) > 3]|role Feeder|initially true
       a reaction during Herd|each time|priority 3|note = "${TEXT}"`;

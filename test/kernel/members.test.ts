@@ -9,7 +9,7 @@ const ONE = "Plain => Goal\nSUBACTIONS: Scan\nSUCCEED_WHEN: Scan";
 describe("a more specific capability", () => {
   const recipes = `
     ACTION Scan(height: length) GIVES (count: number)
-    ACTION ThermalScan(height: length) GIVES (count: number, hottest: number) IS Scan
+    ACTION ThermalScan(height: length) IS Scan GIVES (count: number, hottest: number)
     ACTION NightScan IS ThermalScan
     Plain => Goal
     SUBACTIONS: Scan(5m)
@@ -24,6 +24,12 @@ describe("a more specific capability", () => {
     expect(events("ended")[0].t - events("started")[0].t).toBeCloseTo(7);
   });
 
+  it("is done by the fleet's script for the general action, unless it has its own", () => {
+    const fleet = { vehicles: { owl: { kind: "drone", home: [0, 0] } }, actions: { Scan: [{ take_off: "$height" }] } };
+    const inline = { recipes, mission: { goal: "Goal", agents: can({ owl: "NightScan" }) }, fleet };
+    expect([...compiled(inline).fleet!.vehicles.get("owl")!.actions.keys()]).toEqual(["NightScan"]);
+  });
+
   it("gives way to an exact match, and covers for it", () => {
     const agents = { a: "ThermalScan", b: "Scan", c: "" };
     const lost = { actions: { Scan: { takes: "10s" } }, faults: [{ at: "3s", kill: "b" }] };
@@ -32,7 +38,7 @@ describe("a more specific capability", () => {
   });
 
   it.each([
-    ["ACTION Scan(at: place)\nACTION Own(at: area) IS Scan", '"Own" takes "at", an area, and "Scan" does not.'],
+    ["ACTION Scan(at: place)\nACTION Own(at: area) IS Scan", '"Own" takes "at", an area, and "Scan" takes a place.'],
     ["ACTION Scan GIVES (n: number)\nACTION Own() IS Scan", '"Scan" gives "n", a number, and "Own" does not.'],
     ["ACTION Own IS Scan\nACTION Scan IS Own", '"Scan" would be a kind of itself.'],
     ["DECISION Scan WITHIN 1min\nACTION Own IS Scan", "Nothing can stand in for a decision"],
@@ -78,6 +84,7 @@ describe("a recruit", () => {
   it("is waited for no longer than the mission's patience", () => {
     const { verdict, events } = run(joining({}));
     expect(verdict).toBe("failure");
+    expect(events("reassigned")[0].because).toContain("it takes an agent FROM Drones WITH thermal");
     expect(events("unfilled", "Scan")[0].t).toBeCloseTo(30, 0);
   });
 
@@ -123,6 +130,8 @@ describe("a recruit", () => {
   it.each([
     [{ "a.yaml": "name: a" }, '"a" is already the name of an agent.'],
     [{ "x.yaml": "name: x\nobserves: [Clam]" }, '"Clam" is not a fact of this mission.'],
+    [{ "x.yaml": "name: x\ncan: [Heat]" }, '"x" can take no step of this mission: no recipe uses "Heat".'],
+    [{ "x.yaml": advert("x", "has: [termal]") }, '"Scan" takes an agent WITH thermal.'],
     [{ "x.yaml": "name: x\ngroups: [Drone]" }, '"Drone" is not a group.'],
     [{ "x.yaml": "name: x\nrecipes: [own.recipe]" }, "A recruit cannot bring a recipe that the team lacks."],
   ])("is told what is wrong with its advertisement: %j", (adverts, message) => {
@@ -257,24 +266,35 @@ it("announces a change of capability, which moves the role and later brings work
 describe("an operator's assignment", () => {
   const inline = (operator) => ({
     recipes: "Sweep => Goal\nSUBACTIONS: North = Scan, South = Scan\nSUCCEED_WHEN: North * South",
-    mission: { goal: "Goal", agents: can({ a: "Scan", b: "Scan", c: "" }) },
-    scenario: { operator },
+    mission: {
+      goal: "Goal",
+      agents: { ...can({ a: "Scan", b: "Scan" }), c: { can: ["Scan"], loses: { Dark: ["Scan"] } }, d: { can: [] } },
+    },
+    scenario: { operator, actions: { Scan: { takes: "20s" } }, facts: [{ at: 0, fact: "Dark", is: true }] },
   });
   const casting = (...operator) =>
     Object.fromEntries(
       run(inline([...operator, { at: 10, do: "start" }]))
-        .events("started")
-        .map(({ step, agent, t }) => [step.split("#")[1], t >= 10 && agent]),
+        .events("ended")
+        .filter(({ result }) => result === "success")
+        .map(({ step, agent, t }) => [step.split("#")[1], t >= 30 && agent]),
     );
 
-  it.each([0, 5])("given at %d s changes the plan before the start, and the others make room", (at) => {
-    expect(casting()).toEqual({ North: "a", South: "b" });
-    expect(casting({ at, assign: { North: "b" } })).toEqual({ North: "b", South: "a" });
-  });
+  it.each([0, 5, 10, 15])(
+    "given at %d s moves the role, before or after the start at 10 s, and the others make room",
+    (at) => {
+      expect(casting()).toEqual({ North: "a", South: "b" });
+      expect(casting({ at, assign: { North: "b" } })).toEqual({ North: "b", South: "a" });
+    },
+  );
 
   it("replaces an earlier one, and is passed over if the agent cannot take the role", () => {
     expect(casting({ at: 2, assign: { North: "b" } }, { at: 4, assign: { North: "a" } }).North).toBe("a");
     expect(casting({ at: 2, assign: { North: "c" } })).toEqual({ North: "a", South: "b" });
+    expect(run(inline([{ at: 2, assign: { North: "c" } }])).events("unassigned")).toMatchObject([
+      { role: "North", member: "c" },
+    ]);
+    expect(problems(inline([{ at: 2, assign: { North: "d" } }]))).toEqual(['bad-value: "d" cannot do "North".']);
   });
 
   it("starts nothing if the plan is rejected", () => {
@@ -293,18 +313,18 @@ describe("a change of group", () => {
     Borrow => Goal
     SUBACTIONS: Give = Agree, Take = Agree, Move, Clear
     SUCCEED_WHEN: Move * Clear
-    STEP Give FROM ann
-    STEP Take FROM bob
+    STEP Give FROM lender
+    STEP Take FROM borrower
     STEP Move FROM Alpha JOINS Bravo
     STEP Clear FROM Bravo
     Move := ${start}
     Clear := Move`;
   const mission = {
     goal: "Goal",
-    groups: { Alpha: ["ann", "sweeper"], Bravo: ["bob"] },
+    groups: { Alpha: ["lender", "sweeper"], Bravo: ["borrower"] },
     agents: {
-      ann: { can: ["Agree"], leads: ["Alpha"] },
-      bob: { can: ["Agree"], leads: ["Bravo"] },
+      lender: { can: ["Agree"], leads: ["Alpha"] },
+      borrower: { can: ["Agree"], leads: ["Bravo"] },
       ...can({ sweeper: "Move Clear" }),
     },
   };
@@ -320,13 +340,13 @@ describe("a change of group", () => {
   });
 
   it("does not happen if one leader says no", () => {
-    const { verdict, events } = borrowing({ actions: { Agree: { by: { ann: { result: "failure" } } } } });
+    const { verdict, events } = borrowing({ actions: { Agree: { by: { lender: { result: "failure" } } } } });
     expect([verdict, events("transferred"), events("started", "Clear")]).toEqual(["failure", [], []]);
   });
 
   it.each(["Take", "Give + Take", "Give @ STOP * Take"])("is an error if it waits only for %s", (start) => {
     expect(problems({ recipes: recipes(start), mission })).toContain(
-      'no-consent: "Move" changes who is in "Alpha" without the consent of its leader, "ann".',
+      'no-consent: "Move" changes who is in "Alpha" without the consent of its leader, "lender".',
     );
   });
 });
@@ -363,6 +383,11 @@ describe("missions that share a team", () => {
       expect([verdict, who(events("resumed"))]).toEqual(["success", ["b", "b"]]);
     },
   );
+
+  it("can be rehearsed on a day with no alarm", () => {
+    const mission = { goal: "Survey", also: [{ goal: "Rescue", when: "Alarm" }], agents: can({ a: "Scan Spray" }) };
+    expect(run({ recipes, mission }).verdict).toBe("success");
+  });
 
   it("let one that is no more urgent wait its turn", () => {
     const { events } = sharing([{ goal: "Rescue", when: "Alarm" }]);

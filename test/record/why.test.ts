@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Evidence } from "../../src/analysis/why-evidence.js";
-import { why } from "../../src/analysis/why.js";
+import { stepsNamed, why } from "../../src/analysis/why.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { constructFaults, faults } from "../property/faults.js";
 import { muster, scratch } from "../support/cli.js";
@@ -101,6 +101,15 @@ describe("why", () => {
     const answer = ask("C", `${THREE}\nC := A * Dawn`, { x: { can: ["A", "B", "C"] } }, scenario, 10);
     expect(answer).toMatch(inOrder("C has not started", "waits for the event Dawn"));
     expect(answer).not.toMatch(/waits for A/);
+  });
+
+  it("traces a crew's failure to the member that was lost, and knows the step by its label", () => {
+    const recipes = "R => Goal\nSUBACTIONS: Haul = Lift\nSUCCEED_WHEN: Haul\nSTEP Haul BY 2 TOGETHER";
+    const agents = { a: { can: [] }, b: { can: ["Lift"] }, c: { can: ["Lift"] } };
+    const scenario = { actions: { Lift: { takes: "9s" } }, faults: [{ at: "2s", kill: "c" }] };
+    expect(ask("Lift#Haul", recipes, agents, scenario)).toMatch(inOrder("as failed", "gives up on c", "c is killed"));
+    const compiled = compileInline({ recipes, mission: { goal: "Goal", agents } });
+    expect(stepsNamed(compiled.mission, runChecked(compiled).trace, "Haul")).toEqual(["Goal/Lift#Haul"]);
   });
 
   it("traces a step that nobody could do to the robot that was lost", () => {

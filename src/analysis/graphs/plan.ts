@@ -3,6 +3,7 @@ import { untilOf } from "../../kernel/shape.js";
 import { append } from "../../language/graph.js";
 import type { Claim, Condition, Mission, Recipe } from "../../language/model.js";
 import { counted } from "../../language/names.js";
+import { formulaText, valueText } from "../../language/printing.js";
 import { nestOf } from "../../language/recipe/series.js";
 import { actionOf } from "../../protocol/paths.js";
 import { Diagram, type Edge, type Node } from "./diagram.js";
@@ -16,7 +17,7 @@ const TONES = new Map<string, Node["tone"]>([
 
 export function planDiagram(mission: Mission): Diagram {
   const diagram = new Diagram(`The plan of ${mission.goal}`);
-  const args = Object.entries(mission.args ?? {}).map(([name, value]) => `${name} = ${words.valueText(value)}`);
+  const args = Object.entries(mission.args ?? {}).map(([name, value]) => `${name} = ${valueText(value)}`);
   const doers = new Map([[mission.goal, [diagram.add({ kind: "agent", lines: [mission.goal, "the goal", ...args] })]]]);
   for (const { when, during, do: action, each, priority } of mission.reactions) {
     const lines = [action, `a reaction during ${during}`, ...(priority === undefined ? [] : [`priority ${priority}`])];
@@ -115,7 +116,7 @@ function drawRecipe(diagram: Diagram, mission: Mission, recipe: Recipe, doers: M
     }
   }
   const returns = Object.entries(recipe.returns ?? {}).map(
-    ([name, value]) => `RETURNS ${name} = ${words.formulaText(value)}`,
+    ([name, value]) => `RETURNS ${name} = ${formulaText(value)}`,
   );
   for (const [keyword, condition] of words.endingsIn(recipe)) {
     const lines = [keyword, ...(keyword === "SUCCEED_WHEN" ? returns : [])];

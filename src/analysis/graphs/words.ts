@@ -3,40 +3,9 @@ import { cookbookOf } from "../../kernel/cookbook.js";
 import type { Leaf } from "../../kernel/shape.js";
 import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../language/model.js";
 import { listOf } from "../../language/names.js";
+import { type Bindings, formulaText, requirementText } from "../../language/printing.js";
 import { formatDuration } from "../../language/units.js";
-import type { Expression, Value } from "../../language/value.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
-
-const INFIX = new Map(Object.entries({ or: "ELSE", "&&": "AND", "||": "OR" }));
-const MOST_ITEMS = 3;
-/** What the parameters that the compiler made up for a repeated step stand for. */
-type Bindings = ReadonlyMap<string, string>;
-
-export function valueText(value: Value): string {
-  if (typeof value === "number") return String(Number(value.toPrecision(6)));
-  if (typeof value !== "object") return typeof value === "string" ? `"${value}"` : String(value);
-  if (!("kind" in value))
-    return value.length > MOST_ITEMS ? `${value.length} items` : `[${value.map(valueText).join(", ")}]`;
-  if (value.name !== undefined) return value.name;
-  if (value.kind === "area") return "an area";
-  return `(${[value.x, value.y, value.z].flatMap((part) => (part === undefined ? [] : valueText(part))).join(", ")})`;
-}
-
-export function formulaText(expression: Expression, bindings?: Bindings, nested = false): string {
-  if (expression.kind === "literal") return valueText(expression.value);
-  if (expression.kind === "parameter") return bindings?.get(expression.name) ?? expression.name;
-  if (expression.kind === "output") return `${labelOf(expression.step)}.${expression.name}`;
-  if (expression.kind === "payload") return `${expression.event}.${expression.name}`;
-  const { name } = expression;
-  const operator = INFIX.has(name) || !/^[a-z]/.test(name);
-  const args = expression.args.map((arg) => formulaText(arg, bindings, operator || name === "negate"));
-  if (name === "gathered") return args[0]!;
-  if (name === "list") return `[${args.join(", ")}]`;
-  if (name === "negate" || name === "!") return `${name === "!" ? "NOT " : "-"}${args[0]}`;
-  if (!operator) return `${name}(${args.join(", ")})`;
-  const text = args.join(` ${INFIX.get(name) ?? name} `);
-  return nested ? `(${text})` : text;
-}
 
 export const claimText = ({ fact, is }: Claim): string => (is ? fact : `NOT ${fact}`);
 
@@ -118,7 +87,7 @@ export function clausesOf({
     critical && "CRITICAL",
     cleanup && "CLEANUP",
     urgency !== undefined && `urgency ${urgency}`,
-    ...requires.map((term) => ("from" in term ? `FROM ${listOf(term.from, "or")}` : `WITH ${formulaText(term.test)}`)),
+    ...requires.map(requirementText),
     ...checkpoints.map(({ event, withinMs }) => `passes ${event} WITHIN ${formatDuration(withinMs)}`),
     joins && `JOINS ${joins.group}`,
   ].filter((clause) => typeof clause === "string");

@@ -48,7 +48,9 @@ export function cast(chosen: Candidate | undefined, why: (chosen: Candidate) => 
   return { holder: chosen.holder, team: [...chosen.team], joint: [...chosen.joint], why: chosen.why ?? why(chosen) };
 }
 
-function reason({ candidates, favourite }: Job, chosen: Candidate): string {
+function reason({ steps, candidates, favourite }: Job, chosen: Candidate): string {
+  if (chosen.kind === "alone" && steps.every(({ series }) => series?.kind === "crew" || series?.kind === "each"))
+    return "looks after it, and its instances are shared out when it is due";
   if (chosen.kind === "group") return "no one agent can; this group is believed capable";
   if (chosen.kind === "elaboration") return "no one agent can; the team elaborates it";
   if (chosen.kind === "succession") return "takes over the lead of its sub-team";

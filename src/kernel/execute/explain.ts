@@ -1,5 +1,6 @@
 /** Says what this agent is waiting for, in the user's own names. */
 import { listOf } from "../../language/names.js";
+import { requirementText } from "../../language/printing.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
 import type { Faculties } from "./faculties.js";
@@ -56,7 +57,9 @@ export function explain(
       for (const step of plan.shape.stepsOf(name).filter((each) => plan.owes(each))) {
         waits.push({
           step: stepPath(plan.id, step.name),
-          for: away ? `${holder} to come back in range` : `an agent that can do ${step.action}`,
+          for: away
+            ? `${holder} to come back in range`
+            : [`an agent that can do ${step.action}`, ...(step.requires ?? []).map(requirementText)].join(" "),
         });
       }
     }

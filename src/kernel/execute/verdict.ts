@@ -17,7 +17,7 @@ type Judge = () => Conclusion | undefined;
 export function judgeOf(faculties: Faculties, intention: Intention, watches: Watches, stir: () => void): Judge {
   const { series, shape } = intention.plan;
   if (series) return judgeSeries(faculties, intention, series, watches, stir);
-  const { succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen, returns } = shape.recipe;
+  const { succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen, returns, persistent } = shape.recipe;
   const success = (intention.success = watches.add(succeedWhen, stir));
   const [achieved, unachievable, irrelevant] = [achievedWhen, unachievableWhen, irrelevantWhen].map(
     (each) => each && watches.add(each, stir),
@@ -33,8 +33,11 @@ export function judgeOf(faculties: Faculties, intention: Intention, watches: Wat
     if (irrelevant?.value)
       return { outcome: "unneeded", because: `it became irrelevant: ${listOf(irrelevant.describe())}` };
     if (unachievable?.value)
-      return { outcome: "failure", because: `it became unachievable: ${listOf(unachievable.describe())}` };
-    return success.value === false && !shape.recipe.persistent
+      return {
+        outcome: "failure",
+        because: `${persistent ? "" : "it became unachievable: "}${listOf([...new Set(unachievable.describe())])}`,
+      };
+    return success.value === false && !persistent
       ? { outcome: "failure", because: listOf(success.describe()) }
       : undefined;
   };
@@ -65,7 +68,10 @@ function judgeSeries(
       if (!enough?.value && !settled) return undefined;
       const done = results().filter(({ outcome }) => outcome === "success");
       const success = enough ? enough.value === true : !results().some(({ outcome }) => isFailure(outcome));
-      const because = `${done.length} of its ${roles.length} instances of ${action} succeeded`;
+      const because =
+        roles.length === 0
+          ? "there was no call for it"
+          : `${done.length} of its ${roles.length} instances of ${action} succeeded`;
       if (!success) return { outcome: "failure", because };
       return {
         outcome: "success",

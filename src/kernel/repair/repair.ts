@@ -4,7 +4,7 @@
  * leader carries on from wherever the last one stopped.
  */
 import type { AgentName } from "../../language/model.js";
-import { actionOf, isReaction, labelOf, nameOf, stepPath } from "../../protocol/paths.js";
+import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
 import { cookbookOf } from "../cookbook.js";
@@ -15,6 +15,7 @@ import type { Plan } from "../plan.js";
 import type { Timer } from "../timers.js";
 import { Adviser, type Advice } from "./adviser.js";
 import { Allotment } from "./allotment.js";
+import { Assignments } from "./assignments.js";
 import { Inquiries } from "./inquiry.js";
 import { Staffing } from "./staffing.js";
 import { Survey } from "./survey.js";
@@ -26,6 +27,7 @@ const switching = ({ record, shape }: Plan): boolean => !record.ending && record
 export class Repair {
   private readonly inquiries: Inquiries;
   private readonly adviser: Adviser;
+  private readonly assignments = new Assignments();
   private readonly due = new Set<string>();
   /** Plans with a role that is fenced or vacant. */
   private readonly troubled = new Set<string>();
@@ -48,10 +50,7 @@ export class Repair {
     reign.listen(book.written, schedule);
     reign.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
     for (const signal of [reception.profiled, orders.changed])
-      reign.listen(
-        signal,
-        () => orders.assignments.length > 0 && !orders.started && this.schedule(ledger.plans.keys()),
-      );
+      reign.listen(signal, () => orders.assignments.length > 0 && this.schedule(ledger.plans.keys()));
     for (const signal of [reception.profiled, orders.changed, faculties.views.rosterChanged])
       reign.listen(signal, () => this.schedule(this.troubled));
     reign.listen(ledger.committed, (records) =>
@@ -130,7 +129,8 @@ export class Repair {
     if (!plan) return Infinity;
     book.windUp(plan);
     const deadlineMs = book.get(id) === record ? this.fenceTheLost(plan) : Infinity;
-    if (book.get(id) === record) this.fenceTheOverruled(plan);
+    if (book.get(id) === record && office.orders.assignments.length > 0)
+      this.fence(plan, this.assignments.overrule(new Survey(office, book, this.faculties.beliefs, plan, new Map())));
     if (book.get(id) !== record) return Infinity;
     const states = new Set(record?.roles.map(({ state }) => state));
     if (!states.has("fenced") && !states.has("vacant") && !switching(plan) && !this.lopsided.has(id)) return deadlineMs;
@@ -202,31 +202,6 @@ export class Repair {
       return undefined;
     });
     return wakeMs;
-  }
-
-  /** Before the start, frees each role that an operator wants another agent in, and that agent of what would clash. */
-  private fenceTheOverruled(plan: Plan): void {
-    const { orders } = this.office;
-    if (orders.started || orders.assignments.length === 0) return;
-    const survey = new Survey(this.office, this.book, this.faculties.beliefs, plan, new Map());
-    const { shape } = plan;
-    const overruled = plan.record.roles.filter(({ name, state, holder }) => {
-      const agent = orders.assignee(name);
-      return (
-        state === "held" &&
-        agent !== undefined &&
-        agent !== holder &&
-        survey.job(shape.stepsOf(name)).candidates[0]?.holder === agent
-      );
-    });
-    this.fence(plan, (role) => {
-      const cause = overruled.find(
-        ({ name }) =>
-          name === role.name ||
-          (orders.assignee(name) === role.holder && shape.clash(shape.stepsOf(name), shape.stepsOf(role.name))),
-      );
-      return cause && `an operator gave ${labelOf(cause.name)} to ${orders.assignee(cause.name)}`;
-    });
   }
 
   /** Fences each held role for which there is a reason. */

@@ -2,6 +2,7 @@
 import { offered } from "../../language/abilities.js";
 import { reachable } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
+import { requirementText } from "../../language/printing.js";
 import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
@@ -70,8 +71,9 @@ export class Staffing {
 
   private place(vacancies: readonly RoleRecord[]): Placement[] {
     const { survey } = this;
-    // Before the start nobody has anything half done.
-    const favouriteFor = ({ moved }: RoleRecord) => (survey.office.orders.started ? moved?.from : undefined);
+    // One that an operator has chosen for another role is not to be burdened with its old one.
+    const chosen = new Set(survey.plan.record.roles.map(({ name }) => survey.office.orders.assignee(name)));
+    const favouriteFor = ({ moved }: RoleRecord) => (chosen.has(moved?.from) ? undefined : moved?.from);
     const jobs = vacancies.map((role) => ({ ...survey.job(survey.unfinished(role)), favourite: favouriteFor(role) }));
     return allocate(survey.plan.shape, jobs, { fixed: survey.fixed(), busy: survey.busy });
   }
@@ -153,7 +155,9 @@ export class Staffing {
   }
 
   private await(role: RoleRecord): RoleRecord {
-    this.announce(role, [], role.moved?.because ?? "");
+    const terms = new Set(this.survey.unfinished(role).flatMap(({ requires = [] }) => requires.map(requirementText)));
+    const wanted = terms.size > 0 ? `; it takes an agent ${[...terms].join(" ")}` : "";
+    this.announce(role, [], `${role.moved?.because ?? ""}${wanted}`);
     return { ...role, why: WAITING };
   }
 

@@ -38,7 +38,7 @@ export function checkEvents(
   }
   for (const { text, span } of mission.triggers) {
     if (raised?.has(text)) continue;
-    const message = `Nothing raises ${quote(text)}, so this reaction will not fire.`;
+    const message = `Nothing raises ${quote(text)}, so what it calls for will not be done.`;
     problems.warning(span, "unknown-event", message, didYouMean(text, raised ?? [], `${HOW_TO_RAISE}.`));
   }
 }

@@ -167,7 +167,10 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
 
 function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boolean, problems: Problems): Vehicle {
   const scripts = layers.entries("actions");
-  const can = use.mission?.agents.get(vehicle.name)!.can;
+  const { can, performs = [] } = use.mission?.agents.get(vehicle.name) ?? {};
+  // A specific action with no script of its own is done as the nearest general one is.
+  for (const [general, specific] of performs)
+    if (!scripts.has(specific) && scripts.has(general)) scripts.set(specific, scripts.get(general)!);
   const own = new Layers(layers.all.slice(1)).entries("actions");
   const wanted = [...(can ?? own).keys()];
   const unbound = wanted.filter((action) => !scripts.has(action) && (use.actions?.has(action) ?? true));

@@ -91,9 +91,12 @@ export class RecipeGrammar extends ExpressionGrammar {
   private readonly declaration = this.RULE("declaration", (): Declaration => {
     const name = this.take(t.Name);
     const takes = this.OPTION(() => this.SUBRULE(this.fields));
+    const before = this.OPTION4(() => this.SUBRULE(this.general));
     const gives = this.OPTION2(() => (this.CONSUME(keyword.GIVES), this.SUBRULE2(this.fields)));
-    return { name, takes, gives, general: this.OPTION3(() => (this.CONSUME(keyword.IS), this.take(t.Name, 2))) };
+    return { name, takes, gives, general: this.OPTION3(() => this.SUBRULE2(this.general)) ?? before };
   });
+
+  private readonly general = this.RULE("general", () => this.phrase(keyword.IS, t.Name));
 
   private readonly event = this.RULE("event", () => {
     const event = { name: this.take(t.Name), takes: this.OPTION(() => this.SUBRULE(this.fields)) };

@@ -1,0 +1,36 @@
+/** Holds the roles of a plan against the agents that an operator has chosen for them. */
+import { actionOf, labelOf } from "../../protocol/paths.js";
+import type { RoleRecord } from "../../protocol/records.js";
+import type { Survey } from "./survey.js";
+
+export class Assignments {
+  /** The roles and agents of which this leader has said that they do not go together. */
+  private readonly refused = new Set<string>();
+
+  /** Gives the reason to free a role, if there is one: it is to go to another agent, or its holder is to have another. */
+  overrule(survey: Survey): (role: RoleRecord) => string | undefined {
+    const { orders, ledger, reign } = survey.office;
+    const { id, shape, record } = survey.plan;
+    // An absent holder may be at an autonomous step.
+    const isMovable = (role: RoleRecord): boolean =>
+      role.state === "held" && ledger.roster.has(role.holder ?? "") && survey.unfinished(role).length > 0;
+    const overruled = record.roles.filter((role) => {
+      const member = orders.assignee(role.name);
+      if (member === undefined || member === role.holder || !isMovable(role)) return false;
+      if (survey.job(survey.unfinished(role)).candidates[0]?.holder === member) return true;
+      const key = `${role.name} ${member}`;
+      if (!survey.informed || this.refused.has(key)) return false;
+      this.refused.add(key);
+      reign.context.trace({ kind: "unassigned", action: actionOf(id), plan: id, role: labelOf(role.name), member });
+      return false;
+    });
+    return (role) => {
+      const isInTheWay = ({ name }: RoleRecord): boolean =>
+        orders.assignee(name) === role.holder &&
+        orders.assignee(role.name) !== role.holder &&
+        shape.clash(shape.stepsOf(name), shape.stepsOf(role.name));
+      const cause = isMovable(role) ? overruled.find((other) => other === role || isInTheWay(other)) : undefined;
+      return cause && `an operator gave ${labelOf(cause.name)} to ${orders.assignee(cause.name)}`;
+    };
+  }
+}
