@@ -113,7 +113,7 @@ export const limits = () =>
       const all = Object.entries({ size: () => undefined, ...floods });
       const runs = all.map(([what, text]) => ({ what, ...refusal(folder, kind, text()) }));
       const [slowest] = runs.toSorted((a, b) => b.processorS - a.processorS);
-      yield [`Refusing ${runs.length} excessive files: ${kind}`, `${inWords(runs)}; slowest: ${slowest.what}`];
+      yield [`Refusing excess in the ${kind}, ${runs.length} tried`, `${inWords(runs)}; slowest: ${slowest.what}`];
     }
     for (const [what, make] of Object.entries(PACKETS)) {
       const bytes = make();

@@ -11,20 +11,20 @@ import { timed } from "./timing.js";
 const TEAMS = [2, 4, 10, 30, 100, 300, 1000];
 const RUNS = 3;
 const ROWS = {
-  startMs: "order to start (ms)",
-  received: "idle messages in a second",
-  bytes: "idle bytes out a second",
-  processorUs: "processor µs a second",
+  startMs: "first step (ms)",
+  received: "messages in (/s)",
+  bytes: "bytes out (/s)",
+  processorUs: "processor (µs/s)",
 };
 
 function costs(robots: number, seed: number): Record<keyof typeof ROWS, number> {
-  const compiled = oneAtWork(robots, 1, { ...LINK, jitter: "5ms" });
+  const compiled = oneAtWork(robots, 1, { ...LINK, jitter: "5ms" }, "1h");
   let startMs;
   const world = new World({ ...compiled, seed, onEvent: ({ kind, t }) => kind === "started" && (startMs = t * 1000) });
   const runTo = (seconds: number) => {
     while (world.schedule.nextMs < seconds * 1000) world.advance();
   };
-  const forS = Math.min(90, 5000 / robots);
+  const forS = 5000 / robots;
   runTo(2);
   const processorUs = (timed(() => runTo(2 + forS)).processorS * 1e6) / forS / robots;
   const { sent, received } = idleTraffic(compiled, seed, 2, Math.min(forS, 20));
@@ -41,7 +41,7 @@ export function* growth(): Iterable<Figure> {
     cells.push({ team, allocator: "for each robot", ...Object.fromEntries(means) });
     yield [`Cost for each of ${team} robots`, means.map(([key, { mean }]) => `${ROWS[key]} ${short(mean)}`).join(", ")];
   }
-  const caption = `Means and 95% confidence intervals over ${RUNS} seeds. Traffic is that of the busiest robot.`;
+  const caption = `Means and 95% confidence intervals over ${RUNS} seeds. Idle traffic is that of the busiest robot.`;
   if (process.env.PLOT)
     writeFileSync(
       process.env.PLOT,

@@ -5,21 +5,19 @@ import { runChecked } from "../support/run.js";
 import { type Figure, firstSeed, seeds, short, spread } from "./figures.js";
 import { everyoneAtWork, LINK, oneAtWork } from "./missions.js";
 
-export function* takeover(): Iterable<Figure> {
+export function* takeover(loss = 0): Iterable<Figure> {
   for (const robots of [4, 100]) {
-    for (const loss of [0, 0.3]) {
-      const teams = new Map();
-      for (const who of ["member", "leader"]) {
-        const tookMs = seeds(robots > 10 ? 200 : 1000).map((seed) => {
-          const dice = new Dice(seed);
-          const holder = who === "leader" ? 0 : dice.int(1, robots - 1);
-          if (!teams.has(holder)) teams.set(holder, oneAtWork(robots, holder, { ...LINK, loss }));
-          return takeoverMs(teams.get(holder), `r${holder}`, dice.int(5000, 8000), seed);
-        });
-        const what = `Dead ${who} to spare started, ${robots} robots, ${loss * 100}% loss`;
-        const measured = tookMs.filter((ms) => ms !== undefined);
-        yield [what, `${spread(measured, "ms")} (${measured.length} kills)`, loss ? "p99 3 s" : "p99 1 s"];
-      }
+    const teams = new Map();
+    for (const who of ["member", "leader"]) {
+      const tookMs = seeds(robots > 10 ? 200 : 1000).map((seed) => {
+        const dice = new Dice(seed);
+        const holder = who === "leader" ? 0 : dice.int(1, robots - 1);
+        if (!teams.has(holder)) teams.set(holder, oneAtWork(robots, holder, { ...LINK, loss }));
+        return takeoverMs(teams.get(holder), `r${holder}`, dice.int(5000, 8000), seed);
+      });
+      const what = `Dead ${who} to spare started, ${robots} robots, ${loss * 100}% loss`;
+      const measured = tookMs.filter((ms) => ms !== undefined);
+      yield [what, `${spread(measured, "ms")} (${measured.length} kills)`, loss ? "p99 3 s" : "p99 1 s"];
     }
   }
 }
@@ -65,7 +63,16 @@ export function idleTraffic({ mission, scenario }, seed: number, fromS: number, 
       each.bytes += event.bytes;
     }
   };
-  simulate({ mission, scenario: { ...scenario, limitMs: (fromS + forS) * 1000 }, seed, traceLink: true, onEvent });
+  // Real clocks read fractions of a millisecond, which take more bytes than the simulator's whole ones.
+  const dice = new Dice(seed);
+  const clocks = new Map([...tallies.keys()].map((name) => [name, { offsetMs: dice.int(1, 1e9) / 997, drift: 0 }]));
+  simulate({
+    mission,
+    scenario: { ...scenario, clocks, limitMs: (fromS + forS) * 1000 },
+    seed,
+    traceLink: true,
+    onEvent,
+  });
   const most = (way: string, what: string) => Math.max(...[...tallies.values()].map((each) => each[way][what])) / forS;
   const [sent, received] = ["sent", "received"].map((way) => ({
     messages: most(way, "messages"),

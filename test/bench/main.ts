@@ -26,6 +26,7 @@ const sections = {
   tours,
   idle,
   takeover,
+  "takeover-lossy": () => takeover(0.3),
   alarms,
   hours,
   input,

@@ -52,13 +52,13 @@ export function everyoneAtWork(robots: number, takes: string, radio: object) {
 }
 
 /** One long step, which is cheapest for `holder`. All the others are spares. */
-export function oneAtWork(robots: number, holder: number, radio: object) {
+export function oneAtWork(robots: number, holder: number, radio: object, takes = "100s") {
   const agents = team(robots, () => ["Work"]);
   Object.assign(agents[`r${holder}`], { costs: { Work: 0 } });
   return compileInline({
     recipes: "Solo => Goal\nSUBACTIONS: Work\nSUCCEED_WHEN: Work",
     mission: { goal: "Goal", agents },
-    scenario: { actions: { Work: { takes: "100s" } }, radio },
+    scenario: { actions: { Work: { takes } }, radio },
   });
 }
 
