@@ -19,5 +19,5 @@ members:
       ReadWind: { get: "http://127.0.0.1:8087/now.json", outputs: { wind: wind.mean } }
     monitors:
       Gusty: { get: "http://127.0.0.1:8087/now.json", every: 5s, field: wind.gust, above: 9, fact: true }
-  ann: { person: { accept: 1min } }
-  ben: person
+  pilot: { person: { accept: 1min } }
+  student: person

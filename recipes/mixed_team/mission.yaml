@@ -7,5 +7,5 @@ agents:
   planner: { can: [PlanRoutes] }
   spare_planner: { can: [PlanRoutes], costs: { PlanRoutes: 5 } }
   weather: { can: [ReadWind], observes: [Gusty] }
-  ann: { can: [FitBatteries, MayLaunch] }
-  ben: { can: [FitBatteries, MayLaunch], costs: { FitBatteries: 5 } }
+  pilot: { can: [FitBatteries, MayLaunch] }
+  student: { can: [FitBatteries, MayLaunch], costs: { FitBatteries: 5 } }

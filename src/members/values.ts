@@ -45,7 +45,9 @@ function itemsOf(data: unknown): unknown[] | undefined {
 function readPlace(data: unknown, names: Names): PlaceValue | undefined {
   const named = typeof data === "string" ? names.places.get(data.trim()) : undefined;
   const given = named ?? data;
-  const parts = isRecord(given) ? [given.x, given.y, ...(given.z == null ? [] : [given.z])] : itemsOf(given);
+  const parts = isRecord(given)
+    ? [given.x, given.y, ...(given.z === undefined || given.z === null ? [] : [given.z])]
+    : itemsOf(given);
   if (parts?.length !== 2 && parts?.length !== 3) return undefined;
   const [x, y, z] = (readValue(parts, listType(TYPES.length), names) ?? []) as (number | undefined)[];
   return x === undefined

@@ -22,7 +22,7 @@ const LATE = `
 
 function run(recipes: string, scenario: object = {}) {
   const decision = recipes === LATE ? "IfLate" : "MayLaunch";
-  const agents = { drone: { can: ["Fly", "Wait", "Delay", "Tell"] }, ann: { can: [decision] }, base: { can: [] } };
+  const agents = { drone: { can: ["Fly", "Wait", "Delay", "Tell"] }, pilot: { can: [decision] }, base: { can: [] } };
   return runChecked(compileInline({ recipes, mission: { goal: "Goal", agents }, scenario }));
 }
 
@@ -34,7 +34,7 @@ describe("an approval", () => {
   it.each([
     ["no", { actions: { MayLaunch: { result: "failure" } } }],
     ["silence", { actions: { MayLaunch: { takes: "121s" } } }],
-    ["the loss of the person's proxy", { actions: { MayLaunch: { takes: 9 } }, faults: [{ at: 2, kill: "ann" }] }],
+    ["the loss of the person's proxy", { actions: { MayLaunch: { takes: 9 } }, faults: [{ at: 2, kill: "pilot" }] }],
   ])("is refused by %s", (_, scenario) => {
     const { verdict, events } = run(LAUNCH, scenario);
     expect([verdict, events("started", "Fly")]).toEqual(["failure", []]);
@@ -57,8 +57,8 @@ describe("a decision with options", () => {
     ["the scripted choice", { actions: { IfLate: { gives: { choice: "wait" } } } }, "wait", 2],
     ["the default when it is not scripted", {}, "delay", 2],
     ["the default at the deadline", { actions: silent }, "delay", 180],
-    ["the default when the proxy is lost", { actions: silent, faults: [{ at: 70, kill: "ann" }] }, "delay", 101],
-    ["the default, no sooner than it is due", { actions: silent, faults: [{ at: 1, kill: "ann" }] }, "delay", 60],
+    ["the default when the proxy is lost", { actions: silent, faults: [{ at: 70, kill: "pilot" }] }, "delay", 101],
+    ["the default, no sooner than it is due", { actions: silent, faults: [{ at: 1, kill: "pilot" }] }, "delay", 60],
   ])("gives %s", (_, scenario, choice, atS) => {
     const { verdict, events } = run(LATE, scenario);
     const [taken, other] = choice === "wait" ? ["Wait", "Delay"] : ["Delay", "Wait"];

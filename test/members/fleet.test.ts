@@ -11,10 +11,14 @@ const recipes = `
   R => Goal
   SUBACTIONS: Plan(place(1m, 2m), "n"), MayGo
   SUCCEED_WHEN: Plan * MayGo`;
-const mission = { goal: "Goal", agents: { planner: { can: ["Plan"] }, ann: { can: ["MayGo"] } } };
-const problems = (plan: string, ann = "person", more = "") =>
+const mission = { goal: "Goal", agents: { planner: { can: ["Plan"] }, pilot: { can: ["MayGo"] } } };
+const problems = (plan: string, pilot = "person", more = "") =>
   found(
-    tryInline({ recipes, mission, fleet: `members:\n  planner:\n    actions:\n      ${plan}\n  ann: ${ann}\n${more}` }),
+    tryInline({
+      recipes,
+      mission,
+      fleet: `members:\n  planner:\n    actions:\n      ${plan}\n  pilot: ${pilot}\n${more}`,
+    }),
   );
 const PLAN = "Plan: { command: [plan, $to.x, $note] }";
 
@@ -45,15 +49,15 @@ it.each([
   ["{ person: { acept: 1min } }", /Did you mean "accept"/],
   ["persn", /Did you mean "person"/],
   ["{ actions: { MayGo: { command: [echo] } } }", /only a person can approve "MayGo"/],
-])("reports a person written as %s", (ann, problem) =>
-  expect(problems(PLAN, ann)).toEqual([expect.stringMatching(problem)]),
+])("reports a person written as %s", (pilot, problem) =>
+  expect(problems(PLAN, pilot)).toEqual([expect.stringMatching(problem)]),
 );
 
 it("lets nothing but a person approve where a real drone flies", () => {
   const fleet = {
     fence: { x: [-2, 2], y: [-2, 2] },
     ceiling: 2,
-    vehicles: { ann: { driver: "crazyswarm2", home: [0, 0], actions: { MayGo: [{ wait: 1 }] } } },
+    vehicles: { pilot: { driver: "crazyswarm2", home: [0, 0], actions: { MayGo: [{ wait: 1 }] } } },
     members: { planner: { actions: { Plan: { command: ["plan"] } } } },
   };
   expect(found(tryInline({ recipes, mission, fleet }))).toEqual([expect.stringMatching(/only a person can approve/)]);
@@ -63,7 +67,7 @@ it("calls no member in a rehearsal", () => {
   const folder = scratch({
     "main.recipe": recipes,
     "mission.yaml": JSON.stringify({ ...mission, recipes: ["main.recipe"] }),
-    "fleet.yaml": "members: { planner: { actions: { Plan: { command: [touch, called] } } }, ann: person }",
+    "fleet.yaml": "members: { planner: { actions: { Plan: { command: [touch, called] } } }, pilot: person }",
   });
   expect(muster(["run", "--fleet", "fleet.yaml"], { cwd: folder }).status).toBe(0);
   expect(existsSync(join(folder, "called"))).toBe(false);

@@ -66,32 +66,32 @@ describe.skipIf(!CHROMIUM || !has("python3"))("a mixed team (needs Chromium and 
 
   it("finishes one mission together, in which nobody can answer for the pilot", async () => {
     const { operator, linkOf, phoneOf, finish } = await open();
-    const page = await phoneOf("ann");
+    const page = await phoneOf("pilot");
     await operator.send({ verb: "start" });
     await prepare(page);
     expect(await page.getByLabel("Task").textContent()).toMatch(/Wind3.4 m\/sLowest charge0.94/);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 
-    const [ann, ben] = [phoneAt(linkOf("ann")), phoneAt(linkOf("ben"))];
-    const yes = { verb: "choose", task: (await ann.tasks()).task.id, choice: "yes" };
+    const [pilot, student] = [phoneAt(linkOf("pilot")), phoneAt(linkOf("student"))];
+    const yes = { verb: "choose", task: (await pilot.tasks()).task.id, choice: "yes" };
     const attempts = [
-      phoneAt(`${ann.origin}/#${ben.token}`).send(yes),
-      phoneAt(`${ann.origin}/${new URL(operator.url).hash}`).send(yes),
-      ben.send(yes),
+      phoneAt(`${pilot.origin}/#${student.token}`).send(yes),
+      phoneAt(`${pilot.origin}/${new URL(operator.url).hash}`).send(yes),
+      student.send(yes),
       operator.send(yes),
     ];
     expect((await Promise.all(attempts)).map(({ status }) => status)).toEqual([401, 401, 409, 400]);
 
     await page.getByRole("button", { name: "Yes" }).tap();
     const ended = await finish();
-    expect(ended("MayLaunch")).toMatchObject([{ agent: "ann", because: "ann answered yes" }]);
+    expect(ended("MayLaunch")).toMatchObject([{ agent: "pilot", because: "pilot answered yes" }]);
     expect(ended("PlanRoutes")).toMatchObject([{ agent: "planner", result: "success" }]);
     expect(
       ended("Fly")
         .map(({ agent, result }) => `${agent} ${result}`)
         .sort(),
     ).toEqual(["Kestrel success", "Merlin success"]);
-    expect((await ann.send(yes)).status).toBe(409);
+    expect((await pilot.send(yes)).status).toBe(409);
     await page.getByText("The mission has succeeded.").waitFor();
   });
 
@@ -99,7 +99,7 @@ describe.skipIf(!CHROMIUM || !has("python3"))("a mixed team (needs Chromium and 
     const { folder, operator, phoneOf, finish } = await open((fleet) =>
       fleet.replace("accept: 1min", "accept: 2s").replace("--seconds=2", "--seconds=25"),
     );
-    const page = await phoneOf("ben");
+    const page = await phoneOf("student");
     await operator.send({ verb: "start" });
     process.kill(await until(() => processesIn(folder, "route_planner.py")[0]), "SIGKILL");
     await prepare(page);
@@ -110,8 +110,8 @@ describe.skipIf(!CHROMIUM || !has("python3"))("a mixed team (needs Chromium and 
       { agent: "spare_planner", result: "success" },
     ]);
     expect(ended("FitBatteries")).toMatchObject([
-      { agent: "ann", result: "unable", because: "ann did not answer within 2s" },
-      { agent: "ben", result: "success", outputs: { lowestCharge: 0.94 } },
+      { agent: "pilot", result: "unable", because: "pilot did not answer within 2s" },
+      { agent: "student", result: "success", outputs: { lowestCharge: 0.94 } },
     ]);
   });
 });

@@ -24,10 +24,10 @@ function person({ autonomy = undefined, simulated = false, settings = {} } = {})
       R => Goal
       SUBACTIONS: Swap, MayGo(1m/s), IfLate
       SUCCEED_WHEN: Swap`,
-    mission: { goal: "Goal", agents: { ann: { can: ["Swap", "MayGo", "IfLate"] } } },
-    fleet: { simulated, members: { ann: { person: { late: "Late", ...settings } } } },
+    mission: { goal: "Goal", agents: { pilot: { can: ["Swap", "MayGo", "IfLate"] } } },
+    fleet: { simulated, members: { pilot: { person: { late: "Late", ...settings } } } },
   });
-  const [clock, reports, member] = [new Schedule(), [], fleet.members.get("ann")];
+  const [clock, reports, member] = [new Schedule(), [], fleet.members.get("pilot")];
   const body = new PersonBody({ member, mission, fleet, clock, notice() {} }, autonomy);
   body.reports$.subscribe((report) => reports.push(report));
   let count = 0;
@@ -57,7 +57,7 @@ describe("a person", () => {
     pass(1);
     body.answer({ verb: "back" });
     expect(reports).toMatchObject([
-      { result: "unable", because: "ann did not answer within 2min" },
+      { result: "unable", because: "pilot did not answer within 2min" },
       { kind: "fitness", fit: true },
     ]);
   });
@@ -74,7 +74,7 @@ describe("a person", () => {
     pass(20 * MINUTE - 1);
     expect(reports).toEqual([{ kind: "percept", event: "Late", payload: { delay: 300 } }]);
     pass(1);
-    expect(reports[1]).toMatchObject({ result: "unable", because: "ann did not report in time" });
+    expect(reports[1]).toMatchObject({ result: "unable", because: "pilot did not report in time" });
   });
 
   it("has a task put on hold when the lease lapses", () => {
@@ -151,7 +151,7 @@ it("a person at a terminal answers each task by its number", () => {
     { result: "success" },
     { result: "success", outputs: { charge: 0.95, at: { x: 1, y: 2 } } },
     { outputs: { choice: "call it off" } },
-    { result: "unable", because: "ann declined: no gloves" },
+    { result: "unable", because: "pilot declined: no gloves" },
   ]);
 });
 
@@ -163,21 +163,21 @@ describe("a person's link", () => {
   }
 
   it("is on loopback, is kept from other users, outlives a restart and is withdrawn with its file", async () => {
-    const [ann, path] = [person(), join(scratch(), "ann.link")];
-    const first = await serve(ann, path);
+    const [pilot, path] = [person(), join(scratch(), "pilot.link")];
+    const first = await serve(pilot, path);
     expect([new URL(first.url).hostname, statSync(path).mode & 0o777]).toEqual(["127.0.0.1", 0o600]);
     first.close();
-    const second = await serve(ann, path);
+    const second = await serve(pilot, path);
     expect(second.url).toBe(first.url);
     second.close();
     rmSync(path);
-    expect(phoneAt((await serve(ann, path)).url).token).not.toBe(phoneAt(first.url).token);
+    expect(phoneAt((await serve(pilot, path)).url).token).not.toBe(phoneAt(first.url).token);
   });
 
   it.skipIf(!has("openssl"))("is served over TLS (needs openssl)", async () => {
     const folder = scratch();
     const tls = makeCertificate(folder, "base");
-    const { url } = await serve(person({ settings: { tls } }), join(folder, "ann.link"));
+    const { url } = await serve(person({ settings: { tls } }), join(folder, "pilot.link"));
     const [response] = await once(get(url, { ca: readFileSync(tls.cert), agent: false }), "response");
     expect([url.slice(0, 6), response.resume().statusCode]).toEqual(["https:", 200]);
   });

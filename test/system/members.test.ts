@@ -52,11 +52,11 @@ describe.skipIf(!hasMosquitto)("members (needs mosquitto)", { timeout: 120_000 }
 
   it("a person works through a terminal, and the status shows them", async () => {
     const { lab, begin, operate } = await labWith("person");
-    const ann = await begin({ args: ["--terminal"], stdin: "pipe" });
-    await until(() => ann.stderr.includes("Task 1: Haul."));
-    ann.child.stdin.write("1 accept\n");
+    const pilot = await begin({ args: ["--terminal"], stdin: "pipe" });
+    await until(() => pilot.stderr.includes("Task 1: Haul."));
+    pilot.child.stdin.write("1 accept\n");
     expect((await operate("status")).said).toMatch(/r1 +running +Supply\/Haul +person, at work/);
-    ann.child.stdin.write("1 done\n");
+    pilot.child.stdin.write("1 done\n");
     await lab.conclude();
     expect(lab.all({ kind: "ended", action: "Haul" })).toMatchObject([{ agent: "r1" }]);
   });
