@@ -6,6 +6,7 @@ import { describeProposal, isAssigned, ownRoles, passedOver, requireRole } from 
 import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { EmbeddedField } from "../sim/field/field.js";
+import type { Machine } from "../sim/field/machine.js";
 import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
 import { eventsOf } from "../views/events.js";
@@ -249,6 +250,9 @@ export class EmbeddedSource implements Source {
     this.nowMs = endMs;
     if (endMs >= options.scenario.limitMs || (endMs > this.verdictMs + EPILOGUE_MS && !world.field?.busy())) {
       world.finish();
+      // A drone may have touched down since its last sample.
+      if (world.field instanceof EmbeddedField)
+        for (const machine of world.field.machines.values()) this.place(machine);
       this.stage = "over";
     }
     return true;
@@ -260,8 +264,7 @@ export class EmbeddedSource implements Source {
     for (const [agent, machine] of field.machines) {
       if (machine.vehicle.kind === "station") continue;
       machine.moved$.subscribe(() => {
-        const { x, y, z, yawRad } = machine.truth();
-        this.news.sample({ t: schedule.nowMs / 1000, agent, x, y, z, yawRad });
+        this.place(machine);
         this.glance(agent, true);
       });
     }
@@ -270,6 +273,12 @@ export class EmbeddedSource implements Source {
       if (answers || !this.isNews(`route ${agent}`, [wants.length, path.at(-1)])) return;
       this.news.sample({ t: schedule.nowMs / 1000, agent, path });
     });
+  }
+
+  private place(machine: Machine): void {
+    const { name: agent, kind } = machine.vehicle;
+    const { x, y, z, yawRad } = machine.truth();
+    if (kind !== "station") this.news.sample({ t: this.world.schedule.nowMs / 1000, agent, x, y, z, yawRad });
   }
 
   private glance(agent: AgentName, justSampled = false): void {
