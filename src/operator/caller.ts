@@ -60,10 +60,16 @@ export class Caller {
         resolve([...answers.values()]);
       };
       const satisfied = () => performance.now() - beganMs >= atLeastMs && enough([...answers.values()]);
-      const again = () => void serials.add(this.call(full));
+      let [latest, isBehind] = [0, false];
+      const again = () => {
+        // While answers to earlier questions are still coming, another would only lengthen the queue. No order waits.
+        if (order || !isBehind) serials.add((latest = this.call(full)));
+        isBehind = false;
+      };
       const repeats = setInterval(() => (satisfied() ? end() : again()), everyMs);
       const deadline = setTimeout(end, forMs);
       const listening = this.heard$.subscribe((heard) => {
+        if (serials.has(heard.serial)) isBehind = heard.serial < latest;
         if (serials.has(heard.serial) && heard.serial > (answers.get(heard.responder)?.serial ?? 0)) {
           answers.set(heard.responder, heard);
           if (satisfied()) end();

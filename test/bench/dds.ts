@@ -196,13 +196,15 @@ export const ddsCrowd = onDds(`${CROWD} agents on DDS`, async function* (lab) {
     createInterface(agent.stdout).on("line", (line) => events.push({ ...JSON.parse(line), atMs: performance.now() }));
     return agent;
   });
-  lab.muster("start", "--fleet=fleet.yaml", "--detach", "--timeout=80s").stdout.resume();
   const of = (wanted: string) => events.filter(({ kind }) => kind === wanted);
   const spent = () => ({ atMs: performance.now(), ms: agents.reduce((sum, agent) => sum + processorMs(agent), 0) });
   const until = async (holds: () => boolean) => {
     while (!holds() && performance.now() < beganMs + 105_000) await sleep(100);
     return spent();
   };
+  await until(() => of("elected").length > 0);
+  const start = lab.muster("start", "--fleet=fleet.yaml", "--detach", "--timeout=40s");
+  createInterface(start.stdout).on("line", (line) => /FAILED|No answer/.test(line) && console.error(line));
   const [begun, over] = [
     await until(() => of("started").length > 0),
     await until(() => of("finished").length === CROWD),

@@ -40,6 +40,25 @@ const START = { verb: "start", edition: "" };
 const YEAR_MS = 365 * 86_400_000;
 
 describe("the operator's channel", () => {
+  it("asks no more while answers to earlier questions are coming, but goes on repeating an order", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const callsMade = (question) => {
+      const [messages$, calls] = [new Subject(), []];
+      const caller = new Caller({ messages$, send: (call) => calls.push(call) } as any);
+      void caller.ask(question, { everyMs: 10, forMs: 1000, enough: () => false });
+      for (let robot = 0; robot < 10; robot++) {
+        vi.advanceTimersByTime(10);
+        messages$.next({ ...calls[0], responder: `r${robot}` });
+      }
+      const whileBehind = calls.length;
+      vi.advanceTimersByTime(20);
+      return [whileBehind, calls.length];
+    };
+    expect(callsMade({})).toEqual([2, 3]);
+    expect(callsMade({ order: { verb: "abort" } })).toEqual([11, 13]);
+  });
+
   it("carries out an order once, however often it is repeated or played back", async () => {
     const { air, robot, give } = await link();
     const { obeyed } = await robot();
