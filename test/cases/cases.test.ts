@@ -4,9 +4,12 @@ import { checkPromises } from "../../src/analysis/promises/check.js";
 import { jsonLines, muster } from "../support/cli.js";
 import { CASES, compileFolder, hasCases } from "../support/compile.js";
 import { runChecked } from "../support/run.js";
+import { SHARE } from "../support/seeds.js";
 import { rows } from "./rows.js";
 
-const SEEDS = 200;
+const SEEDS = 200 * SHARE;
+/** One in a hundred of the whole sweep. */
+const MOST_SLOW = 2;
 /**
  * The thesis's mission rests for 5,000 s, which is nearly all of its cost. Unless FULL is set, only this many seeds sit
  * the rest out. The others are cut short after everything else has happened, and are held to the time bound.
@@ -38,7 +41,7 @@ describe.skipIf(!hasCases)("the outside cases", { timeout: 3_600_000 }, () => {
         throw error;
       }
     }
-    expect(slow.length, `too slow: seeds ${slow}`).toBeLessThanOrEqual(SEEDS / 100);
+    expect(slow.length, `too slow: seeds ${slow}`).toBeLessThanOrEqual(MOST_SLOW);
   });
 
   it.each(rows)(

@@ -22,17 +22,17 @@ const FILES = {
     responses: steps.csv`,
   "main.recipe":
     "# Un relevé\nTour => Relevé\nSUBACTIONS: Aller,\n  Fouiller\nSUCCEED_WHEN: Fouiller\nFouiller := 2s:Aller",
-  "team.txt": "2\nZoé Aller Fouiller\nMax Aller\n1\nRelevé Zoé:Max",
-  "steps.csv": "action,agent,start_s,end_s\nAller,Zoé,1,3.5",
-  "scenario.yaml": "faults:\n  - { at: 5s, kill: Zoé }",
+  "team.txt": "2\nÉclaireur Aller Fouiller\nPorteur Aller\n1\nRelevé Éclaireur:Porteur",
+  "steps.csv": "action,agent,start_s,end_s\nAller,Éclaireur,1,3.5",
+  "scenario.yaml": "faults:\n  - { at: 5s, kill: Éclaireur }",
   "fleet.yaml": `
     origin: { lat: 45, lon: 7 }
     radio:
       team_key: { file: team.key }
     maps: { Pré: field.geojson, Tour: survey.plan }
     vehicles:
-      Zoé: { kind: drone, home: [0, 0] }
-      Max: { kind: drone, home: [4, 0] }
+      Éclaireur: { kind: drone, home: [0, 0] }
+      Porteur: { kind: drone, home: [4, 0] }
     actions:
       Aller: [{ go_to: Pré }]
       Fouiller: [{ follow: Tour }]`,
@@ -45,14 +45,14 @@ const FILES = {
     fileType: "Plan",
     mission: { items: [{ command: 16, frame: 3, params: [0, 0, 0, null, 45.0001, 7, 2] }] },
   }),
-  "advert.yaml": "name: Léa\ncan:\n  - Aller",
+  "advert.yaml": "name: Relève\ncan:\n  - Aller",
   "cases.yaml": `
     format: 1
     questions:
       Pré: { ask: Faut-il un relevé? }
     cases:
       Relevé: { when: { Pré: yes }, from: mission.yaml }`,
-  "zoe.rules": 'Rules of Zoé\nIfLate:\n  wait if place is "Grand pré" # as a script of moves is read, too',
+  "pilot.rules": 'Rules of Éclaireur\nIfLate:\n  wait if place is "Grand pré" # as a script of moves is read, too',
   "team.key": "5a".repeat(32),
 };
 
@@ -74,7 +74,7 @@ it.each(Object.keys(SAVES))("reads every kind of file the same when all are save
     const { mission, scenario, fleet } = loaded;
     const recruit = load({ mission: folder, join: [join(folder, "advert.yaml")], toRun: false }).mission;
     const { questions } = loadLibrary(join(folder, "cases.yaml"));
-    const rules = readChecked(join(folder, "zoe.rules"), linesOf).map(({ words }) => words.map(({ text }) => text));
+    const rules = readChecked(join(folder, "pilot.rules"), linesOf).map(({ words }) => words.map(({ text }) => text));
     return { design, mission, scenario, fleet, recruit, questions, rules, key: resolveRadio(fleet.radio, {}).key };
   }
   const clean = read((text) => text);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { SHARE } from "../support/seeds.js";
 import { agreement, constructs } from "./agreement.js";
 import { CONSTRUCT_NAMES } from "./constructs.js";
 import { constructFaults, faults } from "./faults.js";
@@ -7,16 +8,18 @@ import { slice, trial } from "./trial.js";
 
 describe("generated missions", { timeout: 900_000 }, () => {
   it("give the evaluator's results and start times when the radio has no delay", () => {
-    const { failures, counts } = slice(agreement, 2000);
-    expect(failures.slice(0, 5)).toEqual([]);
-    expect(counts.unspecified ?? 0).toBeLessThan(100);
-    for (const what of ["success", "failure", "nested", "with a reaction"]) expect(counts[what]).toBeGreaterThan(200);
+    const { failures, counts } = slice(agreement, 2000 * SHARE);
+    expect(failures.slice(0, 5 * SHARE)).toEqual([]);
+    expect(counts.unspecified ?? 0).toBeLessThan(100 * SHARE);
+    for (const what of ["success", "failure", "nested", "with a reaction"])
+      expect(counts[what]).toBeGreaterThan(200 * SHARE);
   });
 
   it("keep every promise under random faults, and reach the verdicts that they owe", () => {
-    const { failures, counts } = slice(faults, 1000);
-    expect(failures.slice(0, 5)).toEqual([]);
-    for (const what of ["owed a verdict", "owed success", "with a repair"]) expect(counts[what]).toBeGreaterThan(200);
+    const { failures, counts } = slice(faults, 1000 * SHARE);
+    expect(failures.slice(0, 5 * SHARE)).toEqual([]);
+    for (const what of ["owed a verdict", "owed success", "with a repair"])
+      expect(counts[what]).toBeGreaterThan(200 * SHARE);
   });
 
   it.each([
@@ -32,10 +35,10 @@ describe("generated missions", { timeout: 900_000 }, () => {
     ["agree with the evaluator", constructs, 1000],
     ["keep every promise under random faults", constructFaults, 600],
   ])("%s in every construct of the language", (_, suite, runs) => {
-    const { failures, counts } = slice(suite, runs);
-    expect(failures.slice(0, 5)).toEqual([]);
-    expect(counts.unspecified ?? 0).toBeLessThan(runs / 10);
-    for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15);
+    const { failures, counts } = slice(suite, runs * SHARE);
+    expect(failures.slice(0, 5 * SHARE)).toEqual([]);
+    expect(counts.unspecified ?? 0).toBeLessThan((runs * SHARE) / 10);
+    for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15 * SHARE);
   });
 
   it.each([
@@ -47,8 +50,8 @@ describe("generated missions", { timeout: 900_000 }, () => {
   });
 
   it("keep every promise while the team changes", () => {
-    const { failures, counts } = slice(memberFaults, 300);
-    expect(failures.slice(0, 5)).toEqual([]);
-    for (const name of CHANGE_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(30);
+    const { failures, counts } = slice(memberFaults, 300 * SHARE);
+    expect(failures.slice(0, 5 * SHARE)).toEqual([]);
+    for (const name of CHANGE_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(30 * SHARE);
   });
 });
