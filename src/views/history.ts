@@ -67,6 +67,7 @@ const MARKED = new Set([
   "progressed",
   "announced",
   "transferred",
+  "unassigned",
 ]);
 const OPEN = new Set<Status>(["waiting", "running", "suspended", "unable", "lost"]);
 export const isOpen = (status: Status): boolean => OPEN.has(status);
