@@ -7,16 +7,21 @@ import type { RosNode } from "./node.js";
 const UNPUBLISHED: readonly string[] = [TYPES.trace, TYPES.tf, TYPES.markers];
 
 export function echoOn(node: RosNode): Outlet {
-  const publishers = new Map<string, (compose: () => Uint8Array) => void>();
+  const senders = new Map<string, (cdr: Uint8Array) => void>();
   return {
-    open({ topic, type, latched }) {
+    open({ topic: name, type, latched }) {
       if (UNPUBLISHED.includes(type)) return;
-      publishers.set(
-        topic,
-        node.unhurriedPublisher({ name: topic, type, qos: { depth: 10, reliable: true, latched } }),
-      );
+      const topic = { name, type, qos: { depth: 10, reliable: true, latched } };
+      // Only goals are recorded in the middle of a hand-off, and putting off the rest would cost more than it saves.
+      if (type === TYPES.goals) {
+        const publish = node.unhurriedPublisher(topic);
+        senders.set(name, (cdr) => publish(() => cdr));
+      } else {
+        const publisher = node.publisher(topic);
+        senders.set(name, (cdr) => publisher.publish(cdr));
+      }
     },
-    add: ({ topic }, _, cdr) => publishers.get(topic)?.(() => cdr),
+    add: ({ topic }, _, cdr) => senders.get(topic)?.(cdr),
     flush: () => undefined,
   };
 }

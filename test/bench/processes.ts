@@ -51,7 +51,9 @@ export class Processes {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.children.map((child) => child.kill("SIGKILL") && once(child, "exit")));
+    const overdue = setTimeout(() => this.children.forEach((child) => child.kill("SIGKILL")), 4000);
+    await Promise.all(this.children.map((child) => child.kill() && once(child, "exit")));
+    clearTimeout(overdue);
     rmSync(this.cwd, { recursive: true });
   }
 }
