@@ -27,7 +27,7 @@ describe("every command", () => {
   it.each([
     [["chekc"], "Did you mean check?"],
     [["check", "--senario", "x"], "Did you mean --scenario?"],
-    [["schema", "recipe"], "mission, scenario"],
+    [["schema", "recipe"], FILE_KINDS.join(", ")],
   ])("refuses %j with status 2", (args, words) => {
     expect(muster(args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(words) });
   });
@@ -109,13 +109,19 @@ describe("muster init", () => {
 
 describe("muster schema", () => {
   const shipped = readdirSync(join(ROOT, "recipes"), { recursive: true }) as string[];
+  const samples = [
+    ...shipped
+      .filter((file) => file.endsWith(".yaml"))
+      .map((file) => [file, readFileSync(join(ROOT, "recipes", file), "utf8")]),
+    ["advert.yaml", "name: Borrowed\ncan: [ThermalScan]\nhas: { thermal: true }\ngroups: [Drones]"],
+  ];
 
   it.each(FILE_KINDS)("accepts each shipped %s file, and refuses an unknown key", (kind) => {
     const validate = new Ajv({ strict: false, logger: false }).compile(JSON.parse(muster(["schema", kind]).stdout));
-    const files = shipped.filter((file) => file.endsWith(`${kind}.yaml`));
+    const files = samples.filter(([file]) => file.endsWith(`${kind}.yaml`));
     expect(files).not.toEqual([]);
-    for (const file of files) {
-      const value = parse(readFileSync(join(ROOT, "recipes", file), "utf8"), { merge: true });
+    for (const [file, text] of files) {
+      const value = parse(text, { merge: true });
       expect([file, validate(value) || validate.errors]).toEqual([file, true]);
       expect(validate({ ...value, colour: "red" })).toBe(false);
     }
