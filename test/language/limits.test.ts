@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LIMITS } from "../../src/language/limits.js";
 import { compileInline, tryInline } from "../support/compile.js";
+import { SHARE } from "../support/seeds.js";
 import { found, recipeProblems, TEAM } from "./support.js";
 
 const names = (count: number, prefix = "Step") => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
@@ -102,5 +103,5 @@ it("answers any damage to any file with a mission or an error, never an exceptio
     for (const { line, column, sourceLine } of diagnostics)
       expect(line >= 1 && column <= sourceLine.length + 1).toBe(true);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  fc.assert(property, { seed: 1, numRuns: 2000 * SHARE });
 });

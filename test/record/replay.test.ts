@@ -9,10 +9,11 @@ import { recorded } from "../../src/sim/recorded.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { constructFaults, faults } from "../property/faults.js";
 import { jsonLines, muster, scratch } from "../support/cli.js";
+import { SHARE } from "../support/seeds.js";
 import { edited, expectRefusal, record, RIVER, river, SCOUT_LOST, withInputs } from "./support.js";
 
 /** `REPLAY_RUNS=1000` is the full check. */
-const RUNS = Number(process.env.REPLAY_RUNS ?? 40);
+const RUNS = Number(process.env.REPLAY_RUNS ?? 40 * SHARE);
 
 const scoutingSucceeds = (input, agent) => {
   if (agent === "Kestrel" && input.kind === "result" && input.result === "failure") input.result = "success";
