@@ -113,7 +113,8 @@ function report(issue: z.core.$ZodIssue, { at, keyAt }: Places, problems: Proble
       problems.error(keyAt(...path, unknown), "unknown-key", `${quote(unknown)} is not a key here.`, advice);
     }
   } else if (input === undefined && issue.code !== "custom" && typeof key === "string") {
-    problems.error(at(...path), "missing-key", `${quote(key)} needs a value.`);
+    const only = issue.code === "invalid_value" && issue.values.length === 1 ? String(issue.values[0]) : undefined;
+    problems.error(at(...path), "missing-key", `${quote(key)} needs a value.`, only && `Write "${key}: ${only}".`);
   } else if (issue.code === "invalid_value" && typeof input === "string") {
     problems.error(at(...path), "bad-value", message, didYouMean(input, issue.values.map(String)));
   } else {

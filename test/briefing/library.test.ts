@@ -50,7 +50,7 @@ it("a library of another format, or of none, is refused", () => {
   expect(problems("format: 2\ncases: { One: }")).toEqual([
     expect.stringMatching(/^cases.yaml:1:9: .*reads libraries with "format: 1"/),
   ]);
-  expect(problems("cases: { One: }")).toEqual([expect.stringContaining('"format" needs a value')]);
+  expect(problems("cases: { One: }")).toEqual([expect.stringContaining('Write "format: 1".')]);
 });
 
 it("a library past a limit is refused", () => {
