@@ -4,7 +4,8 @@ import { quote } from "../language/names.js";
 import { formatAnswer } from "./amounts.js";
 import { Briefing, type Standing } from "./briefing.js";
 import { informantName, readReply } from "./informants.js";
-import { Matcher } from "./match.js";
+import { rivalryOf } from "./match-amounts.js";
+import { Matcher, type Understood } from "./match.js";
 import type { Answer, Informant, Library, Question } from "./model.js";
 
 export type Remark =
@@ -14,6 +15,7 @@ export type Remark =
   | { readonly kind: "unclear"; readonly question?: Question; readonly why: string }
   | { readonly kind: "unavailable"; readonly question: Question; readonly by: string; readonly why: string }
   | { readonly kind: "passed-over"; readonly text: string }
+  | { readonly kind: "help"; readonly text: string }
   | { readonly kind: "no-fit"; readonly why: string };
 
 export interface Parties {
@@ -26,6 +28,10 @@ export interface Parties {
 
 const said = (words: string) => new RegExp(String.raw`^\W*(?:${words})\W*$`, "i");
 const SKIP = said("skip|unknown|no idea|(?:i )?(?:do not|don\\W?t) know");
+const HELP = said(String.raw`help|\?`);
+const QUIT = said("quit|exit|q");
+const HOW_TO_ANSWER =
+  'Answer in your own words. "Question: answer" changes an answer, "skip" goes on without one, and "quit" or Ctrl-D ends with no mission.';
 const END_OF_TALK = said("that(?: is|\\W?s) all");
 
 export class Conversation {
@@ -34,6 +40,9 @@ export class Conversation {
   private readonly consulted = new Set<Question>();
   /** Those that the last line left unclear. They come before any other. */
   private doubted: Question[] = [];
+  /** What the last line answered. The next may go on with it: "wind 5 m/s", then "rising to 15". */
+  private lastAnswers: Understood["answers"] = new Map();
+  private hasQuit = false;
 
   constructor(
     library: Library,
@@ -68,6 +77,7 @@ export class Conversation {
       this.doubted = [];
       if (line === undefined || (this.isListening && END_OF_TALK.test(line))) this.isListening = false;
       else this.take(line, question);
+      if (this.hasQuit) return standing;
     }
   }
 
@@ -79,14 +89,21 @@ export class Conversation {
         why: `A line has at most ${CASE_LIMITS.lineLength} characters, so that one was not read.`,
       });
     }
-    const { answers, doubts, corrects } = this.matcher.understand(line, asked);
+    const understood = this.matcher.understand(line, asked);
+    const { answers, doubts, corrects } = understood;
+    this.weighFigures(understood, asked);
     if (asked && !answers.has(asked) && SKIP.test(line)) return briefing.skip(asked);
-    if (answers.size + doubts.size === 0) {
-      if (!this.isListening && asked) this.doubted.push(asked);
+    if (answers.size + doubts.size + this.doubted.length === 0) {
+      if (!this.isListening) {
+        if (asked) this.doubted.push(asked);
+        if (HELP.test(line)) return parties.tell({ kind: "help", text: HOW_TO_ANSWER });
+        this.hasQuit = QUIT.test(line);
+        if (this.hasQuit) return;
+      }
       return parties.tell(
         this.isListening
           ? { kind: "passed-over", text: line }
-          : { kind: "unclear", why: `${quote(line.trim())} matches no answer.` },
+          : { kind: "unclear", why: `${quote(line.trim())} matches no answer. Type "help" for what you can say.` },
       );
     }
     for (const [question, answer] of answers) {
@@ -102,6 +119,17 @@ export class Conversation {
       const earlier = briefing.answers.get(question);
       if (earlier === undefined || corrects || disputes(earlier)) this.reopen(question, why);
     }
+  }
+
+  private weighFigures({ answers, doubts, figures }: Understood, asked: Question | undefined): void {
+    // A bare number is a try at the amount that was asked for.
+    const loose = figures.filter(({ quantity }) => quantity ?? asked?.kind !== "amount");
+    for (const [question, answer] of this.lastAnswers) {
+      if (question.kind !== "amount" || answers.has(question) || doubts.has(question)) continue;
+      const why = this.briefing.answers.has(question) && rivalryOf(question, answer as number, loose);
+      if (why) this.reopen(question, why);
+    }
+    this.lastAnswers = answers;
   }
 
   private note(question: Question, answer: Answer, by?: string): void {

@@ -5,9 +5,9 @@ import { Files, type Read } from "../language/files.js";
 import { append } from "../language/graph.js";
 import { quote } from "../language/names.js";
 import type { Source } from "../language/source.js";
-import type { Places } from "../language/yaml-document.js";
+import type { Path, Places } from "../language/yaml-document.js";
 import { readYaml, type YamlFile } from "../language/yaml.js";
-import { quotesIn, refuseProgram } from "./fragments.js";
+import { quotesIn, refuseProgram, withPaths } from "./fragments.js";
 import { type Case, type Condition, type Fragment, type Library, MAIN, type Question } from "./model.js";
 import { compileCondition, compileQuestion } from "./questions.js";
 
@@ -24,7 +24,30 @@ export function compileLibrary(paths: readonly string[], read: Read): { library?
   });
   const library =
     written.length === paths.length && isWithinLimits(written, problems) ? join(written, problems) : undefined;
+  if (library) checkFiles(library, files, problems);
   return { library: problems.errorCount === 0 ? library : undefined, diagnostics: problems.list() };
+}
+
+/** Each file that cases name is opened once. What it holds is checked when a briefing takes the case. */
+function checkFiles({ cases }: Library, files: Files, problems: Problems): void {
+  const opened = new Set<string>();
+  for (const { from, fragment, source, at } of cases.values()) {
+    const check = (text: string, path: Path) => {
+      const file = files.resolve({ text, span: source.span() });
+      // Finding a place in the library costs more than reading a file, so it waits for a problem.
+      const mention = {
+        text,
+        get span() {
+          return at(...path);
+        },
+      };
+      if (!opened.has(file) && !problems.isFull("error")) files.open(file, mention);
+      opened.add(file);
+      return text;
+    };
+    if (from !== undefined) check(from, ["from"]);
+    withPaths(fragment, (text, path) => check(text, ["mission", ...path]));
+  }
 }
 
 function isWithinLimits(written: readonly Written[], problems: Problems): boolean {

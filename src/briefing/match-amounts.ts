@@ -1,7 +1,8 @@
 /** Which question each number of a clause answers. */
-import { quantityIn, rounded, sizeOf } from "./amounts.js";
+import { formatAnswer, quantityIn, rounded, sizeOf } from "./amounts.js";
 import { describeCondition, holds } from "./conditions.js";
 import type { Amount, Question } from "./model.js";
+import type { Spoken } from "./numbers.js";
 import { type Clause, FILLERS, type Token, wordSet } from "./words.js";
 
 export interface FoundAmount {
@@ -17,7 +18,25 @@ export interface FoundAmount {
 const QUALIFIERS = wordSet(`< > under over above below less more fewer least most up between max maximum min minimum
   than half quarter dozen hundred thousand million`);
 
-const isUnitless = ({ unit }: Amount): boolean => unit === "count" || unit === "number";
+export const isUnitless = ({ unit }: Amount): boolean => unit === "count" || unit === "number";
+
+const isIn = ({ unit }: Amount, { quantity }: Pick<Spoken, "quantity">): boolean =>
+  quantity === quantityIn(unit) && unit !== "count";
+
+const amountOf = ({ unit }: Amount, { value, quantity }: Spoken): number =>
+  quantity ? value : rounded(value * sizeOf(unit));
+
+/** Why `answer` cannot stand, if one of these figures could take its place, as in "wind 5 m/s gusting 15". */
+export function rivalryOf(question: Amount, answer: number, figures: readonly Spoken[]): string | undefined {
+  const rival = figures
+    .filter((figure) => !figure.quantity || isIn(question, figure))
+    .find((figure) => amountOf(question, figure) !== answer);
+  if (!rival) return undefined;
+  const shown = rival.quantity ? formatAnswer(question, rival.value) : rival.value;
+  return `That could be ${formatAnswer(question, answer)} or ${Number.isFinite(rival.value) ? shown : "the other figure"}. Give one amount.`;
+}
+
+export const lacksUnit = ({ unit }: Amount): string => `That number has no unit. Give it in ${unit}.`;
 
 /** `topics` has the places of each question's `about` phrases. `isFirst` says that nothing was said before the clause. */
 export function amountsIn(
@@ -43,15 +62,18 @@ export function amountsIn(
     const lastWord = tokens.findLastIndex((token, index) => !isIdle(token, index));
 
     return numbers.flatMap(({ value, quantity, index }): FoundAmount[] => {
-      const isInUnit = quantity === quantityIn(unit) && unit !== "count";
+      const isInUnit = isIn(question, { quantity });
       // "Two drones", or "the drones are 2" with no other number near.
       const isBeside = onTopic.has(index + 1) || (onTopic.size > 0 && numbers.length === 1 && index === lastWord);
       if (!isInUnit && !isAlone && (quantity || !isBeside)) return [];
-      const answer = quantity ? value : rounded(value * sizeOf(unit));
+      const answer = amountOf(question, { value, quantity });
       const faults: [applies: boolean, why: string][] = [
         [!Number.isFinite(answer), "That number is unclear. Write it as 1500 or 1.5."],
-        [!isInUnit && quantity !== undefined, "That is in the wrong unit."],
-        [!quantity && !isUnitless(question) && question !== asked, "That number has no unit."],
+        [
+          !isInUnit && quantity !== undefined,
+          `That is in the wrong unit. Give it ${isUnitless(question) ? "as a plain number" : `in ${unit}`}.`,
+        ],
+        [!quantity && !isUnitless(question) && question !== asked, lacksUnit(question)],
         [isQualified || isAmongNumbers(index, tokens), "That is not one amount."],
         [
           !quantity && (isBeside ? onTopic.has(index + 1) && mayFollowItsNoun(index, tokens, counted) : !isFirst),

@@ -2,9 +2,10 @@
 import { append } from "../language/graph.js";
 import { listOf } from "../language/names.js";
 import { formatAnswer } from "./amounts.js";
-import { amountsIn } from "./match-amounts.js";
+import { amountsIn, isUnitless, lacksUnit, rivalryOf } from "./match-amounts.js";
 import { longest, type Mention, Phrasebook, type Stance, stancesOf } from "./mentions.js";
 import { type Answer, isYesOrNo, type Question } from "./model.js";
+import type { Spoken } from "./numbers.js";
 import { type Clause, clausesOf, FILLERS, NOT, phraseOf, phraseOfName, type Token, wordSet } from "./words.js";
 
 export interface Doubt {
@@ -19,6 +20,8 @@ export interface Understood {
   readonly doubts: ReadonlyMap<Question, Doubt>;
   /** The line named its question, or began with "actually", so it may replace an earlier answer. */
   readonly corrects: boolean;
+  /** Its numbers that are not clearly about any question. */
+  readonly figures: readonly Spoken[];
 }
 
 /** With no answer, it is one of the question's `about` phrases. */
@@ -33,6 +36,11 @@ interface Claim extends Meaning {
 }
 
 type Reading = Claim & { readonly stance: Stance };
+
+interface Heard {
+  readonly readings: readonly Reading[];
+  readonly figures: readonly Spoken[];
+}
 
 const YES = wordSet("yes y yeah yep yup true correct affirmative");
 const NO = wordSet("no n not nope nah false wrong negative none");
@@ -57,21 +65,21 @@ export class Matcher {
     const alike = this.byName.get(phraseOfName(head).join(" "));
     const named = this.questions.get(head.trim()) ?? (alike?.length === 1 ? alike[0] : undefined);
     if (named) return this.answerTo(named, rest);
-    const readings = this.read(line, asked);
-    return { ...conclude(readings), corrects: /^\W*(?:no\W+|sorry\W+)?(?:actually|correction)\b/i.test(line) };
+    const { readings, figures } = this.read(line, asked);
+    return { ...conclude(readings), figures, corrects: /^\W*(?:no\W+|sorry\W+)?(?:actually|correction)\b/i.test(line) };
   }
 
   /** Gives an answer or a doubt, for this question only. */
   answerTo(question: Question, text: string): Understood {
-    const readings = this.read(text, question).filter((reading) => reading.question === question);
+    const readings = this.read(text, question).readings.filter((reading) => reading.question === question);
     const nothing: Reading = { question, stance: "doubted", fault: "That matches no answer." };
-    return { ...conclude(readings.length > 0 ? readings : [nothing]), corrects: true };
+    return { ...conclude(readings.length > 0 ? readings : [nothing]), figures: [], corrects: true };
   }
 
-  private read(line: string, asked: Question | undefined): Reading[] {
+  private read(line: string, asked: Question | undefined): Heard {
     // An answer's own name is one more phrase, and one that stands even if it holds a "no" or a "maybe".
     if (asked?.kind === "choice" && asked.answers.has(line.trim())) {
-      return [{ question: asked, answer: line.trim(), stance: "affirmed" }];
+      return { readings: [{ question: asked, answer: line.trim(), stance: "affirmed" }], figures: [] };
     }
     const own = new Phrasebook<Meaning>();
     if (asked?.kind === "choice" && !isYesOrNo(asked)) {
@@ -85,24 +93,39 @@ export class Matcher {
     const bare = clauses.map((clause) => asked && bareAnswer(clause, asked));
     // In "scouts, no" and "drones, 3", the end may belong to the start and not to what was asked.
     const lead = clauses.findIndex((clause, index) => bare[index] === undefined && gistOf(clause).length > 0);
-    const each = clauses.map((clause, index): Reading[] => {
+    const mentions = clauses.map((clause) => [...this.book.mentionsIn(clause), ...own.mentionsIn(clause)]);
+    const heard = clauses.map((clause, index): Heard => {
       const isFirst = lead < 0 || index <= lead;
       const answer = bare[index];
-      if (answer === undefined) {
-        return readClause(clause, [...this.book.mentionsIn(clause), ...own.mentionsIn(clause)], asked, isFirst);
-      }
-      return [{ question: asked!, answer, stance: isFirst && !clause.isUnsure ? "affirmed" : "doubted" }];
+      if (answer === undefined) return readClause(clause, mentions[index]!, asked, isFirst);
+      const stance = isFirst && !clause.isUnsure ? "affirmed" : "doubted";
+      return { readings: [{ question: asked!, answer, stance }], figures: [] };
     });
+    const each = heard.map(({ readings }) => readings);
+    const figures = heard.flatMap((clause) => clause.figures);
+    /** In "inspect, no wind", the denial has a subject of its own. */
+    const changesSubject = (index: number) => {
+      const subjects = mentions[index]!.flatMap(({ meaning }) => meaning.map(({ question }) => question));
+      return subjects.length > 0 && !each[index - 1]!.some(({ question }) => subjects.includes(question));
+    };
     /** Whether a clause may take back the one before it: "snow, I think not", "yes, but it is late". */
     const retracts = (index: number) => {
       const gist = clauses[index] ? gistOf(clauses[index]) : [];
       const wavers = gist.length <= 2 && gist.some(({ key, word }) => key === NOT || word === "maybe");
       if (bare[index] !== undefined) return wavers && bare[index - 1] === undefined;
-      return each[index]?.length === 0 && (wavers || (clauses[index]!.objects && bare[index - 1] !== undefined));
+      if (each[index]?.length !== 0) return false;
+      return (wavers && !changesSubject(index)) || (clauses[index]!.objects && bare[index - 1] !== undefined);
     };
-    return each.flatMap((readings, index) =>
+    const all = each.flatMap((readings, index) =>
       retracts(index + 1) ? readings.map((reading): Reading => ({ ...reading, stance: "doubted" })) : readings,
     );
+    const readings = all.map((reading) => {
+      const { question, answer, fault } = reading;
+      return question.kind === "amount"
+        ? { ...reading, fault: fault ?? rivalryOf(question, answer as number, figures) }
+        : reading;
+    });
+    return { readings, figures };
   }
 }
 
@@ -121,7 +144,7 @@ function readClause(
   mentions: readonly Mention<readonly Meaning[]>[],
   asked: Question | undefined,
   isFirst: boolean,
-): Reading[] {
+): Heard {
   const topics = new Map<Question, (readonly number[])[]>();
   for (const { meaning: meanings, at } of mentions) {
     for (const { question, answer } of meanings) if (answer === undefined) append(topics, question, at);
@@ -142,7 +165,7 @@ function readClause(
   const weight = ({ question }: Claim) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
   const kept = longest([...spots.values()]);
   const stances = stancesOf(clause, kept);
-  return kept.flatMap(({ meaning: claims }, index) => {
+  const readings = kept.flatMap(({ meaning: claims }, index): Reading[] => {
     const most = claims.reduce((best, each) => Math.max(best, weight(each)), 0);
     const won = claims.filter((each) => weight(each) === most);
     const names = [...new Set(won.map(({ question }) => question.name))];
@@ -154,6 +177,23 @@ function readClause(
       fault: rivalry ?? fault,
     }));
   });
+
+  // Later in a line, a number that is taken only for what was asked may as well go with what came before it.
+  // So may one of several that its own question cannot take, as in "wind 5 m/s gusting 15 height 30 m".
+  const isOnlyNumber = clause.tokens.filter(({ number }) => number).length === 1;
+  const placed = kept.filter(({ meaning }) =>
+    meaning.some(({ question, fault }) => (isFirst || topics.has(question)) && (isOnlyNumber || !fault)),
+  );
+  const explained = new Set([...mentions, ...placed].flatMap(({ at }) => at));
+  const figures = clause.tokens.flatMap(({ number }, index) => (number && !explained.has(index) ? [number] : []));
+  // "Gusts of 15 at times" is not passed over, though nothing in it can be taken.
+  const bareFigure = figures.find(({ quantity }) => !quantity);
+  for (const question of topics.keys()) {
+    if (!bareFigure || question.kind !== "amount" || isUnitless(question)) continue;
+    if (!readings.some((reading) => reading.question === question))
+      readings.push({ question, answer: bareFigure.value, stance: "doubted", fault: lacksUnit(question) });
+  }
+  return { readings, figures };
 }
 
 function conclude(readings: readonly Reading[]): Pick<Understood, "answers" | "doubts"> {

@@ -128,14 +128,59 @@ describe("muster brief", { timeout: 120_000 }, () => {
   it.each([
     ["a recipe would be overwritten", "inspect, wind 3 m/s, no map", 2, "overwrite briefed/inspection.recipe"],
     ["no case fits", "inspect, wind 30 m/s", 1, "The nearest is Inspect, which needs that Wind is below 8m/s."],
+    ["the wind has two figures", "inspect, wind 5 m/s gusting 15, no map", 3, "Wind? That could be 5m/s or 15."],
     ["the input ends first", "inspect\n\u001b[2Jmmm", 3, "a question open: How strong is the wind?"],
   ])("writes nothing, and gives the answers back, if %s", (_, input, status, cause) => {
     const cwd = manualsFolder({ "briefed/inspection.recipe": "mine" });
     const ended = muster(["brief"], { cwd, input });
-    expect(ended).toMatchObject({ status, stderr: expect.stringContaining(cause) });
+    expect([ended.status, (ended.stdout + ended.stderr).split(cause).length - 1]).toEqual([status, 1]);
     expect(ended.stderr).toContain("again:\n  Task: inspect\n");
     expect(ended.stdout).not.toContain("\u001b");
     expect(readdirSync(join(cwd, "briefed"))).toEqual(["inspection.recipe"]);
+  });
+
+  it("gives the answers back at Ctrl-C", async () => {
+    const child = spawn(process.execPath, [MUSTER, "brief"], { cwd: manualsFolder() });
+    onTestFinished(() => void child.kill());
+    child.stdout.on("data", (text) => String(text).includes("Task: inspect") && child.kill("SIGINT"));
+    child.stdin.write("inspect\n");
+    const [errors, [, signal]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
+    expect([signal, errors.join("")]).toEqual(["SIGINT", expect.stringContaining("again:\n  Task: inspect\n")]);
+  });
+
+  it.each(["watch", "inspect, no wind, map please\n0\n25", "inspect\n3\nn"])(
+    "writes a mission that runs from the manual's library, after %j",
+    (input) => {
+      const cwd = manualsFolder();
+      expect(muster(["brief"], { cwd, input })).toMatchObject({
+        status: 0,
+        stdout: expect.not.stringContaining("Task?"),
+      });
+      expect(muster(["run", "briefed"], { cwd }).status).toBe(0);
+    },
+  );
+
+  it("prints a scenario that will do for a mission that waits for an event", () => {
+    const mission = {
+      goal: "KeepWatch",
+      with: { route: "Fence" },
+      import: ["relief"],
+      agents: { a: { can: ["Lap"] } },
+    };
+    const cwd = scratch({ "cases.yaml": JSON.stringify({ format: 1, cases: { Watch: { mission } } }) });
+    writeFileSync(join(cwd, "over.yaml"), /events: .*/.exec(muster(["brief"], { cwd }).stdout)[0]);
+    expect(muster(["run", "briefed", "--scenario", "over.yaml"], { cwd }).status).toBe(0);
+  });
+
+  it("reports the files that cases name and that are not there, before any question", () => {
+    const cwd = manualsFolder({
+      "cases.yaml": "format: 1\ncases:\n  A: { from: mision.yaml }\n  B: { mission: { recipes: [gone.recipe] } }\n",
+    });
+    expect(muster(["brief"], { cwd })).toMatchObject({
+      status: 2,
+      stdout: "",
+      stderr: expect.stringMatching(/cases.yaml:3:14: .*there is "mission.yaml"[^]*cases.yaml:4:29: .*gone.recipe/),
+    });
   });
 
   it("keeps no bag of a mission that failed, and no mission for which nothing says when it is right", () => {

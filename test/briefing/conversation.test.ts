@@ -96,6 +96,13 @@ describe("a briefing", () => {
     });
   });
 
+  it("explains itself at help, and hears nothing after quit", async () => {
+    const { remarks, answers, standing } = await converse(LIBRARY, ["patrol", "eh", "help", "quit", "30"]);
+    expect(remarks.find(({ kind }) => kind === "unclear").why).toContain('Type "help"');
+    expect(remarks.find(({ kind }) => kind === "help").text).toMatch(/"skip".*Ctrl-D/);
+    expect([answers, standing.kind]).toEqual([{ Task: "patrol" }, "open"]);
+  });
+
   it("reads no part of a line that is too long", async () => {
     const { remarks, answers } = await converse(LIBRARY, [`patrol ${"on ".repeat(4000)}`]);
     expect([remarks[1].why, answers]).toEqual([expect.stringContaining("at most 10000 characters"), {}]);
@@ -121,6 +128,13 @@ describe("listening", () => {
 
   it("asks back about what could mean two things", async () => {
     expect(await listen("we inspect", "maybe at night", "no")).toMatchObject({ asked: ["Night"], cases: ["Inspect"] });
+  });
+
+  it("asks back when the next line gives a second figure for an amount", async () => {
+    expect(await listen("search, dry, wind 5 m/s", "rising to 15", "15")).toMatchObject({
+      asked: ["Wind"],
+      standing: { kind: "no-fit" },
+    });
   });
 
   it("drops an answer that later talk denies", async () => {

@@ -133,7 +133,44 @@ describe("an amount", () => {
   ]);
 });
 
+describe("a second figure that could be the same amount leaves a doubt", () => {
+  overheard([
+    ["wind 5 m/s gusting 15, no scouts", { Wind: "?", Scouts: "no" }],
+    ["wind 5 m/s, gusting fifteen", { Wind: "?" }],
+    ["Wind 5 m/s. Later 30 knots.", { Wind: "?" }],
+    ["15 at times, wind 5 m/s", { Wind: "?" }],
+    ["wind 5 m/s gusting 15 height 30 m", { Wind: "?", Height: "?" }],
+    ["wind 5 m/s (15)", { Wind: "?" }],
+    ["Wind: 5 m/s gusting 15", { Wind: "?" }],
+    ["two drones, later 3", { Drones: "?" }],
+    ["a wind of 15 at times", { Wind: "?" }],
+    ["wind 5 m/s, that is 18 km/h", { Wind: 5 }],
+    ["wind 5 m/s for 10 minutes", { Wind: 5 }],
+    ["wind 5 m/s, two drones, row 3", { Wind: 5, Drones: 2, Field: "Row3" }],
+  ]);
+});
+
+describe("a denial or a hedge with a subject of its own takes nothing back", () => {
+  overheard([
+    ["inspect the site, no wind, scouts please", { Task: "inspect", Scouts: "yes" }],
+    ["snow, maybe wind", { Weather: "snow" }],
+    ["wind 5 m/s, no wind", { Wind: "?" }],
+  ]);
+});
+
 it.each([
+  ["Wind", "Give it in m/s."],
+  ["Drones", "Give it as a plain number."],
+])("a wrong unit for %s is told the right one", (name, advice) => {
+  expect(matcher.answerTo(questions.get(name), "4 kg").doubts.get(questions.get(name)).why).toContain(advice);
+});
+
+it.each([
+  ["Night", "y", { Night: "yes" }],
+  ["Night", "N", { Night: "no" }],
+  ["Wind", "5 m/s gusting 15", { Wind: "?" }],
+  ["Height", "wind 5 m/s, 15", { Wind: "?", Height: "?" }],
+  ["Height", "15, wind 5 m/s", { Wind: 5, Height: 15 }],
   ["Night", "Yes.", { Night: "yes" }],
   ["Night", "no we don't", { Night: "no" }],
   ["Night", "no it is daylight", { Night: "no" }],

@@ -30,6 +30,8 @@ interface Written {
   readonly warnings: readonly Diagnostic[];
 }
 
+const INTERRUPTIONS = ["SIGINT", "SIGTERM"] as const;
+
 /** Gives the exit status. */
 export async function brief(named: string | undefined, options: Briefs): Promise<number> {
   const library = loadLibrary(chooseLibrary(named));
@@ -39,25 +41,39 @@ export async function brief(named: string | undefined, options: Briefs): Promise
   const consult = fleet && (await import("./informants.js")).informantsOf(fleet, options);
   const terminal = openTerminal(options.json);
   const conversation = new Conversation(library, { ...terminal, consult }, options.listen);
-  const standing = await conversation.run().finally(terminal.close);
   const { answers } = conversation.briefing;
+  // The signal is sent again, so that the shell sees an interrupted command.
+  const interrupt = (signal: NodeJS.Signals) => {
+    printError("\n");
+    giveBack(answers);
+    process.kill(process.pid, signal);
+  };
+  for (const signal of INTERRUPTIONS) process.once(signal, interrupt);
+  const standing = await conversation.run().finally(() => {
+    for (const signal of INTERRUPTIONS) process.off(signal, interrupt);
+    terminal.close();
+  });
 
   let written: Written | undefined;
   try {
-    if (standing.kind !== "settled") {
-      printError(
-        `${printableLine(standing.kind === "no-fit" ? standing.why : `The briefing ended with a question open: ${standing.question.ask}`)}\n`,
-      );
-      return standing.kind === "no-fit" ? EXIT.failure : EXIT.noVerdict;
+    // The conversation has already said why none fits.
+    if (standing.kind === "no-fit") return EXIT.failure;
+    if (standing.kind === "open") {
+      printError(`The briefing ended with a question open: ${printableLine(standing.question.ask)}\n`);
+      return EXIT.noVerdict;
     }
     written = writeMission({ cases: standing.cases, answers }, options);
     announce(written, options);
     return EXIT.success;
   } finally {
-    const again = answerLines(answers).map((line) => `  ${line}\n`);
-    if (!written && again.length > 0)
-      printError(`No mission was written. These lines give the same answers again:\n${again.join("")}`);
+    if (!written) giveBack(answers);
   }
+}
+
+function giveBack(answers: Briefed["answers"]): void {
+  const again = answerLines(answers).map((line) => `  ${line}\n`);
+  if (again.length > 0)
+    printError(`No mission was written. These lines give the same answers again:\n${again.join("")}`);
 }
 
 function writeMission(briefed: Briefed, { out }: Briefs): Written {
@@ -70,6 +86,14 @@ function writeMission(briefed: Briefed, { out }: Briefs): Written {
 function announce({ cases, files, warnings }: Written, { out, json }: Briefs): void {
   printProblems(warnings, "stderr");
   if (json) return printJson({ kind: "composed", cases, files });
-  const scenario = warnings.some(({ code }) => code === "unknown-event") ? " --scenario FILE" : "";
-  print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\nRehearse it: muster run ${forShell(out)}${scenario}\n`);
+  print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\n`);
+  const unraised = warnings.filter(({ code }) => code === "unknown-event");
+  const events = [...new Set(unraised.flatMap(({ message }) => /(?<=")[^"]+/.exec(message)?.[0] ?? []))];
+  if (events.length > 0) {
+    const raised = events.map((event) => `{ at: 5min, event: ${event} }`).join(", ");
+    print(
+      `It needs a fleet's monitor or a scenario to raise ${listOf(events, "and", Infinity)}. A scenario FILE can be this line:\n  events: [${raised}]\n`,
+    );
+  }
+  print(`Rehearse it: muster run ${forShell(out)}${events.length > 0 ? " --scenario FILE" : ""}\n`);
 }

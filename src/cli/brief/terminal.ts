@@ -55,6 +55,8 @@ function wordsFor(remark: Remark): string | undefined {
       return `  ${remark.question ? `${remark.question.name}? ` : ""}${remark.why}`;
     case "unavailable":
       return `  ${remark.question.name}? No answer from ${remark.by}: ${remark.why.replace(/\.$/, "")}.`;
+    case "help":
+      return `  ${remark.text}`;
     case "no-fit":
       return `${remark.why} To change an answer, type "Question: answer".`;
     case "passed-over":
