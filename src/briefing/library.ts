@@ -14,7 +14,11 @@ import { compileCondition, compileQuestion } from "./questions.js";
 type Written = { source: Source; file: YamlFile<CasesFile>; value: CasesFile };
 
 /** The files share their questions and parts. The library is absent if there is any error. */
-export function compileLibrary(paths: readonly string[], read: Read): { library?: Library; diagnostics: Diagnostic[] } {
+export function compileLibrary(
+  paths: readonly string[],
+  read: Read,
+  isThere?: (path: string) => boolean,
+): { library?: Library; diagnostics: Diagnostic[] } {
   const problems = new Problems();
   const files = new Files(read, problems);
   const written = paths.flatMap((path): Written[] => {
@@ -24,12 +28,12 @@ export function compileLibrary(paths: readonly string[], read: Read): { library?
   });
   const library =
     written.length === paths.length && isWithinLimits(written, problems) ? join(written, problems) : undefined;
-  if (library) checkFiles(library, files, problems);
+  if (library) checkFiles(library, files, problems, isThere);
   return { library: problems.errorCount === 0 ? library : undefined, diagnostics: problems.list() };
 }
 
-/** Each file that cases name is opened once. What it holds is checked when a briefing takes the case. */
-function checkFiles({ cases }: Library, files: Files, problems: Problems): void {
+/** Each file that cases name is opened once, unless `isThere` vouches for it. What it holds is checked when a briefing takes the case. */
+function checkFiles({ cases }: Library, files: Files, problems: Problems, isThere?: (path: string) => boolean): void {
   const opened = new Set<string>();
   for (const { from, fragment, source, at } of cases.values()) {
     const check = (text: string, path: Path) => {
@@ -41,7 +45,7 @@ function checkFiles({ cases }: Library, files: Files, problems: Problems): void 
           return at(...path);
         },
       };
-      if (!opened.has(file) && !problems.isFull("error")) files.open(file, mention);
+      if (!opened.has(file) && !problems.isFull("error") && !isThere?.(file)) files.open(file, mention);
       opened.add(file);
       return text;
     };

@@ -23,7 +23,7 @@ export function loadLibrary(path: string): Library {
   const kept = keptFolder(path);
   const names = existsSync(kept) ? attempt(`read ${kept}`, () => readdirSync(kept).sort()) : [];
   const paths = names.map((name) => join(kept, name, CASES)).filter((file) => existsSync(file));
-  const { library, diagnostics } = compileLibrary([path, ...paths], readText);
+  const { library, diagnostics } = compileLibrary([path, ...paths], readText, existsSync);
   if (!library) throw new DiagnosticsError(diagnostics);
   printProblems(diagnostics, "stderr");
   return library;
