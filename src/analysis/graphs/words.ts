@@ -2,7 +2,6 @@
 import { cookbookOf } from "../../kernel/cookbook.js";
 import type { Leaf } from "../../kernel/shape.js";
 import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
 import { type Bindings, formulaText, requirementText } from "../../language/printing.js";
 import { formatDuration } from "../../language/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
