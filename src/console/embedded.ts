@@ -2,7 +2,7 @@
 import type { Proposal } from "../kernel/io.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
-import { describeProposal, isAssigned, ownRoles, passedOver, requireRole } from "../operator/proposal.js";
+import { describeProposal, isAssigned, ownRoles, passedOver, requireAble, requireRole } from "../operator/proposal.js";
 import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { EmbeddedField } from "../sim/field/field.js";
@@ -178,6 +178,7 @@ export class EmbeddedSource implements Source {
   private assign(role: string, agent: AgentName): void {
     if (!this.proposal) throw new Refused("Roles can be changed only in a plan that waits for its start.");
     requireRole(this.roles(), role);
+    requireAble(this.roles(), this.settings.options.mission, role, agent);
     const holder = this.roles().find((each) => each.role === role)!.agents[0];
     this.world.command({ verb: "assign", role, agent });
     // A role changes hands only once its holder's vehicle could have stopped.

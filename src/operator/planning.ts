@@ -4,13 +4,14 @@ import type { AgentName, Mission } from "../language/model.js";
 import type { Heard } from "./caller.js";
 import { type Control, describeOutcome, isComplete, NotReady } from "./control.js";
 import { passes } from "./preflight.js";
-import { describeProposal, isAssigned, passedOver, type ProposedRole, requireRole } from "./proposal.js";
+import { describeProposal, isAssigned, passedOver, type ProposedRole, requireAble, requireRole } from "./proposal.js";
 import { Refused } from "./responder.js";
-import { from, type Robot, rollCall } from "./roll-call.js";
+import { allPresent, from, type Robot, rollCall } from "./roll-call.js";
 import { editionOf } from "./team.js";
 
 /** A plan's sub-plans follow it by a few messages, so an allocation counts only once it has stood this long. */
 const STEADY_MS = 500;
+const NO_PLAN = "The team has no plan now.";
 
 const rolesIn = (answers: readonly Heard[]): Proposal[] =>
   from("agent", answers).flatMap(({ state }) => state.roles ?? []);
@@ -24,7 +25,7 @@ export function proposalOf(robots: readonly Robot[], mission: Mission, { team }:
 
 async function settled(control: Control, holds: (roles: readonly Proposal[]) => boolean): Promise<Heard[]> {
   let [last, sinceMs] = ["", 0];
-  return control.survey({}, (answers) => {
+  return control.survey({ inspect: true }, (answers) => {
     const roles = rolesIn(answers);
     const now = JSON.stringify(roles.map(({ plan, role, agents }) => [plan, role, agents].join()).sort());
     if (now !== last) [last, sinceMs] = [now, performance.now()];
@@ -43,6 +44,16 @@ export async function propose(control: Control, mission: Mission): Promise<Propo
   return proposalOf(rollCall(control.team, answers), mission, control);
 }
 
+/** The roles of a team that has started. */
+export async function currentPlan(control: Control, mission: Mission): Promise<ProposedRole[]> {
+  const answers = await settled(control, (roles) => roles.length > 0);
+  const edition = editionOf(mission, control.team.fleet);
+  if (from("agent", answers).some(({ state }) => !state.recruit && state.edition !== edition))
+    throw new Refused("The team is running another mission or fleet than these files have.");
+  if (rolesIn(answers).length === 0) throw new Refused(NO_PLAN);
+  return proposalOf(rollCall(control.team, answers), mission, control);
+}
+
 /** Throws `Refused` unless the agent then has the role. */
 export async function assign(
   control: Control,
@@ -50,13 +61,15 @@ export async function assign(
   role: string,
   agent: AgentName,
 ): Promise<ProposedRole[]> {
-  const { robots, answers: before } = await control.status();
-  if (rolesIn(before).length === 0) throw new Refused("Roles can be changed only in a plan that waits for its start.");
+  const before = await control.survey({ inspect: true }, (answers) => allPresent(rollCall(control.team, answers)));
+  const robots = rollCall(control.team, before);
+  if (rolesIn(before).length === 0) throw new Refused(NO_PLAN);
   requireRole(rolesIn(before), role);
   control.requireAmong(
     agent,
     robots.map(({ name }) => name),
   );
+  requireAble(rolesIn(before), mission, role, agent);
   const holder = rolesIn(before).find((each) => each.role === role)!.agents[0];
   const outcome = await control.order({ verb: "assign", role, agent });
   if (outcome.confirmed.length === 0) throw new Refused(describeOutcome(outcome));
@@ -67,6 +80,8 @@ export async function assign(
   do answers = await settled(control, (roles) => isAssigned(roles, role, agent));
   while (!isAssigned(rolesIn(answers), role, agent) && performance.now() < untilMs);
   if (isAssigned(rolesIn(answers), role, agent)) return proposalOf(rollCall(control.team, answers), mission, control);
+  if (rolesIn(answers).length === 0)
+    throw new Refused("The team ended or fell silent before the change was confirmed.");
   // Left standing, it could yet take effect after the operator has been told that it did not.
   if (holder !== undefined) await control.order({ verb: "assign", role, agent: holder });
   throw passedOver(role, agent);

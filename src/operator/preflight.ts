@@ -21,11 +21,12 @@ export const passes = (findings: readonly Check[]): boolean => findings.every(({
 export const HELD = "running, and held by an abort until the next start";
 
 export const UNDER_WAY = "its mission is already under way";
+export const PAUSED = "it is paused: `muster resume` lets it go on";
 
 const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
   inactive: "its lifecycle is inactive",
   running: UNDER_WAY,
-  paused: "it is paused: `muster resume` lets it go on",
+  paused: PAUSED,
   aborted: "its run was aborted: `muster deploy`, or a restart with --fresh, begins another",
   success: "it has just finished a run",
   failure: "it has just finished a run",

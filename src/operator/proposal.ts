@@ -103,6 +103,20 @@ export function requireRole(roles: readonly Proposal[], role: string): void {
   throw new Refused(`The plan has no role ${quote(role)}. ${advice}`);
 }
 
+/** A step that has a recipe needs no `can`, and only a recruit itself knows what it can do. */
+export function requireAble(roles: readonly Proposal[], mission: Mission, role: string, agent: AgentName): void {
+  const spec = mission.agents.get(agent);
+  if (!spec) return;
+  const [can, planned] = [offered(spec), new Set([...mission.recipes.values()].flatMap(({ achieves }) => achieves))];
+  const lacking = roles
+    .filter((each) => each.role === role)
+    .map(({ steps }) => steps.map(({ action }) => action).filter((action) => !can.has(action) && !planned.has(action)));
+  if (lacking.every((actions) => actions.length > 0))
+    throw new Refused(
+      `${agent} cannot take ${role}: its "can" in the mission lacks ${listOf([...new Set(lacking[0])].map(quote))}.`,
+    );
+}
+
 export const isAssigned = (roles: readonly Proposal[], role: string, agent: AgentName): boolean =>
   roles.some((each) => each.role === role && each.agents[0] === agent);
 

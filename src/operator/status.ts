@@ -29,7 +29,8 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       airborne: guard?.state.airborne,
       battery: guard?.state.battery,
       roundTripMs: heard && Math.ceil(heard.roundTripMs),
-      trouble: guard?.state.unfit ?? agent?.state.problem ?? hindrance ?? agent?.state.doubt,
+      trouble:
+        guard?.state.unfit ?? agent?.state.problem ?? (hindrance && `waits for ${hindrance}`) ?? agent?.state.doubt,
     };
   });
 }

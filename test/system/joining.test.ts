@@ -46,7 +46,9 @@ describe.skipIf(!hasMosquitto)("muster plan (needs mosquitto)", { timeout: 120_0
     });
     lab.startAll(waiting);
     await operate("preflight", "--timeout", "60s");
-    expect((await operate("plan", "--assign", "Haul=r2", "--timeout", "3s")).stderr).toMatch(/did not give Haul to r2/);
+    expect((await operate("plan", "--assign", "Haul=r2", "--timeout", "3s")).stderr).toMatch(
+      /r2 cannot take Haul: its "can"/,
+    );
     expect((await operate("plan", "--reject")).status).toBe(0);
     expect((await operate("start", "--timeout", "1s")).status).toBe(1);
     expect(lab.all({ kind: "started" })).toEqual([]);

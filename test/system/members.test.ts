@@ -61,6 +61,24 @@ describe.skipIf(!hasMosquitto)("members (needs mosquitto)", { timeout: 120_000 }
     expect(lab.all({ kind: "ended", action: "Haul" })).toMatchObject([{ agent: "r1" }]);
   });
 
+  it("a second copy of a proxy is refused, and a role can be moved while the first works on", async () => {
+    const { lab, begin, operate } = await labWith("person");
+    const pilot = await begin({ args: ["--terminal"], stdin: "pipe" });
+    await until(() => pilot.stderr.includes("Task 1: Haul."));
+    const copy = lab.muster([...lab.command("r1"), "--terminal", "--journal", "j2"], { env: KEY });
+    expect([await copy.exited, copy.stderr]).toEqual([2, expect.stringContaining("already has an agent called r1")]);
+    expect(await operate("plan")).toMatchObject({ status: 0, said: expect.stringMatching(/Haul +r1 [^]*under way/) });
+    expect((await operate("plan", "--assign", "Haul=r3")).said).toMatch(/r3 cannot take Haul: its "can"/);
+    expect(await operate("plan", "--assign", "Report=r2")).toMatchObject({ status: 0 });
+    await operate("pause");
+    expect((await operate("plan", "--timeout", "2s")).said).toMatch(/Haul +r1 /);
+    await operate("resume");
+    await operate("plan", "--assign", "Haul=r2");
+    await lab.conclude();
+    expect(lab.all({ kind: "ended", action: "Haul", result: "success" })).toMatchObject([{ agent: "r2" }]);
+    expect(lab.all({ kind: "refused" })).toEqual([]);
+  });
+
   it("a person's proxy without the team key gets no task, and the team goes on without it", async () => {
     const { lab } = await labWith("person");
     const outsider = lab.start("r1", { env: { KEY: newTeamKey() }, args: ["--terminal"], stdin: "pipe" });

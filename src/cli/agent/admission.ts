@@ -1,4 +1,4 @@
-/** What a recruit makes sure of before it goes on the team's radio, since no operator's preflight check has seen it. */
+/** What a recruit or a proxy makes sure of before it goes on the team's radio, where no preflight check may see it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Heard } from "../../operator/caller.js";
 import { judge } from "../../operator/preflight.js";
@@ -6,6 +6,7 @@ import { from, rollCall } from "../../operator/roll-call.js";
 import { editionOf } from "../../operator/team.js";
 import type { Team } from "../../operator/team.js";
 import type { Notice } from "../../radio/station.js";
+import { InputError } from "../errors.js";
 import { openControl } from "../operator/connect.js";
 import type { Cast } from "./cast.js";
 
@@ -45,6 +46,19 @@ export async function awaitAdmission(cast: Cast, stopped: AbortSignal, notice: N
       told = why;
     }
     return false;
+  } finally {
+    await control.close();
+  }
+}
+
+/** The team takes a second copy for a restart and shuts the first out, and a proxy has no vehicle to tie it to one machine. */
+export async function refuseCopy({ self, written, fleet }: Cast): Promise<void> {
+  // Peers on DDS must first discover each other.
+  const control = await openControl(written, { timeout: (fleet.radio.kind === "dds" ? 4 : 2) * AGAIN_MS });
+  const isTaken = (answers: readonly Heard[]) => from("agent", answers).some(({ name }) => name === self);
+  try {
+    if (isTaken(await control.survey({}, isTaken)))
+      throw new InputError(`The team already has an agent called ${self}. Use that one, or stop it first.`);
   } finally {
     await control.close();
   }

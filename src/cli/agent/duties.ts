@@ -63,14 +63,14 @@ export class AgentDuties implements Duties {
     return true;
   }
 
-  async state(): Promise<AgentState> {
+  async state(inspect: boolean): Promise<AgentState> {
     const {
       mission: { goal, agents },
       world,
       founding,
       drives,
     } = this.cast;
-    const status = await this.status();
+    const status = await this.status(inspect);
     return {
       part: "agent",
       edition: this.edition,
@@ -92,7 +92,8 @@ export class AgentDuties implements Duties {
     if (event.kind === "commanded" && event.verb === "lost") this.lost.add(event.member!);
   }
 
-  private async status(): Promise<Standing | undefined> {
+  /** A team at work is asked often, so it lists its roles only for an inspection. */
+  private async status(inspect: boolean): Promise<Standing | undefined> {
     if (!this.commands$.observed) return undefined;
     const answer$ = new Subject<Standing>();
     const answered = firstValueFrom(answer$.pipe(timeout({ first: ANSWER_MS, with: () => of(undefined) })));
@@ -101,7 +102,9 @@ export class AgentDuties implements Duties {
       answer: (status, roles) =>
         answer$.next({
           ...status,
-          ...(status.phase === "waiting" && { roles: ownRoles(this.name, status.leader, roles()) }),
+          ...((status.phase === "waiting" || (inspect && ["running", "paused"].includes(status.phase))) && {
+            roles: ownRoles(this.name, status.leader, roles()),
+          }),
         }),
     });
     return answered;

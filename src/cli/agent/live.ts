@@ -11,7 +11,7 @@ import { resolveRadio } from "../../radio/settings.js";
 import type { Recording } from "../live-recording.js";
 import { InputError } from "../errors.js";
 import { stateFolder } from "../state.js";
-import { awaitAdmission } from "./admission.js";
+import { awaitAdmission, refuseCopy } from "./admission.js";
 import type { Cast } from "./cast.js";
 import { openPorts } from "./ports.js";
 import { serve } from "./serve.js";
@@ -52,7 +52,9 @@ export async function live(
   // A flight in Gazebo must not open the lab's real doors.
   const member = cast.simulated ? undefined : fleet.members?.get(self);
   if (options.terminal && !member?.person)
-    throw new InputError(`--terminal is for a person. Write "members: { ${self}: person }" in the fleet file.`);
+    throw new InputError(
+      `--terminal is for a person. Write "members: { ${self}: person }" in the fleet file, and name that with --fleet.`,
+    );
   if (member && own.actions) throw new InputError(`The fleet file already says how ${self} acts, under "members".`);
   const closers: { close(): void | Promise<void> }[] = [];
   try {
@@ -62,6 +64,7 @@ export async function live(
     const teller = new Teller(cast, run, options);
     const [{ clock }, notice] = [run, (text: string) => teller.warn(text)];
     if (cast.founding && !(await awaitAdmission(cast, stopped, notice))) return undefined;
+    if (member && !cast.founding) await refuseCopy(cast);
     const seating = { folder, terminal: options.terminal };
     const proxy =
       member && (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, seating));

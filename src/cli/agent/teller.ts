@@ -11,6 +11,8 @@ export interface Telling {
   readonly json?: boolean;
   readonly traceLink?: boolean;
   readonly quiet?: boolean;
+  /** A person is answering here, and the story of the run would bury their prompts. */
+  readonly terminal?: boolean;
 }
 
 export class Teller {
@@ -37,20 +39,27 @@ export class Teller {
       ...(this.cast.founding
         ? ["It joins as a recruit, and works once the team has started."]
         : waits
-          ? ["It waits for `muster start`."]
+          ? [
+              this.run.rejoined
+                ? "It carries on as soon as it hears that the team has started."
+                : "It waits for `muster start`.",
+            ]
           : []),
     ]);
   }
 
   tell(event: TraceEvent): void {
-    const { json, traceLink, quiet } = this.telling;
+    const { json, traceLink, quiet, terminal } = this.telling;
     if (event.kind === "finished") this.verdict = event.result;
     if (event.kind === "sent" && event.purpose === "link" && !traceLink) return;
     if (json) printJson({ ...event, time: this.run.originMs / 1000 + event.t });
-    if (event.kind === "refused" && (json || quiet)) {
+    if (event.kind === "refused" && (json || quiet || terminal)) {
       this.warn(`refused ${event.from ?? "something on the radio"}: ${event.because}`);
     }
-    if (!json && !quiet) this.say([...this.narrator.tell(event), ...this.waits(event)]);
+    if (json || quiet) return;
+    // The narrator needs every event for its conclusion.
+    const lines = this.narrator.tell(event);
+    if (!terminal) this.say([...lines, ...this.waits(event)]);
   }
 
   warn(text: string): void {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type Casting, castAgent } from "../agent/cast.js";
 import { type Living, live } from "../agent/live.js";
@@ -6,6 +7,7 @@ import { InputError } from "../errors.js";
 import { EXIT, duration, withExamples, withWorld } from "../habits.js";
 import { withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
+import { printError } from "../output.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Casting, Telling, Living {
@@ -60,6 +62,8 @@ async function dispatch(mission: string | undefined, options: Options, stopped: 
 }
 
 async function run(missionPath: string, options: Options, stopped: AbortSignal): Promise<void> {
+  if (options.fleet === undefined && existsSync("fleet.yaml"))
+    printError("fleet.yaml is not read unless you pass --fleet fleet.yaml, so this agent has no fleet.\n");
   const verdict = await live(castAgent(missionPath, options), options, stopped);
   process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
 }

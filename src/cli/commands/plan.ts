@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { NotReady } from "../../operator/control.js";
-import { assign, propose } from "../../operator/planning.js";
+import { assign, currentPlan, propose } from "../../operator/planning.js";
+import { PAUSED, UNDER_WAY } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { isBusy } from "../../operator/roll-call.js";
 import { EXIT } from "../habits.js";
@@ -45,19 +46,21 @@ function plan(path: string, options: Options): Promise<void> {
       return tellOutcome(await control.command("abort"), options);
     }
     let roles;
+    let next = "Nothing has moved. `muster start` approves this plan; --assign changes it, and --reject ends it.";
     try {
       roles = await propose(control, mission);
     } catch (error) {
       if (!(error instanceof NotReady)) throw error;
-      (options.json ? printError : print)(preflightTable(error.findings));
-      return EXIT.failure;
+      if (!error.findings.some(({ detail }) => detail === UNDER_WAY || detail === PAUSED)) {
+        (options.json ? printError : print)(preflightTable(error.findings));
+        return EXIT.failure;
+      }
+      roles = await currentPlan(control, mission);
+      next = "The mission is under way. --assign moves a role, and a step of it that has begun then begins again.";
     }
     for (const [role, agent] of options.assign ?? []) roles = await assign(control, mission, role, agent);
     if (options.json) roles.forEach(printJson);
-    else
-      print(
-        `${planTable(roles)}\nNothing has moved. \`muster start\` approves this plan; --assign changes it, and --reject ends it.\n`,
-      );
+    else print(`${planTable(roles)}\n${next}\n`);
     return EXIT.success;
   });
 }

@@ -38,13 +38,13 @@ export function explain(
     if (!intention.watches) return `the whistle for ${actionOf(id)} from ${record.leader}`;
     if (step.cleanup && !record.ending?.cleaning) return `the rest of ${actionOf(id)} to end`;
     if (start && start.value === undefined) return listOf(start.describe());
-    if (goals.running?.goal.step === path) return "its vehicle to finish";
+    if (goals.running?.goal.step === path) return "its own work to finish";
     if (joint && intentions.all.get(path)?.watches)
       return until && until.value === undefined ? listOf(until.describe()) : "its sub-team to finish";
     const gates = gatesOf(duty);
     if (gates.length > 0) return listOf(gates);
     if (joint) return forming(path);
-    return goals.running ? `its turn after ${goals.running.goal.action}` : "leave to use its vehicle";
+    return goals.running ? `its turn after ${goals.running.goal.action}` : "leave to act";
   }
 
   function ofPlan({ plan, duties, success }: Intention): Wait[] {

@@ -152,8 +152,7 @@ export class Goals {
     }
     const { result, outputs } = report;
     const verdict = result === "success" || result === "failure" ? result : undefined;
-    const fallback =
-      result === "gone" ? "its vehicle lost the goal in a restart" : `its vehicle was unable to do ${action}`;
+    const fallback = result === "gone" ? "the work was lost in a restart" : `it was unable to do ${action}`;
     const because = report.because ?? (verdict ? undefined : fallback);
     if (verdict && !attempt.adopting) this.noteResponse(action, this.context.nowMs - attempt.beganMs);
     this.forget(attempt, verdict, outputs);

@@ -74,7 +74,8 @@ export class Identity {
     if (this.past.has(packet.run)) return "it is in an earlier run of this mission";
     if (packet.run !== this.run && packet.run !== 0 && this.run !== 0) return "it is in another run of this mission";
     const life = this.lives.get(packet.from) ?? 0;
-    if (packet.incarnation < life) return "the packet is from before its restart";
+    if (packet.incarnation < life)
+      return "the packet is from before its restart, or it was started twice (if so, stop both copies and start one again)";
     if (packet.incarnation > life) this.lives.set(packet.from, packet.incarnation);
     return undefined;
   }
