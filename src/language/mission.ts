@@ -47,6 +47,34 @@ export interface WrittenMission {
   args(): Values | undefined;
 }
 
+const OTHER_KINDS = [
+  {
+    sign: /^SUBACTIONS\s*:/m,
+    kind: "a recipe file",
+    advice: 'Name the mission file, which lists this one under "recipes".',
+  },
+  { sign: /^(cases|questions)\s*:/m, kind: "a case library", advice: "`muster brief` makes a mission from it." },
+  {
+    sign: /^(vehicles|members|team|types|places|fence)\s*:/m,
+    kind: "a fleet file",
+    advice: "Name the mission file, and give this one with --fleet.",
+  },
+  {
+    sign: /^(actions|events|faults|operator|late|clocks|limit)\s*:/m,
+    kind: "a scenario",
+    advice: "Name the mission file, and give this one with --scenario.",
+  },
+  {
+    sign: /^radio\s*:/m,
+    kind: "a fleet file or a scenario",
+    advice: "Name the mission file, and give this one with --fleet or --scenario.",
+  },
+];
+
+/** A mission with a stray key is still a mission. */
+const otherKindOf = (text: string) =>
+  /^(goal|agents|recipes)\s*:/m.test(text) ? undefined : OTHER_KINDS.find(({ sign }) => sign.test(text));
+
 export function compileMission(
   source: Source,
   adverts: readonly (Source | undefined)[],
@@ -54,9 +82,9 @@ export function compileMission(
   places: Gazetteer,
   problems: Problems,
 ): WrittenMission | undefined {
-  if (/^SUBACTIONS\s*:/m.test(source.text)) {
-    const advice = 'Name the mission file, which lists this one under "recipes".';
-    problems.error(source.span(), "wrong-file", "This is a recipe file, not a mission.", advice);
+  const other = otherKindOf(source.text);
+  if (other) {
+    problems.error(source.span(), "wrong-file", `This is ${other.kind}, not a mission.`, other.advice);
     return undefined;
   }
   const file = readYaml(source, missionFile, problems);

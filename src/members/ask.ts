@@ -10,7 +10,7 @@ import { quote } from "../language/names.js";
 import { formatDuration } from "../language/units.js";
 import type { Values } from "../language/value.js";
 import { callCommand } from "./command.js";
-import type { Exchange } from "./exchange.js";
+import { type Exchange, excerpt, faultIn } from "./exchange.js";
 import { callHttp } from "./http.js";
 import { callMqtt } from "./mqtt.js";
 import { dataIn, foundAt, isRecord } from "./values.js";
@@ -48,7 +48,10 @@ export async function perform(action: ProgramAction, asking: Asking): Promise<{ 
   const data = dataIn(reply);
   const because = ({ field }: Comparison) => {
     const found = foundAt(data, field);
-    return `its reply's ${field.join(".")} is ${found === undefined ? "missing" : JSON.stringify(found).slice(0, 80)}`;
+    const subject = `its reply's ${field.join(".")} is`;
+    return found === undefined
+      ? faultIn(action, reply, `${subject} missing`)
+      : `${subject} ${excerpt(action, JSON.stringify(found))}`;
   };
   if (unableWhen && passes(unableWhen, data)) throw new Unable(because(unableWhen));
   if (failureWhen && passes(failureWhen, data)) throw new Failed(because(failureWhen));

@@ -8,7 +8,7 @@ import { entryPath } from "../installation.js";
 import type { CommandCall, Result } from "../language/fleet/member-model.js";
 import { quote } from "../language/names.js";
 import type { Values } from "../language/value.js";
-import { type Exchange, requireSuccess, secretText, tooLong } from "./exchange.js";
+import { type Exchange, requireSuccess, secretText, tooLong, without } from "./exchange.js";
 import { fill } from "./fill.js";
 import { endFamily } from "./processes.js";
 
@@ -117,7 +117,7 @@ export async function callCommand(call: CommandCall, exchange: Exchange): Promis
   const { status, trouble = "lost its keeper" } = heard;
   const name = call.argv.find((word, index) => index > 0 && /^[^$-].*\.\w+$/.test(word)) ?? call.argv[0];
   if (status === undefined) throw new Unable(`${heard.pid ? name : call.argv[0]} ${trouble}`);
-  const redacted = secrets.reduce((text, secret) => text.replaceAll(secret, "[secret]"), complaint);
+  const redacted = without(secrets, complaint);
   const said = redacted
     .trim()
     .split("\n")

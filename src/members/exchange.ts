@@ -1,10 +1,12 @@
 /** What every way of calling a program is given. Each resolves to the reply's text, or throws `Failed` or `Unable`. */
 import type { Observable } from "rxjs";
 import { Failed, Unable } from "../agent/functions.js";
-import type { Result } from "../language/fleet/member-model.js";
+import type { ProgramCall, Result } from "../language/fleet/member-model.js";
 import type { Fleet, Secret } from "../language/fleet/model.js";
+import { secretsIn } from "../language/fleet/radio.js";
 import type { Values } from "../language/value.js";
 import { readSecret } from "../radio/secrets.js";
+import { isJson } from "./values.js";
 
 export interface Exchange {
   readonly fleet: Fleet;
@@ -21,6 +23,36 @@ export interface Exchange {
 
 export const secretText = (name: string, secret: Secret): string =>
   readSecret(`secret for ${name}`, secret, process.env);
+
+/** Each secret, as it is and as an address has it. */
+export const without = (secrets: readonly string[], text: string): string =>
+  secrets
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+
+const QUOTED = 80;
+
+/** The start of what a program said, fit for a message. */
+export function excerpt(call: ProgramCall, text: string): string {
+  let secrets: string[];
+  try {
+    secrets = call.via === "mqtt" ? [] : secretsIn(call).map((secret) => secretText("a call", secret));
+  } catch {
+    return "[not shown, as a secret that it may hold can no longer be read]";
+  }
+  const line = without(secrets, text)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+  return line.length > QUOTED ? `${line.slice(0, QUOTED)}...` : line;
+}
+
+/** Why a reply was of no use: `fault`, unless the true cause is that it is not JSON. */
+export function faultIn(call: ProgramCall, reply: string, fault: string): string {
+  if (isJson(reply)) return fault;
+  if (reply.trim() === "") return "its reply is empty";
+  const cause = `its reply is not JSON, and begins: ${excerpt(call, reply)}`;
+  return /[{\n]/.test(reply.trim()) ? cause : `${cause} (as plain text: ${fault})`;
+}
 
 export function requireSuccess(result: Result, because: string): void {
   if (result !== "success") throw result === "failure" ? new Failed(because) : new Unable(because);

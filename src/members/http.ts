@@ -5,7 +5,7 @@ import { request as secure } from "node:https";
 import { Unable } from "../agent/functions.js";
 import type { HttpCall, Result } from "../language/fleet/member-model.js";
 import type { Values } from "../language/value.js";
-import { type Exchange, requireSuccess, secretText, tooLong } from "./exchange.js";
+import { type Exchange, requireSuccess, secretText, tooLong, without } from "./exchange.js";
 import { fill, fillData } from "./fill.js";
 
 const MOST_REDIRECTS = 5;
@@ -16,8 +16,10 @@ const FAILURES = [400, 409, 410, 412, 422];
 const usualResult = (status: number): Result =>
   status >= 200 && status < 300 ? "success" : FAILURES.includes(status) ? "failure" : "unable";
 
+const escaped = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
+
 function urlOf(template: string, variables: Values): URL {
-  const filled = fill(template, variables, (text) => encodeURIComponent(Buffer.from(text).toString()));
+  const filled = fill(template, variables, escaped);
   // No escape keeps these from being read as a step up the path.
   if (/\/\.\.?(\/|$)/.test(filled.split("?")[0]!))
     throw new Unable('an argument would put "." or ".." in the path of its address');
@@ -41,6 +43,12 @@ function headersOf({ headers, token }: HttpCall, variables: Values): Record<stri
 export async function callHttp(call: HttpCall, { args, variables, signal }: Exchange): Promise<string> {
   let [url, method] = [urlOf(call.url, variables), call.method];
   const { host, origin } = url;
+  const secrets: string[] = [];
+  for (const [name, value] of call.query) {
+    const text = typeof value === "string" ? fill(value, variables) : secretText(name, value);
+    if (typeof value !== "string") secrets.push(text);
+    url.search += `${url.search && "&"}${escaped(name)}=${escaped(text)}`;
+  }
   const own = headersOf(call, variables);
   const data = Buffer.from(JSON.stringify(call.send === undefined ? args : fillData(call.send, variables)));
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -66,7 +74,8 @@ export async function callHttp(call: HttpCall, { args, variables, signal }: Exch
         continue;
       }
       requireSuccess(call.statuses[status] ?? usualResult(status), `${host} answered with status ${status}`);
-      return await textOf(response, call.mostBytes);
+      // Services often repeat the address that they were asked at.
+      return without(secrets, await textOf(response, call.mostBytes));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       throw code === undefined ? error : new Unable(`there is no answer from ${host} (${code})`);

@@ -20,6 +20,7 @@ import type { ProgramMonitor } from "../language/fleet/member-model.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { Notice } from "../radio/station.js";
 import { callProgram } from "./ask.js";
+import { faultIn } from "./exchange.js";
 import { dataIn, foundAt, readValues } from "./values.js";
 
 /** Before a stream that has ended is opened again. */
@@ -32,16 +33,18 @@ const wait = (ms: number) => timer(Math.min(ms, LONGEST_TIMER_MS));
 
 export function inform(monitor: ProgramMonitor, fleet: Fleet, notice: Notice): Observable<Report> {
   let told: string | undefined;
-  const complain = (cause: string) => {
-    if (cause !== told) notice(`no news of ${monitor.event}: ${cause}`);
+  let latest = "";
+  const complain = (cause: string, words = () => cause) => {
+    if (cause !== told) notice(`no news of ${monitor.event}: ${words()}`);
     told = cause;
   };
+  const misread = (fault: string) => complain(fault, () => faultIn(monitor.call, latest, fault));
   const data$ = replies(monitor, fleet).pipe(
-    map(dataIn),
+    map((reply) => dataIn((latest = reply))),
     catchError((error: Error) => (complain(error.message), of(NO_REPLY))),
     repeat({ delay: () => wait(monitor.everyMs ?? REOPEN_MS) }),
   );
-  return monitor.fact ? facts(monitor, data$, complain) : events(monitor, data$, fleet, complain);
+  return monitor.fact ? facts(monitor, data$, misread) : events(monitor, data$, fleet, misread, complain);
 }
 
 function replies({ call, everyMs }: ProgramMonitor, fleet: Fleet): Observable<string> {
@@ -88,6 +91,7 @@ function events(
   monitor: ProgramMonitor,
   data$: Observable<unknown>,
   fleet: Fleet,
+  misread: Notice,
   complain: Notice,
 ): Observable<Report> {
   const { event, when, carries, call, everyMs } = monitor;
@@ -97,7 +101,7 @@ function events(
     const raise = (data: unknown): Report[] => {
       if (data === NO_REPLY) return [];
       const payload = passes(when, data) ? readValues(data, carries, fleet, call.paths) : undefined;
-      if (typeof payload === "string") return (complain(`in the reply, ${payload}`), []);
+      if (typeof payload === "string") return (misread(`in the reply, ${payload}`), []);
       const before = last;
       last = JSON.stringify(payload);
       if (!payload || (everyMs !== undefined && last === before)) return [];

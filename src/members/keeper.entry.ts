@@ -7,6 +7,10 @@ import type { FromKeeper, ToKeeper } from "./command.js";
 import { endFamily, type Family } from "./processes.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such program, or no such interpreter as its #! line names",
+  EACCES: "it is not executable. Use chmod +x, or name its interpreter first",
+};
 
 let family: Family | undefined;
 let ending = false;
@@ -39,7 +43,10 @@ process.on("message", ({ run, leaseUntilMs }: ToKeeper) => {
   });
   family = { pid: child.pid, mark };
   void tell({ pid: child.pid });
-  child.on("error", ({ code }: NodeJS.ErrnoException) => void end({ trouble: `cannot be started (${code})` }));
+  child.on(
+    "error",
+    ({ code = "" }: NodeJS.ErrnoException) => void end({ trouble: `cannot be started: ${CAUSES[code] ?? code}` }),
+  );
   child.on("exit", (status, signal) => void end(status === null ? { trouble: `was ended by ${signal}` } : { status }));
 });
 for (const event of ["disconnect", "SIGTERM", "SIGINT", "SIGHUP"]) process.on(event, () => void end());

@@ -187,7 +187,12 @@ export class PersonBody implements Body {
       case "done": {
         const outputs = readValues(reply.outputs ?? {}, this.gives(goal), this.proxying.fleet);
         if (typeof outputs === "string") throw new Refused(`${outputs}.`);
-        return this.end(held, "done", { result: "success", ...(this.gives(goal).size > 0 && { outputs }) });
+        // 95 and 95% are both numbers, so they are shown what was understood.
+        const taken = [...this.gives(goal)].map(
+          ([output, type]) => `${output} = ${spellValue(outputs[output]!, type)}`,
+        );
+        if (taken.length === 0) return this.end(held, "done", { result: "success" });
+        return this.end(held, `done, with ${taken.join("; ")}`, { result: "success", outputs });
       }
       default:
         if (held.stage === "offered") [held.stage, held.dueMs] = ["accepted", nowMs + person.finishMs];

@@ -10,7 +10,7 @@ import type { Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Notice } from "../radio/station.js";
 import { perform } from "./ask.js";
-import { secretText } from "./exchange.js";
+import { faultIn, secretText } from "./exchange.js";
 import { inform } from "./informant.js";
 import { brokerOf } from "./mqtt.js";
 import { readValues } from "./values.js";
@@ -77,7 +77,7 @@ function actionsOf({ member, mission, fleet }: Proxying, leaseUntilMs$: Observab
       const { reply, data } = await perform(action, { fleet, args, signal, leaseUntilMs$ });
       // Text such as 1.10, or a long serial number, would not survive being read as a number.
       const outputs = readValues(typeof data === "number" ? reply.trim() : data, gives, fleet, action.paths);
-      if (typeof outputs === "string") throw new Unable(`in its reply, ${outputs}`);
+      if (typeof outputs === "string") throw new Unable(faultIn(action, reply, `in its reply, ${outputs}`));
       if (options && !options.includes(outputs.choice as string))
         throw new Unable(`it chose ${quote(outputs.choice as string)}, and not ${listOf(options, "or")}`);
       return gives.size > 0 ? outputs : undefined;

@@ -29,6 +29,8 @@ export function dataIn(reply: string): unknown {
   return json(text) ?? (/^\s*[[{]/.test(last) ? json(last) : undefined) ?? text;
 }
 
+export const isJson = (reply: string): boolean => dataIn(reply) !== reply.trim();
+
 const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
 export const EXAMPLES: Partial<Record<Type["kind"], string>> = {
   flag: "yes or no",

@@ -38,6 +38,17 @@ it.each([
   ['Plan: { get: "http://maps.example/x", token: { env: T } }', /unencrypted/],
   ['Plan: { get: "https://maps.example/x", headers: { Authorization: abc } }', /Keep secrets out/],
   ['Plan: { post: "https://maps.example/x", send: { a: [$nope] } }', /4:59 .*takes no "nope"/],
+  ['Plan: { get: "https://maps.example/x?a=1&apikey=abc" }', /Keep secrets out.*query: . apikey/],
+  ['Plan: { get: "https://maps.example/x", query: { key: abc } }', /Keep secrets out/],
+  ['Plan: { get: "http://maps.example/x", query: { key: { env: K } } }', /unencrypted/],
+  ['Plan: { post: "https://maps.example/x", send: { a: [{ password: 1234 }] } }', /Keep secrets out/],
+  ["Plan: { command: [plan, --api-key=abc] }", /Keep secrets out/],
+  ["Plan: { command: [plan, --token, abc] }", /Keep secrets out/],
+  ['Plan: { command: [curl, -H, "Authorization: Bearer abc"] }', /Keep secrets out/],
+  ['Plan: { command: [curl, "https://maps.example/x?key=abc"] }', /Keep secrets out/],
+  ["Plan: { command: [plan], env: { MAPS_TOKEN: abc } }", /Keep secrets out/],
+  ["Plan: { command: [python3 ok.py] }", /Put a comma/],
+  ["Plan: { command: [python3, ok.py --to $to] }", /Put a comma/],
   ["Plan: { publish: a, reply: b }", /needs a broker/],
   ["Plan: { publish: a, broker: { mqtt: mqtt://localhost } }", /needs the topic of the "reply"/],
 ])("reports %s", (plan, problem) => expect(problems(plan)).toEqual([expect.stringMatching(problem)]));
@@ -52,6 +63,28 @@ it.each([
 ])("reports a person written as %s", (pilot, problem) =>
   expect(problems(PLAN, pilot)).toEqual([expect.stringMatching(problem)]),
 );
+
+it.each([
+  'Plan: { command: ["./my tools/plan", --key=2, --token-file, t, --token, $note] }',
+  'Plan: { command: [sh, -c, "plan --token $$T"], env: { T: { env: MAPS } } }',
+  'Plan: { post: "https://maps.example/x?token=$note", send: { key: door, max_tokens: 5 } }',
+])("finds no secret and no missing comma in %s", (plan) => expect(problems(plan)).toEqual([]));
+
+it("tells how to list an agent that a real fleet leaves out", () =>
+  expect(found(tryInline({ recipes, mission, fleet: { members: { pilot: "person" } } }))).toEqual([
+    expect.stringContaining("members: { planner: person }"),
+  ]));
+
+it("warns before a rehearsal of an output that is used and that no scenario gives", () => {
+  const cwd = scratch({
+    "main.recipe": `ACTION Read GIVES (wind: speed, rain: flag)\nACTION Fly(wind: speed)\nR => Goal\nSUBACTIONS: Read, Fly(Read.wind)\nSUCCEED_WHEN: Fly`,
+    "mission.yaml": "{ goal: Goal, recipes: [main.recipe], agents: { a: { can: [Read, Fly] } } }",
+    "calm.yaml": "actions: { Read: { gives: { wind: 1, rain: false } } }",
+  });
+  expect(muster(["run"], { cwd }).stderr).toMatch(/^warning: The output "wind" of "Read" is used.*--scenario.\n$/);
+  expect(muster(["run", "--scenario", "calm.yaml"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect(muster(["run", "calm.yaml"], { cwd }).stderr).toContain("This is a scenario, not a mission.");
+});
 
 it("lets nothing but a person approve where a real drone flies", () => {
   const fleet = {

@@ -142,7 +142,7 @@ it("a person at a terminal answers each task by its number", () => {
   type("2 accept");
   expect(answerTo("2 late 5")).toMatch(/late 5min/);
   expect(answerTo("2 done charge=full at=1, 2")).toBe('"charge" must be a number.');
-  type("2 done charge=95% at = 1, 2");
+  expect(answerTo("2 done charge=95% at = 1, 2")).toBe("Swap: done, with charge = 0.95; at = (1, 2).");
   give("IfLate");
   type("3 Call it off");
   give("Swap");

@@ -55,7 +55,11 @@ describe("a command", () => {
     [sh("exit 75"), "unable", /status 75/],
     [{ ...sh("exit 3"), statuses: { 3: "unable" } }, "unable", /status 3/],
     [sh("kill -9 $$"), "unable", /ended by SIGKILL/],
-    [{ command: ["./absent"] }, "unable", /cannot be started \(ENOENT\)/],
+    [{ command: ["./absent"] }, "unable", /cannot be started: there is no such program/],
+    [{ command: ["./job.recipe"] }, "unable", /cannot be started: it is not executable/],
+    [sh(`echo "{'far': 4.2}"`), "unable", /^its reply is not JSON, and begins: \{'far': 4.2\}$/],
+    [sh(`echo '{"far": 3}'; echo done`), "unable", /^its reply is not JSON, and begins: \{"far": 3\} done$/],
+    [{ ...sh("echo fine"), success: { field: "ok", equals: true } }, "failure", /not JSON, and begins: fine/],
     [{ ...sh("sleep 9"), deadline: "300ms" }, "unable", /no answer within 300ms/],
     [{ command: ["yes"] }, "unable", /longer than the limit of 262144 bytes/],
     [sh("echo soon"), "unable", /"far" must be a length/],
@@ -187,6 +191,17 @@ describe("an HTTP service", () => {
     expect(reports.flatMap((report) => ("is" in report ? [report.is] : []))).toEqual([false, true, null, true]);
     expect(reports.flatMap(({ payload }) => payload?.wind ?? [])).toEqual([12, 12, 13]);
     expect(notices).toEqual(["no news of Windy: the reply has no number at wind"]);
+  });
+
+  it("gets a secret in its query, which shows in no output or message even if it is repeated", async () => {
+    vi.stubEnv("KEY", "s3 c&t");
+    let seen;
+    const url = await httpService((request, response) => response.end(`{ no ${(seen = request.url)}`));
+    const call = { get: `${url}/now?a=1`, query: { apikey: { env: "KEY" } } };
+    expect((await proxyFor(call, { declared: ECHO }).perform()).outputs.said).toBe("{ no /now?a=1&apikey=[secret]");
+    expect(seen).toBe("/now?a=1&apikey=s3%20c%26t");
+    const { because } = await proxyFor(call, { declared: "ACTION Job GIVES (far: length)" }).perform();
+    expect(because).toBe("its reply is not JSON, and begins: { no /now?a=1&apikey=[secret]");
   });
 
   it("says at once that a secret is missing, and reads one from a file", async () => {

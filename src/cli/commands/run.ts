@@ -10,6 +10,7 @@ import { EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from ".
 import { chooseMission, load, MISSION_FILE } from "../load.js";
 import { LinePrinter, paintFor, print, printError } from "../output.js";
 import { printProblems } from "../problems.js";
+import { unscriptedOutputs } from "../unscripted.js";
 import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
@@ -40,6 +41,7 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
   const { scenario, fleet, join, seed, json, traceLink } = options;
   const loaded = load({ scenario, join, rehearsal: true, ...chooseMission(missionPath, fleet) });
   printProblems(loaded.diagnostics, "stderr");
+  for (const warning of unscriptedOutputs(loaded)) printError(`${warning}\n`);
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
   const out = new LinePrinter();
   const embedded = worldOf(loaded);

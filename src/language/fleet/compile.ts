@@ -69,7 +69,9 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   const members = compileMembers(written, root, use, resolve);
   if (real && use.mission) checkApprovals(use.mission, members, root);
   const vehicles = team.map((entry) =>
-    members.has(entry.vehicle.name) ? { ...entry.vehicle, actions: new Map() } : bind(entry, site, use, real, problems),
+    members.has(entry.vehicle.name)
+      ? { ...entry.vehicle, actions: new Map() }
+      : bind(entry, written.vehicles.has(entry.vehicle.name), site, use, real, problems),
   );
   const brakingMs = team
     .filter(moves)
@@ -165,7 +167,14 @@ function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mi
   return entries;
 }
 
-function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boolean, problems: Problems): Vehicle {
+function bind(
+  { vehicle, layers }: Entry,
+  isListed: boolean,
+  site: Site,
+  use: FleetUse,
+  real: boolean,
+  problems: Problems,
+): Vehicle {
   const scripts = layers.entries("actions");
   const { can, performs = [] } = use.mission?.agents.get(vehicle.name) ?? {};
   // A specific action with no script of its own is done as the nearest general one is.
@@ -185,7 +194,10 @@ function bind({ vehicle, layers }: Entry, site: Site, use: FleetUse, real: boole
   });
   if (real && missing.length > 0) {
     const message = `Nothing says how ${quote(vehicle.name)} does ${listOf(missing.map(quote))}.`;
-    problems.add(severity, layers.own.spot.key, "unbound-action", message, 'Add a script under "actions".');
+    const advice = isListed
+      ? 'Add a script under "actions".'
+      : `Write "members: { ${vehicle.name}: person }" for a person. A program also goes under "members", and a robot under "vehicles". The file lists the whole team, even if it is a recruit's own.`;
+    problems.add(severity, layers.own.spot.key, "unbound-action", message, advice);
   }
   for (const { event, fact } of use.mission ? vehicle.monitors : []) {
     if (!fact && use.mission!.facts?.has(event)) {

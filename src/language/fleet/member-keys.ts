@@ -35,6 +35,7 @@ const call = {
   get: address.optional(),
   post: address.optional(),
   put: address.optional(),
+  query: named(setting).optional().describe("More of the address's query, such as a key that is a secret."),
   headers: named(setting).optional(),
   token: secret.optional().describe("Sent as a bearer token."),
   publish: topic.regex(/^[^+#]*$/, "A topic to publish on has no wildcards.").optional(),
@@ -53,9 +54,9 @@ const call = {
 /** Each way to call, and the keys that go only with some. */
 const EXTRAS: Readonly<Record<string, readonly string[]>> = {
   command: ["env", "statuses"],
-  get: ["headers", "token", "statuses"],
-  post: ["headers", "token", "statuses", "send"],
-  put: ["headers", "token", "statuses", "send"],
+  get: ["query", "headers", "token", "statuses"],
+  post: ["query", "headers", "token", "statuses", "send"],
+  put: ["query", "headers", "token", "statuses", "send"],
   publish: ["reply", "broker", "send"],
   subscribe: ["broker"],
 };

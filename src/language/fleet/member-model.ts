@@ -32,6 +32,7 @@ export interface HttpCall extends Reading {
   readonly via: "http";
   readonly method: "GET" | "POST" | "PUT";
   readonly url: string;
+  readonly query: ReadonlyMap<string, string | Secret>;
   readonly headers: ReadonlyMap<string, string | Secret>;
   readonly token?: Secret;
   /** In place of all the arguments. */

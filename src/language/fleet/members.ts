@@ -8,7 +8,8 @@ import type { FleetUse } from "./compile.js";
 import type { FleetFile } from "./file.js";
 import type { WrittenMember, WrittenProgramCall, WrittenProgramMonitor } from "./member-keys.js";
 import type { Member, Person, ProgramAction, ProgramCall, ProgramMonitor, Types } from "./member-model.js";
-import { isLoopback, radioOf, type Resolve, secretOf, secretsIn } from "./radio.js";
+import { checkSecrets } from "./member-secrets.js";
+import { radioOf, type Resolve, secretOf, secretsIn } from "./radio.js";
 import { TESTS } from "./shared-keys.js";
 import type { Spot } from "./site.js";
 import { mentionsIn, PLACE_PARTS, REQUEST } from "./templates.js";
@@ -163,9 +164,9 @@ class MemberCompiler {
         ]),
       );
     if (contract) checkContract(written, spot, contract);
+    checkSecrets(written, spot);
     if (command) {
-      if (mentionsIn(command[0]!).length > 0)
-        spot.in("command", 0).error("bad-value", "An argument cannot choose the program.");
+      checkCommas(command, spot);
       return {
         ...reading,
         via: "command",
@@ -178,12 +179,21 @@ class MemberCompiler {
     }
     const url = get ?? post ?? put;
     if (url !== undefined) {
-      checkSecrets(url, written, spot);
       const [method, token] = [
         get ? "GET" : post ? "POST" : "PUT",
         written.token && secretOf(written.token, this.resolve),
       ] as const;
-      return { ...reading, via: "http", method, url, headers: settings(written.headers), token, send, statuses };
+      return {
+        ...reading,
+        via: "http",
+        method,
+        url,
+        query: settings(written.query),
+        headers: settings(written.headers),
+        token,
+        send,
+        statuses,
+      };
     }
     if ((written.broker ?? this.file.radio).mqtt === undefined)
       spot.error("missing-key", "This needs a broker.", 'Add "broker: { mqtt: mqtt://127.0.0.1 }".');
@@ -199,24 +209,20 @@ class MemberCompiler {
   }
 }
 
-function checkSecrets(url: string, { headers = new Map(), token }: WrittenProgramCall, spot: Spot): void {
-  for (const [name, value] of headers) {
-    if (!/^[\w-]+$/.test(name))
-      spot
-        .in("headers", name)
-        .error("bad-name", "A header's name is plain letters, digits and hyphens.", undefined, "key");
-    else if (typeof value === "string" && /^(authorization|cookie|x-api-key)$/i.test(name))
-      spot
-        .in("headers", name)
-        .error("bad-value", "Keep secrets out of this file: write { file: PATH } or { env: NAME }.");
-  }
-  const { protocol, hostname } = new URL(url);
-  if (
-    protocol === "http:" &&
-    !isLoopback(hostname) &&
-    [token, ...headers.values()].some((value) => typeof value === "object")
-  )
-    spot.error("bad-value", `A secret would cross the network to ${hostname} unencrypted.`, "Use an https:// address.");
+/** A path may have spaces in it, so only what can hardly be one is taken for several words. */
+function checkCommas(command: readonly string[], spot: Spot): void {
+  const runTogether = [/^[^/\s]+\s|\s[-$]|\/(python[\d.]*|node|(ba)?sh|env)\s/, /^[\w./-]+\.(py|sh|js)\s+[-$]/];
+  const index = runTogether.findIndex((pattern, at) => pattern.test(command[at] ?? ""));
+  if (index >= 0)
+    spot
+      .in("command", index)
+      .error(
+        "bad-value",
+        "This is taken as one word, spaces and all, as there is no shell.",
+        "Put a comma between words, as in [python3, plan.py]. Begin a path that has a space in it with ./",
+      );
+  else if (mentionsIn(command[0]!).length > 0)
+    spot.in("command", 0).error("bad-value", "An argument cannot choose the program.");
 }
 
 function checkContract(written: WrittenProgramCall, spot: Spot, { owner, takes, gives }: NonNullable<Contract>): void {
@@ -251,6 +257,7 @@ function checkContract(written: WrittenProgramCall, spot: Spot, { owner, takes, 
     "get",
     "post",
     "put",
+    "query",
     "headers",
     "publish",
     "reply",
