@@ -29,6 +29,8 @@ export interface Status {
   readonly leader?: AgentName;
   /** The agents that the team has given up. */
   readonly absent: readonly AgentName[];
+  /** The team admits no recruit, since a learned rule has answered for a person. */
+  readonly closed?: boolean;
   /** Whether the mission's plan is established. */
   readonly established: boolean;
   /** The path of the step that its vehicle is working on. */
@@ -79,6 +81,8 @@ export type Report =
       readonly result: Verdict | "unable" | "gone";
       readonly because?: string;
       readonly outputs?: Values;
+      /** A learned rule gave this answer and work may follow, so it counts only once the team is closed to recruits. */
+      readonly closesTeam?: boolean;
     }
   /** The vehicle has this goal suspended: the guard stopped it, or it was adopted. */
   | { readonly kind: "halted"; readonly goal: string }

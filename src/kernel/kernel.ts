@@ -91,11 +91,10 @@ export class Kernel {
         if (input.phase === "decide") return mind.decisions.decide();
         // Whatever is still to be decided asks for a start of its own afterwards.
         return mind.intentions.undecided && mind.membership.mayAct ? context.settle("start") : mind.agenda.choose();
-      case "result":
-        return mind.goals.hear({
-          ...input,
-          outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`),
-        });
+      case "result": {
+        const result = { ...input, outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`) };
+        return input.closesTeam ? mind.rulings.hold(result) : mind.goals.hear(result);
+      }
       case "halted":
         return mind.goals.hear(input);
       case "percept":

@@ -26,6 +26,7 @@ import { Knowledge } from "./execute/knowledge.js";
 import { Leadership } from "./execute/leadership.js";
 import { observe } from "./execute/observer.js";
 import { Percepts } from "./execute/percepts.js";
+import { Rulings } from "./execute/rulings.js";
 import type { Proposal, Status } from "./io.js";
 import type { Link } from "./link/link.js";
 import { Outbox } from "./link/outbox.js";
@@ -45,6 +46,7 @@ export class Mind {
   readonly decisions: Decisions;
   readonly percepts: Percepts;
   readonly checkpoints: Checkpoints;
+  readonly rulings: Rulings;
   readonly advice = new Signal<[Advice]>();
   private readonly faculties: Faculties;
   private beginMission: (() => void) | undefined;
@@ -95,6 +97,7 @@ export class Mind {
     this.decisions = new Decisions(faculties, intentions, leadership, gates, this.agenda);
     this.percepts = new Percepts(faculties, intentions);
     this.checkpoints = new Checkpoints(faculties, intentions);
+    this.rulings = new Rulings(faculties);
     offerHelp(faculties, intentions);
     testify(faculties, bidder);
     orders.changed.listen(this.obey);
@@ -127,6 +130,7 @@ export class Mind {
             : "waiting",
       leader: election.leader,
       absent: views.roster.record.absent.map(({ agent }) => agent),
+      ...(views.roster.record.closed && { closed: true }),
       established,
       running: this.goals.running?.goal.step,
       hindrance: this.membership.hindrance(),

@@ -164,7 +164,7 @@ export function compileMission(
     agents: new Map(members),
     patienceMs: patience,
     reactions,
-    ...(wanted.size > 0 && { wanted }),
+    ...(file.value.wanted.size > 0 && { wanted }),
     ...(resources.size > 0 && { resources }),
     ...(facts.size > 0 && { facts }),
     ...(sameWithinM.size > 0 && { sameWithinM }),

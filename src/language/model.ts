@@ -198,7 +198,7 @@ export interface Mission {
   readonly agents: ReadonlyMap<AgentName, AgentSpec>;
   readonly patienceMs: number;
   readonly reactions: readonly Reaction[];
-  /** The actions for which the team waits for a recruit, if no member can do them. */
+  /** The actions for which the team waits for a recruit, if no member can do them. Absent if it wants no recruit. */
   readonly wanted?: ReadonlySet<string>;
   /** The goal's arguments. */
   readonly args?: Values;

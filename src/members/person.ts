@@ -15,13 +15,14 @@ import { spellValue } from "./spelling.js";
 import type { Reply, Task, Tasks } from "./tasks.js";
 import { expectedOf, readValues } from "./values.js";
 
+type Hints = Pick<Task, "suggests" | "learnable">;
+
+/** A rule's answer, with the rule in words, or else what to show beside the question. */
+export type Advice = { readonly answer: string; readonly rule: string; readonly closesTeam?: boolean } | Hints;
+
 /** May answer a decision for the person, and sees each answer of their own. An approval's are "yes" and "no". */
 export interface Autonomy {
-  consult(
-    decision: string,
-    args: Values,
-    recruited?: boolean,
-  ): { answer: string; rule: string } | { suggests?: string; learnable: boolean };
+  consult(decision: string, args: Values, recruited?: boolean): Advice;
   learn(decision: string, args: Values, answer: string, alone?: boolean): void;
 }
 
@@ -30,7 +31,7 @@ interface Held {
   readonly id: string;
   readonly number: number;
   readonly decision: DecisionSpec | undefined;
-  readonly hints: Pick<Task, "suggests" | "learnable">;
+  readonly hints: Hints;
   stage: Task["stage"];
   dueMs: number;
   /** A task's time stands still while it is on hold. A decision's deadline is the team's, and runs on. */
@@ -72,7 +73,7 @@ export class PersonBody implements Body {
   start(goal: Goal): void {
     const { mission, fleet, clock } = this.proxying;
     const decision = mission.decisions?.get(goal.action);
-    const advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {}, goal.recruited)) ?? {};
+    const advice: Advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {}, goal.recruited)) ?? {};
     const held: Held = {
       goal,
       id: randomBytes(9).toString("base64url"),
@@ -83,10 +84,10 @@ export class PersonBody implements Body {
       dueMs: clock.now() + (decision?.withinMs ?? this.person.acceptMs),
     };
     if ("answer" in advice) {
-      const { answer, rule } = advice as { answer: string; rule: string };
+      const { answer, rule, ...closing } = advice;
       // Whatever has been learned, only the person's own yes lets anything real go ahead.
       if ((decision!.options ?? (fleet.real ? ["no"] : APPROVAL)).includes(answer))
-        return this.end(held, `${answer}, by your rule`, { ...endingOf(decision!, answer), because: rule });
+        return this.end(held, `${answer}, by your rule`, { ...endingOf(decision!, answer), because: rule, ...closing });
     }
     this.count++;
     this.verdict = undefined;

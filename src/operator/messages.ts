@@ -52,6 +52,8 @@ const agent = z.object({
   world: z.enum(["real", "simulation", "rehearsal"]),
   /** It has joined by an advertisement, so its files differ from the team's. */
   recruit: z.object({ guarded: z.boolean() }).optional(),
+  /** The team admits no recruit, since a learned rule has answered for a person. */
+  closed: z.boolean().optional(),
   /** Before the start, those that it has been given. */
   roles: z.array(role).optional(),
   edition: text,

@@ -137,6 +137,8 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("raise", { filings: z.array(filing) }),
   message("filed", { serial: count }),
   message("file", { orders: z.array(order) }),
+  /** Asks that the team admit no recruit for the rest of the run. */
+  message("close", {}),
 
   message("resign", { plan: name, role: name, tenure: count, unable: names, edition: count, because: z.string() }),
 

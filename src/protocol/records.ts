@@ -57,6 +57,8 @@ const teamRecord = z.object({
   absent: z.array(z.object({ agent: name, because: z.string() })),
   /** The agents that it does not list, in the order in which they joined. */
   recruits: names.optional(),
+  /** A learned rule has answered for a person, so it admits no recruit. Never together with `recruits`. */
+  closed: z.boolean().optional(),
   /** The version at which an agent was last admitted. Zero if not listed. */
   seats: z.array(z.tuple([name, count])),
   /** The version at which an agent's ring neighbours last changed. Zero if not listed. */

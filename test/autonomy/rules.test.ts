@@ -296,6 +296,7 @@ describe("a decision is always put to the person", () => {
     const owl = { vehicles: { other: fleet.vehicles.owl }, actions: { Scan: fleet.actions.Scan } };
     expect(barred("ACTION Scan IS Next", team("Scan"), owl)).toMatch(/other may fly or arm/);
     expect(barred("", { ...team(), wanted: { borrowed: { can: ["Next"] } } })).toMatch(/recruit/);
+    expect(barred("", { ...team("Next"), wanted: { witness: { can: ["Ask"] } } })).toMatch(/recruit/);
   });
 
   it("though rules for it were agreed where nothing flew", () => {

@@ -24,6 +24,8 @@ function obstacle(
   if (from("agent", answers).length > teammates.length) return `the team already has an agent called ${self}`;
   if (teammate.world !== world)
     return `the team's world is ${teammate.world}, and that of its own fleet file is ${world}`;
+  if (teammates.some(({ state }) => state.closed))
+    return "a learned rule has answered for a person, so the team admits no recruit until its next run";
   // Vehicles keep clear only of those that their own fleet file lists.
   if (fleet.vehicles.get(self)!.kind !== "station" && founding !== (founder?.edition ?? founding))
     return "it has a vehicle, so its mission and fleet file must be the very ones that the team has";

@@ -23,6 +23,11 @@ export function serveRequests({ reign, ledger, orders, publisher }: Office, book
     if (news.length > 0) ledger.put({ ...record, orders: [...known.values()] });
   });
 
+  reign.on("close", () => {
+    const { record } = ledger.roster;
+    if (!record.closed && !record.recruits) ledger.put({ ...record, closed: true });
+  });
+
   reign.on("enact", ({ draft }, { from }) => {
     if (!book.leads(from, draft.plan, draft.tenure)) return;
     const known = book.get(draft.plan);

@@ -68,7 +68,7 @@ export class Roll {
   }
 
   answer(agent: AgentName): void {
-    if (this.orders.lost.has(agent)) return;
+    if (this.orders.lost.has(agent) || this.ledger.roster.shutsOut(agent)) return;
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
     const { nowMs } = this.reign.context;
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};

@@ -138,6 +138,10 @@ export class Roster {
     return this.circle.places.has(agent);
   }
 
+  shutsOut(agent: AgentName): boolean {
+    return this.record.closed === true && !this.knows(agent);
+  }
+
   with(agent: AgentName, version: number): TeamRecord {
     if (!this.knows(agent)) {
       const recruits = [...(this.record.recruits ?? []), agent];

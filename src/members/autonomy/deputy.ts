@@ -2,7 +2,8 @@
 import type { Fleet } from "../../language/fleet/model.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Values } from "../../language/value.js";
-import { flightAfter } from "./flight.js";
+import type { Advice, Autonomy } from "../person.js";
+import { flightAfter, workAfter } from "./flight.js";
 import type { Reader } from "./rules-file.js";
 import { answerTree, learnRules, type Lesson, overrides, type Rule, ruleFor } from "./rules.js";
 import { type Agreement, type Answer, Store } from "./store.js";
@@ -23,7 +24,7 @@ export interface DeputyOptions {
 /** Of each decision, the latest are learned from. People change, and a question must not wait on a long history. */
 const MOST_LESSONS = 1000;
 
-export class Deputy implements Reader {
+export class Deputy implements Autonomy, Reader {
   readonly person: AgentName;
   readonly topics: ReadonlyMap<string, Topic>;
   private readonly store: Store;
@@ -44,22 +45,19 @@ export class Deputy implements Reader {
   }
 
   /** Reads the agreement afresh, so that rules which are withdrawn in mid-mission answer no more. */
-  consult(
-    decision: string,
-    args: Values,
-    recruited = false,
-  ): { answer: string; rule: string } | { suggests?: string; learnable: boolean } {
+  consult(decision: string, args: Values, recruited = false): Advice {
     const topic = this.topics.get(decision);
     // Not even a suggestion, which a tired person would take.
     if (!topic || this.barred(decision)) return { learnable: false };
-    if (recruited && flightAfter(decision, this.options.mission, this.options.fleet, true)) return { learnable: false };
+    const leadsToWork = workAfter(decision, this.options.mission) !== undefined;
+    if (recruited && leadsToWork) return { learnable: false };
     const features = featuresOf(topic, args);
     try {
       const agreement = this.agreement();
       const rule = ruleFor(this.inForce(topic, agreement).rules, features);
       if (rule?.answer !== undefined && topic.options.includes(rule.answer)) {
         const words = `by ${this.person}'s rule "${ruleInWords(rule, topic)}" (agreement ${agreement.number})`;
-        return { answer: rule.answer, rule: words };
+        return { answer: rule.answer, rule: words, ...(leadsToWork && { closesTeam: true }) };
       }
       return { suggests: classify(answerTree(this.lessons(topic)), features), learnable: true };
     } catch (error) {

@@ -36,42 +36,42 @@ function callsToFly(member: Member | undefined, action: string): boolean {
   return speaksOfFlight([...names, "send" in call ? JSON.stringify(call.send) : ""].join(" "));
 }
 
-/** Why the decision is always put to the person, if it is. What a team has `recruited` may be a drone. */
-export function flightAfter(
-  decision: string,
-  mission: Mission,
-  fleet: Fleet | undefined,
-  recruited = false,
-): string | undefined {
+/** Why the decision is always put to the person, if it is. */
+export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
   const options = mission.decisions?.get(decision)?.options ?? [];
   if ([decision, ...options].some(speaksOfFlight)) return "it speaks of arming or flight";
-  const agents = [...mission.agents.values()];
-  // It may stand in for a more general action, which is then the name of its step.
-  const names = agents.flatMap(({ performs = [] }) =>
-    [...performs].flatMap(([it, own]) => (own === decision ? it : [])),
-  );
-  for (const action of notOverBefore([decision, ...names], mission)) {
+  for (const action of notOverBefore(decision, mission)) {
     if (speaksOfFlight(action)) return `${action} can depend on it`;
-    for (const { name, can, performs } of agents) {
+    for (const { name, can, performs } of mission.agents.values()) {
       const own = performs?.get(action) ?? action;
       if (!can.has(own)) continue;
       if (speaksOfFlight(own) || flies(fleet?.vehicles.get(name), own) || callsToFly(fleet?.members?.get(name), own))
         return `${action} can depend on it, and ${name} may fly or arm for that`;
     }
-    if (!mission.decisions?.has(action) && (recruited || mission.wanted?.has(action) || fleet?.bystanders.length))
-      return `${action} can depend on it, and may go to a recruit that flies`;
   }
-  return undefined;
+  // A rule's answer would shut out the recruits that the files count on.
+  const work = mission.wanted || fleet?.bystanders.length ? workAfter(decision, mission) : undefined;
+  return work && `${work} can depend on it, and may go to a recruit that flies`;
+}
+
+/** An action that is not over before the decision, and that a recruit could fly for. */
+export function workAfter(decision: string, mission: Mission): string | undefined {
+  return [...notOverBefore(decision, mission)].find((action) => !mission.decisions?.has(action));
 }
 
 /** The decision, and every action that can be under way during it or after it. */
-function notOverBefore(decision: readonly string[], mission: Mission): Set<string> {
+function notOverBefore(decision: string, mission: Mission): Set<string> {
+  // It may stand in for a more general action, which is then the name of its step.
+  const general = [...mission.agents.values()].flatMap(({ performs = [] }) =>
+    [...performs].flatMap(([action, own]) => (own === decision ? action : [])),
+  );
+  const names = [decision, ...general];
   const cookbook = cookbookOf(mission);
   const reactions = mission.reactions.map((reaction) => reaction.do);
   const inUse = new Set([mission.goal, ...reactions].flatMap((root) => [...cookbook.scope(root)]));
   const recipes = [...mission.recipes.values()].filter(({ achieves }) => achieves.some((action) => inUse.has(action)));
   const later = new Set(reactions);
-  const around = reachable(decision, (action) =>
+  const around = reachable(names, (action) =>
     recipes.flatMap(({ name, achieves, steps }) => {
       const shape = cookbook.shape("", name);
       const holders = steps.filter((step) => actionOf(step.name) === action).map((step) => shape.steps.get(step.name)!);
@@ -84,5 +84,5 @@ function notOverBefore(decision: readonly string[], mission: Mission): Set<strin
     }),
   );
   if (reactions.some((action) => around.has(action))) later.add(mission.goal);
-  return new Set([...decision, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
+  return new Set([...names, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
 }
