@@ -2,7 +2,8 @@
 import type { Proposal } from "../kernel/io.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
-import { describeProposal, isAssigned, ownRoles, passedOver, requireAble, requireRole } from "../operator/proposal.js";
+import { isAssigned, passedOver, requireAble, requireRole } from "../operator/assignment.js";
+import { describeProposal, ownRoles } from "../operator/proposal.js";
 import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { EmbeddedField } from "../sim/field/field.js";

@@ -3,7 +3,8 @@ import type { AgentName, Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Caller, Heard } from "./caller.js";
 import type { Order } from "./messages.js";
-import { type Finding, HELD, judge, passes, UNDER_WAY } from "./preflight.js";
+import { type Outcome, outcomeOf } from "./outcome.js";
+import { type Finding, HELD, judge, NotReady, passes, UNDER_WAY } from "./preflight.js";
 import { Refused } from "./responder.js";
 import { type Robot, allPresent, from, hostsIn, isBusy, rollCall } from "./roll-call.js";
 import { type Team, editionOf, hostOf } from "./team.js";
@@ -14,21 +15,6 @@ const SURVEY_EVERY_MS = 200;
 const DEPLOY_EVERY_MS = 1000;
 const STRAGGLERS_MS = 300;
 export const PATIENCE_MS = 5000;
-
-/** Who did what with an order. Of the silent, any may have obeyed it without being heard. */
-export interface Outcome {
-  readonly confirmed: readonly string[];
-  readonly refused: readonly { readonly name: string; readonly because: string }[];
-  readonly silent: readonly string[];
-}
-
-export class NotReady extends Refused {
-  constructor(readonly findings: readonly Finding[]) {
-    const faults = findings.filter(({ verdict }) => verdict === "failed");
-    const words = faults.map(({ robot, what, detail }) => `${robot}'s ${what} (${detail})`);
-    super(`The preflight check failed on ${listOf(words, "and", 3)}.`);
-  }
-}
 
 export class Control {
   private aborts = 0;
@@ -147,29 +133,4 @@ export class Control {
     const known = names.length > 0 ? `It has ${listOf(names.map(quote), "and")}.` : "No agent answers.";
     throw new Refused(`The team has no robot ${quote(agent)}. ${known}`);
   }
-}
-
-function outcomeOf(answers: readonly (readonly [string, readonly Heard[]])[]): Outcome {
-  const receipts = answers.map(([name, heard]) => ({ name, receipts: heard.flatMap(({ receipt }) => receipt ?? []) }));
-  const obeyed = receipts.filter(({ receipts }) => receipts.some(({ refusal }) => refusal === undefined));
-  return {
-    confirmed: obeyed.map(({ name }) => name),
-    refused: receipts
-      .filter((each) => each.receipts.length > 0 && !obeyed.includes(each))
-      .map(({ name, receipts }) => ({ name, because: receipts[0]!.refusal! })),
-    silent: receipts.filter(({ receipts }) => receipts.length === 0).map(({ name }) => name),
-  };
-}
-
-export const isComplete = ({ confirmed, refused, silent }: Outcome): boolean =>
-  confirmed.length > 0 && refused.length + silent.length === 0;
-
-export function describeOutcome({ confirmed, refused, silent }: Outcome): string {
-  const names = (list: readonly string[]) => listOf(list, "and", Infinity);
-  const sentences = [
-    ...(confirmed.length > 0 ? [`Confirmed by ${names(confirmed)}.`] : []),
-    ...refused.map(({ name, because }) => `${name} refused: ${because}${/[.?]$/.test(because) ? "" : "."}`),
-    ...(silent.length > 0 ? [`No answer from ${names(silent)}.`] : []),
-  ];
-  return sentences.join(" ") || "No robot answers.";
 }

@@ -1,10 +1,12 @@
 /** Has a live team give out its roles and wait, so that an operator can look them over and change them. */
 import type { Proposal } from "../kernel/io.js";
 import type { AgentName, Mission } from "../language/model.js";
+import { isAssigned, passedOver, requireAble, requireRole } from "./assignment.js";
 import type { Heard } from "./caller.js";
-import { type Control, describeOutcome, isComplete, NotReady } from "./control.js";
-import { passes } from "./preflight.js";
-import { describeProposal, isAssigned, passedOver, type ProposedRole, requireAble, requireRole } from "./proposal.js";
+import type { Control } from "./control.js";
+import { describeOutcome, isComplete } from "./outcome.js";
+import { NotReady, passes } from "./preflight.js";
+import { describeProposal, type ProposedRole } from "./proposal.js";
 import { Refused } from "./responder.js";
 import { allPresent, from, type Robot, rollCall } from "./roll-call.js";
 import { editionOf } from "./team.js";

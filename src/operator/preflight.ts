@@ -1,8 +1,10 @@
 /** Judges from the robots' answers whether the team may start. */
 import { distanceM } from "../language/fleet/geometry.js";
 import type { Fleet, Point } from "../language/fleet/model.js";
+import { listOf } from "../language/names.js";
 import type { Heard } from "./caller.js";
 import type { AgentState, Check } from "./messages.js";
+import { Refused } from "./responder.js";
 import { type Robot, hostsIn } from "./roll-call.js";
 
 export interface Finding extends Check {
@@ -31,6 +33,14 @@ const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
   success: "it has just finished a run",
   failure: "it has just finished a run",
 };
+
+export class NotReady extends Refused {
+  constructor(readonly findings: readonly Finding[]) {
+    const faults = findings.filter(({ verdict }) => verdict === "failed");
+    const words = faults.map(({ robot, what, detail }) => `${robot}'s ${what} (${detail})`);
+    super(`The preflight check failed on ${listOf(words, "and", 3)}.`);
+  }
+}
 
 export function judge(
   robots: readonly Robot[],

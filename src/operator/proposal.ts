@@ -5,10 +5,8 @@ import { BadArgument, withArguments } from "../language/fleet/arguments.js";
 import { groundDistanceM } from "../language/fleet/geometry.js";
 import type { Fleet, Vehicle } from "../language/fleet/model.js";
 import type { AgentName, Mission } from "../language/model.js";
-import { listOf, quote, similar } from "../language/names.js";
 import type { Values } from "../language/value.js";
 import { nameOf } from "../protocol/paths.js";
-import { Refused } from "./responder.js";
 
 interface Spot {
   readonly x: number;
@@ -94,31 +92,3 @@ function wayOf(vehicle: Vehicle, action: string, args: Values, fleet: Fleet): Pr
     throw error;
   }
 }
-
-export function requireRole(roles: readonly Proposal[], role: string): void {
-  const names = [...new Set(roles.map((each) => each.role))];
-  if (names.includes(role)) return;
-  const meant = similar(role, names);
-  const advice = meant === undefined ? `It has ${listOf(names.map(quote))}.` : `Did you mean ${quote(meant)}?`;
-  throw new Refused(`The plan has no role ${quote(role)}. ${advice}`);
-}
-
-/** A step that has a recipe needs no `can`, and only a recruit itself knows what it can do. */
-export function requireAble(roles: readonly Proposal[], mission: Mission, role: string, agent: AgentName): void {
-  const spec = mission.agents.get(agent);
-  if (!spec) return;
-  const [can, planned] = [offered(spec), new Set([...mission.recipes.values()].flatMap(({ achieves }) => achieves))];
-  const lacking = roles
-    .filter((each) => each.role === role)
-    .map(({ steps }) => steps.map(({ action }) => action).filter((action) => !can.has(action) && !planned.has(action)));
-  if (lacking.every((actions) => actions.length > 0))
-    throw new Refused(
-      `${agent} cannot take ${role}: its "can" in the mission lacks ${listOf([...new Set(lacking[0])].map(quote))}.`,
-    );
-}
-
-export const isAssigned = (roles: readonly Proposal[], role: string, agent: AgentName): boolean =>
-  roles.some((each) => each.role === role && each.agents[0] === agent);
-
-export const passedOver = (role: string, agent: AgentName): Refused =>
-  new Refused(`The team did not give ${role} to ${agent}, which is not now able to take it.`);

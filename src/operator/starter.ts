@@ -1,7 +1,8 @@
 /** The start as a service, whose callers give up waiting and call again. */
 import type { Mission } from "../language/model.js";
-import { type Control, describeOutcome, NotReady } from "./control.js";
-import { UNDER_WAY } from "./preflight.js";
+import type { Control } from "./control.js";
+import { describeOutcome } from "./outcome.js";
+import { NotReady, UNDER_WAY } from "./preflight.js";
 import { Refused } from "./responder.js";
 
 /**

@@ -1,7 +1,8 @@
 /** The operator's ROS 2 node: commands as services, abort on a gamepad, and the whole fleet as markers for RViz. */
 import { type Observable, Subscription, distinctUntilChanged, filter, map, timeout, retry, tap } from "rxjs";
 import type { Mission } from "../language/model.js";
-import { type Control, type Outcome, describeOutcome, isComplete } from "../operator/control.js";
+import type { Control } from "../operator/control.js";
+import { type Outcome, describeOutcome, isComplete } from "../operator/outcome.js";
 import { Refused } from "../operator/responder.js";
 import type { Robot } from "../operator/roll-call.js";
 import { ensureStarted, shared } from "../operator/starter.js";

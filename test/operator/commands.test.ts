@@ -94,7 +94,8 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     });
     expect(lab.all({ kind: "commanded" })).toEqual([]);
     expect(await lab.operate("lost", "r3")).toMatchObject({ status: 0, stdout: "Confirmed by r1 and r2.\n" });
-    expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
+    const started = await lab.operate("start", "--detach", "--json");
+    expect([started.status, rows(started)]).toEqual([0, [{ confirmed: ["r1", "r2"], refused: [], silent: [] }]]);
     await lab.conclude(["r1", "r2"]);
   });
 

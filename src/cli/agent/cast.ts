@@ -12,7 +12,7 @@ import type { Sources } from "../../record/sources.js";
 import { InputError } from "../errors.js";
 import { agentNamed, compileFiles } from "../load.js";
 import { teamIn } from "../operator/connect.js";
-import { loadForProcess } from "../operator/files.js";
+import { loadForProcess } from "../operator/deployment.js";
 import { printProblems } from "../problems.js";
 
 export interface Casting {

@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import { Subject, firstValueFrom, timeout, of } from "rxjs";
 import type { Command } from "../../agent/agent.js";
 import type { Status } from "../../kernel/io.js";
-import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
 import { ownRoles } from "../../operator/proposal.js";
 import { type Duties, Refused } from "../../operator/responder.js";
@@ -11,7 +10,7 @@ import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
-import { openControl } from "../operator/connect.js";
+import { withControl } from "../operator/connect.js";
 import type { Cast } from "./cast.js";
 import type { Proxy } from "./member.js";
 
@@ -117,12 +116,7 @@ export class AgentDuties implements Duties {
   }
 
   /** As `muster start` does it, preflight check and all. */
-  private async startTeam(): Promise<string> {
-    const control: Control = await openControl(this.cast.fleet);
-    try {
-      return await ensureStarted(control, this.cast.mission);
-    } finally {
-      await control.close();
-    }
+  private startTeam(): Promise<string> {
+    return withControl(this.cast.fleet, {}, (control) => ensureStarted(control, this.cast.mission));
   }
 }

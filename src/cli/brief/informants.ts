@@ -6,16 +6,16 @@ import type { Fleet } from "../../language/fleet/model.js";
 import { quote } from "../../language/names.js";
 import { formatDuration } from "../../language/units.js";
 import { askMember } from "../../members/ask.js";
+import { PATIENCE_MS } from "../../operator/control.js";
 import { type StatusRow, statusRows } from "../../operator/status.js";
-import { openControl, type Reaching } from "../operator/connect.js";
-
-const PATIENCE_MS = 5000;
+import { type Reaching, withControl } from "../operator/connect.js";
 
 export function informantsOf(fleet: Fleet, reaching: Reaching): NonNullable<Parties["consult"]> {
   /** One roll call serves every question, since each silent robot costs the whole timeout. */
   let rows: Promise<StatusRow[]> | undefined;
+  const survey = () => withControl(fleet, reaching, async (control) => statusRows((await control.status()).robots));
   return async (informant, question) => {
-    if ("team" in informant) return teamReply(informant, question, await (rows ??= rollCall(fleet, reaching)));
+    if ("team" in informant) return teamReply(informant, question, await (rows ??= survey()));
     const { member, action, args, gives } = informant;
     const [clock, overdue, patienceMs] = [realClock(), new AbortController(), reaching.timeout ?? PATIENCE_MS];
     const giveUp = () => overdue.abort(new Error(`it was silent for ${formatDuration(patienceMs)}`));
@@ -24,13 +24,4 @@ export function informantsOf(fleet: Fleet, reaching: Reaching): NonNullable<Part
     if (!Object.hasOwn(outputs, gives)) throw new Error(`its reply has no ${quote(gives)}`);
     return outputs[gives];
   };
-}
-
-async function rollCall(fleet: Fleet, reaching: Reaching): Promise<StatusRow[]> {
-  const control = await openControl(fleet, reaching);
-  try {
-    return statusRows((await control.status()).robots);
-  } finally {
-    await control.close();
-  }
 }

@@ -1,13 +1,14 @@
 /** `muster pause`, `resume`, `abort`, `lost` and `cut-motors`, which need only the fleet file. */
 import type { Command } from "commander";
-import type { Control, Outcome } from "../../operator/control.js";
+import type { Control } from "../../operator/control.js";
+import type { Outcome } from "../../operator/outcome.js";
 import { InputError } from "../errors.js";
 import { loadFleet, loadFleetToReach } from "../operator/files.js";
 import { type Operating, operate, tellOutcome, withTeam } from "../operator/session.js";
 
 export function define(command: Command): void {
   const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "cut-motors";
-  // The other two set vehicles going.
+  // These two can set vehicles going, so they need a sound fleet file. A stop must get through without one.
   const read = verb === "resume" || verb === "lost" ? loadFleet : loadFleetToReach;
   const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
     operate(read(options.fleet), options, async (control) => tellOutcome(await order(control), options));

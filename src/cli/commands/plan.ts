@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { NotReady } from "../../operator/control.js";
 import { assign, currentPlan, propose } from "../../operator/planning.js";
-import { PAUSED, UNDER_WAY } from "../../operator/preflight.js";
+import { NotReady, PAUSED, UNDER_WAY } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { isBusy } from "../../operator/roll-call.js";
 import { EXIT } from "../habits.js";

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { NotReady } from "../../operator/control.js";
-import type { Finding } from "../../operator/preflight.js";
+import { type Finding, NotReady } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { watch } from "../../operator/watch.js";
 import { EXIT } from "../habits.js";
@@ -19,7 +18,7 @@ export function define(command: Command): void {
     withTeam(
       command,
       ["muster start mission.yaml --fleet lab.yaml", "muster start --detach"],
-      "the trace, one JSON object a line",
+      "the trace, one JSON object a line, or with --detach who confirmed",
     ),
   )
     .option("--detach", "exit once the team has started, instead of following it and aborting on Ctrl-C")
@@ -36,7 +35,7 @@ function start(path: string, options: Options, stopped: AbortSignal): Promise<vo
   return operate(fleet, options, async (control) => {
     let status;
     try {
-      status = tellOutcome(await control.start(mission, passed), { say });
+      status = tellOutcome(await control.start(mission, passed), { say, json: options.json && options.detach });
     } catch (error) {
       if (!(error instanceof NotReady)) throw error;
       say(preflightTable(error.findings));

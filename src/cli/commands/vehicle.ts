@@ -11,7 +11,7 @@ import { withExamples } from "../habits.js";
 import { type Recording, recordingOf, withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
 import { teamIn } from "../operator/connect.js";
-import { loadForProcess } from "../operator/files.js";
+import { loadForProcess } from "../operator/deployment.js";
 import { printJson, warn } from "../output.js";
 import { stateFolder } from "../state.js";
 import { untilStopped } from "../stopping.js";

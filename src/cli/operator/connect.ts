@@ -32,3 +32,17 @@ export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching
   const team = teamIn(fleet, simulated);
   return new Control(new Caller(await operatorsChannel(tuningOf(team, warn))), team, timeout);
 }
+
+/** Leaves the radio when `work` ends. */
+export async function withControl<Result>(
+  fleet: Fleet,
+  reaching: Reaching,
+  work: (control: Control) => Promise<Result>,
+): Promise<Result> {
+  const control = await openControl(fleet, reaching);
+  try {
+    return await work(control);
+  } finally {
+    await control.close();
+  }
+}

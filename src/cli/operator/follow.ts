@@ -8,7 +8,7 @@ import type { Robot } from "../../operator/roll-call.js";
 import type { News } from "../../operator/watch.js";
 import type { Verdict } from "../../protocol/trace.js";
 import { EXIT } from "../habits.js";
-import { paintFor, printError, printJson, printLines } from "../output.js";
+import { paintFor, printableLine, printError, printJson, printLines } from "../output.js";
 import { tellOutcome } from "./session.js";
 
 /** How long a vehicle that was last seen moving is waited for, once it has gone silent. */
@@ -70,7 +70,7 @@ export async function follow(
   await firstValueFrom(news$.pipe(tap(tell), first(over)));
 
   if (moving.size > 0)
-    printError(`Last seen moving, and now silent: ${listOf([...moving.keys()], "and", Infinity)}.\n`);
+    printError(`Last seen moving, and now silent: ${printableLine(listOf([...moving.keys()], "and", Infinity))}.\n`);
   if (!verdict && !aborted) {
     printError("The run ended while the team was out of touch. Its recordings say how.\n");
     return EXIT.noVerdict;

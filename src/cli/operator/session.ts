@@ -1,13 +1,14 @@
 /** What the operator's commands have in common. */
 import type { Command } from "commander";
 import type { Fleet } from "../../language/fleet/model.js";
-import { type Control, type Outcome, describeOutcome, isComplete } from "../../operator/control.js";
+import type { Control } from "../../operator/control.js";
+import { type Outcome, describeOutcome, isComplete } from "../../operator/outcome.js";
 import { Refused } from "../../operator/responder.js";
 import { EXIT, duration, withExamples } from "../habits.js";
 import { type Loaded, MISSION_FILE, load } from "../load.js";
 import { printableLine, print, printError, printJson } from "../output.js";
 import { printProblems } from "../problems.js";
-import { type Reaching, openControl } from "./connect.js";
+import { type Reaching, withControl } from "./connect.js";
 
 export interface Operating extends Reaching {
   readonly fleet: string;
@@ -41,15 +42,12 @@ export function loadMission(mission: string, { fleet, scenario, simulated }: Ope
 
 /** `work` gives the exit status. */
 export async function operate(fleet: Fleet, options: Operating, work: (control: Control) => Promise<number>) {
-  const control = await openControl(fleet, options);
   try {
-    process.exitCode = await work(control);
+    process.exitCode = await withControl(fleet, options, work);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     printError(`${printableLine(error.message)}\n`);
     process.exitCode = EXIT.failure;
-  } finally {
-    await control.close();
   }
 }
 
