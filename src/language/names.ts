@@ -46,6 +46,9 @@ export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
 }
 
+/** Text from outside as one line, with nothing that a terminal would obey. */
+export const printableLine = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+
 /** "a, b and c", cut short when there are many. */
 export function listOf(items: readonly string[], conjunction = "and", most = 8): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;

@@ -293,6 +293,22 @@ describe("a decision is always put to the person", () => {
     });
     expect(barred("", team("Next"), program("tidy.py"))).toBeUndefined();
     expect(barred("", team("Next"), program("arm_all.py"))).toMatch(/other may fly or arm/);
+    const calling = (Next: object) => ({ members: { speaker: "person", other: { actions: { Next } } } });
+    const binding = (call: object) => ({
+      simulated: true,
+      vehicles: {
+        other: { kind: "station", actions: { Next: [{ publish: "/order", type: "std_msgs/msg/String", ...call }] } },
+      },
+    });
+    const sayings = (word: string) => [
+      calling({ get: "http://127.0.0.1/order", query: { do: word } }),
+      calling({ get: "http://127.0.0.1/order", headers: { "x-do": word } }),
+      calling({ command: ["order"], env: { DO: word } }),
+      calling({ post: "http://127.0.0.1/order", send: { do: `now\n${word}` } }),
+      binding({ message: { data: word } }),
+    ];
+    for (const fleet of sayings("tidy")) expect(barred("", team("Next"), fleet)).toBeUndefined();
+    for (const fleet of sayings("takeoff")) expect(barred("", team("Next"), fleet)).toMatch(/other may fly or arm/);
     const owl = { vehicles: { other: fleet.vehicles.owl }, actions: { Scan: fleet.actions.Scan } };
     expect(barred("ACTION Scan IS Next", team("Scan"), owl)).toMatch(/other may fly or arm/);
     expect(barred("", { ...team(), wanted: { borrowed: { can: ["Next"] } } })).toMatch(/recruit/);

@@ -7,6 +7,7 @@ import type { Member } from "../../language/fleet/member-model.js";
 import type { Fleet, Vehicle } from "../../language/fleet/model.js";
 import { reachable } from "../../language/graph.js";
 import type { Mission } from "../../language/model.js";
+import { printableLine } from "../../language/names.js";
 import { actionOf } from "../../protocol/paths.js";
 
 /** What a program, a call or a person does cannot be seen from here, so its name has to say. */
@@ -14,8 +15,12 @@ const FLIGHT_WORDS = / ((re)?arm(s|ed|ing)?|takes? ?offs?|taking off|lift ?off|(
 /** These arm a rover's motors too. */
 const AUTOPILOTS: readonly string[] = ["px4", "mavros"];
 
-function speaksOfFlight(name: string): boolean {
-  const spaced = name.replace(/(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})/gu, "$1$3 $2$4").replace(/\P{L}+/gu, " ");
+/** Whether any text or key in these has such a word. */
+function speaksOfFlight(...data: unknown[]): boolean {
+  const text = JSON.stringify(data, (_, value: unknown) =>
+    typeof value === "string" ? printableLine(value) : typeof value === "bigint" ? null : value,
+  );
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})/gu, "$1$3 $2$4").replace(/\P{L}+/gu, " ");
   return FLIGHT_WORDS.test(` ${spaced.toLowerCase()} `);
 }
 
@@ -24,22 +29,23 @@ function flies(vehicle: Vehicle | undefined, action: string): boolean {
   if (vehicle.kind === "drone" || AUTOPILOTS.includes(vehicle.driver.name)) return true;
   const binding = vehicle.actions.get(action);
   const instructions = binding ? [binding, ...binding.on.values()].flatMap((script) => script.instructions) : [];
-  return instructions.some(
-    (each) => each.kind === "call" && (speaksOfFlight(each.name) || /^(px4|mavros)_msgs\//.test(each.type)),
-  );
+  return instructions
+    .flatMap((each) => (each.kind === "call" ? [each, each.stop ?? [], each.resume ?? []].flat() : []))
+    .some(({ name, type, message }) => /^(px4|mavros)_msgs\//.test(type) || speaksOfFlight(name, type, message));
 }
 
 function callsToFly(member: Member | undefined, action: string): boolean {
   const call = member?.actions.get(action);
   if (!call) return false;
-  const names = call.via === "command" ? call.argv : [call.via === "http" ? call.url : (call.publish ?? "")];
-  return speaksOfFlight([...names, "send" in call ? JSON.stringify(call.send) : ""].join(" "));
+  if (call.via === "command") return speaksOfFlight(call.argv, [...call.env]);
+  if (call.via === "http") return speaksOfFlight(call.url, [...call.query], [...call.headers], call.send);
+  return speaksOfFlight(call.publish, call.send);
 }
 
 /** Why the decision is always put to the person, if it is. */
 export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
   const options = mission.decisions?.get(decision)?.options ?? [];
-  if ([decision, ...options].some(speaksOfFlight)) return "it speaks of arming or flight";
+  if (speaksOfFlight(decision, options)) return "it speaks of arming or flight";
   for (const action of notOverBefore(decision, mission)) {
     if (speaksOfFlight(action)) return `${action} can depend on it`;
     for (const { name, can, performs } of mission.agents.values()) {
