@@ -1,7 +1,7 @@
 import type { Clock } from "./ports.js";
 
 /** `setTimeout` takes anything longer as 1 ms. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Counts monotonically from the wall time at which the process started, so a step by NTP or GPS cannot stretch a

@@ -8,7 +8,9 @@ export type Quantity = keyof typeof MEASURES;
 /** So that 36km/h is exactly 10m/s, on whichever side of a limit that is. */
 export const rounded = (value: number): number => Number(value.toPrecision(12));
 
-const symbolOf = (unit: string): string => (unit === "count" || unit === "number" ? "" : unit);
+export const isUnitless = ({ unit }: Pick<Amount, "unit">): boolean => unit === "count" || unit === "number";
+
+const symbolOf = (unit: string): string => (isUnitless({ unit }) ? "" : unit);
 export const quantityIn = (unit: string): Quantity => quantityOf(`1${symbolOf(unit)}`)!;
 const measureIn = (unit: string): Measure => MEASURES[quantityIn(unit)];
 

@@ -4,12 +4,13 @@ import { compile } from "../language/compile.js";
 import { type Diagnostic, Problems } from "../language/diagnostics.js";
 import { Files, type Read } from "../language/files.js";
 import { reachable } from "../language/graph.js";
+import { MISSION_FILE } from "../language/mission-file.js";
 import { quote } from "../language/names.js";
 import type { Signatures } from "../language/signatures.js";
 import { typeName, TYPES } from "../language/types.js";
 import type { Path } from "../language/yaml-document.js";
-import { formatAmount } from "./amounts.js";
-import { type Folder, gather, located, MISSION, readMission, yamlOf } from "./folder.js";
+import { formatAmount, isUnitless } from "./amounts.js";
+import { type Folder, gather, located, readMission, yamlOf } from "./folder.js";
 import { merge, withQuotes } from "./fragments.js";
 import { type Answer, type Case, type Fragment, isYesOrNo, type Question } from "./model.js";
 import { type Briefed, printRecord } from "./record.js";
@@ -49,10 +50,10 @@ export function compose(
   const keys = Object.entries(whole).filter(
     ([key, value]) => key !== "with" || Object.keys(value as Fragment).length > 0,
   );
-  const texts = new Map([[MISSION, printRecord(briefed) + yamlOf(Object.fromEntries(keys))], ...folder]);
+  const texts = new Map([[MISSION_FILE, printRecord(briefed) + yamlOf(Object.fromEntries(keys))], ...folder]);
 
   const inPlace = new Map([...texts].map(([path, text]) => [join(out, path), text]));
-  const compiled = compile({ mission: join(out, MISSION), read: (path) => inPlace.get(path) ?? read(path) });
+  const compiled = compile({ mission: join(out, MISSION_FILE), read: (path) => inPlace.get(path) ?? read(path) });
   return { folder: compiled.mission && texts, diagnostics: compiled.diagnostics };
 }
 
@@ -78,7 +79,7 @@ function fragmentOf(
 
 function argumentOf(question: Question, answer: Answer): unknown {
   if (question.kind === "choice") return isYesOrNo(question) ? answer === "yes" : answer;
-  return question.unit === "count" || question.unit === "number" ? answer : formatAmount(answer as number, question);
+  return isUnitless(question) ? answer : formatAmount(answer as number, question);
 }
 
 /** A case overrules those that need it, since it knows more. Any other two that disagree are in error. */

@@ -1,5 +1,5 @@
 /** A briefing from its first question to its cases: agents are asked what they can answer, and a person the rest. */
-import { CASE_LIMITS } from "../language/cases-file.js";
+import { lineFault } from "../language/lines.js";
 import { quote } from "../language/names.js";
 import { formatAnswer } from "./amounts.js";
 import { Briefing, type Standing } from "./briefing.js";
@@ -83,12 +83,8 @@ export class Conversation {
 
   private take(line: string, asked: Question | undefined): void {
     const { briefing, parties } = this;
-    if (line.length > CASE_LIMITS.lineLength) {
-      return parties.tell({
-        kind: "unclear",
-        why: `A line has at most ${CASE_LIMITS.lineLength} characters, so that one was not read.`,
-      });
-    }
+    const fault = lineFault(line);
+    if (fault) return parties.tell({ kind: "unclear", why: fault });
     const understood = this.matcher.understand(line, asked);
     const { answers, doubts, corrects } = understood;
     this.weighFigures(understood, asked);

@@ -4,7 +4,7 @@ import { Document, isScalar, visit } from "yaml";
 import { Problems } from "../language/diagnostics.js";
 import { Files, type Read } from "../language/files.js";
 import { Gazetteer } from "../language/gazetteer.js";
-import { missionFile } from "../language/mission-file.js";
+import { MISSION_FILE, missionFile } from "../language/mission-file.js";
 import { compileMission } from "../language/mission.js";
 import type { Signatures } from "../language/signatures.js";
 import { Source, type Span, type Word } from "../language/source.js";
@@ -15,8 +15,6 @@ import type { Fragment } from "./model.js";
 
 /** Texts by their paths within it. */
 export type Folder = ReadonlyMap<string, string>;
-
-export const MISSION = "mission.yaml";
 
 /** Makes the paths in a fragment absolute, and reports any file that cannot be read. */
 export const located = (fragment: Fragment, at: (...path: Path) => Span, files: Files): Fragment =>
@@ -47,7 +45,7 @@ export function gather(
   const unheeded = new Problems();
   const files = new Files((path) => texts.set(path, read(path)).get(path)!, unheeded);
   const signatures = compileMission(
-    new Source(MISSION, yamlOf(mission)),
+    new Source(MISSION_FILE, yamlOf(mission)),
     [],
     files,
     new Gazetteer(),

@@ -1,13 +1,11 @@
 /** The keys of a mission that cases carry: the files and answers that they name, and how they add up. */
 import type { Problems } from "../language/diagnostics.js";
 import { NAME_PATTERN } from "../language/names.js";
+import { isMapping } from "../language/value.js";
 import type { Path, Places } from "../language/yaml-document.js";
 import type { Fragment } from "./model.js";
 
 const QUOTE = new RegExp(String.raw`^\$(${NAME_PATTERN})$`, "u");
-
-export const isMapping = (value: unknown): value is Fragment =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** A copy in which `change` has had its way with each text. */
 function mapTexts(value: unknown, change: (text: string, path: Path) => unknown, path: Path = []): unknown {

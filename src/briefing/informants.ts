@@ -1,4 +1,5 @@
 /** What agents say in answer to a question. */
+import { LIMITS } from "../language/limits.js";
 import { listOf, quote } from "../language/names.js";
 import type { StatusRow } from "../operator/status.js";
 import { formatAmount } from "./amounts.js";
@@ -11,6 +12,7 @@ export const informantName = (informant: Informant): string => ("member" in info
 export function readReply(reply: unknown, question: Question, matcher: Matcher): Answer | { why: string } {
   const text = textOf(reply, question);
   if (text === undefined) return { why: "its reply is not text, a number, true or false" };
+  if (text.length > LIMITS.lineLength) return { why: `its reply has over ${LIMITS.lineLength} characters` };
   const { answers, doubts } = matcher.answerTo(question, text);
   return answers.get(question) ?? { why: `it said ${quote(text)}. ${doubts.get(question)!.why}` };
 }
@@ -18,7 +20,7 @@ export function readReply(reply: unknown, question: Question, matcher: Matcher):
 function textOf(reply: unknown, question: Question): string | undefined {
   if (typeof reply === "boolean") return reply ? "yes" : "no";
   if (typeof reply === "number") return question.kind === "amount" ? formatAmount(reply, question) : String(reply);
-  return typeof reply === "string" && reply.length <= 1000 ? reply : undefined;
+  return typeof reply === "string" ? reply : undefined;
 }
 
 const AT_LEISURE: readonly StatusRow["agent"][] = ["inactive", "waiting", "success", "failure"];

@@ -4,11 +4,13 @@ import { CASES_FORMAT } from "../language/cases-file.js";
 import { type Diagnostic, Problems } from "../language/diagnostics.js";
 import { Files } from "../language/files.js";
 import { InputError } from "../language/input-error.js";
+import { lineFault } from "../language/lines.js";
+import { MISSION_FILE } from "../language/mission-file.js";
 import { quote } from "../language/names.js";
 import type { Sources } from "../record/sources.js";
 import { formatAmount } from "./amounts.js";
 import { bothOf, highEnd, isRange, lowEnd } from "./conditions.js";
-import { type Folder, gather, MISSION, readMission, yamlOf } from "./folder.js";
+import { type Folder, gather, readMission, yamlOf } from "./folder.js";
 import { Matcher } from "./match.js";
 import { type Amount, type Answer, CASES, type Condition, type Library, type Question, type Range } from "./model.js";
 import { readRecord } from "./record.js";
@@ -38,6 +40,8 @@ export function keepAsCase(library: Library, sources: Sources, { name, when: lin
   const recorded = record.answers.filter((line) => library.questions.has(line.split(":")[0]!));
   const known = new Map<Question, Answer | { why: string }>();
   for (const line of [...recorded, ...lines]) {
+    const fault = lineFault(line);
+    if (fault) throw new InputError(`${quote(line)}: ${fault}`);
     const { answers, doubts } = matcher.understand(line);
     if (answers.size + doubts.size === 0) throw new InputError(`${quote(line)} matches no answer.`);
     for (const [question, answer] of answers) known.set(question, answer);
@@ -64,8 +68,8 @@ export function keepAsCase(library: Library, sources: Sources, { name, when: lin
   const conditions = Object.fromEntries(
     [...when].map(([question, condition]) => [question.name, written(question, condition)]),
   );
-  const cases = yamlOf({ format: CASES_FORMAT, cases: { [name]: { when: conditions, from: MISSION } } }, 4);
-  return { folder: new Map([[MISSION, yamlOf(mission)], ...folder, [CASES, cases]]), when };
+  const cases = yamlOf({ format: CASES_FORMAT, cases: { [name]: { when: conditions, from: MISSION_FILE } } }, 4);
+  return { folder: new Map([[MISSION_FILE, yamlOf(mission)], ...folder, [CASES, cases]]), when };
 }
 
 function missing(): never {

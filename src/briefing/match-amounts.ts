@@ -1,5 +1,5 @@
 /** Which question each number of a clause answers. */
-import { formatAnswer, quantityIn, rounded, sizeOf } from "./amounts.js";
+import { formatAnswer, isUnitless, quantityIn, rounded, sizeOf } from "./amounts.js";
 import { describeCondition, holds } from "./conditions.js";
 import type { Amount, Question } from "./model.js";
 import type { Spoken } from "./numbers.js";
@@ -17,8 +17,6 @@ export interface FoundAmount {
 /** Beside one of these, a number is not the amount itself. */
 const QUALIFIERS = wordSet(`< > under over above below less more fewer least most up between max maximum min minimum
   than half quarter dozen hundred thousand million`);
-
-export const isUnitless = ({ unit }: Amount): boolean => unit === "count" || unit === "number";
 
 const isIn = ({ unit }: Amount, { quantity }: Pick<Spoken, "quantity">): boolean =>
   quantity === quantityIn(unit) && unit !== "count";

@@ -1,8 +1,8 @@
 /** What a line of free text says in answer to a library's questions. Whatever could mean two things is a doubt. */
 import { append } from "../language/graph.js";
 import { listOf } from "../language/names.js";
-import { formatAnswer } from "./amounts.js";
-import { amountsIn, isUnitless, lacksUnit, rivalryOf } from "./match-amounts.js";
+import { formatAnswer, isUnitless } from "./amounts.js";
+import { amountsIn, lacksUnit, rivalryOf } from "./match-amounts.js";
 import { longest, type Mention, Phrasebook, type Stance, stancesOf } from "./mentions.js";
 import { type Answer, isYesOrNo, type Question } from "./model.js";
 import type { Spoken } from "./numbers.js";

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
+import { MISSION_FILE } from "../language/mission-file.js";
 import type { AgentName, Mission } from "../language/model.js";
 import { listOf, quote, similar } from "../language/names.js";
 import type { Sources } from "../record/sources.js";
@@ -10,7 +11,7 @@ import { DiagnosticsError, InputError } from "./errors.js";
 import { printError } from "./output.js";
 import { fileIn, readText } from "./read.js";
 
-export const MISSION_FILE = "mission.yaml";
+export { MISSION_FILE };
 
 export interface Loaded extends Compiled {
   readonly mission: Mission;

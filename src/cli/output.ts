@@ -2,6 +2,7 @@
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { styleText } from "node:util";
+import { printableLine } from "../language/names.js";
 import { causeOf, InputError } from "./errors.js";
 
 export type Stream = "stdout" | "stderr";
@@ -49,7 +50,7 @@ export const printJson = (value: unknown): void => print(`${JSON.stringify(value
 
 /** Text from a bag, a robot or a file must not reach the terminal as commands. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]+/gu, " ");
-export const printableLine = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+export { printableLine };
 
 /** What a reader must know of a bag. Call it after reading, which finds some of them. */
 export function printNotes({ notes }: { readonly notes: readonly string[] }): void {

@@ -12,7 +12,6 @@ export const CASE_LIMITS = {
   questions: 2000,
   answers: 200,
   phraseLength: 200,
-  lineLength: 10_000,
 } as const;
 
 const text = z.string().min(1).max(500, "Expected at most 500 characters.");

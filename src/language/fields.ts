@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { nameFault } from "./names.js";
 import { DURATION_MS, type Measure, NUMBER_PATTERN, readAmount } from "./units.js";
+import { isMapping } from "./value.js";
 
 /** Of an agent, action, event or place. */
 export const name = z
@@ -28,8 +29,6 @@ export const duration = quantity(DURATION_MS);
 
 /** A mapping from users' names, as a Map in the order written, so that `constructor` is a name like any other. */
 export function named<Value extends z.ZodType>(value: Value) {
-  const isMapping = (input: unknown): input is object =>
-    typeof input === "object" && input !== null && !Array.isArray(input);
   return z.preprocess((input) => (isMapping(input) ? new Map(Object.entries(input)) : input), z.map(name, value));
 }
 

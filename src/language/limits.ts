@@ -4,6 +4,8 @@ export const LIMITS = {
   /** Words, signs and lines of a file that is not YAML. */
   words: 500_000,
   nameLength: 200,
+  /** Of a line that is typed or piped to a command. */
+  lineLength: 10_000,
   /** Of parentheses in a condition, and of lists and mappings in YAML. */
   nesting: 64,
   stepsInRecipe: 20_000,

@@ -1,5 +1,6 @@
 /** Files of one statement a line in plain words, such as a person's rules and a trainee's moves. */
 import type { Problems, Suggestion } from "./diagnostics.js";
+import { LIMITS } from "./limits.js";
 import { quote } from "./names.js";
 import type { Source, Span, Word } from "./source.js";
 import type { Measure } from "./units.js";
@@ -116,4 +117,10 @@ export class Line {
     this.sound = false;
     return undefined;
   }
+}
+
+/** Why a line that a person has typed is not read, if it is not. */
+export function lineFault({ length }: string): string | undefined {
+  if (length <= LIMITS.lineLength) return undefined;
+  return `A line has at most ${LIMITS.lineLength} characters, so that one was not read.`;
 }

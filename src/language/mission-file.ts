@@ -3,6 +3,9 @@ import * as z from "zod";
 import { duration, name, named } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
+/** The name of a mission in its folder. */
+export const MISSION_FILE = "mission.yaml";
+
 const path = z.string().min(1);
 const weight = z.number().min(0).max(1e9);
 const attribute = z.union([z.string(), z.number(), z.boolean()], { error: "Expected a number, text, true or false." });

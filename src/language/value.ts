@@ -21,6 +21,10 @@ export type Value = number | string | boolean | PlaceValue | AreaValue | readonl
 /** Arguments, outputs or a payload, by name. */
 export type Values = Readonly<Record<string, Value>>;
 
+/** Of data that has been parsed from JSON or YAML. */
+export const isMapping = (data: unknown): data is Record<string, unknown> =>
+  typeof data === "object" && data !== null && !Array.isArray(data);
+
 export type Expression =
   | { readonly kind: "literal"; readonly value: Value }
   /** Of the plan, or of one instance of a repeated step. */

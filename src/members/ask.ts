@@ -8,12 +8,12 @@ import type { Comparison, Fleet } from "../language/fleet/model.js";
 import { REQUEST } from "../language/fleet/templates.js";
 import { quote } from "../language/names.js";
 import { formatDuration } from "../language/units.js";
-import type { Values } from "../language/value.js";
+import { isMapping, type Values } from "../language/value.js";
 import { callCommand } from "./command.js";
 import { type Exchange, excerpt, faultIn } from "./exchange.js";
 import { callHttp } from "./http.js";
 import { callMqtt } from "./mqtt.js";
-import { dataIn, foundAt, isRecord } from "./values.js";
+import { dataIn, foundAt } from "./reply.js";
 
 type Asking = Omit<Exchange, "variables">;
 
@@ -76,5 +76,5 @@ export async function askMember(
   if (!call) throw new Unable(member.person ? `${name} is a person` : `${name} has no action ${quote(action)}`);
   const { data } = await perform(call, { fleet, args, signal });
   const named = [...call.paths].map(([output, path]) => [output, foundAt(data, path)] as const);
-  return { ...(isRecord(data) ? data : { reply: data }), ...Object.fromEntries(named) };
+  return { ...(isMapping(data) ? data : { reply: data }), ...Object.fromEntries(named) };
 }

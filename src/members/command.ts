@@ -6,9 +6,9 @@ import type { Readable } from "node:stream";
 import { Unable } from "../agent/functions.js";
 import { entryPath } from "../installation.js";
 import type { CommandCall, Result } from "../language/fleet/member-model.js";
-import { quote } from "../language/names.js";
+import { printableLine, quote } from "../language/names.js";
 import type { Values } from "../language/value.js";
-import { type Exchange, requireSuccess, secretText, tooLong, without } from "./exchange.js";
+import { type Exchange, redacted, requireSuccess, secretText, tooLong } from "./exchange.js";
 import { fill } from "./fill.js";
 import { endFamily } from "./processes.js";
 
@@ -115,15 +115,10 @@ export async function callCommand(call: CommandCall, exchange: Exchange): Promis
     for (const stream of keeper.stdio) stream?.destroy();
   }
   const { status, trouble = "lost its keeper" } = heard;
+  // "wind.py" says more than "python3" does.
   const name = call.argv.find((word, index) => index > 0 && /^[^$-].*\.\w+$/.test(word)) ?? call.argv[0];
   if (status === undefined) throw new Unable(`${heard.pid ? name : call.argv[0]} ${trouble}`);
-  const redacted = without(secrets, complaint);
-  const said = redacted
-    .trim()
-    .split("\n")
-    .at(-1)!
-    .replace(/\p{Cc}+/gu, " ")
-    .slice(0, COMPLAINT_SHOWN);
+  const said = printableLine(redacted(secrets, complaint).trim().split("\n").at(-1)!).slice(0, COMPLAINT_SHOWN);
   requireSuccess(
     call.statuses[status] ?? usualResult(status),
     `${name} exited with status ${status}${said && `: ${said}`}`,

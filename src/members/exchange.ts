@@ -6,7 +6,9 @@ import type { Fleet, Secret } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
 import type { Values } from "../language/value.js";
 import { readSecret } from "../radio/secrets.js";
-import { isJson } from "./values.js";
+import { isJson } from "./reply.js";
+
+const EXCERPT_LENGTH = 80;
 
 export interface Exchange {
   readonly fleet: Fleet;
@@ -24,26 +26,28 @@ export interface Exchange {
 export const secretText = (name: string, secret: Secret): string =>
   readSecret(`secret for ${name}`, secret, process.env);
 
-/** Each secret, as it is and as an address has it. */
-export const without = (secrets: readonly string[], text: string): string =>
+/** Throws a `SetupError` if one cannot be read. */
+export const secretsOf = (call: ProgramCall): string[] =>
+  call.via === "mqtt" ? [] : secretsIn(call).map((secret) => secretText("a call", secret));
+
+/** Takes out each secret, as it is and as an address has it. */
+export const redacted = (secrets: readonly string[], text: string): string =>
   secrets
     .flatMap((secret) => [secret, encodeURIComponent(secret)])
     .reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
-
-const QUOTED = 80;
 
 /** The start of what a program said, fit for a message. */
 export function excerpt(call: ProgramCall, text: string): string {
   let secrets: string[];
   try {
-    secrets = call.via === "mqtt" ? [] : secretsIn(call).map((secret) => secretText("a call", secret));
+    secrets = secretsOf(call);
   } catch {
     return "[not shown, as a secret that it may hold can no longer be read]";
   }
-  const line = without(secrets, text)
+  const line = redacted(secrets, text)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
-  return line.length > QUOTED ? `${line.slice(0, QUOTED)}...` : line;
+  return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH)}...` : line;
 }
 
 /** Why a reply was of no use: `fault`, unless the true cause is that it is not JSON. */

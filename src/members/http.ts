@@ -5,7 +5,7 @@ import { request as secure } from "node:https";
 import { Unable } from "../agent/functions.js";
 import type { HttpCall, Result } from "../language/fleet/member-model.js";
 import type { Values } from "../language/value.js";
-import { type Exchange, requireSuccess, secretText, tooLong, without } from "./exchange.js";
+import { type Exchange, redacted, requireSuccess, secretsOf, secretText, tooLong } from "./exchange.js";
 import { fill, fillData } from "./fill.js";
 
 const MOST_REDIRECTS = 5;
@@ -16,6 +16,7 @@ const FAILURES = [400, 409, 410, 412, 422];
 const usualResult = (status: number): Result =>
   status >= 200 && status < 300 ? "success" : FAILURES.includes(status) ? "failure" : "unable";
 
+/** By way of UTF-8, since `encodeURIComponent` throws on half a surrogate pair. */
 const escaped = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
 
 function urlOf(template: string, variables: Values): URL {
@@ -43,10 +44,8 @@ function headersOf({ headers, token }: HttpCall, variables: Values): Record<stri
 export async function callHttp(call: HttpCall, { args, variables, signal }: Exchange): Promise<string> {
   let [url, method] = [urlOf(call.url, variables), call.method];
   const { host, origin } = url;
-  const secrets: string[] = [];
   for (const [name, value] of call.query) {
     const text = typeof value === "string" ? fill(value, variables) : secretText(name, value);
-    if (typeof value !== "string") secrets.push(text);
     url.search += `${url.search && "&"}${escaped(name)}=${escaped(text)}`;
   }
   const own = headersOf(call, variables);
@@ -74,8 +73,8 @@ export async function callHttp(call: HttpCall, { args, variables, signal }: Exch
         continue;
       }
       requireSuccess(call.statuses[status] ?? usualResult(status), `${host} answered with status ${status}`);
-      // Services often repeat the address that they were asked at.
-      return without(secrets, await textOf(response, call.mostBytes));
+      // Services often repeat the address or the headers that they were sent.
+      return redacted(secretsOf(call), await textOf(response, call.mostBytes));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       throw code === undefined ? error : new Unable(`there is no answer from ${host} (${code})`);

@@ -14,6 +14,7 @@ import {
   switchMap,
   timer,
 } from "rxjs";
+import { LONGEST_TIMER_MS } from "../agent/clock.js";
 import { passes } from "../agent/monitors.js";
 import type { Report } from "../kernel/io.js";
 import type { ProgramMonitor } from "../language/fleet/member-model.js";
@@ -21,12 +22,12 @@ import type { Fleet } from "../language/fleet/model.js";
 import type { Notice } from "../radio/station.js";
 import { callProgram } from "./ask.js";
 import { faultIn } from "./exchange.js";
-import { dataIn, foundAt, readValues } from "./values.js";
+import { dataIn, foundAt } from "./reply.js";
+import { readValues } from "./values.js";
 
 /** Before a stream that has ended is opened again. */
 const REOPEN_MS = 2000;
 const MOST_EVENTS_PER_S = 100;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const NO_REPLY = Symbol();
 
 const wait = (ms: number) => timer(Math.min(ms, LONGEST_TIMER_MS));

@@ -3,10 +3,10 @@
  * says so, dies, or lets the lease run out.
  */
 import { spawn } from "node:child_process";
+import { LONGEST_TIMER_MS } from "../agent/clock.js";
 import type { FromKeeper, ToKeeper } from "./command.js";
-import { endFamily, type Family } from "./processes.js";
+import { endFamily, type Family, monotonicMs } from "./processes.js";
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "there is no such program, or no such interpreter as its #! line names",
   EACCES: "it is not executable. Use chmod +x, or name its interpreter first",
@@ -28,7 +28,7 @@ async function end(news?: FromKeeper): Promise<void> {
 
 process.on("message", ({ run, leaseUntilMs }: ToKeeper) => {
   if (leaseUntilMs !== undefined) {
-    const leftMs = leaseUntilMs - Number(process.hrtime.bigint()) / 1e6;
+    const leftMs = leaseUntilMs - monotonicMs();
     const lapsed = () => void end({ trouble: "was stopped, as its proxy's lease ran out" });
     clearTimeout(lapse);
     lapse = setTimeout(lapsed, Math.min(leftMs, LONGEST_TIMER_MS));

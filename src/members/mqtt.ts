@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { Unable } from "../agent/functions.js";
 import type { MqttCall } from "../language/fleet/member-model.js";
 import type { Fleet, RadioSettings } from "../language/fleet/model.js";
+import { MAX_PACKET_BYTES } from "../protocol/packet.js";
 import type { Broker } from "../radio/mqtt.js";
 import { resolveBroker } from "../radio/settings.js";
 import { type Exchange, tooLong } from "./exchange.js";
@@ -31,6 +32,8 @@ export async function callMqtt(call: MqttCall, { fleet, args, variables, signal,
     keepalive: KEEPALIVE_S,
     reconnectPeriod: 0,
     writeCache: false,
+    // A reply that is somewhat too long comes, and is refused at once. The broker drops one that would fill the memory.
+    properties: { maximumPacketSize: call.mostBytes + MAX_PACKET_BYTES },
   });
   let abandon = () => {};
   try {

@@ -5,7 +5,7 @@ import type { Body } from "../agent/ports.js";
 import type { Goal, Report } from "../kernel/io.js";
 import type { Person, Types } from "../language/fleet/member-model.js";
 import type { DecisionSpec } from "../language/model.js";
-import { listOf } from "../language/names.js";
+import { listOf, printableLine } from "../language/names.js";
 import { APPROVAL } from "../language/recipe/decisions.js";
 import { formatDuration } from "../language/units.js";
 import type { Values } from "../language/value.js";
@@ -162,8 +162,7 @@ export class PersonBody implements Body {
       );
     }
     const { decision, goal } = held;
-    const saying =
-      "reason" in reply && reply.reason?.trim() ? `: ${reply.reason.replace(/\p{Cc}+/gu, " ").trim()}` : "";
+    const saying = "reason" in reply && reply.reason?.trim() ? `: ${printableLine(reply.reason).trim()}` : "";
     if (reply.verb === "decline") return this.giveUp(held, "declined", `${name} declined${saying}`);
     if (reply.verb === "choose" ? !(decision && (decision.options ?? APPROVAL).includes(reply.choice)) : decision)
       throw new Refused(

@@ -15,7 +15,10 @@ export interface Family {
   readonly mark: string;
 }
 
-function attempt<Result>(act: () => Result): Result | undefined {
+/** The same in every process of this machine, as `performance.now` is not. */
+export const monotonicMs = (): number => Number(process.hrtime.bigint()) / 1e6;
+
+function unlessGone<Result>(act: () => Result): Result | undefined {
   try {
     return act();
   } catch {
@@ -28,8 +31,8 @@ function attempt<Result>(act: () => Result): Result | undefined {
 function living({ pid: leader, mark }: Family, known: ReadonlySet<number>): Set<number> {
   const found = new Set<number>();
   const children = new Map<number, number[]>();
-  for (const pid of (attempt(() => readdirSync("/proc")) ?? []).map(Number).filter(Boolean)) {
-    const read = (file: string) => attempt(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
+  for (const pid of (unlessGone(() => readdirSync("/proc")) ?? []).map(Number).filter(Boolean)) {
+    const read = (file: string) => unlessGone(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
     const stat = read("stat");
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     if (!state || state === "Z") continue;
@@ -46,7 +49,7 @@ export async function endFamily(family: Family): Promise<void> {
   const signal = (name: NodeJS.Signals) => {
     // A second SIGTERM would break into a process's clean-up, so the group is only for systems with no /proc.
     const targets = process.platform === "linux" ? pids : family.pid ? [-family.pid] : [];
-    for (const pid of targets) attempt(() => process.kill(pid, name));
+    for (const pid of targets) unlessGone(() => process.kill(pid, name));
   };
   signal("SIGTERM");
   const killMs = performance.now() + GRACE_MS;

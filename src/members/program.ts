@@ -13,6 +13,7 @@ import { perform } from "./ask.js";
 import { faultIn, secretText } from "./exchange.js";
 import { inform } from "./informant.js";
 import { brokerOf } from "./mqtt.js";
+import { monotonicMs } from "./processes.js";
 import { readValues } from "./values.js";
 
 /** After an inability it offers its work again. The wait doubles each time, so a team's patience does run out. */
@@ -52,7 +53,7 @@ export class ProgramBody extends FunctionBody {
 
   override lease(forMs: number): void {
     super.lease(forMs);
-    this.leaseUntilMs$.next(Number(process.hrtime.bigint()) / 1e6 + forMs);
+    this.leaseUntilMs$.next(monotonicMs() + forMs);
   }
 
   override close(): Promise<void> {

@@ -1,4 +1,6 @@
 /** A person at a terminal. Each answer begins with its task's number, so that it cannot land on the next task. */
+import { lineFault } from "../language/lines.js";
+import { printableLine } from "../language/names.js";
 import { DURATION_MS, formatDuration, readAmount } from "../language/units.js";
 import { Refused } from "../operator/responder.js";
 import type { PersonBody } from "./person.js";
@@ -15,7 +17,7 @@ function answersTo({ number, stage, options = [], gives, learnable }: Task): str
   return `Type ${answers.map((answer) => `"${number} ${answer}"`).join(", ")}.${always}`;
 }
 
-function linesOf({ task, away }: Tasks): string[] {
+function inWords({ task, away }: Tasks): string[] {
   if (!task) return away === undefined ? [] : [`${away} Type "back" when you can.`];
   const { number, action, args, stage, held, leftMs, silence, suggests, gives } = task;
   const values = args.map(([name, value]) => `${name}: ${value}`).join(", ");
@@ -67,16 +69,18 @@ function replyIn(line: string, task: Task | undefined): Reply {
 /** Shows each task as it comes. Gives the function that takes a typed line. */
 export function atTerminal(body: PersonBody, show: (line: string) => void): (line: string) => void {
   // Arguments may come from any teammate, and must not reach the terminal as commands.
-  const say = (line: string) => show(line.replace(/\p{Cc}+/gu, " "));
+  const say = (line: string) => show(printableLine(line));
   let latest: Tasks["past"][number] | undefined;
   body.changed$.subscribe(() => {
     const tasks = body.tasks();
     const [newest] = tasks.past;
     if (newest && newest !== latest) say(`${newest.action}: ${newest.outcome}.`);
     latest = newest;
-    if (tasks.verdict === undefined) linesOf(tasks).forEach(say);
+    if (tasks.verdict === undefined) inWords(tasks).forEach(say);
   });
   return (line) => {
+    const fault = lineFault(line);
+    if (fault) return say(fault);
     try {
       if (line.trim() !== "") body.answer(replyIn(line.trim().normalize(), body.tasks().task));
     } catch (error) {

@@ -1,5 +1,4 @@
 /** What a program answers or a person types, as the values that an action is declared to give. */
-import { valuesAt } from "../agent/monitors.js";
 import type { Types } from "../language/fleet/member-model.js";
 import type { Fleet } from "../language/fleet/model.js";
 import { LIMITS } from "../language/limits.js";
@@ -7,47 +6,30 @@ import { quote } from "../language/names.js";
 import { areaOf, isLocated } from "../language/shapes.js";
 import { aType, listType, measureOf, type Type, TYPES } from "../language/types.js";
 import { readAmount } from "../language/units.js";
-import type { PlaceValue, Value, Values } from "../language/value.js";
+import { isMapping, type PlaceValue, type Value, type Values } from "../language/value.js";
+import { foundAt, jsonData } from "./reply.js";
 
-export type Names = Pick<Fleet, "places" | "areas" | "paths">;
-
-export const isRecord = (data: unknown): data is Record<string, unknown> =>
-  typeof data === "object" && data !== null && !Array.isArray(data);
-
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** JSON, or JSON on the last line after whatever else a program prints, or else plain text. */
-export function dataIn(reply: string): unknown {
-  const text = reply.trim();
-  const last = text.slice(text.lastIndexOf("\n") + 1);
-  return json(text) ?? (/^\s*[[{]/.test(last) ? json(last) : undefined) ?? text;
-}
-
-export const isJson = (reply: string): boolean => dataIn(reply) !== reply.trim();
+type Names = Pick<Fleet, "places" | "areas" | "paths">;
 
 const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
-export const EXAMPLES: Partial<Record<Type["kind"], string>> = {
+const EXAMPLES: Partial<Record<Type["kind"], string>> = {
   flag: "yes or no",
   place: "a place's name, or x, y",
   area: "an area's name, or corners such as [[0, 0], [9, 0], [0, 9]]",
 };
 
+export const readFlag = (text: string): boolean | undefined => FLAGS.get(text.trim().toLowerCase());
+
 function itemsOf(data: unknown): unknown[] | undefined {
   if (typeof data !== "string") return Array.isArray(data) ? data : undefined;
-  const parsed = json(data);
+  const parsed = jsonData(data);
   return Array.isArray(parsed) ? parsed : data.trim() === "" ? [] : data.split(",").map((item) => item.trim());
 }
 
 function readPlace(data: unknown, names: Names): PlaceValue | undefined {
   const named = typeof data === "string" ? names.places.get(data.trim()) : undefined;
   const given = named ?? data;
-  const parts = isRecord(given)
+  const parts = isMapping(given)
     ? [given.x, given.y, ...(given.z === undefined || given.z === null ? [] : [given.z])]
     : itemsOf(given);
   if (parts?.length !== 2 && parts?.length !== 3) return undefined;
@@ -58,14 +40,14 @@ function readPlace(data: unknown, names: Names): PlaceValue | undefined {
 }
 
 /** Undefined unless it is of that type. A bare number is in SI units. */
-export function readValue(data: unknown, type: Type, names: Names): Value | undefined {
+function readValue(data: unknown, type: Type, names: Names): Value | undefined {
   const isScalar = ["string", "number", "boolean"].includes(typeof data);
   switch (type.kind) {
     case "any":
     case "text":
       return isScalar ? String(data) : undefined;
     case "flag":
-      return isScalar ? FLAGS.get(String(data).trim().toLowerCase()) : undefined;
+      return isScalar ? readFlag(String(data)) : undefined;
     case "number": {
       const amount = isScalar ? readAmount(String(data), measureOf(type)!) : undefined;
       return typeof amount === "number" ? amount : undefined;
@@ -75,7 +57,7 @@ export function readValue(data: unknown, type: Type, names: Names): Value | unde
     case "area": {
       const named = typeof data === "string" ? names.areas.get(data.trim()) : undefined;
       if (named) return { kind: "area", name: named.name, corners: named.corners };
-      const corners = readValue(isRecord(data) ? data.corners : data, listType(TYPES.place), names) as
+      const corners = readValue(isMapping(data) ? data.corners : data, listType(TYPES.place), names) as
         PlaceValue[] | undefined;
       return corners?.every(isLocated) ? areaOf(corners) : undefined;
     }
@@ -100,17 +82,12 @@ export function readValues(
 ): Values | string {
   const values: [string, Value][] = [];
   for (const [name, type] of types) {
-    const isWhole = types.size === 1 && !paths.has(name) && !(isRecord(data) && Object.hasOwn(data, name));
+    const isWhole = types.size === 1 && !paths.has(name) && !(isMapping(data) && Object.hasOwn(data, name));
     const found = isWhole ? data : foundAt(data, paths.get(name) ?? [name]);
     const value = readValue(found, type, names);
     if (value !== undefined) values.push([name, value]);
-    else if (found === undefined || (isWhole && isRecord(data))) return `${quote(name)} is missing`;
+    else if (found === undefined || (isWhole && isMapping(data))) return `${quote(name)} is missing`;
     else return `${quote(name)} must be ${expectedOf(type)}`;
   }
   return Object.fromEntries(values);
-}
-
-export function foundAt(data: unknown, path: readonly string[]): unknown {
-  const found = valuesAt(data, path);
-  return path.includes("*") ? found : found[0];
 }

@@ -119,3 +119,9 @@ it("a kept mission has the conditions of all its cases, where they were confirme
   const kept: any = keepAsCase(library, { mission: from, files }, { name: "Kept", when: [] });
   expect([...kept.when.values()]).toEqual([{ min: 2, below: 8 }]);
 });
+
+it("a mission is not kept under a condition that is longer than any line of a briefing", () => {
+  const library = libraryOf({ questions: { Wind: { ask: "?", unit: "m/s" } }, cases: { A: { when: { Wind: 2 } } } });
+  const files = { ...DISK, [from]: `# briefed answer Wind: ${"5 ".repeat(2 ** 20)}\n${DISK[from]}` };
+  expect(() => keepAsCase(library, { mission: from, files }, { name: "Kept", when: [] })).toThrow("at most 10000");
+});

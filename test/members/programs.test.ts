@@ -205,16 +205,44 @@ describe("an HTTP service", () => {
   });
 
   it("says at once that a secret is missing, and reads one from a file", async () => {
-    const url = await httpService(({ headers }, response) => response.end(headers["x-api-key"]));
+    const url = await httpService(({ headers }, response) => response.end(headers["x-api-key"].toUpperCase()));
     const call = { get: url, headers: { "X-Api-Key": { file: "api.key" } } };
     expect(() => proxyFor(call)).toThrow(/cannot read the secret/);
     const { perform, folder } = proxyFor(call, { declared: ECHO, files: { "api.key": "old\n" } });
     writeFileSync(join(folder, "api.key"), "new\n");
-    expect((await perform()).outputs).toEqual({ said: "new" });
+    expect((await perform()).outputs).toEqual({ said: "NEW" });
   });
 });
 
+it("keeps the token and secret headers that a service repeats out of a step's outputs", async () => {
+  vi.stubEnv("DOOR_TOKEN", "t0ps3cret");
+  vi.stubEnv("DOOR_KEY", "k3yk3y");
+  const get = await httpService(({ headers }, response) =>
+    response.end(`${headers.authorization} ${headers["x-key"]}`),
+  );
+  const call = { get, token: { env: "DOOR_TOKEN" }, headers: { "x-key": { env: "DOOR_KEY" } } };
+  const { outputs } = await proxyFor(call, { declared: ECHO }).perform({ word: "w" });
+  expect(outputs).toEqual({ said: "Bearer [secret] [secret]" });
+});
+
 describe.skipIf(!hasMosquitto)("an MQTT client (needs mosquitto)", () => {
+  it("is refused a reply over its limit, and is not even sent one that is far over it", async () => {
+    const broker = await startBroker();
+    const door = await mqtt.connectAsync(broker.url, { protocolVersion: 5 });
+    onTestFinished(async () => (await door.endAsync(true), broker.remove()));
+    await door.subscribeAsync("door/ask");
+    door.on("message", () => {
+      door.publish("door/said", Buffer.alloc(9 * 2 ** 20));
+      door.publish("door/said", "x".repeat(size));
+    });
+    const call = { publish: "door/ask", reply: "door/said", limit: "1KiB" };
+    const { perform } = proxyFor(call, { declared: ECHO, fleet: { radio: { mqtt: broker.url } } });
+    let size = 2;
+    expect((await perform({ word: "w" })).outputs).toEqual({ said: "xx" });
+    size = 1025;
+    expect((await perform({ word: "w" })).because).toContain("limit of 1024 bytes");
+  });
+
   it("is asked on one topic and answers on another, and neither an old nor another's answer is taken", async () => {
     const broker = await startBroker();
     const door = await mqtt.connectAsync(broker.url, { protocolVersion: 5 });

@@ -54,7 +54,8 @@ describe.skipIf(!hasMosquitto)("members (needs mosquitto)", { timeout: 120_000 }
     const { lab, begin, operate } = await labWith("person");
     const pilot = await begin({ args: ["--terminal"], stdin: "pipe" });
     await until(() => pilot.stderr.includes("Task 1: Haul."));
-    pilot.child.stdin.write("1 accept\n");
+    pilot.child.stdin.write(`1 decline ${" ".repeat(2 ** 24)}!\n1 accept\n`);
+    await until(() => /at most 10000 characters[^]*1 done/.test(pilot.stderr));
     expect((await operate("status")).said).toMatch(/r1 +running +Supply\/Haul +person, at work/);
     pilot.child.stdin.write("1 done\n");
     await lab.conclude();

@@ -71,3 +71,12 @@ it("lets a person type their moves as the team goes on, and saves a script that 
   const again = muster([...ENGINES, "--save", saved], { input: "quit\n" });
   expect([again.status, readFileSync(saved, "utf8")]).toEqual([2, expect.stringContaining("tell EnginesReady")]);
 }, 60_000);
+
+it("refuses a typed line that is too long, and ends a drill while what it saves is still a script", () => {
+  const saved = join(scratch(), "try.moves");
+  const input = `do ${"x".repeat(2 ** 24)}\n${"tell EnginesReady\n".repeat(20_000)}`;
+  const { stdout, stderr } = muster([...ENGINES, "--save", saved, "--json"], { input });
+  expect(stderr).toContain("A line has at most 10000 characters");
+  expect(stderr).toContain("A drill has at most 10000 moves");
+  expect(JSON.parse(muster([...ENGINES, "--script", saved, "--json"]).stdout)).toEqual(JSON.parse(stdout));
+});

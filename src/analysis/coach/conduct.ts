@@ -1,5 +1,7 @@
 /** What a trainee did and knew in a drill, and what the coach makes of it. Times are seconds since the order. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName, Mission } from "../../language/model.js";
+import type { TraceEvent } from "../../protocol/trace.js";
+import type { Role } from "./role.js";
 
 export interface Deed {
   readonly t: number;
@@ -26,6 +28,16 @@ export interface Conduct {
   readonly questions: { readonly t: number; readonly fact: string }[];
 }
 
+export interface Exercise {
+  readonly mission: Mission;
+  readonly role: Role;
+  readonly trace: readonly TraceEvent[];
+  readonly conduct: Conduct;
+  readonly endT: number;
+  /** How long a person may take to act before it is late. */
+  readonly graceS: number;
+}
+
 export interface Finding {
   readonly t: number;
   readonly fault: "late" | "out-of-order" | "not-passed-on" | "needless-question";
@@ -37,3 +49,9 @@ export interface Finding {
 /** The last word on a fact, up to and at that time. */
 export const lastOn = <Each extends Saying>(sayings: readonly Each[], fact: string, t: number): Each | undefined =>
   sayings.findLast((saying) => saying.fact === fact && saying.t <= t);
+
+/** What the trainee then knew of a fact. */
+export function knownAt({ mission, conduct }: Exercise, fact: string, t: number): boolean | undefined {
+  const news = lastOn(conduct.news, fact, t);
+  return news ? (news.is ?? undefined) : mission.facts?.get(fact)?.initially;
+}

@@ -2,15 +2,9 @@
 import { listOf } from "../../language/names.js";
 import { claimText } from "../graphs/words.js";
 import { formatTime } from "../narrate-phrases.js";
-import type { Exercise } from "./coach.js";
-import { type Finding, lastOn } from "./conduct.js";
+import { type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
 import { type Owed, writtenName } from "./role.js";
 import { span } from "./words.js";
-
-function knownAt({ mission, conduct }: Exercise, fact: string, t: number): boolean | undefined {
-  const news = lastOn(conduct.news, fact, t);
-  return news ? (news.is ?? undefined) : mission.facts?.get(fact)?.initially;
-}
 
 export function* unfoundedTellings(exercise: Exercise): Iterable<Finding> {
   for (const { t, fact, is } of exercise.conduct.tellings) {

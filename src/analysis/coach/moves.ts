@@ -20,15 +20,15 @@ export type Move =
 
 export type TimedMove = Move & { readonly atMs: number };
 
-const MOST_MOVES = 10_000;
+export const MOST_MOVES = 10_000;
 const VERBS = ["do", "tell", "ask", "quit"];
 
 export function readScript(source: Source, mission: Mission, role: Role, problems: Problems): TimedMove[] {
   const lines = hasTooManyWords(source, problems) ? [] : linesOf(source, problems);
-  if (lines.length > MOST_MOVES)
-    return (
-      lines[MOST_MOVES]!.refuse(lines[MOST_MOVES]!.span, "limit", `A script has at most ${MOST_MOVES} moves.`) ?? []
-    );
+  if (lines.length > MOST_MOVES) {
+    problems.error(lines[MOST_MOVES]!.span, "limit", `A script has at most ${MOST_MOVES} moves.`);
+    return [];
+  }
   let lastMs = 0;
   return lines.flatMap((line) => {
     const atMs = readTime(line);

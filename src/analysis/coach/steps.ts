@@ -7,8 +7,7 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import { claimText, conditionText, flattened } from "../graphs/words.js";
 import { History } from "../promises/history.js";
 import { INSTANT_S } from "../promises/violation.js";
-import type { Exercise } from "./coach.js";
-import { type Deed, type Finding, lastOn } from "./conduct.js";
+import { type Deed, type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
 import { factsNeededBy, writtenName } from "./role.js";
 import { span } from "./words.js";
 
@@ -94,16 +93,16 @@ function unmetCondition(history: History, { event, path }: Call, t: number): str
   return undefined;
 }
 
-function unmetNeed({ mission, role, conduct }: Exercise, step: Step, t: number): string | undefined {
+function unmetNeed(exercise: Exercise, step: Step, t: number): string | undefined {
+  const { role, conduct } = exercise;
   const asked = (fact: string) => conduct.questions.some((question) => question.fact === fact && question.t <= t);
   const unchecked = factsNeededBy(step).filter(
     (fact) => role.wanted.get(fact)?.unasked === false && !asked(fact) && !lastOn(conduct.news, fact, t),
   );
   if (unchecked.length > 0) return `without asking whether ${listOf(unchecked)}`;
-  const unmet = [...(step.onlyIf ?? []), ...(step.needs ?? [])].filter(({ fact, is }) => {
-    const heard = lastOn(conduct.news, fact, t);
-    return (heard ? heard.is : mission.facts?.get(fact)?.initially) !== is;
-  });
+  const unmet = [...(step.onlyIf ?? []), ...(step.needs ?? [])].filter(
+    ({ fact, is }) => knownAt(exercise, fact, t) !== is,
+  );
   return unmet.length > 0 ? `before you knew that ${listOf(unmet.map(claimText))}` : undefined;
 }
 

@@ -1,7 +1,7 @@
 /** Sets up the proxy of a program or a person, for `muster agent` and for the console. */
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { isatty } from "node:tty";
+import { from } from "rxjs";
 import { renderUnicodeCompact } from "uqr";
 import { SetupError } from "../../agent/setup-error.js";
 import type { Guest } from "../../console/guests.js";
@@ -14,6 +14,7 @@ import { atTerminal } from "../../members/terminal.js";
 import type { AgentState } from "../../operator/messages.js";
 import { cannot } from "../errors.js";
 import { printError } from "../output.js";
+import { stopTyping, typedLines } from "../typed-lines.js";
 
 export interface Proxy extends Guest {
   /** For an operator. */
@@ -62,12 +63,8 @@ async function openPerson(proxying: Proxying, { folder, terminal }: Seating): Pr
 }
 
 function seatAtTerminal(body: PersonBody) {
-  const lines = createInterface(process.stdin);
-  lines.on(
-    "line",
-    atTerminal(body, (line) => printError(`${line}\n`)),
-  );
-  return { viewers: () => 1, close: () => (lines.close(), void process.stdin.destroy()) };
+  from(typedLines()).subscribe(atTerminal(body, (line) => printError(`${line}\n`)));
+  return { viewers: () => 1, close: stopTyping };
 }
 
 async function seatAtPage(body: PersonBody, { member: { name, person } }: Proxying, folder: string) {

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { compose } from "../../briefing/compose.js";
 import { Conversation } from "../../briefing/conversation.js";
-import { MISSION } from "../../briefing/folder.js";
 import { answerLines, type Briefed } from "../../briefing/record.js";
 import type { Diagnostic } from "../../language/diagnostics.js";
+import { MISSION_FILE } from "../../language/mission-file.js";
 import { listOf } from "../../language/names.js";
 import { DiagnosticsError } from "../errors.js";
 import { EXIT, forShell } from "../habits.js";
@@ -36,7 +36,7 @@ const INTERRUPTIONS = ["SIGINT", "SIGTERM"] as const;
 export async function brief(named: string | undefined, options: Briefs): Promise<number> {
   const library = loadLibrary(chooseLibrary(named));
   // Before the first question, so that nobody answers for nothing.
-  refuseTaken([join(options.out, MISSION)]);
+  refuseTaken([join(options.out, MISSION_FILE)]);
   const fleet = options.fleet === undefined ? undefined : loadFleet(options.fleet);
   const consult = fleet && (await import("./informants.js")).informantsOf(fleet, options);
   const terminal = openTerminal(options.json);

@@ -1,13 +1,13 @@
 /** A briefing's two ends at a terminal or in a pipe. */
-import { formatAnswer } from "../../briefing/amounts.js";
+import { formatAnswer, isUnitless } from "../../briefing/amounts.js";
 import type { Parties, Remark } from "../../briefing/conversation.js";
 import type { Question } from "../../briefing/model.js";
-import { CASE_LIMITS } from "../../language/cases-file.js";
 import { listOf } from "../../language/names.js";
 import { printableLine, print, printJson } from "../output.js";
+import { stopTyping, typedLines } from "../typed-lines.js";
 
 export function openTerminal(json = false): Parties & { close(): void } {
-  const lines = linesOf(process.stdin.setEncoding("utf8"));
+  const lines = typedLines();
   const { isTTY } = process.stdin;
   return {
     async hear() {
@@ -23,26 +23,14 @@ export function openTerminal(json = false): Parties & { close(): void } {
       if (json) printJson(dataFor(remark));
       else if (text) print(`${printableLine(text)}\n`);
     },
-    close: () => void process.stdin.destroy(),
+    close: stopTyping,
   };
-}
-
-/** Of a line that is too long, only enough is kept to show that it is. */
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string, void> {
-  const cut = (line: string) => line.slice(0, CASE_LIMITS.lineLength + 1);
-  let rest = "";
-  for await (const chunk of chunks) {
-    const lines = (rest + chunk).split(/\r\n?|\n/).map(cut);
-    rest = lines.pop()!;
-    yield* lines;
-  }
-  if (rest) yield rest;
 }
 
 function hintFor(question: Question): string {
   if (question.kind === "choice")
     return question.isListed ? "" : ` [${listOf([...question.answers.keys()], "or", 20)}]`;
-  return question.unit === "count" || question.unit === "number" ? "" : ` [${question.unit}]`;
+  return isUnitless(question) ? "" : ` [${question.unit}]`;
 }
 
 function wordsFor(remark: Remark): string | undefined {

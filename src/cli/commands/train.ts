@@ -1,15 +1,9 @@
 import { appendFileSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { moveInWords, readMove, readScript, type TimedMove } from "../../analysis/coach/moves.js";
-import { type Role, roleOf } from "../../analysis/coach/role.js";
+import { moveInWords, readScript, type TimedMove } from "../../analysis/coach/moves.js";
+import { roleOf } from "../../analysis/coach/role.js";
 import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
 import { formatTime } from "../../analysis/narrate-phrases.js";
-import { Problems } from "../../language/diagnostics.js";
-import { linesOf } from "../../language/lines.js";
-import type { Mission } from "../../language/model.js";
-import { Source } from "../../language/source.js";
 import { Drill } from "../../sim/drill/drill.js";
 import { attempt, InputError } from "../errors.js";
 import { duration, EXIT, speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
@@ -17,6 +11,7 @@ import { agentNamed, load } from "../load.js";
 import { paintFor, printJson, printLines, write } from "../output.js";
 import { printProblems } from "../problems.js";
 import { readChecked } from "../read.js";
+import { attend } from "../train-keyboard.js";
 import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
@@ -29,11 +24,6 @@ interface Options extends WorldOptions {
   readonly hints?: boolean;
   readonly json?: boolean;
 }
-
-const MOVES = 'Type "do STEP", "tell FACT", "tell NOT FACT", "ask FACT", "role" or "quit".';
-const GLANCE_MS = 20;
-/** A saved script gives times to a hundredth of a second, and must replay exactly. */
-const TICK_MS = 10;
 
 export function define(command: Command): void {
   withExamples(withWorld(command), [
@@ -66,7 +56,7 @@ async function train(missionPath: string, options: Options): Promise<void> {
     options.script === undefined
       ? undefined
       : readChecked(options.script, (source, problems) => readScript(source, mission, role, problems));
-  const keep = keeper(options.save);
+  const save = saver(options.save);
 
   const stream = json ? "stderr" : "stdout";
   const paint = paintFor(stream);
@@ -81,13 +71,13 @@ async function train(missionPath: string, options: Options): Promise<void> {
       say(`${paint("dim", formatTime(t).padStart(10))}  ${who === undefined ? paint("bold", line) : line}`);
     },
   });
-  const play = (move: TimedMove) => (keep(move), drill.play(move));
+  const play = (move: TimedMove) => (save(move), drill.play(move));
   say(...roleCard(role), "");
   if (script) script.forEach(play);
   else await attend(drill, { mission, role, speed: options.speed, play, say });
   drill.runUntil(Infinity);
   // Where a stuck team gives up depends on how long somebody was at the keyboard.
-  if (!script && !drill.verdict && !drill.quit) keep({ verb: "quit", atMs: drill.nowT * 1000 });
+  if (!script && !drill.verdict && !drill.quit) save({ verb: "quit", atMs: drill.nowT * 1000 });
 
   const findings = drill.debrief(grace);
   const { verdict, nowT: t } = drill;
@@ -98,53 +88,8 @@ async function train(missionPath: string, options: Options): Promise<void> {
 }
 
 /** Each move is written as it is made, so that none is lost however the drill ends. */
-function keeper(path: string | undefined): (move: TimedMove) => void {
+function saver(path: string | undefined): (move: TimedMove) => void {
   if (path === undefined) return () => undefined;
   attempt(`write ${path}`, () => writeFileSync(path, "", { flag: "wx" }));
   return (move) => attempt(`write ${path}`, () => appendFileSync(path, `${moveInWords(move)}\n`));
-}
-
-interface Seat {
-  readonly mission: Mission;
-  readonly role: Role;
-  readonly speed: number;
-  readonly play: (move: TimedMove) => void;
-  readonly say: (...lines: string[]) => void;
-}
-
-/** Runs the drill by the wall clock, until it is over or the input ends. */
-async function attend(drill: Drill, { mission, role, speed, play, say }: Seat): Promise<void> {
-  // The terminal's own line editing is left on, since readline would redraw over the team's news.
-  const input = createInterface({ input: process.stdin, terminal: false });
-  const typed: string[] = [];
-  const quit = () => typed.push("quit");
-  drill.attended = true;
-  input.on("line", (line) => typed.push(line)).on("close", () => (drill.attended = false));
-  process.once("SIGINT", quit);
-  try {
-    say(MOVES);
-    if (process.stdin.isTTY) {
-      say("Press Enter to begin.");
-      while (drill.attended && typed.length === 0) await sleep(GLANCE_MS);
-    }
-    const startMs = performance.now();
-    for (let atMs = 0; drill.runUntil(atMs) && (drill.attended || typed.length > 0);) {
-      for (const text of typed.splice(0)) {
-        const problems = new Problems();
-        const [line] = linesOf(new Source("", text), problems);
-        if (line?.accept("role") || line?.accept("help")) say(...roleCard(role), MOVES);
-        else {
-          const move = line && readMove(line, mission, role);
-          if (move) play({ ...move, atMs });
-          say(...problems.list().map(({ message, suggestion = "" }) => `${message} ${suggestion}`.trim()));
-        }
-      }
-      await sleep(GLANCE_MS);
-      atMs = Math.ceil(((performance.now() - startMs) * speed) / TICK_MS) * TICK_MS;
-    }
-  } finally {
-    process.off("SIGINT", quit);
-    input.close();
-    process.stdin.destroy();
-  }
 }

@@ -6,6 +6,7 @@ import { listOf, quote, similar } from "../../language/names.js";
 import type { Source, Word } from "../../language/source.js";
 import { aType, MEASURES, measureOf, type Type } from "../../language/types.js";
 import { readAmount } from "../../language/units.js";
+import { readFlag } from "../values.js";
 import { type Clause, overrides, type Relation, type Rule } from "./rules.js";
 import type { Topic } from "./topic.js";
 import type { Feature } from "./tree.js";
@@ -38,7 +39,6 @@ const SPELLINGS: readonly (readonly [string, Relation])[] = [
   ["==", "is"],
   ["=", "is"],
 ];
-const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
 
 /** By decision. Of no use if an error was reported. */
 export function readRules(source: Source, reader: Reader, problems: Problems): Map<string, Rule[]> {
@@ -134,14 +134,13 @@ function readClause(line: Line, { name, parameters }: Topic, reader: Reader): Cl
   if (type.kind !== "number" && relation !== "is" && relation !== "is not")
     return line.refuse(span, "wrong-type", `${quote(parameter)} is ${aType(type)}, so it either "is" or "is not".`);
   const written = line.take("a value");
-  const value = written && readValue(line, written, type, reader.seen(name, parameter));
+  const value = written && readFeature(line, written, type, reader.seen(name, parameter));
   return value === undefined ? undefined : { parameter, relation, value };
 }
 
-function readValue(line: Line, word: Word, type: Type, seen: ReadonlySet<string>): Feature | undefined {
+function readFeature(line: Line, word: Word, type: Type, seen: ReadonlySet<string>): Feature | undefined {
   const { text, span } = word;
-  if (type.kind === "flag")
-    return FLAGS.get(text.toLowerCase()) ?? line.refuse(span, "wrong-type", "Expected true or false.");
+  if (type.kind === "flag") return readFlag(text) ?? line.refuse(span, "wrong-type", "Expected true or false.");
   if (type.kind !== "number") {
     if (seen.has(text) || Line.isQuoted(word)) return text;
     if (/^\p{P}|\p{P}$|[`´]/u.test(text)) {

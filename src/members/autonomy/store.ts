@@ -70,9 +70,7 @@ export class Store {
   /** `unread` are the lines that are damaged or of a later format. They stay in the file. */
   answers(): { answers: Answer[]; unread: string[] } {
     const [answers, unread] = [[] as Answer[], [] as string[]];
-    for (const [index, line] of (read(this.answersPath, (path) => fs.readFileSync(path, "utf8")) ?? "")
-      .split("\n")
-      .entries()) {
+    for (const [index, line] of textAt(this.answersPath).split("\n").entries()) {
       const answer = line.trim() === "" ? undefined : parse(line, answerLine);
       if (typeof answer === "string") unread.push(`${this.answersPath}:${index + 1} ${answer}`);
       else if (answer) answers.push(answer);
@@ -92,7 +90,7 @@ export class Store {
     const number = names.reduce((last, name) => Math.max(last, Number(/^agreed-(\d+)\.json$/.exec(name)?.[1] ?? 0)), 0);
     if (number === 0) return { number, decisions: [] };
     const path = this.pathOf(number);
-    const file = parse(read(path, () => fs.readFileSync(path, "utf8")) ?? "", agreementFile);
+    const file = parse(textAt(path), agreementFile);
     if (typeof file !== "string" && file.person === this.person) return { number, decisions: file.decisions };
     return { number, decisions: [], fault: `${path} ${typeof file === "string" ? file : "is another person's"}` };
   }
@@ -137,6 +135,8 @@ function read<Content>(path: string, work: (path: string) => Content): Content |
     throw new SetupError(`cannot read ${path}: ${(cause as Error).message}`, { cause });
   }
 }
+
+const textAt = (path: string): string => read(path, () => fs.readFileSync(path, "utf8")) ?? "";
 
 /** The record, or what is wrong with it. */
 function parse<Schema extends z.ZodObject>(text: string, schema: Schema): z.output<Schema> | string {
