@@ -18,7 +18,7 @@ import { Organisation } from "./organisation.js";
 import type { WrittenRecipe } from "./recipe/compile.js";
 import { Formulas } from "./recipe/formulas.js";
 import type { Statement } from "./recipe/syntax.js";
-import { type Experience, readResponses } from "./responses.js";
+import { type Experience, type KnownNames, readResponses } from "./responses.js";
 import { compileSignatures, type Signatures } from "./signatures.js";
 import type { Source, Word } from "./source.js";
 import { checkAgent, compileTeam } from "./team.js";
@@ -143,7 +143,11 @@ export function compileMission(
   checkRecruits(team, repertoire, facts, problems);
   const { patience, communication, allocator } = file.value;
   const { sameWithinM, decisions } = signatures;
-  const { responsesMs, trackRecords } = responsesOf(file, files, problems);
+  const known = () => ({
+    action: new Set([...written.actions, ...agents.flatMap(({ can }) => [...can.keys()])]),
+    agent: new Set(team.agents.keys()),
+  });
+  const { responsesMs, trackRecords } = responsesOf(file, files, known, problems);
   const isWanted = ({ name }: AgentSpec) => team.listings.get(name)?.kind === "wanted";
   const wanted = new Set(
     [...file.value.wanted.values()].flatMap(({ can = [] }) => [
@@ -208,12 +212,17 @@ function resourcesOf(file: YamlFile<MissionFile>, problems: Problems): Map<strin
   return resources;
 }
 
-function responsesOf(file: YamlFile<MissionFile>, files: Files, problems: Problems): Partial<Experience> {
+function responsesOf(
+  file: YamlFile<MissionFile>,
+  files: Files,
+  known: () => KnownNames,
+  problems: Problems,
+): Partial<Experience> {
   const { responses } = file.partial;
   if (typeof responses !== "string") return { responsesMs: responses };
   const mention = file.word(responses, "responses");
   const source = files.open(files.resolve(mention), mention);
-  return source ? readResponses(source, problems) : {};
+  return source ? readResponses(source, known(), problems) : {};
 }
 
 function outsideAllocator(file: YamlFile<MissionFile>, source: Source, files: Files): OutsideAllocator | undefined {

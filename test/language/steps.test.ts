@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { qualifies } from "../../src/language/abilities.js";
+import { formatDiagnostic } from "../../src/language/diagnostics.js";
 import { printScenario } from "../../src/language/scenario-print.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { found } from "./support.js";
@@ -361,5 +362,31 @@ describe("response times", () => {
   ])("are read %s", (_, text) => {
     const { mission } = compileInline({ ...inline("A", "", { responses: "steps.csv" }), files: { "steps.csv": text } });
     expect(mission.responsesMs).toEqual(new Map([["A", [10_500]]]));
+  });
+
+  const problemsIn = (...lines: string[]) =>
+    tryInline({
+      recipes: "R => Goal\nSUBACTIONS: Survey\nSUCCEED_WHEN: Survey",
+      mission: { goal: "Goal", agents: { scout: { can: ["Survey"] } }, responses: "steps.csv" },
+      files: { "steps.csv": lines.join("\n") },
+    }).diagnostics.map((problem) => formatDiagnostic(problem).replace(/^.*steps.csv:/, ""));
+  const HEADER = "agent,action,start_s,end_s,result";
+
+  it("name a misspelt action or agent once, at its cell", () => {
+    expect(problemsIn(HEADER, "scout,Survey,0,1,", "scuot,Survye,0,1,success", "scuot,Survye,1,2,failure")).toEqual([
+      '3:1: warning unknown-agent: "scuot" is not an agent of this mission, so its track record is not used. Did you mean "scout"?',
+      '3:7: warning unknown-action: "Survye" is not an action of this mission, so its times are not used. Did you mean "Survey"?',
+    ]);
+  });
+
+  it.each([
+    [HEADER, "sucess", '2:18: error bad-value: "sucess" is not a result. Did you mean "success"?'],
+    [HEADER, "ok", expect.stringContaining('"ok" is not a result. Use "success", "failure", ')],
+    ["agent,action,start_s,end_s,reslut", "unable", expect.stringMatching(/^1:28: error .* Did you mean "result"/)],
+    ["agent,action,start_s,end_s,Suspended", "1", expect.stringContaining('Did you mean "suspended_s"?')],
+    ["agent,action,strat_s,end_s,notes", "windy", expect.stringContaining('Did you mean "start_s"?')],
+    ["agent,task,start_s,end_s,notes", "windy", expect.stringContaining('columns "action", "start_s" and "end_s".')],
+  ])("refuse a misspelt column or result: %s with %s", (header, last, problem) => {
+    expect(problemsIn(header, `scout,Survey,0,1,${last}`)).toEqual([problem]);
   });
 });
