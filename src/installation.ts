@@ -2,9 +2,12 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
+let root: string | undefined;
+
 /** A file or folder that ships in the package: `packagePath("recipes", "river_crossing")`. */
 export function packagePath(...parts: string[]): string {
-  return join(dirname(createRequire(import.meta.url).resolve("muster-ros/package.json")), ...parts);
+  root ??= dirname(createRequire(import.meta.url).resolve("muster-ros/package.json"));
+  return join(root, ...parts);
 }
 
 /** The bundle of `NAME.entry.ts`, to start as a process or a worker. */

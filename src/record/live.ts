@@ -26,7 +26,8 @@ export class LiveRecording {
   private dueMs = Infinity;
   /** When the kernel has asked to be woken. */
   private wakeMs = Infinity;
-  private nowUs: number;
+  /** The bag's clock, which never goes back. */
+  private nowMs: number;
 
   /** `echo` is given everything too, for a live graph. */
   constructor(
@@ -36,11 +37,11 @@ export class LiveRecording {
   ) {
     const bag = (this.bag = options.openBag());
     const outlet = bag && echo ? both(bag, echo) : (bag ?? echo);
-    this.nowUs = Math.round(clock.now() * 1000);
+    this.nowMs = clock.now();
     const manifest = { ...options.manifest, process: { ...options.process, ...steadyClockOf(clock) } };
     if (!outlet) return;
     try {
-      this.recorder = new Recorder(outlet, manifest, () => this.nowUs);
+      this.recorder = new Recorder(outlet, manifest, () => Math.round(this.nowMs * 1000));
     } catch (error) {
       this.fail(error);
     }
@@ -70,8 +71,9 @@ export class LiveRecording {
   step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
     if (!this.recorder) return;
     this.advance(nowMs);
-    if (input.kind === "wake") this.wakeMs = Infinity;
-    let isUpkeep = input.kind === "packet" || input.kind === "wake";
+    const { kind } = input;
+    if (kind === "wake") this.wakeMs = Infinity;
+    let isUpkeep = kind === "packet" || kind === "wake";
     for (let index = 0; index < effects.length; index++) {
       const effect = effects[index]!;
       if (effect.kind === "wake") this.wakeMs = effect.atMs;
@@ -93,8 +95,8 @@ export class LiveRecording {
   }
 
   private advance(atMs: number): void {
-    this.nowUs = Math.max(this.nowUs, Math.round(atMs * 1000));
-    this.dueMs = Math.min(this.dueMs, atMs + FLUSH_MS);
+    if (atMs > this.nowMs) this.nowMs = atMs;
+    if (atMs + FLUSH_MS < this.dueMs) this.dueMs = atMs + FLUSH_MS;
   }
 
   private arm(nowMs: number): void {

@@ -1,25 +1,14 @@
 /** Unpacks the two messages that carry more than ROS 2 can see: a manifest and a kernel's log. */
-import type { Effect, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
-import { packer } from "../protocol/packet.js";
 import { unpackCompiled } from "./compiled.js";
 import { BagError } from "./error.js";
 import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage } from "./format.js";
 import { usOf } from "./ros/names.js";
-import { effectOf, inputOf, type Step } from "./steps.js";
+import { type TimedStep, unpackSteps } from "./steps.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Stored } from "./storage/model.js";
 
 export type Labelled = Manifest & { readonly version: string; readonly stampUs: number };
-
-export interface TimedStep {
-  /** On the bag's clock. */
-  readonly timeUs: number;
-  /** On the agent's. */
-  readonly nowMs: number;
-  readonly input: Input;
-  readonly effects: readonly Effect[];
-}
 
 /** For what a message holds within it. A bag with no checksums can be damaged there too. */
 export function unpacking<Result>({ channel }: Stored, unpack: () => Result): Result {
@@ -44,12 +33,5 @@ export function manifestOf(message: Stored, path: string): Labelled {
 
 export function stepsOf(message: Stored): { agent: AgentName; serial: number; steps: TimedStep[] } {
   const { stamp, agent, serial, steps } = decode<KernelLog>(message);
-  const stampUs = usOf(stamp);
-  const timed = ([beforeUs, nowMs, input, effects]: Step): TimedStep => ({
-    timeUs: stampUs - beforeUs,
-    nowMs,
-    input: inputOf(input),
-    effects: effects.map(effectOf),
-  });
-  return { agent, serial, steps: unpacking(message, () => (packer.unpack(steps) as Step[]).map(timed)) };
+  return { agent, serial, steps: unpacking(message, () => unpackSteps(steps, usOf(stamp))) };
 }

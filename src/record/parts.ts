@@ -3,7 +3,8 @@ import type { AgentName } from "../language/model.js";
 import { decodePacket, type Packet } from "../protocol/packet.js";
 import { BagError } from "./error.js";
 import { type Process, TYPES } from "./format.js";
-import { type Labelled, manifestOf, stepsOf, type TimedStep } from "./messages.js";
+import { type Labelled, manifestOf, stepsOf } from "./messages.js";
+import type { TimedStep } from "./steps.js";
 import { readMessages } from "./storage/bag-reader.js";
 import type { Channel, Stored } from "./storage/model.js";
 

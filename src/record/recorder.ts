@@ -4,17 +4,20 @@ import type { AgentName } from "../language/model.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { packCompiled } from "./compiled.js";
 import { BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
-import { KernelLogBatch } from "./kernel-log.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
-import { type Stamp, stampAt } from "./ros/names.js";
+import { type Stamp, stampAt, usOf } from "./ros/names.js";
 import { withoutCredentials, withoutSecrets } from "./sources.js";
+import { type Noted, packSteps } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 
-/** With the time that a write takes, this keeps what a killed process loses under a second. */
-export const FLUSH_MS = 950;
-const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers"] as const);
+/**
+ * With the time that a write takes, this keeps what a killed process loses under a second. It is no shorter, so that an
+ * idle agent can wait four heartbeats between flushes.
+ */
+export const FLUSH_MS = 990;
+const LATCHED: ReadonlySet<TopicKind> = new Set(["manifest", "markers", "inputs"] as const);
 
 /** Where messages go: a bag, and perhaps a live graph as well. */
 export interface Outlet {
@@ -28,8 +31,11 @@ export interface Outlet {
 export type Publish = (compose: (stamp: Stamp) => object) => void;
 
 interface Log {
-  readonly channel: Channel;
-  readonly batch: KernelLogBatch;
+  /** Since the last flush. */
+  noted: Noted[];
+  /** How many steps came before those. */
+  serial: number;
+  readonly publishSteps: Publish;
   readonly publishGoal: Publish;
   /** The attempts that have no result yet. */
   readonly goals: Map<string, Goal>;
@@ -79,8 +85,9 @@ export class Recorder {
 
   /** A topic of a standard type. */
   publisher(topic: string, type: string, latched = false): Publish {
-    const { encode } = codecOf(type);
-    const channel = this.open(topic, type, latched);
+    const { schema, encode } = codecOf(type);
+    const channel = { topic, type, schema, latched };
+    this.outlet.open?.(channel);
     return (compose) => {
       const timeUs = this.nowUs();
       this.outlet.add(channel, timeUs, encode(compose(stampAt(timeUs))));
@@ -101,28 +108,26 @@ export class Recorder {
   /** Takes what a host's `tap` is given. All but goals, of which upkeep has none, waits for the next flush. */
   step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[], isUpkeep = false): void {
     const log = this.logs.get(agent) ?? this.begin(agent);
-    log.batch.noted.push({ timeUs: this.nowUs(), nowMs, input, effects, count: effects.length });
+    log.noted.push({ timeUs: this.nowUs(), nowMs, input, effects, count: effects.length });
     if (!isUpkeep) recordGoals(log, input, effects);
   }
 
   flush(): void {
-    const timeUs = this.nowUs();
-    this.logs.forEach(({ channel, batch }) => {
-      if (batch.noted.length > 0) this.outlet.add(channel, timeUs, batch.take(timeUs));
+    this.logs.forEach((log, agent) => {
+      const { noted, serial } = log;
+      if (noted.length === 0) return;
+      log.noted = [];
+      log.serial += noted.length;
+      log.publishSteps((stamp) => ({ stamp, agent, serial, steps: packSteps(noted, usOf(stamp)) }));
     });
     this.outlet.flush();
   }
 
-  private open(topic: string, type: string, latched: boolean): Channel {
-    const channel = { topic, type, schema: codecOf(type).schema, latched };
-    this.outlet.open?.(channel);
-    return channel;
-  }
-
   private begin(agent: AgentName): Log {
     const log = {
-      channel: this.open(topicOf("inputs", this.manifest.team, agent), TYPES.inputs, true),
-      batch: new KernelLogBatch(codecOf(TYPES.inputs).encode({ agent })),
+      noted: [],
+      serial: 0,
+      publishSteps: this.topic("inputs", agent),
       publishGoal: this.topic("goals", agent),
       goals: new Map(),
     };

@@ -5,8 +5,8 @@ import type { AgentName } from "../language/model.js";
 import { packer } from "../protocol/packet.js";
 import type { Bag } from "./bag.js";
 import { TYPES } from "./format.js";
-import { type Labelled, manifestOf, stepsOf, type TimedStep } from "./messages.js";
-import { storeEffect } from "./steps.js";
+import { type Labelled, manifestOf, stepsOf } from "./messages.js";
+import { storeEffect, type TimedStep } from "./steps.js";
 
 export interface Difference {
   readonly t: number;

@@ -3,6 +3,7 @@
  * which are most of the cost of packing them. Every other kind is stored as it is.
  */
 import type { Effect, Input } from "../kernel/io.js";
+import { packer } from "../protocol/packet.js";
 
 type Send = Extract<Effect, { kind: "send" }>;
 /** A packet is its bytes, and a wake-up is null. */
@@ -10,9 +11,41 @@ type StoredInput = Input | Uint8Array | null;
 /** A request to be woken is its time, and a lease is its end in a list. */
 type StoredEffect = Effect | number | [untilMs: number] | [Send["to"], Send["bytes"], Send["purpose"]];
 
-export type Step = [beforeStampUs: number, nowMs: number, input: StoredInput, effects: StoredEffect[]];
+type StoredStep = [beforeStampUs: number, nowMs: number, input: StoredInput, effects: StoredEffect[]];
 
-export function storeInput(input: Input): StoredInput {
+export interface TimedStep {
+  /** On the bag's clock. */
+  readonly timeUs: number;
+  /** On the agent's. */
+  readonly nowMs: number;
+  readonly input: Input;
+  readonly effects: readonly Effect[];
+}
+
+/** A host adds the effects of later steps to the same list, so only the first `count` are this step's. */
+export type Noted = TimedStep & { readonly count: number };
+
+export function packSteps(noted: readonly Noted[], stampUs: number): Uint8Array {
+  return packer.pack(
+    noted.map(({ timeUs, nowMs, input, effects, count }): StoredStep => [
+      stampUs - timeUs,
+      nowMs,
+      storeInput(input),
+      effects.slice(0, count).map(storeEffect),
+    ]),
+  );
+}
+
+export function unpackSteps(bytes: Uint8Array, stampUs: number): TimedStep[] {
+  return (packer.unpack(bytes) as StoredStep[]).map(([beforeUs, nowMs, input, effects]) => ({
+    timeUs: stampUs - beforeUs,
+    nowMs,
+    input: inputOf(input),
+    effects: effects.map(effectOf),
+  }));
+}
+
+function storeInput(input: Input): StoredInput {
   return input.kind === "packet" ? input.bytes : input.kind === "wake" ? null : input;
 }
 
@@ -29,11 +62,11 @@ export function storeEffect(effect: Effect): StoredEffect {
   }
 }
 
-export function inputOf(stored: StoredInput): Input {
+function inputOf(stored: StoredInput): Input {
   return stored instanceof Uint8Array ? { kind: "packet", bytes: stored } : (stored ?? { kind: "wake" });
 }
 
-export function effectOf(stored: StoredEffect): Effect {
+function effectOf(stored: StoredEffect): Effect {
   if (!Array.isArray(stored)) return typeof stored === "number" ? { kind: "wake", atMs: stored } : stored;
   if (stored.length === 1) return { kind: "lease", untilMs: stored[0] };
   return { kind: "send", to: stored[0], bytes: stored[1], purpose: stored[2] };

@@ -1,14 +1,13 @@
 /** How good the default allocator's missions are, and how long it thinks. */
 import { planTours } from "../../src/kernel/allocate/tours.js";
-import { type Figure, firstSeed, quantile, seeds, short } from "./figures.js";
+import { type Figure, mean, firstSeed, quantile, seeds, short } from "./figures.js";
 import { flySurvey, lengthS, scattered } from "./surveys.js";
 
 export function* allocation(): Iterable<Figure> {
   const flights = seeds(200).map(flySurvey);
   const ratios = (of: string, to: string) => {
     const each = flights.map((flight) => flight[of] / flight[to]);
-    const mean = each.reduce((sum, ratio) => sum + ratio) / each.length;
-    return `mean ${mean.toFixed(3)}, worst ${Math.max(...each).toFixed(2)}`;
+    return `mean ${mean(each).toFixed(3)}, worst ${Math.max(...each).toFixed(2)}`;
   };
   yield ["Length of 200 surveys, against the exact tours flown", ratios("oursS", "exactS"), "1.10"];
   yield ["Against the exact tours at top speed throughout", ratios("oursS", "boundS")];

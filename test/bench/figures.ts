@@ -4,6 +4,8 @@ export type Figure = [what: string, measured: string, target?: string];
 export const quantile = (values: readonly number[], q: number): number =>
   Float64Array.from(values).sort()[Math.max(0, Math.ceil(q * values.length) - 1)]!;
 
+export const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+
 export const short = (value: number): string => String(Number(value.toPrecision(3)));
 
 export const spread = (values: readonly number[], unit: string): string =>

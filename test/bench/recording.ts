@@ -11,17 +11,19 @@ import { BagWriter } from "../../src/record/storage/bag-writer.js";
 import { recorded } from "../../src/sim/recorded.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
-import { type Figure, short } from "./figures.js";
+import { type Figure, mean, short } from "./figures.js";
 import { Processes, processorMs } from "./processes.js";
 
 const WARM_S = 10;
 const MEASURED_S = Number(process.env.RECORDING_S ?? 110);
 const STEP_S = 5;
+/** Long enough for one pair of teams to have started before the next does. */
+const STAGGER_S = 5;
 
 export async function* recordingOverDds(): AsyncIterable<Figure> {
   if (!process.env.ROS_DISTRO) return yield ["Recording over DDS", "needs Muster's ROS 2 workspace"];
   await import("../ros/isolation.js");
-  yield* overhead("DDS", "dds");
+  yield* overhead("DDS", "dds", 2);
 }
 
 export async function* recordingOverMqtt(): AsyncIterable<Figure> {
@@ -29,33 +31,48 @@ export async function* recordingOverMqtt(): AsyncIterable<Figure> {
   if (!hasMosquitto) return yield ["Recording over MQTT", "needs mosquitto"];
   const broker = await startBroker();
   try {
-    yield* overhead("MQTT", { mqtt: broker.url });
+    yield* overhead("MQTT", { mqtt: broker.url }, 8);
   } finally {
     await broker.remove();
   }
 }
 
-/** Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. */
-async function* overhead(over: string, radio: unknown): AsyncIterable<Figure> {
+/**
+ * Two teams of four processes fly the same mission side by side, so that they meet the same load. One records. Two teams
+ * that both do not differ by some 2%, so several pairs fly.
+ */
+async function* overhead(over: string, radio: unknown, pairs: number): AsyncIterable<Figure> {
   const lab = new Processes();
   const names = ["a", "b", "c", "d"];
   const steps = lab.chain((WARM_S + MEASURED_S) / STEP_S + 10, names);
   lab.write("s.yaml", { actions: Object.fromEntries(steps.map((step) => [step, { takes: STEP_S }])) });
-  const teams = [["--no-record"], ["--record", "bags"]].map((options, team) => {
-    lab.write(`${team}.yaml`, { team: `t${team}`, blackout: "3s", radio });
+  const start = (team: string, ...options: string[]) => {
+    lab.write(`${team}.yaml`, { team, blackout: "3s", radio });
     const words = ["agent", "--quiet", "--scenario", "s.yaml", "--fleet", `${team}.yaml`, ...options];
-    return names.map((name) => lab.muster(...words, "--journal", `${team}`, "--name", name));
-  });
-  const spentAfter = async (seconds: number) => {
-    await sleep(seconds * 1000);
-    return teams.map((team) => team.reduce((sum, agent) => sum + processorMs(agent), 0) / names.length);
+    return names.map((name) => lab.muster(...words, "--journal", team, "--name", name));
+  };
+  const fly = async (_, pair: number) => {
+    await sleep(pair * STAGGER_S * 1000);
+    const teams = [start(`plain${pair}`, "--no-record"), start(`taped${pair}`, "--record", "bags")];
+    const spentAfter = async (seconds: number) => {
+      await sleep(seconds * 1000);
+      return teams.map((team) => mean(team.map(processorMs)));
+    };
+    const [warm, whole] = [await spentAfter(WARM_S), await spentAfter(MEASURED_S)];
+    return { whole, later: whole.map((ms, team) => ms - warm[team]) };
+  };
+  const added = (spent: number[][]) => {
+    const shares = spent.map(([plain, taped]) => (taped / plain - 1) * 100);
+    const error = Math.sqrt(mean(shares.map((share) => (share - mean(shares)) ** 2)) / (pairs - 1));
+    const [plain, taped] = [0, 1].map((team) => short(mean(spent.map((pair) => pair[team]))));
+    const range = `${short(Math.min(...shares))} to ${short(Math.max(...shares))} in ${pairs} pairs`;
+    return `${short(mean(shares))}% ± ${short(error)} (${range}; ${plain} ms to ${taped} ms)`;
   };
   try {
-    const [warm, whole] = [await spentAfter(WARM_S), await spentAfter(MEASURED_S)];
-    const added = ([plain, recorder]: number[]) =>
-      `${short((recorder / plain - 1) * 100)}% (${short(plain)} ms to ${short(recorder)} ms)`;
-    yield [`Recording adds to an agent's first ${WARM_S + MEASURED_S} s over ${over}`, added(whole), "5%"];
-    yield [`The same, leaving out the first ${WARM_S} s`, added(whole.map((ms, team) => ms - warm[team])), "5%"];
+    const flown = await Promise.all(Array.from({ length: pairs }, fly));
+    const title = `Recording adds to an agent's first ${WARM_S + MEASURED_S} s over ${over}`;
+    yield [title, added(flown.map(({ whole }) => whole)), "5%"];
+    yield [`The same, leaving out the first ${WARM_S} s`, added(flown.map(({ later }) => later)), "5%"];
   } finally {
     await lab.close();
   }

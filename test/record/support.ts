@@ -2,10 +2,9 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { packer } from "../../src/protocol/packet.js";
 import { TYPES } from "../../src/record/format.js";
 import { encoderOf } from "../../src/record/ros/cdr.js";
-import { inputOf } from "../../src/record/steps.js";
+import { packSteps, unpackSteps } from "../../src/record/steps.js";
 import { decode, readMessages } from "../../src/record/storage/bag-reader.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
 import { muster, scratch } from "../support/cli.js";
@@ -67,9 +66,9 @@ export function edited(bag: string, type: string, change: (message: any) => unkn
 /** A copy in which `change` has had each input. */
 export const withInputs = (bag: string, change: (input: any, agent: string) => void) =>
   edited(bag, TYPES.inputs, (log) => {
-    const steps = packer.unpack(log.steps);
-    for (const [, , input] of steps) change(inputOf(input), log.agent);
-    log.steps = packer.pack(steps);
+    const steps = unpackSteps(log.steps, 0).map((step) => ({ ...step, count: step.effects.length }));
+    for (const { input } of steps) change(input, log.agent);
+    log.steps = packSteps(steps, 0);
   });
 
 export function expectRefusal({ status, stderr }, cause: RegExp) {

@@ -16,7 +16,7 @@ const READ = new Set<number>([Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opc
 
 const DECOMPRESSORS = new Map<string, (bytes: Buffer, size: number) => Uint8Array>([
   ["", (bytes) => bytes],
-  ["zstd", (bytes) => unzstd(bytes)],
+  ["zstd", (bytes, size) => unzstd(bytes, new Uint8Array(size))],
   ["lz4", (bytes, size) => lz4.decompress(bytes, size)],
 ]);
 
