@@ -4,9 +4,11 @@ import { worldOf } from "../../src/cli/world.js";
 import { Deputy } from "../../src/members/autonomy/deputy.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
+import { hasMosquitto } from "../radio/mosquitto.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
 import { runChecked } from "../support/run.js";
+import { openLab, until } from "../system/lab.js";
 import { agree } from "./support.js";
 
 /** The mule would scan after the decision. It is lost before it can, and only the recruit could take over. */
@@ -88,4 +90,28 @@ describe("a recruit", () => {
     const outcome = run({ late: { owl: "1s" } }, { stages: "Brief THEN Scan THEN Ask" });
     expect(outcome).toMatchObject({ verdict: "success", byRule: true, recruited: true });
   });
+});
+
+it.skipIf(!hasMosquitto)("a live recruit is told that a rule has closed the team (needs mosquitto)", async () => {
+  const lab = await openLab();
+  const agents = { r1: { can: ["Haul"] }, speaker: { can: ["Ask"] } };
+  const fleet = { simulated: true, blackout: "3s", radio: { mqtt: lab.broker.url } };
+  const members = { speaker: "person", r1: { actions: { Haul: { command: ["sleep", "100"], deadline: "5min" } } } };
+  lab.write(
+    "ask.recipe",
+    "DECISION Ask WITHIN 5min\nR => Goal\nSUBACTIONS: Ask, Haul\nSUCCEED_WHEN: Haul\nHaul := Ask",
+  );
+  lab.write("mission.yaml", { goal: "Goal", recipes: ["ask.recipe"], patience: "5min", agents });
+  lab.write("scenario.yaml", {});
+  lab.write("fleet.yaml", { ...fleet, members });
+  lab.write("own.yaml", { ...fleet, members: { ...members, owl: members.r1 } });
+  lab.write("mine.rules", "Rules of speaker\nAsk:\nalways yes");
+  const agreeing = lab.muster(["rules", ".", "--fleet", "fleet.yaml", "--as", "speaker", "--agree", "mine.rules"]);
+  expect(await agreeing.exited).toBe(0);
+  for (const name of Object.keys(agents)) lab.start(name);
+  await lab.hauler();
+  const advert = lab.write("owl.yaml", { name: "owl", can: ["Haul"] });
+  const owl = lab.start("owl", { args: ["--join", advert, "--fleet", "own.yaml"] });
+  await until(() => owl.stderr.includes("waits to join: a learned rule has answered"));
+  expect(lab.all({ kind: "joined", member: "owl" })).toEqual([]);
 });
