@@ -36,7 +36,7 @@ export class Caller {
   }
 
   /** Returns the call's serial. */
-  call(question: Pick<Call, "have" | "inspect" | "order">): number {
+  call(question: Pick<Call, "have" | "inspect" | "order" | "receipted">): number {
     const nowMs = performance.now();
     for (const [serial, atMs] of this.callsMs) if (nowMs - atMs > STALE_MS) this.callsMs.delete(serial);
     for (const [responder, { atMs }] of this.tickets) if (nowMs - atMs > STALE_MS) this.tickets.delete(responder);
@@ -56,14 +56,18 @@ export class Caller {
       const end = () => {
         clearInterval(repeats);
         clearTimeout(deadline);
+        clearImmediate(judging);
         listening.unsubscribe();
         resolve([...answers.values()]);
       };
       const satisfied = () => performance.now() - beganMs >= atLeastMs && enough([...answers.values()]);
       let [latest, isBehind] = [0, false];
+      let judging: NodeJS.Immediate | undefined;
+      const judge = () => ((judging = undefined), satisfied() && end());
       const again = () => {
+        const receipted = order && [...answers].flatMap(([id, { receipt }]) => (receipt ? id : [])).join(" ");
         // While answers to earlier questions are still coming, another would only lengthen the queue. No order waits.
-        if (order || !isBehind) serials.add((latest = this.call(full)));
+        if (order || !isBehind) serials.add((latest = this.call({ ...full, receipted })));
         isBehind = false;
       };
       const repeats = setInterval(() => (satisfied() ? end() : again()), everyMs);
@@ -72,7 +76,8 @@ export class Caller {
         if (serials.has(heard.serial)) isBehind = heard.serial < latest;
         if (serials.has(heard.serial) && heard.serial > (answers.get(heard.responder)?.serial ?? 0)) {
           answers.set(heard.responder, heard);
-          if (satisfied()) end();
+          // Judging takes as long as the team is large, so it is done once for all the answers that came together.
+          judging ??= setImmediate(judge);
         }
       });
       again();

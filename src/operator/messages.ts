@@ -8,6 +8,13 @@ import type { TraceEvent } from "../protocol/trace.js";
 
 const text = z.string();
 const id = z.string().max(64);
+/** A number for each responder. Each reads only its own, by `entryFor`: checking all would cost it the team's size. */
+const table = z.custom<Readonly<Record<string, unknown>>>((value) => typeof value === "object" && value !== null);
+
+export function entryFor(responder: string, entries: z.infer<typeof table> | undefined): number | undefined {
+  const entry = entries?.[responder];
+  return typeof entry === "number" ? entry : undefined;
+}
 
 const order = z.discriminatedUnion("verb", [
   z.object({ verb: z.enum(["pause", "resume", "abort"]) }),
@@ -29,12 +36,14 @@ export const call = z.object({
   /** The caller's time of day. */
   sentMs: z.number(),
   /** The latest ticket of each responder, which proves to it that this call is no recording. */
-  tickets: z.record(id, z.number()),
+  tickets: table,
   /** How many of each responder's events the caller has. Absent if it wants none. */
-  have: z.record(id, z.number()).optional(),
+  have: table.optional(),
   /** Asks the guards for their preflight checks. */
   inspect: z.boolean().optional(),
   order: z.intersection(z.object({ id }), order).optional(),
+  /** The responders whose receipts for the order have come, and which need not answer again. Parted by spaces. */
+  receipted: text.optional(),
 });
 
 const check = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });

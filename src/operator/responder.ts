@@ -7,9 +7,11 @@
  */
 import { randomBytes } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Subject } from "rxjs";
 import type { TraceEvent } from "../protocol/trace.js";
+import { inBursts } from "./bursts.js";
 import type { Channel } from "./channel.js";
-import type { Answer, Call, Order, State } from "./messages.js";
+import { type Answer, type Call, entryFor, type Order, type State } from "./messages.js";
 
 const TICKET_MS = 5000;
 const STOP_MS = 10_000;
@@ -18,6 +20,7 @@ const MOST_EVENTS = 20_000;
 const EVENTS_PER_ANSWER = 200;
 /** For this long after its call, an operator that follows the run is sent new events without asking again. */
 const FOLLOWING_MS = 1000;
+/** The first event after a lull is sent at once, and those that follow it are gathered for this long. */
 const GATHER_MS = 10;
 
 /** The order was understood and cannot be carried out. The message says why, for the operator. */
@@ -38,7 +41,9 @@ export class Responder {
   private readonly events: { readonly event: TraceEvent; readonly atMs: number }[] = [];
   private forgotten = 0;
   private readonly followers = new Map<string, { readonly call: Call; readonly atMs: number }>();
-  private gathering: NodeJS.Timeout | undefined;
+  private readonly news$ = new Subject<void>();
+  /** The serial of the latest call that had each order. */
+  private readonly repeats = new Map<string, number>();
   /** The last operator's time of day, less this process's steady clock. */
   private operatorOffsetMs: number | undefined;
 
@@ -49,6 +54,7 @@ export class Responder {
   ) {
     this.bornMs = clock.steadyMs();
     channel.messages$.subscribe((call) => void this.hear(call));
+    this.news$.pipe(inBursts(GATHER_MS)).subscribe(() => this.tellFollowers());
   }
 
   /** Keeps an event for the operators that follow the run. */
@@ -57,12 +63,10 @@ export class Responder {
     if (this.events.push({ event, atMs: this.clock.steadyMs() }) > 2 * MOST_EVENTS) {
       this.forgotten += this.events.splice(0, MOST_EVENTS).length;
     }
-    if (this.followers.size > 0 && event.kind !== "sent")
-      this.gathering ??= setTimeout(() => this.tellFollowers(), GATHER_MS).unref();
+    if (this.followers.size > 0 && event.kind !== "sent") this.news$.next();
   }
 
   private tellFollowers(): void {
-    this.gathering = undefined;
     for (const [caller, { call, atMs }] of this.followers) {
       const heldMs = this.clock.steadyMs() - atMs;
       if (heldMs > FOLLOWING_MS) this.followers.delete(caller);
@@ -75,14 +79,18 @@ export class Responder {
     if (serial <= (this.serials.get(caller) ?? -1)) return;
     remember(this.serials, caller, serial);
     const nowMs = this.clock.steadyMs();
-    const ticketed = nowMs - (call.tickets[this.id] ?? -Infinity) < TICKET_MS;
+    const ticketed = nowMs - (entryFor(this.id, call.tickets) ?? -Infinity) < TICKET_MS;
     if (ticketed) this.operatorOffsetMs = call.sentMs - nowMs;
     if (order && !this.receipts.has(order.id) && (ticketed || this.isRecentStop(call, nowMs))) {
       remember(this.receipts, order.id, this.obey(order));
     }
+    if (order && call.receipted?.includes(this.id)) return;
+    if (order) remember(this.repeats, order.id, serial);
     const receipt = await (order && this.receipts.get(order.id));
     // Whatever the order has set going comes before the answer.
     if (order) await nextTurn();
+    // A process that has fallen behind answers only the last of the copies that were waiting, and so catches up.
+    if (order && this.repeats.get(order.id) !== serial) return;
     if (have && ticketed) remember(this.followers, caller, { call, atMs: nowMs });
     await this.answer(call, { ticket: nowMs, receipt });
   }
@@ -92,7 +100,7 @@ export class Responder {
     more: Pick<Answer, "ticket" | "receipt" | "heldMs">,
   ): Promise<void> {
     const state = await this.duties.state(inspect ?? false);
-    const story = have && this.story(have[this.id] ?? 0);
+    const story = have && this.story(entryFor(this.id, have) ?? 0);
     const { name } = this.duties;
     this.channel.send({ caller, serial, responder: this.id, name, state, story, ...more });
   }

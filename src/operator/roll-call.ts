@@ -1,4 +1,5 @@
 /** Who has answered an operator's call, robot by robot. */
+import { append } from "../language/graph.js";
 import type { AgentName } from "../language/model.js";
 import type { Heard } from "./caller.js";
 import type { AgentState, GuardState, HostState, Part, State } from "./messages.js";
@@ -25,17 +26,30 @@ export const hostsIn = (answers: readonly Heard[]): From<HostState>[] => from("h
 /** With no `members`, those of whatever mission the agents are running, or else the whole fleet. Recruits come last. */
 export function rollCall(team: Team, answers: readonly Heard[], members?: Iterable<AgentName>): Robot[] {
   const [agents, guards] = [from("agent", answers), from("guard", answers)];
-  const running = agents.length > 0 ? agents.flatMap(({ state }) => state.members) : team.fleet.vehicles.keys();
+  const running = agents.length > 0 ? membersOf(agents) : team.fleet.vehicles.keys();
   const recruits = new Map(agents.flatMap(({ name, state: { recruit } }) => (recruit ? [[name, recruit]] : [])));
   const names = new Set([...(members ?? [...running, ...guards.map(({ name }) => name)]), ...recruits.keys()]);
   const lost = new Set(agents.flatMap(({ state }) => state.lost));
+  const [agentsOf, guardsOf] = [byName(agents), byName(guards)];
   return [...names].map((name) => ({
     name,
     guarded: recruits.get(name)?.guarded ?? team.guarded.has(name),
     lost: lost.has(name),
-    agents: agents.filter((heard) => heard.name === name),
-    guards: guards.filter((heard) => heard.name === name),
+    agents: agentsOf.get(name) ?? [],
+    guards: guardsOf.get(name) ?? [],
   }));
+}
+
+/** Agents of one edition list the same members, apart from absent recruits. */
+function membersOf(agents: readonly From<AgentState>[]): AgentName[] {
+  const editions = new Map(agents.map(({ state }) => [state.edition, state.members]));
+  return [...editions.values(), ...agents.map(({ state }) => state.absent)].flat();
+}
+
+function byName<Answer extends Heard>(answers: readonly Answer[]): Map<AgentName, Answer[]> {
+  const named = new Map<AgentName, Answer[]>();
+  for (const heard of answers) append(named, heard.name, heard);
+  return named;
 }
 
 export const allPresent = (robots: readonly Robot[]): boolean =>

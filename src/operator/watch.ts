@@ -1,5 +1,5 @@
 /** Follows a live team: what each agent decides, and how each process stands. */
-import { Observable } from "rxjs";
+import { auditTime, type MonoTypeOperatorFunction, Observable, Subject } from "rxjs";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { Caller, Heard } from "./caller.js";
 import { type Robot, rollCall } from "./roll-call.js";
@@ -23,14 +23,21 @@ const SHOWS_ORDER: readonly TraceEvent["kind"][] = ["established", "whistle", "s
 export const showsOrder = (event: TraceEvent) =>
   event.kind === "commanded" ? event.verb === "start" : SHOWS_ORDER.includes(event.kind);
 
-/** Four times a second, and as events come. Events are put on one clock by the round trip, so those of two agents may be that far out. */
-export function watch(caller: Caller, team: Team): Observable<News> {
+/**
+ * Four times a second, and as events come. Events are put on one clock by the round trip, so those of two agents may be
+ * that far out. A listener that can put late events in their place gives a `pace` that does not wait for them.
+ */
+export function watch(
+  caller: Caller,
+  team: Team,
+  pace: MonoTypeOperatorFunction<void> = auditTime(GATHER_MS),
+): Observable<News> {
   return new Observable((subscriber) => {
     const have: Record<string, number> = {};
     const latest = new Map<string, Heard>();
     let events: TraceEvent[] = [];
     let orderS: number | undefined;
-    let gathering: NodeJS.Timeout | undefined;
+    const arrivals$ = new Subject<void>();
 
     subscriber.add(caller.heard$.subscribe({ complete: () => subscriber.complete() }));
     subscriber.add(
@@ -45,12 +52,10 @@ export function watch(caller: Caller, team: Team): Observable<News> {
         }
         have[responder] = Math.max(known, story.from + story.events.length);
         // Until the order has been placed in time, every agent's history is waited for.
-        if (orderS !== undefined && events.length > 0) gathering ??= setTimeout(tell, GATHER_MS);
+        if (orderS !== undefined && events.length > 0) arrivals$.next();
       }),
     );
     const tell = () => {
-      clearTimeout(gathering);
-      gathering = undefined;
       const news = events.sort((a, b) => a.t - b.t);
       events = [];
       orderS ??= news.find(showsOrder)?.t;
@@ -64,14 +69,12 @@ export function watch(caller: Caller, team: Team): Observable<News> {
         robots: rollCall(team, [...latest.values()]),
       });
     };
+    subscriber.add(arrivals$.pipe(pace).subscribe(() => events.length > 0 && tell()));
     const ticks = setInterval(() => {
       caller.call({ have });
       tell();
     }, EVERY_MS);
     caller.call({ have });
-    return () => {
-      clearInterval(ticks);
-      clearTimeout(gathering);
-    };
+    return () => clearInterval(ticks);
   });
 }

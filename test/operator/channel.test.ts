@@ -59,6 +59,27 @@ describe("the operator's channel", () => {
     expect(callsMade({ order: { verb: "abort" } })).toEqual([11, 13]);
   });
 
+  it("answers one of the copies of an order that were waiting, and none once its receipt has come", async () => {
+    const [calls$, answers$, calls, answers] = [new Subject(), new Subject(), [], []];
+    const send = (answer) => (answers.push(answer), answers$.next(answer));
+    new Responder({ messages$: calls$, send } as any, { name: "r", obey: () => true, state: () => ({}) } as any);
+    await sleep(5);
+    const caller = new Caller({ messages$: answers$, send: (call) => calls.push(call) } as any);
+    const asked = caller.ask(
+      { order: { verb: "abort" } },
+      { everyMs: 5, forMs: 5000, enough: () => calls.length > 40 },
+    );
+    await vi.waitUntil(() => calls.length >= 3, { interval: 1 });
+    const waiting = [...calls];
+    for (const call of waiting) calls$.next(call);
+    await vi.waitUntil(() => answers.length > 0, { interval: 1 });
+    const sinceAnswer = calls.length;
+    await asked;
+    for (const call of calls.slice(sinceAnswer)) calls$.next(call);
+    await sleep(5);
+    expect(answers).toMatchObject([{ serial: waiting.at(-1).serial, receipt: { id: waiting[0].order.id } }]);
+  });
+
   it("carries out an order once, however often it is repeated or played back", async () => {
     const { air, robot, give } = await link();
     const { obeyed } = await robot();
