@@ -3,6 +3,8 @@ import type { Subscription } from "rxjs";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName, Mission } from "../language/model.js";
 import { listOf } from "../language/names.js";
+import { inBursts } from "../operator/bursts.js";
+import type { Heard } from "../operator/caller.js";
 import type { Control } from "../operator/control.js";
 import { describeOutcome, isComplete, type Outcome } from "../operator/outcome.js";
 import { assign, proposalOf, propose } from "../operator/planning.js";
@@ -11,10 +13,14 @@ import type { Robot } from "../operator/roll-call.js";
 import { editionOf } from "../operator/team.js";
 import { type News, showsOrder, watch } from "../operator/watch.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { Command, Run } from "../views/feed.js";
-import { Newsroom, type Source } from "./source.js";
+import type { Command } from "../views/commands.js";
+import type { Run } from "../views/feed.js";
+import { Newsroom } from "./newsroom.js";
+import type { Source } from "./source.js";
 
 const STALE_MS = 1500;
+/** A page draws no more often than this. */
+const FRAME_MS = 16;
 const UNDER_WAY = new Set(["running", "paused"]);
 const BEFORE_START = new Set(["inactive", "waiting"]);
 
@@ -32,6 +38,8 @@ export class LiveSource implements Source {
   private warning: string | undefined;
   /** When each robot's agent and guard had both last answered. */
   private readonly heardMs = new Map<AgentName, number>();
+  /** The answers that have already given a sample. */
+  private sampled = new WeakSet<Heard>();
   private commands = 0;
   private proposal: Run["proposal"];
 
@@ -43,7 +51,7 @@ export class LiveSource implements Source {
     this.news = new Newsroom(mission, fleet, () => this.run());
     this.updates$ = this.news.updates$;
     this.edition = editionOf(mission, control.team.fleet);
-    this.subscription = watch(control.caller, control.team).subscribe((news) => this.take(news));
+    this.subscription = watch(control.caller, control.team, inBursts(FRAME_MS)).subscribe((news) => this.take(news));
   }
 
   run(): Run {
@@ -134,13 +142,15 @@ export class LiveSource implements Source {
   private beginAgain(news: News): void {
     [this.prelude, this.t, this.orderT] = [undefined, 0, news.events.find(showsOrder)?.t ?? news.t];
     this.news.clear();
+    this.sampled = new WeakSet();
     this.updates$.next(this.snapshot());
     this.take(news);
   }
 
   private sample({ name, guarded, agents: [agent], guards: [guard] }: Robot): void {
     const heard = agent ?? guard;
-    if (!heard) return;
+    if (!heard || [agent, guard].every((each) => !each || this.sampled.has(each))) return;
+    for (const each of [agent, guard]) if (each) this.sampled.add(each);
     if (agent && (guard || !guarded)) this.heardMs.set(name, Math.min(agent.atMs, guard?.atMs ?? Infinity));
     const ageS = this.stage === "underway" ? (performance.now() - (guard ?? heard).atMs) / 1000 : 0;
     if (ageS * 1000 > STALE_MS) return;

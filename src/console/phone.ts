@@ -8,11 +8,11 @@ import type { PersonBody } from "../members/person.js";
 import { reply } from "../members/tasks.js";
 import { readTls } from "../radio/settings.js";
 import { personPage } from "../views/document.js";
-import { PHONE_BEAT_MS } from "../views/feed.js";
+import { PERSON_BEAT_MS } from "../views/feed.js";
 import { type PageServer, servePage } from "./page-server.js";
 
 /** A link outlives its proxy's process, so that a phone finds it again. Deleting the file withdraws it. */
-export function keptIn(linkPath: string): { token?: string; port?: number } {
+function keptIn(linkPath: string): { token?: string; port?: number } {
   try {
     const { hash, port } = new URL(readFileSync(linkPath, "utf8"));
     return /^#[\w-]{24}$/.test(hash) ? { token: hash.slice(1), port: Number(port) } : {};
@@ -30,7 +30,7 @@ export async function servePerson(
   const service = {
     page: personPage(),
     snapshot: () => body.tasks(),
-    updates$: merge(body.changed$, interval(PHONE_BEAT_MS)).pipe(map(() => body.tasks())),
+    updates$: merge(body.changed$, interval(PERSON_BEAT_MS)).pipe(map(() => body.tasks())),
     commands: reply,
     command: (given: Parameters<PersonBody["answer"]>[0]) => (body.answer(given), ""),
   };

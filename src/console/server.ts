@@ -1,18 +1,10 @@
 /** The operator's console, which answers only on loopback. */
 import { interval, map, merge } from "rxjs";
-import * as z from "zod";
+import { type Command, commands } from "../views/commands.js";
 import { consolePage } from "../views/document.js";
-import { BEAT_MS, type Command, MOST_SPEED, type Update } from "../views/feed.js";
+import { BEAT_MS, type Update } from "../views/feed.js";
 import { type PageServer, servePage } from "./page-server.js";
 import type { Source } from "./source.js";
-
-const commands: z.ZodType<Command> = z.union([
-  z.strictObject({ verb: z.enum(["start", "propose", "pause", "resume", "abort", "again"]) }),
-  z.strictObject({ verb: z.enum(["lost", "kill", "restart", "cut", "heal"]), agent: z.string() }),
-  z.strictObject({ verb: z.literal("raise"), event: z.string(), agent: z.string().optional() }),
-  z.strictObject({ verb: z.literal("assign"), role: z.string(), agent: z.string() }),
-  z.strictObject({ verb: z.literal("speed"), speed: z.number().min(0).max(MOST_SPEED) }),
-]);
 
 /** Port 0 asks for any that is free. */
 export function serve(source: Source, port: number): Promise<PageServer> {

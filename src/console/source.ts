@@ -1,12 +1,9 @@
 /** Where a console's picture comes from, and where its commands go. */
-import { NEVER, type Observable, Subject } from "rxjs";
-import type { Fleet } from "../language/fleet/model.js";
-import type { Mission } from "../language/model.js";
+import { NEVER, type Observable } from "rxjs";
 import { Refused } from "../operator/responder.js";
-import type { TraceEvent } from "../protocol/trace.js";
-import { Chronicle } from "../views/chronicle.js";
-import type { Command, Run, Update } from "../views/feed.js";
-import type { Sample, Story } from "../views/story.js";
+import type { Command } from "../views/commands.js";
+import { type Run, runOfBag, type Update } from "../views/feed.js";
+import type { Story } from "../views/story.js";
 
 export interface Source {
   /** All that has happened so far. Later updates go on from there. */
@@ -19,7 +16,7 @@ export interface Source {
 }
 
 export function recordedSource(story: Story): Source {
-  const run = { source: "bag", stage: "over", t: story.endT, speed: 0, reachedSpeed: 0 } as const;
+  const run = runOfBag(story);
   return {
     snapshot: () => ({ run, story }),
     run: () => run,
@@ -29,45 +26,4 @@ export function recordedSource(story: Story): Source {
     },
     close() {},
   };
-}
-
-/** Keeps the story of a run under way, for pages that open later, and the news of it, for those that are open. */
-export class Newsroom {
-  readonly updates$ = new Subject<Update>();
-  private chronicle: Chronicle;
-  private events: TraceEvent[] = [];
-  private samples: Sample[] = [];
-
-  constructor(
-    private readonly mission: Mission,
-    private readonly fleet: Fleet | undefined,
-    private readonly run: () => Run,
-  ) {
-    this.chronicle = new Chronicle(mission, fleet);
-  }
-
-  note(event: TraceEvent): void {
-    if (this.chronicle.note(event)) this.events.push(event);
-  }
-
-  sample(sample: Sample): void {
-    this.chronicle.sample(sample);
-    this.samples.push(sample);
-  }
-
-  flush(always = false): void {
-    const { events, samples } = this;
-    if (!always && events.length + samples.length === 0) return;
-    [this.events, this.samples] = [[], []];
-    this.updates$.next({ run: this.run(), events, samples });
-  }
-
-  snapshot(): Update {
-    this.flush();
-    return { run: this.run(), story: this.chronicle.story() };
-  }
-
-  clear(): void {
-    [this.chronicle, this.events, this.samples] = [new Chronicle(this.mission, this.fleet), [], []];
-  }
 }

@@ -39,17 +39,21 @@ export class Chronicle {
     this.tracks.add(sample);
   }
 
-  story(notes: readonly string[] = []): Story {
-    const { room, endT } = this;
+  /** Says what there was no room for. */
+  omissions(): string[] {
     const omitted = (count: number, what: string) =>
       count < 0 ? [`The last ${(-count).toLocaleString("en")} ${what} are left out. muster export has them all.`] : [];
+    return [...omitted(this.room.decisions, "decisions"), ...omitted(this.room.chatter, "messages")];
+  }
+
+  story(notes: readonly string[] = []): Story {
     return {
       mission: packMission(this.mission),
       site: siteOf(this.fleet),
       events: this.events.toSorted((a, b) => a.t - b.t),
       samples: this.tracks.all(),
-      endT,
-      notes: [...notes, ...omitted(room.decisions, "decisions"), ...omitted(room.chatter, "messages")],
+      endT: this.endT,
+      notes: [...notes, ...this.omissions()],
     };
   }
 }

@@ -13,7 +13,7 @@ export interface Run {
   readonly speed: number;
   readonly reachedSpeed: number;
   /** Real programs or people take part, so it runs as fast as life. */
-  readonly hasGuests?: boolean;
+  readonly hasRealMembers?: boolean;
   /** For how long each robot that has gone quiet has been so. Negative for one that was never heard. */
   readonly silentS?: Readonly<Record<AgentName, number>>;
   /** The roles that the team has given out, while it waits for its start. */
@@ -28,16 +28,18 @@ export interface Update {
   readonly story?: Story;
   readonly events?: readonly TraceEvent[];
   readonly samples?: readonly Sample[];
+  /** In place of the story's. */
+  readonly notes?: readonly string[];
 }
 
-export const MOST_SPEED = 100;
+export const runOfBag = ({ endT }: Story): Run => ({
+  source: "bag",
+  stage: "over",
+  t: endT,
+  speed: 0,
+  reachedSpeed: 0,
+});
+
 /** The feed has a line at least this often, so a page can tell a quiet team from a dead server. */
 export const BEAT_MS = 250;
-export const PHONE_BEAT_MS = 1000;
-
-export type Command =
-  | { readonly verb: "start" | "propose" | "pause" | "resume" | "abort" | "again" }
-  | { readonly verb: "lost" | "kill" | "restart" | "cut" | "heal"; readonly agent: AgentName }
-  | { readonly verb: "raise"; readonly event: string; readonly agent?: AgentName }
-  | { readonly verb: "assign"; readonly role: string; readonly agent: AgentName }
-  | { readonly verb: "speed"; readonly speed: number };
+export const PERSON_BEAT_MS = 1000;

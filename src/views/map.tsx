@@ -152,14 +152,10 @@ export function Trails({ site, camera, history, tracks, t, selection }: Moment) 
         if (!robot) return null;
         const now = tracks.at(name, t);
         const been = [...track.slice(0, countUntil(track, t)), now].filter(isPlaced);
-        const way = isPlaced(now) && now.path?.length && !robot?.troubles.has("killed") ? ahead(now.path, now) : [];
+        const way = isPlaced(now) && now.path?.length && !robot.troubles.has("killed") ? ahead(now.path, now) : [];
         const chosen = selection?.robot === name;
         return (
-          <g
-            key={name}
-            stroke={robotColour(colours, robot?.index ?? 0)}
-            stroke-opacity={chosen ? 1 : crowded ? 0.4 : 0.75}
-          >
+          <g key={name} stroke={robotColour(colours, robot.index)} stroke-opacity={chosen ? 1 : crowded ? 0.4 : 0.75}>
             <path data-track={name} d={lineThrough(been, camera)} stroke-width={chosen ? 3 : crowded ? 1 : 2} />
             {way.length > 0 && (chosen || !crowded) && (
               <path d={lineThrough(way, camera)} stroke-width={1.5} stroke-dasharray="1 5" />
@@ -224,7 +220,7 @@ export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<st
         const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
         const troubled = stale || Boolean(unfit) || (robot !== undefined && isTroubled(robot));
         const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
-        const colour = down || stale || !robot ? colours.faint : robotColour(colours, robot?.index ?? 0);
+        const colour = down || stale || !robot ? colours.faint : robotColour(colours, robot.index);
         const turn = `rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`;
         const label = (!crowded || chosen || troubled) && roomFor(name, { x, y }, 14 * size, taken, camera);
         return (

@@ -59,8 +59,7 @@ export function timelineSvg(story: Story): string {
 
 export function tracksSvg({ mission, site, events, samples, endT }: Story): string {
   const history = historyOf(unpackMission(mission), events);
-  const tracks = new Tracks(history.robots.size);
-  for (const sample of samples) tracks.add(sample);
+  const tracks = new Tracks(history.robots.size, samples);
   const moment = { site, history, tracks, t: endT, camera: cameraFor(site, tracks, WIDTH_PX, MAP_HEIGHT_PX) };
   return figure(
     `Where each vehicle went in ${history.mission.goal}`,

@@ -12,8 +12,9 @@ export class Tracks {
   private readonly tracks = new Map<AgentName, Sample[]>();
   private readonly mostSamples: number;
 
-  constructor(robots: number) {
+  constructor(robots: number, samples: readonly Sample[] = []) {
     this.mostSamples = Math.max(FEWEST_SAMPLES, Math.floor(TEAM_SAMPLES / Math.max(robots, 10)));
+    for (const sample of samples) this.add(sample);
   }
 
   /** A sample that is older than the last is ignored. */

@@ -155,6 +155,19 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await panel(page, "Events").textContent()).not.toContain("starts Leading");
   });
 
+  it("aborts from a browser that has more pages open than it has connections", async () => {
+    const server = await consoleOf([...RIVER, "--start", "--speed", "0.1"]);
+    const context = await browser.newContext();
+    onTestFinished(() => context.close());
+    let page: Page;
+    for (let tab = 0; tab < 6; tab++) {
+      await (page = await context.newPage()).goto(server.url);
+      await phase(page, "running");
+    }
+    await button(page, "Abort").click();
+    await phase(page, "aborted");
+  });
+
   it("cuts a link and raises an event by a click", async () => {
     const folder = scratch({
       "mission.yaml":

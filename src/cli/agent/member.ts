@@ -4,7 +4,7 @@ import { isatty } from "node:tty";
 import { from } from "rxjs";
 import { renderUnicodeCompact } from "uqr";
 import { SetupError } from "../../agent/setup-error.js";
-import type { Guest } from "../../console/guests.js";
+import type { RealMember } from "../../console/real-members.js";
 import { servePerson } from "../../console/phone.js";
 import { isLoopback } from "../../language/fleet/radio.js";
 import { Deputy } from "../../members/autonomy/deputy.js";
@@ -16,7 +16,7 @@ import { cannot } from "../errors.js";
 import { printError } from "../output.js";
 import { stopTyping, typedLines } from "../typed-lines.js";
 
-export interface Proxy extends Guest {
+export interface Proxy extends RealMember {
   /** For an operator. */
   state(): Pick<AgentState, "duty" | "doubt">;
   close(): void | Promise<void>;

@@ -4,12 +4,12 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import { realClock } from "../../agent/clock.js";
 import { EmbeddedSource } from "../../console/embedded.js";
-import { Guests } from "../../console/guests.js";
+import { RealMembers } from "../../console/real-members.js";
 import { serve } from "../../console/server.js";
 import { recordedSource, type Source } from "../../console/source.js";
 import { METADATA_FILE } from "../../record/storage/bag-writer.js";
 import type { RunOptions } from "../../sim/run.js";
-import { MOST_SPEED } from "../../views/feed.js";
+import { MOST_SPEED } from "../../views/commands.js";
 import { cannot, InputError } from "../errors.js";
 import { speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
@@ -99,7 +99,7 @@ function recorded(path: string, options: Options): Source {
   return recordedSource(storyOf(path));
 }
 
-async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<Guests> {
+async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<RealMembers> {
   if (!fleet?.members?.size) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
   const { openProxy } = await import("../agent/member.js");
   for (const [name, member] of fleet.members) {
@@ -107,7 +107,7 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
     const proxying = { member, mission, fleet, clock: realClock(), notice };
     proxies.set(name, await openProxy(proxying, { folder: stateFolder(fleet.team) }));
   }
-  return new Guests(proxies);
+  return new RealMembers(proxies);
 }
 
 async function embedded(path: string | undefined, given: Options, proxies: Map<string, Proxy>): Promise<Source> {
@@ -128,7 +128,7 @@ async function embedded(path: string | undefined, given: Options, proxies: Map<s
     options,
     fleet: loaded.fleet,
     speed,
-    guests: members ? await openProxies(loaded, proxies) : undefined,
+    members: members ? await openProxies(loaded, proxies) : undefined,
     record: record === undefined ? undefined : recordNext,
   });
 }

@@ -1,15 +1,13 @@
 /** The panels that the console and the report share. */
 import { useErrorBoundary } from "preact/hooks";
-import type { Command } from "../feed.js";
 import { DetailsPanel } from "./details-panel.js";
 import { EventsPanel } from "./events-panel.js";
 import { hasMap, MapPanel } from "./map-panel.js";
-import type { Viewed } from "./parts.js";
+import type { Commandable, Viewed } from "./parts.js";
 import { PlanPanel } from "./plan-panel.js";
 import { RobotsPanel } from "./robots-panel.js";
 
-interface Props extends Viewed {
-  readonly send?: (command: Command) => void;
+interface Props extends Commandable {
   readonly critical?: ReadonlySet<string>;
 }
 

@@ -1,5 +1,6 @@
 /** The console's line to its server. */
-import { BEAT_MS, type Command, type Update } from "../feed.js";
+import type { Command } from "../commands.js";
+import { BEAT_MS, type Update } from "../feed.js";
 import { Line } from "./line.js";
 import { Viewing } from "./viewing.js";
 
@@ -12,6 +13,11 @@ export class Connection extends Line<Update, Command> {
 
   protected override sending({ verb }: Command): void {
     if (this.viewing?.run.source === "live") this.tell(`Sending ${verb}…`, "soft");
+  }
+
+  /** A hidden page is given no frames, so it does not take the feed of one that is being looked at. */
+  protected override wanted(): Promise<unknown> {
+    return new Promise(requestAnimationFrame);
   }
 
   protected take(update: Update): void {

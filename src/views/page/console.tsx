@@ -6,6 +6,7 @@ import { Board, Notes } from "./board.js";
 import type { Connection } from "./connection.js";
 import { Badge, Icon, Notice, type Viewed } from "./parts.js";
 import { SpeedChoice } from "./transport.js";
+import type { Viewing } from "./viewing.js";
 
 const SOURCES = { embedded: "Simulation", live: "Live team", bag: "Recording" };
 
@@ -36,8 +37,8 @@ export function Console({ connection }: { connection: Connection }) {
         <span class={`source ${run.source}`}>
           {SOURCES[run.source]}
           {isSlow && <span class="amber">reaching {run.reachedSpeed.toPrecision(2)}×</span>}
-          {run.hasGuests && ", with real members"}
-          {run.source === "embedded" && !run.hasGuests && (
+          {run.hasRealMembers && ", with real members"}
+          {run.source === "embedded" && !run.hasRealMembers && (
             <SpeedChoice
               label="Simulation speed"
               canFreeze
@@ -70,7 +71,7 @@ export function Console({ connection }: { connection: Connection }) {
   );
 }
 
-function phaseOf({ present: { order, finish }, run, t }: Viewed["viewing"]): Words {
+function phaseOf({ present: { order, finish }, run, t }: Viewing): Words {
   if (order === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
   if (finish) return { text: wordFor(finish.result), hue: hueOf(finish.result) };
   if (run.stage === "ready")

@@ -4,23 +4,18 @@ import { formatTime, titleOf } from "../../analysis/narrate-phrases.js";
 import { why } from "../../analysis/why.js";
 import { listOf } from "../../language/names.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
-import { eventsOf } from "../events.js";
-import type { Command } from "../feed.js";
+import type { Command } from "../commands.js";
+import { externalEventsOf } from "../external-events.js";
 import { isOpen, reassignedPath, type RobotState } from "../history.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
-import { Badge, Card, EventRow, type Viewed } from "./parts.js";
+import { Badge, Card, type Commandable, EventRow, type Viewed } from "./parts.js";
 import { Proposal } from "./proposal.js";
-import { readingsOf } from "./robots-panel.js";
-
-interface Props extends Viewed {
-  /** Absent where nothing can be commanded. */
-  readonly send?: (command: Command) => void;
-}
+import { readingsOf } from "./readings.js";
 
 const MOST_LISTED = 30;
 
-export function DetailsPanel(props: Props) {
+export function DetailsPanel(props: Commandable) {
   const { viewing } = props;
   const { selection, present, versions } = viewing;
   const { proposal, stage } = viewing.run;
@@ -45,7 +40,7 @@ export function DetailsPanel(props: Props) {
   );
 }
 
-function OfMission({ viewing, send }: Props) {
+function OfMission({ viewing, send }: Commandable) {
   const { present, mission, run } = viewing;
   const isOver = present.finish !== undefined || (run.stage === "over" && viewing.t >= run.t);
   const [headline, ...causes] = useMemo(
@@ -53,7 +48,7 @@ function OfMission({ viewing, send }: Props) {
     [present, isOver, present.events.length],
   );
   const teams = [...present.plans].filter(([, { leader }]) => leader !== undefined);
-  const events = useMemo(() => eventsOf(mission), [mission]);
+  const events = useMemo(() => externalEventsOf(mission), [mission]);
   return (
     <>
       {headline && <p class={`verdict ${present.finish ? hueOf(present.finish.result) : "amber"}`}>{headline}</p>}
@@ -95,7 +90,7 @@ function OfMission({ viewing, send }: Props) {
   );
 }
 
-function OfStep({ viewing, step }: Props & { step: string }) {
+function OfStep({ viewing, step }: Commandable & { step: string }) {
   const { status = "waiting" } = viewing.present.steps.get(step) ?? {};
   return (
     <>
@@ -107,7 +102,7 @@ function OfStep({ viewing, step }: Props & { step: string }) {
   );
 }
 
-function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
+function OfEvent({ viewing, event }: Commandable & { event: TraceEvent }) {
   const step = pathOf(event);
   const steps = event.kind === "reassigned" ? event.steps.slice(0, 3).map((name) => reassignedPath(event, name)) : [];
   return (
@@ -135,7 +130,7 @@ function OfEvent({ viewing, event }: Props & { event: TraceEvent }) {
   );
 }
 
-function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
+function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) {
   const { present, run, mission } = viewing;
   const { name: agent, troubles, givenUp } = robot;
   const { sample, doing, link, battery } = readingsOf(viewing, robot);
@@ -153,7 +148,7 @@ function OfRobot({ viewing, robot, send }: Props & { robot: RobotState }) {
         .reverse(),
     };
   }, [robot, present.events.length]);
-  const events = useMemo(() => eventsOf(mission), [mission]);
+  const events = useMemo(() => externalEventsOf(mission), [mission]);
   const action = (label: string, command: Command, look = "") => (
     <button class={look} onClick={() => send!(command)}>
       {label}

@@ -50,13 +50,18 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
 
   protected abstract take(update: Update): void;
   protected sending?(command: Command): void;
+  /** Resolves when a broken feed is worth opening again. */
+  protected wanted?(): Promise<unknown>;
 
   private async listen(): Promise<void> {
     while (!this.refused) {
       // A break shows as silence.
       await this.read().catch(() => undefined);
+      // If it was this page that failed, the connection is still open.
+      this.feed.abort();
       this.redraw();
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await this.wanted?.();
     }
   }
 

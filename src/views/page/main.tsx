@@ -1,5 +1,6 @@
 /** Where the page begins. It draws at most once a frame, and not at all while nothing changes. */
 import { render } from "preact";
+import { runOfBag } from "../feed.js";
 import { Colours, DARK, FONT, LIGHT } from "../palette.js";
 import type { Story } from "../story.js";
 import { Connection } from "./connection.js";
@@ -27,7 +28,7 @@ addEventListener("keydown", ({ key }) => key === "Escape" && current()?.select({
 recolour();
 
 function reportOn(story: Story): Viewing {
-  return new Viewing(story, { source: "bag", stage: "over", t: story.endT, speed: 0, reachedSpeed: 0 }, redraw);
+  return new Viewing(story, runOfBag(story), redraw);
 }
 
 function recolour(): void {

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narrate-phrases.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import type { Command } from "../commands.js";
 import type { Hue } from "../palette.js";
 import { wordsFor } from "../wording.js";
 import type { Line } from "./line.js";
@@ -10,6 +11,11 @@ import type { Viewing } from "./viewing.js";
 
 export interface Viewed {
   readonly viewing: Viewing;
+}
+
+export interface Commandable extends Viewed {
+  /** Absent where nothing can be commanded. */
+  readonly send?: (command: Command) => void;
 }
 
 export function Card(props: {

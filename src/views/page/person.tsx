@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narrate-phrases.js";
 import type { Reply, Task, Tasks } from "../../members/tasks.js";
-import { PHONE_BEAT_MS } from "../feed.js";
+import { PERSON_BEAT_MS } from "../feed.js";
 import { Line } from "./line.js";
 import { Badge, Icon, Notice } from "./parts.js";
 
@@ -15,7 +15,7 @@ export class Inbox extends Line<Tasks, Reply> {
   tasks: Tasks | undefined;
 
   constructor(redraw: () => void) {
-    super(redraw, PHONE_BEAT_MS);
+    super(redraw, PERSON_BEAT_MS);
   }
 
   protected take(tasks: Tasks): void {

@@ -1,14 +1,12 @@
 /** The allocation that the team proposes, for an operator to approve, change or reject. */
 import { titleOf } from "../../analysis/narrate-phrases.js";
 import type { ProposedRole } from "../../operator/proposal.js";
-import type { Command } from "../feed.js";
-import type { Viewed } from "./parts.js";
+import type { Commandable } from "./parts.js";
 
 const MOST_LISTED = 200;
 
-interface Props extends Viewed {
+interface Props extends Commandable {
   readonly roles: readonly ProposedRole[];
-  readonly send?: (command: Command) => void;
 }
 
 export function Proposal({ viewing, roles, send }: Props) {

@@ -1,18 +1,15 @@
 /** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
-import type { ComponentChildren } from "preact";
 import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narrate-phrases.js";
-
 import type { RobotState } from "../history.js";
 import { GLYPHS } from "../map.js";
 import { Colours, robotColour } from "../palette.js";
 import { AXIS_PX, Lane, TimeAxis, TimeGrid, xAt } from "../timeline.js";
-import { doingOf, linkOf } from "../wording.js";
-import { Transport, useTimeWindow } from "./transport.js";
 import { Card, Icon, useSize, type Viewed } from "./parts.js";
+import { readingsOf } from "./readings.js";
+import { Transport, useTimeWindow } from "./transport.js";
 
 const MOST_TALL_ROWS = 12;
-const LOW_BATTERY = 0.25;
 
 export function RobotsPanel({ viewing, critical }: Viewed & { critical?: ReadonlySet<string> }) {
   const { whole, present, selection, versions, run, t, following } = viewing;
@@ -158,26 +155,4 @@ function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx
       <span class={`link ${link.hue}`}>{link.text}</span>
     </button>
   );
-}
-
-export function readingsOf({ tracks, t, run, following }: Viewed["viewing"], robot: RobotState) {
-  const sample = tracks.at(robot.name, t);
-  const silentS = following && Object.hasOwn(run.silentS ?? {}, robot.name) ? run.silentS![robot.name] : undefined;
-  const battery: ComponentChildren = Number.isFinite(sample?.battery) ? (
-    <>
-      <i class={sample!.battery! < LOW_BATTERY ? "cell red" : "cell green"}>
-        <i style={{ width: `${Math.round(sample!.battery! * 100)}%` }} />
-      </i>
-      {Math.round(sample!.battery! * 100)}%
-    </>
-  ) : (
-    "–"
-  );
-  return {
-    sample,
-    battery,
-    stale: silentS !== undefined,
-    doing: doingOf(robot, sample),
-    link: linkOf(robot, sample, silentS),
-  };
 }

@@ -1,13 +1,14 @@
 /** The controls that move through time. */
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Icon, type Viewed } from "./parts.js";
+import type { Viewing } from "./viewing.js";
 import { ZoomButtons } from "./zoom.js";
 
 const FIRST_LENGTH_S = 30;
 const SHORTEST_WINDOW_S = 0.5;
 
 /** The stretch of time that the ruler shows. It moves only when the chosen moment leaves it. */
-export function useTimeWindow(viewing: Viewed["viewing"]) {
+export function useTimeWindow(viewing: Viewing) {
   const { run, t } = viewing;
   const [factor, setFactor] = useState(1);
   const shown = useRef({ startT: 0, lengthS: 0 });

@@ -9,11 +9,14 @@ import { countUntil, Tracks } from "../tracks.js";
 
 /** Poses come a few times a second. Drawn this far behind, a vehicle always has one ahead to glide to. */
 const GLIDE_S = { embedded: 0.25, live: 0.5, bag: 0 };
+/** How long a late event waits to be put in its place. Longer in a long mission, where that takes longer. */
+const SORT_MS = 250;
+const SORT_MS_PER_EVENT = 0.02;
 
 export class Viewing {
   readonly mission: Mission;
   readonly site: Site;
-  readonly notes: readonly string[];
+  notes: readonly string[];
   readonly tracks: Tracks;
   /** Of every event so far, and of those up to `t`. */
   whole: History;
@@ -28,6 +31,7 @@ export class Viewing {
   readonly versions = { whole: 0, present: 0, tracks: 0 };
   private heardMs = performance.now();
   private frameMs = performance.now();
+  private sorting: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     story: Story,
@@ -36,8 +40,7 @@ export class Viewing {
   ) {
     this.mission = unpackMission(story.mission);
     [this.site, this.notes] = [story.site, story.notes];
-    this.tracks = new Tracks(this.mission.agents.size);
-    for (const sample of story.samples) this.tracks.add(sample);
+    this.tracks = new Tracks(this.mission.agents.size, story.samples);
     this.whole = this.present = historyOf(this.mission, story.events);
     this.following = run.source !== "bag";
     this.t = run.t;
@@ -63,8 +66,8 @@ export class Viewing {
     return JSON.stringify([now, this.following && this.run.silentS]);
   }
 
-  take({ run, events = [], samples = [] }: Update): void {
-    [this.run, this.heardMs] = [run, performance.now()];
+  take({ run, events = [], samples = [], notes = this.notes }: Update): void {
+    [this.run, this.notes, this.heardMs] = [run, notes, performance.now()];
     for (const sample of samples) this.tracks.add(sample);
     if (samples.length > 0) this.versions.tracks++;
     if (events.length > 0) this.note(events);
@@ -110,21 +113,24 @@ export class Viewing {
     this.redraw();
   };
 
+  /** Putting a late event in its place means reading all of them again, so it is shown at once and moved later. */
   private note(events: readonly TraceEvent[]): void {
     const known = this.whole.events;
     const inOrder = events.every(({ t }, index) => t >= ((events[index - 1] ?? known.at(-1))?.t ?? t));
+    if (!inOrder) this.sorting ??= setTimeout(() => this.sort(), SORT_MS + known.length * SORT_MS_PER_EVENT);
     if (!this.following && this.present === this.whole) this.present = historyOf(this.mission, known);
-    if (inOrder) for (const event of events) this.whole.note(event);
-    else
-      this.whole = historyOf(
-        this.mission,
-        [...known, ...events].sort((a, b) => a.t - b.t),
-      );
+    for (const event of events) this.whole.note(event);
     this.versions.whole++;
-    if (this.following) this.present = this.whole;
-    else if (!inOrder)
-      this.present = historyOf(this.mission, this.whole.events.slice(0, countUntil(this.whole.events, this.t)));
     this.versions.present++;
+  }
+
+  private sort(): void {
+    const events = this.whole.events.toSorted((a, b) => a.t - b.t);
+    [this.whole, this.sorting] = [historyOf(this.mission, events), undefined];
+    this.present = this.following ? this.whole : historyOf(this.mission, events.slice(0, countUntil(events, this.t)));
+    this.versions.whole++;
+    this.versions.present++;
+    this.redraw();
   }
 
   private moveTo(t: number): void {

@@ -10,23 +10,23 @@ import type { SimulatedBody } from "../sim/run.js";
 /** Their leases are in real time, and the simulation's clock stands still whenever this process falls behind. */
 const LAG_MS = 5000;
 
-export interface Guest {
+export interface RealMember {
   readonly body: Body & { readonly monitors$: Observable<Report> };
   /** Sees its agent's trace. */
   note(event: TraceEvent): void;
 }
 
 /** They outlive a run. */
-export class Guests {
+export class RealMembers {
   private run = new Subscription();
 
-  constructor(private readonly guests: ReadonlyMap<AgentName, Guest>) {}
+  constructor(private readonly members: ReadonlyMap<AgentName, RealMember>) {}
 
-  /** Its body for one run, on that run's clock. Nothing for an agent that is no guest. */
+  /** Its body for one run, on that run's clock. Nothing for an agent that is simulated. */
   body(agent: AgentName, clock: Clock): SimulatedBody | undefined {
-    const guest = this.guests.get(agent);
-    if (!guest) return undefined;
-    const [body, reports$] = [new TrackedBody(guest.body), new Subject<Report>()];
+    const member = this.members.get(agent);
+    if (!member) return undefined;
+    const [body, reports$] = [new TrackedBody(member.body), new Subject<Report>()];
     const pass = (report: Report) => clock.at(clock.now(), () => reports$.next(report));
     let life: Subscription | undefined;
     const kill = () => (life?.unsubscribe(), void body.release());
@@ -43,13 +43,13 @@ export class Guests {
       kill,
       greet: () => {
         life?.unsubscribe();
-        life = merge(body.reports$, guest.body.monitors$).subscribe(pass);
+        life = merge(body.reports$, member.body.monitors$).subscribe(pass);
       },
     };
   }
 
   note(event: TraceEvent): void {
-    this.guests.get(event.agent)?.note(event);
+    this.members.get(event.agent)?.note(event);
   }
 
   endRun(): void {

@@ -1,7 +1,7 @@
 import type { Mission } from "../language/model.js";
 
 /** The external events that a mission reacts to, or names anywhere in its recipes. */
-export function eventsOf({ recipes, reactions }: Mission): string[] {
+export function externalEventsOf({ recipes, reactions }: Mission): string[] {
   const events = new Set(reactions.map(({ when }) => when));
   JSON.stringify([...recipes.values()], (key, value: unknown) => {
     if (key === "event" && typeof value === "string") events.add(value);

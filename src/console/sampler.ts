@@ -1,0 +1,69 @@
+/** Samples the robots of the embedded world, without changing what they do. */
+import type { AgentName } from "../language/model.js";
+import { EmbeddedField } from "../sim/field/field.js";
+import type { Machine } from "../sim/field/machine.js";
+import type { World } from "../sim/simulate.js";
+import type { Sample } from "../views/story.js";
+
+export class Sampler {
+  private readonly field: EmbeddedField | undefined;
+  private readonly movers: readonly Machine[];
+  /** The last that was told of each robot's state and route, so that only changes are. */
+  private readonly told = new Map<string, string>();
+
+  constructor(
+    private readonly world: World,
+    private readonly onSample: (sample: Sample) => void,
+  ) {
+    this.field = world.field instanceof EmbeddedField ? world.field : undefined;
+    this.movers = [...(this.field?.machines.values() ?? [])].filter(({ vehicle }) => vehicle.kind !== "station");
+    for (const machine of this.movers) {
+      machine.moved$.subscribe(() => {
+        this.place(machine);
+        this.glance(machine.vehicle.name);
+      });
+    }
+    this.field?.sent$.subscribe(({ from: agent, claim, wants = [], answers }) => {
+      const path = claim.length + wants.length > 1 ? [...claim, ...wants].map(({ x, y }) => ({ x, y })) : [];
+      if (!answers && this.isNews(`route ${agent}`, [wants.length, path.at(-1)])) this.tell({ agent, path });
+    });
+  }
+
+  glanceAtAll(): void {
+    for (const agent of this.world.options.mission.agents.keys()) {
+      // Asking a moving machine where it is, other than when it has just moved, would change the rounding of its motion.
+      if (!this.field?.machines.get(agent)?.working) this.glance(agent);
+    }
+  }
+
+  placeAll(): void {
+    for (const machine of this.movers) this.place(machine);
+  }
+
+  private place(machine: Machine): void {
+    const { x, y, z, yawRad } = machine.truth();
+    this.tell({ agent: machine.vehicle.name, x, y, z, yawRad });
+  }
+
+  private glance(agent: AgentName): void {
+    const { battery, duty = "", unfit = "" } = this.field?.status(agent) ?? {};
+    const roundTripMs = this.world.status(agent)?.roundTripMs;
+    const state = {
+      duty,
+      unfit,
+      battery: battery && Math.round(battery * 100) / 100,
+      roundTripMs: roundTripMs && Number(roundTripMs.toPrecision(2)),
+    };
+    if (this.isNews(`state ${agent}`, state)) this.tell({ agent, ...state });
+  }
+
+  private tell(news: Omit<Sample, "t">): void {
+    this.onSample({ t: this.world.schedule.nowMs / 1000, ...news });
+  }
+
+  private isNews(subject: string, value: unknown): boolean {
+    const [before, text] = [this.told.get(subject), JSON.stringify(value)];
+    this.told.set(subject, text);
+    return text !== before;
+  }
+}
