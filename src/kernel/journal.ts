@@ -12,14 +12,14 @@ import {
   names,
   order,
   sighting,
+  taggedBy,
   values,
   verdict,
 } from "../protocol/records.js";
 
 export const JOURNAL_VERSION = 1;
 
-const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
-  z.object({ kind: z.literal(kind), ...shape });
+const entry = taggedBy("kind");
 
 const ending = z.object({ result: verdict, because: z.string() });
 const goal = z.object({ id: name, action: name, step: name, args: values.optional() });

@@ -12,12 +12,12 @@ import {
   names,
   order,
   sighting,
+  taggedBy,
   values,
   verdict,
 } from "./records.js";
 
-const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
+const message = taggedBy("type");
 
 /** A message with an `id` is repeated until acknowledged. The others are repeated until answered, or not at all. */
 const id = count.optional();

@@ -3,15 +3,22 @@ import crc32 from "crc-32";
 import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
 import * as z from "zod";
 import type { AgentName } from "../language/model.js";
+import { censusOf } from "./census.js";
 import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
 import { count, name, USER_FIELDS } from "./records.js";
 
 export const WIRE_VERSION = 1;
 export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
+/** A plan of the most steps that a recipe may have, each with its result, takes about a third of each. */
+export const MAX_PACKET_VALUES = 1_500_000;
+export const MAX_PACKET_COLLECTIONS = 250_000;
 /** Of one step's outputs, or one event's payload. */
 export const MAX_VALUES_BYTES = 256 * 1024;
 const HEAD_BYTES = 5;
-/** A longer packet is validated before it is parsed, since a failed parse describes every one of its faults. */
+/**
+ * A longer packet is counted before it is unpacked, and validated before it is parsed, since a failed parse describes
+ * every one of its faults.
+ */
 const LARGE_BYTES = 64 * 1024;
 const MALFORMED = "a packet was malformed";
 
@@ -79,6 +86,8 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
   if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
   try {
     const large = bytes.length > LARGE_BYTES;
+    const excess = large && excessIn(bytes);
+    if (excess) return excess;
     const body: unknown = packer.unpack(bytes, { start: HEAD_BYTES });
     if (!z.validate(bodySchema(large), body)) return MALFORMED;
     // By index, because an array pattern goes through an iterator.
@@ -95,6 +104,14 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
   } catch {
     return MALFORMED;
   }
+}
+
+function excessIn(bytes: Uint8Array): string | undefined {
+  const census = censusOf(bytes, HEAD_BYTES);
+  if (!census) return MALFORMED;
+  if (census.values > MAX_PACKET_VALUES) return `a packet held more than the limit of ${MAX_PACKET_VALUES} values`;
+  if (census.collections <= MAX_PACKET_COLLECTIONS) return undefined;
+  return `a packet held more than the limit of ${MAX_PACKET_COLLECTIONS} lists and maps`;
 }
 
 function shiftTimes(value: object, byMs: number): void {

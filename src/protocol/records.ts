@@ -5,6 +5,12 @@
 import * as z from "zod";
 import type { Value, Values } from "../language/value.js";
 
+/** Gives the function that makes each variant of a union that is told apart by this field. */
+export const taggedBy =
+  <Field extends string>(field: Field) =>
+  <Tag extends string, Shape extends z.ZodRawShape>(tag: Tag, shape: Shape) =>
+    z.object({ ...({ [field]: z.literal(tag) } as Record<Field, z.ZodLiteral<Tag>>), ...shape });
+
 export const name = z.string();
 export const names = z.array(name);
 export const count = z.int().nonnegative();
@@ -13,8 +19,6 @@ export const outcome = z.enum(["success", "failure", "dropped", "unneeded"]);
 
 const coordinate = z.number().optional();
 const single = z.union([
-  z.number(),
-  z.string(),
   z.boolean(),
   z.object({ kind: z.literal("place"), name: name.optional(), x: coordinate, y: coordinate, z: coordinate }),
   z.object({
@@ -26,7 +30,7 @@ const single = z.union([
 const DEEPEST_LIST = 16;
 
 export function isValue(value: unknown, depth = 0): value is Value {
-  if (!Array.isArray(value)) return single.safeParse(value).success;
+  if (!Array.isArray(value)) return typeof value === "string" || Number.isFinite(value) || z.validate(single, value);
   return depth < DEEPEST_LIST && value.every((item) => isValue(item, depth + 1));
 }
 

@@ -3,7 +3,13 @@ import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Kernel } from "../../src/kernel/kernel.js";
 import { LIMITS } from "../../src/language/limits.js";
-import { decodePacket, encodePacket, MAX_PACKET_BYTES } from "../../src/protocol/packet.js";
+import {
+  decodePacket,
+  encodePacket,
+  MAX_PACKET_BYTES,
+  MAX_PACKET_COLLECTIONS,
+  MAX_PACKET_VALUES,
+} from "../../src/protocol/packet.js";
 import { SAMPLE } from "../kernel/wire-sample.js";
 import { compileInline } from "../support/compile.js";
 import { type Figure, short } from "./figures.js";
@@ -82,6 +88,9 @@ export function refusal(folder: string, kind: string, text?: string) {
 
 const FLOOD = 100_000;
 const ROOM = MAX_PACKET_BYTES - 1000;
+/** The most that gets past the count, and so has to be unpacked. */
+const [VALUES, COLLECTIONS] = [MAX_PACKET_VALUES - 100, MAX_PACKET_COLLECTIONS - 100];
+const key = (i: number) => `_${i.toString(36)}`;
 const carrying = (...messages) => encodePacket({ ...SAMPLE, messages });
 const nest = (depth: number) => (depth === 0 ? 1 : [nest(depth - 1)]);
 
@@ -89,9 +98,15 @@ const nest = (depth: number) => (depth === 0 ? 1 : [nest(depth - 1)]);
 export const PACKETS = {
   size: () => new Uint8Array(MAX_PACKET_BYTES + 1),
   "empty messages": () => encodePacket({ ...SAMPLE, messages: Array(ROOM).fill({}) }),
-  "wrong items": () => carrying({ type: "ack", to: "a", incarnation: 1, ids: Array(ROOM).fill(null) }),
-  "items out of range": () => carrying({ type: "ack", to: "a", incarnation: 1, ids: Array(ROOM).fill(-1) }),
-  "wrong echoes": () => encodePacket({ ...SAMPLE, pulse: [1, 1, 1, 1, 1, false, Array(ROOM).fill([])] }),
+  lists: () => encodePacket({ ...SAMPLE, messages: Array(MAX_PACKET_COLLECTIONS).fill([]) }),
+  "wrong items": () => carrying({ type: "ack", to: "a", incarnation: 1, ids: Array(VALUES).fill(null) }),
+  "items out of range": () => carrying({ type: "ack", to: "a", incarnation: 1, ids: Array(VALUES).fill(-1) }),
+  "wrong echoes": () => encodePacket({ ...SAMPLE, pulse: [1, 1, 1, 1, 1, false, Array(COLLECTIONS).fill([])] }),
+  "keys in one message": () => carrying(Object.fromEntries(range(VALUES / 2).map((i) => [key(i), 1]))),
+  "keys in many": () => encodePacket({ ...SAMPLE, messages: range(COLLECTIONS).map((i) => ({ [key(i)]: 1 })) }),
+  "last item": () =>
+    carrying({ type: "whistle", plan: "A", atMs: 0, args: { x: [...Array(VALUES).fill("ab"), null] } }),
+  extensions: () => encodePacket({ ...SAMPLE, messages: Array(VALUES / 2).fill(new Date(0)) }),
   nesting: () => carrying({ type: "whistle", plan: "A", atMs: 0, args: { x: nest(500) } }),
 };
 
