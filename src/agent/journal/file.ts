@@ -6,6 +6,15 @@ import type { Clock, Journal } from "../ports.js";
 import { SetupError } from "../setup-error.js";
 import { BEGINNING, type Contents, type End, decode, encodeFrame, encodeHeader } from "./format.js";
 
+/** Nothing is written that would take a journal past this, so a longer file is none of Muster's. */
+export const MAX_JOURNAL_BYTES = 512 * 2 ** 20;
+const TOO_LARGE = `a journal has at most ${MAX_JOURNAL_BYTES / 2 ** 20} MiB`;
+
+function fitting(next: ReturnType<typeof encodeFrame>): typeof next {
+  if (next.end.bytes > MAX_JOURNAL_BYTES) throw new Error(TOO_LARGE);
+  return next;
+}
+
 /** Holds the lock on a journal's path from construction until `close`, whether or not a journal is there yet. */
 export class JournalFile {
   private readonly descriptors: number[] = [];
@@ -17,8 +26,13 @@ export class JournalFile {
     this.descriptors.push(lock(`${path}.lock`, `${path} is in use: ${taken}`));
   }
 
+  get oversized(): boolean {
+    return (fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > MAX_JOURNAL_BYTES;
+  }
+
   /** Absent when there is no file. */
   load(): Contents | undefined {
+    if (this.oversized) throw new SetupError(`${this.path} is too large: ${TOO_LARGE}. --fresh sets it aside.`);
     return fs.existsSync(this.path) ? decode(fs.readFileSync(this.path)) : undefined;
   }
 
@@ -28,7 +42,8 @@ export class JournalFile {
       const stamp = new Date(nowMs).toISOString().replaceAll(/[-:]/g, "");
       let kept = `${this.path}.${stamp}`;
       while (fs.existsSync(kept)) kept += "+";
-      fs.writeFileSync(kept, fs.readFileSync(this.path), { flush: true });
+      fs.copyFileSync(this.path, kept);
+      fs.appendFileSync(kept, "", { flush: true });
       flushFolder(dirname(this.path));
     }
     return this.rewrite(entries, nowMs);
@@ -36,7 +51,7 @@ export class JournalFile {
 
   /** As `replace`, and keeps nothing. An earlier appender must not be used again. */
   rewrite(entries: readonly Uint8Array[], nowMs: number): Contents {
-    const { frame, end } = encodeFrame(BEGINNING, entries, nowMs);
+    const { frame, end } = fitting(encodeFrame(BEGINNING, entries, nowMs));
     fs.writeFileSync(`${this.path}.new`, Buffer.concat([encodeHeader(end.bytes), frame]), { flush: true });
     fs.renameSync(`${this.path}.new`, this.path);
     flushFolder(dirname(this.path));
@@ -62,7 +77,7 @@ export class JournalFile {
       // After a failed flush Linux forgets the unwritten pages, so a later flush that succeeds proves nothing.
       if (failure) throw failure;
       try {
-        const next = encodeFrame(end, entries, clock.now());
+        const next = fitting(encodeFrame(end, entries, clock.now()));
         writeAll(descriptor, next.frame, end.bytes);
         end = next.end;
         flush();

@@ -64,7 +64,7 @@ export function unusable(path: string, cause: string): SetupError {
 }
 
 function runIn(file: JournalFile, options: RunOptions): Run {
-  const found = file.load();
+  const found = options.fresh && file.oversized ? undefined : file.load();
   const clock = realClock(found?.writtenMs);
   const inherited = found ? inheritance(found, options, clock.now()) : [];
   const label: Label = { world: options.world, originMs: clock.now() };
