@@ -10,13 +10,19 @@ import { Shape, type StepInfo } from "./shape.js";
 
 /** The holder first, then the rest of its sub-team. */
 export const crewOf = ({ holder, team }: Casting): AgentName[] =>
-  holder === undefined ? [] : [...new Set([holder, ...team])];
+  holder === undefined ? [] : team.length === 0 ? [holder] : [holder, ...team.filter((agent) => agent !== holder)];
+
+function partiesTo(role: RoleRecord): AgentName[] {
+  const [crew, from] = [crewOf(role), role.moved?.from];
+  return from === undefined || crew.includes(from) ? crew : [...crew, from];
+}
 
 export class Plan {
   readonly id: string;
   readonly roles: ReadonlyMap<string, RoleRecord>;
   readonly results: ReadonlyMap<string, Result>;
   private parts: Map<AgentName, RoleRecord[]> | undefined;
+  private first: { readonly agent: AgentName; readonly parts: readonly RoleRecord[] } | undefined;
   private fenced: RoleRecord[] | undefined;
 
   constructor(
@@ -41,12 +47,12 @@ export class Plan {
 
   /** The roles that the agent holds, helps with, or was the last to give up. */
   partsOf(agent: AgentName): readonly RoleRecord[] {
+    // A member asks only about itself, so it is spared the index that the leader needs.
+    this.first ??= { agent, parts: this.record.roles.filter((role) => partiesTo(role).includes(agent)) };
+    if (agent === this.first.agent) return this.first.parts;
     if (!this.parts) {
       this.parts = new Map();
-      for (const role of this.record.roles) {
-        for (const each of new Set([...crewOf(role), role.moved?.from]))
-          if (each !== undefined) append(this.parts, each, role);
-      }
+      for (const role of this.record.roles) for (const each of partiesTo(role)) append(this.parts, each, role);
     }
     return this.parts.get(agent) ?? [];
   }
@@ -108,7 +114,10 @@ export class Plan {
       partial: true,
       ...record,
       members: record.members.length > 0 ? [record.leader, agent] : [],
-      roles: [...roles],
+      // Only its holder calls on a sub-team. Sent to each of the sub-team, the list would cost its size squared.
+      roles: [...roles].map((role) =>
+        role.holder === agent ? role : { ...role, team: role.team.includes(agent) ? [agent] : [] },
+      ),
       results,
     };
   }

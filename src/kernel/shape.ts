@@ -77,6 +77,8 @@ export class Shape {
   readonly needed: ReadonlySet<string>;
   readonly cleanup: readonly StepInfo[];
   readonly transfers: readonly StepInfo[];
+  /** Whether it waits for an event or a fact. Any member may come by those, and must then know whom to tell. */
+  readonly awaitsNews: boolean;
   private earlier: Uint32Array[] | undefined;
 
   /** With `returnsAll`, the leader is given every step's outputs. */
@@ -100,6 +102,9 @@ export class Shape {
     this.decisive = new Set(leaves.map(subjectOf));
     this.returned = returnsAll ? this.decisive : outputsIn(leaves, Object.values(recipe.returns ?? {}));
     this.needed = reachable(this.decisive, (name) => this.steps.get(name)?.subjects ?? []);
+    this.awaitsNews = [...this.dependents.keys(), ...this.decisive].some(
+      (name) => name !== "" && !this.steps.has(name),
+    );
     this.cleanup = [...this.steps.values()].filter(({ cleanup }) => cleanup);
     this.transfers = [...this.steps.values()].filter(({ joins }) => joins);
   }

@@ -250,6 +250,21 @@ describe("a fact", () => {
     expect([events("asked"), events("started")[0].t]).toEqual([[], 25.02]);
   });
 
+  it("is told, unasked, by an observer that has no role in a large plan", () => {
+    const chores = Array.from({ length: 60 }, (_, index) => `S${index}`);
+    const idle = can({ c: "", d: "", x: "", y: "" });
+    const { verdict, events } = run({
+      recipes: `R => Goal\nSUBACTIONS: Fly, ${chores}\nSUCCEED_WHEN: Fly\nSTEP Fly NEEDS Calm`,
+      mission: {
+        goal: "Goal",
+        facts: { Calm: { initially: false } },
+        agents: { ...can({ base: chores.join(" "), drone: "Fly" }), ...idle, mast: { can: [], observes: ["Calm"] } },
+      },
+      scenario: { facts: [{ at: 5, fact: "Calm", is: true }] },
+    });
+    expect([verdict, events("asked"), events("started", "Fly")[0].t]).toEqual(["success", [], 5.02]);
+  });
+
   it("is asked for when needed instead, once a message costs more than it is worth, with the same outcome", () => {
     const { events } = flight({ cost: 100 });
     expect([events("asked").length, events("watching").length, events("started")[0].t]).toEqual([1, 1, 25.02]);

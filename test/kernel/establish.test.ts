@@ -97,4 +97,27 @@ describe("establishing a plan", () => {
     expect(verdict).toBe("success");
     expect(Math.max(...events("sent").map(({ bytes }) => bytes))).toBeLessThan(10_000);
   });
+
+  it("sends a large plan whole only to those who hold its roles, and still covers for the loss of one", () => {
+    const [outer, inner] = ["S", "T"].map((letter) => Array.from({ length: 60 }, (_, index) => `${letter}${index}`));
+    const share = (steps, letter) =>
+      [0, 1, 2, 3, 4, 5].map((i) => [`${letter}${i}`, { can: steps.filter((_, index) => index % 3 === i % 3) }]);
+    const recipe = (action, steps) =>
+      `By${action} => ${action}\nSUBACTIONS: ${steps}\nSUCCEED_WHEN: ${steps.join(" * ")}`;
+    const { verdict, events } = run({
+      recipes: [recipe("Goal", [...outer, "Inner"]), recipe("Inner", inner)].join("\n\n"),
+      mission: { goal: "Goal", agents: Object.fromEntries([...share(outer, "a"), ...share(inner, "b")]) },
+      scenario: {
+        faults: [
+          { at: "2.5s", kill: "a4" },
+          { at: "6s", kill: "b1" },
+        ],
+      },
+    });
+    expect(verdict).toBe("success");
+    const whole = events("sent").filter(({ t, agent, bytes }) => t < 0.11 && agent === "a0" && bytes > 4000);
+    const told = whole.filter(({ purpose }) => purpose === "plan").flatMap(({ to }) => to);
+    expect(told).toContain("a3");
+    expect(told).not.toContain("b3");
+  });
 });

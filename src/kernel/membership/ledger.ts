@@ -18,6 +18,8 @@ const POLL_MS = 150;
 const ENTRIES_KEPT = 256;
 /** An append repeats all that a voter has not confirmed, but only this often in a row, or a burst would be quadratic. */
 const MOST_UNANSWERED = 8;
+/** Nor are plans with more roles than this between them repeated before the voter has had time to answer. */
+const MOST_ROLES_REPEATED = 100;
 
 interface LogEntry {
   readonly index: number;
@@ -144,7 +146,8 @@ export class Ledger {
       if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
       const unanswered = this.unanswered.get(voter) ?? 0;
       this.unanswered.set(voter, unanswered + 1);
-      const base = unanswered >= MOST_UNANSWERED ? index - 1 : stored;
+      const burst = unanswered >= MOST_UNANSWERED || (unanswered > 0 && this.rolesAfter(stored) > MOST_ROLES_REPEATED);
+      const base = burst ? index - 1 : stored;
       obtain(byBase, base + 1 < oldest ? 0 : base, () => []).push(voter);
     }
     for (const [base, voters] of byBase) {
@@ -152,6 +155,13 @@ export class Ledger {
       link.send(voters, { type: "append", term, base, index, records }, "link");
     }
     if (!evenIfCurrent) this.retryTimer.set(byBase.size > 0 ? context.nowMs + outbox.retryMs(this.tries++) : Infinity);
+  }
+
+  private rolesAfter(index: number): number {
+    let roles = 0;
+    for (const entry of this.log.filter((each) => each.index > index))
+      for (const record of entry.records.values()) if (record.kind === "plan") roles += record.roles.length;
+    return roles;
   }
 
   private commit(): void {

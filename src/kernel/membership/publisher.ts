@@ -9,6 +9,8 @@ import type { Roster } from "./roster.js";
 
 /** Beyond this many roles times members, each member is sent its own part of a plan and not one multicast. */
 export const MOST_ROLES_MULTICAST = 20_000;
+/** Beyond this many roles, so is each member that holds none of them, such as one of a sub-team. */
+const MOST_ROLES_FOR_ONLOOKERS = 50;
 
 const forEverybody = (record: LedgerRecord): boolean =>
   record.kind === "team" || (record.kind === "plan" && record.parent === undefined);
@@ -72,7 +74,7 @@ export class Publisher {
     return {
       records: news
         .filter((record) => record !== secret)
-        .map((record) => this.copiesOf(record, firm.roster)?.(agent) ?? record),
+        .map((record) => this.partFor(agent, record, firm.roster) ?? record),
       through: secret ? secret.version - 1 : firmIndex,
       kept: all.map(keyOf).filter(isRecurrent),
     };
@@ -86,15 +88,19 @@ export class Publisher {
     );
   }
 
-  /** Undefined where one copy does for all. */
-  private copiesOf(record: LedgerRecord, roster: Roster): ((agent: AgentName) => LedgerRecord) | undefined {
-    if (
-      record.kind !== "plan" ||
-      record.roles.length * (record.members.length || roster.everyone.length) <= MOST_ROLES_MULTICAST
-    )
-      return undefined;
+  /** Undefined for an agent that is to have the whole record. */
+  private partFor(agent: AgentName, record: LedgerRecord, roster: Roster): LedgerRecord | undefined {
+    if (record.kind !== "plan") return undefined;
+    const vast = record.roles.length * (record.members.length || roster.everyone.length) > MOST_ROLES_MULTICAST;
+    if (!vast && record.roles.length <= MOST_ROLES_FOR_ONLOOKERS) return undefined;
     const plan = planOf(this.reign.context.mission, record);
-    return !plan || plan.series?.kind === "crew" ? undefined : (agent) => plan.partFor(agent);
+    if (!plan || plan.series?.kind === "crew") return undefined;
+    // A voter that is left alone may have to rebuild the ledger from what it was told.
+    const concerned =
+      plan.shape.awaitsNews ||
+      roster.voters.includes(agent) ||
+      plan.partsOf(agent).some(({ holder }) => holder === agent);
+    return vast || !concerned ? plan.partFor(agent) : undefined;
   }
 
   /** Gives the slots of its letters. */
@@ -112,8 +118,12 @@ export class Publisher {
       });
       return slot;
     };
-    const audience = audienceOf(record, roster);
-    const copyFor = this.copiesOf(record, roster);
-    return copyFor ? audience.map((agent) => post([agent], copyFor(agent), ` ${agent}`)) : [post(audience, record)];
+    const [slots, rest]: [string[], AgentName[]] = [[], []];
+    for (const agent of audienceOf(record, roster)) {
+      const part = this.partFor(agent, record, roster);
+      if (part) slots.push(post([agent], part, ` ${agent}`));
+      else rest.push(agent);
+    }
+    return [...slots, post(rest, record)];
   }
 }

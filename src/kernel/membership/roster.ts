@@ -16,6 +16,7 @@ interface Circle {
 }
 
 const circles = new WeakMap<Mission, Circle>();
+const initials = new WeakMap<Mission, Map<number, Roster>>();
 
 const circleOf = (agents: readonly AgentName[]): Circle => ({
   agents,
@@ -64,6 +65,11 @@ export class Roster {
   /** The team that every agent assumes until it is told otherwise. */
   static initial(mission: Mission, timing: Timing): Roster {
     const leaseMs = teamLeaseMs(mission, timing, 0);
+    const byLease = obtain(initials, mission, () => new Map());
+    return obtain(byLease, leaseMs, () => Roster.founding(mission, leaseMs));
+  }
+
+  private static founding(mission: Mission, leaseMs: number): Roster {
     const record: TeamRecord = {
       kind: "team",
       version: 0,
