@@ -4,6 +4,7 @@ import type { AgentName, Mission } from "../../language/model.js";
 import type { Values } from "../../language/value.js";
 import { actionOf, isReaction, parentPath, recursionsOf, stepPath } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
+import { meetsTerms } from "../beliefs/abilities.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { compareNames } from "../context.js";
 import { ALONE, cookbookOf, type Cookbook } from "../cookbook.js";
@@ -78,7 +79,7 @@ export class Market {
   ) {
     this.cookbook = cookbookOf(mission);
     const sorted = [...offers]
-      .filter((offer) => qualifies(offer, terms))
+      .filter((offer) => meetsTerms(offer, terms))
       .sort((a, b) => compareNames(a.agent, b.agent));
     this.offers = new Map(sorted.map((offer) => [offer.agent, offer]));
     for (const offer of sorted) for (const action of offer.can.keys()) append(this.performers, action, offer);
@@ -145,7 +146,7 @@ export class Market {
     const offers = steps[0] ? (this.performers.get(steps[0].action) ?? []) : [...this.offers.values()];
     return offers.filter(
       (offer) =>
-        steps.every(({ action }) => offer.can.has(action)) && role.every(({ terms }) => qualifies(offer, terms)),
+        steps.every(({ action }) => offer.can.has(action)) && role.every(({ terms }) => meetsTerms(offer, terms)),
     );
   }
 
@@ -179,7 +180,7 @@ export class Market {
     const appraisals = steps.flatMap(({ action }) => this.elaboration(action) ?? []);
     const cost = appraisals.reduce((sum, appraisal) => sum + appraisal.cost, 0);
     const allowed = (agent: AgentName): boolean =>
-      this.offers.has(agent) && steps.every(({ terms }) => qualifies(this.offers.get(agent)!, terms));
+      this.offers.has(agent) && steps.every(({ terms }) => meetsTerms(this.offers.get(agent)!, terms));
     const covers = (group: Group, action: string): boolean =>
       this.groupsFor(action).some((other) => other.every((agent) => group.includes(agent)));
     const groups = steps
@@ -219,9 +220,6 @@ export class Market {
 
 /** What a step that nobody can do counts as. */
 export const unfilledOutcome = ({ worthMs }: StepInfo): Outcome => (worthMs === undefined ? "failure" : "unneeded");
-
-const qualifies = ({ unmet }: Offer, terms: readonly number[] | undefined): boolean =>
-  !unmet || !terms || terms.every((term) => !unmet.includes(term));
 
 /** The sort is stable and offers are in name order, so every agent breaks ties the same way. */
 const byCost = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => a.cost - b.cost);

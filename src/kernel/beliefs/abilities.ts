@@ -8,6 +8,12 @@ import type { Whereabouts } from "../io.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
 
+/** Whether an agent, this one or one that has made an offer, meets the requirements with these digests. */
+export const meetsTerms = (
+  agent: { readonly unmet?: readonly number[] },
+  terms: readonly number[] | undefined,
+): boolean => !terms?.some((term) => agent.unmet?.includes(term));
+
 export class Abilities {
   /** What it can or may do has changed. */
   readonly changed = new Signal();
@@ -23,7 +29,7 @@ export class Abilities {
   private readonly handicaps = new Set<string>();
   private groups: readonly string[];
   /** The requirements that it does not meet. */
-  private unmet: number[] = [];
+  unmet: number[] = [];
   private kept: number;
   private missed: number;
 
@@ -42,10 +48,6 @@ export class Abilities {
     const own = performs?.get(action) ?? action;
     for (const fact of this.handicaps) if (loses?.get(fact)?.includes(own)) return `it observes ${fact}`;
     return this.unfit ?? this.lost.get(action);
-  }
-
-  qualifies(terms: readonly number[] = []): boolean {
-    return terms.every((term) => !this.unmet.includes(term));
   }
 
   lose(action: string, because: string): void {

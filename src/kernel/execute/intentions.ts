@@ -6,6 +6,7 @@ import type { Values } from "../../language/value.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Finding, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
+import { meetsTerms } from "../beliefs/abilities.js";
 import { deleteWhere, Signal } from "../context.js";
 import { planOf, type Plan } from "../plan.js";
 import type { Faculties } from "./faculties.js";
@@ -194,7 +195,7 @@ export class Intentions {
     const spent = unable[0] ?? basic.find((duty) => this.spent(duty));
     if (
       !spent &&
-      basic.every(({ step }) => abilities.qualifies(step.terms) && abilities.qualifies(plan.record.standing.terms))
+      basic.every(({ step }) => meetsTerms(abilities, step.terms) && meetsTerms(abilities, plan.record.standing.terms))
     )
       return false;
     const because = spent

@@ -129,8 +129,10 @@ export class Repair {
     if (!plan) return Infinity;
     book.windUp(plan);
     const deadlineMs = book.get(id) === record ? this.fenceTheLost(plan) : Infinity;
+    let survey: Survey | undefined;
+    const look = () => (survey ??= new Survey(office, book, this.faculties.beliefs, plan, inquiries.testimonies(id)));
     if (book.get(id) === record && office.orders.assignments.length > 0)
-      this.fence(plan, this.assignments.overrule(new Survey(office, book, this.faculties.beliefs, plan, new Map())));
+      this.fence(plan, this.assignments.overrule(look()));
     if (book.get(id) !== record) return Infinity;
     const states = new Set(record?.roles.map(({ state }) => state));
     if (!states.has("fenced") && !states.has("vacant") && !switching(plan) && !this.lopsided.has(id)) return deadlineMs;
@@ -139,7 +141,8 @@ export class Repair {
     const readyMs = states.has("fenced") || bidders.length > 0 ? inquiries.pursue(plan, bidders) : -Infinity;
     if (readyMs > office.reign.context.nowMs) return Math.min(deadlineMs, readyMs);
     if (states.has("fenced")) return this.settle(plan);
-    const survey = new Survey(office, book, this.faculties.beliefs, plan, inquiries.testimonies(id));
+    // An inquiry that was begun afresh just now has had no answer yet, so a survey from before it never gets here.
+    survey = look();
     if (bidders.length > 0 && !survey.informed) return deadlineMs;
     const allotment = new Allotment(survey, this.adviser);
     if (this.lopsided.delete(id) && !states.has("vacant")) {
