@@ -45,10 +45,15 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
     const body = new TrackedBody(options.body);
     const own$ = new Subject<Input | Command>();
 
+    // The trace and the tap are for onlookers, who must not hold up a hand-off.
+    const untold: (() => void)[] = [];
+    const tell = () => untold.splice(0).forEach((each) => each());
+
     // A decision bears the time of its input, so that in merged traces it precedes what teammates did on hearing of it.
     let inputMs = clock.now();
     const trace = (decision: Decision) => {
-      subscriber.next({ t: Math.round((inputMs - originMs) * 1000) / 1e6, agent: self, ...decision });
+      const t = Math.round((inputMs - originMs) * 1000) / 1e6;
+      untold.push(() => subscriber.next({ t, agent: self, ...decision }));
       if (decision.kind === "finished") subscriber.add(clock.at(inputMs + lingerMs, () => own$.next({ kind: "stop" })));
     };
     const host = new Host(
@@ -60,20 +65,12 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
         journal,
         body,
         trace,
-        // A late answer enters the host outside the stream, so what it throws must stop the vehicle from here.
-        consult:
-          consult &&
-          ((problem, answer) =>
-            consult(problem, (advice) => {
-              try {
-                answer(advice);
-              } catch (error) {
-                fail(error);
-              }
-            })),
+        consult: consult && ((problem, answer) => consult(problem, (advice) => apart(() => act(() => answer(advice))))),
         tap(input, nowMs, effects) {
           inputMs = nowMs;
-          options.tap?.(input, nowMs, effects);
+          // The host adds to the list as it settles the input.
+          const own = [...effects];
+          untold.push(() => options.tap?.(input, nowMs, own));
         },
       },
     );
@@ -83,14 +80,31 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
       inputMs = clock.now();
       for (const { action, step } of body.release())
         trace({ kind: "ended", action, step, result: "cancelled", because });
+      tell();
     };
     const fail = (error: unknown) => {
       halt("the agent failed");
       subscriber.error(error);
     };
+    /** For work outside the stream, which must stop the vehicle just the same if it throws. */
+    const apart = (work: () => void) => {
+      try {
+        work();
+      } catch (error) {
+        fail(error);
+      }
+    };
+    /** Tells of it once the promises that it set off have run, since one of them may send a vehicle its goal. */
+    const act = (work: () => void) => {
+      work();
+      process.nextTick(apart, tell);
+    };
     const handle = (input: Input | Command) => {
-      if (input.kind === "status") return input.answer(host.kernel.status(), () => host.kernel.castings());
-      if (input.kind !== "stop") return host.dispatch(input);
+      if (input.kind === "status") {
+        tell();
+        return input.answer(host.kernel.status(), () => host.kernel.castings());
+      }
+      if (input.kind !== "stop") return act(() => host.dispatch(input));
       halt("the agent was stopped");
       subscriber.complete();
     };

@@ -31,7 +31,7 @@ export function valuesAt(message: unknown, path: readonly string[], depth = 0): 
 
 /** Whether any value of the field passes, with the thresholds eased by `slack`. NaN passes no threshold. */
 export function passes({ field, above, below, equals, differs }: Comparison, message: unknown, slack = 0): boolean {
-  return valuesAt(message, field).some((raw) => {
+  const pass = (raw: unknown) => {
     const value = typeof raw === "bigint" ? Number(raw) : raw;
     return (
       (above === undefined || (typeof value === "number" && value > above - slack)) &&
@@ -39,7 +39,10 @@ export function passes({ field, above, below, equals, differs }: Comparison, mes
       (equals === undefined || value === equals) &&
       (differs === undefined || value !== differs)
     );
-  });
+  };
+  if (field.at(-1) !== "*") return valuesAt(message, field).some(pass);
+  // In place, since copying a scan takes longer than judging it.
+  return valuesAt(message, field.slice(0, -1)).some((list) => isList(list) && Array.prototype.some.call(list, pass));
 }
 
 /** The things in a message that pass the monitor's comparison: elements of its list, or else the message itself. */

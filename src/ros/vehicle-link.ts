@@ -40,7 +40,9 @@ export class VehicleLink {
 
   grant(forMs: number): void {
     this.leaseEndsMs = performance.now() + forMs;
-    this.renew();
+    // After any goal that is about to be sent, which carries the lease itself. A withdrawal does not wait.
+    if (forMs > 0) process.nextTick(() => this.renew());
+    else this.renew();
   }
 
   /** The lease as it stands, on the vehicle's clock. */
