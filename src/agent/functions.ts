@@ -18,7 +18,7 @@ export type BasicAction = (call: ActionCall) => Promise<Values | void>;
 /** The action was performed and missed its aim. Any other error means that this robot is unable, so another may try. */
 export class Failed extends Error {}
 
-/** Says why in its message alone. */
+/** It cannot do what it was asked: a goal was refused, a server vanished, the way is shut. The message says why. */
 export class Unable extends Error {}
 
 export type Ending =

@@ -1,5 +1,5 @@
 /** The ROS 2 node of one agent: its radio, its vehicle's action client, its lifecycle and its diagnostics. */
-import { type Observable, timer } from "rxjs";
+import { EMPTY, type Observable, merge, timer } from "rxjs";
 import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
@@ -8,9 +8,9 @@ import type { Station } from "../radio/station.js";
 import type { Outlet } from "../record/recorder.js";
 import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
 import { echoOn } from "./echo.js";
-import { stampOf, teamNamespace, token } from "./graph.js";
+import { stampOf, teamNamespace, token, trigger } from "./graph.js";
 import { RosNode } from "./node.js";
-import { type Act, offer, trigger } from "./operator-services.js";
+import { type Act, offer } from "./operator-services.js";
 import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
 import { tracePublisher } from "./trace.js";
@@ -74,7 +74,8 @@ export async function openAgentNode({ self, members, fleet, dds, domain }: Agent
     return { level: LEVEL.ok, message: doing };
   };
   const diagnostics = node.publisher(DIAGNOSTICS);
-  const reporting = timer(0, DIAGNOSTICS_PERIOD_MS).subscribe(() => {
+  const changed$: Observable<void> = body?.changed$ ?? EMPTY;
+  const reporting = merge(timer(0, DIAGNOSTICS_PERIOD_MS), changed$).subscribe(() => {
     const status = { ...health(), name: `muster: ${self}`, hardware_id: self, values: [] };
     diagnostics.publish({ header: { stamp: stampOf(Date.now()), frame_id: "" }, status: [status] });
   });

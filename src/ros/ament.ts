@@ -6,11 +6,15 @@ import { InputError } from "../language/input-error.js";
 /** ROS 2, or a part of it that is needed, is not there. The message says what to do. */
 export class RosUnavailable extends InputError {}
 
-/** Where a package that has been sourced is installed. */
-export function prefixOf(pack: string): string | undefined {
-  const marker = join("share/ament_index/resource_index/packages", pack);
-  return process.env.AMENT_PREFIX_PATH?.split(delimiter).find((prefix) => prefix && existsSync(join(prefix, marker)));
+/** The file in which a sourced package registers a resource of this kind, and the prefix under which it is installed. */
+export function resourceOf(kind: string, pack: string, prefixes = process.env.AMENT_PREFIX_PATH ?? "") {
+  const fileIn = (prefix: string) => join(prefix, "share/ament_index/resource_index", kind, pack);
+  const prefix = prefixes.split(delimiter).find((prefix) => prefix && existsSync(fileIn(prefix)));
+  return prefix === undefined ? undefined : { prefix, file: fileIn(prefix) };
 }
+
+/** Where a package that has been sourced is installed. */
+export const prefixOf = (pack: string): string | undefined => resourceOf("packages", pack)?.prefix;
 
 /** The prefix of the ament package `muster`. */
 export function installedPrefix(): string {

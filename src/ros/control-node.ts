@@ -13,9 +13,9 @@ import { TYPES } from "../record/format.js";
 import { liveMarkers } from "../record/markers.js";
 import { encoderOf } from "../record/ros/cdr.js";
 import { schemaOf, shipped } from "../record/ros/definitions.js";
-import { teamNamespace } from "./graph.js";
+import { teamNamespace, trigger } from "./graph.js";
 import { RosNode } from "./node.js";
-import { offer, trigger } from "./operator-services.js";
+import { offer } from "./operator-services.js";
 
 /** The `joy` node repeats itself twenty times a second unless told not to. */
 const GAMEPAD_SILENT_MS = 2000;

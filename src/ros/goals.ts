@@ -9,7 +9,7 @@ import { timeLimit } from "./time-limit.js";
 export const ANSWER_MS = 5000;
 const WATCH_MS = 250;
 
-export class Refused extends Unable {}
+export class GoalRefused extends Unable {}
 
 export interface Ended<Result> {
   readonly ending: Ending;
@@ -63,7 +63,7 @@ export class Goals<Result> {
         Promise.reject(new Unable(`${name} does not answer`)),
       );
       const sent = await Promise.race([sending, late]);
-      if (!sent) throw new Refused(`${name} refused the goal`);
+      if (!sent) throw new GoalRefused(`${name} refused the goal`);
       heardMs = performance.now();
       const dead = () => !this.client.available() || performance.now() - heardMs > this.silenceMs;
       const end = await Promise.race([sent.ended, discovered(dead, signal, WATCH_MS), forgotten(sent, signal)]);

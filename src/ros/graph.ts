@@ -1,7 +1,7 @@
 /** Muster's own topics, services and action. Each shape mirrors a definition in ros_ws/src/muster_interfaces. */
 import type { Point } from "../language/fleet/model.js";
 import type { Action } from "./actions.js";
-import { RELIABLE, type Service, type Topic } from "./node.js";
+import { LATCHED, RELIABLE, type Service, type Topic } from "./node.js";
 
 export { type Stamp, msOf, stampOf, teamNamespace, token, within } from "../record/ros/names.js";
 
@@ -57,7 +57,6 @@ export interface WhereaboutsMessage {
 }
 
 export const STATE_PERIOD_MS = 500;
-const LATCHED = { depth: 1, reliable: true, latched: true };
 
 export const PERFORM: Action<PerformGoal, PerformResult, PerformFeedback> = {
   name: "muster/perform",
@@ -92,7 +91,12 @@ export const WHEREABOUTS: Topic<WhereaboutsMessage> = {
   qos: LATCHED,
 };
 
-type Trigger = Service<object, { success: boolean; message: string }>;
-export const START: Trigger = { name: "muster/start", type: "std_srvs/srv/Trigger" };
-export const LAND: Trigger = { name: "muster/land", type: "std_srvs/srv/Trigger" };
-export const PARK: Trigger = { name: "muster/park", type: "std_srvs/srv/Trigger" };
+export interface TriggerReply {
+  readonly success: boolean;
+  readonly message: string;
+}
+
+export const trigger = (name: string): Service<object, TriggerReply> => ({ name, type: "std_srvs/srv/Trigger" });
+export const START = trigger("muster/start");
+export const LAND = trigger("muster/land");
+export const PARK = trigger("muster/park");

@@ -1,9 +1,22 @@
 /** A ROS 2 node, with topics as observables and no call that can wait for ever. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehaviorSubject, filter, firstValueFrom, map, Observable, race, ReplaySubject, share, timer } from "rxjs";
+import {
+  BehaviorSubject,
+  filter,
+  firstValueFrom,
+  map,
+  type Observable,
+  type OperatorFunction,
+  pipe,
+  race,
+  ReplaySubject,
+  share,
+  timer,
+} from "rxjs";
 import { decoderOf, encoderOf } from "../record/ros/cdr.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
 import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
+import { messagesOf } from "./subscription.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
 const SPIN_MS = 500;
@@ -18,6 +31,7 @@ export interface Qos {
 /** Matches every publisher, and never works through a backlog. */
 export const LATEST: Qos = { depth: 1, reliable: false };
 export const RELIABLE: Qos = { depth: 10, reliable: true };
+export const LATCHED: Qos = { depth: 1, reliable: true, latched: true };
 
 /** A name with its type, and the shape of its messages for the compiler. Relative names are in the node's namespace. */
 export interface Topic<Message> {
@@ -28,6 +42,8 @@ export interface Topic<Message> {
   readonly raw?: boolean;
   /** The messages are turned to and from CDR here, at a fraction of what rclnodejs takes. For topics that never rest. */
   readonly direct?: boolean;
+  /** While the messages come fast, each may wait a little for the next ones. */
+  readonly batched?: boolean;
   readonly shape?: Message;
 }
 
@@ -64,19 +80,18 @@ export async function discovered(found: () => boolean, signal: AbortSignal, ever
   while (!found()) await sleep(everyMs, undefined, { signal });
 }
 
-/** DDS checks no raw message, so one that is malformed is dropped here. */
-function decoded<Message>(cdr$: Observable<Buffer>, schema: string): Observable<Message> {
-  const decode = decoderOf(schema);
-  const read = (cdr: Buffer) => {
+/** DDS checks no raw message, so one that cannot be read is dropped here. */
+export function readWith<Raw, Message>(read: (raw: Raw) => Message): OperatorFunction<Raw, Message> {
+  const attempt = (raw: Raw) => {
     try {
-      return decode<Message>(cdr);
+      return read(raw);
     } catch {
       return undefined;
     }
   };
-  return cdr$.pipe(
-    map(read),
-    filter((message) => message !== undefined),
+  return pipe(
+    map(attempt),
+    filter((message): message is Message => message !== undefined),
   );
 }
 
@@ -152,24 +167,9 @@ export class RosNode {
 
   /** All who listen to a topic in the same way share one subscription, which lasts while any of them does. */
   listen<Message>(topic: Topic<Message>): Observable<Message> {
-    const schema = topic.direct ? schemaOf(topic.type, installed) : undefined;
-    // The decoder knows no wide strings.
-    if (schema !== undefined && !schema.includes("wstring"))
-      return decoded(this.listen<Buffer>({ name: topic.name, type: topic.type, qos: topic.qos, raw: true }), schema);
-    const key = JSON.stringify([topic.name, topic.type, topic.qos, topic.raw]);
-    const messages$ =
-      this.topics.get(key) ??
-      new Observable<unknown>((subscriber) => {
-        const options = { qos: this.qos(topic.qos), isRaw: topic.raw ?? false };
-        const subscription = this.alter((node) =>
-          node.createSubscription(topic.type, topic.name, options, (message) => subscriber.next(message)),
-        );
-        return () => {
-          if (!this.closed.aborted) this.alter((node) => node.destroySubscription(subscription));
-        };
-      }).pipe(share());
-    this.topics.set(key, messages$);
-    return messages$ as Observable<Message>;
+    const key = JSON.stringify([topic.name, topic.type, topic.qos, !!topic.raw, !!topic.direct, !!topic.batched]);
+    if (!this.topics.has(key)) this.topics.set(key, this.subscribe(topic).pipe(share()));
+    return this.topics.get(key) as Observable<Message>;
   }
 
   /** Every topic that some node publishes or listens to, with its type. */
@@ -228,6 +228,19 @@ export class RosNode {
     this.sendUnsent();
     this.leaving$.next();
     return firstValueFrom(timer(0).pipe(map(stop)));
+  }
+
+  private subscribe({ direct, ...topic }: Topic<unknown>): Observable<unknown> {
+    const { name, type, qos, raw: isRaw = false, batched } = topic;
+    const schema = direct ? schemaOf(type, installed) : undefined;
+    // The decoder knows no wide strings.
+    if (schema !== undefined && !schema.includes("wstring"))
+      return this.listen({ ...topic, raw: true } as Topic<Buffer>).pipe(readWith(decoderOf(schema)));
+    return messagesOf(
+      this,
+      (node, hear) => node.createSubscription(type, name, { qos: this.qos(qos), isRaw }, hear),
+      batched ? qos.depth : 1,
+    );
   }
 
   private sendUnsent(): void {

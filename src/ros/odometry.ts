@@ -1,10 +1,10 @@
 /** Odometry, read straight from its bytes: rclnodejs takes far longer over the covariances, which nobody here wants. */
 import { CdrReader } from "@foxglove/cdr";
-import { type Observable, map } from "rxjs";
+import type { Observable } from "rxjs";
 import type { Pose } from "../language/fleet/model.js";
 import { yawOf } from "../language/fleet/frames.js";
 import { msOf } from "./graph.js";
-import { LATEST, type RosNode } from "./node.js";
+import { LATEST, readWith, type RosNode } from "./node.js";
 
 export const ODOMETRY_TYPE = "nav_msgs/msg/Odometry";
 
@@ -13,15 +13,23 @@ export interface Odometry extends Pose {
   readonly stampMs: number;
 }
 
-function decode(cdr: Buffer): Odometry {
-  const reader = new CdrReader(cdr);
-  const stampMs = msOf({ sec: reader.int32(), nanosec: reader.uint32() });
-  // The header's frame and the child's.
-  reader.stringArray(2);
+/** A header, a child frame, a position and an orientation: all of a `TransformStamped`, and how odometry begins. */
+export function readStampedPose(reader: CdrReader) {
   const vector = () => ({ x: reader.float64(), y: reader.float64(), z: reader.float64() });
-  return { stampMs, ...vector(), yawRad: yawOf({ ...vector(), w: reader.float64() }) };
+  return {
+    stampMs: msOf({ sec: reader.int32(), nanosec: reader.uint32() }),
+    parent: reader.string(),
+    child: reader.string(),
+    position: vector(),
+    orientation: { ...vector(), w: reader.float64() },
+  };
+}
+
+function decode(cdr: Buffer): Odometry {
+  const { stampMs, position, orientation } = readStampedPose(new CdrReader(cdr));
+  return { stampMs, ...position, yawRad: yawOf(orientation) };
 }
 
 export function odometry(node: RosNode, name: string): Observable<Odometry> {
-  return node.listen<Buffer>({ name, type: ODOMETRY_TYPE, qos: LATEST, raw: true }).pipe(map(decode));
+  return node.listen<Buffer>({ name, type: ODOMETRY_TYPE, qos: LATEST, raw: true }).pipe(readWith(decode));
 }

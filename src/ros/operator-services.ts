@@ -1,18 +1,12 @@
 /** An operator's commands as ROS 2 services. */
 import { Refused } from "../operator/responder.js";
+import type { TriggerReply } from "./graph.js";
 import type { RosNode, Service } from "./node.js";
-
-interface Reply {
-  readonly success: boolean;
-  readonly message: string;
-}
 
 /** Gives words for the caller, or throws `Refused`. */
 export type Act<Request = object> = (request: Request) => string | Promise<string>;
 
-export const trigger = (name: string): Service<object, Reply> => ({ name, type: "std_srvs/srv/Trigger" });
-
-export function offer<Request>(node: RosNode, service: Service<Request, Reply>, act: Act<Request>): void {
+export function offer<Request>(node: RosNode, service: Service<Request, TriggerReply>, act: Act<Request>): void {
   const answer = async (request: Request) => {
     try {
       return { success: true, message: await act(request) };

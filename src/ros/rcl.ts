@@ -14,6 +14,10 @@ export interface RclPublisher {
   readonly subscriptionCount: number;
 }
 
+export interface RclSubscription {
+  readonly handle: object;
+}
+
 export interface RclClient {
   isServiceServerAvailable(): boolean;
   sendRequestAsync(request: unknown, options: { signal: AbortSignal }): Promise<unknown>;
@@ -27,8 +31,13 @@ interface RclEndpoint {
 
 export interface RclNode {
   createPublisher(type: string, topic: string, options: TopicOptions): RclPublisher;
-  createSubscription(type: string, topic: string, options: TopicOptions, callback: (message: never) => void): object;
-  destroySubscription(subscription: object): void;
+  createSubscription(
+    type: string,
+    topic: string,
+    options: TopicOptions,
+    callback: (message: never) => void,
+  ): RclSubscription;
+  destroySubscription(subscription: RclSubscription): void;
   createService(type: string, name: string, callback: (request: never) => unknown): object;
   createClient(type: string, name: string): RclClient;
   createGuardCondition(callback: () => void): { trigger(): void };
@@ -37,6 +46,11 @@ export interface RclNode {
   getPublishersInfoByTopic(topic: string): RclEndpoint[];
   getSubscriptionsInfoByTopic(topic: string): RclEndpoint[];
   spin(timeoutMs: number): void;
+  /** Those that its thread waits on, once `syncHandles` has told it. */
+  readonly _subscriptions: RclSubscription[];
+  syncHandles(): void;
+  /** Reads at most one message for each, and calls back with it. */
+  execute(handles: object[]): void;
 }
 
 export interface RclLifecycleNode extends RclNode {

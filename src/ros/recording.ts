@@ -9,10 +9,10 @@ import { installed, schemaOf } from "../record/ros/definitions.js";
 import { SAMPLE_MS, VehicleRecorder } from "../record/vehicle-recorder.js";
 import type { BeaconLink } from "../vehicles/beacon.js";
 import type { BodyStatus } from "../vehicles/body.js";
-import { MONITOR_QOS } from "./drivers/index.js";
 import { echoOn } from "./echo.js";
 import { within } from "./graph.js";
 import type { RosNode } from "./node.js";
+import { sensorTopic } from "./sensor-topic.js";
 
 const DISCOVERY_MS = 1000;
 
@@ -89,7 +89,7 @@ export class VehicleRecording {
     if (schema === undefined) return refuse(`the definition of ${type} is not installed`);
     const channel = { topic, type, schema };
     this.subscription.add(
-      this.node.listen<Buffer>({ name: topic, type, qos: MONITOR_QOS, raw: true }).subscribe({
+      this.node.listen({ ...sensorTopic<Buffer>(this.vehicle, topic, type), raw: true }).subscribe({
         next: (cdr) => this.live.use((recorder) => recorder.copy(channel, cdr)),
         error: refuse,
       }),

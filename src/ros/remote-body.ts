@@ -23,6 +23,8 @@ interface Attempt {
 
 export class RemoteBody implements Body {
   readonly reports$: Observable<Report>;
+  /** Emits when its `problem` comes, goes or changes. */
+  readonly changed$ = new Subject<void>();
   private readonly reports = new Subject<Report>();
   private readonly subscription = new Subscription();
   private readonly attempts = new Map<string, Attempt>();
@@ -220,6 +222,7 @@ export class RemoteBody implements Body {
     this.request.abort();
     this.request = new AbortController();
     this.setTrouble(because);
+    this.changed$.next();
     for (const attempt of [...this.attempts.values()]) {
       this.abandoned.push(attempt.goal);
       this.end(attempt, "unable", because);
@@ -227,12 +230,14 @@ export class RemoteBody implements Body {
   }
 
   private hear(state: VehicleState): void {
+    const before = this.problem();
     if (this.contact !== "made") {
       this.contact = "made";
       for (const goal of this.abandoned) this.enqueue((deadline) => this.withdraw({ goal }, deadline));
       this.enqueue(() => Promise.resolve(this.link.restore()));
     }
     this.setTrouble(state.fit ? undefined : state.because);
+    if (this.problem() !== before) this.changed$.next();
   }
 
   private setTrouble(trouble: string | undefined): void {

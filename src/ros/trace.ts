@@ -1,10 +1,10 @@
 /** The team's trace as one topic, for consoles, recorders and the launch. */
-import { type Observable, map } from "rxjs";
+import type { Observable } from "rxjs";
 import type { AgentName } from "../language/model.js";
 import type { Decision, Incident, TraceEvent } from "../protocol/trace.js";
 import { type DecisionMessage, decisionMessage } from "../record/ros/decision.js";
 import { msOf, stampOf, teamNamespace } from "./graph.js";
-import type { RosNode, Topic } from "./node.js";
+import { readWith, type RosNode, type Topic } from "./node.js";
 
 export const wallMs = (): number => performance.timeOrigin + performance.now();
 
@@ -18,15 +18,13 @@ const topic = (team: string): Topic<DecisionMessage> => ({
 
 export function tracePublisher(node: RosNode, team: string, agent: AgentName) {
   const publish = node.unhurriedPublisher(topic(team));
-  return (event: Decision | Incident, atMs = wallMs()): void => {
-    if (event.kind === "sent" && event.purpose === "link") return;
+  return (event: Decision | Incident, atMs = wallMs()): void =>
     publish(() => decisionMessage(stampOf(atMs), agent, event));
-  };
 }
 
 /** Every agent's events as they come in, with `t` in seconds of wall time since 1970. */
 export function teamTrace(node: RosNode, team: string): Observable<TraceEvent> {
   return node
     .listen(topic(team))
-    .pipe(map(({ stamp, agent, json }) => ({ ...(JSON.parse(json) as Decision), t: msOf(stamp) / 1000, agent })));
+    .pipe(readWith(({ stamp, agent, json }) => ({ ...(JSON.parse(json) as Decision), t: msOf(stamp) / 1000, agent })));
 }

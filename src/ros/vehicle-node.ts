@@ -14,14 +14,15 @@ import { beaconLink } from "./beacons.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
-import { MONITOR_QOS, needsOf, stackOf } from "./drivers/index.js";
+import { needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
-import { LAND, PARK, within } from "./graph.js";
+import { LAND, PARK } from "./graph.js";
 import { inspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
 import { DdsRadio } from "./radio.js";
 import { VehicleRecording } from "./recording.js";
+import { sensorTopic } from "./sensor-topic.js";
 import { tracePublisher } from "./trace.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
@@ -76,8 +77,7 @@ export async function serveVehicle(
       driver,
       beacons: recording?.overhear(beacons) ?? beacons,
       call,
-      topic: ({ topic, type }) =>
-        node.listen(within(vehicle.namespace, { name: topic, type, qos: MONITOR_QOS, direct: true })),
+      topic: ({ topic, type }) => node.listen({ ...sensorTopic(vehicle, topic, type), direct: true }),
       note(incident) {
         publishTrace(incident);
         recording?.note(incident);

@@ -1,9 +1,9 @@
 /** What a stack must offer for Muster to move a vehicle. Positions are in the site's frame. */
 import { catchError, type Observable, type OperatorFunction, throwError } from "rxjs";
+import { Unable } from "../agent/functions.js";
 import type { Call, Point, Pose } from "../language/fleet/model.js";
 
-/** The vehicle cannot do what it was asked: a goal was refused, a server vanished, the way is shut. */
-export class Unable extends Error {}
+export { Unable };
 
 /** Any other error is a fault of Muster's own, and is not to be passed off as the vehicle's. */
 export function orIfUnable<Value>(instead: (because: string) => Observable<Value>): OperatorFunction<Value, Value> {

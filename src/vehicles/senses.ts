@@ -3,8 +3,9 @@ import { BehaviorSubject, filter, NEVER, type Observable, Subscription, tap } fr
 import { observe, passing, watch } from "../agent/monitors.js";
 import type { Clock } from "../agent/ports.js";
 import type { Report } from "../kernel/io.js";
+import { SITE } from "../language/fleet/frames.js";
 import { norm } from "../language/fleet/geometry.js";
-import type { Frame, Monitor, Pose, Vehicle } from "../language/fleet/model.js";
+import type { Monitor, Pose, Vehicle } from "../language/fleet/model.js";
 import type { PlaceValue, Value, Values } from "../language/value.js";
 import { valueOf } from "./values.js";
 
@@ -19,7 +20,6 @@ export interface SensePorts {
 
 /** Past this many finds of one monitor the oldest are forgotten, and may be reported again. */
 const MOST_FINDS = 10_000;
-const SITE_FRAME: Frame = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 };
 
 const isPlace = (value: Value): value is PlaceValue => typeof value === "object" && !Array.isArray(value);
 
@@ -120,9 +120,7 @@ export class Senses {
   private payloadOf({ payload }: Monitor, message: unknown): Values | undefined {
     if (!payload) return undefined;
     const origin = this.pose();
-    const frame = { site: SITE_FRAME, own: this.ports.vehicle.frame, body: origin && { ...SITE_FRAME, origin } }[
-      payload.frame
-    ];
+    const frame = { site: SITE, own: this.ports.vehicle.frame, body: origin && { ...SITE, origin } }[payload.frame];
     const values = Object.entries(payload.fields).map(([name, path]) => [name, valueOf(message, path, frame)] as const);
     return Object.fromEntries(values.filter((entry): entry is [string, Value] => entry[1] !== undefined));
   }

@@ -2,7 +2,7 @@
 import { NEVER, Observable, type Subscriber, type Subscription } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
-import { atHeight, between, distanceM, groundDistanceM, norm } from "../language/fleet/geometry.js";
+import { atHeight, between, distanceM, groundDistanceM, norm, STILL } from "../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../language/fleet/model.js";
 import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "./driver.js";
 import { turned, wrapRad } from "../language/fleet/frames.js";
@@ -32,7 +32,6 @@ const FACING_RAD = 0.1;
 const TOUCHDOWN_MPS = 0.3;
 /** A descent that has gained no depth for this long has met ground that is higher than home. */
 const GROUNDED_MS = 2000;
-const STILL: Point = { x: 0, y: 0, z: 0 };
 
 interface Task {
   readonly leg?: Leg;

@@ -3,7 +3,7 @@ import { CdrWriter } from "@foxglove/cdr";
 import { describe, expect, it } from "vitest";
 import { Estimator, SPHERE_M } from "../../src/ros/drivers/estimator.js";
 import { along, curveTo, isTame, resting } from "../../src/ros/drivers/polynomial.js";
-import { TfTree } from "../../src/ros/drivers/tf.js";
+import { linksIn, TfTree } from "../../src/ros/drivers/tf.js";
 import { compileFolder } from "../support/compile.js";
 
 const close = (values: object, digits = 6) =>
@@ -19,7 +19,7 @@ describe("a TF chain", () => {
     for (const [parent, child, shift, turn, atMs] of links) {
       const writer = new CdrWriter().sequenceLength(1).int32(0).uint32(0).string(parent).string(child);
       for (const value of [...shift, ...turn]) writer.float64(value);
-      tree.read(Buffer.from(writer.data), atMs);
+      tree.add(linksIn(Buffer.from(writer.data)), atMs);
     }
     return tree;
   }

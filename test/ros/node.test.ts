@@ -1,8 +1,13 @@
-import { firstValueFrom } from "rxjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { firstValueFrom, map } from "rxjs";
 import { describe, expect, it } from "vitest";
-import { RosNode } from "../../src/ros/node.js";
-import { offer, trigger } from "../../src/ros/operator-services.js";
-import { noRos, openNode } from "./support.js";
+import { trigger } from "../../src/ros/graph.js";
+import { LATEST, RELIABLE, RosNode } from "../../src/ros/node.js";
+import { ODOMETRY_TYPE, odometry } from "../../src/ros/odometry.js";
+import { offer } from "../../src/ros/operator-services.js";
+import { sensorTopic } from "../../src/ros/sensor-topic.js";
+import { BATCH_MS } from "../../src/ros/subscription.js";
+import { collect, noRos, openNode, soon } from "./support.js";
 
 describe.skipIf(noRos)("a node (needs ROS 2)", () => {
   it("closes along with others, and what else was due runs once", async () => {
@@ -37,6 +42,41 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
     }
   });
 
+  it("loses and reorders nothing of a batched topic as it speeds up, pauses and speeds up again", async () => {
+    const node = await openNode();
+    const qos = { depth: 500, reliable: true };
+    const topic = { name: `fast_${process.pid}`, type: "std_msgs/msg/UInt32", qos, direct: true };
+    const publisher = node.publisher(topic);
+    const heard = collect(node.listen<any>({ ...topic, batched: true }).pipe(map(({ data }) => data)));
+    await soon(() => expect(publisher.subscribers()).toBe(1));
+    const sent = [];
+    for (const count of [300, 1, 300, 1]) {
+      for (let left = count; left > 0; left--) {
+        publisher.publish({ data: sent.length });
+        sent.push(sent.length);
+        if (left % 10 === 0) await sleep(2);
+      }
+      await soon(() => expect(heard).toEqual(sent));
+      await sleep(5 * BATCH_MS);
+    }
+  });
+
+  it("drops odometry that is cut short, and reads on", async () => {
+    const node = await openNode();
+    const name = `odom_${process.pid}`;
+    const publisher = node.publisher({ name, type: ODOMETRY_TYPE, qos: RELIABLE });
+    const raw = collect(node.listen({ name, type: ODOMETRY_TYPE, qos: LATEST, raw: true }));
+    const poses = collect(odometry(node, name));
+    await soon(() => {
+      publisher.publish(Buffer.of(0, 1, 0, 0, 7, 0, 0, 0));
+      expect(raw).not.toEqual([]);
+    });
+    await soon(() => {
+      publisher.publish({ pose: { pose: { position: { x: 3, y: 0, z: 0 } } } });
+      expect(poses[0]).toMatchObject({ x: 3 });
+    });
+  });
+
   it("answers a command that is still at work when it closes", async () => {
     const [server, caller] = [await openNode(), await openNode()];
     const service = trigger(`slow_${process.pid}`);
@@ -46,4 +86,16 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
       message: "It shut down before it knew the outcome.",
     });
   });
+});
+
+it.each([
+  [{ when: { kind: "compares", holdMs: 0 } }, true],
+  [{ when: { kind: "compares", holdMs: 200 }, fact: { staleMs: Infinity } }, true],
+  [{ when: { kind: "compares", holdMs: 15 } }, false],
+  [{ when: { kind: "compares", holdMs: 0 }, fact: { staleMs: 50 } }, false],
+  [{ when: { kind: "silent", forMs: 15 } }, false],
+  [{ topic: "other", when: { kind: "silent", forMs: 5000 } }, false],
+])("batches a sensor only for monitors whose findings that cannot change: %j", (monitor, batched) => {
+  const vehicle: any = { namespace: "/rover", monitors: [{ topic: "imu", ...monitor }] };
+  expect(sensorTopic(vehicle, "/rover/imu", "sensor_msgs/msg/Imu").batched).toBe(batched);
 });

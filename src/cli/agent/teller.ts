@@ -4,7 +4,7 @@ import { formatTime } from "../../analysis/narrate-phrases.js";
 import { Narrator } from "../../analysis/narrate.js";
 import { listOf } from "../../language/names.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
-import { paintFor, print, printError, printJson } from "../output.js";
+import { paintFor, printableLine, printError, printJson, printLines } from "../output.js";
 import type { Cast } from "./cast.js";
 
 export interface Telling {
@@ -64,7 +64,7 @@ export class Teller {
 
   warn(text: string): void {
     // What a broker or an unknown sender says must not reach the terminal as commands.
-    printError(`${this.cast.self}: ${text.trim().replace(/\p{Cc}+/gu, " ")}\n`);
+    printError(`${this.cast.self}: ${printableLine(text.trim())}\n`);
   }
 
   end(): void {
@@ -85,6 +85,6 @@ export class Teller {
   }
 
   private say(lines: readonly string[]): void {
-    if (!this.telling.json && !this.telling.quiet) print(lines.map((line) => `${line}\n`).join(""));
+    if (!this.telling.json && !this.telling.quiet) printLines(lines);
   }
 }

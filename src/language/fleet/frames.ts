@@ -1,15 +1,20 @@
 /** Every conversion between the site's frame and a stack's own: origin, heading, axes and units. */
-import type { Frame, Pose } from "./model.js";
+import type { Frame, Point, Pose } from "./model.js";
+
+export type Quaternion = Point & { readonly w: number };
+
+/** The site's own frame. */
+export const SITE: Frame = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 };
 
 /** The rotation about the vertical by `yawRad`, as ROS orders it. */
-export function quaternionOf(yawRad: number): { x: number; y: number; z: number; w: number } {
+export function quaternionOf(yawRad: number): Quaternion {
   return { x: 0, y: 0, z: Math.sin(yawRad / 2), w: Math.cos(yawRad / 2) };
 }
 
 /** The same angle, from -π to π. */
 export const wrapRad = (angle: number): number => angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 
-export function yawOf({ x, y, z, w }: { x: number; y: number; z: number; w: number }): number {
+export function yawOf({ x, y, z, w }: Quaternion): number {
   return Math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z);
 }
 

@@ -3,6 +3,9 @@ import type { Area, Point, Shape, Vehicle } from "./model.js";
 
 type Flat = Pick<Point, "x" | "y">;
 
+/** A velocity or an acceleration of nothing. */
+export const STILL: Point = { x: 0, y: 0, z: 0 };
+
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 // Math.hypot is several times slower, and these run in every control step.

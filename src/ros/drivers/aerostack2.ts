@@ -5,7 +5,7 @@ import { atHeight, distanceM } from "../../language/fleet/geometry.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
 import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
 import { fromSite } from "../../language/fleet/frames.js";
-import { ANSWER_MS, Goals, Refused } from "../goals.js";
+import { ANSWER_MS, Goals, GoalRefused } from "../goals.js";
 import { need } from "../needs.js";
 import { LATEST, type Publisher, RELIABLE, type Topic } from "../node.js";
 import {
@@ -19,7 +19,7 @@ import {
   type StackOf,
   trackPose,
 } from "./context.js";
-import { ignore, motion, Progress, serviceClient, within } from "./motion.js";
+import { ignore, motion, Progress, serviceClient, inTime } from "./motion.js";
 
 interface Info {
   readonly connected: boolean;
@@ -97,7 +97,7 @@ class Aerostack2 implements Driver {
       if (fromSite(this.frame, ground).z < -ARRIVAL_M) {
         throw new Unable(`it stands below the zero of "${this.frameId}", where Aerostack2's take-off would never end`);
       }
-      if (!(await within(ANSWER_MS, () => !!this.info?.connected, signal))) {
+      if (!(await inTime(ANSWER_MS, () => !!this.info?.connected, signal))) {
         throw new Unable("Aerostack2 is not connected to it");
       }
       try {
@@ -151,7 +151,7 @@ class Aerostack2 implements Driver {
   private async switchOn(which: "armed" | "offboard", failure: string, signal: AbortSignal): Promise<void> {
     if (this.info![which]) return;
     await this.switches[which]({ data: true }, signal);
-    if (!(await within(ANSWER_MS, () => this.info![which], signal))) throw new Unable(failure);
+    if (!(await inTime(ANSWER_MS, () => this.info![which], signal))) throw new Unable(failure);
   }
 
   private async stopped(signal: AbortSignal): Promise<void> {
@@ -165,7 +165,7 @@ class Aerostack2 implements Driver {
     const { closed } = this.context.node;
     const run = async () => {
       await this.behave(which, goal, closed, closed);
-      await within(ANSWER_MS, shown, closed);
+      await inTime(ANSWER_MS, shown, closed);
     };
     return (this.passage = run().finally(() => (this.passage = undefined)));
   }
@@ -192,7 +192,7 @@ class Aerostack2 implements Driver {
         if (ending === "succeeded") return;
         throw new Unable(ending === "canceled" ? "somebody else replaced its goal" : "Aerostack2's behaviour failed");
       } catch (error) {
-        if (!(error instanceof Refused) || tries === REFUSAL.tries) throw error;
+        if (!(error instanceof GoalRefused) || tries === REFUSAL.tries) throw error;
       }
       await sleep(REFUSAL.everyMs, undefined, { signal });
     }

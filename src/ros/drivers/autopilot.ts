@@ -7,7 +7,7 @@ import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from 
 import { ANSWER_MS } from "../goals.js";
 import { chosenPose, type DriverContext, trackPose } from "./context.js";
 import type { Estimator } from "./estimator.js";
-import { ignore, insist, motion, Progress, within } from "./motion.js";
+import { ignore, insist, motion, Progress, inTime } from "./motion.js";
 import { Setpoint } from "./setpoint.js";
 
 /** `guided` obeys our setpoints. `other` is any mode that only a pilot or a failsafe selects. */
@@ -96,7 +96,7 @@ export class AutopilotDriver implements Driver {
     return motion(async (signal) => {
       const { autopilot } = this;
       this.latestTakeOff = signal;
-      if (!(await within(ANSWER_MS, () => !!this.state, signal))) throw new Unable("its autopilot is not heard");
+      if (!(await inTime(ANSWER_MS, () => !!this.state, signal))) throw new Unable("its autopilot is not heard");
       try {
         await this.engage(signal);
         const armed = () => !!this.state?.armed;
@@ -200,7 +200,7 @@ export class AutopilotDriver implements Driver {
     if (needsStream) restart();
     if (needsStream && !running) await sleep(PRELUDE_MS, undefined, { signal });
     // The request to land may not have shown yet, so being guided now proves nothing.
-    if (leaving) await within(SILENCE_MS, () => this.state?.mode !== "guided", signal);
+    if (leaving) await inTime(SILENCE_MS, () => this.state?.mode !== "guided", signal);
     if (needsStream) restart();
     await this.select("guided", "it would not take guidance", signal);
     if (this.airborne()) restart();
@@ -220,7 +220,7 @@ export class AutopilotDriver implements Driver {
 
   private async brake(signal: AbortSignal): Promise<void> {
     this.setpoint?.brake();
-    await within(2 * ANSWER_MS, () => this.setpoint?.resting ?? true, signal);
+    await inTime(2 * ANSWER_MS, () => this.setpoint?.resting ?? true, signal);
   }
 
   /** By the autopilot's own landing, which finds the ground, needs no pose of ours, and disarms. */
@@ -230,11 +230,11 @@ export class AutopilotDriver implements Driver {
     if (this.state?.inAir === false && this.state.mode !== "landing") {
       // It refuses this if it has in fact left the ground.
       await this.autopilot.arm(false, signal).catch(ignore);
-      if (await within(1000, down, signal)) return;
+      if (await inTime(1000, down, signal)) return;
     }
     await this.select("landing", "it would not land", signal);
     this.stream(undefined);
-    if (!(await within(BLIND_LANDING_MS, down, signal))) throw new Unable("it has not landed");
+    if (!(await inTime(BLIND_LANDING_MS, down, signal))) throw new Unable("it has not landed");
   }
 
   private standDown(): void {

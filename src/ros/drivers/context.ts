@@ -5,11 +5,11 @@ import type { Clock } from "../../agent/ports.js";
 import { type Interfaces, POSE_WRAPPERS } from "../../language/fleet/messages.js";
 import type { Frame, Origin, Point, Pose, PoseSource, Vehicle } from "../../language/fleet/model.js";
 import type { BatteryReading, Driver, Fix } from "../../vehicles/driver.js";
-import { toSite, yawOf } from "../../language/fleet/frames.js";
+import { type Quaternion, toSite, yawOf } from "../../language/fleet/frames.js";
 import { need, type Need, optional } from "../needs.js";
-import { LATEST, type RosNode } from "../node.js";
+import { LATEST, readWith, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";
-import { type Stamped, TfTree, tfTopics } from "./tf.js";
+import { linksIn, type Stamped, TfTree, tfTopics } from "./tf.js";
 
 export interface DriverContext {
   /** In the vehicle's namespace. */
@@ -45,10 +45,9 @@ export const stackFrame = ({ frame }: Vehicle): Frame => ({ ...frame, axes: "enu
 /** The pose that the fleet file names, if it names one. */
 export const chosenPose = ({ pose }: Vehicle): Source | undefined => ((pose.topic ?? pose.tf) ? pose : undefined);
 
-type Turn = Point & { w: number };
 type PoseMessage =
-  | { position: Point; orientation: Turn }
-  | { translation: Point; rotation: Turn }
+  | { position: Point; orientation: Quaternion }
+  | { translation: Point; rotation: Quaternion }
   | { x: number; y: number; theta: number };
 
 function poseOf(message: object): Pose {
@@ -65,15 +64,21 @@ function follow({ node, clock }: DriverContext, { topic, tf }: Source): () => St
   if (tf) {
     const tree = new TfTree();
     const { moving, fixed } = tfTopics(tf.topic);
-    node.listen(moving).subscribe((cdr) => tree.read(cdr, clock.now()));
-    node.listen(fixed).subscribe((cdr) => tree.read(cdr, Infinity));
+    node
+      .listen(moving)
+      .pipe(readWith(linksIn))
+      .subscribe((links) => tree.add(links, clock.now()));
+    node
+      .listen(fixed)
+      .pipe(readWith(linksIn))
+      .subscribe((links) => tree.add(links, Infinity));
     return () => tree.locate(tf.parent, tf.child);
   }
   const { name, type, field } = topic!;
   const poses$: Observable<Pose> =
     type === ODOMETRY_TYPE
       ? odometry(node, name)
-      : node.listen({ name, type, qos: LATEST }).pipe(
+      : node.listen({ name, type, qos: LATEST, direct: true }).pipe(
           map((message) => valuesAt(message, field)[0] as object | undefined),
           filter(Boolean),
           map(poseOf),

@@ -19,7 +19,7 @@ import {
   type StackOf,
   trackPose,
 } from "./context.js";
-import { ignore, insist, motion, Progress, serviceClient, within } from "./motion.js";
+import { ignore, insist, motion, Progress, serviceClient, inTime } from "./motion.js";
 import { along, type Curve, curveTo, isTame, type Kinematics, resting, SHORTEST_S } from "./polynomial.js";
 import type { Stamped } from "./tf.js";
 
@@ -111,7 +111,7 @@ class Crazyflie implements Driver {
       const send = async () => {
         this.begin(curve, this.frame.origin.yawRad);
         await this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal);
-        await within(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
+        await inTime(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
       };
       await insist(send, rose, "it did not take off", signal).catch(async (error: unknown) => {
         // It may be straining against something. A landing ends with its motors off.
@@ -199,7 +199,7 @@ class Crazyflie implements Driver {
   }
 
   private async ranOut(signal: AbortSignal): Promise<void> {
-    if (!(await within(LONGEST_CURVE_MS, () => this.leftMs === 0, signal))) throw new Unable("its clock has stopped");
+    if (!(await inTime(LONGEST_CURVE_MS, () => this.leftMs === 0, signal))) throw new Unable("its clock has stopped");
   }
 
   private own(point: Point, yawRad = 0) {

@@ -2,6 +2,7 @@ import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Vehicle } from "../../language/fleet/model.js";
 import { callNeeds } from "../calls.js";
 import { need, type Need } from "../needs.js";
+import { sensorTopic } from "../sensor-topic.js";
 import { aerostack2 } from "./aerostack2.js";
 import { cmdVel } from "./cmd-vel.js";
 import type { Stack } from "./context.js";
@@ -9,9 +10,6 @@ import { crazyswarm2 } from "./crazyswarm2.js";
 import { mavros } from "./mavros.js";
 import { nav2 } from "./nav2.js";
 import { px4 } from "./px4.js";
-
-/** Matches every publisher, and rides out a busy moment. The recording shares the subscription. */
-export const MONITOR_QOS = { depth: 50, reliable: false };
 
 /** The stack that the fleet file asks for. A vehicle that only makes calls has none. */
 export function stackOf(vehicle: Vehicle, interfaces: Interfaces): Stack | undefined {
@@ -41,7 +39,9 @@ export function needsOf(vehicle: Vehicle, interfaces: Interfaces): Need[] {
   const all = [
     ...(stackOf(vehicle, interfaces)?.needs ?? []),
     ...callNeeds(vehicle),
-    ...vehicle.monitors.map(({ topic, type }) => need.subscribes({ name: topic, type, qos: MONITOR_QOS })),
+    ...vehicle.monitors.map(({ topic, type }) =>
+      need.subscribes({ ...sensorTopic(vehicle, topic, type), name: topic }),
+    ),
   ];
   return [...new Map(all.map((it) => [`${it.via} ${it.type} ${it.name}`, it])).values()];
 }

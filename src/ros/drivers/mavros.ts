@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { combineLatest, map, startWith } from "rxjs";
 import type { Point } from "../../language/fleet/model.js";
 import { Unable } from "../../vehicles/driver.js";
-import { yawOf } from "../../language/fleet/frames.js";
+import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
 import { need } from "../needs.js";
-import { LATEST, type Qos, type Topic } from "../node.js";
+import { LATCHED, LATEST, type Qos, type Topic } from "../node.js";
 import { type Autopilot, AutopilotDriver, FORCE_DISARM, type FlightState, heard, type Mode } from "./autopilot.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
@@ -17,7 +17,6 @@ const MODES = {
   px4: { guided: "OFFBOARD", landing: "AUTO.LAND", holding: "AUTO.LOITER" },
   ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE" },
 };
-const LATCHED: Qos = { depth: 1, reliable: true, latched: true };
 const ON_GROUND = 1;
 const COMMAND = { takeOff: 22, arm: 400, setInterval: 511, requestMessage: 512 };
 const GLOBAL_ORIGIN = 49;
@@ -36,7 +35,7 @@ const TARGET = { coordinate_frame: 1, type_mask: 64 | 128 | 256 | 2048 };
 function namesOf(prefix: string) {
   const named = (name: string, type: string) => ({ name: prefix ? `${prefix}/${name}` : name, type });
   const topic = <Message>(name: string, type: string, qos: Qos): Topic<Message> => ({ ...named(name, type), qos });
-  type Pose = { pose: { position: Point; orientation: Point & { w: number } } };
+  type Pose = { pose: { position: Point; orientation: Quaternion } };
   type Origin = { position: { latitude: number; longitude: number; altitude: number } };
   return {
     state: topic<{ connected: boolean; armed: boolean; mode: string }>("state", "mavros_msgs/msg/State", LATCHED),
@@ -81,7 +80,7 @@ function connect(context: DriverContext, names: ReturnType<typeof namesOf>, firm
     estimator.jumped((originAltitudeM ?? altitude) - altitude);
     originAltitudeM = altitude;
   });
-  node.listen(names.pose).subscribe(({ pose: { position, orientation } }) => {
+  node.listen({ ...names.pose, direct: true }).subscribe(({ pose: { position, orientation } }) => {
     const local = { ...position, yawRad: yawOf(orientation), atMs: (posedAtMs = clock.now()) };
     if (state && Number.isFinite(local.x + local.y + local.z + local.yawRad)) estimator.read(local, !state.armed);
   });

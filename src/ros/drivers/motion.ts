@@ -30,7 +30,7 @@ export function motion(work: (signal: AbortSignal) => Promise<unknown>): Motion 
 }
 
 /** Whether `holds` came true in time. */
-export async function within(limitMs: number, holds: () => boolean, signal: AbortSignal): Promise<boolean> {
+export async function inTime(limitMs: number, holds: () => boolean, signal: AbortSignal): Promise<boolean> {
   const untilMs = performance.now() + limitMs;
   for (signal.throwIfAborted(); !holds(); await sleep(POLL_MS, undefined, { signal })) {
     if (performance.now() > untilMs) return false;
@@ -43,7 +43,7 @@ export async function insist(send: () => unknown, done: () => boolean, failure: 
   for (let tries = 0; tries < ANSWER_MS / 1000; tries++) {
     signal.throwIfAborted();
     await send();
-    if (await within(1000, done, signal)) return;
+    if (await inTime(1000, done, signal)) return;
   }
   throw new Unable(failure);
 }
@@ -87,7 +87,7 @@ export class Progress {
         const turnedRad = Math.abs(wrapRad(fix.yawRad - from.yawRad));
         return distanceM(fix, from) > this.context.vehicle.shape.marginM || turnedRad > 2 * FACING_RAD;
       };
-      if (!(await within(STALL_MS, () => done() || moved(), signal))) throw new Unable(`it stopped short of ${aim}`);
+      if (!(await inTime(STALL_MS, () => done() || moved(), signal))) throw new Unable(`it stopped short of ${aim}`);
       if (done()) return;
     }
   }
@@ -108,6 +108,6 @@ export class Progress {
       if (!fix || !from || distanceM(fix, from) > (REST.mps * REST.forMs) / 1000) from = fix;
       return !!fix && fix.atMs - from!.atMs >= REST.forMs;
     };
-    await within(from ? 2 * brakingMs + 2000 : brakingMs, still, signal);
+    await inTime(from ? 2 * brakingMs + 2000 : brakingMs, still, signal);
   }
 }

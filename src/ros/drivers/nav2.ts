@@ -6,7 +6,7 @@ import { type Driver, Unable } from "../../vehicles/driver.js";
 import { fromSite, quaternionOf } from "../../language/fleet/frames.js";
 import { ANSWER_MS, type Ended, Goals } from "../goals.js";
 import { need, optional } from "../needs.js";
-import { RELIABLE, type Topic } from "../node.js";
+import { LATCHED, RELIABLE, type Topic } from "../node.js";
 import {
   batteryNeeds,
   batteryReadings,
@@ -22,7 +22,7 @@ const NAVIGATE = { name: "navigate_to_pose", type: "nav2_msgs/action/NavigateToP
 const STATUS: Topic<{ status_list: { status: number }[] }> = {
   name: `${NAVIGATE.name}/_action/status`,
   type: "action_msgs/msg/GoalStatusArray",
-  qos: { depth: 1, reliable: true, latched: true },
+  qos: LATCHED,
 };
 const SPEED_LIMIT = { name: "speed_limit", type: "nav2_msgs/msg/SpeedLimit", qos: RELIABLE };
 const BATTERY = "battery_state";

@@ -1,5 +1,5 @@
 /** The curve that a Crazyflie's planner flies to a goal. It obeys any duration, so the right one is worked out here. */
-import { distanceM, nearestOn, norm } from "../../language/fleet/geometry.js";
+import { distanceM, nearestOn, norm, STILL } from "../../language/fleet/geometry.js";
 import type { Limits, Point } from "../../language/fleet/model.js";
 
 /**
@@ -18,7 +18,6 @@ const SAMPLES = Array.from({ length: 24 }, (_, index) => (index + 1) / 25);
 /** Anything shorter asks for more jerk than the controller can follow. */
 export const SHORTEST_S = 0.8;
 const STRAY_M = 0.02;
-const STILL: Point = { x: 0, y: 0, z: 0 };
 
 export interface Kinematics {
   readonly position: Point;

@@ -3,13 +3,13 @@ import { combineLatest, filter, map, startWith } from "rxjs";
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
 import { Unable } from "../../vehicles/driver.js";
-import { fromSite, toSite } from "../../language/fleet/frames.js";
+import { fromSite, SITE, toSite } from "../../language/fleet/frames.js";
 import { need, requireInstalled } from "../needs.js";
 import { LATEST, type Qos, type Topic } from "../node.js";
 import { type Autopilot, AutopilotDriver, type FlightState, FORCE_DISARM, heard, type Mode } from "./autopilot.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
-import { within } from "./motion.js";
+import { inTime } from "./motion.js";
 
 interface LocalPosition extends Point {
   readonly xy_valid: boolean;
@@ -22,7 +22,7 @@ interface LocalPosition extends Point {
   readonly z_reset_counter: number;
 }
 
-const NED: Frame = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "ned", metresPerUnit: 1 };
+const NED: Frame = { ...SITE, axes: "ned" };
 const QUEUED: Qos = { depth: 10, reliable: false };
 /** A zero would be obeyed. */
 const UNSET = [NaN, NaN, NaN];
@@ -87,7 +87,7 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
   );
 
   let resets: number | undefined;
-  node.listen(topics.position).subscribe((local) => {
+  node.listen({ ...topics.position, direct: true }).subscribe((local) => {
     if (local.z_reset_counter !== (resets ?? local.z_reset_counter)) estimator.jumped(-local.delta_z);
     resets = local.z_reset_counter;
     estimator.refer(local.xy_global ? { latDeg: local.ref_lat, lonDeg: local.ref_lon } : undefined);
@@ -103,7 +103,7 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
     results.delete(id);
     const address = { target_system: system, target_component: 1, source_system: system, source_component: 191 };
     commands!.publish({ command: id, param1, param2, param3, ...address, from_external: true });
-    await within(ACK_MS, () => results.has(id), signal);
+    await inTime(ACK_MS, () => results.has(id), signal);
     if (REFUSALS.includes(results.get(id) ?? 0)) throw new Unable(`PX4 refused to ${what}`);
   };
 

@@ -1,9 +1,8 @@
 /** The point that an autopilot chases. Sent a far target outright, it would go at its own top speed, in a curve. */
-import { between, distanceM, norm } from "../../language/fleet/geometry.js";
+import { between, distanceM, norm, STILL } from "../../language/fleet/geometry.js";
 import type { Point, Pose, Vehicle } from "../../language/fleet/model.js";
 import { fly, type Leg, turnRadps } from "../../vehicles/steering.js";
 
-const STILL: Point = { x: 0, y: 0, z: 0 };
 const REST_MPS = 0.2;
 /** PX4 takes off only for a setpoint that is clearly above it, so the leash is never shorter. */
 const SHORTEST_LEASH_M = 0.6;

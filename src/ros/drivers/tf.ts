@@ -2,11 +2,9 @@
 import { CdrReader } from "@foxglove/cdr";
 import type { Point } from "../../language/fleet/model.js";
 import type { Fix } from "../../vehicles/driver.js";
-import { yawOf } from "../../language/fleet/frames.js";
-import { msOf } from "../graph.js";
+import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
 import type { Topic } from "../node.js";
-
-type Quaternion = Point & { readonly w: number };
+import { readStampedPose } from "../odometry.js";
 
 interface Transform {
   readonly shift: Point;
@@ -58,21 +56,30 @@ function inverse({ shift, turn, ...times }: Transform): Transform {
 /** As tf2 does, it takes `/map` for `map`. */
 const frameName = (written: string) => written.replace(/^\//, "");
 
+interface Link extends Omit<Transform, "atMs"> {
+  readonly parent: string;
+  readonly child: string;
+}
+
+/** The sound transforms in a `TFMessage`. */
+export function linksIn(cdr: Buffer): Link[] {
+  const reader = new CdrReader(cdr);
+  const links: Link[] = [];
+  for (let left = reader.sequenceLength(); left > 0; left--) {
+    const { stampMs, parent, child, position: shift, orientation: turn } = readStampedPose(reader);
+    const sound = Number.isFinite(shift.x + shift.y + shift.z);
+    const unit = Math.abs(Math.hypot(turn.x, turn.y, turn.z, turn.w) - 1) < 0.01;
+    if (sound && unit) links.push({ parent: frameName(parent), child: frameName(child), shift, turn, stampMs });
+  }
+  return links;
+}
+
 export class TfTree {
   /** The latest transform to each frame from its parent. */
-  private readonly links = new Map<string, Transform & { readonly parent: string }>();
+  private readonly links = new Map<string, Link & Transform>();
 
-  read(cdr: Buffer, atMs: number): void {
-    const reader = new CdrReader(cdr);
-    const vector = () => ({ x: reader.float64(), y: reader.float64(), z: reader.float64() });
-    for (let left = reader.sequenceLength(); left > 0; left--) {
-      const stampMs = msOf({ sec: reader.int32(), nanosec: reader.uint32() });
-      const [parent, child] = [frameName(reader.string()), frameName(reader.string())];
-      const [shift, turn] = [vector(), { ...vector(), w: reader.float64() }];
-      const sound = Number.isFinite(shift.x + shift.y + shift.z);
-      const unit = Math.abs(Math.hypot(turn.x, turn.y, turn.z, turn.w) - 1) < 0.01;
-      if (sound && unit) this.links.set(child, { parent, shift, turn, atMs, stampMs });
-    }
+  add(links: readonly Link[], atMs: number): void {
+    for (const link of links) this.links.set(link.child, { ...link, atMs });
   }
 
   /** It is as old as the oldest link, so that a dead localiser shows although the wheels still report. */

@@ -1,6 +1,5 @@
+import { SITE } from "../../language/fleet/frames.js";
 import type { Fleet, Vehicle } from "../../language/fleet/model.js";
-
-const SITE_FRAME = { origin: { x: 0, y: 0, z: 0, yawRad: 0 }, axes: "enu", metresPerUnit: 1 } as const;
 
 function simulated(vehicle: Vehicle): Vehicle {
   const here = { ...vehicle, host: undefined, rosDomain: undefined };
@@ -8,7 +7,7 @@ function simulated(vehicle: Vehicle): Vehicle {
   return {
     ...here,
     driver: { name: "simulated" },
-    frame: SITE_FRAME,
+    frame: SITE,
     pose: { timeoutMs: vehicle.pose.timeoutMs },
     battery: { ...vehicle.battery, topic: undefined },
   };
