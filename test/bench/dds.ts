@@ -1,5 +1,5 @@
 /** Agents as real processes on DDS, on loopback. These need Muster's ROS 2 workspace sourced. */
-import { fork } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -18,6 +18,10 @@ const [GOALS, WARM_UP_GOALS, HANDOFF_LIMIT_MS] = [5000, 200, 90_000];
 const NODE_S = 45;
 const SENSOR_HZ = 200;
 const CROWD = 30;
+const SENSORS = {
+  imu: { type: "sensor_msgs/msg/Imu", field: "linear_acceleration.z", above: 30, sample: {} },
+  lidar: { type: "sensor_msgs/msg/LaserScan", field: "ranges[*]", below: 1, sample: { ranges: Array(360).fill(5) } },
+};
 
 type Section = (lab: Processes, node: RosNode) => AsyncIterable<Figure>;
 
@@ -112,16 +116,36 @@ export const ddsHandoff = onDds("Hand-off over DDS", async function* (lab, node)
   yield [`Median of the first and last ${fifth} goals`, `${ends(oursMs)} ms (bare: ${ends(theirsMs)} ms)`, "no slower"];
 });
 
+/** Feeds the sensors' topics. Gives the function that says what any of these processes cost once they were warm. */
+async function costUnderSensors(node: RosNode, measured: ChildProcess[]) {
+  const feeds = Object.entries(SENSORS).map(([name, { type, sample }]) => {
+    const publisher = node.publisher({ name: `/${name}/sensor`, type, qos: { depth: 5, reliable: false } });
+    const cdr = Buffer.from(new MessageWriter(parseSchema(schemaOf(type, installed))).writeMessage(sample));
+    return () => publisher.publish(cdr);
+  });
+  const beganMs = performance.now();
+  const feedUntil = async (endMs: number) => {
+    for (let dueMs = performance.now(); dueMs < endMs; dueMs += 1000 / SENSOR_HZ) {
+      if (dueMs > performance.now()) await sleep(dueMs - performance.now());
+      for (const feed of feeds) feed();
+    }
+  };
+  await feedUntil(beganMs + 20_000);
+  const before = new Map(measured.map((child) => [child, processorMs(child)]));
+  await feedUntil(performance.now() + NODE_S * 1000);
+  return (...children) => {
+    const percents = children.map((child) => (processorMs(child) - before.get(child)) / (10 * NODE_S));
+    const range = [...new Set([Math.min(...percents), Math.max(...percents)].map((it) => it.toFixed(2)))].join(" to ");
+    return `${range}% of a core, ${short(Math.max(...children.map(megabytes)))} MB`;
+  };
+}
+
 /** A team of four in mid-mission, where one waits and nothing else happens. All record, as on robots. */
 export const ddsNode = onDds("An agent's node", async function* (lab, node) {
   const names = ["a", "b", "imu", "lidar"];
-  const sensors = {
-    imu: { type: "sensor_msgs/msg/Imu", field: "linear_acceleration.z", above: 30, sample: {} },
-    lidar: { type: "sensor_msgs/msg/LaserScan", field: "ranges[*]", below: 1, sample: { ranges: Array(360).fill(5) } },
-  };
   const steps = lab.chain(names.length, names);
   const vehicles = names.map((name) => {
-    const watched = sensors[name] && { Near: { topic: "sensor", ...sensors[name], sample: undefined } };
+    const watched = SENSORS[name] && { Near: { topic: "sensor", ...SENSORS[name], sample: undefined } };
     return [name, { kind: "station", monitors: watched }];
   });
   const actions = Object.fromEntries(steps.map((step) => [step, [{ wait: "1h" }]]));
@@ -147,26 +171,7 @@ export const ddsNode = onDds("An agent's node", async function* (lab, node) {
   await node.client(within("/a", START))({}, AbortSignal.timeout(60_000));
   await heard(({ message }) => message === steps[0]);
 
-  const feeds = Object.entries(sensors).map(([name, { type, sample }]) => {
-    const publisher = node.publisher({ name: `/${name}/sensor`, type, qos: { depth: 5, reliable: false } });
-    const cdr = Buffer.from(new MessageWriter(parseSchema(schemaOf(type, installed))).writeMessage(sample));
-    return () => publisher.publish(cdr);
-  });
-  const beganMs = performance.now();
-  const feedUntil = async (endMs: number) => {
-    for (let dueMs = performance.now(); dueMs < endMs; dueMs += 1000 / SENSOR_HZ) {
-      if (dueMs > performance.now()) await sleep(dueMs - performance.now());
-      for (const feed of feeds) feed();
-    }
-  };
-  await feedUntil(beganMs + 20_000);
-  const before = new Map([...agents, ...guards].map((child) => [child, processorMs(child)]));
-  await feedUntil(performance.now() + NODE_S * 1000);
-  const cost = (...children) => {
-    const percents = children.map((child) => (processorMs(child) - before.get(child)) / (10 * NODE_S));
-    const range = [...new Set([Math.min(...percents), Math.max(...percents)].map((it) => it.toFixed(2)))].join(" to ");
-    return `${range}% of a core, ${short(Math.max(...children.map(megabytes)))} MB`;
-  };
+  const cost = await costUnderSensors(node, [...agents, ...guards]);
   const ready = `median ${short(quantile(readyMs, 0.5) / 1000)} s, processor time ${short(quantile(startMs, 0.5) / 1000)} s`;
   yield* [
     ["From starting an agent to its reporting its vehicle ready", ready, "1.5 s"],
@@ -175,6 +180,20 @@ export const ddsNode = onDds("An agent's node", async function* (lab, node) {
     [`One that monitors and records an IMU at ${SENSOR_HZ} Hz`, cost(guards[2]), "5%, 120 MB"],
     [`One that does so with scans of 360 ranges at ${SENSOR_HZ} Hz`, cost(guards[3]), "5%, 120 MB"],
   ] as Figure[];
+});
+
+/** What rclnodejs and DDS alone take for the heartbeats and the sensors of `dds-node`. */
+export const ddsFloor = onDds("A bare rclnodejs node", async function* (lab, node) {
+  const bare = (...words: string[]) => lab.keep(fork(join(import.meta.dirname, "bare-node.ts"), words));
+  const inbox = (at: number) => `/ring/n${at % 4}`;
+  const ring = [0, 1, 2, 3].map((at) => bare(inbox(at), "std_msgs/msg/UInt32", inbox(at + 1), inbox(at + 3)));
+  const listeners = Object.entries(SENSORS).map(([name, { type }]) => bare(`/${name}/sensor`, type));
+  await Promise.all([...ring, ...listeners].map((child) => once(child, "message")));
+  const cost = await costUnderSensors(node, [...ring, ...listeners]);
+  // Their memory is mostly that of the TypeScript loader.
+  const share = (children: ChildProcess[]) => cost(...children).split(",")[0];
+  yield ["A bare rclnodejs node that only swaps heartbeats with two neighbours", share(ring)];
+  yield [`One that only takes a sensor's messages at ${SENSOR_HZ} Hz, unread`, share(listeners)];
 });
 
 /** All start at once, with no blackout allowed. Each does a step of 10 s, and another when its neighbour's is done. */

@@ -6,7 +6,7 @@ import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
 import { consolePace } from "./console.js";
-import { ddsCrowd, ddsHandoff, ddsNode } from "./dds.js";
+import { ddsCrowd, ddsFloor, ddsHandoff, ddsNode } from "./dds.js";
 import { limits } from "./excess.js";
 import { firstSeed } from "./figures.js";
 import { growth } from "./growth.js";
@@ -38,6 +38,7 @@ const sections = {
   broker,
   "dds-handoff": ddsHandoff,
   "dds-node": ddsNode,
+  "dds-floor": ddsFloor,
   "dds-crowd": ddsCrowd,
   "recording-dds": recordingOverDds,
   "recording-mqtt": recordingOverMqtt,
