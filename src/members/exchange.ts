@@ -4,6 +4,7 @@ import { Failed, Unable } from "../agent/functions.js";
 import type { ProgramCall, Result } from "../language/fleet/member-model.js";
 import type { Fleet, Secret } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
+import { InputError } from "../language/input-error.js";
 import type { Values } from "../language/value.js";
 import { readSecret } from "../radio/secrets.js";
 import { isJson } from "./reply.js";
@@ -26,7 +27,7 @@ export interface Exchange {
 export const secretText = (name: string, secret: Secret): string =>
   readSecret(`secret for ${name}`, secret, process.env);
 
-/** Throws a `SetupError` if one cannot be read. */
+/** Throws a `InputError` if one cannot be read. */
 export const secretsOf = (call: ProgramCall): string[] =>
   call.via === "mqtt" ? [] : secretsIn(call).map((secret) => secretText("a call", secret));
 

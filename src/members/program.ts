@@ -6,6 +6,7 @@ import type { Clock } from "../agent/ports.js";
 import type { Member } from "../language/fleet/member-model.js";
 import type { Fleet } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
+import { InputError } from "../language/input-error.js";
 import type { Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Notice } from "../radio/station.js";
@@ -33,7 +34,7 @@ export class ProgramBody extends FunctionBody {
   private readonly leaseUntilMs$;
   private cancelRest: (() => void) | undefined;
 
-  /** Throws a `SetupError` for what would make every call fail. */
+  /** Throws a `InputError` for what would make every call fail. */
   constructor(proxying: Proxying) {
     const { member, fleet, clock, notice } = proxying;
     checkSetup(member, fleet);

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import { SetupError } from "../agent/setup-error.js";
+import { InputError } from "../language/input-error.js";
 import type { AgentName } from "../language/model.js";
 import { Freshness } from "./freshness.js";
 import { type Envelope, LIFE_BYTES, MAX_NAME_BYTES, Seal } from "./seal.js";
@@ -30,7 +30,7 @@ export class KeyedRadio implements Radio {
   ) {
     const { self, members } = station;
     if (Buffer.byteLength(self) > MAX_NAME_BYTES) {
-      throw new SetupError(`with a team key, an agent's name is at most ${MAX_NAME_BYTES} bytes long`);
+      throw new InputError(`with a team key, an agent's name is at most ${MAX_NAME_BYTES} bytes long`);
     }
     this.seal = new Seal(key, station);
     this.startMs = now();

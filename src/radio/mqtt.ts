@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import mqtt, { type MqttClient } from "mqtt";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import { SetupError } from "../agent/setup-error.js";
+import { InputError } from "../language/input-error.js";
 import type { AgentName } from "../language/model.js";
 import { MAX_PACKET_BYTES, type Notice, type Station } from "./station.js";
 import { Topics } from "./topics.js";
@@ -35,14 +35,14 @@ const BACKLOG_BYTES = 4 * 1024 * 1024;
 
 /**
  * Resolves once the first attempt to connect is over. A broker that is out of reach is tried for ever, since it may
- * just be starting. One that turns this agent away at that first attempt, or cannot be trusted, is a `SetupError`.
+ * just be starting. One that turns this agent away at that first attempt, or cannot be trusted, is a `InputError`.
  */
 export async function mqttRadio(broker: Broker, station: Station, notice: Notice): Promise<Radio> {
   const radio = new MqttRadio(broker, station, notice);
   const refusal = await radio.firstAttempt;
   if (refusal === undefined) return radio;
   await radio.close();
-  throw new SetupError(refusal);
+  throw new InputError(refusal);
 }
 
 class MqttRadio implements Radio {

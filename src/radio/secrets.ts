@@ -2,8 +2,8 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { randomBytes } from "node:crypto";
 import { readBounded } from "../agent/read-bounded.js";
-import { SetupError } from "../agent/setup-error.js";
 import type { Secret } from "../language/fleet/model.js";
+import { InputError } from "../language/input-error.js";
 
 const KEY_BYTES = 32;
 
@@ -17,7 +17,7 @@ export function readTeamKey(secret: Secret, env: Environment): Buffer {
   const text = readSecret("team key", secret, env).trim();
   const key = Buffer.from(text, "hex");
   if (text.length !== KEY_BYTES * 2 || key.length !== KEY_BYTES) {
-    throw new SetupError(
+    throw new InputError(
       `${placeOf(secret)} does not hold a team key, which is ${KEY_BYTES * 2} hexadecimal digits. Make one with \`muster key\`.`,
     );
   }
@@ -27,7 +27,7 @@ export function readTeamKey(secret: Secret, env: Environment): Buffer {
 /** `what` is its name in an error. The byte-order mark and last line ending that an editor adds are not part of it. */
 export function readSecret(what: string, secret: Secret, env: Environment): string {
   const text = "env" in secret ? env[secret.env] : readText(what, secret.file).replace(/[\r\n]+$/, "");
-  if (!text) throw new SetupError(`no ${what}: ${placeOf(secret)} is ${text === undefined ? "not set" : "empty"}`);
+  if (!text) throw new InputError(`no ${what}: ${placeOf(secret)} is ${text === undefined ? "not set" : "empty"}`);
   return text;
 }
 
@@ -36,7 +36,7 @@ function readText(what: string, file: string): string {
     const bytes = readBounded(file);
     return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch (cause) {
-    throw new SetupError(`cannot read the ${what} from ${file}: ${(cause as Error).message}`);
+    throw new InputError(`cannot read the ${what} from ${file}: ${(cause as Error).message}`);
   }
 }
 

@@ -1,9 +1,9 @@
 /** Turns a fleet's radio settings into what it takes to connect, refusing those that would expose the team. */
 import { X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
-import { SetupError } from "../agent/setup-error.js";
 import { isLoopback } from "../language/fleet/radio.js";
 import type { RadioSettings } from "../language/fleet/model.js";
+import { InputError } from "../language/input-error.js";
 import type { Broker } from "./mqtt.js";
 import { type Environment, readSecret, readTeamKey } from "./secrets.js";
 
@@ -33,16 +33,16 @@ export function resolveBroker(settings: MqttSettings, env: Environment, forTeam 
   const { username, password } = settings;
   const { host, port, secure } = addressOf(settings.url);
   if (forTeam && !isLoopback(host) && !settings.teamKey) {
-    throw new SetupError(
+    throw new InputError(
       `the broker at ${host} is not on this machine, so anyone who reaches it could command the team. ` +
         "Make a key with `muster key` and name it as `team_key` under `radio` in the fleet file.",
     );
   }
   if (!isLoopback(host) && password && !secure) {
-    throw new SetupError(`the password would cross the network to ${host} unencrypted. Use an mqtts:// address.`);
+    throw new InputError(`the password would cross the network to ${host} unencrypted. Use an mqtts:// address.`);
   }
-  if (settings.tls && !secure) throw new SetupError("`tls` is set but the broker's address is not mqtts://");
-  if (password && username === undefined) throw new SetupError("the broker has a `password` but no `username`");
+  if (settings.tls && !secure) throw new InputError("`tls` is set but the broker's address is not mqtts://");
+  if (password && username === undefined) throw new InputError("the broker has a `password` but no `username`");
   return {
     host,
     port,
@@ -57,10 +57,10 @@ function addressOf(text: string): { host: string; port: number; secure: boolean 
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const usualPort = url && PORTS.get(url.protocol);
   if (!usualPort || !url.hostname) {
-    throw new SetupError("the broker's address must be mqtt://HOST[:PORT] or mqtts://HOST[:PORT]");
+    throw new InputError("the broker's address must be mqtt://HOST[:PORT] or mqtts://HOST[:PORT]");
   }
   if (url.username || url.password) {
-    throw new SetupError("the broker's address holds credentials. Give them as `username` and `password` instead.");
+    throw new InputError("the broker's address holds credentials. Give them as `username` and `password` instead.");
   }
   const host = url.hostname.toLowerCase().replace(/^\[(.*)\]$/, "$1");
   return { host, port: url.port ? Number(url.port) : usualPort, secure: url.protocol === "mqtts:" };
@@ -73,14 +73,14 @@ export function readTls(files: NonNullable<MqttSettings["tls"]>): Broker["tls"] 
     cert: read("client certificate", files.cert),
     key: read("client certificate's key", files.key),
   };
-  if (!tls.cert !== !tls.key) throw new SetupError("`tls` needs both `cert` and `key`, or neither");
+  if (!tls.cert !== !tls.key) throw new InputError("`tls` needs both `cert` and `key`, or neither");
   try {
     // OpenSSL passes over an authority that it cannot parse, and then blames the broker's certificate.
     if (tls.ca) new X509Certificate(tls.ca);
     createSecureContext(tls);
   } catch (cause) {
     const names = [files.ca, files.cert, files.key].filter(Boolean).join(", ");
-    throw new SetupError(`cannot use ${names} for TLS, which takes PEM files: ${(cause as Error).message}`);
+    throw new InputError(`cannot use ${names} for TLS, which takes PEM files: ${(cause as Error).message}`);
   }
   return tls;
 }

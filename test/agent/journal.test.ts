@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { decode } from "../../src/agent/journal/format.js";
 import { openRun } from "../../src/agent/journal/run.js";
-import { SetupError } from "../../src/agent/setup-error.js";
 import { JOURNAL_VERSION, decodeJournal, encodeEntry } from "../../src/kernel/journal.js";
+import { InputError } from "../../src/language/input-error.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
@@ -215,7 +215,7 @@ describe("a journal", { timeout: 60_000 }, () => {
   it("says so when its folder cannot be made", () => {
     const file = join(scratch(), "file");
     writeFileSync(file, "");
-    expect(() => live(join(file, "rover.journal"))).toThrow(SetupError);
+    expect(() => live(join(file, "rover.journal"))).toThrow(InputError);
   });
 
   it("keeps the clock from running backwards when the robot boots into the past", () => {
@@ -251,8 +251,8 @@ describe("a journal", { timeout: 60_000 }, () => {
     live(path, [[life, joined]]);
     const run = openRun({ path, world: "rehearsal" });
     mkdirSync(`${path}.new`);
-    expect(() => run.journal.replace([encodeEntry(life)])).toThrow(SetupError);
-    expect(() => run.journal.append([encodeEntry(vote(1))])).toThrow(SetupError);
+    expect(() => run.journal.replace([encodeEntry(life)])).toThrow(InputError);
+    expect(() => run.journal.append([encodeEntry(vote(1))])).toThrow(InputError);
     run.close();
     expect(live(path).found).toEqual([life, joined]);
   });

@@ -2,8 +2,8 @@
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { tryLock } from "fs-native-extensions";
+import { InputError } from "../../language/input-error.js";
 import type { Clock, Journal } from "../ports.js";
-import { SetupError } from "../setup-error.js";
 import { BEGINNING, type Contents, type End, decode, encodeFrame, encodeHeader } from "./format.js";
 
 /** Nothing is written that would take a journal past this, so a longer file is none of Muster's. */
@@ -32,7 +32,7 @@ export class JournalFile {
 
   /** Absent when there is no file. */
   load(): Contents | undefined {
-    if (this.oversized) throw new SetupError(`${this.path} is too large: ${TOO_LARGE}. --fresh sets it aside.`);
+    if (this.oversized) throw new InputError(`${this.path} is too large: ${TOO_LARGE}. --fresh sets it aside.`);
     return fs.existsSync(this.path) ? decode(fs.readFileSync(this.path)) : undefined;
   }
 
@@ -93,8 +93,8 @@ export class JournalFile {
   }
 }
 
-export const unwritable = (path: string, cause: unknown): SetupError =>
-  new SetupError(`cannot write to ${path}: ${(cause as Error).message}`, { cause });
+export const unwritable = (path: string, cause: unknown): InputError =>
+  new InputError(`cannot write to ${path}: ${(cause as Error).message}`, { cause });
 
 /** The operating system holds the lock until the descriptor is closed: a frozen process keeps it, a killed one does not. */
 export function lock(path: string, taken: string): number {
@@ -102,7 +102,7 @@ export function lock(path: string, taken: string): number {
   const descriptor = fs.openSync(path, "a");
   if (tryLock(descriptor)) return descriptor;
   fs.closeSync(descriptor);
-  throw new SetupError(`${taken}. Stop the other process first.`);
+  throw new InputError(`${taken}. Stop the other process first.`);
 }
 
 function writeAll(descriptor: number, bytes: Buffer, position: number): void {

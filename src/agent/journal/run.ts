@@ -1,9 +1,9 @@
 /** Decides from an agent's journal whether it rejoins a run or begins the next. */
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { JournalError, abandon, afresh, decodeJournal } from "../../kernel/journal.js";
+import { InputError } from "../../language/input-error.js";
 import { realClock } from "../clock.js";
 import type { Clock, Journal } from "../ports.js";
-import { SetupError } from "../setup-error.js";
 import { JournalFile, unwritable } from "./file.js";
 import type { Contents } from "./format.js";
 
@@ -53,14 +53,14 @@ export function openRun(options: RunOptions): Run {
     file?.close();
     if (error instanceof JournalError) throw unusable(options.path, error.message);
     if (error instanceof Error && "syscall" in error) {
-      throw new SetupError(`cannot keep a journal at ${options.path}: ${error.message}`);
+      throw new InputError(`cannot keep a journal at ${options.path}: ${error.message}`);
     }
     throw error;
   }
 }
 
-export function unusable(path: string, cause: string): SetupError {
-  return new SetupError(`cannot carry on from ${path}: ${cause}. --fresh sets it aside and begins a new run.`);
+export function unusable(path: string, cause: string): InputError {
+  return new InputError(`cannot carry on from ${path}: ${cause}. --fresh sets it aside and begins a new run.`);
 }
 
 function runIn(file: JournalFile, options: RunOptions): Run {
@@ -126,7 +126,7 @@ function inheritance(
     }
   }
   if (found.damage) {
-    throw new SetupError(
+    throw new InputError(
       `${path} is damaged: ${found.damage}. This agent may have forgotten a vote or a finished step, so it must stay ` +
         "out of its run, and its team carries on as if it were lost. Once that run is over, start it with --fresh.",
     );
@@ -137,7 +137,7 @@ function inheritance(
   if (was !== world) throw unusable(path, `it is of an unfinished ${was} run, and this is a ${world} one`);
   const left = nowMs - found.writtenMs > LONGEST_ABSENCE_MS || existsSync(leftMark(path));
   if (world === "real" && !rejoin && left && underWay(entries)) {
-    throw new SetupError(
+    throw new InputError(
       `${path} is of a mission that was under way when this agent left it, at ` +
         `${new Date(found.writtenMs).toLocaleString()}. --rejoin carries on with it, and its vehicles may then move ` +
         "at once. --fresh abandons it.",

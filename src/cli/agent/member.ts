@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { isatty } from "node:tty";
 import { from } from "rxjs";
 import { renderUnicodeCompact } from "uqr";
-import { SetupError } from "../../agent/setup-error.js";
 import type { RealMember } from "../../console/real-members.js";
 import { servePerson } from "../../console/phone.js";
 import { isLoopback } from "../../language/fleet/radio.js";
@@ -12,7 +11,7 @@ import { PersonBody } from "../../members/person.js";
 import { ProgramBody, type Proxying } from "../../members/program.js";
 import { atTerminal } from "../../members/terminal.js";
 import type { AgentState } from "../../operator/messages.js";
-import { cannot } from "../errors.js";
+import { cannot, InputError } from "../errors.js";
 import { printError } from "../output.js";
 import { stopTyping, typedLines } from "../typed-lines.js";
 
@@ -32,7 +31,7 @@ export interface Seating {
 export async function openProxy(proxying: Proxying, seating: Seating): Promise<Proxy> {
   const { name, foreign, person } = proxying.member;
   if (foreign) {
-    throw new SetupError(
+    throw new InputError(
       `${name} is not as in this machine's fleet file, and no member that comes over the radio is run. Copy the fleet file here.`,
     );
   }

@@ -7,7 +7,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { flushFolder, makeFolder, unwritable } from "../../agent/journal/file.js";
-import { SetupError } from "../../agent/setup-error.js";
+import { InputError } from "../../language/input-error.js";
 import { RELATIONS } from "./rules.js";
 
 const FORMAT = 1;
@@ -132,7 +132,7 @@ function read<Content>(path: string, work: (path: string) => Content): Content |
     return work(path);
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw new SetupError(`cannot read ${path}: ${(cause as Error).message}`, { cause });
+    throw new InputError(`cannot read ${path}: ${(cause as Error).message}`, { cause });
   }
 }
 
