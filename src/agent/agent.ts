@@ -94,10 +94,12 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
         fail(error);
       }
     };
-    /** Tells of it once the promises that it set off have run, since one of them may send a vehicle its goal. */
+    /** A goal leaves for its vehicle only as promises are settled, so one that was given puts the telling after those. */
     const act = (work: () => void) => {
+      const goals = body.begun;
       work();
-      process.nextTick(apart, tell);
+      if (body.begun === goals) tell();
+      else process.nextTick(apart, tell);
     };
     const handle = (input: Input | Command) => {
       if (input.kind === "status") {

@@ -5,6 +5,8 @@ import type { Body } from "./ports.js";
 /** Knows which goals a vehicle holds, so that it can be stopped without asking a kernel that may have broken. */
 export class TrackedBody implements Body {
   readonly reports$: Observable<Report>;
+  /** How many goals it has been told to start. */
+  begun = 0;
   private readonly held = new Map<string, Goal>();
   private leased = false;
 
@@ -17,6 +19,7 @@ export class TrackedBody implements Body {
   }
 
   start(goal: Goal): void {
+    this.begun++;
     this.held.set(goal.id, goal);
     this.body.start(goal);
   }

@@ -39,9 +39,11 @@ export class VehicleLink {
   }
 
   grant(forMs: number): void {
-    this.leaseEndsMs = performance.now() + forMs;
-    // After any goal that is about to be sent, which carries the lease itself. A withdrawal does not wait.
-    if (forMs > 0) process.nextTick(() => this.renew());
+    const nowMs = performance.now();
+    const begins = forMs > 0 && this.leaseEndsMs <= nowMs;
+    this.leaseEndsMs = nowMs + forMs;
+    // A new lease comes with a goal, which carries it too and should go first.
+    if (begins) process.nextTick(() => this.renew());
     else this.renew();
   }
 
