@@ -8,6 +8,7 @@ import { filter, firstValueFrom, interval, ReplaySubject, timeout } from "rxjs";
 import { MessageWriter } from "@foxglove/rosmsg2-serialization";
 import { installed, parseSchema, schemaOf } from "../../src/record/ros/definitions.js";
 import { serveAction } from "../../src/ros/actions.js";
+import { installedPrefix } from "../../src/ros/ament.js";
 import { DIAGNOSTICS } from "../../src/ros/diagnostics.js";
 import { PARK, PERFORM, START, STATE, STATE_PERIOD_MS, within } from "../../src/ros/graph.js";
 import { RosNode } from "../../src/ros/node.js";
@@ -184,16 +185,15 @@ export const ddsNode = onDds("An agent's node", async function* (lab, node) {
 
 /** What rclnodejs and DDS alone take for the heartbeats and the sensors of `dds-node`. */
 export const ddsFloor = onDds("A bare rclnodejs node", async function* (lab, node) {
-  const bare = (...words: string[]) => lab.keep(fork(join(import.meta.dirname, "bare-node.ts"), words));
+  const bare = (...words: string[]) =>
+    lab.keep(fork(join(import.meta.dirname, "bare-node.js"), [installedPrefix(), ...words], { execArgv: [] }));
   const inbox = (at: number) => `/ring/n${at % 4}`;
   const ring = [0, 1, 2, 3].map((at) => bare(inbox(at), "std_msgs/msg/UInt32", inbox(at + 1), inbox(at + 3)));
   const listeners = Object.entries(SENSORS).map(([name, { type }]) => bare(`/${name}/sensor`, type));
   await Promise.all([...ring, ...listeners].map((child) => once(child, "message")));
   const cost = await costUnderSensors(node, [...ring, ...listeners]);
-  // Their memory is mostly that of the TypeScript loader.
-  const share = (children: ChildProcess[]) => cost(...children).split(",")[0];
-  yield ["A bare rclnodejs node that only swaps heartbeats with two neighbours", share(ring)];
-  yield [`One that only takes a sensor's messages at ${SENSOR_HZ} Hz, unread`, share(listeners)];
+  yield ["A bare rclnodejs node that only swaps heartbeats with two neighbours", cost(...ring)];
+  yield [`One that only takes a sensor's messages at ${SENSOR_HZ} Hz, unread`, cost(...listeners)];
 });
 
 /** All start at once, with no blackout allowed. Each does a step of 10 s, and another when its neighbour's is done. */

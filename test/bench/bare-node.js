@@ -1,11 +1,12 @@
 /**
- * The least that an rclnodejs node can do with an agent's traffic: TOPIC TYPE [NEIGHBOUR...]. It takes the messages on
- * its topic and leaves them unread, and it sends four heartbeats a second to each neighbour's.
+ * The least that an rclnodejs node can do with an agent's traffic: PREFIX TOPIC TYPE [NEIGHBOUR...]. It takes the
+ * messages on its topic and leaves them unread, and it sends four heartbeats a second to each neighbour's. It is plain
+ * JavaScript, since collecting the TypeScript loader's garbage would count against it.
  */
-import { loadRcl } from "../../src/ros/rcl.js";
+import { createRequire } from "node:module";
 
-const [topic, type, ...neighbours] = process.argv.slice(2);
-const rcl: any = loadRcl();
+const [prefix, topic, type, ...neighbours] = process.argv.slice(2);
+const rcl = createRequire(`${prefix}/lib/muster/`)("rclnodejs");
 await rcl.init();
 const node = new rcl.Node(`bare_${process.pid}`, "", undefined, { enableRosout: false, startParameterServices: false });
 const qos = new rcl.QoS(1, 50, 2, 2);
