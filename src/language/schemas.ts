@@ -10,7 +10,9 @@ const FILES = {
   mission: missionFile,
   advert: advertFile,
   scenario: scenarioFile,
-  fleet: fleetFile,
+  get fleet() {
+    return fleetFile();
+  },
   experiment: experimentFile,
   cases: casesFile,
 };

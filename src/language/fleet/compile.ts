@@ -36,7 +36,7 @@ const REAL_BLACKOUT_MS = 3000;
 const REACTION_MS = 500;
 
 export function compileFleet(source: Source, use: FleetUse, files: Files, problems: Problems): Fleet | undefined {
-  const file = readYaml(source, fleetFile, problems);
+  const file = readYaml(source, fleetFile(), problems);
   if (!file?.value) return undefined;
   const written = file.value;
   const root = new Spot(file, problems);

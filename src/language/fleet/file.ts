@@ -52,39 +52,44 @@ const outline = z
   );
 const area = z.union([z.string(), outline], { error: "Expected the name of an area, or its outline." });
 
-const monitor = z
-  .strictObject({
-    topic: rosName,
-    type: value.messageType.optional().describe("May be left out for the topic of one of the vehicle's sensors."),
-    field: value.fieldPath.optional(),
-    ...tests,
-    for: duration.optional().describe("How long the comparison must hold."),
-    hysteresis: z.number().min(0).optional().describe("How far back past the threshold the value must go to end it."),
-    silent: duration.optional().describe("Raise the event when no message has come for this long."),
-    each: value.fieldPath.optional().describe("A list in the message. Each new thing in it is an event of its own."),
-    payload: named(value.fieldPath).optional().describe("The fields that the event carries. A point becomes a place."),
-    frame: z.enum(["site", "own", "body"]).optional().describe("What the payload's positions count from."),
-    same_within: length
-      .optional()
-      .describe("Things this near each other, with the same texts, are one. 1m by default."),
-    fact: z.boolean().optional().describe("Keep the fact of this name up to date, in place of raising an event."),
-    stale: duration
-      .refine((ms) => ms > 0, "A fact lasts some time.")
-      .optional()
-      .describe("The silence after which the fact is unknown. 3s by default."),
-  })
-  .check(
-    rule(({ above = -Infinity, below = Infinity, silent }, given) => {
-      if (silent === 0) return "A silence of no length would be raised after every message.";
-      if (silent)
-        return (
-          ([...TESTS, "field", "for", "hysteresis", "each", "payload"] as const).some(given) &&
-          "A monitor of silence compares nothing."
-        );
-      if (above >= below) return `Nothing is both above ${above} and below ${below}.`;
-      return given("fact") ? given("payload") && "A fact has no payload." : given("stale") && "Only a fact goes stale.";
-    }),
-  );
+const monitor = () =>
+  z
+    .strictObject({
+      topic: rosName,
+      type: value.messageType.optional().describe("May be left out for the topic of one of the vehicle's sensors."),
+      field: value.fieldPath.optional(),
+      ...tests,
+      for: duration.optional().describe("How long the comparison must hold."),
+      hysteresis: z.number().min(0).optional().describe("How far back past the threshold the value must go to end it."),
+      silent: duration.optional().describe("Raise the event when no message has come for this long."),
+      each: value.fieldPath.optional().describe("A list in the message. Each new thing in it is an event of its own."),
+      payload: named(value.fieldPath)
+        .optional()
+        .describe("The fields that the event carries. A point becomes a place."),
+      frame: z.enum(["site", "own", "body"]).optional().describe("What the payload's positions count from."),
+      same_within: length
+        .optional()
+        .describe("Things this near each other, with the same texts, are one. 1m by default."),
+      fact: z.boolean().optional().describe("Keep the fact of this name up to date, in place of raising an event."),
+      stale: duration
+        .refine((ms) => ms > 0, "A fact lasts some time.")
+        .optional()
+        .describe("The silence after which the fact is unknown. 3s by default."),
+    })
+    .check(
+      rule(({ above = -Infinity, below = Infinity, silent }, given) => {
+        if (silent === 0) return "A silence of no length would be raised after every message.";
+        if (silent)
+          return (
+            ([...TESTS, "field", "for", "hysteresis", "each", "payload"] as const).some(given) &&
+            "A monitor of silence compares nothing."
+          );
+        if (above >= below) return `Nothing is both above ${above} and below ${below}.`;
+        return given("fact")
+          ? given("payload") && "A fact has no payload."
+          : given("stale") && "Only a fact goes stale.";
+      }),
+    );
 
 const fields = z.record(z.string(), z.unknown()).optional();
 const callKeys = {
@@ -102,57 +107,60 @@ const orArgument = <Schema extends z.ZodType>(schema: Schema) =>
   z.union([schema, z.string().regex(/^\$[^$]/, { abort: true })], {
     error: "Expected an amount, or an argument such as $time.",
   });
-const instruction = z.strictObject({
-  take_off: orArgument(coordinate).optional().describe("The z to climb to."),
-  go_to: place.optional(),
-  follow: z
-    .union([z.string(), z.array(place).min(1)], { error: "Expected the name of a path, or a list of places." })
-    .optional(),
-  sweep: area.optional().describe("Cover an area, back and forth."),
-  spacing: size.optional().describe("How far apart the lanes of a sweep may be."),
-  speed: orArgument(speed).optional(),
-  hold: orArgument(duration).optional().describe("Stay in this spot, and come back to it after a suspension."),
-  wait: orArgument(duration).optional(),
-  wait_for: name.optional().describe("An event of one of the vehicle's monitors."),
-  function: z
-    .string()
-    .regex(/^[A-Za-z]\w*$/, "Expected the name of a function.")
-    .optional()
-    .describe("A Python or TypeScript function of your own. It gets the step's arguments and gives its outputs."),
-  ...callKeys,
-  success: comparison.optional().describe("What the result must show, or the step fails."),
-  failure: comparison.optional(),
-  unable: comparison.optional(),
-  deadline: duration.optional().describe("The vehicle is unable if the call takes longer."),
-  stop: call.optional().describe("Undoes the call when the step is suspended, is cancelled or ends."),
-  resume: call.optional().describe("Sent on resumption in place of the call itself."),
-  outputs: named(value.fieldPath).optional().describe("The fields of the result that become the step's outputs."),
-  moves_to: z
-    .union([z.literal(false), ...place.options])
-    .optional()
-    .describe("Where the call takes the vehicle."),
-  takes: duration.optional().describe("How long it takes at the desk. 1s by default."),
-});
-const word = value.word(["take_off", "land", "go_home"]);
-const instructions = z.array(
-  z.union([word, instruction], { error: "Expected a motion, such as land or { go_to: Dock }." }),
-);
-const binding = z.union(
-  [
-    instructions,
-    z.strictObject({
-      do: instructions,
-      result: result.default("success"),
-      on: named(z.strictObject({ do: instructions.default([]), result }))
-        .prefault({})
-        .describe("Events that end the action early, each with what to do first and the result."),
-    }),
-  ],
-  { error: "Expected a list of motions, such as [{ go_to: Dock }, land]." },
-);
+const instruction = () =>
+  z.strictObject({
+    take_off: orArgument(coordinate).optional().describe("The z to climb to."),
+    go_to: place.optional(),
+    follow: z
+      .union([z.string(), z.array(place).min(1)], { error: "Expected the name of a path, or a list of places." })
+      .optional(),
+    sweep: area.optional().describe("Cover an area, back and forth."),
+    spacing: size.optional().describe("How far apart the lanes of a sweep may be."),
+    speed: orArgument(speed).optional(),
+    hold: orArgument(duration).optional().describe("Stay in this spot, and come back to it after a suspension."),
+    wait: orArgument(duration).optional(),
+    wait_for: name.optional().describe("An event of one of the vehicle's monitors."),
+    function: z
+      .string()
+      .regex(/^[A-Za-z]\w*$/, "Expected the name of a function.")
+      .optional()
+      .describe("A Python or TypeScript function of your own. It gets the step's arguments and gives its outputs."),
+    ...callKeys,
+    success: comparison.optional().describe("What the result must show, or the step fails."),
+    failure: comparison.optional(),
+    unable: comparison.optional(),
+    deadline: duration.optional().describe("The vehicle is unable if the call takes longer."),
+    stop: call.optional().describe("Undoes the call when the step is suspended, is cancelled or ends."),
+    resume: call.optional().describe("Sent on resumption in place of the call itself."),
+    outputs: named(value.fieldPath).optional().describe("The fields of the result that become the step's outputs."),
+    moves_to: z
+      .union([z.literal(false), ...place.options])
+      .optional()
+      .describe("Where the call takes the vehicle."),
+    takes: duration.optional().describe("How long it takes at the desk. 1s by default."),
+  });
+function binding() {
+  const word = value.word(["take_off", "land", "go_home"]);
+  const instructions = z.array(
+    z.union([word, instruction()], { error: "Expected a motion, such as land or { go_to: Dock }." }),
+  );
+  return z.union(
+    [
+      instructions,
+      z.strictObject({
+        do: instructions,
+        result: result.default("success"),
+        on: named(z.strictObject({ do: instructions.default([]), result }))
+          .prefault({})
+          .describe("Events that end the action early, each with what to do first and the result."),
+      }),
+    ],
+    { error: "Expected a list of motions, such as [{ go_to: Dock }, land]." },
+  );
+}
 
 /** What the whole fleet, a type and a vehicle can each set. The most particular wins. */
-const shared = {
+const shared = () => ({
   outdoors: z
     .boolean()
     .optional()
@@ -160,12 +168,12 @@ const shared = {
   fence: area.optional().describe("Where vehicles may be. Real vehicles need one."),
   ceiling: coordinate.optional().describe("The greatest z. Real drones indoors need one; otherwise 120m."),
   keep_out: z.array(area).optional().describe("Areas not to enter at any height. These add up."),
-  actions: named(binding).optional().describe("How each basic action is done."),
-  monitors: named(monitor).optional().describe("Events, each raised by a topic."),
-};
+  actions: named(binding()).optional().describe("How each basic action is done."),
+  monitors: named(monitor()).optional().describe("Events, each raised by a topic."),
+});
 
 const DRIVERS = driverSettings.options.map((option) => option.shape.name.value);
-const settings = {
+const settings = (everywhere: ReturnType<typeof shared>) => ({
   kind: z.enum(["drone", "rover", "station"]).optional(),
   driver: z
     .union([value.word(DRIVERS), driverSettings], { error: `Expected a driver: ${DRIVERS.join(", ")}.` })
@@ -226,66 +234,75 @@ const settings = {
     )
     .optional()
     .describe("Simulated sensors. Each publishes the range to the nearest thing of one kind, or where each is."),
-  ...shared,
-};
-const vehicleType = z.strictObject(settings);
-const vehicle = z.strictObject({
-  type: name.optional(),
-  namespace: z
-    .union([z.literal("/"), rosName])
-    .optional()
-    .describe("Its agent's name by default."),
-  home: place.optional().describe("Where it parks and lands."),
-  start: place.optional().describe("Where it begins, if that is not home."),
-  ...settings,
+  ...everywhere,
 });
-
-export const fleetFile = z
-  .strictObject({
-    team: z
-      .string()
-      .regex(/^[A-Za-z]\w{0,63}$/, 'A team\'s name is a letter, and then letters, digits or "_".')
-      .default("team")
-      .describe("Keeps teams that share a network or a broker apart."),
-    simulated: z.boolean().optional().describe("True when every stack named here runs against its own simulator."),
-    origin: z
-      .strictObject({
-        lat: value.latitude,
-        lon: value.longitude,
-        amsl: coordinate.optional(),
-        ellipsoid: coordinate.optional(),
-      })
+const vehicle = (typed: ReturnType<typeof settings>) =>
+  z.strictObject({
+    type: name.optional(),
+    namespace: z
+      .union([z.literal("/"), rosName])
       .optional()
-      .describe("Where x = y = z = 0 lies on the Earth."),
-    maps: named(path).prefault({}).describe("GeoJSON files and QGroundControl plans, relative to this file."),
-    places: named(point).prefault({}),
-    paths: named(z.array(place).min(1)).prefault({}),
-    areas: named(outline).prefault({}),
-    things: named(z.strictObject({ kind: name, at: place }))
-      .prefault({})
-      .describe("What simulated sensors can pick up."),
-    world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
-    types: named(vehicleType).prefault({}).describe("Settings that several vehicles share."),
-    vehicles: named(vehicle.prefault({})).prefault({}).describe("Each under its agent's name."),
-    members: named(member).prefault({}).describe("Programs and people, each under its agent's name."),
-    ...shared,
-    radio: z
-      .union([z.literal("dds").transform((): z.output<typeof radio> => ({})), radio], {
-        error: "Expected dds, or keys such as mqtt.",
-      })
-      .prefault({}),
-    blackout: duration
-      .optional()
-      .describe("The longest radio gap that causes no hold and no takeover. 3s on real vehicles."),
-    stopping: duration.optional().describe("How long the slowest vehicle needs to stop. Worked out from the limits."),
-  })
-  .meta({ title: "Muster fleet" });
+      .describe("Its agent's name by default."),
+    home: place.optional().describe("Where it parks and lands."),
+    start: place.optional().describe("Where it begins, if that is not home."),
+    ...typed,
+  });
 
-export type FleetFile = z.output<typeof fleetFile>;
+function fleet() {
+  const everywhere = shared();
+  const typed = settings(everywhere);
+  return z
+    .strictObject({
+      team: z
+        .string()
+        .regex(/^[A-Za-z]\w{0,63}$/, 'A team\'s name is a letter, and then letters, digits or "_".')
+        .default("team")
+        .describe("Keeps teams that share a network or a broker apart."),
+      simulated: z.boolean().optional().describe("True when every stack named here runs against its own simulator."),
+      origin: z
+        .strictObject({
+          lat: value.latitude,
+          lon: value.longitude,
+          amsl: coordinate.optional(),
+          ellipsoid: coordinate.optional(),
+        })
+        .optional()
+        .describe("Where x = y = z = 0 lies on the Earth."),
+      maps: named(path).prefault({}).describe("GeoJSON files and QGroundControl plans, relative to this file."),
+      places: named(point).prefault({}),
+      paths: named(z.array(place).min(1)).prefault({}),
+      areas: named(outline).prefault({}),
+      things: named(z.strictObject({ kind: name, at: place }))
+        .prefault({})
+        .describe("What simulated sensors can pick up."),
+      world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
+      types: named(z.strictObject(typed)).prefault({}).describe("Settings that several vehicles share."),
+      vehicles: named(vehicle(typed).prefault({})).prefault({}).describe("Each under its agent's name."),
+      members: named(member()).prefault({}).describe("Programs and people, each under its agent's name."),
+      ...everywhere,
+      radio: z
+        .union([z.literal("dds").transform((): z.output<typeof radio> => ({})), radio], {
+          error: "Expected dds, or keys such as mqtt.",
+        })
+        .prefault({}),
+      blackout: duration
+        .optional()
+        .describe("The longest radio gap that causes no hold and no takeover. 3s on real vehicles."),
+      stopping: duration.optional().describe("How long the slowest vehicle needs to stop. Worked out from the limits."),
+    })
+    .meta({ title: "Muster fleet" });
+}
+
+let built: ReturnType<typeof fleet> | undefined;
+
+/** Built at its first use, since that takes a twentieth of a command's start and many missions have no fleet. */
+export const fleetFile = () => (built ??= fleet());
+
+export type FleetFile = z.output<ReturnType<typeof fleet>>;
 export type WrittenPlace = z.output<typeof place>;
 export type WrittenArea = z.output<typeof area>;
-export type WrittenBinding = z.output<typeof binding>;
-export type WrittenInstruction = z.output<typeof instruction>;
+export type WrittenBinding = z.output<ReturnType<typeof binding>>;
+export type WrittenInstruction = z.output<ReturnType<typeof instruction>>;
 export type WrittenCall = z.output<typeof call>;
-export type WrittenMonitor = z.output<typeof monitor>;
-export type WrittenVehicle = z.output<typeof vehicle>;
+export type WrittenMonitor = z.output<ReturnType<typeof monitor>>;
+export type WrittenVehicle = z.output<ReturnType<typeof vehicle>>;

@@ -23,7 +23,7 @@ export function fleetToReach(source: Source, files: Files): Fleet | undefined {
   const read = (text: string) => parseYaml(new Source(source.file, text), new Problems())?.data;
   const data = read(source.text) ?? read(legible(source.text.split(/\r?\n/), read).join("\n"));
   const written = mapping.parse(data);
-  const unknown = Object.keys(written).filter((key) => !Object.hasOwn(fleetFile.shape, key));
+  const unknown = Object.keys(written).filter((key) => !Object.hasOwn(fleetFile().shape, key));
   const isMisspelt = (key: string) => written[key] === undefined && similar(key, unknown, 1) !== undefined;
   if (unknown.length === Object.keys(written).length || ["team", "radio"].some(isMisspelt)) return undefined;
 
