@@ -33,6 +33,7 @@ export function components<Node>(nodes: Iterable<Node>, next: (node: Node) => It
 /** A shortest way from a component's first node back to itself, with both ends. Absent when it has no cycle. */
 export function cycleIn<Node>(component: readonly Node[], next: (node: Node) => Iterable<Node>): Node[] | undefined {
   const first = component[0] as Node;
+  if (component.length === 1) return [...next(first)].includes(first) ? [first, first] : undefined;
   const inside = new Set(component);
   const cameFrom = new Map<Node, Node | undefined>([[first, undefined]]);
   for (const node of cameFrom.keys()) {

@@ -45,7 +45,9 @@ export class Specialisms {
   }
 
   /** `known` holds every action that something else speaks of. */
-  check(known: ReadonlySet<string>): void {
+  check(actions: () => ReadonlySet<string>): void {
+    if (this.generals.size === 0) return;
+    const known = actions();
     for (const { text, span } of this.generals.values()) {
       if (known.has(text) || this.generals.has(text)) continue;
       this.problems.error(span, "unknown-action", `No recipe uses ${quote(text)}.`, didYouMean(text, known));

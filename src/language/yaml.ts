@@ -29,6 +29,19 @@ const TYPES: Readonly<Record<string, string>> = {
   boolean: "true or false",
 };
 
+/** Its place is looked up only for a message. A class, because a literal with a getter is slow to make by the thousand. */
+class YamlWord implements Word {
+  constructor(
+    readonly text: string,
+    private readonly path: Path,
+    private readonly at: Places["at"],
+  ) {}
+
+  get span(): Word["span"] {
+    return this.at(...this.path);
+  }
+}
+
 /** Use `z.strictObject` throughout, so that a misspelt key is an error. Nothing is returned unless the file is YAML. */
 export function readYaml<Schema extends z.ZodObject>(
   source: Source,
@@ -41,12 +54,7 @@ export function readYaml<Schema extends z.ZodObject>(
   const spellings = new Spellings(data);
   const at: Places["at"] = (...path) => document.at(...spellings.asWritten(path));
   const keyAt: Places["keyAt"] = (...path) => document.keyAt(...spellings.asWritten(path));
-  const word = (text: string, ...path: Path): Word => ({
-    text,
-    get span() {
-      return at(...path);
-    },
-  });
+  const word = (text: string, ...path: Path): Word => new YamlWord(text, path, at);
   for (let mended = true; mended;) {
     // Generating code for a schema costs more than it saves on one file.
     const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });

@@ -75,11 +75,11 @@ export function checkActions(
     );
   }
   checkPayloads(file, written, known.signatures, problems);
-  checkSubjects(file, written, new Set([...doable, ...steps]), recipes, problems);
+  checkSubjects(file, written, () => new Set([...doable, ...steps]), recipes, problems);
 
   const specifics = new Set(standIns.map(([, specific]) => specific));
   known.signatures.specialisms.check(
-    new Set([...steps, ...repertoire.actions, ...team.claims.keys(), ...known.signatures.actions.keys()]),
+    () => new Set([...steps, ...repertoire.actions, ...team.claims.keys(), ...known.signatures.actions.keys()]),
   );
   checkEndless(goal, repertoire, problems);
   const strays = new Map(
@@ -117,20 +117,21 @@ function checkPayloads(
 function checkSubjects(
   file: YamlFile<MissionFile>,
   { goal, reactions, assign, sharing, responses }: MissionFile,
-  actions: ReadonlySet<string>,
+  actions: () => ReadonlySet<string>,
   recipes: readonly WrittenRecipe[],
   problems: Problems,
 ): void {
   const roles = recipes.flatMap(({ roleSpans }) => [...roleSpans.keys()]);
   const tables = [
-    ["assign", assign, new Set([...actions, ...roles])],
+    ["assign", assign, () => new Set([...actions(), ...roles])],
     ["sharing", sharing, actions],
     ["responses", typeof responses === "object" ? responses : new Map<string, unknown>(), actions],
   ] as const;
   // These are compiled into steps, and a goal or a reaction that one agent performs is no step.
   const hasRecipe = new Set(recipes.flatMap(({ recipe }) => recipe.achieves));
   const roots = new Set([goal, ...reactions.map((reaction) => reaction.do)]);
-  for (const [key, table, known] of tables) {
+  for (const [key, table, subjects] of tables.filter(([, { size }]) => size > 0)) {
+    const known = subjects();
     for (const subject of table.keys()) {
       const span = file.keyAt(key, subject);
       if (!known.has(subject)) {

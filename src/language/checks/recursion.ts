@@ -8,6 +8,7 @@ import { canSucceed, type Repertoire } from "./repertoire.js";
 
 /** Returns the actions that were reported. */
 export function checkRecursion(repertoire: Repertoire, problems: Problems): Set<string> {
+  if (!repertoire.nests) return new Set();
   const isBasic = (action: string) =>
     repertoire.recipesFor(action).length === 0 || repertoire.agentsFor(action).length > 0;
   const ending = repertoire.closure(isBasic, canEnd);

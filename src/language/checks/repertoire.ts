@@ -12,6 +12,8 @@ export class Repertoire {
   readonly recipes: readonly WrittenRecipe[];
   private readonly transfers: readonly Step[];
   private readonly recipesByAction = new Map<string, WrittenRecipe[]>();
+  /** For an action that has recipes, those in which it is a step. */
+  private readonly users = new Map<string, WrittenRecipe[]>();
   private readonly agentsByAction = new Map<string, AgentSpec[]>();
 
   constructor(
@@ -24,7 +26,16 @@ export class Repertoire {
     for (const agent of agents) for (const action of offered(agent).keys()) append(this.agentsByAction, action, agent);
     this.actions = reachable(roots, (action) => this.stepsFor(action));
     this.recipes = recipes.filter(({ recipe }) => recipe.achieves.some((action) => this.actions.has(action)));
+    for (const written of this.recipes) {
+      const actions = written.recipe.steps.map(({ name }) => actionIn(name));
+      for (const action of actions) if (this.recipesByAction.has(action)) append(this.users, action, written);
+    }
     this.transfers = this.recipes.flatMap(({ recipe }) => recipe.steps.filter(({ joins }) => joins));
+  }
+
+  /** Whether any step has a recipe of its own. */
+  get nests(): boolean {
+    return this.users.size > 0;
   }
 
   /** The agent as if it were also in every group that some step could have it join. */
@@ -53,9 +64,6 @@ export class Repertoire {
     works: (written: WrittenRecipe, found: ReadonlySet<string>) => boolean,
   ): Set<string> {
     const found = new Set([...this.actions].filter(given));
-    const users = new Map<string, WrittenRecipe[]>();
-    for (const written of this.recipes)
-      for (const { name } of written.recipe.steps) append(users, actionIn(name), written);
     const due = new Set(this.recipes);
     for (const written of due) {
       due.delete(written);
@@ -63,7 +71,7 @@ export class Repertoire {
       if (written.sound && !works(written, found)) continue;
       for (const action of written.recipe.achieves.filter((achieved) => !found.has(achieved))) {
         found.add(action);
-        for (const user of users.get(action) ?? []) due.add(user);
+        for (const user of this.users.get(action) ?? []) due.add(user);
       }
     }
     return found;

@@ -71,13 +71,15 @@ function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire
 
   function ofStep(step: Step): Vacancy | undefined {
     const [action, span] = [actionIn(step.name), stepSpans.get(step.name)!];
-    if (isBasic(step) && repertoire.agentsFor(action).length === 0) {
+    const basic = isBasic(step);
+    if (basic && repertoire.agentsFor(action).length === 0) {
       const advice = 'Add it to the "can" of an agent, or write a recipe for it.';
       return { span, cause: `No agent can do ${quote(action)}, and no recipe achieves it.`, advice, orphan: action };
     }
+    if (!step.series && !step.requires) return undefined;
     const wanted =
       nestOf(step).flatMap(({ series }) => (series?.kind === "crew" && series.together ? [series.size] : []))[0] ?? 1;
-    const found = isBasic(step) || step.requires ? candidates(step).length : Infinity;
+    const found = basic || step.requires ? candidates(step).length : Infinity;
     if (found >= wanted) return undefined;
     const cause = `${quote(step.name)} takes ${counted(wanted, "agent")}, and ${found || "none"} ${step.requires ? "of those allowed " : ""}can do it.`;
     return {
@@ -91,8 +93,9 @@ function vacanciesIn({ recipe, stepSpans, roleSpans }: WrittenRecipe, repertoire
   function ofRole({ name, steps: names }: Role): Vacancy | undefined {
     const steps = names.map((step) => byName.get(step)!);
     const vacancy = steps.map(ofStep).find(Boolean);
+    if (vacancy || steps.length < 2) return vacancy;
     const own = steps.filter((step) => isBasic(step) && !step.series);
-    if (vacancy || own.length < 2) return vacancy;
+    if (own.length < 2) return undefined;
     const takesAll = (agent: AgentSpec) =>
       own.every((step) => offered(agent).has(actionIn(step.name)) && mayTake(agent, step));
     if (candidates(own[0]!).some(takesAll)) return undefined;
