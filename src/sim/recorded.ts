@@ -9,7 +9,7 @@ import type { Sources } from "../record/sources.js";
 import { VehicleRecorder } from "../record/vehicle-recorder.js";
 import { readingOf } from "../vehicles/sensing.js";
 import { EmbeddedField } from "./field/field.js";
-import { isAttended, type RunOptions } from "./run.js";
+import { settingsOf, type RunOptions } from "./run.js";
 
 /** In simulated time. A run that is slower than that is flushed by the wall clock. */
 const BATCH_MS = 2000;
@@ -24,7 +24,6 @@ export interface Recorded {
 }
 
 export function recorded(options: RunOptions, outlet: Outlet, sources: Sources, fleet?: Fleet): Recorded {
-  const { seed, timing = { blackoutMs: 0, stoppingMs: 0 } } = options;
   const beganUs = Math.floor(Date.now() / 1000) * 1e6;
   let clock: Clock | undefined;
   const nowMs = () => clock?.now() ?? 0;
@@ -33,8 +32,8 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources, 
     world: "embedded",
     sources,
     compiled: { mission: options.mission, fleet },
-    settings: { timing, attended: isAttended(options) },
-    seed,
+    settings: settingsOf(options),
+    seed: options.seed,
   } as const;
   const recorder = new Recorder(outlet, manifest, () => beganUs + Math.round(nowMs() * 1000));
   const lookers = new Map<AgentName, () => void>();

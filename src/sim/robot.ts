@@ -6,7 +6,7 @@ import type { Input, Report } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import type { Decision, Incident, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";
-import { isAttended, type Field, type RunOptions, type SimulatedBody } from "./run.js";
+import { settingsOf, type Field, type RunOptions, type SimulatedBody } from "./run.js";
 import type { Schedule } from "./schedule.js";
 import type { Scripts } from "./scripts.js";
 
@@ -90,10 +90,10 @@ export class Robot {
 
   boot(): void {
     const { name, stage, body, clock, journal } = this;
-    const { mission, timing = { blackoutMs: 0, stoppingMs: 0 }, tap } = stage.options;
+    const { mission, tap } = stage.options;
     this.stop();
     const host = (this.host = new Host(
-      { mission, self: name, timing, attended: isAttended(stage.options) },
+      { mission, self: name, ...settingsOf(stage.options) },
       {
         clock,
         journal,
@@ -137,7 +137,6 @@ export class Robot {
 
   sense(report: Report): void {
     if (report.kind === "observation") this.inView.set(report.fact, report);
-
     this.give(report);
   }
 

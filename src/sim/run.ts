@@ -1,7 +1,7 @@
 /** What a run of the embedded world is given, and what it gives back. */
 import type { Adviser, Body, Clock } from "../agent/ports.js";
 import type { Effect, Input, Timing } from "../kernel/io.js";
-import type { AgentName, Mission } from "../language/model.js";
+import type { AgentName, AgentSpec, Mission } from "../language/model.js";
 import type { Scenario } from "../language/scenario-model.js";
 import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 
@@ -52,6 +52,17 @@ export interface RunResult {
   readonly endMs: number;
 }
 
-/** Whether the team waits for a `start`. */
-export const isAttended = ({ attended, scenario }: RunOptions): boolean | undefined =>
-  attended ?? scenario.commands?.some(({ verb }) => verb === "start");
+/** What a user's files make of a run. */
+export type Scene = Pick<RunOptions, "mission" | "scenario" | "timing" | "field" | "consult">;
+
+const SHORTEST: Timing = { blackoutMs: 0, stoppingMs: 0 };
+
+/** What every agent of the run is set up with. A team also waits for a `start` if the scenario gives one. */
+export const settingsOf = ({ timing = SHORTEST, attended, scenario }: RunOptions) => ({
+  timing,
+  attended: attended ?? scenario.commands?.some(({ verb }) => verb === "start"),
+});
+
+/** Whether a change in a fact is in view of the agent: it is the one that the change is shown to, or else watches for it. */
+export const sees = ({ name, observes, loses }: AgentSpec, { fact, by }: { fact: string; by?: AgentName }): boolean =>
+  by === undefined ? observes?.has(fact) === true || loses?.has(fact) === true : name === by;

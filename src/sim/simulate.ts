@@ -7,7 +7,7 @@ import type { Values } from "../language/value.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import { Air } from "./air.js";
 import { Robot, type Stage } from "./robot.js";
-import type { Field, RunOptions, RunResult } from "./run.js";
+import { sees, settingsOf, type Field, type RunOptions, type RunResult } from "./run.js";
 import { Schedule } from "./schedule.js";
 import { Scripts } from "./scripts.js";
 
@@ -37,7 +37,7 @@ export class World implements Stage {
   private readonly stallMs: number;
 
   constructor(readonly options: RunOptions) {
-    const { mission, scenario, seed, timing } = options;
+    const { mission, scenario, seed } = options;
     const { schedule, robots } = this;
     this.scripts = new Scripts(scenario.actions, seed);
     const field = (this.field = options.field?.(schedule));
@@ -47,7 +47,8 @@ export class World implements Stage {
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });
     const { delayMs, jitterMs } = scenario.radio;
-    this.stallMs = STALL_MS + 4 * ((timing?.blackoutMs ?? 0) + (timing?.stoppingMs ?? 0)) + 40 * (delayMs + jitterMs);
+    const { blackoutMs, stoppingMs } = settingsOf(options).timing;
+    this.stallMs = STALL_MS + 4 * (blackoutMs + stoppingMs) + 40 * (delayMs + jitterMs);
     for (const name of mission.agents.keys()) robots.set(name, new Robot(name, this));
     for (const robot of robots.values()) {
       const lateMs = scenario.late.get(robot.name);
@@ -58,7 +59,7 @@ export class World implements Stage {
       });
     }
     for (const { atMs, event, by, payload } of scenario.events) this.script(atMs, () => this.raise(event, by, payload));
-    for (const { atMs, fact, is, by } of scenario.facts ?? []) this.script(atMs, () => this.show(fact, is, by));
+    for (const { atMs, fact, is, by } of scenario.facts ?? []) this.script(atMs, () => this.reveal(fact, is, by));
     for (const { atMs, ...command } of scenario.commands ?? []) this.script(atMs, () => this.command(command));
     for (const fault of scenario.faults) this.script(fault.atMs, () => this.inflict(fault));
   }
@@ -106,11 +107,9 @@ export class World implements Stage {
   }
 
   /** A fact changes, in view of `by` or else of every agent that observes it. */
-  show(fact: string, is: boolean | null, by?: AgentName): void {
-    for (const { name, observes, loses } of this.options.mission.agents.values()) {
-      if (by === undefined ? observes?.has(fact) || loses?.has(fact) : name === by)
-        this.robots.get(name)?.sense({ kind: "observation", fact, is });
-    }
+  reveal(fact: string, is: boolean | null, by?: AgentName): void {
+    for (const agent of this.options.mission.agents.values())
+      if (sees(agent, { fact, by })) this.robots.get(agent.name)?.sense({ kind: "observation", fact, is });
   }
 
   /** An operator's command, which reaches `to` or else every agent. Like `raise` and `inflict`, it may come between instants. */

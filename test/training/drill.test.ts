@@ -121,6 +121,19 @@ describe("a drill", () => {
       mission: { goal: "Goal", agents: { pilot: { can: ["A", "B"] }, bot: { can: ["C"] }, base: { can: [] } } },
     });
 
+  it("shows a teammate the fact that costs it an ability, as a run does", () => {
+    const world = compileInline({
+      recipes: "R => Goal\nSUBACTIONS: Load, Fly\nSUCCEED_WHEN: Fly\nFly := Load",
+      mission: {
+        goal: "Goal",
+        agents: { a: { can: ["Load"] }, b: { can: ["Fly"], loses: { Fog: ["Fly"] } }, c: { can: ["Fly"] } },
+      },
+      scenario: { facts: [{ at: 2, fact: "Fog", is: true }] },
+    });
+    const { verdict, ended } = play("a", "5 do Load", world);
+    expect([verdict, ended("Fly", "b")]).toEqual(["success", undefined]);
+  });
+
   it("lets steps that are due together be done in either order", () => {
     const slow = { actions: { A: { takes: 20 }, B: { takes: 20 } } };
     const world = inline("R => Goal\nSUBACTIONS: A, B\nSUCCEED_WHEN: A * B", slow);

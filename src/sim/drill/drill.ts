@@ -14,7 +14,7 @@ import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
 import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
-import type { Field, RunOptions } from "../run.js";
+import { sees, type Field, type RunOptions } from "../run.js";
 import { World } from "../simulate.js";
 import { Crews } from "./crews.js";
 import { Hands, type Result } from "./hands.js";
@@ -59,11 +59,9 @@ export class Drill {
       field: (clock) => this.seated(world.field?.(clock), clock),
       onEvent: (event) => this.notice(event),
     });
-    const sees = world.mission.agents.get(role.trainee)!.observes;
-    for (const { atMs, fact, is, by } of world.scenario.facts ?? []) {
-      if (by === undefined ? sees?.has(fact) : by === role.trainee)
-        this.world.script(atMs, () => this.find(fact, is, "see"));
-    }
+    const trainee = world.mission.agents.get(role.trainee)!;
+    for (const change of world.scenario.facts ?? [])
+      if (sees(trainee, change)) this.world.script(change.atMs, () => this.find(change.fact, change.is, "see"));
   }
 
   /** No earlier than any instant that has been run. */
@@ -128,7 +126,7 @@ export class Drill {
     } else if (move.verb === "tell") {
       conduct.tellings.push({ t, fact: move.fact, is: move.is });
       this.show(undefined, `say that ${claimText(move)}`);
-      this.world.show(move.fact, move.is, this.options.role.trainee);
+      this.world.reveal(move.fact, move.is, this.options.role.trainee);
     } else {
       const { fact } = move;
       conduct.questions.push({ t, fact });
@@ -171,7 +169,7 @@ export class Drill {
     this.conduct.news.push({ t: this.nowT, fact, is });
     this.show(undefined, is === null ? `cannot ${verb} whether ${fact}` : `${verb} that ${claimText({ fact, is })}`);
     // With nobody to tell, the trainee's own agent must still know it, or it would not call for their next step.
-    if (!role.owed.has(fact)) this.world.show(fact, is, role.trainee);
+    if (!role.owed.has(fact)) this.world.reveal(fact, is, role.trainee);
   }
 
   private notice(event: TraceEvent): void {
@@ -242,8 +240,8 @@ function withTrainee(mission: Mission, { trainee, owed }: Role): Mission {
 function outOfSight(scenario: Scenario, { agents }: Mission, trainee: AgentName): Scenario {
   const facts = (scenario.facts ?? []).flatMap((change) =>
     [...agents.values()]
-      .filter(({ name, observes }) => (change.by === undefined ? observes?.has(change.fact) : name === change.by))
-      .flatMap(({ name }) => (name === trainee ? [] : { ...change, by: name })),
+      .filter((agent) => agent.name !== trainee && sees(agent, change))
+      .map(({ name }) => ({ ...change, by: name })),
   );
   return { ...scenario, facts };
 }

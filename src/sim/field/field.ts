@@ -4,6 +4,7 @@ import type { Clock } from "../../agent/ports.js";
 import type { Goal, Report } from "../../kernel/io.js";
 import { distanceM } from "../../language/fleet/geometry.js";
 import type { Fleet, Monitor, Vehicle } from "../../language/fleet/model.js";
+import { append } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { Beacon, BeaconLink } from "../../vehicles/beacon.js";
@@ -40,11 +41,7 @@ export class EmbeddedField implements Field {
     }
   }
 
-  body(
-    agent: AgentName,
-    scripted: SimulatedBody,
-    note: (incident: Incident) => void,
-  ): SimulatedBody & { greet?(): void } {
+  body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody {
     const machine = this.machines.get(agent);
     if (!machine) return scripted;
     const reports = new Subject<Report>();
@@ -54,10 +51,11 @@ export class EmbeddedField implements Field {
       body.reports$.subscribe((report) => reports.next(report));
       return body;
     };
+    const live = () => this.bodies.get(agent) ?? powerUp();
     powerUp();
     const drives = (action: string) => machine.vehicle.actions.has(action) && !this.options.scripted?.has(action);
     const route = (verb: "start" | "suspend" | "resume" | "cancel" | "adopt") => (goal: Goal) =>
-      (drives(goal.action) ? (this.bodies.get(agent) ?? powerUp()) : scripted)[verb](goal);
+      (drives(goal.action) ? live() : scripted)[verb](goal);
     return {
       drives,
       start: route("start"),
@@ -67,9 +65,9 @@ export class EmbeddedField implements Field {
       adopt: route("adopt"),
       lease: (forMs) => {
         scripted.lease(forMs);
-        (this.bodies.get(agent) ?? powerUp()).lease(forMs);
+        live().lease(forMs);
       },
-      greet: () => (this.bodies.get(agent) ?? powerUp()).greet(),
+      greet: () => live().greet(),
       land: () => this.bodies.get(agent)?.land(),
       kill: () => {
         scripted.kill();
@@ -135,7 +133,7 @@ export class EmbeddedField implements Field {
       const hearers = new Map<number, AgentName[]>();
       for (const to of beacon.answers ? [beacon.answers.to] : inboxes.keys()) {
         const delayMs = to === name ? undefined : beaconDelayMs(name, to);
-        if (delayMs !== undefined && !hearers.get(delayMs)?.push(to)) hearers.set(delayMs, [to]);
+        if (delayMs !== undefined) append(hearers, delayMs, to);
       }
       for (const [delayMs, names] of hearers) {
         clock.at(clock.now() + delayMs, () => names.forEach((to) => inboxes.get(to)!.next(beacon)));

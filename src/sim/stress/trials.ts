@@ -6,13 +6,11 @@ import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
-import type { RunOptions } from "../run.js";
+import type { Scene } from "../run.js";
 import { simulate } from "../simulate.js";
 import { Dice } from "./dice.js";
 import { withRandomFaults } from "./faults.js";
 import { shrink } from "./shrink.js";
-
-export type World = Pick<RunOptions, "mission" | "scenario" | "timing" | "field" | "consult">;
 
 export interface Trial {
   /** `broken` is a fault of Muster's own: a promise was not kept. */
@@ -37,20 +35,20 @@ export interface Rehearsal extends Trial {
   readonly startsAndEndsMs: readonly number[];
 }
 
-export function rehearse(world: World): Rehearsal {
-  const { trace, ...trial } = attempt(world, world.scenario, 0);
+export function rehearse(scene: Scene): Rehearsal {
+  const { trace, ...trial } = attempt(scene, scene.scenario, 0);
   const changes = trace
     .filter(({ kind }) => kind === "started" || kind === "ended")
     .map(({ t }) => Math.round(t * 1000));
   return { ...trial, startsAndEndsMs: [...new Set([0, ...changes])] };
 }
 
-export function perform(world: World, rehearsal: Rehearsal, job: Job): JobResult {
+export function perform(scene: Scene, rehearsal: Rehearsal, job: Job): JobResult {
   const run = (scenario: Scenario, seed: number): Trial => {
-    const { result, cause, detail, durationMs } = attempt(world, scenario, seed);
+    const { result, cause, detail, durationMs } = attempt(scene, scenario, seed);
     return { result, cause, detail, durationMs };
   };
-  const base = world.scenario;
+  const base = scene.scenario;
   if (job.kind === "loss") {
     const others = base.faults.filter(
       (fault) => !("agent" in fault && fault.agent === job.agent && fault.atMs >= job.atMs),
@@ -63,27 +61,27 @@ export function perform(world: World, rehearsal: Rehearsal, job: Job): JobResult
     dice.chance(0.5)
       ? dice.int(0, Math.ceil(rehearsal.durationMs))
       : Math.max(0, dice.pick(rehearsal.startsAndEndsMs) + dice.int(-500, 500));
-  const scenario = withRandomFaults(base, [...world.mission.agents.keys()], momentMs, dice);
+  const scenario = withRandomFaults(base, [...scene.mission.agents.keys()], momentMs, dice);
   const trial = run(scenario, job.seed);
   if (job.kind === "random") return trial;
   const small = shrink(scenario, base, (simpler) => run(simpler, job.seed).cause === trial.cause);
   return { ...run(small, job.seed), scenario: small };
 }
 
-function attempt(world: World, scenario: Scenario, seed: number): Trial & { trace: readonly TraceEvent[] } {
+function attempt(scene: Scene, scenario: Scenario, seed: number): Trial & { trace: readonly TraceEvent[] } {
   const trace: TraceEvent[] = [];
   const onEvent = (event: TraceEvent) => void (event.kind === "sent" || trace.push(event));
   try {
-    const { endMs } = simulate({ ...world, scenario, seed, onEvent });
+    const { endMs } = simulate({ ...scene, scenario, seed, onEvent });
     const finished = trace.find((event) => event.kind === "finished");
     const run = { trace, durationMs: finished ? finished.t * 1000 : endMs };
-    const [broken] = checkPromises(world.mission, trace, { drift: driftOf(scenario), timing: world.timing });
+    const [broken] = checkPromises(scene.mission, trace, { drift: driftOf(scenario), timing: scene.timing });
     if (broken) {
       return { ...run, result: "broken", cause: `Muster broke "${broken.promise}"`, detail: describeViolation(broken) };
     }
     if (!finished) return { ...run, result: "no-verdict", ...stallIn(trace) };
     if (finished.result === "success") return { ...run, result: "success", cause: "", detail: finished.because };
-    return { ...run, result: "failure", ...failureIn(world.mission, trace, finished.because) };
+    return { ...run, result: "failure", ...failureIn(scene.mission, trace, finished.because) };
   } catch (error) {
     // One run that throws must not cost the user all the others, and its scenario is the bug report.
     return { trace, durationMs: 0, result: "broken", cause: "Muster threw an error", detail: String(error) };
