@@ -42,14 +42,23 @@ export class Air {
       if (startMs > leavesMs + LONGEST_QUEUE_MS) return;
       this.freeMs.set(from, (leavesMs = startMs + (1000 * bytes.length) / bytesPerSecond));
     }
+    // One task for all who hear it at the same moment, rather than one each.
+    let hearers: AgentName[] | undefined;
     for (const agent of to) {
       if (!this.reaches(from, agent)) continue;
       for (let copies = duplicate > 0 && surroundings.random() < duplicate ? 2 : 1; copies > 0; copies--) {
         if (loss > 0 && surroundings.random() < loss) continue;
-        const atMs = leavesMs + delayMs + (jitterMs > 0 ? surroundings.random() * jitterMs : 0);
-        schedule.add(atMs, () => surroundings.receive(agent, bytes));
+        if (jitterMs > 0) this.deliver(leavesMs + delayMs + surroundings.random() * jitterMs, [agent], bytes);
+        else if (hearers) hearers.push(agent);
+        else this.deliver(leavesMs + delayMs, (hearers = [agent]), bytes);
       }
     }
+  }
+
+  private deliver(atMs: number, hearers: readonly AgentName[], bytes: Uint8Array): void {
+    this.schedule.add(atMs, () => {
+      for (const agent of hearers) this.surroundings.receive(agent, bytes);
+    });
   }
 
   private reaches(from: AgentName, to: AgentName): boolean {

@@ -16,6 +16,7 @@ interface Outgoing {
   readonly purpose: Purpose;
   readonly run: number | undefined;
   readonly messages: Message[];
+  pulse: Pulse | null;
 }
 
 /** How long an acknowledgement waits for another packet to ride on. */
@@ -40,7 +41,7 @@ const BEFORE_JOINING: ReadonlySet<Message["type"]> = new Set([
   "over",
 ] as const);
 
-const sameAgents = (a: readonly AgentName[], b: readonly AgentName[]): boolean =>
+export const sameAgents = (a: readonly AgentName[], b: readonly AgentName[]): boolean =>
   a === b || (a.length === b.length && a.every((agent, index) => agent === b[index]));
 
 export class Link {
@@ -130,10 +131,9 @@ export class Link {
     // The widest first, so that a heartbeat rides on it and needs no packet of its own.
     const widest =
       this.outgoing.length > 1 ? this.outgoing.toSorted((a, b) => b.to.length - a.to.length) : this.outgoing;
-    const pulses = widest.map(({ to }) => this.rider(to));
+    for (const outgoing of widest) outgoing.pulse = this.rider(outgoing.to);
     for (const outgoing of this.outgoing) {
-      const { to, purpose, run, messages } = outgoing;
-      const pulse = pulses[widest.indexOf(outgoing)] ?? null;
+      const { to, purpose, run, pulse, messages } = outgoing;
       if (this.acks.size > 0 && run === undefined) this.boardAcks(outgoing);
       if (!pulse && messages.length === 0) continue;
       const bytes = encodePacket({
@@ -160,7 +160,7 @@ export class Link {
     let outgoing = this.outgoing.find(
       (each) => each.purpose === purpose && each.run === run && sameAgents(each.to, to),
     );
-    if (!outgoing) this.outgoing.push((outgoing = { to, purpose, run, messages: [] }));
+    if (!outgoing) this.outgoing.push((outgoing = { to, purpose, run, messages: [], pulse: null }));
     return outgoing;
   }
 

@@ -13,7 +13,7 @@ import type { Outbox } from "../link/outbox.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
 import type { Orders } from "./orders.js";
-import { syncPeriodMs } from "./roster.js";
+import { syncPeriodMs, type Roster } from "./roster.js";
 import type { Views } from "./views.js";
 
 /** With less of the lease left than this, besides the blackout, an agent asks for it and does not wait for a beacon. */
@@ -34,6 +34,9 @@ export class Attendance {
   profile: () => Profile = () => ({ can: [], lacks: [] });
   private seat: number;
   private through: number;
+  /** The roster that was last looked at, and this agent's seat in it. */
+  private roster: Roster | undefined;
+  private listed: number | undefined;
   /** The term and roll call in which it was welcomed, and a moment on both clocks. */
   private bound: { term: number; round: number; sent: number; received: number } | undefined;
   private latest: { term: number; round: number; team: number; stamp: number } | undefined;
@@ -76,7 +79,10 @@ export class Attendance {
   /** Whether it is in the team, and has caught up since it was last admitted. */
   get seated(): boolean {
     const { self } = this.context;
-    return this.views.roster.seat(self) === this.seat && (this.orders.lost.size === 0 || !this.orders.lost.has(self));
+    const { roster } = this.views;
+    // This is asked after every input, and the roster seldom changes.
+    if (roster !== this.roster) [this.roster, this.listed] = [roster, roster.seat(self)];
+    return this.listed === this.seat && (this.orders.lost.size === 0 || !this.orders.lost.has(self));
   }
 
   /** `ordered` or the profile has changed. */

@@ -3,7 +3,9 @@
  * of its neighbours say so, and otherwise when a roll call has outlasted the team lease without its answer.
  */
 import type { AgentName } from "../../language/model.js";
+import type { Council } from "../../protocol/records.js";
 import { CLOCK_MARGIN, Signal } from "../context.js";
+import { sameAgents } from "../link/link.js";
 import type { Timer } from "../timers.js";
 import type { Accusations } from "./accusations.js";
 import type { Ledger } from "./ledger.js";
@@ -19,6 +21,8 @@ const SECOND_OPINION_MS = 400;
 const FLAPPING_MS = 5000;
 const FIRST_BAR_MS = 250;
 const LONGEST_BAR_MS = 32_000;
+
+const sameCouncil = (a: Council, b: Council): boolean => a.anchor === b.anchor && sameAgents(a.voters, b.voters);
 
 export class Roll {
   /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
@@ -176,7 +180,7 @@ export class Roll {
       link.quality.measured ? teamLeaseMs(context.mission, context.timing, link.quality.roundTripMs) : 0,
     );
     let next = councils.slice(-1);
-    if (councils.length === 1 && JSON.stringify(councils[0]) !== JSON.stringify(wanted)) next = [...councils, wanted];
+    if (councils.length === 1 && !sameCouncil(councils[0]!, wanted)) next = [...councils, wanted];
     if (next.length === councils.length && wantedLeaseMs === leaseMs) return;
     this.ledger.put({ ...roster.record, councils: next, leaseMs: wantedLeaseMs });
   }

@@ -48,6 +48,7 @@ export class Roster {
   private readonly seats: ReadonlyMap<AgentName, number>;
   private readonly rings: ReadonlyMap<AgentName, number>;
   private present: readonly AgentName[] | undefined;
+  private council: Council | undefined;
 
   constructor(
     private readonly mission: Mission,
@@ -131,7 +132,10 @@ export class Roster {
   }
 
   councilAround(leader: AgentName): Council {
-    return { voters: [leader, ...this.neighbours(leader, VOTERS_EACH_SIDE)].sort(compareNames), anchor: leader };
+    // The leader asks after every commit.
+    if (this.council?.anchor === leader) return this.council;
+    const voters = [leader, ...this.neighbours(leader, VOTERS_EACH_SIDE)].sort(compareNames);
+    return (this.council = { voters, anchor: leader });
   }
 
   without(agent: AgentName, because: string, version: number): TeamRecord {
