@@ -1,5 +1,6 @@
 /** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
-import { useContext } from "preact/hooks";
+import type { FunctionComponent } from "preact";
+import { useContext, useMemo } from "preact/hooks";
 import { titleOf } from "../analysis/narrate-phrases.js";
 import { satisfies } from "../kernel/shape.js";
 import { listOf } from "../language/names.js";
@@ -29,12 +30,22 @@ const SIGNS: Partial<Record<Status, string>> = {
   waiting: "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
 };
 
+/** Draws again only when a property changes. Importing preact/compat's would change how every element takes events. */
+function memo<Given extends object>(Drawing: FunctionComponent<Given>): FunctionComponent<Given> {
+  return (props) => useMemo(() => <Drawing {...props} />, Object.values(props));
+}
+
 export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
   const arrows = layout.arrows.filter(({ through }) => through.some(inView)).slice(0, MOST_ARROWS);
   return (
     <g>
       {arrows.map((arrow) => (
-        <Dependency arrow={arrow} history={props.history} down={layout.down} faint={arrows.length > 60} />
+        <Dependency
+          arrow={arrow}
+          status={props.history.steps.get(arrow.from)?.status ?? "waiting"}
+          down={layout.down}
+          faint={arrows.length > 60}
+        />
       ))}
       {layout.boxes.filter(inView).map((box) => (
         <Step key={box.path} box={box} {...props} />
@@ -43,55 +54,45 @@ export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
   );
 }
 
-function Dependency({
-  arrow,
-  history,
-  down,
-  faint,
-}: {
-  arrow: Arrow;
-  history: History;
-  down: boolean;
-  faint: boolean;
-}) {
-  const colours = useContext(Colours);
-  const { status = "waiting" } = history.steps.get(arrow.from) ?? {};
-  const settled = !isOpen(status);
-  const holds = settled && status !== "cancelled" && satisfies(status as Outcome, arrow.on);
-  const colour = holds ? colours.green : arrow.on === "failure" ? colours.amber : colours.faint;
-  let [path, x, y] = ["", 0, 0];
-  // An arrow that flows down is one that flows right, mirrored in the diagonal.
-  const turned = (box: Box) => (down ? { ...box, x: box.y, y: box.x, width: box.height, height: box.width } : box);
-  for (const [index, box] of arrow.through.map(turned).entries()) {
-    const [middleX, nextY] = [px((x + box.x) / 2), px(box.y + box.height / 2)];
-    path += index === 0 ? `M${box.x + box.width} ${nextY}` : `C${middleX} ${y} ${middleX} ${nextY} ${box.x} ${nextY}`;
-    [x, y] = [index < arrow.through.length - 1 ? box.x + box.width : box.x, nextY];
-    if (!box.path) path += `H${x}`;
-  }
-  const when = { success: "succeeds", failure: "fails", stop: "stops" }[arrow.on];
-  return (
-    <g
-      transform={down ? "matrix(0 1 1 0 0 0)" : undefined}
-      fill="none"
-      stroke={colour}
-      stroke-width={1.4}
-      stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}
-    >
-      <title>{`${titleOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${titleOf(arrow.from)} ${when}`}</title>
-      <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
-      <path d={`M${x - 4} ${y - 3}l4 3l-4 3`} />
-    </g>
-  );
-}
+/** `status` is of the step that it waits for. */
+const Dependency = memo(
+  ({ arrow, status, down, faint }: { arrow: Arrow; status: Status; down: boolean; faint: boolean }) => {
+    const colours = useContext(Colours);
+    const settled = !isOpen(status);
+    const holds = settled && status !== "cancelled" && satisfies(status as Outcome, arrow.on);
+    const colour = holds ? colours.green : arrow.on === "failure" ? colours.amber : colours.faint;
+    let [path, x, y] = ["", 0, 0];
+    // An arrow that flows down is one that flows right, mirrored in the diagonal.
+    const turned = (box: Box) => (down ? { ...box, x: box.y, y: box.x, width: box.height, height: box.width } : box);
+    for (const [index, box] of arrow.through.map(turned).entries()) {
+      const [middleX, nextY] = [px((x + box.x) / 2), px(box.y + box.height / 2)];
+      path += index === 0 ? `M${box.x + box.width} ${nextY}` : `C${middleX} ${y} ${middleX} ${nextY} ${box.x} ${nextY}`;
+      [x, y] = [index < arrow.through.length - 1 ? box.x + box.width : box.x, nextY];
+      if (!box.path) path += `H${x}`;
+    }
+    const when = { success: "succeeds", failure: "fails", stop: "stops" }[arrow.on];
+    return (
+      <g
+        transform={down ? "matrix(0 1 1 0 0 0)" : undefined}
+        fill="none"
+        stroke={colour}
+        stroke-width={1.4}
+        stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}
+      >
+        <title>{`${titleOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${titleOf(arrow.from)} ${when}`}</title>
+        <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
+        <path d={`M${x - 4} ${y - 3}l4 3l-4 3`} />
+      </g>
+    );
+  },
+);
 
 function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
-  const colours = useContext(Colours);
   const { history, selection } = props;
   const { path, x, y, width, height, inner } = box;
   const { status, holders } = history.steps.get(path)!;
   const team = history.plans.has(path) ? history.members(path) : holders;
   const parts = inner ? [] : (history.children.get(path) ?? []).slice(0, 40);
-  const [colour, idle] = [colours[hueOf(status)], hueOf(status) === "faint"];
   const chosen =
     selection?.step === path || (selection?.robot !== undefined && !inner && team.includes(selection.robot));
   const trigger = isReaction(path) ? `on ${path.slice(path.lastIndexOf("/") + 1, path.lastIndexOf("!"))} · ` : "";
@@ -105,50 +106,13 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
   const caption = trigger + (status === "suspended" ? `${who} holds` : [who, note].filter(Boolean).join(" · "));
   return (
     <g transform={`translate(${px(x)} ${px(y)})`}>
-      <g {...pickable(props, { step: path }, `${titleOf(path)} in the plan, ${wordFor(status)}`)}>
-        <title>{`${titleOf(path)}: ${wordFor(status)}\n${trigger}${team.join(", ")}`}</title>
-        <rect {...{ width, height }} rx={8} fill={colours.card} />
-        <rect
-          {...{ width, height }}
-          rx={8}
-          fill={colour}
-          fill-opacity={idle || inner ? 0.04 : 0.13}
-          stroke={chosen ? colours.ink : colour}
-          stroke-opacity={chosen || status === "running" ? 1 : 0.55}
-          stroke-width={chosen || status === "running" ? 1.8 : 1}
-          stroke-dasharray={idle && status !== "waiting" ? "4 3" : undefined}
-        />
-        <text
-          x={9}
-          y={18}
-          font-size={12.5}
-          font-weight={600}
-          fill={idle && status !== "waiting" ? colours.soft : colours.ink}
-        >
-          {fitted(titleOf(path), width - 12, 12.5)}
-        </text>
-        <path
-          d={SIGNS[status] ?? "M-3.5 0h7"}
-          transform="translate(13 30)"
-          fill={status === "running" ? colour : "none"}
-          stroke={colour}
-          stroke-width={1.6}
-          stroke-linecap="round"
-          stroke-linejoin="round"
-        />
-        <text x={22} y={34} font-size={11} fill={colours.soft}>
-          {fitted(caption || "unassigned", width - 20, 10.5)}
-        </text>
-        {parts.map((part, index) => (
-          <rect
-            x={px(8 + (index * (width - 15)) / parts.length)}
-            y={height - 5.5}
-            width={px((width - 15) / parts.length - 1)}
-            height={2.5}
-            fill={colours[hueOf(history.steps.get(part)!.status)]}
-          />
-        ))}
-      </g>
+      <Face
+        {...{ path, width, height, status, caption, chosen }}
+        who={trigger + team.join(", ")}
+        parts={parts.map((part) => history.steps.get(part)!.status).join()}
+        isUnfolded={inner !== undefined}
+        onSelect={props.onSelect}
+      />
       {inner && (
         <g transform={`translate(${INSET.x} ${INSET.y})`}>
           <PlanGraph {...props} layout={inner} />
@@ -157,3 +121,67 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
     </g>
   );
 }
+
+interface FaceProps extends Pick<Box, "path" | "width" | "height">, Pick<Selectable, "onSelect"> {
+  readonly status: Status;
+  readonly caption: string;
+  readonly who: string;
+  /** The statuses of a folded sub-plan's steps, parted by commas. */
+  readonly parts: string;
+  readonly chosen: boolean;
+  readonly isUnfolded: boolean;
+}
+
+/** Its properties are plain values, so that an event draws only the steps that it has changed. */
+const Face = memo((props: FaceProps) => {
+  const colours = useContext(Colours);
+  const { path, width, height, status, caption, who, chosen, isUnfolded } = props;
+  const parts = props.parts ? (props.parts.split(",") as Status[]) : [];
+  const [colour, idle] = [colours[hueOf(status)], hueOf(status) === "faint"];
+  return (
+    <g {...pickable(props, { step: path }, `${titleOf(path)} in the plan, ${wordFor(status)}`)}>
+      <title>{`${titleOf(path)}: ${wordFor(status)}\n${who}`}</title>
+      <rect {...{ width, height }} rx={8} fill={colours.card} />
+      <rect
+        {...{ width, height }}
+        rx={8}
+        fill={colour}
+        fill-opacity={idle || isUnfolded ? 0.04 : 0.13}
+        stroke={chosen ? colours.ink : colour}
+        stroke-opacity={chosen || status === "running" ? 1 : 0.55}
+        stroke-width={chosen || status === "running" ? 1.8 : 1}
+        stroke-dasharray={idle && status !== "waiting" ? "4 3" : undefined}
+      />
+      <text
+        x={9}
+        y={18}
+        font-size={12.5}
+        font-weight={600}
+        fill={idle && status !== "waiting" ? colours.soft : colours.ink}
+      >
+        {fitted(titleOf(path), width - 12, 12.5)}
+      </text>
+      <path
+        d={SIGNS[status] ?? "M-3.5 0h7"}
+        transform="translate(13 30)"
+        fill={status === "running" ? colour : "none"}
+        stroke={colour}
+        stroke-width={1.6}
+        stroke-linecap="round"
+        stroke-linejoin="round"
+      />
+      <text x={22} y={34} font-size={11} fill={colours.soft}>
+        {fitted(caption || "unassigned", width - 20, 10.5)}
+      </text>
+      {parts.map((part, index) => (
+        <rect
+          x={px(8 + (index * (width - 15)) / parts.length)}
+          y={height - 5.5}
+          width={px((width - 15) / parts.length - 1)}
+          height={2.5}
+          fill={colours[hueOf(part)]}
+        />
+      ))}
+    </g>
+  );
+});

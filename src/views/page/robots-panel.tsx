@@ -53,6 +53,8 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
     if (top < list.scrollTop || top + rowPx > list.scrollTop + list.clientHeight)
       list.scrollTop = top - list.clientHeight / 2;
   }, [selection]);
+  // The slider is invisible under its handle, and each change of its value has the whole page laid out again.
+  const sliderT = viewing.moving ? Math.max(startT, Math.floor(t)) : t;
   const at = (seconds: number) => ({ transform: `translateX(${xAt(seconds, scale)}px)` });
 
   return (
@@ -78,11 +80,11 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
           <input
             type="range"
             aria-label="Time"
-            aria-valuetext={formatTime(t)}
+            aria-valuetext={formatTime(sliderT)}
             min={startT}
             max={endT}
             step="any"
-            value={t}
+            value={String(sliderT)}
             onInput={({ currentTarget }) => viewing.seek(currentTarget.valueAsNumber)}
           />
           <div class="handle" style={at(t)} />
