@@ -38,10 +38,16 @@ export class Narrator {
 
   /** The lines that an event is worth, which for most of the protocol's work is none. */
   tell(event: TraceEvent): string[] {
-    if (this.isMoot(event)) return [];
-    this.remember(event);
+    if (!this.note(event)) return [];
     if (event.kind === "established") return this.introduce(event);
     return this.isNews(event) ? this.line(event) : [];
+  }
+
+  /** As `tell`, for one who wants only the conclusion. False if the event no longer matters. */
+  note(event: TraceEvent): boolean {
+    if (this.isMoot(event)) return false;
+    this.remember(event);
+    return true;
   }
 
   /** The verdict and its cause or, if there was none, what each agent is waiting for. `stopped` says why it ended. */

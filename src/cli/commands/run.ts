@@ -59,8 +59,8 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
     if (event.kind === "started") accountedFor.add(event.agent);
     if (event.kind === "elected") for (const agent of loaded.mission.agents.keys()) tellUnfit(agent);
     if (event.kind === "unlearned") event.who.forEach(tellUnfit);
-    const lines = narrator.tell(event);
-    for (const line of json ? [JSON.stringify(event)] : lines) out.line(line);
+    if (json) narrator.note(event);
+    for (const line of json ? [JSON.stringify(event)] : narrator.tell(event)) out.line(line);
   }
 
   const build: RunOptions["field"] = (time) => (field = embedded.field?.(time));

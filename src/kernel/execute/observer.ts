@@ -12,8 +12,9 @@ export function observe({ context, views, knowledge, goals, beliefs, facts, abil
   function close({ id, end, roles, partial, series }: PlanRecord): void {
     const result = end?.outcome === "success" || end?.outcome === "failure" ? end.outcome : "cancelled";
     context.trace({ kind: "closed", action: actionOf(id), plan: id, result });
-    const group = partial || series ? [] : [...new Set(roles.flatMap(crewOf))];
-    if (result === "success" && group.length > 1 && id !== mission.goal) beliefs.reviseGroup(actionOf(id), group, true);
+    if (result !== "success" || partial || series || id === mission.goal) return;
+    const group = [...new Set(roles.flatMap(crewOf))];
+    if (group.length > 1) beliefs.reviseGroup(actionOf(id), group, true);
   }
 
   function noteMoves(plan: Plan, sinceVersion: number): void {

@@ -1,7 +1,7 @@
 /** Sends each committed record to the agents that it concerns. */
 import type { AgentName } from "../../language/model.js";
 import { isRecurrent } from "../../protocol/paths.js";
-import { keyOf, type LedgerRecord } from "../../protocol/records.js";
+import { keyOf, type LedgerRecord, type RoleRecord } from "../../protocol/records.js";
 import { planOf } from "../plan.js";
 import type { Ledger } from "./ledger.js";
 import { REIGN, type Reign } from "./reign.js";
@@ -11,6 +11,8 @@ import type { Roster } from "./roster.js";
 export const MOST_ROLES_MULTICAST = 20_000;
 /** Beyond this many roles, so is each member that holds none of them, such as one of a sub-team. */
 const MOST_ROLES_FOR_ONLOOKERS = 50;
+/** The same goes for a plan with a sub-team whose names take as many bytes. */
+const hasLargeTeam = ({ team }: RoleRecord): boolean => team.length > 10 * MOST_ROLES_FOR_ONLOOKERS;
 
 const forEverybody = (record: LedgerRecord): boolean =>
   record.kind === "team" || (record.kind === "plan" && record.parent === undefined);
@@ -92,7 +94,8 @@ export class Publisher {
   private partFor(agent: AgentName, record: LedgerRecord, roster: Roster): LedgerRecord | undefined {
     if (record.kind !== "plan") return undefined;
     const vast = record.roles.length * (record.members.length || roster.everyone.length) > MOST_ROLES_MULTICAST;
-    if (!vast && record.roles.length <= MOST_ROLES_FOR_ONLOOKERS) return undefined;
+    const large = record.roles.length > MOST_ROLES_FOR_ONLOOKERS || record.roles.some(hasLargeTeam);
+    if (!vast && !large) return undefined;
     const plan = planOf(this.reign.context.mission, record);
     if (!plan || plan.series?.kind === "crew") return undefined;
     // A voter that is left alone may have to rebuild the ledger from what it was told.
