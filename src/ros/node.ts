@@ -15,6 +15,7 @@ import {
 } from "rxjs";
 import { decoderOf, encoderOf } from "../record/ros/cdr.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
+import { RosUnavailable } from "./ament.js";
 import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
 import { messagesOf } from "./subscription.js";
 
@@ -105,8 +106,18 @@ export class RosNode {
   private readonly unsent: (() => void)[] = [];
   private readonly alarm: { trigger(): void };
 
-  static async open({ name, namespace = "", domain, lifecycle = false }: NodeOptions): Promise<RosNode> {
+  static async open(options: NodeOptions): Promise<RosNode> {
     const rcl = loadRcl();
+    return RosNode.create(rcl, options).catch((error: Error) => {
+      // rcl ends each message with a place in its own source.
+      const cause = error.message.split(", at ")[0];
+      throw new RosUnavailable(
+        `ROS 2 cannot start a node: ${cause}. Check ROS_DOMAIN_ID, the DDS settings and --ros-args.`,
+      );
+    });
+  }
+
+  private static async create(rcl: Rcl, { name, namespace = "", domain, lifecycle = false }: NodeOptions) {
     const context = new rcl.Context(domain === undefined ? undefined : BigInt(domain));
     await rcl.init(context);
     const options = { enableRosout: false, startParameterServices: false };

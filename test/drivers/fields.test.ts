@@ -119,6 +119,12 @@ describe("what a vehicle needs of its stack", () => {
     expect(needs).toEqual(expect.arrayContaining(topics.map((topic) => `subscribes fmu/out/${topic}`)));
   });
 
+  it("refuses a topic for velocities that ROS 2 would refuse", () => {
+    expect(problems(idle("driver: { name: cmd_vel, topic: cmd-vel }, home: [0, 0]"))).toEqual([
+      expect.stringContaining("A ROS name is letters"),
+    ]);
+  });
+
   it("lists the fleet file's pose, battery, calls and monitors with the driver's own", () => {
     const crane = lift("stop: { action: lift, type: crane_msgs/Lift }").replace(
       "{",

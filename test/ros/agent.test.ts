@@ -6,7 +6,7 @@ import { RELIABLE } from "../../src/ros/node.js";
 import { teamTrace } from "../../src/ros/trace.js";
 import { muster } from "../support/cli.js";
 import { roverSite } from "./rover.js";
-import { collect, noRos, soon } from "./support.js";
+import { collect, noRos, soon, startMuster } from "./support.js";
 
 async function ordered() {
   const site = await roverSite(10);
@@ -63,6 +63,19 @@ describe.skipIf(noRos)("an agent's node (needs ROS 2)", () => {
     expect(await change("activate")).toEqual({ success: true });
     expect(await agent.exited).toBe(0);
     expect(base.x).toBeCloseTo(10, 0);
+  });
+
+  it.each([
+    [
+      "vehicle --fleet fleet.yaml --name Rover --ros-args -r nonsense",
+      /error: ROS 2 cannot start a node: .*remap rule/,
+    ],
+    ["control --joy left-pad", /error: option '--joy <topic>'.*A ROS name is/],
+  ])("names the cause of muster %s, with no stack trace", async (line, cause) => {
+    const run = startMuster(line.split(" "), (await roverSite()).folder);
+    expect(await run.exited).toBe(2);
+    expect(run.output).toMatch(cause);
+    expect(run.output).not.toMatch(/^ +at /m);
   });
 
   it("cancels its goal on SIGINT, without waiting for the guard", async () => {

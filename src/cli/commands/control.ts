@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { share } from "rxjs";
+import { rosName } from "../../language/fleet/values.js";
 import { isBusy } from "../../operator/roll-call.js";
 import { watch } from "../../operator/watch.js";
 import { openControlNode } from "../../ros/control-node.js";
@@ -24,9 +25,15 @@ export function define(command: Command): void {
       "each message as a JSON object",
     ),
   )
-    .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", "/joy")
+    .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", topicName, "/joy")
     .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), 1)
     .action((path: string, options: Options) => untilStopped((stopped) => serve(path, options, stopped)));
+}
+
+function topicName(text: string): string {
+  const { error } = rosName.safeParse(text);
+  if (error) throw new InvalidArgumentError(error.issues[0]!.message);
+  return text;
 }
 
 function serve(path: string, options: Options, stopped: AbortSignal): Promise<void> {

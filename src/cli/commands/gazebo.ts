@@ -25,16 +25,16 @@ interface Outputs {
 export function define(command: Command): void {
   const launch = "ros2 launch muster mission.launch.py mission:=mission.yaml fleet:=fleet.yaml";
   withExamples(command, [launch]);
-  const half = (name: string, description: string) =>
-    withExamples(command.command(name), [launch])
+  const half = (name: string, description: string, options: string) =>
+    withExamples(command.command(name), [`muster gazebo ${name} mission.yaml --fleet fleet.yaml ${options}`, launch])
       .description(description)
       .argument("<mission>", "a mission file, or its folder")
       .requiredOption("--fleet <file>", "the vehicles to spawn");
-  half("prepare", "Write the world and the bridge's settings, and print as JSON what to start")
+  half("prepare", "Write the world and the bridge's settings, and print as JSON what to start", "--out world")
     .requiredOption("--out <folder>", "where to write them")
     .option("--json", "the same, since it always prints JSON")
     .action((mission: string, { fleet, out }: { fleet: string; out: string }) => prepare(mission, fleet, out));
-  half("direct", "Simulate the sensors, give the order, and tell the story until the vehicles are parked")
+  half("direct", "Simulate the sensors, give the order, and tell the story until the vehicles are parked", "--json")
     .option("--trace <file>", "write the team's trace here, as JSON lines")
     .option("--poses <file>", "write the poses from Gazebo here, as CSV")
     .option("--json", "print the trace, one JSON object a line")

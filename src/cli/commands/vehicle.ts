@@ -32,7 +32,7 @@ export function define(command: Command): void {
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--join <file>", "its agent's advertisement, if that is a recruit")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")
-    .option("--json", "print each incident, such as a hold or a landing, as a JSON object")
+    .option("--json", "print a JSON object each time that the guard stops a step")
     .addOption(new Option("--deployed <file>").hideHelp())
     .action(async (mission: string, options: Options) => {
       const installed = installedFor(({ name }) => name === options.name);

@@ -1,7 +1,8 @@
 /** The settings that are particular to each stack. Names are relative to the vehicle's namespace. */
 import * as z from "zod";
+import { rosName } from "./values.js";
 
-const rosName = z.string().min(1);
+const frameName = z.string().min(1);
 
 export const driverSettings = z.discriminatedUnion("name", [
   z.strictObject({ name: z.literal("simulated") }).describe("Muster's own model, at the desk and in Gazebo."),
@@ -11,9 +12,9 @@ export const driverSettings = z.discriminatedUnion("name", [
     topic: rosName.default("cmd_vel"),
     stamped: z.boolean().default(false).describe("Send TwistStamped in place of Twist."),
   }),
-  z.strictObject({ name: z.literal("nav2"), frame: rosName.default("map"), base: rosName.default("base_link") }),
-  z.strictObject({ name: z.literal("crazyswarm2"), frame: rosName.default("world") }),
-  z.strictObject({ name: z.literal("aerostack2"), frame: rosName.default("earth") }),
+  z.strictObject({ name: z.literal("nav2"), frame: frameName.default("map"), base: frameName.default("base_link") }),
+  z.strictObject({ name: z.literal("crazyswarm2"), frame: frameName.default("world") }),
+  z.strictObject({ name: z.literal("aerostack2"), frame: frameName.default("earth") }),
   z.strictObject({
     name: z.literal("mavros"),
     autopilot: z.enum(["px4", "ardupilot"]).default("px4"),
