@@ -250,7 +250,7 @@ export class RosNode {
     return messagesOf(
       this,
       (node, hear) => node.createSubscription(type, name, { qos: this.qos(qos), isRaw }, hear),
-      batched ? qos.depth : 1,
+      batched ? qos.depth / 2 : 0,
     );
   }
 

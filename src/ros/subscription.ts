@@ -7,8 +7,10 @@ import type { RclNode, RclSubscription } from "./rcl.js";
 
 /** The longest that a message waits for its batch. */
 export const BATCH_MS = 20;
-/** A topic is fast once so many messages have come in so little time, which is 80 Hz. */
-const FAST = { messages: 8, withinMs: 100 };
+/** A topic's rate is judged over this long. */
+const WINDOW_MS = 500;
+/** Smaller batches would save little. This is 75 Hz. */
+const SMALLEST_BATCH = 1.5;
 
 interface Owner {
   readonly closed: AbortSignal;
@@ -17,19 +19,25 @@ interface Owner {
 
 type Create = (node: RclNode, hear: (message: unknown) => void) => RclSubscription;
 
-/** With a `batchSize` of 1, every message comes at once. The size also keeps a flood from holding the process. */
-export function messagesOf(owner: Owner, create: Create, batchSize: number): Observable<unknown> {
+/** Batches are used only while they would hold no more than `largestBatch`, so that DDS's queue never overflows. */
+export function messagesOf(owner: Owner, create: Create, largestBatch: number): Observable<unknown> {
   return new Observable((subscriber) => {
     let [heard, sinceMs] = [0, performance.now()];
     let batches: NodeJS.Timeout | undefined;
     const subscription = owner.alter((node) => create(node, hear));
 
     function hear(message: unknown): void {
-      if (++heard % FAST.messages === 0 && batchSize > 1 && !batches) {
-        if (performance.now() - sinceMs < FAST.withinMs) owner.alter(beginBatches);
-        sinceMs = performance.now();
-      }
+      heard++;
+      if (largestBatch > 0 && !batches) judgeRate();
       subscriber.next(message);
+    }
+
+    function judgeRate(): void {
+      const elapsedMs = performance.now() - sinceMs;
+      if (elapsedMs < WINDOW_MS) return;
+      const batch = (heard * BATCH_MS) / elapsedMs;
+      [heard, sinceMs] = [0, sinceMs + elapsedMs];
+      if (batch >= SMALLEST_BATCH && batch <= largestBatch) owner.alter(beginBatches);
     }
 
     function beginBatches(node: RclNode): void {
@@ -39,10 +47,9 @@ export function messagesOf(owner: Owner, create: Create, batchSize: number): Obs
       const reader = Object.create(node, { _subscriptions: { value: [subscription] } }) as RclNode;
       batches = setInterval(() => {
         if (owner.closed.aborted) return clearInterval(batches);
-        const before = heard;
-        for (let taken = 0; taken < batchSize && heard === before + taken; taken++)
-          reader.execute([subscription.handle]);
-        if (heard === before) owner.alter(endBatches);
+        heard = 0;
+        for (let tries = 0; heard === tries && heard <= largestBatch; tries++) reader.execute([subscription.handle]);
+        if (!subscriber.closed && (heard === 0 || heard > largestBatch)) owner.alter(endBatches);
       }, BATCH_MS);
     }
 

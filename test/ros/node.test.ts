@@ -42,23 +42,29 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
     }
   });
 
-  it("loses and reorders nothing of a batched topic as it speeds up, pauses and speeds up again", async () => {
+  it("loses and reorders nothing of a batched topic as it speeds up, pauses and floods", async () => {
     const node = await openNode();
     const qos = { depth: 500, reliable: true };
     const topic = { name: `fast_${process.pid}`, type: "std_msgs/msg/UInt32", qos, direct: true };
     const publisher = node.publisher(topic);
     const heard = collect(node.listen<any>({ ...topic, batched: true }).pipe(map(({ data }) => data)));
     await soon(() => expect(publisher.subscribers()).toBe(1));
-    const sent = [];
-    for (const count of [300, 1, 300, 1]) {
-      for (let left = count; left > 0; left--) {
-        publisher.publish({ data: sent.length });
-        sent.push(sent.length);
-        if (left % 10 === 0) await sleep(2);
-      }
-      await soon(() => expect(heard).toEqual(sent));
-      await sleep(5 * BATCH_MS);
+    let [sent, together, batched] = [0, 0, false];
+    node.listen({ ...topic, batched: true }).subscribe(() => {
+      // One at a time, each message comes in a turn of its own.
+      batched ||= ++together > 1;
+      queueMicrotask(() => (together = 0));
+    });
+    const send = async (count) => {
+      for (; count > 0; count--) publisher.publish({ data: sent++ });
+      await soon(() => expect(heard.length).toBe(sent));
+    };
+    for (const end of [() => sleep(5 * BATCH_MS), () => send(400)]) {
+      for (batched = false; !batched;) await send(20);
+      await end();
+      await send(1);
     }
+    expect(heard).toEqual([...Array(sent).keys()]);
   });
 
   it("drops odometry that is cut short, and reads on", async () => {
