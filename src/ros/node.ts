@@ -16,7 +16,14 @@ import {
 import { decoderOf, encoderOf } from "../record/ros/cdr.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
 import { RosUnavailable } from "./ament.js";
-import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
+import {
+  type Rcl,
+  type RclContext,
+  type RclLifecycleNode,
+  type RclNode,
+  type RclSubscription,
+  loadRcl,
+} from "./rcl.js";
 import { messagesOf } from "./subscription.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
@@ -104,6 +111,7 @@ export class RosNode {
   private readonly leaving$ = new ReplaySubject<void>(1);
   private readonly topics = new Map<string, Observable<unknown>>();
   private readonly unsent: (() => void)[] = [];
+  private readonly dropped: RclSubscription[] = [];
   private readonly alarm: { trigger(): void };
 
   static async open(options: NodeOptions): Promise<RosNode> {
@@ -133,7 +141,7 @@ export class RosNode {
     private readonly context: RclContext,
     private readonly node: RclNode,
   ) {
-    this.alarm = node.createGuardCondition(() => undefined);
+    this.alarm = node.createGuardCondition(() => (this.dropped.length = 0));
     // rclnodejs captures a stack trace for each debug line, shown or not, and its action server writes five a goal.
     node.getLogger().debug = () => undefined;
     node.spin(SPIN_MS);
@@ -148,6 +156,16 @@ export class RosNode {
   alter<Entity>(change: (node: RclNode, rcl: Rcl) => Entity): Entity {
     this.alarm.trigger();
     return change(this.node, this.rcl);
+  }
+
+  /**
+   * Keeps hold of it until the node's next turn, for which the waiting thread may have listed it. rclnodejs lets go at
+   * any node's next turn, and aborts the process if the subscription has been collected in between.
+   */
+  drop(subscription: RclSubscription): void {
+    if (this.closed.aborted) return;
+    this.dropped.push(subscription);
+    this.alter((node) => node.destroySubscription(subscription));
   }
 
   publisher<Message>(topic: Topic<Message>): Publisher<Message> {

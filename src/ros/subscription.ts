@@ -15,6 +15,7 @@ const SMALLEST_BATCH = 1.5;
 interface Owner {
   readonly closed: AbortSignal;
   alter<Entity>(change: (node: RclNode) => Entity): Entity;
+  drop(subscription: RclSubscription): void;
 }
 
 type Create = (node: RclNode, hear: (message: unknown) => void) => RclSubscription;
@@ -62,7 +63,7 @@ export function messagesOf(owner: Owner, create: Create, largestBatch: number): 
 
     return () => {
       clearInterval(batches);
-      if (!owner.closed.aborted) owner.alter((node) => node.destroySubscription(subscription));
+      owner.drop(subscription);
     };
   });
 }

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { firstValueFrom, map } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { trigger } from "../../src/ros/graph.js";
@@ -65,6 +67,26 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
       await send(1);
     }
     expect(heard).toEqual([...Array(sent).keys()]);
+  });
+
+  it("survives the collection of a subscription that was dropped while a message waited for it", async () => {
+    setFlagsFromString("--expose-gc");
+    const collectGarbage = runInNewContext("gc");
+    // They are served in this order. The first makes rclnodejs forget the subscription, and the second collects it.
+    const nodes = [await openNode(), await openNode(), await openNode()];
+    const topic = { name: `/dropped_${process.pid}`, type: "std_msgs/msg/UInt32", qos: RELIABLE };
+    const publisher = nodes[0].publisher(topic);
+    const heard = collect(nodes[0].listen(topic));
+    nodes[1].listen(topic).subscribe(() => collectGarbage());
+    for (let round = 1; round <= 3; round++) {
+      const listening = nodes[2].listen(topic).subscribe();
+      await soon(() => expect(publisher.subscribers()).toBe(3));
+      await sleep(100);
+      publisher.publish({ data: round });
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      listening.unsubscribe();
+      await soon(() => expect(heard).toHaveLength(round));
+    }
   });
 
   it("drops odometry that is cut short, and reads on", async () => {
