@@ -50,6 +50,36 @@ describe("an operator", () => {
     expect([verdict, events("finished")[0].because]).toEqual(["failure", "an operator aborted the mission"]);
   });
 
+  const crowd = (size: number) => ({
+    ...Object.fromEntries(Array.from({ length: size - 3 }, (_, i) => [`idle${i}`, ""])),
+    ...{ a: "", b: "A", c: "B" },
+  });
+
+  it("pauses a large team with traffic in proportion to its size", () => {
+    const deliveries = (size: number) => {
+      const { events } = direct(team([], crowd(size)), [
+        [5, (world) => world.command({ verb: "pause" })],
+        [6, (world) => world.command({ verb: "abort" })],
+      ]);
+      expect(times(events("suspended"))).toEqual([5.02, 5.02]);
+      const sent = events("sent").filter(({ t }) => t >= 5 && t < 6);
+      return sent.reduce((sum, { to }) => sum + to.length, 0);
+    };
+    expect(deliveries(100) / deliveries(25)).toBeLessThan(5);
+  });
+
+  it.each([
+    ["has only one teammate in reach", [], 9.4],
+    ["is among thirty that have no leader", Array.from({ length: 28 }, (_, i) => `idle${i}`), 9.3],
+  ])("stops a large team's robot that %s, through that side's only hearer", (_, others, byS) => {
+    const autonomous = team([{ at: 2, cut: ["b", "c", ...others], for: "10s" }], crowd(70));
+    autonomous.mission = { ...autonomous.mission, leader: "a" } as typeof autonomous.mission;
+    autonomous.recipes += "\nAUTONOMOUS: A WITHIN 1min, B WITHIN 1min";
+    const { events } = direct(autonomous, [[9, (world) => world.command({ verb: "abort" }, ["b"])]]);
+    expect(events("ended", "B")[0]).toMatchObject({ agent: "c", result: "cancelled" });
+    expect(events("ended", "B")[0].t).toBeLessThan(byS);
+  });
+
   it("lets the survivor of two decide by declaring its leader lost", () => {
     const pair = team([{ at: 5, kill: "a" }], { a: "A", b: "A B" });
     const { events, verdict } = direct(pair, [[20, (world) => world.command({ verb: "lost", agent: "a" })]]);

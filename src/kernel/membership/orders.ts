@@ -1,20 +1,26 @@
 /**
- * What operators have commanded. A command takes effect at once and with no leader, and an agent passes a stop on to
- * whoever can hear it. The ledger then keeps it for those that were away.
+ * What operators have commanded. A command takes effect at once and with no leader, and an agent passes it on to
+ * its teammates. The ledger then keeps it for those that were away.
  */
 import type { AgentName } from "../../language/model.js";
+import { digest } from "../../protocol/packet.js";
 import { labelOf } from "../../protocol/paths.js";
 import type { Order } from "../../protocol/records.js";
 import { Signal, type Context } from "../context.js";
 import type { Command } from "../io.js";
 import type { Link } from "../link/link.js";
 import type { Outbox } from "../link/outbox.js";
+import { drawLots } from "../lots.js";
 import type { Timer } from "../timers.js";
 import type { Views } from "./views.js";
 
 const ORDERS = "/orders";
 const FIRST_RELAY_GAP_MS = 50;
 const LAST_RELAY_GAP_MS = 1000;
+/** Everybody relays, so each telling all the others would cost a large team its size squared. */
+const RELAY_FAN = 8;
+/** From this gap on, an agent that hears nobody else relaying may have only one link, and tells all the others. */
+const LONELY_RELAY_GAP_MS = 400;
 
 /** Undefined if `known` already says all that `order` does. A resume lifts every pause that any receiver knew of. */
 export function mergeOrder(known: Order | undefined, order: Order): Order | undefined {
@@ -36,6 +42,8 @@ export class Orders {
   private readonly orders = new Map<string, Order>();
   private relayGapMs = FIRST_RELAY_GAP_MS;
   private readonly relayTimer: Timer;
+  /** Whether a teammate has relayed since this agent last did. */
+  private echoed = false;
 
   constructor(
     private readonly context: Context,
@@ -48,8 +56,14 @@ export class Orders {
     this.relayTimer = context.timers.create(() => this.relay());
     for (const { order } of context.recall("order")) this.keep(order);
     this.spread();
-    link.on("orders", ({ orders }) => this.take(orders));
-    views.rosterChanged.listen(() => this.take(views.roster.record.orders));
+    link.on("orders", ({ orders }) => {
+      this.echoed = true;
+      this.take(orders);
+    });
+    views.rosterChanged.listen(() => {
+      this.take(views.roster.record.orders);
+      if (this.orders.size > 0) this.file();
+    });
   }
 
   get paused(): boolean {
@@ -82,8 +96,9 @@ export class Orders {
       if (verb === "start" || verb === "resume") this.releasedMs = context.nowMs;
       this.keep(order);
     }
-    if (news.length > 0) this.changed.emit();
-    if (this.orders.size > 0) this.spread(news.length > 0);
+    if (news.length === 0) return;
+    this.changed.emit();
+    this.spread();
   }
 
   private keep(order: Order): void {
@@ -102,23 +117,35 @@ export class Orders {
     return [...this.orders.values()].filter((order) => mergeOrder(committed.get(order.id), order));
   }
 
-  private spread(news = true): void {
+  private spread(): void {
+    this.file();
+    this.relayGapMs = FIRST_RELAY_GAP_MS;
+    this.relay();
+  }
+
+  private file(): void {
     const orders = this.uncommitted();
     if (orders.length === 0) return this.outbox.withdraw(ORDERS);
     const message = { type: "file", orders } as const;
     this.outbox.ask({ topic: ORDERS, slot: "", edition: JSON.stringify(orders), message, purpose: "plan" });
-    if (!news) return;
-    this.relayGapMs = FIRST_RELAY_GAP_MS;
-    this.relay();
   }
 
   /** Until the ledger has them. Whoever then misses the ledger's word has no lease to act on. */
   private relay(): void {
     const orders = this.uncommitted().filter(({ verb }) => verb !== "start");
     if (orders.length === 0) return;
-    const others = this.views.roster.everyone.filter((agent) => agent !== this.context.self);
-    this.link.send(others, { type: "orders", orders }, this.relayGapMs === FIRST_RELAY_GAP_MS ? "plan" : "link");
+    const purpose = this.relayGapMs === FIRST_RELAY_GAP_MS ? "plan" : "link";
+    this.link.send(this.hearers(), { type: "orders", orders }, purpose);
+    this.echoed = false;
     this.relayTimer.set(this.context.nowMs + this.relayGapMs);
     this.relayGapMs = Math.min(2 * this.relayGapMs, LAST_RELAY_GAP_MS);
+  }
+
+  private hearers(): AgentName[] {
+    const { self, nowMs } = this.context;
+    const others = this.views.roster.everyone.filter((agent) => agent !== self);
+    if (others.length <= RELAY_FAN || (!this.echoed && this.relayGapMs >= LONELY_RELAY_GAP_MS)) return others;
+    const draw = drawLots(digest([self, nowMs]));
+    return Array.from({ length: RELAY_FAN }, () => others.splice(draw(others.length), 1)[0]!);
   }
 }
