@@ -3,7 +3,9 @@
  * messages on its topic and leaves them unread, and it sends four heartbeats a second to each neighbour's. It is plain
  * JavaScript, since collecting the TypeScript loader's garbage would count against it.
  */
+import { Buffer } from "node:buffer";
 import { createRequire } from "node:module";
+import { setInterval } from "node:timers";
 
 const [prefix, topic, type, ...neighbours] = process.argv.slice(2);
 const rcl = createRequire(`${prefix}/lib/muster/`)("rclnodejs");
