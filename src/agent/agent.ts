@@ -68,9 +68,7 @@ export function runAgent(options: AgentOptions): Observable<TraceEvent & Decisio
         consult: consult && ((problem, answer) => consult(problem, (advice) => apart(() => act(() => answer(advice))))),
         tap(input, nowMs, effects) {
           inputMs = nowMs;
-          // The host adds to the list as it settles the input.
-          const own = [...effects];
-          untold.push(() => options.tap?.(input, nowMs, own));
+          untold.push(() => options.tap?.(input, nowMs, effects));
         },
       },
     );

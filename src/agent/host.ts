@@ -69,10 +69,12 @@ export class Host {
 
   private handle(input: Input): void {
     const nowMs = this.ports.clock.now();
-    const effects = this.step(input, nowMs);
+    let effects = this.step(input, nowMs);
     if (!this.ports.defer) {
-      for (const effect of effects) {
-        if (effect.kind === "settle") for (const more of this.step(effect, nowMs)) effects.push(more);
+      for (let index = 0; index < effects.length; index++) {
+        const effect = effects[index]!;
+        // A new list, since the tap may have kept the old one.
+        if (effect.kind === "settle") effects = effects.concat(this.step(effect, nowMs));
       }
     }
     const entries: Uint8Array[] = [];

@@ -9,7 +9,7 @@ import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
 import { type Stamp, stampAt, usOf } from "./ros/names.js";
 import { withoutCredentials, withoutSecrets } from "./sources.js";
-import { type Noted, packSteps } from "./steps.js";
+import { packSteps, type TimedStep } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 
 /**
@@ -32,7 +32,7 @@ export type Publish = (compose: (stamp: Stamp) => object) => void;
 
 interface Log {
   /** Since the last flush. */
-  noted: Noted[];
+  noted: TimedStep[];
   /** How many steps came before those. */
   serial: number;
   readonly publishSteps: Publish;
@@ -108,7 +108,7 @@ export class Recorder {
   /** Takes what a host's `tap` is given. All but goals, of which upkeep has none, waits for the next flush. */
   step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[], isUpkeep = false): void {
     const log = this.logs.get(agent) ?? this.begin(agent);
-    log.noted.push({ timeUs: this.nowUs(), nowMs, input, effects, count: effects.length });
+    log.noted.push({ timeUs: this.nowUs(), nowMs, input, effects });
     if (!isUpkeep) recordGoals(log, input, effects);
   }
 

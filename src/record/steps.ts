@@ -22,16 +22,13 @@ export interface TimedStep {
   readonly effects: readonly Effect[];
 }
 
-/** A host adds the effects of later steps to the same list, so only the first `count` are this step's. */
-export type Noted = TimedStep & { readonly count: number };
-
-export function packSteps(noted: readonly Noted[], stampUs: number): Uint8Array {
+export function packSteps(steps: readonly TimedStep[], stampUs: number): Uint8Array {
   return packer.pack(
-    noted.map(({ timeUs, nowMs, input, effects, count }): StoredStep => [
+    steps.map(({ timeUs, nowMs, input, effects }): StoredStep => [
       stampUs - timeUs,
       nowMs,
       storeInput(input),
-      effects.slice(0, count).map(storeEffect),
+      effects.map(storeEffect),
     ]),
   );
 }

@@ -66,7 +66,7 @@ export function edited(bag: string, type: string, change: (message: any) => unkn
 /** A copy in which `change` has had each input. */
 export const withInputs = (bag: string, change: (input: any, agent: string) => void) =>
   edited(bag, TYPES.inputs, (log) => {
-    const steps = unpackSteps(log.steps, 0).map((step) => ({ ...step, count: step.effects.length }));
+    const steps = unpackSteps(log.steps, 0);
     for (const { input } of steps) change(input, log.agent);
     log.steps = packSteps(steps, 0);
   });
