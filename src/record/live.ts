@@ -24,8 +24,6 @@ export class LiveRecording {
   private flushing: NodeJS.Timeout | undefined;
   /** By when what has been recorded must be flushed. */
   private dueMs = Infinity;
-  /** When the kernel has asked to be woken. */
-  private wakeMs = Infinity;
   /** The bag's clock, which never goes back. */
   private nowMs: number;
 
@@ -65,33 +63,38 @@ export class LiveRecording {
   }
 
   /**
-   * Waking costs a process as much as flushing does, so upkeep sets no timer: it is flushed at the last heartbeat before
-   * it is due. A decision is never held up by a flush.
+   * For the agent's host. Waking costs a process as much as flushing does, so upkeep sets no timer: it is flushed at the
+   * last heartbeat before it is due. A decision is never held up by a flush.
    */
-  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
-    if (!this.recorder) return;
-    this.advance(nowMs);
-    const { kind } = input;
-    if (kind === "wake") this.wakeMs = Infinity;
-    let isUpkeep = kind === "packet" || kind === "wake";
-    for (let index = 0; index < effects.length; index++) {
-      const effect = effects[index]!;
-      if (effect.kind === "wake") this.wakeMs = effect.atMs;
-      else if (effect.kind !== "send" && effect.kind !== "lease") isUpkeep = false;
-    }
-    try {
-      this.recorder.step(agent, input, nowMs, effects, isUpkeep);
-    } catch (error) {
-      this.fail(error);
-    }
-    if (!isUpkeep) this.arm(nowMs);
-    else if (this.wakeMs > this.dueMs || nowMs > this.dueMs) this.flush(nowMs);
+  tapOf(agent: AgentName): (input: Input, nowMs: number, effects: readonly Effect[]) => void {
+    const noted = this.recorder?.notedOf(agent);
+    // When the kernel has asked to be woken.
+    let wakeMs = Infinity;
+    return (input, nowMs, effects) => {
+      if (!noted || !this.recorder) return;
+      const { kind } = input;
+      if (kind === "wake") wakeMs = Infinity;
+      let isUpkeep = kind === "packet" || kind === "wake";
+      for (let index = 0; index < effects.length; index++) {
+        const effect = effects[index]!;
+        if (effect.kind === "wake") wakeMs = effect.atMs;
+        else if (effect.kind !== "send" && effect.kind !== "lease") isUpkeep = false;
+      }
+      if (!isUpkeep) return this.decided(agent, input, nowMs, effects);
+      if (noted.push({ timeUs: Math.round(nowMs * 1000), nowMs, input, effects }) === 1) this.advance(nowMs);
+      const { dueMs } = this;
+      if (wakeMs > dueMs || nowMs > dueMs) this.flush(nowMs);
+    };
   }
 
   async close(): Promise<void> {
     this.flush();
     this.recorder = undefined;
     await this.bag?.close();
+  }
+
+  private decided(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
+    this.use((recorder) => recorder.step(agent, input, nowMs, effects), nowMs);
   }
 
   private advance(atMs: number): void {

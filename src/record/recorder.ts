@@ -32,7 +32,7 @@ export type Publish = (compose: (stamp: Stamp) => object) => void;
 
 interface Log {
   /** Since the last flush. */
-  noted: TimedStep[];
+  readonly noted: TimedStep[];
   /** How many steps came before those. */
   serial: number;
   readonly publishSteps: Publish;
@@ -105,25 +105,32 @@ export class Recorder {
     this.publishEvent((stamp) => decisionMessage(stamp, event.agent, event));
   }
 
-  /** Takes what a host's `tap` is given. All but goals, of which upkeep has none, waits for the next flush. */
-  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[], isUpkeep = false): void {
-    const log = this.logs.get(agent) ?? this.begin(agent);
+  /** Takes what a host's `tap` is given. All but goals waits for the next flush. */
+  step(agent: AgentName, input: Input, nowMs: number, effects: readonly Effect[]): void {
+    const log = this.logOf(agent);
     log.noted.push({ timeUs: this.nowUs(), nowMs, input, effects });
-    if (!isUpkeep) recordGoals(log, input, effects);
+    recordGoals(log, input, effects);
+  }
+
+  /** The agent's steps since the last flush. One that concerns no goal may be added to them directly. */
+  notedOf(agent: AgentName): TimedStep[] {
+    return this.logOf(agent).noted;
   }
 
   flush(): void {
     this.logs.forEach((log, agent) => {
       const { noted, serial } = log;
       if (noted.length === 0) return;
-      log.noted = [];
-      log.serial += noted.length;
       log.publishSteps((stamp) => ({ stamp, agent, serial, steps: packSteps(noted, usOf(stamp)) }));
+      log.serial += noted.length;
+      noted.length = 0;
     });
     this.outlet.flush();
   }
 
-  private begin(agent: AgentName): Log {
+  private logOf(agent: AgentName): Log {
+    const known = this.logs.get(agent);
+    if (known) return known;
     const log = {
       noted: [],
       serial: 0,

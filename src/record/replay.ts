@@ -6,7 +6,7 @@ import { packer } from "../protocol/packet.js";
 import type { Bag } from "./bag.js";
 import { TYPES } from "./format.js";
 import { type Labelled, manifestOf, stepsOf } from "./messages.js";
-import { storeEffect, type TimedStep } from "./steps.js";
+import type { TimedStep } from "./steps.js";
 
 export interface Difference {
   readonly t: number;
@@ -46,8 +46,7 @@ interface Life {
 const EARLY_LOGS = 20;
 
 /** The packer leaves out undefined fields, and is blind to the classes of objects. */
-const same = (a: readonly Effect[], b: readonly Effect[]) =>
-  packer.pack(a.map(storeEffect)).equals(packer.pack(b.map(storeEffect)));
+const same = (a: readonly Effect[], b: readonly Effect[]) => packer.pack(a).equals(packer.pack(b));
 const isDecision = ({ kind }: Effect) => kind === "trace";
 
 function mismatch(recorded: readonly Effect[], replayed: readonly Effect[]) {

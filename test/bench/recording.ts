@@ -1,5 +1,6 @@
 /** What recording costs an agent, and how long a large bag takes to read. */
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -69,6 +70,10 @@ async function* overhead(over: string, radio: unknown, pairs: number): AsyncIter
     return `${short(mean(shares))}% ± ${short(error)} (${range}; ${plain} ms to ${taped} ms)`;
   };
   try {
+    // Leaves the command's bytecode, which every start but an installation's first has.
+    const first = start("first", "--record", "bags");
+    await sleep(STAGGER_S * 1000);
+    await Promise.all(first.map((agent) => agent.kill() && once(agent, "exit")));
     const flown = await Promise.all(Array.from({ length: pairs }, fly));
     const title = `Recording adds to an agent's first ${WARM_S + MEASURED_S} s over ${over}`;
     yield [title, added(flown.map(({ whole }) => whole)), "5%"];

@@ -15,7 +15,7 @@ export function recordAgent(wish: Recording, cast: Cast, settings: Settings, run
   if (!options) return undefined;
   const live = new LiveRecording(options, run.clock, node?.echo);
   return {
-    tap: live.step.bind(live, self),
+    tap: live.tapOf(self),
     event(event: TraceEvent): void {
       live.use((recorder) => recorder.event(event), run.originMs + event.t * 1000);
     },

@@ -6,6 +6,7 @@ const HEADER = [0, 1, 0, 0];
 
 /** One message is written at a time, here, and then copied out. */
 let bytes = Buffer.alloc(4096);
+let view = new DataView(bytes.buffer);
 let end = 0;
 
 type Write = (value: unknown) => void;
@@ -13,7 +14,11 @@ type Write = (value: unknown) => void;
 /** Makes room for `length` bytes at the next multiple of `alignment`, and gives their place. */
 function claim(length: number, alignment: number): number {
   const at = end + ((HEADER.length - end) & (alignment - 1));
-  if (at + length > bytes.length) bytes = Buffer.concat([bytes], 2 * (at + length));
+  if (at + length > bytes.length) {
+    const larger = Buffer.alloc(2 * (at + length));
+    larger.set(bytes);
+    [bytes, view] = [larger, new DataView(larger.buffer)];
+  }
   while (end < at) bytes[end++] = 0;
   end += length;
   return at;
@@ -23,9 +28,9 @@ function scalar(size: number, put: (value: number, at: number) => void): Write {
   return (value = 0) => put(Number(value), claim(size, size));
 }
 
-const uint8 = scalar(1, (value, at) => bytes.writeUInt8(value, at));
-const int32 = scalar(4, (value, at) => bytes.writeInt32LE(value, at));
-const uint32 = scalar(4, (value, at) => bytes.writeUInt32LE(value, at));
+const uint8 = scalar(1, (value, at) => view.setUint8(at, value));
+const int32 = scalar(4, (value, at) => view.setInt32(at, value, true));
+const uint32 = scalar(4, (value, at) => view.setUint32(at, value, true));
 const time = structure([
   ["sec", int32],
   ["nanosec", uint32],
@@ -36,8 +41,8 @@ const PRIMITIVES: Readonly<Record<string, Write>> = {
   uint8,
   int32,
   uint32,
-  float32: scalar(4, (value, at) => bytes.writeFloatLE(value, at)),
-  float64: scalar(8, (value, at) => bytes.writeDoubleLE(value, at)),
+  float32: scalar(4, (value, at) => view.setFloat32(at, value, true)),
+  float64: scalar(8, (value, at) => view.setFloat64(at, value, true)),
   time,
   duration: time,
   string: (value = "") => {
@@ -50,8 +55,10 @@ const PRIMITIVES: Readonly<Record<string, Write>> = {
 };
 
 function structure(fields: readonly (readonly [string, Write])[]): Write {
+  const [names, writes] = [fields.map(([name]) => name), fields.map(([, write]) => write)];
   return (value) => {
-    for (const [name, write] of fields) write((value as Record<string, unknown> | undefined)?.[name]);
+    // By index, since iterators cost more than the writing where this runs seldom.
+    for (let at = 0; at < names.length; at++) writes[at]!((value as Record<string, unknown> | undefined)?.[names[at]!]);
   };
 }
 

@@ -1,13 +1,13 @@
 rosbag2_bagfile_information:
   version: 5
   storage_identifier: mcap
-  starting_time: { nanoseconds_since_epoch: 1798895674000000000 }
+  starting_time: { nanoseconds_since_epoch: 1798906168000000000 }
   duration: { nanoseconds: 3500000000 }
   message_count: 62
   compression_format: ""
   compression_mode: ""
   relative_file_paths: ["format-1_0.mcap"]
-  files: [{ path: "format-1_0.mcap", starting_time: { nanoseconds_since_epoch: 1798895674000000000 }, duration: { nanoseconds: 3500000000 }, message_count: 62 }]
+  files: [{ path: "format-1_0.mcap", starting_time: { nanoseconds_since_epoch: 1798906168000000000 }, duration: { nanoseconds: 3500000000 }, message_count: 62 }]
   topics_with_message_count: [
     { message_count: 1, topic_metadata: { name: "/muster/team/manifest", type: "muster_interfaces/msg/Manifest", serialization_format: cdr, offered_qos_profiles: "- {history: 1, depth: 10, reliability: 1, durability: 1, deadline: {sec: 9223372036, nsec: 854775807}, lifespan: {sec: 9223372036, nsec: 854775807}, liveliness: 1, liveliness_lease_duration: {sec: 9223372036, nsec: 854775807}, avoid_ros_namespace_conventions: false}" } },
     { message_count: 1, topic_metadata: { name: "/muster/team/markers", type: "visualization_msgs/msg/MarkerArray", serialization_format: cdr, offered_qos_profiles: "- {history: 1, depth: 10, reliability: 1, durability: 1, deadline: {sec: 9223372036, nsec: 854775807}, lifespan: {sec: 9223372036, nsec: 854775807}, liveliness: 1, liveliness_lease_duration: {sec: 9223372036, nsec: 854775807}, avoid_ros_namespace_conventions: false}" } },
