@@ -3,6 +3,9 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parentPort, Worker } from "node:worker_threads";
 
+/** A run's objects live until it ends. With four times the usual room for new ones, few are copied before then. */
+const HEAP = { maxYoungGenerationSizeMb: 192 };
+
 export class Pool<Job, Result> {
   private readonly workers: Worker[] = [];
 
@@ -17,7 +20,10 @@ export class Pool<Job, Result> {
   async performAll(jobs: Iterator<Job>, onResult: (result: Result, job: Job) => void): Promise<void> {
     const work = async (_: unknown, thread: number) => {
       for (let job = jobs.next(); !job.done; job = jobs.next()) {
-        const worker = (this.workers[thread] ??= new Worker(this.script, { workerData: this.shared }));
+        const worker = (this.workers[thread] ??= new Worker(this.script, {
+          workerData: this.shared,
+          resourceLimits: HEAP,
+        }));
         worker.postMessage(job.value);
         const [result] = (await once(worker, "message")) as [Result];
         onResult(result, job.value);
