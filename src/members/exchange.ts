@@ -27,7 +27,7 @@ export interface Exchange {
 export const secretText = (name: string, secret: Secret): string =>
   readSecret(`secret for ${name}`, secret, process.env);
 
-/** Throws a `InputError` if one cannot be read. */
+/** Throws an `InputError` if one cannot be read. */
 export const secretsOf = (call: ProgramCall): string[] =>
   call.via === "mqtt" ? [] : secretsIn(call).map((secret) => secretText("a call", secret));
 

@@ -34,7 +34,7 @@ export class ProgramBody extends FunctionBody {
   private readonly leaseUntilMs$;
   private cancelRest: (() => void) | undefined;
 
-  /** Throws a `InputError` for what would make every call fail. */
+  /** Throws an `InputError` for what would make every call fail. */
   constructor(proxying: Proxying) {
     const { member, fleet, clock, notice } = proxying;
     checkSetup(member, fleet);

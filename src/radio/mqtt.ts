@@ -35,7 +35,7 @@ const BACKLOG_BYTES = 4 * 1024 * 1024;
 
 /**
  * Resolves once the first attempt to connect is over. A broker that is out of reach is tried for ever, since it may
- * just be starting. One that turns this agent away at that first attempt, or cannot be trusted, is a `InputError`.
+ * just be starting. One that turns this agent away at that first attempt, or cannot be trusted, is an `InputError`.
  */
 export async function mqttRadio(broker: Broker, station: Station, notice: Notice): Promise<Radio> {
   const radio = new MqttRadio(broker, station, notice);
