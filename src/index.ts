@@ -1,7 +1,8 @@
 /** Muster as a library. */
 export { type ActionCall, type BasicAction, Failed } from "./agent/functions.js";
 export { Narrator } from "./analysis/narrate.js";
-export { type Reason, why } from "./analysis/why.js";
+export type { Reason } from "./analysis/why.js";
+export { whyByName as why } from "./analysis/why-by-name.js";
 export { type AgentOptions, type Monitor, runAgent } from "./cli/agent/library.js";
 export { DiagnosticsError, InputError } from "./cli/errors.js";
 export { load, type Loaded } from "./cli/load.js";

@@ -102,7 +102,10 @@ export class Evidence {
     let end: TraceEvent | undefined;
     for (const event of this.about(path)) {
       const open = end === undefined || outcomeOf(end) === "cancelled";
-      if (event.kind === "started" || (event.kind === "ended" && event.result === "unable")) end = undefined;
+      const isUnable = event.kind === "ended" && event.result === "unable";
+      // A robot that restarts may give up a step that another has finished meanwhile.
+      if (isUnable && !open && end?.agent !== event.agent) continue;
+      if (event.kind === "started" || isUnable) end = undefined;
       else if (event.kind === "concluded" || event.kind === "unfilled") end = event;
       else if (event.kind === "ended" && (open || event.result !== "cancelled")) end = event;
       else if (event.kind === "heard" && open) end = event;

@@ -22,6 +22,9 @@ const MOST_LINKS = 30;
 /** The other questions cover these. */
 const ROUTINE: ReadonlySet<string> = new Set(["heard", "closed", "whistle", "established", "reassigned", "allotted"]);
 
+/** For an end with no start. Somebody performed what has succeeded. */
+const isHearsay = (end: TraceEvent): boolean => end.kind === "heard" && end.result === "success";
+
 /** `step` is a path. */
 export function why(mission: Recipes, trace: readonly TraceEvent[], step: string): Reason[] {
   return new Inquiry(new Evidence(mission, trace)).answer(step);
@@ -58,7 +61,8 @@ class Inquiry {
     this.ask(start?.kind === "started" ? `Why ${start.agent}?` : "Who has it, and why?", () => this.holders(path));
     if (start) this.ask(`Why did it start at ${formatTime(start.t)}?`, () => this.follow(start));
     if (!end) this.ask("What is it waiting for?", () => this.waits(path, start));
-    else if (!start) this.ask("Why did it never start?", () => this.follow(end));
+    else if (!start)
+      this.ask(isHearsay(end) ? "How is that known?" : "Why did it never start?", () => this.follow(end));
     else if (outcome !== "success" || start.kind === "whistle" || end.kind !== "ended" || end.because)
       this.ask("Why did it end so?", () => this.follow(end, start));
     const rest = evidence.about(path).filter((event) => !ROUTINE.has(event.kind) && event !== start && event !== end);
@@ -80,6 +84,7 @@ class Inquiry {
     const ended =
       end && `${owner === path ? PAST[outcomeOf(end)] : `ended with ${nameOf(owner)}`} at ${formatTime(end.t)}`;
     if (began) return `${name} was ${began}, and ${ended ?? "has not ended"}.`;
+    if (end && isHearsay(end)) return `${name} ${ended}. Its performer's recording is missing.`;
     return ended ? `${name} never started. It ${ended}.` : `${name} has not started.`;
   }
 

@@ -15,7 +15,7 @@ export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
 /** Adds the options that say in which world a mission runs. */
 export function withWorld(command: Command): Command {
   return command
-    .option("--scenario <file>", "what the simulated world does: outcomes, events, radio and faults")
+    .option("--scenario <file>", "what the simulated world does: outcomes, events and, unless live, radio and faults")
     .option("--fleet <file>", "the vehicles, and how they perform each action")
     .option(
       "--join <file>",

@@ -56,7 +56,8 @@ export function partAt(path: string): Part {
     for (const effect of effects) {
       const packet = effect.kind === "send" ? packetOf(effect.bytes) : undefined;
       part.incarnation ||= packet?.incarnation ?? 0;
-      if (packet?.run) return { ...part, run: packet.run };
+      // Telling a straggler how an earlier run ended makes nobody a part of that run.
+      if (packet?.run && !packet.messages.some(({ type }) => type === "over")) return { ...part, run: packet.run };
     }
   }
   return part;

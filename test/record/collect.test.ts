@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { load } from "../../src/cli/load.js";
+import { decodePacket, encodePacket } from "../../src/protocol/packet.js";
 import { openBag } from "../../src/record/bag.js";
 import { Recorder } from "../../src/record/recorder.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
@@ -14,7 +15,7 @@ const NAMES = ["a", "b", "c", "d"];
 const TODAY_MS = 1.8e12;
 
 /** A relay of four robots, each a machine that writes its own bag by its own wrong clock. Gives the true trace. */
-function fly(folder: string, { driftPpm = 0, scenario = {}, dayMs = TODAY_MS, seed = 1 } = {}) {
+function fly(folder: string, { driftPpm = 0, scenario = {}, dayMs = TODAY_MS, seed = 1, firstSent = [] } = {}) {
   const cwd = scratch({
     "mission.yaml": `goal: Goal\nrecipes: [r]\nagents: { ${NAMES.map((name) => `${name}: { can: [Do${name}] }`)} }`,
     r: "Relay => Goal\nSUBACTIONS: Doa, Dob, Doc, Dod\nSUCCEED_WHEN: Dod\nDob := Doa\nDoc := Dob\nDod := Doc",
@@ -54,7 +55,7 @@ function fly(folder: string, { driftPpm = 0, scenario = {}, dayMs = TODAY_MS, se
         );
       }
       const robot = Object.assign(robots.get(name), { nowMs });
-      robot.recorder.step(name, input, nowMs, effects);
+      robot.recorder.step(name, input, nowMs, input.kind === "boot" ? [...firstSent, ...effects] : effects);
       if (nowMs - robot.flushedMs < 750) return;
       robot.recorder.flush();
       robot.flushedMs = nowMs;
@@ -127,6 +128,18 @@ describe("muster collect", { timeout: 240_000 }, () => {
     expect(collect(cwd, "--run", ids[0], "--out", "earlier").status).toBe(0);
     expect(openBag(join(cwd, "earlier")).orderedAt.getTime()).toBeCloseTo(TODAY_MS - 3_600_000, -2);
     expectRefusal(muster(["collect", "joined"], { cwd }), /not the bag of one agent[^]*no agent's recording/);
+  });
+
+  it("does not count an agent into an earlier run for telling a straggler how that run ended", () => {
+    const cwd = scratch();
+    const over = { type: "over", result: "success", because: "", incarnation: 1 };
+    const packet = { mission: 0, recipes: 0, run: 0xabc, from: "a", incarnation: 1, to: "b", sentMs: 0, pulse: null };
+    const bytes = encodePacket({ ...packet, messages: [over] });
+    expect(decodePacket(bytes, 0)).toMatchObject({ run: 0xabc });
+    fly(cwd, { scenario: { limit: "5s" }, firstSent: [{ kind: "send", to: ["b"], bytes, purpose: "link" }] });
+    expect(muster(["collect", ...NAMES, "--list"], { cwd }).stdout).toMatch(
+      /^run (?!00000abc)\w+ of 2027-01-15 08:00:00 UTC, by a, b, c and d\n$/,
+    );
   });
 
   it("uses a damaged recording as far as it is sound", () => {

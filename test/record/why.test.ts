@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { Evidence } from "../../src/analysis/why-evidence.js";
 import { stepsNamed, why } from "../../src/analysis/why.js";
+import { why as libraryWhy } from "../../src/index.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { constructFaults, faults } from "../property/faults.js";
 import { muster, scratch } from "../support/cli.js";
@@ -71,6 +72,33 @@ describe("muster why", { timeout: 120_000 }, () => {
     });
     expect(muster(["why", record(["--scenario", "s.yaml"], cwd)]).stdout).toMatch(
       inOrder("Goal .* failed", "needed Fill to succeed", "a drops Fill", "needed Dig to succeed", "a fails at Dig"),
+    );
+  });
+});
+
+describe("the library's why", () => {
+  const recipes = "Way => Goal\nSUBACTIONS: Fetch\nSUCCEED_WHEN: Fetch";
+  const { mission } = compileInline({ recipes, mission: { goal: "Goal", agents: { a: { can: ["Fetch"] } } } });
+  const fetch = { action: "Fetch", step: "Goal/Fetch" };
+  const done = [
+    { ...fetch, agent: "b", t: 5, kind: "started" },
+    { ...fetch, agent: "b", t: 11, kind: "ended", result: "success" },
+  ];
+  const summary = (trace, step = "Fetch") => libraryWhy(mission, trace, step)[0].text;
+
+  it("takes a step's name, and refuses one that the mission lacks", () => {
+    expect(summary(done)).toBe("Fetch was started by b at 0:05.00, and succeeded at 0:11.00.");
+    expect(() => summary(done, "Fecth")).toThrow('Did you mean "Fetch"?');
+  });
+
+  it("keeps a success when the robot that had the step before comes back and gives it up", () => {
+    const late = { ...fetch, agent: "a", t: 80, kind: "ended", result: "unable" };
+    expect(summary([{ ...fetch, agent: "a", t: 1, kind: "started" }, ...done, late])).toBe(summary(done));
+  });
+
+  it("does not say that a step never started when only its performer's recording is missing", () => {
+    expect(summary([{ ...fetch, agent: "a", t: 11, kind: "heard", from: "b", result: "success" }])).toBe(
+      "Fetch succeeded at 0:11.00. Its performer's recording is missing.",
     );
   });
 });

@@ -45,8 +45,11 @@ async function collect(given: string[], options: Options): Promise<void> {
   const folders = await Promise.all(sources.map(async (source) => (isRemote(source) ? fetchBags(source) : source)));
   const parts = partsIn(folders);
   const runs = runsOf(parts);
-  if (runs.length === 0)
-    throw new InputError(`There is no agent's recording in ${listOf(sources, "or") || "any place"}.`);
+  if (sources.length === 0)
+    throw new InputError(
+      'The fleet names no "host", and nothing was recorded here by default. Name the folder that --record was given.',
+    );
+  if (runs.length === 0) throw new InputError(`There is no agent's recording in ${listOf(sources, "or")}.`);
   if (options.list && options.json) return runs.map(summaryOf).forEach(printJson);
   if (options.list) return printLines(runs.map(describe).map(printable));
   const run = options.run === undefined ? runs.at(-1)! : runs.find(({ id }) => id === options.run);
@@ -96,5 +99,5 @@ function summaryOf({ id, beganUs, parts }: Run) {
 
 function describe(run: Run): string {
   const { began, agents } = summaryOf(run);
-  return `run ${run.id} of ${began.toLocaleString()}, by ${listOf(agents)}`;
+  return `run ${run.id} of ${began.toISOString().slice(0, 19).replace("T", " ")} UTC, by ${listOf(agents)}`;
 }

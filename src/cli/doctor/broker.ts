@@ -19,7 +19,7 @@ export async function examineBroker(fleet: Fleet | undefined): Promise<Requireme
     return [missing("broker", error.message, "Put that right under `radio` in the fleet file.")];
   }
   if (trouble === undefined) return [found("broker", `${fleet.radio.url} lets this machine in`)];
-  const fix = `On the broker's machine: ${INSTALL} && sudo systemctl start mosquitto`;
+  const fix = `Start a broker at that address. For one on port 1883: ${INSTALL} && sudo systemctl start mosquitto`;
   return [missing("broker", trouble.replace("; trying again", ""), fix)];
 }
 
