@@ -72,6 +72,26 @@ describe("repair", () => {
     expect([events("started").length, events("resumed").length]).toEqual([1, 1]);
   });
 
+  const together = (faults: object[]) =>
+    run({
+      recipes: "Job => Goal\nSUBACTIONS: A = Work, B = Work, C = Work\nSUCCEED_WHEN: A * B * C",
+      mission: { goal: "Goal", agents: can({ a: "", b: "", c: "", w1: "Work", w2: "Work", w3: "Work", y: "", z: "" }) },
+      scenario: { radio: { delay: "20ms", jitter: "30ms" }, actions: { Work: { takes: "60s" } }, faults },
+    });
+  const CUT = { at: 50, cut: ["w1", "w2", "w3"], for: "8s" };
+
+  it("gives each of the robots that come back together its own step, and not the first of them all", () => {
+    const { events, verdict } = together([CUT]);
+    expect([verdict, events("started").length, who(events("resumed")).sort()]).toEqual(["success", 3, CUT.cut]);
+  });
+
+  it("gives out the step of one that does not come back with the others, soon after they have", () => {
+    const { events, verdict } = together([CUT, { at: 55, kill: "w3" }]);
+    const taken = events("reassigned").find(({ role, to }) => role === "C" && to.length > 0);
+    expect(verdict).toBe("success");
+    expect(taken.t - events("joined")[0].t).toBeCloseTo(1.25, 0);
+  });
+
   it("adopts the goal that a crashed agent left on its vehicle", () => {
     const { events } = run(
       long({ a: "", b: "Work", c: "" }, [

@@ -22,6 +22,9 @@ const FLAPPING_MS = 5000;
 const FIRST_BAR_MS = 250;
 const LONGEST_BAR_MS = 32_000;
 
+/** An agent that is cut off calls about once a second. */
+const RETURNING_MS = 1250;
+
 const sameCouncil = (a: Council, b: Council): boolean => a.anchor === b.anchor && sameAgents(a.voters, b.voters);
 
 export class Roll {
@@ -31,6 +34,8 @@ export class Roll {
   /** The members have changed, in the ledger if not yet for good. */
   readonly changed = new Signal();
   lastLossMs = -Infinity;
+  /** Until then, others may be coming back through the link that has just brought one member back. */
+  returningMs = -Infinity;
   private unanswered = new Set<AgentName>();
   private readonly admissions = new Map<AgentName, { readonly atMs: number; readonly barMs: number }>();
   private calledMs = 0;
@@ -78,6 +83,7 @@ export class Roll {
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
     if (this.ledger.roster.has(agent) || nowMs < atMs + barMs) return;
     this.admissions.set(agent, { atMs: nowMs, barMs });
+    if (this.ledger.roster.knows(agent) && nowMs > this.returningMs) this.returningMs = nowMs + RETURNING_MS;
     this.announceJoining(agent, this.ledger.roster);
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
     this.changed.emit();

@@ -31,7 +31,8 @@ export class Staffing {
     const { book, plan } = survey;
     const { record, shape } = plan;
     if (!record.ending && record.abandoned.includes(shape.recipe.name)) return this.switchRecipe();
-    const vacancies = record.roles.filter((role) => role.state === "vacant" && survey.unfinished(role).length > 0);
+    const owed = record.roles.filter((role) => role.state === "vacant" && survey.unfinished(role).length > 0);
+    const vacancies = owed.filter((role) => !this.awaitsHolder(role));
     const placements = plan.series ? this.allotment.place(vacancies) : this.place(vacancies);
     if (!placements) return Infinity;
     const unfilled = vacancies.filter((_, index) => placements[index]?.holder === undefined);
@@ -46,7 +47,7 @@ export class Staffing {
         placements[index]?.holder !== undefined && changed.set(role, this.appoint(role, placements[index])),
     );
     this.announceInstances([...changed.values()].filter(({ moved }) => moved?.from === undefined));
-    let wakeMs = Infinity;
+    let wakeMs = vacancies.length < owed.length ? survey.office.roll.returningMs : Infinity;
     const forsaken: RoleRecord[] = [];
     for (const role of unfilled) {
       const untilMs = this.patienceEndsMs(role);
@@ -57,7 +58,7 @@ export class Staffing {
     }
     for (const role of forsaken) changed.set(role, this.forsake(role, next));
     for (const role of record.roles)
-      if (role.state === "vacant" && !vacancies.includes(role)) changed.set(role, { ...role, state: "done" });
+      if (role.state === "vacant" && !owed.includes(role)) changed.set(role, { ...role, state: "done" });
     if (changed.size === 0) return wakeMs;
     const written = book.put({ ...next, roles: record.roles.map((role) => changed.get(role) ?? role) });
     const critical = forsaken.find((role) => survey.unfinished(role).some((step) => step.critical));
@@ -67,6 +68,13 @@ export class Staffing {
         because: `nobody can take the critical role ${labelOf(critical.name)}`,
       });
     return wakeMs;
+  }
+
+  /** Robots that were cut off together come back moments apart. The first must not be given the work of them all. */
+  private awaitsHolder({ why, moved }: RoleRecord): boolean {
+    const { reign, roll, ledger } = this.survey.office;
+    if (why !== WAITING || moved?.from === undefined || reign.context.nowMs >= roll.returningMs) return false;
+    return !ledger.roster.has(moved.from) || !this.survey.market.offers.has(moved.from);
   }
 
   private place(vacancies: readonly RoleRecord[]): Placement[] {
