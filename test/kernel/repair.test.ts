@@ -87,7 +87,7 @@ describe("repair", () => {
 
   it("gives out the step of one that does not come back with the others, soon after they have", () => {
     const { events, verdict } = together([CUT, { at: 55, kill: "w3" }]);
-    const taken = events("reassigned").find(({ role, to }) => role === "C" && to.length > 0);
+    const taken = events("reassigned").find(({ because, to }) => because.startsWith("w3 was lost") && to.length > 0);
     expect(verdict).toBe("success");
     expect(taken.t - events("joined")[0].t).toBeCloseTo(1.25, 0);
   });
