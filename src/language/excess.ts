@@ -4,7 +4,7 @@ import type { Problems } from "./diagnostics.js";
 import { LIMITS } from "./limits.js";
 import type { Source } from "./source.js";
 
-/** Shorter YAML costs little to parse, whatever it holds. */
+/** Shorter YAML cannot hold too many pieces. */
 const SKIMMED_FROM = 256 * 1024;
 
 /** For a file of lines of words, with comments from `#`. Reports it if it has too many. */
@@ -19,28 +19,28 @@ export function hasTooManyWords(source: Source, problems: Problems): boolean {
   return false;
 }
 
-/** Where YAML is sure to be past a limit. Each count is of signs that no two values can share. */
-export function excessInYaml(text: string): { of: "nesting" | "values"; offset: number } | undefined {
+/** Where YAML is sure to be past a limit. */
+export function excessInYaml(text: string): { of: "nesting" | "pieces"; offset: number } | undefined {
   if (text.length < SKIMMED_FROM) return undefined;
-  let [offset, brackets, inLine, commas, entries, collections] = [0, 0, 0, 0, 0, 0];
+  let [offset, brackets, inLine, pieces] = [0, 0, 0, 0];
   let isScalar = false;
   for (const lexeme of new Lexer().lex(text)) {
     const type: string | null = isScalar ? null : CST.tokenType(lexeme);
     isScalar = type === "scalar";
+    // The lexer's own markers are not in the text.
+    if (lexeme === "" || type === "scalar" || type === "doc-mode" || type === "flow-error-end") continue;
     if (type === "newline") inLine = 0;
-    else if (type === "comma") commas++;
     else if (type === "flow-seq-end" || type === "flow-map-end") brackets = Math.max(0, brackets - 1);
     else if (type === "flow-seq-start" || type === "flow-map-start") {
       brackets++;
-      collections++;
+      // The collection that it opens takes as much room again.
+      pieces++;
     } else if (type === "seq-item-ind" || type === "map-value-ind" || type === "explicit-key-ind") {
-      entries++;
       if (brackets === 0) inLine++;
     }
     if (brackets + inLine > LIMITS.nesting + 1) return { of: "nesting", offset };
-    if (Math.max(commas, entries, collections) > LIMITS.yamlValues) return { of: "values", offset };
-    // The lexer's own markers are not in the text.
-    if (type !== "scalar" && type !== "doc-mode" && type !== "flow-error-end") offset += lexeme.length;
+    if (++pieces > LIMITS.yamlPieces) return { of: "pieces", offset };
+    offset += lexeme.length;
   }
   return undefined;
 }

@@ -16,6 +16,8 @@ export const LIMITS = {
   stageWaits: 250_000,
   /** Operators, one inside another, in a formula. */
   formulaDepth: 200,
+  /** Keys, values, signs, comments, gaps and lines of a YAML file. Its parser takes up to 460 bytes for each. */
+  yamlPieces: 300_000,
   /** Values in a YAML file, once its aliases are expanded. */
   yamlValues: 500_000,
   durationMs: 366 * 24 * 3_600_000,

@@ -16,6 +16,7 @@ export interface Places {
 }
 
 const TOO_DEEP = `This nests more than ${LIMITS.nesting} deep.`;
+const TOO_LONG = `A YAML file has at most ${LIMITS.yamlPieces} keys, values, signs, gaps and lines.`;
 const TOO_MANY = `With any aliases expanded, the file holds more than ${LIMITS.yamlValues} values.`;
 const YAML_ADVICE: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "The file mixes tabs and spaces, so its nesting is ambiguous. Indent it with spaces.",
@@ -41,11 +42,10 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
   const spaced = text.replaceAll("\u00A0", " ");
   const excess = excessInYaml(spaced);
   if (excess) {
-    problems.error(spanOf(excess.offset), "limit", excess.of === "nesting" ? TOO_DEEP : TOO_MANY);
+    problems.error(spanOf(excess.offset), "limit", excess.of === "nesting" ? TOO_DEEP : TOO_LONG);
     return undefined;
   }
-  // The library's search for repeated keys is quadratic, and its limit on aliases refuses a large fleet.
-  const document = parseDocument(spaced, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
+  const document = documentOf(spaced);
   // After its first error the parser's view of the nesting is a guess.
   const [error] = document.errors;
   if (error?.code === "RESOURCE_EXHAUSTION") {
@@ -123,6 +123,18 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
     if (!(refusal instanceof Refusal)) throw refusal;
     problems.error(spanOfNode(refusal.node), refusal.code, refusal.message);
     return undefined;
+  }
+}
+
+function documentOf(text: string) {
+  // The library makes an Error of every stray sign, and their stack traces would take more room than the tree.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    // Its search for repeated keys is quadratic, and its limit on aliases refuses a large fleet.
+    return parseDocument(text, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

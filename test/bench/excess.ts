@@ -34,7 +34,14 @@ const filled = (opening: string, piece: string, closing = "") =>
 const numbered = (line: (i: number) => string, count: number) =>
   Array.from({ length: count }, (_, i) => line(i)).join("\n");
 
+/** A sound mission of just over `pieces` pieces, in the form that costs the parser most for each. */
+export const crowded = (pieces: number) =>
+  `${SOUND_FILES["mission.yaml"]}\ngroups:\n${numbered((i) => ` G${i}: [${"a,".repeat(495)}a ]`, pieces / 1000)}`;
+
 const YAML = {
+  "just too many pieces": () => crowded(LIMITS.yamlPieces),
+  "nested brackets": () => `[${"[[[[[[a]]]]]],".repeat(LIMITS.yamlPieces / 20 - 1)}]`,
+  "stray commas": () => `a: [${",".repeat(LIMITS.yamlPieces - 10)}]`,
   brackets: () => filled("", "["),
   dashes: () => filled("", "- "),
   colons: () => filled("", "a: "),

@@ -65,6 +65,7 @@ describe("input past a limit is refused", () => {
     ["agents", { mission: `goal: A\nagents: { ${names(LIMITS.agents + 1).join(": {}, ")}: {} }` }],
     ["YAML nesting", { mission: `goal: ${"[".repeat(100_000)}${"]".repeat(100_000)}` }],
     ["YAML nesting by dashes", { mission: `${"- ".repeat(100_000)}x` }],
+    ["pieces of YAML", { mission: `goal: [${"a,".repeat(LIMITS.yamlPieces / 2)}]` }],
     ["aliases that multiply", { mission: doubling.join("\n") }],
     ["an alias inside itself", { mission: "goal: &a [*a]" }],
   ])("%s", (_, inline) => {

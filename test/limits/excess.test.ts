@@ -7,8 +7,9 @@ import { openRun } from "../../src/agent/journal/run.js";
 import { LIMITS } from "../../src/language/limits.js";
 import { censusOf } from "../../src/protocol/census.js";
 import { decodePacket, encodePacket, packer } from "../../src/protocol/packet.js";
-import { flood, KINDS, PACKETS, refusal, SOUND_FILES } from "../bench/excess.js";
+import { crowded, flood, HEAP_CAP, KINDS, PACKETS, refusal, SOUND_FILES } from "../bench/excess.js";
 import { range, shaped } from "../bench/shapes.js";
+import { metered, MUSTER } from "../bench/timing.js";
 import { SAMPLE } from "../kernel/wire-sample.js";
 import { scratch } from "../support/cli.js";
 import { tryInline } from "../support/compile.js";
@@ -39,6 +40,12 @@ describe("with a small heap, a command exits 2 on", () => {
     const { said } = refusal(scratch(SOUND_FILES), kind, KINDS[kind][1][what]());
     expect(said).toMatch(/^bad:\d+:\d+: error limit: /);
   });
+});
+
+it("with a small heap, opens YAML just within the limit of pieces and refuses it just past", () => {
+  const folder = scratch({ ...SOUND_FILES, "full.yaml": crowded(LIMITS.yamlPieces - 1000) });
+  expect(metered([HEAP_CAP, MUSTER, "check", "full.yaml"], folder, 0).stderr).not.toContain("error");
+  expect(refusal(folder, "mission", crowded(LIMITS.yamlPieces)).said).toMatch(/^bad:303:\d+: error limit: .* 300000 /);
 });
 
 it("takes a long YAML file whose comments and texts hold the signs of nesting", () => {
