@@ -223,7 +223,9 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
   },
 
   guardedRecipe(draft) {
-    for (const step of draft.take((step) => !draft.isBasic(step))) {
+    // `muster check` refuses a recipe that does not return what another for its action does.
+    const returning = [...draft.mission.recipes.values()].flatMap(({ achieves, returns }) => (returns ? achieves : []));
+    for (const step of draft.take((step) => !draft.isBasic(step) && !returning.includes(actionOf(step.name)))) {
       draft.newRecipe(actionOf(step.name), { onlyIf: [{ fact: draft.newFact(), is: true }] });
     }
   },
