@@ -23,6 +23,10 @@ export function evaluate(expression: Expression, lookup: (reference: Reference) 
   return typeof value === "number" && !Number.isFinite(value) ? undefined : value;
 }
 
+/** Its value, if that is the same in every run. */
+export const constantOf = (expression: Expression): Operand =>
+  referencesOf(expression).length === 0 ? evaluate(expression, () => undefined) : undefined;
+
 function suits(value: Value, wanted: Builtin["takes"][number]): boolean {
   if (typeof wanted === "string") return wanted === "alike" || typeof value === "number";
   const kind = Array.isArray(value)

@@ -9,6 +9,12 @@ export const LIMITS = {
   /** Of parentheses in a condition, and of lists and mappings in YAML. */
   nesting: 64,
   stepsInRecipe: 20_000,
+  /** Recipes on the way from the goal, or from a reaction, to a step. */
+  recipeDepth: 200,
+  /** Plans open one within another in a run, where each series and each turn of a recursion is one more. */
+  planDepth: 400,
+  /** Of one step, with the sizes of its FOR EACH and BY clauses multiplied. */
+  instances: 10_000,
   agents: 5_000,
   /** Items of a list, and times that a step is given out at once. */
   listLength: 10_000,

@@ -21,7 +21,7 @@ export const DURATION_MS: Measure = {
   units: { "": 1000, ms: 1, s: 1000, min: 60_000, h: 3_600_000 },
   min: 0,
   max: LIMITS.durationMs,
-  bounds: "A duration is between 0 and a year.",
+  bounds: "A duration is between 0 and 366 days.",
 };
 
 /** The amount in the measure's own unit, or why there is none. */

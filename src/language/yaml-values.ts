@@ -62,7 +62,8 @@ export class YamlValues {
     if (kind && typeof data === "string" && !nameFault(data))
       return this.places.mention(kind, this.file.word(data, ...path));
     if (!Array.isArray(data)) return refuse();
-    if (data.length > LIMITS.listLength) return refuse(`A list has at most ${LIMITS.listLength} items.`);
+    if (data.length > LIMITS.listLength)
+      return void this.problems.error(this.file.at(...path), "limit", `A list has at most ${LIMITS.listLength} items.`);
     if (type.kind === "place" && data.length !== 2 && data.length !== 3) return refuse();
     const itemType = type.kind === "list" ? type.of : type.kind === "place" ? TYPES.length : TYPES.place;
     const items = data.map((item, index) => this.value(item, itemType, [...path, index]));

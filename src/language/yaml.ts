@@ -56,8 +56,8 @@ export function readYaml<Schema extends z.ZodObject>(
   const keyAt: Places["keyAt"] = (...path) => document.keyAt(...spellings.asWritten(path));
   const word = (text: string, ...path: Path): Word => new YamlWord(text, path, at);
   for (let mended = true; mended;) {
-    // Generating code for a schema costs more than it saves on one file.
-    const result = schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
+    const result = validate(schema, data);
+    if (!result) return void problems.error(at(), "limit", "This file has too many wrong values to list.");
     if (result.success) return { value: result.data, partial: result.data, data, at, keyAt, word };
     const issues = result.error.issues.flatMap(closestBranch);
     const unknown = issues.filter((issue) => issue.code === "unrecognized_keys");
@@ -71,6 +71,17 @@ export function readYaml<Schema extends z.ZodObject>(
     return part.success ? [[key, part.data] as const] : [];
   });
   return { value: undefined, partial: Object.fromEntries(sound) as Partial<z.output<Schema>>, data, at, keyAt, word };
+}
+
+/** Undefined for issues by the hundred thousand, since the library passes them all as the arguments of one call. */
+function validate<Schema extends z.ZodObject>(schema: Schema, data: unknown) {
+  try {
+    // Generating code for a schema costs more than it saves on one file.
+    return schema.safeParse(data, { error: wording, reportInput: true, jitless: true });
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 /** For issues that the schema does not word itself. */

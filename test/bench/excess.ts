@@ -53,7 +53,14 @@ const YAML = {
 
 /** The command that reads the file `bad` as this kind, and texts that fit the limit of size but break another. */
 export const KINDS: Record<string, [command: string, floods?: Record<string, () => string>]> = {
-  mission: ["check bad", { ...YAML, agents: () => `goal: A\nagents:\n${numbered((i) => ` r${i}: {}`, 20_000)}` }],
+  mission: [
+    "check bad",
+    {
+      ...YAML,
+      "wrong values": () => `recipes: [${"1,".repeat(LIMITS.yamlPieces / 2 - 10)}]`,
+      agents: () => `goal: A\nagents:\n${numbered((i) => ` r${i}: {}`, 20_000)}`,
+    },
+  ],
   scenario: ["check --scenario bad", YAML],
   fleet: ["check --fleet bad", YAML],
   map: ["check --fleet map.yaml", YAML],

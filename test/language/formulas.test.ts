@@ -23,7 +23,7 @@ describe("a formula", () => {
     ["flag", "offset(place(1m, 2m), 1m, 0m) == place(2m, 2m)", true],
     ["length", "distance(place(0m, 0m, 9m), place(3m, 4m))", 5],
     ["list of number", "range(3)", [1, 2, 3]],
-    ["list of number", "range(1e9)", undefined],
+    ["list of number", "range(-1)", undefined],
     ["place", `centre(${YARD})`, at(20, 10)],
     ["list of place", "ring(place(0m, 0m), 2m, 4)", [at(2, 0), at(0, 2), at(-2, 0), at(0, -2)]],
     ["list of place", `lanes(${YARD}, 10m)`, [at(5, 5), at(35, 5), at(35, 15), at(5, 15)]],

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LIMITS } from "../../src/language/limits.js";
+import { run } from "../kernel/support.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { SHARE } from "../support/seeds.js";
 import { found, recipeProblems, TEAM } from "./support.js";
@@ -14,6 +15,14 @@ const starts = (condition: (index: number) => string) =>
     .slice(1)
     .map((step, index) => `${step} := ${condition(index)}\n`)
     .join("");
+
+function nested(depth: number) {
+  const actions = ["Goal", ...names(depth - 1), "A"];
+  return actions
+    .slice(1)
+    .map((step, index) => `R${index} => ${actions[index]}\nSUBACTIONS: ${step}\nSUCCEED_WHEN: ${step}`)
+    .join("\n");
+}
 
 describe("large input", () => {
   it.each([
@@ -32,12 +41,12 @@ describe("large input", () => {
     expect(problems).toEqual([expect.stringMatching(/^.{0,30}error cycle.{0,200}$/)]);
   });
 
-  it("nests recipes 5,000 deep", () => {
-    const actions = ["Goal", ...names(5000), "A"];
-    const recipes = actions
-      .slice(1)
-      .map((step, index) => `R${index} => ${actions[index]}\nSUBACTIONS: ${step}\nSUCCEED_WHEN: ${step}`);
-    expect(recipeProblems(recipes.join("\n"))).toEqual([]);
+  it("nests recipes 200 deep, and is refused at the step that goes deeper", () => {
+    expect(recipeProblems(nested(200))).toEqual([]);
+    for (const depth of [201, 5000])
+      expect(recipeProblems(nested(depth))).toEqual([
+        expect.stringMatching(/:599:13 error limit: .* 200 deep.*"Step199"/),
+      ]);
   });
 
   it("has 1,000 agents that share an anchor", () => {
@@ -72,9 +81,56 @@ describe("input past a limit is refused", () => {
     expect(found(tryInline(inline))).toEqual([expect.stringContaining("error limit")]);
   });
 
+  it.each([
+    ["FOR EACH i IN range(10000)", "FOR EACH i IN range(10001)", "10000 items"],
+    ["FOR EACH i IN range(100 * 100)", "FOR EACH i IN range(100 * 101)", "10000 items"],
+    ["FOR EACH i IN ring(place(0m, 0m), 1m, 10000)", "FOR EACH i IN ring(place(0m, 0m), 1m, 10001)", "10000 items"],
+    [
+      "FOR EACH i IN range(100) FOR EACH j IN range(100)",
+      "FOR EACH i IN range(1000) FOR EACH j IN range(1000)",
+      "10000 instances",
+    ],
+    [
+      "FOR EACH i IN range(5000) RETRY 5 FOR EACH j IN [i, 2]",
+      "FOR EACH i IN range(10000) BY 3 TOGETHER",
+      "10000 instances",
+    ],
+    ["WITHIN 8784h", "WITHIN 8785h", "366 days"],
+  ])("%s is not, and %s is", (within, past, limit) => {
+    const problems = (clauses: string) =>
+      recipeProblems(`R => Goal\nSUBACTIONS: A\nSUCCEED_WHEN: A\nSTEP A ${clauses}`);
+    expect(problems(within)).toEqual([]);
+    expect(problems(past)).toEqual([expect.stringContaining(limit)]);
+  });
+
+  it("items of a list in YAML", () => {
+    const recipes = "R => Goal(xs: list of number)\nSUBACTIONS: A\nSUCCEED_WHEN: A";
+    const problems = recipeProblems(recipes, { ...TEAM, with: { xs: Array(LIMITS.listLength + 1).fill(1) } });
+    expect(problems[0]).toContain("error limit: A list has at most 10000 items.");
+  });
+
   it("file size", () => {
     expect(found(tryInline({ mission: "#".repeat(LIMITS.fileBytes + 1) }))).toEqual([expect.stringContaining("4 MiB")]);
   });
+});
+
+it("fails a step whose lists multiply past the limit of instances only when it runs", () => {
+  const { events, verdict } = run({
+    recipes:
+      "R => Goal(n: number)\nSUBACTIONS: A\nSUCCEED_WHEN: A\nSTEP A FOR EACH i IN range(3) FOR EACH j IN range(n)",
+    mission: { ...TEAM, with: { n: 3334 } },
+  });
+  expect([verdict, events("started")]).toEqual(["failure", []]);
+  expect(events("concluded")[0].because).toBe("it would have more than the limit of 10000 instances");
+});
+
+it("fails the step of a recursion that would pass the limit of plans within plans", () => {
+  const { events, verdict } = run({
+    recipes: `R => Goal\nSUBACTIONS: A, Goal\nSUCCEED_WHEN: A + Goal\nGoal := A@FAILURE\nSTEP Goal ${"REPEAT 1 TIMES ".repeat(7)}`,
+    mission: TEAM,
+    scenario: { actions: { A: { result: "failure" } } },
+  });
+  expect([verdict, events("started").length]).toEqual(["failure", LIMITS.planDepth / 8]);
 });
 
 it("answers any damage to any file with a mission or an error, never an exception", () => {

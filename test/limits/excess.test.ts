@@ -17,6 +17,7 @@ import { tryInline } from "../support/compile.js";
 // The benchmark's `limits` section tries every text on every kind. YAML has one reader, so these stand for the rest.
 const TEXTS = [
   ["mission", "items in brackets"],
+  ["mission", "wrong values"],
   ["scenario", "brackets"],
   ["fleet", "dashes"],
   ["map", "colons"],

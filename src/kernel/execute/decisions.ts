@@ -1,4 +1,5 @@
 /** Follows the conditions of this agent's duties, and settles what they decide: drops, verdicts, and what is due. */
+import { LIMITS } from "../../language/limits.js";
 import { listOf } from "../../language/names.js";
 import { formatDuration } from "../../language/units.js";
 import { isReaction } from "../../protocol/paths.js";
@@ -195,7 +196,16 @@ export class Decisions {
     const lacking = [...Object.entries(step.args ?? {}), ...Object.entries(over)].find(
       ([, expression]) => knowledge.value(intention.plan, expression, role.instance?.bound) === undefined,
     );
-    return lacking ? { outcome: "failure", because: `its argument ${lacking[0]} has no value` } : "due";
+    if (lacking) return { outcome: "failure", because: `its argument ${lacking[0]} has no value` };
+    if (duty.joint && duty.standing.order.length >= LIMITS.planDepth)
+      return { outcome: "failure", because: `its plan would be past the limit of ${LIMITS.planDepth} plans deep` };
+    // A series within a series: each instance of the outer one is taken to be as wide as this one.
+    const outer = intention.plan.record.series;
+    if (!outer || !step.series) return "due";
+    const items = over.list && knowledge.value(intention.plan, over.list, role.instance?.bound);
+    const width = step.series.kind === "crew" ? step.series.size : Array.isArray(items) ? items.length : 1;
+    if ((outer.made - outer.retired) * width <= LIMITS.instances) return "due";
+    return { outcome: "failure", because: `it would have more than the limit of ${LIMITS.instances} instances` };
   }
 
   private proceed(duty: Duty): void {

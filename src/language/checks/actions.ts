@@ -8,6 +8,7 @@ import type { Word } from "../source.js";
 import type { Team } from "../team.js";
 import { aType, fits, typeName } from "../types.js";
 import type { YamlFile } from "../yaml.js";
+import { checkDepth } from "./depth.js";
 import { checkEndless } from "./endless.js";
 import { checkRecursion } from "./recursion.js";
 import type { Repertoire } from "./repertoire.js";
@@ -82,6 +83,7 @@ export function checkActions(
     () => new Set([...steps, ...repertoire.actions, ...team.claims.keys(), ...known.signatures.actions.keys()]),
   );
   checkEndless(goal, repertoire, problems);
+  checkDepth(repertoire, problems);
   const strays = new Map(
     [...team.claims].filter(
       ([action]) => !steps.has(action) && !repertoire.actions.has(action) && !specifics.has(action),

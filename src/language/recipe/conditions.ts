@@ -44,7 +44,7 @@ export function compileCondition(
 function addDelay(outerMs: number, delay: Word, { problems }: RecipeContext): number {
   const totalMs = outerMs + (amountOf(delay, DURATION_MS, problems) ?? 0);
   if (totalMs <= LIMITS.durationMs) return totalMs;
-  problems.error(delay.span, "bad-value", "With the delays around it, this is more than a year.");
+  problems.error(delay.span, "bad-value", "With the delays around it, this is more than 366 days.");
   return 0;
 }
 

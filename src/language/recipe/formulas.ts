@@ -1,5 +1,6 @@
 /** Formulas to expressions, with their types and units checked. */
 import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
+import { constantOf } from "../evaluate.js";
 import { BUILTINS, FUNCTION_NAMES } from "../functions.js";
 import { type Gazetteer, siteKindOf } from "../gazetteer.js";
 import { LIMITS } from "../limits.js";
@@ -27,6 +28,9 @@ export interface Scope {
 const literal = (value: Value, type: Type): Typed => ({ expression: { kind: "literal", value }, type });
 /** In place of what has been reported. */
 export const UNKNOWN = literal(false, ANY);
+
+/** Functions whose last argument is the length of the list that they give. */
+const LIST_MAKERS = new Set(["range", "ring", "strips"]);
 
 export class Formulas {
   private depth = 0;
@@ -132,6 +136,15 @@ export class Formulas {
     }
     this.depth--;
     if (args.includes(UNKNOWN)) return UNKNOWN;
+    if (LIST_MAKERS.has(name)) {
+      const count = constantOf(args.at(-1)!.expression);
+      if (typeof count === "number" && count > LIMITS.listLength)
+        return this.error(
+          word,
+          "limit",
+          `A list has at most ${LIMITS.listLength} items, and this one would have ${count}.`,
+        );
+    }
     const expression: Expression = {
       kind: "call",
       name,

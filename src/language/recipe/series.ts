@@ -1,6 +1,6 @@
 /** Steps that are done many times: FOR EACH, REPEAT, RETRY and BY. The first such clause is the outermost. */
 import { didYouMean } from "../diagnostics.js";
-import { referencesOf } from "../evaluate.js";
+import { constantOf, referencesOf } from "../evaluate.js";
 import { LIMITS } from "../limits.js";
 import type { Condition, Series, Step } from "../model.js";
 import { quote } from "../names.js";
@@ -23,6 +23,15 @@ const MOST_LAYERS = 8;
 const HOMES = { until: ["each", "repeat"], every: ["repeat"], least: ["each"] };
 const parameter = (name: string, type: Type): Typed => ({ expression: { kind: "parameter", name }, type });
 
+/** How many instances it has side by side, or 1 if only a run will show. */
+function widthOf(layer: Layer): number {
+  if (layer.kind === "crew") return layer.size;
+  if (layer.kind !== "each" || !("list" in layer.over)) return 1;
+  const { list } = layer.over;
+  const items = list.kind === "call" && list.name === "list" ? list.args : constantOf(list);
+  return Array.isArray(items) ? items.length : 1;
+}
+
 /** Gives the layers, and the scope of the step's arguments, which holds their variables. */
 export function compileLayers(
   { clauses, args = [] }: Draft,
@@ -33,11 +42,20 @@ export function compileLayers(
   const layers: Layer[] = [];
   /** The scope outside each layer, and last that of the item. */
   const scopes = [context.scope];
+  let instances = 1;
 
   function open(layer: Layer, word: Word, bind?: (outer: Scope) => Scope): void {
     if (layers.length === MOST_LAYERS)
       problems.error(word.span, "limit", `A step has at most ${MOST_LAYERS} such clauses.`);
     if (layers.length >= MOST_LAYERS) return;
+    const wasWithin = instances <= LIMITS.instances;
+    instances *= widthOf(layer);
+    if (wasWithin && instances > LIMITS.instances)
+      problems.error(
+        word.span,
+        "limit",
+        `A step has at most ${LIMITS.instances} instances at once, and with this clause it has ${instances}.`,
+      );
     layers.push(layer);
     scopes.push(bind?.(scopes.at(-1)!) ?? scopes.at(-1)!);
   }
