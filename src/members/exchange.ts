@@ -4,7 +4,6 @@ import { Failed, Unable } from "../agent/functions.js";
 import type { ProgramCall, Result } from "../language/fleet/member-model.js";
 import type { Fleet, Secret } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
-import { InputError } from "../language/input-error.js";
 import type { Values } from "../language/value.js";
 import { readSecret } from "../radio/secrets.js";
 import { isJson } from "./reply.js";

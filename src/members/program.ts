@@ -6,7 +6,6 @@ import type { Clock } from "../agent/ports.js";
 import type { Member } from "../language/fleet/member-model.js";
 import type { Fleet } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
-import { InputError } from "../language/input-error.js";
 import type { Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
 import type { Notice } from "../radio/station.js";

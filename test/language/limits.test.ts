@@ -124,6 +124,18 @@ it("fails a step whose lists multiply past the limit of instances only when it r
   expect(events("concluded")[0].because).toBe("it would have more than the limit of 10000 instances");
 });
 
+it("counts the instances of a series in a sub-recipe together with those of the series around it", () => {
+  const { events, verdict } = run({
+    recipes: [
+      "R => Goal\nSUBACTIONS: Sub\nSUCCEED_WHEN: Sub\nSTEP Sub FOR EACH i IN range(3)",
+      "S => Sub\nSUBACTIONS: A\nSUCCEED_WHEN: A\nSTEP A FOR EACH j IN range(3334)",
+    ].join("\n\n"),
+    mission: TEAM,
+  });
+  expect([verdict, events("started")]).toEqual(["failure", []]);
+  expect(events("concluded")[0].because).toBe("it would have more than the limit of 10000 instances");
+});
+
 it("fails the step of a recursion that would pass the limit of plans within plans", () => {
   const { events, verdict } = run({
     recipes: `R => Goal\nSUBACTIONS: A, Goal\nSUCCEED_WHEN: A + Goal\nGoal := A@FAILURE\nSTEP Goal ${"REPEAT 1 TIMES ".repeat(7)}`,

@@ -75,10 +75,10 @@ export class SeriesBook {
     const { book } = this;
     const { series, roles, id } = record;
     if (!series) return;
-    if (roles.length + instances.length > LIMITS.stepsInRecipe) {
+    if (roles.length + instances.length > LIMITS.instances) {
       return book.close(book.put(record), {
         outcome: "failure",
-        because: `it has more than the limit of ${LIMITS.stepsInRecipe} instances`,
+        because: `it has more than the limit of ${LIMITS.instances} instances`,
       });
     }
     const { nowMs: atMs } = this.office.reign.context;

@@ -2,7 +2,7 @@
 import { LIMITS } from "../../language/limits.js";
 import { listOf } from "../../language/names.js";
 import { formatDuration } from "../../language/units.js";
-import { isReaction } from "../../protocol/paths.js";
+import { isReaction, lineage } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
 import { cookbookOf } from "../cookbook.js";
 import { noRecipeFor } from "../establish/rounds.js";
@@ -199,12 +199,15 @@ export class Decisions {
     if (lacking) return { outcome: "failure", because: `its argument ${lacking[0]} has no value` };
     if (duty.joint && duty.standing.order.length >= LIMITS.planDepth)
       return { outcome: "failure", because: `its plan would be past the limit of ${LIMITS.planDepth} plans deep` };
-    // A series within a series: each instance of the outer one is taken to be as wide as this one.
-    const outer = intention.plan.record.series;
-    if (!outer || !step.series) return "due";
+    if (!step.series) return "due";
+    // Every instance of each series around this one is taken to be as wide as this one.
+    const around = lineage(intention.plan.id).reduce((count, id) => {
+      const { made = 1, retired = 0 } = this.faculties.views.plans.get(id)?.series ?? {};
+      return count * (made - retired);
+    }, 1);
     const items = over.list && knowledge.value(intention.plan, over.list, role.instance?.bound);
     const width = step.series.kind === "crew" ? step.series.size : Array.isArray(items) ? items.length : 1;
-    if ((outer.made - outer.retired) * width <= LIMITS.instances) return "due";
+    if (around * width <= LIMITS.instances) return "due";
     return { outcome: "failure", because: `it would have more than the limit of ${LIMITS.instances} instances` };
   }
 
