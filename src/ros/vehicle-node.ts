@@ -92,7 +92,7 @@ export async function serveVehicle(
     );
     recording?.follow(body);
     // Should this process crash, its last command must not be one to keep going.
-    process.once("uncaughtExceptionMonitor", () => driver?.release());
+    process.once("uncaughtExceptionMonitor", () => driver?.release("nobody"));
     const server = new BodyServer(node, body);
     node.serve(LAND, async () => {
       body.land();

@@ -258,7 +258,7 @@ export class VehicleBody implements Body {
     this.leasing.guard(false);
     this.fitness?.close();
     this.senses.close();
-    this.ports.driver?.release();
+    this.ports.driver?.release("nobody");
     this.reports.complete();
   }
 

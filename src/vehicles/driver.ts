@@ -24,6 +24,13 @@ export interface Fix extends Pose {
 
 export type BatteryReading = { readonly fraction: number } | { readonly volts: number };
 
+/** One row of the preflight table. The `detail` of a failure names the setting to change. */
+export interface Check {
+  readonly what: string;
+  readonly verdict: "ok" | "warning" | "failed";
+  readonly detail: string;
+}
+
 /**
  * Following a path and going home are made of these, once for all stacks, so that the fence and separation apply to
  * every leg. Every target has been checked by the time a driver sees it.
@@ -33,12 +40,20 @@ export interface Driver {
   takeOff(zM: number): Motion;
   /** Goes in a straight line and stops there. A rover's `to.z` means nothing. */
   goTo(to: Point, speedMps: number, yawRad?: number): Motion;
-  /** Brakes, completes at rest, and stays there. Also asked of a rover that has no pose. */
+  /**
+   * Brakes, completes at rest, and stays there. A drone that has touched down disarms. Also asked of a rover that has
+   * no pose or whose stack is silent, and of a vehicle that an earlier guard left moving.
+   */
   hold(): Motion;
   /** Descends on the spot and disarms. Must do its best without a pose. */
   land(): Motion;
-  /** Stops commanding the vehicle, because a pilot has it. The next motion takes it up again. */
-  release(): void;
+  /**
+   * Stops commanding the vehicle. A `call` of the fleet file's is about to move it, or else `nobody` of Muster's may:
+   * a pilot has it, or its stack is silent. The next motion takes it up again.
+   */
+  release(to: "call" | "nobody"): void;
+  /** An operator wants the vehicle back from whoever took it over. Gives the reason if they are still steering it. */
+  takeBack?(): string | undefined;
   /** Absent where the stack has no such command. */
   cutMotors?(): void;
   /** The latest, however old. */
@@ -46,8 +61,18 @@ export interface Driver {
   /** Where the stack knows. Otherwise it is judged from the motions so far and the height. */
   airborne?(): boolean | undefined;
   readonly battery$: Observable<BatteryReading>;
-  /** True when a pilot takes over, words when something else does, such as a failsafe, and false on handing back. */
-  readonly pilot$: Observable<boolean | string>;
+  /**
+   * Words when a pilot, a failsafe or another program takes the vehicle, or lands, disarms or stops it unasked, and
+   * again whenever the words change. False only when a person hands it back on purpose, in the air.
+   */
+  readonly pilot$: Observable<string | false>;
+  /**
+   * Words when the stack falls silent or dies, and false when it is heard again. A takeover that happened meanwhile
+   * comes on `pilot$` first.
+   */
+  readonly silence$?: Observable<string | false>;
+  /** The stack's own readiness and failsafe settings, as last heard. */
+  inspect?(): Check[];
 }
 
 /** How an action ended, or a service's response. Publishing on a topic succeeds with an empty body. */

@@ -54,7 +54,7 @@ export class Fitness {
       }),
     );
     this.subscriptions.add(
-      this.driver.pilot$.subscribe((has) => this.set("pilot", has === true ? "a pilot has taken over" : has)),
+      this.driver.pilot$.subscribe((has) => this.set("pilot", has)),
     );
   }
 

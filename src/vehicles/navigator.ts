@@ -157,7 +157,7 @@ export class Navigator {
 
   /** Leaves the vehicle to a pilot, or to a call that moves it. */
   release(toPilot: boolean): void {
-    this.way.driver.release();
+    this.way.driver.release(toPilot ? "nobody" : "call");
     this.flown = undefined;
     this.settle();
     this.moving = !toPilot;

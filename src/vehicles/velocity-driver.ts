@@ -22,7 +22,7 @@ export interface VelocityPort {
   command(velocity: Velocity): void;
   motors?(on: boolean): void;
   readonly battery$?: Observable<BatteryReading>;
-  readonly pilot$?: Observable<boolean>;
+  readonly pilot$?: Observable<string | false>;
 }
 
 /** The time constant with which a vehicle is taken to follow a change of command. */
@@ -42,7 +42,7 @@ interface Task {
 
 class VelocityDriver implements Driver {
   readonly battery$: Observable<BatteryReading>;
-  readonly pilot$: Observable<boolean>;
+  readonly pilot$: Observable<string | false>;
   private task: Task | undefined;
   private loop: Subscription | undefined;
   /** The last command, and the velocity that the commands so far should have led to, both in the site's frame. */

@@ -173,7 +173,7 @@ describe("tracking, the fence and the pilot", () => {
 
   it("never fights a pilot", () => {
     const world = underWay();
-    world.machine.pilot$.next(true);
+    world.machine.pilot$.next("a pilot has taken over");
     expect(world.results()).toMatchObject([{ result: "unable", because: "a pilot has taken over" }]);
     world.machine.command({ forwardMps: 0, leftMps: 1, upMps: 0, turnRadps: 0 });
     world.body.start(act);
@@ -183,7 +183,7 @@ describe("tracking, the fence and the pilot", () => {
 
   it("lands a drone that is handed back outside the fence, and keeps it down", () => {
     const world = underWay();
-    world.machine.pilot$.next(true);
+    world.machine.pilot$.next("a pilot has taken over");
     world.machine.command({ forwardMps: 0, leftMps: 1, upMps: 0, turnRadps: 0 });
     world.run(10);
     world.machine.pilot$.next(false);

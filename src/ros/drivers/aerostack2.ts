@@ -46,15 +46,15 @@ const TOUCHDOWN_MPS = 0.5;
 /** A behaviour refuses goals for a moment after it ends one, and until it hears of the platform's new state. */
 const REFUSAL = { tries: 6, everyMs: 200 };
 
-function handsOff({ offboard, status: { state } }: Info): string | boolean {
+function handsOff({ offboard, status: { state } }: Info): string | false {
   if (state === STATE.emergency) return "Aerostack2 is in its emergency state, and must be restarted";
-  return state >= STATE.takingOff && !offboard;
+  return state >= STATE.takingOff && !offboard && "a pilot has taken over";
 }
 
 class Aerostack2 implements Driver {
   readonly pose: () => Fix | undefined;
   readonly battery$: Observable<BatteryReading>;
-  readonly pilot$: Observable<string | boolean>;
+  readonly pilot$: Observable<string | false>;
   private readonly frame: Frame;
   private readonly progress: Progress;
   private readonly goals: Record<"takeOff" | "goTo" | "land", Goals<unknown>>;

@@ -25,6 +25,11 @@ export interface DriverContext {
 export interface Stack {
   readonly needs: readonly Need[];
   open(context: DriverContext): Driver;
+  /**
+   * For the watchdog, in another process than the guard's. It commands nothing until the function that it gives is
+   * called, which stops a vehicle that is still following a dead guard's commands, and leaves a pilot's alone.
+   */
+  standBy?(context: DriverContext): () => Promise<void>;
 }
 
 export type StackOf<Name extends Vehicle["driver"]["name"]> = (

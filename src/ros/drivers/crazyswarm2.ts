@@ -55,7 +55,7 @@ const PEAK = { moving: 2.19, braking: 1.88 };
 class Crazyflie implements Driver {
   readonly pose: () => Stamped | undefined;
   readonly battery$: Observable<BatteryReading>;
-  readonly pilot$: Observable<boolean>;
+  readonly pilot$: Observable<string | false>;
   private readonly frame: Frame;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
@@ -87,8 +87,8 @@ class Crazyflie implements Driver {
     this.pilot$ = merge(...TELEOP.map((topic) => node.listen(topic))).pipe(
       switchMap(() =>
         timer(TELEOP_GAP_MS).pipe(
-          map(() => false),
-          startWith(true),
+          map(() => false as const),
+          startWith("a pilot has taken over"),
         ),
       ),
       distinctUntilChanged(),

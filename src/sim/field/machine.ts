@@ -23,7 +23,7 @@ export interface Usage {
 export class Machine implements VelocityPort {
   readonly battery$: BehaviorSubject<BatteryReading>;
   /** Set it to have a pilot take over, or hand back. */
-  readonly pilot$ = new Subject<boolean>();
+  readonly pilot$ = new Subject<string | false>();
   /** Its position, as often as its sensors sample while it moves. */
   readonly moved$: BehaviorSubject<Point>;
   /** Whether it has come down because its battery was flat. */
