@@ -1,4 +1,7 @@
-/** Builds ros_ws from a copy of the checkout, takes the copy away, and sources what was installed for every test. */
+/**
+ * Builds ros_ws from a copy of the checkout, takes the copy away, and sources what was installed for every test.
+ * With MUSTER_TEST_SOURCED set, it builds nothing, and the tests run the package `muster` that is already sourced.
+ */
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
@@ -9,7 +12,7 @@ const ROOT = join(import.meta.dirname, "../..");
 const SOURCES = ["package.json", "tsconfig.json", "bin", "src", "tools", "launch", "recipes", "sim", "ros_ws/src"];
 
 export default function setup() {
-  if (!process.env.ROS_DISTRO) return;
+  if (!process.env.ROS_DISTRO || process.env.MUSTER_TEST_SOURCED) return;
   // Kept between runs, since compiling rclnodejs takes minutes.
   const workspace = join(tmpdir(), `muster-ros-${createHash("sha256").update(ROOT).digest("hex").slice(0, 8)}`);
   const copy = join(workspace, "src", "muster");
