@@ -34,11 +34,11 @@ export function recordingOf(
     try {
       return folder === undefined ? undefined : new BagWriter(join(folder, name), { warn, background: true });
     } catch (error) {
-      // A folder that the user named must be right, but nobody asked for a robot that is grounded by its disk.
+      // A folder that the user named must be right, but a guard that restarts in flight must not wait for its disk.
       if (record !== undefined || !(error instanceof BagError)) throw error;
       warn(error.message);
       return undefined;
     }
   };
-  return { manifest, process: part, openBag, warn };
+  return { manifest, process: part, folder, openBag, warn };
 }

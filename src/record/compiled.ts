@@ -3,11 +3,14 @@ import { Packr } from "msgpackr/pack";
 import type { Fleet } from "../language/fleet/model.js";
 import type { Mission } from "../language/model.js";
 
-/** The bags of every release hold these types, so a field that readers come to need must be optional. */
+/** The bags of every release hold these types, so a new field is optional, or else is filled in as a bag is read. */
 export interface Compiled {
   readonly mission: Mission;
   readonly fleet?: Fleet;
 }
+
+/** How a fleet behaved before it had these. */
+const BEFORE_THESE_FIELDS: Partial<Fleet> = { openServices: true };
 
 /** It keeps maps and sets, and stores once what many agents share. */
 const packer = new Packr({ structuredClone: true, useRecords: true });
@@ -17,5 +20,6 @@ export const packCompiled = (compiled: Compiled): Uint8Array => packer.pack(comp
 export function unpackCompiled(bytes: Uint8Array): Compiled {
   const compiled = packer.unpack(bytes) as Partial<Compiled> | undefined;
   if (!(compiled?.mission?.agents instanceof Map)) throw new Error("it has no mission");
-  return compiled as Compiled;
+  const { mission, fleet } = compiled;
+  return { mission, fleet: fleet && { ...BEFORE_THESE_FIELDS, ...fleet } };
 }

@@ -4,8 +4,10 @@ import { existsSync, readFileSync } from "node:fs";
 import type { Clock } from "../agent/ports.js";
 import type { Effect, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
-import type { Manifest, Process } from "./format.js";
+import type { Check } from "../vehicles/driver.js";
+import { type Manifest, type Process, TYPES } from "./format.js";
 import { FLUSH_MS, type Outlet, Recorder } from "./recorder.js";
+import { Room } from "./room.js";
 import type { BagWriter } from "./storage/bag-writer.js";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -13,6 +15,8 @@ const BOOT_ID = "/proc/sys/kernel/random/boot_id";
 export interface LiveOptions {
   readonly manifest: Omit<Manifest, "process">;
   readonly process: Pick<Process, "of" | "name">;
+  /** Where its bag belongs. Absent if it only publishes for other recorders. */
+  readonly folder?: string;
   /** Called once the process is sure to run, so that one which cannot start leaves no bag. */
   readonly openBag: () => BagWriter | undefined;
   readonly warn: (text: string) => void;
@@ -21,6 +25,7 @@ export interface LiveOptions {
 export class LiveRecording {
   private recorder: Recorder | undefined;
   private readonly bag: BagWriter | undefined;
+  private readonly room: Room | undefined;
   private flushing: NodeJS.Timeout | undefined;
   /** By when what has been recorded must be flushed. */
   private dueMs = Infinity;
@@ -34,7 +39,8 @@ export class LiveRecording {
     echo?: Outlet,
   ) {
     const bag = (this.bag = options.openBag());
-    const outlet = bag && echo ? both(bag, echo) : (bag ?? echo);
+    this.room = bag && new Room(bag.folder, options.manifest.compiled.fleet?.vehicles.get(options.process.name), clock);
+    const outlet = bag ? metered(bag, this.room!, echo) : echo;
     this.nowMs = clock.now();
     const manifest = { ...options.manifest, process: { ...options.process, ...steadyClockOf(clock) } };
     if (!outlet) return;
@@ -48,6 +54,18 @@ export class LiveRecording {
   /** Whether it is being written to a disk. */
   get stored(): boolean {
     return this.bag !== undefined;
+  }
+
+  /** For preflight: whether the disk can hold the recording of a mission. It never waits for the disk. */
+  inspect(): Check[] {
+    const { folder } = this.options;
+    const failed = (detail: string): Check[] => [{ what: "recording", verdict: "failed", detail }];
+    const instead = "or start it with --record FOLDER or --no-record";
+    if (!this.bag || !this.room)
+      return folder === undefined ? [] : failed(`cannot write in ${folder}: mend that and restart it, ${instead}`);
+    if (!this.recorder || !this.bag.whole)
+      return failed(`it has stopped: free space in ${folder ?? this.bag.folder} and restart it, ${instead}`);
+    return [this.room.check()];
   }
 
   /** What `record` records bears the time `atMs`. */
@@ -124,14 +142,19 @@ export class LiveRecording {
   }
 }
 
-function both(bag: Outlet, echo: Outlet): Outlet {
+function metered(bag: Outlet, room: Room, echo: Outlet | undefined): Outlet {
   return {
-    open: (channel) => echo.open?.(channel),
+    open: (channel) => echo?.open?.(channel),
     add(channel, timeUs, cdr) {
       bag.add(channel, timeUs, cdr);
-      echo.add(channel, timeUs, cdr);
+      // The manifest and the markers are said once, and are no guide to what will follow.
+      if (channel.type !== TYPES.manifest && channel.type !== TYPES.markers) room.count(cdr.length);
+      echo?.add(channel, timeUs, cdr);
     },
-    flush: () => bag.flush(),
+    flush() {
+      bag.flush();
+      room.keepUp();
+    },
   };
 }
 

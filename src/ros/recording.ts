@@ -9,6 +9,7 @@ import { installed, schemaOf } from "../record/ros/definitions.js";
 import { SAMPLE_MS, VehicleRecorder } from "../record/vehicle-recorder.js";
 import type { BeaconLink } from "../vehicles/beacon.js";
 import type { BodyStatus } from "../vehicles/body.js";
+import type { Check } from "../vehicles/driver.js";
 import { echoOn } from "./echo.js";
 import { within } from "./graph.js";
 import type { RosNode } from "./node.js";
@@ -51,6 +52,10 @@ export class VehicleRecording {
         this.live.use(() => this.witness!.beacon(beacon));
       },
     };
+  }
+
+  inspect(): Check[] {
+    return this.live.inspect();
   }
 
   note(incident: Incident): void {

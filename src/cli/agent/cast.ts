@@ -49,6 +49,7 @@ export interface Cast {
 const NO_FLEET: Fleet = {
   team: "team",
   real: false,
+  openServices: true,
   vehicles: new Map(),
   bystanders: [],
   places: new Map(),

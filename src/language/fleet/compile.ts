@@ -91,6 +91,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   return {
     team: written.team,
     real,
+    openServices: !real || written.open_services === true,
     origin: site.origin,
     vehicles: new Map(vehicles.map((vehicle) => [vehicle.name, vehicle])),
     bystanders: entries

@@ -285,6 +285,10 @@ function fleet() {
           error: "Expected dds, or keys such as mqtt.",
         })
         .prefault({}),
+      open_services: z
+        .boolean()
+        .optional()
+        .describe("Let any ROS 2 node start, resume or release a real fleet, or cut its motors, with no team key."),
       blackout: duration
         .optional()
         .describe("The longest radio gap that causes no hold and no takeover. 3s on real vehicles."),

@@ -279,6 +279,8 @@ export interface Fleet {
   readonly team: string;
   /** Whether any vehicle is a real one. */
   readonly real: boolean;
+  /** Whether the ROS 2 services that start, resume, release or cut motors are served. No team key covers them. */
+  readonly openServices: boolean;
   readonly origin?: Origin;
   readonly vehicles: ReadonlyMap<AgentName, Vehicle>;
   /** Vehicles that have no part in the mission. Until one is heard from as a recruit, it is taken to stand at its start. */

@@ -16,7 +16,7 @@ function simulated(vehicle: Vehicle): Vehicle {
 /** The same fleet with our models in place of its vehicles, and with nothing left that leads to a lab's network. */
 export function inGazebo(fleet: Fleet): Fleet {
   const vehicles = new Map([...fleet.vehicles].map(([name, vehicle]) => [name, simulated(vehicle)]));
-  return { ...fleet, real: false, radio: { kind: "dds" }, vehicles };
+  return { ...fleet, real: false, openServices: true, radio: { kind: "dds" }, vehicles };
 }
 
 /** The vehicles that have a model in the world. */
