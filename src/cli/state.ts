@@ -1,9 +1,9 @@
 /** Where a machine keeps what outlasts a process. */
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { stateRoot } from "../radio/state-root.js";
 
 export function stateFolder(team: string): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "muster", team);
+  return join(stateRoot(process.env), team);
 }
 
 export const bagsFolder = (team: string): string => join(stateFolder(team), "bags");

@@ -1,48 +1,59 @@
-/** Carries beacons through the broker, between vehicles that share ground and may not share a ROS 2 graph. */
+/** Carries beacons as JSON on a radio of their own, behind the team key like all else that the team says. */
 import { merge, mergeMap } from "rxjs";
-import * as z from "zod";
+import type { Radio } from "../agent/ports.js";
 import { shareGround } from "../language/fleet/geometry.js";
 import type { Fleet, Vehicle } from "../language/fleet/model.js";
-import type { BeaconLink } from "../vehicles/beacon.js";
+import type { AgentName } from "../language/model.js";
+import { beacon, type Beacon, type BeaconLink } from "../vehicles/beacon.js";
 import { jsonIn, jsonOut } from "./json.js";
-import { openBrokerRadio } from "./open.js";
+import { keyed, openBrokerRadio } from "./open.js";
 import type { Connection } from "./settings.js";
-import type { Notice } from "./station.js";
+import type { Notice, Station } from "./station.js";
 
-const line = z.array(z.object({ x: z.number(), y: z.number(), z: z.number() }));
-const beacon = z.object({
-  from: z.string(),
-  serial: z.number(),
-  claim: line,
-  wants: line.optional(),
-  blocked: z.boolean().optional(),
-  asks: z.boolean().optional(),
-  answers: z.object({ to: z.string(), serial: z.number() }).optional(),
+const moversOf = ({ vehicles, bystanders }: Fleet): Vehicle[] =>
+  [...vehicles.values(), ...bystanders].filter(({ kind }) => kind !== "station");
+
+const stationOf = (fleet: Fleet, self: Vehicle): Station => ({
+  team: `${fleet.team}_beacons`,
+  self: self.name,
+  members: moversOf(fleet).map(({ name }) => name),
 });
 
-/** Absent if there is no broker, or no such vehicle. */
+function linkOver(radio: Radio, addressees: (sent: Beacon) => readonly AgentName[]): BeaconLink {
+  return {
+    send(sent) {
+      const to = addressees(sent);
+      if (to.length > 0) radio.send(to, jsonOut(sent));
+    },
+    beacons$: radio.packets$.pipe(mergeMap((bytes) => jsonIn(beacon, bytes))),
+  };
+}
+
+/** To every vehicle of the team that shares a ROS 2 domain. Another key is told of by the team's own radio. */
+export function ddsBeacons(fleet: Fleet, self: Vehicle, connection: Connection, dds: (station: Station) => Radio) {
+  const station = stationOf(fleet, self);
+  const others = station.members.filter((name) => name !== self.name);
+  return linkOver(
+    keyed(dds(station), connection, station, () => undefined),
+    () => others,
+  );
+}
+
+/** To those that share ground and may not share a ROS 2 graph. Absent if there is no broker, or no such vehicle. */
 export async function brokerBeacons(
   fleet: Fleet,
   self: Vehicle,
   { broker, key }: Connection,
   notice: Notice,
 ): Promise<(BeaconLink & { close(): Promise<void> }) | undefined> {
-  const all = [...fleet.vehicles.values(), ...fleet.bystanders];
-  const afar = all
+  const afar = moversOf(fleet)
     .filter((other) => other.rosDomain !== self.rosDomain || other.host !== self.host)
-    .filter((other) => other.kind !== "station" && self.kind !== "station" && shareGround(self, other))
+    .filter((other) => self.kind !== "station" && shareGround(self, other))
     .map(({ name }) => name);
   if (!broker || afar.length === 0) return undefined;
-  const station = { team: `${fleet.team}_beacons`, self: self.name, members: all.map(({ name }) => name) };
-  const radio = await openBrokerRadio(broker, key, station, notice);
-  return {
-    send(sent) {
-      const to = afar.filter((name) => name === (sent.answers?.to ?? name));
-      if (to.length > 0) radio.send(to, jsonOut(sent));
-    },
-    beacons$: radio.packets$.pipe(mergeMap((bytes) => jsonIn(beacon, bytes))),
-    close: () => radio.close(),
-  };
+  const radio = await openBrokerRadio(broker, key, stationOf(fleet, self), notice);
+  const link = linkOver(radio, ({ answers }) => afar.filter((name) => name === (answers?.to ?? name)));
+  return { ...link, close: () => radio.close() };
 }
 
 export function bothLinks(near: BeaconLink, afar: BeaconLink | undefined): BeaconLink {

@@ -6,11 +6,23 @@ import { InputError } from "../language/input-error.js";
 import type { AgentName } from "../language/model.js";
 import { Freshness } from "./freshness.js";
 import { type Envelope, LIFE_BYTES, MAX_NAME_BYTES, Seal } from "./seal.js";
+import type { Connection } from "./settings.js";
 import type { Notice, Station } from "./station.js";
 
 /** Up to this size a team gets acquainted at the start. Beyond it, doing so costs more than it saves on hand-offs. */
 const MOST_GREETED = 32;
 const NOTICE_EVERY_MS = 60_000;
+
+/** To be called for each packet that the key does not open. It speaks at most once a minute. */
+export function otherKeyNotice({ keyAdvice }: Pick<Connection, "keyAdvice">, notice: Notice): () => void {
+  let noticedMs = -Infinity;
+  return () => {
+    if (performance.now() - noticedMs < NOTICE_EVERY_MS) return;
+    noticedMs = performance.now();
+    const question = "dropping packets that no teammate signed: does every robot have the same key and mission?";
+    notice(keyAdvice ? `${question} If they are another lab's, all is well. ${keyAdvice}` : question);
+  };
+}
 
 export class KeyedRadio implements Radio {
   readonly packets$ = new Subject<Uint8Array>();
@@ -19,13 +31,12 @@ export class KeyedRadio implements Radio {
   private readonly senders = new Map<AgentName, Freshness>();
   private readonly startMs: number;
   private stampUs = 0;
-  private noticedMs = -Infinity;
 
   constructor(
     private readonly radio: Radio,
     key: Uint8Array,
     private readonly station: Station,
-    private readonly notice: Notice,
+    private readonly onOtherKey: () => void,
     private readonly now: () => number = () => performance.now(),
   ) {
     const { self, members } = station;
@@ -62,7 +73,7 @@ export class KeyedRadio implements Radio {
   private receive(bytes: Uint8Array): void {
     const nowMs = this.now();
     const envelope = this.seal.open(bytes);
-    if (!envelope) return this.complain(nowMs);
+    if (!envelope) return this.onOtherKey();
     const { kind, from } = envelope;
     if (envelope.life === this.life) return;
     const sender = this.senders.get(from) ?? new Freshness(this.startMs);
@@ -84,11 +95,5 @@ export class KeyedRadio implements Radio {
   private deliver(sender: Freshness, envelope: Envelope, nowMs: number): void {
     // An empty packet is a greeting.
     if (envelope.payload.length > 0 && sender.accept(envelope, nowMs)) this.packets$.next(envelope.payload);
-  }
-
-  private complain(nowMs: number): void {
-    if (nowMs - this.noticedMs < NOTICE_EVERY_MS) return;
-    this.noticedMs = nowMs;
-    this.notice("dropping packets that no teammate signed: does every robot have the same key and mission?");
   }
 }

@@ -1,23 +1,27 @@
 import type { Radio } from "../agent/ports.js";
-import { KeyedRadio } from "./keyed.js";
+import { KeyedRadio, otherKeyNotice } from "./keyed.js";
 import type { Broker } from "./mqtt.js";
 import type { Connection } from "./settings.js";
 import type { Notice, Station } from "./station.js";
 
 /** The radio that `resolveRadio` described, behind the team key if there is one. `dds` is called only if it is needed. */
 export async function openRadio(
-  { broker, key }: Connection,
+  connection: Connection,
   station: Station,
   notice: Notice,
   dds: () => Radio | Promise<Radio>,
 ): Promise<Radio> {
-  return broker ? openBrokerRadio(broker, key, station, notice) : keyed(await dds(), key, station, notice);
+  const { broker } = connection;
+  return keyed(await (broker ? openMqtt(broker, station, notice) : dds()), connection, station, notice);
 }
 
 export async function openBrokerRadio(broker: Broker, key: Connection["key"], station: Station, notice: Notice) {
-  const { mqttRadio } = await import("./mqtt.js");
-  return keyed(await mqttRadio(broker, station, notice), key, station, notice);
+  return keyed(await openMqtt(broker, station, notice), { key }, station, notice);
 }
 
-const keyed = (radio: Radio, key: Connection["key"], station: Station, notice: Notice): Radio =>
-  key ? new KeyedRadio(radio, key, station, notice) : radio;
+async function openMqtt(broker: Broker, station: Station, notice: Notice): Promise<Radio> {
+  return (await import("./mqtt.js")).mqttRadio(broker, station, notice);
+}
+
+export const keyed = (radio: Radio, connection: Connection, station: Station, notice: Notice): Radio =>
+  connection.key ? new KeyedRadio(radio, connection.key, station, otherKeyNotice(connection, notice)) : radio;

@@ -5,6 +5,7 @@ import { isLoopback } from "../language/fleet/radio.js";
 import type { RadioSettings } from "../language/fleet/model.js";
 import { InputError } from "../language/input-error.js";
 import type { Broker } from "./mqtt.js";
+import { howToCopy, ownKey } from "./own-key.js";
 import { type Environment, readSecret, readTeamKey } from "./secrets.js";
 
 type MqttSettings = Extract<RadioSettings, { kind: "mqtt" }>;
@@ -13,6 +14,8 @@ export interface Connection {
   /** Absent for DDS. */
   readonly broker?: Broker;
   readonly key?: Uint8Array;
+  /** Present if the key is this user's own: how to copy it, for when another machine does not seem to have it. */
+  readonly keyAdvice?: string;
 }
 
 const PORTS = new Map([
@@ -20,12 +23,12 @@ const PORTS = new Map([
   ["mqtts:", 8883],
 ]);
 
-/** Reads files and the environment, and touches no network. */
+/** Reads files and the environment, makes the user's own key if that is due, and touches no network. */
 export function resolveRadio(settings: RadioSettings, env: Environment): Connection {
-  return {
-    broker: settings.kind === "mqtt" ? resolveBroker(settings, env) : undefined,
-    key: settings.teamKey && readTeamKey(settings.teamKey, env),
-  };
+  const { teamKey } = settings;
+  const broker = settings.kind === "mqtt" ? resolveBroker(settings, env) : undefined;
+  if (teamKey && "hosts" in teamKey) return { broker, key: ownKey(env), keyAdvice: howToCopy(teamKey.hosts, env) };
+  return { broker, key: teamKey && readTeamKey(teamKey, env) };
 }
 
 /** A broker that is not `forTeam` carries only what a program says, which no team key signs. */

@@ -7,10 +7,9 @@ import type { Fleet, Vehicle } from "../language/fleet/model.js";
 import { type Tuning, robotsChannel } from "../operator/channel.js";
 import { guardDuties } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
-import { bothLinks, brokerBeacons } from "../radio/beacons.js";
+import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
 import { VehicleBody } from "../vehicles/body.js";
-import { beaconLink } from "./beacons.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
@@ -66,7 +65,10 @@ export async function serveVehicle(
     if (stopped.aborted) return;
     recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
     const [beacons, publishTrace] = [
-      bothLinks(beaconLink(node, fleet.team), afar),
+      bothLinks(
+        ddsBeacons(fleet, vehicle, connection, (station) => new DdsRadio(node, station)),
+        afar,
+      ),
       tracePublisher(node, fleet.team, vehicle.name),
     ];
     const body = new VehicleBody({

@@ -273,7 +273,7 @@ describe("muster brief", { timeout: 120_000 }, () => {
         cases: { Full: { when: { Battery: { min: 90 } }, mission: { goal: Drive, agents: { r0: { can: [Drive] } } } } }
       `,
     });
-    const { guards, close } = await openGuards(1, resolveRadio(loadFleet(join(cwd, "fleet.yaml")).radio, {}));
+    const { guards, close } = await openGuards(1, resolveRadio(loadFleet(join(cwd, "fleet.yaml")).radio, process.env));
     onTestFinished(close);
     const { remarks } = await briefing(cwd, ["--fleet", "fleet.yaml", "--timeout", "3s"], "");
     expect(remarks).toMatchObject([{ answer: guards[0].body.status().battery, by: "the team" }, { cases: ["Full"] }]);

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
-import { KeyedRadio } from "../../src/radio/keyed.js";
+import { KeyedRadio, otherKeyNotice } from "../../src/radio/keyed.js";
 import { Seal } from "../../src/radio/seal.js";
 import { text } from "./contract.js";
 
@@ -26,7 +26,7 @@ class Air {
       { packets$, send },
       key,
       { team, self, members },
-      (notice) => notices.push(notice),
+      otherKeyNotice({}, (notice) => notices.push(notice)),
       () => offsetMs + this.nowMs * rate,
     );
     radio.packets$.subscribe((bytes) => heard.push(text(bytes)));

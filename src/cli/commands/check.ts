@@ -4,6 +4,7 @@ import { formatDiagnostic } from "../../language/diagnostics.js";
 import { callsOf } from "../../language/fleet/index.js";
 import type { Fleet } from "../../language/fleet/model.js";
 import { counted } from "../../language/names.js";
+import { howToCopy } from "../../radio/own-key.js";
 import { EXIT, withExamples, withWorld, type WorldOptions } from "../habits.js";
 import { compileFiles, MISSION_FILE } from "../load.js";
 import { paintFor, print, printable, printError, printJson, printLines } from "../output.js";
@@ -43,6 +44,11 @@ export function define(command: Command): void {
           print(`${summary(compiled)}\n`);
         }
         if (!ros && !watch && compiled.fleet && namesRosTypes(compiled.fleet)) printError(UNCHECKED);
+        const key = compiled.fleet?.radio.teamKey;
+        if (!watch && key && "hosts" in key && key.hosts.length > 0)
+          printError(
+            `${howToCopy(key.hosts, process.env)}\nThe first command that calls the team, such as \`muster status\`, makes it.\n`,
+          );
       };
       if (watch) await repeatOnChange(check);
       else check();

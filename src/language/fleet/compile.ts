@@ -14,7 +14,7 @@ import { COMMAND_STOPPING_MS } from "./member-model.js";
 import { checkApprovals, compileMembers } from "./members.js";
 import type { Fleet, Vehicle } from "./model.js";
 import { checkPlausible } from "./plausible.js";
-import { radioOf } from "./radio.js";
+import { radioOf, withKey } from "./radio.js";
 import { Site, Spot } from "./site.js";
 import { type Installed, TypeCheck } from "./typecheck.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
@@ -85,6 +85,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     vehicles.forEach((vehicle, index) => types.vehicle(vehicle, team[index]!.layers));
   }
   if (problems.errorCount > errors) return undefined;
+  const radio = radioOf(written.radio, resolve);
   const runsCommands = [...members.values()].some(({ actions }) =>
     [...actions.values()].some(({ via }) => via === "command"),
   );
@@ -103,7 +104,12 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     areas: site.areas,
     things,
     gazeboWorld: written.world && resolve(written.world),
-    radio: radioOf(written.radio, resolve),
+    radio: real
+      ? withKey(
+          radio,
+          entries.map(({ vehicle }) => vehicle),
+        )
+      : radio,
     blackoutMs: written.blackout ?? (real ? REAL_BLACKOUT_MS : 0),
     stoppingMs: written.stopping ?? Math.ceil(Math.max(runsCommands ? COMMAND_STOPPING_MS : 0, ...brakingMs)),
   };

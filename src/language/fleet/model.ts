@@ -262,7 +262,12 @@ export interface Vehicle {
 /** Never the secret itself, so that a fleet file can be shared and recorded. Paths are as the reader resolved them. */
 export type Secret = { readonly file: string } | { readonly env: string };
 
-export type RadioSettings = { readonly teamKey?: Secret } & (
+/** The key that each user of a machine has for real fleets that name none. `hosts` are those that need a copy. */
+export interface OwnKey {
+  readonly hosts: readonly string[];
+}
+
+export type RadioSettings = { readonly teamKey?: Secret | OwnKey } & (
   | { readonly kind: "dds" }
   | {
       readonly kind: "mqtt";

@@ -1,6 +1,6 @@
 /** A radio's settings and secrets, with their paths resolved. */
 import type { FleetFile } from "./file.js";
-import type { RadioSettings, Secret } from "./model.js";
+import type { RadioSettings, Secret, Vehicle } from "./model.js";
 
 /** From a path as written to where it leads. */
 export type Resolve = (path: string) => string;
@@ -27,6 +27,12 @@ export function radioOf(written: FleetFile["radio"], resolve: Resolve): RadioSet
     password: password && secretOf(password, resolve),
     teamKey,
   };
+}
+
+/** A real fleet always has a team key. */
+export function withKey(radio: RadioSettings, vehicles: readonly Vehicle[]): RadioSettings {
+  const hosts = new Set(vehicles.flatMap(({ host }) => (host === undefined || isLoopback(host) ? [] : host)));
+  return { ...radio, teamKey: radio.teamKey ?? { hosts: [...hosts] } };
 }
 
 /** Every secret that a part of a fleet names, as written or as compiled. */

@@ -6,6 +6,7 @@ import { nameFault, similar } from "../names.js";
 import { Source } from "../source.js";
 import { parseYaml } from "../yaml-document.js";
 import { compileFleet } from "./compile.js";
+import { driverSettings } from "./drivers.js";
 import { fleetFile } from "./file.js";
 import type { Fleet } from "./model.js";
 
@@ -14,6 +15,10 @@ const domain = z.int().min(0).max(232).optional().catch(undefined);
 /** What a fleet of nothing but scripted agents never says. Such a team goes by another name on the radio. */
 const WORK = /^[^#\n]*\b(driver|home|start|actions|monitors|members)"?\s*:/m;
 const PLACEMENT = ["host", "domain", "namespace"];
+const NO_STACK = ["simulated", "none"];
+const DRIVER = /\bdriver"?\s*:[\s{]*(?:"?name"?\s*:\s*)?["']?(\w+)\b(?!"?\s*:)/g;
+const MOVES = /\b(home|start)"?\s*:|:\s*["']?(drone|rover)\b/;
+const CALLS = /\b(members|action|service|publish|function)"?\s*:/;
 
 /**
  * A fleet with the file's team name, radio, and vehicles' names and domains, and with stand-ins for all else. It is fit
@@ -40,7 +45,25 @@ export function fleetToReach(source: Source, files: Files): Fleet | undefined {
   const text = JSON.stringify({ team, radio, simulated: !works, vehicles: Object.fromEntries(vehicles) }, null, 1);
   const problems = new Problems();
   const fleet = compileFleet(new Source(source.file, text), { rehearsal: true }, files, problems);
-  return problems.errorCount === 0 ? fleet : undefined;
+  if (!fleet || problems.errorCount > 0) return undefined;
+  const hasKey = mapping.parse(radio).team_key !== undefined || seemsReal(written.simulated, source.text);
+  return hasKey ? fleet : { ...fleet, radio: { ...fleet.radio, teamKey: undefined } };
+}
+
+/** As `compileFleet` would judge it, since only a real team has a key that its file does not name. */
+function seemsReal(simulated: unknown, text: string): boolean {
+  const bare = text.replace(/(?<!\S)#.*/g, "");
+  const said = typeof simulated === "boolean" ? String(simulated) : /^"?simulated"?\s*:\s*(\w+)/m.exec(bare)?.[1];
+  if (said !== undefined) return /^(f|n|off)/i.test(said);
+  const stacks = driverSettings.options.map(({ shape }) => shape.name.value).filter((name) => !NO_STACK.includes(name));
+  const words = new Set(Array.from(bare.matchAll(/:\s*["']?(\w+)/g), ([, word]) => word!));
+  const drivers = Array.from(bare.matchAll(DRIVER), ([, name]) => name!);
+  if (
+    stacks.some((name) => words.has(name)) ||
+    drivers.some((name) => !similar(name, NO_STACK) && !NO_STACK.includes(name))
+  )
+    return true;
+  return !MOVES.test(bare) && CALLS.test(bare);
 }
 
 /** The lines with each entry that is not YAML cut down to its key, and a value that no key accepts. */
