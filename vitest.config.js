@@ -16,6 +16,7 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/state-home.ts",
     // Many tests start real processes, on machines that may be busy. The timeouts only catch a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/ros/**/*.test.ts"],
-    globalSetup: `${import.meta.dirname}/workspace.ts`,
+    globalSetup: ["test/support/state-home.ts", "test/ros/workspace.ts"],
     // Gazebo wants the machine to itself.
     fileParallelism: false,
     reporters: "verbose",

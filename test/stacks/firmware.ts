@@ -1,0 +1,152 @@
+/** Boots real autopilot firmware in its own simulator, and the bridge that joins it to ROS 2. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { type Dialect, Drone, onEarth } from "./drone.js";
+import { needArduCopter, needPackage, needProgram, needPx4 } from "./installed.js";
+import { idOf, Mavlink } from "./mavlink.js";
+import { ORIGIN, type Site, within } from "./site.js";
+
+export const FIRMWARES = ["PX4 over DDS", "PX4 over MAVROS", "ArduCopter"] as const;
+export type Firmware = (typeof FIRMWARES)[number];
+
+export interface Setup {
+  readonly name?: string;
+  /** Each drone of a site has its own, from 0. */
+  readonly instance?: number;
+  readonly home?: number[];
+  /** The autopilot's, on top of those that the manual asks for. */
+  readonly parameters?: Record<string, number>;
+}
+
+export type Aircraft = Drone & {
+  /** Its entry in the fleet file. */
+  readonly entry: Record<string, unknown>;
+  /** The UDP port of its link to ROS 2, for `site.cut`. */
+  readonly port: number;
+  /** The process that joins it to ROS 2. */
+  readonly bridge: ReturnType<Site["start"]>;
+};
+
+/** What docs/autopilots.md tells a user to set. All else is as the firmware ships. */
+const MANUAL = {
+  px4: { COM_OBL_RC_ACT: 5, COM_RCL_EXCEPT: 4 },
+  ardupilot: {},
+};
+
+const px4Mode = (main: number, sub = 0) => (main << 16) | (sub << 24);
+const PX4: Dialect = {
+  modes: { guided: px4Mode(6), position: px4Mode(3), hold: px4Mode(4, 3), return: px4Mode(4, 5), land: px4Mode(4, 6) },
+  selection: (mode) => ({ p2: (mode >> 16) & 0xff, p3: mode >> 24 }),
+  integersAsBytes: true,
+};
+const ARDUPILOT: Dialect = {
+  modes: { guided: 4, position: 5, hold: 17, return: 6, land: 9 },
+  selection: (mode) => ({ p2: mode }),
+  integersAsBytes: false,
+};
+const PX4_STREAMS = { HIL_ACTUATOR_CONTROLS: 0, HEARTBEAT: 10, ATTITUDE: 10, SYS_STATUS: 5, STATUSTEXT: 20 };
+const BOOT_MS = 180_000;
+const HAS_GLOBAL_POSITION = 16;
+
+/** Resolves once the autopilot would arm. */
+export async function boot(site: Site, firmware: Firmware, setup: Setup = {}): Promise<Aircraft> {
+  const full = { name: "Alpha", instance: 0, home: [0, 0], parameters: {}, ...setup };
+  if (firmware === "PX4 over DDS") return px4OverDds(site, full);
+  needPackage(site.test, "mavros");
+  const px4 = firmware === "PX4 over MAVROS";
+  const drone = await (px4 ? bootPx4 : bootArduCopter)(site, full);
+  const port = 14540 + full.instance;
+  const bridge = startMavros(site, full, px4 ? "px4" : "apm", `udp://127.0.0.1:${port}@`);
+  await within(BOOT_MS, () => expect(bridge.output).toContain("Got HEARTBEAT"));
+  const entry = { driver: { name: "mavros", autopilot: px4 ? "px4" : "ardupilot" }, home: full.home };
+  return Object.assign(drone, { entry, port, bridge });
+}
+
+async function px4OverDds(site: Site, setup: Required<Setup>): Promise<Aircraft> {
+  needPx4(site.test);
+  needPackage(site.test, "px4_msgs");
+  const port = 8888 + setup.instance;
+  const bridge = site.start(needProgram(site.test, "MicroXRCEAgent"), ["udp4", "-p", String(port), "-v", "2"]);
+  const drone = await bootPx4(site, setup, { PX4_UXRCE_DDS_NS: setup.name, PX4_UXRCE_DDS_PORT: String(port) });
+  const entry = { driver: { name: "px4", system: setup.instance + 1 }, home: setup.home };
+  return Object.assign(drone, { entry, port, bridge });
+}
+
+async function bootPx4(site: Site, { name, instance, home, parameters }: Required<Setup>, bridging = {}) {
+  const build = needPx4(site.test);
+  // The simulator's own link carries the truth. The pilot shares it, and so stays clear of Muster's.
+  const link = new Mavlink(await site.socket(19410 + instance), instance + 1);
+  const drone = new Drone(site, name, link, PX4);
+  link.on("px4Truth", ({ lat, lon, altMm, north, east, down }) =>
+    drone.observe(lat / 1e7, lon / 1e7, altMm / 1000, [north / 100, east / 100, down / 100]),
+  );
+  const { lat, lon } = onEarth(home);
+  const env = {
+    ...{ PX4_SIMULATOR: "sihsim", PX4_SIM_MODEL: "sihsim_quadx" },
+    ...{ PX4_HOME_LAT: lat, PX4_HOME_LON: lon, PX4_HOME_ALT: ORIGIN.amsl },
+    ...bridging,
+  };
+  const args = ["-d", "-i", String(instance), "-w", folderFor(site, name), join(build, "etc")];
+  const px4 = site.start(join(build, "bin/px4"), args, { env });
+  await within(BOOT_MS, () => expect(px4.output).toContain("Startup script returned successfully"));
+  // Only its console can change the rate of the heartbeat.
+  for (const [stream, hertz] of Object.entries(PX4_STREAMS)) {
+    const words = `--instance ${instance} stream -u ${19450 + instance} -s ${stream} -r ${hertz}`;
+    expect(await site.start(join(build, "bin/px4-mavlink"), words.split(" ")).exited).toBe(0);
+  }
+  for (const [key, value] of Object.entries({ ...MANUAL.px4, ...parameters })) await drone.set(key, value);
+  await drone.until("would arm", ({ mode }) => drone.fit && mode === "hold", BOOT_MS);
+  return drone;
+}
+
+async function bootArduCopter(site: Site, { name, instance, home, parameters }: Required<Setup>) {
+  const { program, defaults } = needArduCopter(site.test);
+  const link = new Mavlink(await site.socket(19410 + instance), instance + 1);
+  const drone = new Drone(site, name, link, ARDUPILOT);
+  link.on("ardupilotTruth", ({ lat, lon, altM, north, east, down }) =>
+    drone.observe(lat / 1e7, lon / 1e7, altM, [north, east, down]),
+  );
+  let placed = false;
+  link.on("estimator", ({ flags }) => (placed = (flags & HAS_GLOBAL_POSITION) !== 0));
+  const { lat, lon } = onEarth(home);
+  const settings = Object.entries({ ...MANUAL.ardupilot, ...parameters }).map((pair) => `${pair.join(" ")}\n`);
+  site.write(`${name}.parm`, settings.join(""));
+  const options = {
+    model: "quad",
+    instance,
+    sysid: instance + 1,
+    home: `${lat},${lon},${ORIGIN.amsl},0`,
+    defaults: `${defaults},${join(site.folder, `${name}.parm`)}`,
+    serial0: `udpclient:127.0.0.1:${14540 + instance}`,
+    serial1: `udpclient:127.0.0.1:${19410 + instance}`,
+    // Only until it has a position, which takes it 40 s.
+    speedup: 10,
+  };
+  const args = Object.entries(options).map(([option, value]) => `--${option}=${value}`);
+  site.start(program, args, { cwd: folderFor(site, name) });
+  await within(BOOT_MS, () => expect(drone.said.join("\n")).toContain("ArduPilot Ready"));
+  for (const message of ["estimator", "health"] as const) await drone.stream(idOf(message), 2);
+  await within(BOOT_MS, () => expect(placed && drone.fit, `${name} would arm`).toBe(true));
+  await drone.set("SIM_SPEEDUP", 1);
+  for (const message of ["heartbeat", "attitude"] as const) await drone.stream(idOf(message), 10);
+  await drone.stream(idOf("ardupilotTruth"), 25);
+  await drone.until("was seen", () => true);
+  return drone;
+}
+
+/** As its own `px4.launch` or `apm.launch` starts it. */
+function startMavros(site: Site, { name, instance }: Required<Setup>, flavour: string, url: string) {
+  const prefix = needPackage(site.test, "mavros");
+  const files = ["pluginlists", "config"].map((part) => join(prefix, `share/mavros/launch/${flavour}_${part}.yaml`));
+  return site.start(join(prefix, "lib/mavros/mavros_node"), [
+    ...["--ros-args", "-r", `__ns:=/${name}/mavros`, "-p", `fcu_url:=${url}`, "-p", `tgt_system:=${instance + 1}`],
+    ...files.flatMap((file) => ["--params-file", file]),
+  ]);
+}
+
+function folderFor(site: Site, name: string): string {
+  const folder = join(site.folder, `${name}.autopilot`);
+  mkdirSync(folder);
+  return folder;
+}

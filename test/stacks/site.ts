@@ -1,0 +1,84 @@
+/** A user at a flying site, who has the files and the `muster` command, and does what the tutorial says. */
+import { join } from "node:path";
+import { expect, type TestContext, vi } from "vitest";
+import { jsonLines } from "../support/cli.js";
+import { needPackage } from "./installed.js";
+import { type Run, Sandbox } from "./sandbox.js";
+
+export const ORIGIN = { lat: 47.397742, lon: 8.545594, amsl: 488 };
+
+export const within = <Value>(timeout: number, check: () => Value, interval = 20) =>
+  vi.waitFor(check, { timeout, interval });
+
+export class Site extends Sandbox {
+  private command: string;
+
+  static async open(test: TestContext): Promise<Site> {
+    const command = join(needPackage(test, "muster"), "bin/muster");
+    const site = await new Site(test).open();
+    site.command = command;
+    return site;
+  }
+
+  /** A mission for these vehicles, each of which can do every action. Its goal is to do the first. */
+  plan(fleet: { vehicles: object; actions: object; [key: string]: unknown }): void {
+    const can = Object.keys(fleet.actions);
+    const agents = Object.fromEntries(Object.keys(fleet.vehicles).map((name) => [name, { can: [...can] }]));
+    this.write("errand.recipe", `Simply => Errand\nSUBACTIONS: ${can[0]}\nSUCCEED_WHEN: ${can[0]}\n`);
+    this.write("mission.yaml", { goal: "Errand", recipes: ["errand.recipe"], agents });
+    this.write("fleet.yaml", { origin: ORIGIN, ...fleet });
+  }
+
+  /** Starts a command in the folder of `mission.yaml` and `fleet.yaml`. */
+  muster(...args: string[]): Run {
+    return this.start(this.command, args);
+  }
+
+  /** Runs a command to its end. */
+  async run(...args: string[]): Promise<Run> {
+    const run = this.muster(...args);
+    await run.exited;
+    return run;
+  }
+
+  /** Runs a command that must exit 0. */
+  async must(...args: string[]): Promise<Run> {
+    const run = await this.run(...args);
+    expect(run.status, `muster ${args.join(" ")}\n${run.output}`).toBe(0);
+    return run;
+  }
+
+  /** Starts the service of each host, and sends them the mission. */
+  async serve(hosts = ["localhost"]): Promise<Run[]> {
+    const services = hosts.map((host) => this.muster("agent", "--fleet", "fleet.yaml", "--host", host));
+    for (const service of services) await within(60_000, () => expect(service.output).toContain("no mission yet"));
+    await this.must("deploy", "--timeout", "30s");
+    return services;
+  }
+
+  /** Runs preflight until it passes. */
+  ready(timeoutMs = 90_000): Promise<Run> {
+    return within(timeoutMs, () => this.must("preflight"), 2000);
+  }
+
+  /** Starts the mission once preflight passes. The command that it gives follows the mission to its end. */
+  async begin(): Promise<Run> {
+    await this.ready();
+    const start = this.muster("start");
+    await within(60_000, () => expect(start.output).toMatch(/Ctrl-C aborts|not ready/));
+    expect(start.output).toContain("Ctrl-C aborts");
+    return start;
+  }
+
+  /** One robot's row of `muster status`. */
+  async status(robot: string) {
+    return jsonLines((await this.run("status", "--json")).stdout).find((row) => row.robot === robot);
+  }
+
+  /** Signals a robot's guard (`vehicle`) or its agent. Its host starts a killed one again. */
+  signal(part: "vehicle" | "agent", robot: string, signal: NodeJS.Signals = "SIGKILL"): void {
+    const pids = this.pids(part, `--name=${robot}`);
+    expect(pids, `the ${part} process of ${robot}`).toHaveLength(1);
+    process.kill(pids[0], signal);
+  }
+}
