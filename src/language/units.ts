@@ -1,4 +1,5 @@
 /** Numbers with units, as recipes and YAML files write them. */
+import { DECIMAL_ADVICE, hasDecimalComma } from "./decimal-comma.js";
 import { LIMITS } from "./limits.js";
 import { quote } from "./names.js";
 
@@ -28,7 +29,10 @@ export const DURATION_MS: Measure = {
 export function readAmount(written: string | number, measure: Measure): number | { fault: string } {
   const [, digits, unit] = AMOUNT.exec(String(written).trim()) ?? [];
   const size = Object.entries(measure.units).find(([known]) => known.toLowerCase() === unit?.toLowerCase())?.[1];
-  if (size === undefined) return { fault: `${quote(String(written))} is not ${measure.expected}.` };
+  if (size === undefined) {
+    const advice = hasDecimalComma(written) ? ` ${DECIMAL_ADVICE}` : "";
+    return { fault: `${quote(String(written))} is not ${measure.expected}.${advice}` };
+  }
   // Rounding keeps 1.1s from becoming 1100.0000000000002 ms.
   const amount = size === 1 ? Number(digits) : Number((Number(digits) * size).toPrecision(15));
   const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = measure;

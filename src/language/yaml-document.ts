@@ -1,10 +1,12 @@
 /** YAML text to plain values, with the place of each. */
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument } from "yaml";
+import { reportDecimalComma } from "./decimal-comma.js";
 import type { Problems } from "./diagnostics.js";
 import { excessInYaml } from "./excess.js";
 import { LIMITS } from "./limits.js";
 import { quote } from "./names.js";
 import { Source, type Span } from "./source.js";
+import { mendCommas } from "./yaml-commas.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -80,6 +82,8 @@ export function parseYaml(source: Source, problems: Problems): (Places & { data:
     if (node.anchor && !aliased) anchors.set(node.anchor, node);
     if (depth > LIMITS.nesting) throw new Refusal(node, "limit", TOO_DEEP);
     if (++values > LIMITS.yamlValues) throw new Refusal(node, "limit", TOO_MANY);
+    for (const at of (isSeq(node) || isMap(node)) && !aliased ? mendCommas(node, spaced) : [])
+      reportDecimalComma(spaced, at, spanOf(at, at + 1), problems);
     if (isSeq(node)) return node.items.map((item) => toPlain(item, depth + 1, aliased));
     if (!isMap(node)) return isScalar(node) ? (node.value ?? undefined) : undefined;
 

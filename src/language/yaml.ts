@@ -1,5 +1,6 @@
 /** Reads a YAML file against a schema, and words what is wrong with it. */
 import type * as z from "zod";
+import { DECIMAL_ADVICE, hasDecimalComma } from "./decimal-comma.js";
 import { didYouMean, type Problems } from "./diagnostics.js";
 import { listOf, quote } from "./names.js";
 import type { Source, Word } from "./source.js";
@@ -138,6 +139,16 @@ function report(issue: z.core.$ZodIssue, { at, keyAt }: Places, problems: Proble
     problems.error(at(...path), "bad-value", message, didYouMean(input, issue.values.map(String)));
   } else {
     const code = (issue.code === "custom" && (issue.params?.code as string | undefined)) || "bad-value";
-    problems.error(input === key ? keyAt(...path) : at(...path), code, message);
+    problems.error(input === key ? keyAt(...path) : at(...path), code, message, commaAdvice(issue));
   }
+}
+
+/** For `above: 1,5`, and for `[1,5,2,5]` where that is too long. */
+function commaAdvice(issue: z.core.$ZodIssue): string | undefined {
+  const { code, input } = issue;
+  const isMeant =
+    code === "too_big"
+      ? Array.isArray(input) && input.every(Number.isInteger)
+      : code === "invalid_type" && issue.expected === "number" && hasDecimalComma(input);
+  return isMeant ? DECIMAL_ADVICE : undefined;
 }

@@ -1,4 +1,5 @@
 /** Formulas to expressions, with their types and units checked. */
+import { DECIMAL_ADVICE, digitsAround } from "../decimal-comma.js";
 import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
 import { constantOf } from "../evaluate.js";
 import { BUILTINS, FUNCTION_NAMES } from "../functions.js";
@@ -49,7 +50,13 @@ export class Formulas {
       // As everywhere in a recipe, a bare number can be seconds.
       if (fits(wanted, TYPES.duration) || Number(number.word.text) === 0) return { ...typed, type: wanted };
       const expected = measureOf(wanted)?.expected ?? aType(wanted);
-      return this.error(number.word, "wrong-unit", `${number.word.text} needs a unit: this is ${expected}.`);
+      const { text, span } = number.word;
+      const isCut = span.source.text[span.end] === "," && digitsAround(span.source.text, span.end);
+      return this.error(
+        number.word,
+        "wrong-unit",
+        `${text} needs a unit: this is ${expected}.${isCut ? ` ${DECIMAL_ADVICE}` : ""}`,
+      );
     }
     const code = typed.type.kind === "number" && wanted.kind === "number" ? "wrong-unit" : "wrong-type";
     return this.error(formula.word, code, `${what} must be ${aType(wanted)}, not ${aType(typed.type)}.`);

@@ -1,5 +1,6 @@
 /** Text to statements. It recovers from an error at the next statement, so each slip is reported once. */
 import { EOF, type IToken, tokenLabel } from "chevrotain";
+import { DECIMAL_ADVICE, decimalCommas, digitsAround, reportDecimalComma } from "../decimal-comma.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import { hasTooManyWords } from "../excess.js";
 import { LIMITS } from "../limits.js";
@@ -42,7 +43,7 @@ export function parseRecipes(source: Source, problems: Problems): Statement[] {
   return sentencesOf(source.text).map(({ kind, tokens }): Statement => {
     const head = grammar.word(tokens[0]!);
     if (!kind) reportOpening(tokens, problems);
-    else if (isWithinLimits(tokens, problems)) {
+    else if (isWithinLimits(tokens, problems) && !hasDecimalCommas(tokens, problems)) {
       const isDeclaration = DECLARATIONS.get(head.text.toUpperCase()) === kind;
       const body = grammar.body(kind, tokens.slice(isDeclaration ? 1 : 2));
       const [error] = grammar.errors;
@@ -92,6 +93,27 @@ function isWithinLimits(tokens: IToken[], problems: Problems): boolean {
   return true;
 }
 
+/** Each pair of brackets is a list of its own, and so is the statement outside them. */
+function hasDecimalCommas(tokens: IToken[], problems: Problems): boolean {
+  const { source } = grammar;
+  const lists: number[][] = [[]];
+  const open = [...lists];
+  const named: number[] = [];
+  for (const [index, token] of tokens.entries()) {
+    const at = token.startOffset;
+    if (t.nesting(token) > 0) open.push((lists[lists.length] = []));
+    else if (t.nesting(token) < 0 && open.length > 1) open.pop();
+    else if (token.tokenType === t.Comma) {
+      open.at(-1)!.push(at);
+      // As in `height = 1,5m` and `payload > 1,5kg`, where no other item begins with a number.
+      if (/^[<>=!]+$/.test(tokens[index - 2]?.image ?? "") && digitsAround(source.text, at)) named.push(at);
+    }
+  }
+  const found = new Set([...named, ...lists.flatMap((commas) => decimalCommas(source.text, commas))]);
+  for (const at of found) reportDecimalComma(source.text, at, source.span(at, at + 1), problems);
+  return found.size > 0;
+}
+
 function reportUnexpected(expected: string, found: IToken, tokens: IToken[], problems: Problems): void {
   if (found.tokenType === EOF) {
     const last = tokens.at(-1)!;
@@ -100,7 +122,7 @@ function reportUnexpected(expected: string, found: IToken, tokens: IToken[], pro
   }
   const before = tokens[tokens.indexOf(found) - 1];
   let advice = adviceOn(found);
-  if (found.tokenType === t.Comma && before?.tokenType === t.Amount) advice = "A decimal is written with a point.";
+  if (found.tokenType === t.Comma && before?.tokenType === t.Amount) advice = DECIMAL_ADVICE;
   else if (found.tokenType === t.Colon && expected === '")"')
     advice = 'An argument is named with "=", as in "height = 30m".';
   else if (t.isName(found)) {
