@@ -1,4 +1,5 @@
 /** The way into the language: users' files in, a mission and every problem out. */
+import { checkCrowding } from "./checks/crowding.js";
 import { checkWorld, withMonitors } from "./checks/world.js";
 import { type Diagnostic, Problems } from "./diagnostics.js";
 import { Files, type Read } from "./files.js";
@@ -73,10 +74,9 @@ export function compile(options: CompileOptions): Compiled {
     );
   }
   const args = written?.args();
-  const mission =
-    problems.errorCount === 0 && written?.mission
-      ? withMonitors({ ...written.mission, ...(args && { args }) }, fleet)
-      : undefined;
+  const whole = written?.mission && { ...written.mission, ...(args && { args }) };
+  if (whole && fleet && problems.errorCount === 0) checkCrowding(whole, written.recipes, fleet, problems);
+  const mission = whole && problems.errorCount === 0 ? withMonitors(whole, fleet) : undefined;
   return {
     mission,
     scenario: withChoices(scenario ?? defaultScenario(), mission),
