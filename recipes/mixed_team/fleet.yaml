@@ -9,12 +9,15 @@ actions:
   Fly: [{ follow: $route }, go_home]
 members:
   planner:
+    arms: false
     actions:
       PlanRoutes: { command: [python3, route_planner.py, --vehicles=$drones, --seconds=2, $stops] }
   spare_planner:
+    arms: false
     actions:
       PlanRoutes: { command: [python3, route_planner.py, --vehicles=$drones, --seconds=0.2, $stops] }
   weather:
+    arms: false
     actions:
       ReadWind: { get: "http://127.0.0.1:8087/now.json", outputs: { wind: wind.mean } }
     monitors:

@@ -1,7 +1,7 @@
 # For sprinkler.py and served.js. agent.js needs no fleet of vehicles.
 team: greenhouse
 vehicles:
-  Sprinkler: { namespace: sprinkler }
+  Sprinkler: { namespace: sprinkler, arms: false }
 actions:
   Measure: [{ function: measure }]
   Water: [{ function: water, deadline: 2min }]

@@ -2,5 +2,6 @@
 simulated: true
 members:
   weather:
+    arms: false
     actions:
       Forecast: { command: [echo, '{ "sky": "rainy" }'] }

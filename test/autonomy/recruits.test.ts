@@ -26,7 +26,10 @@ function run(scenario: object, { stages = "Brief THEN Ask THEN Scan", seed = 1 }
       },
     },
   };
-  const { mission, fleet } = compileInline({ ...inline, fleet: { simulated: true, members: { speaker: "person" } } });
+  const { mission, fleet } = compileInline({
+    ...inline,
+    fleet: { simulated: true, members: { speaker: "person" }, vehicles: { mule: { arms: false } } },
+  });
   const deputy = new Deputy({ mission, fleet, person: "speaker", folder: scratch(), warn: expect.unreachable });
   agree(deputy, "Rules of speaker\nAsk:\nalways yes");
   function field(clock) {
@@ -96,7 +99,10 @@ it.skipIf(!hasMosquitto)("a live recruit is told that a rule has closed the team
   const lab = await openLab();
   const agents = { r1: { can: ["Haul"] }, speaker: { can: ["Ask"] } };
   const fleet = { simulated: true, blackout: "3s", radio: { mqtt: lab.broker.url } };
-  const members = { speaker: "person", r1: { actions: { Haul: { command: ["sleep", "100"], deadline: "5min" } } } };
+  const members = {
+    speaker: "person",
+    r1: { actions: { Haul: { command: ["sleep", "100"], deadline: "5min", arms: false } } },
+  };
   lab.write(
     "ask.recipe",
     "DECISION Ask WITHIN 5min\nR => Goal\nSUBACTIONS: Ask, Haul\nSUCCEED_WHEN: Haul\nHaul := Ask",

@@ -225,19 +225,25 @@ describe("a decision is always put to the person", () => {
       mule: { kind: "rover", home: [9, 0] },
       base: { kind: "station" },
     },
-    actions: { Scan: [{ hold: "1s" }], Haul: [{ hold: "1s" }] },
+    actions: {
+      Scan: [{ hold: "1s" }],
+      Haul: [{ hold: "1s" }],
+      Note: [{ wait: "1s" }],
+      FarmAlarm: [{ function: "ring", arms: false }],
+      Prime: [{ function: "prime" }],
+    },
   };
-  function deputyIn(recipes: string, { withFleet = true, reactions = [], folder = scratch() } = {}) {
+  function deputyIn(recipes: string, { flying = true, reactions = [], folder = scratch() } = {}) {
     const agents = {
       speaker: { can: ["Ask"] },
       owl: { can: ["Scan"] },
       mule: { can: ["Haul"] },
-      base: { can: ["Note", "ArmMotors", "FarmAlarm"] },
+      base: { can: ["Note", "Prime", "FarmAlarm"] },
     };
     const compiled = compileInline({
       recipes: `DECISION Ask WITHIN 1min\nR => Goal\n${recipes.replaceAll("; ", "\n")}`,
       mission: { goal: "Goal", agents, reactions },
-      fleet: withFleet ? fleet : undefined,
+      fleet: flying ? fleet : { ...fleet, vehicles: { ...fleet.vehicles, owl: { kind: "rover", home: [0, 0] } } },
     });
     return new Deputy({ ...compiled, person: "speaker", folder, warn: expect.unreachable });
   }
@@ -263,7 +269,7 @@ describe("a decision is always put to the person", () => {
       "its refusal leads back to the flight",
       "SUBACTIONS: Scan, Ask, Goal; SUCCEED_WHEN: Ask + Goal; Ask := Scan; Goal := Ask @ FAILURE",
     ],
-    ["something is armed after it", "SUBACTIONS: Ask, ArmMotors; SUCCEED_WHEN: ArmMotors; ArmMotors := Ask"],
+    ["a function may arm something after it", "SUBACTIONS: Ask, Prime; SUCCEED_WHEN: Prime; Prime := Ask"],
   ])("if %s", (_, recipes) => {
     const deputy = deputyIn(recipes);
     expect(deputy.consult("Ask", {})).toEqual({ learnable: false });
@@ -281,43 +287,46 @@ describe("a decision is always put to the person", () => {
     expect(deputyIn("SUBACTIONS: Scan; SUCCEED_WHEN: Scan", { reactions }).barred("Ask")).toMatch(/Scan/);
   });
 
-  it("if a later step is done by a program that arms, by a drone in a way of its own, or by a recruit", () => {
+  it("if a later step is done by a program that may arm, by a drone in a way of its own, or by a recruit", () => {
     const barred = (declarations: string, mission: object, fleet?: object) => {
       const recipes = `DECISION Ask WITHIN 1min\n${declarations}\nR => Goal\nSUBACTIONS: Ask, Next\nSUCCEED_WHEN: Next\nNext := Ask`;
       const compiled = compileInline({ recipes, mission: { goal: "Goal", ...mission }, fleet });
       return new Deputy({ ...compiled, person: "speaker", folder: scratch(), warn: expect.unreachable }).barred("Ask");
     };
     const team = (...can: string[]) => ({ agents: { speaker: { can: ["Ask"] }, other: { can } } });
-    const program = (script: string) => ({
-      members: { speaker: { person: {} }, other: { actions: { Next: { command: ["python3", script] } } } },
-    });
-    expect(barred("", team("Next"), program("tidy.py"))).toBeUndefined();
-    expect(barred("", team("Next"), program("arm_all.py"))).toMatch(/other may fly or arm/);
-    const calling = (Next: object) => ({ members: { speaker: "person", other: { actions: { Next } } } });
-    const binding = (call: object) => ({
+    const member = (other: object | string) => ({ members: { speaker: "person", other } });
+    const station = (Next: object[] | undefined, own: object) => ({
       simulated: true,
-      vehicles: {
-        other: { kind: "station", actions: { Next: [{ publish: "/order", type: "std_msgs/msg/String", ...call }] } },
-      },
+      vehicles: { other: { kind: "station", actions: { Next }, ...own } },
     });
-    const sayings = (word: string) => [
-      calling({ get: "http://127.0.0.1/order", query: { do: word } }),
-      calling({ get: "http://127.0.0.1/order", headers: { "x-do": word } }),
-      calling({ command: ["order"], env: { DO: word } }),
-      calling({ post: "http://127.0.0.1/order", send: { do: `now\n${word}` } }),
-      binding({ message: { data: word } }),
+    const publish = { publish: "/order", type: "std_msgs/msg/String", message: { data: "takeoff" } };
+    const ways = (whole: object, one: object) => [
+      member({ ...whole, actions: { Next: { command: ["python3", "motoren_scharf.py"], ...one } } }),
+      member({ ...whole, actions: { Next: { post: "http://127.0.0.1/launch", ...one } } }),
+      station([{ ...publish, ...one }], whole),
+      station([{ function: "tidy", ...one }], whole),
     ];
-    for (const fleet of sayings("tidy")) expect(barred("", team("Next"), fleet)).toBeUndefined();
-    for (const fleet of sayings("takeoff")) expect(barred("", team("Next"), fleet)).toMatch(/other may fly or arm/);
-    const owl = { vehicles: { other: fleet.vehicles.owl }, actions: { Scan: fleet.actions.Scan } };
+    const unseen = (whole: object) => [member({ person: true, ...whole }), station(undefined, whole)];
+    const [safe, unsafe] = [{ arms: false }, { arms: true }];
+    for (const fleet of [...ways({}, {}), ...ways(safe, unsafe), ...unseen({})])
+      expect(barred("", team("Next"), fleet)).toMatch(/does not say "arms: false" of how other does that/);
+    for (const fleet of [...ways(safe, {}), ...ways({}, safe), ...unseen(safe), station([{ wait: 1 }], {})])
+      expect(barred("", team("Next"), fleet)).toBeUndefined();
+    expect(barred("", team("Next"), station([{ ...publish, ...safe }, publish], {}))).toMatch(/arms: false/);
+    const arming = { service: "mavros/cmd/arming", type: "mavros_msgs/srv/CommandBool" };
+    for (const call of [arming, { ...publish, stop: arming }])
+      expect(barred("", team("Next"), station([call], safe))).toMatch(/other may fly or arm/);
+    const owl = { vehicles: { other: { ...fleet.vehicles.owl, ...safe } }, actions: { Scan: fleet.actions.Scan } };
     expect(barred("ACTION Scan IS Next", team("Scan"), owl)).toMatch(/other may fly or arm/);
     expect(barred("", { ...team(), wanted: { borrowed: { can: ["Next"] } } })).toMatch(/recruit/);
-    expect(barred("", { ...team("Next"), wanted: { witness: { can: ["Ask"] } } })).toMatch(/recruit/);
+    expect(barred("", { ...team("Next"), wanted: { witness: { can: ["Ask"] } } }, station(undefined, safe))).toMatch(
+      /recruit/,
+    );
   });
 
   it("though rules for it were agreed where nothing flew", () => {
     const [recipes, folder] = ["SUBACTIONS: Ask, Scan; SUCCEED_WHEN: Scan; Scan := Ask", scratch()];
-    const atDesk = deputyIn(recipes, { withFleet: false, folder });
+    const atDesk = deputyIn(recipes, { flying: false, folder });
     agree(atDesk, "Rules of speaker\nAsk:\nalways yes");
     expect(atDesk.consult("Ask", {})).toHaveProperty("answer", "yes");
     expect(deputyIn(recipes, { folder }).consult("Ask", {})).toEqual({ learnable: false });

@@ -162,12 +162,13 @@ class Line {
     deadline,
     takes,
     moves_to,
+    arms,
     ...rest
   }: WrittenInstruction): Instruction | undefined {
     const [stray] = Object.keys(rest);
     if (stray) return this.spot.in(stray).error("unknown-key", `"function" takes no ${stray}.`);
     const { name: action, type } = functionCall(name!);
-    const call = this.call({ action, type, deadline, takes, moves_to });
+    const call = this.call({ action, type, deadline, takes, moves_to, arms });
     return call && { ...call, isFunction: true };
   }
 
@@ -202,6 +203,7 @@ class Line {
       movesTo,
       aims: isFenced ? aims : undefined,
       outputs: Object.fromEntries(item.outputs ?? []),
+      arms: item.arms,
       rehearsalMs: item.takes ?? 1000,
     };
   }

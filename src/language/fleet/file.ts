@@ -3,7 +3,7 @@ import * as z from "zod";
 import { duration, name, named } from "../fields.js";
 import { driverSettings } from "./drivers.js";
 import { member } from "./member-keys.js";
-import { comparison, path, radio, result, TESTS, tests } from "./shared-keys.js";
+import { arms, comparison, path, radio, result, TESTS, tests } from "./shared-keys.js";
 import * as value from "./values.js";
 
 const { coordinate, length, size, speed, rosName, rule } = value;
@@ -137,6 +137,7 @@ const instruction = () =>
       .union([z.literal(false), ...place.options])
       .optional()
       .describe("Where the call takes the vehicle."),
+    arms,
     takes: duration.optional().describe("How long it takes at the desk. 1s by default."),
   });
 function binding() {
@@ -222,6 +223,7 @@ const settings = (everywhere: ReturnType<typeof shared>) => ({
     .partial()
     .optional(),
   idle: duration.optional().describe("How long a drone hovers with nothing to do before it goes home."),
+  arms,
   record: z.array(rosName).optional().describe("Topics to record, besides those that the monitors watch."),
   sensors: z
     .array(

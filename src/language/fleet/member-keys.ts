@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { duration, name, named, quantity } from "../fields.js";
 import { isLoopback } from "./radio.js";
-import { comparison, path, radio, result, secret, tests } from "./shared-keys.js";
+import { arms, comparison, path, radio, result, secret, tests } from "./shared-keys.js";
 import { fieldPath, needsOne, rule, word } from "./values.js";
 
 const period = duration.refine((ms) => ms > 0, "This time must be more than 0.");
@@ -78,6 +78,7 @@ const action = () =>
       success: comparison.optional().describe("What the reply must show, or the step fails."),
       failure: comparison.optional(),
       unable: comparison.optional(),
+      arms,
     })
     .check(rule((written) => wayFault(written, WAYS.slice(0, -1))));
 
@@ -151,6 +152,7 @@ const program = () =>
   z
     .strictObject({
       host: z.string().min(1).optional().describe("The machine on which its agent runs."),
+      arms,
       person: z
         .union([z.literal(true).transform(() => person().parse({})), person()], {
           error: "Expected true, or keys such as accept.",
@@ -178,7 +180,10 @@ export const member = () =>
   );
 
 export type WrittenMember = z.output<ReturnType<typeof program>>;
-export type WrittenProgramCall = Omit<z.output<ReturnType<typeof action>>, "success" | "failure" | "unable"> & {
+export type WrittenProgramCall = Omit<
+  z.output<ReturnType<typeof action>>,
+  "success" | "failure" | "unable" | "arms"
+> & {
   subscribe?: string;
 };
 export type WrittenProgramMonitor = z.output<ReturnType<typeof monitor>>;

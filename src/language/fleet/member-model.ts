@@ -56,6 +56,8 @@ export type ProgramAction = ProgramCall & {
   readonly unableWhen?: Comparison;
   readonly failureWhen?: Comparison;
   readonly successWhen?: Comparison;
+  /** Whether it can arm something, where that is not as for its member. */
+  readonly arms?: boolean;
 };
 
 export interface ProgramMonitor {
@@ -88,6 +90,8 @@ export interface Member {
   /** Its entry in the file, as JSON, which is the same on every machine. */
   readonly written: string;
   readonly person?: Person;
+  /** Whether what it does can arm something. It can, unless this is false. */
+  readonly arms?: boolean;
   readonly actions: ReadonlyMap<string, ProgramAction>;
   readonly monitors: readonly ProgramMonitor[];
   /** Of each action that it can do. Empty when there is no mission. */

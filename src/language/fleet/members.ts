@@ -80,12 +80,13 @@ class MemberCompiler {
         (contract?.gives.size || (unableWhen ?? failureWhen ?? successWhen))
       )
         at.error("missing-key", `${quote(action)} needs an answer, so this needs the topic of the "reply".`);
-      return [action, { ...this.call(call, at, contract), unableWhen, failureWhen, successWhen }];
+      return [action, { ...this.call(call, at, contract), unableWhen, failureWhen, successWhen, arms: call.arms }];
     });
     return {
       name,
       written: JSON.stringify(written, (_, value: unknown) => (value instanceof Map ? [...value] : value)),
       person: written.person && this.person(written.person, spot.in("person")),
+      arms: written.arms,
       actions: new Map(actions),
       monitors: [...(written.monitors ?? [])].map(([event, each]) =>
         this.monitor(event, each, spot.in("monitors", event)),

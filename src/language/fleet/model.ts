@@ -186,6 +186,8 @@ export interface CallInstruction extends Call {
   readonly outputs: Readonly<Record<string, readonly string[]>>;
   /** It is a user's function, which is sent all the step's arguments, and answers with its outputs. */
   readonly isFunction?: boolean;
+  /** Whether it can arm something, where that is not as for its vehicle. */
+  readonly arms?: boolean;
   /** How long it takes at the desk. */
   readonly rehearsalMs: number;
 }
@@ -253,6 +255,8 @@ export interface Vehicle {
   /** How long a drone hovers with nothing to do before it goes home. */
   readonly idleMs: number;
   readonly actions: ReadonlyMap<string, Binding>;
+  /** Whether its calls, and its agent's own functions, can arm something. They can, unless this is false. */
+  readonly arms?: boolean;
   readonly monitors: readonly Monitor[];
   readonly sensors: readonly Sensor[];
   /** Topics to record, besides those of the monitors. */

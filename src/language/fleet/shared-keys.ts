@@ -4,6 +4,10 @@ import { fieldPath, needsOne, rule } from "./values.js";
 
 export const path = z.string().min(1);
 export const result = z.enum(["success", "failure", "unable"]);
+export const arms = z
+  .boolean()
+  .optional()
+  .describe("False if this can arm or launch nothing. Until then, no learned rule answers a decision before it.");
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], { error: "Expected text, a number, true or false." });
 export const tests = {

@@ -123,6 +123,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     driver,
     namespace: `/${(layers.get("namespace") ?? namespaceOf(name)).replace(/^\//, "")}`,
     host: layers.get("host"),
+    arms: layers.get("arms"),
     rosDomain: layers.get("domain"),
     start,
     home,

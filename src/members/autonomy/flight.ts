@@ -3,58 +3,51 @@
  * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
  */
 import { cookbookOf } from "../../kernel/cookbook.js";
-import type { Member } from "../../language/fleet/member-model.js";
-import type { Fleet, Vehicle } from "../../language/fleet/model.js";
+import type { CallInstruction, Fleet, Vehicle } from "../../language/fleet/model.js";
 import { reachable } from "../../language/graph.js";
-import type { Mission } from "../../language/model.js";
-import { printableLine } from "../../language/names.js";
+import type { AgentName, Mission } from "../../language/model.js";
 import { actionOf } from "../../protocol/paths.js";
 
-/** What a program, a call or a person does cannot be seen from here, so its name has to say. */
-const FLIGHT_WORDS = / ((re)?arm(s|ed|ing)?|takes? ?offs?|taking off|lift ?off|(re)?launch\w*|fly\w*|flights?) /;
 /** These arm a rover's motors too. */
 const AUTOPILOTS: readonly string[] = ["px4", "mavros"];
+const AUTOPILOT_TYPE = /^(px4|mavros)_msgs\//;
 
-/** Whether any text or key in these has such a word. */
-function speaksOfFlight(...data: unknown[]): boolean {
-  const text = JSON.stringify(data, (_, value: unknown) =>
-    typeof value === "string" ? printableLine(value) : typeof value === "bigint" ? null : value,
-  );
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})/gu, "$1$3 $2$4").replace(/\P{L}+/gu, " ");
-  return FLIGHT_WORDS.test(` ${spaced.toLowerCase()} `);
+function callsFor(vehicle: Vehicle | undefined, action: string): CallInstruction[] {
+  const binding = vehicle?.actions.get(action);
+  const scripts = binding ? [binding, ...binding.on.values()] : [];
+  return scripts.flatMap(({ instructions }) => instructions.filter((each) => each.kind === "call"));
 }
 
+/** Nothing that the fleet file says can change this. */
 function flies(vehicle: Vehicle | undefined, action: string): boolean {
   if (!vehicle) return false;
   if (vehicle.kind === "drone" || AUTOPILOTS.includes(vehicle.driver.name)) return true;
-  const binding = vehicle.actions.get(action);
-  const instructions = binding ? [binding, ...binding.on.values()].flatMap((script) => script.instructions) : [];
-  return instructions
-    .flatMap((each) => (each.kind === "call" ? [each, each.stop ?? [], each.resume ?? []].flat() : []))
-    .some(({ name, type, message }) => /^(px4|mavros)_msgs\//.test(type) || speaksOfFlight(name, type, message));
+  const calls = callsFor(vehicle, action).flatMap((call) => [call, call.stop, call.resume]);
+  return calls.some((call) => call && AUTOPILOT_TYPE.test(call.type));
 }
 
-function callsToFly(member: Member | undefined, action: string): boolean {
-  const call = member?.actions.get(action);
-  if (!call) return false;
-  if (call.via === "command") return speaksOfFlight(call.argv, [...call.env]);
-  if (call.via === "http") return speaksOfFlight(call.url, [...call.query], [...call.headers], call.send);
-  return speaksOfFlight(call.publish, call.send);
+/** What a program, a call or a person does cannot be seen from here, so it can arm unless the fleet file says not. */
+function mayArm(agent: AgentName, action: string, isQuestion: boolean, fleet: Fleet | undefined): boolean {
+  const [member, vehicle] = [fleet?.members?.get(agent), fleet?.vehicles.get(agent)];
+  if (member) return !(member.person && isQuestion) && (member.actions.get(action)?.arms ?? member.arms ?? true);
+  if (vehicle?.actions.has(action)) return callsFor(vehicle, action).some((call) => call.arms ?? vehicle.arms ?? true);
+  // An action with no script may be a function of the agent's own program.
+  return !isQuestion && (vehicle?.arms ?? true);
 }
 
 /** Why the decision is always put to the person, if it is. */
 export function flightAfter(decision: string, mission: Mission, fleet: Fleet | undefined): string | undefined {
-  const options = mission.decisions?.get(decision)?.options ?? [];
-  if (speaksOfFlight(decision, options)) return "it speaks of arming or flight";
-  for (const action of notOverBefore(decision, mission)) {
-    if (speaksOfFlight(action)) return `${action} can depend on it`;
-    for (const { name, can, performs } of mission.agents.values()) {
+  const later = [...notOverBefore(decision, mission)].flatMap((action) =>
+    [...mission.agents.values()].flatMap(({ name, can, performs }) => {
       const own = performs?.get(action) ?? action;
-      if (!can.has(own)) continue;
-      if (speaksOfFlight(own) || flies(fleet?.vehicles.get(name), own) || callsToFly(fleet?.members?.get(name), own))
-        return `${action} can depend on it, and ${name} may fly or arm for that`;
-    }
-  }
+      return can.has(own) ? [{ action, name, own }] : [];
+    }),
+  );
+  const flight = later.find(({ name, own }) => flies(fleet?.vehicles.get(name), own));
+  if (flight) return `${flight.action} can depend on it, and ${flight.name} may fly or arm for that`;
+  const unseen = later.find(({ name, own }) => mayArm(name, own, mission.decisions?.has(own) ?? false, fleet));
+  if (unseen)
+    return `${unseen.action} can depend on it, and the fleet file does not say "arms: false" of how ${unseen.name} does that`;
   // A rule's answer would shut out the recruits that the files count on.
   const work = mission.wanted || fleet?.bystanders.length ? workAfter(decision, mission) : undefined;
   return work && `${work} can depend on it, and may go to a recruit that flies`;
