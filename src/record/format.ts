@@ -81,3 +81,12 @@ export interface KernelLog {
   readonly serial: number;
   readonly steps: Uint8Array;
 }
+
+/**
+ * A robot's own topics are kept under this, so that playing a bag cannot feed old commands or readings to a real robot.
+ * Other recorders' bags, and those of earlier releases, have them under their own names.
+ */
+const RECORDED = "/recorded";
+export const asRecorded = (topic: string): string => `${RECORDED}${topic}`;
+export const asPublished = (topic: string): string =>
+  topic.startsWith(`${RECORDED}/`) ? topic.slice(RECORDED.length) : topic;

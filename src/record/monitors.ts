@@ -8,7 +8,7 @@ import type { Values } from "../language/value.js";
 import { Senses } from "../vehicles/senses.js";
 import { poseOf } from "./entries.js";
 import { BagError } from "./error.js";
-import { topicOf } from "./format.js";
+import { asPublished, topicOf } from "./format.js";
 import { within } from "./ros/names.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Channel, Stored } from "./storage/model.js";
@@ -71,7 +71,7 @@ export function runMonitors(source: Source, fleet: Fleet, quietTopics = false): 
     for (let start = starts.pop(); start; start = starts.pop()) start();
     const { topic, type } = message.channel;
     if (poses.has(topic)) poses.set(topic, poseOf(decode(message)));
-    const listened = topics.get(topic);
+    const listened = topics.get(topic) ?? topics.get(asPublished(topic));
     if (!listened) continue;
     if (type !== listened.type) throw new BagError(`The bag has ${topic} as ${type}, not ${listened.type}.`);
     for (const watched of listened.watched) watched.messages++;

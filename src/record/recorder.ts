@@ -3,7 +3,7 @@ import type { Effect, Goal, Input } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { packCompiled } from "./compiled.js";
-import { BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
+import { asRecorded, BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { schemaOf, shipped } from "./ros/definitions.js";
@@ -80,11 +80,21 @@ export class Recorder {
 
   /** One of Muster's own topics: the team's, or that of one agent. */
   topic(kind: TopicKind, agent?: AgentName): Publish {
-    return this.publisher(topicOf(kind, this.manifest.team, agent), TYPES[kind], LATCHED.has(kind));
+    return this.open(topicOf(kind, this.manifest.team, agent), TYPES[kind], LATCHED.has(kind));
   }
 
-  /** A topic of a standard type. */
-  publisher(topic: string, type: string, latched = false): Publish {
+  /** A simulated sensor's topic, of a standard type. */
+  publisher(topic: string, type: string): Publish {
+    return this.open(asRecorded(topic), type, false);
+  }
+
+  /** One of a robot's own topics. Gives what records each message as it was heard. */
+  copier(heard: Channel): (cdr: Uint8Array) => void {
+    const channel = { ...heard, topic: asRecorded(heard.topic) };
+    return (cdr) => this.outlet.add(channel, this.nowUs(), cdr);
+  }
+
+  private open(topic: string, type: string, latched: boolean): Publish {
     const { schema, encode } = codecOf(type);
     const channel = { topic, type, schema, latched };
     this.outlet.open?.(channel);
@@ -92,11 +102,6 @@ export class Recorder {
       const timeUs = this.nowUs();
       this.outlet.add(channel, timeUs, encode(compose(stampAt(timeUs))));
     };
-  }
-
-  /** A message as it was heard. */
-  copy(channel: Channel, cdr: Uint8Array): void {
-    this.outlet.add(channel, this.nowUs(), cdr);
   }
 
   /** As of now, whatever its `t`. */

@@ -4,10 +4,11 @@ import { dirname } from "node:path";
 import type { Clock } from "../agent/ports.js";
 import type { Vehicle } from "../language/fleet/model.js";
 import type { Check } from "../vehicles/driver.js";
+import { RESERVE_BYTES } from "./storage/bag-writer.js";
 
 const HOUR_MS = 3_600_000;
-/** A recording stops with half of this left. The rest is for the journals, and for other processes' own topics. */
-const SPARE_BYTES = 128 * 2 ** 20;
+/** What a recording must leave free, and as much again for the journals and for other processes' own topics. */
+const SPARE_BYTES = 2 * RESERVE_BYTES;
 /** A process that waits to start records less than it will at work, which is about this. */
 const LEAST_BYTES_PER_MS = 15e6 / HOUR_MS;
 /** What MCAP adds to each message, with its entry in the index. */

@@ -20,6 +20,8 @@ const DISCOVERY_MS = 1000;
 export class VehicleRecording {
   private readonly live: LiveRecording;
   private readonly subscription = new Subscription();
+  /** Topics under `record` that nothing has published yet. */
+  private readonly awaited = new Set<string>();
   private witness: VehicleRecorder | undefined;
 
   constructor(
@@ -55,7 +57,11 @@ export class VehicleRecording {
   }
 
   inspect(): Check[] {
-    return this.live.inspect();
+    const detail = "nothing publishes it, so it is not being recorded";
+    return [
+      ...this.live.inspect(),
+      ...Array.from(this.awaited, (what): Check => ({ what, verdict: "warning", detail })),
+    ];
   }
 
   note(incident: Incident): void {
@@ -73,7 +79,8 @@ export class VehicleRecording {
     const types = new Map(monitors.map(({ topic, type }) => [full(topic), type]));
     for (const [topic, type] of types) this.copy(topic, type);
     // A topic's type is known only once something publishes it.
-    const awaited = new Set(recorded.map(full).filter((topic) => !types.has(topic)));
+    const { awaited } = this;
+    for (const topic of recorded.map(full)) if (!types.has(topic)) awaited.add(topic);
     if (awaited.size === 0) return;
     const search = interval(DISCOVERY_MS).pipe(startWith(0));
     this.subscription.add(
@@ -92,10 +99,10 @@ export class VehicleRecording {
     const refuse = (cause: unknown) => this.options.warn(`${topic} is not being recorded: ${String(cause)}.`);
     const schema = schemaOf(type, installed);
     if (schema === undefined) return refuse(`the definition of ${type} is not installed`);
-    const channel = { topic, type, schema };
+    let copy: ((cdr: Uint8Array) => void) | undefined;
     this.subscription.add(
       this.node.listen({ ...sensorTopic<Buffer>(this.vehicle, topic, type), raw: true }).subscribe({
-        next: (cdr) => this.live.use((recorder) => recorder.copy(channel, cdr)),
+        next: (cdr) => this.live.use((recorder) => (copy ??= recorder.copier({ topic, type, schema }))(cdr)),
         error: refuse,
       }),
     );

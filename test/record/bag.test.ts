@@ -58,7 +58,10 @@ describe("muster run --record", { timeout: 120_000 }, () => {
     expect(byTopic["Porter/pose"].at(-1).pose.position.x).toBeGreaterThan(4);
     expect(byTopic["Porter/path"][0].poses.length).toBeGreaterThan(1);
     expect(byTopic["Heron/battery"].at(-1).percentage).toBeLessThan(byTopic["Heron/battery"][0].percentage);
-    expect(Math.min(...byTopic["/Kestrel/fog_range"].map(({ range }) => range))).toBeLessThan(4);
+    expect(Math.min(...byTopic["/recorded/Kestrel/fog_range"].map(({ range }) => range))).toBeLessThan(4);
+    // Played back, a topic under a robot's own name would reach that robot.
+    const topics = [...reader.channelsById.values()].map(({ topic }) => topic);
+    expect(topics.filter((topic) => !/^\/(muster|recorded)\//.test(topic))).toEqual(["/tf"]);
     const frames = new Set(byTopic["/tf"].map(({ transforms }) => transforms[0].child_frame_id)).add("map");
     expect(new Set(byTopic.markers[0].markers.map(({ header }) => header.frame_id))).toEqual(frames);
     expect(JSON.parse(byTopic.manifest[0].json).sources.files[river("mission.yaml")]).toBe(
@@ -202,6 +205,9 @@ describe("reading a bag", { timeout: 120_000 }, () => {
 
   it.each(["replay", "why", "export --out out"])("%s says what is wrong with a damaged or foreign bag", (command) => {
     const bag = record(RIVER);
+    const bytes = readFileSync(mcapOf(bag));
+    // Within a message, and not in an index, which nothing reads.
+    const late = bytes.lastIndexOf("Following");
     const cwd = scratch({
       "notes.txt": "hello",
       "empty.mcap": "",
@@ -210,7 +216,7 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       "photos/a.jpg": "",
       "packed/a_0.db3.zstd": "",
       "many/one/one_0.mcap": "",
-      "flipped.mcap": readFileSync(mcapOf(bag)).fill(0xee, 300_000, 300_100),
+      "flipped.mcap": bytes.fill(0xee, late, late + 8),
     });
     const causes: [string, RegExp][] = [
       ["missing", /no such file/],

@@ -124,7 +124,7 @@ describe.skipIf(noMcap)("bags under ROS 2 (needs rosbag2 with MCAP)", { timeout:
       readdirSync(cwd).find((name) => name.startsWith("muster_")),
     );
     await expectStandard(bag, "team");
-    expect(messagesIn(bag).filter(({ channel }) => channel.topic === "/zoe/odom").length).toBeGreaterThan(50);
+    expect(messagesIn(bag).filter(({ channel }) => channel.topic === "/recorded/zoe/odom").length).toBeGreaterThan(50);
     expect(installed(cwd, "replay", bag)).toMatchObject({ status: 0, stderr: "" });
 
     writeFileSync(

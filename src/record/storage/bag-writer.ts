@@ -9,7 +9,7 @@ import type { Channel } from "./model.js";
 export const METADATA_FILE = "metadata.yaml";
 const CHUNK_BYTES = 1024 * 1024;
 /** Left free for the journal, without which the agent must stop its vehicle. */
-const RESERVE_BYTES = 64 * 1024 * 1024;
+export const RESERVE_BYTES = 64 * 1024 * 1024;
 /** The most that waits in memory for a slow disk. */
 const BACKLOG_BYTES = 128 * 1024 * 1024;
 /** How often the free space is looked at, in flushes. It is also looked at after each chunk's worth. */
@@ -32,6 +32,8 @@ export class BagWriter {
   /** The first is under way. */
   private readonly jobs: Job[] = [];
   private onIdle: (() => void) | undefined;
+  private syncing: Promise<void> | undefined;
+  private unsynced = false;
   private backlogBytes = 0;
   private describedTopics = -1;
   private unlooked = Infinity;
@@ -85,6 +87,7 @@ export class BagWriter {
     this.put(this.mcap.finish());
     this.describe();
     if (this.jobs.length > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
+    while (this.syncing) await this.syncing;
     fs.closeSync(this.descriptor);
   }
 
@@ -132,8 +135,21 @@ export class BagWriter {
     fs.write(this.descriptor, bytes, from, bytes.length - from, null, (error, count) => {
       if (!error && from + count < bytes.length) return this.write(bytes, from + count, done);
       this.backlogBytes -= bytes.length;
+      if (!error) this.sync();
       done(error);
     });
+  }
+
+  /** A robot that crashes loses its power. Writes do not wait for this, and a disk that cannot do it still has them. */
+  private sync(): void {
+    this.unsynced = this.syncing !== undefined;
+    this.syncing ??= new Promise((resolve) =>
+      fs.fdatasync(this.descriptor, () => {
+        this.syncing = undefined;
+        if (this.unsynced) this.sync();
+        resolve();
+      }),
+    );
   }
 
   private lookAtSpace(): void {
