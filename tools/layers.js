@@ -1,6 +1,6 @@
 // The import rule, for dependency-cruiser: each folder of src/ imports only those before it in this list.
 const LAYERS =
-  "language protocol kernel agent vehicles radio operator members record analysis sim ros briefing views console cli".split(
+  "language protocol kernel agent vehicles guard radio operator members record analysis sim ros briefing views console cli".split(
     " ",
   );
 const PURE = "^src/(language|protocol|kernel|briefing)/";

@@ -1,6 +1,6 @@
 /** Feeds one kernel its inputs and carries out its effects. The same in the embedded world and on a robot. */
 import { compact } from "../kernel/compaction.js";
-import type { Effect, Input, Phase, Setup } from "../kernel/io.js";
+import type { Effect, Input, Phase, Setup, Standing } from "../kernel/io.js";
 import { Kernel } from "../kernel/kernel.js";
 import type { Decision } from "../protocol/trace.js";
 import type { Adviser, Body, Clock, Journal, Radio } from "./ports.js";
@@ -33,6 +33,8 @@ export class Host {
   private tidyAtBytes = TIDY_BYTES;
   private busy = false;
   private stopped = false;
+  private standing: Standing | undefined;
+  private idleLeaseMs: number | undefined;
   private cancelWake: (() => void) | undefined;
 
   constructor(
@@ -80,8 +82,18 @@ export class Host {
     const entries: Uint8Array[] = [];
     for (const effect of effects) if (effect.kind === "write") entries.push(effect.entry);
     if (entries.length > 0) this.ports.journal.append(entries);
+    if (this.ports.body.stand) this.oversee(nowMs);
     for (const effect of effects) this.carryOut(effect);
     if (entries.length > 0) this.tidy(entries);
+  }
+
+  /** A pause and a lost link must act on a vehicle between its steps too. */
+  private oversee(nowMs: number): void {
+    const { body, clock } = this.ports;
+    const [standing, untilMs] = [this.kernel.standing(), this.kernel.idleLeaseMs];
+    if (untilMs !== undefined && untilMs !== this.idleLeaseMs && untilMs > nowMs) body.lease(untilMs - clock.now());
+    this.idleLeaseMs = untilMs;
+    if (standing && standing !== this.standing) body.stand!((this.standing = standing));
   }
 
   /** Rewrites the journal each time that it has doubled, so that a long mission's stays the size of what it knows. */
@@ -126,6 +138,7 @@ export class Host {
       case "settle":
         return ports.defer?.(effect.phase, () => this.dispatch(effect));
       case "trace":
+        if (effect.decision.kind === "finished") ports.body.park?.();
         return ports.trace(effect.decision);
       default:
         return ports.body[effect.kind](effect.goal);

@@ -1,7 +1,7 @@
 /** What an agent is plugged into. Each world supplies its own. */
 import type { Observable } from "rxjs";
 import type { TourProblem, Tours } from "../kernel/allocate/tour-problem.js";
-import type { Goal, Report } from "../kernel/io.js";
+import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { AgentName } from "../language/model.js";
 
 export interface Clock {
@@ -48,5 +48,9 @@ export interface Body {
   lease(forMs: number): void;
   /** Brings down, at once, a vehicle that can be in the air. */
   land?(): void;
+  /** The mission is over, and the vehicle is to go home. */
+  park?(): void;
+  /** Only a vehicle that moves needs this. It is then also given leases while it has no goal. */
+  stand?(standing: Standing): void;
   readonly reports$: Observable<Report>;
 }

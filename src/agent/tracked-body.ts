@@ -9,8 +9,10 @@ export class TrackedBody implements Body {
   begun = 0;
   private readonly held = new Map<string, Goal>();
   private leased = false;
+  readonly stand: Body["stand"];
 
   constructor(private readonly body: Body) {
+    this.stand = body.stand?.bind(body);
     this.reports$ = body.reports$.pipe(
       tap((report) => {
         if (report.kind === "result") this.held.delete(report.goal);
@@ -44,6 +46,10 @@ export class TrackedBody implements Body {
 
   land(): void {
     this.body.land?.();
+  }
+
+  park(): void {
+    this.body.park?.();
   }
 
   lease(forMs: number): void {

@@ -196,6 +196,12 @@ export function phrase(event: TraceEvent): Phrase | undefined {
       );
     case "refused":
       return say(`refuses a message${event.from ? ` from ${event.from}` : ""}`, "yellow", event.because);
+    case "overruled":
+      return say(
+        `cannot stay paused, and is ${event.duty === "returning" ? "going home" : "coming down"}`,
+        "yellow",
+        event.because,
+      );
     case "guarded":
       return say(`has its vehicle stopped by the guard, in ${action}`, "yellow");
     case "fault":

@@ -41,6 +41,16 @@ export interface Status {
   readonly loss: number;
 }
 
+/** What a vehicle's guard needs to know of its agent, besides its goals and its lease. */
+export interface Standing {
+  readonly paused: boolean;
+  /** The agents that the team has given up. Known only while this agent is on the side that may decide. */
+  readonly absent?: readonly AgentName[];
+  /** Whether the running step carries on out of range, and whether it is done together with others. */
+  readonly autonomous: boolean;
+  readonly together: boolean;
+}
+
 /** A role as the team has given it out. */
 export interface Proposal {
   readonly plan: string;

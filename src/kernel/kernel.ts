@@ -1,7 +1,7 @@
 /** One agent's teamwork as a deterministic state machine: an input and the time go in, and effects come out. */
 import { Context, invariant } from "./context.js";
 import { Farewell } from "./farewell.js";
-import type { Effect, Input, Proposal, Setup, Status } from "./io.js";
+import type { Effect, Input, Proposal, Setup, Standing, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
 import { Link } from "./link/link.js";
 import { Mind } from "./mind.js";
@@ -35,6 +35,17 @@ export class Kernel {
     const { measured, roundTripMs, loss } = link.quality;
     const over = { phase: farewell.ending?.result ?? "waiting", absent: [], established: true } as const;
     return { ...(mind?.status() ?? over), roundTripMs: measured ? roundTripMs : undefined, loss };
+  }
+
+  /** The same object until it changes. Nothing once the mission is over for this agent. */
+  standing(): Standing | undefined {
+    return this.life?.mind?.standing();
+  }
+
+  /** When the lease ends, while there is no goal. With one, `lease` effects say so. */
+  get idleLeaseMs(): number | undefined {
+    const mind = this.life?.mind;
+    return mind?.goals.attempts.size === 0 ? mind.membership.leaseUntilMs : undefined;
   }
 
   /** The roles of the open plans that this agent has a part in. */

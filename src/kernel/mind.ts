@@ -26,11 +26,13 @@ import { Knowledge } from "./execute/knowledge.js";
 import { Leadership } from "./execute/leadership.js";
 import { observe } from "./execute/observer.js";
 import { Percepts } from "./execute/percepts.js";
+import { together } from "./execute/rendezvous.js";
 import { Rulings } from "./execute/rulings.js";
-import type { Proposal, Status } from "./io.js";
+import type { Proposal, Standing, Status } from "./io.js";
 import type { Link } from "./link/link.js";
 import { Outbox } from "./link/outbox.js";
 import { Membership, type Office } from "./membership/membership.js";
+import type { Roster } from "./membership/roster.js";
 import { crewOf, planOf } from "./plan.js";
 import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
@@ -52,6 +54,7 @@ export class Mind {
   private beginMission: (() => void) | undefined;
   private leaseUntilMs = -Infinity;
   private landed = false;
+  private stood: { readonly standing: Standing; readonly roster?: Roster; readonly step?: string } | undefined;
 
   constructor(
     private readonly context: Context,
@@ -135,6 +138,24 @@ export class Mind {
       running: this.goals.running?.goal.step,
       hindrance: this.membership.hindrance(),
     };
+  }
+
+  standing(): Standing | undefined {
+    const { orders, views, mayAct } = this.membership;
+    if (orders.grounded) return undefined;
+    const { stood, goals } = this;
+    const [roster, step] = [mayAct ? views.roster : undefined, goals.running?.goal.step];
+    if (stood?.standing.paused === orders.paused && stood.roster === roster && stood.step === step)
+      return stood.standing;
+    const plan = step === undefined ? undefined : this.intentions.dutyAt(step)?.intention.plan;
+    const standing = {
+      paused: orders.paused,
+      absent: roster?.record.absent.map(({ agent }) => agent),
+      autonomous: (goals.running?.autonomousUntilMs ?? -Infinity) > -Infinity,
+      together: plan !== undefined && together(plan),
+    };
+    this.stood = { standing, roster, step };
+    return standing;
   }
 
   castings(): Proposal[] {

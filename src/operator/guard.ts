@@ -1,7 +1,7 @@
 /** What a vehicle's guard does for an operator, whether or not its agent is alive. */
 import { forbidden, groundDistanceM } from "../language/fleet/geometry.js";
 import type { Vehicle } from "../language/fleet/model.js";
-import type { VehicleBody } from "../vehicles/body.js";
+import type { Guard } from "../guard/guard.js";
 import type { Driver } from "../vehicles/driver.js";
 import type { Check } from "./messages.js";
 import { failed, ok, percent, warning } from "./preflight.js";
@@ -12,11 +12,11 @@ const ASTRAY_M = 0.5;
 
 const ABORTED = "an operator has aborted its run";
 
-export interface Guard {
+export interface Guarding {
   /** Aborts when the guard itself is shutting down. */
   readonly stopped: AbortSignal;
   readonly vehicle: Vehicle;
-  readonly body: VehicleBody;
+  readonly body: Guard;
   readonly driver: Driver | undefined;
   readonly edition: string;
   /** On the clock that stamps the driver's poses. */
@@ -25,7 +25,7 @@ export interface Guard {
   readonly stack: () => Check[];
 }
 
-export function guardDuties({ vehicle, body, driver, edition, stopped, nowMs, stack }: Guard): Duties {
+export function guardDuties({ vehicle, body, driver, edition, stopped, nowMs, stack }: Guarding): Duties {
   let [metered, cut] = [false, false];
   // After a fall somebody must look at the vehicle, and restart its guard.
   const held = () => !cut && !stopped.aborted && body.status().parked && body.status().unfit === ABORTED;

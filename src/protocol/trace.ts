@@ -146,7 +146,9 @@ export type Incident =
   | { readonly kind: "killed" | "crashed" | "restarted" | "switched-on" | "paused" | "unpaused" }
   | { readonly kind: "fault" | "healed"; readonly fault: "cut" | "mute" | "deaf" | "blackout" | "unable" }
   /** The guard stopped the vehicle in this step, because the agent's lease ran out. */
-  | (StepRef & { readonly kind: "guarded" });
+  | (StepRef & { readonly kind: "guarded" })
+  /** The guard moves a drone that an operator has paused, because it cannot stay up. */
+  | { readonly kind: "overruled"; readonly duty: string; readonly because: string };
 
 /** `t` is in seconds since the order was given. */
 export type TraceEvent = { readonly t: number; readonly agent: AgentName } & (Decision | Incident);

@@ -1,7 +1,7 @@
 /** Records where one vehicle is and what it is doing, in messages that RViz and Foxglove show as they are. */
 import type { Point, Pose, Vehicle } from "../language/fleet/model.js";
 import type { Beacon } from "../vehicles/beacon.js";
-import type { BodyStatus } from "../vehicles/body.js";
+import type { GuardStatus } from "../guard/guard.js";
 import { quaternionOf } from "../language/fleet/frames.js";
 import { SITE_FRAME, type TopicKind } from "./format.js";
 import { vehicleFrame } from "./markers.js";
@@ -37,7 +37,7 @@ export class VehicleRecorder {
   }
 
   /** Records whatever is new in it. */
-  status({ pose, battery, duty, goal, airborne, unfit }: BodyStatus): void {
+  status({ pose, battery, duty, goal, airborne, unfit }: GuardStatus): void {
     if (pose && pose.atMs !== this.fixMs) this.pose(pose);
     this.fixMs = pose?.atMs;
     if (battery !== undefined && Math.abs(battery - this.battery) >= BATTERY_STEP) {

@@ -93,7 +93,6 @@ export async function openAgentNode({ self, members, fleet, dds, domain }: Agent
       publishTrace(decision, atMs);
       if (decision.kind === "started" || decision.kind === "resumed") doing = decision.action;
       if ((decision.kind === "suspended" || decision.kind === "ended") && decision.action === doing) doing = "idle";
-      if (decision.kind === "finished") body?.park();
     },
     async close() {
       reporting.unsubscribe();

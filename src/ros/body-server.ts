@@ -1,16 +1,25 @@
 /** The vehicle's side: offers a body, with its guard, to the agent as a ROS 2 action. */
 import { randomInt } from "node:crypto";
-import { Subscription, interval } from "rxjs";
+import { Subscription, interval, mergeMap } from "rxjs";
+import * as z from "zod";
 import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Goal, Report } from "../kernel/io.js";
-import type { VehicleBody } from "../vehicles/body.js";
+import type { Guard } from "../guard/guard.js";
+import { jsonIn } from "../radio/json.js";
 import { type ServedGoal, serveAction } from "./actions.js";
-import { HOLD, LEASE, PERCEPTS, PERFORM, STATE, STATE_PERIOD_MS, WHEREABOUTS } from "./graph.js";
+import { HOLD, LEASE, PERCEPTS, PERFORM, STANDING, STATE, STATE_PERIOD_MS, WHEREABOUTS } from "./graph.js";
 import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
 import type { RosNode } from "./node.js";
 import { perceptMessage, whereaboutsMessage } from "./reports.js";
 
 const NO_RESULT: PerformResult = { result: "", because: "", outputs: "", after_percept: 0 };
+
+const standing = z.object({
+  paused: z.boolean(),
+  absent: z.array(z.string()).optional(),
+  autonomous: z.boolean(),
+  together: z.boolean(),
+});
 
 interface Attempt {
   readonly goal: Goal;
@@ -34,7 +43,7 @@ export class BodyServer {
 
   constructor(
     node: RosNode,
-    private readonly body: VehicleBody,
+    private readonly body: Guard,
   ) {
     this.states = node.publisher(STATE);
     this.percepts = node.publisher(PERCEPTS);
@@ -48,6 +57,8 @@ export class BodyServer {
       return {};
     });
     this.subscription.add(node.listen(LEASE).subscribe((lease) => this.grant(lease)));
+    const standings$ = node.listen(STANDING).pipe(mergeMap(({ data }) => jsonIn(standing, Buffer.from(data))));
+    this.subscription.add(standings$.subscribe((it) => body.stand(it)));
     this.subscription.add(body.reports$.subscribe((report) => this.pass(report)));
     this.subscription.add(
       interval(STATE_PERIOD_MS).subscribe(() => {

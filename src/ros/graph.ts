@@ -73,6 +73,8 @@ export const LEASE: Topic<Lease> = {
   qos: LATCHED,
   direct: true,
 };
+/** A `Standing`, as JSON. */
+export const STANDING: Topic<{ data: string }> = { name: "muster/standing", type: "std_msgs/msg/String", qos: LATCHED };
 export const STATE: Topic<VehicleState> = {
   name: "muster/state",
   type: "muster_interfaces/msg/VehicleState",

@@ -8,7 +8,7 @@ import { recordMarkers } from "../record/markers.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
 import { SAMPLE_MS, VehicleRecorder } from "../record/vehicle-recorder.js";
 import type { BeaconLink } from "../vehicles/beacon.js";
-import type { BodyStatus } from "../vehicles/body.js";
+import type { GuardStatus } from "../guard/guard.js";
 import type { Check } from "../vehicles/driver.js";
 import { echoOn } from "./echo.js";
 import { within } from "./graph.js";
@@ -39,7 +39,7 @@ export class VehicleRecording {
     if (this.live.stored) this.copyTopics();
   }
 
-  follow(body: { status(): BodyStatus }): void {
+  follow(body: { status(): GuardStatus }): void {
     this.subscription.add(
       interval(SAMPLE_MS).subscribe(() => this.live.use(() => this.witness!.status(body.status()))),
     );

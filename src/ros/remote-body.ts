@@ -2,10 +2,20 @@
 import { type Observable, Subject, Subscription, defer, startWith } from "rxjs";
 import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Body } from "../agent/ports.js";
-import type { Goal, Report } from "../kernel/io.js";
+import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { Values } from "../language/value.js";
 import { type SentGoal, actionClient } from "./actions.js";
-import { HOLD, LAND, PARK, PERCEPTS, PERFORM, type PerformResult, type VehicleState, WHEREABOUTS } from "./graph.js";
+import {
+  HOLD,
+  LAND,
+  PARK,
+  PERCEPTS,
+  PERFORM,
+  type PerformResult,
+  STANDING,
+  type VehicleState,
+  WHEREABOUTS,
+} from "./graph.js";
 import { type RosNode, discovered } from "./node.js";
 import { perceptReport, whereaboutsReport } from "./reports.js";
 import { LONGEST_WAIT_MS, NO_ANSWER, VehicleLink } from "./vehicle-link.js";
@@ -35,6 +45,7 @@ export class RemoteBody implements Body {
   private readonly hold;
   private readonly sendHome;
   private readonly bringDown;
+  private readonly standings;
   /** DDS keeps no order between services, so each request waits for the answer to the one before it. */
   private requests = Promise.resolve();
   private request = new AbortController();
@@ -43,6 +54,7 @@ export class RemoteBody implements Body {
   private whereabouts: Report | undefined;
   private perceptSerial = 0;
   private grants = 0;
+  private stood: string | undefined;
 
   /** A vehicle that is silent for `silenceMs`, and until its lease has run out, is unable. */
   constructor(
@@ -53,6 +65,7 @@ export class RemoteBody implements Body {
     this.hold = node.client(HOLD);
     this.sendHome = node.client(PARK);
     this.bringDown = node.client(LAND);
+    this.standings = node.publisher(STANDING);
     this.link = new VehicleLink(node, silenceMs);
     this.link.lost$.subscribe((because) => this.lose(because));
     this.link.state$.subscribe((state) => this.hear(state));
@@ -108,6 +121,11 @@ export class RemoteBody implements Body {
     if (forMs > 0 || this.contact !== "made") return this.link.grant(forMs);
     // Ahead of the cancellations that came before it, a withdrawal would look to the guard like a dead agent.
     this.enqueue(() => Promise.resolve(grant === this.grants && this.link.grant(0)));
+  }
+
+  stand(standing: Standing): void {
+    const data = JSON.stringify(standing);
+    if (data !== this.stood) this.standings.publish({ data: (this.stood = data) });
   }
 
   /** Does not wait its turn, and is tried even on a vehicle that seems lost. If it fails, the guard is left. */

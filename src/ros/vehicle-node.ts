@@ -9,7 +9,7 @@ import { guardDuties } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
 import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
-import { VehicleBody } from "../vehicles/body.js";
+import { Guard } from "../guard/guard.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
@@ -71,7 +71,7 @@ export async function serveVehicle(
       ),
       tracePublisher(node, fleet.team, vehicle.name),
     ];
-    const body = new VehicleBody({
+    const body = new Guard({
       fleet,
       vehicle,
       clock,
@@ -107,7 +107,7 @@ export async function serveVehicle(
     });
 
     await once(stopped, "abort");
-    const landing$ = body.abort("its vehicle's server was stopped");
+    const landing$ = body.shutDown();
     await firstValueFrom(race(landing$, gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
     body.close();
     await sleep(FLUSH_MS);

@@ -106,6 +106,8 @@ export class Robot {
           cancel: (goal) => body.cancel(goal),
           adopt: (goal) => body.adopt(goal),
           land: () => body.land?.(),
+          park: () => body.park?.(),
+          stand: body.stand?.bind(body),
           lease: (forMs) => body.lease(forMs / this.rate),
         },
         trace: (decision) => {

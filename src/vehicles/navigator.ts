@@ -31,10 +31,16 @@ export class Navigator {
     private readonly stirred: () => void,
   ) {}
 
-  get airborne(): boolean {
+  /** Whether it is in the air, or nothing until it has been heard from. */
+  get flying(): boolean | undefined {
     const { vehicle, driver, router } = this.way;
     if (vehicle.kind !== "drone") return false;
-    return driver.airborne?.() ?? this.flown ?? (driver.pose()?.z ?? -Infinity) > (vehicle.home.z + router.floorM) / 2;
+    const fix = driver.pose();
+    return driver.airborne?.() ?? this.flown ?? (fix && fix.z > (vehicle.home.z + router.floorM) / 2);
+  }
+
+  get airborne(): boolean {
+    return this.flying ?? false;
   }
 
   /** The pose, unless it is too old to steer by. */
@@ -123,6 +129,8 @@ export class Navigator {
     const { home, kind, shape } = this.way.vehicle;
     return this.located((here) => {
       if (!this.airborne && groundDistanceM(here, home) <= 2 * shape.marginM) return EMPTY;
+      // A landing that was broken off goes on from where it is, and does not climb back first.
+      if (this.airborne && groundDistanceM(here, home) <= shape.marginM / 2) return this.land();
       const place = { name: "home", x: home.x, y: home.y, yawRad: kind === "rover" ? home.yawRad : undefined };
       return concat(this.goTo(place), this.land());
     });
@@ -155,13 +163,29 @@ export class Navigator {
     });
   }
 
-  /** Leaves the vehicle to a pilot, or to a call that moves it. */
-  release(toPilot: boolean): void {
-    this.way.driver.release(toPilot ? "nobody" : "call");
+  /** Leaves the vehicle to a pilot, or to its own stack. */
+  handsOff(): Motion {
+    return now(() => this.release("nobody"));
+  }
+
+  /** Stops commanding the vehicle until the next motion. */
+  release(to: "call" | "nobody"): void {
+    this.way.driver.release(to);
     this.flown = undefined;
     this.settle();
-    this.moving = !toPilot;
+    this.moving = to === "call";
     this.stirred();
+  }
+
+  /** The vehicle may have been left moving, so the next `stop` brakes it. */
+  takeUp(): void {
+    this.moving = true;
+    this.stirred();
+  }
+
+  /** Gets down by whatever way is safe. */
+  comeDown(): Motion {
+    return this.land();
   }
 
   /** How long the way home would take with nothing else about. */

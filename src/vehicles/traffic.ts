@@ -6,13 +6,14 @@
 import { Observable, Subject, type Subscription } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
+import type { Standing } from "../kernel/io.js";
 import { distanceM, nearestOn, plannedSeparation, shareGround, straightened } from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
 import { Unable } from "./driver.js";
 import type { Track } from "./forecast.js";
 import { DOUBT_MS, Neighbour, neighboursOf } from "./neighbour.js";
-import { type Obstacle, obstructingLine } from "./route.js";
+import { type Obstacle, obstructingLine, type Router } from "./route.js";
 
 const REPEAT_MS = 150;
 /** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
@@ -24,8 +25,9 @@ export interface TrafficPorts {
   readonly clock: Clock;
   readonly beacons: BeaconLink;
   position(): Point | undefined;
-  /** Whether its agent is on the side of the team that may act. */
-  leased(): boolean;
+  readonly router: Router;
+  /** Nothing while its agent gives it no lease. */
+  standing(): Standing | undefined;
 }
 
 export class Traffic {
@@ -152,7 +154,7 @@ export class Traffic {
         }
         // Indoors only one side of a split may move among vehicles that it cannot hear: the side with a lease.
         const unheard = [...waiting].find((other) => other.mayMove);
-        if (!unheard || landing || vehicle.outdoors || this.ports.leased()) subscriber.complete();
+        if (!unheard || landing || vehicle.outdoors || this.ports.standing()) subscriber.complete();
         else subscriber.error(new Unable(`it cannot hear ${unheard.name}`));
       };
       subscriber.add(

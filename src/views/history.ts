@@ -62,6 +62,7 @@ const MARKED = new Set([
   "vetoed",
   "unfilled",
   "guarded",
+  "overruled",
   "reacted",
   "commanded",
   "progressed",

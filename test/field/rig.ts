@@ -59,6 +59,7 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
         (report.kind === "whereabouts" ? whereabouts : reports).push({ ...report, agent, atMs: clock.now() }),
       );
       body.lease(1e9);
+      body.stand({ paused: false, absent: [], autonomous: false, together: false });
       return [agent, body];
     }),
   );

@@ -7,7 +7,7 @@ import { Control } from "../../src/operator/control.js";
 import { guardDuties } from "../../src/operator/guard.js";
 import { Responder } from "../../src/operator/responder.js";
 import { teamOf } from "../../src/operator/team.js";
-import { VehicleBody } from "../../src/vehicles/body.js";
+import { Guard } from "../../src/guard/guard.js";
 import { compileInline } from "../support/compile.js";
 
 export async function openGuards(count: number, connection, patienceMs = 20_000) {
@@ -40,7 +40,7 @@ export async function openGuards(count: number, connection, patienceMs = 20_000)
         battery$: NEVER,
         pilot$: NEVER,
       };
-      const body = new VehicleBody({ fleet, vehicle, clock, driver, beacons: { send() {}, beacons$: NEVER } });
+      const body = new Guard({ fleet, vehicle, clock, driver, beacons: { send() {}, beacons$: NEVER } });
       const channel = await robotsChannel(tuning);
       const stopped = new AbortController().signal;
       new Responder(

@@ -89,4 +89,4 @@ export class Rendezvous {
   }
 }
 
-const together = ({ series }: Plan): boolean => series?.kind === "crew" && series.together;
+export const together = ({ series }: Plan): boolean => series?.kind === "crew" && series.together;

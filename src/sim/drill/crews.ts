@@ -68,6 +68,8 @@ export class Crews {
       lease: (forMs) => body.lease(forMs),
       greet: () => body.greet?.(),
       land: () => body.land?.(),
+      park: () => body.park?.(),
+      stand: body.stand?.bind(body),
     };
   }
 

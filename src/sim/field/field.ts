@@ -8,7 +8,7 @@ import { append } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { Beacon, BeaconLink } from "../../vehicles/beacon.js";
-import { type BodyStatus, VehicleBody } from "../../vehicles/body.js";
+import { type GuardStatus, Guard } from "../../guard/guard.js";
 import { readingOf } from "../../vehicles/sensing.js";
 import { velocityDriver } from "../../vehicles/velocity-driver.js";
 import type { Field, SimulatedBody } from "../run.js";
@@ -27,7 +27,7 @@ export class EmbeddedField implements Field {
   readonly machines = new Map<AgentName, Machine>();
   /** Every beacon, as it is sent. */
   readonly sent$ = new Subject<Beacon>();
-  private readonly bodies = new Map<AgentName, VehicleBody>();
+  private readonly bodies = new Map<AgentName, Guard>();
   private readonly inboxes = new Map<AgentName, Subject<Beacon>>();
 
   constructor(
@@ -68,6 +68,8 @@ export class EmbeddedField implements Field {
         live().lease(forMs);
       },
       greet: () => live().greet(),
+      stand: (standing) => live().stand(standing),
+      park: () => void this.bodies.get(agent)?.park(),
       land: () => this.bodies.get(agent)?.land(),
       kill: () => {
         scripted.kill();
@@ -98,14 +100,14 @@ export class EmbeddedField implements Field {
   }
 
   /** Nothing while the vehicle is dead. */
-  status(agent: AgentName): BodyStatus | undefined {
+  status(agent: AgentName): GuardStatus | undefined {
     return this.bodies.get(agent)?.status();
   }
 
-  private build(machine: Machine, note: (incident: Incident) => void): VehicleBody {
+  private build(machine: Machine, note: (incident: Incident) => void): Guard {
     const { fleet, clock } = this;
     const { vehicle } = machine;
-    return new VehicleBody({
+    return new Guard({
       fleet,
       vehicle,
       clock,

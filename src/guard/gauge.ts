@@ -1,7 +1,7 @@
 /** How much charge is left: from the readings, and from time at work when they are late or there are none. */
 import { clamp } from "../language/fleet/geometry.js";
 import type { Battery } from "../language/fleet/model.js";
-import type { BatteryReading } from "./driver.js";
+import type { BatteryReading } from "../vehicles/driver.js";
 
 /** A small battery's voltage dips with every burst of thrust, so it is averaged over about this long. */
 const SMOOTHING_MS = 5000;

@@ -1,7 +1,7 @@
 import { NEVER, Observable, Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { Machine } from "../../src/sim/field/machine.js";
-import { VehicleBody } from "../../src/vehicles/body.js";
+import { Guard } from "../../src/guard/guard.js";
 import { Unable } from "../../src/vehicles/driver.js";
 import { velocityDriver } from "../../src/vehicles/velocity-driver.js";
 import { fleetOf, goal, TestClock } from "../field/rig.js";
@@ -40,7 +40,7 @@ function bench(script: unknown, settings = {}, ports = {}, args = {}) {
     });
   const driver = velocityDriver(vehicle, clock, port);
   const beacons = { send() {}, beacons$: NEVER };
-  const body = new VehicleBody({ fleet, vehicle, clock, driver, beacons, call, topic: () => undefined, ...ports });
+  const body = new Guard({ fleet, vehicle, clock, driver, beacons, call, topic: () => undefined, ...ports });
   body.reports$.subscribe((report) => report.kind === "whereabouts" || reports.push(report));
   body.lease(1e9);
   body.start({ ...act, args });
@@ -197,7 +197,7 @@ describe("the operator", () => {
     body.pause();
     clock.run(30_000);
     expect([machine.truth().x < 14, machine.truth().z, reports]).toEqual([true, expect.closeTo(1.5, 1), []]);
-    body.unpause();
+    body.resume();
     clock.run(25_000);
     expect(reports).toMatchObject([{ result: "success" }]);
   });

@@ -1,0 +1,410 @@
+/**
+ * A vehicle as its agent and an operator see it. The guard runs outside the agent's process, in every world. It feeds
+ * all that happens to the state machine of `table.ts`, and makes the vehicle do what the state calls for.
+ */
+import {
+  BehaviorSubject,
+  concat,
+  defer,
+  EMPTY,
+  first,
+  ignoreElements,
+  type Observable,
+  of,
+  Subject,
+  Subscription,
+} from "rxjs";
+import type { Body, Clock } from "../agent/ports.js";
+import type { Goal, Report, Standing } from "../kernel/io.js";
+import type { Fleet } from "../language/fleet/model.js";
+import type { Incident } from "../protocol/trace.js";
+import type { BeaconLink } from "../vehicles/beacon.js";
+import { type Caller, type Driver, type Fix, orIfUnable } from "../vehicles/driver.js";
+import { Navigator } from "../vehicles/navigator.js";
+import type { Outcome } from "../vehicles/performance.js";
+import { Router } from "../vehicles/route.js";
+import { type SensePorts, Senses } from "../vehicles/senses.js";
+import { Traffic } from "../vehicles/traffic.js";
+import { Health } from "./health.js";
+import { Lease } from "./lease.js";
+import { type Causes, initialState, partsOf, remembered, ruleFor, transition, unfitBy } from "./machine.js";
+import { motionFor } from "./responses.js";
+import type { Duty, Input, Response, State } from "./table.js";
+import { type Task, Tasks } from "./tasks.js";
+
+export interface GuardPorts extends SensePorts {
+  readonly fleet: Fleet;
+  /** The time in which the vehicle moves, which may be a simulator's. */
+  readonly clock: Clock;
+  /** The time in which its agent lives, if that is another. */
+  readonly leaseClock?: Clock;
+  /** Absent for a vehicle that only makes calls. */
+  readonly driver?: Driver;
+  readonly beacons: BeaconLink;
+  /** Without it, calls are rehearsed. */
+  readonly call?: Caller;
+  /** Outlives the guard's process, so that a restart forgets no takeover, abort or pause. */
+  readonly memory?: { read(): unknown; write(state: object): void };
+  note?(incident: Incident): void;
+}
+
+export interface GuardStatus {
+  readonly duty: Duty;
+  /** Why it has that duty, where something is amiss. */
+  readonly because?: string;
+  readonly goal?: Goal;
+  /** Whether the goal can get no further until one of the vehicle's monitors raises an event. */
+  readonly waitsForEvent: boolean;
+  /** Absent once it is too old to steer by. */
+  readonly pose?: Fix;
+  readonly airborne: boolean;
+  /** Whether it has no motion left to make, and is seen to stand or hover still. */
+  readonly atRest: boolean;
+  /** Whether it is at rest on the ground. */
+  readonly parked: boolean;
+  readonly paused: boolean;
+  readonly aborted: boolean;
+  /** Who has it, or what stopped it, while only a person can put it back to work. */
+  readonly takenOver?: string;
+  readonly battery?: number;
+  /** Why it is unfit, if it is. */
+  readonly unfit?: string;
+}
+
+interface Activity {
+  readonly response: Response;
+  readonly task?: Task;
+  readonly subscription: Subscription;
+  done: boolean;
+}
+
+export class Guard implements Body {
+  private readonly reports = new Subject<Report>();
+  readonly reports$ = this.reports.asObservable();
+  private readonly tasks: Tasks;
+  private readonly senses: Senses;
+  private readonly leasing: Lease;
+  private readonly traffic?: Traffic;
+  private readonly navigator?: Navigator;
+  private readonly health?: Health;
+  /** Emits whenever it may have come to rest. */
+  private readonly settling$ = new BehaviorSubject<void>(undefined);
+  private state: State;
+  private causes: Causes = {};
+  private activity: Activity = { response: "idle", subscription: new Subscription(), done: true };
+  private standing: Standing | undefined;
+  /** Whether its agent was in the team when the mission ended. No lease comes after that. */
+  private leasedToTheEnd = false;
+  private cancelHoldTime: (() => void) | undefined;
+  private reportedUnfit: string | undefined;
+
+  constructor(private readonly ports: GuardPorts) {
+    const { fleet, vehicle, clock, driver, beacons, call } = ports;
+    const report = (report: Report) => this.reports.next(report);
+    this.state = initialState(vehicle.kind === "drone");
+    this.leasing = new Lease(ports.leaseClock ?? clock, () => this.lapse());
+    if (driver) {
+      const position = () => {
+        const fix = driver.pose();
+        return fix && { x: fix.x, y: fix.y, z: vehicle.kind === "drone" ? fix.z : vehicle.home.z };
+      };
+      const standing = () => (this.leasing.valid || this.leasedToTheEnd ? this.standing : undefined);
+      const router = new Router(vehicle);
+      const traffic = (this.traffic = new Traffic({ fleet, vehicle, clock, beacons, router, position, standing }));
+      const navigator = new Navigator({ vehicle, clock, driver, traffic, router }, () => this.health!.watch());
+      this.navigator = navigator;
+      this.health = new Health({
+        vehicle,
+        clock,
+        driver,
+        navigator,
+        state: () => this.state,
+        feed: (input, because) => this.feed(input, because),
+        tell: (whereabouts) => report({ kind: "whereabouts", ...whereabouts }),
+        settled: () => this.settling$.next(),
+      });
+    }
+    this.senses = new Senses(ports, () => this.navigator?.fix(), report);
+    const raised = (event: string) => this.senses.raised(event);
+    this.tasks = new Tasks(fleet, vehicle, { clock, call, frame: vehicle.frame, navigator: this.navigator, raised });
+    this.recall();
+    this.health?.open();
+  }
+
+  start(goal: Goal): void {
+    const because = this.tasks.has(goal) ? undefined : (this.unfit() ?? this.tasks.take(goal));
+    if (because === undefined) this.run(goal);
+    else this.conclude(goal, { result: "unable", because });
+  }
+
+  /** With no goal, it lifts an operator's pause. */
+  resume(goal?: Goal): void {
+    if (!goal) this.feed("resume");
+    else if (this.tasks.has(goal)) this.run(goal);
+    else this.adopt(goal);
+  }
+
+  suspend(goal: Goal): void {
+    this.tasks.suspend(goal);
+    this.feedGoal();
+  }
+
+  cancel(goal: Goal): void {
+    this.tasks.drop(goal);
+    this.feedGoal();
+  }
+
+  adopt(goal: Goal): void {
+    this.suspend(goal);
+    this.reports.next(this.tasks.account(goal));
+  }
+
+  lease(forMs: number): void {
+    this.leasing.renew(forMs);
+    if (!this.leasing.valid) return;
+    this.feed("lease-renewed");
+  }
+
+  stand(standing: Standing): void {
+    // An operator reaches the guard directly too, so only a change on the agent's side counts.
+    const toggled = standing.paused !== (this.standing?.paused ?? false);
+    this.standing = standing;
+    this.leasedToTheEnd = false;
+    //R1
+    if (toggled) this.feed(standing.paused ? "pause" : "resume");
+  }
+
+  /** Says again what an agent that has just started could not have heard. */
+  greet(): void {
+    const because = this.unfit();
+    if (because !== undefined) this.reports.next({ kind: "fitness", fit: false, because });
+    this.health?.tellWhereabouts();
+    this.senses.repeatAll();
+  }
+
+  /** The vehicle holds, whatever it is doing. Its step stays with it. */
+  pause(): void {
+    this.feed("pause");
+  }
+
+  /** The mission is over: a drone goes home and lands, and a rover stops. Completes when it is parked. */
+  park(): Observable<never> {
+    return this.end("mission-over");
+  }
+
+  /** Drops its goals, and lands or stops on the spot. */
+  land(): void {
+    this.end("land");
+  }
+
+  /** Lands or stops on the spot, and takes no more goals until `reset`. Completes when it is parked. */
+  abort(because: string): Observable<never> {
+    return this.end("abort", because);
+  }
+
+  /** As `abort`, but the next guard starts afresh. */
+  shutDown(): Observable<never> {
+    return this.end("shut-down", "its vehicle's server was stopped");
+  }
+
+  /** A drone falls. Returns false, and lands instead, where the stack cannot cut its motors. */
+  cutMotors(): boolean {
+    const { driver } = this.ports;
+    this.end(driver?.cutMotors ? "cut-motors" : "abort", "its motors were cut");
+    driver?.cutMotors?.();
+    return driver?.cutMotors !== undefined;
+  }
+
+  /** Makes an aborted vehicle ready for another mission. */
+  reset(): void {
+    this.feed("start");
+  }
+
+  /** A person's word that Muster may command the vehicle again. Gives the reason if it may not yet. */
+  release(): string | undefined {
+    const refusal = this.ports.driver?.takeBack?.();
+    if (refusal !== undefined) return refusal;
+    //R2
+    this.feed("release", "its motors were cut");
+    return undefined;
+  }
+
+  status(): GuardStatus {
+    const { state, causes, activity, navigator } = this;
+    const { duty, when } = ruleFor(state);
+    const airborne = state.phase === "unknown" || (navigator?.airborne ?? false);
+    const atRest = (this.health?.still ?? true) && !navigator?.moving && (activity.done || duty === "idle");
+    return {
+      duty,
+      because: partsOf(when).flatMap((part) => causes[part] ?? [])[0],
+      goal: this.tasks.running?.goal,
+      waitsForEvent: this.tasks.running?.performance.waitsForEvent ?? false,
+      pose: navigator?.fix(),
+      airborne,
+      atRest,
+      parked: atRest && !airborne,
+      paused: state.operator === "paused",
+      aborted: state.mission === "aborted",
+      takenOver:
+        state.control === "pilot" ? causes.control : state.mission === "motors-cut" ? causes.mission : undefined,
+      battery: this.health?.gauge.fraction,
+      unfit: this.unfit(),
+    };
+  }
+
+  /** Lets go of everything without stopping the vehicle: `shutDown` or `park` comes first. */
+  close(): void {
+    this.activity.subscription.unsubscribe();
+    this.cancelHoldTime?.();
+    this.leasing.guard(false);
+    this.traffic?.close();
+    this.health?.close();
+    this.senses.close();
+    this.ports.driver?.release("nobody");
+    this.reports.complete();
+  }
+
+  /** Carries on from what the last guard left, which may have left the vehicle moving. */
+  private recall(): void {
+    const last = remembered.safeParse(this.ports.memory?.read()).data;
+    if (!last || (last.state.phase === "wheels") !== (this.state.phase === "wheels")) return;
+    this.state = last.state;
+    this.causes = last.causes;
+    if (last.state.lease !== "unused") {
+      //R3
+      this.navigator?.takeUp();
+    }
+    this.activity = { ...this.activity, response: "work" };
+    this.feed("restarted", "its guard has restarted, and has not heard it since");
+    this.steer();
+  }
+
+  private run(goal: Goal): void {
+    this.tasks.run(goal);
+    this.leasedToTheEnd = false;
+    if (!this.leasing.valid) return this.lapse();
+    this.feed("goal-running");
+    this.steer();
+    this.senses.repeatInView();
+  }
+
+  private end(input: Input, because?: string): Observable<never> {
+    this.leasedToTheEnd ||= this.leasing.valid;
+    const dropped = this.tasks.clear();
+    this.feed(input, because);
+    this.feedGoal();
+    if (because !== undefined) for (const goal of dropped) this.conclude(goal, { result: "unable", because });
+    // Nothing more will come of waiting for a vehicle that Muster may not command, or for a blind one that has stopped.
+    const over = () => this.activity.done && (this.activity.response !== "land" || this.state.phase !== "air");
+    const parked = () => this.status().parked || (over() && ["hands-off", "descend"].includes(this.activity.response));
+    return this.settling$.pipe(first(parked), ignoreElements());
+  }
+
+  /** An agent that is cut off suspends its own goal first, and its vehicle has lost its link all the same. */
+  private lapse(): void {
+    const goal = this.tasks.running?.goal;
+    if (goal) this.tasks.suspend(goal);
+    this.feed("lease-lapsed");
+    this.feedGoal();
+    if (!goal) return;
+    this.ports.note?.({ kind: "guarded", action: goal.action, step: goal.step });
+    this.reports.next({ kind: "halted", goal: goal.id });
+  }
+
+  private feedGoal(): void {
+    if (!this.tasks.running) this.feed(this.tasks.size > 0 ? "goal-suspended" : "goal-gone");
+  }
+
+  private feed(input: Input, because?: string): void {
+    const [before, state] = [this.state, transition(this.state, input)];
+    const reworded = input === "taken-over" && because !== this.causes.control;
+    if (state === before && !reworded) return;
+    this.state = state;
+    for (const part of partsOf(state))
+      if (state[part] !== before[part]) this.causes[part] = causeOf(part, state, because);
+    if (reworded) this.causes.control = because;
+    if (KEPT.some((part) => state[part] !== before[part])) this.ports.memory?.write({ state, causes: this.causes });
+    if (state.lease !== before.lease) this.timeLease();
+    const unfit = this.unfit();
+    const givenUp = unfit === undefined ? [] : this.tasks.clear();
+    if (givenUp.length > 0) this.state = transition(state, "goal-gone");
+    this.steer();
+    if (this.reportedUnfit !== unfit) {
+      this.reportedUnfit = unfit;
+      this.reports.next(
+        unfit === undefined ? { kind: "fitness", fit: true } : { kind: "fitness", fit: false, because: unfit },
+      );
+    }
+    for (const goal of givenUp) this.conclude(goal, { result: "unable", because: unfit });
+  }
+
+  private timeLease(): void {
+    const { clock, vehicle } = this.ports;
+    const { lease } = this.state;
+    this.leasing.guard(lease === "held");
+    this.cancelHoldTime?.();
+    const responds = lease === "lapsed" && vehicle.lostLink.then !== "hold";
+    this.cancelHoldTime = responds
+      ? clock.at(clock.now() + vehicle.lostLink.holdMs, () => this.feed("hold-time-over"))
+      : undefined;
+  }
+
+  private unfit(): string | undefined {
+    const part = unfitBy(this.state);
+    return part && this.causes[part];
+  }
+
+  private conclude(goal: Goal, outcome: Outcome): void {
+    const report = this.tasks.conclude(goal, outcome);
+    this.feedGoal();
+    // The next step is bid for from where this one ended.
+    this.health?.tellWhereabouts();
+    this.reports.next(report);
+  }
+
+  /** Makes the vehicle do what the state calls for, unless it is doing that already. */
+  private steer(): void {
+    const { response } = ruleFor(this.state);
+    const task = response === "work" ? this.tasks.running : undefined;
+    const previous = this.activity;
+    if (response === previous.response && task === previous.task) return;
+    const subscription = new Subscription();
+    const activity: Activity = (this.activity = { response, task, subscription, done: false });
+    previous.subscription.unsubscribe();
+    if (previous.response === "hands-off") this.navigator?.takeUp();
+    this.noteOverruledPause();
+    const work$: Observable<Outcome> =
+      response === "work"
+        ? concat(
+            this.navigator?.stop() ?? EMPTY,
+            defer(() => task?.performance.run() ?? EMPTY),
+          ).pipe(orIfUnable((because) => of<Outcome>({ result: "unable", because })))
+        : this.navigator
+          ? motionFor(response, this.navigator, this.ports)
+          : EMPTY;
+    subscription.add(
+      work$.subscribe({
+        next: (outcome) => subscription.closed || this.conclude(task!.goal, outcome),
+        complete: () => {
+          activity.done = true;
+          this.settling$.next();
+        },
+      }),
+    );
+  }
+
+  private noteOverruledPause(): void {
+    const { duty, because, paused, airborne } = this.status();
+    if (!paused || !airborne || ["hold", "hands-off"].includes(this.activity.response)) return;
+    this.ports.note?.({ kind: "overruled", duty, because: because! });
+  }
+}
+
+/** The parts of the state that the next guard goes by. */
+const KEPT = ["phase", "control", "lease", "operator", "mission"] as const;
+
+/** An input's words belong to the parts that it makes amiss. */
+function causeOf(part: keyof State, state: State, because: string | undefined): string | undefined {
+  if (part === "lease") return ["lapsed", "expired"].includes(state.lease) ? "its link is lost" : undefined;
+  return unfitBy({ ...initialState(true), [part]: state[part] }) && because;
+}

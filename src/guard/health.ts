@@ -1,0 +1,172 @@
+/** Turns what the vehicle reports into the guard's inputs: its flight phase, pilot, link, pose, bounds and battery. */
+import { Subscription, takeWhile, tap } from "rxjs";
+import type { Clock } from "../agent/ports.js";
+import { every } from "../agent/timers.js";
+import type { Whereabouts } from "../kernel/io.js";
+import { groundDistanceM, trespass } from "../language/fleet/geometry.js";
+import type { Vehicle } from "../language/fleet/model.js";
+import type { Driver } from "../vehicles/driver.js";
+import type { Navigator } from "../vehicles/navigator.js";
+import { Gauge } from "./gauge.js";
+import { Stillness } from "./stillness.js";
+import type { Input, State } from "./table.js";
+
+const PERIOD_MS = 100;
+const BATTERY_PERIOD_MS = 1000;
+/** The way home is reckoned this much longer than it is, for traffic and wind. */
+const HOMEWARD_FACTOR = 1.5;
+const HOMEWARD_EXTRA_S = 10;
+const ENDURANCE_STEP_S = 10;
+/** A resting battery's voltage recovers, so only a nearly full one counts as charged. */
+const CHARGED_FRACTION = 0.9;
+
+export interface HealthPorts {
+  readonly vehicle: Vehicle;
+  readonly clock: Clock;
+  readonly driver: Driver;
+  readonly navigator: Navigator;
+  state(): State;
+  feed(input: Input, because?: string): void;
+  tell(whereabouts: Whereabouts): void;
+  /** The vehicle has been seen to come to rest on the ground. */
+  settled(): void;
+}
+
+export class Health {
+  readonly gauge: Gauge;
+  private readonly stillness: Stillness;
+  private readonly subscriptions = new Subscription();
+  private watching = false;
+  private told: Whereabouts | undefined;
+  private batteryDueMs = -Infinity;
+  /** Poses come by the stack's link, so they get time to start again after it has been silent. */
+  private poseDueMs = -Infinity;
+  private homeward = { seconds: 0, atMs: -Infinity };
+
+  constructor(private readonly ports: HealthPorts) {
+    this.gauge = new Gauge(ports.vehicle.battery);
+    this.stillness = new Stillness(ports.vehicle.shape);
+  }
+
+  open(): void {
+    const { clock, driver, vehicle, feed } = this.ports;
+    this.poseDueMs = driver.pose() ? -Infinity : Infinity;
+    const hear = (input: Input, because?: string) => {
+      this.checkPhase();
+      feed(input, because);
+      this.watch();
+    };
+    this.subscriptions.add(driver.pilot$.subscribe((has) => (has ? hear("taken-over", has) : hear("handed-back"))));
+    this.subscriptions.add(
+      driver.silence$?.subscribe((because) => {
+        if (!because) this.poseDueMs = clock.now() + vehicle.pose.timeoutMs;
+        hear(because ? "link-lost" : "link-back", because || undefined);
+      }),
+    );
+    this.subscriptions.add(
+      driver.battery$.subscribe((reading) => {
+        this.gauge.read(reading, clock.now());
+        if (this.watching) return;
+        this.checkBattery();
+        if (this.ports.navigator.airborne) this.watch();
+      }),
+    );
+    this.checkPhase();
+    this.watch();
+  }
+
+  /** A drone that its stack says is on the ground needs no pose to show it. */
+  get still(): boolean {
+    const { navigator, driver, vehicle, state } = this.ports;
+    const fix = navigator.fix();
+    if (this.stillness.see(fix)) return true;
+    return !fix && vehicle.kind === "drone" && state().link === "heard" && !navigator.airborne && !!driver.pose();
+  }
+
+  /** Keeps watch from now until the vehicle is at rest on the ground and nothing is amiss with its position. */
+  watch(): void {
+    if (this.watching) return;
+    this.watching = true;
+    const { clock, navigator, state, settled } = this.ports;
+    let lastMs = clock.now();
+    const atWork = () => navigator.moving || navigator.airborne;
+    const amiss = ({ phase, tracking, bounds } = state()) =>
+      phase === "air" || phase === "unknown" || tracking === "lost" || bounds === "outside";
+    const needed = () => (this.watching = !this.still || atWork() || amiss());
+    let first = true;
+    const watch = every(clock, PERIOD_MS)
+      .pipe(takeWhile(() => first || needed()))
+      .pipe(tap({ complete: () => (this.tellNews(), settled()) }))
+      .subscribe(() => {
+        // The first tick comes from inside the motion that asked for the watch, which must not be ended under it.
+        if (first) return void (first = false);
+        if (atWork()) this.gauge.worked(clock.now() - lastMs);
+        lastMs = clock.now();
+        this.checkPhase();
+        this.checkPosition();
+        if (lastMs >= this.batteryDueMs) this.checkBattery();
+        if (!atWork() && this.still) settled();
+      });
+    this.subscriptions.add(watch);
+  }
+
+  checkPhase(): void {
+    const { navigator, feed } = this.ports;
+    const { flying } = navigator;
+    if (flying !== undefined) feed(flying ? "in-the-air" : "on-the-ground", "it came down while its guard was away");
+  }
+
+  tellWhereabouts(): void {
+    this.ports.tell((this.told = this.whereabouts()));
+  }
+
+  close(): void {
+    this.subscriptions.unsubscribe();
+  }
+
+  private whereabouts(): Whereabouts {
+    const { limits, battery } = this.ports.vehicle;
+    const pose = this.ports.driver.pose();
+    const enduranceS = Math.max(0, Math.floor(((this.gauge.fraction - battery.reserve) * battery.lastsMs) / 1000));
+    return { ...(pose && { at: { x: pose.x, y: pose.y } }), speedMps: limits.speedMps, enduranceS };
+  }
+
+  /** A vehicle that stays put says so again only when its endurance has changed enough to alter a bid. */
+  private tellNews(): void {
+    const [now, told] = [this.whereabouts(), this.told];
+    const moved = now.at && (!told?.at || groundDistanceM(now.at, told.at) > this.ports.vehicle.shape.marginM);
+    if (moved || Math.abs(now.enduranceS! - (told?.enduranceS ?? 0)) > ENDURANCE_STEP_S) this.tellWhereabouts();
+  }
+
+  private checkPosition(): void {
+    const { navigator, vehicle, clock, feed } = this.ports;
+    const fix = navigator.fix();
+    // A real vehicle's first pose comes some time after it is switched on, but one that is under way cannot wait.
+    if (this.poseDueMs === Infinity && (fix || navigator.airborne)) {
+      this.poseDueMs = clock.now() + vehicle.pose.timeoutMs;
+      this.tellNews();
+    }
+    if (!fix) return void (clock.now() >= this.poseDueMs && feed("pose-lost", "its pose has stopped coming"));
+    feed("pose-back");
+    const where = trespass(vehicle, fix, 0);
+    feed(where ? "out-of-bounds" : "in-bounds", where && `it is ${where}`);
+  }
+
+  private checkBattery(): void {
+    const { clock, vehicle, navigator, feed } = this.ports;
+    this.batteryDueMs = clock.now() + BATTERY_PERIOD_MS;
+    this.tellNews();
+    const { reserve, lastsMs } = vehicle.battery;
+    const { fraction } = this.gauge;
+    const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;
+    const needs = (homewardS: number) => reserve + ((homewardS * HOMEWARD_FACTOR + HOMEWARD_EXTRA_S) * 1000) / lastsMs;
+    // The way home is found again only when it could matter. It lengthens little faster than time passes.
+    const sinceS = (clock.now() - this.homeward.atMs) / 1000;
+    if (fraction <= needs(this.homeward.seconds + 2 * sinceS)) {
+      this.homeward = { seconds: navigator.homewardS(), atMs: clock.now() };
+    }
+    if (fraction <= reserve / 2) feed("battery-flat", left());
+    else if (fraction <= needs(this.homeward.seconds)) feed("battery-low", left());
+    else if (fraction >= CHARGED_FRACTION) feed("battery-charged");
+  }
+}

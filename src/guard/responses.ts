@@ -1,0 +1,41 @@
+/** The motion for each of the table's responses, other than working on a goal. */
+import { concat, defer, EMPTY } from "rxjs";
+import type { Clock } from "../agent/ports.js";
+import { after } from "../agent/timers.js";
+import type { Vehicle } from "../language/fleet/model.js";
+import { type Motion, orIfUnable } from "../vehicles/driver.js";
+import type { Navigator } from "../vehicles/navigator.js";
+import type { Response } from "./table.js";
+
+const RETRY_MS = 1000;
+
+const orElse = (motion: Motion, fallback: Motion) => motion.pipe(orIfUnable(() => fallback));
+
+/** Never fails. */
+export function motionFor(
+  response: Exclude<Response, "work">,
+  navigator: Navigator,
+  { clock, vehicle }: { clock: Clock; vehicle: Vehicle },
+): Motion {
+  // Each way of getting down falls back on a blunter one, and the last is tried until it works.
+  const descend: Motion = orElse(
+    navigator.drop(),
+    defer(() => concat(after(clock, RETRY_MS), descend)),
+  );
+  const hold = orElse(navigator.stop(), descend);
+  const land = orElse(concat(navigator.stop(), navigator.comeDown()), descend);
+  const goHome = orElse(concat(navigator.stop(), navigator.goHome()), land);
+  const whileAirborne = (motion: Motion) => defer(() => (navigator.airborne ? motion : EMPTY));
+  // A drone that is on the ground does not take off to get home.
+  const home = vehicle.kind === "drone" ? concat(hold, whileAirborne(goHome)) : goHome;
+  const motions: Record<typeof response, Motion> = {
+    "hands-off": navigator.handsOff(),
+    descend,
+    land,
+    "lost-link": vehicle.lostLink.then === "return" ? home : land,
+    "go-home": home,
+    hold,
+    idle: concat(hold, whileAirborne(concat(after(clock, vehicle.idleMs), home))),
+  };
+  return motions[response];
+}

@@ -1,0 +1,85 @@
+/** The goals that a vehicle has in hand, of which at most one runs, and what became of the latest. */
+import type { Goal, Report } from "../kernel/io.js";
+import { BadArgument, withArguments } from "../language/fleet/arguments.js";
+import type { Binding, Fleet, Vehicle } from "../language/fleet/model.js";
+import { type Outcome, Performance, type Stage } from "../vehicles/performance.js";
+
+export interface Task {
+  readonly goal: Goal;
+  readonly performance: Performance;
+}
+
+/** How many results are kept for an agent that restarts before it has written them down. */
+const KEPT_RESULTS = 64;
+/** What a simulated vehicle does for an action that is not bound, as at the desk. */
+const rehearsal: Binding = { instructions: [{ kind: "wait", forMs: 1000 }], result: "success", on: new Map() };
+
+export class Tasks {
+  running: Task | undefined;
+  private readonly held = new Map<string, Task>();
+  private readonly results = new Map<string, Report>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly vehicle: Vehicle,
+    private readonly stage: Stage,
+  ) {}
+
+  get size(): number {
+    return this.held.size;
+  }
+
+  has({ id }: Goal): boolean {
+    return this.held.has(id);
+  }
+
+  /** Takes the goal in hand, or gives the reason why the vehicle cannot do it. */
+  take(goal: Goal): string | undefined {
+    const { fleet, vehicle, stage } = this;
+    this.results.delete(goal.id);
+    const binding = vehicle.actions.get(goal.action) ?? (fleet.real ? undefined : rehearsal);
+    if (!binding) return `the fleet file does not say how it does ${goal.action}`;
+    try {
+      const performance = new Performance(withArguments(binding, goal.args ?? {}, fleet, vehicle), stage);
+      this.held.set(goal.id, { goal, performance });
+      return undefined;
+    } catch (error) {
+      if (error instanceof BadArgument) return error.message;
+      throw error;
+    }
+  }
+
+  run({ id }: Goal): void {
+    this.running = this.held.get(id);
+  }
+
+  suspend({ id }: Goal): void {
+    if (this.running?.goal.id === id) this.running = undefined;
+  }
+
+  drop(goal: Goal): void {
+    this.held.delete(goal.id);
+    this.suspend(goal);
+  }
+
+  /** Drops them all, and gives their goals. */
+  clear(): Goal[] {
+    const goals = [...this.held.values()].map(({ goal }) => goal);
+    for (const goal of goals) this.drop(goal);
+    return goals;
+  }
+
+  conclude(goal: Goal, outcome: Outcome): Report {
+    const report: Report = { kind: "result", goal: goal.id, ...outcome };
+    this.results.set(goal.id, report);
+    if (this.results.size > KEPT_RESULTS) this.results.delete(this.results.keys().next().value!);
+    this.drop(goal);
+    return report;
+  }
+
+  /** The answer to an agent that adopts the goal. */
+  account({ id }: Goal): Report {
+    if (this.held.has(id)) return { kind: "halted", goal: id };
+    return this.results.get(id) ?? { kind: "result", goal: id, result: "gone" };
+  }
+}
