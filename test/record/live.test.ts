@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +10,7 @@ import { muster } from "../support/cli.js";
 import { openLab, until } from "../system/lab.js";
 import { expectRefusal, mcapOf, messagesIn } from "./support.js";
 
+const hasStrace = spawnSync("strace", ["true"]).status === 0;
 const KEY = "c0ffee42".repeat(8);
 const RECORDING = ["--linger", "5min", "--record", "bags"];
 
@@ -48,6 +50,16 @@ describe.skipIf(!hasMosquitto)("recording under muster agent (needs mosquitto)",
     await lab.kill(hauler);
     const [part] = readdirSync(join(lab.folder, "bags")).filter((name) => name.includes(`_${hauler}_`));
     expect(messagesIn(join(lab.folder, "bags", part)).at(-1).timeUs / 1e6).toBeGreaterThanOrEqual(time);
+  });
+
+  it.skipIf(!hasStrace)("syncs its bag to the disk as it goes, and not only at the end (needs strace)", async () => {
+    const lab = await openLab({ size: 1, haul: "3s" });
+    const prefix = ["strace", "-f", "-y", "-e", "trace=fdatasync", "-o", "calls"];
+    const life = lab.start("r1", { args: ["--linger", "0s", "--record", "bags"], prefix });
+    expect(await life.exited, life.stderr).toBe(0);
+    expect(
+      readFileSync(join(lab.folder, "calls"), "utf8").match(/fdatasync\(\d+<[^>]*\.mcap>/g).length,
+    ).toBeGreaterThan(3);
   });
 
   it("records by default in a team with real vehicles, and not in a rehearsal or when told not to", async () => {

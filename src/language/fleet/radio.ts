@@ -30,7 +30,7 @@ export function radioOf(written: FleetFile["radio"], resolve: Resolve): RadioSet
 }
 
 /** A real fleet always has a team key. */
-export function withKey(radio: RadioSettings, vehicles: readonly Vehicle[]): RadioSettings {
+export function withKey(radio: RadioSettings, vehicles: readonly Pick<Vehicle, "host">[]): RadioSettings {
   const hosts = new Set(vehicles.flatMap(({ host }) => (host === undefined || isLoopback(host) ? [] : host)));
   return { ...radio, teamKey: radio.teamKey ?? { hosts: [...hosts] } };
 }
