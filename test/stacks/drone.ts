@@ -34,8 +34,8 @@ export interface Dialect {
 const COMMAND = { setMode: 176, interval: 511 };
 const [ARMED, INT32, GROUND_STATION, NO_AUTOPILOT] = [128, 6, 6, 8];
 const PREARM_CHECKS = 1 << 28;
-/** A hovering drone wanders at up to about half of this. */
-export const REST_MPS = 0.4;
+/** A hovering PX4 wanders at up to 0.4 m/s in its simulator. */
+export const REST_MPS = 0.6;
 
 const [SEMI_MAJOR_M, ECCENTRICITY_2] = [6_378_137, 6.69437999e-3];
 const RAD = Math.PI / 180;

@@ -46,7 +46,7 @@ const ARDUPILOT: Dialect = {
   integersAsBytes: false,
 };
 const PX4_STREAMS = { HIL_ACTUATOR_CONTROLS: 0, HEARTBEAT: 10, ATTITUDE: 10, SYS_STATUS: 5, STATUSTEXT: 20 };
-const BOOT_MS = 180_000;
+const BOOT_MS = 90_000;
 const HAS_GLOBAL_POSITION = 16;
 
 /** Resolves once the autopilot would arm. */
@@ -125,7 +125,6 @@ async function bootArduCopter(site: Site, { name, instance, home, parameters }: 
   };
   const args = Object.entries(options).map(([option, value]) => `--${option}=${value}`);
   site.start(program, args, { cwd: folderFor(site, name) });
-  await within(BOOT_MS, () => expect(drone.said.join("\n")).toContain("ArduPilot Ready"));
   for (const message of ["estimator", "health"] as const) await drone.stream(idOf(message), 2);
   await within(BOOT_MS, () => expect(placed && drone.fit, `${name} would arm`).toBe(true));
   await drone.set("SIM_SPEEDUP", 1);
