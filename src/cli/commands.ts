@@ -61,10 +61,19 @@ export const COMMANDS: readonly Listing[] = [
   },
   { name: "start", summary: "Check a live team, start it and follow it", load: () => import("./commands/start.js") },
   { name: "status", summary: "Show how each robot of a live team stands", load: () => import("./commands/status.js") },
-  { name: "pause", summary: "Make every vehicle hold", load: () => import("./commands/order.js") },
+  {
+    name: "pause",
+    summary: "Make every vehicle hold, and wait until it does",
+    load: () => import("./commands/order.js"),
+  },
   { name: "resume", summary: "Let a paused team go on", load: () => import("./commands/order.js") },
   { name: "abort", summary: "Land or stop every vehicle, and end the run", load: () => import("./commands/order.js") },
   { name: "lost", summary: "Tell the team that a robot is gone for good", load: () => import("./commands/order.js") },
+  {
+    name: "release",
+    summary: "Take a vehicle back after a takeover or a motor cut",
+    load: () => import("./commands/order.js"),
+  },
   { name: "cut-motors", summary: "Cut motors at once, so that drones fall", load: () => import("./commands/order.js") },
   {
     name: "control",

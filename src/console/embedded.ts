@@ -122,6 +122,8 @@ export class EmbeddedSource implements Source {
         if (!externalEventsOf(world.options.mission).includes(command.event))
           throw new Refused(`Nothing waits for ${command.event}.`);
         return () => world.raise(command.event, command.agent);
+      case "release":
+        throw new Refused("That can be done only with a live team.");
       case "lost":
         return () => world.command({ verb: "lost", agent: command.agent });
       default:

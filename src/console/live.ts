@@ -6,10 +6,10 @@ import { listOf } from "../language/names.js";
 import { inBursts } from "../operator/bursts.js";
 import type { Heard } from "../operator/caller.js";
 import type { Control } from "../operator/control.js";
-import { describeOutcome, isComplete, type Outcome } from "../operator/outcome.js";
+import { type Outcome, requireComplete } from "../operator/outcome.js";
 import { assign, proposalOf, propose } from "../operator/planning.js";
 import { Refused } from "../operator/responder.js";
-import type { Robot } from "../operator/roll-call.js";
+import { isBusy, type Robot } from "../operator/roll-call.js";
 import { editionOf } from "../operator/team.js";
 import { type News, showsOrder, watch } from "../operator/watch.js";
 import type { TraceEvent } from "../protocol/trace.js";
@@ -79,9 +79,7 @@ export class LiveSource implements Source {
   async command(command: Command): Promise<string> {
     if (command.verb === "propose") return (await propose(this.control, this.mission), "");
     if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
-    const outcome = await this.order(command);
-    if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
-    return describeOutcome(outcome);
+    return requireComplete(await this.order(command));
   }
 
   close(): Promise<void> {
@@ -99,9 +97,12 @@ export class LiveSource implements Source {
           if (serial !== this.commands) throw new Refused("The start was called off by a later command.");
         });
       case "pause":
-      case "resume":
       case "abort":
-        return this.control.command(command.verb);
+        return this.control.stop(command.verb);
+      case "resume":
+        return this.control.resume();
+      case "release":
+        return this.control.release(command.agent);
       case "lost":
         return this.control.declareLost(command.agent);
       default:
@@ -116,7 +117,7 @@ export class LiveSource implements Source {
       if (this.stage !== "ready") this.prelude = [];
       this.stage = "ready";
     } else if (phases.length > 0) {
-      const isParked = robots.every(({ guards }) => guards.every(({ state }) => state.parked));
+      const isParked = robots.every(({ guards }) => guards.every(({ state }) => !isBusy(state)));
       this.stage = phases.some((phase) => UNDER_WAY.has(phase)) || !isParked ? "underway" : "over";
       if (this.prelude) return this.beginAgain({ t, events: [...this.prelude, ...events], robots });
     }

@@ -1,6 +1,7 @@
 /** An operator's end of the channel: repeats a call until it has the answers that it wants. */
 import { randomBytes, randomUUID } from "node:crypto";
 import { Subject } from "rxjs";
+import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Channel } from "./channel.js";
 import type { Answer, Call, Order } from "./messages.js";
 
@@ -13,7 +14,12 @@ export interface Heard extends Answer {
   readonly atMs: number;
 }
 
-export type Question = Pick<Call, "have" | "inspect"> & { readonly order?: Order };
+export interface Question extends Pick<Call, "have" | "inspect"> {
+  /** Without an `id`, it is a new one. */
+  readonly order?: OperatorCommand & Partial<Pick<Order, "id" | "only">>;
+  /** Asks again even those whose receipts have come, to see what they then do. */
+  readonly following?: boolean;
+}
 
 export interface Patience {
   readonly everyMs: number;
@@ -29,6 +35,7 @@ export class Caller {
   private readonly id = randomBytes(9).toString("base64url");
   private readonly tickets = new Map<string, Heard>();
   private readonly callsMs = new Map<number, number>();
+  private readonly closed$ = new Subject<void>();
   private serial = 0;
 
   constructor(private readonly channel: Channel<Call, Answer>) {
@@ -47,8 +54,11 @@ export class Caller {
   }
 
   /** The first call leaves before this returns. */
-  ask({ order, ...question }: Question, { everyMs, forMs, enough, atLeastMs = 0 }: Patience): Promise<Heard[]> {
-    const full = { ...question, order: order && { ...order, id: randomUUID() } };
+  ask(
+    { order, following, ...question }: Question,
+    { everyMs, forMs, enough, atLeastMs = 0 }: Patience,
+  ): Promise<Heard[]> {
+    const full = { ...question, order: order && { ...order, id: order.id ?? randomUUID() } };
     const serials = new Set<number>();
     const answers = new Map<string, Heard>();
     const beganMs = performance.now();
@@ -65,26 +75,30 @@ export class Caller {
       let judging: NodeJS.Immediate | undefined;
       const judge = () => ((judging = undefined), satisfied() && end());
       const again = () => {
-        const receipted = order && [...answers].flatMap(([id, { receipt }]) => (receipt ? id : [])).join(" ");
+        const receipted =
+          order && !following ? [...answers].flatMap(([id, { receipt }]) => (receipt ? id : [])).join(" ") : undefined;
         // While answers to earlier questions are still coming, another would only lengthen the queue. No order waits.
         if (order || !isBehind) serials.add((latest = this.call({ ...full, receipted })));
         isBehind = false;
       };
       const repeats = setInterval(() => (satisfied() ? end() : again()), everyMs);
-      const deadline = setTimeout(end, forMs);
-      const listening = this.heard$.subscribe((heard) => {
+      const deadline = forMs === Infinity ? undefined : setTimeout(end, forMs);
+      const hear = (heard: Heard) => {
         if (serials.has(heard.serial)) isBehind = heard.serial < latest;
         if (serials.has(heard.serial) && heard.serial > (answers.get(heard.responder)?.serial ?? 0)) {
           answers.set(heard.responder, heard);
           // Judging takes as long as the team is large, so it is done once for all the answers that came together.
           judging ??= setImmediate(judge);
         }
-      });
+      };
+      const listening = this.heard$.subscribe(hear);
+      listening.add(this.closed$.subscribe(end));
       again();
     });
   }
 
   close(): Promise<void> {
+    this.closed$.next();
     return this.channel.close();
   }
 

@@ -6,6 +6,7 @@ import { type Observable, mergeMap, share } from "rxjs";
 import type * as z from "zod";
 import type { Radio } from "../agent/ports.js";
 import { jsonIn, jsonOut } from "../radio/json.js";
+import { otherKeyNotice } from "../radio/keyed.js";
 import { openRadio } from "../radio/open.js";
 import { Seal } from "../radio/seal.js";
 import type { Connection } from "../radio/settings.js";
@@ -35,8 +36,10 @@ async function open<Out, In>(tuning: Tuning, self: string, other: string, schema
   const station = { team: `${tuning.team}_operations`, self, members: [self, other] };
   const radio = await openRadio({ broker }, station, tuning.notice, () => tuning.dds(station));
   const seal = key && new Seal(key, station);
+  const stranger = otherKeyNotice(tuning.connection, tuning.notice);
   const read = (bytes: Uint8Array): In[] => {
     const envelope = seal ? seal.open(bytes) : { from: other, payload: bytes };
+    if (!envelope) stranger();
     return envelope?.from === other ? jsonIn(schema, envelope.payload) : [];
   };
   const channel: Channel<Out, In> = {

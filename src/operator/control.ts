@@ -1,11 +1,13 @@
 /** What an operator can do to a live team. Opening and closing it change nothing in the team. */
+import { randomUUID } from "node:crypto";
 import type { AgentName, Mission } from "../language/model.js";
 import { listOf, quote } from "../language/names.js";
-import type { Caller, Heard } from "./caller.js";
-import type { Order } from "./messages.js";
-import { type Outcome, outcomeOf } from "./outcome.js";
+import type { ArgsOf, OperatorCommand, StopVerb } from "../protocol/operator-commands.js";
+import type { Caller, Heard, Question } from "./caller.js";
+import { type Outcome, outcomeOf, type Stopped } from "./outcome.js";
 import { type Finding, HELD, judge, NotReady, passes, UNDER_WAY } from "./preflight.js";
 import { Refused } from "./responder.js";
+import { Rest } from "./rest.js";
 import { type Robot, allPresent, from, hostsIn, isBusy, rollCall } from "./roll-call.js";
 import { type Team, editionOf, hostOf } from "./team.js";
 
@@ -14,7 +16,16 @@ const ORDER_EVERY_MS = 50;
 const SURVEY_EVERY_MS = 200;
 const DEPLOY_EVERY_MS = 1000;
 const STRAGGLERS_MS = 300;
+/** An answer that is older than this says nothing of how its robot stands now. */
+const CURRENT_MS = 2000;
 export const PATIENCE_MS = 5000;
+
+interface Stopping {
+  /** That of a command which an agent has already given itself. */
+  readonly id?: string;
+  /** Called with how things stand, again and again while vehicles are waited for. */
+  readonly meanwhile?: (sofar: Stopped) => void;
+}
 
 export class Control {
   private aborts = 0;
@@ -24,11 +35,13 @@ export class Control {
     readonly caller: Caller,
     readonly team: Team,
     private readonly patienceMs = PATIENCE_MS,
+    /** Called when a robot or a host has given no answer at all. */
+    private readonly missed = (): void => undefined,
   ) {}
 
   async status(): Promise<{ robots: Robot[]; answers: Heard[] }> {
-    const answers = await this.survey({}, (answers) => allPresent(rollCall(this.team, answers)));
-    return { robots: rollCall(this.team, answers), answers };
+    const answers = current(await this.survey({}, (answers) => allPresent(rollCall(this.team, current(answers)))));
+    return { robots: this.noticing(rollCall(this.team, answers)), answers };
   }
 
   /** Keeps asking while a check fails, since a team that has just been switched on needs a moment. */
@@ -36,10 +49,12 @@ export class Control {
     const { fleet } = this.team;
     const standard = { edition: editionOf(mission, fleet), fleet };
     const findings = (answers: readonly Heard[]) =>
-      judge(rollCall(this.team, answers, mission.agents.keys()), answers, standard);
+      judge(rollCall(this.team, current(answers), mission.agents.keys()), answers, standard);
     const isSettled = (found: readonly Finding[]) =>
       passes(found) || found.every(({ what, detail }) => what !== "agent" || detail === UNDER_WAY);
-    return findings(await this.survey({ inspect: true }, (answers) => isSettled(findings(answers))));
+    const answers = await this.survey({ inspect: true }, (answers) => isSettled(findings(answers)));
+    this.noticing(rollCall(this.team, answers, mission.agents.keys()));
+    return findings(answers);
   }
 
   /** Throws `NotReady` unless the preflight check passes. There is no other way to start a real team. */
@@ -47,7 +62,7 @@ export class Control {
     const { aborts } = this;
     let findings = await this.preflight(mission);
     if (passes(findings) && aborts === this.aborts && findings.some(({ detail }) => detail === HELD)) {
-      await this.order({ verb: "release" }, ({ guarded, lost }) => guarded && !lost);
+      await this.order({ verb: "reset" }, ({ guarded, lost }) => guarded && !lost);
       // An abort hides whatever else makes a vehicle unfit.
       findings = (await this.preflight(mission)).map((each) =>
         each.detail === HELD ? { ...each, verdict: "failed" } : each,
@@ -59,35 +74,65 @@ export class Control {
     return this.order({ verb: "start", edition: editionOf(mission, this.team.fleet) });
   }
 
-  /** A vehicle has stopped if either its agent or its guard says so. */
-  command(verb: "pause" | "resume" | "abort"): Promise<Outcome> {
+  /** Resolves when every vehicle is seen at rest, which after an abort is on the ground, or is not going to be. */
+  async stop(verb: StopVerb, { id = randomUUID(), meanwhile }: Stopping = {}): Promise<Stopped> {
     if (verb === "abort") this.aborts += 1;
-    return this.order({ verb });
+    const rest = new Rest(verb, this.patienceMs);
+    // A robot that was declared lost is not waited for, but its vehicle counts if its guard answers.
+    const judged = (answers: readonly Heard[]) =>
+      rest.judge(rollCall(this.team, answers).filter(({ lost, guards }) => !lost || guards.length > 0));
+    const first = await this.deliver({ verb, id }, (answers) => this.receipts(answers));
+    return this.awaitRest({ verb, id }, first, judged, meanwhile);
   }
 
+  /** A vehicle goes on only if both its agent and its guard have heard. */
+  async resume(id?: string): Promise<Outcome> {
+    const outcome = (answers: readonly Heard[]) =>
+      outcomeOf(
+        rollCall(this.team, answers)
+          .filter(({ lost }) => !lost)
+          .map(({ name, guarded, agents, guards }) => (guarded ? [name, agents, guards] : [name, agents])),
+      );
+    return outcome(await this.deliver({ verb: "resume", id }, outcome));
+  }
+
+  /** Its steps go to others at once, so a vehicle that is seen to move is first brought to rest. */
   async declareLost(agent: AgentName): Promise<Outcome> {
     const answers = await this.survey({}, (answers) => from("agent", answers).length > 0);
+    const robots = rollCall(this.team, answers);
     this.requireAmong(
       agent,
-      rollCall(this.team, answers).map(({ name }) => name),
+      robots.map(({ name }) => name),
     );
-    return this.order({ verb: "lost", agent }, (robot) => robot.name !== agent);
+    const order = { verb: "lost", agent, id: randomUUID() } as const;
+    const own = (answers: readonly Heard[]) => rollCall(this.team, answers).filter(({ name }) => name === agent);
+    if (own(answers)[0]!.guards.some(({ state }) => state.pose && !state.parked)) {
+      const rest = new Rest("abort", this.patienceMs);
+      const [moving] = (await this.awaitRest(order, answers, (answers) => rest.judge(own(answers)))).moving;
+      if (moving) throw new Refused(`${agent} was not declared lost, as it has not stopped: ${moving.because}.`);
+    }
+    return this.order(order, (robot) => robot.name !== agent);
+  }
+
+  /** Takes a vehicle back after a takeover, a landing that nobody asked for, or a motor cut. */
+  release(agent: AgentName): Promise<Outcome> {
+    return this.orderGuards({ verb: "release", agent });
   }
 
   /** Drones fall. Without `agent`, all of them. */
   cutMotors(agent?: AgentName): Promise<Outcome> {
-    if (agent !== undefined) this.requireAmong(agent, [...this.team.guarded]);
-    return this.order({ verb: "cut-motors", agent }, ({ name, guarded }) => guarded && name === (agent ?? name));
+    return this.orderGuards({ verb: "cut-motors", agent });
   }
 
   /** Every host of the mission must be there and idle, so that no team is left with two missions. */
-  async deploy(mission: Mission, files: Omit<Extract<Order, { verb: "deploy" }>, "verb">): Promise<Outcome> {
+  async deploy(mission: Mission, files: ArgsOf<"deploy">): Promise<Outcome> {
     const hosts = [...new Set([...mission.agents.keys()].map((agent) => hostOf(this.team.fleet, agent)))];
     const missing = (answers: readonly Heard[]) =>
       hosts.filter((host) => !hostsIn(answers).some(({ name }) => name === host));
     const before = await this.survey({}, (answers) => missing(answers).length === 0);
     const [absent] = missing(before);
     if (absent !== undefined) {
+      this.missed();
       const run = `Is \`muster agent --host ${absent}\` running there, with the same radio and key?`;
       throw new Refused(`Nothing was sent, as there is no answer from ${listOf(missing(before), "and")}. ${run}`);
     }
@@ -116,16 +161,9 @@ export class Control {
     return this.caller.ask(question, { everyMs: SURVEY_EVERY_MS, forMs: this.patienceMs, enough: settled });
   }
 
-  async order(order: Order, concerns = (robot: Robot) => !robot.lost): Promise<Outcome> {
-    const outcome = (answers: readonly Heard[]) =>
-      outcomeOf(
-        rollCall(this.team, answers)
-          .filter(concerns)
-          .map(({ name, agents, guards }) => [name, [...agents, ...guards]]),
-      );
-    const enough = (answers: readonly Heard[]) => answers.length > 0 && outcome(answers).silent.length === 0;
-    const patience = { everyMs: ORDER_EVERY_MS, forMs: this.patienceMs, atLeastMs: STRAGGLERS_MS, enough };
-    return outcome(await this.caller.ask({ order }, patience));
+  async order(order: OperatorCommand, concerns?: (robot: Robot) => boolean): Promise<Outcome> {
+    const outcome = (answers: readonly Heard[]) => this.receipts(answers, concerns);
+    return outcome(await this.deliver(order, outcome));
   }
 
   requireAmong(agent: AgentName, names: readonly AgentName[]): void {
@@ -133,4 +171,61 @@ export class Control {
     const known = names.length > 0 ? `It has ${listOf(names.map(quote), "and")}.` : "No agent answers.";
     throw new Refused(`The team has no robot ${quote(agent)}. ${known}`);
   }
+
+  private async orderGuards(order: Extract<OperatorCommand, { verb: "release" | "cut-motors" }>): Promise<Outcome> {
+    const { agent } = order;
+    if (agent === undefined) return this.order(order, ({ guarded }) => guarded);
+    this.requireAmong(agent, [...this.team.guarded]);
+    const outcome = (answers: readonly Heard[]) => outcomeOf([[agent, answers.filter(({ name }) => name === agent)]]);
+    return outcome(await this.deliver(order, outcome));
+  }
+
+  /** Who has heard an order, by its agent or by its guard. */
+  private receipts(answers: readonly Heard[], concerns = (robot: Robot) => !robot.lost): Outcome {
+    return outcomeOf(
+      rollCall(this.team, answers)
+        .filter(concerns)
+        .map(({ name, agents, guards }) => [name, [...agents, ...guards]]),
+    );
+  }
+
+  /** Repeats an order until nobody is silent, or its patience ends. */
+  private async deliver(order: Question["order"], outcome: (answers: readonly Heard[]) => Outcome): Promise<Heard[]> {
+    const enough = (answers: readonly Heard[]) => answers.length > 0 && outcome(answers).silent.length === 0;
+    const patience = { everyMs: ORDER_EVERY_MS, forMs: this.patienceMs, atLeastMs: STRAGGLERS_MS, enough };
+    const answers = await this.caller.ask({ order }, patience);
+    if (!enough(answers)) this.noticing(rollCall(this.team, answers));
+    return answers;
+  }
+
+  private noticing(robots: Robot[]): Robot[] {
+    if (robots.some(({ lost, agents, guards }) => !lost && agents.length + guards.length === 0)) this.missed();
+    return robots;
+  }
+
+  /**
+   * Goes on giving the order to guards, since one may be restarting. Agents no longer get it: their hosts may have
+   * them waiting for the next run before the last drone is down.
+   */
+  private async awaitRest(
+    order: OperatorCommand & { readonly id: string },
+    earlier: readonly Heard[],
+    judge: (answers: readonly Heard[]) => ReturnType<Rest["judge"]>,
+    meanwhile?: Stopping["meanwhile"],
+  ): Promise<Stopped> {
+    const judged = (later: readonly Heard[]) => judge([...earlier, ...from("guard", later)]);
+    const enough = (later: readonly Heard[]) => {
+      const { outcome, settled } = judged(later);
+      if (!settled) meanwhile?.(outcome);
+      return settled;
+    };
+    const question = { order: { ...order, only: "guard" }, following: true } as const;
+    const patience = { everyMs: SURVEY_EVERY_MS, forMs: Infinity, enough };
+    return judged(judged([]).settled ? [] : await this.caller.ask(question, patience)).outcome;
+  }
+}
+
+function current(answers: readonly Heard[]): Heard[] {
+  const nowMs = performance.now();
+  return answers.filter(({ atMs, roundTripMs }) => nowMs - atMs < CURRENT_MS + roundTripMs);
 }

@@ -1,50 +1,54 @@
 /** What a vehicle's guard does for an operator, whether or not its agent is alive. */
+import type { Guard } from "../guard/guard.js";
 import { forbidden, groundDistanceM } from "../language/fleet/geometry.js";
 import type { Vehicle } from "../language/fleet/model.js";
-import type { Guard } from "../guard/guard.js";
-import type { Driver } from "../vehicles/driver.js";
-import type { Check } from "./messages.js";
+import type { Check, Driver } from "../vehicles/driver.js";
 import { failed, ok, percent, warning } from "./preflight.js";
 import { type Duties, Refused } from "./responder.js";
 
 /** Further than this from its home, a vehicle has probably been swapped with another, or has the wrong frame. */
 const ASTRAY_M = 0.5;
 
-const ABORTED = "an operator has aborted its run";
-
 export interface Guarding {
   /** Aborts when the guard itself is shutting down. */
   readonly stopped: AbortSignal;
   readonly vehicle: Vehicle;
-  readonly body: Guard;
+  readonly guard: Guard;
   readonly driver: Driver | undefined;
   readonly edition: string;
   /** On the clock that stamps the driver's poses. */
   readonly nowMs: () => number;
-  /** Whether the vehicle's stack offers all that is needed of it. */
-  readonly stack: () => Check[];
+  /** Of what the guard's process needs around it, such as the topics of the vehicle's stack. */
+  readonly checks: () => Check[];
 }
 
-export function guardDuties({ vehicle, body, driver, edition, stopped, nowMs, stack }: Guarding): Duties {
-  let [metered, cut] = [false, false];
-  // After a fall somebody must look at the vehicle, and restart its guard.
-  const held = () => !cut && !stopped.aborted && body.status().parked && body.status().unfit === ABORTED;
+export function guardDuties({ vehicle, guard, driver, edition, stopped, nowMs, checks }: Guarding): Duties<"guard"> {
+  let metered = false;
+  let silence: string | false = false;
   driver?.battery$.subscribe(() => (metered = true));
+  driver?.silence$?.subscribe((words) => (silence = words));
+  const held = () => {
+    const { aborted, airborne, takenOver } = guard.status();
+    return aborted && !airborne && takenOver === undefined && !stopped.aborted;
+  };
 
   function* inspect(): Generator<Check> {
-    yield* stack();
+    yield* checks();
     if (!driver) return;
-    const { pose, battery = 0 } = body.status();
-    const ageMs = pose ? Math.round(nowMs() - pose.atMs) : Infinity;
-    if (!pose || ageMs > vehicle.pose.timeoutMs) {
-      yield failed("pose", pose ? `the last came ${(ageMs / 1000).toFixed(1)} s ago` : "none has come");
+    if (silence) yield failed("stack", `${silence}: start it, or mend the link to it`);
+    // What a silent stack last said of itself may no longer be true.
+    else yield* driver.inspect?.() ?? [];
+    const { pose, battery = 0 } = guard.status();
+    if (!pose) {
+      const last = driver.pose();
+      yield failed("pose", last ? `the last came ${((nowMs() - last.atMs) / 1000).toFixed(1)} s ago` : "none has come");
     } else {
       const at = `(${[pose.x, pose.y, pose.z].map((value) => value.toFixed(2)).join(", ")})`;
       const fromHomeM = groundDistanceM(pose, vehicle.home);
       const astray = fromHomeM > Math.max(ASTRAY_M, 2 * vehicle.shape.marginM);
       yield astray
         ? warning("pose", `${at}, which is ${fromHomeM.toFixed(1)} m from its home`)
-        : ok("pose", `${at}, ${ageMs} ms old`);
+        : ok("pose", `${at}, ${Math.round(nowMs() - pose.atMs)} ms old`);
       const where = forbidden(vehicle, pose);
       yield where ? failed("fence", `it is ${where}`) : ok("fence", vehicle.bounds.fence ? "inside" : "none");
     }
@@ -54,25 +58,42 @@ export function guardDuties({ vehicle, body, driver, edition, stopped, nowMs, st
   }
 
   return {
+    part: "guard",
     name: vehicle.name,
-    obey(order) {
-      if (order.verb === "abort") {
-        body.abort(ABORTED);
+    handlers: {
+      pause: () => (guard.pause(), true),
+      resume: () => (guard.resume(), true),
+      abort: () => (guard.abort("an operator has aborted its run"), true),
+      reset() {
+        if (held()) guard.reset();
         return true;
-      }
-      if (order.verb === "release") {
-        if (held()) body.reset();
+      },
+      lost({ agent }) {
+        if (agent === vehicle.name) guard.abort("an operator has declared it lost");
+        return agent === vehicle.name;
+      },
+      release({ agent }) {
+        if (agent !== vehicle.name) return false;
+        const refusal = guard.release();
+        if (refusal !== undefined) throw new Refused(refusal);
         return true;
-      }
-      if (order.verb !== "cut-motors" || (order.agent ?? vehicle.name) !== vehicle.name) return false;
-      cut = true;
-      if (body.cutMotors() || vehicle.kind !== "drone") return true;
-      throw new Refused("its stack cannot cut its motors, so it is landing instead");
+      },
+      "cut-motors"({ agent = vehicle.name }) {
+        if (agent !== vehicle.name) return false;
+        if (guard.cutMotors() || vehicle.kind !== "drone") return true;
+        throw new Refused("its stack cannot cut its motors, so it is landing instead");
+      },
     },
     state(inspecting) {
-      const { duty, pose, airborne, parked, battery, unfit } = body.status();
-      const checks = inspecting ? [...inspect()] : undefined;
-      return { part: "guard", edition, duty, pose, airborne, parked, held: held(), battery, unfit, checks };
+      const { duty, because, pose, airborne, atRest, parked, paused, aborted, takenOver, battery, unfit } =
+        guard.status();
+      return {
+        part: "guard",
+        ...{ edition, duty, because, pose, airborne, atRest, parked, paused, takenOver, battery, unfit },
+        aborted,
+        held: held(),
+        checks: inspecting ? [...inspect()] : undefined,
+      };
     },
   };
 }

@@ -4,7 +4,9 @@
  */
 import * as z from "zod";
 import { values } from "../agent/json-values.js";
+import { operatorCommand, PARTS } from "../protocol/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
+import type { Check } from "../vehicles/driver.js";
 
 const text = z.string();
 const id = z.string().max(64);
@@ -16,18 +18,8 @@ export function entryFor(responder: string, entries: z.infer<typeof table> | und
   return typeof entry === "number" ? entry : undefined;
 }
 
-const order = z.discriminatedUnion("verb", [
-  z.object({ verb: z.enum(["pause", "resume", "abort"]) }),
-  /** Lets vehicles that an abort stopped work again, once all their agents are in a new run. */
-  z.object({ verb: z.literal("release") }),
-  /** `edition` is of the files that passed the preflight check. `propose` has roles given out, and starts nothing. */
-  z.object({ verb: z.enum(["start", "propose"]), edition: text }),
-  z.object({ verb: z.literal("assign"), role: text, agent: text }),
-  z.object({ verb: z.literal("lost"), agent: text }),
-  /** Without `agent`, every vehicle's. */
-  z.object({ verb: z.literal("cut-motors"), agent: text.optional() }),
-  z.object({ verb: z.literal("deploy"), mission: text, fleet: text, files: z.record(text, text) }),
-]);
+/** With `only`, the other processes answer and do not obey. */
+const order = z.intersection(z.object({ id, only: z.enum(PARTS).optional() }), operatorCommand);
 
 export const call = z.object({
   /** Drawn at random by each operator's process. */
@@ -39,14 +31,14 @@ export const call = z.object({
   tickets: table,
   /** How many of each responder's events the caller has. Absent if it wants none. */
   have: table.optional(),
-  /** Asks the guards for their preflight checks. */
+  /** Asks for the preflight checks. */
   inspect: z.boolean().optional(),
-  order: z.intersection(z.object({ id }), order).optional(),
+  order: order.optional(),
   /** The responders whose receipts for the order have come, and which need not answer again. Parted by spaces. */
   receipted: text.optional(),
 });
 
-const check = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });
+const check: z.ZodType<Check> = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });
 
 const role = z.object({
   plan: text,
@@ -83,16 +75,26 @@ const agent = z.object({
   /** Of its link to its teammates. */
   roundTripMs: z.number().optional(),
   loss: z.number(),
+  checks: z.array(check).optional(),
 });
 
 const guard = z.object({
   part: z.literal("guard"),
   edition: text,
   duty: text,
+  /** Why it has that duty. */
+  because: text.optional(),
+  /** Absent when it is stale. */
   pose: z.object({ x: z.number(), y: z.number(), z: z.number(), yawRad: z.number() }).optional(),
   airborne: z.boolean(),
+  /** Seen from its own pose. `parked` is at rest on the ground. */
+  atRest: z.boolean(),
   parked: z.boolean(),
-  /** It is at rest after an abort, and a `release` would let it work again. */
+  paused: z.boolean(),
+  aborted: z.boolean(),
+  /** Who has it, if Muster does not. */
+  takenOver: text.optional(),
+  /** It is on the ground after an abort, and a `reset` would let it work again. */
   held: z.boolean(),
   battery: z.number().optional(),
   unfit: text.optional(),
@@ -129,9 +131,7 @@ export const answer = z.object({
 export type Order = z.infer<typeof order>;
 export type Call = z.infer<typeof call>;
 export type Answer = z.infer<typeof answer>;
-export type Check = z.infer<typeof check>;
 export type AgentState = z.infer<typeof agent>;
 export type GuardState = z.infer<typeof guard>;
 export type HostState = z.infer<typeof host>;
 export type State = Answer["state"];
-export type Part = State["part"];

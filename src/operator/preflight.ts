@@ -2,8 +2,9 @@
 import { distanceM } from "../language/fleet/geometry.js";
 import type { Fleet, Point } from "../language/fleet/model.js";
 import { listOf } from "../language/names.js";
+import type { Check } from "../vehicles/driver.js";
 import type { Heard } from "./caller.js";
-import type { AgentState, Check } from "./messages.js";
+import type { AgentState, GuardState } from "./messages.js";
 import { Refused } from "./responder.js";
 import { type Robot, hostsIn } from "./roll-call.js";
 
@@ -21,6 +22,9 @@ export const failed = (what: string, detail: string): Check => ({ what, verdict:
 export const passes = (findings: readonly Check[]): boolean => findings.every(({ verdict }) => verdict !== "failed");
 
 export const HELD = "running, and held by an abort until the next start";
+
+/** The check that a vehicle stands still on the ground, with nothing holding it. */
+export const REST = "rest";
 
 export const UNDER_WAY = "its mission is already under way";
 export const PAUSED = "it is paused: `muster resume` lets it go on";
@@ -42,6 +46,18 @@ export class NotReady extends Refused {
   }
 }
 
+function command(name: string, { takenOver, unfit, held }: GuardState): Check {
+  if (takenOver !== undefined)
+    return failed("guard", `${takenOver}: look it over, and \`muster release ${name}\` takes it back`);
+  return held ? ok("guard", HELD) : unfit === undefined ? ok("guard", "running") : failed("guard", unfit);
+}
+
+function* rest({ paused, airborne, pose, atRest }: GuardState): Generator<Check> {
+  if (paused) yield failed(REST, "it is paused: `muster resume` lifts that");
+  if (airborne) yield failed(REST, "it is in the air: land it, or `muster abort` does");
+  else if (pose && !atRest) yield failed(REST, "it is moving, or its pose is unsteady: stop it, or mend its tracking");
+}
+
 export function judge(
   robots: readonly Robot[],
   answers: readonly Heard[],
@@ -60,18 +76,18 @@ export function judge(
       return failed(what, "its mission or fleet differs from these files: `muster deploy` sends them");
     };
     const [agent, guard] = [agents[0]?.state, guards[0]?.state];
-    const unready =
-      agent && agent.phase !== "waiting" ? NOT_READY[agent.phase] : guard?.held ? undefined : agent?.problem;
+    // Where the guard has trouble of its own, the agent only repeats it.
+    const problem = guard && (guard.aborted || guard.unfit !== undefined) ? undefined : agent?.problem;
+    const unready = agent && agent.phase !== "waiting" ? NOT_READY[agent.phase] : problem;
     yield (
       process("agent", agents) ?? (unready ? failed("agent", unready) : ok("agent", `waits to start ${agent!.goal}`))
     );
     if (agent) yield link(agent, agents[0]!.roundTripMs);
     if (agent?.duty) yield agent.doubt ? warning("member", agent.doubt) : ok("member", agent.duty);
+    yield* agent?.checks ?? [];
     if (!guarded) return;
-    yield (
-      process("guard", guards) ??
-      (guard!.unfit && !guard!.held ? failed("guard", guard!.unfit) : ok("guard", guard!.held ? HELD : "running"))
-    );
+    yield process("guard", guards) ?? command(name, guard!);
+    if (guard && agent?.phase !== "running" && agent?.phase !== "paused") yield* rest(guard);
     yield* guard?.checks ?? [];
     const other = robots.find((robot) => robot.name !== name && touching(name, guard?.pose, robot));
     if (other) yield failed("place", `it is where ${other.name} is, or one of them has the wrong pose`);

@@ -8,6 +8,7 @@
 import { randomBytes } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Subject } from "rxjs";
+import { carryOut, type Handlers, isStop, type Part } from "../protocol/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { inBursts } from "./bursts.js";
 import type { Channel } from "./channel.js";
@@ -26,14 +27,17 @@ const GATHER_MS = 10;
 /** The order was understood and cannot be carried out. The message says why, for the operator. */
 export class Refused extends Error {}
 
-export interface Duties {
+type StateOf<Of extends Part> = Extract<State, { part: Of }>;
+
+export interface Duties<Of extends Part> {
+  readonly part: Of;
   readonly name: string;
-  /** Returns false for an order that is not for this process. Throws `Refused`. */
-  obey(order: Order & { readonly id: string }): boolean | Promise<boolean>;
-  state(inspect: boolean): State | Promise<State>;
+  /** Each may throw `Refused`. */
+  readonly handlers: Handlers<Of>;
+  state(inspect: boolean): StateOf<Of> | Promise<StateOf<Of>>;
 }
 
-export class Responder {
+export class Responder<Of extends Part = Part> {
   private readonly id = randomBytes(9).toString("base64url");
   private readonly bornMs;
   private readonly serials = new Map<string, number>();
@@ -49,7 +53,7 @@ export class Responder {
 
   constructor(
     private readonly channel: Channel<Answer, Call>,
-    private readonly duties: Duties,
+    private readonly duties: Duties<Of>,
     private readonly clock = { steadyMs: () => performance.now(), dayMs: () => Date.now() },
   ) {
     this.bornMs = clock.steadyMs();
@@ -75,7 +79,8 @@ export class Responder {
   }
 
   private async hear(call: Call): Promise<void> {
-    const { caller, serial, order, have } = call;
+    const { caller, serial, have } = call;
+    const order = (call.order?.only ?? this.duties.part) === this.duties.part ? call.order : undefined;
     if (serial <= (this.serials.get(caller) ?? -1)) return;
     remember(this.serials, caller, serial);
     const nowMs = this.clock.steadyMs();
@@ -106,15 +111,15 @@ export class Responder {
   }
 
   private isRecentStop({ order, sentMs }: Call, nowMs: number): boolean {
-    if (order?.verb !== "abort" && order?.verb !== "pause") return false;
+    if (!order || !isStop(order.verb)) return false;
     const recent = (dayMs: number) =>
       sentMs - dayMs < STOP_MS && dayMs - sentMs < Math.min(STOP_MS, nowMs - this.bornMs);
     return recent(this.clock.dayMs()) || (this.operatorOffsetMs !== undefined && recent(nowMs + this.operatorOffsetMs));
   }
 
-  private async obey(order: NonNullable<Call["order"]>): Promise<Answer["receipt"]> {
+  private async obey(order: Order): Promise<Answer["receipt"]> {
     try {
-      return (await this.duties.obey(order)) ? { id: order.id } : undefined;
+      return (await carryOut(this.duties.handlers, order)) ? { id: order.id } : undefined;
     } catch (error) {
       if (error instanceof Refused) return { id: order.id, refusal: error.message };
       throw error;

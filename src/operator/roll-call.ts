@@ -1,8 +1,9 @@
 /** Who has answered an operator's call, robot by robot. */
 import { append } from "../language/graph.js";
 import type { AgentName } from "../language/model.js";
+import type { Part } from "../protocol/operator-commands.js";
 import type { Heard } from "./caller.js";
-import type { AgentState, GuardState, HostState, Part, State } from "./messages.js";
+import type { AgentState, GuardState, HostState, State } from "./messages.js";
 import type { Team } from "./team.js";
 
 export type From<Of extends State> = Heard & { readonly state: Of };
@@ -60,4 +61,4 @@ export const allPresent = (robots: readonly Robot[]): boolean =>
 export const isBusy = (state: State): boolean =>
   state.part === "agent"
     ? state.phase === "running" || state.phase === "paused"
-    : state.part === "guard" && !state.parked;
+    : state.part === "guard" && (state.airborne || (state.pose ? !state.parked : state.duty === "working"));

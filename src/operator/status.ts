@@ -2,7 +2,7 @@
 import type { AgentState, GuardState } from "./messages.js";
 import type { Robot } from "./roll-call.js";
 
-export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" | "battery">> {
+export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" | "atRest" | "takenOver" | "battery">> {
   readonly robot: string;
   readonly agent: AgentState["phase"] | "silent" | "lost";
   readonly leads: boolean;
@@ -26,11 +26,19 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       step: agent?.state.running,
       vehicle: guard?.state.duty ?? (guarded ? "silent" : agent?.state.duty),
       pose: guard?.state.pose,
-      airborne: guard?.state.airborne,
+      // Without a pose, that it is in the air is only what was last known.
+      airborne: guard?.state.pose && guard.state.airborne,
+      atRest: guard?.state.atRest,
+      takenOver: guard?.state.takenOver,
       battery: guard?.state.battery,
       roundTripMs: heard && Math.ceil(heard.roundTripMs),
       trouble:
-        guard?.state.unfit ?? agent?.state.problem ?? (hindrance && `waits for ${hindrance}`) ?? agent?.state.doubt,
+        guard?.state.takenOver ??
+        guard?.state.unfit ??
+        guard?.state.because ??
+        agent?.state.problem ??
+        (hindrance && `waits for ${hindrance}`) ??
+        agent?.state.doubt,
     };
   });
 }

@@ -3,6 +3,7 @@ import { EMPTY, type Observable, merge, timer } from "rxjs";
 import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { AgentName } from "../language/model.js";
+import type { Verb } from "../protocol/operator-commands.js";
 import type { Decision } from "../protocol/trace.js";
 import type { Station } from "../radio/station.js";
 import type { Outlet } from "../record/recorder.js";
@@ -10,7 +11,7 @@ import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
 import { echoOn } from "./echo.js";
 import { stampOf, teamNamespace, token, trigger } from "./graph.js";
 import { RosNode } from "./node.js";
-import { type Act, offer } from "./operator-services.js";
+import { type Act, ifOpen, offer } from "./operator-services.js";
 import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
 import { tracePublisher } from "./trace.js";
@@ -38,7 +39,7 @@ export interface AgentNode {
   /** Another radio on the same node. */
   radioFor(station: Station): Radio;
   /** Offers the service `muster/VERB`. */
-  offer(verb: string, act: Act): void;
+  offer(verb: Verb, act: Act): void;
   /** Why its vehicle cannot be given work. */
   problem(): string | undefined;
   /** Resolves when its vehicle has landed or stopped, or does not answer. */
@@ -85,7 +86,7 @@ export async function openAgentNode({ self, members, fleet, dds, domain }: Agent
     radio,
     body,
     radioFor: (station) => new DdsRadio(node, station),
-    offer: (verb, act) => offer(node, trigger(`muster/${verb}`), act),
+    offer: (verb, act) => offer(node, trigger(`muster/${verb}`), ifOpen(fleet, verb, act)),
     problem: () => body?.problem(),
     bringDown: async () => body?.landed(),
     active$: node.active$,

@@ -2,20 +2,21 @@
 import { type Observable, Subscription, distinctUntilChanged, filter, map, timeout, retry, tap } from "rxjs";
 import type { Mission } from "../language/model.js";
 import type { Control } from "../operator/control.js";
-import { type Outcome, describeOutcome, isComplete } from "../operator/outcome.js";
+import { type Outcome, describeOutcome, requireComplete } from "../operator/outcome.js";
 import { Refused } from "../operator/responder.js";
 import type { Robot } from "../operator/roll-call.js";
 import { ensureStarted, shared } from "../operator/starter.js";
 import { statusRows } from "../operator/status.js";
 import { domainOf } from "../operator/team.js";
 import type { News } from "../operator/watch.js";
+import type { Verb } from "../protocol/operator-commands.js";
 import { TYPES } from "../record/format.js";
 import { liveMarkers } from "../record/markers.js";
 import { encoderOf } from "../record/ros/cdr.js";
 import { schemaOf, shipped } from "../record/ros/definitions.js";
 import { teamNamespace, trigger } from "./graph.js";
 import { RosNode } from "./node.js";
-import { offer } from "./operator-services.js";
+import { type Act, ifOpen, offer } from "./operator-services.js";
 
 /** The `joy` node repeats itself twenty times a second unless told not to. */
 const GAMEPAD_SILENT_MS = 2000;
@@ -35,26 +36,31 @@ export async function openControlNode({ control, mission, news$, gamepad, say }:
   const domain = fleet.radio.kind === "dds" ? domainOf(fleet) : undefined;
   const node = await RosNode.open({ name: "muster_control", namespace: teamNamespace(fleet.team), domain });
 
-  const told = async (verb: string, asked: Promise<Outcome>) => {
+  const told = async (verb: Verb, asked: Promise<Outcome>) => {
     const outcome = await asked;
-    const words = describeOutcome(outcome);
-    say(`${verb}: ${words}`);
-    if (!isComplete(outcome)) throw new Refused(words);
-    return words;
+    say(`${verb}: ${describeOutcome(outcome)}`);
+    return requireComplete(outcome);
   };
-  const aboutRobot = (name: string) => ({ name, type: "muster_interfaces/srv/Robot" });
+  const aboutTeam = (verb: Verb, act: Act) => offer(node, trigger(verb), ifOpen(fleet, verb, act));
+  const aboutRobot = (verb: Verb, order: (robot: string) => Promise<Outcome>) =>
+    offer<{ robot: string }>(
+      node,
+      { name: verb.replace("-", "_"), type: "muster_interfaces/srv/Robot" },
+      ifOpen(fleet, verb, ({ robot }) => told(verb, order(robot))),
+    );
   const start = shared(async () => {
     const words = await ensureStarted(control, mission);
     say(`start: ${words}`);
     return words;
   });
-  offer(node, trigger("start"), start);
-  for (const verb of ["pause", "resume", "abort"] as const)
-    offer(node, trigger(verb), () => told(verb, control.command(verb)));
-  offer<{ robot: string }>(node, aboutRobot("lost"), ({ robot }) => told("lost", control.declareLost(robot)));
-  offer<{ robot: string }>(node, aboutRobot("cut_motors"), ({ robot }) => {
+  aboutTeam("start", start);
+  for (const verb of ["pause", "abort"] as const) aboutTeam(verb, () => told(verb, control.stop(verb)));
+  aboutTeam("resume", () => told("resume", control.resume()));
+  aboutRobot("lost", (robot) => control.declareLost(robot));
+  aboutRobot("release", (robot) => control.release(robot));
+  aboutRobot("cut-motors", (robot) => {
     if (robot === "") throw new Refused("Name a robot, or * for all of them.");
-    return told("cut-motors", control.cutMotors(robot === "*" ? undefined : robot));
+    return control.cutMotors(robot === "*" ? undefined : robot);
   });
   offer(node, trigger("status"), async () => {
     const { robots } = await control.status();
@@ -77,9 +83,10 @@ export async function openControlNode({ control, mission, news$, gamepad, say }:
     filter(Boolean),
   );
   subscription.add(
-    pressed$.subscribe(
-      () => void control.command("abort").then((outcome) => say(`abort: ${describeOutcome(outcome)}`)),
-    ),
+    pressed$.subscribe(() => {
+      void control.stop("abort").then((outcome) => say(`abort: ${describeOutcome(outcome)}`));
+      say("Aborting: every vehicle lands or stops.");
+    }),
   );
   subscription.add(
     joy$

@@ -1,10 +1,11 @@
 /** Holds the live ROS 2 graph to what a vehicle needs of it. */
-import type { Check } from "../operator/messages.js";
 import { failed, ok, warning } from "../operator/preflight.js";
+import type { Check } from "../vehicles/driver.js";
 import { actionClient } from "./actions.js";
-import { within } from "./graph.js";
+import { STATE, STATE_PERIOD_MS, within } from "./graph.js";
 import type { Need } from "./needs.js";
 import type { Endpoint, RosNode } from "./node.js";
+import { WATCHDOG_NODE } from "./watchdog.js";
 
 /** DDS must have found a server's client before it can say that the two match, so the clients are made now. */
 export function inspector(node: RosNode, namespace: string, needs: readonly Need[]): () => Check[] {
@@ -19,6 +20,18 @@ export function inspector(node: RosNode, namespace: string, needs: readonly Need
     };
   });
   return () => probes.map((check) => check());
+}
+
+/** Another team's key keeps its operator out, and not its agent, which reaches a guard by the vehicle's own topics. */
+export function rivalInspector(node: RosNode, namespace: string): () => Check[] {
+  const heardMs = new Map<number, number>();
+  // DDS goes on listing a guard that was killed, so only those that still speak count.
+  node.listen(STATE).subscribe(({ life }) => heardMs.set(life, performance.now()));
+  return () => {
+    for (const [life, atMs] of heardMs) if (performance.now() - atMs > 4 * STATE_PERIOD_MS) heardMs.delete(life);
+    const rival = `another guard serves ${namespace} in this ROS domain: stop it, or give the vehicle another \`domain\``;
+    return heardMs.size > 1 ? [failed("namespace", rival)] : [];
+  };
 }
 
 function probe(node: RosNode, need: Need): () => { text: string; absent: boolean } | undefined {
@@ -40,7 +53,7 @@ function probe(node: RosNode, need: Need): () => { text: string; absent: boolean
     // Muster's own nodes listen too, to record and to inspect.
     const problems = node
       .endpoints(need.name, role)
-      .filter(({ owner }) => owner !== "muster_vehicle")
+      .filter(({ owner }) => owner !== "muster_vehicle" && owner !== WATCHDOG_NODE)
       .map(mismatch);
     return problems.includes(undefined)
       ? undefined

@@ -1,10 +1,22 @@
 /** An operator's commands as ROS 2 services. */
+import type { Fleet } from "../language/fleet/model.js";
 import { Refused } from "../operator/responder.js";
+import { isStop, type Verb } from "../protocol/operator-commands.js";
 import type { TriggerReply } from "./graph.js";
 import type { RosNode, Service } from "./node.js";
 
 /** Gives words for the caller, or throws `Refused`. */
 export type Act<Request = object> = (request: Request) => string | Promise<string>;
+
+/** No team key covers a service, so on a real fleet only a stop is obeyed until the fleet file says otherwise. */
+export function ifOpen<Request>(fleet: Fleet, verb: Verb, act: Act<Request>): Act<Request> {
+  if (fleet.openServices || isStop(verb)) return act;
+  return () => {
+    throw new Refused(
+      `This service is off, since anybody in the ROS domain could call it. Use \`muster ${verb}\`, or write "open_services: true" in the fleet file.`,
+    );
+  };
+}
 
 export function offer<Request>(node: RosNode, service: Service<Request, TriggerReply>, act: Act<Request>): void {
   const answer = async (request: Request) => {

@@ -3,26 +3,28 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEVER, firstValueFrom, race } from "rxjs";
 import { realClock } from "../agent/clock.js";
+import { Guard, type GuardPorts } from "../guard/guard.js";
 import type { Fleet, Vehicle } from "../language/fleet/model.js";
 import { type Tuning, robotsChannel } from "../operator/channel.js";
 import { guardDuties } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
 import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
-import { Guard } from "../guard/guard.js";
+import type { Check, Driver } from "../vehicles/driver.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
 import { needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
 import { LAND, PARK } from "./graph.js";
-import { inspector } from "./inspection.js";
+import { inspector, rivalInspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
 import { DdsRadio } from "./radio.js";
 import { VehicleRecording } from "./recording.js";
 import { sensorTopic } from "./sensor-topic.js";
 import { tracePublisher } from "./trace.js";
+import { type Post, Watchdog } from "./watchdog.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
@@ -30,6 +32,9 @@ const FLUSH_MS = 200;
 interface Line extends Pick<Tuning, "connection" | "notice"> {
   readonly edition: string;
   readonly onIncident?: (incident: object) => void;
+  /** A real vehicle's guard has both of these. */
+  readonly memory?: GuardPorts["memory"] & { inspect(): Check[] };
+  readonly post?: Pick<Post, "guardFile" | "hosted">;
 }
 
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
@@ -37,12 +42,20 @@ export async function serveVehicle(
   fleet: Fleet,
   vehicle: Vehicle,
   stopped: AbortSignal,
-  { connection, edition, notice, onIncident }: Line,
+  { connection, edition, notice, onIncident, memory, post }: Line,
   record?: LiveOptions,
 ): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
   let recording: VehicleRecording | undefined;
   const radios: ({ close(): Promise<void> } | undefined)[] = [];
+  let [driver, guard, watchdog]: [Driver?, Guard?, Watchdog?] = [];
+  let [server, responder]: [BodyServer?, Responder<"guard">?] = [];
+  // Should this process crash, its last command must not be one to keep going.
+  const letGo = () => {
+    watchdog?.abandon();
+    driver?.release("nobody");
+  };
+  process.once("uncaughtExceptionMonitor", letGo);
   try {
     const interfaces = installedInterfaces();
     const needs = needsOf(vehicle, interfaces);
@@ -60,7 +73,24 @@ export async function serveVehicle(
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
     const wall = realClock();
     const clock = gazebo ?? wall;
-    const driver = stackOf(vehicle, interfaces)?.open({ node, vehicle, clock, origin: fleet.origin });
+    const stack = stackOf(vehicle, interfaces);
+    if (post && stack?.standBy) {
+      watchdog = new Watchdog(
+        { ...post, vehicle, origin: fleet.origin },
+        {
+          ours: () => guard?.status().takenOver === undefined,
+          stopped() {
+            if (!guard || guard.status().parked) return;
+            notice(`${vehicle.name}'s guard was held up for too long, so its watchdog told the vehicle to stop.`);
+            if (guard.status().duty !== "working") return;
+            // The stop has replaced the motion that the guard is waiting on, which must be given anew.
+            guard.pause();
+            guard.resume();
+          },
+        },
+      );
+    }
+    driver = stack?.open({ node, vehicle, clock, origin: fleet.origin });
     await gazebo?.started(stopped);
     if (stopped.aborted) return;
     recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
@@ -71,7 +101,7 @@ export async function serveVehicle(
       ),
       tracePublisher(node, fleet.team, vehicle.name),
     ];
-    const body = new Guard({
+    const body = (guard = new Guard({
       fleet,
       vehicle,
       clock,
@@ -79,23 +109,27 @@ export async function serveVehicle(
       driver,
       beacons: recording?.overhear(beacons) ?? beacons,
       call,
+      memory,
       topic: ({ topic, type }) => node.listen({ ...sensorTopic(vehicle, topic, type), direct: true }),
       note(incident) {
         publishTrace(incident);
         recording?.note(incident);
         onIncident?.({ time: Date.now() / 1000, agent: vehicle.name, ...incident });
-        responder.note({ t: 0, agent: vehicle.name, ...incident });
+        responder?.note({ t: 0, agent: vehicle.name, ...incident });
       },
-    });
-    const stack = inspector(node, vehicle.namespace, needs);
-    const responder: Responder = new Responder(
+    }));
+    const [needsMet, rivals] = [inspector(node, vehicle.namespace, needs), rivalInspector(node, vehicle.namespace)];
+    const checks = () => [
+      ...needsMet(),
+      ...rivals(),
+      ...[watchdog, memory, recording].flatMap((it) => it?.inspect() ?? []),
+    ];
+    responder = new Responder(
       operators,
-      guardDuties({ vehicle, body, driver, edition, stopped, nowMs: () => clock.now(), stack }),
+      guardDuties({ vehicle, guard, driver, edition, stopped, nowMs: () => clock.now(), checks }),
     );
     recording?.follow(body);
-    // Should this process crash, its last command must not be one to keep going.
-    process.once("uncaughtExceptionMonitor", () => driver?.release("nobody"));
-    const server = new BodyServer(node, body);
+    server = new BodyServer(node, body);
     node.serve(LAND, async () => {
       body.land();
       await firstValueFrom(body.park(), { defaultValue: undefined });
@@ -109,10 +143,13 @@ export async function serveVehicle(
     await once(stopped, "abort");
     const landing$ = body.shutDown();
     await firstValueFrom(race(landing$, gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
-    body.close();
-    await sleep(FLUSH_MS);
-    server.close();
   } finally {
+    // After an error the vehicle may be moving, and heartbeats would keep its watchdog from stopping it.
+    const dismissed = guard?.status().parked === false ? watchdog?.abandon() : watchdog?.dismiss();
+    guard?.close();
+    await Promise.all([dismissed, guard && sleep(FLUSH_MS)]);
+    process.off("uncaughtExceptionMonitor", letGo);
+    server?.close();
     await recording?.close();
     for (const radio of radios) await radio?.close();
     await node.close();

@@ -34,7 +34,7 @@ export async function* abort(): AsyncIterable<Figure> {
 
       for (const { commands } of guards) commands.length = 0;
       const sentMs = performance.now();
-      await control.command("abort");
+      await control.stop("abort");
       stopsMs.push(Math.max(...guards.map(({ commands }) => commands[0].atMs)) - sentMs);
     }
     await Promise.all([close(), ...[sender, ...listeners].map((radio) => radio.close())]);

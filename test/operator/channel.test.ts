@@ -15,6 +15,7 @@ async function link() {
   const tuning = (packets$, send) => ({
     team: "lab",
     connection: { key },
+    notice() {},
     dds: () => ({ packets$, send, close() {} }),
   });
   const key = randomBytes(32);
@@ -24,8 +25,9 @@ async function link() {
     const life = { obeyed: [], laterMs: 0 };
     const clock = { steadyMs: () => performance.now() + life.laterMs, dayMs: () => Date.now() + skewMs + life.laterMs };
     const duties = {
+      part: "host",
       name: "r",
-      obey: ({ verb }) => life.obeyed.push(verb) > 0,
+      handlers: new Proxy({}, { get: (_, verb) => () => life.obeyed.push(verb) > 0 }),
       state: () => ({ part: "host", problems: [] }),
     };
     new Responder(await robotsChannel(tuning(down, (_, bytes) => air.answers && up.next(bytes))), duties, clock);
@@ -62,7 +64,10 @@ describe("the operator's channel", () => {
   it("answers one of the copies of an order that were waiting, and none once its receipt has come", async () => {
     const [calls$, answers$, calls, answers] = [new Subject(), new Subject(), [], []];
     const send = (answer) => (answers.push(answer), answers$.next(answer));
-    new Responder({ messages$: calls$, send } as any, { name: "r", obey: () => true, state: () => ({}) } as any);
+    new Responder(
+      { messages$: calls$, send } as any,
+      { name: "r", handlers: { abort: () => true }, state: () => ({}) } as any,
+    );
     await sleep(5);
     const caller = new Caller({ messages$: answers$, send: (call) => calls.push(call) } as any);
     const asked = caller.ask(
@@ -158,7 +163,7 @@ describe.skipIf(!hasMosquitto)("guards with no agents, with mosquitto", { timeou
 
   it("stop on abort, and take no further goal", async () => {
     const { guards, control, last } = await driving(3);
-    expect((await control.command("abort")).confirmed.toSorted()).toEqual(["r0", "r1", "r2"]);
+    expect((await control.stop("abort")).confirmed.toSorted()).toEqual(["r0", "r1", "r2"]);
     for (const guard of guards) guard.drive();
     await sleep(200);
     expect(last()).toEqual(["stop", "stop", "stop"]);

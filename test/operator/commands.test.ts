@@ -105,7 +105,7 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
     const { mission, fleet } = load({ mission: lab.folder, fleet: join(lab.folder, "fleet.yaml") });
     const control = await openControl(fleet, { timeout: 40_000 });
     onTestFinished(() => control.close());
-    await expect(control.start(mission, async () => void (await control.command("abort")))).rejects.toThrow(
+    await expect(control.start(mission, async () => void (await control.stop("abort")))).rejects.toThrow(
       "an abort came",
     );
     await lab.seen({ kind: "commanded", verb: "abort" });

@@ -45,7 +45,7 @@ export async function openGuards(count: number, connection, patienceMs = 20_000)
       const stopped = new AbortController().signal;
       new Responder(
         channel,
-        guardDuties({ vehicle, body, driver, stopped, edition: "", nowMs: clock.now, stack: () => [] }),
+        guardDuties({ vehicle, guard: body, driver, stopped, edition: "", nowMs: clock.now, checks: () => [] }),
       );
       let goals = 0;
       const drive = () => {

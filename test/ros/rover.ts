@@ -20,6 +20,7 @@ export async function roverSite(distanceM = 5) {
     "fleet.yaml": `
       team: ${team}
       blackout: 1s
+      open_services: true
       fence: { x: [-5, 15], y: [-5, 5] }
       vehicles:
         Rover:

@@ -1,7 +1,7 @@
 /** What a recruit or a proxy makes sure of before it goes on the team's radio, where no preflight check may see it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Heard } from "../../operator/caller.js";
-import { judge } from "../../operator/preflight.js";
+import { judge, REST } from "../../operator/preflight.js";
 import { from, rollCall } from "../../operator/roll-call.js";
 import { editionOf } from "../../operator/team.js";
 import type { Team } from "../../operator/team.js";
@@ -30,8 +30,9 @@ function obstacle(
   if (fleet.vehicles.get(self)!.kind !== "station" && founding !== (founder?.edition ?? founding))
     return "it has a vehicle, so its mission and fleet file must be the very ones that the team has";
   const findings = judge(rollCall(team, answers, [self]), answers, { edition: editionOf(mission, fleet), fleet });
+  // A recruit's agent may restart while its vehicle holds in the air, or while the team is paused.
   const failed = findings.find(
-    ({ robot, what, verdict }) => robot === self && what !== "agent" && verdict === "failed",
+    ({ robot, what, verdict }) => robot === self && what !== "agent" && what !== REST && verdict === "failed",
   );
   return failed && `its ${failed.what} fails the preflight check: ${failed.detail}`;
 }

@@ -3,13 +3,18 @@ import { randomUUID } from "node:crypto";
 import { Subject, firstValueFrom, timeout, of } from "rxjs";
 import type { Command } from "../../agent/agent.js";
 import type { Status } from "../../kernel/io.js";
+import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
+import { type Outcome, requireComplete } from "../../operator/outcome.js";
 import { ownRoles } from "../../operator/proposal.js";
 import { type Duties, Refused } from "../../operator/responder.js";
 import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
+import type { Handlers } from "../../protocol/operator-commands.js";
+import type { Order } from "../../protocol/records.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
+import type { Check } from "../../vehicles/driver.js";
 import { withControl } from "../operator/connect.js";
 import type { Cast } from "./cast.js";
 import type { Proxy } from "./member.js";
@@ -22,17 +27,20 @@ const ANSWER_MS = 100;
 /** Sets a team off with no operator, whether or not some of its agents wait for one. */
 export const GO: readonly Command[] = [{ kind: "order" }, { kind: "command", command: { id: "start", verb: "start" } }];
 
-export class AgentDuties implements Duties {
+export class AgentDuties implements Duties<"agent"> {
+  readonly part = "agent";
   readonly name;
   /** Observed only while the agent runs. */
   readonly commands$ = new Subject<Command>();
   private readonly edition;
   private readonly lost = new Set<string>();
+  private readonly calls = new Set<Promise<unknown>>();
 
   constructor(
     private readonly cast: Cast,
     private readonly node: AgentNode | undefined,
-    private readonly proxy?: Proxy,
+    private readonly proxy: Proxy | undefined,
+    private readonly checks: () => Check[],
   ) {
     this.name = cast.self;
     this.edition = editionOf(cast.mission, cast.fleet);
@@ -40,26 +48,24 @@ export class AgentDuties implements Duties {
     node?.offer("start", () =>
       cast.world === "real" ? startTeam() : GO.map((command) => this.give(command)).join(""),
     );
-    for (const verb of ["pause", "resume", "abort"] as const) {
-      node?.offer(verb, () => this.give({ kind: "command", command: { id: randomUUID(), verb } }));
-    }
+    for (const verb of ["pause", "abort"] as const)
+      node?.offer(verb, () => this.orderTeam(verb, (control, id) => control.stop(verb, { id })));
+    node?.offer("resume", () => this.orderTeam("resume", (control, id) => control.resume(id)));
   }
 
-  obey(order: Parameters<Duties["obey"]>[0]): boolean {
-    if (order.verb === "deploy" || order.verb === "cut-motors" || order.verb === "release") return false;
-    if ("edition" in order) {
-      if (!this.cast.founding && order.edition !== this.edition)
-        throw new Refused("its mission or fleet is not the one that was checked");
-      // Not sooner, so that roles are given out among all who passed the check and from where they stand now.
-      this.give({ kind: "order" });
-    }
-    if (order.verb === "propose") return true;
-    const { agent, role } = { agent: undefined, role: undefined, ...order };
-    this.give({
-      kind: "command",
-      command: { id: order.id, verb: order.verb, ...(agent && { agent }), ...(role && { role }) },
-    });
-    return true;
+  readonly handlers: Handlers<"agent"> = {
+    propose: ({ edition }) => this.giveOutRoles(edition),
+    start: (order) => this.giveOutRoles(order.edition) && this.command(order),
+    assign: (order) => this.command(order),
+    pause: (order) => this.command(order),
+    resume: (order) => this.command(order),
+    abort: (order) => this.command(order),
+    lost: (order) => this.command(order),
+  };
+
+  /** Resolves when every caller of a stop has been told how the vehicles stand. */
+  async answered(): Promise<void> {
+    await Promise.allSettled(this.calls);
   }
 
   async state(inspect: boolean): Promise<AgentState> {
@@ -84,6 +90,7 @@ export class AgentDuties implements Duties {
       lost: [...this.lost],
       ...this.proxy?.state(),
       problem: this.node?.problem(),
+      checks: inspect ? this.checks() : undefined,
     };
   }
 
@@ -107,6 +114,29 @@ export class AgentDuties implements Duties {
         }),
     });
     return answered;
+  }
+
+  /** Not sooner than an operator asks, so that they go among all who passed the check and from where they stand now. */
+  private giveOutRoles(edition: string): true {
+    if (!this.cast.founding && edition !== this.edition)
+      throw new Refused("its mission or fleet is not the one that was checked");
+    this.give({ kind: "order" });
+    return true;
+  }
+
+  private command({ id, verb, agent, role }: Pick<Order, "id" | "verb" | "agent" | "role">): true {
+    this.give({ kind: "command", command: { id, verb, ...(agent && { agent }), ...(role && { role }) } });
+    return true;
+  }
+
+  /** The team hears at once from this agent. The guards must hear too, and only they can confirm a stop. */
+  private orderTeam(verb: Order["verb"], order: (control: Control, id: string) => Promise<Outcome>): Promise<string> {
+    const id = randomUUID();
+    if (this.commands$.observed) this.command({ id, verb });
+    const { written, simulated } = this.cast;
+    const call = withControl(written, { simulated }, (control) => order(control, id)).then(requireComplete);
+    this.calls.add(call);
+    return call.finally(() => this.calls.delete(call));
   }
 
   private give(command: Command): string {

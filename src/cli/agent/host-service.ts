@@ -6,6 +6,7 @@ import { listOf, quote } from "../../language/names.js";
 import { robotsChannel } from "../../operator/channel.js";
 import { type Duties, Refused, Responder } from "../../operator/responder.js";
 import { type Team, hostOf } from "../../operator/team.js";
+import type { Handlers } from "../../protocol/operator-commands.js";
 import { InputError, causeOf } from "../errors.js";
 import { load } from "../load.js";
 import { teamIn, tuningOf } from "../operator/connect.js";
@@ -45,7 +46,8 @@ export async function serveHost(mission: string | undefined, options: Hosting, s
   }
 }
 
-class HostService implements Duties {
+class HostService implements Duties<"host"> {
+  readonly part = "host";
   readonly name;
   private readonly folder;
   private readonly stored;
@@ -78,16 +80,16 @@ class HostService implements Duties {
     this.say(`${this.name} has no mission yet. \`muster deploy\` sends it one.`);
   }
 
-  async obey(order: Parameters<Duties["obey"]>[0]): Promise<boolean> {
-    if (order.verb !== "deploy") return false;
-    const { mission, fleet, files } = order;
-    try {
-      await this.change({ mission, fleet, files }, ["--fresh"]);
-    } catch (error) {
-      throw error instanceof InputError ? new Refused(error.message) : error;
-    }
-    return true;
-  }
+  readonly handlers: Handlers<"host"> = {
+    deploy: async ({ mission, fleet, files }) => {
+      try {
+        await this.change({ mission, fleet, files }, ["--fresh"]);
+      } catch (error) {
+        throw error instanceof InputError ? new Refused(error.message) : error;
+      }
+      return true;
+    },
+  };
 
   state() {
     const problems = this.processes.flatMap(({ agent, problem }) => (problem ? [{ agent, because: problem }] : []));
@@ -106,6 +108,12 @@ class HostService implements Duties {
     const { world, guarded, fleet: deployed } = teamIn(loaded.fleet!);
     if (this.team.world === "real" && world !== "real") {
       throw new InputError("its vehicles are real, and those of the fleet that it was sent are not");
+    }
+    // It would run on this host's radio, which need not have a key.
+    if (this.team.world !== "real" && world === "real") {
+      throw new InputError(
+        "the fleet that it was sent has real vehicles, and its own fleet file has none: copy that one here",
+      );
     }
     const agents = [...loaded.mission.agents.keys()].filter((agent) => hostOf(deployed, agent) === this.name);
     const changed = this.changes.then(async () => {

@@ -19,6 +19,7 @@ export function recordAgent(wish: Recording, cast: Cast, settings: Settings, run
     event(event: TraceEvent): void {
       live.use((recorder) => recorder.event(event), run.originMs + event.t * 1000);
     },
+    inspect: () => live.inspect(),
     close: () => live.close(),
   };
 }

@@ -50,7 +50,7 @@ export async function serve(service: Service): Promise<void> {
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
-  const duties = new AgentDuties(cast, node, proxy);
+  const duties = new AgentDuties(cast, node, proxy, () => recording?.inspect() ?? []);
   const responder = new Responder(ports.operators, duties);
   const commands$ = merge(
     // A recruit that comes early must not set a waiting team off.
@@ -100,6 +100,7 @@ export async function serve(service: Service): Promise<void> {
       run.leave();
       await landed;
     }
+    await duties.answered();
   } finally {
     await recording?.close();
   }

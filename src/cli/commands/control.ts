@@ -9,8 +9,13 @@ import { teamNamespace } from "../../ros/graph.js";
 import { EXIT, wholeNumber } from "../habits.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
-import { printableLine, print, printJson } from "../output.js";
+import { printableLine, print, printJson, warn } from "../output.js";
 import { untilStopped } from "../stopping.js";
+
+/** What Crazyswarm2's teleop, which its launch file starts unasked, does with these buttons. */
+const TELEOP: Readonly<Record<number, string>> = { 1: "cut all motors", 3: "arm and disarm", 6: "land", 7: "take off" };
+/** X on an Xbox pad, across from the button that cuts motors. */
+const ABORT_BUTTON = 2;
 
 interface Options extends Operating {
   readonly joy: string;
@@ -21,12 +26,12 @@ export function define(command: Command): void {
   withMission(
     withTeam(
       command,
-      ["muster control mission.yaml --fleet lab.yaml --abort-button 1"],
+      ["muster control mission.yaml --fleet lab.yaml --abort-button 0"],
       "each message as a JSON object",
     ),
   )
     .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", topicName, "/joy")
-    .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), 1)
+    .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), ABORT_BUTTON)
     .action((path: string, options: Options) => untilStopped((stopped) => serve(path, options, stopped)));
 }
 
@@ -39,6 +44,9 @@ function topicName(text: string): string {
 function serve(path: string, options: Options, stopped: AbortSignal): Promise<void> {
   const { mission, fleet } = loadMission(path, options);
   const say = (text: string) => (options.json ? printJson({ message: text }) : print(`${printableLine(text)}\n`));
+  const taken = TELEOP[options.abortButton];
+  if (taken && [...fleet.vehicles.values()].some(({ driver }) => driver.name === "crazyswarm2"))
+    warn(`Crazyswarm2's teleop uses button ${options.abortButton} to ${taken}, unless you have changed its settings.`);
   return operate(fleet, options, async (control) => {
     const news$ = watch(control.caller, control.team).pipe(share());
     const gamepad = { topic: options.joy, button: options.abortButton };

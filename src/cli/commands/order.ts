@@ -1,15 +1,15 @@
-/** `muster pause`, `resume`, `abort`, `lost` and `cut-motors`, which need only the fleet file. */
+/** `muster pause`, `resume`, `abort`, `lost`, `release` and `cut-motors`, which need only the fleet file. */
 import type { Command } from "commander";
 import type { Control } from "../../operator/control.js";
 import type { Outcome } from "../../operator/outcome.js";
 import { InputError } from "../errors.js";
 import { loadFleet, loadFleetToReach } from "../operator/files.js";
-import { type Operating, operate, tellOutcome, withTeam } from "../operator/session.js";
+import { type Operating, operate, tellOutcome, tellWaiting, withTeam } from "../operator/session.js";
 
 export function define(command: Command): void {
-  const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "cut-motors";
-  // These two can set vehicles going, so they need a sound fleet file. A stop must get through without one.
-  const read = verb === "resume" || verb === "lost" ? loadFleet : loadFleetToReach;
+  const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "release" | "cut-motors";
+  // These can set vehicles going, so they need a sound fleet file. A stop must get through without one.
+  const read = verb === "resume" || verb === "lost" || verb === "release" ? loadFleet : loadFleetToReach;
   const give = (options: Operating, order: (control: Control) => Promise<Outcome>) =>
     operate(read(options.fleet), options, async (control) => tellOutcome(await order(control), options));
   if (verb === "lost") {
@@ -18,6 +18,14 @@ export function define(command: Command): void {
       .action((robot: string, options: Operating) =>
         give(options, (control) => control.declareLost(robot.normalize())),
       );
+  } else if (verb === "release") {
+    withTeam(command, ["muster release Kestrel --fleet lab.yaml"])
+      .argument("<robot>", "a vehicle that you have looked over, and that nobody is steering")
+      .action((robot: string, options: Operating) => give(options, (control) => control.release(robot.normalize())));
+  } else if (verb === "resume") {
+    withTeam(command, ["muster resume --fleet lab.yaml"]).action((options: Operating) =>
+      give(options, (control) => control.resume()),
+    );
   } else if (verb === "cut-motors") {
     withTeam(command, ["muster cut-motors Kestrel --fleet lab.yaml", "muster cut-motors --all --fleet lab.yaml"])
       .argument("[robot]", "whose motors to cut")
@@ -31,8 +39,8 @@ export function define(command: Command): void {
         return give(options, (control) => control.cutMotors(robot?.normalize()));
       });
   } else {
-    withTeam(command, [`muster ${verb} --fleet lab.yaml`]).action((options: Operating) =>
-      give(options, (control) => control.command(verb)),
+    withTeam(command, [`muster ${verb} --fleet lab.yaml`], "who is at rest and who is not, as JSON").action(
+      (options: Operating) => give(options, (control) => control.stop(verb, { meanwhile: tellWaiting() })),
     );
   }
 }

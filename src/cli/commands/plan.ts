@@ -42,7 +42,7 @@ function plan(path: string, options: Options): Promise<void> {
     if (options.reject) {
       if ((await control.status()).answers.some(({ state }) => isBusy(state)))
         throw new Refused("The mission is already under way. `muster abort` stops it.");
-      return tellOutcome(await control.command("abort"), options);
+      return tellOutcome(await control.stop("abort"), options);
     }
     let roles;
     let next = "Nothing has moved. `muster start` approves this plan; --assign changes it, and --reject ends it.";

@@ -7,6 +7,7 @@ import { resolveRadio } from "../../radio/settings.js";
 import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
 import { InputError } from "../errors.js";
+import { GuardMemory } from "../guard-memory.js";
 import { withExamples } from "../habits.js";
 import { type Recording, recordingOf, withRecording } from "../live-recording.js";
 import { MISSION_FILE } from "../load.js";
@@ -60,18 +61,17 @@ export function define(command: Command): void {
       } as const;
       const record = recordingOf(options, manifest, { of: "vehicle", name: vehicle.name });
       await untilStopped((stopped) => {
+        const kept = (suffix: string) => join(stateFolder(fleet.team), `${vehicle.name}.guard.${suffix}`);
         // Two guards would fight over one vehicle.
-        if (fleet.real)
-          lock(
-            join(stateFolder(fleet.team), `${vehicle.name}.guard.lock`),
-            `${vehicle.name}'s guard is already running`,
-          );
+        if (fleet.real) lock(kept("lock"), `${vehicle.name}'s guard is already running`);
         const connection = resolveRadio(fleet.radio, process.env);
         const line = {
           connection,
           edition: editionOf(loaded.mission, fleet),
           notice: warn,
           onIncident: options.json ? printJson : undefined,
+          memory: fleet.real ? new GuardMemory(kept("json")) : undefined,
+          post: fleet.real ? { guardFile: kept("pid"), hosted: options.deployed !== undefined } : undefined,
         };
         return serveVehicle(fleet, vehicle, stopped, line, record);
       });

@@ -7,7 +7,7 @@ import { type Team, domainOf, teamOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
 import type { Notice } from "../../radio/station.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
-import { warn } from "../output.js";
+import { printError, warn } from "../output.js";
 
 export interface Reaching {
   /** The team is in Gazebo, whatever the fleet says. */
@@ -30,7 +30,13 @@ export function tuningOf({ fleet }: Team, notice: Notice): Tuning {
 
 export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching = {}): Promise<Control> {
   const team = teamIn(fleet, simulated);
-  return new Control(new Caller(await operatorsChannel(tuningOf(team, warn))), team, timeout);
+  const tuning = tuningOf(team, warn);
+  let advice = tuning.connection.keyAdvice;
+  const missed = () => {
+    if (advice !== undefined) printError(`note: ${advice}\n`);
+    advice = undefined;
+  };
+  return new Control(new Caller(await operatorsChannel(tuning)), team, timeout, missed);
 }
 
 /** Leaves the radio when `work` ends. */

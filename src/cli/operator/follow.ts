@@ -9,9 +9,9 @@ import type { News } from "../../operator/watch.js";
 import type { Verdict } from "../../protocol/trace.js";
 import { EXIT } from "../habits.js";
 import { paintFor, printableLine, printError, printJson, printLines } from "../output.js";
-import { tellOutcome } from "./session.js";
+import { tellOutcome, tellWaiting } from "./session.js";
 
-/** How long a vehicle that was last seen moving is waited for, once it has gone silent. */
+/** How long a vehicle that was last seen moving is waited for, once it has gone silent or lost its pose. */
 const SILENT_MS = 10_000;
 
 /** Aborts the mission if `stopped` does. Gives the exit status. */
@@ -24,17 +24,20 @@ export async function follow(
 ): Promise<number> {
   const narrator = new Narrator(mission, paintFor("stdout"));
   const moving = new Map<string, number>();
+  const takenOver = new Map<string, string>();
   const finished = new Set<string>();
   let verdict: Verdict | undefined;
   let aborted = false;
   let aborting = false;
+  /** The exit status of this command's own abort, once that has seen what it can of the vehicles. */
+  let ownAbort: number | undefined;
   let [underWay, missed] = [false, false];
 
   const abort = async () => {
     aborting = true;
-    const outcome = control.command("abort");
+    const outcome = control.stop("abort", { meanwhile: tellWaiting() });
     printError("Aborting: every vehicle lands or stops.\n");
-    tellOutcome(await outcome, { say: printError });
+    ownAbort = tellOutcome(await outcome, { say: printError });
     [aborting, aborted] = [false, true];
   };
   if (stopped.aborted) void abort();
@@ -60,22 +63,33 @@ export async function follow(
     robots.forEach(track);
   };
   const track = ({ name, guards: [guard] }: Robot) => {
-    if (guard?.state.parked) moving.delete(name);
-    else if (guard) moving.set(name, guard.atMs);
+    if (!guard) return;
+    const { parked, pose, takenOver: words } = guard.state;
+    if (words !== undefined && words !== takenOver.get(name))
+      printError(`${printableLine(`${name} is not under Muster's command: ${words}.`)}\n`);
+    if (words === undefined) takenOver.delete(name);
+    else takenOver.set(name, words);
+    if (parked || words !== undefined) moving.delete(name);
+    else if (pose) moving.set(name, guard.atMs);
   };
   const over = () =>
-    !aborting &&
-    (aborted || missed || verdict !== undefined) &&
-    [...moving.values()].every((atMs) => performance.now() - atMs > SILENT_MS);
+    ownAbort !== undefined ||
+    (!aborting &&
+      (aborted || missed || verdict !== undefined) &&
+      [...moving.values()].every((atMs) => performance.now() - atMs > SILENT_MS));
   await firstValueFrom(news$.pipe(tap(tell), first(over)));
 
-  if (moving.size > 0)
-    printError(`Last seen moving, and now silent: ${printableLine(listOf([...moving.keys()], "and", Infinity))}.\n`);
+  const unseen = ownAbort === undefined && moving.size > 0;
+  if (unseen)
+    printError(
+      `Last seen moving, and no longer seen: ${printableLine(listOf([...moving.keys()], "and", Infinity))}.\n`,
+    );
   if (!verdict && !aborted) {
     printError("The run ended while the team was out of touch. Its recordings say how.\n");
     return EXIT.noVerdict;
   }
   if (!verdict) printError("The mission was aborted.\n");
   else if (!json) printLines(narrator.conclude("as the team stops"));
-  return EXIT[verdict ?? "failure"];
+  if (verdict !== "success") return EXIT.failure;
+  return unseen ? EXIT.noVerdict : (ownAbort ?? EXIT.success);
 }

@@ -2,7 +2,14 @@
 import type { Command } from "commander";
 import type { Fleet } from "../../language/fleet/model.js";
 import type { Control } from "../../operator/control.js";
-import { type Outcome, describeOutcome, isComplete } from "../../operator/outcome.js";
+import {
+  type Outcome,
+  type Stopped,
+  describeOutcome,
+  hasFailed,
+  isComplete,
+  isUnheard,
+} from "../../operator/outcome.js";
 import { Refused } from "../../operator/responder.js";
 import { EXIT, duration, withExamples } from "../habits.js";
 import { type Loaded, MISSION_FILE, load } from "../load.js";
@@ -55,8 +62,18 @@ export async function operate(fleet: Fleet, options: Operating, work: (control: 
 export function tellOutcome(outcome: Outcome, { json = false, say = print } = {}): number {
   if (json) printJson(outcome);
   else say(`${printableLine(describeOutcome(outcome))}\n`);
-  if (outcome.confirmed.length + outcome.refused.length === 0) printError(NOBODY);
-  return isComplete(outcome) ? EXIT.success : outcome.refused.length > 0 ? EXIT.failure : EXIT.noVerdict;
+  if (isUnheard(outcome)) printError(NOBODY);
+  return isComplete(outcome) ? EXIT.success : hasFailed(outcome) ? EXIT.failure : EXIT.noVerdict;
+}
+
+/** Says whom a stop is waiting for, whenever the reason is new. */
+export function tellWaiting(): (sofar: Stopped) => void {
+  const told = new Set<string>();
+  const tell = (line: string) => told.has(line) || (told.add(line), printError(`${printableLine(line)}\n`));
+  return ({ moving, takenOver }) => {
+    for (const { name, because } of moving) tell(`Waiting for ${name}: ${because}.`);
+    for (const { name, because } of takenOver) tell(`Not waiting for ${name}: ${because}.`);
+  };
 }
 
 export const NOBODY = "Are the robots running, with this fleet file's team name, radio and key?\n";

@@ -157,6 +157,9 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
   const declareLost = () =>
     confirm(`Declare ${agent} lost? The team will hand its steps to others, so be sure that it has stopped.`) &&
     send!({ verb: "lost", agent });
+  const release = () =>
+    confirm(`Take ${agent} back? Muster may then move it, so be sure that nobody is steering it or near it.`) &&
+    send!({ verb: "release", agent });
   return (
     <>
       <h3>
@@ -174,6 +177,7 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
                 : action("Cut link", { verb: "cut", agent }, "risky")}
             </>
           )}
+          {run.source === "live" && sample?.unfit && <button onClick={release}>Release</button>}
           {!givenUp && <button onClick={declareLost}>Declare lost</button>}
           {run.source === "embedded" &&
             events

@@ -3,6 +3,9 @@ const STALE_BEATS = 6;
 const DEAD_MS = 8000;
 const RETRY_MS = 1000;
 const ANSWER_MS = 15_000;
+/** These are answered only once the vehicles are at rest, which may take a whole flight home. */
+const STOPS = ["pause", "abort", "lost"];
+const STOP_ANSWER_MS = 30 * 60_000;
 const NOTICE_MS = 6000;
 
 export abstract class Line<Update, Command extends { readonly verb: string }> {
@@ -37,7 +40,10 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
   readonly send = (command: Command): void => {
     this.sending?.(command);
     const request = { method: "POST", headers: this.headers, body: JSON.stringify(command) };
-    void fetch("command", { ...request, signal: AbortSignal.timeout(ANSWER_MS) })
+    void fetch("command", {
+      ...request,
+      signal: AbortSignal.timeout(STOPS.includes(command.verb) ? STOP_ANSWER_MS : ANSWER_MS),
+    })
       .then(async (response) => this.tell(await response.text(), response.ok ? "green" : "red"))
       .catch(() => this.tell(`The server did not answer, so "${command.verb}" may not have reached the team.`, "red"));
   };
