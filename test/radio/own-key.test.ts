@@ -107,7 +107,11 @@ describe.skipIf(!hasMosquitto)("real fleets on defaults, with mosquitto", () => 
 
     const b = run(["agent", "--name", "b"]);
     await until(() => b.stdout !== "");
-    for (const order of ["abort", "start"]) expect(await run([order, "--timeout", "3s"], elsewhere).exited).not.toBe(0);
+    for (const order of ["abort", "start"]) {
+      const unheard = run([order, "--timeout", "3s"], elsewhere);
+      expect(await unheard.exited).not.toBe(0);
+      expect(unheard.stderr).toMatch(/scp -p \S+team\.key HOST:/);
+    }
     const ready = run(["preflight", "--timeout", "60s"]);
     expect(await ready.exited, ready.stdout).toBe(0);
 

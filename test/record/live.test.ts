@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
@@ -11,6 +11,7 @@ import { openLab, until } from "../system/lab.js";
 import { expectRefusal, mcapOf, messagesIn } from "./support.js";
 
 const hasStrace = spawnSync("strace", ["true"]).status === 0;
+const canMount = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", "/mnt"]).status === 0;
 const KEY = "c0ffee42".repeat(8);
 const RECORDING = ["--linger", "5min", "--record", "bags"];
 
@@ -60,6 +61,24 @@ describe.skipIf(!hasMosquitto)("recording under muster agent (needs mosquitto)",
     expect(
       readFileSync(join(lab.folder, "calls"), "utf8").match(/fdatasync\(\d+<[^>]*\.mcap>/g).length,
     ).toBeGreaterThan(3);
+  });
+
+  it.skipIf(!canMount)("fails preflight until the disk has room for the recording (needs unshare)", async () => {
+    const lab = await openLab({ size: 1 });
+    const script = `mkdir disk && mount -t tmpfs -o size=200m none disk && fallocate -l 100m disk/old && exec "$@"`;
+    const prefix = ["unshare", "-rm", "sh", "-c", script, "sh"];
+    const agent = lab.start("r1", { args: ["--wait", "--record", "disk"], prefix });
+    const preflight = () => lab.muster(["preflight", "--timeout", "2s"]);
+    const full = await until(async () => {
+      const life = preflight();
+      await life.exited;
+      return life.stdout.includes("recording") && life;
+    });
+    expect(await full.exited).not.toBe(0);
+    expect(full.stdout).toMatch(/recording +FAILED +105 MB free, and 60 min need \d+ MB: free \d+ MB in disk/);
+
+    rmSync(`/proc/${agent.child.pid}/cwd/disk/old`);
+    await until(async () => (await preflight().exited) === 0);
   });
 
   it("records by default in a team with real vehicles, and not in a rehearsal or when told not to", async () => {
