@@ -19,7 +19,7 @@ import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { Fleet } from "../language/fleet/model.js";
 import type { Incident } from "../protocol/trace.js";
 import type { BeaconLink } from "../vehicles/beacon.js";
-import { type Caller, type Driver, type Fix, orIfUnable } from "../vehicles/driver.js";
+import { type Caller, type Driver, type Fix, Impossible, orIfUnable } from "../vehicles/driver.js";
 import { Navigator } from "../vehicles/navigator.js";
 import type { Outcome } from "../vehicles/performance.js";
 import { Router } from "../vehicles/route.js";
@@ -161,8 +161,7 @@ export class Guard implements Body {
 
   lease(forMs: number): void {
     this.leasing.renew(forMs);
-    if (!this.leasing.valid) return;
-    this.feed("lease-renewed");
+    if (this.leasing.valid) this.feed("lease-renewed");
   }
 
   stand(standing: Standing): void {
@@ -170,7 +169,7 @@ export class Guard implements Body {
     const toggled = standing.paused !== (this.standing?.paused ?? false);
     this.standing = standing;
     this.leasedToTheEnd = false;
-    //R1
+    this.traffic?.neighbours.review(standing);
     if (toggled) this.feed(standing.paused ? "pause" : "resume");
   }
 
@@ -224,7 +223,7 @@ export class Guard implements Body {
   release(): string | undefined {
     const refusal = this.ports.driver?.takeBack?.();
     if (refusal !== undefined) return refusal;
-    //R2
+    this.traffic?.neighbours.vouch();
     this.feed("release", "its motors were cut");
     return undefined;
   }
@@ -266,12 +265,14 @@ export class Guard implements Body {
 
   /** Carries on from what the last guard left, which may have left the vehicle moving. */
   private recall(): void {
-    const last = remembered.safeParse(this.ports.memory?.read()).data;
-    if (!last || (last.state.phase === "wheels") !== (this.state.phase === "wheels")) return;
+    const written = this.ports.memory?.read();
+    if (written === undefined) return;
+    const last = remembered.safeParse(written).data;
+    if (!last) return this.feed("taken-over", "its guard's memory is damaged, so it cannot tell who had it");
+    if ((last.state.phase === "wheels") !== (this.state.phase === "wheels")) return;
     this.state = last.state;
     this.causes = last.causes;
     if (last.state.lease !== "unused") {
-      //R3
       this.navigator?.takeUp();
     }
     this.activity = { ...this.activity, response: "work" };
@@ -378,7 +379,11 @@ export class Guard implements Body {
         ? concat(
             this.navigator?.stop() ?? EMPTY,
             defer(() => task?.performance.run() ?? EMPTY),
-          ).pipe(orIfUnable((because) => of<Outcome>({ result: "unable", because })))
+          ).pipe(
+            orIfUnable((cause) =>
+              of<Outcome>({ result: cause instanceof Impossible ? "failure" : "unable", because: cause.message }),
+            ),
+          )
         : this.navigator
           ? motionFor(response, this.navigator, this.ports)
           : EMPTY;

@@ -104,6 +104,7 @@ export class Health {
         lastMs = clock.now();
         this.checkPhase();
         this.checkPosition();
+        navigator.tend();
         if (lastMs >= this.batteryDueMs) this.checkBattery();
         if (!atWork() && this.still) settled();
       });

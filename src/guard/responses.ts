@@ -4,6 +4,7 @@ import type { Clock } from "../agent/ports.js";
 import { after } from "../agent/timers.js";
 import type { Vehicle } from "../language/fleet/model.js";
 import { type Motion, orIfUnable } from "../vehicles/driver.js";
+import { hasLayer } from "../vehicles/layers.js";
 import type { Navigator } from "../vehicles/navigator.js";
 import type { Response } from "./table.js";
 
@@ -23,14 +24,21 @@ export function motionFor(
     defer(() => concat(after(clock, RETRY_MS), descend)),
   );
   const hold = orElse(navigator.stop(), descend);
-  const land = orElse(concat(navigator.stop(), navigator.comeDown()), descend);
-  const goHome = orElse(concat(navigator.stop(), navigator.goHome()), land);
+  const stopThen = (motion: Motion) => concat(navigator.stop(), motion);
+  const landNow = orElse(stopThen(navigator.land(false)), descend);
+  // Outdoors the way home is a drone's own, so it is open even when the way down is not.
+  const land = orElse(
+    stopThen(navigator.land()),
+    hasLayer(vehicle) ? orElse(stopThen(navigator.goHome()), landNow) : descend,
+  );
+  const goHome = orElse(stopThen(navigator.goHome()), landNow);
   const whileAirborne = (motion: Motion) => defer(() => (navigator.airborne ? motion : EMPTY));
   // A drone that is on the ground does not take off to get home.
   const home = vehicle.kind === "drone" ? concat(hold, whileAirborne(goHome)) : goHome;
   const motions: Record<typeof response, Motion> = {
     "hands-off": navigator.handsOff(),
     descend,
+    "land-now": landNow,
     land,
     "lost-link": vehicle.lostLink.then === "return" ? home : land,
     "go-home": home,

@@ -114,7 +114,8 @@ export const TRANSITIONS = {
 export type Input = keyof typeof TRANSITIONS;
 
 /** What the vehicle is made to do. `responses.ts` has the motions. */
-export type Response = "hands-off" | "descend" | "land" | "lost-link" | "go-home" | "hold" | "work" | "idle";
+export type Response =
+  "hands-off" | "descend" | "land-now" | "land" | "lost-link" | "go-home" | "hold" | "work" | "idle";
 
 /** What `muster status` and a recording call it. */
 export type Duty =
@@ -144,7 +145,7 @@ export const RULES: readonly Rule[] = [
   { when: { link: ["silent"] }, response: "hold", duty: "unheard" },
   { when: { tracking: ["lost"] }, response: "descend", duty: "dropping" },
   { when: { bounds: ["outside"] }, response: "descend", duty: "dropping" },
-  { when: { battery: ["flat"] }, response: "land", duty: "landing" },
+  { when: { battery: ["flat"] }, response: "land-now", duty: "landing" },
   { when: { mission: ["grounded", "closing", "aborted"] }, response: "land", duty: "landing" },
   { when: { operator: ["paused"], phase: DOWN }, response: "hold", duty: "paused" },
   { when: { lease: ["expired"] }, response: "lost-link", duty: "cut-off" },

@@ -46,6 +46,8 @@ export interface Standing {
   readonly paused: boolean;
   /** The agents that the team has given up. Known only while this agent is on the side that may decide. */
   readonly absent?: readonly AgentName[];
+  /** Changes when the team takes this agent back. */
+  readonly admission?: number;
   /** Whether the running step carries on out of range, and whether it is done together with others. */
   readonly autonomous: boolean;
   readonly together: boolean;

@@ -151,6 +151,7 @@ export class Mind {
     const standing = {
       paused: orders.paused,
       absent: roster?.record.absent.map(({ agent }) => agent),
+      admission: roster?.seat(this.context.self),
       autonomous: (goals.running?.autonomousUntilMs ?? -Infinity) > -Infinity,
       together: plan !== undefined && together(plan),
     };

@@ -17,6 +17,7 @@ const NO_RESULT: PerformResult = { result: "", because: "", outputs: "", after_p
 const standing = z.object({
   paused: z.boolean(),
   absent: z.array(z.string()).optional(),
+  admission: z.number().optional(),
   autonomous: z.boolean(),
   together: z.boolean(),
 });

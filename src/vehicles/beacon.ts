@@ -1,38 +1,49 @@
 /** What vehicles tell each other to keep apart. It passes between guards, so it outlives any agent. */
 import type { Observable } from "rxjs";
 import * as z from "zod";
-import type { Point } from "../language/fleet/model.js";
 
-export interface Beacon {
-  readonly from: string;
-  /** Grows with every beacon of one vehicle, across restarts too. A safe integer. */
-  readonly serial: number;
-  /** The vehicle is, and will stay, on this line. One point when it stands still. */
-  readonly claim: readonly Point[];
-  /** The way that it means to go on from the end of its claim. */
-  readonly wants?: readonly Point[];
-  /** Others stand in that way, and it has found no other. */
-  readonly blocked?: boolean;
-  /** Every vehicle that hears this is to answer. */
-  readonly asks?: boolean;
-  /** An answer concerns only the vehicle that asked. */
-  readonly answers?: { readonly to: string; readonly serial: number };
-}
+const line = z.array(z.object({ x: z.number(), y: z.number(), z: z.number() })).readonly();
+const names = z.array(z.string()).readonly();
 
-const line = z.array(z.object({ x: z.number(), y: z.number(), z: z.number() }));
-
-/** What is read from the radio. A field that is not here is dropped on the way. */
-export const beacon: z.ZodType<Beacon> = z.object({
+const claim = z.object({
   from: z.string(),
+  /** Grows with every beacon of one vehicle, across restarts too. A safe integer. */
   serial: z.number(),
+  /** The vehicle is, and will stay, on this line. One point when it stands still. */
   claim: line,
-  wants: line.optional(),
-  blocked: z.boolean().optional(),
-  asks: z.boolean().optional(),
-  answers: z.object({ to: z.string(), serial: z.number() }).optional(),
+  /** Ways from its claim to the ground that are kept clear for a drone: the one it has, and one that it is asking for. */
+  refuges: z.array(line).readonly().optional(),
+  /** Muster is not steering it, so its claim says only where it was. */
+  adrift: z.boolean().optional(),
+  /** Its step carries on out of range. */
+  autonomous: z.boolean().optional(),
 });
 
-/** May lose, delay and reorder beacons, and may echo a vehicle's own. */
+export const beacon = claim.extend({
+  /** The way that it means to go on from the end of its claim. */
+  wants: line.optional(),
+  /** Others stand in that way, and it has found no other. */
+  blocked: z.boolean().optional(),
+  /** Its step is done together with others. */
+  together: z.boolean().optional(),
+  /** Every vehicle that hears this is to answer, and to say what it knows of the `missing`. */
+  asks: z.boolean().optional(),
+  missing: names.optional(),
+  /** An answer concerns only the vehicle that asked. */
+  answers: z.object({ to: z.string(), serial: z.number() }).optional(),
+  /** The last claims of the missing. `sure` is that no later one can have been granted, and `down` that it has landed. */
+  witnessed: z
+    .array(claim.extend({ sure: z.boolean(), down: z.boolean() }))
+    .readonly()
+    .optional(),
+  /** Those that the team has given up, from a vehicle whose agent is on the side that may decide. */
+  absent: names.optional(),
+});
+
+export type Beacon = Readonly<z.infer<typeof beacon>>;
+export type Testimony = NonNullable<Beacon["witnessed"]>[number];
+
+/** May lose, delay and reorder beacons. */
 export interface BeaconLink {
   send(beacon: Beacon): void;
   readonly beacons$: Observable<Beacon>;

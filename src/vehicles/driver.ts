@@ -5,9 +5,12 @@ import type { Call, Point, Pose } from "../language/fleet/model.js";
 
 export { Unable };
 
+/** The step cannot succeed as it was planned, on this vehicle or any other. */
+export class Impossible extends Unable {}
+
 /** Any other error is a fault of Muster's own, and is not to be passed off as the vehicle's. */
-export function orIfUnable<Value>(instead: (because: string) => Observable<Value>): OperatorFunction<Value, Value> {
-  return catchError((error: unknown) => (error instanceof Unable ? instead(error.message) : throwError(() => error)));
+export function orIfUnable<Value>(instead: (cause: Unable) => Observable<Value>): OperatorFunction<Value, Value> {
+  return catchError((error: unknown) => (error instanceof Unable ? instead(error) : throwError(() => error)));
 }
 
 /**

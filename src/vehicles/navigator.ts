@@ -1,17 +1,29 @@
 /** The one set of motions, made of a driver's legs. Nothing reaches the driver unchecked by fence and traffic. */
-import { concat, concatMap, defer, EMPTY, first, from, ignoreElements, map, repeat, takeWhile, tap } from "rxjs";
+import {
+  concat,
+  concatMap,
+  defer,
+  EMPTY,
+  first,
+  ignoreElements,
+  map,
+  type Observable,
+  repeat,
+  takeUntil,
+  takeWhile,
+  tap,
+} from "rxjs";
 import { after, every } from "../agent/timers.js";
 import { atHeight, distanceM, forbidden, groundDistanceM, pointAt, trespass } from "../language/fleet/geometry.js";
 import type { Place, Point } from "../language/fleet/model.js";
 import { type Fix, type Motion, Unable } from "./driver.js";
+import { escort } from "./escort.js";
+import { LANDING_WAIT_MS } from "./neighbour.js";
 import { passage, RETRY_MS, type Way } from "./passage.js";
-import { covering, travelS } from "./route.js";
-import { BLOCKED_MS } from "./traffic.js";
+import { type Obstacle, travelS } from "./route.js";
 
 /** How long a motion waits for a first pose. */
 const LOCATE_MS = 5000;
-/** How long a drone waits for the ground below to clear before it looks for other ground. */
-const LANDING_WAIT_MS = 3000;
 
 const now = (action: () => void): Motion =>
   defer(() => {
@@ -72,7 +84,7 @@ export class Navigator {
       });
       return this.move(
         concat(
-          this.column(to, false),
+          this.climbingRoom(to),
           climb,
           now(() => this.way.traffic.reached()),
         ),
@@ -98,31 +110,38 @@ export class Navigator {
     });
   }
 
-  /** Lands here, or on the nearest clear ground if a vehicle stays in the way. */
-  land(): Motion {
-    return defer(() => {
-      if (!this.airborne) return EMPTY;
-      const { traffic, router, vehicle, driver } = this.way;
-      const ground = (point: Point) => atHeight(point, vehicle.home.z);
-      const elsewhere = () => {
-        const here = traffic.line[0]!;
-        const obstacles = traffic.obstacles();
-        const spot = router.spotsNear(here).find((it) => !covering(obstacles, it, ground(it)));
-        return concat(spot ? this.travel(spot) : EMPTY, this.land());
-      };
-      const descent = concat(
+  /** Lands here, or by its refuge if the way down stays taken or nobody answers. With neither, it waits if `patient`. */
+  land(patient = true): Motion {
+    const { traffic, vehicle, driver, clock } = this.way;
+    const descent: Motion = defer(() => {
+      const [, corner, beyond] = traffic.line;
+      const reached = now(() => traffic.reached());
+      if (beyond) return concat(driver.goTo(corner!, vehicle.limits.speedMps), reached, descent);
+      return concat(
         driver.land(),
         now(() => this.touchDown()),
       );
-      return this.located((here) =>
-        this.move(
-          concat(
-            this.column(ground(here), true),
-            defer(() => (traffic.line.length > 1 ? descent : elsewhere())),
-          ),
-        ),
-      );
     });
+    const attempt = (sinceMs: number): Motion =>
+      defer(() => {
+        if (traffic.takeRefuge(true)) return descent;
+        const timeUp$ = concat(after(clock, LANDING_WAIT_MS), [0]);
+        let blocker: Obstacle | undefined;
+        const asking = this.column(atHeight(traffic.line[0]!, vehicle.home.z)).pipe(
+          tap((obstacle) => (blocker = obstacle)),
+          takeUntil(timeUp$),
+          ignoreElements(),
+        );
+        const next = () => {
+          if (traffic.line.length > 1 || traffic.takeRefuge(false)) return descent;
+          if (patient && !traffic.neighbours.overdue(sinceMs, blocker)) return attempt(sinceMs);
+          throw new Unable(
+            blocker ? `${blocker.name} is in the way of its landing` : "it cannot tell that its way down is clear",
+          );
+        };
+        return concat(asking, defer(next));
+      });
+    return defer(() => (this.airborne ? this.located(() => this.move(attempt(clock.now()))) : EMPTY));
   }
 
   goHome(): Motion {
@@ -153,7 +172,7 @@ export class Navigator {
     return defer(() => {
       if (!this.airborne) return this.stop();
       const { traffic, vehicle, driver } = this.way;
-      traffic.seize(atHeight(traffic.line[0] ?? vehicle.home, vehicle.home.z));
+      traffic.abandon(atHeight(traffic.line[0] ?? vehicle.home, vehicle.home.z));
       return this.move(
         concat(
           driver.land(),
@@ -172,7 +191,7 @@ export class Navigator {
   release(to: "call" | "nobody"): void {
     this.way.driver.release(to);
     this.flown = undefined;
-    this.settle();
+    this.way.traffic.abandon();
     this.moving = to === "call";
     this.stirred();
   }
@@ -183,9 +202,9 @@ export class Navigator {
     this.stirred();
   }
 
-  /** Gets down by whatever way is safe. */
-  comeDown(): Motion {
-    return this.land();
+  /** Called often, for as long as the vehicle is in the air or on the move. */
+  tend(): void {
+    this.way.traffic.tend(this.airborne);
   }
 
   /** How long the way home would take with nothing else about. */
@@ -199,33 +218,34 @@ export class Navigator {
   }
 
   private travel(to: Point, wantedMps = Infinity, yawRad?: number): Motion {
-    const { vehicle, router, driver } = this.way;
+    const { vehicle } = this.way;
     const speedMps = Math.min(wantedMps, vehicle.limits.speedMps);
     return this.located((here) => {
       if (yawRad === undefined && distanceM(here, to) < vehicle.shape.marginM / 2) return EMPTY;
-      if (!vehicle.ownAvoidance) return this.move(passage(this.way, to, speedMps, yawRad));
-      const route = router.require(here, to);
-      return this.move(from(route).pipe(concatMap((it) => driver.goTo(it, speedMps, it === to ? yawRad : undefined))));
+      return this.move((vehicle.ownAvoidance ? escort : passage)(this.way, to, speedMps, yawRad));
     });
   }
 
-  /** Claims the way straight up or down to `to`. A landing that stays blocked completes without its claim. */
-  private column(to: Point, landing: boolean): Motion {
+  /** Asks for the way straight up or down to `to` until it is granted. Emits what is in the way meanwhile. */
+  private column(to: Point): Observable<Obstacle> {
     const { traffic, clock } = this.way;
-    return defer(() => {
-      const untilMs = clock.now() + (landing ? LANDING_WAIT_MS : BLOCKED_MS);
-      return traffic.extend([to], landing).pipe(
-        tap((obstacle) => {
-          traffic.intent = obstacle ? { wants: [to], blocked: true } : {};
-          if (obstacle && !landing && clock.now() > untilMs) {
-            throw new Unable(`${obstacle.name} has been in the way of its take-off for ${BLOCKED_MS / 1000} s`);
-          }
-        }),
-        repeat({ delay: () => concat(after(clock, RETRY_MS), [0]) }),
-        takeWhile((obstacle) => obstacle !== undefined && clock.now() <= untilMs),
-        ignoreElements(),
+    return traffic.extend([to]).pipe(
+      tap((obstacle) => (traffic.intent = obstacle ? { wants: [to], blocked: true } : {})),
+      repeat({ delay: () => concat(after(clock, RETRY_MS), [0]) }),
+      takeWhile((obstacle) => obstacle !== undefined),
+    );
+  }
+
+  private climbingRoom(to: Point): Motion {
+    const { traffic, clock } = this.way;
+    const sinceMs = clock.now();
+    const wait = (obstacle: Obstacle) => {
+      if (!traffic.neighbours.overdue(sinceMs, obstacle)) return;
+      throw new Unable(
+        `${obstacle.name} has been in the way of its take-off for ${Math.floor((clock.now() - sinceMs) / 1000)} s`,
       );
-    });
+    };
+    return this.column(to).pipe(tap(wait), ignoreElements());
   }
 
   private located(motion: (here: Point) => Motion): Motion {
@@ -264,6 +284,6 @@ export class Navigator {
 
   private settle(): void {
     this.moving = false;
-    this.way.traffic.rest();
+    this.way.traffic.rest(this.airborne);
   }
 }

@@ -1,43 +1,70 @@
 /** What one vehicle knows of another that it could meet, and what it assumes once that one falls silent. */
-import { atHeight, plannedSeparation, shareGround, type Spacing, straightened } from "../language/fleet/geometry.js";
+import {
+  atHeight,
+  groundDistanceM,
+  lengthM,
+  plannedSeparation,
+  shareGround,
+  type Spacing,
+  straightened,
+} from "../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
-import type { Beacon } from "./beacon.js";
+import type { Beacon, Testimony } from "./beacon.js";
 import { secondsAlong, type Track } from "./forecast.js";
+import { hasLayer, inHomeColumn, inLayer } from "./layers.js";
 import type { Obstacle } from "./route.js";
 
-/** After this long without an answer, a vehicle may be doing what it does when its link is lost. */
-export const DOUBT_MS = 1000;
-/** Outlasts the team's lease, after which a vehicle on the losing side of a split has stopped. */
-const STOPPED_MS = 6000;
+/** After this long without an answer, a vehicle counts as silent. */
+const SILENT_MS = 1000;
+/** With the fleet's blackout this outlasts the team's lease, so by then each side of a split knows which it is. */
+const SPLIT_MS = 6000;
+/** How long a drone that is to land waits for the ground below, before it takes its refuge. */
+export const LANDING_WAIT_MS = 3000;
+/** For braking, corners and touching down. */
+const SLACK_MS = 4000;
+/** A layer has no edge. */
+const LAYER_WIDTH_M = 1e6;
+
+export const splitMs = ({ blackoutMs }: Fleet): number => blackoutMs + SPLIT_MS;
+
+/** Two stacks that find their own way round obstacles keep clear of each other by their own sensors. */
+export const couldMeet = (a: Vehicle, b: Vehicle): boolean =>
+  a !== b && a.kind !== "station" && b.kind !== "station" && !(a.ownAvoidance && b.ownAvoidance) && shareGround(a, b);
 
 export class Neighbour {
   readonly name: string;
   /** Whether it has the right of way. */
   readonly outranks: boolean;
-  /** Whether it claims its way too, and could do so without hearing this vehicle. */
-  readonly mayMove: boolean;
+  /** False while it may have moved on without this vehicle's knowledge. */
+  sure = true;
   private readonly spacing: Spacing;
-  private readonly patienceMs: number;
-  private last: Omit<Beacon, "from">;
+  private last: Beacon;
   private lastAtMs = 0;
   private unansweredSinceMs = Infinity;
+  /** Since when the team has done without it, and no pause has kept it in the air. */
+  private absentSinceMs = Infinity;
+  private witnessedDown = false;
+  /** Its obstacles, until they next change. */
+  private known: { readonly silent: boolean; readonly down: boolean; readonly obstacles: Obstacle[] } | undefined;
 
   constructor(
-    fleet: Fleet,
+    private readonly fleet: Fleet,
     self: Vehicle,
-    private readonly other: Vehicle,
+    readonly vehicle: Vehicle,
   ) {
-    this.name = other.name;
-    this.outranks = other.name < self.name;
-    this.mayMove = !other.ownAvoidance;
-    this.spacing = plannedSeparation(self.shape, other.shape);
-    const layered = self.outdoors && other.outdoors && (self.kind === "drone" || other.kind === "drone");
-    this.patienceMs = layered || other.ownAvoidance ? DOUBT_MS : fleet.blackoutMs + STOPPED_MS;
-    this.last = { serial: -1, claim: [other.start] };
+    this.name = vehicle.name;
+    this.outranks = vehicle.name < self.name;
+    this.spacing = plannedSeparation(self.shape, vehicle.shape);
+    this.last = { from: vehicle.name, serial: -1, claim: [vehicle.start] };
   }
 
   heard(beacon: Beacon, nowMs: number): void {
-    if (beacon.serial > this.last.serial) [this.last, this.lastAtMs] = [beacon, nowMs];
+    this.sure = true;
+    this.learn(beacon, nowMs);
+  }
+
+  /** Only an answer shows that it hears this vehicle. */
+  answered(): void {
     this.unansweredSinceMs = Infinity;
   }
 
@@ -45,47 +72,111 @@ export class Neighbour {
     this.unansweredSinceMs = Math.min(this.unansweredSinceMs, nowMs);
   }
 
-  writtenOff(nowMs: number): boolean {
-    return nowMs - this.unansweredSinceMs >= this.patienceMs;
+  witnessed({ sure, down, ...claim }: Testimony, nowMs: number): void {
+    this.learn(claim, nowMs);
+    this.sure ||= sure;
+    if (claim.serial === this.last.serial) this.witnessedDown = down;
+  }
+
+  testimony(nowMs: number): Testimony {
+    const { from, serial, claim, refuges, adrift, autonomous } = this.last;
+    return { from, serial, claim, refuges, adrift, autonomous, sure: this.sure, down: nowMs >= this.downAtMs() };
+  }
+
+  /** Whether the team has given it up, with no pause in force. Its lost-link response is then under way. */
+  setAbandoned(abandoned: boolean, nowMs: number): void {
+    this.absentSinceMs = abandoned ? Math.min(this.absentSinceMs, nowMs) : Infinity;
+  }
+
+  unansweredMs(nowMs: number): number {
+    return nowMs - this.unansweredSinceMs;
+  }
+
+  silent(nowMs: number): boolean {
+    return this.unansweredMs(nowMs) >= SILENT_MS;
   }
 
   obstacles(nowMs: number): Obstacle[] {
-    const { kind, outdoors, home, cruiseM, lostLink, limits } = this.other;
-    const { claim, serial } = this.last;
-    const silentMs = nowMs - this.unansweredSinceMs;
-    if (silentMs < DOUBT_MS || kind !== "drone") return [this.along(claim)];
-    const homeColumn = lostLink.then === "return" ? [this.along([home, atHeight(home, cruiseM)])] : [];
-    const highestM = Math.max(...claim.map(({ z }) => z)) - home.z;
-    const downAfterMs = this.patienceMs + STOPPED_MS + lostLink.holdMs + (2000 * highestM) / limits.climbMps;
-    if (serial < 0 || (lostLink.then !== "hold" && silentMs >= downAfterMs)) {
-      return [this.along(claim.map((point) => atHeight(point, home.z))), ...homeColumn];
+    const silent = this.silent(nowMs);
+    const down = silent && (this.witnessedDown || nowMs >= this.downAtMs());
+    if (this.known?.silent !== silent || this.known.down !== down) {
+      this.known = { silent, down, obstacles: this.room(silent, down) };
     }
-    // It may be coming down anywhere along its claim.
-    return [outdoors ? this.along(claim) : { ...this.along(claim), upM: Infinity }, ...homeColumn];
+    return this.known.obstacles;
   }
 
-  wanted(): Obstacle[] {
-    const { blocked, claim, wants = [] } = this.last;
-    return blocked ? [this.along([claim.at(-1)!, ...wants])] : [];
+  /** When a silent drone must have landed, if it has been given up. */
+  downAtMs(): number {
+    if (this.absentSinceMs === Infinity) return Infinity;
+    const { home, cruiseM, lostLink, limits, battery } = this.vehicle;
+    const { claim, refuges = [], adrift, autonomous } = this.last;
+    const fromMs = Math.max(this.absentSinceMs, this.lastAtMs);
+    if (adrift || autonomous || lostLink.then === "hold") return fromMs + battery.lastsMs;
+    const layered = hasLayer(this.vehicle);
+    const highestM = Math.max(layered ? cruiseM : -Infinity, ...claim.map(({ z }) => z)) - home.z;
+    const levelM = [claim, ...refuges].reduce((sum, line) => sum + lengthM(line.map((it) => atHeight(it, 0))), 0);
+    // In its own layer it may have flown on for as long as it had a lease, and must then come all the way back.
+    const flownOnM = (limits.speedMps * Math.max(0, this.absentSinceMs - this.lastAtMs)) / 1000;
+    const homewardM = layered ? 1.5 * (groundDistanceM(claim.at(-1)!, home) + flownOnM) : 0;
+    const tryingMs = layered || lostLink.then === "return" ? splitMs(this.fleet) : 0;
+    const flyingS = (levelM + homewardM) / limits.speedMps + (2 * highestM) / limits.climbMps;
+    const downMs = lostLink.holdMs + tryingMs + LANDING_WAIT_MS + SLACK_MS + 1000 * flyingS;
+    return fromMs + Math.min(downMs, battery.lastsMs);
+  }
+
+  /** The way that it means to go, or with `blocked` only one that others deny it. */
+  wanted(blocked: boolean): Obstacle[] {
+    const { claim, wants = [] } = this.last;
+    return wants.length > 0 && (this.last.blocked || !blocked) ? [this.along([claim.at(-1)!, ...wants])] : [];
+  }
+
+  /** Where it has taken up its post in a step that is done together. */
+  post(): Obstacle[] {
+    const { together, claim, wants = [] } = this.last;
+    return together && claim.length + wants.length === 1 ? [this.along(claim)] : [];
   }
 
   track(nowMs: number): Track {
     const { blocked, claim, wants = [] } = this.last;
     const line = straightened(blocked ? claim : [...claim, ...wants]);
-    const points = secondsAlong(line, this.other.limits, (nowMs - this.lastAtMs) / 1000);
+    const points = secondsAlong(line, this.vehicle.limits, (nowMs - this.lastAtMs) / 1000);
     // One without the right of way will do most of the avoiding, if it is going anywhere.
     const weight = this.outranks || wants.length === 0 || blocked ? 2 : 0.5;
     return { points, weight, acrossM: this.spacing.acrossM, upM: this.spacing.upM };
   }
 
-  private along(line: readonly Point[]): Obstacle {
-    return { name: this.name, line, acrossM: this.spacing.acrossM, upM: this.spacing.upM };
+  private learn(beacon: Beacon, nowMs: number): void {
+    if (beacon.serial <= this.last.serial) return;
+    [this.last, this.lastAtMs, this.witnessedDown, this.known] = [beacon, nowMs, false, undefined];
   }
-}
 
-export function neighboursOf(fleet: Fleet, self: Vehicle): Map<string, Neighbour> {
-  const others = [...fleet.vehicles.values()].filter(
-    (other) => other !== self && other.kind !== "station" && self.kind !== "station" && shareGround(self, other),
-  );
-  return new Map(others.map((other) => [other.name, new Neighbour(fleet, self, other)]));
+  /** All the room that it may be using. */
+  private room(silent: boolean, down: boolean): Obstacle[] {
+    const { vehicle } = this;
+    const { home, cruiseM } = vehicle;
+    const { claim, refuges = [], adrift } = this.last;
+    const moving = claim.length > 1 && !silent;
+    const held = [claim, ...refuges].map((line) => this.along(line, { moving, unasked: adrift }));
+    if (!silent || vehicle.kind !== "drone") return held;
+    // It may have fallen anywhere along its claim.
+    const shadow = (line: readonly Point[]) =>
+      this.along(
+        line.map((it) => atHeight(it, home.z)),
+        { unasked: true },
+      );
+    const layered = hasLayer(vehicle);
+    const spots = [...refuges.map((line) => line.at(-1)!), ...(layered ? [home] : [])].map((it) => this.along([it]));
+    const ground = [...[claim, ...refuges].map(shadow), ...spots];
+    if (down) return ground;
+    const curtain = this.along(claim, { upM: Infinity });
+    if (!layered)
+      return claim.some(({ z }) => z > home.z + vehicle.shape.marginM) ? [...held, curtain, ...ground] : held;
+    const layer = this.along([atHeight(home, cruiseM)], { acrossM: LAYER_WIDTH_M, layer: true });
+    const inOwnAir = claim.every((it) => inLayer(vehicle, it) || inHomeColumn(vehicle, it));
+    return [...held, ...ground, this.along([home, atHeight(home, cruiseM)]), layer, ...(inOwnAir ? [] : [curtain])];
+  }
+
+  private along(line: readonly Point[], more?: Partial<Obstacle>): Obstacle {
+    return { name: this.name, line, acrossM: this.spacing.acrossM, upM: this.spacing.upM, ...more };
+  }
 }

@@ -4,10 +4,10 @@ import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
 import { between, clearance, distanceM, lengthM } from "../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../language/fleet/model.js";
-import { type Driver, type Motion, Unable } from "./driver.js";
+import { type Driver, Impossible, type Motion, Unable } from "./driver.js";
 import { choose } from "./forecast.js";
 import { covering, type Obstacle, obstructing, obstructingLine, type Router } from "./route.js";
-import { BLOCKED_MS, type Traffic } from "./traffic.js";
+import type { Traffic } from "./traffic.js";
 
 export const RETRY_MS = 200;
 /** A vehicle with the right of way gives it up after this long: the other may have nowhere to go. */
@@ -53,10 +53,12 @@ class Passage {
   private strayed = false;
   private detours = 0;
   private asking = false;
+  private claiming: Subscription | undefined;
   private driving: { readonly to: Point; motion?: Subscription } | undefined;
   private movedAtMs: number;
   private movedTo: Point;
   private blocker: Obstacle | undefined;
+  private braking = false;
 
   constructor(
     private readonly way: Way,
@@ -84,17 +86,18 @@ class Passage {
     if (distanceM(line[0]!, this.movedTo) > vehicle.shape.marginM) {
       [this.movedTo, this.movedAtMs] = [line[0]!, clock.now()];
     }
-    if (clock.now() - this.movedAtMs > BLOCKED_MS) {
-      const cause = this.blocker && !this.driving ? `${this.blocker.name} has been in its way` : "it has been stuck";
-      throw new Unable(`${cause} for ${BLOCKED_MS / 1000} s`);
-    }
+    if (!this.asking) this.requireHope();
+    if (this.braking) return;
+    if (this.driving && traffic.intruder()) return this.brake();
     const stretchM = this.speedMps * STRETCH_S;
     const heldM = stretchM + this.speedMps ** 2 / (2 * vehicle.limits.accelerationMps2);
     if (this.asking || end === this.to || lengthM(line) > heldM) return;
     // Each detour lengthens the next claim, up to the whole way, so that vehicles cannot dodge each other for ever.
     const wantedM = (heldM - lengthM(line) + stretchM) * 1.2 ** Math.max(0, this.detours - 3);
     const sightM = wantedM + stretchM;
-    const near = traffic.obstacles().filter((it) => (clearance(end, end, it.line, it) - 1) * it.acrossM < sightM);
+    const near = traffic
+      .obstacles([this.to])
+      .filter((it) => (clearance(end, end, it.line, it) - 1) * it.acrossM < sightM);
     const usable = (route: readonly Point[]) => !obstructingLine(near, end, split(end, route, wantedM)[0]);
     const direct = !this.strayed && this.route.at(-1) === this.to ? this.route : router.require(end, this.to);
     if (this.route.length === 0 && !this.blocked) this.route = direct;
@@ -112,11 +115,37 @@ class Passage {
     if (this.route.length === 0 || !usable(this.route)) {
       // One that is on the move will soon be out of the way.
       const blocker = obstructingLine(near, end, split(end, this.route, wantedM)[0]);
-      const waits = blocker && blocker.line.length > 1 && clock.now() - this.movedAtMs < PATIENCE_MS;
+      const waits = blocker?.moving && clock.now() - this.movedAtMs < PATIENCE_MS;
       if (waits) return this.claim([], this.route);
       this.reroute(end, direct, near);
     }
     this.claim(...split(end, this.route, wantedM));
+  }
+
+  /** Throws once waiting longer is of no use. */
+  private requireHope(): void {
+    const { traffic, clock } = this.way;
+    const waitedMs = clock.now() - this.movedAtMs;
+    const crewmate = waitedMs > PATIENCE_MS && traffic.crewmateAt(this.to);
+    if (crewmate)
+      throw new Impossible(`its place is too near to that of ${crewmate.name} for both to be there together`);
+    const blocker = this.driving ? undefined : this.blocker;
+    if (!traffic.neighbours.overdue(this.movedAtMs, blocker)) return;
+    const cause = blocker ? `${blocker.name} has been in its way` : "it has been stuck";
+    throw new Unable(`${cause} for ${Math.floor(waitedMs / 1000)} s`);
+  }
+
+  /** Gives up the claim, and plans afresh from where it comes to rest. */
+  private brake(): void {
+    const { traffic, driver, vehicle } = this.way;
+    this.driving?.motion?.unsubscribe();
+    this.claiming?.unsubscribe();
+    [this.driving, this.asking, this.braking] = [undefined, false, true];
+    const complete = () => {
+      traffic.rest(vehicle.kind === "drone");
+      [this.route, this.braking] = [[], false];
+    };
+    this.subscriber.add(driver.hold().subscribe({ complete, error: (error) => this.subscriber.error(error) }));
   }
 
   private reroute(from: Point, direct: readonly Point[], near: readonly Obstacle[]): void {
@@ -141,7 +170,7 @@ class Passage {
     const { traffic } = this.way;
     this.asking = true;
     traffic.intent = this.blocked ? { wants: this.blocked, blocked: true } : { wants: rest.slice(0, MOST_TOLD) };
-    const asking = traffic.extend(stretch).subscribe({
+    const claiming = traffic.extend(stretch).subscribe({
       error: (error) => this.subscriber.error(error),
       next: (obstacle) => {
         this.asking = false;
@@ -151,7 +180,7 @@ class Passage {
         if (this.parleys > 0) this.think();
       },
     });
-    this.subscriber.add(asking);
+    if (!claiming.closed) this.subscriber.add((this.claiming = claiming));
   }
 
   private drive(): void {

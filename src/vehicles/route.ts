@@ -17,6 +17,12 @@ import { Unable } from "./driver.js";
 export interface Obstacle extends Spacing {
   readonly name: string;
   readonly line: readonly Point[];
+  /** Its vehicle is under way, and will soon be gone. */
+  readonly moving?: boolean;
+  /** Nobody granted it, so it may lie across a claim. */
+  readonly unasked?: boolean;
+  /** It is the whole layer of a silent drone. */
+  readonly layer?: boolean;
 }
 
 /** What slowing for a corner and setting off again costs. */
@@ -32,7 +38,9 @@ export function travelS({ speedMps, climbMps }: Limits, a: Point, b: Point): num
 export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point): Obstacle | undefined {
   return obstacles.find((obstacle) => {
     const least = clearance(a, b, obstacle.line, obstacle);
-    return least < 1 && (least < SLACK || least < clearance(a, a, obstacle.line, obstacle) - SLACK);
+    if (least >= 1) return false;
+    const at = (point: Point) => clearance(point, point, obstacle.line, obstacle);
+    return least < at(a) - SLACK || at(b) < SLACK;
   });
 }
 
@@ -81,12 +89,15 @@ export class Router {
   readonly floorM: number;
   /** Outdoors a drone keeps to its layer, because the others count on that when the radio is down. */
   readonly climbs: boolean;
+  /** Far enough to step aside for a vehicle of its own size. */
+  private readonly stepM: number;
   private readonly outlines: readonly Area[];
   private readonly corners: readonly Point[];
 
   constructor(readonly vehicle: Vehicle) {
     const { bounds, shape, home, cruiseM } = vehicle;
     const roomM = berthM(shape) * 1.02;
+    this.stepM = 2.2 * berthM(shape);
     this.floorM = Math.min(cruiseM, home.z + shape.heightM + 2 * shape.marginM);
     this.climbs = vehicle.kind === "drone" && !vehicle.outdoors;
     this.outlines = bounds.fence ? [bounds.fence, ...bounds.keepOut] : bounds.keepOut;
@@ -141,15 +152,18 @@ export class Router {
     return way;
   }
 
-  /** Places to stand at the height of `centre`: round it, nearest first, and then round the corners of the bounds. */
+  /** Points round `centre` at its height, nearest first. Some may be out of bounds. */
+  spotsRound(centre: Point): Point[] {
+    return [1, 2, 3].flatMap((steps) => ring(centre, steps * this.stepM, 8));
+  }
+
+  /** Places to stand at the height of `centre`: round it, and then round the corners of the bounds. */
   spotsNear(centre: Point): Point[] {
-    const stepM = 2.2 * berthM(this.vehicle.shape);
-    const round = [1, 2, 3].flatMap((steps) => ring(centre, steps * stepM, 8));
     const corners = this.corners
       .toSorted((a, b) => groundDistanceM(a, centre) - groundDistanceM(b, centre))
       .slice(0, 8)
-      .flatMap((corner) => ring(atHeight(corner, centre.z), 1.5 * stepM, 8));
-    return [...round, ...corners].filter((spot) => !forbidden(this.vehicle, spot));
+      .flatMap((corner) => ring(atHeight(corner, centre.z), 1.5 * this.stepM, 8));
+    return [...this.spotsRound(centre), ...corners].filter((spot) => !forbidden(this.vehicle, spot));
   }
 
   private open(a: Point, b: Point, obstacles: readonly Obstacle[]): boolean {
@@ -163,7 +177,8 @@ export class Router {
 
   private waypoints(from: Point, to: Point, obstacles: readonly Obstacle[]): Point[] {
     const { bounds, shape } = this.vehicle;
-    const round = obstacles.flatMap(({ line, acrossM, upM }) => {
+    const round = obstacles.flatMap(({ line, acrossM, upM, layer }) => {
+      if (layer) return [];
       const tips = line.length > 1 ? [line[0]!, line.at(-1)!] : line;
       return tips.flatMap((tip) => {
         const beside = ring(atHeight(tip, to.z), acrossM * 1.25, 6);

@@ -1,54 +1,50 @@
 /**
- * Keeps vehicles apart. Each moves only along a line that it has claimed, and a claim grows only after every other
- * vehicle has answered with its own and none is too near. Of two that ask at once, at least one therefore sees the
+ * Keeps vehicles apart. Each moves only along a line that it has claimed, and a claim grows only after the other
+ * vehicles have answered with their own and none is too near. Of two that ask at once, at least one therefore sees the
  * other's claim in an answer, whatever the link loses or delays: a bad link slows traffic and cannot endanger it.
  */
-import { Observable, Subject, type Subscription } from "rxjs";
-import type { Clock } from "../agent/ports.js";
-import { every } from "../agent/timers.js";
-import type { Standing } from "../kernel/io.js";
-import { distanceM, nearestOn, plannedSeparation, shareGround, straightened } from "../language/fleet/geometry.js";
-import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
+import { catchError, EMPTY, Observable, type Subscription } from "rxjs";
+import { atHeight, distanceM, nearestOn, straightened } from "../language/fleet/geometry.js";
+import type { Point } from "../language/fleet/model.js";
 import type { Beacon, BeaconLink } from "./beacon.js";
-import { Unable } from "./driver.js";
 import type { Track } from "./forecast.js";
-import { DOUBT_MS, Neighbour, neighboursOf } from "./neighbour.js";
-import { type Obstacle, obstructingLine, type Router } from "./route.js";
+import { inHomeColumn, inOwnAir } from "./layers.js";
+import { Neighbourhood, type PollPorts } from "./neighbourhood.js";
+import { findRefuge, isStraightDown } from "./refuge.js";
+import { covering, type Obstacle, obstructingLine, type Router } from "./route.js";
 
-const REPEAT_MS = 150;
-/** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
-export const BLOCKED_MS = 60_000;
+/** How often a hovering drone looks to its refuge, and a vehicle that Muster is not steering says where it is. */
+const TEND_MS = 400;
 
-export interface TrafficPorts {
-  readonly fleet: Fleet;
-  readonly vehicle: Vehicle;
-  readonly clock: Clock;
+export interface TrafficPorts extends PollPorts {
   readonly beacons: BeaconLink;
-  position(): Point | undefined;
   readonly router: Router;
-  /** Nothing while its agent gives it no lease. */
-  standing(): Standing | undefined;
+  position(): Point | undefined;
+}
+
+/** What a vehicle is asking for: more of its way, and a refuge from the end of that. */
+interface Request {
+  readonly points: readonly Point[];
+  readonly refuge?: readonly Point[];
 }
 
 export class Traffic {
   /** What the vehicle means to do once past its claim. It goes out with the next beacon. */
   intent: Pick<Beacon, "wants" | "blocked"> = {};
+  readonly neighbours: Neighbourhood;
   private held: Point[] = [];
-  private asked: readonly Point[] = [];
+  /** From the end of `held` to the ground. Empty for a rover, and for a drone that has none. */
+  private refuge: readonly Point[] = [];
+  private request: Request | undefined;
+  private adrift = false;
   private serial = 0;
-  private readonly neighbours: Map<string, Neighbour>;
-  private bystanders: readonly Obstacle[];
-  private readonly answers$ = new Subject<Beacon>();
+  private tending: Subscription | undefined;
+  private tendAtMs = -Infinity;
   private readonly listening: Subscription;
 
   constructor(private readonly ports: TrafficPorts) {
-    this.neighbours = neighboursOf(ports.fleet, ports.vehicle);
-    this.bystanders = ports.fleet.bystanders.map(({ name, start, shape }) => ({
-      name,
-      line: [start],
-      ...plannedSeparation(ports.vehicle.shape, shape),
-    }));
-    this.listening = ports.beacons.beacons$.subscribe((beacon) => this.hear(beacon));
+    this.neighbours = new Neighbourhood(ports, (extra) => this.announce(extra));
+    this.listening = ports.beacons.beacons$.subscribe((beacon) => this.neighbours.hear(beacon));
   }
 
   /** The claim: from where the vehicle is, to where it must stop. */
@@ -57,69 +53,122 @@ export class Traffic {
     const [first, next] = this.held;
     if (at && first && next) this.held[0] = nearestOn(first, next, at);
     // A claim stays put while the vehicle wavers about it, or the margins would wear away.
-    else if (at && (!first || distanceM(at, first) > this.ports.vehicle.shape.marginM)) this.held = [at];
+    else if (at && (!first || distanceM(at, first) > this.ports.vehicle.shape.marginM)) {
+      if (first && this.refuge.length > 0) this.refuge = [first, ...this.refuge];
+      this.held = [at];
+    }
     return this.held;
   }
 
-  obstacles(): Obstacle[] {
+  /** What is in the way of going on from the end of the claim through `points`. Its own air crosses others' layers. */
+  obstacles(points?: readonly Point[]): Obstacle[] {
     const nowMs = this.ports.clock.now();
-    const obstacles = [...this.bystanders];
-    for (const neighbour of this.neighbours.values()) obstacles.push(...neighbour.obstacles(nowMs));
-    return obstacles;
+    const obstacles = [...this.neighbours.bystanders];
+    for (const other of this.neighbours.all.values()) obstacles.push(...other.obstacles(nowMs));
+    const own = points && inOwnAir(this.ports.vehicle, this.line.at(-1)!, points);
+    return own ? obstacles.filter(({ layer }) => !layer) : obstacles;
   }
 
   tracks(): Track[] {
     const nowMs = this.ports.clock.now();
-    return [...this.neighbours.values()].map((neighbour) => neighbour.track(nowMs));
+    return [...this.neighbours.all.values()].map((other) => other.track(nowMs));
   }
 
   /** The ways that blocked vehicles would take: those with the right of way over this one, or all. */
   wanted(all: boolean): Obstacle[] {
-    return [...this.neighbours.values()].flatMap((other) => (all || other.outranks ? other.wanted() : []));
+    return [...this.neighbours.all.values()].flatMap((other) => (all || other.outranks ? other.wanted(true) : []));
+  }
+
+  /** A vehicle that has come on to the claim without asking: under a pilot, or by falling. */
+  intruder(): Obstacle | undefined {
+    const [from, ...points] = this.line;
+    return obstructingLine(
+      this.obstacles().filter(({ unasked }) => unasked),
+      from!,
+      points,
+    );
+  }
+
+  /** A member of this vehicle's crew whose post is too near to `place` for both to be there together. */
+  crewmateAt(place: Point): Obstacle | undefined {
+    if (!this.ports.standing()?.together) return undefined;
+    return covering(
+      [...this.neighbours.all.values()].flatMap((other) => other.post()),
+      place,
+    );
   }
 
   /**
    * Asks to go on from the end of the claim through `points`, and emits what is in the way, or nothing once they are
-   * part of the claim. A landing does not wait long for the silent: staying up is the greater risk.
+   * part of the claim. Fails with `Unable` if it has waited too long for a vehicle that it cannot do without.
    */
-  extend(points: readonly Point[], landing = false): Observable<Obstacle | undefined> {
+  extend(points: readonly Point[]): Observable<Obstacle | undefined> {
     return new Observable((subscriber) => {
-      const inTheWay = () => obstructingLine(this.obstacles(), this.line.at(-1)!, points);
-      const finish = (obstacle: Obstacle | undefined) => {
-        subscriber.next(obstacle);
-        subscriber.complete();
-      };
+      this.tending?.unsubscribe();
+      this.adrift = false;
+      const wish = this.requestFor(points);
+      const known = this.inTheWay(wish);
       // Even when it is known to be blocked it asks, with nothing added, since what it knows may be stale.
-      const known = inTheWay();
+      const request = (this.request = known ? this.requestFor([]) : wish);
+      const ownAir = inOwnAir(this.ports.vehicle, this.line.at(-1)!, request.points);
       const round = (last: boolean): void => {
-        subscriber.add(
-          this.poll(landing).subscribe({
-            error: (error) => subscriber.error(error),
-            complete: () => {
-              if (known) return finish(known);
-              const obstacle = inTheWay();
-              // Of two that asked at once, the one with the right of way gives the other time to withdraw.
-              if (obstacle && !last && this.neighbours.get(obstacle.name)?.outranks === false) return round(true);
-              this.asked = [];
-              if (obstacle) this.announce();
-              else this.held = straightened([...this.held, ...points]);
-              finish(obstacle);
-            },
-          }),
-        );
+        const next = (agreed: boolean) => {
+          const obstacle = this.inTheWay(request);
+          // Of two that asked at once, the one with the right of way gives the other time to withdraw.
+          if (obstacle && !last && this.neighbours.all.get(obstacle.name)?.outranks === false) return round(true);
+          this.request = undefined;
+          if (obstacle) this.announce();
+          else this.grant(request, agreed);
+          subscriber.next(known ?? (points.length > 0 ? obstacle : undefined));
+          subscriber.complete();
+        };
+        subscriber.add(this.neighbours.poll(ownAir).subscribe({ next, error: (error) => subscriber.error(error) }));
       };
-      const asked = (this.asked = known ? [] : [...points]);
       round(false);
       return () => {
-        if (this.asked === asked) this.asked = [];
+        if (this.request === request) this.request = undefined;
       };
     });
   }
 
-  /** Claims a way without asking, for a vehicle that is going there whatever the answer. */
-  seize(to: Point): void {
-    this.held = [...this.line, to];
+  /** Makes the refuge part of the claim, if it has one. With `onTheSpot`, only one that is straight down and clear. */
+  takeRefuge(onTheSpot: boolean): boolean {
+    const { line, refuge } = this;
+    if (refuge.length === 0) return false;
+    const intruders = () => this.obstacles().filter(({ unasked, upM }) => unasked && upM < Infinity);
+    if (onTheSpot && (!isStraightDown(line[0]!, refuge) || obstructingLine(intruders(), line[0]!, refuge)))
+      return false;
+    this.tending?.unsubscribe();
+    this.held = [...line, ...refuge];
+    this.refuge = refuge.slice(-1);
+    return true;
+  }
+
+  /** Keeps a hovering drone's refuge near, and out of others' way. Tells where a vehicle has drifted to. */
+  tend(airborne: boolean): void {
+    const nowMs = this.ports.clock.now();
+    if (nowMs < this.tendAtMs || this.request) return;
+    this.tendAtMs = nowMs + TEND_MS;
+    if (this.adrift) return void this.announce();
+    if (!airborne || this.line.length !== 1) return;
+    // A refuge that is missing or roundabout may be so for a reason that has gone, which only asking can show.
+    if (!this.requestFor([]).refuge && isStraightDown(this.line[0]!, this.refuge)) return;
+    this.tending = this.extend([])
+      .pipe(catchError(() => EMPTY))
+      .subscribe();
+  }
+
+  /** Muster no longer steers the vehicle, or is sending it `to` a place whatever the others say. */
+  abandon(to?: Point): void {
+    this.tending?.unsubscribe();
+    this.held = [...this.line.slice(0, 1), ...(to ? [to] : [])];
+    [this.adrift, this.refuge, this.intent] = [true, [], {}];
     this.announce();
+  }
+
+  /** Moves the claim to where the vehicle really is, for one that chooses its own way. */
+  follow(): void {
+    this.held = [this.ports.position() ?? this.line[0]!];
   }
 
   /** The vehicle has come to the next corner of its claim. */
@@ -127,74 +176,76 @@ export class Traffic {
     if (this.held.length > 1) this.held.shift();
   }
 
-  /** The vehicle stands still, and gives up the rest of its claim. */
-  rest(): void {
-    this.held = this.line.slice(0, 1);
-    this.intent = {};
+  /** The vehicle stands still. The rest of its claim is kept only as the way to its refuge. */
+  rest(airborne: boolean): void {
+    const [here, ...ahead] = this.line;
+    const way = airborne && this.refuge.length > 0 ? [...ahead, ...this.refuge] : [];
+    this.refuge = here && isStraightDown(here, way) ? way.slice(-1) : way;
+    this.held = here ? [here] : [];
+    [this.adrift, this.intent] = [false, {}];
     this.announce();
   }
 
   close(): void {
+    this.tending?.unsubscribe();
     this.listening.unsubscribe();
   }
 
-  /** Completes when every neighbour has answered, or has been silent for so long that it must have stopped. */
-  private poll(landing: boolean): Observable<never> {
-    return new Observable((subscriber) => {
-      const { clock, vehicle } = this.ports;
-      const waiting = new Set(this.neighbours.values());
-      const [since, fromMs] = [this.serial + 1, clock.now()];
-      const conclude = () => {
-        const waitedMs = clock.now() - fromMs;
-        const awaited = [...waiting].find((other) => !other.writtenOff(clock.now()));
-        if (awaited && !(landing && waitedMs >= DOUBT_MS)) {
-          // One that is heard but never answers cannot hear this vehicle, and may be moving as if it were not there.
-          if (waitedMs > BLOCKED_MS) subscriber.error(new Unable(`${awaited.name} does not answer`));
-          return;
-        }
-        // Indoors only one side of a split may move among vehicles that it cannot hear: the side with a lease.
-        const unheard = [...waiting].find((other) => other.mayMove);
-        if (!unheard || landing || vehicle.outdoors || this.ports.standing()) subscriber.complete();
-        else subscriber.error(new Unable(`it cannot hear ${unheard.name}`));
-      };
-      subscriber.add(
-        this.answers$.subscribe(({ from, answers }) => {
-          if (answers!.serial >= since && waiting.delete(this.neighbours.get(from)!)) conclude();
-        }),
-      );
-      return every(clock, REPEAT_MS).subscribe(() => {
-        for (const other of waiting) other.asked(clock.now());
-        // A recruit that this vehicle does not know of yet makes itself known by answering.
-        if (waiting.size + this.bystanders.length > 0) this.announce({ asks: true });
-        conclude();
-      });
-    });
+  /** With no points, it has a refuge only if that is better than the present one. */
+  private requestFor(points: readonly Point[]): Request {
+    const { vehicle, router } = this.ports;
+    const end = points.at(-1) ?? this.line.at(-1)!;
+    if (vehicle.kind !== "drone" || (points.length === 0 && this.refuge.length === 0 && end.z < router.floorM))
+      return { points };
+    const others = [...this.neighbours.all.values()];
+    const denied = this.wanted(true);
+    const inTheWay = (way: readonly Point[]) => obstructingLine(denied, way.at(-2) ?? end, way.slice(-1)) !== undefined;
+    const kept = points.length === 0 && this.refuge.length > 0 && !inTheWay(this.refuge);
+    if (kept && isStraightDown(end, this.refuge)) return { points };
+    const shunned = points.length > 0 ? [others.flatMap((other) => other.wanted(false)), denied] : [denied];
+    const obstacles = this.obstacles().filter(({ layer }) => !layer || !inHomeColumn(vehicle, end));
+    const refuge = findRefuge(router, end, obstacles, shunned);
+    const better = refuge && (kept ? refuge.length < this.refuge.length && !inTheWay(refuge) : !inTheWay(refuge));
+    return { points, refuge: points.length > 0 || this.refuge.length === 0 || better ? refuge : undefined };
   }
 
-  private hear(beacon: Beacon): void {
-    const neighbour = this.neighbours.get(beacon.from) ?? this.welcome(beacon.from);
-    if (!neighbour || beacon.claim.length === 0) return;
-    neighbour.heard(beacon, this.ports.clock.now());
-    if (beacon.asks) this.announce({ answers: { to: beacon.from, serial: beacon.serial } });
-    if (beacon.answers?.to === this.ports.vehicle.name) this.answers$.next(beacon);
+  /** A drone needs a refuge wherever it could stop, other than in its own air, from where it can always go home. */
+  private inTheWay({ points, refuge }: Request): Obstacle | undefined {
+    const { vehicle } = this.ports;
+    const from = this.line.at(-1)!;
+    const obstacles = this.obstacles(points);
+    const onTheWay = obstructingLine(obstacles, from, points);
+    if (onTheWay || vehicle.kind !== "drone" || inOwnAir(vehicle, from, points)) return onTheWay;
+    const end = points.at(-1) ?? from;
+    return obstructingLine(obstacles, end, refuge ?? (points.length > 0 ? [atHeight(end, vehicle.home.z)] : []));
   }
 
-  /** A bystander that speaks has been recruited, and may move from now on. */
-  private welcome(name: string): Neighbour | undefined {
-    const { fleet, vehicle } = this.ports;
-    const recruit = fleet.bystanders.find((other) => other.name === name);
-    if (!recruit || vehicle.kind === "station" || !shareGround(vehicle, recruit)) return undefined;
-    this.bystanders = this.bystanders.filter((other) => other.name !== name);
-    return this.neighbours.set(name, new Neighbour(fleet, vehicle, recruit)).get(name);
+  /** A refuge outside its own air counts only if every neighbour has `agreed`, or could be done without. */
+  private grant({ points, refuge }: Request, agreed: boolean): void {
+    const end = points.at(-1) ?? this.held.at(-1)!;
+    const own = refuge && inOwnAir(this.ports.vehicle, end, refuge);
+    const obstacles = () => this.obstacles().filter(({ layer }) => !layer || !own);
+    if (refuge && (agreed || own) && !obstructingLine(obstacles(), end, refuge)) this.refuge = refuge;
+    else if (points.length > 0) this.refuge = [];
+    this.held = straightened([...this.held, ...points]);
+    // Whoever wanted the old refuge's room is waiting for this.
+    if (points.length === 0 && refuge) this.announce();
   }
 
-  private announce(extra?: Pick<Beacon, "asks" | "answers">): void {
-    const { beacons, clock, vehicle } = this.ports;
-    if (this.neighbours.size + this.bystanders.length === 0) return;
+  private announce(extra?: Partial<Beacon>): number {
+    const { beacons, clock, vehicle, standing } = this.ports;
+    if (this.neighbours.empty) return this.serial;
     // Counting from the clock keeps serials growing across a restart.
     this.serial = Math.max(this.serial + 1, Math.floor(clock.now() * 1000));
-    const { line } = this;
-    const claim = line.length > 0 ? [...line, ...this.asked] : [vehicle.start];
-    beacons.send({ from: vehicle.name, serial: this.serial, claim, ...this.intent, ...extra });
+    const { line, request, adrift } = this;
+    const claim = line.length > 0 ? [...line, ...(request?.points ?? [])] : [vehicle.start];
+    const refuges = [
+      ...(this.refuge.length > 0 ? [[line.at(-1)!, ...this.refuge]] : []),
+      ...(request?.refuge ? [[claim.at(-1)!, ...request.refuge]] : []),
+    ];
+    const { autonomous, together } = standing() ?? {};
+    const flags = { ...(adrift && { adrift }), ...(autonomous && { autonomous }), ...(together && { together }) };
+    beacons.send({ from: vehicle.name, serial: this.serial, claim, refuges, ...flags, ...this.intent, ...extra });
+    return this.serial;
   }
 }

@@ -23,6 +23,9 @@ export interface VelocityPort {
   motors?(on: boolean): void;
   readonly battery$?: Observable<BatteryReading>;
   readonly pilot$?: Observable<string | false>;
+  readonly silence$?: Driver["silence$"];
+  takeBack?: Driver["takeBack"];
+  airborne?: Driver["airborne"];
 }
 
 /** The time constant with which a vehicle is taken to follow a change of command. */
@@ -43,6 +46,7 @@ interface Task {
 class VelocityDriver implements Driver {
   readonly battery$: Observable<BatteryReading>;
   readonly pilot$: Observable<string | false>;
+  readonly silence$: Driver["silence$"];
   private task: Task | undefined;
   private loop: Subscription | undefined;
   /** The last command, and the velocity that the commands so far should have led to, both in the site's frame. */
@@ -60,6 +64,15 @@ class VelocityDriver implements Driver {
   ) {
     this.battery$ = port.battery$ ?? NEVER;
     this.pilot$ = port.pilot$ ?? NEVER;
+    this.silence$ = port.silence$;
+  }
+
+  airborne(): boolean | undefined {
+    return this.port.airborne?.();
+  }
+
+  takeBack(): string | undefined {
+    return this.port.takeBack?.();
   }
 
   pose(): Fix | undefined {

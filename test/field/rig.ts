@@ -52,6 +52,9 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
   const reports: (Report & { agent: string; atMs: number })[] = [];
   const whereabouts: typeof reports = [];
   const incidents: object[] = [];
+  // In place of the agents, who would give up on a teammate that is killed.
+  const standing = { paused: false, absent: [], admission: 0, autonomous: false, together: false };
+  const dead: string[] = [];
   const bodies = Object.fromEntries(
     [...fleet.vehicles.keys()].map((agent) => {
       const body = field.body(agent, unscripted, (incident) => incidents.push(incident));
@@ -59,8 +62,14 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
         (report.kind === "whereabouts" ? whereabouts : reports).push({ ...report, agent, atMs: clock.now() }),
       );
       body.lease(1e9);
-      body.stand({ paused: false, absent: [], autonomous: false, together: false });
-      return [agent, body];
+      body.stand(standing);
+      const kill = () => {
+        body.kill();
+        dead.push(agent);
+        for (const [name, other] of Object.entries(bodies))
+          if (!dead.includes(name)) other.stand({ ...standing, absent: [...dead] });
+      };
+      return [agent, { ...body, kill }];
     }),
   );
   const machines = [...field.machines.values()];

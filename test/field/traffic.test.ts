@@ -193,6 +193,7 @@ describe("silence", () => {
     world.finish(2);
     heard = false;
     world.bodies.A.lease(0);
+    world.bodies.B.stand({ paused: false, absent: ["A"], admission: 0, autonomous: false, together: false });
     world.run(60);
     expect(world.at("A")).toMatchObject({ x: expect.closeTo(10, 0), z: 0 });
     expect(world.at("B")).toMatchObject({ x: expect.closeTo(10, 0), y: expect.closeTo(3, 0), z: 0 });
