@@ -45,6 +45,15 @@ const FAULTS = {
   deaf: ["cannot hear", "hears again"],
   blackout: ["is in a radio blackout", "is out of the blackout"],
   unable: ["has a vehicle fault", "has a working vehicle again"],
+  lost_claims: ["loses the other vehicles' claims", "hears their claims again"],
+  wind: ["meets wind", "is out of the wind"],
+  untracked: ["loses its tracking", "is tracked again"],
+  pose_error: ["has a wrong pose", "has a true pose again"],
+  pilot: ["is taken over by a pilot", "is let go by its pilot"],
+  failsafe: ["is taken over by a failsafe", "is out of its failsafe"],
+  dead_guard: ["loses its guard", "has its guard restarted"],
+  silent_stack: ["loses the link to its stack", "hears its stack again"],
+  weak_battery: ["has a weak battery", "has a good battery again"],
 } as const;
 
 /** `1:02.50`, or `2:01:02.50` from the first hour on. */

@@ -123,9 +123,8 @@ export class EmbeddedSource implements Source {
           throw new Refused(`Nothing waits for ${command.event}.`);
         return () => world.raise(command.event, command.agent);
       case "release":
-        throw new Refused("That can be done only with a live team.");
       case "lost":
-        return () => world.command({ verb: "lost", agent: command.agent });
+        return () => world.command({ verb: command.verb as "release" | "lost", agent: command.agent });
       default:
         return () => world.command({ verb: command.verb as "pause" | "resume" | "abort" });
     }

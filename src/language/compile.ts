@@ -53,7 +53,8 @@ export function compile(options: CompileOptions): Compiled {
   const written =
     missionSource && compileMission(missionSource, options.join?.map(open) ?? [], files, places, problems);
   const scenarioSource = open(options.scenario);
-  const scenario = scenarioSource && compileScenario(scenarioSource, written, places, problems);
+  const scripted = scenarioSource && compileScenario(scenarioSource, written, places, problems);
+  const scenario = scripted?.scenario;
   const fleetSource = open(options.fleet);
   const use = {
     mission: written?.mission,
@@ -65,7 +66,10 @@ export function compile(options: CompileOptions): Compiled {
   const fleet = fleetSource && compileFleet(fleetSource, use, files, problems);
 
   const isSound = (path: string | undefined, compiled: unknown) => path === undefined || compiled !== undefined;
-  if (isSound(options.fleet, fleet)) places.locate(fleet, problems);
+  if (isSound(options.fleet, fleet)) {
+    places.locate(fleet, problems);
+    scripted?.checkAgainst(fleet);
+  }
   if (written && isSound(options.scenario, scenario) && isSound(options.fleet, fleet)) {
     checkWorld(
       written,

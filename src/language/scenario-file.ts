@@ -1,8 +1,9 @@
 /** The keys of a scenario file. */
 import * as z from "zod";
 import { duration, name, named, quantity } from "./fields.js";
+import { angle, coordinate, fraction, speed } from "./fleet/values.js";
 import { LIMITS } from "./limits.js";
-import { listOf } from "./names.js";
+import { listOf, quote } from "./names.js";
 import { DURATION_MS, formatDuration } from "./units.js";
 
 const FRACTION = { "": 1, "%": 0.01 };
@@ -93,6 +94,17 @@ export const radio = z
   });
 
 const group = z.union([z.array(name).min(1), name.transform((one) => [one])], { error: "Expected a list of agents." });
+const vehicleFaultKinds = {
+  untracked: name.optional().describe("The vehicle's pose stops coming."),
+  pose_error: name.optional().describe("The vehicle's pose is wrong `by` so many metres."),
+  pilot: name.optional().describe("A pilot takes over, and hands back after `for`, or else lands or stops it."),
+  failsafe: name.optional().describe("The autopilot's own failsafe takes over, and `does` what it is set to."),
+  dead_guard: name.optional().describe("The guard's process dies, and is started again after `for`."),
+  silent_stack: name.optional().describe("The guard's link to the autopilot or the navigation stack is lost."),
+  weak_battery: name.optional().describe("The battery sags to `charge`."),
+};
+export const VEHICLE_FAULT_KINDS = Object.keys(vehicleFaultKinds) as (keyof typeof vehicleFaultKinds)[];
+
 const faultKinds = {
   kill: name.optional().describe("The agent and its vehicle stop dead."),
   crash: name.optional().describe("Only the agent stops. Its vehicle is left to the guard."),
@@ -103,33 +115,75 @@ const faultKinds = {
   mute: group.optional().describe("The rest of the team cannot hear these."),
   deaf: group.optional().describe("These cannot hear the rest of the team."),
   blackout: duration.optional().describe("Nobody hears anybody for this long."),
+  lost_claims: group.optional().describe("These vehicles and the rest do not hear each other's claims."),
+  wind: speed.optional().describe("How fast a drone drifts if it does not steer against the wind."),
+  ...vehicleFaultKinds,
 };
 export const FAULT_KINDS = Object.keys(faultKinds) as (keyof typeof faultKinds)[];
 
-const fault = z
-  .strictObject({ at: duration, ...faultKinds, for: duration.optional().describe("How long. For good by default.") })
-  .check(({ value: input, issues }) => {
-    if (issues.length > 0) return;
-    const kinds = FAULT_KINDS.filter((kind) => input[kind] !== undefined);
-    if (kinds.length !== 1) {
-      issues.push({
-        code: "custom",
-        input,
-        message: `A fault has exactly one of ${listOf(FAULT_KINDS, "or", Infinity)}.`,
-      });
-    } else if (input.for !== undefined && ["kill", "crash", "restart", "blackout"].includes(kinds[0]!)) {
-      const advice = input.blackout === undefined ? 'An agent comes back by "restart".' : 'Write "blackout: 2s".';
-      issues.push({ code: "custom", input, path: ["for"], message: `"for" does not go with "${kinds[0]}". ${advice}` });
-    }
-  });
+const details = {
+  for: duration.optional().describe("How long. For good by default."),
+  by: z
+    .tuple([coordinate, coordinate, coordinate.optional()], {
+      error: "Expected metres east, north and perhaps up, such as [2, 0].",
+    })
+    .optional()
+    .describe("How far a pilot moves it, or a pose is wrong: metres east, north and up."),
+  does: z.enum(["land", "return", "hold"]).optional().describe("What a failsafe does. land by default."),
+  charge: fraction.optional().describe("What a weak battery sags to. 20% by default."),
+  towards: angle.optional().describe("Where the wind blows to, counter-clockwise from east. East by default."),
+};
+/** The faults that each detail goes with. */
+const GOES_WITH: Record<keyof typeof details, readonly (typeof FAULT_KINDS)[number][]> = {
+  for: FAULT_KINDS.filter(
+    (kind) => !["kill", "crash", "restart", "blackout", "failsafe", "weak_battery"].includes(kind),
+  ),
+  by: ["pilot", "pose_error"],
+  does: ["failsafe"],
+  charge: ["weak_battery"],
+  towards: ["wind"],
+};
+const INSTEAD_OF_FOR: Partial<Record<(typeof FAULT_KINDS)[number], string>> = {
+  blackout: 'Write "blackout: 2s".',
+  failsafe: 'It lasts until an operator\'s "release".',
+  weak_battery: "It lasts until the battery is charged.",
+};
+
+const fault = z.strictObject({ at: duration, ...faultKinds, ...details }).check(({ value: input, issues }) => {
+  if (issues.length > 0) return;
+  const kinds = FAULT_KINDS.filter((kind) => input[kind] !== undefined);
+  if (kinds.length !== 1) {
+    issues.push({
+      code: "custom",
+      input,
+      message: `A fault has exactly one of ${listOf(FAULT_KINDS, "or", Infinity)}.`,
+    });
+    return;
+  }
+  const kind = kinds[0]!;
+  for (const key of Object.keys(details) as (keyof typeof details)[]) {
+    if (input[key] === undefined || GOES_WITH[key].includes(kind)) continue;
+    const advice =
+      key === "for"
+        ? (INSTEAD_OF_FOR[kind] ?? 'An agent comes back by "restart".')
+        : `It is for ${listOf(GOES_WITH[key].map(quote), "or")}.`;
+    issues.push({ code: "custom", input, path: [key], message: `"${key}" does not go with "${kind}". ${advice}` });
+  }
+  if (kind === "pose_error" && !input.by)
+    issues.push({ code: "custom", input, message: 'Say how wrong the pose is, as in "by: [0.1, 0]".' });
+});
 
 const command = z
   .strictObject({
     at: duration,
     do: z.enum(["start", "pause", "resume", "abort"]).optional().describe("With a start, the team waits for it."),
+    release: name.optional().describe("Puts a vehicle back to work after a takeover."),
     assign: named(name).optional().describe("Roles, and the agents that are to have them."),
   })
-  .refine((written) => written.do ?? written.assign, 'An operator\'s command has "do" or "assign".');
+  .refine(
+    (written) => written.do ?? written.assign ?? written.release,
+    'An operator\'s command has "do", "assign" or "release".',
+  );
 
 export const scenarioFile = z
   .strictObject({

@@ -1,4 +1,5 @@
 /** A compiled scenario: what the embedded world does. Times count from the order. */
+import type { Point } from "./fleet/model.js";
 import type { AgentName } from "./model.js";
 import type { Values } from "./value.js";
 
@@ -29,15 +30,30 @@ export interface RadioModel {
   readonly bytesPerSecond?: number;
 }
 
+export type FailsafeAction = "land" | "return" | "hold";
+
+/** What strikes one vehicle of a fleet, or its guard. */
+export type VehicleFault = { readonly atMs: number; readonly agent: AgentName; readonly forMs?: number } & (
+  | { readonly kind: "untracked" | "dead_guard" | "silent_stack" }
+  /** A pilot steers it by the offset. After `forMs` they hand it back, and with none they land it. */
+  | { readonly kind: "pilot"; readonly offset?: Point }
+  | { readonly kind: "failsafe"; readonly action: FailsafeAction }
+  | { readonly kind: "weak_battery"; readonly charge: number }
+  | { readonly kind: "pose_error"; readonly offset: Point }
+);
+
 /** Where `forMs` is absent the fault never heals. */
 export type Fault = { readonly atMs: number } & (
+  | VehicleFault
+  /** The velocity at which every drone drifts unless it steers against it. */
+  | { readonly kind: "wind"; readonly drift: Point; readonly forMs?: number }
   | { readonly kind: "kill" | "crash" | "restart"; readonly agent: AgentName }
   /** The vehicle can do nothing, and the agent knows. */
   | { readonly kind: "unable"; readonly agent: AgentName; readonly forMs?: number }
   /** The agent's process is frozen. Its packets wait for it. */
   | { readonly kind: "pause"; readonly agent: AgentName; readonly forMs?: number }
-  /** These hear each other and nobody else. */
-  | { readonly kind: "cut"; readonly agents: readonly AgentName[]; readonly forMs?: number }
+  /** These hear each other and nobody else. `lost_claims` cuts only what their vehicles say to keep apart. */
+  | { readonly kind: "cut" | "lost_claims"; readonly agents: readonly AgentName[]; readonly forMs?: number }
   /** One-way links: the rest of the team cannot hear the mute, and the deaf cannot hear the rest. */
   | { readonly kind: "mute" | "deaf"; readonly agents: readonly AgentName[]; readonly forMs?: number }
   /** Nobody hears anybody. */
@@ -65,6 +81,7 @@ export interface Scenario {
   /** With a `start` among them, the team waits for it. */
   readonly commands?: readonly ({ readonly atMs: number } & (
     | { readonly verb: "start" | "pause" | "resume" | "abort" }
+    | { readonly verb: "release"; readonly agent: AgentName }
     | { readonly verb: "assign"; readonly role: string; readonly agent: AgentName }
   ))[];
   /** Agents that are switched on after the order, and when. */

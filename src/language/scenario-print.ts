@@ -43,7 +43,11 @@ export function printScenario({
       faults: faults.map(writtenFault),
       operator: commands.map((command) => ({
         at: formatDuration(command.atMs),
-        ...(command.verb === "assign" ? { assign: { [command.role]: command.agent } } : { do: command.verb }),
+        ...(command.verb === "assign"
+          ? { assign: { [command.role]: command.agent } }
+          : command.verb === "release"
+            ? { release: command.agent }
+            : { do: command.verb }),
       })),
       late: mapValues(late, formatDuration),
       clocks: mapValues(clocks, ({ offsetMs, drift }) => ({ offset: unlessZero(offsetMs), drift: drift || undefined })),
@@ -87,5 +91,17 @@ function writtenFault(fault: Fault): object {
   const at = formatDuration(fault.atMs);
   const length = "forMs" in fault && fault.forMs !== undefined ? formatDuration(fault.forMs) : undefined;
   if (fault.kind === "blackout") return { at, blackout: length };
-  return { at, [fault.kind]: "agent" in fault ? fault.agent : fault.agents, for: length };
+  if (fault.kind === "wind") {
+    const { x, y } = fault.drift;
+    return { at, wind: Math.hypot(x, y), towards: `${Math.atan2(y, x)}rad`, for: length };
+  }
+  const offset = "offset" in fault ? fault.offset : undefined;
+  return {
+    at,
+    [fault.kind]: "agent" in fault ? fault.agent : fault.agents,
+    by: offset && [offset.x, offset.y, offset.z],
+    does: fault.kind === "failsafe" ? fault.action : undefined,
+    charge: fault.kind === "weak_battery" ? fault.charge : undefined,
+    for: length,
+  };
 }

@@ -7,7 +7,15 @@ import type { WrittenMission } from "./mission.js";
 import type { Mission, Step } from "./model.js";
 import { actionIn, labelIn, quote } from "./names.js";
 import { checkOption } from "./recipe/decisions.js";
-import { FAULT_KINDS, scenarioFile, type ScenarioFile, type WrittenScript } from "./scenario-file.js";
+import { turned } from "./fleet/frames.js";
+import type { Fleet } from "./fleet/model.js";
+import {
+  FAULT_KINDS,
+  scenarioFile,
+  type ScenarioFile,
+  VEHICLE_FAULT_KINDS,
+  type WrittenScript,
+} from "./scenario-file.js";
 import type { ActionScript, Fault, Scenario } from "./scenario-model.js";
 import { NO_FIELDS } from "./signatures.js";
 import type { Source } from "./source.js";
@@ -28,7 +36,7 @@ export function compileScenario(
   written: WrittenMission | undefined,
   places: Gazetteer,
   problems: Problems,
-): Scenario | undefined {
+): { readonly scenario?: Scenario; checkAgainst(fleet: Fleet | undefined): void } | undefined {
   const file = readYaml(source, scenarioFile, problems);
   if (!file) return undefined;
   if (written?.mission) {
@@ -57,7 +65,36 @@ export function compileScenario(
       checkOption(file.word(read.choice, ...path, "choice"), options, problems);
     return read;
   };
-  return file.value && toScenario(file.value, valuesOf);
+  return {
+    scenario: file.value && toScenario(file.value, valuesOf),
+    checkAgainst: (fleet) => written?.mission && checkVehicles(file, written.mission, fleet, problems),
+  };
+}
+
+/** A fault of a vehicle that is not there would pass for one that the team had survived. */
+function checkVehicles(
+  file: YamlFile<ScenarioFile>,
+  { agents }: Mission,
+  fleet: Fleet | undefined,
+  problems: Problems,
+): void {
+  for (const [index, fault] of file.partial.faults?.entries() ?? []) {
+    for (const kind of [...VEHICLE_FAULT_KINDS, "lost_claims", "wind"] as const) {
+      if (fault[kind] === undefined) continue;
+      const span = file.at("faults", index, kind);
+      const named = kind === "wind" ? [] : [fault[kind]].flat().filter((agent) => agents.has(agent));
+      const still = named.find((agent) => (fleet?.vehicles.get(agent)?.kind ?? "station") === "station");
+      if (!fleet)
+        problems.error(
+          span,
+          "no-vehicle",
+          `"${kind}" is a fault of vehicles, and there are none.`,
+          "Name a fleet with --fleet.",
+        );
+      else if (still)
+        problems.error(span, "no-vehicle", `${quote(still)} has no drone or rover for "${kind}" to strike.`);
+    }
+  }
 }
 
 type ValuesOf = (values: ReadonlyMap<string, unknown>, owner: string, verb: "gives" | "carries", path: Path) => Values;
@@ -117,8 +154,9 @@ function toScenario(
   valuesOf: ValuesOf,
 ): Scenario {
   const changes = facts.map(({ at, is, ...change }) => ({ atMs: at, is: is === "unknown" ? null : is, ...change }));
-  const commands = operator.flatMap(({ at: atMs, assign = [], do: verb }) => [
+  const commands = operator.flatMap(({ at: atMs, assign = [], do: verb, release }) => [
     ...[...assign].map(([role, agent]) => ({ atMs, verb: "assign", role, agent }) as const),
+    ...(release === undefined ? [] : [{ atMs, verb: "release", agent: release } as const]),
     ...(verb ? [{ atMs, verb }] : []),
   ]);
   return {
@@ -163,8 +201,16 @@ function toFault(written: ScenarioFile["faults"][number]): Fault {
   const kind = FAULT_KINDS.find((key) => written[key] !== undefined)!;
   const time = { atMs: written.at, ...(written.for !== undefined && { forMs: written.for }) };
   if (kind === "blackout") return { ...time, kind, forMs: written[kind]! };
-  if (kind === "cut" || kind === "mute" || kind === "deaf") return { ...time, kind, agents: written[kind]! };
-  return { ...time, kind, agent: written[kind]! };
+  if (kind === "cut" || kind === "mute" || kind === "deaf" || kind === "lost_claims")
+    return { ...time, kind, agents: written[kind]! };
+  if (kind === "wind") return { ...time, kind, drift: { ...turned(written[kind]!, 0, written.towards ?? 0), z: 0 } };
+  const struck = { ...time, agent: written[kind]! };
+  const offset = written.by && { x: written.by[0], y: written.by[1], z: written.by[2] ?? 0 };
+  if (kind === "pose_error") return { ...struck, kind, offset: offset! };
+  if (kind === "pilot") return { ...struck, kind, ...(offset && { offset }) };
+  if (kind === "failsafe") return { ...struck, kind, action: written.does ?? "land" };
+  if (kind === "weak_battery") return { ...struck, kind, charge: written.charge ?? 0.2 };
+  return { ...struck, kind };
 }
 
 function checkAgents(file: YamlFile<ScenarioFile>, { agents }: Mission, problems: Problems): void {
@@ -183,6 +229,9 @@ function checkAgents(file: YamlFile<ScenarioFile>, { agents }: Mission, problems
       if (typeof who === "string") check(who, "faults", index, kind);
       if (Array.isArray(who)) for (const [member, agent] of who.entries()) check(agent, "faults", index, kind, member);
     }
+  }
+  for (const [index, { release }] of file.partial.operator?.entries() ?? []) {
+    if (release !== undefined) check(release, "operator", index, "release");
   }
   for (const key of ["late", "clocks"] as const) {
     for (const text of file.partial[key]?.keys() ?? [])

@@ -3,8 +3,9 @@ import type { Guard } from "../guard/guard.js";
 import { forbidden, groundDistanceM } from "../language/fleet/geometry.js";
 import type { Vehicle } from "../language/fleet/model.js";
 import type { Check, Driver } from "../vehicles/driver.js";
+import { guardHandlers } from "./guard-handlers.js";
 import { failed, ok, percent, warning } from "./preflight.js";
-import { type Duties, Refused } from "./responder.js";
+import type { Duties } from "./responder.js";
 
 /** Further than this from its home, a vehicle has probably been swapped with another, or has the wrong frame. */
 const ASTRAY_M = 0.5;
@@ -60,30 +61,7 @@ export function guardDuties({ vehicle, guard, driver, edition, stopped, nowMs, c
   return {
     part: "guard",
     name: vehicle.name,
-    handlers: {
-      pause: () => (guard.pause(), true),
-      resume: () => (guard.resume(), true),
-      abort: () => (guard.abort("an operator has aborted its run"), true),
-      reset() {
-        if (held()) guard.reset();
-        return true;
-      },
-      lost({ agent }) {
-        if (agent === vehicle.name) guard.abort("an operator has declared it lost");
-        return agent === vehicle.name;
-      },
-      release({ agent }) {
-        if (agent !== vehicle.name) return false;
-        const refusal = guard.release();
-        if (refusal !== undefined) throw new Refused(refusal);
-        return true;
-      },
-      "cut-motors"({ agent = vehicle.name }) {
-        if (agent !== vehicle.name) return false;
-        if (guard.cutMotors() || vehicle.kind !== "drone") return true;
-        throw new Refused("its stack cannot cut its motors, so it is landing instead");
-      },
-    },
+    handlers: guardHandlers(guard, vehicle, held),
     state(inspecting) {
       const { duty, because, pose, airborne, atRest, parked, paused, aborted, takenOver, battery, unfit } =
         guard.status();

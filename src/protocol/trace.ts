@@ -7,6 +7,7 @@
  * on, and a reaction that fires for each sighting is `Event#1!Action`.
  */
 import type { AgentName, TrackRecord } from "../language/model.js";
+import type { Fault } from "../language/scenario-model.js";
 import type { Values } from "../language/value.js";
 import type { Order } from "./records.js";
 
@@ -144,7 +145,10 @@ export type Decision =
 /** What the world does to an agent. */
 export type Incident =
   | { readonly kind: "killed" | "crashed" | "restarted" | "switched-on" | "paused" | "unpaused" }
-  | { readonly kind: "fault" | "healed"; readonly fault: "cut" | "mute" | "deaf" | "blackout" | "unable" }
+  | {
+      readonly kind: "fault" | "healed";
+      readonly fault: Exclude<Fault["kind"], "kill" | "crash" | "restart" | "pause">;
+    }
   /** The guard stopped the vehicle in this step, because the agent's lease ran out. */
   | (StepRef & { readonly kind: "guarded" })
   /** The guard moves a drone that an operator has paused, because it cannot stay up. */

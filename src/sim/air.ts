@@ -5,12 +5,15 @@ import type { Schedule } from "./schedule.js";
 
 /** A transmitter drops what it could not get on the air within this time. */
 const LONGEST_QUEUE_MS = 2000;
+const LEAST_CLAIM_DELAY_MS = 20;
 
-export type Outage = Extract<Fault, { kind: "cut" | "mute" | "deaf" | "blackout" }>;
+export type Outage = Extract<Fault, { kind: "cut" | "mute" | "deaf" | "blackout" | "lost_claims" }>;
 
 export interface Surroundings {
   /** Uniform in [0, 1). */
   random(): number;
+  /** The same, for vehicles' claims alone, so that they do not change which of the team's packets are lost. */
+  randomForClaims(): number;
   distanceM?(a: AgentName, b: AgentName): number;
   receive(agent: AgentName, bytes: Uint8Array): void;
 }
@@ -55,17 +58,38 @@ export class Air {
     }
   }
 
+  /** Whether any link is cut. */
+  get jammed(): boolean {
+    return this.outages.size > 0;
+  }
+
+  /** How long a vehicle's claim takes to reach another, or nothing if it is lost. */
+  claimDelayMs(from: AgentName, to: AgentName): number | undefined {
+    const { delayMs, jitterMs, loss } = this.model;
+    const { randomForClaims: random } = this.surroundings;
+    if (!this.reaches(from, to, true) || (loss > 0 && random() < loss)) return undefined;
+    // In whole tens of milliseconds, so that those who hear one claim share few instants.
+    return Math.max(
+      LEAST_CLAIM_DELAY_MS,
+      jitterMs > 0 ? 10 * Math.round((delayMs + random() * jitterMs) / 10) : delayMs,
+    );
+  }
+
   private deliver(atMs: number, hearers: readonly AgentName[], bytes: Uint8Array): void {
     this.schedule.add(atMs, () => {
       for (const agent of hearers) this.surroundings.receive(agent, bytes);
     });
   }
 
-  private reaches(from: AgentName, to: AgentName): boolean {
+  private reaches(from: AgentName, to: AgentName, claims = false): boolean {
     if (this.outages.size > 0) {
       for (const [{ kind }, agents] of this.outages) {
+        if (kind === "lost_claims" && !claims) continue;
         const [sending, hearing] = [agents.has(from), agents.has(to)];
-        if (kind === "blackout" || (sending !== hearing && (kind === "cut" || sending === (kind === "mute"))))
+        if (
+          kind === "blackout" ||
+          (sending !== hearing && (kind === "cut" || kind === "lost_claims" || sending === (kind === "mute")))
+        )
           return false;
       }
     }

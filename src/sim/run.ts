@@ -1,9 +1,13 @@
 /** What a run of the embedded world is given, and what it gives back. */
+import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Adviser, Body, Clock } from "../agent/ports.js";
 import type { Effect, Input, Timing } from "../kernel/io.js";
+import type { Vehicle } from "../language/fleet/model.js";
 import type { AgentName, AgentSpec, Mission } from "../language/model.js";
-import type { Scenario } from "../language/scenario-model.js";
+import type { Fault, Scenario, VehicleFault } from "../language/scenario-model.js";
+import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
+import type { Air } from "./air.js";
 
 /** A simulated vehicle with its guard. It outlives its agent's process. */
 export interface SimulatedBody extends Body {
@@ -15,6 +19,8 @@ export interface SimulatedBody extends Body {
   drives?(action: string): boolean;
 }
 
+export type FieldFault = VehicleFault | Extract<Fault, { kind: "wind" }>;
+
 /** The physical side of the embedded world. */
 export interface Field {
   /** `scripted` performs the actions that the scenario scripts or that the fleet does not bind. */
@@ -22,6 +28,14 @@ export interface Field {
   distanceM(a: AgentName, b: AgentName): number;
   /** Whether anything is under way that could still lead to a report. */
   busy(): boolean;
+  /** Its vehicles' claims go by this radio. */
+  tune?(air: Pick<Air, "claimDelayMs" | "jammed">): void;
+  /** Gives the function that heals it, for a fault that can heal. */
+  inflict?(fault: FieldFault): (() => void) | undefined;
+  /** An operator's command reaches the guards, without their agents. */
+  obey?(command: OperatorCommand): void;
+  /** Begins to hold its vehicles to their promises. Gives the function that says how they have done. */
+  inspect?(): () => FlightReport;
   /** `unfit` is why the agent's vehicle cannot work now. */
   status?(agent: AgentName): { readonly unfit?: string } | undefined;
 }
@@ -37,6 +51,8 @@ export interface RunOptions {
   readonly consult?: Adviser;
   /** Builds the field on the world's true clock, which reads zero at the order. */
   readonly field?: (clock: Clock) => Field | undefined;
+  /** Hold the vehicles to promises 8 to 11. */
+  readonly inspect?: boolean;
   /** Keep the `sent` events whose purpose is `link`. */
   readonly traceLink?: boolean;
   /** Takes each event as it happens, in place of `RunResult.trace`. */
@@ -50,10 +66,15 @@ export interface RunResult {
   readonly verdict: Verdict | undefined;
   readonly trace: readonly TraceEvent[];
   readonly endMs: number;
+  /** With `inspect` and a fleet. */
+  readonly flight?: FlightReport;
 }
 
 /** What a user's files make of a run. */
-export type Scene = Pick<RunOptions, "mission" | "scenario" | "timing" | "field" | "consult">;
+export type Scene = Pick<RunOptions, "mission" | "scenario" | "timing" | "field" | "consult"> & {
+  /** Those of the fleet that move. */
+  readonly vehicles?: readonly Vehicle[];
+};
 
 const SHORTEST: Timing = { blackoutMs: 0, stoppingMs: 0 };
 

@@ -1,13 +1,16 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
+import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Command, Proposal, Report, Status } from "../kernel/io.js";
 import { lots } from "../kernel/lots.js";
 import type { AgentName } from "../language/model.js";
+import { VEHICLE_FAULT_KINDS } from "../language/scenario-file.js";
 import type { Fault } from "../language/scenario-model.js";
 import type { Values } from "../language/value.js";
+import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
-import { Air } from "./air.js";
+import { Air, type Outage } from "./air.js";
 import { Robot, type Stage } from "./robot.js";
-import { sees, settingsOf, type Field, type RunOptions, type RunResult } from "./run.js";
+import { sees, settingsOf, type Field, type FieldFault, type RunOptions, type RunResult } from "./run.js";
 import { Schedule } from "./schedule.js";
 import { Scripts } from "./scripts.js";
 
@@ -15,6 +18,9 @@ import { Scripts } from "./scripts.js";
 const STALL_MS = 40_000;
 /** These can go on for ever on a bad link, and are no sign of progress. */
 const CHATTER: ReadonlySet<TraceEvent["kind"]> = new Set(["sent", "refused", "elected"] as const);
+
+const isFieldFault = (fault: Fault): fault is FieldFault =>
+  fault.kind === "wind" || VEHICLE_FAULT_KINDS.some((kind) => kind === fault.kind);
 
 export function simulate(options: RunOptions): RunResult {
   const world = new World(options);
@@ -35,6 +41,7 @@ export class World implements Stage {
   private activeMs = 0;
   private commands = 0;
   private readonly stallMs: number;
+  private readonly flight: (() => FlightReport) | undefined;
 
   constructor(readonly options: RunOptions) {
     const { mission, scenario, seed } = options;
@@ -43,9 +50,12 @@ export class World implements Stage {
     const field = (this.field = options.field?.(schedule));
     this.air = new Air(schedule, scenario.radio, {
       random: lots(seed),
+      randomForClaims: lots(~seed),
       distanceM: field && ((a, b) => field.distanceM(a, b)),
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });
+    field?.tune?.(this.air);
+    this.flight = options.inspect ? field?.inspect?.() : undefined;
     const { delayMs, jitterMs } = scenario.radio;
     const { blackoutMs, stoppingMs } = settingsOf(options).timing;
     this.stallMs = STALL_MS + 4 * (blackoutMs + stoppingMs) + 40 * (delayMs + jitterMs);
@@ -86,7 +96,12 @@ export class World implements Stage {
       if (robot.awake) robot.give({ kind: "explain" });
       else this.note(robot.name, { kind: "waiting", waits: [{ for: "its frozen process to run again" }] });
     }
-    return { verdict: this.verdict, trace: this.trace, endMs: this.schedule.nowMs };
+    return {
+      verdict: this.verdict,
+      trace: this.trace,
+      endMs: this.schedule.nowMs,
+      ...(this.flight && { flight: this.flight() }),
+    };
   }
 
   note(agent: AgentName, what: Decision | Incident): void {
@@ -112,13 +127,15 @@ export class World implements Stage {
       if (sees(agent, { fact, by })) this.robots.get(agent.name)?.sense({ kind: "observation", fact, is });
   }
 
-  /** An operator's command, which reaches `to` or else every agent. Like `raise` and `inflict`, it may come between instants. */
-  command(command: Omit<Command, "id">, to: Iterable<AgentName> = this.robots.keys()): void {
-    const input = { kind: "command", command: { ...command, id: String(++this.commands) } } as const;
-    const robots = [...to].map((name) => this.robots.get(name));
-    this.script(this.schedule.nowMs + this.options.scenario.radio.delayMs, () =>
-      robots.forEach((robot) => robot?.give(input)),
-    );
+  /** An operator's command, which reaches `to` or else every agent and guard. Like `raise` and `inflict`, it may come between instants. */
+  command(command: Omit<Command, "id"> | { verb: "release"; agent: AgentName }, to?: Iterable<AgentName>): void {
+    const id = String(++this.commands);
+    const robots = [...(to ?? this.robots.keys())].map((name) => this.robots.get(name));
+    this.script(this.schedule.nowMs + this.options.scenario.radio.delayMs, () => {
+      if (!to) this.field?.obey?.(command as OperatorCommand);
+      if (command.verb === "release") return;
+      for (const robot of robots) robot?.give({ kind: "command", command: { ...command, id } });
+    });
   }
 
   /** Nothing while the agent is not running. */
@@ -133,12 +150,12 @@ export class World implements Stage {
 
   /** Gives the function that heals it, for a fault that can heal. */
   inflict(fault: Fault): (() => void) | undefined {
-    const heal = "agent" in fault ? this.strike(fault) : this.jam(fault);
+    const heal = isFieldFault(fault) ? this.afflict(fault) : "agent" in fault ? this.strike(fault) : this.jam(fault);
     if (heal && "forMs" in fault && fault.forMs !== undefined) this.script(this.schedule.nowMs + fault.forMs, heal);
     return heal;
   }
 
-  private strike({ kind, agent }: Extract<Fault, { agent: AgentName }>): (() => void) | undefined {
+  private strike({ kind, agent }: Exclude<Fault, FieldFault | Outage>): (() => void) | undefined {
     const robot = this.robots.get(agent);
     if (!robot) return undefined;
     if (kind === "pause") return robot.pause();
@@ -159,7 +176,20 @@ export class World implements Stage {
     return undefined;
   }
 
-  private jam(outage: Exclude<Fault, { agent: AgentName }>): () => void {
+  private afflict(fault: FieldFault): (() => void) | undefined {
+    const agents = fault.kind === "wind" ? [...this.robots.keys()] : [fault.agent];
+    for (const agent of agents) this.note(agent, { kind: "fault", fault: fault.kind });
+    const heal = this.field?.inflict?.(fault);
+    return (
+      heal &&
+      (() => {
+        for (const agent of agents) this.note(agent, { kind: "healed", fault: fault.kind });
+        heal();
+      })
+    );
+  }
+
+  private jam(outage: Outage): () => void {
     const agents = outage.kind === "blackout" ? [...this.robots.keys()] : outage.agents;
     for (const agent of agents) this.note(agent, { kind: "fault", fault: outage.kind });
     this.air.begin(outage);

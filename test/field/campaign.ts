@@ -1,8 +1,38 @@
-/** The whole campaign of which CI runs a slice: `npm run script -- test/field/campaign.ts [RUNS]`. */
+/**
+ * The campaigns of which CI runs a slice: `npm run script -- test/field/campaign.ts crossings|sorties [RUNS] [FIRST]`.
+ * With a folder as well, the files of each sortie that breaks a promise are saved there for `muster run`.
+ */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeViolation } from "../../src/analysis/promises/violation.js";
 import { crossing, summary } from "./crossing.js";
+import { sortie } from "./sortie.js";
 
-const runs = Array.from({ length: Number(process.argv[2] ?? 1000) }, (_, seed) => crossing(seed));
-console.log(summary(runs));
-for (const [layout, name] of ["small, swap", "large, swap", "small, scattered", "large, scattered"].entries()) {
-  console.log(name, summary(runs.filter(({ seed }) => seed % 4 === layout)).medianSlowdown);
+const [suite, count = 1000, first = 0, folder] = process.argv.slice(2);
+const seeds = Array.from({ length: Number(count) }, (_, i) => Number(first) + i);
+
+function save(seed: number, { recipes, ...yaml }) {
+  const place = join(folder, String(seed));
+  mkdirSync(place, { recursive: true });
+  writeFileSync(join(place, "main.recipe"), recipes);
+  for (const [name, text] of Object.entries(yaml)) writeFileSync(join(place, `${name}.yaml`), text);
+}
+
+if (suite === "crossings") console.log(summary(seeds.map((seed) => crossing(seed))));
+else {
+  const total = { runs: 0, broken: 0, ranFlat: 0, success: 0, failure: 0, undecided: 0, hours: 0, nearest: undefined };
+  for (const seed of seeds) {
+    const { violations, nearest, verdict, endMs, fell, files } = sortie(seed);
+    total.runs++;
+    total[verdict ?? "undecided"]++;
+    total.hours += endMs / 3.6e6;
+    total.ranFlat += Number(fell.length > 0);
+    if (nearest?.ratio < (total.nearest?.ratio ?? Infinity)) total.nearest = { seed, ...nearest };
+    if (violations.length === 0) continue;
+    total.broken++;
+    console.log(`Seed ${seed}: ${violations.map(describeViolation).join("; ")}`);
+    if (folder) save(seed, files());
+  }
+  console.log(total);
+  process.exitCode = Number(total.broken > 0);
 }

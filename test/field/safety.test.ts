@@ -173,20 +173,19 @@ describe("tracking, the fence and the pilot", () => {
 
   it("never fights a pilot", () => {
     const world = underWay();
-    world.machine.pilot$.next("a pilot has taken over");
+    world.field.inflict({ kind: "pilot", agent: "V", offset: { x: 0, y: 20, z: 0 }, forMs: 60_000 });
     expect(world.results()).toMatchObject([{ result: "unable", because: "a pilot has taken over" }]);
-    world.machine.command({ forwardMps: 0, leftMps: 1, upMps: 0, turnRadps: 0 });
     world.body.start(act);
-    world.run(20);
-    expect(world.at("V")).toMatchObject({ y: expect.closeTo(19.7, 0), z: expect.closeTo(1.5, 1) });
+    world.run(30);
+    expect(world.at("V")).toMatchObject({ y: expect.closeTo(20, 0), z: expect.closeTo(1.5, 1) });
   });
 
   it("lands a drone that is handed back outside the fence, and keeps it down", () => {
     const world = underWay();
-    world.machine.pilot$.next("a pilot has taken over");
-    world.machine.command({ forwardMps: 0, leftMps: 1, upMps: 0, turnRadps: 0 });
+    const handBack = world.field.inflict({ kind: "pilot", agent: "V", offset: { x: 0, y: 9, z: 0 }, forMs: 10_000 });
     world.run(10);
-    world.machine.pilot$.next(false);
+    expect(world.at("V").z).toBeGreaterThan(1);
+    handBack();
     world.run(10);
     world.body.start(act);
     world.run(5);

@@ -1,4 +1,4 @@
-/** Every test runs the embedded world through here, so that every run is held to the seven promises. */
+/** Every test runs the embedded world through here, so that every run is held to the promises. */
 import { checkPromises, driftOf } from "../../src/analysis/promises/check.js";
 import { describeViolation } from "../../src/analysis/promises/violation.js";
 import type { TraceEvent } from "../../src/protocol/trace.js";
@@ -9,11 +9,11 @@ type Options = Omit<RunOptions, "seed" | "onEvent"> & { seed?: number };
 
 /** Runs and checks, and leaves it to the caller what to do about `violations`. */
 export function runAndJudge(options: Options) {
-  const result = simulate({ seed: 1, ...options });
+  const result = simulate({ seed: 1, inspect: true, ...options });
   const allowances = { drift: driftOf(options.scenario), timing: options.timing };
   return {
     ...result,
-    violations: checkPromises(options.mission, result.trace, allowances),
+    violations: [...checkPromises(options.mission, result.trace, allowances), ...(result.flight?.violations ?? [])],
     /** The events of one kind, and of one action if it is given. */
     events: <Kind extends TraceEvent["kind"]>(kind: Kind, action?: string) => eventsOf(result.trace, kind, action),
   };

@@ -81,6 +81,7 @@ export function* noSilentWait(trace: readonly TraceEvent[]): Iterable<Violation>
       case "fault":
       case "healed":
       case "guarded":
+      case "overruled":
         break;
       default:
         silent.add(event.agent);

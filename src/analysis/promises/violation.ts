@@ -2,7 +2,17 @@
 import type { Timing } from "../../kernel/io.js";
 
 export type PromiseName =
-  "order" | "one performer" | "done stays done" | "one verdict" | "no conflict" | "no silent wait" | "no orphan";
+  | "order"
+  | "one performer"
+  | "done stays done"
+  | "one verdict"
+  | "no conflict"
+  | "no silent wait"
+  | "no orphan"
+  | "apart"
+  | "stops stop"
+  | "the pilot wins"
+  | "no surprise start";
 
 export interface Violation {
   readonly promise: PromiseName;

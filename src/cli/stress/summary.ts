@@ -22,6 +22,7 @@ export function summarise(
     successRate: counts.success / runs,
     duration: counts.success > 0 ? { min: at(0), median: at(0.5), p95: at(0.95), max: at(1) } : null,
     simulated: toS(report.simulatedMs),
+    ...(report.nearest && { nearestApproach: report.nearest }),
     withoutFaults: { result: rehearsal.result, duration: toS(rehearsal.durationMs), detail: rehearsal.detail },
     singlePointsOfFailure: report.singlePoints.map(({ atMs, ...point }) => ({ ...point, lostAt: atMs.map(toS) })),
     failures: report.failures.map((failure) => {
@@ -50,6 +51,12 @@ export function describe(summary: Summary): string {
   if (duration) {
     const { median, p95, max } = duration;
     lines.push(`  A success took ${time(median)} at the median, ${time(p95)} at p95 and ${time(max)} at worst.`);
+  }
+  if (summary.nearestApproach) {
+    const { between, metres, ratio, seed } = summary.nearestApproach;
+    lines.push(
+      `  The nearest approach was ${metres.toFixed(2)} m, or ${ratio.toFixed(2)} times the separation: ${listOf(between, "and")}, with seed ${seed}.`,
+    );
   }
   if (withoutFaults.result === "success") {
     lines.push(

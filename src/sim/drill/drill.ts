@@ -113,6 +113,9 @@ export class Drill {
         }));
       },
       distanceM: (a, b) => field?.distanceM(a, b) ?? 0,
+      tune: (air) => field?.tune?.(air),
+      inflict: (fault) => field?.inflict?.(fault),
+      obey: (command) => field?.obey?.(command),
       status: (agent) => field?.status?.(agent),
       busy: () => this.attended || field?.busy() === true,
     };

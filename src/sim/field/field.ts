@@ -1,33 +1,37 @@
-/** The physical side of the embedded world: any fleet's vehicles, simulated, under the same bodies as in the lab. */
+/** The physical side of the embedded world: any fleet's vehicles, simulated, under the same guards as in the lab. */
 import { map, merge, type Observable, Subject } from "rxjs";
+import { FlightCheck, type FlightReport } from "../../analysis/promises/flight.js";
 import type { Clock } from "../../agent/ports.js";
-import type { Goal, Report } from "../../kernel/io.js";
-import { distanceM } from "../../language/fleet/geometry.js";
-import type { Fleet, Monitor, Vehicle } from "../../language/fleet/model.js";
+import type { Goal } from "../../kernel/io.js";
+import { distanceM, STILL } from "../../language/fleet/geometry.js";
+import type { Fleet, Monitor, Point, Vehicle } from "../../language/fleet/model.js";
 import { append } from "../../language/graph.js";
 import type { AgentName } from "../../language/model.js";
+import type { OperatorCommand } from "../../protocol/operator-commands.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { Beacon, BeaconLink } from "../../vehicles/beacon.js";
-import { type GuardStatus, Guard } from "../../guard/guard.js";
+import type { GuardStatus } from "../../guard/guard.js";
 import { readingOf } from "../../vehicles/sensing.js";
-import { velocityDriver } from "../../vehicles/velocity-driver.js";
-import type { Field, SimulatedBody } from "../run.js";
+import type { Air } from "../air.js";
+import type { Field, FieldFault, SimulatedBody } from "../run.js";
 import { Machine, type Usage } from "./machine.js";
+import { CONTROL_PERIOD_MS } from "./stack.js";
+import { Unit } from "./unit.js";
 
 export interface FieldOptions {
   /** The actions that the scenario scripts, which the fleet's bindings then leave alone. */
   readonly scripted?: { has(action: string): boolean };
-  /** How long a beacon takes from one vehicle to another, or nothing if it is lost. 20 ms by default. */
+  /** How long a beacon takes from one vehicle to another, or nothing if it is lost. By default, as the radio has it. */
   readonly beaconDelayMs?: (from: AgentName, to: AgentName) => number | undefined;
 }
-
-const CONTROL_PERIOD_MS = 100;
 
 export class EmbeddedField implements Field {
   readonly machines = new Map<AgentName, Machine>();
   /** Every beacon, as it is sent. */
   readonly sent$ = new Subject<Beacon>();
-  private readonly bodies = new Map<AgentName, Guard>();
+  private readonly units = new Map<AgentName, Unit>();
+  private air: Pick<Air, "claimDelayMs" | "jammed"> | undefined;
+  private check: FlightCheck | undefined;
   private readonly inboxes = new Map<AgentName, Subject<Beacon>>();
 
   constructor(
@@ -44,18 +48,22 @@ export class EmbeddedField implements Field {
   body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody {
     const machine = this.machines.get(agent);
     if (!machine) return scripted;
-    const reports = new Subject<Report>();
-    const powerUp = () => {
-      const body = this.build(machine, note);
-      this.bodies.set(agent, body);
-      body.reports$.subscribe((report) => reports.next(report));
-      return body;
-    };
-    const live = () => this.bodies.get(agent) ?? powerUp();
-    powerUp();
-    const drives = (action: string) => machine.vehicle.actions.has(action) && !this.options.scripted?.has(action);
+    const { fleet, clock } = this;
+    const { vehicle } = machine;
+    const topic = (monitor: Monitor) => this.topic(machine, monitor);
+    const unit = new Unit(machine, {
+      fleet,
+      vehicle,
+      clock,
+      note,
+      beacons: this.link(vehicle),
+      quietTopics: true,
+      topic,
+    });
+    this.units.set(agent, unit);
+    const drives = (action: string) => vehicle.actions.has(action) && !this.options.scripted?.has(action);
     const route = (verb: "start" | "suspend" | "resume" | "cancel" | "adopt") => (goal: Goal) =>
-      (drives(goal.action) ? live() : scripted)[verb](goal);
+      (drives(goal.action) ? unit : scripted)[verb](goal);
     return {
       drives,
       start: route("start"),
@@ -65,20 +73,45 @@ export class EmbeddedField implements Field {
       adopt: route("adopt"),
       lease: (forMs) => {
         scripted.lease(forMs);
-        live().lease(forMs);
+        unit.lease(forMs);
       },
-      greet: () => live().greet(),
-      stand: (standing) => live().stand(standing),
-      park: () => void this.bodies.get(agent)?.park(),
-      land: () => this.bodies.get(agent)?.land(),
+      greet: () => unit.greet(),
+      stand: vehicle.kind === "station" ? undefined : (standing) => unit.stand(standing),
+      park: () => unit.park(),
+      land: () => unit.land(),
       kill: () => {
         scripted.kill();
-        this.bodies.get(agent)?.close();
-        this.bodies.delete(agent);
-        machine.stopDead();
+        unit.kill();
       },
-      reports$: merge(scripted.reports$, reports),
+      reports$: merge(scripted.reports$, unit.reports$),
     };
+  }
+
+  tune(air: Pick<Air, "claimDelayMs" | "jammed">): void {
+    this.air = air;
+  }
+
+  inflict(fault: FieldFault): (() => void) | undefined {
+    if (fault.kind !== "wind") return this.units.get(fault.agent)?.inflict(fault);
+    const blow = (wind: Point) => this.machines.forEach((machine) => machine.blow(wind));
+    blow(fault.drift);
+    return () => blow(STILL);
+  }
+
+  obey(command: OperatorCommand): void {
+    this.check?.hear(command.verb, this.clock.now());
+    for (const unit of this.units.values()) unit.obey(command);
+  }
+
+  inspect(): () => FlightReport {
+    const check = (this.check = new FlightCheck(this.fleet));
+    const see = () => check.see(this.clock.now(), (agent) => this.units.get(agent)!.truth(), this.air?.jammed ?? false);
+    const watch = () => {
+      see();
+      this.clock.at(this.clock.now() + CONTROL_PERIOD_MS, watch);
+    };
+    this.clock.at(this.clock.now(), watch);
+    return () => check.report();
   }
 
   distanceM(a: AgentName, b: AgentName): number {
@@ -87,9 +120,9 @@ export class EmbeddedField implements Field {
   }
 
   busy(): boolean {
-    return [...this.bodies].some(([agent, body]) => {
-      const machine = this.machines.get(agent)!;
-      const { goal, unfit, waitsForEvent } = body.status();
+    return [...this.units.values()].some(({ machine, guard }) => {
+      if (!guard) return false;
+      const { goal, unfit, waitsForEvent } = guard.status();
       return machine.working || (goal !== undefined && !waitsForEvent) || (unfit !== undefined && machine.charging);
     });
   }
@@ -101,22 +134,7 @@ export class EmbeddedField implements Field {
 
   /** Nothing while the vehicle is dead. */
   status(agent: AgentName): GuardStatus | undefined {
-    return this.bodies.get(agent)?.status();
-  }
-
-  private build(machine: Machine, note: (incident: Incident) => void): Guard {
-    const { fleet, clock } = this;
-    const { vehicle } = machine;
-    return new Guard({
-      fleet,
-      vehicle,
-      clock,
-      note,
-      driver: vehicle.kind === "station" ? undefined : velocityDriver(vehicle, clock, machine, CONTROL_PERIOD_MS),
-      beacons: this.link(vehicle),
-      quietTopics: true,
-      topic: (monitor) => this.topic(machine, monitor),
-    });
+    return this.units.get(agent)?.guard?.status();
   }
 
   /** Only simulated sensors publish at the desk, and they never fall silent. */
@@ -128,7 +146,7 @@ export class EmbeddedField implements Field {
 
   private link({ name }: Vehicle): BeaconLink {
     const { clock, inboxes } = this;
-    const { beaconDelayMs = () => 20 } = this.options;
+    const { beaconDelayMs = (from, to) => (this.air ? this.air.claimDelayMs(from, to) : 20) } = this.options;
     const send = (beacon: Beacon) => {
       this.sent$.next(beacon);
       // One event for all who hear it at the same moment, rather than one each.

@@ -1,11 +1,18 @@
 import type { Fleet } from "../../language/fleet/model.js";
 import { timingOf } from "../../language/fleet/index.js";
 import type { Scenario } from "../../language/scenario-model.js";
-import type { RunOptions } from "../run.js";
+import type { Scene } from "../run.js";
 import { EmbeddedField } from "./field.js";
 
 /** What a fleet adds to a run of the embedded world. */
-export function fleetOptions(fleet: Fleet | undefined, scenario: Scenario): Pick<RunOptions, "field" | "timing"> {
+export function fleetOptions(
+  fleet: Fleet | undefined,
+  scenario: Scenario,
+): Pick<Scene, "field" | "timing" | "vehicles"> {
   if (!fleet) return {};
-  return { timing: timingOf(fleet), field: (clock) => new EmbeddedField(fleet, clock, { scripted: scenario.actions }) };
+  return {
+    timing: timingOf(fleet),
+    vehicles: [...fleet.vehicles.values()].filter(({ kind }) => kind !== "station"),
+    field: (clock) => new EmbeddedField(fleet, clock, { scripted: scenario.actions }),
+  };
 }

@@ -1,7 +1,7 @@
 /** A simulated drone or rover. Its state is worked out when asked for, so a parked one costs nothing. */
-import { BehaviorSubject, Subject } from "rxjs";
+import { BehaviorSubject } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
-import { groundDistanceM, norm } from "../../language/fleet/geometry.js";
+import { groundDistanceM, norm, STILL } from "../../language/fleet/geometry.js";
 import type { Point, Vehicle } from "../../language/fleet/model.js";
 import type { BatteryReading, Fix } from "../../vehicles/driver.js";
 import { turned, wrapRad } from "../../language/fleet/frames.js";
@@ -22,8 +22,6 @@ export interface Usage {
 
 export class Machine implements VelocityPort {
   readonly battery$: BehaviorSubject<BatteryReading>;
-  /** Set it to have a pilot take over, or hand back. */
-  readonly pilot$ = new Subject<string | false>();
   /** Its position, as often as its sensors sample while it moves. */
   readonly moved$: BehaviorSubject<Point>;
   /** Whether it has come down because its battery was flat. */
@@ -31,6 +29,7 @@ export class Machine implements VelocityPort {
   private readonly at: { x: number; y: number; z: number; yawRad: number };
   private readonly velocity = { x: 0, y: 0, z: 0 };
   private wanted = { x: 0, y: 0, z: 0, turnRadps: 0 };
+  private wind = STILL;
   private charge: number;
   private readonly used = { distanceM: 0, charges: 0 };
   private asOfMs: number;
@@ -77,6 +76,30 @@ export class Machine implements VelocityPort {
     this.sampling = true;
     this.stopCharging?.();
     this.sample(0);
+  }
+
+  get fraction(): number {
+    this.advance();
+    return this.charge;
+  }
+
+  get aloft(): boolean {
+    this.advance();
+    return this.at.z > this.vehicle.home.z;
+  }
+
+  /** Its charge drops to this fraction, if it is higher. */
+  sag(fraction: number): void {
+    this.stopCharging?.();
+    this.charge = Math.min(this.fraction, fraction);
+    this.battery$.next({ fraction: this.charge });
+    if (!this.sampling) this.recharge();
+  }
+
+  /** The velocity at which the air carries a drone that does not steer against it. */
+  blow(wind: Point): void {
+    this.advance();
+    this.wind = wind;
   }
 
   usage(): Usage {
@@ -150,6 +173,7 @@ export class Machine implements VelocityPort {
     const kept = vehicle.kind === "drone" ? Math.exp(-elapsedS / DRONE_LAG_S) : 0;
     const laggedS = vehicle.kind === "drone" ? DRONE_LAG_S * (1 - kept) : 0;
     const { x, y, z } = at;
+    if (z > vehicle.home.z) [at.x, at.y] = [x + this.wind.x * elapsedS, y + this.wind.y * elapsedS];
     at.x += wanted.x * elapsedS + (velocity.x - wanted.x) * laggedS;
     at.y += wanted.y * elapsedS + (velocity.y - wanted.y) * laggedS;
     at.z += wanted.z * elapsedS + (velocity.z - wanted.z) * laggedS;

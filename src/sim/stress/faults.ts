@@ -1,10 +1,11 @@
 /** Random fault schedules. */
+import type { Vehicle } from "../../language/fleet/model.js";
 import type { AgentName } from "../../language/model.js";
 import type { Fault, RadioModel, Scenario } from "../../language/scenario-model.js";
 import type { Dice } from "./dice.js";
+import { vehicleMishap } from "./vehicle-faults.js";
 
 const KINDS = ["kill", "kill", "crash", "pause", "unable", "cut", "cut", "mute", "deaf", "blackout"] as const;
-const MOST_FAULTS = 4;
 
 /** `base` with faults added at times drawn from `momentMs`, and perhaps a worse radio, a late robot and wrong clocks. */
 export function withRandomFaults(
@@ -12,9 +13,12 @@ export function withRandomFaults(
   agents: readonly AgentName[],
   momentMs: () => number,
   dice: Dice,
+  vehicles: readonly Vehicle[] = [],
+  mostFaults = 4,
 ): Scenario {
   const late = new Map(base.late);
   const faults = [...base.faults];
+  const commands = [...(base.commands ?? [])];
   // A robot's own faults follow one another, so that none strikes a robot that is switched off.
   const freeFromMs = new Map(late);
   for (const fault of faults) if ("agent" in fault) freeFromMs.set(fault.agent, Infinity);
@@ -26,11 +30,17 @@ export function withRandomFaults(
 
   const mayLast = dice.chance(0.4);
   let atMs = 0;
-  for (let count = dice.int(1, MOST_FAULTS); count > 0; count--) {
+  for (let count = dice.int(1, mostFaults); count > 0; count--) {
     // Protocols are weakest while a plan is established, and while the last fault is being repaired.
     atMs = dice.chance(0.35) ? atMs + dice.int(0, dice.pick([200, 1500, 7000])) : momentMs();
     const lengthMs = dice.int(20, dice.pick([700, 3000, 15_000]));
     const forMs = mayLast && dice.chance(0.5) ? undefined : lengthMs;
+    if (vehicles.length > 0 && dice.chance(0.5)) {
+      const mishap = vehicleMishap(vehicles, { atMs, forMs }, dice);
+      faults.push(...mishap.faults);
+      commands.push(...mishap.commands);
+      continue;
+    }
     const kind = dice.pick(KINDS);
     if (kind === "blackout") faults.push({ atMs, kind, forMs: lengthMs });
     else if (kind === "cut" || kind === "mute" || kind === "deaf") {
@@ -51,6 +61,7 @@ export function withRandomFaults(
   return {
     ...base,
     faults: faults.sort((a, b) => a.atMs - b.atMs),
+    ...(commands.length > 0 && { commands: commands.sort((a, b) => a.atMs - b.atMs) }),
     late,
     radio: dice.chance(0.6) ? worseRadio(base.radio, dice) : base.radio,
     clocks: base.clocks.size === 0 && dice.chance(0.5) ? wrongClocks(agents, dice) : base.clocks,

@@ -21,6 +21,8 @@ function* simplifications(scenario: Scenario, base: Scenario): Iterable<Scenario
   }
   if (scenario.clocks.size > base.clocks.size) yield { ...scenario, clocks: base.clocks };
   if (late.size > base.late.size) yield { ...scenario, late: base.late };
+  const { commands = [] } = scenario;
+  if (commands.length > (base.commands?.length ?? 0)) yield { ...scenario, commands: base.commands };
   for (const fault of added) {
     if (fault.kind === "restart") continue;
     const restart = restartAfter(fault, faults);

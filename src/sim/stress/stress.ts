@@ -1,4 +1,5 @@
 /** Runs a mission under many fault schedules, and sums up how it fares. */
+import type { Approach } from "../../analysis/promises/flight.js";
 import type { AgentName } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
 import type { Job, JobResult, Rehearsal, Trial } from "./trials.js";
@@ -36,6 +37,8 @@ export interface StressReport {
   readonly durationsMs: readonly number[];
   /** Of all the runs under random faults together. */
   readonly simulatedMs: number;
+  /** In any of those runs, with the seed of that run. */
+  readonly nearest?: Approach & { readonly seed: number };
   /** Empty if the mission does not succeed even without faults. */
   readonly singlePoints: readonly SinglePoint[];
   /** Broken promises first, then the most frequent. */
@@ -49,9 +52,12 @@ export async function stress(options: StressOptions): Promise<StressReport> {
   const counts = { success: 0, failure: 0, "no-verdict": 0, broken: 0 };
   const durationsMs: number[] = [];
   let simulatedMs = 0;
+  let nearest: StressReport["nearest"];
   const causes = new Map<string, { runs: number; seed: number }>();
   const random = Array.from({ length: runs }, (_, i) => ({ kind: "random" as const, seed: firstSeed + i }));
-  await stage(options, "Random faults", random, ({ result, cause, durationMs }, { seed }) => {
+  await stage(options, "Random faults", random, ({ result, cause, durationMs, nearest: approach }, { seed }) => {
+    if (approach && (approach.ratio - (nearest?.ratio ?? Infinity) || seed - nearest!.seed) < 0)
+      nearest = { ...approach, seed };
     counts[result]++;
     simulatedMs += durationMs;
     if (result === "success") return void durationsMs.push(durationMs);
@@ -68,7 +74,15 @@ export async function stress(options: StressOptions): Promise<StressReport> {
   });
   const ours = (failure: Failure) => Number(failure.result === "broken");
   failures.sort((a, b) => ours(b) - ours(a) || b.runs - a.runs || a.seed - b.seed);
-  return { rehearsal, counts, durationsMs: durationsMs.sort((a, b) => a - b), simulatedMs, singlePoints, failures };
+  return {
+    rehearsal,
+    counts,
+    durationsMs: durationsMs.sort((a, b) => a - b),
+    simulatedMs,
+    nearest,
+    singlePoints,
+    failures,
+  };
 }
 
 /** Kills each robot alone, at the order and between the mission's starts and ends. */

@@ -1,6 +1,7 @@
 /** The single runs that a stress test is made of. Each depends only on its arguments, so any thread can do it. */
 import { Causes } from "../../analysis/narrate-causes.js";
 import { checkPromises, driftOf } from "../../analysis/promises/check.js";
+import type { Approach } from "../../analysis/promises/flight.js";
 import { describeViolation } from "../../analysis/promises/violation.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import type { Scenario } from "../../language/scenario-model.js";
@@ -21,6 +22,8 @@ export interface Trial {
   readonly detail: string;
   /** Until the verdict, or else until the run was over. */
   readonly durationMs: number;
+  /** With a fleet in which two vehicles could meet. */
+  readonly nearest?: Approach;
 }
 
 export type Job =
@@ -45,8 +48,8 @@ export function rehearse(scene: Scene): Rehearsal {
 
 export function perform(scene: Scene, rehearsal: Rehearsal, job: Job): JobResult {
   const run = (scenario: Scenario, seed: number): Trial => {
-    const { result, cause, detail, durationMs } = attempt(scene, scenario, seed);
-    return { result, cause, detail, durationMs };
+    const { result, cause, detail, durationMs, nearest } = attempt(scene, scenario, seed);
+    return { result, cause, detail, durationMs, nearest };
   };
   const base = scene.scenario;
   if (job.kind === "loss") {
@@ -61,7 +64,7 @@ export function perform(scene: Scene, rehearsal: Rehearsal, job: Job): JobResult
     dice.chance(0.5)
       ? dice.int(0, Math.ceil(rehearsal.durationMs))
       : Math.max(0, dice.pick(rehearsal.startsAndEndsMs) + dice.int(-500, 500));
-  const scenario = withRandomFaults(base, [...scene.mission.agents.keys()], momentMs, dice);
+  const scenario = withRandomFaults(base, [...scene.mission.agents.keys()], momentMs, dice, scene.vehicles);
   const trial = run(scenario, job.seed);
   if (job.kind === "random") return trial;
   const small = shrink(scenario, base, (simpler) => run(simpler, job.seed).cause === trial.cause);
@@ -72,10 +75,11 @@ function attempt(scene: Scene, scenario: Scenario, seed: number): Trial & { trac
   const trace: TraceEvent[] = [];
   const onEvent = (event: TraceEvent) => void (event.kind === "sent" || trace.push(event));
   try {
-    const { endMs } = simulate({ ...scene, scenario, seed, onEvent });
+    const { endMs, flight } = simulate({ ...scene, scenario, seed, onEvent, inspect: true });
     const finished = trace.find((event) => event.kind === "finished");
-    const run = { trace, durationMs: finished ? finished.t * 1000 : endMs };
-    const [broken] = checkPromises(scene.mission, trace, { drift: driftOf(scenario), timing: scene.timing });
+    const run = { trace, durationMs: finished ? finished.t * 1000 : endMs, nearest: flight?.nearest };
+    const allowances = { drift: driftOf(scenario), timing: scene.timing };
+    const [broken] = [...checkPromises(scene.mission, trace, allowances), ...(flight?.violations ?? [])];
     if (broken) {
       return { ...run, result: "broken", cause: `Muster broke "${broken.promise}"`, detail: describeViolation(broken) };
     }
