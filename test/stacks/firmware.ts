@@ -30,8 +30,8 @@ export type Aircraft = Drone & {
 
 /** What docs/autopilots.md tells a user to set. All else is as the firmware ships. */
 const MANUAL = {
-  px4: { COM_OBL_RC_ACT: 5, COM_RCL_EXCEPT: 4 },
-  ardupilot: {},
+  px4: { COM_OBL_RC_ACT: 5, COM_RCL_EXCEPT: 4, COM_RC_OVERRIDE: 3 },
+  ardupilot: { BATT_FS_LOW_ACT: 2 },
 };
 
 const px4Mode = (main: number, sub = 0) => (main << 16) | (sub << 24);

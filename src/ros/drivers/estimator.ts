@@ -1,9 +1,10 @@
 /** Between an autopilot's local frame, which begins wherever its estimator started, and the site's. */
 import { groundDistanceM } from "../../language/fleet/geometry.js";
 import { type LatLon, radians, toLatLon, toMetres } from "../../language/fleet/geodesy.js";
-import type { Origin, Pose, Vehicle } from "../../language/fleet/model.js";
+import type { Origin, Point, Pose, Vehicle } from "../../language/fleet/model.js";
 import type { Fix } from "../../vehicles/driver.js";
 import { fromSite, toSite } from "../../language/fleet/frames.js";
+import type { Target } from "./autopilot.js";
 import { stackFrame } from "./context.js";
 
 /** Autopilots lay their metres on a sphere, each of its own size. Against the true Earth that is up to 0.6% out. */
@@ -62,6 +63,16 @@ export class Estimator {
     const { latDeg, lonDeg } = toLatLon(site, pose);
     const x = (((lonDeg - reference.lonDeg + 540) % 360) - 180) * this.eastDegreeM(reference);
     return { x, y: (latDeg - reference.latDeg) * this.degreeM, z: pose.z - this.liftM, yawRad: pose.yawRad };
+  }
+
+  toLocalTarget({ pose, velocity, acceleration }: Target): Target | undefined {
+    const local = this.toLocal(pose);
+    if (!local) return undefined;
+    const turned = ({ x, y, z }: Point) => {
+      const tip = this.toLocal({ ...pose, x: pose.x + x, y: pose.y + y })!;
+      return { x: tip.x - local.x, y: tip.y - local.y, z };
+    };
+    return { pose: local, velocity: turned(velocity), acceleration: turned(acceleration) };
   }
 
   private get degreeM(): number {

@@ -1,132 +1,274 @@
 /** PX4 or ArduPilot Copter through MAVROS, which converts to east, north and up, and repeats nothing for us. */
-import { setTimeout as sleep } from "node:timers/promises";
-import { combineLatest, map, startWith } from "rxjs";
+import { combineLatest, filter, map, merge, type Observable, share } from "rxjs";
+import { STILL } from "../../language/fleet/geometry.js";
+import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Point } from "../../language/fleet/model.js";
-import { Unable } from "../../vehicles/driver.js";
 import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
-import { need } from "../needs.js";
-import { LATCHED, LATEST, type Qos, type Topic } from "../node.js";
-import { type Autopilot, AutopilotDriver, FORCE_DISARM, type FlightState, heard, type Mode } from "./autopilot.js";
+import type { BatteryReading } from "../../vehicles/driver.js";
+import { need, optional } from "../needs.js";
+import { LATEST, type Qos, RELIABLE, type Service, type Topic } from "../node.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM } from "./autopilot.js";
+import { AutopilotDriver } from "./autopilot-driver.js";
+import { standBy } from "./autopilot-standby.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
+import { type GeoPoint, originOf } from "./mavros-origin.js";
+import { type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";
 import { ignore, serviceClient } from "./motion.js";
 
-type Firmware = keyof typeof MODES;
-
 const MODES = {
-  px4: { guided: "OFFBOARD", landing: "AUTO.LAND", holding: "AUTO.LOITER" },
-  ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE" },
+  px4: { guided: "OFFBOARD", landing: "AUTO.LAND", holding: "AUTO.LOITER", manual: "POSCTL" },
+  ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE", manual: "LOITER" },
 };
 const ON_GROUND = 1;
-const COMMAND = { takeOff: 22, arm: 400, setInterval: 511, requestMessage: 512 };
-const GLOBAL_ORIGIN = 49;
-/** ArduPilot sends little unasked. By MAVLink id, in hertz: position, attitude, landed state and two for the battery. */
-const STREAMS = [
-  [32, 20],
-  [30, 20],
-  [245, 4],
-  [1, 1],
-  [147, 1],
-] as const;
-const ASK_MS = 1000;
-/** Position, velocity and yaw in the local frame, with no acceleration and no turn rate. */
-const TARGET = { coordinate_frame: 1, type_mask: 64 | 128 | 256 | 2048 };
+/** Of MAVLink's MAV_STATE. The second is also PX4's kill switch. */
+const FAILSAFE_STATES = [5, 8];
+const MESSAGE = { heartbeat: 0, status: 1, attitude: 30, position: 32, origin: 49, battery: 147, landed: 245 };
+/** What is asked for, in hertz. ArduPilot sends little unasked, and PX4's Normal link sends its position at 1 Hz. */
+const STREAMS: Record<Firmware, Partial<Record<keyof typeof MESSAGE, number>>> = {
+  px4: { position: 30, landed: 5 },
+  ardupilot: { position: 20, attitude: 20, heartbeat: 10, landed: 10, status: 2, battery: 1 },
+};
+const POLL_MS = 200;
+/** Slower than this, the autopilot has not been asked for its streams, or has forgotten in a reboot. */
+const SLOWEST_POSE_HZ = 10;
+const POLLS_A_SECOND = 1000 / POLL_MS;
+/** How often the parameters are read and a failing check is asked to explain itself. */
+const REVIEW_S = 3;
+const COMPLAINT_MS = 8000;
+/** Setpoints that were held up on the way keep PX4 in Offboard for another second. */
+const SETTLE_MS = { px4: 1300, ardupilot: 200 };
+/** Which parts of a target the autopilot is to ignore. */
+const IGNORE = { position: 7, velocity: 56, acceleration: 448, yaw: 1024, turn: 2048 };
+const LOCAL_FRAME = 1;
+const ABOVE_HOME_FRAME = 3;
+const CLIMB_SPEED = 2;
+/** Marks our own setpoints. MAVROS does not read it. */
+const HEADER = { frame_id: "muster" };
+/** The usual ways for a program to steer. */
+const RIVALS = {
+  "setpoint_raw/attitude": "mavros_msgs/msg/AttitudeTarget",
+  "setpoint_raw/global": "mavros_msgs/msg/GlobalPositionTarget",
+  "setpoint_position/local": "geometry_msgs/msg/PoseStamped",
+  "setpoint_velocity/cmd_vel": "geometry_msgs/msg/TwistStamped",
+  "setpoint_velocity/cmd_vel_unstamped": "geometry_msgs/msg/Twist",
+};
 
-function namesOf(prefix: string) {
-  const named = (name: string, type: string) => ({ name: prefix ? `${prefix}/${name}` : name, type });
-  const topic = <Message>(name: string, type: string, qos: Qos): Topic<Message> => ({ ...named(name, type), qos });
-  type Pose = { pose: { position: Point; orientation: Quaternion } };
-  type Origin = { position: { latitude: number; longitude: number; altitude: number } };
-  return {
-    state: topic<{ connected: boolean; armed: boolean; mode: string }>("state", "mavros_msgs/msg/State", LATCHED),
-    landed: topic<{ landed_state: number }>("extended_state", "mavros_msgs/msg/ExtendedState", LATCHED),
-    pose: topic<Pose>("local_position/pose", "geometry_msgs/msg/PoseStamped", LATEST),
-    // Only recent releases latch it, and it is asked for anyway.
-    origin: topic<Origin>("global_position/gp_origin", "geographic_msgs/msg/GeoPointStamped", LATEST),
-    target: topic<object>("setpoint_raw/local", "mavros_msgs/msg/PositionTarget", LATEST),
-    setMode: named("set_mode", "mavros_msgs/srv/SetMode"),
-    command: named("cmd/command", "mavros_msgs/srv/CommandLong"),
-    battery: named("battery", "").name,
-  };
+interface State {
+  readonly connected: boolean;
+  readonly armed: boolean;
+  readonly mode: string;
+  readonly system_status: number;
 }
 
-function connect(context: DriverContext, names: ReturnType<typeof namesOf>, firmware: Firmware): Autopilot {
-  const { node, vehicle, clock } = context;
+function namesOf(prefix: string, interfaces: Interfaces) {
+  const named = (name: string, type: string) => ({ name: prefix ? `${prefix}/${name}` : name, type });
+  const topic = <Message>(name: string, type: string, qos: Qos = LATEST): Topic<Message> => ({
+    ...named(name, type),
+    qos,
+  });
+  type Pose = { pose: { position: Point; orientation: Quaternion } };
+  type Values = { values: { type: number; integer_value: bigint; double_value: number }[] };
+  const health = topic<{ sensors_health: number }>("sys_status", "mavros_msgs/msg/SysStatus");
+  return {
+    // Both are latched, but what was said before we listened may be of any age.
+    state: topic<State>("state", "mavros_msgs/msg/State", RELIABLE),
+    landed: topic<{ landed_state: number }>("extended_state", "mavros_msgs/msg/ExtendedState"),
+    pose: topic<Pose>("local_position/pose", "geometry_msgs/msg/PoseStamped"),
+    origin: topic<{ position: GeoPoint }>("global_position/gp_origin", "geographic_msgs/msg/GeoPointStamped"),
+    health: interfaces.typesOf("mavros_msgs")?.includes(health.type) ? health : undefined,
+    text: topic<{ text: string }>("statustext/recv", "mavros_msgs/msg/StatusText", { depth: 10, reliable: false }),
+    battery: topic<{ location: string; percentage: number; voltage: number }>(
+      "battery",
+      "sensor_msgs/msg/BatteryState",
+      { depth: 10, reliable: false },
+    ),
+    target: topic<{ header: typeof HEADER; [field: string]: unknown }>(
+      "setpoint_raw/local",
+      "mavros_msgs/msg/PositionTarget",
+    ),
+    rivals: Object.entries(RIVALS).map(([name, type]) => ({ ...topic(name, type), raw: true })),
+    setMode: named("set_mode", "mavros_msgs/srv/SetMode"),
+    // MAVROS serves one command at a time, and `cmd/command` waits up to 5 s for each to be acknowledged. This does not.
+    command: named("cmd/command_int", "mavros_msgs/srv/CommandInt"),
+    parameters: named("param/get_parameters", "rcl_interfaces/srv/GetParameters") as Service<object, Values>,
+  };
+}
+type Names = ReturnType<typeof namesOf>;
+
+function states({ node }: DriverContext, names: Names, firmware: Firmware, heartbeats$: Observable<State>) {
   const modes = MODES[firmware];
-  const estimator = new Estimator(vehicle, context.origin, SPHERE_M[firmware]);
-  const targets = node.publisher(names.target);
-  const setMode = serviceClient(context, names.setMode);
-  const send = serviceClient<{ success: boolean }>(context, names.command);
-  const command = async (id: number, params: object, what: string, signal: AbortSignal) => {
-    const { success } = await send({ command: id, ...params }, signal);
-    if (!success) throw new Unable(`its autopilot refused to ${what}`);
-  };
-
-  let state: FlightState | undefined;
-  const landed$ = node.listen(names.landed).pipe(startWith(undefined));
-  const state$ = combineLatest([heard(node.listen(names.state)), landed$]).pipe(
-    map(([status, detector]) => {
-      if (!status?.connected) return (state = undefined);
-      const { armed, mode: modeName } = status;
-      const mode = (Object.keys(modes) as Mode[]).find((it) => Reflect.get(modes, it) === modeName) ?? "other";
-      return (state = { mode, modeName, armed, inAir: armed && detector?.landed_state !== ON_GROUND });
+  // ArduPilot also reports a failsafe that it is set to fly on through.
+  let tolerated = false;
+  const timed$ = heartbeats$.pipe(map((heartbeat) => ({ ...heartbeat, atMs: performance.now() })));
+  return combineLatest([timed$, node.listen({ ...names.landed, direct: true })]).pipe(
+    map(([{ atMs, armed, mode: modeName, system_status }, { landed_state }]): FlightState => {
+      const mode = (["guided", "landing", "holding"] as const).find((it) => modes[it] === modeName) ?? "other";
+      const critical = armed && FAILSAFE_STATES.includes(system_status);
+      const px4 = firmware === "px4";
+      tolerated = !px4 && critical && (tolerated || mode === "guided");
+      // PX4 does not say here which failsafe it is, nor which mode it would go back to.
+      const failsafe =
+        critical && !tolerated ? { endedBySetpoints: px4, mayEscalate: px4 && mode === "holding" } : undefined;
+      const leftToSticks = px4 ? modeName === modes.manual && critical : ["LOITER", "POSHOLD"].includes(modeName);
+      return {
+        ...{ atMs, mode, modeName, armed, failsafe },
+        inAir: armed && landed_state !== ON_GROUND,
+        intendsGuided: mode === "guided" || (px4 && critical),
+        hovers: mode === "guided" || mode === "holding" || leftToSticks,
+      };
     }),
+    share(),
   );
+}
 
+function locate(context: DriverContext, names: Names, firmware: Firmware, armed: () => boolean | undefined) {
+  const { node, vehicle, clock } = context;
+  const estimator = new Estimator(vehicle, context.origin, SPHERE_M[firmware]);
   let originAltitudeM: number | undefined;
-  let posedAtMs = -Infinity;
-  node.listen(names.origin).subscribe(({ position: { latitude, longitude, altitude } }) => {
-    estimator.refer({ latDeg: latitude, lonDeg: longitude });
-    estimator.jumped((originAltitudeM ?? altitude) - altitude);
-    originAltitudeM = altitude;
+  node.listen(names.origin).subscribe(({ position }) => {
+    const { altitudeM, ...where } = originOf(position);
+    estimator.refer(where);
+    estimator.jumped((originAltitudeM ?? altitudeM) - altitudeM);
+    originAltitudeM = altitudeM;
   });
-  node.listen({ ...names.pose, direct: true }).subscribe(({ pose: { position, orientation } }) => {
-    const local = { ...position, yawRad: yawOf(orientation), atMs: (posedAtMs = clock.now()) };
-    if (state && Number.isFinite(local.x + local.y + local.z + local.yawRad)) estimator.read(local, !state.armed);
+  const poses$ = node.listen({ ...names.pose, direct: true });
+  poses$.subscribe(({ pose: { position, orientation } }) => {
+    const local = { ...position, yawRad: yawOf(orientation), atMs: clock.now() };
+    if (armed() !== undefined && Number.isFinite(local.x + local.y + local.z + local.yawRad))
+      estimator.read(local, !armed());
   });
+  return { estimator, poses$ };
+}
 
-  // An autopilot tells its origin when that changes, in one message that may be lost, and forgets our wishes on a reboot.
-  const keepAsking = async () => {
-    for (let streaming = false; ; await sleep(ASK_MS, undefined, { signal: node.closed })) {
-      streaming &&= !!state && clock.now() - posedAtMs < ASK_MS;
-      if (!state) continue;
-      const ask = (id: number, params: object) => command(id, params, "", node.closed).catch(ignore);
-      if (vehicle.outdoors) await ask(COMMAND.requestMessage, { param1: GLOBAL_ORIGIN });
-      if (firmware !== "ardupilot" || streaming) continue;
-      for (const [id, hertz] of STREAMS) await ask(COMMAND.setInterval, { param1: id, param2: 1e6 / hertz });
-      streaming = true;
-    }
+/** All of an autopilot's batteries share the topic. The one that it numbers first is the one that it flies on. */
+function firstBattery({ node }: DriverContext, names: Names): Observable<BatteryReading> {
+  let first = Infinity;
+  return node.listen(names.battery).pipe(
+    filter(({ location }) => {
+      const id = Number(/^id(\d+)$/.exec(location)?.[1] ?? 0);
+      return id === (first = Math.min(first, id));
+    }),
+    map(({ percentage, voltage }) => (percentage >= 0 ? { fraction: percentage } : { volts: voltage })),
+  );
+}
+
+function connect(context: DriverContext, names: Names, firmware: Firmware): Autopilot {
+  const { node, vehicle } = context;
+  const targets = node.publisher(names.target);
+  // A request that waited for MAVROS to appear would be acted on late.
+  const sender = (service: Service<object, unknown>) => {
+    const client = serviceClient(context, service);
+    return (request: object) => void (client.available() && client(request).catch(ignore));
   };
-  keepAsking().catch(ignore);
+  const [setMode, send] = [sender(names.setMode), sender(names.command)];
+  const command = (id: number, params: object = {}) => send({ command: id, ...params });
+  const target = (ignored: number, fields: object) =>
+    targets.publish({ header: HEADER, coordinate_frame: LOCAL_FRAME, type_mask: ignored | IGNORE.turn, ...fields });
 
+  let heartbeat: State | undefined;
+  const heartbeats$ = node.listen({ ...names.state, direct: true }).pipe(filter(({ connected }) => connected));
+  let heartbeatAtMs = -Infinity;
+  heartbeats$.subscribe((latest) => ([heartbeat, heartbeatAtMs] = [latest, performance.now()]));
+  const { estimator, poses$ } = locate(context, names, firmware, () => heartbeat?.armed);
+  const poll = () => command(COMMAND.requestMessage, { param1: MESSAGE.heartbeat });
+
+  let health: number | undefined;
+  let values: Map<string, number> | undefined;
+  const complaints = new Map<string, number>();
+  const complaint = () => {
+    const recent = [...complaints].filter(([, atMs]) => performance.now() - atMs < COMPLAINT_MS);
+    return recent.map(([text]) => text).join("; ") || undefined;
+  };
+
+  const attend = () => {
+    if (names.health) node.listen({ ...names.health, direct: true }).subscribe((it) => (health = it.sensors_health));
+    node.listen(names.text).subscribe(({ text }) => {
+      const said = /^(?:PreArm|Arm|Preflight Fail|Arming denied): *(.*\S)/.exec(text)?.[1];
+      if (said && !said.startsWith("Resolve system health")) complaints.set(said, performance.now());
+    });
+    const getParameters = serviceClient(context, names.parameters);
+    const readParameters = async () => {
+      if (!getParameters.available()) return;
+      values ??= new Map();
+      const asked = parameterNames(firmware);
+      const answer = await getParameters({ names: asked });
+      const numbers = answer.values.map(
+        (it) => [undefined, undefined, Number(it.integer_value), it.double_value][it.type],
+      );
+      values = new Map(asked.flatMap((name, i) => (numbers[i] === undefined ? [] : [[name, numbers[i]] as const])));
+    };
+    let [polls, poses, streaming] = [0, 0, false];
+    poses$.subscribe(() => poses++);
+    const asking = setInterval(() => {
+      if (performance.now() - heartbeatAtMs > 10 * POLL_MS) return void (streaming = false);
+      // PX4 will not send its heartbeat, which holds its mode, faster than once a second.
+      if (firmware === "px4") poll();
+      if (polls++ % POLLS_A_SECOND) return;
+      if (!streaming || poses < SLOWEST_POSE_HZ) {
+        for (const [name, hertz] of Object.entries(STREAMS[firmware]))
+          command(COMMAND.setInterval, { param1: MESSAGE[name as keyof typeof MESSAGE], param2: 1e6 / hertz });
+      }
+      [streaming, poses] = [true, 0];
+      // An autopilot tells its origin when that changes, in one message that may be lost.
+      if (vehicle.outdoors) command(COMMAND.requestMessage, { param1: MESSAGE.origin });
+      if (polls % (REVIEW_S * POLLS_A_SECOND) !== 1) return;
+      readParameters().catch(ignore);
+      if (!heartbeat!.armed && !((health ?? 0) & HEALTH.prearm)) command(COMMAND.runPrearmChecks);
+    }, POLL_MS);
+    node.closed.addEventListener("abort", () => clearInterval(asking));
+  };
+
+  const lift = (byM: number, climbMps: number) => {
+    command(COMMAND.changeSpeed, { param1: CLIMB_SPEED, param2: climbMps, param3: -1 });
+    command(COMMAND.takeOff, { frame: ABOVE_HOME_FRAME, z: byM });
+  };
   return {
     estimator,
-    state$,
-    battery$: batteryReadings(context, names.battery),
-    steer: ({ yawRad, ...position }, velocity) => targets.publish({ ...TARGET, position, velocity, yaw: yawRad }),
-    // Its answer only means that the request has left.
-    select: async (mode, signal) => void (await setMode({ custom_mode: modes[mode] }, signal)),
-    arm: (on, signal) => command(COMMAND.arm, { param1: Number(on) }, on ? "arm" : "disarm", signal),
-    kill: (signal) => command(COMMAND.arm, { param1: 0, param2: FORCE_DISARM }, "disarm", signal),
-    lift:
-      firmware === "ardupilot"
-        ? (byM, signal) => command(COMMAND.takeOff, { param7: byM }, "take off", signal)
-        : undefined,
+    state$: states(context, names, firmware, heartbeats$),
+    heard$: merge(poses$, heartbeats$),
+    settleMs: SETTLE_MS[firmware],
+    rivals$: merge(
+      node.listen(names.target).pipe(filter(({ header }) => header.frame_id !== HEADER.frame_id)),
+      ...names.rivals.map((topic) => node.listen(topic)),
+    ),
+    battery$: batteryReadings(context, firstBattery(context, names)),
+    linkAdvice: "Check that MAVROS runs, its fcu_url and tgt_system, and the driver's prefix.",
+    attend,
+    poll,
+    steer({ pose: { yawRad: yaw, ...position }, velocity, acceleration }) {
+      // ArduPilot would keep a velocity for GUID_TIMEOUT after the last setpoint. It stops at a position.
+      if (firmware === "ardupilot") target(IGNORE.velocity | IGNORE.acceleration, { position, yaw });
+      else target(0, { position, velocity, acceleration_or_force: acceleration, yaw });
+    },
+    halt: () => target(IGNORE.position | IGNORE.acceleration | IGNORE.yaw, { velocity: STILL }),
+    select: (mode) => setMode({ custom_mode: MODES[firmware][mode] }),
+    arm: (on) => command(COMMAND.arm, { param1: Number(on) }),
+    kill: () => command(COMMAND.arm, { param1: 0, param2: FORCE_DISARM }),
+    lift: firmware === "ardupilot" ? lift : undefined,
+    refusal: complaint,
+    inspect: (state) => [
+      readiness(firmware, state, { health, why: complaint(), outdoors: vehicle.outdoors }),
+      ...parameterChecks(firmware, values, !!((health ?? 0) & HEALTH.transmitter)),
+    ],
   };
 }
 
-export const mavros: StackOf<"mavros"> = (vehicle, { autopilot, prefix }) => {
-  const names = namesOf(prefix);
+export const mavros: StackOf<"mavros"> = (vehicle, { autopilot, prefix }, interfaces) => {
+  const names = namesOf(prefix, interfaces);
   const chosen = chosenPose(vehicle);
   return {
     needs: [
       ...[names.state, names.landed, names.pose].map(need.subscribes),
       { ...need.subscribes(names.origin), optional: !vehicle.outdoors },
+      ...[names.text, ...(names.health ? [names.health] : [])].map(need.subscribes).map(optional),
       need.publishes(names.target),
       ...[names.setMode, names.command].map(need.service),
+      optional(need.service(names.parameters)),
       ...(chosen ? poseNeeds(chosen) : []),
-      ...batteryNeeds(vehicle, names.battery),
+      ...batteryNeeds(vehicle, names.battery.name),
     ],
     open: (context) => new AutopilotDriver(context, connect(context, names, autopilot)),
+    standBy: (context) => standBy(context, connect(context, names, autopilot)),
   };
 };

@@ -1,17 +1,20 @@
 /** PX4 by its own DDS topics. It counts north, east and down, and delivers nothing reliably. */
-import { combineLatest, filter, map, startWith } from "rxjs";
+import { combineLatest, filter, map, share, startWith, throttleTime } from "rxjs";
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
-import { Unable } from "../../vehicles/driver.js";
 import { fromSite, SITE, toSite } from "../../language/fleet/frames.js";
-import { need, requireInstalled } from "../needs.js";
+import type { Check } from "../../vehicles/driver.js";
+import { need, optional, requireInstalled } from "../needs.js";
 import { LATEST, type Qos, type Topic } from "../node.js";
-import { type Autopilot, AutopilotDriver, type FlightState, FORCE_DISARM, heard, type Mode } from "./autopilot.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, type Mode } from "./autopilot.js";
+import { AutopilotDriver } from "./autopilot-driver.js";
+import { standBy } from "./autopilot-standby.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
-import { inTime } from "./motion.js";
+import { failsafeCause, type FailsafeFlags, modeIsUnready, px4Readiness, whyUnready } from "./px4-readiness.js";
 
 interface LocalPosition extends Point {
+  readonly timestamp: bigint;
   readonly xy_valid: boolean;
   readonly z_valid: boolean;
   readonly xy_global: boolean;
@@ -22,39 +25,49 @@ interface LocalPosition extends Point {
   readonly z_reset_counter: number;
 }
 
+interface Status {
+  readonly arming_state: number;
+  readonly nav_state: number;
+  readonly nav_state_user_intention: number;
+  readonly failsafe: boolean;
+  readonly takeoff_time: bigint;
+  readonly system_id: number;
+  readonly pre_flight_checks_pass: boolean;
+}
+
 const NED: Frame = { ...SITE, axes: "ned" };
 const QUEUED: Qos = { depth: 10, reliable: false };
 /** A zero would be obeyed. */
 const UNSET = [NaN, NaN, NaN];
 const ARMED = 2;
-const COMMAND = { setMode: 176, arm: 400 };
-/** Denied, unsupported and failed. */
-const REFUSALS = [2, 3, 4];
-const ACK_MS = 500;
-/** Each mode's `nav_state`, and the main mode and sub-mode that select it. */
-const MODES = {
-  guided: { state: 14, select: [6, 0] },
-  landing: { state: 18, select: [4, 6] },
-  holding: { state: 4, select: [4, 3] },
-} as const;
-/** What a landing becomes when the position is lost. */
-const DESCEND = 12;
+const NAV_STATE = { position: 2, hold: 4, descend: 12, offboard: 14, land: 18 };
+const MODES: Record<number, Mode> = {
+  [NAV_STATE.offboard]: "guided",
+  [NAV_STATE.hold]: "holding",
+  [NAV_STATE.land]: "landing",
+  [NAV_STATE.descend]: "landing",
+};
+/** The main mode and the sub-mode. */
+const SELECT = { guided: [6, 0], landing: [4, 6], holding: [4, 3], manual: [3, 0] };
+const SETTLE_MS = 200;
+const STICKS_MS = 200;
 
 /** From release 1.16, a topic's name carries its message's version. */
 function topicsOf(interfaces: Interfaces, user: string) {
   const topic = <Message>(path: string, message: string, qos = LATEST): Topic<Message> => {
     const type = `px4_msgs/msg/${message}`;
     const version = requireInstalled(type, interfaces, user)[0]!.constants.get("MESSAGE_VERSION");
-    return { name: `fmu/${path}${version ? `_v${Number(version)}` : ""}`, type, qos };
+    return { name: `fmu/${path}${version ? `_v${Number(version)}` : ""}`, type, qos, direct: path.startsWith("out") };
   };
   const states = [...requireInstalled("px4_msgs/msg/VehicleStatus", interfaces, user)[0]!.constants];
   return {
-    status: topic<{ arming_state: number; nav_state: number }>("out/vehicle_status", "VehicleStatus"),
+    status: topic<Status>("out/vehicle_status", "VehicleStatus", QUEUED),
     position: topic<LocalPosition>("out/vehicle_local_position", "VehicleLocalPosition"),
+    flags: topic<FailsafeFlags>("out/failsafe_flags", "FailsafeFlags"),
     landed: topic<{ landed: boolean }>("out/vehicle_land_detected", "VehicleLandDetected"),
-    ack: topic<{ command: number; result: number }>("out/vehicle_command_ack", "VehicleCommandAck", QUEUED),
+    sticks: topic<{ valid: boolean; sticks_moving: boolean }>("out/manual_control_setpoint", "ManualControlSetpoint"),
     battery: topic<{ connected: boolean; remaining: number }>("out/battery_status", "BatteryStatus"),
-    heartbeat: topic<object>("in/offboard_control_mode", "OffboardControlMode"),
+    heartbeat: topic<{ timestamp: bigint; position: boolean }>("in/offboard_control_mode", "OffboardControlMode"),
     setpoint: topic<object>("in/trajectory_setpoint", "TrajectorySetpoint"),
     command: topic<object>("in/vehicle_command", "VehicleCommand", QUEUED),
     modeName: (state: number) =>
@@ -63,49 +76,81 @@ function topicsOf(interfaces: Interfaces, user: string) {
   };
 }
 
-function modeOf(navState: number): Mode {
-  if (navState === DESCEND) return "landing";
-  return (Object.keys(MODES) as (keyof typeof MODES)[]).find((mode) => MODES[mode].state === navState) ?? "other";
+function stateOf(status: Status, landed: boolean | undefined, flags: FailsafeFlags | undefined) {
+  const armed = status.arming_state === ARMED;
+  const mode = MODES[status.nav_state] ?? "other";
+  const intendsGuided = status.nav_state_user_intention === NAV_STATE.offboard;
+  const failsafe = {
+    cause: flags && failsafeCause(intendsGuided ? flags : { ...flags, offboard_control_signal_lost: false }),
+    // Under any other failsafe the stream must go on, or PX4 would add its offboard-loss action to that.
+    endedBySetpoints: intendsGuided && (flags?.offboard_control_signal_lost ?? true) === true,
+    mayEscalate: mode === "holding",
+  };
+  return {
+    mode,
+    armed,
+    // Before release 1.16 PX4 does not publish its land detector.
+    inAir: armed && (landed === undefined ? status.takeoff_time > 0 : !landed),
+    failsafe: armed && status.failsafe ? failsafe : undefined,
+    intendsGuided,
+    hovers: mode === "holding" || mode === "guided" || (status.nav_state === NAV_STATE.position && intendsGuided),
+  };
 }
 
 function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, system: number): Autopilot {
   const { node, vehicle, clock } = context;
   const estimator = new Estimator(vehicle, context.origin, SPHERE_M.px4);
-  const [heartbeats, setpoints, commands] = [topics.heartbeat, topics.setpoint, topics.command].map((topic) =>
-    node.publisher(topic),
-  );
-  const status$ = heard(node.listen(topics.status));
-  const landed$ = node.listen(topics.landed).pipe(startWith(undefined));
-  let state: FlightState | undefined;
-  const state$ = combineLatest([status$, landed$]).pipe(
-    map(([status, detector]) => {
-      if (!status) return (state = undefined);
-      const armed = status.arming_state === ARMED;
-      const [mode, modeName] = [modeOf(status.nav_state), topics.modeName(status.nav_state)];
-      return (state = { mode, modeName, armed, inAir: armed && !detector?.landed });
+  const heartbeats = node.publisher(topics.heartbeat);
+  const [setpoints, commands] = [node.publisher(topics.setpoint), node.publisher(topics.command)];
+
+  let status: Status | undefined;
+  let flags: FailsafeFlags | undefined;
+  node.listen(topics.flags).subscribe((latest) => (flags = latest));
+  const status$ = node.listen(topics.status).pipe(map((latest) => ({ latest, atMs: performance.now() })));
+  const state$ = combineLatest([status$, node.listen(topics.landed).pipe(startWith(undefined))]).pipe(
+    map(([{ latest, atMs }, detector]): FlightState => {
+      status = latest;
+      return { atMs, modeName: topics.modeName(latest.nav_state), ...stateOf(latest, detector?.landed, flags) };
     }),
+    share(),
   );
 
   let resets: number | undefined;
-  node.listen({ ...topics.position, direct: true }).subscribe((local) => {
+  let timestamp = 0n;
+  const position$ = node.listen(topics.position);
+  position$.subscribe((local) => {
+    ({ timestamp } = local);
     if (local.z_reset_counter !== (resets ?? local.z_reset_counter)) estimator.jumped(-local.delta_z);
     resets = local.z_reset_counter;
     estimator.refer(local.xy_global ? { latDeg: local.ref_lat, lonDeg: local.ref_lon } : undefined);
     const { x, y, z, heading } = local;
-    if (!local.xy_valid || !local.z_valid || !Number.isFinite(x + y + z + heading) || !state) return;
-    estimator.read({ ...toSite(NED, { x, y, z, yawRad: heading }), atMs: clock.now() }, !state.armed);
+    if (!local.xy_valid || !local.z_valid || !Number.isFinite(x + y + z + heading) || !status) return;
+    const fix = { ...toSite(NED, { x, y, z, yawRad: heading }), atMs: clock.now() };
+    estimator.read(fix, status.arming_state !== ARMED);
   });
 
-  const results = new Map<number, number>();
-  node.listen(topics.ack).subscribe(({ command, result }) => results.set(command, result));
-  // A timestamp of zero stands for the time of arrival, so the two clocks need not agree.
-  const command = async (id: number, [param1, param2 = 0, param3 = 0]: number[], what: string, signal: AbortSignal) => {
-    results.delete(id);
-    const address = { target_system: system, target_component: 1, source_system: system, source_component: 191 };
-    commands!.publish({ command: id, param1, param2, param3, ...address, from_external: true });
-    await inTime(ACK_MS, () => results.has(id), signal);
-    if (REFUSALS.includes(results.get(id) ?? 0)) throw new Unable(`PX4 refused to ${what}`);
+  let stamps: bigint[] = [];
+  const send = (position: number[], velocity: number[], acceleration: number[], yaw: number) => {
+    // It carries PX4's own latest time, so one that is held up on the way cannot end a failsafe when it arrives.
+    heartbeats.publish({ timestamp, position: true });
+    stamps = [...stamps.slice(-20), timestamp];
+    // In any other mode PX4 would mix our setpoints with its own.
+    if (status?.nav_state !== NAV_STATE.offboard) return;
+    setpoints.publish({ position, velocity, acceleration, jerk: UNSET, yaw, yawspeed: NaN });
   };
+  const ned = (point: Point) => {
+    const { x, y, z } = fromSite(NED, { ...point, yawRad: 0 });
+    return [x, y, z];
+  };
+  // A timestamp of zero stands for the time of arrival, so the two clocks need not agree.
+  const command = (id: number, [param1, param2 = 0, param3 = 0]: number[]) => {
+    const address = { target_system: system, target_component: 1, source_system: system, source_component: 191 };
+    commands.publish({ command: id, param1, param2, param3, ...address, from_external: true });
+  };
+  const misaddressed = () =>
+    status && status.system_id !== system
+      ? `its MAV_SYS_ID is ${status.system_id}, and the fleet file has system: ${system}. Set the driver's system to ${status.system_id}`
+      : undefined;
 
   const charge$ = node.listen(topics.battery).pipe(
     filter(({ connected, remaining }) => connected && remaining >= 0),
@@ -114,18 +159,33 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
   return {
     estimator,
     state$,
+    heard$: position$,
+    settleMs: SETTLE_MS,
+    rivals$: node.listen(topics.heartbeat).pipe(filter((heartbeat) => !stamps.includes(heartbeat.timestamp))),
+    sticks$: node.listen(topics.sticks).pipe(
+      filter(({ valid, sticks_moving }) => valid && sticks_moving),
+      throttleTime(STICKS_MS),
+    ),
     battery$: batteryReadings(context, charge$),
-    steer(pose, velocity) {
-      heartbeats!.publish({ position: true });
-      // In any other mode PX4 would mix our setpoints with its own.
-      if (state?.mode !== "guided") return;
-      const [at, speed] = [fromSite(NED, pose), fromSite(NED, { ...velocity, yawRad: 0 })];
-      const [position, pace] = [at, speed].map(({ x, y, z }) => [x, y, z]);
-      setpoints!.publish({ position, velocity: pace, acceleration: UNSET, jerk: UNSET, yaw: at.yawRad, yawspeed: NaN });
+    linkAdvice: "Check the Micro XRCE-DDS Agent, the namespace, and that px4_msgs matches the firmware.",
+    steer: ({ pose, velocity, acceleration }) =>
+      send(ned(pose), ned(velocity), ned(acceleration), fromSite(NED, pose).yawRad),
+    halt: () => send(UNSET, [0, 0, 0], UNSET, NaN),
+    select: (mode) => command(COMMAND.setMode, [1, ...SELECT[mode]]),
+    arm: (on) => command(COMMAND.arm, [Number(on)]),
+    kill: () => command(COMMAND.arm, [0, FORCE_DISARM]),
+    refusal: () => misaddressed() ?? (status?.pre_flight_checks_pass ? undefined : whyUnready(flags ?? {})),
+    inspect({ armed, modeName }): Check[] {
+      const wrong = misaddressed();
+      const onlyThisMode = modeIsUnready(flags ?? {}, status!.nav_state, vehicle.outdoors);
+      const unread = "PX4 does not send these over DDS. Check that COM_OBL_RC_ACT is Hold, Return or Land";
+      return [
+        wrong
+          ? { what: "autopilot", verdict: "failed", detail: wrong }
+          : px4Readiness(armed || status!.pre_flight_checks_pass, onlyThisMode, modeName, whyUnready(flags ?? {})),
+        { what: "failsafe settings", verdict: "warning", detail: unread },
+      ];
     },
-    select: (mode, signal) => command(COMMAND.setMode, [1, ...MODES[mode].select], "change mode", signal),
-    arm: (on, signal) => command(COMMAND.arm, [Number(on)], on ? "arm" : "disarm", signal),
-    kill: (signal) => command(COMMAND.arm, [0, FORCE_DISARM], "disarm", signal),
   };
 }
 
@@ -134,11 +194,13 @@ export const px4: StackOf<"px4"> = (vehicle, { system }, interfaces) => {
   const chosen = chosenPose(vehicle);
   return {
     needs: [
-      ...[topics.status, topics.position, topics.landed, topics.ack].map(need.subscribes),
+      ...[topics.status, topics.position].map(need.subscribes),
+      ...[topics.flags, topics.landed, topics.sticks].map(need.subscribes).map(optional),
       ...[topics.heartbeat, topics.setpoint, topics.command].map(need.publishes),
       ...(chosen ? poseNeeds(chosen) : []),
       ...batteryNeeds(vehicle, need.subscribes(topics.battery)),
     ],
     open: (context) => new AutopilotDriver(context, connect(context, topics, system)),
+    standBy: (context) => standBy(context, connect(context, topics, system)),
   };
 };
