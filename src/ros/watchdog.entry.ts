@@ -35,7 +35,8 @@ function isReplaced({ guardFile }: Post, guardPid: number): boolean {
 async function watch(post: Post, guardPid: number): Promise<void> {
   const { vehicle, origin, hosted } = post;
   const node = await RosNode.open({ name: WATCHDOG_NODE, namespace: vehicle.namespace, domain: vehicle.rosDomain });
-  const stop = stackOf(vehicle, installedInterfaces())!.standBy!({ node, vehicle, clock: realClock(), origin });
+  const stack = stackOf(vehicle, installedInterfaces())!;
+  const stop = stack.standBy!({ node, vehicle, clock: realClock(), origin });
   void tell({ kind: "ready" });
 
   let stopping: Promise<unknown> | undefined;
@@ -52,7 +53,7 @@ async function watch(post: Post, guardPid: number): Promise<void> {
   }
 
   if (!ours || isReplaced(post, guardPid)) return node.close();
-  setInterval(() => isReplaced(post, guardPid) && process.exit(), TICK_MS);
+  if (!stack.standsByUntilRelieved) setInterval(() => isReplaced(post, guardPid) && process.exit(), TICK_MS);
   await Promise.race([stopping ?? stop(), sleep(LONGEST_STOP_MS)]);
   await sleep(FLUSH_MS);
   await node.close();

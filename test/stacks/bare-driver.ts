@@ -13,13 +13,19 @@ let bundle: string | undefined;
 /** `settings` go into the vehicle's entry in the fleet file. */
 export async function bareDriver(site: Site, drone: Aircraft, settings = {}, role: "open" | "standBy" = "open") {
   const entryPoints = [join(import.meta.dirname, "driver-process.ts")];
-  bundle ??= buildSync({ entryPoints, bundle: true, platform: "node", format: "esm", write: false }).outputFiles[0].text;
-  site.write("driver.mjs", `import { createRequire as from } from "node:module"; const require = from("/");\n${bundle}`);
+  bundle ??= buildSync({ entryPoints, bundle: true, platform: "node", format: "esm", write: false }).outputFiles[0]
+    .text;
+  site.write(
+    "driver.mjs",
+    `import { createRequire as from } from "node:module"; const require = from("/");\n${bundle}`,
+  );
   const fence = { x: [-200, 200], y: [-200, 200] };
   site.plan({ fence, vehicles: { [drone.name]: { ...drone.entry, ...settings } }, actions: { Idling: [] } });
   const names = ["mission.yaml", "errand.recipe", "fleet.yaml"];
   const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(site.folder, name), "utf8")]));
-  const run = site.start(process.execPath, ["driver.mjs", JSON.stringify({ files, name: drone.name, role })], { ipc: true });
+  const run = site.start(process.execPath, ["driver.mjs", JSON.stringify({ files, name: drone.name, role })], {
+    ipc: true,
+  });
 
   const heard = { pilot$: [], silence$: [], battery$: [] };
   const answers = new Map<number, (answer: any) => void>();
@@ -27,7 +33,8 @@ export async function bareDriver(site: Site, drone: Aircraft, settings = {}, rol
   const polled = ["pose", "inspect", "airborne"];
   site.tell(() => log.join("\n"));
   run.child.on("message", (message: any) => {
-    if (message.topic !== "battery$" && typeof message.value !== "object") log.push(`${clock()} ${JSON.stringify(message)}`);
+    if (message.topic !== "battery$" && typeof message.value !== "object")
+      log.push(`${clock()} ${JSON.stringify(message)}`);
     heard[message.topic]?.push(message.value);
     answers.get(message.id)?.(message);
   });
@@ -47,5 +54,13 @@ export async function bareDriver(site: Site, drone: Aircraft, settings = {}, rol
   const failures = async () => (await call("inspect")).filter(({ verdict }) => verdict === "failed");
   const ready = () =>
     within(60_000, async () => expect([await failures(), await call("pose")]).toEqual([[], expect.anything()]), 500);
-  return { call, failures, ready, pilot: heard.pilot$, silence: heard.silence$, battery: heard.battery$, kill: run.kill };
+  return {
+    call,
+    failures,
+    ready,
+    pilot: heard.pilot$,
+    silence: heard.silence$,
+    battery: heard.battery$,
+    kill: run.kill,
+  };
 }

@@ -13,11 +13,15 @@ const node = await RosNode.open({ name: `test_${role}`, namespace: vehicle.names
 const [stack, context] = [stackOf(vehicle, installedInterfaces()), { node, vehicle, origin, clock: realClock() }];
 const driver: any = role === "standBy" ? { stop: stack.standBy(context) } : stack.open(context);
 
-for (const topic of ["pilot$", "silence$", "battery$"]) driver[topic]?.subscribe((value) => process.send({ topic, value }));
+for (const topic of ["pilot$", "silence$", "battery$"])
+  driver[topic]?.subscribe((value) => process.send({ topic, value }));
 process.on("message", async ({ id, method, args }) => {
   try {
     const result = await driver[method](...args);
-    process.send({ id, value: isObservable(result) ? await lastValueFrom(result, { defaultValue: undefined }) : result });
+    process.send({
+      id,
+      value: isObservable(result) ? await lastValueFrom(result, { defaultValue: undefined }) : result,
+    });
   } catch (error) {
     process.send({ id, error: error.message });
   }

@@ -1,38 +1,59 @@
 /** How the watchdog stops a drone whose guard has died. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { STILL } from "../../language/fleet/geometry.js";
+import type { Pose } from "../../language/fleet/model.js";
 import { type Autopilot, STREAM_MS } from "./autopilot.js";
 import { AutopilotLink } from "./autopilot-link.js";
 import type { DriverContext } from "./context.js";
 import { ignore } from "./motion.js";
 
 /** Beyond the time that braking takes at the vehicle's limit. */
-const SPARE_MS = 500;
+const SPARE_MS = 1000;
+/** How long PX4 is kept in Offboard for the next guard. Its offboard-loss action follows. */
+const HOVER_MS = 30_000;
+/** A stream of setpoints with a gap this long has ended. */
+const BREAK_MS = 400;
+const POLL_MS = 200;
 
 /**
- * ArduPilot stays guided and hovers, so a restarted guard takes it up. PX4 cannot stay in Offboard without a stream,
- * so it is put in Hold. Where it refuses that, it is braked, and its offboard-loss action follows.
+ * The drone is braked and stays guided, so that the next guard can tell that no pilot has touched it. ArduPilot hovers
+ * by itself. PX4 needs a stream, which goes on until a guard sends its own.
  */
 export function standBy({ node, vehicle }: DriverContext, autopilot: Autopilot): () => Promise<void> {
   const link = new AutopilotLink(autopilot);
-  const following = () => !!link.last?.armed && link.last.mode === "guided" && !link.last.failsafe;
-  const { speedMps, accelerationMps2 } = vehicle.limits;
-
-  const brake = async () => {
-    const untilMs = performance.now() + (1000 * speedMps) / accelerationMps2 + SPARE_MS;
+  const brakingMs = (1000 * vehicle.limits.speedMps) / vehicle.limits.accelerationMps2 + SPARE_MS;
+  const others = { sinceMs: -Infinity, lastMs: -Infinity };
+  autopilot.rivals$.subscribe(() => {
+    if (performance.now() - others.lastMs > BREAK_MS) others.sinceMs = performance.now();
+    others.lastMs = performance.now();
+  });
+  const following = () => {
     // ArduPilot ignores a setpoint in any other mode. PX4 could be drawn out of a failsafe that we have not heard of.
-    while (performance.now() < untilMs && (autopilot.lift ? following() : following() && link.current)) {
-      autopilot.halt();
-      if (!autopilot.lift) autopilot.poll?.();
+    const state = autopilot.lift ? link.last : link.current;
+    return !!state?.armed && state.mode === "guided" && !state.failsafe;
+  };
+
+  const stop = async () => {
+    const fromMs = performance.now();
+    let spot: Pose | undefined;
+    let polledMs = -Infinity;
+    while (following() && performance.now() < fromMs + (autopilot.lift ? brakingMs : HOVER_MS)) {
+      const nowMs = performance.now();
+      if (others.sinceMs > fromMs) return;
+      // A stream that has outlived the guard is a bound call's, and only another mode is deaf to it.
+      const overruled = others.lastMs > fromMs + BREAK_MS;
+      if (nowMs > polledMs + POLL_MS) {
+        polledMs = nowMs;
+        autopilot.poll?.();
+        if (link.current?.inAir === false) autopilot.arm(false);
+        else if (link.current && overruled) autopilot.select("holding");
+      }
+      if (nowMs > fromMs + brakingMs && link.last!.inAir) spot ??= autopilot.estimator.fix;
+      const target = spot && autopilot.estimator.toLocalTarget({ pose: spot, velocity: STILL, acceleration: STILL });
+      if (target) autopilot.steer(target);
+      else autopilot.halt();
       await sleep(STREAM_MS, undefined, { signal: node.closed });
     }
   };
-  const leave = async () => {
-    const { inAir } = await link.confirm(node.closed);
-    if (!following()) return;
-    if (!inAir) autopilot.arm(false);
-    if (!autopilot.lift) autopilot.select("holding");
-  };
-  return async () => {
-    if (link.last?.armed) await Promise.all([brake().catch(ignore), leave().catch(ignore)]);
-  };
+  return () => stop().catch(ignore);
 }

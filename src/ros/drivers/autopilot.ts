@@ -47,7 +47,7 @@ export interface Autopilot {
   readonly heard$: Observable<unknown>;
   /** After a gap, how long what was held up on the way can go on misleading either side. */
   readonly settleMs: number;
-  /** Emits when another program sends it setpoints. */
+  /** Emits when another process sends it setpoints. */
   readonly rivals$: Observable<unknown>;
   /** Emits when the pilot moves the sticks, where the autopilot itself may ignore that. */
   readonly sticks$?: Observable<unknown>;

@@ -30,6 +30,8 @@ export interface Stack {
    * called, which stops a vehicle that is still following a dead guard's commands, and leaves a pilot's alone.
    */
   standBy?(context: DriverContext): () => Promise<void>;
+  /** Whether that stop must go on until the next guard commands the vehicle, and ends by itself then. */
+  readonly standsByUntilRelieved?: boolean;
 }
 
 export type StackOf<Name extends Vehicle["driver"]["name"]> = (

@@ -43,8 +43,8 @@ const IGNORE = { position: 7, velocity: 56, acceleration: 448, yaw: 1024, turn: 
 const LOCAL_FRAME = 1;
 const ABOVE_HOME_FRAME = 3;
 const CLIMB_SPEED = 2;
-/** Marks our own setpoints. MAVROS does not read it. */
-const HEADER = { frame_id: "muster" };
+/** Marks this process's setpoints. MAVROS does not read it. */
+const HEADER = { frame_id: `muster_${process.pid}` };
 /** The usual ways for a program to steer. */
 const RIVALS = {
   "setpoint_raw/attitude": "mavros_msgs/msg/AttitudeTarget",
@@ -270,5 +270,6 @@ export const mavros: StackOf<"mavros"> = (vehicle, { autopilot, prefix }, interf
     ],
     open: (context) => new AutopilotDriver(context, connect(context, names, autopilot)),
     standBy: (context) => standBy(context, connect(context, names, autopilot)),
+    standsByUntilRelieved: true,
   };
 };

@@ -202,5 +202,6 @@ export const px4: StackOf<"px4"> = (vehicle, { system }, interfaces) => {
     ],
     open: (context) => new AutopilotDriver(context, connect(context, topics, system)),
     standBy: (context) => standBy(context, connect(context, topics, system)),
+    standsByUntilRelieved: true,
   };
 };

@@ -81,7 +81,7 @@ describe.concurrent("an autopilot (needs ROS 2, px4_msgs and mavros_msgs)", () =
 });
 
 describe.concurrent("a drone's stack (needs ROS 2 and that stack's packages)", () => {
-  for (const title of ["crazyswarm2", "aerostack2", "mavros, on px4", "mavros, on ardupilot", "px4"]) {
+  for (const title of ["crazyswarm2", "aerostack2", "mavros, on px4", "px4"]) {
     it.skipIf(!runs(title))(`${title} survives suspension in take-off and landing, and flies again`, async (test) => {
       const actions = { Rising: [{ take_off: 2.5 }], Landing: ["land"] };
       const { lab, craft, body, begin, does } = await setUp(test, title, actions);

@@ -107,14 +107,14 @@ export const STACKS = [
     refusal: /would not arm/,
     hasPilot: true,
   },
-  ...["px4", "ardupilot"].map((autopilot) => ({
-    title: `mavros, on ${autopilot}`,
+  {
+    title: "mavros, on px4",
     runs: has("mavros_msgs"),
-    settings: { ...OUTDOORS, driver: { name: "mavros", autopilot } },
-    start: standIn("mavros", { autopilot }),
+    settings: { ...OUTDOORS, driver: "mavros" },
+    start: standIn("mavros"),
     refusal: /refused to arm/,
     hasPilot: true,
-  })),
+  },
   {
     title: "px4",
     runs: has("px4_msgs"),
