@@ -105,7 +105,7 @@ describe("what a vehicle needs of its stack", () => {
   };
   const px4 = (versions: Record<string, number>) =>
     Object.fromEntries(
-      "VehicleStatus VehicleLocalPosition VehicleLandDetected VehicleCommandAck BatteryStatus OffboardControlMode TrajectorySetpoint VehicleCommand"
+      "VehicleStatus VehicleLocalPosition VehicleLandDetected FailsafeFlags ManualControlSetpoint VehicleCommandAck BatteryStatus OffboardControlMode TrajectorySetpoint VehicleCommand"
         .split(" ")
         .map((name) => [`px4_msgs/msg/${name}`, name in versions ? `uint32 MESSAGE_VERSION = ${versions[name]}` : ""]),
     );
