@@ -1,10 +1,29 @@
 /** ROS 2 actions. None of rclnodejs's promises settles when a server dies, so each wait here takes a signal. */
+import { randomBytes, randomFillSync } from "node:crypto";
 import { builtAhead, deafToStatus } from "./action-types.js";
+import { forgivingServer } from "./lost-responses.js";
 import { type RosNode, discovered } from "./node.js";
 import type { RclServerGoal } from "./rcl.js";
 
 /** Every change of a goal's state sends a list of all the goals kept, which would grow for the usual 15 minutes. */
 const KEEP_RESULTS_S = 1;
+
+/** A goal's id says who sent it, so that a watchdog or a restarted guard can tell Muster's goals from a person's. */
+const MUSTER = Buffer.from("MSTR");
+const THIS_PROCESS = Buffer.concat([MUSTER, randomBytes(4)]);
+
+export type Sender = "this process" | "muster" | "somebody else";
+
+export function senderOf(id: Uint8Array): Sender {
+  const begins = (mark: Buffer) => mark.equals(id.subarray(0, mark.length));
+  return begins(THIS_PROCESS) ? "this process" : begins(MUSTER) ? "muster" : "somebody else";
+}
+
+function goalId(): { uuid: Uint8Array } {
+  const uuid = randomFillSync(new Uint8Array(16));
+  uuid.set(THIS_PROCESS);
+  return { uuid };
+}
 
 export interface Action<Goal, Result, Feedback> {
   readonly name: string;
@@ -52,7 +71,7 @@ export function actionClient<Goal, Result, Feedback>(
   const available = () => !node.closed.aborted && client.isActionServerAvailable();
   const send: ActionClient<Goal, Result, Feedback>["send"] = async (goal, onFeedback, deadline) => {
     await discovered(available, deadline);
-    const handle = await unlessAborted(client.sendGoal(goal, onFeedback), deadline);
+    const handle = await unlessAborted(client.sendGoal(goal, onFeedback, goalId()), deadline);
     if (!handle.isAccepted()) return undefined;
     const ask = () =>
       handle.getResult().then((result) => {
@@ -104,7 +123,7 @@ export function serveAction<Goal, Result, Feedback>(
     });
   node.alter(
     (owner, rcl) =>
-      new rcl.ActionServer(
+      new (forgivingServer(rcl))(
         owner,
         action.type,
         action.name,

@@ -4,8 +4,7 @@ import type { Check } from "../vehicles/driver.js";
 import { actionClient } from "./actions.js";
 import { STATE, STATE_PERIOD_MS, within } from "./graph.js";
 import type { Need } from "./needs.js";
-import type { Endpoint, RosNode } from "./node.js";
-import { WATCHDOG_NODE } from "./watchdog.js";
+import { type Endpoint, isMusters, type RosNode } from "./node.js";
 
 /** DDS must have found a server's client before it can say that the two match, so the clients are made now. */
 export function inspector(node: RosNode, namespace: string, needs: readonly Need[]): () => Check[] {
@@ -42,7 +41,7 @@ function probe(node: RosNode, need: Need): () => { text: string; absent: boolean
   const listens = need.via === "subscribes";
   const [role, does] = listens ? (["publishers", "publishes"] as const) : (["subscribers", "listens to"] as const);
   const mismatch = (theirs: Endpoint) => {
-    if (theirs.type !== need.type) return `it is ${theirs.type}, and ${need.type} is needed`;
+    if (![need.type, need.orType].includes(theirs.type)) return `it is ${theirs.type}, and ${need.type} is needed`;
     const [offered, wanted] = listens ? [theirs, need.qos] : [need.qos, theirs];
     if (wanted.reliable && !offered.reliable) return "its publisher is best effort, and its subscriber wants reliable";
     if (wanted.latched && !offered.latched)
@@ -53,7 +52,7 @@ function probe(node: RosNode, need: Need): () => { text: string; absent: boolean
     // Muster's own nodes listen too, to record and to inspect.
     const problems = node
       .endpoints(need.name, role)
-      .filter(({ owner }) => owner !== "muster_vehicle" && owner !== WATCHDOG_NODE)
+      .filter((endpoint) => !isMusters(endpoint))
       .map(mismatch);
     return problems.includes(undefined)
       ? undefined

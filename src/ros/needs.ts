@@ -8,6 +8,8 @@ import { loadRcl, type RclType } from "./rcl.js";
 export type Need = {
   readonly name: string;
   readonly type: string;
+  /** Another type that does as well. */
+  readonly orType?: string;
   /** The vehicle can work without it. */
   readonly optional?: boolean;
 } & (

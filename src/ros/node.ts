@@ -64,8 +64,12 @@ export interface Service<Request, Response> {
 /** A publisher or a subscriber of any node, with that node's name. */
 export interface Endpoint extends Omit<Qos, "depth"> {
   readonly owner: string;
+  readonly namespace: string;
   readonly type: string;
 }
+
+/** A vehicle's guard and its watchdog listen to much that they also publish, and are no part of its stack. */
+export const isMusters = ({ owner }: Endpoint): boolean => /^muster_(vehicle|watchdog)$/.test(owner);
 
 export interface Publisher<Message> {
   /** Never throws: a message that DDS will not take is lost, as it could be on the way. */
@@ -212,8 +216,9 @@ export class RosNode {
     const { node } = this;
     const found =
       role === "publishers" ? node.getPublishersInfoByTopic(topic) : node.getSubscriptionsInfoByTopic(topic);
-    return found.map(({ node_name, topic_type, qos_profile }) => ({
+    return found.map(({ node_name, node_namespace, topic_type, qos_profile }) => ({
       owner: node_name,
+      namespace: node_namespace,
       type: topic_type,
       reliable: qos_profile.reliability === 1,
       latched: qos_profile.durability === 1,

@@ -25,6 +25,7 @@ export interface RclClient {
 
 interface RclEndpoint {
   readonly node_name: string;
+  readonly node_namespace: string;
   readonly topic_type: string;
   readonly qos_profile: { readonly reliability: number; readonly durability: number };
 }
@@ -71,7 +72,7 @@ export interface RclClientGoal {
 
 export interface RclActionClient {
   isActionServerAvailable(): boolean;
-  sendGoal(goal: unknown, onFeedback: (feedback: never) => void): Promise<RclClientGoal>;
+  sendGoal(goal: unknown, onFeedback: (feedback: never) => void, id: { uuid: Uint8Array }): Promise<RclClientGoal>;
   /** By the goal's UUID, its bytes joined with commas. They are ours to remove. */
   readonly _feedbackCallbacks: Map<string, unknown>;
   readonly _goalHandles: Map<string, unknown>;
@@ -83,6 +84,11 @@ export interface RclServerGoal {
   succeed(): void;
   abort(): void;
   canceled(): void;
+}
+
+export interface RclActionServer {
+  processGoalRequest(header: unknown, request: unknown): void;
+  processResultRequest(header: unknown, request: unknown): void;
 }
 
 export interface RclContext {
@@ -115,7 +121,7 @@ export interface Rcl {
     onAccepted: undefined,
     onCancel: (goal: RclServerGoal) => number,
     options: { resultTimeout: number },
-  ) => object;
+  ) => RclActionServer;
   GoalResponse: { ACCEPT: number; REJECT: number };
   CancelResponse: { ACCEPT: number };
 }

@@ -1,0 +1,36 @@
+/**
+ * DDS gives up a response after 100 ms if it has not yet matched the client, as happens just after a restart or on bad
+ * Wi-Fi. rclnodejs's action server then throws, which would end the process. A client's own time limit covers the loss.
+ */
+import type { Rcl } from "./rcl.js";
+
+/** The middlewares word it differently, but rcl ends each message with a place in its own source. */
+const isLostResponse = (error: unknown) => error instanceof Error && /\bservice\.c:\d+/.test(error.message);
+
+function unlessLost(respond: () => void): void {
+  try {
+    respond();
+  } catch (error) {
+    if (!isLostResponse(error)) throw error;
+  }
+}
+
+/** Any other rejection ends the process, as it would have without this listener. */
+function onRejection(error: unknown): void {
+  if (!isLostResponse(error) && process.listenerCount("unhandledRejection") === 1) throw error;
+}
+
+/** A goal whose acceptance is lost is never begun. */
+export function forgivingServer({ ActionServer }: Rcl): Rcl["ActionServer"] {
+  // It answers cancellations, and sends results, from promises that it gives to nobody.
+  process.off("unhandledRejection", onRejection).on("unhandledRejection", onRejection);
+  return class extends ActionServer {
+    override processGoalRequest(header: unknown, request: unknown): void {
+      unlessLost(() => super.processGoalRequest(header, request));
+    }
+
+    override processResultRequest(header: unknown, request: unknown): void {
+      unlessLost(() => super.processResultRequest(header, request));
+    }
+  };
+}
