@@ -1,7 +1,7 @@
 /** A one-rover site without Gazebo: its files, and a base that obeys `cmd_vel` for ever and publishes odometry. */
 import { randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
-import { CMD_VEL, ODOM } from "../../src/ros/drivers/cmd-vel.js";
+import { CMD_VEL, ODOM } from "../../src/ros/drivers/twist.js";
 import { RELIABLE } from "../../src/ros/node.js";
 import { scratch } from "../support/cli.js";
 import { openNode, startMuster } from "./support.js";

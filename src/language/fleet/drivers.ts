@@ -10,7 +10,10 @@ export const driverSettings = z.discriminatedUnion("name", [
   z.strictObject({
     name: z.literal("cmd_vel"),
     topic: rosName.default("cmd_vel"),
-    stamped: z.boolean().default(false).describe("Send TwistStamped in place of Twist."),
+    stamped: z
+      .boolean()
+      .optional()
+      .describe("Send TwistStamped in place of Twist. By default, whichever the base takes."),
   }),
   z.strictObject({ name: z.literal("nav2"), frame: frameName.default("map"), base: frameName.default("base_link") }),
   z.strictObject({ name: z.literal("crazyswarm2"), frame: frameName.default("world") }),

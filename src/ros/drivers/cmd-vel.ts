@@ -1,11 +1,10 @@
 /** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { delay, filter, merge } from "rxjs";
 import type { Vehicle } from "../../language/fleet/model.js";
 import type { Driver } from "../../vehicles/driver.js";
 import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
-import { stampOf } from "../graph.js";
 import { need } from "../needs.js";
-import { type Topic, discovered } from "../node.js";
-import { ODOMETRY_TYPE } from "../odometry.js";
 import {
   batteryNeeds,
   batteryReadings,
@@ -16,48 +15,76 @@ import {
   type Stack,
   trackPose,
 } from "./context.js";
-
-/** Reliable, since bases subscribe so, and because the last command is the one that stops the vehicle. */
-export const CMD_VEL: Topic<object> = {
-  name: "cmd_vel",
-  type: "geometry_msgs/msg/Twist",
-  qos: { depth: 1, reliable: true },
-};
-export const ODOM = { name: "odom", type: ODOMETRY_TYPE };
-
-export const STANDSTILL: Velocity = { forwardMps: 0, leftMps: 0, upMps: 0, turnRadps: 0 };
-export const twistOf = ({ forwardMps, leftMps, upMps, turnRadps }: Velocity) => ({
-  linear: { x: forwardMps, y: leftMps, z: upMps },
-  angular: { x: 0, y: 0, z: turnRadps },
-});
+import { byMuster, CMD_VEL, moves, ODOM, STANDSTILL, TWIST, TWIST_STAMPED, twistOf, TwistTopic } from "./twist.js";
+import { Quiet, Takeover } from "./watch.js";
 
 const POSE = poseTopic(ODOM.name, ODOM.type);
+/** Whoever has sent no velocity for this long has let go. */
+const STEERING_MS = 1000;
+/** A new guard listens for a pilot this long before it stops the base. */
+const LISTEN_MS = 300;
+const STOP = { repeats: 4, everyMs: 50 };
 
-export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped = false } = {}): Stack {
-  const commands = { ...CMD_VEL, name: topic, type: CMD_VEL.type + (stamped ? "Stamped" : "") };
+interface Settings {
+  readonly topic?: string;
+  readonly stamped?: boolean;
+}
+
+export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped }: Settings): Stack {
+  const commands = need.publishes({ ...CMD_VEL, name: topic, type: stamped ? TWIST_STAMPED : TWIST });
   return {
-    needs: [need.publishes(commands), ...poseNeeds(chosenPose(vehicle) ?? POSE), ...batteryNeeds(vehicle)],
-    open: (context) => open(context, commands, stamped),
+    needs: [
+      stamped === undefined ? { ...commands, orType: TWIST_STAMPED } : commands,
+      ...poseNeeds(chosenPose(vehicle) ?? POSE),
+      ...batteryNeeds(vehicle),
+    ],
+    open: (context) => open(context, new TwistTopic(context, topic, stamped)),
+    standBy: (context) => standBy(new TwistTopic(context, topic, stamped)),
   };
 }
 
-function open(context: DriverContext, commands: Topic<object>, stamped: boolean): Driver {
-  const { node, vehicle, clock } = context;
-  const publisher = node.publisher(commands);
-  let commanded = false;
-  const command = (velocity: Velocity) => {
-    commanded = true;
-    const twist = twistOf(velocity);
-    publisher.publish(stamped ? { header: { stamp: stampOf(clock.now()), frame_id: "base_link" }, twist } : twist);
+/** Stops the base, unless a person has commanded it since Muster last did. */
+function standBy(base: TwistTopic): () => Promise<void> {
+  let ours = true;
+  base.heard$.subscribe((twist) => (ours = byMuster(twist) || (ours && !moves(twist))));
+  return async () => {
+    for (let sent = 0; sent < STOP.repeats && ours; sent++) {
+      base.send(STANDSTILL);
+      await sleep(STOP.everyMs);
+    }
   };
+}
+
+function open(context: DriverContext, base: TwistTopic): Driver {
+  const { node, vehicle, clock } = context;
+  const takeover = new Takeover();
+  let last: Velocity | undefined;
+
+  const others$ = base.heard$.pipe(filter((twist) => !byMuster(twist)));
+  const steering$ = merge(others$, base.joystick$).pipe(filter(moves));
+  const steered = new Quiet(node, steering$);
+  steering$.subscribe(() => takeover.commanded("somebody else is sending it velocities"));
+  others$.subscribe((twist) => {
+    if (last && moves(twistOf(last)) && !moves(twist)) takeover.commanded("somebody else has told it to stop");
+  });
   // A base with no timeout of its own may still be obeying a process that was killed.
-  discovered(() => publisher.subscribers() > 0, node.closed, 200).then(
-    () => commanded || command(STANDSTILL),
-    () => undefined,
-  );
-  return velocityDriver(vehicle, clock, {
+  base.found$.pipe(delay(LISTEN_MS)).subscribe(() => last ?? (takeover.taken || base.send(STANDSTILL)));
+
+  const driver = velocityDriver(vehicle, clock, {
     pose: trackPose(context, POSE, vehicle.frame),
     battery$: batteryReadings(context),
-    command,
+    pilot$: takeover.pilot$,
+    command(velocity) {
+      takeover.resume();
+      base.send((last = velocity));
+    },
+  });
+  const release = driver.release.bind(driver);
+  return Object.assign(driver, {
+    release(to: "call" | "nobody") {
+      release(to);
+      if (to === "call") takeover.lend();
+    },
+    takeBack: () => takeover.takeBack(steered.ms < STEERING_MS && "somebody is still sending it velocities"),
   });
 }

@@ -18,7 +18,7 @@ export function stackOf(vehicle: Vehicle, interfaces: Interfaces): Stack | undef
     case "none":
       return undefined;
     case "simulated":
-      return cmdVel(vehicle);
+      return cmdVel(vehicle, { stamped: false });
     case "cmd_vel":
       return cmdVel(vehicle, driver);
     case "nav2":

@@ -5,7 +5,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Observable, debounceTime, first, startWith } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
-import { ODOM } from "../drivers/cmd-vel.js";
+import { ODOM } from "../drivers/twist.js";
 import type { RosNode } from "../node.js";
 import { odometry } from "../odometry.js";
 

@@ -8,7 +8,7 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import { agentNamespace } from "../agent-node.js";
 import { RosUnavailable } from "../ament.js";
 import { DIAGNOSTICS, LEVEL, type Status } from "../diagnostics.js";
-import { ODOM } from "../drivers/cmd-vel.js";
+import { ODOM } from "../drivers/twist.js";
 import { START, teamNamespace, within } from "../graph.js";
 import { RosNode, discovered } from "../node.js";
 import { type Odometry, odometry } from "../odometry.js";

@@ -3,7 +3,7 @@ import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
 import type { Thing, Vehicle } from "../../language/fleet/model.js";
 import { readingOf } from "../../vehicles/sensing.js";
-import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/cmd-vel.js";
+import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/twist.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";
 import type { Odometry } from "../odometry.js";

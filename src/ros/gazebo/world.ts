@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { packagePath } from "../../installation.js";
 import type { Fleet, Thing, Vehicle } from "../../language/fleet/model.js";
 import { RosUnavailable } from "../ament.js";
-import { CMD_VEL, ODOM } from "../drivers/cmd-vel.js";
+import { CMD_VEL, ODOM } from "../drivers/twist.js";
 import { token, within } from "../graph.js";
 import { modelled } from "./fleet.js";
 
