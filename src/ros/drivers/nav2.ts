@@ -1,35 +1,50 @@
 /** Nav2, which plans its own way to each point. It uses only fields that Humble, Jazzy and Kilted share. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehaviorSubject, distinctUntilChanged, throwError } from "rxjs";
-import type { Point } from "../../language/fleet/model.js";
-import { type Driver, Unable } from "../../vehicles/driver.js";
-import { fromSite, quaternionOf } from "../../language/fleet/frames.js";
+import { filter, merge, type Observable, throwError } from "rxjs";
+import { fromSite, quaternionOf, toSite } from "../../language/fleet/frames.js";
+import { groundDistanceM, trespass } from "../../language/fleet/geometry.js";
+import type { Frame, Point } from "../../language/fleet/model.js";
+import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
 import { ANSWER_MS, type Ended, Goals } from "../goals.js";
 import { need, optional } from "../needs.js";
-import { LATCHED, RELIABLE, type Topic } from "../node.js";
+import { LATEST, type Topic } from "../node.js";
 import {
   batteryNeeds,
   batteryReadings,
   chosenPose,
+  type DriverContext,
   poseNeeds,
+  type Source,
   stackFrame,
   type StackOf,
   trackPose,
 } from "./context.js";
-import { motion, Progress } from "./motion.js";
+import { ignore, motion, Progress } from "./motion.js";
+import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
+import { Nav2Settings } from "./nav2-settings.js";
+import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
+import { moves } from "./twist.js";
+import { poll, Quiet, silences, Takeover } from "./watch.js";
 
-const NAVIGATE = { name: "navigate_to_pose", type: "nav2_msgs/action/NavigateToPose" };
-const STATUS: Topic<{ status_list: { status: number }[] }> = {
-  name: `${NAVIGATE.name}/_action/status`,
-  type: "action_msgs/msg/GoalStatusArray",
-  qos: LATCHED,
+const PLAN: Topic<{ poses: { pose: { position: Point } }[] }> = {
+  name: "plan",
+  type: "nav_msgs/msg/Path",
+  qos: LATEST,
+  direct: true,
 };
-const SPEED_LIMIT = { name: "speed_limit", type: "nav2_msgs/msg/SpeedLimit", qos: RELIABLE };
 const BATTERY = "battery_state";
-/** Accepted and executing. */
-const ACTIVE = [1, 2];
-/** A goal's result can overtake the status that shows it as ended. */
+/** At work, the navigator reports at 100 Hz and the controller at 20 Hz. This leaves half a second to stop in. */
+const SILENT_MS = 450;
+/** An idle navigator is asked this often whether it is there, and must answer within the limit. */
+const PING = { everyMs: 500, limitMs: 3000 };
+/** A goal's result can overtake the status that shows the goal which replaced it. */
 const STATUS_LAG_MS = 300;
+/** Velocities can follow the end of a goal for this long, and whoever has sent none for this long has let go. */
+const STEERING_MS = 1500;
+/** A stop is repeated for this long, and for as long as anything drives the robot. */
+const STOP_MS = 300;
+/** Beyond Nav2's own tolerance, for its grid, its braking and the age of the pose. */
+const SLACK_M = 0.1;
 
 /** Humble's has neither field. */
 interface Result {
@@ -37,10 +52,225 @@ interface Result {
   readonly error_msg?: string;
 }
 
-function complaint({ ending, result }: Ended<Result>): string {
-  if (ending === "canceled") return "somebody else cancelled its Nav2 goal";
+function complaint({ result }: Ended<Result>): string {
   const detail = [result.error_code && `error ${result.error_code}`, result.error_msg].filter(Boolean).join(": ");
   return `Nav2 could not get there${detail && ` (${detail})`}`;
+}
+
+const grounded = () => throwError(() => new Unable("a rover does not fly"));
+
+class Nav2 implements Driver {
+  readonly pose: () => Fix | undefined;
+  readonly battery$: Observable<BatteryReading>;
+  readonly pilot$: Observable<string | false>;
+  readonly silence$: Observable<string | false>;
+  readonly takeOff = grounded;
+  readonly land = grounded;
+  private readonly frame: Frame;
+  private readonly progress: Progress;
+  private readonly goals: Goals<Result>;
+  private readonly servers: Nav2Servers;
+  private readonly settings: Nav2Settings;
+  private readonly speedLimit: SpeedLimit;
+  private readonly takeover = new Takeover();
+  /** Since either server spoke, any goal had feedback, the base was told to move, and Muster last had it at work. */
+  private readonly quiet: Record<"navigator" | "controller" | "feedback" | "velocity" | "work", Quiet>;
+  /** The goals since the last stop. One that is replaced is not cancelled: the next pre-empts it, and the robot rolls on. */
+  private journey: AbortController | undefined;
+  /** Whether a call may have left goals of its own. */
+  private called = false;
+  private lostController = false;
+  private lostNavigator = false;
+
+  constructor(
+    private readonly context: DriverContext,
+    private readonly frameId: string,
+    own: Source,
+  ) {
+    const { node, vehicle } = context;
+    this.frame = stackFrame(vehicle);
+    this.pose = trackPose(context, own, this.frame);
+    this.progress = new Progress(context, this.pose);
+    this.battery$ = batteryReadings(context, BATTERY);
+    this.goals = new Goals(node, NAVIGATE, ANSWER_MS);
+    this.servers = new Nav2Servers(context);
+    this.settings = new Nav2Settings(context);
+    this.speedLimit = new SpeedLimit(node);
+    const { navigator, controller, all, base } = this.servers;
+    // MPPI forgets the limit in the first cycle after a pause, so it is sent again as that cycle ends.
+    controller.feedback$.subscribe(() => this.quiet.controller.ms > SILENT_MS && this.speedLimit.repeat());
+    controller.begun$.subscribe(() => this.speedLimit.repeat());
+    this.quiet = {
+      navigator: new Quiet(node, navigator.feedback$),
+      controller: new Quiet(node, controller.feedback$),
+      feedback: new Quiet(node, merge(...all.map(({ feedback$ }) => feedback$))),
+      velocity: new Quiet(node, merge(base.heard$, base.joystick$).pipe(filter(moves))),
+      work: new Quiet(node),
+    };
+    this.pilot$ = this.takeover.pilot$;
+    this.silence$ = silences(node, () => this.silent());
+    this.watchServers();
+    this.watchPeople();
+    node.listen(PLAN).subscribe(({ poses }) => this.vet(poses.map(({ pose }) => pose.position)));
+  }
+
+  goTo(to: Point, speedMps: number, yawRad?: number): Motion {
+    return this.motion(async (signal) => {
+      const here = this.progress.here();
+      const near = groundDistanceM(here, to) < this.settings.toleranceM;
+      const heading = yawRad ?? (near ? here.yawRad : Math.atan2(to.y - here.y, to.x - here.x));
+      const journey = (this.journey ??= new AbortController());
+      // A controller told to go faster than it is tuned for may do so.
+      this.speedLimit.set(Math.min(speedMps, this.settings.top?.mps ?? Infinity));
+      // Nav2 succeeds at the end of its path. That can be the path of the goal before, or end short of an obstacle.
+      for (let before = Infinity; ;) {
+        await this.navigate(to, heading, journey.signal, signal);
+        const shortM = groundDistanceM(this.progress.here(), to);
+        if (shortM <= this.settings.toleranceM + SLACK_M) break;
+        if (shortM > before - SLACK_M)
+          throw new Unable(`Nav2 stopped ${shortM.toFixed(2)} m short: something is in the way`);
+        before = shortM;
+      }
+      this.endJourney();
+    });
+  }
+
+  hold(): Motion {
+    return this.motion(async (signal) => {
+      this.endJourney();
+      await this.halt(signal);
+      await this.progress.rest(signal);
+    });
+  }
+
+  release(to: "call" | "nobody"): void {
+    this.endJourney();
+    this.called = to === "call";
+    if (this.called) this.takeover.lend();
+  }
+
+  takeBack(): string | undefined {
+    const navigating = this.servers.taken && this.quiet.feedback.ms < STEERING_MS;
+    return this.takeover.takeBack(
+      (navigating && "Nav2 is still working on somebody else's goal") ||
+        (this.quiet.velocity.ms < STEERING_MS && "somebody is still driving it"),
+    );
+  }
+
+  inspect(): Check[] {
+    return this.settings.inspect();
+  }
+
+  private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
+    return motion((signal) => this.takeover.unlessTaken(signal, work));
+  }
+
+  private async navigate(to: Point, yawRad: number, journey: AbortSignal, signal: AbortSignal): Promise<void> {
+    const target = fromSite(this.frame, { ...to, yawRad });
+    const pose = { position: { x: target.x, y: target.y, z: 0 }, orientation: quaternionOf(target.yawRad) };
+    // A stamp of zero means the latest transform, whichever clock Nav2 runs on.
+    const end = await this.goals
+      .pursue({ pose: { header: { frame_id: this.frameId }, pose } }, journey)
+      .catch((error: unknown) => {
+        if (!journey.aborted) throw error;
+        throw journey.reason instanceof Unable ? journey.reason : new Unable("its Nav2 goal was given up");
+      });
+    signal.throwIfAborted();
+    if (end.ending === "succeeded") return;
+    if (end.ending === "canceled") this.takeover.report("somebody else has cancelled its Nav2 goal");
+    else await sleep(STATUS_LAG_MS, undefined, { signal });
+    throw new Unable(complaint(end));
+  }
+
+  private endJourney(because?: Unable): void {
+    if (!this.journey) return;
+    this.journey.abort(because);
+    this.journey = undefined;
+    this.speedLimit.lift();
+  }
+
+  private async halt(signal: AbortSignal): Promise<void> {
+    const [fromMs, { called }] = [performance.now(), this];
+    this.called = false;
+    const going = () => {
+      const elapsedMs = performance.now() - fromMs;
+      if (this.takeover.taken || (this.servers.taken && !called && this.quiet.feedback.ms < SILENT_MS)) return false;
+      if (elapsedMs > ANSWER_MS) throw new Unable("Nav2 does not stop");
+      this.quiet.work.reset();
+      return Math.min(elapsedMs, this.quiet.feedback.ms, this.quiet.velocity.ms) < STOP_MS;
+    };
+    await this.servers.halt(going, signal);
+  }
+
+  /** Nav2's planner does not know the fence. */
+  private vet(path: readonly Point[]): void {
+    if (!this.journey) return;
+    for (const point of path) {
+      const where = trespass(this.context.vehicle, toSite(this.frame, { ...point, yawRad: 0 }), 0);
+      if (where) return this.endJourney(new Unable(`Nav2's way there leads ${where}`));
+    }
+  }
+
+  private watchServers(): void {
+    const { node } = this.context;
+    const { navigator, controller } = this.servers;
+    navigator.begun$.subscribe(() => this.quiet.navigator.reset());
+    navigator.feedback$.subscribe(() => (this.lostNavigator = false));
+    controller.feedback$.subscribe(() => (this.lostController = false));
+    poll(node, PING.everyMs, async () => {
+      if (this.lostController && (await controller.answers())) this.lostController = false;
+      if (this.quiet.navigator.ms < PING.everyMs || !(await navigator.answers())) return;
+      this.quiet.navigator.reset();
+      this.lostNavigator = false;
+    });
+  }
+
+  private silent(): string | false {
+    const { navigator, controller, working } = this.servers;
+    const { quiet } = this;
+    if (working || this.journey || this.takeover.lent) quiet.work.reset();
+    const driving = this.journey !== undefined && navigator.musters.length > 0;
+    this.lostNavigator ||= quiet.navigator.lost(driving ? SILENT_MS : PING.limitMs);
+    // Only a robot that was last told to move is in danger. A controller may well take its time over a first command.
+    const coasting = controller.active.length > 0 && quiet.velocity.ms <= quiet.controller.ms + SILENT_MS / 2;
+    this.lostController ||=
+      driving && coasting && quiet.controller.lost(SILENT_MS) && quiet.controller.ms < 2 * SILENT_MS;
+    return (
+      (this.lostNavigator && "Nav2's navigator is silent") || (this.lostController && "Nav2's controller is silent")
+    );
+  }
+
+  private watchPeople(): void {
+    const { navigators, all, base } = this.servers;
+    merge(...navigators.map(({ begun$ }) => begun$)).subscribe(({ sender }) => {
+      if (sender === "somebody else" && this.servers.taken)
+        this.takeover.commanded("somebody else has given Nav2 a goal");
+    });
+    merge(...all.map(({ begun$ }) => begun$)).subscribe(({ sender }) => {
+      if (sender !== "muster" || this.journey) return;
+      // An earlier guard left this goal running.
+      this.speedLimit.lift();
+      this.halt(this.context.node.closed).catch(ignore);
+    });
+    // A new guard gives the servers time to say whose goals they have.
+    this.quiet.work.reset();
+    // While Nav2 is at work, its velocities look like anybody else's.
+    const unasked$ = base.heard$.pipe(filter(() => this.quiet.work.ms > STEERING_MS));
+    merge(unasked$, base.joystick$)
+      .pipe(filter(moves))
+      .subscribe(() => this.takeover.commanded("somebody else is driving it"));
+  }
+}
+
+function standBy(context: DriverContext): () => Promise<void> {
+  const servers = new Nav2Servers(context);
+  const speedLimit = new SpeedLimit(context.node);
+  return async () => {
+    if (servers.taken || !servers.working) return;
+    const untilMs = performance.now() + 3 * STOP_MS;
+    speedLimit.lift();
+    await servers.halt(() => !servers.taken && performance.now() < untilMs, context.node.closed);
+  };
 }
 
 export const nav2: StackOf<"nav2"> = (vehicle, settings) => {
@@ -53,60 +283,7 @@ export const nav2: StackOf<"nav2"> = (vehicle, settings) => {
       ...poseNeeds(chosenPose(vehicle) ?? own),
       ...batteryNeeds(vehicle, BATTERY),
     ],
-    open(context): Driver {
-      const { node } = context;
-      const frame = stackFrame(vehicle);
-      const pose = trackPose(context, own, frame);
-      const progress = new Progress(context, pose);
-      const goals = new Goals<Result>(node, NAVIGATE, ANSWER_MS);
-      const speedLimit = node.publisher(SPEED_LIMIT);
-      const pilot$ = new BehaviorSubject<string | false>(false);
-      let busy = false;
-      node.listen(STATUS).subscribe(({ status_list }) => {
-        busy = status_list.some(({ status }) => ACTIVE.includes(status));
-        if (!busy) pilot$.next(false);
-      });
-
-      // A goal that is replaced is not cancelled: the next one pre-empts it, and the robot rolls on.
-      let driving = new AbortController();
-      const stop = () => {
-        driving.abort();
-        driving = new AbortController();
-      };
-
-      async function goTo(to: Point, speedMps: number, yawRad: number | undefined, signal: AbortSignal) {
-        const here = progress.here();
-        const target = fromSite(frame, { ...to, yawRad: yawRad ?? Math.atan2(to.y - here.y, to.x - here.x) });
-        const position = { x: target.x, y: target.y, z: 0 };
-        speedLimit.publish({ percentage: false, speed_limit: speedMps });
-        // A stamp of zero means the latest transform, whichever clock Nav2 runs on.
-        const goal = {
-          header: { frame_id: settings.frame },
-          pose: { position, orientation: quaternionOf(target.yawRad) },
-        };
-        const end = await goals.pursue({ pose: goal }, driving.signal);
-        if (end.ending === "succeeded") return;
-        await sleep(STATUS_LAG_MS, undefined, { signal });
-        if (busy) pilot$.next("somebody else has given Nav2 a goal");
-        throw new Unable(complaint(end));
-      }
-
-      const grounded = () => throwError(() => new Unable("a rover does not fly"));
-      return {
-        takeOff: grounded,
-        land: grounded,
-        goTo: (to, speedMps, yawRad) => motion((signal) => goTo(to, speedMps, yawRad, signal)),
-        hold: () =>
-          motion(async (signal) => {
-            stop();
-            await goals.withdrawn();
-            await progress.rest(signal);
-          }),
-        release: stop,
-        pose,
-        battery$: batteryReadings(context, BATTERY),
-        pilot$: pilot$.pipe(distinctUntilChanged()),
-      };
-    },
+    open: (context) => new Nav2(context, settings.frame, own),
+    standBy,
   };
 };
