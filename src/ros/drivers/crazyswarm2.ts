@@ -1,11 +1,10 @@
 /** Crazyswarm2. Its services answer at once and say nothing, so everything is judged from the pose. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { distinctUntilChanged, map, merge, type Observable, startWith, switchMap, timer } from "rxjs";
-import { atHeight, distanceM, norm } from "../../language/fleet/geometry.js";
+import { map, type Observable } from "rxjs";
+import { atHeight, distanceM, groundDistanceM, norm } from "../../language/fleet/geometry.js";
 import type { Frame, Limits, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Driver, type Motion, Unable } from "../../vehicles/driver.js";
+import { type BatteryReading, type Check, type Driver, type Motion, Unable } from "../../vehicles/driver.js";
 import { fromSite, wrapRad } from "../../language/fleet/frames.js";
-import { stampOf } from "../graph.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Topic } from "../node.js";
 import {
@@ -17,11 +16,13 @@ import {
   type Source,
   stackFrame,
   type StackOf,
-  trackPose,
 } from "./context.js";
+import { markedDuration, serviceCalls, setpointsOn, setpointTopics } from "./crazyswarm2-commands.js";
+import { Tracking } from "./crazyswarm2-tracking.js";
 import { ignore, insist, motion, Progress, serviceClient, inTime } from "./motion.js";
-import { along, type Curve, curveTo, isTame, type Kinematics, resting, SHORTEST_S } from "./polynomial.js";
+import { along, braking, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
 import type { Stamped } from "./tf.js";
+import { poll, Quiet, silences, Takeover } from "./watch.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -34,44 +35,68 @@ const STATUS: Topic<{ supervisor_info: number; battery_voltage: number }> = {
   type: "crazyflie_interfaces/msg/Status",
   qos: LATEST,
 };
-/** What the gamepad node streams while somebody flies by hand. */
-const TELEOP = [
-  { name: "cmd_vel_legacy", type: "geometry_msgs/msg/Twist", qos: LATEST, raw: true },
-  { name: "cmd_full_state", type: "crazyflie_interfaces/msg/FullState", qos: LATEST, raw: true },
-];
-const TELEOP_GAP_MS = 2000;
+/** The firmware cuts the motors 2 s after a stream of setpoints ends, unless the planner has been given the drone back. */
+const STREAM_MS = 2500;
+/** The estimate comes ten times a second, and the status once. */
+const SILENT_MS = 2500;
+const WATCH_MS = 50;
+/** A drone may trail its plan by this long, besides these many margins below it or away from it. */
+const ASTRAY = { lagS: 0.5, below: 2, away: 3 };
+/** Slower than this, it is hovering. */
+const HOVER_MPS = 0.1;
 const REPLAN_MS = 100;
 const RESTART_MS = 5000;
 const LONGEST_CURVE_MS = 300_000;
 
-const SUPERVISOR = { autoArm: 4, flying: 16, tumbled: 32, locked: 64 };
+const SUPERVISOR = { canArm: 1, armed: 2, autoArm: 4, flying: 16, tumbled: 32, locked: 64 };
 /** Higher than this above home, it has left the ground. */
 const ALOFT_M = 0.15;
 /** The motors stop at the end of a landing, which is aimed this far above the ground. */
 const TOUCHDOWN_M = 0.03;
-/** The peak of a rate over its mean, on a curve from rest to rest and on one that only brakes. */
-const PEAK = { moving: 2.19, braking: 1.88 };
+/** The peak of a rate over its mean, on a curve from rest to rest. */
+const PEAK = 2.19;
+
+/** Whether it is going straight down, as in a landing. */
+const sinking = ({ x, y, z }: Point) => z < -HOVER_MPS / 2 && norm(x, y) < HOVER_MPS;
+
+interface Plan {
+  readonly curve: Curve;
+  readonly fromMs: number;
+  readonly yawRad: number;
+  readonly kind: "takeoff" | "go_to" | "land";
+  /** The highest that the drone has been since. */
+  topM: number;
+}
 
 class Crazyflie implements Driver {
   readonly pose: () => Stamped | undefined;
   readonly battery$: Observable<BatteryReading>;
   readonly pilot$: Observable<string | false>;
+  readonly silence$: Observable<string | false>;
   private readonly frame: Frame;
+  private readonly tracking: Tracking;
+  private readonly takeover = new Takeover();
+  private readonly streamed: Quiet;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
   /** Zero where there is no status, as in the simulator. */
   private supervisor = 0;
+  private reported = false;
+  /** Whether Muster has cut its motors since its last motion. */
+  private cut = false;
   private landedAtMs = -Infinity;
   /** What its planner was last told. Absent on the ground, and once somebody else may have flown it. */
-  private plan: { curve: Curve; fromMs: number; yawRad: number; lands: boolean } | undefined;
+  private plan: Plan | undefined;
 
   constructor(
     private readonly context: DriverContext,
     own: Source,
+    setpoints: readonly Topic<Buffer>[],
   ) {
     const { node, vehicle } = context;
     this.frame = stackFrame(vehicle);
-    this.pose = trackPose(context, own, this.frame);
+    this.tracking = new Tracking(context, own);
+    this.pose = this.tracking.pose;
     this.progress = new Progress(context, this.pose);
     const client = (named: { name: string; type: string }) => serviceClient(context, named);
     this.calls = {
@@ -82,17 +107,25 @@ class Crazyflie implements Driver {
       cut: client(EMERGENCY),
     };
     const status$ = node.listen(STATUS);
-    status$.subscribe(({ supervisor_info }) => (this.supervisor = supervisor_info));
+    status$.subscribe(({ supervisor_info }) => ([this.supervisor, this.reported] = [supervisor_info, true]));
     this.battery$ = batteryReadings(context, status$.pipe(map((status) => ({ volts: status.battery_voltage }))));
-    this.pilot$ = merge(...TELEOP.map((topic) => node.listen(topic))).pipe(
-      switchMap(() =>
-        timer(TELEOP_GAP_MS).pipe(
-          map(() => false as const),
-          startWith("a pilot has taken over"),
-        ),
-      ),
-      distinctUntilChanged(),
-    );
+    this.pilot$ = this.takeover.pilot$;
+    const heard = new Quiet(node, status$);
+    const silent = () => Math.min(heard.ms, this.tracking.quiet.ms);
+    const limitMs = Math.max(SILENT_MS, vehicle.pose.timeoutMs);
+    this.silence$ = silences(node, () => silent() > limitMs && silent() < Infinity && "Crazyswarm2 is silent");
+    const setpoints$ = setpointsOn(node, setpoints);
+    this.streamed = new Quiet(node, setpoints$);
+    setpoints$.subscribe(() => this.taken("a pilot has taken over"));
+    serviceCalls(node, vehicle.namespace.slice(1)).subscribe(({ service, byMuster }) => {
+      // A landing does nothing to a drone on the ground.
+      const idle = service.endsWith("land") && !this.airborne();
+      if (!byMuster && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
+    });
+    poll(node, WATCH_MS, () => {
+      const words = this.astray();
+      if (words) this.taken(words);
+    });
   }
 
   airborne(): boolean {
@@ -100,7 +133,7 @@ class Crazyflie implements Driver {
   }
 
   takeOff(zM: number): Motion {
-    return motion(async (signal) => {
+    return this.motion(async (signal) => {
       if (this.wrecked) throw new Unable("it has tumbled or is locked, and must be restarted");
       if (this.calls.arm.available()) await this.calls.arm({ arm: true }, signal);
       const ground = this.progress.here();
@@ -109,7 +142,7 @@ class Crazyflie implements Driver {
       const rose = () => this.progress.fresh() !== undefined && this.pose()!.z > ground.z + (zM - ground.z) / 20;
       // It ignores this while its motors are starting and while an earlier landing runs out, and also once it flies.
       const send = async () => {
-        this.begin(curve, this.frame.origin.yawRad);
+        this.begin("takeoff", curve, this.frame.origin.yawRad);
         await this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal);
         await inTime(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
       };
@@ -120,13 +153,14 @@ class Crazyflie implements Driver {
         throw error;
       });
       await this.arrive(top, undefined, signal);
+      this.begin("go_to", { ...curve, from: resting(top), durationS: 1e-3 });
     });
   }
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
-    return motion(async (signal) => {
+    return this.motion(async (signal) => {
       const turnRad = yawRad === undefined ? 0 : Math.abs(wrapRad(yawRad - this.progress.here().yawRad));
-      const leastS = (PEAK.moving * turnRad) / this.limits.turnRadps;
+      const leastS = (PEAK * turnRad) / this.limits.turnRadps;
       const limits = { ...this.limits, speedMps };
       const next = () => curveTo(this.now(), to, limits, leastS);
       // Meanwhile it flies on towards its last goal, where it would be at rest.
@@ -137,21 +171,21 @@ class Crazyflie implements Driver {
   }
 
   hold(): Motion {
-    return motion(async (signal) => {
-      // Its motors may stop at any moment of a landing's last stretch.
-      if (this.plan?.lands && this.now().position.z - this.context.vehicle.home.z < 2 * ALOFT_M) {
+    return this.motion(async (signal) => {
+      // Its motors may stop at any moment of a landing's last stretch. One that an earlier guard began runs on too.
+      const low = this.now().position.z - this.context.vehicle.home.z < 2 * ALOFT_M;
+      if (this.plan ? this.landing && low : !this.aloft || sinking(this.tracking.velocity))
         return this.touchDown(signal);
-      }
       await this.brake(signal);
       await this.progress.rest(signal);
     });
   }
 
   land(): Motion {
-    return motion(async (signal) => {
-      if (!this.plan?.lands) {
+    return this.motion(async (signal) => {
+      if (!this.landing) {
         // A landing starts from a standstill, whatever the drone is doing.
-        if (this.progress.fresh() && this.leftMs > 0) await this.brake(signal);
+        if (this.progress.fresh() && (this.leftMs > 0 || this.drifting)) await this.brake(signal);
         if (this.progress.fresh()) await this.ranOut(signal);
       }
       await this.descend(signal);
@@ -159,12 +193,72 @@ class Crazyflie implements Driver {
     });
   }
 
-  release(): void {
+  release(to: "call" | "nobody"): void {
     this.plan = undefined;
+    if (to === "call") this.takeover.lend();
+  }
+
+  takeBack(): string | undefined {
+    return this.takeover.takeBack(
+      (this.streamed.ms < STREAM_MS && "somebody is still sending it setpoints") ||
+        (this.drifting && "it is still flying somebody else's command"),
+    );
+  }
+
+  inspect(): Check[] {
+    const what = "supervisor";
+    const supervisor: Check = this.wrecked
+      ? { what, verdict: "failed", detail: "it has tumbled or is locked. Stand it upright and restart it" }
+      : this.supervisor & (SUPERVISOR.canArm | SUPERVISOR.armed)
+        ? { what, verdict: "ok", detail: "it can be armed" }
+        : { what, verdict: "failed", detail: "its firmware will not arm. Stand it level and restart it" };
+    return [...(this.reported ? [supervisor] : []), ...this.tracking.inspect()];
   }
 
   cutMotors(): void {
+    [this.plan, this.cut] = [undefined, true];
     this.calls.cut({}).catch(ignore);
+  }
+
+  /** The motion fails at a takeover, and sends nothing more. */
+  private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
+    this.cut = false;
+    return motion((signal) => this.takeover.unlessTaken(signal, work));
+  }
+
+  private taken(words: string): void {
+    this.takeover.commanded(words);
+    if (this.takeover.taken) this.plan = undefined;
+  }
+
+  /** What shows of a landing, a fall or a command from elsewhere, when the server's log does not tell. */
+  private astray(): string | false {
+    const { plan } = this;
+    if (!plan || this.landing) return false;
+    if (this.wrecked) return "its motors have stopped";
+    const fix = this.progress.fresh();
+    if (!fix) return false;
+    const { marginM } = this.context.vehicle.shape;
+    const elapsedS = (this.sinceMs(plan.fromMs) - (this.context.clock.now() - fix.atMs)) / 1000;
+    const planned = along(plan.curve, Math.max(0, elapsedS)).position;
+    plan.topM = Math.max(plan.topM, fix.z);
+    if (fix.z < Math.min(planned.z, plan.topM) - ASTRAY.below * marginM)
+      return "it is coming down, and Muster did not ask it to";
+    // It may ignore a take-off at first, and so follow it late.
+    const awayM = plan.kind === "takeoff" ? groundDistanceM(fix, planned) : distanceM(fix, planned);
+    return (
+      awayM > ASTRAY.away * marginM + ASTRAY.lagS * this.limits.speedMps && "it has left the path that Muster gave it"
+    );
+  }
+
+  private get landing(): boolean {
+    return this.plan?.kind === "land";
+  }
+
+  /** In the air and moving, on no plan of this driver's. */
+  private get drifting(): boolean {
+    const { x, y, z } = this.tracking.velocity;
+    return !this.plan && this.aloft && !!this.progress.fresh() && norm(x, y, z) > HOVER_MPS;
   }
 
   private get limits(): Limits {
@@ -209,18 +303,21 @@ class Crazyflie implements Driver {
   /** Where its planner is, unless the drone is plainly elsewhere because a command was lost. */
   private now(): Kinematics {
     const fix = this.progress.fresh();
-    if (!this.plan) return resting(this.pose() ?? this.context.vehicle.home);
+    if (!this.plan) {
+      const still = resting(this.pose() ?? this.context.vehicle.home);
+      return this.drifting ? { ...still, velocity: this.tracking.velocity } : still;
+    }
     const planned = along(this.plan.curve, this.sinceMs(this.plan.fromMs) / 1000);
     const astray = fix && distanceM(fix, planned.position) > 3 * this.context.vehicle.shape.marginM;
     return astray ? { ...planned, position: fix } : planned;
   }
 
-  private begin(curve: Curve, yawRad = this.plan?.yawRad ?? this.pose()?.yawRad ?? 0, lands = false): void {
-    this.plan = { curve, fromMs: this.plannerMs, yawRad, lands };
+  private begin(kind: Plan["kind"], curve: Curve, yawRad = this.plan?.yawRad ?? this.pose()?.yawRad ?? 0): void {
+    this.plan = { kind, curve, fromMs: this.plannerMs, yawRad, topM: this.pose()?.z ?? -Infinity };
   }
 
   private async fly(curve: Curve, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
-    this.begin(curve, yawRad);
+    this.begin("go_to", curve, yawRad);
     // The yaw is in radians, whatever the service's comment says.
     const { yawRad: yaw, ...goal } = this.own(curve.to, this.plan!.yawRad);
     await this.calls.goTo({ relative: false, goal, yaw, duration: durationOf(curve) }, signal);
@@ -232,21 +329,11 @@ class Crazyflie implements Driver {
   }
 
   private async brake(signal: AbortSignal): Promise<void> {
-    const from = this.now();
-    const { position: p, velocity: v } = from;
-    const brakingS = Math.max(SHORTEST_S, (PEAK.braking * norm(v.x, v.y, v.z)) / this.limits.accelerationMps2);
-    const ahead = (axis: keyof Point) => p[axis] + (v[axis] * brakingS) / 2;
-    const stop = { x: ahead("x"), y: ahead("y"), z: ahead("z") };
-    const goal = this.plan?.curve.to;
-    if (goal && !this.plan?.lands && distanceM(p, goal) <= distanceM(p, stop)) return;
-    // Stopped just above the ground, it would be in its own downwash.
-    const to = atHeight(stop, Math.max(stop.z, this.context.vehicle.home.z + 2 * ALOFT_M));
-    const curve = curveTo(from, to, this.limits, brakingS);
-    const [start, end] = [this.own(p), this.own(to)];
-    const offset = { x: end.x - start.x, y: end.y - start.y, z: end.z - start.z };
-    this.begin(curve);
-    // Relative, because so short a curve would turn any error in where we take the planner to be into a jolt.
-    await this.calls.goTo({ relative: true, goal: offset, yaw: 0, duration: durationOf(curve) }, signal);
+    const curve = stopping(this.context, this.now());
+    const [{ position }, goal] = [curve.from, this.plan?.curve.to];
+    if (goal && !this.landing && distanceM(position, goal) <= distanceM(position, curve.to)) return;
+    this.begin("go_to", curve);
+    await this.calls.goTo(relative(this.frame, curve), signal);
   }
 
   private async descend(signal: AbortSignal): Promise<void> {
@@ -257,9 +344,9 @@ class Crazyflie implements Driver {
       this.limits,
     );
     // A drone that is landing ignores another landing.
-    const repeated = this.plan?.lands && this.leftMs > 0;
+    const repeated = this.landing && this.leftMs > 0;
     await this.calls.land({ height: this.own(curve.to).z, duration: durationOf(curve) }, signal);
-    if (!repeated) this.begin(curve, undefined, true);
+    if (!repeated) this.begin("land", curve);
   }
 
   private async touchDown(signal: AbortSignal): Promise<void> {
@@ -273,18 +360,54 @@ class Crazyflie implements Driver {
   }
 }
 
-const durationOf = ({ durationS }: Curve) => stampOf(durationS * 1000);
+const durationOf = ({ durationS }: Curve) => markedDuration(durationS);
 
-export const crazyswarm2: StackOf<"crazyswarm2"> = (vehicle, { frame }) => {
+/** Stopped just above the ground, it would be in its own downwash. */
+const stopping = ({ vehicle }: DriverContext, from: Kinematics) =>
+  braking(from, vehicle.limits, vehicle.home.z + 2 * ALOFT_M);
+
+/** So short a curve, if absolute, would turn any error in where we take the planner to be into a jolt. */
+function relative(frame: Frame, curve: Curve) {
+  const own = (point: Point) => fromSite(frame, { ...point, yawRad: 0 });
+  const [start, end] = [own(curve.from.position), own(curve.to)];
+  const goal = { x: end.x - start.x, y: end.y - start.y, z: end.z - start.z };
+  return { relative: true, goal, yaw: 0, duration: durationOf(curve) };
+}
+
+/** Brakes a drone that is flying a leg or a take-off. A landing runs on, and so does what a person asked for. */
+function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<Buffer>[]): () => Promise<void> {
+  const { node, vehicle } = context;
+  const tracking = new Tracking(context, own);
+  const progress = new Progress(context, tracking.pose);
+  const goTo = serviceClient(context, GO_TO);
+  const setpoints$ = setpointsOn(node, setpoints);
+  let last: string | undefined;
+  setpoints$.subscribe(() => (last = "setpoint"));
+  serviceCalls(node, vehicle.namespace.slice(1)).subscribe(
+    ({ service, byMuster }) => (last = byMuster ? service : "a person's call"),
+  );
+  const aloft = () => (progress.fresh()?.z ?? -Infinity) > vehicle.home.z + ALOFT_M;
+  return async () => {
+    if (last === "takeoff") await inTime(STREAM_MS, aloft, node.closed);
+    const leg = last === undefined ? !sinking(tracking.velocity) : last === "go_to" || last === "takeoff";
+    if (!leg || !aloft()) return;
+    const curve = stopping(context, { ...resting(progress.here()), velocity: tracking.velocity });
+    await goTo(relative(stackFrame(vehicle), curve)).catch(ignore);
+  };
+}
+
+export const crazyswarm2: StackOf<"crazyswarm2"> = (vehicle, { frame }, interfaces) => {
   // Every backend publishes this, whereas the simulator has no `pose` topic.
   const own = { tf: { topic: "/tf", parent: frame, child: vehicle.namespace.slice(1) } };
+  const setpoints = setpointTopics(interfaces);
   return {
     needs: [
       ...[TAKE_OFF, GO_TO, LAND, EMERGENCY].map(need.service),
-      ...[need.service(ARM), need.subscribes(STATUS), ...TELEOP.map(need.subscribes)].map(optional),
+      ...[need.service(ARM), need.subscribes(STATUS), ...setpoints.map(need.subscribes)].map(optional),
       ...poseNeeds(chosenPose(vehicle) ?? own),
       ...batteryNeeds(vehicle),
     ],
-    open: (context) => new Crazyflie(context, own),
+    open: (context) => new Crazyflie(context, own, setpoints),
+    standBy: (context) => standBy(context, own, setpoints),
   };
 };

@@ -16,7 +16,9 @@ const ORDERS = [BASIS, BASIS.map(derivative), BASIS.map(derivative).map(derivati
 
 const SAMPLES = Array.from({ length: 24 }, (_, index) => (index + 1) / 25);
 /** Anything shorter asks for more jerk than the controller can follow. */
-export const SHORTEST_S = 0.8;
+const SHORTEST_S = 0.8;
+/** The peak deceleration over its mean, on a curve that only brakes. */
+const BRAKING_PEAK = 1.88;
 const STRAY_M = 0.02;
 
 export interface Kinematics {
@@ -69,6 +71,14 @@ export function curveTo(from: Kinematics, to: Point, limits: Limits, leastS = 0)
     best = next;
   }
   return best.curve;
+}
+
+/** The curve that brings it to rest soonest, and no lower than `floorM`. */
+export function braking(from: Kinematics, limits: Limits, floorM: number): Curve {
+  const { position: p, velocity: v } = from;
+  const brakingS = Math.max(SHORTEST_S, (BRAKING_PEAK * norm(v.x, v.y, v.z)) / limits.accelerationMps2);
+  const ahead = (axis: keyof Point) => p[axis] + (v[axis] * brakingS) / 2;
+  return curveTo(from, { x: ahead("x"), y: ahead("y"), z: Math.max(ahead("z"), floorM) }, limits, brakingS);
 }
 
 /** Whether it keeps the limits and its line. Begun while the drone accelerates, a long curve can swing metres wide. */
