@@ -1,12 +1,13 @@
 /** Aerostack2, through its behaviours. Cancelling a take-off or a landing would ground the drone until a restart. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { distinctUntilChanged, map, type Observable } from "rxjs";
+import { merge, type Observable } from "rxjs";
 import { atHeight, distanceM } from "../../language/fleet/geometry.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
+import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
 import { fromSite } from "../../language/fleet/frames.js";
+import { GoalBoard } from "../goal-board.js";
 import { ANSWER_MS, Goals, GoalRefused } from "../goals.js";
-import { need } from "../needs.js";
+import { need, optional } from "../needs.js";
 import { LATEST, type Publisher, RELIABLE, type Topic } from "../node.js";
 import {
   batteryNeeds,
@@ -20,6 +21,7 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, motion, Progress, serviceClient, inTime } from "./motion.js";
+import { Quiet, silences, Takeover } from "./watch.js";
 
 interface Info {
   readonly connected: boolean;
@@ -31,6 +33,8 @@ interface Info {
 const TAKE_OFF = { name: "TakeoffBehavior", type: "as2_msgs/action/Takeoff" };
 const GO_TO = { name: "GoToBehavior", type: "as2_msgs/action/GoToWaypoint" };
 const LAND = { name: "LandBehavior", type: "as2_msgs/action/Land" };
+const FOLLOW = { name: "FollowPathBehavior", type: "as2_msgs/action/FollowPath" };
+const EVENTS = { name: "platform/state_machine_event", type: "as2_msgs/srv/SetPlatformStateMachineEvent" };
 const ARM = { name: "set_arming_state", type: "std_srvs/srv/SetBool" };
 const OFFBOARD = { name: "set_offboard_mode", type: "std_srvs/srv/SetBool" };
 const INFO: Topic<Info> = { name: "platform/info", type: "as2_msgs/msg/PlatformInfo", qos: LATEST };
@@ -38,24 +42,42 @@ const ALERT = { name: "alert_event", type: "as2_msgs/msg/AlertEvent", qos: RELIA
 const POSE = poseTopic("self_localization/pose");
 const BATTERY = "sensor_measurements/battery";
 
-const STATE = { emergency: -1, landed: 1, takingOff: 2, flying: 3, landing: 4 };
+const STATE = { emergency: -1, disarmed: 0, landed: 1, takingOff: 2, flying: 3, landing: 4 };
+/** For each state from `landed` on, the event that leads one step nearer to `disarmed`. */
+const WINDING_DOWN = { [STATE.landed]: 1, [STATE.takingOff]: 3, [STATE.flying]: 4, [STATE.landing]: 5 };
 const YAW = { keep: 0, fixed: 2 };
 const KILL_SWITCH = -1;
 const ARRIVAL_M = 0.2;
 const TOUCHDOWN_MPS = 0.5;
+/**
+ * A take-off cannot be interrupted, so it goes no higher than this and a go-to does the rest. It ends only if it is
+ * seen near its height, so it goes no faster than this.
+ */
+const LIFT = { m: 0.7, mps: 1 };
+/** Higher than this above home, it is in the air. */
+const ALOFT_M = 0.3;
+/** The platform reports ten times a second. */
+const SILENT_MS = 1000;
+const EMERGENCY = "Aerostack2 is in its emergency state, and must be restarted";
 /** A behaviour refuses goals for a moment after it ends one, and until it hears of the platform's new state. */
 const REFUSAL = { tries: 6, everyMs: 200 };
 
-function handsOff({ offboard, status: { state } }: Info): string | false {
-  if (state === STATE.emergency) return "Aerostack2 is in its emergency state, and must be restarted";
-  return state >= STATE.takingOff && !offboard && "a pilot has taken over";
-}
+/** The longest that a take-off or a landing may take. */
+const allowedMs = (heightM: number, speedMps: number) => (2000 * Math.abs(heightM)) / speedMps + ANSWER_MS;
+
+const liftMps = ({ vehicle }: DriverContext) => Math.min(LIFT.mps, vehicle.limits.climbMps);
 
 class Aerostack2 implements Driver {
   readonly pose: () => Fix | undefined;
   readonly battery$: Observable<BatteryReading>;
   readonly pilot$: Observable<string | false>;
+  readonly silence$: Observable<string | false>;
   private readonly frame: Frame;
+  private readonly takeover = new Takeover();
+  private readonly boards: readonly GoalBoard[];
+  /** Since any behaviour last gave feedback. */
+  private readonly idle: Quiet;
+  private readonly events: ReturnType<typeof serviceClient>;
   private readonly progress: Progress;
   private readonly goals: Record<"takeOff" | "goTo" | "land", Goals<unknown>>;
   private readonly switches: Record<"armed" | "offboard", ReturnType<typeof serviceClient>>;
@@ -63,6 +85,8 @@ class Aerostack2 implements Driver {
   private info: Info | undefined;
   /** The take-off or landing under way, which outlives the motion that began it. */
   private passage: Promise<void> | undefined;
+  /** Whether Muster has asked for the flight under way to end. */
+  private descending = false;
   private travelling = new AbortController();
 
   constructor(
@@ -81,16 +105,34 @@ class Aerostack2 implements Driver {
     };
     this.switches = { armed: serviceClient(context, ARM), offboard: serviceClient(context, OFFBOARD) };
     this.alerts = node.publisher(ALERT);
-    node.listen(INFO).subscribe((info) => (this.info = info));
-    this.pilot$ = node.listen(INFO).pipe(map(handsOff), distinctUntilChanged());
+    this.events = serviceClient(context, EVENTS);
+    this.pilot$ = this.takeover.pilot$;
+    node.listen(INFO).subscribe((info) => this.hear(info));
+    const quiet = new Quiet(node, node.listen(INFO));
+    this.silence$ = silences(
+      node,
+      () =>
+        (quiet.lost(Math.max(SILENT_MS, vehicle.pose.timeoutMs)) && "Aerostack2 is silent") ||
+        (this.info?.connected === false && "Aerostack2 is not connected to it"),
+    );
+    this.boards = [TAKE_OFF, GO_TO, LAND, FOLLOW].map((action) => new GoalBoard(node, action));
+    this.idle = new Quiet(node, merge(...this.boards.map(({ feedback$ }) => feedback$)));
+    for (const { action, begun$ } of this.boards) {
+      begun$.subscribe(({ sender }) => {
+        if (sender === "somebody else") this.takeover.commanded(`somebody else has given ${action.name} a goal`);
+        if (sender === "muster" && action === LAND) this.descending = true;
+      });
+    }
   }
 
+  /** Only its own landing takes Aerostack2 out of `flying`. */
   airborne(): boolean {
-    return this.passage !== undefined || this.state >= STATE.takingOff;
+    if (this.passage) return true;
+    return !!this.info?.armed && (this.state === STATE.emergency ? this.aloft : this.state >= STATE.takingOff);
   }
 
   takeOff(zM: number): Motion {
-    return motion(async (signal) => {
+    return this.motion(async (signal) => {
       const { limits } = this.context.vehicle;
       const ground = this.progress.here();
       const top = atHeight(ground, zM);
@@ -100,43 +142,73 @@ class Aerostack2 implements Driver {
       if (!(await inTime(ANSWER_MS, () => !!this.info?.connected, signal))) {
         throw new Unable("Aerostack2 is not connected to it");
       }
+      this.descending = false;
       try {
+        await this.windDown(signal);
         await this.switchOn("armed", "it would not arm", signal);
         await this.switchOn("offboard", "it would not go offboard", signal);
-        const goal = { takeoff_height: fromSite(this.frame, { ...top, yawRad: 0 }).z, takeoff_speed: limits.climbMps };
-        await this.pass("takeOff", goal, () => this.state === STATE.flying);
+        await this.lift(ground, Math.min(zM - ground.z, LIFT.m));
       } catch (error) {
-        if (!this.airborne()) await this.switches.armed({ data: false }).catch(ignore);
+        if (!this.airborne() && !this.takeover.taken) await this.switches.armed({ data: false }).catch(ignore);
         throw error;
       }
-      // Its plugins disagree on whether the height counts from the ground or from zero.
       await this.travel(top, limits.speedMps, undefined, signal);
     });
   }
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
-    return motion((signal) => this.travel(to, speedMps, yawRad, signal));
+    return this.motion((signal) => this.travel(to, speedMps, yawRad, signal));
   }
 
   hold(): Motion {
-    return motion(async (signal) => {
+    return this.motion(async (signal) => {
+      const climbing = this.passage !== undefined && !this.descending;
       await this.stopped(signal);
+      // One of its plugins counts the height from the ground, and climbs on after a take-off that counted from zero.
+      const fix = climbing && this.progress.fresh();
+      if (fix) await this.travel(fix, this.context.vehicle.limits.speedMps, undefined, signal);
       await this.progress.rest(signal);
     });
   }
 
   land(): Motion {
-    return motion(async (signal) => {
+    return this.motion(async (signal) => {
       await this.stopped(signal);
       if (!this.airborne()) return;
       const land_speed = Math.min(TOUCHDOWN_MPS, this.context.vehicle.limits.climbMps);
-      await this.pass("land", { land_speed }, () => this.state < STATE.takingOff);
+      const heightM = (this.pose()?.z ?? this.context.vehicle.cruiseM) - this.context.vehicle.home.z;
+      this.descending = true;
+      // It is never cancelled, since that would leave the drone hovering for good.
+      const landing = this.pass("land", { land_speed }, () => this.state < STATE.takingOff, this.context.node.closed);
+      await this.passed(allowedMs(heightM, land_speed) + ANSWER_MS, signal);
+      await landing;
     });
   }
 
-  release(): void {
-    this.travelling.abort();
-    this.travelling = new AbortController();
+  release(to: "call" | "nobody"): void {
+    this.endTravel();
+    if (to === "call") this.takeover.lend();
+  }
+
+  takeBack(): string | undefined {
+    const { armed = false, offboard = false } = this.info ?? {};
+    const busy = this.idle.ms < SILENT_MS && this.boards.some(({ others }) => others.length > 0);
+    return this.takeover.takeBack(
+      (this.state === STATE.emergency && EMERGENCY) ||
+        (busy && "Aerostack2 is still working on somebody else's goal") ||
+        (armed && !this.aloft && "it is armed on the ground. Disarm it first") ||
+        (armed && !offboard && "a pilot is still flying it. Switch it to offboard, or land it"),
+    );
+  }
+
+  inspect(): Check[] {
+    const fix = this.pose();
+    const sunken = fix && !this.airborne() && fromSite(this.frame, fix).z < -ARRIVAL_M;
+    const fault =
+      (!this.info?.connected && "Aerostack2 is not connected to it") ||
+      (this.state === STATE.emergency && EMERGENCY) ||
+      (sunken && `it stands over ${ARRIVAL_M} m below the zero of "${this.frameId}", where a take-off would never end`);
+    return [{ what: "platform", verdict: fault ? "failed" : "ok", detail: fault || "connected" }];
   }
 
   cutMotors(): void {
@@ -147,6 +219,71 @@ class Aerostack2 implements Driver {
     return this.info?.status.state ?? 0;
   }
 
+  private get aloft(): boolean {
+    return (this.pose()?.z ?? Infinity) > this.context.vehicle.home.z + ALOFT_M;
+  }
+
+  private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
+    return motion((signal) => this.takeover.unlessTaken(signal, work));
+  }
+
+  private hear(info: Info): void {
+    const [before, { armed, offboard }] = [this.info, info];
+    this.info = info;
+    const flying = this.state >= STATE.takingOff;
+    if (this.state === STATE.emergency) this.takeover.report(EMERGENCY);
+    else if (armed && flying && !offboard) this.takeover.report("a pilot has taken over");
+    else if (armed && flying && before?.offboard === false && this.aloft) this.takeover.handBack();
+    else if (
+      !armed &&
+      before?.armed &&
+      before.status.state >= STATE.takingOff &&
+      !this.descending &&
+      !this.takeover.lent
+    ) {
+      this.takeover.report("it has been landed, and Muster did not ask for that");
+    }
+  }
+
+  /** After a pilot's landing Aerostack2 takes the drone to be flying still, and would refuse to take off. */
+  private async windDown(signal: AbortSignal): Promise<void> {
+    while (!this.info!.armed && this.state > STATE.disarmed) {
+      const from = this.state;
+      await this.events({ event: { event: WINDING_DOWN[from] } }, signal);
+      if (!(await inTime(ANSWER_MS, () => this.state !== from, signal)))
+        throw new Unable("Aerostack2 takes it to be flying");
+    }
+  }
+
+  /** A take-off that overshoots or never ends is cancelled. That stops the drone, at the price of an emergency. */
+  private async lift(ground: Fix, byM: number): Promise<void> {
+    const { node, vehicle } = this.context;
+    const own = fromSite(this.frame, ground).z;
+    const [takeoff_height, takeoff_speed] = [own + byM, liftMps(this.context)];
+    const topM = ground.z + byM + Math.max(0, own) + ARRIVAL_M + vehicle.shape.marginM;
+    const giveUp = new AbortController();
+    const rising = this.pass(
+      "takeOff",
+      { takeoff_height, takeoff_speed },
+      () => this.state === STATE.flying,
+      giveUp.signal,
+    );
+    const over = () => !this.passage || this.state === STATE.flying;
+    await inTime(allowedMs(byM, takeoff_speed), () => over() || (this.pose()?.z ?? 0) > topM, node.closed);
+    if (over()) return rising;
+    giveUp.abort();
+    throw new Unable("Aerostack2's take-off did not end, and was cancelled");
+  }
+
+  private async passed(limitMs: number, signal: AbortSignal): Promise<void> {
+    if (!(await inTime(limitMs, () => !this.passage, signal))) throw new Unable("Aerostack2's landing does not end");
+  }
+
+  private endTravel(): void {
+    this.travelling.abort();
+    this.travelling = new AbortController();
+  }
+
   /** Both services answer "no" when the switch is on already, so only the platform's state tells. */
   private async switchOn(which: "armed" | "offboard", failure: string, signal: AbortSignal): Promise<void> {
     if (this.info![which]) return;
@@ -155,19 +292,25 @@ class Aerostack2 implements Driver {
   }
 
   private async stopped(signal: AbortSignal): Promise<void> {
-    this.release();
+    this.endTravel();
+    // An earlier guard, or a call, may have left a goal running.
+    for (const board of this.boards.filter(({ action }) => action === GO_TO || action === FOLLOW)) {
+      board.cancel(
+        board.active.filter(({ sender }) => sender === "muster" || (sender !== "this process" && this.takeover.lent)),
+      );
+    }
     await this.goals.goTo.withdrawn();
-    await this.passage?.catch(ignore);
-    signal.throwIfAborted();
+    await this.passed(allowedMs(this.context.vehicle.cruiseM, Math.min(TOUCHDOWN_MPS, liftMps(this.context))), signal);
   }
 
-  private pass(which: "takeOff" | "land", goal: object, shown: () => boolean): Promise<void> {
-    const { closed } = this.context.node;
+  private pass(which: "takeOff" | "land", goal: object, shown: () => boolean, abandoned: AbortSignal): Promise<void> {
     const run = async () => {
-      await this.behave(which, goal, closed, closed);
-      await inTime(ANSWER_MS, shown, closed);
+      await this.behave(which, goal, abandoned, abandoned);
+      await inTime(ANSWER_MS, shown, this.context.node.closed);
     };
-    return (this.passage = run().finally(() => (this.passage = undefined)));
+    this.passage = run().finally(() => (this.passage = undefined));
+    this.passage.catch(ignore);
+    return this.passage;
   }
 
   private async travel(to: Point, wantedMps: number, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
@@ -199,14 +342,28 @@ class Aerostack2 implements Driver {
   }
 }
 
+/** Cancels a leg at once. A take-off has its time to end, and a landing runs on. */
+function standBy(context: DriverContext): () => Promise<void> {
+  const { node } = context;
+  const [takeOff, ...legs] = [TAKE_OFF, GO_TO, FOLLOW].map((action) => new GoalBoard(node, action));
+  return async () => {
+    for (const leg of legs) leg.cancel(leg.musters);
+    await inTime((2000 * LIFT.m) / liftMps(context) + SILENT_MS, () => takeOff!.musters.length === 0, node.closed);
+    takeOff!.cancel(takeOff!.musters);
+    await inTime(SILENT_MS, () => [takeOff!, ...legs].every(({ musters }) => musters.length === 0), node.closed);
+  };
+}
+
 export const aerostack2: StackOf<"aerostack2"> = (vehicle, { frame }) => ({
   needs: [
     ...[TAKE_OFF, GO_TO, LAND].map(need.action),
     ...[ARM, OFFBOARD].map(need.service),
+    optional(need.service(EVENTS)),
     need.subscribes(INFO),
     need.publishes(ALERT),
     ...poseNeeds(chosenPose(vehicle) ?? POSE),
     ...batteryNeeds(vehicle, BATTERY),
   ],
   open: (context) => new Aerostack2(context, frame),
+  standBy,
 });

@@ -87,7 +87,7 @@ for (const { title, runs, settings, start, refusal, hasPilot } of STACKS) {
       const crossing = begin("Crossing");
       await underWay();
       child.kill("SIGKILL");
-      const because = /pose|does not answer|is gone|not heard/;
+      const because = /pose|does not answer|is gone|not heard|silent/;
       expect(await crossing.ended()).toMatchObject({ result: "unable", because: expect.stringMatching(because) });
       lab.expectNoFaults();
     });
@@ -124,6 +124,8 @@ for (const { title, runs, settings, start, refusal, hasPilot } of STACKS) {
       expect(await begin("Homing").ended()).toMatchObject({ result: "unable" });
       expect(distance(await atRest(craft), left)).toBeLessThan(0.1);
       tell("pilot", false);
+      // It has no switch by which a pilot could hand it back.
+      if (title === "crazyswarm2") await lab.release("robot");
       await fit();
       await does("Nearing");
       expect(distance(craft.at, near)).toBeLessThan(toleranceM);

@@ -99,8 +99,8 @@ export class Lab {
     expect(this.crafts.flatMap(({ faults }) => faults)).toEqual([]);
   }
 
-  async node(namespace = "") {
-    const node = await RosNode.open({ name: `test_${randomBytes(4).toString("hex")}`, namespace, domain: this.domain });
+  async node(namespace = "", name = `test_${randomBytes(4).toString("hex")}`) {
+    const node = await RosNode.open({ name, namespace, domain: this.domain });
     this.test.onTestFinished(() => node.close());
     return node;
   }
@@ -131,6 +131,14 @@ export class Lab {
       return report;
     };
     return { server, body, reports, begin, does, fit };
+  }
+
+  /** Runs `muster release` until the guard agrees. */
+  async release(name: string) {
+    await soon(async () => {
+      const run = this.muster("release", name);
+      expect(await run.exited, run.output).toBe(0);
+    });
   }
 
   agent(name: string) {

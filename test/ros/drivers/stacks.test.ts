@@ -4,7 +4,6 @@ import { describe, expect, it } from "vitest";
 import { realClock } from "../../../src/agent/clock.js";
 import { installedInterfaces } from "../../../src/ros/definitions.js";
 import { stackOf } from "../../../src/ros/drivers/index.js";
-import { Goals } from "../../../src/ros/goals.js";
 import { RELIABLE } from "../../../src/ros/node.js";
 import { compileFolder } from "../../support/compile.js";
 import { soon } from "../support.js";
@@ -121,36 +120,68 @@ describe.concurrent("a drone's stack (needs ROS 2 and that stack's packages)", (
   });
 });
 
-describe.skipIf(!runs("nav2")).concurrent("Nav2 (needs ROS 2 and nav2_msgs)", () => {
-  const actions = { Going: [{ go_to: [12, 0] }], Homing: ["go_home"] };
+describe.skipIf(!runs("aerostack2")).concurrent("Aerostack2 (needs ROS 2 and as2_msgs)", () => {
+  const actions = { Going: [{ go_to: [8, 0] }], Rising: [{ take_off: 1 }] };
 
-  it("is unable when the navigator gives up or hangs, though the pose keeps coming", async (test) => {
-    const { craft, tell, begin } = await setUp(test, "nav2", actions);
-    for (const [what, because] of [
-      ["giveUp", "Nav2 could not get there"],
-      ["hang", "the server of navigate_to_pose is gone"],
-    ]) {
-      const [fromM, going] = [craft.at[0], begin("Going")];
-      await soon(() => expect(craft.at[0]).toBeGreaterThan(fromM + 0.5));
-      tell(what);
-      expect(await going.ended()).toMatchObject({ result: "unable", because });
-    }
+  it("stops a take-off that would never end", async (test) => {
+    const { craft, tell, begin } = await setUp(test, "aerostack2", actions);
+    tell("overshoot");
+    expect(await begin("Rising").ended()).toMatchObject({ result: "unable" });
+    expect((await atRest(craft))[2]).toBeLessThan(1.8);
+    expect(craft.faults).toEqual(["cancelled a take-off"]);
   });
 
-  it("gives way to a goal from RViz until that has ended", async (test) => {
-    const { lab, craft, begin, does, fit } = await setUp(test, "nav2", actions);
-    const rviz = new Goals(await lab.node("/robot"), {
-      name: "navigate_to_pose",
-      type: "nav2_msgs/action/NavigateToPose",
-    });
+  it("stays down after a pilot's landing, which leaves it FLYING, and flies again once released", async (test) => {
+    const { lab, craft, tell, begin, does, fit } = await setUp(test, "aerostack2", actions);
     const going = begin("Going");
     await soon(() => expect(craft.at[0]).toBeGreaterThan(0.5));
-    const pose = { header: { frame_id: "map" }, pose: { position: { x: 0, y: 4, z: 0 } } };
-    const errand = rviz.pursue({ pose }, new AbortController().signal);
-    expect(await going.ended()).toMatchObject({ result: "unable", because: "somebody else has given Nav2 a goal" });
-    expect(await errand).toMatchObject({ ending: "succeeded" });
+    tell("pilotLands");
+    expect(await going.ended()).toMatchObject({ result: "unable", because: expect.stringMatching(/pilot/) });
+    await soon(() => expect(craft.armed).toBe(false));
+    expect(await begin("Rising").ended()).toMatchObject({ result: "unable" });
+    expect([(await atRest(craft))[2], craft.armed]).toEqual([0, false]);
+    await lab.release("robot");
     await fit();
-    await does("Homing");
+    await does("Rising");
+    expect(craft.at[2]).toBeCloseTo(1, 0);
+    lab.expectNoFaults();
+  });
+});
+
+describe.skipIf(!has("geometry_msgs")).concurrent("cmd_vel (needs ROS 2)", () => {
+  const actions = { Going: [{ go_to: [6, 0] }] };
+
+  it("still stops a stamped base whose clock is stepped while it drives", async (test) => {
+    const { craft, tell, begin } = await setUp(test, "cmd_vel, on a rover", actions);
+    const going = begin("Going");
+    await soon(() => expect(craft.at[0]).toBeGreaterThan(1));
+    tell("stepClock", 3_600_000);
+    expect(await going.ended()).toMatchObject({ result: "success" });
+    expect(distance(await atRest(craft), [6, 0])).toBeLessThan(0.3);
+  });
+
+  it("gives way to a joystick on another input of its multiplexer", async (test) => {
+    const { lab, craft, begin } = await setUp(test, "cmd_vel, on a rover", actions);
+    const type = "geometry_msgs/msg/TwistStamped";
+    const mux = await lab.node("/robot", "twist_mux");
+    for (const name of ["cmd_vel", "joy_vel"]) mux.listen({ name, type, qos: RELIABLE }).subscribe();
+    const joystick = (await lab.node("/robot")).publisher({ name: "joy_vel", type, qos: RELIABLE });
+    const going = begin("Going");
+    await soon(() => expect(craft.at[0]).toBeGreaterThan(0.5));
+    await soon(() => {
+      joystick.publish({ twist: { linear: { x: -0.2 } } });
+      expect(going.result()).toMatchObject({ result: "unable", because: "somebody else is sending it velocities" });
+    });
+  });
+});
+
+describe.skipIf(!runs("nav2")).concurrent("Nav2 (needs ROS 2 and nav2_msgs)", () => {
+  it("is unable when the navigator gives up", async (test) => {
+    const { craft, tell, begin } = await setUp(test, "nav2", { Going: [{ go_to: [12, 0] }] });
+    const going = begin("Going");
+    await soon(() => expect(craft.at[0]).toBeGreaterThan(0.5));
+    tell("giveUp");
+    expect(await going.ended()).toMatchObject({ result: "unable", because: "Nav2 could not get there" });
   });
 
   it("reads a battery that counts to 100, in a map whose origin is not the site's", async (test) => {

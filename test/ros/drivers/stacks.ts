@@ -55,7 +55,7 @@ export const STACKS = [
   {
     title: "cmd_vel, on a rover",
     runs: has(),
-    settings: { ...indoors, cruise: undefined, kind: "rover", driver: { name: "cmd_vel", stamped: true } },
+    settings: { ...indoors, cruise: undefined, kind: "rover", driver: "cmd_vel" },
     start: standIn("cmdVel", { stamped: true }),
     refusal: /pose/,
   },

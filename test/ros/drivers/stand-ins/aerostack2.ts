@@ -14,6 +14,15 @@ import {
 } from "./craft.js";
 
 const [EMERGENCY, DISARMED, LANDED, TAKING_OFF, FLYING, LANDING] = [-1, 0, 1, 2, 3, 4];
+/** The state before and after each event, from ARM to LANDED. */
+const TRANSITIONS = [
+  [DISARMED, LANDED],
+  [LANDED, DISARMED],
+  [LANDED, TAKING_OFF],
+  [TAKING_OFF, FLYING],
+  [FLYING, LANDING],
+  [LANDING, LANDED],
+];
 
 /** The platform's state machine and three behaviours, with the position plugins. It refuses by not arming. */
 export const aerostack2: StandIn = ({ node, craft }) => {
@@ -25,6 +34,15 @@ export const aerostack2: StandIn = ({ node, craft }) => {
   let deafFor = 0;
   const running = new Map();
 
+  /** As the speed plugin's does when it is not seen near its height. */
+  let overshoots = false;
+  let pilotLands = false;
+  const happen = (event: number) => state === TRANSITIONS[event][0] && ((state = TRANSITIONS[event][1]), true);
+  node.serve<any, any>(
+    { name: "platform/state_machine_event", type: "as2_msgs/srv/SetPlatformStateMachineEvent" },
+    ({ event }) => ({ success: happen(event.event) }),
+  );
+
   const setBool = (name: string, change: (on: boolean) => boolean) =>
     node.serve<any, any>({ name, type: "std_srvs/srv/SetBool" }, ({ data }) => ({
       success: change(data),
@@ -33,7 +51,8 @@ export const aerostack2: StandIn = ({ node, craft }) => {
   setBool("set_arming_state", (on) => {
     if (on === craft.armed || craft.refusing) return false;
     if (!craft.grounded) craft.fault("disarmed in the air");
-    [craft.armed, state] = [on, on ? LANDED : DISARMED];
+    craft.armed = on;
+    happen(on ? 0 : 1);
     return true;
   });
   setBool("set_offboard_mode", (on) => {
@@ -78,7 +97,8 @@ export const aerostack2: StandIn = ({ node, craft }) => {
     ({ takeoff_height, takeoff_speed }) => {
       state = TAKING_OFF;
       reference = { to: [craft.at[0], craft.at[1], craft.at[2] + takeoff_height], speedMps: takeoff_speed || 0.5 };
-      return () => Math.abs(craft.at[2] - takeoff_height) < 0.2 && ([state, deafFor] = [FLYING, 6]);
+      if (overshoots) reference.to[2] = 100;
+      return () => !overshoots && Math.abs(craft.at[2] - takeoff_height) < 0.2 && ([state, deafFor] = [FLYING, 6]);
     },
     emergency("a take-off"),
   );
@@ -112,10 +132,17 @@ export const aerostack2: StandIn = ({ node, craft }) => {
       [craft.piloted, offboard] = [on, !on];
       hover();
     },
+    overshoot: () => (overshoots = true),
+    pilotLands: () => ([pilotLands, offboard] = [true, false]),
     tick(count) {
+      if (pilotLands && craft.grounded) pilotLands = craft.armed = false;
       deafFor = Math.max(0, deafFor - 1);
       const obeys = offboard && state >= TAKING_OFF;
-      craft.fly(obeys ? capped(times(minus(reference.to, craft.at), 2), reference.speedMps) : ([0, 0, 0] as Vector));
+      craft.fly(
+        obeys
+          ? capped(times(minus(reference.to, craft.at), 2), reference.speedMps)
+          : ([0, 0, pilotLands ? -1 : 0] as Vector),
+      );
       pose.publish({ pose: { position: point(craft.at), orientation: turn(craft.yaw) } });
       if (count % 2) return;
       info.publish({ connected: true, armed: craft.armed, offboard, status: { state } });

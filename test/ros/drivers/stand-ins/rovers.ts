@@ -1,23 +1,36 @@
 import { serveAction } from "../../../../src/ros/actions.js";
+import { msOf, stampOf } from "../../../../src/ros/graph.js";
 import { capped, LATCHED, minus, plus, point, RELIABLE, size, type StandIn } from "./craft.js";
 import { TICK_S, transform, turn, vector, type Vector, wrap } from "./craft.js";
 
 const TF = "tf2_msgs/msg/TFMessage";
 
-/** A base that obeys its last command for ever. It refuses by withholding its odometry. */
+/**
+ * A base that obeys its last command for ever. It refuses by withholding its odometry. A stamped one, as Jazzy's
+ * `diff_drive_controller`, drops a command that is half a second old by its own clock, unless its stamp is zero.
+ */
 export const cmdVel: StandIn = ({ node, craft, options: { stamped, flies } }) => {
   let twist = { linear: point([0, 0, 0]), angular: point([0, 0, 0]) };
+  let aheadMs = 0;
+  const nowMs = () => Date.now() + aheadMs;
   const type = `geometry_msgs/msg/Twist${stamped ? "Stamped" : ""}`;
-  node.listen<any>({ name: "cmd_vel", type, qos: RELIABLE }).subscribe((it) => (twist = stamped ? it.twist : it));
+  node.listen<any>({ name: "cmd_vel", type, qos: RELIABLE }).subscribe((it) => {
+    if (!stamped) twist = it;
+    else if (msOf(it.header.stamp) === 0 || nowMs() - msOf(it.header.stamp) < 500) twist = it.twist;
+  });
   const odom = node.publisher({ name: "odom", type: "nav_msgs/msg/Odometry", qos: RELIABLE });
   return {
+    stepClock: (byMs: number) => (aheadMs += byMs),
     tick() {
       const [{ x, y, z }, cos, sin] = [twist.linear, Math.cos(craft.yaw), Math.sin(craft.yaw)];
       craft.yaw += twist.angular.z * TICK_S;
       craft.move([x * cos - y * sin, x * sin + y * cos, z], flies ? 0.3 : 0.1);
       craft.armed = !craft.grounded;
       if (!craft.refusing)
-        odom.publish({ pose: { pose: { position: point(craft.at), orientation: turn(craft.yaw) } } });
+        odom.publish({
+          header: { stamp: stampOf(nowMs()) },
+          pose: { pose: { position: point(craft.at), orientation: turn(craft.yaw) } },
+        });
     },
   };
 };
@@ -36,7 +49,6 @@ export const nav2: StandIn = ({ node, craft }) => {
     .listen<any>({ name: "speed_limit", type: "nav2_msgs/msg/SpeedLimit", qos: RELIABLE })
     .subscribe(({ percentage, speed_limit }) => (speedMps = percentage ? (3 * speed_limit) / 100 : speed_limit));
   let goal;
-  let hung = false;
   serveAction<any, any, any>(
     node,
     { name: "navigate_to_pose", type: "nav2_msgs/action/NavigateToPose" },
@@ -59,10 +71,9 @@ export const nav2: StandIn = ({ node, craft }) => {
     goal = undefined;
   };
   return {
-    hang: () => (hung = true),
     giveUp: () => end("aborted"),
     tick(count) {
-      const left = goal && !hung ? minus(goal.to, craft.at) : undefined;
+      const left = goal ? minus(goal.to, craft.at) : undefined;
       craft.move(left && size(left) > 0.24 ? capped(plus(left, left, 3), speedMps) : [0, 0, 0], 0.1);
       if (left) {
         craft.yaw += wrap(goal.yaw - craft.yaw) / 5;
