@@ -9,7 +9,7 @@ import { decompress as unzstd } from "fzstd";
 import lz4 from "lz4js";
 import { BagError } from "../error.js";
 import { CHUNK_FIELD_BYTES, HEAD_BYTES, MESSAGE_FIELD_BYTES } from "./mcap-chunk.js";
-import type { Channel, Reading, Stored } from "./model.js";
+import { type Channel, isLatched, type Reading, type Stored } from "./model.js";
 
 const MAX_RECORD_BYTES = 256 * 1024 * 1024;
 const READ = new Set<number>([Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.CHUNK]);
@@ -107,7 +107,7 @@ class Contents {
       this.schemas.set(id, { type, schema: encoding === "ros2msg" ? text : "" });
     } else if (!this.channels.has(id)) {
       const [topic = "", encoding] = textsAt(record, 4, 2);
-      const latched = record.includes("durability: 1");
+      const latched = isLatched(record.toString("latin1"));
       const channel = { topic, type: "", schema: "", latched, ...this.schemas.get(record.readUInt16LE(2)) };
       this.channels.set(id, encoding === "cdr" && this.reading.wants(channel) ? channel : null);
     }

@@ -10,6 +10,9 @@ export interface Channel {
   readonly latched?: boolean;
 }
 
+/** Of a topic's offered QoS profiles. Humble spells a policy as a number, and Jazzy as a word. */
+export const isLatched = (profiles: string): boolean => /durability: (1|transient_local)\b/.test(profiles);
+
 export interface Stored {
   readonly channel: Channel;
   /** When it was recorded, in microseconds since 1970. */

@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type * as Sqlite from "node-sqlite3-wasm";
 import { BagError } from "../error.js";
-import type { Channel, Reading, Stored } from "./model.js";
+import { installed, schemaOf, shipped } from "../ros/definitions.js";
+import { type Channel, isLatched, type Reading, type Stored } from "./model.js";
 
 export const isSqlite = (start: Buffer): boolean => start.toString("latin1").startsWith("SQLite format 3\0");
 
@@ -39,16 +40,26 @@ export function* readSqlite(path: string, reading: Reading): Generator<Stored> {
 }
 
 function channelsOf(database: Sqlite.Database, reading: Reading): Map<number, Channel> {
-  // Definitions are stored from Iron on.
-  const defined = database.get("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'")
-    ? database.all("SELECT * FROM message_definitions WHERE encoding = 'ros2msg'")
-    : [];
-  const schemas = new Map(defined.map((row) => [row.topic_type, row.encoded_message_definition as string]));
+  const schemaFor = schemasOf(database);
   const channels = database
-    .all("SELECT id, name, type FROM topics WHERE serialization_format = 'cdr'")
-    .map(({ id, name, type }): [number, Channel] => [
+    .all("SELECT * FROM topics WHERE serialization_format = 'cdr'")
+    .map(({ id, name, type, offered_qos_profiles: profiles }): [number, Channel] => [
       Number(id),
-      { topic: name as string, type: type as string, schema: schemas.get(type) ?? "" },
+      {
+        topic: name as string,
+        type: type as string,
+        schema: schemaFor(type as string) ?? "",
+        latched: isLatched((profiles as string | undefined) ?? ""),
+      },
     ]);
   return new Map(channels.filter(([, channel]) => reading.wants(channel)));
+}
+
+/** Definitions are stored from Iron on. A file without them holds Humble's types, whatever is installed where it is read. */
+function schemasOf(database: Sqlite.Database): (type: string) => string | undefined {
+  if (!database.get("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'"))
+    return (type) => schemaOf(type, (name) => shipped(name) ?? installed(name));
+  const rows = database.all("SELECT * FROM message_definitions WHERE encoding = 'ros2msg'");
+  const schemas = new Map(rows.map((row) => [row.topic_type, row.encoded_message_definition as string]));
+  return (type) => schemas.get(type);
 }
