@@ -4,6 +4,7 @@ import { callsOf } from "../language/fleet/index.js";
 import { conform, type Interfaces } from "../language/fleet/messages.js";
 import type { Call, CallInstruction, Vehicle } from "../language/fleet/model.js";
 import { type Caller, type Reply, Unable } from "../vehicles/driver.js";
+import { GoalBoard } from "./goal-board.js";
 import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";
 import { discovered, RELIABLE, type RosNode } from "./node.js";
@@ -15,6 +16,13 @@ export const callNeeds = (vehicle: Vehicle): Need[] =>
   callsOf(vehicle).map((call) =>
     call.via === "topic" ? need.publishes({ ...call, qos: RELIABLE }) : need[call.via](call),
   );
+
+/** For the watchdog. Gives what cancels the goals that a guard has left with the vehicle's bound actions. */
+export function goalCanceller(node: RosNode, vehicle: Vehicle): () => void {
+  const actions = new Map(callsOf(vehicle).flatMap((call) => (call.via === "action" ? [[call.name, call]] : [])));
+  const boards = [...actions.values()].map((action) => new GoalBoard(node, action));
+  return () => boards.forEach((board) => board.cancel(board.musters));
+}
 
 function connect(node: RosNode, { via, name, type }: Call): Send {
   const soon = (abandoned: AbortSignal) => timeLimit(ANSWER_MS, abandoned, node.closed);
