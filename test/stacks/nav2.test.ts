@@ -154,6 +154,20 @@ describe.concurrent("cmd_vel", () => {
     expect(await timeToStop(test, rover, () => site.signal("vehicle", "Rover"))).toBeLessThan(1000);
   });
 
+  it("fails preflight when wheel odometry is taken for the site's frame", async (test) => {
+    const site = await Site.open(test);
+    await bootBase(site, "rover", [0, 0], false);
+    const Rover = { kind: "rover", driver: "cmd_vel", namespace: "rover", home: [3, 0] };
+    const plan = (own) => site.plan({ fence: FENCE, vehicles: { Rover: own }, actions: { Errand1: ["go_home"] } });
+    plan(Rover);
+    await site.serve();
+    const refused = async () => expect((await site.run("preflight")).output).toContain("reads zero, which is 3.0 m");
+    await within(30_000, refused, 1000);
+    plan({ ...Rover, frame: { origin: "start" } });
+    await site.must("deploy");
+    await site.ready();
+  });
+
   it("gives way to a keyboard on the same topic, and stays out", async (test) => {
     const { site, rover, keyboard } = await drive(test, false);
     const keys = setInterval(() => keyboard({ linear: { x: -0.1 } }), 100);

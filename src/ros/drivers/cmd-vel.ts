@@ -1,8 +1,9 @@
 /** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { delay, filter, merge } from "rxjs";
+import { groundDistanceM } from "../../language/fleet/geometry.js";
 import type { Vehicle } from "../../language/fleet/model.js";
-import type { Driver } from "../../vehicles/driver.js";
+import type { Check, Driver, Fix } from "../../vehicles/driver.js";
 import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
 import { need } from "../needs.js";
 import {
@@ -23,6 +24,8 @@ const POSE = poseTopic(ODOM.name, ODOM.type);
 const STEERING_MS = 1000;
 /** A new guard listens for a pilot this long before it stops the base. */
 const LISTEN_MS = 300;
+/** Odometry that reads less than this has not moved since it was switched on. */
+const ZERO_M = 0.02;
 const STOP = { repeats: 4, everyMs: 50 };
 
 interface Settings {
@@ -55,10 +58,21 @@ function standBy(base: TwistTopic): () => Promise<void> {
   };
 }
 
+/** Wheel odometry counts from wherever the robot was switched on, and the fence would be wrong by that much. */
+function inspectOdometry(vehicle: Vehicle, fix: Fix | undefined): Check[] {
+  const { frame, start, shape } = vehicle;
+  if (!fix || chosenPose(vehicle) || groundDistanceM(fix, frame.origin) > ZERO_M) return [];
+  const offM = groundDistanceM(fix, start);
+  const advice = "If it counts from where the robot was switched on, add `frame: { origin: start }`";
+  const detail = `it reads zero, which is ${offM.toFixed(1)} m from the robot's start. ${advice}`;
+  return offM > shape.marginM ? [{ what: "odometry", verdict: "failed", detail }] : [];
+}
+
 function open(context: DriverContext, base: TwistTopic): Driver {
   const { node, vehicle, clock } = context;
   const takeover = new Takeover();
   let last: Velocity | undefined;
+  let driven = false;
 
   const others$ = base.heard$.pipe(filter((twist) => !byMuster(twist)));
   const steering$ = merge(others$, base.joystick$).pipe(filter(moves));
@@ -76,6 +90,7 @@ function open(context: DriverContext, base: TwistTopic): Driver {
     pilot$: takeover.pilot$,
     command(velocity) {
       takeover.resume();
+      driven ||= moves(twistOf(velocity));
       base.send((last = velocity));
     },
   });
@@ -85,6 +100,7 @@ function open(context: DriverContext, base: TwistTopic): Driver {
       release(to);
       if (to === "call") takeover.lend();
     },
+    inspect: () => inspectOdometry(vehicle, driven ? undefined : driver.pose()),
     takeBack: () => takeover.takeBack(steered.ms < STEERING_MS && "somebody is still sending it velocities"),
   });
 }

@@ -212,7 +212,10 @@ class Crazyflie implements Driver {
       : this.supervisor & (SUPERVISOR.canArm | SUPERVISOR.armed)
         ? { what, verdict: "ok", detail: "it can be armed" }
         : { what, verdict: "failed", detail: "its firmware will not arm. Stand it level and restart it" };
-    return [...(this.reported ? [supervisor] : []), ...this.tracking.inspect()];
+    const unseen = "its battery and a tumble go unseen. Enable `status` under firmware_logging in crazyflies.yaml";
+    // The simulator has neither `arm` nor `status`.
+    const unreported: Check[] = this.calls.arm.available() ? [{ what, verdict: "failed", detail: unseen }] : [];
+    return [...(this.reported ? [supervisor] : unreported), ...this.tracking.inspect()];
   }
 
   cutMotors(): void {
