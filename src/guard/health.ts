@@ -91,7 +91,7 @@ export class Health {
     let lastMs = clock.now();
     const atWork = () => navigator.moving || navigator.airborne;
     const amiss = ({ phase, tracking, bounds } = state()) =>
-      phase === "air" || phase === "unknown" || tracking === "lost" || bounds === "outside";
+      phase === "air" || phase === "unknown" || tracking !== "ok" || bounds !== "inside";
     const needed = () => (this.watching = !this.still || atWork() || amiss());
     let first = true;
     const watch = every(clock, PERIOD_MS)
@@ -148,9 +148,9 @@ export class Health {
       this.tellNews();
     }
     if (!fix) return void (clock.now() >= this.poseDueMs && feed("pose-lost", "its pose has stopped coming"));
-    feed("pose-back");
+    feed("pose-back", "its pose stopped coming for a while");
     const where = trespass(vehicle, fix, 0);
-    feed(where ? "out-of-bounds" : "in-bounds", where && `it is ${where}`);
+    feed(where ? "out-of-bounds" : "in-bounds", where ? `it is ${where}` : "it was out of bounds for a while");
   }
 
   private checkBattery(): void {

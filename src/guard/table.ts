@@ -11,8 +11,9 @@ export const PARTS = {
   control: ["muster", "pilot"],
   /** Whether the autopilot or the navigation stack is heard. */
   link: ["heard", "silent"],
-  tracking: ["ok", "lost"],
-  bounds: ["inside", "outside"],
+  /** `regained` and `re-entered` are for a drone that was coming down for want of these, and is still in the air. */
+  tracking: ["ok", "lost", "regained"],
+  bounds: ["inside", "outside", "re-entered"],
   battery: ["ok", "low", "flat"],
   /** `expired` is lapsed for longer than `lost_link.hold`. `waived` is lapsed, with a pause that came afterwards. */
   lease: ["unused", "held", "lapsed", "expired", "waived"],
@@ -45,13 +46,15 @@ export const TRANSITIONS = {
   "link-lost": [{ when: {}, then: { link: "silent", tracking: "ok" } }],
   "link-back": [{ when: {}, then: { link: "heard" } }],
   "pose-lost": [{ when: { link: ["heard"] }, then: { tracking: "lost" } }],
-  // A drone that has begun to come down finishes doing so, even if its pose comes back or it drifts back in.
+  // A drone that has begun to come down finishes doing so, but it can now look for a clear spot.
   "pose-back": [
+    { when: { tracking: ["lost"], phase: ["air"], control: ["muster"] }, then: { tracking: "regained" } },
     { when: { phase: DOWN }, then: { tracking: "ok" } },
     { when: { control: ["pilot"] }, then: { tracking: "ok" } },
   ],
   "out-of-bounds": [{ when: {}, then: { bounds: "outside" } }],
   "in-bounds": [
+    { when: { bounds: ["outside"], phase: ["air"], control: ["muster"] }, then: { bounds: "re-entered" } },
     { when: { phase: DOWN }, then: { bounds: "inside" } },
     { when: { control: ["pilot"] }, then: { bounds: "inside" } },
   ],
@@ -145,6 +148,8 @@ export const RULES: readonly Rule[] = [
   { when: { link: ["silent"] }, response: "hold", duty: "unheard" },
   { when: { tracking: ["lost"] }, response: "descend", duty: "dropping" },
   { when: { bounds: ["outside"] }, response: "descend", duty: "dropping" },
+  { when: { tracking: ["regained"] }, response: "land-now", duty: "landing" },
+  { when: { bounds: ["re-entered"] }, response: "land-now", duty: "landing" },
   { when: { battery: ["flat"] }, response: "land-now", duty: "landing" },
   { when: { mission: ["grounded", "closing", "aborted"] }, response: "land", duty: "landing" },
   { when: { operator: ["paused"], phase: DOWN }, response: "hold", duty: "paused" },
@@ -166,7 +171,7 @@ export const UNFIT: Pattern = {
   mission: ["closing", "aborted", "motors-cut"],
   phase: ["unknown"],
   link: ["silent"],
-  tracking: ["lost"],
-  bounds: ["outside"],
+  tracking: ["lost", "regained"],
+  bounds: ["outside", "re-entered"],
   battery: ["low", "flat"],
 };

@@ -184,15 +184,16 @@ export class Navigator {
 
   /** Leaves the vehicle to a pilot, or to its own stack. */
   handsOff(): Motion {
-    return now(() => this.release("nobody"));
+    return now(() => this.release());
   }
 
-  /** Stops commanding the vehicle until the next motion. */
-  release(to: "call" | "nobody"): void {
-    this.way.driver.release(to);
+  /** Stops commanding the vehicle until the next motion. Others keep clear of the straight way to a call's `place`. */
+  release(place?: Place): void {
+    const { driver, traffic, vehicle } = this.way;
+    driver.release(place ? "call" : "nobody");
     this.flown = undefined;
-    this.way.traffic.abandon();
-    this.moving = to === "call";
+    traffic.abandon(place && pointAt(vehicle, place));
+    this.moving = place !== undefined;
     this.stirred();
   }
 

@@ -200,7 +200,7 @@ export class Performance {
     if (!this.stage.call) return this.rehearse(call);
     if (call.stop) this.standing.add(call);
     const navigator = call.movesTo && this.stage.navigator;
-    navigator?.release("call");
+    navigator?.release(call.movesTo);
     const reply$ = this.request(call, (resumed && call.resume) || call);
     return concat(reply$, navigator?.stop() ?? EMPTY);
   }

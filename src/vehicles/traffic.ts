@@ -51,7 +51,7 @@ export class Traffic {
   get line(): readonly Point[] {
     const at = this.ports.position();
     const [first, next] = this.held;
-    if (at && first && next) this.held[0] = nearestOn(first, next, at);
+    if (at && first && next) this.held[0] = this.adrift ? at : nearestOn(first, next, at);
     // A claim stays put while the vehicle wavers about it, or the margins would wear away.
     else if (at && (!first || distanceM(at, first) > this.ports.vehicle.shape.marginM)) {
       if (first && this.refuge.length > 0) this.refuge = [first, ...this.refuge];
