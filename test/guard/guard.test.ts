@@ -9,11 +9,11 @@ import { fleetOf, goal, TestClock } from "../field/rig.js";
 const act = goal("Act");
 
 /** One body on a simulated machine, with its calls kept for the test to answer. */
-function bench(script: unknown, settings = {}, ports = {}, args = {}) {
+function bench(script: unknown, settings = {}, ports = {}, args = {}, others = {}) {
   const fleet = fleetOf({
     places: { Dock: { x: 4, y: 3, yaw: "90deg" } },
     fence: { x: [-5, 50], y: [-5, 5] },
-    vehicles: { V: { kind: "drone", home: [0, 0], ...settings } },
+    vehicles: { V: { kind: "drone", home: [0, 0], ...settings }, ...others },
     actions: { First: [], Act: script },
   });
   const [vehicle, clock] = [fleet.vehicles.get("V"), new TestClock()];
@@ -124,6 +124,20 @@ describe("a call", () => {
     clock.run(6000);
     expect(sent()).toEqual([true, false, true, false]);
     expect(reports.at(-1)).toMatchObject({ result: "success" });
+  });
+
+  it("that moves the vehicle tells the others where it is, and where it is bound", () => {
+    const sent = [];
+    const others = { W: { kind: "rover", home: [9, 0] } };
+    const ports = { beacons: { send: (beacon) => sent.push(beacon), beacons$: NEVER } };
+    const { clock, machine } = bench([{ ...spray, goal: { to: "$Dock.point" } }], { kind: "rover" }, ports, {}, others);
+    machine.command({ forwardMps: 1, leftMps: 0, upMps: 0, turnRadps: 0 });
+    clock.run(3000);
+    const claim = [
+      { x: expect.closeTo(2.8, 0), y: 0 },
+      { x: 4, y: 3 },
+    ];
+    expect(sent.at(-1)).toMatchObject({ adrift: true, claim });
   });
 
   it("that takes the vehicle out of the fence is cancelled, and the vehicle stopped", () => {

@@ -38,6 +38,24 @@ describe("muster stress", { timeout: 120_000 }, () => {
     }
   });
 
+  it("strikes a fleet's vehicles too, and reports the nearest approach", () => {
+    const fleet = `
+      fence: { x: [-5, 15], y: [-5, 15] }
+      vehicles:
+        a: { kind: drone, home: [0, 0] }
+        b: { kind: drone, home: [0, 3] }
+        c: { kind: rover, home: [0, 6] }
+        crane: { kind: drone, home: [0, 9] }
+      actions: { Clear: [{ go_to: [6, 6] }], Lift: [{ go_to: [8, 0] }] }`;
+    const cwd = site("[Clear]", { "fleet.yaml": fleet });
+    const { status, stdout } = stress(cwd, "--fleet", "fleet.yaml", "--runs", "80", "--json");
+    const [{ results, nearestApproach, failures }] = jsonLines(stdout);
+    expect([status, results.broken ?? 0]).toEqual([0, 0]);
+    expect(nearestApproach.ratio).toBeGreaterThan(1);
+    const scenarios = failures.map(({ file }) => readFileSync(join(cwd, file), "utf8")).join();
+    expect(scenarios).toMatch(/pilot|failsafe|dead_guard|silent_stack|weak_battery|untracked/);
+  });
+
   it("says in words that a team with spares has no single point of failure", () => {
     const { stdout } = stress(site("[Clear, Lift]"), "--runs", "10");
     expect(stdout).toMatch(/^Build succeeded in \d+ of 10 runs/);
