@@ -10,6 +10,7 @@ import type { Outlet } from "../record/recorder.js";
 import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
 import { echoOn } from "./echo.js";
 import { stampOf, teamNamespace, token, trigger } from "./graph.js";
+import { guardLink } from "./guard-link.js";
 import { RosNode } from "./node.js";
 import { type Act, ifOpen, offer } from "./operator-services.js";
 import { DdsRadio } from "./radio.js";
@@ -26,6 +27,7 @@ export interface AgentNodeOptions {
   readonly fleet: Fleet;
   /** Whether the team talks over DDS. */
   readonly dds: boolean;
+  readonly key: Uint8Array | undefined;
   /** By default, its vehicle's. */
   readonly domain?: number;
 }
@@ -51,7 +53,7 @@ export interface AgentNode {
   close(): Promise<void>;
 }
 
-export async function openAgentNode({ self, members, fleet, dds, domain }: AgentNodeOptions): Promise<AgentNode> {
+export async function openAgentNode({ self, members, fleet, dds, key, domain }: AgentNodeOptions): Promise<AgentNode> {
   const { team } = fleet;
   const vehicle = fleet.vehicles.get(self);
   const namespace = agentNamespace(fleet, self);
@@ -62,7 +64,7 @@ export async function openAgentNode({ self, members, fleet, dds, domain }: Agent
     lifecycle: true,
   });
   const radio = dds ? new DdsRadio(node, { self, members, team }) : undefined;
-  const body = vehicle && new RemoteBody(node, SILENCE_MS + fleet.blackoutMs);
+  const body = vehicle && new RemoteBody(node, guardLink(team, key), SILENCE_MS + fleet.blackoutMs);
   const publishTrace = tracePublisher(node, team, self);
 
   let doing = "idle";

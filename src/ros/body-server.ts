@@ -7,8 +7,9 @@ import type { Goal, Report } from "../kernel/io.js";
 import type { Guard } from "../guard/guard.js";
 import { jsonIn } from "../radio/json.js";
 import { type ServedGoal, serveAction } from "./actions.js";
-import { HOLD, LEASE, PERCEPTS, PERFORM, STANDING, STATE, STATE_PERIOD_MS, WHEREABOUTS } from "./graph.js";
+import { STATE, STATE_PERIOD_MS } from "./graph.js";
 import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
+import type { GuardLink } from "./guard-link.js";
 import type { RosNode } from "./node.js";
 import { perceptMessage, whereaboutsMessage } from "./reports.js";
 
@@ -44,21 +45,23 @@ export class BodyServer {
 
   constructor(
     node: RosNode,
+    names: GuardLink,
     private readonly body: Guard,
   ) {
-    this.states = node.publisher(STATE);
-    this.percepts = node.publisher(PERCEPTS);
-    this.whereabouts = node.publisher(WHEREABOUTS);
-    serveAction(node, PERFORM, {
+    // A user's functions and other teams' guards listen under the open name.
+    this.states = Array.from(new Set([names.state, STATE]), (topic) => node.publisher(topic));
+    this.percepts = node.publisher(names.percepts);
+    this.whereabouts = node.publisher(names.whereabouts);
+    serveAction(node, names.perform, {
       accepts: ({ lease, args }) => lease.life === this.life && valuesOf(args) !== "malformed",
       begin: (goal, served) => this.begin(goal, served),
     });
-    node.serve(HOLD, ({ id, held, lease }) => {
+    node.serve(names.hold, ({ id, held, lease }) => {
       this.hold(id, held, lease);
       return {};
     });
-    this.subscription.add(node.listen(LEASE).subscribe((lease) => this.grant(lease)));
-    const standings$ = node.listen(STANDING).pipe(mergeMap(({ data }) => jsonIn(standing, Buffer.from(data))));
+    this.subscription.add(node.listen(names.lease).subscribe((lease) => this.grant(lease)));
+    const standings$ = node.listen(names.standing).pipe(mergeMap(({ data }) => jsonIn(standing, Buffer.from(data))));
     this.subscription.add(standings$.subscribe((it) => body.stand(it)));
     this.subscription.add(body.reports$.subscribe((report) => this.pass(report)));
     this.subscription.add(
@@ -140,7 +143,8 @@ export class BodyServer {
 
   private announce(): void {
     const { unfit } = this.body.status();
-    this.states.publish({ life: this.life, clock_ms: performance.now(), fit: !unfit, because: unfit ?? "" });
+    const state = { life: this.life, clock_ms: performance.now(), fit: !unfit, because: unfit ?? "" };
+    for (const topic of this.states) topic.publish(state);
   }
 
   private greetNewcomers(): void {

@@ -21,7 +21,7 @@ export function inspector(node: RosNode, namespace: string, needs: readonly Need
   return () => probes.map((check) => check());
 }
 
-/** Another team's key keeps its operator out, and not its agent, which reaches a guard by the vehicle's own topics. */
+/** No key covers a vehicle's own stack, so two guards in one namespace would each command both vehicles. */
 export function rivalInspector(node: RosNode, namespace: string): () => Check[] {
   const heardMs = new Map<number, number>();
   // DDS goes on listing a guard that was killed, so only those that still speak count.

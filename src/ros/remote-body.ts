@@ -1,21 +1,12 @@
 /** The agent's side of a vehicle: each basic action is a goal sent to the vehicle's action server. */
-import { type Observable, Subject, Subscription, defer, startWith } from "rxjs";
+import { type Observable, Subject, Subscription, defer, merge, startWith } from "rxjs";
 import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Body } from "../agent/ports.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { Values } from "../language/value.js";
 import { type SentGoal, actionClient } from "./actions.js";
-import {
-  HOLD,
-  LAND,
-  PARK,
-  PERCEPTS,
-  PERFORM,
-  type PerformResult,
-  STANDING,
-  type VehicleState,
-  WHEREABOUTS,
-} from "./graph.js";
+import { PERCEPTS, type PerformResult, type VehicleState } from "./graph.js";
+import type { GuardLink } from "./guard-link.js";
 import { type RosNode, discovered } from "./node.js";
 import { perceptReport, whereaboutsReport } from "./reports.js";
 import { LONGEST_WAIT_MS, NO_ANSWER, VehicleLink } from "./vehicle-link.js";
@@ -59,18 +50,21 @@ export class RemoteBody implements Body {
   /** A vehicle that is silent for `silenceMs`, and until its lease has run out, is unable. */
   constructor(
     node: RosNode,
+    names: GuardLink,
     private readonly silenceMs: number,
   ) {
-    this.perform = actionClient(node, PERFORM);
-    this.hold = node.client(HOLD);
-    this.sendHome = node.client(PARK);
-    this.bringDown = node.client(LAND);
-    this.standings = node.publisher(STANDING);
-    this.link = new VehicleLink(node, silenceMs);
+    this.perform = actionClient(node, names.perform);
+    this.hold = node.client(names.hold);
+    this.sendHome = node.client(names.park);
+    this.bringDown = node.client(names.land);
+    this.standings = node.publisher(names.standing);
+    this.link = new VehicleLink(node, names, silenceMs);
     this.link.lost$.subscribe((because) => this.lose(because));
     this.link.state$.subscribe((state) => this.hear(state));
+    // Any node may tell of a percept under the open name.
+    const percepts = Array.from(new Set([names.percepts, PERCEPTS]), (topic) => node.listen(topic));
     this.subscription.add(
-      node.listen(PERCEPTS).subscribe((percept) => {
+      merge(...percepts).subscribe((percept) => {
         this.perceptSerial = percept.serial || this.perceptSerial;
         const report = perceptReport(percept);
         if (report) this.reports.next(report);
@@ -79,7 +73,7 @@ export class RemoteBody implements Body {
     );
     this.subscription.add(
       node
-        .listen(WHEREABOUTS)
+        .listen(names.whereabouts)
         .subscribe((message) => this.reports.next((this.whereabouts = whereaboutsReport(message)))),
     );
     this.reports$ = defer(() => {

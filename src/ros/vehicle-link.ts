@@ -1,6 +1,7 @@
 /** What an agent knows of its vehicle's process: whether it is there, and what its clock reads. */
 import { Subject, Subscription, interval } from "rxjs";
-import { LEASE, type Lease, STATE, STATE_PERIOD_MS, type VehicleState } from "./graph.js";
+import { type Lease, STATE_PERIOD_MS, type VehicleState } from "./graph.js";
+import type { GuardLink } from "./guard-link.js";
 import type { RosNode } from "./node.js";
 
 /** For DDS to find a process that is already up, and for a silent vehicle's lease to run out. */
@@ -25,11 +26,12 @@ export class VehicleLink {
 
   constructor(
     node: RosNode,
+    names: GuardLink,
     private readonly silenceMs: number,
   ) {
-    this.leases = node.publisher(LEASE);
+    this.leases = node.publisher(names.lease);
     this.periodsLeft = Math.ceil(Math.max(silenceMs, LONGEST_WAIT_MS) / STATE_PERIOD_MS);
-    this.subscription.add(node.listen(STATE).subscribe((state) => this.hear(state)));
+    this.subscription.add(node.listen(names.state).subscribe((state) => this.hear(state)));
     // Counting periods, not time, keeps a pause of this process from being blamed on the vehicle.
     this.subscription.add(
       interval(STATE_PERIOD_MS).subscribe(() => {

@@ -17,6 +17,7 @@ import { installedInterfaces } from "./definitions.js";
 import { needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
 import { LAND, PARK } from "./graph.js";
+import { guardLink } from "./guard-link.js";
 import { inspector, rivalInspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
 import { RosNode } from "./node.js";
@@ -129,16 +130,22 @@ export async function serveVehicle(
       guardDuties({ vehicle, guard, driver, edition, stopped, nowMs: () => clock.now(), checks }),
     );
     recording?.follow(body);
-    server = new BodyServer(node, body);
-    node.serve(LAND, async () => {
-      body.land();
-      await firstValueFrom(body.park(), { defaultValue: undefined });
-      return { success: true, message: "" };
-    });
-    node.serve(PARK, () => {
-      body.park();
-      return { success: true, message: "" };
-    });
+    const link = guardLink(fleet.team, connection.key);
+    server = new BodyServer(node, link, body);
+    // Anybody may land a vehicle. Parking flies a drone home, so it is open only as a start is.
+    for (const service of new Set([link.land, LAND])) {
+      node.serve(service, async () => {
+        body.land();
+        await firstValueFrom(body.park(), { defaultValue: undefined });
+        return { success: true, message: "" };
+      });
+    }
+    for (const service of new Set([link.park, ...(fleet.openServices ? [PARK] : [])])) {
+      node.serve(service, () => {
+        body.park();
+        return { success: true, message: "" };
+      });
+    }
 
     await once(stopped, "abort");
     const landing$ = body.shutDown();

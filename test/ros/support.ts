@@ -2,7 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
+import { loadFleet } from "../../src/cli/operator/files.js";
+import { resolveRadio } from "../../src/radio/settings.js";
 import { installedPrefix } from "../../src/ros/ament.js";
+import { guardLink } from "../../src/ros/guard-link.js";
 import { RosNode } from "../../src/ros/node.js";
 import "./isolation.js";
 
@@ -39,6 +42,12 @@ export function start(program: string, args: string[], options = {}) {
 /** The command as `colcon build` installed it. */
 export const startMuster = (args: string[], cwd: string) =>
   start(join(installedPrefix(), "bin/muster"), args, { cwd, env: { ...process.env, XDG_STATE_HOME: cwd } });
+
+/** The names by which an agent that is started in this folder reaches its guard. */
+export function linkIn(folder: string) {
+  const { team, radio } = loadFleet(join(folder, "fleet.yaml"));
+  return guardLink(team, resolveRadio(radio, { XDG_STATE_HOME: folder }).key);
+}
 
 let nodes = 0;
 

@@ -3,17 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { serveAction } from "../../src/ros/actions.js";
 import { PERCEPTS, PERFORM, STATE } from "../../src/ros/graph.js";
+import { OPEN_LINK } from "../../src/ros/guard-link.js";
 import { RELIABLE } from "../../src/ros/node.js";
 import { RemoteBody } from "../../src/ros/remote-body.js";
 import { roverSite } from "./rover.js";
-import { collect, noRos, openNode, soon } from "./support.js";
+import { collect, linkIn, noRos, openNode, soon } from "./support.js";
 
 const goal = (action, id = action) => ({ id, action, step: `Errand/${action}` });
 const driving = goal("Driving");
 const result = (goal, result, because?) => ({ kind: "result", goal: goal.id, result, ...(because && { because }) });
 
-async function client(namespace) {
-  const body = new RemoteBody(await openNode(namespace), 3000);
+async function client(namespace, link = OPEN_LINK) {
+  const body = new RemoteBody(await openNode(namespace), link, 3000);
   onTestFinished(() => body.close());
   const reports = collect(body.reports$);
   const reported = (report) => soon(() => expect(reports).toContainEqual(report));
@@ -24,7 +25,7 @@ async function client(namespace) {
 async function connected() {
   const site = await roverSite();
   const vehicle = site.startVehicle();
-  const agent = await client(site.namespace);
+  const agent = await client(site.namespace, linkIn(site.folder));
   await agent.ready();
   agent.body.lease(100_000);
   const moving = () => soon(() => expect(site.base.speed).toBeGreaterThan(0.5));
@@ -153,12 +154,12 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
   });
 
   it("lets a new client fetch a result, and cancel a goal, that an earlier one left", async () => {
-    const { body, namespace, moving, stands, reported } = await connected();
+    const { body, folder, namespace, moving, stands, reported } = await connected();
     body.start(goal("Blinking"));
     await reported(result(goal("Blinking"), "success"));
     body.start(driving);
     await moving();
-    const heir = await client(namespace);
+    const heir = await client(namespace, linkIn(folder));
     heir.body.adopt(goal("Blinking"));
     heir.body.cancel(driving);
     await heir.reported(result(goal("Blinking"), "success"));

@@ -38,6 +38,7 @@ export async function openPorts(
       self,
       members,
       dds,
+      key: connection.key,
       domain,
       fleet: drives ? fleet : { ...fleet, vehicles: new Map() },
     });

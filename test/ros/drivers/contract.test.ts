@@ -100,7 +100,7 @@ for (const { title, runs, settings, start, refusal, hasPilot } of STACKS) {
       await lab.served(["/robot"]);
       const trace = collect(teamTrace(await lab.node(), lab.team));
       const agent = lab.agent("robot");
-      await lab.order("/robot");
+      await lab.order();
       await underWay();
       agent.child.kill("SIGKILL");
       await soon(() => expect(trace.map(({ kind }) => kind)).toContain("guarded"));

@@ -10,10 +10,10 @@ import { expect, type TestContext } from "vitest";
 import { stringify } from "yaml";
 import { installedPrefix } from "../../../src/ros/ament.js";
 import { installedInterfaces } from "../../../src/ros/definitions.js";
-import { START, STATE, within } from "../../../src/ros/graph.js";
+import { STATE, within } from "../../../src/ros/graph.js";
 import { RosNode } from "../../../src/ros/node.js";
 import { RemoteBody } from "../../../src/ros/remote-body.js";
-import { collect, noRos, soon } from "../support.js";
+import { collect, linkIn, noRos, soon } from "../support.js";
 
 /** Whether ROS 2 is sourced with these interface packages. */
 export const has = (...packs: string[]) => !noRos && packs.every((pack) => installedInterfaces().typesOf(pack));
@@ -108,7 +108,7 @@ export class Lab {
   /** Starts `muster vehicle`, and stands in for its agent. */
   async vehicle(name: string) {
     const server = this.muster("vehicle", "--name", name);
-    const body = new RemoteBody(await this.node(`/${name}`), 15_000);
+    const body = new RemoteBody(await this.node(`/${name}`), linkIn(this.folder), 15_000);
     const reports = collect(body.reports$);
     this.tellOnFailure(() => reports.filter(({ kind }) => kind !== "whereabouts"));
     const fit = () => soon(() => expect(body.problem()).toBeUndefined());
@@ -152,12 +152,10 @@ export class Lab {
     await soon(() => expect(states.map((seen) => seen.length > 1)).not.toContain(false), 90_000);
   }
 
-  /** Starts the mission at the agent in this namespace, as an operator would, once the preflight check passes. */
-  async order(namespace: string) {
-    const start = (await this.node()).client(within(namespace, START));
-    const started = async () =>
-      expect(await start({}, AbortSignal.timeout(20_000))).toEqual({ success: true, message: expect.anything() });
-    await soon(started, 90_000);
+  /** Starts the mission as an operator would, once the preflight check passes. */
+  async order() {
+    const start = this.muster("start", "--detach", "--timeout", "90s");
+    expect(await start.exited, start.output).toBe(0);
   }
 }
 

@@ -48,7 +48,7 @@ describe.skipIf(!has("crazyflie_interfaces", "nav2_msgs")).concurrent("the lab's
     const namespaces = vehicles.map(([, { namespace }]) => `/${namespace}`);
     await lab.served(namespaces);
     const agents = ["Alpha", "Bravo", "Base"].map((name) => lab.agent(name));
-    await lab.order(namespaces[0]);
+    await lab.order();
     expect(await Promise.all(agents.map(({ exited }) => exited))).toEqual([0, 0, 0]);
 
     const done = ["InspectingEast", "InspectingWest", "ReturningEast", "ReturningWest"].map((it) => `${it} success`);
