@@ -6,7 +6,7 @@ import * as z from "zod";
 import { values } from "../agent/json-values.js";
 import { operatorCommand, PARTS } from "../protocol/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { Check } from "../vehicles/driver.js";
+import type { DiskCheck } from "./disks.js";
 
 const text = z.string();
 const id = z.string().max(64);
@@ -38,7 +38,12 @@ export const call = z.object({
   receipted: text.optional(),
 });
 
-const check: z.ZodType<Check> = z.object({ what: text, verdict: z.enum(["ok", "warning", "failed"]), detail: text });
+const check: z.ZodType<DiskCheck> = z.object({
+  what: text,
+  verdict: z.enum(["ok", "warning", "failed"]),
+  detail: text,
+  disk: z.object({ id, roomBytes: z.number(), bytes: z.number() }).optional(),
+});
 
 const role = z.object({
   plan: text,

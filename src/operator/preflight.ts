@@ -4,6 +4,7 @@ import type { Fleet, Point } from "../language/fleet/model.js";
 import { listOf } from "../language/names.js";
 import type { Check } from "../vehicles/driver.js";
 import type { Heard } from "./caller.js";
+import { besideOthers } from "./disks.js";
 import type { AgentState, GuardState } from "./messages.js";
 import { Refused } from "./responder.js";
 import { type Robot, hostsIn } from "./roll-call.js";
@@ -112,7 +113,14 @@ export function judge(
     return (loss > POOR_LOSS ? warning : ok)("link", detail);
   }
 
-  return robots.flatMap((robot) => [...checksOf(robot)].map((check) => ({ robot: robot.name, ...check })));
+  // A process that has restarted has answered twice, and records once.
+  const states = new Map(answers.map(({ name, state }) => [`${state.part} ${name}`, state]));
+  const recordings = [...states.values()]
+    .flatMap((state) => (state.part === "host" ? [] : (state.checks ?? [])))
+    .filter(({ disk }) => disk);
+  return robots.flatMap((robot) =>
+    [...checksOf(robot)].map((check) => ({ robot: robot.name, ...besideOthers(check, recordings) })),
+  );
 }
 
 export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;

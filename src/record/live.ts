@@ -39,10 +39,12 @@ export class LiveRecording {
     echo?: Outlet,
   ) {
     const bag = (this.bag = options.openBag());
-    this.room = bag && new Room(bag.folder, options.manifest.compiled.fleet?.vehicles.get(options.process.name), clock);
+    const steady = steadyClockOf(clock);
+    const vehicle = options.manifest.compiled.fleet?.vehicles.get(options.process.name);
+    this.room = bag && new Room(bag.folder, steady.machine, vehicle, clock);
     const outlet = bag ? metered(bag, this.room!, echo) : echo;
     this.nowMs = clock.now();
-    const manifest = { ...options.manifest, process: { ...options.process, ...steadyClockOf(clock) } };
+    const manifest = { ...options.manifest, process: { ...options.process, ...steady } };
     if (!outlet) return;
     try {
       this.recorder = new Recorder(outlet, manifest, () => Math.round(this.nowMs * 1000));

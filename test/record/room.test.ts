@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { recordingOf } from "../../src/cli/live-recording.js";
 import { LiveRecording } from "../../src/record/live.js";
+import { openSite } from "../operator/site.js";
+import { hasMosquitto } from "../radio/mosquitto.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
 
@@ -37,6 +39,23 @@ describe("the check of a recording", () => {
     expect(verdict).toBe("failed");
     expect(detail).toMatch(/min need [\d.]+ [MG]B: free [\d.]+ [MG]B in \S+, list fewer topics under `record`/);
     expect(detail).toContain(folder);
+  });
+
+  it.skipIf(!hasMosquitto)("adds up the recordings that share a disk (needs mosquitto)", async (test) => {
+    const { bavail, bsize } = statfsSync(scratch());
+    // At the least rate, 15 MB an hour, each takes two thirds of what is free.
+    const lasts = `${Math.ceil(((2 / 3) * bavail * bsize) / 15e6)}h`;
+    const [agents, guards] = [recording(scratch(), lasts).live, recording(scratch(), lasts).live];
+    const { craft, agent, failedChecks } = await openSite(test, "rover");
+    await agent("v", () => agents.inspect());
+    expect(await failedChecks()).toEqual({});
+
+    const [check] = guards.inspect();
+    craft.checks = [check];
+    const { recording: detail } = await failedChecks();
+    expect(detail).toMatch(/with 1 other recording on that disk, [\d.]+ [MG]B is lacking: free that much/);
+    craft.checks = [{ ...check, disk: { ...check.disk, id: "on another host" } }];
+    expect(await failedChecks()).toEqual({});
   });
 
   it("fails if the usual folder cannot be written", () => {
