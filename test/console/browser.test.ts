@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { openSite } from "../operator/site.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { muster, scratch } from "../support/cli.js";
 import { openLab } from "../system/lab.js";
@@ -204,6 +205,20 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     server.child.kill("SIGCONT");
     await page.getByRole("alert").waitFor({ state: "detached" });
     expect(await looks()).toBe("none");
+  });
+
+  it.skipIf(!hasMosquitto)("releases a vehicle that a pilot has left (needs mosquitto)", async (test) => {
+    const { folder, craft, guard, agent } = await openSite(test, "rover");
+    await agent();
+    craft.pilot$.next("a pilot has taken over");
+    const page = await open((await consoleOf([folder, "--fleet", join(folder, "fleet.yaml"), "--live"])).url);
+    page.on("dialog", (dialog) => void dialog.accept());
+    await row(page, "v").click();
+    const release = button(page, "Release");
+    await release.click();
+    await page.getByText("Confirmed by v.").waitFor();
+    await release.waitFor({ state: "detached" });
+    expect(guard.status().takenOver).toBeUndefined();
   });
 
   it.skipIf(!hasMosquitto)("starts a live team, sees it cover for a dead agent, and aborts it", async () => {

@@ -1,6 +1,6 @@
 """An operator's desk with none of Muster's code: it prints markers and diagnostics, and has a gamepad.
 
-SIGUSR1 presses button 1, and holds it down.
+SIGUSR1 presses button 2, and holds it down.
 """
 
 import json
@@ -18,8 +18,8 @@ def show(message):
     print(json.dumps(message_to_ordereddict(message)), flush=True)
 
 
-buttons = [1] + [0] * 10
-signal.signal(signal.SIGUSR1, lambda *_: buttons.__setitem__(1, 1))
+buttons = [1, 1] + [0] * 9
+signal.signal(signal.SIGUSR1, lambda *_: buttons.__setitem__(2, 1))
 rclpy.init()
 node = rclpy.create_node("desk")
 node.create_subscription(MarkerArray, sys.argv[1], show, 5)

@@ -107,6 +107,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
       fence: { x: [-2, 2], y: [-2, 2] },
       ceiling: 2,
       blackout: "10min",
+      open_services: true,
       vehicles: { cf: patient({ driver: "crazyswarm2", home: [0, 0] }) },
       actions: { Hover: ["take_off", { hold: "1h" }] },
     });
@@ -146,7 +147,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
       expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
       await up(craft);
       second.child.kill("SIGSTOP");
-      expect(await lab.operate("abort")).toMatchObject({ status: 0, stdout: "Confirmed by cf.\n" });
+      expect(await lab.operate("abort")).toMatchObject({ status: 0, stdout: "At rest: cf.\n" });
       await down(craft);
       lab.expectNoFaults();
     },
@@ -157,7 +158,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     hover(lab);
     const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
     lab.host("localhost", "mission.yaml", "--linger", "1s");
-    const control = lab.operator("control", "--abort-button", "2");
+    const control = lab.operator("control", "--abort-button", "4");
     const node = await lab.node(`/muster/${lab.team}`);
     const call = (name, request = {}, type = "std_srvs/srv/Trigger") =>
       node.client({ name, type })(request, AbortSignal.timeout(150_000));
@@ -174,10 +175,10 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     await soon(() =>
       expect(views.at(-1).markers.find(({ text }) => text === "cf: working").pose.position.z).toBeGreaterThan(0.5),
     );
-    joy.publish({ buttons: [1, 1, 0] });
-    await soon(() => expect(control.stdout).toContain("Button 2 of the gamepad aborts"));
+    joy.publish({ buttons: [1, 1, 1, 1, 0] });
+    await soon(() => expect(control.stdout).toContain("Button 4 of the gamepad aborts"));
     expect(control.stdout).not.toContain("abort:");
-    joy.publish({ buttons: [0, 0, 1] });
+    joy.publish({ buttons: [0, 0, 0, 0, 1] });
     await down(craft);
 
     expect(await call("start")).toMatchObject({ success: true });
@@ -220,7 +221,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     const latest = (key) => jsonLines(desk.stdout.replace(/.*$/, "")).findLast((line) => line[key])?.[key];
     const health = async (status) => eventually(() => expect(latest("status")).toMatchObject([status]));
     await health({ name: "muster: cf", hardware_id: "cf", level: "\0", message: "idle" });
-    await eventually(() => expect(control.stdout).toContain("Button 1 of the gamepad aborts"));
+    await eventually(() => expect(control.stdout).toContain("Button 2 of the gamepad aborts"));
 
     expect(await lab.operate("start", "--detach")).toMatchObject({ status: 0 });
     await health({ level: "\0", message: "Hover" });
@@ -241,7 +242,7 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     desk.child.kill("SIGUSR1");
     await down(craft);
     await health({ level: "\x02", message: expect.stringContaining("aborted") });
-    expect(control.stdout.match(/abort: .*/g)).toEqual(["abort: Confirmed by cf."]);
+    await soon(() => expect(control.stdout.match(/abort: .*/g)).toEqual(["abort: At rest: cf."]));
     lab.expectNoFaults();
   });
 

@@ -1,0 +1,98 @@
+/** A real guard and its watchdog, with a base that would obey its last command for ever. */
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { RELIABLE } from "../../src/ros/node.js";
+import { roverSite } from "./rover.js";
+import { noRos, soon, startMuster } from "./support.js";
+
+const childrenOf = (pid: number) =>
+  readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
+
+function isAlive(pid: number) {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+async function driving() {
+  const site = await roverSite(14);
+  site.node.publisher({ name: "bumper", type: "std_msgs/msg/Bool", qos: RELIABLE });
+  site.node.serve({ name: "beep", type: "std_srvs/srv/Trigger" }, () => ({ success: true, message: "" }));
+  const operate = async (...args: string[]) => {
+    const run = startMuster([...args, "--timeout", "40s"], site.folder);
+    return { status: await run.exited, output: run.output };
+  };
+  const [guard, agent] = [site.startVehicle(), site.startAgent()];
+  const started = await operate("start", "--detach");
+  expect(started).toMatchObject({ status: 0, output: expect.stringMatching(/watchdog +ok/) });
+  await soon(() => expect(site.base.speed).toBeGreaterThan(0.9));
+  const [watchdog] = childrenOf(guard.pid);
+  onTestFinished(() => void (isAlive(watchdog) && process.kill(watchdog, "SIGKILL")));
+  const stopAfter = async (signal: string) => {
+    const fromMs = performance.now();
+    guard.kill(signal);
+    await soon(() => expect(site.base.speed).toBe(0), 5000);
+    return Math.round(performance.now() - fromMs);
+  };
+  return { ...site, guard, agent, watchdog, operate, stopAfter };
+}
+
+describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
+  it("stops the vehicle within 1 s of kill -9, and leaves it to the next guard", async ({ annotate }) => {
+    const { base, agent, watchdog, stopAfter, startVehicle } = await driving();
+    const tookMs = await stopAfter("SIGKILL");
+    await annotate(`Stopped after ${tookMs} ms`);
+    expect(tookMs).toBeLessThan(1000);
+    await soon(() => expect(isAlive(watchdog)).toBe(false));
+    expect(base.speed).toBe(0);
+    startVehicle();
+    expect(await agent.exited).toBe(0);
+    expect(base.x).toBeCloseTo(14, 0);
+  });
+
+  it("stops the vehicle within 1 s of a freeze, after which the guard goes on", async ({ annotate }) => {
+    const { base, guard, agent, stopAfter } = await driving();
+    const tookMs = await stopAfter("SIGSTOP");
+    await annotate(`Stopped after ${tookMs} ms`);
+    expect(tookMs).toBeLessThan(1000);
+    guard.kill("SIGCONT");
+    expect(await agent.exited).toBe(0);
+    expect(base.x).toBeCloseTo(14, 0);
+  });
+
+  it("is replaced if it dies, and goes when its guard shuts down", async () => {
+    const { base, guard, watchdog, operate } = await driving();
+    process.kill(watchdog, "SIGKILL");
+    await sleep(500);
+    expect(base.speed).toBeGreaterThan(0.9);
+    const next = await soon(() => childrenOf(guard.pid).find((pid) => pid !== watchdog) ?? expect.unreachable());
+    expect(await operate("abort")).toMatchObject({ status: 0, output: expect.stringContaining("At rest: Rover.") });
+    guard.kill("SIGTERM");
+    expect(await guard.exited).toBe(0);
+    expect(isAlive(next)).toBe(false);
+  });
+
+  it("is followed by a guard that knows of a takeover, until `muster release`", async () => {
+    const { node, base, guard, operate, startVehicle } = await driving();
+    const teleop = node.publisher({ name: "cmd_vel", type: "geometry_msgs/msg/Twist", qos: RELIABLE });
+    const steer = (x: number) => teleop.publish({ linear: { x, y: 0, z: 0 }, angular: { x: 0, y: 0, z: 0 } });
+    const steering = setInterval(steer, 100, -0.01);
+    onTestFinished(() => clearInterval(steering));
+    const status = async () => JSON.parse(/^{.*/m.exec((await operate("status", "--json")).output)[0]);
+    await soon(async () => expect(await status()).toMatchObject({ vehicle: "piloted" }));
+    guard.kill("SIGKILL");
+    clearInterval(steering);
+    await sleep(1500);
+    expect(base.speed).toBe(-0.01);
+    steer(0);
+
+    startVehicle();
+    await soon(async () => expect(await status()).toMatchObject({ vehicle: "piloted" }));
+    expect(base.speed).toBe(0);
+    await soon(async () => expect(await operate("release", "Rover")).toMatchObject({ status: 0 }));
+    expect(await status()).not.toHaveProperty("takenOver");
+  });
+});
