@@ -175,7 +175,8 @@ export class Control {
   private async orderGuards(order: Extract<OperatorCommand, { verb: "release" | "cut-motors" }>): Promise<Outcome> {
     const { agent } = order;
     if (agent === undefined) return this.order(order, ({ guarded }) => guarded);
-    this.requireAmong(agent, [...this.team.guarded]);
+    this.requireAmong(agent, [...this.team.fleet.vehicles.keys()]);
+    if (!this.team.guarded.has(agent)) throw new Refused(`${agent} has no vehicle that Muster commands.`);
     const outcome = (answers: readonly Heard[]) => outcomeOf([[agent, answers.filter(({ name }) => name === agent)]]);
     return outcome(await this.deliver(order, outcome));
   }

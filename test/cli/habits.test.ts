@@ -52,11 +52,12 @@ const USES: Record<string, string> = {
   pause: TEAM,
   resume: TEAM,
   abort: TEAM,
+  release: `r1 ${TEAM}`,
   lost: `r1 ${TEAM}`,
   "cut-motors": `--all ${TEAM}`,
 };
 /** With no robot there, they give only their reason, on standard error. */
-const REFUSED = ["deploy", "plan", "start"];
+const REFUSED = ["deploy", "plan", "release", "start"];
 /** Their work is in the ROS suite. */
 const NEED_ROS = ["vehicle", "control", "gazebo direct"];
 
