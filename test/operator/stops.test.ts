@@ -9,7 +9,7 @@ import { eventually, openSite } from "./site.js";
 const PILOT = "a pilot has switched it to Position";
 const suite = describe.skipIf(!hasMosquitto).concurrent;
 
-suite("a stop, with mosquitto", { timeout: 120_000 }, () => {
+suite("a stop, with mosquitto", () => {
   it("holds a drone with no agent in the air on a pause, until it is resumed", async (test) => {
     const { craft, muster, setOff } = await openSite(test, "drone");
     await setOff();
@@ -106,6 +106,12 @@ suite("a stop, with mosquitto", { timeout: 120_000 }, () => {
     test.expect(paused.stderr).toMatch(/Waiting for v: it is going home \(its battery is down to/);
   });
 
+  it("is not given the gamepad's button with which Crazyswarm2 drops every drone", async (test) => {
+    const { muster } = await openSite(test, "drone");
+    const stderr = test.expect.stringMatching(/button 1 of \/joy to cut all motors.*button 2 aborts/);
+    test.expect(await muster("control", "--abort-button", "1")).toMatchObject({ status: 2, stderr });
+  });
+
   it("lands a drone before the team is told that it is lost", async (test) => {
     const { craft, muster, setOff, agent } = await openSite(test, "drone");
     const heard = await agent("mate");
@@ -127,7 +133,7 @@ suite("a stop, with mosquitto", { timeout: 120_000 }, () => {
   });
 });
 
-suite("preflight, with mosquitto", { timeout: 120_000 }, () => {
+suite("preflight, with mosquitto", () => {
   it("fails after a takeover, through a restart of the guard, until `muster release`", async (test) => {
     const site = await openSite(test, "rover");
     await site.agent();

@@ -6,12 +6,14 @@ import { isBusy } from "../../operator/roll-call.js";
 import { watch } from "../../operator/watch.js";
 import { openControlNode } from "../../ros/control-node.js";
 import { teamNamespace } from "../../ros/graph.js";
+import { InputError } from "../errors.js";
 import { EXIT, wholeNumber } from "../habits.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
-import { printableLine, print, printJson, warn } from "../output.js";
+import { printableLine, print, printJson } from "../output.js";
 import { untilStopped } from "../stopping.js";
 
+const JOY = "/joy";
 /** What Crazyswarm2's teleop, which its launch file starts unasked, does with these buttons. */
 const TELEOP: Readonly<Record<number, string>> = { 1: "cut all motors", 3: "arm and disarm", 6: "land", 7: "take off" };
 /** X on an Xbox pad, across from the button that cuts motors. */
@@ -30,7 +32,7 @@ export function define(command: Command): void {
       "each message as a JSON object",
     ),
   )
-    .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", topicName, "/joy")
+    .option("--joy <topic>", "the gamepad's sensor_msgs/msg/Joy topic", topicName, JOY)
     .option("--abort-button <number>", "the button that aborts, counting from 0", wholeNumber(0, 255), ABORT_BUTTON)
     .action((path: string, options: Options) => untilStopped((stopped) => serve(path, options, stopped)));
 }
@@ -45,8 +47,12 @@ function serve(path: string, options: Options, stopped: AbortSignal): Promise<vo
   const { mission, fleet } = loadMission(path, options);
   const say = (text: string) => (options.json ? printJson({ message: text }) : print(`${printableLine(text)}\n`));
   const taken = TELEOP[options.abortButton];
-  if (taken && [...fleet.vehicles.values()].some(({ driver }) => driver.name === "crazyswarm2"))
-    warn(`Crazyswarm2's teleop uses button ${options.abortButton} to ${taken}, unless you have changed its settings.`);
+  const hasTeleop = [...fleet.vehicles.values()].some(({ driver }) => driver.name === "crazyswarm2");
+  if (taken && hasTeleop && options.joy === JOY) {
+    throw new InputError(
+      `Crazyswarm2's teleop uses button ${options.abortButton} of ${JOY} to ${taken}. Leave out --abort-button, and button ${ABORT_BUTTON} aborts.`,
+    );
+  }
   return operate(fleet, options, async (control) => {
     const news$ = watch(control.caller, control.team).pipe(share());
     const gamepad = { topic: options.joy, button: options.abortButton };
