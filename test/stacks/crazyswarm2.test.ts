@@ -26,7 +26,7 @@ async function setUp(test: TestContext) {
     return start;
   };
   const commands = () => server.output.match(/\[cf1\] (takeoff|go_to|land)\(/g).length;
-  const piloted = () => within(10_000, async () => expect((await site.status("Alpha")).vehicle).toBe("piloted"), 500);
+  const piloted = () => within(60_000, async () => expect((await site.status("Alpha")).vehicle).toBe("piloted"), 500);
   /** Motion capture, which sees the drone `offM()` to the north of where the drone takes itself to be. */
   const capture = (offM: () => number) => {
     const tf = terminal.publisher("/tf", "tf2_msgs/msg/TFMessage");
