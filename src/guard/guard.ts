@@ -228,6 +228,11 @@ export class Guard implements Body {
     return undefined;
   }
 
+  /** Its watchdog has stopped the vehicle, so the motion that it was making is given anew. */
+  steerAgain(): void {
+    if (this.activity.response !== "hands-off") this.steer(true);
+  }
+
   status(): GuardStatus {
     const { state, causes, activity, navigator } = this;
     const { duty, when } = ruleFor(state);
@@ -364,11 +369,11 @@ export class Guard implements Body {
   }
 
   /** Makes the vehicle do what the state calls for, unless it is doing that already. */
-  private steer(): void {
+  private steer(anew = false): void {
     const { response } = ruleFor(this.state);
     const task = response === "work" ? this.tasks.running : undefined;
     const previous = this.activity;
-    if (response === previous.response && task === previous.task) return;
+    if (!anew && response === previous.response && task === previous.task) return;
     const subscription = new Subscription();
     const activity: Activity = (this.activity = { response, task, subscription, done: false });
     previous.subscription.unsubscribe();

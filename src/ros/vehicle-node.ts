@@ -29,6 +29,8 @@ import { type Post, Watchdog } from "./watchdog.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
+/** A guard that has been frozen needs this long to hear where its vehicle is now, and how it moves. */
+const CATCH_UP_MS = 500;
 
 interface Line extends Pick<Tuning, "connection" | "notice"> {
   readonly edition: string;
@@ -51,6 +53,7 @@ export async function serveVehicle(
   const radios: ({ close(): Promise<void> } | undefined)[] = [];
   let [driver, guard, watchdog]: [Driver?, Guard?, Watchdog?] = [];
   let [server, responder]: [BodyServer?, Responder<"guard">?] = [];
+  let catchingUp: NodeJS.Timeout | undefined;
   // Should this process crash, its last command must not be one to keep going.
   const letGo = () => {
     watchdog?.abandon();
@@ -83,10 +86,8 @@ export async function serveVehicle(
           stopped() {
             if (!guard || guard.status().parked) return;
             notice(`${vehicle.name}'s guard was held up for too long, so its watchdog told the vehicle to stop.`);
-            if (guard.status().duty !== "working") return;
-            // The stop has replaced the motion that the guard is waiting on, which must be given anew.
-            guard.pause();
-            guard.resume();
+            clearTimeout(catchingUp);
+            catchingUp = setTimeout(() => guard!.steerAgain(), CATCH_UP_MS);
           },
         },
       );
@@ -153,6 +154,7 @@ export async function serveVehicle(
   } finally {
     // After an error the vehicle may be moving, and heartbeats would keep its watchdog from stopping it.
     const dismissed = guard?.status().parked === false ? watchdog?.abandon() : watchdog?.dismiss();
+    clearTimeout(catchingUp);
     guard?.close();
     await Promise.all([dismissed, guard && sleep(FLUSH_MS)]);
     process.off("uncaughtExceptionMonitor", letGo);

@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { RELIABLE } from "../../src/ros/node.js";
+import { has, Lab } from "./drivers/lab.js";
+import { patient } from "./drivers/stacks.js";
 import { roverSite } from "./rover.js";
 import { noRos, soon, startMuster } from "./support.js";
 
@@ -62,6 +64,32 @@ describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
     expect(await agent.exited).toBe(0);
     expect(base.x).toBeCloseTo(14, 0);
   });
+
+  // On the last stretch, no further leg would set it going again.
+  const withDrone = it.skipIf(!has("crazyflie_interfaces"));
+  withDrone.for([3.5, 2.2])(
+    "lets a drone that it stopped %s m from home go on when its guard wakes",
+    async (leftM, test) => {
+      const lab = new Lab(test);
+      lab.plan({
+        fence: { x: [-2, 6], y: [-2, 2] },
+        ceiling: 2,
+        vehicles: { cf: patient({ driver: "crazyswarm2", home: [0, 0], limits: { speed: "1m/s" } }) },
+        actions: { Go: ["take_off", { go_to: [4, 0] }] },
+      });
+      const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
+      const { server, body, does } = await lab.vehicle("cf");
+      await does("Go");
+      body.park();
+      await soon(() => expect(craft.at[0]).toBeLessThan(leftM));
+      server.child.kill("SIGSTOP");
+      await sleep(2500);
+      server.child.kill("SIGCONT");
+      await soon(() => expect(server.output).toContain("its watchdog told the vehicle to stop"));
+      await soon(() => expect(craft.at[2]).toBeLessThan(0.1), 20_000);
+      expect(Math.abs(craft.at[0])).toBeLessThan(0.15);
+    },
+  );
 
   it("is replaced if it dies, and goes when its guard shuts down", async () => {
     const { base, guard, watchdog, operate } = await driving();

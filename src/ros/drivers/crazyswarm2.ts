@@ -40,6 +40,11 @@ const STREAM_MS = 2500;
 /** The estimate comes ten times a second, and the status once. */
 const SILENT_MS = 2500;
 const WATCH_MS = 50;
+/**
+ * If this process stalls for so long, the watchdog may have braked the drone. Its plan then no longer holds, and nor
+ * does one that is made before the poses have caught up.
+ */
+const STALL = { ms: 600, catchUpMs: 300 };
 /** A drone may trail its plan by this long, besides these many margins below it or away from it. */
 const ASTRAY = { lagS: 0.5, below: 2, away: 3 };
 /** Slower than this, it is hovering. */
@@ -122,7 +127,12 @@ class Crazyflie implements Driver {
       const idle = service.endsWith("land") && !this.airborne();
       if (!byMuster && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
     });
+    let [watchedMs, unsureUntilMs, wasOnLeg] = [performance.now(), -Infinity, false];
     poll(node, WATCH_MS, () => {
+      const nowMs = performance.now();
+      if (wasOnLeg && nowMs - watchedMs >= STALL.ms) unsureUntilMs = nowMs + STALL.catchUpMs;
+      if (nowMs < unsureUntilMs && this.plan?.kind === "go_to") this.plan = undefined;
+      [watchedMs, wasOnLeg] = [nowMs, this.plan?.kind === "go_to" && this.leftMs > 0];
       const words = this.astray();
       if (words) this.taken(words);
     });
