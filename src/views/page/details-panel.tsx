@@ -177,7 +177,7 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
                 : action("Cut link", { verb: "cut", agent }, "risky")}
             </>
           )}
-          {run.source === "live" && sample?.unfit && <button onClick={release}>Release</button>}
+          {sample?.unfit && <button onClick={release}>Release</button>}
           {!givenUp && <button onClick={declareLost}>Declare lost</button>}
           {run.source === "embedded" &&
             events
