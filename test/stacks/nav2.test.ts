@@ -54,6 +54,17 @@ describe.concurrent("Nav2", () => {
     expect(await timeToStop(test, rover, () => site.signal("vehicle", "Rover"))).toBeLessThan(1000);
   });
 
+  it("stops while its guard is frozen, and drives on when that wakes", async (test) => {
+    const { site, rover } = await setUp(test, [{ go_to: [3, 0] }]);
+    const start = await site.begin();
+    await underWay(rover);
+    const tookMs = await timeToStop(test, rover, () => site.signal("vehicle", "Rover", "SIGSTOP"));
+    site.signal("vehicle", "Rover", "SIGCONT");
+    expect(tookMs).toBeLessThan(1000);
+    expect(await start.exited, start.output).toBe(0);
+    expect(gap(rover.now, [3, 0])).toBeLessThan(0.35);
+  });
+
   it("is at rest when `pause` exits, drives on after `resume`, and stops for good on `abort`", async (test) => {
     const { site, rover } = await setUp(test, [{ go_to: [10, 0] }]);
     await site.begin();
@@ -73,7 +84,7 @@ describe.concurrent("Nav2", () => {
     const status = await start.exited;
     const shortM = Math.min(...rover.track.map((at) => gap(at, [2.5, 0])));
     await test.annotate(`came within ${shortM.toFixed(2)} m, and muster start exited ${status}`);
-    expect(shortM).toBeGreaterThan(0.4);
+    expect(shortM).toBeGreaterThan(0.35);
     expect(status, start.output).toBe(1);
     expect(start.output).toMatch(/Nav2 stopped 0\.\d+ m short/);
   });

@@ -21,7 +21,7 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, motion, Progress, serviceClient, inTime } from "./motion.js";
-import { Quiet, silences, Takeover } from "./watch.js";
+import { Quiet, silences, Stalls, Takeover } from "./watch.js";
 
 interface Info {
   readonly connected: boolean;
@@ -65,6 +65,11 @@ const REFUSAL = { tries: 6, everyMs: 200 };
 /** The longest that a take-off or a landing may take. */
 const allowedMs = (heightM: number, speedMps: number) => (2000 * Math.abs(heightM)) / speedMps + ANSWER_MS;
 
+/** The highest that a take-off from here should go. One of its plugins counts the height from the ground. */
+function liftTopM({ vehicle }: DriverContext, ground: Fix, byM: number): number {
+  return ground.z + byM + Math.max(0, fromSite(stackFrame(vehicle), ground).z) + ARRIVAL_M + vehicle.shape.marginM;
+}
+
 const liftMps = ({ vehicle }: DriverContext) => Math.min(LIFT.mps, vehicle.limits.climbMps);
 
 class Aerostack2 implements Driver {
@@ -74,6 +79,7 @@ class Aerostack2 implements Driver {
   readonly silence$: Observable<string | false>;
   private readonly frame: Frame;
   private readonly takeover = new Takeover();
+  private readonly stalls: Stalls;
   private readonly boards: readonly GoalBoard[];
   /** Since any behaviour last gave feedback. */
   private readonly idle: Quiet;
@@ -85,6 +91,8 @@ class Aerostack2 implements Driver {
   private info: Info | undefined;
   /** The take-off or landing under way, which outlives the motion that began it. */
   private passage: Promise<void> | undefined;
+  /** Ends when the last take-off has left the ground, or has been undone. */
+  private setOut: Promise<unknown> = Promise.resolve();
   /** Whether Muster has asked for the flight under way to end. */
   private descending = false;
   private travelling = new AbortController();
@@ -104,6 +112,7 @@ class Aerostack2 implements Driver {
       land: new Goals(node, LAND, ANSWER_MS),
     };
     this.switches = { armed: serviceClient(context, ARM), offboard: serviceClient(context, OFFBOARD) };
+    this.stalls = new Stalls(node);
     this.alerts = node.publisher(ALERT);
     this.events = serviceClient(context, EVENTS);
     this.pilot$ = this.takeover.pilot$;
@@ -142,22 +151,20 @@ class Aerostack2 implements Driver {
       if (!(await inTime(ANSWER_MS, () => !!this.info?.connected, signal))) {
         throw new Unable("Aerostack2 is not connected to it");
       }
-      this.descending = false;
-      try {
-        await this.windDown(signal);
-        await this.switchOn("armed", "it would not arm", signal);
-        await this.switchOn("offboard", "it would not go offboard", signal);
-        await this.lift(ground, Math.min(zM - ground.z, LIFT.m));
-      } catch (error) {
-        if (!this.airborne() && !this.takeover.taken) await this.switches.armed({ data: false }).catch(ignore);
-        throw error;
-      }
+      await this.setOut;
+      signal.throwIfAborted();
+      const rising = this.rise(ground, Math.min(zM - ground.z, LIFT.m), signal);
+      this.setOut = rising.catch(ignore);
+      await rising;
       await this.travel(top, limits.speedMps, undefined, signal);
     });
   }
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
-    return this.motion((signal) => this.travel(to, speedMps, yawRad, signal));
+    return this.motion(async (signal) => {
+      await this.setOut;
+      await this.travel(to, speedMps, yawRad, signal);
+    });
   }
 
   hold(): Motion {
@@ -245,6 +252,26 @@ class Aerostack2 implements Driver {
     }
   }
 
+  /** Arms and lifts it. If that fails or is given up while it is still on the ground, it is disarmed again. */
+  private async rise(ground: Fix, byM: number, signal: AbortSignal): Promise<void> {
+    this.descending = false;
+    try {
+      await this.windDown(signal);
+      await this.switchOn("armed", "it would not arm", signal);
+      await this.switchOn("offboard", "it would not go offboard", signal);
+      signal.throwIfAborted();
+      await this.lift(ground, byM);
+    } catch (error) {
+      if (!this.airborne() && !this.takeover.taken) {
+        await this.switches.armed({ data: false }).catch(ignore);
+        // The next take-off must not go by a report from before this.
+        await sleep(REFUSAL.everyMs);
+        await inTime(SILENT_MS, () => !this.info!.armed, this.context.node.closed);
+      }
+      throw error;
+    }
+  }
+
   /** After a pilot's landing Aerostack2 takes the drone to be flying still, and would refuse to take off. */
   private async windDown(signal: AbortSignal): Promise<void> {
     while (!this.info!.armed && this.state > STATE.disarmed) {
@@ -257,10 +284,10 @@ class Aerostack2 implements Driver {
 
   /** A take-off that overshoots or never ends is cancelled. That stops the drone, at the price of an emergency. */
   private async lift(ground: Fix, byM: number): Promise<void> {
-    const { node, vehicle } = this.context;
+    const { node } = this.context;
     const own = fromSite(this.frame, ground).z;
     const [takeoff_height, takeoff_speed] = [own + byM, liftMps(this.context)];
-    const topM = ground.z + byM + Math.max(0, own) + ARRIVAL_M + vehicle.shape.marginM;
+    const topM = liftTopM(this.context, ground, byM);
     const giveUp = new AbortController();
     const rising = this.pass(
       "takeOff",
@@ -333,9 +360,10 @@ class Aerostack2 implements Driver {
       try {
         const { ending } = await this.goals[which].pursue(goal, abandoned);
         if (ending === "succeeded") return;
-        throw new Unable(ending === "canceled" ? "somebody else replaced its goal" : "Aerostack2's behaviour failed");
+        if (which !== "goTo" || !this.stalls.recent)
+          throw new Unable(ending === "canceled" ? "somebody else replaced its goal" : "Aerostack2's behaviour failed");
       } catch (error) {
-        if (!(error instanceof GoalRefused) || tries === REFUSAL.tries) throw error;
+        if (!(error instanceof GoalRefused) || tries >= REFUSAL.tries) throw error;
       }
       await sleep(REFUSAL.everyMs, undefined, { signal });
     }
@@ -346,9 +374,12 @@ class Aerostack2 implements Driver {
 function standBy(context: DriverContext): () => Promise<void> {
   const { node } = context;
   const [takeOff, ...legs] = [TAKE_OFF, GO_TO, FOLLOW].map((action) => new GoalBoard(node, action));
+  const pose = trackPose(context, POSE, stackFrame(context.vehicle));
   return async () => {
     for (const leg of legs) leg.cancel(leg.musters);
-    await inTime((2000 * LIFT.m) / liftMps(context) + SILENT_MS, () => takeOff!.musters.length === 0, node.closed);
+    const from = pose();
+    const over = () => takeOff!.musters.length === 0 || (!!from && pose()!.z > liftTopM(context, from, LIFT.m));
+    await inTime(allowedMs(LIFT.m, liftMps(context)), over, node.closed);
     takeOff!.cancel(takeOff!.musters);
     await inTime(SILENT_MS, () => [takeOff!, ...legs].every(({ musters }) => musters.length === 0), node.closed);
   };

@@ -22,7 +22,7 @@ import { Tracking } from "./crazyswarm2-tracking.js";
 import { ignore, insist, motion, Progress, serviceClient, inTime } from "./motion.js";
 import { along, braking, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
 import type { Stamped } from "./tf.js";
-import { poll, Quiet, silences, Takeover } from "./watch.js";
+import { poll, Quiet, silences, Stalls, Takeover } from "./watch.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -40,11 +40,8 @@ const STREAM_MS = 2500;
 /** The estimate comes ten times a second, and the status once. */
 const SILENT_MS = 2500;
 const WATCH_MS = 50;
-/**
- * If this process stalls for so long, the watchdog may have braked the drone. Its plan then no longer holds, and nor
- * does one that is made before the poses have caught up.
- */
-const STALL = { ms: 600, catchUpMs: 300 };
+/** After this process was frozen, its poses take this long to catch up. */
+const CATCH_UP_MS = 300;
 /** A drone may trail its plan by this long, besides these many margins below it or away from it. */
 const ASTRAY = { lagS: 0.5, below: 2, away: 3 };
 /** Slower than this, it is hovering. */
@@ -82,6 +79,7 @@ class Crazyflie implements Driver {
   private readonly tracking: Tracking;
   private readonly takeover = new Takeover();
   private readonly streamed: Quiet;
+  private readonly stalls: Stalls;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
   /** Zero where there is no status, as in the simulator. */
@@ -119,6 +117,9 @@ class Crazyflie implements Driver {
     const silent = () => Math.min(heard.ms, this.tracking.quiet.ms);
     const limitMs = Math.max(SILENT_MS, vehicle.pose.timeoutMs);
     this.silence$ = silences(node, () => silent() > limitMs && silent() < Infinity && "Crazyswarm2 is silent");
+    const forget = () => this.aloft && !this.landing && (this.plan = undefined);
+    this.silence$.subscribe(forget);
+    this.stalls = new Stalls(node, forget);
     const setpoints$ = setpointsOn(node, setpoints);
     this.streamed = new Quiet(node, setpoints$);
     setpoints$.subscribe(() => this.taken("a pilot has taken over"));
@@ -127,12 +128,8 @@ class Crazyflie implements Driver {
       const idle = service.endsWith("land") && !this.airborne();
       if (!byMuster && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
     });
-    let [watchedMs, unsureUntilMs, wasOnLeg] = [performance.now(), -Infinity, false];
     poll(node, WATCH_MS, () => {
-      const nowMs = performance.now();
-      if (wasOnLeg && nowMs - watchedMs >= STALL.ms) unsureUntilMs = nowMs + STALL.catchUpMs;
-      if (nowMs < unsureUntilMs && this.plan?.kind === "go_to") this.plan = undefined;
-      [watchedMs, wasOnLeg] = [nowMs, this.plan?.kind === "go_to" && this.leftMs > 0];
+      this.stalls.check();
       const words = this.astray();
       if (words) this.taken(words);
     });
@@ -169,6 +166,8 @@ class Crazyflie implements Driver {
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
     return this.motion(async (signal) => {
+      // A long curve begun from an unknown acceleration can swing metres wide.
+      if (!this.plan) await this.brake(signal).then(() => this.ranOut(signal));
       const turnRad = yawRad === undefined ? 0 : Math.abs(wrapRad(yawRad - this.progress.here().yawRad));
       const leastS = (PEAK * turnRad) / this.limits.turnRadps;
       const limits = { ...this.limits, speedMps };
@@ -236,6 +235,7 @@ class Crazyflie implements Driver {
   /** The motion fails at a takeover, and sends nothing more. */
   private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
     this.cut = false;
+    this.stalls.check();
     return motion((signal) => this.takeover.unlessTaken(signal, work));
   }
 
@@ -342,7 +342,8 @@ class Crazyflie implements Driver {
   }
 
   private async brake(signal: AbortSignal): Promise<void> {
-    const curve = stopping(this.context, this.now());
+    if (!this.plan && this.stalls.recent) await sleep(CATCH_UP_MS, undefined, { signal });
+    const curve = stopping(this.context, this.now(), this.plan ? "planned" : "measured");
     const [{ position }, goal] = [curve.from, this.plan?.curve.to];
     if (goal && !this.landing && distanceM(position, goal) <= distanceM(position, curve.to)) return;
     this.begin("go_to", curve);
@@ -375,9 +376,15 @@ class Crazyflie implements Driver {
 
 const durationOf = ({ durationS }: Curve) => markedDuration(durationS);
 
-/** Stopped just above the ground, it would be in its own downwash. */
-const stopping = ({ vehicle }: DriverContext, from: Kinematics) =>
-  braking(from, vehicle.limits, vehicle.home.z + 2 * ALOFT_M);
+/** Stopped just above the ground, it would be in its own downwash. A measured speed lags, so it may be at its limit. */
+function stopping(
+  { vehicle: { limits, home } }: DriverContext,
+  from: Kinematics,
+  known: "planned" | "measured",
+): Curve {
+  const atLeastMps = known === "measured" ? Math.max(limits.speedMps, limits.climbMps) : 0;
+  return braking(from, limits, home.z + 2 * ALOFT_M, atLeastMps);
+}
 
 /** So short a curve, if absolute, would turn any error in where we take the planner to be into a jolt. */
 function relative(frame: Frame, curve: Curve) {
@@ -404,7 +411,7 @@ function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<
     if (last === "takeoff") await inTime(STREAM_MS, aloft, node.closed);
     const leg = last === undefined ? !sinking(tracking.velocity) : last === "go_to" || last === "takeoff";
     if (!leg || !aloft()) return;
-    const curve = stopping(context, { ...resting(progress.here()), velocity: tracking.velocity });
+    const curve = stopping(context, { ...resting(progress.here()), velocity: tracking.velocity }, "measured");
     await goTo(relative(stackFrame(vehicle), curve)).catch(ignore);
   };
 }

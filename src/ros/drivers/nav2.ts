@@ -24,7 +24,7 @@ import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
 import { Nav2Settings } from "./nav2-settings.js";
 import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
 import { moves } from "./twist.js";
-import { poll, Quiet, silences, Takeover } from "./watch.js";
+import { poll, Quiet, silences, Stalls, Takeover } from "./watch.js";
 
 const PLAN: Topic<{ poses: { pose: { position: Point } }[] }> = {
   name: "plan",
@@ -43,6 +43,7 @@ const STATUS_LAG_MS = 300;
 const STEERING_MS = 1500;
 /** A stop is repeated for this long, and for as long as anything drives the robot. */
 const STOP_MS = 300;
+const WATCHDOG_STOP_MS = 3 * STOP_MS;
 /** Beyond Nav2's own tolerance, for its grid, its braking and the age of the pose. */
 const SLACK_M = 0.1;
 
@@ -73,6 +74,7 @@ class Nav2 implements Driver {
   private readonly settings: Nav2Settings;
   private readonly speedLimit: SpeedLimit;
   private readonly takeover = new Takeover();
+  private readonly stalls: Stalls;
   /** Since either server spoke, any goal had feedback, the base was told to move, and Muster last had it at work. */
   private readonly quiet: Record<"navigator" | "controller" | "feedback" | "velocity" | "work", Quiet>;
   /** The goals since the last stop. One that is replaced is not cancelled: the next pre-empts it, and the robot rolls on. */
@@ -96,6 +98,7 @@ class Nav2 implements Driver {
     this.servers = new Nav2Servers(context);
     this.settings = new Nav2Settings(context);
     this.speedLimit = new SpeedLimit(node);
+    this.stalls = new Stalls(node);
     const { navigator, controller, all, base } = this.servers;
     // MPPI forgets the limit in the first cycle after a pause, so it is sent again as that cycle ends.
     controller.feedback$.subscribe(() => this.quiet.controller.ms > SILENT_MS && this.speedLimit.repeat());
@@ -177,6 +180,12 @@ class Nav2 implements Driver {
       });
     signal.throwIfAborted();
     if (end.ending === "succeeded") return;
+    if (this.stalls.recent) {
+      // The watchdog cancels the controller's goal too, at which the navigator may give up.
+      await sleep(WATCHDOG_STOP_MS, undefined, { signal });
+      this.speedLimit.repeat();
+      return this.navigate(to, yawRad, journey, signal);
+    }
     if (end.ending === "canceled") this.takeover.report("somebody else has cancelled its Nav2 goal");
     else await sleep(STATUS_LAG_MS, undefined, { signal });
     throw new Unable(complaint(end));
@@ -267,7 +276,7 @@ function standBy(context: DriverContext): () => Promise<void> {
   const speedLimit = new SpeedLimit(context.node);
   return async () => {
     if (servers.taken || !servers.working) return;
-    const untilMs = performance.now() + 3 * STOP_MS;
+    const untilMs = performance.now() + WATCHDOG_STOP_MS;
     speedLimit.lift();
     await servers.halt(() => !servers.taken && performance.now() < untilMs, context.node.closed);
   };

@@ -73,10 +73,13 @@ export function curveTo(from: Kinematics, to: Point, limits: Limits, leastS = 0)
   return best.curve;
 }
 
-/** The curve that brings it to rest soonest, and no lower than `floorM`. */
-export function braking(from: Kinematics, limits: Limits, floorM: number): Curve {
+/** The curve that brings it to rest soonest, and no lower than `floorM`. It would do at `atLeastMps` too. */
+export function braking(from: Kinematics, limits: Limits, floorM: number, atLeastMps = 0): Curve {
   const { position: p, velocity: v } = from;
-  const brakingS = Math.max(SHORTEST_S, (BRAKING_PEAK * norm(v.x, v.y, v.z)) / limits.accelerationMps2);
+  const brakingS = Math.max(
+    SHORTEST_S,
+    (BRAKING_PEAK * Math.max(atLeastMps, norm(v.x, v.y, v.z))) / limits.accelerationMps2,
+  );
   const ahead = (axis: keyof Point) => p[axis] + (v[axis] * brakingS) / 2;
   return curveTo(from, { x: ahead("x"), y: ahead("y"), z: Math.max(ahead("z"), floorM) }, limits, brakingS);
 }

@@ -109,14 +109,17 @@ describe.concurrent("a drone's stack (needs ROS 2 and that stack's packages)", (
     });
   }
 
-  it.skipIf(!runs("crazyswarm2"))("lands a Crazyflie when its server comes back", async (test) => {
-    const { lab, craft, child, begin } = await setUp(test, "crazyswarm2", { Going: [{ go_to: [6, 0] }] });
+  it.skipIf(!runs("crazyswarm2"))("takes a Crazyflie up again when its server comes back", async (test) => {
+    const actions = { Going: [{ go_to: [6, 0] }], Landing: ["land"] };
+    const { lab, craft, child, begin, does, fit } = await setUp(test, "crazyswarm2", actions);
     const going = begin("Going");
     await soon(() => expect(craft.at[0]).toBeGreaterThan(0.5));
     child.kill("SIGKILL");
     expect(await going.ended()).toMatchObject({ result: "unable" });
     const again = await lab.standIn("crazyswarm2", "robot", craft.at);
-    await soon(() => expect([again.craft.armed, again.craft.at[2]]).toEqual([false, 0]), 60_000);
+    await fit();
+    await does("Landing");
+    await soon(() => expect([again.craft.armed, again.craft.at[2]]).toEqual([false, 0]));
   });
 });
 
