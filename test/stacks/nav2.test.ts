@@ -39,7 +39,8 @@ describe.concurrent("Nav2", () => {
     const { site, rover } = await setUp(test, [{ go_to: [10, 0] }]);
     await site.begin();
     await underWay(rover);
-    const kill = () => names.forEach((name) => rover.servers[name].kill("SIGKILL"));
+    const pids = names.map(rover.pidOf);
+    const kill = () => pids.forEach((pid) => process.kill(pid, "SIGKILL"));
     expect(await timeToStop(test, rover, kill)).toBeLessThan(1000);
     expect((await rover.watch(6000)).filter(moving)).toEqual([]);
     expect(JSON.stringify(await site.status("Rover"))).toMatch(/Nav2's \w+ is silent/);

@@ -3,7 +3,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { needPackage } from "./installed.js";
-import type { Run } from "./sandbox.js";
 import { type Site, within } from "./site.js";
 import { Track } from "./track.js";
 
@@ -15,7 +14,6 @@ const SERVERS = {
   bt_navigator: ["nav2_bt_navigator"],
   velocity_smoother: ["nav2_velocity_smoother", "cmd_vel:=cmd_vel_nav", "cmd_vel_smoothed:=cmd_vel"],
 };
-type Server = keyof typeof SERVERS;
 
 const CELL_M = 0.1;
 /** Those of the two default trees. Later distributions load them unasked. */
@@ -130,14 +128,11 @@ export async function bootNav2(site: Site, options: Options = {}) {
     const names = [`__ns:=/${name}`, "/tf:=tf", "/tf_static:=tf_static", ...remaps].flatMap((remap) => ["-r", remap]);
     return site.start(path, ["--ros-args", "--params-file", `${name}.nav2.yaml`, ...names, ...more]);
   };
-  const started = Object.entries(SERVERS).map(([server, [pack, ...remaps]]) => [
-    server,
-    launch(program(pack, server), remaps),
-  ]);
+  for (const [server, [pack, ...remaps]] of Object.entries(SERVERS)) launch(program(pack, server), remaps);
   const managing = launch(manager, [], "-p", `autostart:=${autostart}`);
   if (autostart) await within(90_000, () => expect(managing.output).toContain("Managed nodes are active"));
   return Object.assign(truth, {
     entry: { driver: "nav2", namespace: name, home: [...home] },
-    servers: Object.fromEntries(started) as Record<Server, Run>,
+    pidOf: (server: string) => site.pids(program(SERVERS[server][0], server), `__ns:=/${name}`)[0],
   });
 }

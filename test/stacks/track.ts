@@ -55,10 +55,10 @@ function describe({ atMs, x, y, z = 0, speed }: Sample): string {
 export const moving = ({ speed, turn = 0 }: Sample) => speed > 0.01 || turn > 0.01;
 export const gap = ({ x, y }: Sample, [toX, toY]: number[]) => Math.hypot(x - toX, y - toY);
 
-/** Does `harm`, and gives the time until the vehicle first fits `stopped`. */
+/** Does `harm`, and gives the time from then until the vehicle first fits `stopped`. */
 export async function timeToStop(test: TestContext, vehicle: Track, harm: () => void, stopped = (at) => !moving(at)) {
-  const [from, fromMs] = [vehicle.now, Date.now()];
   harm();
+  const [from, fromMs] = [vehicle.now, Date.now()];
   const at = await vehicle.until("had stopped", stopped, 20_000);
   const tookMs = at.atMs - fromMs;
   await test.annotate(
