@@ -15,7 +15,7 @@ const whatDidNotRun = {
 export default defineConfig({
   test: {
     include: ["test/stacks/**/*.test.ts"],
-    globalSetup: ["test/support/state-home.ts", "test/ros/workspace.ts"],
+    globalSetup: [`${import.meta.dirname}/../support/state-home.ts`, `${import.meta.dirname}/../ros/workspace.ts`],
     // A simulator that is short of processor time falls behind the clock that Muster goes by.
     fileParallelism: false,
     maxConcurrency: availableParallelism(),
