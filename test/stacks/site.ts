@@ -10,6 +10,8 @@ export const ORIGIN = { lat: 47.397742, lon: 8.545594, amsl: 488 };
 export const within = <Value>(timeout: number, check: () => Value, interval = 20) =>
   vi.waitFor(check, { timeout, interval });
 
+const serviceOf = (host: string) => ["agent", "--fleet", "fleet.yaml", "--host", host];
+
 export class Site extends Sandbox {
   private command: string;
 
@@ -48,12 +50,26 @@ export class Site extends Sandbox {
     return run;
   }
 
-  /** Starts the service of each host, and sends them the mission. */
-  async serve(hosts = ["localhost"]): Promise<Run[]> {
-    const services = hosts.map((host) => this.muster("agent", "--fleet", "fleet.yaml", "--host", host));
+  /** Starts this machine's service, and sends it the mission. */
+  async serve(): Promise<Run> {
+    const service = this.muster(...serviceOf("localhost"));
+    await this.deploy([service]);
+    return service;
+  }
+
+  /**
+   * Boots a robot's own computer, which has its own disk and processes and runs its host's service. To kill what this
+   * gives is to cut its power.
+   */
+  switchOn(host: string): Run {
+    const machine = ["--pid", "--fork", "--kill-child", "--mount-proc"];
+    const env = { XDG_STATE_HOME: join(this.folder, host) };
+    return this.start("unshare", [...machine, this.command, ...serviceOf(host)], { env });
+  }
+
+  async deploy(services: Run[]): Promise<void> {
     for (const service of services) await within(60_000, () => expect(service.output).toContain("no mission yet"));
     await this.must("deploy", "--timeout", "30s");
-    return services;
   }
 
   /** Runs preflight until it passes. */
