@@ -1,19 +1,15 @@
 /** A simulated drone as its pilot knows it: over a link of the pilot's own, and by the simulator's ground truth. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import type { Mavlink } from "./mavlink.js";
 import { clock } from "./sandbox.js";
 import { ORIGIN, type Site, within } from "./site.js";
+import { type Sample, Track } from "./track.js";
 
 /** Where it truly is in the site's frame, and what its autopilot last said of itself. */
-export interface Truth {
-  readonly atMs: number;
+export interface Truth extends Sample {
+  readonly z: number;
   /** The autopilot's own clock, which falls behind on a busy machine. */
   readonly bootMs: number;
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-  readonly speed: number;
   readonly climb: number;
   readonly armed: boolean;
   readonly mode: string;
@@ -50,8 +46,7 @@ export const onEarth = ([x, y]: number[]) => ({
   lon: ORIGIN.lon + x / METRES_A_DEGREE.east,
 });
 
-export class Drone {
-  readonly track: Truth[] = [];
+export class Drone extends Track<Truth> {
   /** The autopilot's messages to its pilot. */
   readonly said: string[] = [];
   /** Whether its own checks would let it arm. */
@@ -61,10 +56,11 @@ export class Drone {
 
   constructor(
     site: Site,
-    readonly name: string,
+    name: string,
     readonly link: Mavlink,
     private readonly dialect: Dialect,
   ) {
+    super(site, name, ({ armed, mode }) => `${armed ? "armed" : "disarmed"}, ${mode}`);
     const log: string[] = [];
     link.on("heartbeat", ({ mode: code, flags }) => {
       const mode = Object.entries(dialect.modes).find(([, it]) => it === code)?.[0] ?? `0x${code.toString(16)}`;
@@ -84,15 +80,7 @@ export class Drone {
       timers.forEach(clearInterval);
       link.close();
     });
-    site.tell(() => [`${name} told its pilot:`, ...log, `${name}'s true track:`, ...this.story()].join("\n"));
-  }
-
-  get now(): Truth {
-    return this.track.at(-1);
-  }
-
-  since(ms: number): Truth[] {
-    return this.track.filter(({ atMs }) => atMs >= ms);
+    site.tell(() => [`${name}'s simulator ran at ${this.pace()} of real time. It told its pilot:`, ...log].join("\n"));
   }
 
   /** Takes a sample from the simulator, in degrees, metres above the sea, and metres a second. */
@@ -102,26 +90,8 @@ export class Drone {
     this.track.push({ atMs: Date.now(), x, y, z: amsl - ORIGIN.amsl, ...motion, ...this.state });
   }
 
-  /** The first sample from now on of which this holds. */
-  async until(what: string, holds: (truth: Truth) => boolean, timeoutMs = 90_000): Promise<Truth> {
-    let next = Math.max(0, this.track.length - 1);
-    return within(timeoutMs, () => {
-      for (; next < this.track.length; next++) if (holds(this.track[next])) return this.track[next];
-      throw new Error(`Waited in vain until ${this.name} ${what}: ${this.now && describe(this.now)}`);
-    });
-  }
-
   landed(timeoutMs?: number): Promise<Truth> {
     return this.until("had landed and disarmed", ({ armed, z }) => !armed && z < 0.3, timeoutMs);
-  }
-
-  /** All that it does in the next while. */
-  async watch(forMs: number): Promise<Truth[]> {
-    const from = Date.now();
-    await sleep(forMs);
-    const samples = this.since(from);
-    expect(samples.length, `samples of ${this.name}'s truth`).toBeGreaterThan(0);
-    return samples;
   }
 
   /** The pilot flicks the mode switch. */
@@ -169,18 +139,10 @@ export class Drone {
     }
   }
 
-  /** Each change of state, and two samples a second while it is armed. */
-  private story(): string[] {
-    let told: Truth | undefined;
-    return this.track.flatMap((truth) => {
-      const due =
-        truth.armed !== told?.armed || truth.mode !== told.mode || (truth.armed && truth.atMs > told.atMs + 500);
-      return due ? describe((told = truth)) : [];
-    });
+  /** While it was armed. Muster goes by the wall clock, so a slow simulator looks to it like a sluggish drone. */
+  pace(): string {
+    const flown = this.track.filter(({ armed }) => armed);
+    const span = (clock: "bootMs" | "atMs") => flown.at(-1)?.[clock] - flown[0]?.[clock];
+    return flown.length > 1 ? `${Math.round((100 * span("bootMs")) / span("atMs"))}%` : "an unknown share";
   }
-}
-
-export function describe({ atMs, bootMs, x, y, z, speed, armed, mode }: Truth): string {
-  const place = [x, y, z].map((metres) => metres.toFixed(2)).join(", ");
-  return `${clock(atMs)} (${(bootMs / 1000).toFixed(1)} s) at ${place}, ${speed.toFixed(2)} m/s, ${armed ? "armed" : "disarmed"}, ${mode}`;
 }

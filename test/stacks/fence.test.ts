@@ -1,15 +1,17 @@
 /** With default settings, a drone that is sent as near the fence as `muster check` allows stays inside it. */
 import { describe, expect, it } from "vitest";
+import { SHARE } from "../support/seeds.js";
+import type { Truth } from "./drone.js";
 import { boot, FIRMWARES } from "./firmware.js";
 import { most, prepare } from "./flight.js";
-import { Site } from "./site.js";
+import { Site, within } from "./site.js";
 
 /** The airframe's default radius, and half the width of the smallest fence. */
 const [OUTDOORS, INDOORS] = [
   { outdoors: true, radiusM: 1, halfM: 10 },
   { outdoors: false, radiusM: 0.35, halfM: 3, ceiling: "4m" },
 ];
-const FLIGHTS = Array.from({ length: 10 }, (_, index) => index + 1);
+const FLIGHTS = Math.floor(10 * SHARE);
 
 const turned = ([x, y]: number[], rad: number) => [
   x * Math.cos(rad) - y * Math.sin(rad),
@@ -20,34 +22,43 @@ describe.concurrent.for([
   ...FIRMWARES.map((firmware) => ({ title: firmware, firmware, ...OUTDOORS })),
   { title: "ArduCopter indoors", firmware: "ArduCopter" as const, ...INDOORS },
 ])("$title", ({ title: _, firmware, radiusM, halfM: smallestM, ...settings }) => {
-  // Each flight has a square fence of another size, at another angle.
-  it.for(FLIGHTS)("stays inside the fence on flight %i", async (flight, test) => {
-    const [halfM, rad] = [smallestM * (1 + flight / 20), flight * 0.65];
+  it(`stays inside the fence in ${FLIGHTS} flights along it`, { timeout: FLIGHTS * 200_000 }, async (test) => {
     const site = await Site.open(test);
     const drone = await boot(site, firmware);
-    const at = (x: number, y: number, reachM: number) => turned([x * reachM, y * reachM], rad);
-    const plan = (reachM: number) =>
+    /** A square fence of another size, at another angle, for each flight. */
+    const plan = (flight: number, keptM: number) => {
+      const [halfM, rad] = [smallestM * (1 + flight / 40), flight * 0.65];
+      const at = (reachM: number, ...corners: number[][]) =>
+        corners.map(([x, y]) => turned([x * reachM, y * reachM], rad));
+      // Straight at one side, along it into a corner, and along the whole of the next. The last flight lands there.
+      const route = at(halfM - keptM - 0.01, [1, 0], [1, 1], [-1, 1]);
       site.plan({
         ...settings,
-        fence: { corners: [at(1, 1, halfM), at(-1, 1, halfM), at(-1, -1, halfM), at(1, -1, halfM)] },
+        fence: { corners: at(halfM, [1, 1], [-1, 1], [-1, -1], [1, -1]) },
         vehicles: { Alpha: drone.entry },
-        // Straight at one side, along it into a corner, along the whole of the next, and down in its far corner.
-        actions: { Patrol: [{ follow: [at(1, 0, reachM), at(1, 1, reachM), at(-1, 1, reachM)] }, "land"] },
+        actions: { Patrol: [{ follow: route }, flight === FLIGHTS ? "land" : "go_home"] },
       });
-    plan(halfM - 0.01);
+      return ({ x, y }: Truth) => halfM - Math.max(...turned([x, y], -rad).map(Math.abs));
+    };
+    plan(1, 0);
     const { output } = await site.run("check", "mission.yaml", "--fleet", "fleet.yaml");
     const keptM = Number(/within ([\d.]+) m of the fence/.exec(output)[1]);
-    plan(halfM - keptM - 0.01);
 
-    await site.serve();
-    const start = await site.begin();
-    const status = await start.exited;
-    const furthestM = most(drone.track, ({ x, y }) => Math.max(...turned([x, y], -rad).map(Math.abs)));
-    const clearM = halfM - furthestM - radiusM;
-    await test.annotate(`Nearest approach ${clearM.toFixed(2)} m, of a margin of ${(keptM - radiusM).toFixed(2)} m`);
-    expect(clearM, "the gap between airframe and fence").toBeGreaterThan(0);
-    expect(status, start.output).toBe(0);
-    expect(furthestM, "how far out it flew").toBeGreaterThan(halfM - 2 * keptM);
+    const gapsM: number[] = [];
+    for (let flight = 1; flight <= FLIGHTS; flight++) {
+      const toFence = plan(flight, keptM);
+      await (flight === 1 ? site.serve() : within(30_000, () => site.must("deploy"), 1000));
+      const start = await site.begin();
+      const beganMs = Date.now();
+      const status = await start.exited;
+      const nearestM = Math.min(...drone.since(beganMs).map(toFence));
+      gapsM.push(nearestM - radiusM);
+      expect.soft(gapsM.at(-1), `the gap between airframe and fence on flight ${flight}`).toBeGreaterThan(0);
+      expect(status, start.output).toBe(0);
+      expect(nearestM, "how near the fence it flew").toBeLessThan(2 * keptM);
+    }
+    const [least, margin, ...each] = [Math.min(...gapsM), keptM - radiusM, ...gapsM].map((gapM) => gapM.toFixed(2));
+    await test.annotate(`Nearest approach ${least} m, of a margin of ${margin} m. Each flight: ${each.join(", ")}`);
   });
 });
 

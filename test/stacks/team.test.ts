@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { boot } from "./firmware.js";
 import { bootNav2 } from "./nav2.js";
 import { ORIGIN, Site } from "./site.js";
+import { gap, type Sample } from "./track.js";
 
 const RECIPE = `
 SurveyThreeStrips => Survey
@@ -22,9 +23,7 @@ const [DEPOT, SAMPLE] = [
 ];
 const RETURN = 3;
 
-type Place = { x: number; y: number; z?: number };
-const from = ({ x, y }: Place, [east, north]: number[]) => Math.hypot(x - east, y - north);
-const nearest = (track: Place[], place: number[]) => Math.min(...track.map((sample) => from(sample, place)));
+const nearest = (track: Sample[], place: number[]) => Math.min(...track.map((sample) => gap(sample, place)));
 const lastLines = (text: string, count: number) => text.trimEnd().split("\n").slice(-count).join("\n");
 
 it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, and opens the bag", async (test) => {
@@ -58,7 +57,6 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
   const computers = new Map(hosts.map((host) => [host, site.switchOn(host)]));
   await site.deploy([...computers.values()]);
 
-  // The first to be lost is also the team's leader.
   for (const lost of drones.slice(0, 2)) {
     const start = await site.begin();
     const beganMs = Date.now();
@@ -72,10 +70,10 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
     const others = drones.filter((drone) => drone !== lost).flatMap((drone) => drone.since(beganMs));
     for (const { step, x } of STRIPS) expect(nearest(others, [x, STRIP_END_Y]), step).toBeLessThan(1.5);
     expect(nearest(rover.since(beganMs), SAMPLE), "the rover from its sample").toBeLessThan(0.5);
-    expect(from(rover.now, DEPOT), "the rover from its home").toBeLessThan(0.5);
+    expect(gap(rover.now, DEPOT), "the rover from its home").toBeLessThan(0.5);
     for (const [index, drone] of drones.entries()) {
       const down = await drone.landed(drone === lost ? 90_000 : 3000);
-      expect(from(down, [STRIPS[index].x, 0]), `${drone.name} from its home`).toBeLessThan(2.5);
+      expect(gap(down, [STRIPS[index].x, 0]), `${drone.name} from its home`).toBeLessThan(2.5);
     }
 
     computers.set(hostOf(lost.name), site.switchOn(hostOf(lost.name)));

@@ -14,42 +14,58 @@ export interface Sample {
   readonly turn?: number;
 }
 
-export class Track {
-  readonly track: Sample[] = [];
+export class Track<Of extends Sample = Sample> {
+  readonly track: Of[] = [];
 
   constructor(
     site: Site,
-    private readonly name: string,
+    readonly name: string,
+    /** What else is known of the vehicle, in words. */
+    private readonly stateOf: (sample: Of) => string = () => "",
   ) {
-    site.tell(() => [`${name}'s true track:`, ...this.track.filter((_, i) => i % 5 === 0).map(describe)].join("\n"));
+    site.tell(() => [`${name}'s true track:`, ...this.story()].join("\n"));
   }
 
-  get now(): Sample {
+  get now(): Of {
     return this.track.at(-1);
   }
 
-  since(ms: number): Sample[] {
+  since(ms: number): Of[] {
     return this.track.filter(({ atMs }) => atMs >= ms);
   }
 
   /** The first sample from now on of which this holds. */
-  until(what: string, holds: (sample: Sample) => boolean, timeoutMs = 90_000): Promise<Sample> {
-    const fromMs = Date.now();
-    const lack = () => `Waited in vain until ${this.name} ${what}: ${this.now && describe(this.now)}`;
-    return within(timeoutMs, () => this.since(fromMs).find(holds) ?? expect.unreachable(lack()));
+  until(what: string, holds: (sample: Of) => boolean, timeoutMs = 90_000): Promise<Of> {
+    let next = this.track.length;
+    return within(timeoutMs, () => {
+      for (; next < this.track.length; next++) if (holds(this.track[next])) return this.track[next];
+      throw new Error(`Waited in vain until ${this.name} ${what}: ${this.now && this.describe(this.now)}`);
+    });
   }
 
   /** All that it does in the next while. */
-  async watch(forMs: number): Promise<Sample[]> {
+  async watch(forMs: number): Promise<Of[]> {
     const fromMs = Date.now();
     await sleep(forMs);
     expect(this.since(fromMs).length, `samples of ${this.name}'s truth`).toBeGreaterThan(0);
     return this.since(fromMs);
   }
-}
 
-function describe({ atMs, x, y, z = 0, speed }: Sample): string {
-  return `${clock(atMs)} at ${[x, y, z].map((metres) => metres.toFixed(2)).join(", ")}, ${speed.toFixed(2)} m/s`;
+  private describe(sample: Of): string {
+    const { atMs, x, y, z = 0, speed } = sample;
+    const place = [x, y, z].map((metres) => metres.toFixed(2)).join(", ");
+    return `${clock(atMs)} at ${place}, ${speed.toFixed(2)} m/s ${this.stateOf(sample)}`;
+  }
+
+  /** Four samples a second while it moves, and each change of state. */
+  private story(): string[] {
+    let told: Of | undefined;
+    const due = (sample: Of) =>
+      !told ||
+      this.stateOf(sample) !== this.stateOf(told) ||
+      (sample.atMs >= told.atMs + 250 && (moving(sample) || moving(told)));
+    return this.track.flatMap((sample) => (due(sample) ? this.describe((told = sample)) : []));
+  }
 }
 
 export const moving = ({ speed, turn = 0 }: Sample) => speed > 0.01 || turn > 0.01;
