@@ -22,19 +22,13 @@ export function needPackage(test: TestContext, name: string): string {
 /** Gives the folder of PX4's build for simulation. */
 export function needPx4(test: TestContext): string {
   const build = join(process.env.PX4_DIR ?? join(homedir(), "PX4-Autopilot"), "build/px4_sitl_default");
-  test.skip(
-    !existsSync(join(build, "bin/px4")),
-    `PX4 is not built in ${build}. Run \`make px4_sitl\`, or set PX4_DIR.`,
-  );
+  test.skip(!existsSync(join(build, "bin/px4")), `PX4's simulator is not in ${build}. PX4_DIR names another checkout.`);
   return build;
 }
 
 export function needArduCopter(test: TestContext) {
   const checkout = process.env.ARDUPILOT_DIR ?? join(homedir(), "ardupilot");
   const program = join(checkout, "build/sitl/bin/arducopter");
-  test.skip(
-    !existsSync(program),
-    `ArduCopter is not built in ${checkout}. Run \`./waf copter\`, or set ARDUPILOT_DIR.`,
-  );
+  test.skip(!existsSync(program), `ArduCopter's simulator is not at ${program}. ARDUPILOT_DIR names another checkout.`);
   return { program, defaults: join(checkout, "Tools/autotest/default_params/copter.parm") };
 }
