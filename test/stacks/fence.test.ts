@@ -53,7 +53,7 @@ describe.concurrent.for([
       const status = await start.exited;
       const nearestM = Math.min(...drone.since(beganMs).map(toFence));
       gapsM.push(nearestM - radiusM);
-      expect.soft(gapsM.at(-1), `the gap between airframe and fence on flight ${flight}`).toBeGreaterThan(0);
+      expect(gapsM.at(-1), `the gap between airframe and fence on flight ${flight}`).toBeGreaterThan(0);
       expect(status, start.output).toBe(0);
       expect(nearestM, "how near the fence it flew").toBeLessThan(2 * keptM);
     }

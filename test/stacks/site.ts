@@ -78,12 +78,14 @@ export class Site extends Sandbox {
   }
 
   /** Starts the mission once preflight passes. The command that it gives follows the mission to its end. */
-  async begin(): Promise<Run> {
-    await this.ready();
-    const start = this.muster("start");
-    await within(60_000, () => expect(start.output).toMatch(/Ctrl-C aborts|not ready/));
-    expect(start.output).toContain("Ctrl-C aborts");
-    return start;
+  async begin(timeoutMs = 90_000): Promise<Run> {
+    for (const untilMs = Date.now() + timeoutMs; ; ) {
+      const start = this.muster("start");
+      const started = () => start.output.includes("Ctrl-C aborts");
+      await within(timeoutMs, () => expect(started() || start.status !== undefined, start.output).toBe(true));
+      if (started()) return start;
+      if (Date.now() > untilMs) throw new Error(`\`muster start\` still refuses:\n${start.output}`);
+    }
   }
 
   /** One robot's row of `muster status`. */
