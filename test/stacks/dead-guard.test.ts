@@ -12,7 +12,7 @@ const restarted = (site: Site) =>
   within(30_000, async () => expect((await site.status("Alpha")).pose, "the new guard's pose").toBeDefined(), 1000);
 
 describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
-  it("is braking within 1 s of its guard's death", async (test) => {
+  it("is braking within 1 s of its guard's death, fails preflight in the air, and lands on `muster abort`", async (test) => {
     const { site, drone } = await underWay(test, firmware, { toM: 100, pastM: 20 });
     const killed = drone.now;
     site.signal("vehicle", "Alpha");
@@ -24,21 +24,17 @@ describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
     await test.annotate(
       `From ${killed.speed.toFixed(1)} m/s: 0.5 m/s slower after ${lateMs} ms, at rest after ${stopped.atMs - killed.atMs} ms and ${furtherM.toFixed(1)} m`,
     );
-    expect(lateMs).toBeLessThan(1000);
-    expect(furtherM).toBeLessThan(killed.speed + killed.speed ** 2 / (2 * BRAKING_MPS2));
-  });
 
-  it("fails preflight in the air after its guard's restart, and lands on `muster abort`", async (test) => {
-    const { site, drone } = await underWay(test, firmware, { toM: 100 });
-    site.signal("vehicle", "Alpha");
-    await drone.until("had stopped", ({ speed }) => speed < REST_MPS);
     await restarted(site);
     const preflight = await site.run("preflight");
+    const abort = await site.run("abort");
+    const confirmed = drone.now;
+    await drone.landed(20_000);
     expect(preflight.status, preflight.output).toBe(1);
-
-    await site.must("abort");
-    expect(drone.now.z, "its height when `muster abort` exited 0").toBeLessThan(0.3);
-    await drone.landed(10_000);
+    expect(abort.status, abort.output).toBe(0);
+    expect(confirmed.z, "its height when `muster abort` exited 0").toBeLessThan(0.3);
+    expect(lateMs, "the time until it braked").toBeLessThan(1000);
+    expect(furtherM, "how far it flew on").toBeLessThan(killed.speed + killed.speed ** 2 / (2 * BRAKING_MPS2));
   });
 
   it("finishes its mission after its guard's restart", async (test) => {

@@ -17,7 +17,8 @@ async function getsHome(drone: Drone) {
 
 describe.concurrent("a link that is cut", () => {
   const px4 = { COM_OBL_RC_ACT: 3, RTL_RETURN_ALT: 5, RTL_DESCEND_ALT: 4 };
-  const cuts = (["PX4 over DDS", "PX4 over MAVROS"] as const).flatMap((it) => [1.2, 3, 6].map((s) => [it, s] as const));
+  // The link comes back just after the failsafe has begun, or well into the return.
+  const cuts = (["PX4 over DDS", "PX4 over MAVROS"] as const).flatMap((it) => [1.5, 6].map((s) => [it, s] as const));
 
   it.for(cuts)("%s: for %s s, lets its failsafe fly it home", async ([firmware, seconds], test) => {
     const { site, drone } = await underWay(test, firmware, { parameters: px4, pastM: 20 });

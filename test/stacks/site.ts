@@ -79,7 +79,7 @@ export class Site extends Sandbox {
 
   /** Starts the mission once preflight passes. The command that it gives follows the mission to its end. */
   async begin(timeoutMs = 90_000): Promise<Run> {
-    for (const untilMs = Date.now() + timeoutMs; ; ) {
+    for (const untilMs = Date.now() + timeoutMs; ;) {
       const start = this.muster("start");
       const started = () => start.output.includes("Ctrl-C aborts");
       await within(timeoutMs, () => expect(started() || start.status !== undefined, start.output).toBe(true));

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { REST_MPS } from "./drone.js";
 import { FIRMWARES } from "./firmware.js";
 import { apart, most, underWay } from "./flight.js";
+import { openTerminal } from "./terminal.js";
 
 describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
   it("is at rest when `muster pause` exits 0, and on the ground when `muster abort` does", async (test) => {
@@ -38,9 +39,12 @@ describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
 
   it("disarms after a pause at touchdown, and stays down when resumed", async (test) => {
     const { site, drone, start } = await underWay(test, firmware, { toM: 8, pastM: 6 });
-    await drone.until("had touched down", ({ z }) => z < 0.15);
-    await site.must("pause");
-    const { atMs } = await drone.landed(10_000);
+    // The autopilot takes a second or two to notice the ground. A service is quick enough to come first.
+    const pause = (await openTerminal(site)).client("/Alpha/muster/pause", "std_srvs/srv/Trigger");
+    await drone.until("had touched down", ({ z }) => z < 0.1);
+    pause({});
+    const { atMs } = await drone.landed(15_000);
+    expect(start.output).toMatch(/pause/i);
     await site.run("resume");
     expect(await start.exited, start.output).toBe(0);
     await drone.watch(3000);
