@@ -132,7 +132,7 @@ export class Drone extends Track<Truth> {
     const repeating = setInterval(send, 500);
     send();
     try {
-      return await within(30_000, () => answers.find(fits) ?? expect.unreachable(`${this.name} ignored ${what}`));
+      return await within(30_000, () => answers.find(fits) ?? expect.unreachable(`${this.name} ignored ${what}`), 20);
     } finally {
       clearInterval(repeating);
       this.link.off(answer, hear);

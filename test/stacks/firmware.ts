@@ -90,11 +90,17 @@ async function bootPx4(site: Site, { name, instance, home, parameters }: Require
   const args = ["-d", "-i", String(instance), "-w", folderFor(site, name), join(build, "etc")];
   const px4 = site.start(join(build, "bin/px4"), args, { env });
   await within(BOOT_MS, () => expect(px4.output).toContain("Startup script returned successfully"));
+  const type = async (program: string, words: string) => {
+    const run = site.start(join(build, `bin/px4-${program}`), `--instance ${instance} ${words}`.split(" "));
+    expect(await run.exited, run.output).toBe(0);
+  };
   // Only its console can change the rate of the heartbeat.
   for (const [stream, hertz] of Object.entries(PX4_STREAMS)) {
-    const words = `--instance ${instance} stream -u ${19450 + instance} -s ${stream} -r ${hertz}`;
-    expect(await site.start(join(build, "bin/px4-mavlink"), words.split(" ")).exited).toBe(0);
+    await type("mavlink", `stream -u ${19450 + instance} -s ${stream} -r ${hertz}`);
   }
+  // Its log, and its links to a ground station, a payload and a gimbal, would only cost processor time.
+  await type("logger", "stop");
+  for (const port of [18570, 14280, 13030]) await type("mavlink", `stop -u ${port + instance}`);
   for (const [key, value] of Object.entries({ ...MANUAL.px4, ...parameters })) await drone.set(key, value);
   await drone.until("would arm", ({ mode }) => drone.fit && mode === "hold", BOOT_MS);
   return drone;

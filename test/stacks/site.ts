@@ -7,7 +7,7 @@ import { type Run, Sandbox } from "./sandbox.js";
 
 export const ORIGIN = { lat: 47.397742, lon: 8.545594, amsl: 488 };
 
-export const within = <Value>(timeout: number, check: () => Value, interval = 20) =>
+export const within = <Value>(timeout: number, check: () => Value, interval = 200) =>
   vi.waitFor(check, { timeout, interval });
 
 const serviceOf = (host: string) => ["agent", "--fleet", "fleet.yaml", "--host", host];

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, type TestContext } from "vitest";
 import { clock } from "./sandbox.js";
-import { type Site, within } from "./site.js";
+import type { Site } from "./site.js";
 
 /** Where a vehicle truly is, in the site's frame. */
 export interface Sample {
@@ -35,12 +35,12 @@ export class Track<Of extends Sample = Sample> {
   }
 
   /** The first sample from now on of which this holds. */
-  until(what: string, holds: (sample: Of) => boolean, timeoutMs = 90_000): Promise<Of> {
+  async until(what: string, holds: (sample: Of) => boolean, timeoutMs = 90_000): Promise<Of> {
     let next = this.track.length;
-    return within(timeoutMs, () => {
+    for (const untilMs = Date.now() + timeoutMs; Date.now() < untilMs; await sleep(20)) {
       for (; next < this.track.length; next++) if (holds(this.track[next])) return this.track[next];
-      throw new Error(`Waited in vain until ${this.name} ${what}: ${this.now && this.describe(this.now)}`);
-    });
+    }
+    throw new Error(`Waited in vain until ${this.name} ${what}: ${this.now && this.describe(this.now)}`);
   }
 
   /** All that it does in the next while. */
