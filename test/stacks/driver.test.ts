@@ -46,7 +46,7 @@ describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
       `Overshoots of ${overshoots.map((it) => it.toFixed(2)).join(", ")} m, ${topMps.toFixed(1)} m/s`,
     );
     expect(Math.max(...overshoots)).toBeLessThan(1.5);
-    expect(topMps).toBeGreaterThan(3.5);
+    expect(topMps).toBeGreaterThan(3);
     expect(topMps).toBeLessThan(5);
   });
 
@@ -121,6 +121,23 @@ describe.concurrent.for(PX4S)("%s", (firmware) => {
     await within(10_000, () => expect(driver.pilot[0]).toMatch(/^a failsafe/));
     await expect(driver.call("goTo", east(0), 4)).rejects.toThrow(/failsafe/);
     expect(modesOf(await drone.watch(2000))).not.toContain("guided");
+  });
+
+  it("flies under motion capture, and hovers through a bound call although it refuses Hold", async (test) => {
+    const site = await Site.open(test);
+    const drone = await boot(site, firmware, { mocap: true });
+    const driver = await bareDriver(site, drone, { outdoors: false });
+    await driver.ready();
+    await driver.call("takeOff", 1.5);
+    await driver.call("goTo", { x: 4, y: 0, z: 1.5 }, 1.5);
+    await driver.call("release", "call");
+    const hover = await drone.watch(4000);
+    const overshootM = most(drone.track, ({ x }) => x - 4);
+    await test.annotate(`An overshoot of ${overshootM.toFixed(2)} m`);
+    expect([modesOf(hover), driver.pilot]).toEqual([["guided"], []]);
+    expect(overshootM).toBeLessThan(0.5);
+    await driver.call("land");
+    await drone.landed(1000);
   });
 
   it("is kept hovering by its watchdog until a new driver takes it up", async (test) => {

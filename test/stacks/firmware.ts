@@ -17,6 +17,8 @@ export interface Setup {
   readonly home?: number[];
   /** The autopilot's, on top of those that the manual asks for. */
   readonly parameters?: Record<string, number>;
+  /** For PX4: no satellites, and so no global position. Its true position is sent to it, as by motion capture. */
+  readonly mocap?: boolean;
 }
 
 export type Aircraft = Drone & {
@@ -51,7 +53,7 @@ const HAS_GLOBAL_POSITION = 16;
 
 /** Resolves once the autopilot would arm. */
 export async function boot(site: Site, firmware: Firmware, setup: Setup = {}): Promise<Aircraft> {
-  const full = { name: "Alpha", instance: 0, home: [0, 0], parameters: {}, ...setup };
+  const full = { name: "Alpha", instance: 0, home: [0, 0], parameters: {}, mocap: false, ...setup };
   if (firmware === "PX4 over DDS") return px4OverDds(site, full);
   needPackage(site.test, "mavros");
   const px4 = firmware === "PX4 over MAVROS";
@@ -73,7 +75,7 @@ async function px4OverDds(site: Site, setup: Required<Setup>): Promise<Aircraft>
   return Object.assign(drone, { entry, port, bridge });
 }
 
-async function bootPx4(site: Site, { name, instance, home, parameters }: Required<Setup>, bridging = {}) {
+async function bootPx4(site: Site, { name, instance, home, parameters, mocap }: Required<Setup>, bridging = {}) {
   const build = needPx4(site.test);
   // The simulator's own link carries the truth. The pilot shares it, and so stays clear of Muster's.
   const link = new Mavlink(await site.socket(19410 + instance), instance + 1);
@@ -85,8 +87,10 @@ async function bootPx4(site: Site, { name, instance, home, parameters }: Require
   const env = {
     ...{ PX4_SIMULATOR: "sihsim", PX4_SIM_MODEL: "sihsim_quadx" },
     ...{ PX4_HOME_LAT: lat, PX4_HOME_LON: lon, PX4_HOME_ALT: ORIGIN.amsl },
+    ...(mocap && { PX4_PARAM_EKF2_GPS_CTRL: 0, PX4_PARAM_EKF2_EV_CTRL: 3, PX4_PARAM_EKF2_HGT_REF: 3 }),
     ...bridging,
   };
+  if (mocap) link.on("px4Truth", () => link.send("vision", { north: drone.now.y, east: drone.now.x, down: -drone.now.z }));
   const args = ["-d", "-i", String(instance), "-w", folderFor(site, name), join(build, "etc")];
   const px4 = site.start(join(build, "bin/px4"), args, { env });
   await within(BOOT_MS, () => expect(px4.output).toContain("Startup script returned successfully"));
@@ -102,7 +106,8 @@ async function bootPx4(site: Site, { name, instance, home, parameters }: Require
   await type("logger", "stop");
   for (const port of [18570, 14280, 13030]) await type("mavlink", `stop -u ${port + instance}`);
   for (const [key, value] of Object.entries({ ...MANUAL.px4, ...parameters })) await drone.set(key, value);
-  await drone.until("would arm", ({ mode }) => drone.fit && mode === "hold", BOOT_MS);
+  // Without a global position it would not arm in Hold, the mode that it starts in.
+  await drone.until("would arm", ({ mode }) => (mocap || drone.fit) && mode === "hold", BOOT_MS);
   return drone;
 }
 

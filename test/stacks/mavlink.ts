@@ -20,6 +20,7 @@ const MESSAGES = {
     { p1: "f32@0", p2: "f32@4", p3: "f32@8", command: "u16@28", system: "u8@30", component: "u8@31" },
   ],
   ack: [77, 143, 3, { command: "u16@0", result: "u8@2" }],
+  vision: [102, 158, 32, { north: "f32@8", east: "f32@12", down: "f32@16" }],
   ardupilotTruth: [
     108,
     32,

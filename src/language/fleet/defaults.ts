@@ -32,6 +32,9 @@ const QUADROTOR: Defaults = {
   poseTimeoutMs: 1000,
 };
 
+/** Under motion capture, PX4 strays up to 0.35 m from where it is sent. */
+const AUTOPILOTED_INDOORS: Defaults = { ...QUADROTOR, shape: { ...QUADROTOR.shape, marginM: 0.5 } };
+
 const CRAZYFLIE: Defaults = {
   shape: { radiusM: 0.12, heightM: 0.1, downwashM: 0.5, marginM: 0.1 },
   limits: { speedMps: 0.5, climbMps: 0.5, accelerationMps2: 1, turnRadps: 1 },
@@ -60,5 +63,6 @@ export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
 export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdoors: boolean): Defaults {
   if (kind !== "drone") return driver.name === "nav2" ? navigating : ROVER;
   if (driver.name === "crazyswarm2") return CRAZYFLIE;
-  return outdoors && driver.name !== "simulated" ? AUTOPILOTED : QUADROTOR;
+  if (outdoors && driver.name !== "simulated") return AUTOPILOTED;
+  return hasAutopilot(driver) ? AUTOPILOTED_INDOORS : QUADROTOR;
 }

@@ -137,9 +137,9 @@ export class AutopilotDriver implements Driver {
   hold(): Motion {
     return this.motion(async (signal) => {
       const { link, takeover } = this;
-      const grounded = () => !link.last?.inAir;
+      const grounded = () => !link.last?.inAir || (takeover.grounding && this.touchingDown());
       if (!link.current) await link.confirm(signal);
-      if (grounded() || (takeover.grounding && this.touchingDown())) return this.descend(signal);
+      if (grounded()) return this.descend(signal);
       await this.engage(signal);
       await this.brake(signal);
       await this.progress.rest(signal);
