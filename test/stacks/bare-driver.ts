@@ -20,7 +20,12 @@ export async function bareDriver(site: Site, drone: Aircraft, settings = {}, rol
     `import { createRequire as from } from "node:module"; const require = from("/");\n${bundle}`,
   );
   const fence = { x: [-200, 200], y: [-200, 200] };
-  site.plan({ fence, ceiling: 30, vehicles: { [drone.name]: { ...drone.entry, ...settings } }, actions: { Idling: [] } });
+  site.plan({
+    fence,
+    ceiling: 30,
+    vehicles: { [drone.name]: { ...drone.entry, ...settings } },
+    actions: { Idling: [] },
+  });
   const names = ["mission.yaml", "errand.recipe", "fleet.yaml"];
   const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(site.folder, name), "utf8")]));
   const run = site.start(process.execPath, ["driver.mjs", JSON.stringify({ files, name: drone.name, role })], {

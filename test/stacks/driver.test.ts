@@ -96,7 +96,7 @@ describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
     const { drone, driver } = await parked(test, firmware);
     const [name, value, why] = {
       "PX4 over DDS": ["SIM_GPS_USED", 0, /position estimate/],
-      "PX4 over MAVROS": ["COM_ARMABLE", 0, /safety configuration/],
+      "PX4 over MAVROS": ["COM_ARMABLE", 0, /COM_ARMABLE is 0/],
       ArduCopter: ["ANGLE_MAX", 500, /ANGLE_MAX/],
     }[firmware] as [string, number, RegExp];
     await drone.set(name, value);

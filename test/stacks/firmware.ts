@@ -90,7 +90,8 @@ async function bootPx4(site: Site, { name, instance, home, parameters, mocap }: 
     ...(mocap && { PX4_PARAM_EKF2_GPS_CTRL: 0, PX4_PARAM_EKF2_EV_CTRL: 3, PX4_PARAM_EKF2_HGT_REF: 3 }),
     ...bridging,
   };
-  if (mocap) link.on("px4Truth", () => link.send("vision", { north: drone.now.y, east: drone.now.x, down: -drone.now.z }));
+  if (mocap)
+    link.on("px4Truth", () => link.send("vision", { north: drone.now.y, east: drone.now.x, down: -drone.now.z }));
   const args = ["-d", "-i", String(instance), "-w", folderFor(site, name), join(build, "etc")];
   const px4 = site.start(join(build, "bin/px4"), args, { env });
   await within(BOOT_MS, () => expect(px4.output).toContain("Startup script returned successfully"));

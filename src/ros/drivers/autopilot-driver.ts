@@ -7,7 +7,7 @@ import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Un
 import { ANSWER_MS } from "../goals.js";
 import { type Autopilot, type FlightState, STREAM_MS } from "./autopilot.js";
 import { AutopilotLink, GAP_MS } from "./autopilot-link.js";
-import { Takeover } from "./autopilot-takeover.js";
+import { type Request, Takeover } from "./autopilot-takeover.js";
 import { chosenPose, type DriverContext, trackPose } from "./context.js";
 import { ignore, inTime, motion, Progress } from "./motion.js";
 import { Setpoint } from "./setpoint.js";
@@ -167,6 +167,7 @@ export class AutopilotDriver implements Driver {
     // goes on until Hold shows or the call sends setpoints of its own.
     this.setpoint?.brake();
     this.steering ??= "halt";
+    takeover.ask("holding", performance.now());
     autopilot.select("holding");
     this.begin(async (signal) => {
       let rivalled = false;
@@ -267,7 +268,7 @@ export class AutopilotDriver implements Driver {
   }
 
   /** A command that is still on its way would undo the next, so this waits for it to show or lapse. */
-  private async settle(request: "landing" | "guided" | "armed", signal: AbortSignal): Promise<void> {
+  private async settle(request: Request, signal: AbortSignal): Promise<void> {
     await inTime(ANSWER_MS, () => !this.takeover.pending(request, performance.now()), signal);
   }
 
@@ -275,6 +276,8 @@ export class AutopilotDriver implements Driver {
   private async engage(signal: AbortSignal): Promise<void> {
     const { link } = this;
     await this.settle("landing", signal);
+    if (this.takeover.pending("holding", performance.now())) this.steering ??= "halt";
+    await this.settle("holding", signal);
     const state = link.current ?? (await link.confirm(signal));
     signal.throwIfAborted();
     if (state.mode === "guided" && this.steering) return;

@@ -7,7 +7,7 @@ const PENDING_MS = 2500;
 /** PX4 hovers for `COM_FAIL_ACT_T`, by default 5 s, before most failsafes act. */
 const ESCALATION_MS = 6000;
 
-type Request = Exclude<Mode, "other"> | "armed";
+export type Request = Exclude<Mode, "other"> | "armed";
 
 export class Takeover {
   /** As `Driver.pilot$`. */

@@ -1,5 +1,5 @@
 /** PX4 or ArduPilot Copter through MAVROS, which converts to east, north and up, and repeats nothing for us. */
-import { combineLatest, filter, map, merge, type Observable, share } from "rxjs";
+import { combineLatest, EMPTY, filter, map, merge, type Observable, share } from "rxjs";
 import { STILL } from "../../language/fleet/geometry.js";
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Point } from "../../language/fleet/model.js";
@@ -15,11 +15,13 @@ import { Estimator, SPHERE_M } from "./estimator.js";
 import { type GeoPoint, originOf } from "./mavros-origin.js";
 import { type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";
 import { ignore, serviceClient } from "./motion.js";
+import { failedCheck, type StatusEvent } from "./px4-events.js";
 
 const MODES = {
   px4: { guided: "OFFBOARD", landing: "AUTO.LAND", holding: "AUTO.LOITER", manual: "POSCTL" },
   ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE", manual: "LOITER" },
 };
+const QUEUED: Qos = { depth: 20, reliable: false };
 const ON_GROUND = 1;
 /** Of MAVLink's MAV_STATE. The second is also PX4's kill switch. */
 const FAILSAFE_STATES = [5, 8];
@@ -35,6 +37,7 @@ const SLOWEST_POSE_HZ = 10;
 const POLLS_A_SECOND = 1000 / POLL_MS;
 /** How often the parameters are read and a failing check is asked to explain itself. */
 const REVIEW_S = 3;
+const COMPLAINT = /^(?:PreArm|Arm|Preflight Fail|Arming denied): (?!Resolve system health)(.*\S)/;
 const COMPLAINT_MS = 8000;
 /** Setpoints that were held up on the way keep PX4 in Offboard for another second. */
 const SETTLE_MS = { px4: 1300, ardupilot: 200 };
@@ -69,19 +72,21 @@ function namesOf(prefix: string, interfaces: Interfaces) {
   });
   type Pose = { pose: { position: Point; orientation: Quaternion } };
   type Values = { values: { type: number; integer_value: bigint; double_value: number }[] };
-  const health = topic<{ sensors_health: number }>("sys_status", "mavros_msgs/msg/SysStatus");
+  const ifInstalled = <Message>(name: string, type: string, qos?: Qos) =>
+    interfaces.typesOf("mavros_msgs")?.includes(type) ? topic<Message>(name, type, qos) : undefined;
   return {
     // Both are latched, but what was said before we listened may be of any age.
     state: topic<State>("state", "mavros_msgs/msg/State", RELIABLE),
     landed: topic<{ landed_state: number }>("extended_state", "mavros_msgs/msg/ExtendedState"),
     pose: topic<Pose>("local_position/pose", "geometry_msgs/msg/PoseStamped"),
     origin: topic<{ position: GeoPoint }>("global_position/gp_origin", "geographic_msgs/msg/GeoPointStamped"),
-    health: interfaces.typesOf("mavros_msgs")?.includes(health.type) ? health : undefined,
-    text: topic<{ text: string }>("statustext/recv", "mavros_msgs/msg/StatusText", { depth: 10, reliable: false }),
+    health: ifInstalled<{ sensors_health: number }>("sys_status", "mavros_msgs/msg/SysStatus"),
+    event: ifInstalled<StatusEvent>("status_event", "mavros_msgs/msg/StatusEvent", QUEUED),
+    text: topic<{ text: string }>("statustext/recv", "mavros_msgs/msg/StatusText", QUEUED),
     battery: topic<{ location: string; percentage: number; voltage: number }>(
       "battery",
       "sensor_msgs/msg/BatteryState",
-      { depth: 10, reliable: false },
+      QUEUED,
     ),
     target: topic<{ header: typeof HEADER; [field: string]: unknown }>(
       "setpoint_raw/local",
@@ -183,10 +188,10 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
 
   const attend = () => {
     if (names.health) node.listen({ ...names.health, direct: true }).subscribe((it) => (health = it.sensors_health));
-    node.listen(names.text).subscribe(({ text }) => {
-      const said = /^(?:PreArm|Arm|Preflight Fail|Arming denied): *(.*\S)/.exec(text)?.[1];
-      if (said && !said.startsWith("Resolve system health")) complaints.set(said, performance.now());
-    });
+    const texts$ = node.listen(names.text).pipe(map(({ text }) => COMPLAINT.exec(text)?.[1]));
+    merge(texts$, names.event ? node.listen(names.event).pipe(map(failedCheck)) : EMPTY)
+      .pipe(filter(Boolean))
+      .subscribe((said) => complaints.set(said, performance.now()));
     const getParameters = serviceClient(context, names.parameters);
     const readParameters = async () => {
       if (!getParameters.available()) return;
@@ -261,7 +266,7 @@ export const mavros: StackOf<"mavros"> = (vehicle, { autopilot, prefix }, interf
     needs: [
       ...[names.state, names.landed, names.pose].map(need.subscribes),
       { ...need.subscribes(names.origin), optional: !vehicle.outdoors },
-      ...[names.text, ...(names.health ? [names.health] : [])].map(need.subscribes).map(optional),
+      ...[names.text, names.health, names.event].flatMap((topic) => (topic ? optional(need.subscribes(topic)) : [])),
       need.publishes(names.target),
       ...[names.setMode, names.command].map(need.service),
       optional(need.service(names.parameters)),
