@@ -66,6 +66,17 @@ describe.concurrent("Nav2", () => {
     expect(gap(rover.now, [3, 0])).toBeLessThan(0.35);
   });
 
+  it("stops for a navigator that is held up for a moment, and then goes on with its step", async (test) => {
+    const { site, rover } = await setUp(test, [{ go_to: [3, 0] }]);
+    const [start, pid] = [await site.begin(), rover.pidOf("bt_navigator")];
+    await underWay(rover);
+    await timeToStop(test, rover, () => process.kill(pid, "SIGSTOP"));
+    rover.wake("bt_navigator");
+    expect(await start.exited, start.output).toBe(0);
+    expect(start.output).not.toContain("unable");
+    expect(gap(rover.now, [3, 0])).toBeLessThan(0.35);
+  });
+
   it("is at rest when `pause` exits, drives on after `resume`, and stops for good on `abort`", async (test) => {
     const { site, rover } = await setUp(test, [{ go_to: [10, 0] }]);
     await site.begin();

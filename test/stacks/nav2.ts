@@ -128,11 +128,15 @@ export async function bootNav2(site: Site, options: Options = {}) {
     const names = [`__ns:=/${name}`, "/tf:=tf", "/tf_static:=tf_static", ...remaps].flatMap((remap) => ["-r", remap]);
     return site.start(path, ["--ros-args", "--params-file", `${name}.nav2.yaml`, ...names, ...more]);
   };
-  for (const [server, [pack, ...remaps]] of Object.entries(SERVERS)) launch(program(pack, server), remaps);
+  const runs = new Map(
+    Object.entries(SERVERS).map(([server, [pack, ...remaps]]) => [server, launch(program(pack, server), remaps)]),
+  );
   const managing = launch(manager, [], "-p", `autostart:=${autostart}`);
   if (autostart) await within(90_000, () => expect(managing.output).toContain("Managed nodes are active"));
   return Object.assign(truth, {
     entry: { driver: "nav2", namespace: name, home: [...home] },
+    /** Through its parent, nsenter, which stops when it does. */
+    wake: (server: string) => runs.get(server).child.kill("SIGCONT"),
     pidOf: (server: string) => site.pids(program(SERVERS[server][0], server), `__ns:=/${name}`)[0],
   });
 }

@@ -1,6 +1,17 @@
 /** Nav2, which plans its own way to each point. It uses only fields that Humble, Jazzy and Kilted share. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { filter, merge, type Observable, throwError } from "rxjs";
+import {
+  debounce,
+  distinctUntilChanged,
+  filter,
+  merge,
+  type Observable,
+  of,
+  share,
+  skipWhile,
+  throwError,
+  timer,
+} from "rxjs";
 import { fromSite, quaternionOf, toSite } from "../../language/fleet/frames.js";
 import { groundDistanceM, trespass } from "../../language/fleet/geometry.js";
 import type { Frame, Point } from "../../language/fleet/model.js";
@@ -19,7 +30,7 @@ import {
   type StackOf,
   trackPose,
 } from "./context.js";
-import { ignore, motion, Progress } from "./motion.js";
+import { ignore, inTime, motion, Progress } from "./motion.js";
 import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
 import { Nav2Settings } from "./nav2-settings.js";
 import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
@@ -35,6 +46,8 @@ const PLAN: Topic<{ poses: { pose: { position: Point } }[] }> = {
 const BATTERY = "battery_state";
 /** At work, the navigator reports at 100 Hz and the controller at 20 Hz. This leaves half a second to stop in. */
 const SILENT_MS = 450;
+/** A server that is heard again within this long was only held up, and the stop that it caused is not inability. */
+const HICCUP_MS = 2000;
 /** An idle navigator is asked this often whether it is there, and must answer within the limit. */
 const PING = { everyMs: 500, limitMs: 3000 };
 /** A goal's result can overtake the status that shows the goal which replaced it. */
@@ -57,6 +70,8 @@ function complaint({ result }: Ended<Result>): string {
   const detail = [result.error_code && `error ${result.error_code}`, result.error_msg].filter(Boolean).join(": ");
   return `Nav2 could not get there${detail && ` (${detail})`}`;
 }
+
+class Silent extends Unable {}
 
 const grounded = () => throwError(() => new Unable("a rover does not fly"));
 
@@ -111,7 +126,13 @@ class Nav2 implements Driver {
       work: new Quiet(node),
     };
     this.pilot$ = this.takeover.pilot$;
-    this.silence$ = silences(node, () => this.silent());
+    const silent$ = silences(node, () => this.silent()).pipe(share());
+    silent$.subscribe((words) => words && this.endJourney(new Silent(words)));
+    this.silence$ = silent$.pipe(
+      debounce((words) => (words ? timer(HICCUP_MS) : of(0))),
+      distinctUntilChanged(),
+      skipWhile((words) => !words),
+    );
     this.watchServers();
     this.watchPeople();
     node.listen(PLAN).subscribe(({ poses }) => this.vet(poses.map(({ pose }) => pose.position)));
@@ -122,12 +143,9 @@ class Nav2 implements Driver {
       const here = this.progress.here();
       const near = groundDistanceM(here, to) < this.settings.toleranceM;
       const heading = yawRad ?? (near ? here.yawRad : Math.atan2(to.y - here.y, to.x - here.x));
-      const journey = (this.journey ??= new AbortController());
-      // A controller told to go faster than it is tuned for may do so.
-      this.speedLimit.set(Math.min(speedMps, this.settings.top?.mps ?? Infinity));
       // Nav2 succeeds at the end of its path. That can be the path of the goal before, or end short of an obstacle.
       for (let before = Infinity; ;) {
-        await this.navigate(to, heading, journey.signal, signal);
+        await this.drive(to, heading, speedMps, signal);
         const shortM = groundDistanceM(this.progress.here(), to);
         if (shortM <= this.settings.toleranceM + SLACK_M) break;
         if (shortM > before - SLACK_M)
@@ -168,7 +186,24 @@ class Nav2 implements Driver {
     return motion((signal) => this.takeover.unlessTaken(signal, work));
   }
 
-  private async navigate(to: Point, yawRad: number, journey: AbortSignal, signal: AbortSignal): Promise<void> {
+  /** Sees a goal to its end. It stops for a server that falls silent, and sets out again if that was only held up. */
+  private async drive(to: Point, yawRad: number, speedMps: number, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      const journey = (this.journey ??= new AbortController());
+      // A controller told to go faster than it is tuned for may do so.
+      this.speedLimit.set(Math.min(speedMps, this.settings.top?.mps ?? Infinity));
+      try {
+        if (await this.navigate(to, yawRad, journey.signal, signal)) return;
+      } catch (error) {
+        if (!(error instanceof Silent)) throw error;
+        await this.halt(signal);
+        if (!(await inTime(ANSWER_MS, () => !this.lostNavigator && !this.lostController, signal))) throw error;
+      }
+    }
+  }
+
+  /** False if the watchdog ended the goal. */
+  private async navigate(to: Point, yawRad: number, journey: AbortSignal, signal: AbortSignal): Promise<boolean> {
     const target = fromSite(this.frame, { ...to, yawRad });
     const pose = { position: { x: target.x, y: target.y, z: 0 }, orientation: quaternionOf(target.yawRad) };
     // A stamp of zero means the latest transform, whichever clock Nav2 runs on.
@@ -179,12 +214,11 @@ class Nav2 implements Driver {
         throw journey.reason instanceof Unable ? journey.reason : new Unable("its Nav2 goal was given up");
       });
     signal.throwIfAborted();
-    if (end.ending === "succeeded") return;
+    if (end.ending === "succeeded") return true;
     if (this.stalls.recent) {
       // The watchdog cancels the controller's goal too, at which the navigator may give up.
       await sleep(WATCHDOG_STOP_MS, undefined, { signal });
-      this.speedLimit.repeat();
-      return this.navigate(to, yawRad, journey, signal);
+      return false;
     }
     if (end.ending === "canceled") this.takeover.report("somebody else has cancelled its Nav2 goal");
     else await sleep(STATUS_LAG_MS, undefined, { signal });
