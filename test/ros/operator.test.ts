@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
+import { ownKey } from "../../src/radio/own-key.js";
 import { newTeamKey } from "../../src/radio/secrets.js";
 import { installedPrefix } from "../../src/ros/ament.js";
 import { START } from "../../src/ros/graph.js";
@@ -13,7 +14,7 @@ import { jsonLines } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
 import { distance, has, Lab } from "./drivers/lab.js";
 import { ORIGIN, OUTDOORS, patient } from "./drivers/stacks.js";
-import { collect, soon } from "./support.js";
+import { childrenOf, collect, soon } from "./support.js";
 
 const LONG = { timeout: 600_000 };
 const eventually = (check) => soon(check, 180_000);
@@ -258,6 +259,9 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
 
     mkdirSync(join(lab.folder, "muster/ros_ws"), { recursive: true });
     symlinkSync(dirname(installedPrefix()), join(lab.folder, "muster/ros_ws/install"));
+    // The service's account gets a copy of the operator's key.
+    ownKey({ XDG_STATE_HOME: lab.folder });
+    cpSync(join(lab.folder, "muster/team.key"), join(lab.folder, ".local/state/muster/team.key"));
     const [, shell, script] = /^ExecStart=(\S+) -c "(.*)"$/m.exec(unit);
     // As bare an environment as systemd gives, but for what keeps the test on this machine.
     const { ROS_LOCALHOST_ONLY, CYCLONEDDS_URI } = process.env;
@@ -274,9 +278,9 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
 
     // To stop a unit, systemd signals all its processes at once.
     const { pid } = service.child;
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
-    expect(children).toHaveLength(2);
-    for (const each of [pid, ...children]) process.kill(Number(each), "SIGTERM");
+    const [children, watchdogs] = [childrenOf(pid), childrenOf(pid).flatMap(childrenOf)];
+    expect([children.length, watchdogs.length]).toEqual([2, 1]);
+    for (const each of [pid, ...children, ...watchdogs]) process.kill(each, "SIGTERM");
     expect(await service.exited).toBe(0);
     expect(craft.at[2]).toBeLessThan(0.1);
     lab.expectNoFaults();

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { loadFleet } from "../../src/cli/operator/files.js";
@@ -38,6 +39,9 @@ export function start(program: string, args: string[], options = {}) {
   });
   return run;
 }
+
+export const childrenOf = (pid: number) =>
+  readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
 
 /** The command as `colcon build` installed it. */
 export const startMuster = (args: string[], cwd: string) =>

@@ -6,10 +6,7 @@ import { RELIABLE } from "../../src/ros/node.js";
 import { has, Lab } from "./drivers/lab.js";
 import { patient } from "./drivers/stacks.js";
 import { roverSite } from "./rover.js";
-import { noRos, soon, startMuster } from "./support.js";
-
-const childrenOf = (pid: number) =>
-  readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
+import { childrenOf, noRos, soon, startMuster } from "./support.js";
 
 function isAlive(pid: number) {
   try {
