@@ -189,6 +189,11 @@ class Nav2 implements Driver {
   /** Sees a goal to its end. It stops for a server that falls silent, and sets out again if that was only held up. */
   private async drive(to: Point, yawRad: number, speedMps: number, signal: AbortSignal): Promise<void> {
     for (;;) {
+      if (!this.journey) {
+        // Nav2 aborts a goal that comes while it is cancelling another.
+        await this.goals.withdrawn();
+        await inTime(HICCUP_MS, () => this.servers.navigator.musters.length === 0, signal);
+      }
       const journey = (this.journey ??= new AbortController());
       // A controller told to go faster than it is tuned for may do so.
       this.speedLimit.set(Math.min(speedMps, this.settings.top?.mps ?? Infinity));
