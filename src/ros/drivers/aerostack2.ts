@@ -135,9 +135,9 @@ class Aerostack2 implements Driver {
   }
 
   /** Only its own landing takes Aerostack2 out of `flying`. */
-  airborne(): boolean {
+  airborne(): boolean | undefined {
     if (this.passage) return true;
-    return !!this.info?.armed && (this.state === STATE.emergency ? this.aloft : this.state >= STATE.takingOff);
+    return this.info?.armed && (this.state === STATE.emergency ? this.aloft : this.state >= STATE.takingOff);
   }
 
   takeOff(zM: number): Motion {

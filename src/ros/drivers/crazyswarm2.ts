@@ -63,7 +63,7 @@ const sinking = ({ x, y, z }: Point) => z < -HOVER_MPS / 2 && norm(x, y) < HOVER
 
 interface Plan {
   readonly curve: Curve;
-  readonly fromMs: number;
+  fromMs: number;
   readonly yawRad: number;
   readonly kind: "takeoff" | "go_to" | "land";
   /** The highest that the drone has been since. */
@@ -135,7 +135,8 @@ class Crazyflie implements Driver {
     });
   }
 
-  airborne(): boolean {
+  airborne(): boolean | undefined {
+    if (!this.pose()) return undefined;
     return !this.wrecked && (this.plan !== undefined || this.aloft);
   }
 
@@ -150,7 +151,7 @@ class Crazyflie implements Driver {
       // It ignores this while its motors are starting and while an earlier landing runs out, and also once it flies.
       const send = async () => {
         this.begin("takeoff", curve, this.frame.origin.yawRad);
-        await this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal);
+        await this.timed(this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal));
         await inTime(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
       };
       await insist(send, rose, "it did not take off", signal).catch(async (error: unknown) => {
@@ -329,11 +330,18 @@ class Crazyflie implements Driver {
     this.plan = { kind, curve, fromMs: this.plannerMs, yawRad, topM: this.pose()?.z ?? -Infinity };
   }
 
+  /** A busy server begins the curve late, and the next must not be planned as if this one had run out. */
+  private async timed(call: Promise<unknown>): Promise<void> {
+    const { plan } = this;
+    await call;
+    if (plan) plan.fromMs = this.plannerMs;
+  }
+
   private async fly(curve: Curve, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
     this.begin("go_to", curve, yawRad);
     // The yaw is in radians, whatever the service's comment says.
     const { yawRad: yaw, ...goal } = this.own(curve.to, this.plan!.yawRad);
-    await this.calls.goTo({ relative: false, goal, yaw, duration: durationOf(curve) }, signal);
+    await this.timed(this.calls.goTo({ relative: false, goal, yaw, duration: durationOf(curve) }, signal));
   }
 
   private async arrive(to: Point, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
@@ -347,7 +355,7 @@ class Crazyflie implements Driver {
     const [{ position }, goal] = [curve.from, this.plan?.curve.to];
     if (goal && !this.landing && distanceM(position, goal) <= distanceM(position, curve.to)) return;
     this.begin("go_to", curve);
-    await this.calls.goTo(relative(this.frame, curve), signal);
+    await this.timed(this.calls.goTo(relative(this.frame, curve), signal));
   }
 
   private async descend(signal: AbortSignal): Promise<void> {
