@@ -96,7 +96,11 @@ export class Drone extends Track<Truth> {
 
   /** The pilot flicks the mode switch. */
   async select(mode: Mode): Promise<Truth> {
-    if (mode === "position" && !this.held) this.sticks();
+    if (mode === "position" && !this.held) {
+      // PX4 refuses this mode until it has heard a transmitter for a while.
+      this.sticks();
+      await this.watch(1000);
+    }
     await this.command(COMMAND.setMode, { p1: 1, ...this.dialect.selection(this.dialect.modes[mode]) });
     return this.until(`was in ${mode} mode`, (truth) => truth.mode === mode, 10_000);
   }

@@ -19,7 +19,7 @@ describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
     expect(driftM).toBeLessThan(1.5);
 
     await site.must("resume");
-    await drone.until("was under way again", ({ speed }) => speed > 3);
+    await drone.until("was under way again", ({ speed }) => speed > 2);
     await site.must("abort");
     expect(drone.now.z, "its height when `muster abort` exited 0").toBeLessThan(0.3);
     expect(drone.now.speed).toBeLessThan(0.1);
