@@ -11,7 +11,7 @@ const BRAKING_MPS2 = 2;
 const restarted = (site: Site) =>
   within(30_000, async () => expect((await site.status("Alpha")).pose, "the new guard's pose").toBeDefined(), 1000);
 
-describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("is braking within 1 s of its guard's death, fails preflight in the air, and lands on `muster abort`", async (test) => {
     const { site, drone } = await underWay(test, firmware, { toM: 100, pastM: 20 });
     const killed = drone.now;

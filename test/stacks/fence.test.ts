@@ -18,7 +18,7 @@ const turned = ([x, y]: number[], rad: number) => [
   x * Math.sin(rad) + y * Math.cos(rad),
 ];
 
-describe.concurrent.for([
+describe.for([
   ...FIRMWARES.map((firmware) => ({ title: firmware, firmware, ...OUTDOORS })),
   { title: "ArduCopter indoors", firmware: "ArduCopter" as const, ...INDOORS },
 ])("$title", ({ title: _, firmware, radiusM, halfM: smallestM, ...settings }) => {
@@ -62,7 +62,7 @@ describe.concurrent.for([
   });
 });
 
-describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("takes off no faster than its limit", async (test) => {
     const { site, drone } = await prepare(test, firmware, { vehicle: { limits: { climb: 0.5 } } });
     await site.begin();

@@ -15,7 +15,7 @@ async function getsHome(drone: Drone) {
   ).toBe(false);
 }
 
-describe.concurrent("a link that is cut", () => {
+describe("a link that is cut", () => {
   const px4 = { COM_OBL_RC_ACT: 3, RTL_RETURN_ALT: 5, RTL_DESCEND_ALT: 4 };
   // The link comes back just after the failsafe has begun, or well into the return.
   const cuts = (["PX4 over DDS", "PX4 over MAVROS"] as const).flatMap((it) => [1.5, 6].map((s) => [it, s] as const));

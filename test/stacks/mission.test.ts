@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { boot, FIRMWARES } from "./firmware.js";
 import { Site } from "./site.js";
 
-describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("flies an ordinary mission, and lands at home", async (test) => {
     const site = await Site.open(test);
     const drone = await boot(site, firmware, { home: [5, -3] });

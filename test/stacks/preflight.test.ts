@@ -14,7 +14,7 @@ function refuses(site: Site, reason: RegExp) {
   return within(40_000, check, 3000);
 }
 
-describe.concurrent("preflight", () => {
+describe("preflight", () => {
   it.for(FIRMWARES)("%s: fails while the autopilot would not arm, and so does the start", async (firmware, test) => {
     const { site, drone } = await prepare(test, firmware);
     await site.ready();

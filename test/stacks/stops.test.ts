@@ -5,7 +5,7 @@ import { FIRMWARES } from "./firmware.js";
 import { apart, most, underWay } from "./flight.js";
 import { openTerminal } from "./terminal.js";
 
-describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("is at rest when `muster pause` exits 0, and on the ground when `muster abort` does", async (test) => {
     const { site, drone, start } = await underWay(test, firmware, { toM: 100 });
     const askedMs = Date.now();

@@ -10,7 +10,7 @@ async function staysDown(drone: Drone) {
   expect(armed && `it was armed again after ${armed.atMs - down.atMs} ms`).toBeUndefined();
 }
 
-describe.concurrent.for(FIRMWARES)("%s", (firmware) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("stays down after its pilot lands it, until `muster release`", async (test) => {
     const { site, drone, start } = await underWay(test, firmware, { toM: 30 });
     await drone.select("land");

@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { boot } from "./firmware.js";
 import { bootNav2 } from "./nav2.js";
-import { ORIGIN, Site } from "./site.js";
+import { ORIGIN, Site, within } from "./site.js";
 import { gap, type Sample } from "./track.js";
 
 const RECIPE = `
@@ -16,7 +16,7 @@ const STRIPS = [
   { name: "Bravo", step: "SurveyMiddle", x: 0 },
   { name: "Charlie", step: "SurveyEast", x: 12 },
 ];
-const STRIP_END_Y = 30;
+const STRIP_END_Y = 20;
 const [DEPOT, SAMPLE] = [
   [0, -9],
   [2, -9],
@@ -28,13 +28,13 @@ const lastLines = (text: string, count: number) => text.trimEnd().split("\n").sl
 
 it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, and opens the bag", async (test) => {
   const site = await Site.open(test);
-  const [rover, ...drones] = await Promise.all([
-    bootNav2(site, { name: "Turtle", home: DEPOT }),
-    ...STRIPS.map(({ name, x }, instance) =>
+  const drones = await Promise.all(
+    STRIPS.map(({ name, x }, instance) =>
       boot(site, "PX4 over DDS", { name, instance, home: [x, 0], parameters: { COM_OBL_RC_ACT: RETURN } }),
     ),
-  ]);
-  const entries = [...drones.map(({ name, entry }) => [name, entry] as const), ["Turtle", rover.entry] as const];
+  );
+  const turtle = { driver: "nav2", home: DEPOT };
+  const entries = [...drones.map(({ name, entry }) => [name, entry] as const), ["Turtle", turtle] as const];
   const hostOf = (robot: string) => robot.toLowerCase();
   const hosts = entries.map(([name]) => hostOf(name));
   const pilots = drones.map(({ name }) => [name, { can: STRIPS.map(({ step }) => step) }]);
@@ -47,7 +47,7 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
   });
   site.write("fleet.yaml", {
     origin: ORIGIN,
-    fence: { x: [-25, 25], y: [-12, 40] },
+    fence: { x: [-25, 25], y: [-12, 30] },
     radio: { team_key: { file: "team.key" } },
     vehicles: Object.fromEntries(entries.map(([name, entry]) => [name, { ...entry, host: hostOf(name) }])),
     actions: { ...Object.fromEntries(surveys), Collect: [{ go_to: SAMPLE }, "go_home"] },
@@ -56,16 +56,18 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
   await site.must("check", "--fleet", "fleet.yaml");
   const computers = new Map(hosts.map((host) => [host, site.switchOn(host)]));
   await site.deploy([...computers.values()]);
+  // Nav2 resets itself if its servers miss their heartbeats, as they may while four hosts start on one machine.
+  const rover = await bootNav2(site, { name: "Turtle", home: DEPOT });
 
   for (const lost of drones.slice(0, 2)) {
     const start = await site.begin();
     const beganMs = Date.now();
-    await lost.until("was under way", ({ y }) => y > 10);
+    await lost.until("was under way", ({ y }) => y > 8);
     computers.get(hostOf(lost.name)).kill("SIGKILL");
-    await start.exited;
+    await within(300_000, () => expect(start.status, start.output).toBeDefined(), 1000);
     await test.annotate(`$ muster start   # ${lost.name}'s computer loses power\n${lastLines(start.output, 14)}`);
     expect(start.output).toContain(`gives up on ${lost.name}`);
-    expect(start.output).toMatch(/mission succeeded/i);
+    expect(start.output).toMatch(/^Survey succeeded/m);
 
     const others = drones.filter((drone) => drone !== lost).flatMap((drone) => drone.since(beganMs));
     for (const { step, x } of STRIPS) expect(nearest(others, [x, STRIP_END_Y]), step).toBeLessThan(1.5);

@@ -18,6 +18,7 @@ export default defineConfig({
     globalSetup: [`${import.meta.dirname}/../support/state-home.ts`, `${import.meta.dirname}/../ros/workspace.ts`],
     // A simulator that is short of processor time falls behind the clock that Muster goes by.
     fileParallelism: false,
+    sequence: { concurrent: true },
     maxConcurrency: availableParallelism(),
     reporters: ["verbose", whatDidNotRun],
     testTimeout: 600_000,
