@@ -29,6 +29,8 @@ describe.concurrent("Nav2", () => {
     expect(Math.min(...rover.track.map((at) => gap(at, [3, 0])))).toBeLessThan(0.35);
     expect(Math.max(...rover.track.map(({ speed }) => speed))).toBeCloseTo(0.2, 2);
     await within(60_000, () => expect([limits[0], limits.at(-1)]).toEqual([0.2, 0]));
+    // Before the goal, and again once the controller runs, by when MPPI would have forgotten it.
+    expect(limits.slice(0, 2)).toEqual([0.2, 0.2]);
   });
 
   it.for(
