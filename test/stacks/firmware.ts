@@ -1,7 +1,8 @@
 /** Boots real autopilot firmware in its own simulator, and the bridge that joins it to ROS 2. */
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { parse } from "yaml";
 import { type Dialect, Drone, onEarth } from "./drone.js";
 import { needArduCopter, needPackage, needProgram, needPx4 } from "./installed.js";
 import { idOf, Mavlink } from "./mavlink.js";
@@ -146,10 +147,15 @@ async function bootArduCopter(site: Site, { name, instance, home, parameters }: 
   return drone;
 }
 
-/** As its own `px4.launch` or `apm.launch` starts it. */
+/** As its own `px4.launch` or `apm.launch` starts it, but for three plugins. */
 function startMavros(site: Site, { name, instance }: Required<Setup>, flavour: string, url: string) {
   const prefix = needPackage(site.test, "mavros");
-  const files = ["pluginlists", "config"].map((part) => join(prefix, `share/mavros/launch/${flavour}_${part}.yaml`));
+  const shipped = (part: string) => join(prefix, `share/mavros/launch/${flavour}_${part}.yaml`);
+  const plugins = parse(readFileSync(shipped("pluginlists"), "utf8"));
+  // These download the autopilot's missions in MAVROS's first minute, and meanwhile stall it for seconds at a time.
+  plugins["/**"].ros__parameters.plugin_denylist.push("waypoint", "rallypoint", "geofence");
+  site.write(`${name}.plugins.yaml`, plugins);
+  const files = [`${name}.plugins.yaml`, shipped("config")];
   return site.start(join(prefix, "lib/mavros/mavros_node"), [
     ...["--ros-args", "-r", `__ns:=/${name}/mavros`, "-p", `fcu_url:=${url}`, "-p", `tgt_system:=${instance + 1}`],
     ...files.flatMap((file) => ["--params-file", file]),

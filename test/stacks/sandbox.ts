@@ -79,6 +79,8 @@ export class Sandbox {
     const spaces = [...(asRoot ? [] : ["--user", "--preserve-credentials"]), "--net", "--mount", "--pid"];
     const child = spawn("nsenter", [`--target=${this.init}`, ...spaces, "env", "-C", cwd, program, ...args], {
       env: { ...inherited, ...own, NO_COLOR: "1", PYTHONUNBUFFERED: "1", ...env },
+      // Linux shares the processor between sessions, so in one session a command that starts would starve a simulator.
+      detached: true,
       stdio: ["ignore", "pipe", "pipe", ...(ipc ? ["ipc" as const] : [])],
     });
     const run = {
