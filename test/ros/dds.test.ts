@@ -1,11 +1,11 @@
 /** What the middlewares do differently, or only now and then. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { PERCEPTS, PERFORM, STATE } from "../../src/ros/graph.js";
+import { PERCEPTS } from "../../src/ros/graph.js";
 import { RemoteBody } from "../../src/ros/remote-body.js";
 import { teamTrace, tracePublisher } from "../../src/ros/trace.js";
 import { roverSite } from "./rover.js";
-import { collect, noRos, openNode, soon } from "./support.js";
+import { collect, linkIn, noRos, openNode, soon } from "./support.js";
 
 describe.skipIf(noRos)("DDS (needs ROS 2)", () => {
   it.for(["goal", "result", "cancel"])(
@@ -13,12 +13,13 @@ describe.skipIf(noRos)("DDS (needs ROS 2)", () => {
     async (service) => {
       const site = await roverSite();
       const vehicle = site.startVehicle();
-      const states = collect(site.node.listen(STATE));
+      const link = linkIn(site.folder);
+      const states = collect(site.node.listen(link.state));
       await soon(() => expect(states).not.toEqual([]));
       // A transient local client matches the server's requests and never its responses.
       const client = site.node.alter((owner, rcl: any) => {
         const qos = { [`${service}ServiceQosProfile`]: new rcl.QoS(1, 10, 1, 1) };
-        return new rcl.ActionClient(owner, PERFORM.type, PERFORM.name, { qos });
+        return new rcl.ActionClient(owner, link.perform.type, link.perform.name, { qos });
       });
       await sleep(2000);
       const sending = client.sendGoal({ id: "lost", action: "Blinking", lease: { life: states[0].life } });
@@ -27,7 +28,7 @@ describe.skipIf(noRos)("DDS (needs ROS 2)", () => {
       expect(await Promise.race([answer, sleep(3000, "lost")])).toBe("lost");
       await cancelling;
 
-      const body = new RemoteBody(await openNode(site.namespace), 3000);
+      const body = new RemoteBody(await openNode(site.namespace), link, 3000);
       const reports = collect(body.reports$);
       await soon(() => expect(body.problem(), vehicle.output).toBeUndefined(), 10_000);
       body.lease(10_000);
