@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
+import { generateMessages } from "./generate-messages.js";
 
 const [root, runtime] = process.argv.slice(2);
 const run = (cwd, program, ...args) =>
@@ -38,7 +39,7 @@ rmSync(join(runtime, "node_modules", ".package-lock.json"), { force: true });
 npm(runtime, "install", "--no-package-lock", "--prefer-offline");
 
 // rclnodejs never notices an edited definition, and would then swap fields in silence.
-run(runtime, "node", "node_modules/rclnodejs/scripts/generate_messages.cjs");
+generateMessages(runtime);
 // That generator exits 0 when it fails. Making a client needs both its output and the compiled type support.
 const proof = `
   const rcl = require("rclnodejs");
