@@ -87,7 +87,8 @@ describe.concurrent("an autopilot's driver", () => {
     becomes(away);
     await going;
     becomes(OFFBOARD);
-    await soon(() => expect(news.slice(1)).toEqual([last]));
+    await soon(() => expect(news).toContain(last));
+    expect(news.includes(false)).toBe(last === false);
   });
 });
 

@@ -13,6 +13,8 @@ const SPARE_MS = 1000;
 const HOVER_MS = 30_000;
 /** A stream of setpoints with a gap this long has ended. */
 const BREAK_MS = 400;
+/** An autopilot that has been silent for this long is left to its own failsafes. */
+const LOST_MS = 3000;
 const POLL_MS = 200;
 
 /**
@@ -27,11 +29,8 @@ export function standBy({ node, vehicle }: DriverContext, autopilot: Autopilot):
     if (performance.now() - others.lastMs > BREAK_MS) others.sinceMs = performance.now();
     others.lastMs = performance.now();
   });
-  const following = () => {
-    // ArduPilot ignores a setpoint in any other mode. PX4 could be drawn out of a failsafe that we have not heard of.
-    const state = autopilot.lift ? link.last : link.current;
-    return !!state?.armed && state.mode === "guided" && !state.failsafe;
-  };
+  const following = ({ last } = link) =>
+    !!last?.armed && last.mode === "guided" && !last.failsafe && !link.silentFor(LOST_MS);
 
   const stop = async () => {
     const fromMs = performance.now();
@@ -50,8 +49,10 @@ export function standBy({ node, vehicle }: DriverContext, autopilot: Autopilot):
       }
       if (nowMs > fromMs + brakingMs && link.last!.inAir) spot ??= autopilot.estimator.fix;
       const target = spot && autopilot.estimator.toLocalTarget({ pose: spot, velocity: STILL, acceleration: STILL });
-      if (target) autopilot.steer(target);
-      else autopilot.halt();
+      // ArduPilot ignores a setpoint in any other mode. PX4 could be drawn out of a failsafe that we have not heard of.
+      const inDoubt = !autopilot.lift && !link.current;
+      if (target && !inDoubt) autopilot.steer(target);
+      else if (!inDoubt) autopilot.halt();
       await sleep(STREAM_MS, undefined, { signal: node.closed });
     }
   };
