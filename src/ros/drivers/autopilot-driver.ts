@@ -304,7 +304,13 @@ export class AutopilotDriver implements Driver {
       if (this.link.silentFor(ANSWER_MS)) throw new Unable(NOT_HEARD);
       return setpoint.resting && this.progress.at(to, yawRad) && (this.speedMps() ?? 0) < 2 * SLOW_MPS;
     };
-    await this.progress.until(arrived, "its target", signal);
+    // Progress is a margin's worth, which at a low speed takes a while even once the motors have started.
+    await this.progress.until(
+      arrived,
+      "its target",
+      signal,
+      (2000 * this.context.vehicle.shape.marginM) / setpoint.topMps,
+    );
   }
 
   /** Along our own setpoint's line where the vehicle is on that, and otherwise as the autopilot sees fit. */

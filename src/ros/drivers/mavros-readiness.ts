@@ -63,7 +63,7 @@ export function parameterChecks(
   if (!values) return [{ what, verdict: "warning", detail: "they cannot be read without MAVROS's param plugin" }];
   const missing = parameterNames(firmware).find((name) => !values.has(name));
   if (missing) {
-    const detail = `MAVROS has not read ${missing}. It begins 10 s after it connects. If this lasts, check that the driver's autopilot is ${firmware}`;
+    const detail = `MAVROS has not read ${missing}. It begins 10 s after it connects. If this lasts, call its service param/pull, and check that the driver's autopilot is ${firmware}`;
     return [{ what, verdict: "failed", detail }];
   }
   const shown = (names: readonly string[]) =>

@@ -78,8 +78,8 @@ export class Progress {
     return fix;
   }
 
-  /** Waits for as long as the vehicle keeps moving or turning. */
-  async until(done: () => boolean, aim: string, signal: AbortSignal): Promise<void> {
+  /** Waits for as long as the vehicle keeps moving or turning. A slow leg has `extraMs` more to show that. */
+  async until(done: () => boolean, aim: string, signal: AbortSignal, extraMs = 0): Promise<void> {
     for (let from = this.pose(); ; from = this.pose()) {
       const moved = () => {
         const fix = this.pose();
@@ -87,7 +87,8 @@ export class Progress {
         const turnedRad = Math.abs(wrapRad(fix.yawRad - from.yawRad));
         return distanceM(fix, from) > this.context.vehicle.shape.marginM || turnedRad > 2 * FACING_RAD;
       };
-      if (!(await inTime(STALL_MS, () => done() || moved(), signal))) throw new Unable(`it stopped short of ${aim}`);
+      if (!(await inTime(STALL_MS + extraMs, () => done() || moved(), signal)))
+        throw new Unable(`it stopped short of ${aim}`);
       if (done()) return;
     }
   }

@@ -47,6 +47,10 @@ export class Setpoint {
     return this.speedMps < REST_MPS;
   }
 
+  get topMps(): number {
+    return this.leg.topMps;
+  }
+
   /** Whether it can go on to this target without stopping first. */
   leadsTo(to: Point, actual: Point): boolean {
     const { limits, shape } = this.vehicle;
