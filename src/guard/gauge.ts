@@ -30,6 +30,11 @@ export class Gauge {
     }
   }
 
+  /** Goes on from what an earlier guard had reckoned, unless it has read a lower charge since. */
+  resume(fraction: number): void {
+    this.left = Math.min(this.left, fraction);
+  }
+
   worked(forMs: number): void {
     this.left -= forMs / this.battery.lastsMs;
   }

@@ -97,6 +97,7 @@ export class Guard implements Body {
   private leasedToTheEnd = false;
   private cancelHoldTime: (() => void) | undefined;
   private reportedUnfit: string | undefined;
+  private rememberedCharge = 1;
 
   constructor(private readonly ports: GuardPorts) {
     const { fleet, vehicle, clock, driver, beacons, call } = ports;
@@ -120,7 +121,11 @@ export class Guard implements Body {
         navigator,
         state: () => this.state,
         feed: (input, because) => this.feed(input, because),
-        tell: (whereabouts) => report({ kind: "whereabouts", ...whereabouts }),
+        tell: (whereabouts) => {
+          if (this.state.phase === "air" && this.rememberedCharge - this.health!.gauge.fraction > CHARGE_STEP)
+            this.remember();
+          report({ kind: "whereabouts", ...whereabouts });
+        },
         settled: () => this.settling$.next(),
       });
     }
@@ -268,6 +273,11 @@ export class Guard implements Body {
     this.reports.complete();
   }
 
+  private remember(): void {
+    const charge = (this.rememberedCharge = this.health?.gauge.fraction ?? 1);
+    this.ports.memory?.write({ state: this.state, causes: this.causes, charge });
+  }
+
   /** Carries on from what the last guard left, which may have left the vehicle moving. */
   private recall(): void {
     const written = this.ports.memory?.read();
@@ -277,6 +287,8 @@ export class Guard implements Body {
     if ((last.state.phase === "wheels") !== (this.state.phase === "wheels")) return;
     this.state = last.state;
     this.causes = last.causes;
+    // On the ground, somebody may have changed the battery.
+    if (["air", "unknown"].includes(last.state.phase)) this.health?.gauge.resume(last.charge ?? 1);
     if (last.state.lease !== "unused") {
       this.navigator?.takeUp();
     }
@@ -329,7 +341,7 @@ export class Guard implements Body {
     for (const part of partsOf(state))
       if (state[part] !== before[part]) this.causes[part] = causeOf(part, state, because);
     if (reworded) this.causes.control = because;
-    if (KEPT.some((part) => state[part] !== before[part])) this.ports.memory?.write({ state, causes: this.causes });
+    if (KEPT.some((part) => state[part] !== before[part])) this.remember();
     if (state.lease !== before.lease) this.timeLease();
     const unfit = this.unfit();
     const givenUp = unfit === undefined ? [] : this.tasks.clear();
@@ -412,6 +424,8 @@ export class Guard implements Body {
 
 /** The parts of the state that the next guard goes by. */
 const KEPT = ["phase", "control", "lease", "operator", "mission"] as const;
+/** A flying drone's charge is written down again each time that it has fallen by this much. */
+const CHARGE_STEP = 0.03;
 
 /** An input's words belong to the parts that it makes amiss. */
 function causeOf(part: keyof State, state: State, because: string | undefined): string | undefined {

@@ -43,5 +43,6 @@ export type Causes = Partial<Record<Part, string>>;
 /** What a guard leaves for the next one on the same vehicle. */
 export const remembered = z.object({
   state: z.object(Object.fromEntries(partsOf(PARTS).map((part) => [part, z.enum(PARTS[part])]))),
-  causes: z.record(z.string(), z.string()),
-}) as unknown as z.ZodType<{ state: State; causes: Causes }>;
+  causes: z.record(z.string(), z.string().optional()),
+  charge: z.number().optional(),
+}) as unknown as z.ZodType<{ state: State; causes: Causes; charge?: number }>;

@@ -181,6 +181,13 @@ describe("a vehicle that somebody else has stopped", () => {
   });
 });
 
+it.each(["drone", "rover"])("has a %s go on by itself when its guard is back", (kind) => {
+  const vehicles = { V: { kind, home: [0, 0], does: [{ go_to: [40, 0] }] } };
+  const run = rehearse(files({ ...hall, vehicles }, { faults: [{ at: "12s", dead_guard: "V", for: "2s" }] }));
+  expect(run.see("V", 15).takenOver).toBeUndefined();
+  expect(run.finish().verdict).toBe("success");
+});
+
 it("stops a rover whose guard dies, and has a spare take its step", () => {
   const vehicles = {
     First: hauler,

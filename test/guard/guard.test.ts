@@ -293,4 +293,14 @@ describe("a battery", () => {
     clock.run(300_000);
     expect([reports[0].fit, machine.fell, machine.truth().z]).toEqual([false, false, 0]);
   });
+
+  it("that gives no readings is not taken for full by a guard that restarts in the air", () => {
+    let written;
+    const memory = { read: () => written, write: (it) => (written = structuredClone(it)) };
+    const flight = () => bench([{ go_to: [5, 0] }, { hold: "1h" }], { battery: { lasts: "4min" } }, { memory });
+    const first = flight();
+    first.clock.run(120_000);
+    first.body.close();
+    expect(flight().body.status().battery).toBeCloseTo(0.53, 1);
+  });
 });
