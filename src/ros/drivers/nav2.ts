@@ -57,6 +57,8 @@ const STEERING_MS = 1500;
 /** A stop is repeated for this long, and for as long as anything drives the robot. */
 const STOP_MS = 300;
 const WATCHDOG_STOP_MS = 3 * STOP_MS;
+/** Nav2 can keep a goal for ever with the robot standing still. Its own recoveries are given this long. */
+const STUCK_MS = 60_000;
 /** Beyond Nav2's own tolerance, for its grid, its braking and the age of the pose. */
 const SLACK_M = 0.1;
 
@@ -143,9 +145,17 @@ class Nav2 implements Driver {
       const here = this.progress.here();
       const near = groundDistanceM(here, to) < this.settings.toleranceM;
       const heading = yawRad ?? (near ? here.yawRad : Math.atan2(to.y - here.y, to.x - here.x));
+      const stuck = new AbortController();
+      const going = AbortSignal.any([signal, stuck.signal]);
+      this.whenStuck(signal).then((cause) => {
+        stuck.abort(cause);
+        this.endJourney(cause);
+      }, ignore);
       // Nav2 succeeds at the end of its path. That can be the path of the goal before, or end short of an obstacle.
       for (let before = Infinity; ;) {
-        await this.drive(to, heading, speedMps, signal);
+        await this.drive(to, heading, speedMps, going).catch((error: unknown) => {
+          throw stuck.signal.reason ?? error;
+        });
         const shortM = groundDistanceM(this.progress.here(), to);
         if (shortM <= this.settings.toleranceM + SLACK_M) break;
         if (shortM > before - SLACK_M)
@@ -184,6 +194,14 @@ class Nav2 implements Driver {
 
   private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
     return motion((signal) => this.takeover.unlessTaken(signal, work));
+  }
+
+  private async whenStuck(signal: AbortSignal): Promise<Unable> {
+    for (;;) {
+      const from = this.pose()!;
+      const moved = () => groundDistanceM(this.pose() ?? from, from) > this.context.vehicle.shape.marginM;
+      if (!(await inTime(STUCK_MS, moved, signal))) return new Unable(`it has been stuck for ${STUCK_MS / 1000} s`);
+    }
   }
 
   /** Sees a goal to its end. It stops for a server that falls silent, and sets out again if that was only held up. */

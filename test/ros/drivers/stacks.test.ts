@@ -187,6 +187,14 @@ describe.skipIf(!runs("nav2")).concurrent("Nav2 (needs ROS 2 and nav2_msgs)", ()
     expect(await going.ended()).toMatchObject({ result: "unable", because: "Nav2 could not get there" });
   });
 
+  it("is unable when Nav2 keeps the goal and the rover stands still", { timeout: 240_000 }, async (test) => {
+    const { craft, tell, begin } = await setUp(test, "nav2", { Going: [{ go_to: [12, 0] }] });
+    const going = begin("Going");
+    await soon(() => expect(craft.at[0]).toBeGreaterThan(0.5));
+    tell("wedge");
+    expect(await going.ended()).toMatchObject({ result: "unable", because: "it has been stuck for 60 s" });
+  });
+
   it("reads a battery that counts to 100, in a map whose origin is not the site's", async (test) => {
     const frame = { origin: { x: 10, y: 5, yaw: "90deg" } };
     const { craft, tell, body, does } = await setUp(

@@ -49,6 +49,7 @@ export const nav2: StandIn = ({ node, craft }) => {
     .listen<any>({ name: "speed_limit", type: "nav2_msgs/msg/SpeedLimit", qos: RELIABLE })
     .subscribe(({ percentage, speed_limit }) => (speedMps = percentage ? (3 * speed_limit) / 100 : speed_limit));
   let goal;
+  let wedged = false;
   serveAction<any, any, any>(
     node,
     { name: "navigate_to_pose", type: "nav2_msgs/action/NavigateToPose" },
@@ -71,10 +72,11 @@ export const nav2: StandIn = ({ node, craft }) => {
     goal = undefined;
   };
   return {
+    wedge: () => (wedged = true),
     giveUp: () => end("aborted"),
     tick(count) {
       const left = goal ? minus(goal.to, craft.at) : undefined;
-      craft.move(left && size(left) > 0.24 ? capped(plus(left, left, 3), speedMps) : [0, 0, 0], 0.1);
+      craft.move(left && !wedged && size(left) > 0.24 ? capped(plus(left, left, 3), speedMps) : [0, 0, 0], 0.1);
       if (left) {
         craft.yaw += wrap(goal.yaw - craft.yaw) / 5;
         goal.served.feedback({ distance_remaining: size(left) });
