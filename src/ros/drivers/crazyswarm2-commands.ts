@@ -32,15 +32,20 @@ const LOG: Topic<{ msg: string }> = {
   direct: true,
 };
 
-/** Every duration that Muster sends ends in these microseconds, by which the log tells its calls from a person's. */
-const MARK_US = 777;
+/** Every duration that Muster sends ends in these microseconds, by which the log tells whose a call is. */
+const MARK_US = { guard: 777, watchdog: 778 };
+type Caller = keyof typeof MARK_US;
 
-export const markedDuration = (durationS: number) => stampOf(Math.floor(durationS * 1000) + MARK_US / 1000);
+export const markedDuration = (durationS: number, by: Caller) =>
+  stampOf(Math.floor(durationS * 1000) + MARK_US[by] / 1000);
+
+const callerOf = (durationS: number) =>
+  (["guard", "watchdog"] as const).find((by) => Math.round(durationS * 1e6) % 1000 === MARK_US[by]) ?? "somebody else";
 
 export interface ServiceCall {
   /** Such as `land`, or `all/land` from the gamepad. */
   readonly service: string;
-  readonly byMuster: boolean;
+  readonly by: Caller | "somebody else";
 }
 
 /** A service call is seen only by its server, which logs it, as in `[all] land(height=0.0 m, duration=3.5 s`. */
@@ -50,7 +55,7 @@ export function serviceCalls(node: RosNode, drone: string): Observable<ServiceCa
     filter((match): match is RegExpExecArray => match?.[1] === "all" || match?.[1] === drone),
     map(([, to, service, durationS]) => ({
       service: to === "all" ? `all/${service}` : service!,
-      byMuster: Math.round(Number(durationS) * 1e6) % 1000 === MARK_US,
+      by: callerOf(Number(durationS)),
     })),
   );
 }

@@ -123,10 +123,11 @@ class Crazyflie implements Driver {
     const setpoints$ = setpointsOn(node, setpoints);
     this.streamed = new Quiet(node, setpoints$);
     setpoints$.subscribe(() => this.taken("a pilot has taken over"));
-    serviceCalls(node, vehicle.namespace.slice(1)).subscribe(({ service, byMuster }) => {
+    serviceCalls(node, vehicle.namespace.slice(1)).subscribe(({ service, by }) => {
+      if (by === "watchdog") forget();
       // A landing does nothing to a drone on the ground.
       const idle = service.endsWith("land") && !this.airborne();
-      if (!byMuster && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
+      if (by === "somebody else" && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
     });
     poll(node, WATCH_MS, () => {
       this.stalls.check();
@@ -382,7 +383,7 @@ class Crazyflie implements Driver {
   }
 }
 
-const durationOf = ({ durationS }: Curve) => markedDuration(durationS);
+const durationOf = ({ durationS }: Curve) => markedDuration(durationS, "guard");
 
 /** Stopped just above the ground, it would be in its own downwash. A measured speed lags, so it may be at its limit. */
 function stopping(
@@ -412,7 +413,7 @@ function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<
   let last: string | undefined;
   setpoints$.subscribe(() => (last = "setpoint"));
   serviceCalls(node, vehicle.namespace.slice(1)).subscribe(
-    ({ service, byMuster }) => (last = byMuster ? service : "a person's call"),
+    ({ service, by }) => (last = by === "somebody else" ? by : service),
   );
   const aloft = () => (progress.fresh()?.z ?? -Infinity) > vehicle.home.z + ALOFT_M;
   return async () => {
@@ -420,7 +421,8 @@ function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<
     const leg = last === undefined ? !sinking(tracking.velocity) : last === "go_to" || last === "takeoff";
     if (!leg || !aloft()) return;
     const curve = stopping(context, { ...resting(progress.here()), velocity: tracking.velocity }, "measured");
-    await goTo(relative(stackFrame(vehicle), curve)).catch(ignore);
+    const duration = markedDuration(curve.durationS, "watchdog");
+    await goTo({ ...relative(stackFrame(vehicle), curve), duration }).catch(ignore);
   };
 }
 
