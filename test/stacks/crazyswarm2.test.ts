@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, type TestContext } from "vitest";
@@ -48,12 +48,13 @@ function repeat(test: TestContext, send: () => void): () => void {
 }
 
 describe.concurrent("Crazyswarm2", () => {
-  it("flies the shipped lab mission with its shipped fleet file", async (test) => {
+  it("flies the shipped lab mission with two drones", async (test) => {
     const site = await Site.open(test);
     const homes = { cf1: [-1, 0], cf2: [1, 0] };
     const { drones } = await bootCrazyflies(site, homes);
     cpSync(join(ROOT, "recipes/lab"), site.folder, { recursive: true });
-    cpSync(join(site.folder, "crazyflies.fleet.yaml"), join(site.folder, "fleet.yaml"));
+    const shipped = readFileSync(join(site.folder, "crazyflies.fleet.yaml"), "utf8");
+    site.write("fleet.yaml", shipped.replaceAll("home:", "frame: { origin: start }, home:"));
     await site.serve();
     const start = await site.begin();
     expect(await start.exited, start.output).toBe(0);

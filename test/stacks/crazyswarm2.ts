@@ -7,12 +7,11 @@ import { Track } from "./track.js";
 
 const STEP_S = 0.1;
 
-/** Gives a track for each of these drones, in order. */
+/** Gives a track for each of these drones. With no physics each starts at zero, so its frame has its home for an origin. */
 export async function bootCrazyflies(site: Site, homes: Record<string, number[]>) {
   const program = join(needPackage(site.test, "crazyflie_sim"), "lib/crazyflie_sim/crazyflie_server");
-  const robots = Object.entries(homes).map(
-    ([name, [x, y]]) =>
-      `${name}: { enabled: true, type: cf21, initial_position: [${x.toFixed(2)}, ${y.toFixed(2)}, 0.0] }`,
+  const robots = Object.keys(homes).map(
+    (name) => `${name}: { enabled: true, type: cf21, initial_position: [0.0, 0.0, 0.0] }`,
   );
   site.write(
     "crazyflies.yaml",
@@ -27,10 +26,11 @@ export async function bootCrazyflies(site: Site, homes: Record<string, number[]>
   const terminal = await openTerminal(site);
   const drones = new Map(Object.keys(homes).map((name) => [name, new Track(site, name)]));
   terminal.echo("/tf", "tf2_msgs/msg/TFMessage", ({ transforms }, atMs) => {
-    for (const { child_frame_id, transform } of transforms) {
-      const [drone, { x, y, z }] = [drones.get(child_frame_id), transform.translation];
-      const last = drone?.now ?? { x, y, z };
-      drone?.track.push({ atMs, x, y, z, speed: Math.hypot(x - last.x, y - last.y, z - last.z) / STEP_S });
+    for (const { child_frame_id, transform } of transforms.filter((it) => drones.has(it.child_frame_id))) {
+      const [drone, [homeX, homeY], own] = [drones.get(child_frame_id), homes[child_frame_id], transform.translation];
+      const [x, y, z] = [homeX + own.x, homeY + own.y, own.z];
+      const last = drone.now ?? { x, y, z };
+      drone.track.push({ atMs, x, y, z, speed: Math.hypot(x - last.x, y - last.y, z - last.z) / STEP_S });
     }
   });
   for (const drone of drones.values()) await drone.until("was switched on", () => true);
