@@ -92,7 +92,7 @@ describe.concurrent("Nav2", () => {
   });
 
   it("does not succeed short of a place that is inside an obstacle", async (test) => {
-    const wall = (x, y) => Math.hypot(x - 2.5, y) < 0.25;
+    const wall = (x, y) => Math.hypot(x - 2.5, y) < 0.5;
     const { site, rover } = await setUp(test, [{ go_to: [2.5, 0] }], { wall });
     const start = await site.begin();
     const status = await start.exited;

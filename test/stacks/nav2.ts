@@ -1,4 +1,4 @@
-/** A rover under real Nav2, wired as nav2_bringup wires it, with the controller and the tolerances that it ships with. */
+/** A rover under real Nav2, wired as nav2_bringup wires it, with the controller and the goal tolerance that it ships with. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -57,6 +57,10 @@ const parameters = (map: string, humble: boolean) => `
       PathDist.scale: 32.0
       GoalDist.scale: 24.0
       RotateToGoal.scale: 32.0
+/**/planner_server:
+  ros__parameters:
+    # Twice what it ships with, so that a path which ends short of its goal does so plainly.
+    GridBased: { tolerance: 1.0 }
 /**/local_costmap:
   ros__parameters:
     global_frame: odom
