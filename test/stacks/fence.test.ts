@@ -53,12 +53,12 @@ describe.for([
       const status = await start.exited;
       const nearestM = Math.min(...drone.since(beganMs).map(toFence));
       gapsM.push(nearestM - radiusM);
-      expect(gapsM.at(-1), `the gap between airframe and fence on flight ${flight}`).toBeGreaterThan(0);
-      expect(status, start.output).toBe(0);
+      expect(status, `The gaps so far: ${gapsM.join(", ")}\n${start.output}`).toBe(0);
       expect(nearestM, "how near the fence it flew").toBeLessThan(2 * keptM);
     }
     const [least, margin, ...each] = [Math.min(...gapsM), keptM - radiusM, ...gapsM].map((gapM) => gapM.toFixed(2));
     await test.annotate(`Nearest approach ${least} m, of a margin of ${margin} m. Each flight: ${each.join(", ")}`);
+    expect(Math.min(...gapsM), "the least gap between airframe and fence").toBeGreaterThan(0);
   });
 });
 

@@ -49,6 +49,8 @@ const ARDUPILOT: Dialect = {
   integersAsBytes: false,
 };
 const PX4_STREAMS = { HIL_ACTUATOR_CONTROLS: 0, HEARTBEAT: 10, ATTITUDE: 10, SYS_STATUS: 5, STATUSTEXT: 20 };
+/** MAVROS spends most of its processor time on these, which Muster does not read. */
+const UNREAD_STREAMS = ["ATTITUDE", "HIGHRES_IMU", "ODOMETRY", "GLOBAL_POSITION_INT", "ATTITUDE_TARGET", "VFR_HUD"];
 const BOOT_MS = 90_000;
 const HAS_GLOBAL_POSITION = 16;
 
@@ -104,6 +106,7 @@ async function bootPx4(site: Site, { name, instance, home, parameters, mocap }: 
   for (const [stream, hertz] of Object.entries(PX4_STREAMS)) {
     await type("mavlink", `stream -u ${19450 + instance} -s ${stream} -r ${hertz}`);
   }
+  for (const stream of UNREAD_STREAMS) await type("mavlink", `stream -u ${14580 + instance} -s ${stream} -r 0`);
   // Its log, and its links to a ground station, a payload and a gimbal, would only cost processor time.
   await type("logger", "stop");
   for (const port of [18570, 14280, 13030]) await type("mavlink", `stop -u ${port + instance}`);
