@@ -43,9 +43,9 @@ const CRAZYFLIE: Defaults = {
   poseTimeoutMs: 500,
 };
 
-/** Its margin is that of a satellite fix. */
+/** On satellites, PX4 wanders over a metre from a straight line by its own estimate, which has an error of its own. */
 const AUTOPILOTED: Defaults = {
-  shape: { radiusM: 1, heightM: 0.5, downwashM: 2.5, marginM: 1.5 },
+  shape: { radiusM: 1, heightM: 0.5, downwashM: 2.5, marginM: 2.5 },
   limits: { speedMps: 4, climbMps: 1.5, accelerationMps2: 2, turnRadps: 0.8 },
   battery: { lastsMs: 15 * MINUTE_MS },
   cruiseM: 10,
