@@ -21,19 +21,8 @@ const TREE_NODES = `compute_path_to_pose_action compute_path_through_poses_actio
   spin_action wait_action clear_costmap_service goal_updated_condition pipeline_sequence rate_controller recovery_node
   remove_passed_goals_action round_robin_node`.split(/\s+/);
 
-/** Written out, since ROS 2 tells 1.0 from 1. */
-const parameters = (map: string, humble: boolean) => `
-/**/map_server: { ros__parameters: { yaml_filename: ${map} } }
-/**/bt_navigator:
-  ros__parameters:
-    # The default, 20 ms, is too short for a busy machine.
-    default_server_timeout: 300
-    wait_for_service_timeout: 10000
-    ${humble ? `plugin_lib_names: [${TREE_NODES.map((name) => `nav2_${name}_bt_node`).join(", ")}]` : ""}
-/**/controller_server:
-  ros__parameters:
-    failure_tolerance: 0.3
-    FollowPath:
+const CONTROLLERS = {
+  dwb: `
       plugin: dwb_core::DWBLocalPlanner
       max_vel_x: 0.26
       max_speed_xy: 0.26
@@ -56,7 +45,28 @@ const parameters = (map: string, humble: boolean) => `
       GoalAlign.forward_point_distance: 0.1
       PathDist.scale: 32.0
       GoalDist.scale: 24.0
-      RotateToGoal.scale: 32.0
+      RotateToGoal.scale: 32.0`,
+  /** Regulated Pure Pursuit needs far less processor time. */
+  rpp: `
+      plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
+      desired_linear_vel: 0.26
+      rotate_to_heading_angular_vel: 1.0
+      transform_tolerance: 0.5`,
+};
+
+/** Written out, since ROS 2 tells 1.0 from 1. */
+const parameters = (map: string, humble: boolean, controller: keyof typeof CONTROLLERS) => `
+/**/map_server: { ros__parameters: { yaml_filename: ${map} } }
+/**/bt_navigator:
+  ros__parameters:
+    # The default, 20 ms, is too short for a busy machine.
+    default_server_timeout: 300
+    wait_for_service_timeout: 10000
+    ${humble ? `plugin_lib_names: [${TREE_NODES.map((name) => `nav2_${name}_bt_node`).join(", ")}]` : ""}
+/**/controller_server:
+  ros__parameters:
+    failure_tolerance: 0.3
+    FollowPath: ${CONTROLLERS[controller]}
 /**/planner_server:
   ros__parameters:
     # Twice what it ships with, so that a path which ends short of its goal does so plainly.
@@ -90,6 +100,7 @@ interface Options {
   /** What only Nav2's map knows of. */
   readonly wall?: (x: number, y: number) => boolean;
   readonly autostart?: boolean;
+  readonly controller?: keyof typeof CONTROLLERS;
 }
 
 function writeMap(site: Site, name: string, reachM: number, wall: Options["wall"]): string {
@@ -122,11 +133,11 @@ export async function bootBase(site: Site, name: string, [x, y]: readonly number
 
 /** Resolves when Nav2 is active. `entry` is for the fleet file. */
 export async function bootNav2(site: Site, options: Options = {}) {
-  const { name = "rover", home = [0, 0], reachM = 12, wall, autostart = true } = options;
+  const { name = "rover", home = [0, 0], reachM = 12, wall, autostart = true, controller = "dwb" } = options;
   const distro = process.env.ROS_DISTRO;
   const program = (pack: string, executable: string) => join(needPackage(site.test, pack), "lib", pack, executable);
   const manager = program("nav2_lifecycle_manager", "lifecycle_manager");
-  site.write(`${name}.nav2.yaml`, parameters(writeMap(site, name, reachM, wall), distro === "humble"));
+  site.write(`${name}.nav2.yaml`, parameters(writeMap(site, name, reachM, wall), distro === "humble", controller));
   const truth = await bootBase(site, name, home, distro !== "humble" && distro !== "jazzy");
   const launch = (path: string, remaps: string[], ...more: string[]) => {
     const names = [`__ns:=/${name}`, "/tf:=tf", "/tf_static:=tf_static", ...remaps].flatMap((remap) => ["-r", remap]);

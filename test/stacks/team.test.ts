@@ -57,14 +57,14 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
   const computers = new Map(hosts.map((host) => [host, site.switchOn(host)]));
   await site.deploy([...computers.values()]);
   // Nav2 resets itself if its servers miss their heartbeats, as they may while four hosts start on one machine.
-  const rover = await bootNav2(site, { name: "Turtle", home: DEPOT });
+  const rover = await bootNav2(site, { name: "Turtle", home: DEPOT, controller: "rpp" });
 
   for (const lost of drones.slice(0, 2)) {
     const start = await site.begin();
     const beganMs = Date.now();
     await lost.until("was under way", ({ y }) => y > 8);
     computers.get(hostOf(lost.name)).kill("SIGKILL");
-    await within(300_000, () => expect(start.status, start.output).toBeDefined(), 1000);
+    await within(300_000, () => expect(start.status, lastLines(start.output, 20)).toBeDefined(), 1000);
     await test.annotate(`$ muster start   # ${lost.name}'s computer loses power\n${lastLines(start.output, 14)}`);
     expect(start.output).toContain(`gives up on ${lost.name}`);
     expect(start.output).toMatch(/^Survey succeeded/m);
