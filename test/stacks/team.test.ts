@@ -68,6 +68,7 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
     await test.annotate(`$ muster start   # ${lost.name}'s computer loses power\n${lastLines(start.output, 14)}`);
     expect(start.output).toContain(`gives up on ${lost.name}`);
     expect(start.output).toMatch(/^Survey succeeded/m);
+    expect(start.status, "the status for a robot that was last seen moving").toBe(3);
 
     const others = drones.filter((drone) => drone !== lost).flatMap((drone) => drone.since(beganMs));
     for (const { step, x } of STRIPS) expect(nearest(others, [x, STRIP_END_Y]), step).toBeLessThan(1.5);
