@@ -11,7 +11,7 @@ import { compileInline } from "../support/compile.js";
 const SITES = [
   { drone: { driver: "crazyswarm2" }, halfM: 3, apartM: 1.2, ceiling: 2.8, heights: [0.8, 1.7, 2.6] },
   { drone: { kind: "drone" }, halfM: 5, apartM: 1.5, ceiling: 5, heights: [1.5, 3, 4.5] },
-  { drone: { driver: "px4" }, halfM: 24, apartM: 7, outdoors: true, heights: [7, 14, 21] },
+  { drone: { driver: "px4", shape: { margin: 1.5 } }, halfM: 24, apartM: 7, outdoors: true, heights: [7, 14, 21] },
 ];
 const MOST_FAULTS = 3;
 /** Faults strike within this time, which most missions take. */

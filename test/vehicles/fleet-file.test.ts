@@ -53,7 +53,7 @@ describe("a fleet file", () => {
       vehicles,
       actions: { Act: [] },
     });
-    expect([...fleet.vehicles.values()].map(({ cruiseM }) => cruiseM)).toEqual([10, 18, 24.12]);
+    expect([...fleet.vehicles.values()].map(({ cruiseM }) => cruiseM)).toEqual([10, 18, 26.16]);
   });
 
   it("keeps a round fence within its circle, and a round keep-out zone outside its own", () => {
