@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import type { Site } from "./site.js";
 
-export type Terminal = Awaited<ReturnType<typeof openTerminal>>;
+type Terminal = Awaited<ReturnType<typeof openTerminal>>;
 
 /** Each publisher and client is made ahead of its use, so that DDS has matched it by then. */
 export async function openTerminal(site: Site) {
