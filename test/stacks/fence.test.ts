@@ -24,7 +24,10 @@ describe.for([
 ])("$title", ({ title: _, firmware, radiusM, halfM: smallestM, ...settings }) => {
   it(`stays inside the fence in ${FLIGHTS} flights along it`, { timeout: FLIGHTS * 200_000 }, async (test) => {
     const site = await Site.open(test);
-    const drone = await boot(site, firmware);
+    // ArduCopter's default battery lasts five of these flights. PX4's is full again after each landing.
+    const drone = await boot(site, firmware, {
+      parameters: firmware === "ArduCopter" ? { BATT_CAPACITY: 20_000 } : {},
+    });
     /** A square fence of another size, at another angle, for each flight. */
     const plan = (flight: number, keptM: number) => {
       const [halfM, rad] = [smallestM * (1 + flight / 40), flight * 0.65];
