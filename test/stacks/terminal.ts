@@ -3,8 +3,6 @@ import { once } from "node:events";
 import { join } from "node:path";
 import type { Site } from "./site.js";
 
-type Terminal = Awaited<ReturnType<typeof openTerminal>>;
-
 /** Each publisher and client is made ahead of its use, so that DDS has matched it by then. */
 export async function openTerminal(site: Site) {
   const socket = await site.socket(0);
