@@ -37,7 +37,7 @@ async function watch(post: Post, guardPid: number): Promise<void> {
   const node = await RosNode.open({ name: WATCHDOG_NODE, namespace: vehicle.namespace, domain: vehicle.rosDomain });
   const stack = stackOf(vehicle, installedInterfaces())!;
   const stop = stack.standBy!({ node, vehicle, clock: realClock(), origin });
-  void tell({ kind: "ready" });
+  void Promise.resolve(stop.ready).then(() => tell({ kind: "ready" }));
 
   let stopping: Promise<unknown> | undefined;
   let [lastMs, wasFrozen] = [performance.now(), false];

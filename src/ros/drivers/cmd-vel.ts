@@ -1,6 +1,6 @@
 /** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { delay, filter, merge } from "rxjs";
+import { delay, filter, firstValueFrom, merge } from "rxjs";
 import { groundDistanceM } from "../../language/fleet/geometry.js";
 import type { Vehicle } from "../../language/fleet/model.js";
 import type { Check, Driver, Fix } from "../../vehicles/driver.js";
@@ -14,6 +14,7 @@ import {
   poseNeeds,
   poseTopic,
   type Stack,
+  type Stop,
   trackPose,
 } from "./context.js";
 import { byMuster, CMD_VEL, moves, ODOM, STANDSTILL, TWIST, TWIST_STAMPED, twistOf, TwistTopic } from "./twist.js";
@@ -47,15 +48,18 @@ export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped }: Sett
 }
 
 /** Stops the base, unless a person has commanded it since Muster last did. */
-function standBy(base: TwistTopic): () => Promise<void> {
+function standBy(base: TwistTopic): Stop {
+  const ready = firstValueFrom(base.found$);
   let ours = true;
   base.heard$.subscribe((twist) => (ours = byMuster(twist) || (ours && !moves(twist))));
-  return async () => {
+  const stop = async () => {
+    await ready;
     for (let sent = 0; sent < STOP.repeats && ours; sent++) {
       base.send(STANDSTILL);
       await sleep(STOP.everyMs);
     }
   };
+  return Object.assign(stop, { ready });
 }
 
 /** Wheel odometry counts from wherever the robot was switched on, and the fence would be wrong by that much. */

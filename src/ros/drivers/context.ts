@@ -29,7 +29,7 @@ export interface Stack {
    * For the watchdog, in another process than the guard's. It commands nothing until the function that it gives is
    * called, which stops a vehicle that is still following a dead guard's commands, and leaves a pilot's alone.
    */
-  standBy?(context: DriverContext): () => Promise<void>;
+  standBy?(context: DriverContext): Stop;
   /** Whether that stop must go on until the next guard commands the vehicle, and ends by itself then. */
   readonly standsByUntilRelieved?: boolean;
 }
@@ -138,4 +138,10 @@ export function batteryReadings(
       return percentage >= 0 ? { fraction: percentage / (inPercent ? 100 : 1) } : { volts: voltage };
     }),
   );
+}
+
+export interface Stop {
+  (): Promise<void>;
+  /** Resolves once it could reach the vehicle, where it must find that first. */
+  readonly ready?: Promise<void>;
 }
