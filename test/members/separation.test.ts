@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { Subject } from "rxjs";
+import { Router } from "../../src/vehicles/route.js";
 import { Traffic } from "../../src/vehicles/traffic.js";
 import { TestClock } from "../field/rig.js";
 import { compileInline } from "../support/compile.js";
@@ -13,10 +14,20 @@ it("a founder takes a spare to stand at its start until it is recruited, and the
   };
   const [clock, beacons$] = [new TestClock(), new Subject<any>()];
   const beacons = { beacons$, send: (beacon) => clock.at(clock.now() + 20, () => beacons$.next(beacon)) };
+  const member = { paused: false, absent: [], admission: 0, autonomous: false, together: false };
   function traffic(name: string, join: string[]) {
     const { fleet } = compileInline({ ...files, join });
     const vehicle = fleet.vehicles.get(name);
-    return new Traffic({ fleet, vehicle, clock, beacons, position: () => vehicle.start, leased: () => true });
+    const router = new Router(vehicle);
+    return new Traffic({
+      fleet,
+      vehicle,
+      clock,
+      beacons,
+      router,
+      position: () => vehicle.start,
+      standing: () => member,
+    });
   }
   function inTheWay(of: Traffic, x: number, y: number) {
     const answers = [];

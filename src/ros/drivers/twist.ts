@@ -33,6 +33,7 @@ export const moves = ({ linear, angular }: Twist): boolean =>
   [linear.x, linear.y, linear.z, angular.z].some((part) => Math.abs(part) > 1e-3);
 
 const LOOK_MS = 100;
+const NAMELESS_MS = 2000;
 /** Older odometry no longer tells the base's time. */
 const STALE_MS = 1000;
 
@@ -46,6 +47,7 @@ export class TwistTopic {
   private readonly name: string;
   private publish: ((twist: Twist) => void) | undefined;
   private found = false;
+  private namelessMs = 0;
   private readonly inputs = new Set<string>();
 
   /** Without `stamped`, nothing can be sent until a subscriber shows which type it takes. */
@@ -65,16 +67,17 @@ export class TwistTopic {
   }
 
   private listeners(): Endpoint[] {
-    return (
-      this.context.node
-        .endpoints(this.name, "subscribers")
-        // DDS can show a subscriber before it shows whose it is.
-        .filter((it) => !isMusters(it) && !it.owner.includes("UNKNOWN") && [TWIST, TWIST_STAMPED].includes(it.type))
-    );
+    return this.context.node
+      .endpoints(this.name, "subscribers")
+      .filter((it) => !isMusters(it) && [TWIST, TWIST_STAMPED].includes(it.type));
   }
 
   private look(): void {
-    const listeners = this.listeners();
+    const all = this.listeners();
+    // DDS can show a subscriber before it shows whose it is, which may be Muster's. It may also never show that.
+    const named = all.filter(({ owner }) => !owner.includes("UNKNOWN"));
+    this.namelessMs = all.length > 0 ? this.namelessMs + LOOK_MS : 0;
+    const listeners = named.length === 0 && this.namelessMs >= NAMELESS_MS ? all : named;
     if (listeners.length === 0) return;
     if (!this.publish) this.open(listeners.some(({ type }) => type === TWIST_STAMPED));
     this.found = true;
