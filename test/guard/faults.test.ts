@@ -139,6 +139,20 @@ it("takes a rover round a drone that has fallen across its way outdoors", () => 
   expect(flight.nearest.metres).toBeGreaterThan(1.35);
 });
 
+it("blames nobody for where a drone falls, though it is switched on again at once", () => {
+  const vehicles = {
+    Flyer: { ...flyer, does: [{ go_to: [6, 0, 3] }, { hold: "30s" }] },
+    Below: { kind: "rover", home: [6, 0] },
+  };
+  const faults = [
+    { at: "20.01s", kill: "Flyer" },
+    { at: "20.05s", restart: "Flyer" },
+  ];
+  const run = rehearse(files({ ...hall, vehicles }, { faults, limit: "25s" }));
+  expect(apart(run.see("Flyer", 20.1), run.see("Below", 20.1))).toBeLessThan(0.2);
+  run.finish();
+});
+
 it("lets at most one of two rovers move on while they cannot hear each other's claims", () => {
   const rover = (from: number) => ({ kind: "rover", home: [from, 0], does: [{ go_to: [40 - from, 0] }] });
   const scenario = { faults: [{ at: "5s", lost_claims: ["East"], for: "45s" }] };

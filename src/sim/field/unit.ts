@@ -26,6 +26,8 @@ export class Unit implements Body {
   private readonly stack: Stack;
   private readonly clock: Clock;
   private powered = true;
+  /** Whether it has been killed since the checker last looked, which a quick restart would otherwise hide. */
+  private killedUnseen = false;
   private guardFaults = 0;
   private missed = false;
   private blindings = 0;
@@ -112,6 +114,7 @@ export class Unit implements Body {
   kill(): void {
     this.stopGuard();
     this.stack.powerOff();
+    this.killedUnseen = true;
     this.goals.clear();
     [this.powered, this.standing, this.leasedUntilMs, this.remembered] = [false, undefined, undefined, undefined];
   }
@@ -144,7 +147,8 @@ export class Unit implements Body {
     const { machine, stack, powered, leasedUntilMs } = this;
     const { control, commands } = stack;
     const sound = this.blindings === 0 && stack.heard && this.guardFaults === 0;
-    const condition = !powered || machine.fraction <= 0 ? "dead" : sound ? "sound" : "blind";
+    const condition = !powered || this.killedUnseen || machine.fraction <= 0 ? "dead" : sound ? "sound" : "blind";
+    this.killedUnseen = false;
     const cutOff = leasedUntilMs !== undefined && this.clock.now() >= leasedUntilMs;
     return { at: machine.truth(), charge: machine.fraction, condition, control, commands, cutOff };
   }
