@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { realClock } from "../agent/clock.js";
+import { goalCanceller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
 import { stackOf } from "./drivers/index.js";
 import { RosNode } from "./node.js";
@@ -36,8 +37,13 @@ async function watch(post: Post, guardPid: number): Promise<void> {
   const { vehicle, origin, hosted } = post;
   const node = await RosNode.open({ name: WATCHDOG_NODE, namespace: vehicle.namespace, domain: vehicle.rosDomain });
   const stack = stackOf(vehicle, installedInterfaces())!;
-  const stop = stack.standBy!({ node, vehicle, clock: realClock(), origin });
-  void Promise.resolve(stop.ready).then(() => tell({ kind: "ready" }));
+  const halt = stack.standBy!({ node, vehicle, clock: realClock(), origin });
+  const cancelGoals = goalCanceller(node, vehicle);
+  const stop = () => {
+    cancelGoals();
+    return halt();
+  };
+  void Promise.resolve(halt.ready).then(() => tell({ kind: "ready" }));
 
   let stopping: Promise<unknown> | undefined;
   let [lastMs, wasFrozen] = [performance.now(), false];

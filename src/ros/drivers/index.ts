@@ -1,6 +1,6 @@
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Vehicle } from "../../language/fleet/model.js";
-import { callNeeds, goalCanceller } from "../calls.js";
+import { callNeeds } from "../calls.js";
 import { need, type Need } from "../needs.js";
 import { sensorTopic } from "../sensor-topic.js";
 import { aerostack2 } from "./aerostack2.js";
@@ -13,21 +13,6 @@ import { px4 } from "./px4.js";
 
 /** The stack that the fleet file asks for. A vehicle that only makes calls has none. */
 export function stackOf(vehicle: Vehicle, interfaces: Interfaces): Stack | undefined {
-  const stack = ownStack(vehicle, interfaces);
-  if (!stack?.standBy) return stack;
-  return {
-    ...stack,
-    standBy(context) {
-      const [stop, cancelGoals] = [stack.standBy!(context), goalCanceller(context.node, vehicle)];
-      return () => {
-        cancelGoals();
-        return stop();
-      };
-    },
-  };
-}
-
-function ownStack(vehicle: Vehicle, interfaces: Interfaces): Stack | undefined {
   const { driver } = vehicle;
   switch (driver.name) {
     case "none":
