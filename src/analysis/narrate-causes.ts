@@ -1,5 +1,5 @@
 /** Follows a failure back, through dropped steps and sub-plans, to the steps and agents at which it began. */
-import { ALONE, cookbookOf } from "../kernel/cookbook.js";
+import { ALONE, recipeIndexOf } from "../kernel/recipe-index.js";
 import { reachable } from "../language/graph.js";
 import type { AgentName, Condition, Mission, Recipe } from "../language/model.js";
 import { counted, listOf } from "../language/names.js";
@@ -104,7 +104,7 @@ export class Causes {
   }
 
   private faultyFor(action: string): AgentName[] {
-    const within = [...cookbookOf(this.mission).scope(action)];
+    const within = [...recipeIndexOf(this.mission).scope(action)];
     return [...this.faulty].filter((agent) => within.some((each) => this.mission.agents.get(agent)?.can.has(each)));
   }
 

@@ -1,5 +1,5 @@
 /** Each event of the trace in words, with its agent as the subject. */
-import { ALONE } from "../kernel/cookbook.js";
+import { ALONE } from "../kernel/recipe-index.js";
 import { counted, listOf, quote } from "../language/names.js";
 import type { Value, Values } from "../language/value.js";
 import { isReaction, labelOf, nameOf, parentPath, stepPath } from "../protocol/paths.js";

@@ -3,7 +3,7 @@ import type { AgentName } from "../language/model.js";
 import type { Packet } from "../protocol/packet.js";
 import type { Context } from "./context.js";
 import type { Ending } from "./journal.js";
-import type { Link } from "./link/link.js";
+import type { Link } from "./transport/link.js";
 import type { Mind } from "./mind.js";
 
 /** The leader says it again this often. Whoever misses them all is told when it next sends anything. */

@@ -3,7 +3,7 @@ import { Context, invariant } from "./context.js";
 import { Farewell } from "./farewell.js";
 import type { Effect, Input, Proposal, Setup, Standing, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
-import { Link } from "./link/link.js";
+import { Link } from "./transport/link.js";
 import { Mind } from "./mind.js";
 import { screenValues, screenWhereabouts } from "./screen.js";
 
@@ -24,7 +24,7 @@ export class Kernel {
   /** Whether it is waiting out a delay, a deadline, its patience or a commit, and so will act with no further news. */
   get expecting(): boolean {
     const membership = this.life?.mind?.membership;
-    const committing = membership?.mayAct === true && membership.office?.ledger.settled === false;
+    const committing = membership?.mayAct === true && membership.leaderState?.ledger.settled === false;
     return committing || (this.life?.context.timers.planned ?? 0) > 0;
   }
 

@@ -29,10 +29,10 @@ import { Percepts } from "./execute/percepts.js";
 import { together } from "./execute/rendezvous.js";
 import { Rulings } from "./execute/rulings.js";
 import type { Proposal, Standing, Status } from "./io.js";
-import type { Link } from "./link/link.js";
-import { Outbox } from "./link/outbox.js";
-import { Membership, type Office } from "./membership/membership.js";
-import type { Roster } from "./membership/roster.js";
+import type { Link } from "./transport/link.js";
+import { Outbox } from "./transport/outbox.js";
+import { Membership, type LeaderState } from "./membership.js";
+import type { Roster } from "./consensus/roster.js";
 import { crewOf, planOf } from "./plan.js";
 import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
@@ -62,10 +62,10 @@ export class Mind {
   ) {
     const outbox = new Outbox(context, link);
     const membership = (this.membership = new Membership(context, link, outbox));
-    const { views, attendance, orders } = membership;
+    const { views, leaseHolder, orders } = membership;
     const abilities = (this.abilities = new Abilities(context));
-    attendance.profile = () => abilities.profile();
-    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => attendance.amend());
+    leaseHolder.profile = () => abilities.profile();
+    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => leaseHolder.amend());
     const beliefs = new Beliefs(context);
     const facts = (this.facts = new Facts(context, link, outbox, views));
     const knowledge = new Knowledge(context, link, views);
@@ -105,14 +105,14 @@ export class Mind {
     testify(faculties, bidder);
     orders.changed.listen(this.obey);
     context.soon(this.obey);
-    membership.tookOffice.listen((office) => this.direct(office));
+    membership.becameLeader.listen((leaderState) => this.direct(leaderState));
   }
 
   order(): void {
-    const { attendance } = this.membership;
-    if (attendance.ordered) return;
-    attendance.ordered = true;
-    attendance.amend();
+    const { leaseHolder } = this.membership;
+    if (leaseHolder.ordered) return;
+    leaseHolder.ordered = true;
+    leaseHolder.amend();
     this.beginMission?.();
   }
 
@@ -182,14 +182,14 @@ export class Mind {
   }
 
   /** Takes on the duties of the mission's leader. */
-  private direct(office: Office): void {
+  private direct(leaderState: LeaderState): void {
     const { rounds, knowledge, membership } = this.faculties;
-    const book = new PlanBook(office);
-    this.beginMission = establishMission(office, book, rounds, () => membership.attendance.ordered);
-    serveRequests(office, book);
-    new Registry(office, book, new SeriesBook(office, book), knowledge.events.values());
-    new LockKeeper(office, book, membership.views);
-    new Repair(office, book, this.faculties, this.advice);
+    const book = new PlanBook(leaderState);
+    this.beginMission = establishMission(leaderState, book, rounds, () => membership.leaseHolder.ordered);
+    serveRequests(leaderState, book);
+    new Registry(leaderState, book, new SeriesBook(leaderState, book), knowledge.events.values());
+    new LockKeeper(leaderState, book, membership.views);
+    new Repair(leaderState, book, this.faculties, this.advice);
   }
 
   private readonly obey = (): void => {

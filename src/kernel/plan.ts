@@ -5,7 +5,7 @@ import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../
 import type { Casting, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
 import type { Decision } from "../protocol/trace.js";
 import { obtain } from "./context.js";
-import { cookbookOf } from "./cookbook.js";
+import { recipeIndexOf } from "./recipe-index.js";
 import { Shape, type StepInfo } from "./shape.js";
 
 /** The holder first, then the rest of its sub-team. */
@@ -143,9 +143,9 @@ const plans = new WeakMap<PlanRecord, Plan | null>();
 export function planOf(mission: Mission, record: PlanRecord | undefined): Plan | undefined {
   if (!record) return undefined;
   const read = (): Plan | null => {
-    const cookbook = cookbookOf(mission);
-    if (record.recipe !== undefined) return new Plan(record, cookbook.shape(record.id, record.recipe));
-    const series = record.series && cookbook.series(record.series.origin);
+    const recipeIndex = recipeIndexOf(mission);
+    if (record.recipe !== undefined) return new Plan(record, recipeIndex.shape(record.id, record.recipe));
+    const series = record.series && recipeIndex.series(record.series.origin);
     return series ? new Plan(record, new Shape(recipeOf(record, series), true), series) : null;
   };
   return obtain(plans, record, read) ?? undefined;

@@ -88,7 +88,7 @@ export const anyMessage = z.discriminatedUnion("type", [
   }),
   message("sync", {}),
   message("orders", { orders: z.array(order) }),
-  message("lapses", {
+  message("suspicions", {
     term: count,
     serial: count,
     team: count,
@@ -98,10 +98,10 @@ export const anyMessage = z.discriminatedUnion("type", [
 
   // The ledger.
   /** `against` names a leader whose ring neighbours have both reported it silent. */
-  message("canvass", { term: count, lastTerm: count, lastIndex: count, against: name.optional() }),
-  message("ballot", { term: count, granted: z.boolean() }),
+  message("requestVote", { term: count, lastTerm: count, lastIndex: count, against: name.optional() }),
+  message("vote", { term: count, granted: z.boolean() }),
   message("append", { term: count, base: count, index: count, records: z.array(ledgerRecord) }),
-  message("stored", { term: count, index: count, echo: stamp }),
+  message("appended", { term: count, index: count, echo: stamp }),
   message("view", { id, record: ledgerRecord }),
 
   // Establishing a plan.

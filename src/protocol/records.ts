@@ -199,7 +199,7 @@ export const belief = z.object({
 });
 
 export type Order = z.infer<typeof order>;
-export type Council = z.infer<typeof council>;
+export type VoterConfig = z.infer<typeof council>;
 export type TeamRecord = z.infer<typeof teamRecord>;
 export type Casting = z.infer<typeof casting>;
 export type RoleRecord = z.infer<typeof roleRecord>;

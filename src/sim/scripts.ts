@@ -1,5 +1,5 @@
 /** What each performance of a scripted action comes to. */
-import { lots } from "../kernel/lots.js";
+import { randomSource } from "../kernel/random.js";
 import type { AgentName } from "../language/model.js";
 import type { ActionScript } from "../language/scenario-model.js";
 import { digest } from "../protocol/packet.js";
@@ -19,7 +19,7 @@ export class Scripts {
     if (!script?.first && !script?.varies) return script;
     const nth = this.performances.get(action) ?? 0;
     this.performances.set(action, nth + 1);
-    const takesMs = durationMs(script, lots(digest([this.seed, action, nth])));
+    const takesMs = durationMs(script, randomSource(digest([this.seed, action, nth])));
     return { ...script, takesMs, result: script.first?.[nth] ?? script.result };
   }
 }

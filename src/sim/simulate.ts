@@ -1,7 +1,7 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
 import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Command, Proposal, Report, Status } from "../kernel/io.js";
-import { lots } from "../kernel/lots.js";
+import { randomSource } from "../kernel/random.js";
 import type { AgentName } from "../language/model.js";
 import { VEHICLE_FAULT_KINDS } from "../language/scenario-file.js";
 import type { Fault } from "../language/scenario-model.js";
@@ -49,8 +49,8 @@ export class World implements Stage {
     this.scripts = new Scripts(scenario.actions, seed);
     const field = (this.field = options.field?.(schedule));
     this.air = new Air(schedule, scenario.radio, {
-      random: lots(seed),
-      randomForClaims: lots(~seed),
+      random: randomSource(seed),
+      randomForClaims: randomSource(~seed),
       distanceM: field && ((a, b) => field.distanceM(a, b)),
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });

@@ -2,7 +2,7 @@
  * Simulated people who are late for meetings. Each keeps a short list of rules over eleven attributes of a meeting, of
  * the kinds that the Teamcore paper names, and now and then answers against them. Nothing here knows of the learner.
  */
-import { lots } from "../../src/kernel/lots.js";
+import { randomSource } from "../../src/kernel/random.js";
 
 export const OPTIONS = ["wait", "delay", "cancel"];
 
@@ -46,7 +46,7 @@ export const TESTS = Object.entries(ATTRIBUTES).flatMap(([name, values]) => {
 
 /** `noise` is the chance that an answer is one of the other options, and also that the wish to be asked is reversed. */
 export function simulatedPerson(seed: number, rules: number, noise: number) {
-  const random = lots(seed);
+  const random = randomSource(seed);
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
   const other = (option?: string) => pick(OPTIONS.filter((each) => each !== option));
   const testOf = (name: string) => pick(TESTS.filter((test) => test.name === name));

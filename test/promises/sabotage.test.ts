@@ -4,7 +4,7 @@ import { Goals } from "../../src/kernel/execute/goals.js";
 import { Knowledge } from "../../src/kernel/execute/knowledge.js";
 import { Watches } from "../../src/kernel/execute/watch.js";
 import { Farewell } from "../../src/kernel/farewell.js";
-import { Membership } from "../../src/kernel/membership/membership.js";
+import { Membership } from "../../src/kernel/membership.js";
 import { Mind } from "../../src/kernel/mind.js";
 import { compileInline } from "../support/compile.js";
 import { runAndJudge } from "../support/run.js";

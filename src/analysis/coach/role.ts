@@ -1,6 +1,6 @@
 /** What the recipes ask of one agent: the plan that a trainee is shown, and is then held to. */
 import { worthTelling } from "../../kernel/beliefs/facts.js";
-import { cookbookOf } from "../../kernel/cookbook.js";
+import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { endingsOf, leavesOf, untilOf } from "../../kernel/shape.js";
 import { offered, qualifies } from "../../language/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../language/model.js";
@@ -106,7 +106,7 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       const from = sources(fact);
       if (self.observes?.has(fact) || from.length === 0 || wanted.get(fact)?.unasked === false) continue;
       // An observer need not be in a sub-team, and then cannot see what that team will need.
-      const foreseen = recipe.achieves.includes(mission.goal) || !cookbookOf(mission).observers.has(fact);
+      const foreseen = recipe.achieves.includes(mission.goal) || !recipeIndexOf(mission).observers.has(fact);
       const unasked = mission.communication?.selective === false || (foreseen && worthTelling(mission, fact));
       wanted.set(fact, { from, unasked });
     }
@@ -117,6 +117,6 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
 /** A role goes whole to one agent, though anybody may lead a step that has a recipe. */
 function mayTake(mission: Mission, agent: AgentSpec, { roles }: Recipe, step: Step): boolean {
   const fellows = roles.find(({ steps }) => steps.includes(step.name))?.steps ?? [step.name];
-  const able = (action: string) => offered(agent).has(action) || cookbookOf(mission).recipesFor(action).length > 0;
+  const able = (action: string) => offered(agent).has(action) || recipeIndexOf(mission).recipesFor(action).length > 0;
   return qualifies(agent, step) && fellows.map(actionOf).every(able);
 }

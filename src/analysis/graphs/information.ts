@@ -1,5 +1,5 @@
 /** Who provides and who needs each fact, event and output. */
-import { cookbookOf } from "../../kernel/cookbook.js";
+import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { leavesOf, untilOf } from "../../kernel/shape.js";
 import { offered, qualifies } from "../../language/abilities.js";
 import { referencesOf } from "../../language/evaluate.js";
@@ -23,7 +23,7 @@ export function informationDiagram(mission: Mission, scenario: Scenario, fleet: 
     flow.link(flow.event(when), flow.party(action, "a reaction"), "fires");
 
   const perceivers = new Map<Node, string[]>();
-  for (const [fact, observers] of cookbookOf(mission).observers) perceivers.set(flow.fact(fact), observers);
+  for (const [fact, observers] of recipeIndexOf(mission).observers) perceivers.set(flow.fact(fact), observers);
   for (const { name, monitors } of fleet?.vehicles.values() ?? [])
     for (const { event, fact } of monitors)
       if (!fact && mission.agents.has(name)) append(perceivers, flow.event(event), name);
@@ -113,7 +113,7 @@ class Flow {
     const able =
       this.able.get(actionOf(step.name))?.flatMap((agent) => (qualifies(agent, step) ? agent.name : [])) ?? [];
     const who =
-      listOf(able, "or") || (cookbookOf(this.mission).recipesFor(actionOf(step.name))[0] ? "a sub-team" : "nobody");
+      listOf(able, "or") || (recipeIndexOf(this.mission).recipesFor(actionOf(step.name))[0] ? "a sub-team" : "nobody");
     return this.once({ kind: "step", lines: [stepTitle(step), `in ${recipe.name}`, `by ${who}`] });
   }
 

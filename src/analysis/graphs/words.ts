@@ -1,5 +1,5 @@
 /** Compiled recipes, put back into the words of the language. Numbers are in SI units, as in traces. */
-import { cookbookOf } from "../../kernel/cookbook.js";
+import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import type { Leaf } from "../../kernel/shape.js";
 import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../language/model.js";
 import { type Bindings, formulaText, requirementText } from "../../language/printing.js";
@@ -108,9 +108,9 @@ export function endingsIn(recipe: Recipe): [keyword: string, condition: Conditio
 
 /** Those that the goal or a reaction can lead to. */
 export function recipesInUse(mission: Mission): Recipe[] {
-  const cookbook = cookbookOf(mission);
+  const recipeIndex = recipeIndexOf(mission);
   const actions = [mission.goal, ...mission.reactions.map((reaction) => reaction.do)].flatMap((root) => [
-    ...cookbook.scope(root),
+    ...recipeIndex.scope(root),
   ]);
-  return [...new Set(actions.flatMap((action) => cookbook.recipesFor(action)))];
+  return [...new Set(actions.flatMap((action) => recipeIndex.recipesFor(action)))];
 }

@@ -7,7 +7,7 @@ import type { Outcome } from "../../protocol/trace.js";
 import { meetsTerms } from "../beliefs/abilities.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { compareNames } from "../context.js";
-import { ALONE, cookbookOf, type Cookbook } from "../cookbook.js";
+import { ALONE, recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
 import type { Whereabouts } from "../io.js";
 import type { Shape, StepInfo } from "../shape.js";
 import { taskOf, travelS } from "./sites.js";
@@ -65,7 +65,7 @@ type Known = (step: string) => Outcome | undefined;
 
 export class Market {
   readonly offers: ReadonlyMap<AgentName, Offer>;
-  private readonly cookbook: Cookbook;
+  private readonly recipeIndex: RecipeIndex;
   private readonly performers = new Map<string, Offer[]>();
   /** Null while an action is being appraised, which ends recursion. */
   private readonly elaborations = new Map<string, Appraisal | null>();
@@ -77,7 +77,7 @@ export class Market {
     private readonly groupsFor: (action: string) => readonly Group[],
     terms?: readonly number[],
   ) {
-    this.cookbook = cookbookOf(mission);
+    this.recipeIndex = recipeIndexOf(mission);
     const sorted = [...offers]
       .filter((offer) => meetsTerms(offer, terms))
       .sort((a, b) => compareNames(a.agent, b.agent));
@@ -88,12 +88,12 @@ export class Market {
   /** The best of the recipes that somebody knows: feasible, then made for the case, then most complete, then cheapest. */
   choose(plan: string, except: readonly string[] = [], known: Known = () => undefined): Appraisal | undefined {
     const offers = [...this.offers.values()];
-    const recipes = this.cookbook
+    const recipes = this.recipeIndex
       .recipesFor(actionOf(plan))
       .filter(({ name }) => !except.includes(name) && offers.some(({ lacks }) => !lacks.includes(name)));
     const guards = ({ shape }: Appraisal): number => Math.sign(shape.recipe.onlyIf?.length ?? 0);
     return recipes
-      .map(({ name }) => this.appraise(this.cookbook.shape(plan, name), known))
+      .map(({ name }) => this.appraise(this.recipeIndex.shape(plan, name), known))
       .sort(
         (a, b) =>
           Number(b.feasible) - Number(a.feasible) ||
@@ -108,7 +108,7 @@ export class Market {
     const best = this.choose(plan, except, known);
     const topmost = isReaction(plan) || parentPath(plan) === undefined;
     if (!topmost || except.includes(ALONE)) return best;
-    const alone = (): Appraisal => this.appraise(this.cookbook.shape(plan, ALONE), known);
+    const alone = (): Appraisal => this.appraise(this.recipeIndex.shape(plan, ALONE), known);
     if (!this.performers.has(actionOf(plan))) return best ?? (except.length === 0 ? alone() : undefined);
     return best?.feasible && !isReaction(plan) ? best : alone();
   }

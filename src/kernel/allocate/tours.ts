@@ -1,7 +1,7 @@
 /** The built-in ways of sharing out tasks. Each is deterministic, and bounded in its work so that no heartbeat is late. */
 import FlatQueue from "flatqueue";
 import type { Allocator } from "../../language/model.js";
-import { drawLots } from "../lots.js";
+import { randomIndexes } from "../random.js";
 import { stretches } from "./curve.js";
 import { legM, Routes, runningS, withOverrunS } from "./routes.js";
 import type { TourProblem, Tours } from "./tour-problem.js";
@@ -47,7 +47,7 @@ export function planTours(problem: TourProblem, allocator: Exclude<Allocator, "o
 }
 
 function random({ workers, tasks, seed }: TourProblem): Tours {
-  const draw = drawLots(seed);
+  const draw = randomIndexes(seed);
   const tours = workers.map((): number[] => []);
   tasks.forEach((_, task) => tours[draw(workers.length)]!.push(task));
   return tours;
@@ -110,7 +110,7 @@ function weigh(seconds: number): number {
 /** Takes a few tasks out and puts each back where it costs least, again and again, and keeps the best that it meets. */
 function search(problem: TourProblem, start: number[][]): Tours {
   const { workers, tasks, seed } = problem;
-  const draw = drawLots(seed);
+  const draw = randomIndexes(seed);
   const judge = (routes: Routes) => {
     const finishesS = routes.finishesS();
     const strain = finishesS.reduce((sum, seconds) => sum + weigh(seconds), 0);

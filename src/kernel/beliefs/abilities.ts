@@ -3,7 +3,7 @@ import { meets, offered } from "../../language/abilities.js";
 import type { Step } from "../../language/model.js";
 import type { Profile } from "../../protocol/messages.js";
 import { obtain, Signal, type Context } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Whereabouts } from "../io.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
@@ -103,7 +103,7 @@ export class Abilities {
 
   private qualify(): void {
     const agent = { ...this.context.spec, groups: this.groups };
-    const { requirements } = cookbookOf(this.context.mission);
+    const { requirements } = recipeIndexOf(this.context.mission);
     this.unmet = [...requirements].flatMap(([term, requirement]) => (meets(agent, requirement) ? [] : [term]));
   }
 

@@ -7,10 +7,10 @@ import type { AgentName, Claim, Mission } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { Belief, PlanRecord } from "../../protocol/records.js";
 import { obtain, Signal, type Context } from "../context.js";
-import { cookbookOf, type Cookbook } from "../cookbook.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Views } from "../membership/views.js";
+import { recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Views } from "../consensus/views.js";
 import { planOf } from "../plan.js";
 
 const FACTS = "/facts";
@@ -32,7 +32,7 @@ interface Interest {
 
 export class Facts {
   readonly changed = new Signal<[fact: string]>();
-  private readonly cookbook: Cookbook;
+  private readonly recipeIndex: RecipeIndex;
   private readonly beliefs = new Map<string, Belief>();
   private readonly interests = new Map<string, Interest>();
   /** Who has asked to be kept told of each fact, or to be told no more, and with which serial. */
@@ -45,7 +45,7 @@ export class Facts {
     private readonly outbox: Outbox,
     private readonly views: Views,
   ) {
-    this.cookbook = cookbookOf(context.mission);
+    this.recipeIndex = recipeIndexOf(context.mission);
     for (const { fact, belief } of context.recall("belief")) this.beliefs.set(fact, belief);
     for (const { fact, agent, on, serial } of context.recall("watch")) this.watchersOf(fact).set(agent, { on, serial });
     link.on("interest", (interest, { from }) => this.serve(interest, from));
@@ -128,8 +128,8 @@ export class Facts {
     const { recruits = [] } = roster.record;
     const providers = [
       ...new Set([
-        ...(this.cookbook.observers.get(fact) ?? []),
-        ...(this.cookbook.makers.get(fact) ?? []),
+        ...(this.recipeIndex.observers.get(fact) ?? []),
+        ...(this.recipeIndex.makers.get(fact) ?? []),
         ...recruits,
       ]),
     ].filter((agent) => agent !== self);
@@ -225,7 +225,7 @@ export class Facts {
     if (mission.communication?.selective === false) return this.views.roster.everyone.filter((agent) => agent !== self);
     const plans = worthTelling(mission, fact) ? [...this.views.plans.values()].filter(({ end }) => !end) : [];
     const foreseen = plans.flatMap((record) => planOf(mission, record)?.dependentsOf(fact) ?? []);
-    const blind = foreseen.filter((agent) => !observed || !this.cookbook.observers.get(fact)?.includes(agent));
+    const blind = foreseen.filter((agent) => !observed || !this.recipeIndex.observers.get(fact)?.includes(agent));
     const asking = [...this.watchersOf(fact)].filter(([, { on }]) => on).map(([agent]) => agent);
     return [...new Set([...blind, ...asking])].filter((agent) => agent !== self);
   }

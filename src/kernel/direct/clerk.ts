@@ -1,21 +1,25 @@
 /** The mission's leader writes members' requests into the ledger. Each may come many times, and counts once. */
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
-import { mergeOrder } from "../membership/orders.js";
+import type { LeaderState } from "../membership.js";
+import { mergeOrder } from "../orders.js";
 
-export function serveRequests({ reign, ledger, orders, publisher }: Office, book: PlanBook): void {
-  const { mission, self } = reign.context;
+export function serveRequests({ leaderTerm, ledger, orders, publisher }: LeaderState, book: PlanBook): void {
+  const { mission, self } = leaderTerm.context;
   const abort = (): void => {
     if (!orders.aborted) return;
-    const end = { outcome: "failure", because: "an operator aborted the mission", atMs: reign.context.nowMs } as const;
+    const end = {
+      outcome: "failure",
+      because: "an operator aborted the mission",
+      atMs: leaderTerm.context.nowMs,
+    } as const;
     book.finish(book.get(mission.goal) ?? book.blank(mission.goal, self), end);
     publisher.release(mission.goal);
   };
-  reign.listen(orders.changed, abort);
+  leaderTerm.listen(orders.changed, abort);
   abort();
 
-  reign.on("file", ({ orders: filed }) => {
+  leaderTerm.on("file", ({ orders: filed }) => {
     const { record } = ledger.roster;
     const known = new Map(record.orders.map((order) => [order.id, order]));
     const news = filed.flatMap((order) => mergeOrder(known.get(order.id), order) ?? []);
@@ -23,25 +27,25 @@ export function serveRequests({ reign, ledger, orders, publisher }: Office, book
     if (news.length > 0) ledger.put({ ...record, orders: [...known.values()] });
   });
 
-  reign.on("close", () => {
+  leaderTerm.on("close", () => {
     const { record } = ledger.roster;
     if (!record.closed && !record.recruits) ledger.put({ ...record, closed: true });
   });
 
-  reign.on("enact", ({ draft }, { from }) => {
+  leaderTerm.on("enact", ({ draft }, { from }) => {
     if (!book.leads(from, draft.plan, draft.tenure)) return;
     const known = book.get(draft.plan);
     // Its holder has forgotten a plan that ended long ago, without having been free to report it.
-    if (known?.end) return void (known.version > ledger.firmIndex || book.put(known));
+    if (known?.end) return void (known.version > ledger.commitIndex || book.put(known));
     if (known?.recipe === undefined) book.enact(draft, from);
   });
 
-  reign.on("conclude", ({ plan, tenure, end }, { from }) => {
+  leaderTerm.on("conclude", ({ plan, tenure, end }, { from }) => {
     const record = book.open(plan);
     if (record && book.leads(from, plan, tenure)) book.close(record, end);
   });
 
-  reign.on("deposit", ({ plan, finding: { tenure, ...result } }, { from }) => {
+  leaderTerm.on("deposit", ({ plan, finding: { tenure, ...result } }, { from }) => {
     const record = book.open(plan);
     const path = stepPath(plan, result.step);
     if (!record || !book.holds(from, path, tenure)) return;
@@ -52,11 +56,11 @@ export function serveRequests({ reign, ledger, orders, publisher }: Office, book
       book.close(child, { outcome: result.outcome, because: `${actionOf(path)} has ended`, atMs: result.atMs });
   });
 
-  reign.on("launch", ({ plan, step, tenure, nonce }, { from }) => {
+  leaderTerm.on("launch", ({ plan, step, tenure, nonce }, { from }) => {
     const record = book.open(plan);
     if (!record || !book.holds(from, stepPath(plan, step), tenure)) return;
     if (record.launches.some((launch) => launch.step === step && launch.nonce === nonce)) return;
     const others = record.launches.filter((launch) => launch.step !== step);
-    book.put({ ...record, launches: [...others, { step, nonce, atMs: reign.context.nowMs }] });
+    book.put({ ...record, launches: [...others, { step, nonce, atMs: leaderTerm.context.nowMs }] });
   });
 }

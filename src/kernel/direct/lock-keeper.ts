@@ -3,8 +3,8 @@ import { actionOf } from "../../protocol/paths.js";
 import type { Claim } from "../../protocol/records.js";
 import { CLOCK_MARGIN, deleteWhere, obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
-import type { Views } from "../membership/views.js";
+import type { LeaderState } from "../membership.js";
+import type { Views } from "../consensus/views.js";
 import type { Timer } from "../timers.js";
 
 const keyOf = ({ step, agent, nonce }: Claim): string => `${step} ${agent} ${nonce}`;
@@ -17,23 +17,23 @@ export class LockKeeper {
   private readonly timer: Timer;
 
   constructor(
-    private readonly office: Office,
+    private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
     views: Views,
   ) {
-    const { reign, ledger, roll } = office;
-    const review = reign.chore(() => this.review(ledger.replica.locks.claims));
-    this.timer = reign.timer(review, true);
-    for (const signal of [roll.changed, views.rosterChanged]) reign.listen(signal, review);
-    reign.listen(book.written, review);
-    reign.listen(ledger.committed, () => this.listening && review());
-    reign.listen(reign.outbox.struck, () => this.listening && review());
+    const { leaderTerm, ledger, roll } = leaderState;
+    const review = leaderTerm.chore(() => this.review(ledger.replica.locks.claims));
+    this.timer = leaderTerm.timer(review, true);
+    for (const signal of [roll.changed, views.rosterChanged]) leaderTerm.listen(signal, review);
+    leaderTerm.listen(book.written, review);
+    leaderTerm.listen(ledger.committed, () => this.listening && review());
+    leaderTerm.listen(leaderTerm.outbox.struck, () => this.listening && review());
     review();
-    reign.on(
+    leaderTerm.on(
       "claim",
       ({ claim, tenure }, { from }) => book.holds(from, claim.step, tenure) && this.file({ ...claim, agent: from }),
     );
-    reign.on("release", ({ step, nonce, stopped }, { from }) => {
+    leaderTerm.on("release", ({ step, nonce, stopped }, { from }) => {
       const claim = ledger.replica.locks.claims.find(
         (each) => each.step === step && each.agent === from && each.nonce === nonce,
       );
@@ -43,7 +43,7 @@ export class LockKeeper {
   }
 
   private file(claim: Claim): void {
-    const { claims } = this.office.ledger.replica.locks;
+    const { claims } = this.leaderState.ledger.replica.locks;
     // A joint step's resources are its sub-team's, and pass to whoever leads it next.
     const known = claims.find(
       ({ step, agent, joint }) => step === claim.step && (agent === claim.agent || (joint && claim.joint)),
@@ -54,16 +54,16 @@ export class LockKeeper {
   }
 
   private letGo(claim: Claim, stopped: boolean): void {
-    const { nowMs, timing } = this.office.reign.context;
+    const { nowMs, timing } = this.leaderState.leaderTerm.context;
     obtain(this.leaving, keyOf(claim), () => ({
       atMs: nowMs + (stopped || !claim.granted ? 0 : timing.stoppingMs * CLOCK_MARGIN),
-      lost: !claim.joint && !this.office.ledger.roster.has(claim.agent),
+      lost: !claim.joint && !this.leaderState.ledger.roster.has(claim.agent),
     }));
   }
 
   /** Whether no vehicle is being driven in the claim's step any more. */
   private abandoned(claim: Claim): boolean {
-    const { ledger, publisher } = this.office;
+    const { ledger, publisher } = this.leaderState;
     if (!claim.joint) return !ledger.roster.has(claim.agent);
     const record = this.book.get(claim.step);
     if (record && !record.end) return false;
@@ -74,9 +74,9 @@ export class LockKeeper {
   }
 
   private review(filed: readonly Claim[]): void {
-    const { ledger, reign } = this.office;
+    const { ledger, leaderTerm } = this.leaderState;
     const { locks } = ledger.replica;
-    const { nowMs, mission } = reign.context;
+    const { nowMs, mission } = leaderTerm.context;
     let wakeMs = Infinity;
     this.listening = false;
     const kept = filed.filter((claim) => {
@@ -109,6 +109,6 @@ export class LockKeeper {
   }
 
   private announce(kind: "acquired" | "released", { step, resources, agent: holder }: Claim): void {
-    this.office.ledger.announce({ kind, action: actionOf(step), step, resources, holder });
+    this.leaderState.ledger.announce({ kind, action: actionOf(step), step, resources, holder });
   }
 }

@@ -8,10 +8,10 @@ import type { Filing } from "../../protocol/messages.js";
 import { actionOf, instanceName, isReaction, parentPath, reactionPath } from "../../protocol/paths.js";
 import type { PlanRecord, Sighting } from "../../protocol/records.js";
 import { distanceM, sitesIn, valueIn } from "../allocate/sites.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
-import { REIGN } from "../membership/reign.js";
+import type { LeaderState } from "../membership.js";
+import { LEADER_TOPIC } from "../consensus/leader-term.js";
 import { planOf } from "../plan.js";
 import type { SeriesBook } from "./series-book.js";
 
@@ -33,40 +33,42 @@ export class Registry {
 
   /** `known` is what this agent has seen itself, which the last leader may not have. */
   constructor(
-    private readonly office: Office,
+    private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
     private readonly series: SeriesBook,
     known: Iterable<Sighting>,
   ) {
-    const { reign, ledger } = office;
-    reign.on("raise", ({ filings }, { from }) => {
+    const { leaderTerm, ledger } = leaderState;
+    leaderTerm.on("raise", ({ filings }, { from }) => {
       for (const filing of filings) this.file(filing, from);
       this.unanswered.add(from);
       this.answer();
     });
     let fresh = true;
-    reign.listen(ledger.committed, (records) => {
+    leaderTerm.listen(ledger.committed, (records) => {
       const everything = fresh || records.some(({ kind }) => kind === "board");
       fresh = false;
       this.answer();
       this.tell(
-        everything ? [...(ledger.firm?.plans.values() ?? [])] : records.filter((record) => record.kind === "plan"),
+        everything
+          ? [...(ledger.committedState?.plans.values() ?? [])]
+          : records.filter((record) => record.kind === "plan"),
       );
     });
     for (const sighting of known) {
       if (!ledger.replica.board.counts.some(([event]) => event === sighting.event))
-        this.enter(sighting, reign.context.self, true);
+        this.enter(sighting, leaderTerm.context.self, true);
     }
   }
 
   private file({ serial, everyone, fires, ...sighting }: Filing, from: AgentName): void {
-    const { ledger, reign } = this.office;
+    const { ledger, leaderTerm } = this.leaderState;
     const serials = new Map(ledger.replica.board.serials);
     if (serial <= (serials.get(from) ?? 0)) return;
-    const { thing, merged } = this.enter(sighting, from, !everyone || from === reign.context.self);
+    const { thing, merged } = this.enter(sighting, from, !everyone || from === leaderTerm.context.self);
     ledger.put({ ...ledger.replica.board, serials: [...serials.set(from, serial)] });
     for (const [index, during] of fires) {
-      const reaction = reign.context.mission.reactions[index];
+      const reaction = leaderTerm.context.mission.reactions[index];
       if (!reaction || (reaction.each && merged && !everyone)) continue;
       const id = reactionPath(
         during,
@@ -90,13 +92,13 @@ export class Registry {
 
   /** A sighting that is not `distinct` is a second-hand one of the latest thing. */
   private enter(sighting: Sighting, by: AgentName, distinct: boolean): { thing: number; merged: boolean } {
-    const { ledger, reign } = this.office;
-    const { mission } = reign.context;
+    const { ledger, leaderTerm } = this.leaderState;
+    const { mission } = leaderTerm.context;
     const { board } = ledger.replica;
     const { event, payload } = sighting;
     const counts = new Map(board.counts);
     const count = counts.get(event) ?? 0;
-    const counted = cookbookOf(mission).counted.has(event);
+    const counted = recipeIndexOf(mission).counted.has(event);
     const recurrent = counted || mission.reactions.some(({ when, each }) => each && when === event);
     const twin = board.things.find(
       (thing) => thing.event === event && sameThing(sighting, thing, mission.sameWithinM?.get(event)),
@@ -117,25 +119,25 @@ export class Registry {
   }
 
   private answer(): void {
-    const { ledger, reign } = this.office;
+    const { ledger, leaderTerm } = this.leaderState;
     const { board } = ledger.replica;
-    if (this.unanswered.size === 0 || board.version > ledger.firmIndex) return;
+    if (this.unanswered.size === 0 || board.version > ledger.commitIndex) return;
     const serials = new Map(board.serials);
     for (const agent of this.unanswered)
-      reign.link.send([agent], { type: "filed", serial: serials.get(agent) ?? 0 }, "link");
+      leaderTerm.link.send([agent], { type: "filed", serial: serials.get(agent) ?? 0 }, "link");
     this.unanswered.clear();
   }
 
   private tell(records: readonly PlanRecord[]): void {
-    const { ledger, reign } = this.office;
-    for (const { thing, ...sighting } of ledger.firm?.board.things ?? []) {
+    const { ledger, leaderTerm } = this.leaderState;
+    for (const { thing, ...sighting } of ledger.committedState?.board.things ?? []) {
       if (thing !== 1) continue;
       const to = records.flatMap((record) =>
-        record.end ? [] : (planOf(reign.context.mission, record)?.dependentsOf(sighting.event) ?? []),
+        record.end ? [] : (planOf(leaderTerm.context.mission, record)?.dependentsOf(sighting.event) ?? []),
       );
       if (to.length === 0) continue;
-      reign.outbox.tell([...new Set(to)], {
-        topic: REIGN,
+      leaderTerm.outbox.tell([...new Set(to)], {
+        topic: LEADER_TOPIC,
         slot: `event ${sighting.event}`,
         message: { type: "event", sighting },
         purpose: "link",

@@ -6,16 +6,19 @@ import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
 import type { PlanRecord, Sighting } from "../../protocol/records.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
+import type { LeaderState } from "../membership.js";
 
 export class SeriesBook {
   constructor(
-    private readonly office: Office,
+    private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
   ) {
-    const { reign } = office;
-    reign.on("open", (request, { from }) => book.holds(from, request.plan, request.tenure) && this.open(request, from));
-    reign.on("extend", ({ plan: id, tenure, made, seal }, { from }) => {
+    const { leaderTerm } = leaderState;
+    leaderTerm.on(
+      "open",
+      (request, { from }) => book.holds(from, request.plan, request.tenure) && this.open(request, from),
+    );
+    leaderTerm.on("extend", ({ plan: id, tenure, made, seal }, { from }) => {
       const record = book.open(id);
       const { series } = record ?? {};
       if (!record || !series || record.ending || !book.holds(from, id, tenure)) return;
@@ -26,7 +29,7 @@ export class SeriesBook {
 
   /** A new thing has been seen. */
   sight(sighting: Sighting): void {
-    for (const id of [...this.office.ledger.plans.keys()]) {
+    for (const id of [...this.leaderState.ledger.plans.keys()]) {
       const { record, series } = (this.book.get(id)?.series?.sealed === false && this.book.plan(id)) || {};
       const instances = series && !record?.ending ? instancesFor(series, [sighting]) : [];
       if (record && instances.length > 0) this.add(record, instances);
@@ -52,7 +55,10 @@ export class SeriesBook {
         Array.from({ length: series.size }, (_, index) => ({ member: index + 1 })),
       );
     if (series.kind !== "each") return this.add(record, [{}]);
-    this.add(record, list?.map(({ bound }) => bound) ?? instancesFor(series, this.office.ledger.replica.board.things));
+    this.add(
+      record,
+      list?.map(({ bound }) => bound) ?? instancesFor(series, this.leaderState.ledger.replica.board.things),
+    );
   }
 
   /** The next round or attempt takes the place of the last, so that a series can go on for ever in the same room. */
@@ -81,7 +87,7 @@ export class SeriesBook {
         because: `it has more than the limit of ${LIMITS.instances} instances`,
       });
     }
-    const { nowMs: atMs } = this.office.reign.context;
+    const { nowMs: atMs } = this.leaderState.leaderTerm.context;
     const added = instances.map((bound, index) => ({
       ...book.role(instanceName(actionOf(id), series.made + index + 1), {
         team: favourite === undefined ? [] : [favourite],

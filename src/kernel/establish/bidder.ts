@@ -5,9 +5,9 @@ import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Abilities } from "../beliefs/abilities.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Context } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
-import type { Link } from "../link/link.js";
-import type { Views } from "../membership/views.js";
+import { recipeIndexOf } from "../recipe-index.js";
+import type { Link } from "../transport/link.js";
+import type { Views } from "../consensus/views.js";
 import { overlap, workload, type Plan } from "../plan.js";
 
 /** Steps accepted in a plan that is never confirmed stop counting as work after this long. */
@@ -50,7 +50,7 @@ export class Bidder {
   }
 
   private bid(plan: string, leader: AgentName): Bid {
-    const scope = cookbookOf(this.context.mission).scope(actionOf(plan));
+    const scope = recipeIndexOf(this.context.mission).scope(actionOf(plan));
     return {
       ...this.abilities.profile(scope),
       whereabouts: this.abilities.whereabouts,

@@ -15,12 +15,12 @@ import { negotiate } from "../allocate/negotiate.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
 import { obtain, type Context } from "../context.js";
-import { ALONE, cookbookOf } from "../cookbook.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import { drawLots } from "../lots.js";
-import type { Membership } from "../membership/membership.js";
-import { MOST_ROLES_MULTICAST } from "../membership/publisher.js";
+import { ALONE, recipeIndexOf } from "../recipe-index.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import { randomIndexes } from "../random.js";
+import type { Membership } from "../membership.js";
+import { MOST_ROLES_MULTICAST } from "../consensus/publisher.js";
 import type { Shape } from "../shape.js";
 import type { Timer } from "../timers.js";
 
@@ -137,7 +137,7 @@ export class Rounds {
   waitingFor(plan: string): string | undefined {
     const { stage, awaited } = this.rounds.get(plan) ?? {};
     if (stage !== "pondering") return awaited?.size ? `an answer from ${listOf([...awaited])}` : undefined;
-    const claims = cookbookOf(this.context.mission)
+    const claims = recipeIndexOf(this.context.mission)
       .recipesFor(actionOf(plan))
       .flatMap(({ onlyIf = [] }) => onlyIf);
     return `word of ${listOf([...new Set(claims.map(({ fact }) => fact))])}, to choose a recipe by`;
@@ -166,7 +166,7 @@ export class Rounds {
   private take(round: Round, agent: AgentName, { can, ...bid }: Bid): void {
     const offer = { agent, ...bid, can: new Map(can) };
     round.offers.set(agent, offer);
-    this.beliefs.takeWord(agent, offer.can, cookbookOf(this.context.mission).scope(actionOf(round.plan)));
+    this.beliefs.takeWord(agent, offer.can, recipeIndexOf(this.context.mission).scope(actionOf(round.plan)));
   }
 
   private answered(round: Round, from: AgentName): void {
@@ -219,7 +219,7 @@ export class Rounds {
 
   /** The recipes whose guards are false. Undefined while one is unknown. */
   private barred({ plan, topic }: Round): string[] | undefined {
-    const recipes = cookbookOf(this.context.mission).recipesFor(actionOf(plan));
+    const recipes = recipeIndexOf(this.context.mission).recipesFor(actionOf(plan));
     const verdicts = recipes.map(({ onlyIf = [] }) => this.facts.judge(onlyIf, topic));
     return verdicts.includes(undefined)
       ? undefined
@@ -252,7 +252,7 @@ export class Rounds {
     const jobs = [...shape.roles].map(([role, steps]) =>
       pin({ steps, candidates: market.candidates(plan, steps, circumstances) }, this.membership.orders.assignee(role)),
     );
-    const draw = mission.allocator === "random" ? drawLots(digest([seed, plan])) : undefined;
+    const draw = mission.allocator === "random" ? randomIndexes(digest([seed, plan])) : undefined;
     const commitments = { busy: (agent: AgentName) => offers.get(agent)?.busy ?? 0, draw };
     const [roles, negotiation] =
       mission.allocator === "negotiated" ? negotiate(shape, jobs, commitments) : [allocate(shape, jobs, commitments)];

@@ -4,7 +4,7 @@ import { listOf } from "../../language/names.js";
 import { formatDuration } from "../../language/units.js";
 import { isReaction, lineage } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import type { Plan } from "../plan.js";
 import { subjectOf, untilOf } from "../shape.js";
@@ -237,7 +237,7 @@ export class Decisions {
     const { path, step } = duty;
     const child = duty.joint ? views.plans.get(path) : undefined;
     // A plan's clean-up is part of it, so those who follow the step wait for the ledger to say that it is over.
-    if (child && !child.end && knowledge.whistles.has(path) && cookbookOf(context.mission).mayWindUp(step.action)) {
+    if (child && !child.end && knowledge.whistles.has(path) && recipeIndexOf(context.mission).mayWindUp(step.action)) {
       return this.leadership.close(duty, { outcome, because, outputs, atMs: context.nowMs });
     }
     if (duty.joint) context.trace({ kind: "concluded", action: step.action, step: path, result: outcome, because });

@@ -11,7 +11,7 @@ export function explain(
   { context, membership, views, rounds, goals, facts }: Faculties,
   intentions: Intentions,
 ): Wait[] {
-  const { election, attendance, orders } = membership;
+  const { election, leaseHolder, orders } = membership;
   const { goal } = context.mission;
 
   function forming(plan: string): string {
@@ -71,7 +71,7 @@ export function explain(
   if (!orders.started || orders.paused)
     waits.push({ for: `an operator to ${orders.started ? "resume" : "start"} the mission` });
   if (!views.plans.has(goal))
-    waits.push({ step: goal, for: attendance.ordered ? forming(goal) : "the order to start" });
+    waits.push({ step: goal, for: leaseHolder.ordered ? forming(goal) : "the order to start" });
   const all = [...waits, ...[...intentions.all.values()].flatMap(ofPlan)];
   return all.length > 0 ? all : [{ for: `the verdict from ${election.lastLeader}` }];
 }

@@ -4,10 +4,10 @@ import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
 import type { Context } from "../context.js";
 import type { Rounds } from "../establish/rounds.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import type { Membership } from "../membership/membership.js";
-import type { Views } from "../membership/views.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Membership } from "../membership.js";
+import type { Views } from "../consensus/views.js";
 import type { Goals } from "./goals.js";
 import type { Knowledge } from "./knowledge.js";
 

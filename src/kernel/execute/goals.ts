@@ -4,7 +4,7 @@ import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Verdict } from "../../protocol/trace.js";
 import { deleteWhere, invariant, obtain, Signal, type Context } from "../context.js";
 import type { Goal, Report } from "../io.js";
-import type { Membership } from "../membership/membership.js";
+import type { Membership } from "../membership.js";
 import type { Timer } from "../timers.js";
 
 type Ended = Extract<Decision, { kind: "ended" }>;

@@ -208,7 +208,7 @@ export class Intentions {
       role,
       tenure,
       unable: unable.map(({ step }) => step.action),
-      edition: membership.attendance.edition,
+      edition: membership.leaseHolder.edition,
       because,
     } as const;
     outbox.ask({ topic: plan.id, slot: `resign ${role}`, edition: tenure, message, purpose: "plan" });

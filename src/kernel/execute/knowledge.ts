@@ -5,8 +5,8 @@ import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Finding, Result, Sighting } from "../../protocol/records.js";
 import { valueIn } from "../allocate/sites.js";
 import { deleteWhere, obtain, Signal, type Context } from "../context.js";
-import type { Link } from "../link/link.js";
-import type { Views } from "../membership/views.js";
+import type { Link } from "../transport/link.js";
+import type { Views } from "../consensus/views.js";
 import { planOf, type Plan } from "../plan.js";
 
 export interface Whistle {

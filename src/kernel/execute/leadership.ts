@@ -5,7 +5,7 @@ import { actionOf, isReaction, parentPath, recursionsOf } from "../../protocol/p
 import type { End, PlanRecord } from "../../protocol/records.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { deleteWhere, Signal } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import { planOf } from "../plan.js";
 import type { Faculties } from "./faculties.js";
@@ -30,7 +30,7 @@ export class Leadership {
 
   /** Establishes a joint step's plan ahead of need, unless that could go on for ever or its recipe depends on facts. */
   prepare(duty: Duty): void {
-    const guarded = cookbookOf(this.faculties.context.mission)
+    const guarded = recipeIndexOf(this.faculties.context.mission)
       .recipesFor(duty.step.action)
       .some(({ onlyIf }) => onlyIf);
     // There may be very many instances, each about to be due anyway, and an urgent plan holds its members from the first.
@@ -175,6 +175,6 @@ export class Leadership {
     const singles = [...beliefs.able(action)];
     const group = beliefs.groupsFor(action).find((agents) => agents.every((agent) => views.roster.has(agent)));
     if (group && singles.length === 0) return group;
-    return [...new Set([...cookbookOf(context.mission).scope(action)].flatMap((each) => [...beliefs.able(each)]))];
+    return [...new Set([...recipeIndexOf(context.mission).scope(action)].flatMap((each) => [...beliefs.able(each)]))];
   }
 }

@@ -2,7 +2,7 @@
 import type { Filing } from "../../protocol/messages.js";
 import { actionOf, lineage, reactionPath } from "../../protocol/paths.js";
 import type { Sighting } from "../../protocol/records.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Report } from "../io.js";
 import { crewOf } from "../plan.js";
 import type { Faculties } from "./faculties.js";
@@ -30,7 +30,7 @@ export class Percepts {
       .filter(({ serial }) => serial > filed);
     this.serial = this.unfiled.at(-1)?.serial ?? filed;
     this.pursue();
-    const { counted } = cookbookOf(context.mission);
+    const { counted } = recipeIndexOf(context.mission);
     intentions.holdResults = () => this.unfiled.some(({ event }) => counted.has(event));
     views.forgetting.listen(() => this.sounded.clear());
     link.on("filed", ({ serial }) => {
@@ -44,7 +44,7 @@ export class Percepts {
 
   perceive({ event, payload, everyone = false }: Extract<Report, { kind: "percept" }>): void {
     const { context, knowledge, membership } = this.faculties;
-    const { events, counted } = cookbookOf(context.mission);
+    const { events, counted } = recipeIndexOf(context.mission);
     const sighting = { event, atMs: context.nowMs, payload };
     context.trace({ kind: "perceived", event, ...(payload && { payload }) });
     const first = (events.has(event) || (everyone && counted.has(event))) && !knowledge.events.has(event);

@@ -3,7 +3,7 @@ import type { TourProblem, Tours } from "../allocate/tour-problem.js";
 import { isComplete, planTours } from "../allocate/tours.js";
 import type { Signal } from "../context.js";
 import type { Input } from "../io.js";
-import type { Reign } from "../membership/reign.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Plan } from "../plan.js";
 
 export type Advice = Extract<Input, { kind: "advice" }>;
@@ -23,17 +23,17 @@ export class Adviser {
   private lastId: number;
 
   constructor(
-    private readonly reign: Reign,
+    private readonly leaderTerm: LeaderTerm,
     advice: Signal<[Advice]>,
     private readonly answered: (plan: string) => void,
   ) {
-    this.lastId = reign.term * 2 ** 32;
-    reign.listen(advice, (answer) => this.hear(answer));
+    this.lastId = leaderTerm.term * 2 ** 32;
+    leaderTerm.listen(advice, (answer) => this.hear(answer));
   }
 
   /** Undefined until the answer has come. */
   tours({ id: plan }: Plan, problem: TourProblem): Tours | undefined {
-    const { context } = this.reign;
+    const { context } = this.leaderTerm;
     const { allocator = "optimal" } = context.mission;
     if (allocator !== "outside") return planTours(problem, allocator);
     const subject = [...problem.tasks, ...problem.workers].map(({ name }) => name).join();
@@ -45,7 +45,7 @@ export class Adviser {
     const id = ++this.lastId;
     this.consultations.set(plan, { id, subject, problem });
     context.emit({ kind: "consult", id, problem });
-    this.reign
+    this.leaderTerm
       .timer(() => this.hear({ kind: "advice", id, because: "it gave no answer in time" }))
       .set(context.nowMs + ADVICE_MS);
     return undefined;
@@ -56,7 +56,7 @@ export class Adviser {
     if (plan === undefined || !consultation) return;
     const good = tours !== undefined && isComplete(consultation.problem, tours);
     if (!good)
-      this.reign.context.trace({
+      this.leaderTerm.context.trace({
         kind: "refused",
         because: `the built-in allocator stood in for the mission's own: ${because}`,
       });

@@ -70,7 +70,7 @@ export class Allotment {
     const now = problem.workers.map(({ name }) =>
       byTurn.filter(([, { holder }]) => holder === name).map(([task]) => task),
     );
-    const { allocator = "optimal" } = survey.office.reign.context.mission;
+    const { allocator = "optimal" } = survey.leaderState.leaderTerm.context.mission;
     if (allocator === "random" || allocator === "outside") return [];
     const tours: Tours = planTours(problem, allocator);
     if (makespanS(problem, tours) > WORTHWHILE_GAIN * makespanS(problem, now)) return [];
@@ -126,7 +126,7 @@ export class Allotment {
   /** Undefined unless they are instances of a `FOR EACH` that single agents can do. */
   private problem(roles: readonly RoleRecord[], movable = new Set<RoleRecord>()): TourProblem | undefined {
     const { survey } = this;
-    const { plan, office } = survey;
+    const { plan, leaderState } = survey;
     const candidates =
       plan.series?.kind === "each" && roles[0] ? survey.job(survey.unfinished(roles[0])).candidates : [];
     if (candidates[0]?.kind !== "alone") return undefined;
@@ -137,7 +137,7 @@ export class Allotment {
     return {
       workers,
       tasks: roles.map((role) => this.task(role)),
-      seed: digest([office.reign.context.seed, plan.id, plan.record.series?.made]),
+      seed: digest([leaderState.leaderTerm.context.seed, plan.id, plan.record.series?.made]),
     };
   }
 
@@ -151,7 +151,7 @@ export class Allotment {
     const kept = survey.plan.heldBy(name).filter((role) => !movable.has(role) && survey.unfinished(role).length > 0);
     for (const role of kept.sort((a, b) => a.tenure - b.tenure || (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))) {
       const task = this.task(role);
-      const spentS = (survey.office.reign.context.nowMs - (this.beganMs(name, role) ?? Infinity)) / 1000;
+      const spentS = (survey.leaderState.leaderTerm.context.nowMs - (this.beganMs(name, role) ?? Infinity)) / 1000;
       // One that is overdue is expected to take half as long again.
       busyS += Math.max(taskS + travelS(at, task, speedMps) - Math.max(0, spentS), spentS / 2);
       at = task.endsAt ?? at;

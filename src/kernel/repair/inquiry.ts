@@ -5,9 +5,9 @@
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { CLOCK_MARGIN, deleteWhere } from "../context.js";
-import type { Office } from "../membership/membership.js";
-import { audienceOf } from "../membership/publisher.js";
-import { REIGN } from "../membership/reign.js";
+import type { LeaderState } from "../membership.js";
+import { audienceOf } from "../consensus/publisher.js";
+import { LEADER_TOPIC } from "../consensus/leader-term.js";
 import type { Plan } from "../plan.js";
 
 export type Testimony = MessageOf<"testimony"> & { readonly heardMs: number };
@@ -21,18 +21,18 @@ export class Inquiries {
   >();
 
   constructor(
-    private readonly office: Office,
+    private readonly leaderState: LeaderState,
     complete: (plan: string) => void,
   ) {
-    const { reign, ledger } = office;
-    reign.listen(ledger.replica.dropped, () => deleteWhere(this.inquiries, (id) => !ledger.plans.has(id)));
-    reign.on("testimony", (testimony, { from }) => {
+    const { leaderTerm, ledger } = leaderState;
+    leaderTerm.listen(ledger.replica.dropped, () => deleteWhere(this.inquiries, (id) => !ledger.plans.has(id)));
+    leaderTerm.on("testimony", (testimony, { from }) => {
       const { plan, version } = testimony;
       const inquiry = this.inquiries.get(plan);
       if (inquiry?.version !== version || inquiry.testimonies.has(from)) return;
-      inquiry.testimonies.set(from, { ...testimony, heardMs: reign.context.nowMs });
-      for (const slot of slotsOf(plan)) reign.outbox.answered(REIGN, slot, from);
-      if (!slotsOf(plan).some((slot) => reign.outbox.pending(REIGN, slot))) complete(plan);
+      inquiry.testimonies.set(from, { ...testimony, heardMs: leaderTerm.context.nowMs });
+      for (const slot of slotsOf(plan)) leaderTerm.outbox.answered(LEADER_TOPIC, slot, from);
+      if (!slotsOf(plan).some((slot) => leaderTerm.outbox.pending(LEADER_TOPIC, slot))) complete(plan);
     });
   }
 
@@ -43,11 +43,11 @@ export class Inquiries {
 
   /** When the roles can be given out: all have testified and fenced vehicles have stopped. Infinity until known. */
   pursue({ id, record }: Plan, bidders: readonly AgentName[]): number {
-    const { reign, ledger } = this.office;
+    const { leaderTerm, ledger } = this.leaderState;
     const fenced = record.roles.filter(({ state }) => state === "fenced");
     const open = record.roles.filter(({ state }) => state === "fenced" || state === "vacant");
     const version = open.reduce((latest, { moved }) => Math.max(latest, moved?.version ?? 0), 0);
-    if (fenced.length > 0 && version > ledger.firmIndex) return Infinity;
+    if (fenced.length > 0 && version > ledger.commitIndex) return Infinity;
     if (this.inquiries.get(id)?.version !== version) this.inquiries.set(id, { version, testimonies: new Map() });
     const testimonies = this.testimonies(id);
     const members = new Set(fenced.length > 0 ? audienceOf(record, ledger.roster) : []);
@@ -56,15 +56,21 @@ export class Inquiries {
     );
     slotsOf(id).forEach((slot, index) => {
       const message = { type: "inquiry", plan: id, version, member: index === 0 } as const;
-      reign.outbox.tell(silent[index] ?? [], { topic: REIGN, slot, edition: version, message, purpose: "plan" });
+      leaderTerm.outbox.tell(silent[index] ?? [], {
+        topic: LEADER_TOPIC,
+        slot,
+        edition: version,
+        message,
+        purpose: "plan",
+      });
     });
     if (silent.some(({ length }) => length > 0)) return Infinity;
     const lastWorkMs = fenced.map(({ holder, moved }) => testimonies.get(holder ?? "")?.heardMs ?? moved?.atMs ?? 0);
-    return lastWorkMs.reduce((a, b) => Math.max(a, b), -Infinity) + reign.context.timing.stoppingMs * CLOCK_MARGIN;
+    return lastWorkMs.reduce((a, b) => Math.max(a, b), -Infinity) + leaderTerm.context.timing.stoppingMs * CLOCK_MARGIN;
   }
 
   forget(plan: string): void {
-    for (const slot of slotsOf(plan)) this.office.reign.outbox.withdraw(REIGN, slot);
+    for (const slot of slotsOf(plan)) this.leaderState.leaderTerm.outbox.withdraw(LEADER_TOPIC, slot);
     this.inquiries.delete(plan);
   }
 }

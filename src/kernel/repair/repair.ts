@@ -7,10 +7,10 @@ import type { AgentName } from "../../language/model.js";
 import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Faculties } from "../execute/faculties.js";
-import type { Office } from "../membership/membership.js";
+import type { LeaderState } from "../membership.js";
 import type { Plan } from "../plan.js";
 import type { Timer } from "../timers.js";
 import { Adviser, type Advice } from "./adviser.js";
@@ -37,45 +37,45 @@ export class Repair {
   private readonly workSoon: () => void;
 
   constructor(
-    private readonly office: Office,
+    private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
     private readonly faculties: Pick<Faculties, "beliefs" | "facts" | "views">,
     advice: Signal<[Advice]>,
   ) {
-    const { reign, ledger, roll, reception, orders } = office;
+    const { leaderTerm, ledger, roll, leaseGranter, orders } = leaderState;
     const schedule = (plan: string): void => this.schedule([plan]);
-    this.workSoon = reign.chore(() => this.work());
-    this.inquiries = new Inquiries(office, schedule);
-    this.adviser = new Adviser(reign, advice, schedule);
-    reign.listen(book.written, schedule);
-    reign.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
-    for (const signal of [reception.profiled, orders.changed])
-      reign.listen(signal, () => orders.assignments.length > 0 && this.schedule(ledger.plans.keys()));
-    for (const signal of [reception.profiled, orders.changed, faculties.views.rosterChanged])
-      reign.listen(signal, () => this.schedule(this.troubled));
-    reign.listen(ledger.committed, (records) =>
+    this.workSoon = leaderTerm.chore(() => this.work());
+    this.inquiries = new Inquiries(leaderState, schedule);
+    this.adviser = new Adviser(leaderTerm, advice, schedule);
+    leaderTerm.listen(book.written, schedule);
+    leaderTerm.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
+    for (const signal of [leaseGranter.profiled, orders.changed])
+      leaderTerm.listen(signal, () => orders.assignments.length > 0 && this.schedule(ledger.plans.keys()));
+    for (const signal of [leaseGranter.profiled, orders.changed, faculties.views.rosterChanged])
+      leaderTerm.listen(signal, () => this.schedule(this.troubled));
+    leaderTerm.listen(ledger.committed, (records) =>
       this.schedule(
         records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
       ),
     );
-    reign.on("resign", ({ plan: id, role: name, tenure, unable, edition, because }, { from, incarnation }) => {
+    leaderTerm.on("resign", ({ plan: id, role: name, tenure, unable, edition, because }, { from, incarnation }) => {
       const plan = book.plan(id);
       const role = plan?.roles.get(name);
       if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
-      reception.discount(from, unable, incarnation, edition);
+      leaseGranter.discount(from, unable, incarnation, edition);
       this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
     });
-    reign.on("idle", ({ plan }) => this.rebalance(plan));
+    leaderTerm.on("idle", ({ plan }) => this.rebalance(plan));
     // A robot that has just joined, or recharged, holds no instance and so never runs out of them.
-    const rebalanceAll = reign.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
-    reign.listen(reception.profiled, rebalanceAll);
+    const rebalanceAll = leaderTerm.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
+    leaderTerm.listen(leaseGranter.profiled, rebalanceAll);
     this.announceUnheard();
     this.schedule(ledger.plans.keys());
   }
 
   /** The last leader may have committed these and been lost before it could say so. */
   private announceUnheard(): void {
-    const { ledger } = this.office;
+    const { ledger } = this.leaderState;
     for (const record of ledger.plans.values()) {
       if (record.end || !this.faculties.views.lacks(record)) continue;
       const switched = record.abandoned.length > 0 ? this.book.plan(record.id) : undefined;
@@ -109,8 +109,9 @@ export class Repair {
   private work(): void {
     for (const id of this.due) {
       this.due.delete(id);
-      const wakeMs = this.office.publisher.withholds(id) ? Infinity : this.review(id);
-      if (wakeMs < Infinity) obtain(this.timers, id, () => this.office.reign.timer(() => this.schedule([id]), true));
+      const wakeMs = this.leaderState.publisher.withholds(id) ? Infinity : this.review(id);
+      if (wakeMs < Infinity)
+        obtain(this.timers, id, () => this.leaderState.leaderTerm.timer(() => this.schedule([id]), true));
       this.timers.get(id)?.set(wakeMs);
       if (wakeMs === Infinity) this.timers.delete(id);
     }
@@ -118,7 +119,7 @@ export class Repair {
 
   /** Takes one step. Writing the plan brings it back for the next. Gives the time at which to look again anyway. */
   private review(id: string): number {
-    const { book, inquiries, office } = this;
+    const { book, inquiries, leaderState } = this;
     const record = book.open(id);
     this.troubled.delete(id);
     if (!record) {
@@ -130,8 +131,9 @@ export class Repair {
     book.windUp(plan);
     const deadlineMs = book.get(id) === record ? this.fenceTheLost(plan) : Infinity;
     let survey: Survey | undefined;
-    const look = () => (survey ??= new Survey(office, book, this.faculties.beliefs, plan, inquiries.testimonies(id)));
-    if (book.get(id) === record && office.orders.assignments.length > 0)
+    const look = () =>
+      (survey ??= new Survey(leaderState, book, this.faculties.beliefs, plan, inquiries.testimonies(id)));
+    if (book.get(id) === record && leaderState.orders.assignments.length > 0)
       this.fence(plan, this.assignments.overrule(look()));
     if (book.get(id) !== record) return Infinity;
     const states = new Set(record?.roles.map(({ state }) => state));
@@ -139,7 +141,7 @@ export class Repair {
     this.troubled.add(id);
     const bidders = this.bidders(plan);
     const readyMs = states.has("fenced") || bidders.length > 0 ? inquiries.pursue(plan, bidders) : -Infinity;
-    if (readyMs > office.reign.context.nowMs) return Math.min(deadlineMs, readyMs);
+    if (readyMs > leaderState.leaderTerm.context.nowMs) return Math.min(deadlineMs, readyMs);
     if (states.has("fenced")) return this.settle(plan);
     // An inquiry that was begun afresh just now has had no answer yet, so a survey from before it never gets here.
     survey = look();
@@ -156,19 +158,19 @@ export class Repair {
   /** Those whose bids are wanted afresh, since an instance goes to whoever is nearest and least busy. */
   private bidders({ id, series }: Plan): AgentName[] {
     if (series?.kind !== "each" && series?.kind !== "crew") return [];
-    const { ledger, reception, reign } = this.office;
-    const scope = cookbookOf(reign.context.mission).scope(actionOf(id));
+    const { ledger, leaseGranter, leaderTerm } = this.leaderState;
+    const scope = recipeIndexOf(leaderTerm.context.mission).scope(actionOf(id));
     return ledger.roster.members.filter((agent) =>
-      reception.profiles.get(agent)?.can.some(([action]) => scope.has(action)),
+      leaseGranter.profiles.get(agent)?.can.some(([action]) => scope.has(action)),
     );
   }
 
   private applies(recipe: string): boolean {
     const { facts } = this.faculties;
     const applies = facts.judge(
-      this.office.reign.context.mission.recipes.get(recipe)?.onlyIf ?? [],
+      this.leaderState.leaderTerm.context.mission.recipes.get(recipe)?.onlyIf ?? [],
       REPAIR,
-      this.book.get(this.office.reign.context.mission.goal),
+      this.book.get(this.leaderState.leaderTerm.context.mission.goal),
     );
     facts.release(REPAIR);
     return applies === true;
@@ -176,8 +178,8 @@ export class Repair {
 
   /** Names a new leader for a plan that is nobody's step. A sub-plan's leader follows from its parent's roles. */
   private succeed(record: PlanRecord): boolean {
-    const { self } = this.office.reign.context;
-    const { roster } = this.office.ledger;
+    const { self } = this.leaderState.leaderTerm.context;
+    const { roster } = this.leaderState.ledger;
     let { leader } = record;
     // A plan that is cleaning up may have outlived the step that it performs.
     if (record.parent === undefined) leader = self;
@@ -189,7 +191,7 @@ export class Repair {
 
   /** Gives the earliest deadline of an autonomous step whose performer is away. */
   private fenceTheLost(plan: Plan): number {
-    const { roster } = this.office.ledger;
+    const { roster } = this.leaderState.ledger;
     const { record, shape, id } = plan;
     let wakeMs = Infinity;
     this.fence(plan, ({ name, holder = "" }) => {
@@ -200,7 +202,7 @@ export class Repair {
         return role === name ? atMs + (roster.record.leaseMs + autonomousMs) * CLOCK_MARGIN : -Infinity;
       });
       const deadlineMs = Math.max(...deadlines);
-      if (this.office.reign.context.nowMs >= deadlineMs) return `${holder} was lost`;
+      if (this.leaderState.leaderTerm.context.nowMs >= deadlineMs) return `${holder} was lost`;
       wakeMs = Math.min(wakeMs, deadlineMs);
       return undefined;
     });
@@ -209,14 +211,14 @@ export class Repair {
 
   /** Fences each held role for which there is a reason. */
   private fence({ record }: Plan, reason: (role: RoleRecord) => string | undefined, unable: string[] = []): void {
-    const { ledger, reign } = this.office;
+    const { ledger, leaderTerm } = this.leaderState;
     const roles = record.roles.map((role): RoleRecord => {
       const because = role.state === "held" ? reason(role) : undefined;
       if (because === undefined) return role;
       return {
         ...role,
         state: "fenced",
-        moved: { version: ledger.version, atMs: reign.context.nowMs, from: role.holder, unable, because },
+        moved: { version: ledger.version, atMs: leaderTerm.context.nowMs, from: role.holder, unable, because },
       };
     });
     if (roles.some((role, index) => role !== record.roles[index])) this.book.put({ ...record, roles });
@@ -239,7 +241,7 @@ export class Repair {
       if (end && end.outcome !== "cancelled" && behindFence(step)) {
         const { outcome, atMs, outputs, because } = end;
         results.set(step, { step, outcome, atMs, outputs, by });
-        this.office.ledger.announce({
+        this.leaderState.ledger.announce({
           kind: "concluded",
           action: actionOf(step),
           step: child.id,
@@ -251,7 +253,7 @@ export class Repair {
       if (result)
         this.book.close(child, { outcome: result.outcome, because: `${actionOf(step)} has ended`, atMs: result.atMs });
     }
-    const tenure = this.office.ledger.version;
+    const tenure = this.leaderState.ledger.version;
     const roles = record.roles.map((role): RoleRecord => {
       if (role.state !== "fenced") return role;
       if (shape.stepsOf(role.name).every(({ name }) => results.has(name))) return { ...role, state: "done", tenure };

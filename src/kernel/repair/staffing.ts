@@ -8,7 +8,7 @@ import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js"
 import type { Outcome } from "../../protocol/trace.js";
 import { allocate } from "../allocate/allocate.js";
 import { unfilledOutcome, type Appraisal } from "../allocate/market.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { crewOf } from "../plan.js";
 import type { StepInfo } from "../shape.js";
 import type { Allotment, Placement } from "./allotment.js";
@@ -47,11 +47,11 @@ export class Staffing {
         placements[index]?.holder !== undefined && changed.set(role, this.appoint(role, placements[index])),
     );
     this.announceInstances([...changed.values()].filter(({ moved }) => moved?.from === undefined));
-    let wakeMs = vacancies.length < owed.length ? survey.office.roll.returningMs : Infinity;
+    let wakeMs = vacancies.length < owed.length ? survey.leaderState.roll.returningMs : Infinity;
     const forsaken: RoleRecord[] = [];
     for (const role of unfilled) {
       const untilMs = this.patienceEndsMs(role);
-      if (untilMs > survey.office.reign.context.nowMs) {
+      if (untilMs > survey.leaderState.leaderTerm.context.nowMs) {
         wakeMs = Math.min(wakeMs, untilMs);
         if (role.why !== WAITING) changed.set(role, this.await(role));
       } else if (survey.informed) forsaken.push(role);
@@ -72,15 +72,15 @@ export class Staffing {
 
   /** Robots that were cut off together come back moments apart. The first must not be given the work of them all. */
   private awaitsHolder({ why, moved }: RoleRecord): boolean {
-    const { reign, roll, ledger } = this.survey.office;
-    if (why !== WAITING || moved?.from === undefined || reign.context.nowMs >= roll.returningMs) return false;
+    const { leaderTerm, roll, ledger } = this.survey.leaderState;
+    if (why !== WAITING || moved?.from === undefined || leaderTerm.context.nowMs >= roll.returningMs) return false;
     return !ledger.roster.has(moved.from) || !this.survey.market.offers.has(moved.from);
   }
 
   private place(vacancies: readonly RoleRecord[]): Placement[] {
     const { survey } = this;
     // One that an operator has chosen for another role is not to be burdened with its old one.
-    const chosen = new Set(survey.plan.record.roles.map(({ name }) => survey.office.orders.assignee(name)));
+    const chosen = new Set(survey.plan.record.roles.map(({ name }) => survey.leaderState.orders.assignee(name)));
     const favouriteFor = ({ moved }: RoleRecord) => (chosen.has(moved?.from) ? undefined : moved?.from);
     const jobs = vacancies.map((role) => ({ ...survey.job(survey.unfinished(role)), favourite: favouriteFor(role) }));
     return allocate(survey.plan.shape, jobs, { fixed: survey.fixed(), busy: survey.busy });
@@ -95,14 +95,14 @@ export class Staffing {
   }
 
   private announceInstances(roles: readonly RoleRecord[]): void {
-    const { office, plan } = this.survey;
+    const { leaderState, plan } = this.survey;
     const instances = roles
       .toSorted((a, b) => (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))
       .flatMap(({ name, holder = "", instance }) =>
         instance ? [{ step: stepPath(plan.id, name), to: holder, bound: instance.bound }] : [],
       );
     if (instances.length > 0)
-      office.ledger.announce({
+      leaderState.ledger.announce({
         kind: "allotted",
         action: actionOf(plan.id),
         plan: plan.id,
@@ -122,13 +122,13 @@ export class Staffing {
 
   /** Patience does not run while an operator holds the team, perhaps to put this very thing right. */
   private patienceEndsMs(role: RoleRecord): number {
-    const { reign, orders } = this.survey.office;
+    const { leaderTerm, orders } = this.survey.leaderState;
     const steps = this.survey.unfinished(role);
     const transfersMs = this.transfersMs(steps);
     if (steps.every(({ worthMs }) => worthMs !== undefined)) return -Infinity;
     if (transfersMs.length === 0 && !this.hopeful(role, steps)) return -Infinity;
     return orders.started && !orders.paused
-      ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs, ...transfersMs) + reign.context.mission.patienceMs
+      ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs, ...transfersMs) + leaderTerm.context.mission.patienceMs
       : Infinity;
   }
 
@@ -150,14 +150,14 @@ export class Staffing {
 
   /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
   private hopeful(role: RoleRecord, steps: readonly StepInfo[]): boolean {
-    const { reign, ledger, reception } = this.survey.office;
-    const { mission } = reign.context;
+    const { leaderTerm, ledger, leaseGranter } = this.survey.leaderState;
+    const { mission } = leaderTerm.context;
     if (role.moved?.from !== undefined) return true;
-    const scopes = steps.map(({ action }) => cookbookOf(mission).scope(action));
+    const scopes = steps.map(({ action }) => recipeIndexOf(mission).scope(action));
     const helps = (action: string): boolean => scopes.some((scope) => scope.has(action));
     if ([...(mission.wanted ?? [])].some(helps)) return true;
-    return cookbookOf(mission).founders.some((agent) => {
-      const now = new Map(ledger.roster.has(agent.name) ? reception.profiles.get(agent.name)?.can : []);
+    return recipeIndexOf(mission).founders.some((agent) => {
+      const now = new Map(ledger.roster.has(agent.name) ? leaseGranter.profiles.get(agent.name)?.can : []);
       return [...offered(agent).keys()].some((action) => !now.has(action) && helps(action));
     });
   }
@@ -170,14 +170,14 @@ export class Staffing {
   }
 
   private forsake(role: RoleRecord, next: PlanRecord): RoleRecord {
-    const { office, book } = this.survey;
+    const { leaderState, book } = this.survey;
     const because =
       role.moved?.from === undefined ? "nobody can do it" : `${role.moved.because}, and nobody else can do it`;
     for (const step of this.survey.unfinished(role)) {
       const path = stepPath(next.id, step.name);
       const outcome = unfilledOutcome(step);
-      next.results.push({ step: step.name, outcome, atMs: office.reign.context.nowMs });
-      office.ledger.announce({
+      next.results.push({ step: step.name, outcome, atMs: leaderState.leaderTerm.context.nowMs });
+      leaderState.ledger.announce({
         kind: "unfilled",
         action: step.action,
         step: path,
@@ -191,9 +191,9 @@ export class Staffing {
   }
 
   private announce(role: RoleRecord, to: readonly AgentName[], because: string): void {
-    const { office, plan } = this.survey;
+    const { leaderState, plan } = this.survey;
     const steps = this.survey.unfinished(role).map(({ name }) => name);
-    office.ledger.announce({
+    leaderState.ledger.announce({
       kind: "reassigned",
       action: actionOf(plan.id),
       plan: plan.id,
@@ -222,8 +222,8 @@ export class Staffing {
   };
 
   private alternative(except: readonly string[]): Appraisal | undefined {
-    const { market, plan, office } = this.survey;
-    const barred = cookbookOf(office.reign.context.mission)
+    const { market, plan, leaderState } = this.survey;
+    const barred = recipeIndexOf(leaderState.leaderTerm.context.mission)
       .recipesFor(actionOf(plan.id))
       .map(({ name }) => name)
       .filter((name) => !this.applies(name));
@@ -256,7 +256,7 @@ export class Staffing {
     const args = record.args ?? (shape.cleanup.length > 0 && results.length > 0 ? {} : undefined);
     book.put({ ...record, recipe: shape.recipe.name, roles, results, args, launches: [] });
     const switched = book.plan(id);
-    if (switched) survey.office.ledger.announce(switched.establishment());
+    if (switched) survey.leaderState.ledger.announce(switched.establishment());
     for (const step of survey.ongoing.keys()) {
       const child = book.open(stepPath(id, step));
       if (child && !shape.steps.has(step))

@@ -7,7 +7,7 @@ import { pin, type Commitments, type Job } from "../allocate/allocate.js";
 import { Market } from "../allocate/market.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Office } from "../membership/membership.js";
+import type { LeaderState } from "../membership.js";
 import { workload, type Plan } from "../plan.js";
 import type { StepInfo } from "../shape.js";
 import type { Testimony } from "./inquiry.js";
@@ -21,22 +21,22 @@ export class Survey {
   readonly informed: boolean;
 
   constructor(
-    readonly office: Office,
+    readonly leaderState: LeaderState,
     readonly book: PlanBook,
     beliefs: Beliefs,
     readonly plan: Plan,
     readonly testimonies: ReadonlyMap<AgentName, Testimony>,
   ) {
-    const { members } = office.ledger.roster;
+    const { members } = leaderState.ledger.roster;
     const offers = members.flatMap((agent) => {
-      const profile = office.reception.profiles.get(agent);
+      const profile = leaderState.leaseGranter.profiles.get(agent);
       return profile
         ? [{ ...profile, agent, can: new Map(profile.can), whereabouts: testimonies.get(agent)?.whereabouts }]
         : [];
     });
     this.informed = offers.length === members.length;
     this.market = new Market(
-      office.reign.context.mission,
+      leaderState.leaderTerm.context.mission,
       offers,
       (action) => beliefs.groupsFor(action),
       plan.record.standing.terms,
@@ -56,11 +56,11 @@ export class Survey {
   job(steps: readonly StepInfo[], role?: RoleRecord): Job {
     const { id, record } = this.plan;
     const args = {
-      ...(record.parent === undefined ? this.office.reign.context.mission.args : record.args),
+      ...(record.parent === undefined ? this.leaderState.leaderTerm.context.mission.args : record.args),
       ...role?.instance?.bound,
     };
     const job = { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
-    return pin(job, this.office.orders.assignee(steps[0]?.role ?? ""));
+    return pin(job, this.leaderState.orders.assignee(steps[0]?.role ?? ""));
   }
 
   /** The basic steps that stay where they are. */
@@ -74,8 +74,8 @@ export class Survey {
   }
 
   readonly busy = (agent: AgentName): number => {
-    const { reign, ledger } = this.office;
+    const { leaderTerm, ledger } = this.leaderState;
     const told = this.testimonies.get(agent)?.busy;
-    return told ?? workload(reign.context.mission, ledger.plans, agent, this.plan.id, () => false);
+    return told ?? workload(leaderTerm.context.mission, ledger.plans, agent, this.plan.id, () => false);
   };
 }

@@ -2,7 +2,7 @@
  * Which decisions no rule may answer. An answer can reach a later step by a condition, a value, a fact, an event or the
  * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
  */
-import { cookbookOf } from "../../kernel/cookbook.js";
+import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import type { CallInstruction, Fleet, Vehicle } from "../../language/fleet/model.js";
 import { reachable } from "../../language/graph.js";
 import type { AgentName, Mission } from "../../language/model.js";
@@ -65,14 +65,14 @@ function notOverBefore(decision: string, mission: Mission): Set<string> {
     [...performs].flatMap(([action, own]) => (own === decision ? action : [])),
   );
   const names = [decision, ...general];
-  const cookbook = cookbookOf(mission);
+  const recipeIndex = recipeIndexOf(mission);
   const reactions = mission.reactions.map((reaction) => reaction.do);
-  const inUse = new Set([mission.goal, ...reactions].flatMap((root) => [...cookbook.scope(root)]));
+  const inUse = new Set([mission.goal, ...reactions].flatMap((root) => [...recipeIndex.scope(root)]));
   const recipes = [...mission.recipes.values()].filter(({ achieves }) => achieves.some((action) => inUse.has(action)));
   const later = new Set(reactions);
   const around = reachable(names, (action) =>
     recipes.flatMap(({ name, achieves, steps }) => {
-      const shape = cookbook.shape("", name);
+      const shape = recipeIndex.shape("", name);
       const holders = steps.filter((step) => actionOf(step.name) === action).map((step) => shape.steps.get(step.name)!);
       for (const step of holders.length > 0 ? shape.steps.values() : []) {
         // A repeated step comes after itself.
@@ -83,5 +83,5 @@ function notOverBefore(decision: string, mission: Mission): Set<string> {
     }),
   );
   if (reactions.some((action) => around.has(action))) later.add(mission.goal);
-  return new Set([...names, ...[...later].flatMap((action) => [...cookbook.scope(action)])]);
+  return new Set([...names, ...[...later].flatMap((action) => [...recipeIndex.scope(action)])]);
 }

@@ -5,15 +5,15 @@
 import type { AgentName } from "../../language/model.js";
 import { Signal, type Context } from "../context.js";
 import type { EntryOf } from "../journal.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 import type { Timer } from "../timers.js";
-import type { Election } from "./election.js";
-import type { Views } from "./views.js";
+import type { Election } from "../consensus/election.js";
+import type { Views } from "../consensus/views.js";
 
 type Severed = EntryOf<"severed">["peers"][number];
 
-export class Lapses {
+export class Suspicions {
   readonly pardoned = new Signal<[AgentName]>();
   private peers: readonly Severed[];
   private serial: number;
@@ -80,7 +80,7 @@ export class Lapses {
     // Word of a silent leader is for those who can replace it, and a candidate should have it by the time it wins.
     const to = new Set(silent.some(({ agent }) => agent === election.lastLeader) ? roster.voters : []);
     to.add(election.leader ?? election.votedFor ?? election.lastLeader);
-    this.link.send([...to], { type: "lapses", term: election.term, serial, team: roster.version, silent }, "link");
+    this.link.send([...to], { type: "suspicions", term: election.term, serial, team: roster.version, silent }, "link");
     this.timer.set(this.context.nowMs + this.outbox.retryMs(this.tries++));
   };
 }

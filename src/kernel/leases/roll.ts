@@ -3,16 +3,16 @@
  * of its neighbours say so, and otherwise when a roll call has outlasted the team lease without its answer.
  */
 import type { AgentName } from "../../language/model.js";
-import type { Council } from "../../protocol/records.js";
+import type { VoterConfig } from "../../protocol/records.js";
 import { CLOCK_MARGIN, Signal } from "../context.js";
-import { sameAgents } from "../link/link.js";
+import { sameAgents } from "../transport/link.js";
 import type { Timer } from "../timers.js";
-import type { Accusations } from "./accusations.js";
-import type { Ledger } from "./ledger.js";
-import type { Orders } from "./orders.js";
-import type { Reign } from "./reign.js";
+import type { SuspicionReports } from "./suspicion-reports.js";
+import type { Ledger } from "../consensus/ledger.js";
+import type { Orders } from "../orders.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ring } from "./ring.js";
-import { teamLeaseMs, type Roster } from "./roster.js";
+import { teamLeaseMs, type Roster } from "../consensus/roster.js";
 
 /** How long the second neighbour has to agree with the first, before the roll is called. */
 const SECOND_OPINION_MS = 400;
@@ -25,7 +25,7 @@ const LONGEST_BAR_MS = 32_000;
 /** An agent that is cut off calls about once a second. */
 const RETURNING_MS = 1250;
 
-const sameCouncil = (a: Council, b: Council): boolean => a.anchor === b.anchor && sameAgents(a.voters, b.voters);
+const sameVoters = (a: VoterConfig, b: VoterConfig): boolean => a.anchor === b.anchor && sameAgents(a.voters, b.voters);
 
 export class Roll {
   /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
@@ -49,28 +49,28 @@ export class Roll {
   private readonly judgeSoon: () => void;
 
   constructor(
-    private readonly reign: Reign,
+    private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
-    private readonly accusations: Accusations,
+    private readonly suspicionReports: SuspicionReports,
     private readonly ring: Ring,
     private readonly orders: Orders,
     known: Roster,
   ) {
-    const { context } = reign;
+    const { context } = leaderTerm;
     this.heardMs = context.nowMs;
-    this.closeTimer = reign.timer(() => this.close());
-    this.callTimer = reign.timer(() => this.unanswered.size === 0 && this.suspects().length > 0 && this.call());
-    this.calmTimer = reign.timer(() => this.judge());
-    this.judgeSoon = reign.chore(() => this.judge());
-    reign.listen(reign.link.heard, () => {
+    this.closeTimer = leaderTerm.timer(() => this.close());
+    this.callTimer = leaderTerm.timer(() => this.unanswered.size === 0 && this.suspects().length > 0 && this.call());
+    this.calmTimer = leaderTerm.timer(() => this.judge());
+    this.judgeSoon = leaderTerm.chore(() => this.judge());
+    leaderTerm.listen(leaderTerm.link.heard, () => {
       if (context.nowMs - this.heardMs > ring.askMs) this.calmMs = context.nowMs + ring.askMs;
       this.heardMs = context.nowMs;
     });
-    reign.listen(accusations.heard, (from) => {
+    leaderTerm.listen(suspicionReports.heard, (from) => {
       this.unnoted.add(from);
       this.judgeSoon();
     });
-    reign.listen(ledger.committed, this.judgeSoon);
+    leaderTerm.listen(ledger.committed, this.judgeSoon);
     this.announceUnheard(known);
     this.call();
     this.judgeSoon();
@@ -79,7 +79,7 @@ export class Roll {
   answer(agent: AgentName): void {
     if (this.orders.lost.has(agent) || this.ledger.roster.shutsOut(agent)) return;
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
-    const { nowMs } = this.reign.context;
+    const { nowMs } = this.leaderTerm.context;
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
     if (this.ledger.roster.has(agent) || nowMs < atMs + barMs) return;
     this.admissions.set(agent, { atMs: nowMs, barMs });
@@ -107,20 +107,20 @@ export class Roll {
 
   private call(): void {
     this.round++;
-    this.calledMs = this.reign.context.nowMs;
+    this.calledMs = this.leaderTerm.context.nowMs;
     this.unanswered = new Set(this.ledger.roster.members);
     this.closeTimer.set(this.calledMs + this.ledger.roster.record.leaseMs * CLOCK_MARGIN);
     this.called.emit();
   }
 
   private close(): void {
-    const { nowMs, self } = this.reign.context;
+    const { nowMs, self } = this.leaderTerm.context;
     const { ledger } = this;
     this.unanswered.delete(self);
     if (this.unanswered.size === 0) return;
     const dueMs = Math.max(this.calledMs + ledger.roster.record.leaseMs * CLOCK_MARGIN, this.calmMs + this.ring.askMs);
     if (nowMs < dueMs) return this.closeTimer.set(dueMs);
-    const isolated = !ledger.sovereign && nowMs - this.heardMs > this.ring.askMs;
+    const isolated = !ledger.soleQuorum && nowMs - this.heardMs > this.ring.askMs;
     if (isolated || !ledger.settled) return this.closeTimer.set(nowMs + SECOND_OPINION_MS);
     for (const agent of [...this.unanswered])
       this.giveUp(agent, "it did not answer a roll call before its lease ran out");
@@ -128,28 +128,28 @@ export class Roll {
 
   private suspects(): AgentName[] {
     const { roster } = this.ledger;
-    return [...this.accusations.statements]
-      .filter(([from, { term }]) => term === this.reign.term && roster.has(from))
+    return [...this.suspicionReports.statements]
+      .filter(([from, { term }]) => term === this.leaderTerm.term && roster.has(from))
       .flatMap(([from, { silent }]) => silent.filter(({ agent }) => roster.neighbours(from).includes(agent)))
-      .filter(({ agent, seat }) => agent !== this.reign.context.self && roster.seat(agent) === seat)
+      .filter(({ agent, seat }) => agent !== this.leaderTerm.context.self && roster.seat(agent) === seat)
       .map(({ agent }) => agent);
   }
 
   private judge(): void {
-    const { context, link, term } = this.reign;
+    const { context, link, term } = this.leaderTerm;
     const { ledger } = this;
     if (context.nowMs < this.calmMs) this.calmTimer.set(this.calmMs);
     else {
       for (const agent of this.suspects()) {
-        if (!this.accusations.unanimous(agent, ledger.roster, (statement) => statement.term === term)) continue;
+        if (!this.suspicionReports.unanimous(agent, ledger.roster, (statement) => statement.term === term)) continue;
         this.giveUp(agent, "its ring neighbours heard nothing from it for a whole lease");
       }
     }
     if (this.suspects().length > 0) this.callTimer.by(context.nowMs + SECOND_OPINION_MS + 2 * link.quality.roundTripMs);
-    if (!ledger.firm || ledger.firm.roster.version !== ledger.roster.version) return;
+    if (!ledger.committedState || ledger.committedState.roster.version !== ledger.roster.version) return;
     // Only now can a neighbour safely grant again: whatever was decided on its word has been committed.
     for (const from of this.unnoted) {
-      const statement = this.accusations.statements.get(from);
+      const statement = this.suspicionReports.statements.get(from);
       if (statement?.term !== term) continue;
       link.send([from], { type: "noted", term, serial: statement.serial, team: ledger.roster.version }, "link");
     }
@@ -162,7 +162,7 @@ export class Roll {
     const because = this.orders.lost.has(agent) ? "an operator declared it lost" : evidence;
     this.unanswered.delete(agent);
     if (!ledger.roster.has(agent)) return;
-    const { nowMs, timing } = this.reign.context;
+    const { nowMs, timing } = this.leaderTerm.context;
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
     const flapping = nowMs - atMs < FLAPPING_MS + 2 * timing.blackoutMs;
     this.admissions.set(agent, {
@@ -177,16 +177,16 @@ export class Roll {
 
   /** Moves the vote to the leader's present neighbours by joint consensus, and lengthens the lease on a slow link. */
   private reform(): void {
-    const { context, link } = this.reign;
+    const { context, link } = this.leaderTerm;
     const { roster } = this.ledger;
     const { councils, leaseMs } = roster.record;
-    const wanted = roster.councilAround(context.self);
+    const wanted = roster.votersAround(context.self);
     const wantedLeaseMs = Math.max(
       leaseMs,
       link.quality.measured ? teamLeaseMs(context.mission, context.timing, link.quality.roundTripMs) : 0,
     );
     let next = councils.slice(-1);
-    if (councils.length === 1 && !sameCouncil(councils[0]!, wanted)) next = [...councils, wanted];
+    if (councils.length === 1 && !sameVoters(councils[0]!, wanted)) next = [...councils, wanted];
     if (next.length === councils.length && wantedLeaseMs === leaseMs) return;
     this.ledger.put({ ...roster.record, councils: next, leaseMs: wantedLeaseMs });
   }

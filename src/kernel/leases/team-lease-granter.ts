@@ -1,14 +1,14 @@
-/** The leader's side of attendance: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
+/** The leader's side of leaseHolder: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
 import type { AgentName } from "../../language/model.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
 import { Signal } from "../context.js";
-import type { Sender } from "../link/link.js";
+import type { Sender } from "../transport/link.js";
 import type { Timer } from "../timers.js";
-import { LOW_LEASE_MS } from "./attendance.js";
-import type { Election } from "./election.js";
-import type { Ledger } from "./ledger.js";
-import type { Publisher } from "./publisher.js";
-import type { Reign } from "./reign.js";
+import { LOW_LEASE_MS } from "./team-lease-holder.js";
+import type { Election } from "../consensus/election.js";
+import type { Ledger } from "../consensus/ledger.js";
+import type { Publisher } from "../consensus/publisher.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ring } from "./ring.js";
 import type { Roll } from "./roll.js";
 
@@ -22,7 +22,7 @@ interface Caller {
   readonly receivedMs: number;
 }
 
-export class Reception {
+export class TeamLeaseGranter {
   /** What each agent has said of itself in this term. */
   readonly profiles = new Map<AgentName, Profile & { readonly incarnation: number; readonly edition: number }>();
   /** Whether any of them has been given the order. */
@@ -36,7 +36,7 @@ export class Reception {
   private readonly timer: Timer;
 
   constructor(
-    private readonly reign: Reign,
+    private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
     private readonly publisher: Publisher,
     private readonly roll: Roll,
@@ -44,24 +44,24 @@ export class Reception {
     election: Election,
     private readonly lost: ReadonlySet<AgentName>,
   ) {
-    const { context } = reign;
+    const { context } = leaderTerm;
 
-    this.timer = reign.timer(() => this.beacon());
-    const beaconSoon = reign.chore(() => this.beacon());
+    this.timer = leaderTerm.timer(() => this.beacon());
+    const beaconSoon = leaderTerm.chore(() => this.beacon());
     beaconSoon();
-    reign.listen(roll.called, beaconSoon);
-    reign.listen(ledger.committed, () => {
+    leaderTerm.listen(roll.called, beaconSoon);
+    leaderTerm.listen(ledger.committed, () => {
       for (const caller of [...this.callers.values()]) this.welcome(caller);
-      if ((ledger.firm?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) beaconSoon();
+      if ((ledger.committedState?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) beaconSoon();
     });
-    reign.listen(ledger.backed, () => {
+    leaderTerm.listen(ledger.backed, () => {
       // Members whose leases are running low should not have to wait for the next beacon.
       const lowMs = context.nowMs - ledger.roster.record.leaseMs + LOW_LEASE_MS + context.timing.blackoutMs;
       if (this.advertisedMs > -Infinity && this.advertisedMs < lowMs && ledger.backedMs > lowMs + BEACON_MS)
         beaconSoon();
     });
-    reign.on("sync", (_, { from, sentMs }) => this.syncs.set(from, [from, sentMs, context.nowMs]));
-    reign.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
+    leaderTerm.on("sync", (_, { from, sentMs }) => this.syncs.set(from, [from, sentMs, context.nowMs]));
+    leaderTerm.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
   }
 
   /** A resignation may outrun the profile that explains it, and the role must not go straight back. */
@@ -72,14 +72,14 @@ export class Reception {
   }
 
   private lease(): Lease {
-    const { firm, backedMs, roster } = this.ledger;
-    const { version, leaseMs } = (firm?.roster ?? roster).record;
-    const backed = firm && backedMs > -Infinity ? backedMs : null;
-    return [this.reign.term, this.roll.round, firm ? version : 0, backed, leaseMs];
+    const { committedState, backedMs, roster } = this.ledger;
+    const { version, leaseMs } = (committedState?.roster ?? roster).record;
+    const backed = committedState && backedMs > -Infinity ? backedMs : null;
+    return [this.leaderTerm.term, this.roll.round, committedState ? version : 0, backed, leaseMs];
   }
 
   private beacon(): void {
-    const { context, link } = this.reign;
+    const { context, link } = this.leaderTerm;
     this.ledger.back(context.self, context.nowMs);
     const beacon = {
       type: "beacon",
@@ -98,7 +98,7 @@ export class Reception {
   }
 
   private greet(hello: MessageOf<"hello">, sender: Sender): void {
-    const { context, link, term } = this.reign;
+    const { context, link, term } = this.leaderTerm;
     const { from, incarnation } = sender;
     const proofMs = Math.max(
       context.nowMs - PROOF_LIFE_MS - 2 * link.quality.roundTripMs,
@@ -124,7 +124,7 @@ export class Reception {
   /** Waits until the caller's seat is committed. */
   private welcome({ hello, sender: { from, incarnation, sentMs }, receivedMs }: Caller): void {
     const seat = this.ledger.roster.seat(from);
-    if (seat !== undefined && seat !== this.ledger.firm?.roster.seat(from)) return;
+    if (seat !== undefined && seat !== this.ledger.committedState?.roster.seat(from)) return;
     this.callers.delete(from);
     if (seat === undefined) return;
     // Whoever is given a lease in a roll call has answered it, even if its hello came before the call.
@@ -133,6 +133,6 @@ export class Reception {
     const edition = profile?.incarnation === incarnation ? profile.edition : 0;
     const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
     const news = this.publisher.catchUp(from, hello.through);
-    this.reign.link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, ...news }, "link");
+    this.leaderTerm.link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, ...news }, "link");
   }
 }

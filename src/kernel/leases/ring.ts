@@ -6,12 +6,12 @@ import type { AgentName } from "../../language/model.js";
 import type { Pulse } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
 import { CLOCK_MARGIN, obtain, Signal, type Context } from "../context.js";
-import type { Link } from "../link/link.js";
+import type { Link } from "../transport/link.js";
 import type { Timer } from "../timers.js";
-import type { Attendance } from "./attendance.js";
-import type { Election } from "./election.js";
-import type { Lapses } from "./lapses.js";
-import type { Views } from "./views.js";
+import type { TeamLeaseHolder } from "./team-lease-holder.js";
+import type { Election } from "../consensus/election.js";
+import type { Suspicions } from "./suspicions.js";
+import type { Views } from "../consensus/views.js";
 
 export const BEAT_MS = 250;
 const PROBE_GAP_MS = 20;
@@ -69,16 +69,16 @@ export class Ring {
     private readonly link: Link,
     private readonly views: Views,
     private readonly election: Election,
-    private readonly attendance: Attendance,
-    private readonly lapses: Lapses,
+    private readonly leaseHolder: TeamLeaseHolder,
+    private readonly suspicions: Suspicions,
   ) {
     this.timer = context.timers.create(() => this.tick());
     // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
     this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
     const rearrange = (): void => this.rearrange(2 * this.askMs);
     views.rosterChanged.listen(rearrange);
-    attendance.reseated.listen(rearrange);
-    lapses.pardoned.listen((agent) => this.excuse(this.peers.get(agent), this.askMs));
+    leaseHolder.reseated.listen(rearrange);
+    suspicions.pardoned.listen((agent) => this.excuse(this.peers.get(agent), this.askMs));
     link.heard.listen((packet) => packet.pulse && this.hear(packet, packet.pulse));
     link.rider = (to) => this.ride(to);
   }
@@ -103,7 +103,7 @@ export class Ring {
   private rearrange(graceMs: number): void {
     const { roster } = this.views;
     const { self, nowMs } = this.context;
-    const seat = this.attendance.seated ? roster.seat(self) : undefined;
+    const seat = this.leaseHolder.seated ? roster.seat(self) : undefined;
     this.place = roster.place(self);
     if (seat !== this.seat) {
       [this.seat, this.seatedMs, this.untilMs, this.neighbours] = [seat, nowMs, -Infinity, []];
@@ -162,8 +162,8 @@ export class Ring {
     peer.grantedMs = 0;
     // One that cannot hear its grants will never act, so it is better given up.
     if (nowMs - peer.soundMs > Math.max(askMs, this.askMs)) return;
-    const standing = this.lapses.standing(peer.agent);
-    if (standing === "silent") this.lapses.mark({ agent: peer.agent, seat, ring: peer.ring, back: true });
+    const standing = this.suspicions.standing(peer.agent);
+    if (standing === "silent") this.suspicions.mark({ agent: peer.agent, seat, ring: peer.ring, back: true });
     const first = peer.askedMs === 0 && !this.context.restarted;
     peer.askedMs = Math.min(askMs, this.views.roster.record.leaseMs);
     // The wait for a late riser was no promise, so it ends when the neighbour is first heard.
@@ -177,8 +177,8 @@ export class Ring {
     const frozen = nowMs > this.beatMs + 2 * BEAT_MS;
     for (const peer of this.neighbours) {
       if (frozen) this.excuse(peer, this.askMs);
-      if (nowMs < peer.owedMs || peer.seat === undefined || this.lapses.standing(peer.agent) === "silent") continue;
-      this.lapses.mark({ agent: peer.agent, seat: peer.seat, ring: peer.ring, back: false });
+      if (nowMs < peer.owedMs || peer.seat === undefined || this.suspicions.standing(peer.agent) === "silent") continue;
+      this.suspicions.mark({ agent: peer.agent, seat: peer.seat, ring: peer.ring, back: false });
     }
     if (nowMs >= this.nextPulseMs()) this.beatNow();
     this.arm();
@@ -187,7 +187,7 @@ export class Ring {
   private arm(): void {
     let atMs = this.due && this.names.length > 0 ? this.context.nowMs + BEAT_MS : this.nextPulseMs();
     for (const peer of this.neighbours) {
-      if (peer.owedMs < atMs && this.lapses.standing(peer.agent) !== "silent") atMs = peer.owedMs;
+      if (peer.owedMs < atMs && this.suspicions.standing(peer.agent) !== "silent") atMs = peer.owedMs;
     }
     this.timer.set(atMs);
   }
@@ -208,7 +208,7 @@ export class Ring {
     for (const peer of this.neighbours) {
       const peerMs =
         peer.owedMs - Math.min(Math.max(peer.askedMs - BEAT_MS - 2 * LATENESS_MS, SLACK_MS), LONGEST_PROBING_MS);
-      if (peerMs < fromMs && this.lapses.standing(peer.agent) !== "silent") fromMs = peerMs;
+      if (peerMs < fromMs && this.suspicions.standing(peer.agent) !== "silent") fromMs = peerMs;
     }
     return fromMs;
   }

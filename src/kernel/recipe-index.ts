@@ -13,7 +13,7 @@ export const ALONE = "(alone)";
 /** The step, and the item of each series within it. */
 const layersOf = (step: Step): Step[] => (step.series ? [step, ...layersOf(step.series.item)] : [step]);
 
-export class Cookbook {
+export class RecipeIndex {
   /** The events that some condition names, and those that some series has an instance for each sighting of. */
   readonly events = new Set<string>();
   readonly counted = new Set<string>();
@@ -106,6 +106,7 @@ const alone = (action: string): Recipe => ({
   succeedWhen: { kind: "step", step: action, on: "success", delayMs: 0 },
 });
 
-const cookbooks = new WeakMap<Mission, Cookbook>();
+const recipeIndexes = new WeakMap<Mission, RecipeIndex>();
 
-export const cookbookOf = (mission: Mission): Cookbook => obtain(cookbooks, mission, () => new Cookbook(mission));
+export const recipeIndexOf = (mission: Mission): RecipeIndex =>
+  obtain(recipeIndexes, mission, () => new RecipeIndex(mission));

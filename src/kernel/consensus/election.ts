@@ -6,18 +6,18 @@ import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
 import { compareNames, Signal, type Context } from "../context.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import { lots } from "../lots.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import { randomSource } from "../random.js";
 import type { Timer } from "../timers.js";
-import type { Accusations } from "./accusations.js";
+import type { SuspicionReports } from "../leases/suspicion-reports.js";
 import type { Replica } from "./replica.js";
 import { hasQuorum } from "./roster.js";
 import type { Views } from "./views.js";
 
 /** How long a leader may go without showing that a quorum backs it, when its neighbours cannot both be asked. */
 const QUIET_MS = 3000;
-/** Accusations are repeated until a live leader notes them, so older ones say nothing. */
+/** SuspicionReports are repeated until a live leader notes them, so older ones say nothing. */
 const ACCUSATION_LIFE_MS = 1500;
 
 interface Candidacy {
@@ -48,7 +48,7 @@ export class Election {
     private readonly link: Link,
     private readonly outbox: Outbox,
     private readonly replica: Replica,
-    private readonly accusations: Accusations,
+    private readonly suspicionReports: SuspicionReports,
     private readonly views: Views,
   ) {
     this.lastLeader = context.mission.leader;
@@ -59,16 +59,16 @@ export class Election {
     this.soundMs = context.nowMs;
     this.timer = context.timers.create(() => this.review());
     this.timer.set(context.nowMs);
-    accusations.heard.listen(() => this.candidacy ?? this.review());
-    link.on("canvass", (canvass, { from }) => this.vote(canvass, from));
-    link.on("ballot", (ballot, { from }) => this.count(ballot, from));
+    suspicionReports.heard.listen(() => this.candidacy ?? this.review());
+    link.on("requestVote", (canvass, { from }) => this.vote(canvass, from));
+    link.on("vote", (ballot, { from }) => this.count(ballot, from));
     link.on("append", (append, { from, run, sentMs }) => {
       // An agent that has joined no run yet must not take in the ledger of a stale one.
       const stranger = run !== 0 && link.identity.run === 0 && run !== replica.roster.record.run;
       if (stranger && (from !== this.votedFor || append.term !== this.term)) return;
       if (this.follow(append.term, from)) replica.append(append);
       const index = replica.term === this.term ? replica.index : 0;
-      link.send([from], { type: "stored", term: this.term, index, echo: sentMs }, "link");
+      link.send([from], { type: "appended", term: this.term, index, echo: sentMs }, "link");
     });
   }
 
@@ -119,7 +119,7 @@ export class Election {
 
   private convicted(): boolean {
     const oldestMs = this.context.nowMs - ACCUSATION_LIFE_MS;
-    return this.accusations.unanimous(this.lastLeader, this.replica.roster, ({ heardMs }) => heardMs >= oldestMs);
+    return this.suspicionReports.unanimous(this.lastLeader, this.replica.roster, ({ heardMs }) => heardMs >= oldestMs);
   }
 
   private leaderless(): boolean {
@@ -148,7 +148,8 @@ export class Election {
     }
     this.doubtedMs ??= nowMs;
     // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they draw lots.
-    const lot = this.restMs > this.doubtedMs - this.turnMs ? lots(digest([self, this.term, this.highestTerm]))() : 0;
+    const lot =
+      this.restMs > this.doubtedMs - this.turnMs ? randomSource(digest([self, this.term, this.highestTerm]))() : 0;
     const standMs = Math.max(this.doubtedMs, this.restMs) + (this.rank(self) + 3 * lot) * this.turnMs;
     if (!this.candidacy && nowMs < standMs) return this.timer.set(standMs);
     this.candidacy ??= { term: Math.max(this.term, this.highestTerm) + 1, votes: new Set([self]), tries: 0 };
@@ -159,21 +160,21 @@ export class Election {
     const { term: lastTerm, index: lastIndex, roster } = this.replica;
     const against = this.convicted() ? this.lastLeader : undefined;
     const undecided = roster.voters.filter((voter) => !candidacy.votes.has(voter));
-    this.link.send(undecided, { type: "canvass", term: candidacy.term, lastTerm, lastIndex, against }, "link");
+    this.link.send(undecided, { type: "requestVote", term: candidacy.term, lastTerm, lastIndex, against }, "link");
     this.timer.set(this.context.nowMs + this.outbox.retryMs(candidacy.tries++));
   }
 
-  private vote(canvass: MessageOf<"canvass">, from: AgentName): void {
+  private vote(canvass: MessageOf<"requestVote">, from: AgentName): void {
     if (canvass.term > this.term && this.favours(canvass, from)) {
       this.enter(canvass.term, from);
       this.restMs = this.context.nowMs + 2 * this.turnMs;
       this.become(undefined);
     }
     const granted = canvass.term === this.term && this.votedFor === from;
-    this.link.send([from], { type: "ballot", term: this.term, granted }, "link");
+    this.link.send([from], { type: "vote", term: this.term, granted }, "link");
   }
 
-  private favours({ lastTerm, lastIndex, against }: MessageOf<"canvass">, from: AgentName): boolean {
+  private favours({ lastTerm, lastIndex, against }: MessageOf<"requestVote">, from: AgentName): boolean {
     const { replica } = this;
     if (this.leading || !replica.coveredBy(lastTerm, lastIndex)) return false;
     const equal = lastTerm === replica.term && lastIndex === replica.index;
@@ -184,7 +185,7 @@ export class Election {
     return from === this.leader || against === this.leader || this.leaderless();
   }
 
-  private count({ term, granted }: MessageOf<"ballot">, from: AgentName): void {
+  private count({ term, granted }: MessageOf<"vote">, from: AgentName): void {
     const { candidacy } = this;
     if (!candidacy || term < candidacy.term) return;
     if (granted && term === candidacy.term) {
@@ -204,7 +205,7 @@ export class Election {
     const { self } = this.context;
 
     if (!hasQuorum(replica.roster.record.councils, (voter) => votes.has(voter)))
-      replica.salvage(term, this.views.all());
+      replica.forceReconfiguration(term, this.views.all());
     this.enter(term, self);
     this.lastLeader = self;
     this.become(self);

@@ -4,7 +4,7 @@ import { isRecurrent } from "../../protocol/paths.js";
 import { keyOf, type LedgerRecord, type RoleRecord } from "../../protocol/records.js";
 import { planOf } from "../plan.js";
 import type { Ledger } from "./ledger.js";
-import { REIGN, type Reign } from "./reign.js";
+import { LEADER_TOPIC, type LeaderTerm } from "./leader-term.js";
 import type { Roster } from "./roster.js";
 
 /** Beyond this many roles times members, each member is sent its own part of a plan and not one multicast. */
@@ -29,16 +29,16 @@ export class Publisher {
   private agreedVersion = 0;
 
   constructor(
-    private readonly reign: Reign,
+    private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
   ) {
-    reign.listen(ledger.committed, (records) => {
+    leaderTerm.listen(ledger.committed, (records) => {
       // The first team record says no more than everybody assumes, and the welcome brings it.
       for (const record of records) if (record.version > 1 || record.kind !== "team") this.publish(record);
     });
-    reign.listen(ledger.replica.dropped, (ids) => {
+    leaderTerm.listen(ledger.replica.dropped, (ids) => {
       const plans = new Set(ids);
-      reign.outbox.withdrawWhere(REIGN, (slot) => plans.has(slot.split(" ")[1] ?? ""));
+      leaderTerm.outbox.withdrawWhere(LEADER_TOPIC, (slot) => plans.has(slot.split(" ")[1] ?? ""));
     });
   }
 
@@ -54,21 +54,21 @@ export class Publisher {
     if (this.held !== plan) return;
     this.held = undefined;
     this.agreedVersion = this.ledger.plans.get(plan)?.version ?? 0;
-    const record = this.ledger.firm?.plans.get(plan);
+    const record = this.ledger.committedState?.plans.get(plan);
     if (record) this.publish(record);
   }
 
   /** Whether everybody present has this version of it. If not, it is on its way. */
   delivered(record: LedgerRecord): boolean {
-    if (record.version > this.ledger.firmIndex) return false;
-    return this.publish(record).every((slot) => !this.reign.outbox.pending(REIGN, slot));
+    if (record.version > this.ledger.commitIndex) return false;
+    return this.publish(record).every((slot) => !this.leaderTerm.outbox.pending(LEADER_TOPIC, slot));
   }
 
   /** What an agent that has everything `through` a version lacks, and how far that will bring it. */
   catchUp(agent: AgentName, through: number): { records: LedgerRecord[]; through: number; kept: string[] } {
-    const { firm, firmIndex } = this.ledger;
-    if (!firm) return { records: [], through, kept: [] };
-    const all = firm
+    const { committedState, commitIndex } = this.ledger;
+    if (!committedState) return { records: [], through, kept: [] };
+    const all = committedState
       .all()
       .filter((record) => forEverybody(record) || ("members" in record && record.members.includes(agent)));
     const news = all.filter((record) => record.version > through);
@@ -76,8 +76,8 @@ export class Publisher {
     return {
       records: news
         .filter((record) => record !== secret)
-        .map((record) => this.partFor(agent, record, firm.roster) ?? record),
-      through: secret ? secret.version - 1 : firmIndex,
+        .map((record) => this.partFor(agent, record, committedState.roster) ?? record),
+      through: secret ? secret.version - 1 : commitIndex,
       kept: all.map(keyOf).filter(isRecurrent),
     };
   }
@@ -96,7 +96,7 @@ export class Publisher {
     const vast = record.roles.length * (record.members.length || roster.everyone.length) > MOST_ROLES_MULTICAST;
     const large = record.roles.length > MOST_ROLES_FOR_ONLOOKERS || record.roles.some(hasLargeTeam);
     if (!vast && !large) return undefined;
-    const plan = planOf(this.reign.context.mission, record);
+    const plan = planOf(this.leaderTerm.context.mission, record);
     if (!plan || plan.series?.kind === "crew") return undefined;
     // A voter that is left alone may have to rebuild the ledger from what it was told.
     const concerned =
@@ -108,12 +108,12 @@ export class Publisher {
 
   /** Gives the slots of its letters. */
   private publish(record: LedgerRecord): string[] {
-    const roster = this.ledger.firm?.roster;
+    const roster = this.ledger.committedState?.roster;
     if (!roster || this.secret(record)) return [];
     const post = (to: readonly AgentName[], copy: LedgerRecord, suffix = ""): string => {
       const slot = `view ${keyOf(record)}${suffix}`;
-      this.reign.outbox.tell(to, {
-        topic: REIGN,
+      this.leaderTerm.outbox.tell(to, {
+        topic: LEADER_TOPIC,
         slot,
         edition: record.version,
         message: { type: "view", record: copy },

@@ -1,8 +1,8 @@
 /** Who is in the team, as one team record says: the ring that watches for losses, and the voters. */
 import type { AgentName, Mission } from "../../language/model.js";
-import type { Council, TeamRecord } from "../../protocol/records.js";
+import type { VoterConfig, TeamRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, compareNames, obtain } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Timing } from "../io.js";
 
 const TEAM_LEASE_MS = 5000;
@@ -25,7 +25,7 @@ const circleOf = (agents: readonly AgentName[]): Circle => ({
 
 /** How often each agent measures the leader's clock afresh. The leader hears no more than one a second. */
 export const syncPeriodMs = (mission: Mission): number =>
-  Math.max(SHORTEST_SYNC_MS, 1150 * cookbookOf(mission).founders.length);
+  Math.max(SHORTEST_SYNC_MS, 1150 * recipeIndexOf(mission).founders.length);
 
 /** Allows for a slow link, and for the clocks' drift over a longer period between measurements. */
 export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: number): number {
@@ -33,7 +33,7 @@ export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: numbe
   return TEAM_LEASE_MS + Math.ceil(timing.blackoutMs) + 1000 * Math.round(extraMs / 1000);
 }
 
-export function hasQuorum(councils: readonly Council[], agrees: (voter: AgentName) => boolean): boolean {
+export function hasQuorum(councils: readonly VoterConfig[], agrees: (voter: AgentName) => boolean): boolean {
   return councils.every(({ voters, anchor }) => {
     let twice = 0;
     for (const voter of voters) if (agrees(voter)) twice += 2;
@@ -48,13 +48,13 @@ export class Roster {
   private readonly seats: ReadonlyMap<AgentName, number>;
   private readonly rings: ReadonlyMap<AgentName, number>;
   private present: readonly AgentName[] | undefined;
-  private council: Council | undefined;
+  private council: VoterConfig | undefined;
 
   constructor(
     private readonly mission: Mission,
     readonly record: TeamRecord,
   ) {
-    const founding = obtain(circles, mission, () => circleOf(cookbookOf(mission).founders.map(({ name }) => name)));
+    const founding = obtain(circles, mission, () => circleOf(recipeIndexOf(mission).founders.map(({ name }) => name)));
     // Recruits come last, so that nobody's place ever changes.
     this.circle = record.recruits ? circleOf([...founding.agents, ...record.recruits]) : founding;
     this.absent = new Set(record.absent.map(({ agent }) => agent));
@@ -82,7 +82,7 @@ export class Roster {
       leaseMs,
       orders: [],
     };
-    return new Roster(mission, { ...record, councils: [new Roster(mission, record).councilAround(mission.leader)] });
+    return new Roster(mission, { ...record, councils: [new Roster(mission, record).votersAround(mission.leader)] });
   }
 
   get version(): number {
@@ -131,7 +131,7 @@ export class Roster {
     return [...found];
   }
 
-  councilAround(leader: AgentName): Council {
+  votersAround(leader: AgentName): VoterConfig {
     // The leader asks after every commit.
     if (this.council?.anchor === leader) return this.council;
     const voters = [leader, ...this.neighbours(leader, VOTERS_EACH_SIDE)].sort(compareNames);

@@ -9,7 +9,7 @@ export const REMEMBERED_MS = 60_000;
 const NO_LOCKS: LocksRecord = { kind: "locks", version: 0, members: [], claims: [] };
 const EMPTY_BOARD: BoardRecord = { kind: "board", version: 0, things: [], counts: [], serials: [] };
 
-export class Shelf {
+export class ReplicatedState {
   roster: Roster;
   locks = NO_LOCKS;
   board = EMPTY_BOARD;
@@ -38,8 +38,8 @@ export class Shelf {
     else if (record !== this.roster.record) this.roster = new Roster(this.context.mission, record);
   }
 
-  copy(): Shelf {
-    const copy = new Shelf(this.context);
+  copy(): ReplicatedState {
+    const copy = new ReplicatedState(this.context);
     for (const record of this.all()) copy.keep(record);
     return copy;
   }

@@ -2,17 +2,17 @@
  * What operators have commanded. A command takes effect at once and with no leader, and an agent passes it on to
  * its teammates. The ledger then keeps it for those that were away.
  */
-import type { AgentName } from "../../language/model.js";
-import { digest } from "../../protocol/packet.js";
-import { labelOf } from "../../protocol/paths.js";
-import type { Order } from "../../protocol/records.js";
-import { Signal, type Context } from "../context.js";
-import type { Command } from "../io.js";
-import type { Link } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
-import { drawLots } from "../lots.js";
-import type { Timer } from "../timers.js";
-import type { Views } from "./views.js";
+import type { AgentName } from "../language/model.js";
+import { digest } from "../protocol/packet.js";
+import { labelOf } from "../protocol/paths.js";
+import type { Order } from "../protocol/records.js";
+import { Signal, type Context } from "./context.js";
+import type { Command } from "./io.js";
+import type { Link } from "./transport/link.js";
+import type { Outbox } from "./transport/outbox.js";
+import { randomIndexes } from "./random.js";
+import type { Timer } from "./timers.js";
+import type { Views } from "./consensus/views.js";
 
 const ORDERS = "/orders";
 const FIRST_RELAY_GAP_MS = 50;
@@ -145,7 +145,7 @@ export class Orders {
     const { self, nowMs } = this.context;
     const others = this.views.roster.everyone.filter((agent) => agent !== self);
     if (others.length <= RELAY_FAN || (!this.echoed && this.relayGapMs >= LONELY_RELAY_GAP_MS)) return others;
-    const draw = drawLots(digest([self, nowMs]));
+    const draw = randomIndexes(digest([self, nowMs]));
     return Array.from({ length: RELAY_FAN }, () => others.splice(draw(others.length), 1)[0]!);
   }
 }

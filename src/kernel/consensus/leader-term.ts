@@ -1,14 +1,14 @@
 /** One term of this agent's as the mission's leader. Whatever is set up through it ends with it. */
 import type { Message, MessageOf } from "../../protocol/messages.js";
 import { Signal, type Context } from "../context.js";
-import type { Link, Sender } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
+import type { Link, Sender } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 import type { Timer } from "../timers.js";
 
 /** The outbox topic of all that is sent as the mission's leader. */
-export const REIGN = "";
+export const LEADER_TOPIC = "";
 
-export class Reign {
+export class LeaderTerm {
   readonly beganMs: number;
   readonly ending = new Signal();
   private over = false;
@@ -44,6 +44,6 @@ export class Reign {
     this.over = true;
     this.ending.emit();
     this.context.timers.clear(this);
-    this.outbox.withdraw(REIGN);
+    this.outbox.withdraw(LEADER_TOPIC);
   }
 }

@@ -8,13 +8,13 @@
 import type { AgentName } from "../../language/model.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
 import { CLOCK_MARGIN, Signal, type Context } from "../context.js";
-import type { Link, Sender } from "../link/link.js";
-import type { Outbox } from "../link/outbox.js";
+import type { Link, Sender } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 import type { Timer } from "../timers.js";
-import type { Election } from "./election.js";
-import type { Orders } from "./orders.js";
-import { syncPeriodMs, type Roster } from "./roster.js";
-import type { Views } from "./views.js";
+import type { Election } from "../consensus/election.js";
+import type { Orders } from "../orders.js";
+import { syncPeriodMs, type Roster } from "../consensus/roster.js";
+import type { Views } from "../consensus/views.js";
 
 /** With less of the lease left than this, besides the blackout, an agent asks for it and does not wait for a beacon. */
 export const LOW_LEASE_MS = 1500;
@@ -25,7 +25,7 @@ const FIRST_SYNC_MS = 20_000;
 /** A voter asks after the leader this long before it would stand against it. */
 const BEFORE_STANDING_MS = 1000;
 
-export class Attendance {
+export class TeamLeaseHolder {
   untilMs = -Infinity;
   ordered = false;
   /** Counts changes to `ordered` and the profile. */

@@ -3,7 +3,7 @@ import { LIMITS } from "../../language/limits.js";
 import type { AgentName, Mission } from "../../language/model.js";
 import { digest, type Packet } from "../../protocol/packet.js";
 import { compareNames, obtain, type Context } from "../context.js";
-import { cookbookOf } from "../cookbook.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { JOURNAL_VERSION, JournalError, type Ending } from "../journal.js";
 
 interface Digests {
@@ -20,7 +20,7 @@ function digestsOf(mission: Mission): Digests {
     const each = [...mission.recipes].map(([name, recipe]): [string, number] => [name, digest(recipe)]);
     each.sort(([a], [b]) => compareNames(a, b));
     const { goal, args, leader, patienceMs, reactions, resources, facts, communication } = mission;
-    const agents = cookbookOf(mission).founders.map(({ name }) => name);
+    const agents = recipeIndexOf(mission).founders.map(({ name }) => name);
     return {
       mission: digest([goal, args, leader, patienceMs, reactions, resources, facts, communication, agents]),
       recipes: digest(each),

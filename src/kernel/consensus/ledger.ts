@@ -5,11 +5,11 @@ import type { Decision } from "../../protocol/trace.js";
 import { obtain, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
-import type { Reign } from "./reign.js";
+import type { LeaderTerm } from "./leader-term.js";
 import type { Replica } from "./replica.js";
-import type { Ring } from "./ring.js";
+import type { Ring } from "../leases/ring.js";
 import { hasQuorum, type Roster } from "./roster.js";
-import type { Shelf } from "./shelf.js";
+import type { ReplicatedState } from "./replicated-state.js";
 
 /** Neighbours' heartbeats usually keep the backing fresher than this. When they do not, all voters are asked. */
 const STALE_BACKING_MS = 1200;
@@ -29,16 +29,16 @@ interface LogEntry {
 
 export class Ledger {
   /** What no later leader can undo. Absent until this term has committed something. */
-  firm: Shelf | undefined;
-  firmIndex = 0;
+  committedState: ReplicatedState | undefined;
+  commitIndex = 0;
   /** The latest time at which a quorum is known to have followed this leader. */
   backedMs = -Infinity;
   readonly committed = new Signal<[records: LedgerRecord[]]>();
   readonly backed = new Signal();
-  private readonly inherited: Shelf;
+  private readonly inherited: ReplicatedState;
   private open: LogEntry | undefined;
   private log: LogEntry[] = [];
-  private readonly stored = new Map<AgentName, number>();
+  private readonly matchIndex = new Map<AgentName, number>();
   /** How many appends each voter has been sent since it last answered, or was last given up waiting for. */
   private readonly unanswered = new Map<AgentName, number>();
   private readonly echoes = new Map<AgentName, number>();
@@ -48,30 +48,30 @@ export class Ledger {
   private readonly sealSoon: () => void;
 
   constructor(
-    private readonly reign: Reign,
+    private readonly leaderTerm: LeaderTerm,
     /** With everything written so far, committed or not. */
     readonly replica: Replica,
     private readonly election: Election,
     ring: Ring,
   ) {
     this.inherited = replica.copy();
-    reign.listen(replica.dropped, (ids) => ids.forEach((id) => this.inherited.plans.delete(id)));
-    this.retryTimer = reign.timer(() => this.catchUp());
-    this.pollTimer = reign.timer(() => this.poll());
-    this.pollTimer.set(reign.beganMs + STALE_BACKING_MS);
-    this.sealSoon = reign.chore(() => this.seal());
-    reign.ending.listen(() => this.store());
-    reign.listen(ring.echoed, (from, term, stamp) => term === reign.term && this.back(from, stamp));
-    reign.on("stored", ({ term, index, echo }, { from }) => {
-      if (election.overtaken(term) || term < reign.term) return;
-      this.stored.set(from, Math.max(index, this.stored.get(from) ?? 0));
+    leaderTerm.listen(replica.dropped, (ids) => ids.forEach((id) => this.inherited.plans.delete(id)));
+    this.retryTimer = leaderTerm.timer(() => this.catchUp());
+    this.pollTimer = leaderTerm.timer(() => this.poll());
+    this.pollTimer.set(leaderTerm.beganMs + STALE_BACKING_MS);
+    this.sealSoon = leaderTerm.chore(() => this.seal());
+    leaderTerm.ending.listen(() => this.store());
+    leaderTerm.listen(ring.echoed, (from, term, stamp) => term === leaderTerm.term && this.back(from, stamp));
+    leaderTerm.on("appended", ({ term, index, echo }, { from }) => {
+      if (election.overtaken(term) || term < leaderTerm.term) return;
+      this.matchIndex.set(from, Math.max(index, this.matchIndex.get(from) ?? 0));
       this.unanswered.delete(from);
       this.back(from, echo);
       this.commit();
     });
-    // Committing an entry of its own term is what makes the inherited ones firm.
+    // Committing an entry of its own term is what makes the inherited ones committed.
     this.entry();
-    if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: reign.link.identity.newRun() });
+    if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: leaderTerm.link.identity.newRun() });
   }
 
   get roster(): Roster {
@@ -88,12 +88,12 @@ export class Ledger {
   }
 
   get settled(): boolean {
-    return !this.open && this.firmIndex === this.replica.index;
+    return !this.open && this.commitIndex === this.replica.index;
   }
 
   /** Whether this agent is a quorum by itself, so that nobody else could ever give it up. */
-  get sovereign(): boolean {
-    return hasQuorum(this.replica.councils, (voter) => voter === this.reign.context.self);
+  get soleQuorum(): boolean {
+    return hasQuorum(this.replica.councils, (voter) => voter === this.leaderTerm.context.self);
   }
 
   put<Kind extends LedgerRecord>(record: Kind): Kind {
@@ -115,15 +115,15 @@ export class Ledger {
 
   private store(): void {
     if (!this.open) return;
-    this.replica.write(this.reign.term, this.open.index, false, [...this.open.records.values()]);
+    this.replica.write(this.leaderTerm.term, this.open.index, false, [...this.open.records.values()]);
     this.log.push(this.open);
     this.open = undefined;
   }
 
   private seal(): void {
-    const { self, nowMs } = this.reign.context;
+    const { self, nowMs } = this.leaderTerm.context;
     this.store();
-    this.stored.set(self, this.replica.index);
+    this.matchIndex.set(self, this.replica.index);
     this.tries = 0;
     this.back(self, nowMs);
     this.replicate();
@@ -136,13 +136,13 @@ export class Ledger {
   }
 
   private replicate(evenIfCurrent = false): void {
-    const { context, link, outbox, term } = this.reign;
+    const { context, link, outbox, term } = this.leaderTerm;
     if (this.open) return;
     const { index } = this.replica;
     const oldest = this.log[0]?.index ?? index + 1;
     const byBase = new Map<number, AgentName[]>();
     for (const voter of this.roster.voters) {
-      const stored = this.stored.get(voter) ?? 0;
+      const stored = this.matchIndex.get(voter) ?? 0;
       if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
       const unanswered = this.unanswered.get(voter) ?? 0;
       this.unanswered.set(voter, unanswered + 1);
@@ -165,21 +165,21 @@ export class Ledger {
   }
 
   private commit(): void {
-    const index = this.reach(this.stored);
+    const index = this.reach(this.matchIndex);
 
-    const entries = this.log.filter((entry) => entry.index > this.firmIndex && entry.index <= index);
+    const entries = this.log.filter((entry) => entry.index > this.commitIndex && entry.index <= index);
     if (entries.length === 0) return;
-    const firm = (this.firm ??= this.inherited);
+    const committedState = (this.committedState ??= this.inherited);
     const records = latestOf(entries);
-    this.firmIndex = index;
-    for (const record of records) firm.keep(record);
-    this.reign.link.identity.join(firm.roster.record.run);
+    this.commitIndex = index;
+    for (const record of records) committedState.keep(record);
+    this.leaderTerm.link.identity.join(committedState.roster.record.run);
     const needed = Math.max(
-      Math.min(...this.roster.voters.map((voter) => this.stored.get(voter) ?? 0)),
+      Math.min(...this.roster.voters.map((voter) => this.matchIndex.get(voter) ?? 0)),
       index - ENTRIES_KEPT,
     );
     this.log = this.log.filter((entry) => entry.index > Math.min(needed, index));
-    for (const decision of entries.flatMap((entry) => entry.announcements)) this.reign.context.trace(decision);
+    for (const decision of entries.flatMap((entry) => entry.announcements)) this.leaderTerm.context.trace(decision);
     this.committed.emit(records);
   }
 
@@ -196,20 +196,22 @@ export class Ledger {
   }
 
   back(voter: AgentName, stamp: number): void {
-    const { self, nowMs } = this.reign.context;
+    const { self, nowMs } = this.leaderTerm.context;
     if (stamp > nowMs) return;
     this.echoes.set(voter, Math.max(stamp, this.echoes.get(voter) ?? -Infinity)).set(self, nowMs);
     const backedMs = this.reach(this.echoes);
     if (backedMs <= this.backedMs) return;
     this.backedMs = backedMs;
-    this.pollTimer.set(Math.max(backedMs + STALE_BACKING_MS + this.reign.link.quality.roundTripMs, nowMs + POLL_MS));
+    this.pollTimer.set(
+      Math.max(backedMs + STALE_BACKING_MS + this.leaderTerm.link.quality.roundTripMs, nowMs + POLL_MS),
+    );
     this.backed.emit();
   }
 
   private poll(): void {
-    const { self, nowMs } = this.reign.context;
-    if (this.sovereign) return this.back(self, nowMs);
-    if (nowMs > Math.max(this.backedMs, this.reign.beganMs) + this.roster.record.leaseMs)
+    const { self, nowMs } = this.leaderTerm.context;
+    if (this.soleQuorum) return this.back(self, nowMs);
+    if (nowMs > Math.max(this.backedMs, this.leaderTerm.beganMs) + this.roster.record.leaseMs)
       return this.election.abdicate();
     this.catchUp(true);
     this.pollTimer.set(nowMs + POLL_MS);

@@ -5,15 +5,15 @@
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
-import type { Council, LedgerRecord } from "../../protocol/records.js";
+import type { VoterConfig, LedgerRecord } from "../../protocol/records.js";
 import { Signal, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
-import { REMEMBERED_MS, Shelf } from "./shelf.js";
+import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
 
 /** Far more entries than any run writes. */
-const SALVAGE_LEAP = 2 ** 30;
+const FORCED_INDEX_JUMP = 2 ** 30;
 
-export class Replica extends Shelf {
+export class Replica extends ReplicatedState {
   /** The term of the leader that wrote this copy. */
   term = 0;
   index = 0;
@@ -31,7 +31,7 @@ export class Replica extends Shelf {
   }
 
   /** The voters, less any that an operator has declared lost. */
-  get councils(): readonly Council[] {
+  get councils(): readonly VoterConfig[] {
     const { councils } = this.roster.record;
     if (this.lost.size === 0) return councils;
     return councils.map(({ voters: all, anchor }) => {
@@ -44,12 +44,12 @@ export class Replica extends Shelf {
    * For a leader that was elected only because voters were declared lost. They may have committed more than this copy
    * holds, so it takes in what this agent was told as a member, and outranks whatever any other member was told.
    */
-  salvage(term: number, told: readonly LedgerRecord[]): void {
+  forceReconfiguration(term: number, told: readonly LedgerRecord[]): void {
     for (const record of told) {
       if (!this.lacks(record) || (record.kind === "plan" && record.partial)) continue;
       this.keep(record.kind === "team" ? { ...record, councils: this.roster.record.councils } : record);
     }
-    const version = this.index + SALVAGE_LEAP;
+    const version = this.index + FORCED_INDEX_JUMP;
     this.write(
       term,
       version,

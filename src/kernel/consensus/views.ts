@@ -3,11 +3,11 @@ import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/pa
 import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
 import { deleteWhere, Signal, type Context } from "../context.js";
 import { forgotten, type Forgotten } from "../journal.js";
-import type { Link } from "../link/link.js";
+import type { Link } from "../transport/link.js";
 import type { Timer } from "../timers.js";
-import { REMEMBERED_MS, Shelf } from "./shelf.js";
+import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
 
-export class Views extends Shelf {
+export class Views extends ReplicatedState {
   readonly rosterChanged = new Signal();
   readonly locksChanged = new Signal();
   readonly planChanged = new Signal<[record: PlanRecord, before: PlanRecord | undefined]>();

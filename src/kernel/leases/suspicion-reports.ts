@@ -2,17 +2,17 @@
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { Signal, type Context } from "../context.js";
-import type { Link } from "../link/link.js";
-import type { Roster } from "./roster.js";
+import type { Link } from "../transport/link.js";
+import type { Roster } from "../consensus/roster.js";
 
-export type Statement = MessageOf<"lapses"> & { readonly heardMs: number };
+export type Statement = MessageOf<"suspicions"> & { readonly heardMs: number };
 
-export class Accusations {
+export class SuspicionReports {
   readonly statements = new Map<AgentName, Statement>();
   readonly heard = new Signal<[from: AgentName]>();
 
   constructor(context: Context, link: Link) {
-    link.on("lapses", (message, { from }) => {
+    link.on("suspicions", (message, { from }) => {
       const known = this.statements.get(from);
       if (known && (message.term - known.term || message.serial - known.serial || message.team - known.team) < 0)
         return;
