@@ -111,7 +111,9 @@ export class Guard implements Body {
       };
       const standing = () => (this.leasing.valid || this.leasedToTheEnd ? this.standing : undefined);
       const router = new Router(vehicle);
-      const traffic = (this.traffic = new Traffic({ fleet, vehicle, clock, beacons, router, position, standing }));
+      const located = () => this.navigator?.fix() !== undefined;
+      const traffic = new Traffic({ fleet, vehicle, clock, beacons, router, position, located, standing });
+      this.traffic = traffic;
       const navigator = new Navigator({ vehicle, clock, driver, traffic, router }, () => this.health!.watch());
       this.navigator = navigator;
       this.health = new Health({
@@ -287,13 +289,15 @@ export class Guard implements Body {
     if ((last.state.phase === "wheels") !== (this.state.phase === "wheels")) return;
     this.state = last.state;
     this.causes = last.causes;
+    const aloft = ["air", "unknown"].includes(last.state.phase);
     // On the ground, somebody may have changed the battery.
-    if (["air", "unknown"].includes(last.state.phase)) this.health?.gauge.resume(last.charge ?? 1);
+    if (aloft) this.health?.gauge.resume(last.charge ?? 1);
     if (last.state.lease !== "unused") {
       this.navigator?.takeUp();
     }
     this.activity = { ...this.activity, response: "work" };
-    this.feed("restarted", "its guard has restarted, and has not heard it since");
+    const doubt = aloft ? "has not heard it since" : "somebody may have stopped it meanwhile, so it awaits a release";
+    this.feed("restarted", `its guard has restarted, and ${doubt}`);
     this.steer();
   }
 

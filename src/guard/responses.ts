@@ -18,11 +18,13 @@ export function motionFor(
   navigator: Navigator,
   { clock, vehicle }: { clock: Clock; vehicle: Vehicle },
 ): Motion {
-  // Each way of getting down falls back on a blunter one, and the last is tried until it works.
-  const descend: Motion = orElse(
-    navigator.drop(),
-    defer(() => concat(after(clock, RETRY_MS), descend)),
-  );
+  const untilItWorks = (motion: Motion): Motion =>
+    orElse(
+      motion,
+      defer(() => concat(after(clock, RETRY_MS), untilItWorks(motion))),
+    );
+  // Each way of getting down falls back on a blunter one.
+  const descend = untilItWorks(navigator.drop());
   const hold = orElse(navigator.stop(), descend);
   const stopThen = (motion: Motion) => concat(navigator.stop(), motion);
   const landNow = orElse(stopThen(navigator.land(false)), descend);
@@ -31,16 +33,18 @@ export function motionFor(
     stopThen(navigator.land()),
     hasLayer(vehicle) ? orElse(stopThen(navigator.goHome()), landNow) : descend,
   );
-  const goHome = orElse(stopThen(navigator.goHome()), landNow);
   const whileAirborne = (motion: Motion) => defer(() => (navigator.airborne ? motion : EMPTY));
   // A drone that is on the ground does not take off to get home.
-  const home = vehicle.kind === "drone" ? concat(hold, whileAirborne(goHome)) : goHome;
+  const fromHere = (homeward: Motion) => (vehicle.kind === "drone" ? concat(hold, whileAirborne(homeward)) : homeward);
+  // With a link and some charge left, hovering is safer than descending blind. The table says when either is gone.
+  const home = fromHere(untilItWorks(orElse(stopThen(navigator.goHome()), stopThen(navigator.land(false)))));
+  const retreat = fromHere(orElse(stopThen(navigator.goHome()), landNow));
   const motions: Record<typeof response, Motion> = {
     "hands-off": navigator.handsOff(),
     descend,
     "land-now": landNow,
     land,
-    "lost-link": vehicle.lostLink.then === "return" ? home : land,
+    "lost-link": vehicle.lostLink.then === "return" ? retreat : land,
     "go-home": home,
     hold,
     idle: concat(hold, whileAirborne(concat(after(clock, vehicle.idleMs), home))),

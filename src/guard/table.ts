@@ -7,8 +7,8 @@
 export const PARTS = {
   /** `wheels` is anything that does not fly. `unknown` is a drone that was in the air when its last guard died. */
   phase: ["ground", "air", "unknown", "wheels"],
-  /** Who commands the vehicle. A failsafe or another program counts as a pilot. */
-  control: ["muster", "pilot"],
+  /** Who commands it. A failsafe or another program counts as a pilot. If `unsure`, Muster may only stop it. */
+  control: ["muster", "pilot", "unsure"],
   /** Whether the autopilot or the navigation stack is heard. */
   link: ["heard", "silent"],
   /** `regained` and `re-entered` are for a drone that was coming down for want of these, and is still in the air. */
@@ -34,7 +34,10 @@ const UNLEASED = ["lapsed", "expired"] as const;
 /** Every row whose `when` matches the state before the input applies. With no such row, nothing changes. */
 export const TRANSITIONS = {
   // From the vehicle.
-  "in-the-air": [{ when: { phase: ["ground", "unknown"] }, then: { phase: "air" } }],
+  "in-the-air": [
+    { when: { phase: ["ground", "unknown"] }, then: { phase: "air" } },
+    { when: { phase: ["ground"], control: ["unsure"] }, then: { control: "pilot" } },
+  ],
   "on-the-ground": [
     { when: { phase: ["air", "unknown"] }, then: { phase: "ground" } },
     // It came down while nobody was watching, so somebody else landed it.
@@ -109,6 +112,8 @@ export const TRANSITIONS = {
     { when: { phase: ["air"] }, then: { phase: "unknown" } },
     { when: { phase: ["air"], lease: ["held", "expired"] }, then: { lease: "lapsed" } },
     { when: { phase: DOWN }, then: { lease: "unused" } },
+    // On the ground, a takeover that ended while no guard was watching leaves no sign.
+    { when: { phase: DOWN, control: ["muster"], lease: ["held", ...UNLEASED, "waived"] }, then: { control: "unsure" } },
     { when: { phase: DOWN, mission: ["closing"] }, then: { mission: "open" } },
     { when: { phase: ["air", "unknown"], mission: ["closing"] }, then: { mission: "grounded" } },
   ],
@@ -153,6 +158,7 @@ export const RULES: readonly Rule[] = [
   { when: { battery: ["flat"] }, response: "land-now", duty: "landing" },
   { when: { mission: ["grounded", "closing", "aborted"] }, response: "land", duty: "landing" },
   { when: { operator: ["paused"], phase: DOWN }, response: "hold", duty: "paused" },
+  { when: { control: ["unsure"] }, response: "hold", duty: "paused" },
   { when: { lease: ["expired"] }, response: "lost-link", duty: "cut-off" },
   { when: { battery: ["low"], phase: ["air"] }, response: "go-home", duty: "returning" },
   { when: { battery: ["low"], phase: ["wheels"], lease: ["held"] }, response: "go-home", duty: "returning" },
@@ -167,7 +173,7 @@ export const RULES: readonly Rule[] = [
 
 /** While any of these holds, the vehicle gives up its goals and takes no others. The first is the reason that is told. */
 export const UNFIT: Pattern = {
-  control: ["pilot"],
+  control: ["pilot", "unsure"],
   mission: ["closing", "aborted", "motors-cut"],
   phase: ["unknown"],
   link: ["silent"],

@@ -11,7 +11,10 @@ const claim = z.object({
   serial: z.number(),
   /** The vehicle is, and will stay, on this line. One point when it stands still. */
   claim: line,
-  /** Ways from its claim to the ground that are kept clear for a drone: the one it has, and one that it is asking for. */
+  /**
+   * Ways from its claim to the ground that are kept clear for a drone: the one it has, and one that it is asking for.
+   * A vehicle that has lost its pose adds the room that it may have strayed into.
+   */
   refuges: z.array(line).readonly().optional(),
   /** Muster is not steering it, so its claim says only where it was. */
   adrift: z.boolean().optional(),

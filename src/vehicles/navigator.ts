@@ -4,6 +4,7 @@ import {
   concatMap,
   defer,
   EMPTY,
+  filter,
   first,
   ignoreElements,
   map,
@@ -21,6 +22,7 @@ import { escort } from "./escort.js";
 import { LANDING_WAIT_MS } from "./neighbour.js";
 import { passage, RETRY_MS, type Way } from "./passage.js";
 import { type Obstacle, travelS } from "./route.js";
+import type { Minding } from "./traffic.js";
 
 /** How long a motion waits for a first pose. */
 const LOCATE_MS = 5000;
@@ -82,13 +84,9 @@ export class Navigator {
         this.flown = true;
         return motion;
       });
-      return this.move(
-        concat(
-          this.climbingRoom(to),
-          climb,
-          now(() => this.way.traffic.reached()),
-        ),
-      );
+      const reached = now(() => this.way.traffic.reached());
+      const intruder = () => this.way.traffic.intruder();
+      return this.move(concat(this.climbingRoom(to), this.wary(concat(climb, reached), intruder, this.takeOff(zM))));
     });
   }
 
@@ -112,7 +110,7 @@ export class Navigator {
 
   /** Lands here, or by its refuge if the way down stays taken or nobody answers. With neither, it waits if `patient`. */
   land(patient = true): Motion {
-    const { traffic, vehicle, driver, clock } = this.way;
+    const { traffic, vehicle, driver, clock, router } = this.way;
     const descent: Motion = defer(() => {
       const [, corner, beyond] = traffic.line;
       const reached = now(() => traffic.reached());
@@ -124,7 +122,12 @@ export class Navigator {
     });
     const attempt = (sinceMs: number): Motion =>
       defer(() => {
-        if (traffic.takeRefuge(true)) return descent;
+        const descend = (minding: Minding) => {
+          // So low, it could not go aside.
+          const intruder = () => (traffic.line[0]!.z < router.floorM ? undefined : traffic.intruder(minding));
+          return this.wary(descent, intruder, attempt(sinceMs));
+        };
+        if (traffic.refugeIsBelow && traffic.takeRefuge("all")) return descend("all");
         const timeUp$ = concat(after(clock, LANDING_WAIT_MS), [0]);
         let blocker: Obstacle | undefined;
         const asking = this.column(atHeight(traffic.line[0]!, vehicle.home.z)).pipe(
@@ -133,8 +136,11 @@ export class Navigator {
           ignoreElements(),
         );
         const next = () => {
-          if (traffic.line.length > 1 || traffic.takeRefuge(false)) return descent;
-          if (patient && !traffic.neighbours.overdue(sinceMs, blocker)) return attempt(sinceMs);
+          if (traffic.line.length > 1 || traffic.takeRefuge("all")) return descend("all");
+          const waits = patient && !traffic.neighbours.overdue(sinceMs, blocker);
+          // The silent drone above is more likely to be flying than to have fallen.
+          if ((!waits || traffic.neighbours.cutOff) && traffic.takeRefuge("heard")) return descend("heard");
+          if (waits) return attempt(sinceMs);
           throw new Unable(
             blocker ? `${blocker.name} is in the way of its landing` : "it cannot tell that its way down is clear",
           );
@@ -157,14 +163,8 @@ export class Navigator {
 
   /** Comes to rest, if it is not at rest. */
   stop(): Motion {
-    return defer(() => {
-      if (!this.moving) return EMPTY;
-      const grounded = this.way.vehicle.kind === "drone" && !this.airborne;
-      return concat(
-        grounded ? EMPTY : this.way.driver.hold(),
-        now(() => this.settle()),
-      );
-    });
+    const settle = now(() => this.settle());
+    return defer(() => (this.moving ? concat(this.brake(), settle) : EMPTY));
   }
 
   /** Lands or stops at once and asks nobody, for a vehicle that cannot be trusted to go anywhere. */
@@ -235,6 +235,23 @@ export class Navigator {
       repeat({ delay: () => concat(after(clock, RETRY_MS), [0]) }),
       takeWhile((obstacle) => obstacle !== undefined),
     );
+  }
+
+  private brake(): Motion {
+    const { vehicle, driver } = this.way;
+    return vehicle.kind === "drone" && !this.airborne ? EMPTY : driver.hold();
+  }
+
+  /** Breaks off a climb or a descent when somebody comes on to its claim, and begins `again` from rest. */
+  private wary(motion: Motion, intruder: () => Obstacle | undefined, again: Motion): Motion {
+    const { traffic, clock } = this.way;
+    return defer(() => {
+      let intruded = false;
+      const intrusion$ = every(clock, RETRY_MS).pipe(filter(() => (intruded = intruder() !== undefined)));
+      const rest = now(() => traffic.rest(this.airborne));
+      const afterwards = () => (intruded ? concat(this.brake(), rest, after(clock, RETRY_MS), again) : EMPTY);
+      return concat(motion.pipe(takeUntil(intrusion$)), defer(afterwards));
+    });
   }
 
   private climbingRoom(to: Point): Motion {

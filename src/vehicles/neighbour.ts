@@ -8,6 +8,7 @@ import {
   type Spacing,
   straightened,
 } from "../language/fleet/geometry.js";
+import { mayHoverOn } from "../language/fleet/defaults.js";
 import type { Fleet, Point, Vehicle } from "../language/fleet/model.js";
 import type { Beacon, Testimony } from "./beacon.js";
 import { secondsAlong, type Track } from "./forecast.js";
@@ -31,6 +32,9 @@ export const splitMs = ({ blackoutMs }: Fleet): number => blackoutMs + SPLIT_MS;
 export const couldMeet = (a: Vehicle, b: Vehicle): boolean =>
   a !== b && a.kind !== "station" && b.kind !== "station" && !(a.ownAvoidance && b.ownAvoidance) && shareGround(a, b);
 
+/** `aloft` is a silent drone that would be down by now, unless its autopilot is holding it where it was. */
+type Presumed = "heard" | "silent" | "aloft" | "down";
+
 export class Neighbour {
   readonly name: string;
   /** Whether it has the right of way. */
@@ -44,8 +48,10 @@ export class Neighbour {
   /** Since when the team has done without it, and no pause has kept it in the air. */
   private absentSinceMs = Infinity;
   private witnessedDown = false;
+  /** A person has said that it is not in the air. */
+  private seenDown = false;
   /** Its obstacles, until they next change. */
-  private known: { readonly silent: boolean; readonly down: boolean; readonly obstacles: Obstacle[] } | undefined;
+  private known: { readonly presumed: Presumed; readonly obstacles: Obstacle[] } | undefined;
 
   constructor(
     private readonly fleet: Fleet,
@@ -97,12 +103,26 @@ export class Neighbour {
   }
 
   obstacles(nowMs: number): Obstacle[] {
-    const silent = this.silent(nowMs);
-    const down = silent && (this.witnessedDown || nowMs >= this.downAtMs());
-    if (this.known?.silent !== silent || this.known.down !== down) {
-      this.known = { silent, down, obstacles: this.room(silent, down) };
-    }
+    const presumed = this.presumed(nowMs);
+    if (this.known?.presumed !== presumed) this.known = { presumed, obstacles: this.room(presumed) };
     return this.known.obstacles;
+  }
+
+  /** What of it may lie across a claim that it agreed to: itself, wherever it has come to be, and its unasked room. */
+  intrusions(nowMs: number): Obstacle[] {
+    const unasked = this.obstacles(nowMs).filter((it) => it.unasked);
+    return this.silent(nowMs) ? unasked : [...unasked, this.along(this.last.claim.slice(0, 1))];
+  }
+
+  /** Where it would lie if it fell now. Nothing unless it is in the air. */
+  shadow(): Obstacle[] {
+    return this.flies() ? [this.shadowOf(this.last.claim)] : [];
+  }
+
+  /** A person says that, if it is silent, it is on the ground where it was last heard. */
+  vouch(nowMs: number): void {
+    this.sure = true;
+    this.seenDown ||= this.silent(nowMs);
   }
 
   /** When a silent drone must have landed, if it has been given up. */
@@ -147,33 +167,47 @@ export class Neighbour {
 
   private learn(beacon: Beacon, nowMs: number): void {
     if (beacon.serial <= this.last.serial) return;
-    [this.last, this.lastAtMs, this.witnessedDown, this.known] = [beacon, nowMs, false, undefined];
+    [this.last, this.lastAtMs, this.known] = [beacon, nowMs, undefined];
+    this.witnessedDown = this.seenDown = false;
+  }
+
+  private flies(): boolean {
+    const { kind, home, shape } = this.vehicle;
+    return kind === "drone" && this.last.claim.some(({ z }) => z > home.z + shape.marginM);
+  }
+
+  private presumed(nowMs: number): Presumed {
+    if (!this.silent(nowMs)) return "heard";
+    if (!this.witnessedDown && nowMs < this.downAtMs()) return "silent";
+    const { driver, battery } = this.vehicle;
+    return mayHoverOn(driver) && !this.seenDown && nowMs < this.lastAtMs + battery.lastsMs ? "aloft" : "down";
   }
 
   /** All the room that it may be using. */
-  private room(silent: boolean, down: boolean): Obstacle[] {
+  private room(presumed: Presumed): Obstacle[] {
+    const silent = presumed !== "heard";
     const { vehicle } = this;
     const { home, cruiseM } = vehicle;
     const { claim, refuges = [], adrift } = this.last;
     const moving = claim.length > 1 && !silent;
     const held = [claim, ...refuges].map((line) => this.along(line, { moving, unasked: adrift }));
     if (!silent || vehicle.kind !== "drone") return held;
-    // It may have fallen anywhere along its claim.
-    const shadow = (line: readonly Point[]) =>
-      this.along(
-        line.map((it) => atHeight(it, home.z)),
-        { unasked: true },
-      );
     const layered = hasLayer(vehicle);
     const spots = [...refuges.map((line) => line.at(-1)!), ...(layered ? [home] : [])].map((it) => this.along([it]));
-    const ground = [...[claim, ...refuges].map(shadow), ...spots];
-    if (down) return ground;
+    // It may have fallen anywhere along its claim.
+    const ground = [...[claim, ...refuges].map((line) => this.shadowOf(line)), ...spots];
+    if (presumed === "down") return ground;
+    if (presumed === "aloft") return [this.along(claim), ...ground];
     const curtain = this.along(claim, { upM: Infinity });
-    if (!layered)
-      return claim.some(({ z }) => z > home.z + vehicle.shape.marginM) ? [...held, curtain, ...ground] : held;
+    if (!layered) return this.flies() ? [...held, curtain, ...ground] : held;
     const layer = this.along([atHeight(home, cruiseM)], { acrossM: LAYER_WIDTH_M, layer: true });
     const inOwnAir = claim.every((it) => inLayer(vehicle, it) || inHomeColumn(vehicle, it));
     return [...held, ...ground, this.along([home, atHeight(home, cruiseM)]), layer, ...(inOwnAir ? [] : [curtain])];
+  }
+
+  private shadowOf(line: readonly Point[]): Obstacle {
+    const onTheGround = line.map((it) => atHeight(it, this.vehicle.home.z));
+    return this.along(onTheGround, { unasked: true, presumed: true });
   }
 
   private along(line: readonly Point[], more?: Partial<Obstacle>): Obstacle {

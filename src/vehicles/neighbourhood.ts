@@ -14,6 +14,8 @@ import type { Obstacle } from "./route.js";
 const REPEAT_MS = 150;
 /** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
 const BLOCKED_MS = 60_000;
+/** The time that it is given to be seen moving, once a way has opened. */
+const SETTING_OFF_MS = 8000;
 
 export interface PollPorts {
   readonly fleet: Fleet;
@@ -51,14 +53,15 @@ export class Neighbourhood {
     return this.all.size + this.bystanders.length === 0;
   }
 
-  /**
-   * How long it waits for a way. One that is cut off from both its team and a neighbour gives up soon, since the others
-   * count on it to be down in time.
-   */
+  /** Whether it has lost both its team and a neighbour, so that others may count on it to be down in time. */
+  get cutOff(): boolean {
+    const { clock, standing } = this.ports;
+    return !standing() && [...this.all.values()].some((other) => other.silent(clock.now()));
+  }
+
+  /** How long it waits for a way. */
   private get patienceMs(): number {
-    const { fleet, clock, standing } = this.ports;
-    const cutOff = !standing() && [...this.all.values()].some((other) => other.silent(clock.now()));
-    return cutOff ? splitMs(fleet) : BLOCKED_MS;
+    return this.cutOff ? splitMs(this.ports.fleet) : BLOCKED_MS;
   }
 
   /** Whether it has waited long enough. It waits longer for a silent drone that is known to be on its way down. */
@@ -66,7 +69,7 @@ export class Neighbourhood {
     const { patienceMs } = this;
     const downAtMs = (blocker && this.all.get(blocker.name)?.downAtMs()) ?? Infinity;
     const clearsInTime = downAtMs < sinceMs + 3 * patienceMs && patienceMs === BLOCKED_MS;
-    return this.ports.clock.now() > Math.max(sinceMs + patienceMs, clearsInTime ? downAtMs + 2000 : 0);
+    return this.ports.clock.now() > Math.max(sinceMs + patienceMs, clearsInTime ? downAtMs + SETTING_OFF_MS : 0);
   }
 
   /**
@@ -159,9 +162,9 @@ export class Neighbourhood {
     this.known = { absent, admission };
   }
 
-  /** A person says that no silent vehicle is in the way, other than where it was last heard. */
+  /** A person says that no silent vehicle is in the way, other than on the ground where it was last heard. */
   vouch(): void {
-    for (const other of this.all.values()) other.sure = true;
+    for (const other of this.all.values()) other.vouch(this.ports.clock.now());
   }
 
   private admit(other: Vehicle): Neighbour | undefined {

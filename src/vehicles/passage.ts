@@ -129,8 +129,8 @@ class Passage {
     const crewmate = waitedMs > PATIENCE_MS && traffic.crewmateAt(this.to);
     if (crewmate)
       throw new Impossible(`its place is too near to that of ${crewmate.name} for both to be there together`);
+    if (!traffic.neighbours.overdue(this.movedAtMs, this.blocker)) return;
     const blocker = this.driving ? undefined : this.blocker;
-    if (!traffic.neighbours.overdue(this.movedAtMs, blocker)) return;
     const cause = blocker ? `${blocker.name} has been in its way` : "it has been stuck";
     throw new Unable(`${cause} for ${Math.floor(waitedMs / 1000)} s`);
   }

@@ -21,6 +21,8 @@ export interface Obstacle extends Spacing {
   readonly moving?: boolean;
   /** Nobody granted it, so it may lie across a claim. */
   readonly unasked?: boolean;
+  /** Its vehicle is silent, and is here only if it has fallen. */
+  readonly presumed?: boolean;
   /** It is the whole layer of a silent drone. */
   readonly layer?: boolean;
 }
@@ -34,13 +36,16 @@ export function travelS({ speedMps, climbMps }: Limits, a: Point, b: Point): num
   return Math.max(groundDistanceM(a, b) / speedMps, Math.abs(a.z - b.z) / climbMps);
 }
 
-/** The first obstacle that going from `a` to `b` would bring too near, and nearer than it is at `a`. */
+/**
+ * The first obstacle that going from `a` to `b` would bring too near, and nearer than it is at `a`. A vehicle that finds
+ * itself on the claim of one under way may only leave it.
+ */
 export function obstructing(obstacles: readonly Obstacle[], a: Point, b: Point): Obstacle | undefined {
   return obstacles.find((obstacle) => {
     const least = clearance(a, b, obstacle.line, obstacle);
     if (least >= 1) return false;
     const at = (point: Point) => clearance(point, point, obstacle.line, obstacle);
-    return least < at(a) - SLACK || at(b) < SLACK;
+    return least < at(a) - SLACK || at(b) < (obstacle.moving ? 1 : SLACK);
   });
 }
 

@@ -20,7 +20,12 @@ export interface TrafficPorts extends PollPorts {
   readonly beacons: BeaconLink;
   readonly router: Router;
   position(): Point | undefined;
+  /** Whether the position is new enough to steer by. */
+  located(): boolean;
 }
+
+/** Whether to mind the ground on which a silent drone may have fallen, or only vehicles that are heard. */
+export type Minding = "all" | "heard";
 
 /** What a vehicle is asking for: more of its way, and a refuge from the end of that. */
 interface Request {
@@ -37,6 +42,8 @@ export class Traffic {
   private refuge: readonly Point[] = [];
   private request: Request | undefined;
   private adrift = false;
+  /** The claim that it had when its pose stopped coming. It may have run on to anywhere along that. */
+  private lostOn: readonly Point[] | undefined;
   private serial = 0;
   private tending: Subscription | undefined;
   private tendAtMs = -Infinity;
@@ -79,14 +86,10 @@ export class Traffic {
     return [...this.neighbours.all.values()].flatMap((other) => (all || other.outranks ? other.wanted(true) : []));
   }
 
-  /** A vehicle that has come on to the claim without asking: under a pilot, or by falling. */
-  intruder(): Obstacle | undefined {
+  /** A vehicle that has come on to the claim without asking: under a pilot, by falling, or with no pose. */
+  intruder(minding: Minding = "all"): Obstacle | undefined {
     const [from, ...points] = this.line;
-    return obstructingLine(
-      this.obstacles().filter(({ unasked }) => unasked),
-      from!,
-      points,
-    );
+    return obstructingLine(this.intrusions(minding), from!, points);
   }
 
   /** A member of this vehicle's crew whose post is too near to `place` for both to be there together. */
@@ -131,35 +134,43 @@ export class Traffic {
     });
   }
 
-  /** Makes the refuge part of the claim, if it has one. With `onTheSpot`, only one that is straight down and clear. */
-  takeRefuge(onTheSpot: boolean): boolean {
+  get refugeIsBelow(): boolean {
+    return isStraightDown(this.line[0]!, this.refuge);
+  }
+
+  /** Makes the refuge part of the claim, if it has one and nobody has come on to it. */
+  takeRefuge(minding: Minding): boolean {
     const { line, refuge } = this;
-    if (refuge.length === 0) return false;
-    const intruders = () => this.obstacles().filter(({ unasked, upM }) => unasked && upM < Infinity);
-    if (onTheSpot && (!isStraightDown(line[0]!, refuge) || obstructingLine(intruders(), line[0]!, refuge)))
-      return false;
+    if (refuge.length === 0 || obstructingLine(this.intrusions(minding), line.at(-1)!, refuge)) return false;
     this.tending?.unsubscribe();
     this.held = [...line, ...refuge];
     this.refuge = refuge.slice(-1);
     return true;
   }
 
-  /** Keeps a hovering drone's refuge near, and out of others' way. Tells where a vehicle has drifted to. */
+  /**
+   * Keeps a hovering drone's refuge near, clear, and out of others' way. Keeps asking after any drone that could fall on
+   * to its way down. Tells where a vehicle has drifted to.
+   */
   tend(airborne: boolean): void {
     const nowMs = this.ports.clock.now();
     if (nowMs < this.tendAtMs || this.request) return;
     this.tendAtMs = nowMs + TEND_MS;
     if (this.adrift) return void this.announce();
-    if (!airborne || this.line.length !== 1) return;
+    if (!airborne || this.line.length === 0) return;
+    const ask = (asking: Observable<unknown>) => (this.tending = asking.pipe(catchError(() => EMPTY)).subscribe());
+    if (this.line.length > 1) {
+      if (this.tending?.closed !== false && this.overflown(this.line)) ask(this.neighbours.poll(true));
+      return;
+    }
     // A refuge that is missing or roundabout may be so for a reason that has gone, which only asking can show.
-    if (!this.requestFor([]).refuge && isStraightDown(this.line[0]!, this.refuge)) return;
-    this.tending = this.extend([])
-      .pipe(catchError(() => EMPTY))
-      .subscribe();
+    if (!this.refugeIsBelow || this.requestFor([]).refuge || this.overflown([...this.line, ...this.refuge]))
+      ask(this.extend([]));
   }
 
   /** Muster no longer steers the vehicle, or is sending it `to` a place whatever the others say. */
   abandon(to?: Point): void {
+    this.noteIfLost();
     this.tending?.unsubscribe();
     this.held = [...this.line.slice(0, 1), ...(to ? [to] : [])];
     [this.adrift, this.refuge, this.intent] = [true, [], {}];
@@ -178,6 +189,7 @@ export class Traffic {
 
   /** The vehicle stands still. The rest of its claim is kept only as the way to its refuge. */
   rest(airborne: boolean): void {
+    this.noteIfLost();
     const [here, ...ahead] = this.line;
     const way = airborne && this.refuge.length > 0 ? [...ahead, ...this.refuge] : [];
     this.refuge = here && isStraightDown(here, way) ? way.slice(-1) : way;
@@ -191,6 +203,29 @@ export class Traffic {
     this.listening.unsubscribe();
   }
 
+  private intrusions(minding: Minding): Obstacle[] {
+    const nowMs = this.ports.clock.now();
+    const all = [...this.neighbours.all.values()].flatMap((other) => other.intrusions(nowMs));
+    return minding === "all" ? all : all.filter(({ presumed }) => !presumed);
+  }
+
+  private overflown([from, ...points]: readonly Point[]): boolean {
+    const shadows = [...this.neighbours.all.values()].flatMap((other) => other.shadow());
+    return obstructingLine(shadows, from!, points) !== undefined;
+  }
+
+  private noteIfLost(): void {
+    if (!this.ports.located() && this.held.length > 0) this.lostOn ??= [...this.held];
+  }
+
+  /** Where a vehicle with no pose may be: on the ground below its last claim, or while `adrift` on the way there. */
+  private whereLost(): Point[][] {
+    if (this.ports.located()) this.lostOn = undefined;
+    if (!this.lostOn) return [];
+    const ground = this.lostOn.map((it) => atHeight(it, this.ports.vehicle.home.z));
+    return [this.adrift ? [...this.lostOn, ...ground.reverse(), this.lostOn[0]!] : ground];
+  }
+
   /** With no points, it has a refuge only if that is better than the present one. */
   private requestFor(points: readonly Point[]): Request {
     const { vehicle, router } = this.ports;
@@ -200,13 +235,14 @@ export class Traffic {
     const others = [...this.neighbours.all.values()];
     const denied = this.wanted(true);
     const inTheWay = (way: readonly Point[]) => obstructingLine(denied, way.at(-2) ?? end, way.slice(-1)) !== undefined;
-    const kept = points.length === 0 && this.refuge.length > 0 && !inTheWay(this.refuge);
+    const spoiled = points.length === 0 && obstructingLine(this.intrusions("all"), end, this.refuge) !== undefined;
+    const kept = points.length === 0 && this.refuge.length > 0 && !spoiled && !inTheWay(this.refuge);
     if (kept && isStraightDown(end, this.refuge)) return { points };
     const shunned = points.length > 0 ? [others.flatMap((other) => other.wanted(false)), denied] : [denied];
     const obstacles = this.obstacles().filter(({ layer }) => !layer || !inHomeColumn(vehicle, end));
     const refuge = findRefuge(router, end, obstacles, shunned);
     const better = refuge && (kept ? refuge.length < this.refuge.length && !inTheWay(refuge) : !inTheWay(refuge));
-    return { points, refuge: points.length > 0 || this.refuge.length === 0 || better ? refuge : undefined };
+    return { points, refuge: points.length > 0 || this.refuge.length === 0 || spoiled || better ? refuge : undefined };
   }
 
   /** A drone needs a refuge wherever it could stop, other than in its own air, from where it can always go home. */
@@ -242,6 +278,7 @@ export class Traffic {
     const refuges = [
       ...(this.refuge.length > 0 ? [[line.at(-1)!, ...this.refuge]] : []),
       ...(request?.refuge ? [[claim.at(-1)!, ...request.refuge]] : []),
+      ...this.whereLost(),
     ];
     const { autonomous, together } = standing() ?? {};
     const flags = { ...(adrift && { adrift }), ...(autonomous && { autonomous }), ...(together && { together }) };

@@ -1,51 +1,8 @@
 /** Whole teams at the desk, with a stop or a fault at an awkward moment. Each is judged by true positions. */
 import { describe, expect, it } from "vitest";
-import { fleetOptions } from "../../src/sim/field/index.js";
-import { World } from "../../src/sim/simulate.js";
-import { compileInline, tryInline } from "../support/compile.js";
+import { tryInline } from "../support/compile.js";
+import { apart, files, rehearse } from "./rehearsal.js";
 
-/** Each vehicle has one step, which is its `does`. `spares` can do the steps of others. */
-function files({ vehicles, ...site }, scenario, spares = {}) {
-  const entries = Object.entries(vehicles);
-  const steps = entries.filter(([, { does }]) => does).map(([name]) => `Do${name}`);
-  const can = (name: string) => [`Do${name}`, `Do${spares[name]}`].filter((step) => steps.includes(step));
-  return {
-    recipes: `R => Goal\nSUBACTIONS: ${steps.join(", ")}\nSUCCEED_WHEN: ${steps.join(" * ")}`,
-    mission: {
-      goal: "Goal",
-      leader: "Base",
-      patience: "200s",
-      agents: { Base: { can: [] }, ...Object.fromEntries(entries.map(([name]) => [name, { can: can(name) }])) },
-    },
-    fleet: {
-      ...site,
-      vehicles: Object.fromEntries(entries.map(([name, vehicle]) => [name, { ...vehicle, does: undefined }])),
-      actions: Object.fromEntries(entries.flatMap(([name, { does }]) => (does ? [[`Do${name}`, does]] : []))),
-    },
-    scenario: { radio: { delay: "20ms" }, ...scenario },
-  };
-}
-
-function rehearse(inline) {
-  const { mission, fleet, scenario } = compileInline(inline);
-  const world = new World({ mission, scenario, seed: 1, inspect: true, ...fleetOptions(fleet, scenario) });
-  const at = (name: string) => world.field.machines.get(name).truth();
-  return {
-    /** Runs on to this second, and gives the vehicle's true position and its guard's status. */
-    see(name: string, t: number) {
-      while (world.schedule.nowMs < t * 1000 && world.advance());
-      return { ...at(name), ...world.field.status(name) };
-    },
-    finish() {
-      while (world.advance());
-      const result = world.finish();
-      expect(result.flight.violations).toEqual([]);
-      return { ...result, at };
-    },
-  };
-}
-
-const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 const hall = { fence: { x: [-10, 120], y: [-10, 30] }, ceiling: "5m" };
 const flyer = { kind: "drone", home: [0, 0], does: [{ go_to: [25, 0] }] };
 const hauler = { kind: "rover", home: [0, 12], does: [{ go_to: [100, 12] }] };
@@ -195,11 +152,25 @@ describe("a vehicle that somebody else has stopped", () => {
   });
 });
 
-it.each(["drone", "rover"])("has a %s go on by itself when its guard is back", (kind) => {
-  const vehicles = { V: { kind, home: [0, 0], does: [{ go_to: [40, 0] }] } };
-  const run = rehearse(files({ ...hall, vehicles }, { faults: [{ at: "12s", dead_guard: "V", for: "2s" }] }));
-  expect(run.see("V", 15).takenOver).toBeUndefined();
-  expect(run.finish().verdict).toBe("success");
+describe("a guard that dies and is started again", () => {
+  const alone = (kind: string, scenario) =>
+    rehearse(files({ ...hall, vehicles: { V: { kind, home: [0, 0], does: [{ go_to: [40, 0] }] } } }, scenario));
+  const death = { at: "12s", dead_guard: "V", for: "4s" };
+
+  it("lets a drone go on by itself, since its autopilot shows who flies it", () => {
+    const run = alone("drone", { faults: [death] });
+    expect(run.see("V", 17).unfit).toBeUndefined();
+    expect(run.finish().verdict).toBe("success");
+  });
+
+  it("keeps a rover where it is until it is released, since somebody may have stopped it meanwhile", () => {
+    const faults = [death, { at: "13s", pilot: "V", by: [0, 1], for: "1s" }];
+    const run = alone("rover", { faults, operator: [{ at: "40s", release: "V" }] });
+    const left = run.see("V", 17);
+    expect(left.unfit).toMatch(/^its guard has restarted, .* so it awaits a release$/);
+    expect(apart(run.see("V", 39), left)).toBe(0);
+    expect(run.finish().verdict).toBe("success");
+  });
 });
 
 it("stops a rover whose guard dies, and has a spare take its step", () => {

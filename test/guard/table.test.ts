@@ -54,6 +54,14 @@ describe("no surprise start", () => {
     ).toBeUndefined();
   });
 
+  it("moves no vehicle that was at work on the ground when its guard died, until it is released", () => {
+    const atWork = (state: State) => down(state) && state.lease !== "unused";
+    const kept = (state: State) => down(state) && state.control !== "muster";
+    expect(counterexample(atWork, (state) => kept(transition(state, "restarted")))).toBeUndefined();
+    expect(counterexample(kept, (state) => !travels(state))).toBeUndefined();
+    expect(waysOut(({ control }) => control !== "muster", kept)).toEqual(["release"]);
+  });
+
   it("ends a motor cut only by a release, and an abort only by a start", () => {
     expect(waysOut(({ mission }) => mission === "motors-cut")).toEqual(["release"]);
     expect(waysOut(({ mission }) => mission === "aborted" || mission === "motors-cut")).toEqual(["start"]);

@@ -26,6 +26,7 @@ it("a founder takes a spare to stand at its start until it is recruited, and the
       beacons,
       router,
       position: () => vehicle.start,
+      located: () => true,
       standing: () => member,
     });
   }

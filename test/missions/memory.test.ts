@@ -4,7 +4,7 @@ import { compileInline } from "../support/compile.js";
 import { memoryAt } from "./memory.js";
 import { loadShipped } from "./shipped.js";
 
-/** The shipped patrol with short laps and small batteries, so that a day's laps fit in under two hours. */
+/** The shipped patrol with short laps and small batteries, so that a day's laps fit in under three hours. */
 function hurriedPatrol() {
   const { files } = loadShipped("patrol").sources;
   const text = (name: string) => Object.entries(files).find(([path]) => path.endsWith(name))[1];
@@ -24,7 +24,7 @@ it("keeps nothing of finished laps and reliefs", async () => {
   const onEvent = ({ kind }) => kind === "ended" && steps++;
   const samples = [];
   // By the first sample, each vehicle's bounded store of its latest results is nearly full.
-  for await (const { objects } of memoryAt([45 * 60_000, 105 * 60_000], { ...hurriedPatrol(), onEvent }))
+  for await (const { objects } of memoryAt([45 * 60_000, 165 * 60_000], { ...hurriedPatrol(), onEvent }))
     samples.push({ objects, steps });
   const [early, late] = samples;
   expect(late.steps - early.steps).toBeGreaterThan(200);

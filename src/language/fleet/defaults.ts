@@ -54,6 +54,9 @@ const AUTOPILOTED: Defaults = {
 
 export const hasAutopilot = ({ name }: DriverSettings): boolean => name === "px4" || name === "mavros";
 
+/** Whether a silent drone is taken to hover until its battery is out, as one does whose own computer has died. */
+export const mayHoverOn = (driver: DriverSettings): boolean => hasAutopilot(driver) || driver.name === "aerostack2";
+
 /** The only kind of vehicle that the driver can move, if there is but one. */
 export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
   if (name === "simulated" || name === "cmd_vel") return undefined;
