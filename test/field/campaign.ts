@@ -27,7 +27,7 @@ else {
     total[verdict ?? "undecided"]++;
     total.hours += endMs / 3.6e6;
     total.ranFlat += Number(fell.length > 0);
-    if (fell.length > 0) console.log(`Seed ${seed}: ${fell.join(" and ")} ran flat in the air`);
+    if (fell.length > 0) console.log(`Seed ${seed}: ${fell.join(" and ")} ran flat in the air under Muster's command`);
     if (nearest?.ratio < (total.nearest?.ratio ?? Infinity)) total.nearest = { seed, ...nearest };
     if (violations.length === 0) continue;
     total.broken++;

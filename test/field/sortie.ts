@@ -113,6 +113,9 @@ export function sortie(seed: number, { faultless = false, tamper = (world: World
       busyMs = Math.max(busyMs, lookMs);
   }
   const { flight, verdict, endMs } = world.finish();
-  const fell = machines.filter((it) => it.fell).map((it) => it.vehicle.name);
+  // The desk's autopilot has no battery failsafe, so one that is left to hold does so until it falls.
+  const fell = [...world.field.units.values()]
+    .filter((it) => it.machine.fell && it.guard?.status().duty.match(/piloted|unheard/) === null)
+    .map((it) => it.machine.vehicle.name);
   return { seed, ...flight, verdict, endMs, fell, files: () => ({ ...files, scenario: printScenario(scenario) }) };
 }

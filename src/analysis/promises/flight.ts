@@ -2,6 +2,7 @@
  * Holds vehicles to promises 8 to 11. It reads only true positions, the state of each stack, the agents' leases and what
  * an operator said. It never asks a guard, so it shares none of a guard's mistakes.
  */
+import { mayHoverOn } from "../../language/fleet/defaults.js";
 import { clearance, distanceM, separation, trespass } from "../../language/fleet/geometry.js";
 import type { Fleet, Point, Vehicle } from "../../language/fleet/model.js";
 import type { AgentName } from "../../language/model.js";
@@ -84,7 +85,9 @@ export class FlightCheck {
       const { at, condition, control, commands } = truth;
       const steered = condition === "sound" && control === "muster";
       const moved = last !== undefined && distanceM(at, last.at) > 1e-3;
-      const unannounced = nowMs < it.astrayUntilMs && (jammed || condition === "blind");
+      // No radio can tell this from a drone that has fallen, whose place a spare must be able to take.
+      const keptUp = !steered && truth.cutOff && at.z > vehicle.home.z && !mayHoverOn(vehicle.driver);
+      const unannounced = (nowMs < it.astrayUntilMs || keptUp) && (jammed || condition === "blind");
       if ((moved && (!steered || last.condition !== "sound")) || unannounced) it.astrayUntilMs = nowMs + NOTICE_MS;
 
       const where = trespass(vehicle, at, vehicle.shape.radiusM);

@@ -5,6 +5,8 @@ import type { Truth } from "./flight.js";
 
 /** On top of its braking time, for a command to be taken up and for the vehicle to settle. */
 const REACTION_MS = 1500;
+/** The checker may see a lease run out, and see it renewed, each this much off the moment. */
+const SAMPLE_MS = 100;
 /** It may wait for the way down to clear, and outdoors then go home. */
 const LONGEST_LANDING_MS = 240_000;
 /** A drone that lands "on the spot" may first finish its claim, of up to this much travel, and step aside. */
@@ -54,7 +56,8 @@ export class StopCheck {
     this.drained =
       aloft && (this.drained || charge <= battery.reserve + (1000 * (1.5 * homewardS + 15)) / battery.lastsMs);
     const holding =
-      this.cutOffMs !== undefined && (lostLink.then === "hold" || nowMs < this.cutOffMs + lostLink.holdMs);
+      this.cutOffMs !== undefined &&
+      (lostLink.then === "hold" || nowMs < this.cutOffMs + lostLink.holdMs - 2 * SAMPLE_MS);
     // A link that is lost during a pause still brings a drone down, and the response is carried through.
     if (this.cutOffMs !== undefined && !holding && this.cutOffMs >= (this.pausedMs ?? -Infinity) - REACTION_MS)
       this.responding = aloft;
