@@ -1,5 +1,6 @@
 /** The end of a mission. An agent that knows the verdict does nothing more, except to tell anybody who does not. */
 import type { AgentName } from "../language/model.js";
+import type { MessageOf } from "../protocol/messages.js";
 import type { Packet } from "../protocol/packet.js";
 import type { Context } from "./context.js";
 import type { Ending } from "./journal.js";
@@ -20,24 +21,20 @@ export class Farewell {
     private readonly link: Link,
   ) {
     this.ending = context.recall("finished").at(-1)?.ending;
-    link.on("over", ({ result, because, incarnation }, { run }) => {
-      // An agent that never joined takes it only as an answer to something that it said in this life.
-      if (link.identity.run === 0 && incarnation !== link.identity.incarnation) return;
-      link.identity.join(run);
-      this.ending ??= { result, because };
-    });
   }
 
-  watch({ membership }: Mind): void {
-    membership.views.planChanged.listen(({ id, end }) => {
-      if (id === this.context.mission.goal && end)
-        this.ending ??= { result: end.outcome === "success" ? "success" : "failure", because: end.because };
-    });
+  handleOver({ result, because, incarnation }: MessageOf<"over">, run: number): void {
+    const { identity } = this.link;
+    // An agent that never joined takes it only as an answer to something that it said in this incarnation.
+    if (identity.run === 0 && incarnation !== identity.incarnation) return;
+    identity.join(run);
+    this.ending ??= { result, because };
   }
 
   /** Stops the vehicle and every timer, if the verdict has just come. */
   take(mind: Mind | undefined): boolean {
-    const { context, ending } = this;
+    const { context } = this;
+    const ending = (this.ending ??= mind?.ending);
     if (!ending || this.said) return false;
     this.said = true;
     if (mind) {
@@ -46,7 +43,7 @@ export class Farewell {
     }
     context.trace({ kind: "finished", ...ending });
     context.timers.clear();
-    if (mind?.membership.election.leading) this.repeat(mind.membership.views.roster.everyone, ending, REPEATS);
+    if (mind?.consensus.election.leading) this.repeat(mind.views.roster.everyone, ending, REPEATS);
     return true;
   }
 

@@ -23,8 +23,8 @@ export class Kernel {
 
   /** Whether it is waiting out a delay, a deadline, its patience or a commit, and so will act with no further news. */
   get expecting(): boolean {
-    const membership = this.life?.mind?.membership;
-    const committing = membership?.mayAct === true && membership.leaderState?.ledger.settled === false;
+    const mind = this.life?.mind;
+    const committing = mind?.leases.mayAct === true && mind.consensus.leader?.ledger.settled === false;
     return committing || (this.life?.context.timers.planned ?? 0) > 0;
   }
 
@@ -45,7 +45,7 @@ export class Kernel {
   /** When the lease ends, while there is no goal. With one, `lease` effects say so. */
   get idleLeaseMs(): number | undefined {
     const mind = this.life?.mind;
-    return mind?.goals.attempts.size === 0 ? mind.membership.leaseUntilMs : undefined;
+    return mind?.goals.attempts.size === 0 ? mind.leases.untilMs : undefined;
   }
 
   /** The roles of the open plans that this agent has a part in. */
@@ -64,7 +64,7 @@ export class Kernel {
     this.route(life, input);
     this.drain(life);
     life.mind?.tendLease();
-    link.flush();
+    link.flush(life.mind?.leases);
     const atMs = context.timers.nextMs();
     if (input.kind === "wake") this.wakeMs = Infinity;
     if (atMs !== this.wakeMs && atMs < Infinity) context.emit({ kind: "wake", atMs });
@@ -77,17 +77,14 @@ export class Kernel {
     const link = new Link(context);
     const farewell = new Farewell(context, link);
     const mind = farewell.ending ? undefined : new Mind(context, link);
-    if (mind) farewell.watch(mind);
     context.booted();
     return { context, link, farewell, mind };
   }
 
-  private route({ context, link, farewell, mind }: Life, input: Input): void {
+  private route(life: Life, input: Input): void {
+    const { context, mind } = life;
     if (input.kind === "settle") context.settled(input.phase);
-    if (input.kind === "packet") {
-      const packet = link.open(input.bytes);
-      return packet && (mind ? link.deliver(packet) : farewell.answer(packet));
-    }
+    if (input.kind === "packet") return this.receive(life, input.bytes);
     if (!mind) return;
     switch (input.kind) {
       case "boot":
@@ -97,11 +94,11 @@ export class Kernel {
         return mind.order();
       case "command":
         if (input.command.verb === "start") mind.order();
-        return mind.membership.orders.command(input.command);
+        return mind.orders.command(input.command);
       case "settle":
         if (input.phase === "decide") return mind.decisions.decide();
         // Whatever is still to be decided asks for a start of its own afterwards.
-        return mind.intentions.undecided && mind.membership.mayAct ? context.settle("start") : mind.agenda.choose();
+        return mind.intentions.undecided && mind.leases.mayAct ? context.settle("start") : mind.agenda.choose();
       case "result": {
         const result = { ...input, outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`) };
         return input.closesTeam ? mind.rulings.hold(result) : mind.goals.hear(result);
@@ -128,12 +125,26 @@ export class Kernel {
     }
   }
 
+  private receive({ link, farewell, mind }: Life, bytes: Uint8Array): void {
+    const packet = link.open(bytes);
+    if (!packet) return;
+    if (!mind) return farewell.answer(packet);
+    mind.leases.hear(packet);
+    for (const message of packet.messages) {
+      if (!link.accept(message, packet)) continue;
+      if (message.type === "over") farewell.handleOver(message, packet.run);
+      else mind.receive(message, packet);
+    }
+  }
+
+  /** Does all that is due: messages to itself, then work that was put off, then timers. */
   private drain(life: Life): void {
     const { context, link, farewell } = life;
-    do {
-      if (!farewell.take(life.mind)) continue;
-      life.mind = undefined;
-      link.rider = () => null;
-    } while ((life.mind && (link.deliverOneToSelf() || context.doOneChore())) || context.timers.fireOne(context.nowMs));
+    for (;;) {
+      if (farewell.take(life.mind)) life.mind = undefined;
+      const own = life.mind && link.nextToSelf();
+      if (own) life.mind?.receive(...own);
+      else if (!(life.mind && context.doOneChore()) && !context.timers.fireOne(context.nowMs)) return;
+    }
   }
 }

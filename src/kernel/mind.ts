@@ -1,9 +1,14 @@
 /** Builds one life's parts, each on those before it. */
+import type { AgentName } from "../language/model.js";
+import type { Message, Profile } from "../protocol/messages.js";
 import { labelOf, stepPath } from "../protocol/paths.js";
+import type { LedgerRecord } from "../protocol/records.js";
 import type { Wait } from "../protocol/trace.js";
 import { Abilities } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
 import { Facts } from "./beliefs/facts.js";
+import { Consensus, type ConsensusListener, type Leader } from "./consensus/consensus.js";
+import { Views, type ViewListener } from "./consensus/views.js";
 import { Signal, type Context } from "./context.js";
 import { serveRequests } from "./direct/clerk.js";
 import { LockKeeper } from "./direct/lock-keeper.js";
@@ -29,7 +34,10 @@ import { Percepts } from "./execute/percepts.js";
 import { together } from "./execute/rendezvous.js";
 import { Rulings } from "./execute/rulings.js";
 import type { Proposal, Standing, Status } from "./io.js";
-import type { Link } from "./transport/link.js";
+import type { Ending } from "./journal.js";
+import { Leases, type LeaseListener } from "./leases/leases.js";
+import { Orders } from "./orders.js";
+import type { Link, Sender } from "./transport/link.js";
 import { Outbox } from "./transport/outbox.js";
 import { Membership, type LeaderState } from "./membership.js";
 import type { Roster } from "./consensus/roster.js";
@@ -38,8 +46,14 @@ import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
 import { testify } from "./repair/testimony.js";
 
-export class Mind {
-  readonly membership: Membership;
+export class Mind implements ConsensusListener, ViewListener, LeaseListener {
+  readonly views: Views;
+  readonly orders: Orders;
+  readonly consensus: Consensus;
+  readonly leases: Leases;
+  /** Set once the mission's verdict is committed. */
+  ending: Ending | undefined;
+  private readonly outbox: Outbox;
   readonly abilities: Abilities;
   readonly facts: Facts;
   readonly goals: Goals;
@@ -58,14 +72,21 @@ export class Mind {
 
   constructor(
     private readonly context: Context,
-    link: Link,
+    private readonly link: Link,
   ) {
-    const outbox = new Outbox(context, link);
-    const membership = (this.membership = new Membership(context, link, outbox));
-    const { views, leaseHolder, orders } = membership;
+    const views = (this.views = new Views(context, this));
+    let election: Consensus["election"] | undefined = undefined;
+    const outbox = (this.outbox = new Outbox(context, link, {
+      leader: () => election?.leader,
+      present: (agent) => views.roster.has(agent),
+    }));
+    const orders = (this.orders = new Orders(context, link, outbox, views, () => this.onOrdersChanged()));
+    this.consensus = new Consensus(context, link, outbox, views, orders.lost, this);
+    ({ election } = this.consensus);
+    const leases = (this.leases = new Leases(context, link, outbox, views, this.consensus, orders, this));
+    const membership = new Membership(views, orders, election, leases);
     const abilities = (this.abilities = new Abilities(context));
-    leaseHolder.profile = () => abilities.profile();
-    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => leaseHolder.amend());
+    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => leases.holder.amend());
     const beliefs = new Beliefs(context);
     const facts = (this.facts = new Facts(context, link, outbox, views));
     const knowledge = new Knowledge(context, link, views);
@@ -105,11 +126,85 @@ export class Mind {
     testify(faculties, bidder);
     orders.changed.listen(this.obey);
     context.soon(this.obey);
-    membership.becameLeader.listen((leaderState) => this.direct(leaderState));
   }
 
+  /** Every message, whether from a teammate or from this agent itself, reaches its handler from here. */
+  receive(message: Message, sender: Sender): void {
+    switch (message.type) {
+      case "ack":
+        return this.outbox.handleAck(message, sender.from);
+      case "requestVote":
+      case "vote":
+      case "append":
+      case "appended":
+      case "view":
+        return this.consensus.receive(message, sender);
+      case "beacon":
+      case "welcome":
+      case "hello":
+      case "sync":
+      case "suspicions":
+      case "noted":
+        return this.leases.receive(message, sender);
+      case "orders":
+        return this.orders.handleOrders(message);
+      default:
+        return this.link.handle(message, sender);
+    }
+  }
+
+  isSuspected(leader: AgentName, roster: Roster): boolean {
+    return this.leases.isSuspected(leader, roster);
+  }
+
+  profile(): Profile {
+    return this.abilities.profile();
+  }
+
+  onLeaderChanged(): void {
+    this.leases.onLeaderChanged();
+    this.context.soon(this.readdress);
+  }
+
+  onElected(leader: Leader): void {
+    this.direct({ ...leader, ...this.leases.lead(leader), orders: this.orders });
+  }
+
+  onCommitted(): void {
+    this.leases.onCommitted();
+  }
+
+  onBacked(): void {
+    this.leases.onBacked();
+  }
+
+  onPlansDropped(): void {}
+
+  onMembersChanged(): void {}
+
+  onProfileChanged(): void {}
+
+  onViewChanged(record: LedgerRecord): void {
+    if (record.kind === "team") {
+      this.orders.onRosterChanged();
+      this.leases.onRosterChanged();
+      this.context.soon(this.readdress);
+    }
+    if (record.kind === "plan" && record.id === this.context.mission.goal && record.end) {
+      const { outcome, because } = record.end;
+      this.ending ??= { result: outcome === "success" ? "success" : "failure", because };
+    }
+  }
+
+  private onOrdersChanged(): void {
+    this.leases.onOrdersChanged();
+    this.consensus.onOrdersChanged();
+  }
+
+  private readonly readdress = (): void => this.outbox.readdress();
+
   order(): void {
-    const { leaseHolder } = this.membership;
+    const leaseHolder = this.leases.holder;
     if (leaseHolder.ordered) return;
     leaseHolder.ordered = true;
     leaseHolder.amend();
@@ -121,7 +216,7 @@ export class Mind {
   }
 
   status(): Omit<Status, "roundTripMs" | "loss"> {
-    const { orders, election, views } = this.membership;
+    const { orders, views } = this;
     const established = views.plans.has(this.context.mission.goal);
     return {
       phase: orders.aborted
@@ -131,17 +226,18 @@ export class Mind {
           : orders.started && established
             ? "running"
             : "waiting",
-      leader: election.leader,
+      leader: this.consensus.election.leader,
       absent: views.roster.record.absent.map(({ agent }) => agent),
       ...(views.roster.record.closed && { closed: true }),
       established,
       running: this.goals.running?.goal.step,
-      hindrance: this.membership.hindrance(),
+      hindrance: this.leases.hindrance(),
     };
   }
 
   standing(): Standing | undefined {
-    const { orders, views, mayAct } = this.membership;
+    const { orders, views } = this;
+    const { mayAct } = this.leases;
     if (orders.grounded) return undefined;
     const { stood, goals } = this;
     const [roster, step] = [mayAct ? views.roster : undefined, goals.running?.goal.step];
@@ -183,17 +279,17 @@ export class Mind {
 
   /** Takes on the duties of the mission's leader. */
   private direct(leaderState: LeaderState): void {
-    const { rounds, knowledge, membership } = this.faculties;
+    const { rounds, knowledge } = this.faculties;
     const book = new PlanBook(leaderState);
-    this.beginMission = establishMission(leaderState, book, rounds, () => membership.leaseHolder.ordered);
+    this.beginMission = establishMission(leaderState, book, rounds, () => this.leases.holder.ordered);
     serveRequests(leaderState, book);
     new Registry(leaderState, book, new SeriesBook(leaderState, book), knowledge.events.values());
-    new LockKeeper(leaderState, book, membership.views);
+    new LockKeeper(leaderState, book, this.views);
     new Repair(leaderState, book, this.faculties, this.advice);
   }
 
   private readonly obey = (): void => {
-    const { orders } = this.membership;
+    const { orders } = this;
     const { goals, context } = this;
     if (orders.grounded && !this.landed) {
       this.landed = true;
@@ -207,7 +303,7 @@ export class Mind {
   /** After each input, since any of them may have changed the lease. */
   tendLease(): void {
     const { nowMs } = this.context;
-    const { leaseUntilMs } = this.membership;
+    const leaseUntilMs = this.leases.untilMs;
     if (nowMs < leaseUntilMs && nowMs >= this.leaseUntilMs) {
       if (this.intentions.undecided) this.context.settle("decide");
       this.context.settle("start");

@@ -3,6 +3,7 @@
  * its teammates. The ledger then keeps it for those that were away.
  */
 import type { AgentName } from "../language/model.js";
+import type { MessageOf } from "../protocol/messages.js";
 import { digest } from "../protocol/packet.js";
 import { labelOf } from "../protocol/paths.js";
 import type { Order } from "../protocol/records.js";
@@ -50,20 +51,13 @@ export class Orders {
     private readonly link: Link,
     private readonly outbox: Outbox,
     private readonly views: Views,
+    private readonly onChanged: () => void,
   ) {
     this.started = !context.attended;
     this.releasedMs = context.attended ? context.nowMs : -Infinity;
     this.relayTimer = context.timers.create(() => this.relay());
     for (const { order } of context.recall("order")) this.keep(order);
     this.spread();
-    link.on("orders", ({ orders }) => {
-      this.echoed = true;
-      this.take(orders);
-    });
-    views.rosterChanged.listen(() => {
-      this.take(views.roster.record.orders);
-      if (this.orders.size > 0) this.file();
-    });
   }
 
   get paused(): boolean {
@@ -79,6 +73,16 @@ export class Orders {
   command({ id, verb, agent, role }: Command): void {
     const replaced = this.assignments.filter((order) => order.role === role).map((order) => order.id);
     if (!this.orders.has(id)) this.take([{ id, verb, agent, role, lifts: verb === "resume" ? this.pauses : replaced }]);
+  }
+
+  handleOrders({ orders }: MessageOf<"orders">): void {
+    this.echoed = true;
+    this.take(orders);
+  }
+
+  onRosterChanged(): void {
+    this.take(this.views.roster.record.orders);
+    if (this.orders.size > 0) this.file();
   }
 
   /** The agent that an operator wants in every role of this name. */
@@ -97,6 +101,7 @@ export class Orders {
       this.keep(order);
     }
     if (news.length === 0) return;
+    this.onChanged();
     this.changed.emit();
     this.spread();
   }

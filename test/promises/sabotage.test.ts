@@ -4,7 +4,7 @@ import { Goals } from "../../src/kernel/execute/goals.js";
 import { Knowledge } from "../../src/kernel/execute/knowledge.js";
 import { Watches } from "../../src/kernel/execute/watch.js";
 import { Farewell } from "../../src/kernel/farewell.js";
-import { Membership } from "../../src/kernel/membership.js";
+import { Leases } from "../../src/kernel/leases/leases.js";
 import { Mind } from "../../src/kernel/mind.js";
 import { compileInline } from "../support/compile.js";
 import { runAndJudge } from "../support/run.js";
@@ -57,7 +57,7 @@ const SABOTAGES = [
     promise: "one performer",
     rule: "a robot that is cut off holds",
     scenario: { faults: [{ at: "5s", cut: ["worker"], for: "10s" }] },
-    sabotage: () => vi.spyOn(Membership.prototype, "leaseUntilMs", "get").mockReturnValue(1e9),
+    sabotage: () => vi.spyOn(Leases.prototype, "untilMs", "get").mockReturnValue(1e9),
   },
   {
     promise: "done stays done",
@@ -71,7 +71,7 @@ const SABOTAGES = [
     scenario: { faults: [{ at: "5s", cut: ["spare"], for: "30s" }] },
     sabotage: () =>
       replace(Farewell, "take", function (right, mind) {
-        if (mind && !mind.membership.mayAct && this.context.nowMs > 15_000)
+        if (mind && !mind.leases.mayAct && this.context.nowMs > 15_000)
           this.ending ??= { result: "failure", because: "alone" };
         return right(mind);
       }),

@@ -5,20 +5,23 @@
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
-import { compareNames, Signal, type Context } from "../context.js";
+import { compareNames, invariant, type Context } from "../context.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import { randomSource } from "../random.js";
 import type { Timer } from "../timers.js";
-import type { SuspicionReports } from "../leases/suspicion-reports.js";
 import type { Replica } from "./replica.js";
-import { hasQuorum } from "./roster.js";
+import { hasQuorum } from "./quorum.js";
+import type { Roster } from "./roster.js";
 import type { Views } from "./views.js";
 
 /** How long a leader may go without showing that a quorum backs it, when its neighbours cannot both be asked. */
 const QUIET_MS = 3000;
-/** SuspicionReports are repeated until a live leader notes them, so older ones say nothing. */
-const ACCUSATION_LIFE_MS = 1500;
+
+interface ElectionListener {
+  isSuspected(leader: AgentName, roster: Roster): boolean;
+  onLeaderChanged(): void;
+}
 
 interface Candidacy {
   readonly term: number;
@@ -34,7 +37,6 @@ export class Election {
   lastLeader: AgentName;
   /** When the leader was last known to be backed by a quorum. */
   soundMs: number;
-  readonly changed = new Signal();
   private candidacy: Candidacy | undefined;
   private highestTerm = 1;
   /** When the leader was first found wanting, if it still is. */
@@ -48,8 +50,8 @@ export class Election {
     private readonly link: Link,
     private readonly outbox: Outbox,
     private readonly replica: Replica,
-    private readonly suspicionReports: SuspicionReports,
     private readonly views: Views,
+    private readonly listener: ElectionListener,
   ) {
     this.lastLeader = context.mission.leader;
     // The first term needs no election. Whoever restarts has forgotten what it did as leader, so it needs a new one.
@@ -59,17 +61,6 @@ export class Election {
     this.soundMs = context.nowMs;
     this.timer = context.timers.create(() => this.review());
     this.timer.set(context.nowMs);
-    suspicionReports.heard.listen(() => this.candidacy ?? this.review());
-    link.on("requestVote", (canvass, { from }) => this.vote(canvass, from));
-    link.on("vote", (ballot, { from }) => this.count(ballot, from));
-    link.on("append", (append, { from, run, sentMs }) => {
-      // An agent that has joined no run yet must not take in the ledger of a stale one.
-      const stranger = run !== 0 && link.identity.run === 0 && run !== replica.roster.record.run;
-      if (stranger && (from !== this.votedFor || append.term !== this.term)) return;
-      if (this.follow(append.term, from)) replica.append(append);
-      const index = replica.term === this.term ? replica.index : 0;
-      link.send([from], { type: "appended", term: this.term, index, echo: sentMs }, "link");
-    });
   }
 
   get leading(): boolean {
@@ -99,11 +90,17 @@ export class Election {
     return true;
   }
 
-  abdicate(): void {
+  stepDown(): void {
     this.become(undefined);
   }
 
+  /** An agent has reported a neighbour silent, which may be the leader. */
+  onSuspicion(): void {
+    if (!this.candidacy) this.review();
+  }
+
   private enter(term: number, candidate: AgentName | undefined): void {
+    invariant(term > this.term, `term ${term} follows term ${this.term}, so a vote could be given twice`);
     this.term = term;
     this.votedFor = candidate;
     this.context.write({ kind: "vote", term, candidate });
@@ -114,16 +111,15 @@ export class Election {
     this.candidacy = undefined;
     this.doubtedMs = undefined;
     this.timer.set(this.context.nowMs);
-    this.changed.emit();
+    this.listener.onLeaderChanged();
   }
 
-  private convicted(): boolean {
-    const oldestMs = this.context.nowMs - ACCUSATION_LIFE_MS;
-    return this.suspicionReports.unanimous(this.lastLeader, this.replica.roster, ({ heardMs }) => heardMs >= oldestMs);
+  private leaderSuspected(): boolean {
+    return this.listener.isSuspected(this.lastLeader, this.replica.roster);
   }
 
   private leaderless(): boolean {
-    return this.leader === undefined || this.context.nowMs >= this.soundMs + this.quietMs || this.convicted();
+    return this.leader === undefined || this.context.nowMs >= this.soundMs + this.quietMs || this.leaderSuspected();
   }
 
   /** Voters stand in turn, going round the ring from the last leader. If that has stood down, it goes first too. */
@@ -147,30 +143,30 @@ export class Election {
       return this.timer.set(this.soundMs + this.quietMs);
     }
     this.doubtedMs ??= nowMs;
-    // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they draw lots.
-    const lot =
+    // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they wait at random.
+    const chance =
       this.restMs > this.doubtedMs - this.turnMs ? randomSource(digest([self, this.term, this.highestTerm]))() : 0;
-    const standMs = Math.max(this.doubtedMs, this.restMs) + (this.rank(self) + 3 * lot) * this.turnMs;
+    const standMs = Math.max(this.doubtedMs, this.restMs) + (this.rank(self) + 3 * chance) * this.turnMs;
     if (!this.candidacy && nowMs < standMs) return this.timer.set(standMs);
     this.candidacy ??= { term: Math.max(this.term, this.highestTerm) + 1, votes: new Set([self]), tries: 0 };
-    if (!this.wins(this.candidacy)) this.canvass(this.candidacy);
+    if (!this.wins(this.candidacy)) this.requestVotes(this.candidacy);
   }
 
-  private canvass(candidacy: Candidacy): void {
+  private requestVotes(candidacy: Candidacy): void {
     const { term: lastTerm, index: lastIndex, roster } = this.replica;
-    const against = this.convicted() ? this.lastLeader : undefined;
+    const against = this.leaderSuspected() ? this.lastLeader : undefined;
     const undecided = roster.voters.filter((voter) => !candidacy.votes.has(voter));
     this.link.send(undecided, { type: "requestVote", term: candidacy.term, lastTerm, lastIndex, against }, "link");
     this.timer.set(this.context.nowMs + this.outbox.retryMs(candidacy.tries++));
   }
 
-  private vote(canvass: MessageOf<"requestVote">, from: AgentName): void {
-    if (canvass.term > this.term && this.favours(canvass, from)) {
-      this.enter(canvass.term, from);
+  handleRequestVote(request: MessageOf<"requestVote">, from: AgentName): void {
+    if (request.term > this.term && this.favours(request, from)) {
+      this.enter(request.term, from);
       this.restMs = this.context.nowMs + 2 * this.turnMs;
       this.become(undefined);
     }
-    const granted = canvass.term === this.term && this.votedFor === from;
+    const granted = request.term === this.term && this.votedFor === from;
     this.link.send([from], { type: "vote", term: this.term, granted }, "link");
   }
 
@@ -185,7 +181,7 @@ export class Election {
     return from === this.leader || against === this.leader || this.leaderless();
   }
 
-  private count({ term, granted }: MessageOf<"vote">, from: AgentName): void {
+  handleVote({ term, granted }: MessageOf<"vote">, from: AgentName): void {
     const { candidacy } = this;
     if (!candidacy || term < candidacy.term) return;
     if (granted && term === candidacy.term) {

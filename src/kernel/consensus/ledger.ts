@@ -1,14 +1,15 @@
 /** The leader's side of the ledger: what it writes in one input is one entry, committed once a quorum has it. */
 import type { AgentName } from "../../language/model.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import type { Decision } from "../../protocol/trace.js";
-import { obtain, Signal } from "../context.js";
+import { invariant, obtain, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
 import type { LeaderTerm } from "./leader-term.js";
 import type { Replica } from "./replica.js";
-import type { Ring } from "../leases/ring.js";
-import { hasQuorum, type Roster } from "./roster.js";
+import { hasQuorum } from "./quorum.js";
+import type { Roster } from "./roster.js";
 import type { ReplicatedState } from "./replicated-state.js";
 
 /** Neighbours' heartbeats usually keep the backing fresher than this. When they do not, all voters are asked. */
@@ -27,6 +28,11 @@ interface LogEntry {
   readonly announcements: Decision[];
 }
 
+interface LedgerListener {
+  onCommitted(records: readonly LedgerRecord[]): void;
+  onBacked(): void;
+}
+
 export class Ledger {
   /** What no later leader can undo. Absent until this term has committed something. */
   committedState: ReplicatedState | undefined;
@@ -34,7 +40,6 @@ export class Ledger {
   /** The latest time at which a quorum is known to have followed this leader. */
   backedMs = -Infinity;
   readonly committed = new Signal<[records: LedgerRecord[]]>();
-  readonly backed = new Signal();
   private readonly inherited: ReplicatedState;
   private open: LogEntry | undefined;
   private log: LogEntry[] = [];
@@ -52,24 +57,14 @@ export class Ledger {
     /** With everything written so far, committed or not. */
     readonly replica: Replica,
     private readonly election: Election,
-    ring: Ring,
+    private readonly listener: LedgerListener,
   ) {
     this.inherited = replica.copy();
-    leaderTerm.listen(replica.dropped, (ids) => ids.forEach((id) => this.inherited.plans.delete(id)));
     this.retryTimer = leaderTerm.timer(() => this.catchUp());
     this.pollTimer = leaderTerm.timer(() => this.poll());
     this.pollTimer.set(leaderTerm.beganMs + STALE_BACKING_MS);
     this.sealSoon = leaderTerm.chore(() => this.seal());
-    leaderTerm.ending.listen(() => this.store());
-    leaderTerm.listen(ring.echoed, (from, term, stamp) => term === leaderTerm.term && this.back(from, stamp));
-    leaderTerm.on("appended", ({ term, index, echo }, { from }) => {
-      if (election.overtaken(term) || term < leaderTerm.term) return;
-      this.matchIndex.set(from, Math.max(index, this.matchIndex.get(from) ?? 0));
-      this.unanswered.delete(from);
-      this.back(from, echo);
-      this.commit();
-    });
-    // Committing an entry of its own term is what makes the inherited ones committed.
+    // Committing an entry of its own term is what commits the inherited ones.
     this.entry();
     if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: leaderTerm.link.identity.newRun() });
   }
@@ -106,6 +101,23 @@ export class Ledger {
   /** Says so in the trace once what has been written so far is committed. */
   announce(decision: Decision): void {
     this.entry().announcements.push(decision);
+  }
+
+  handleAppended({ term, index, echo }: MessageOf<"appended">, from: AgentName): void {
+    if (this.election.overtaken(term) || term < this.leaderTerm.term) return;
+    this.matchIndex.set(from, Math.max(index, this.matchIndex.get(from) ?? 0));
+    this.unanswered.delete(from);
+    this.back(from, echo);
+    this.commit();
+  }
+
+  onPlansDropped(ids: readonly string[]): void {
+    for (const id of ids) this.inherited.plans.delete(id);
+  }
+
+  /** The replica already holds what the open entry says, so the journal must too. */
+  end(): void {
+    this.store();
   }
 
   private entry(): LogEntry {
@@ -169,6 +181,7 @@ export class Ledger {
 
     const entries = this.log.filter((entry) => entry.index > this.commitIndex && entry.index <= index);
     if (entries.length === 0) return;
+    invariant(this.election.leading && this.election.term === this.leaderTerm.term, "a past leader commits");
     const committedState = (this.committedState ??= this.inherited);
     const records = latestOf(entries);
     this.commitIndex = index;
@@ -180,6 +193,7 @@ export class Ledger {
     );
     this.log = this.log.filter((entry) => entry.index > Math.min(needed, index));
     for (const decision of entries.flatMap((entry) => entry.announcements)) this.leaderTerm.context.trace(decision);
+    this.listener.onCommitted(records);
     this.committed.emit(records);
   }
 
@@ -205,14 +219,14 @@ export class Ledger {
     this.pollTimer.set(
       Math.max(backedMs + STALE_BACKING_MS + this.leaderTerm.link.quality.roundTripMs, nowMs + POLL_MS),
     );
-    this.backed.emit();
+    this.listener.onBacked();
   }
 
   private poll(): void {
     const { self, nowMs } = this.leaderTerm.context;
     if (this.soleQuorum) return this.back(self, nowMs);
     if (nowMs > Math.max(this.backedMs, this.leaderTerm.beganMs) + this.roster.record.leaseMs)
-      return this.election.abdicate();
+      return this.election.stepDown();
     this.catchUp(true);
     this.pollTimer.set(nowMs + POLL_MS);
   }

@@ -31,15 +31,16 @@ export class Publisher {
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
-  ) {
-    leaderTerm.listen(ledger.committed, (records) => {
-      // The first team record says no more than everybody assumes, and the welcome brings it.
-      for (const record of records) if (record.version > 1 || record.kind !== "team") this.publish(record);
-    });
-    leaderTerm.listen(ledger.replica.dropped, (ids) => {
-      const plans = new Set(ids);
-      leaderTerm.outbox.withdrawWhere(LEADER_TOPIC, (slot) => plans.has(slot.split(" ")[1] ?? ""));
-    });
+  ) {}
+
+  onCommitted(records: readonly LedgerRecord[]): void {
+    // The first team record says no more than everybody assumes, and the welcome brings it.
+    for (const record of records) if (record.version > 1 || record.kind !== "team") this.publish(record);
+  }
+
+  onPlansDropped(ids: readonly string[]): void {
+    const plans = new Set(ids);
+    this.leaderTerm.outbox.withdrawWhere(LEADER_TOPIC, (slot) => plans.has(slot.split(" ")[1] ?? ""));
   }
 
   withholds(plan: string): boolean {

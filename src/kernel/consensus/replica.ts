@@ -24,6 +24,7 @@ export class Replica extends ReplicatedState {
   constructor(
     context: Context,
     private readonly lost: ReadonlySet<AgentName>,
+    private readonly onDropped: (plans: readonly string[]) => void,
   ) {
     super(context);
     this.timer = context.timers.create(() => this.prune());
@@ -100,6 +101,7 @@ export class Replica extends ReplicatedState {
     if (paths.length === 0) return;
     this.context.write({ kind: "forgot", paths, steps: [], as: "voter" });
     for (const id of paths) this.plans.delete(id);
+    this.onDropped(paths);
     this.dropped.emit(paths);
   }
 }

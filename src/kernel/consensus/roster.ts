@@ -33,14 +33,6 @@ export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: numbe
   return TEAM_LEASE_MS + Math.ceil(timing.blackoutMs) + 1000 * Math.round(extraMs / 1000);
 }
 
-export function hasQuorum(councils: readonly VoterConfig[], agrees: (voter: AgentName) => boolean): boolean {
-  return councils.every(({ voters, anchor }) => {
-    let twice = 0;
-    for (const voter of voters) if (agrees(voter)) twice += 2;
-    return twice > voters.length || (twice === voters.length && agrees(anchor));
-  });
-}
-
 export class Roster {
   readonly voters: readonly AgentName[];
   private readonly circle: Circle;

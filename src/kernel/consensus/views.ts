@@ -3,9 +3,13 @@ import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/pa
 import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
 import { deleteWhere, Signal, type Context } from "../context.js";
 import { forgotten, type Forgotten } from "../journal.js";
-import type { Link } from "../transport/link.js";
 import type { Timer } from "../timers.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
+
+export interface ViewListener {
+  /** `before` is the plan's record that this one replaces. */
+  onViewChanged(record: LedgerRecord, before: PlanRecord | undefined): void;
+}
 
 export class Views extends ReplicatedState {
   readonly rosterChanged = new Signal();
@@ -17,11 +21,13 @@ export class Views extends ReplicatedState {
   private readonly fading = new Map<string, { readonly atMs: number; readonly retired: boolean }>();
   private readonly timer: Timer;
 
-  constructor(context: Context, link: Link) {
+  constructor(
+    context: Context,
+    private readonly listener: ViewListener,
+  ) {
     super(context);
     this.timer = context.timers.create(() => this.forget());
     for (const { record } of context.recall("view")) this.keep(record);
-    link.on("view", ({ record }) => this.accept([record]));
   }
 
   /** Keeps them all before anybody hears of one, so that none is acted on without the others. */
@@ -34,6 +40,7 @@ export class Views extends ReplicatedState {
       return [{ record, before }];
     });
     for (const { record, before } of news) {
+      this.listener.onViewChanged(record, before);
       if (record.kind === "plan") this.planChanged.emit(record, before);
       else (record.kind === "team" ? this.rosterChanged : this.locksChanged).emit();
     }

@@ -170,12 +170,12 @@ export class Goals {
   /** Passes any change in the lease on to the guard. A vehicle with a suspended goal holds its place while leased. */
   renew(): void {
     if (this.attempts.size === 0) return;
-    const { ring, leaseUntilMs } = this.membership;
+    const { selfGrantedUntilMs, untilMs: leaseUntilMs } = this.membership.leases;
     const autonomousUntilMs = this.running?.autonomousUntilMs ?? -Infinity;
     // Out of range the agent itself renews the lease, a little at a time, so that its death still stops the vehicle.
     const untilMs =
       autonomousUntilMs > leaseUntilMs
-        ? Math.max(leaseUntilMs, Math.min(autonomousUntilMs, ring.beatMs + ring.askMs))
+        ? Math.max(leaseUntilMs, Math.min(autonomousUntilMs, selfGrantedUntilMs))
         : leaseUntilMs;
     if (untilMs <= this.context.nowMs) return this.suspend("cut-off");
     if (untilMs === this.leasedMs) return;

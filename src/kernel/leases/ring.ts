@@ -5,11 +5,11 @@
 import type { AgentName } from "../../language/model.js";
 import type { Pulse } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
-import { CLOCK_MARGIN, obtain, Signal, type Context } from "../context.js";
+import { CLOCK_MARGIN, invariant, obtain, type Context } from "../context.js";
 import type { Link } from "../transport/link.js";
 import type { Timer } from "../timers.js";
 import type { TeamLeaseHolder } from "./team-lease-holder.js";
-import type { Election } from "../consensus/election.js";
+import type { Consensus } from "../consensus/consensus.js";
 import type { Suspicions } from "./suspicions.js";
 import type { Views } from "../consensus/views.js";
 
@@ -50,8 +50,6 @@ export class Ring {
   untilMs = -Infinity;
   /** When the heart last beat, whether or not anybody was there to hear it. */
   beatMs = -Infinity;
-  /** A neighbour that follows `term` has echoed this stamp. */
-  readonly echoed = new Signal<[from: AgentName, term: number, stamp: number]>();
   private readonly peers = new Map<AgentName, Peer>();
   private place = 0;
   private neighbours: readonly Peer[] = [];
@@ -68,19 +66,13 @@ export class Ring {
     private readonly context: Context,
     private readonly link: Link,
     private readonly views: Views,
-    private readonly election: Election,
-    private readonly leaseHolder: TeamLeaseHolder,
+    private readonly consensus: Pick<Consensus, "election" | "onEcho">,
+    private readonly leaseHolder: Pick<TeamLeaseHolder, "seated">,
     private readonly suspicions: Suspicions,
   ) {
     this.timer = context.timers.create(() => this.tick());
     // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
     this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
-    const rearrange = (): void => this.rearrange(2 * this.askMs);
-    views.rosterChanged.listen(rearrange);
-    leaseHolder.reseated.listen(rearrange);
-    suspicions.pardoned.listen((agent) => this.excuse(this.peers.get(agent), this.askMs));
-    link.heard.listen((packet) => packet.pulse && this.hear(packet, packet.pulse));
-    link.rider = (to) => this.ride(to);
   }
 
   /** The lease to ask for: long enough for the link as measured, and no longer, since a takeover must wait it out. */
@@ -98,6 +90,16 @@ export class Ring {
     this.due = true;
     if (this.names.length > 0) this.link.touch(this.names);
     else this.beatMs = this.context.nowMs;
+  }
+
+  /** The ring has changed, or this agent's place in it. */
+  onMembershipChanged(): void {
+    this.rearrange(2 * this.askMs);
+  }
+
+  /** The leader has noted that this neighbour is no longer suspected. */
+  grantAgain(agent: AgentName): void {
+    this.excuse(this.peers.get(agent), this.askMs);
   }
 
   private rearrange(graceMs: number): void {
@@ -127,7 +129,7 @@ export class Ring {
     peer.owedMs = Math.max(peer.owedMs, this.context.nowMs + forMs);
   }
 
-  private hear({ from, sentMs, incarnation }: Packet, pulse: Pulse): void {
+  handleHeartbeat({ from, sentMs, incarnation }: Packet, pulse: Pulse): void {
     // By index, because an array pattern goes through an iterator.
     const { 0: beat, 1: seat, 2: ring, 3: term, 4: askMs, 5: probe, 6: echoes } = pulse;
     const peer = this.neighbours.find(({ agent }) => agent === from);
@@ -145,7 +147,7 @@ export class Ring {
       peer.soundMs = Math.max(peer.soundMs, stamp);
       peer.heldMs = Math.max(peer.heldMs, stamp + grantMs);
       if (grantMs > 0) this.untilMs = Math.max(this.untilMs, peer.heldMs);
-      this.echoed.emit(from, term, stamp);
+      this.consensus.onEcho(from, term, stamp);
     }
     if (peer.stamp === undefined || sentMs >= peer.stamp) this.grant(peer, seat, sentMs, askMs);
     if (probe) {
@@ -213,7 +215,7 @@ export class Ring {
     return fromMs;
   }
 
-  private ride(to: readonly AgentName[]): Pulse | null {
+  heartbeatFor(to: readonly AgentName[]): Pulse | null {
     const { nowMs } = this.context;
     const wanted = this.due || nowMs >= this.beatMs + BEAT_MS / 2;
     if (wanted && this.names.length > 0 && (to === this.names || this.names.every((agent) => to.includes(agent)))) {
@@ -235,10 +237,12 @@ export class Ring {
     const relied = (peer: Peer): boolean => peer.heldMs > nowMs && !this.neighbours.includes(peer);
     if (this.announced < version && ![...this.peers.values()].some(relied)) this.announced = version;
     const echoes: Pulse[6] = [];
-    for (const { place, stamp, heardMs, grantedMs } of this.neighbours) {
+    for (const { agent, place, stamp, heardMs, grantedMs, owedMs } of this.neighbours) {
+      if (grantedMs > 0) invariant(owedMs >= heardMs + grantedMs, `a grant to ${agent} outlasts the wait for its end`);
       if (stamp !== undefined) echoes.push([place, stamp, Math.floor(nowMs - heardMs), grantedMs]);
     }
-    const term = this.election.leader === undefined ? 0 : this.election.term;
+    const { election } = this.consensus;
+    const term = election.leader === undefined ? 0 : election.term;
     return [this.beat, this.seat ?? 0, this.announced, term, this.askMs, probe, echoes];
   }
 }

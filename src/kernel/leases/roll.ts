@@ -3,13 +3,10 @@
  * of its neighbours say so, and otherwise when a roll call has outlasted the team lease without its answer.
  */
 import type { AgentName } from "../../language/model.js";
-import type { VoterConfig } from "../../protocol/records.js";
-import { CLOCK_MARGIN, Signal } from "../context.js";
-import { sameAgents } from "../transport/link.js";
+import { CLOCK_MARGIN, invariant, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { SuspicionReports } from "./suspicion-reports.js";
 import type { Ledger } from "../consensus/ledger.js";
-import type { Orders } from "../orders.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ring } from "./ring.js";
 import { teamLeaseMs, type Roster } from "../consensus/roster.js";
@@ -25,12 +22,14 @@ const LONGEST_BAR_MS = 32_000;
 /** An agent that is cut off calls about once a second. */
 const RETURNING_MS = 1250;
 
-const sameVoters = (a: VoterConfig, b: VoterConfig): boolean => a.anchor === b.anchor && sameAgents(a.voters, b.voters);
+interface RollListener {
+  onRollCalled(): void;
+  onMembersChanged(): void;
+}
 
 export class Roll {
   /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
   round = 0;
-  readonly called = new Signal();
   /** The members have changed, in the ledger if not yet for good. */
   readonly changed = new Signal();
   lastLossMs = -Infinity;
@@ -40,21 +39,21 @@ export class Roll {
   private readonly admissions = new Map<AgentName, { readonly atMs: number; readonly barMs: number }>();
   private calledMs = 0;
   private heardMs: number;
-  /** After a spell of hearing nobody, the leader lets the links come back before it trusts any accusation. */
+  /** After a spell of hearing nobody, the leader lets the links come back before it trusts any suspicion. */
   private calmMs = -Infinity;
   private readonly unnoted = new Set<AgentName>();
   private readonly closeTimer: Timer;
   private readonly callTimer: Timer;
   private readonly calmTimer: Timer;
-  private readonly judgeSoon: () => void;
+  readonly judgeSoon: () => void;
 
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
     private readonly suspicionReports: SuspicionReports,
-    private readonly ring: Ring,
-    private readonly orders: Orders,
-    known: Roster,
+    private readonly ring: Pick<Ring, "askMs">,
+    private readonly lost: ReadonlySet<AgentName>,
+    private readonly listener: RollListener,
   ) {
     const { context } = leaderTerm;
     this.heardMs = context.nowMs;
@@ -62,22 +61,28 @@ export class Roll {
     this.callTimer = leaderTerm.timer(() => this.unanswered.size === 0 && this.suspects().length > 0 && this.call());
     this.calmTimer = leaderTerm.timer(() => this.judge());
     this.judgeSoon = leaderTerm.chore(() => this.judge());
-    leaderTerm.listen(leaderTerm.link.heard, () => {
-      if (context.nowMs - this.heardMs > ring.askMs) this.calmMs = context.nowMs + ring.askMs;
-      this.heardMs = context.nowMs;
-    });
-    leaderTerm.listen(suspicionReports.heard, (from) => {
-      this.unnoted.add(from);
-      this.judgeSoon();
-    });
-    leaderTerm.listen(ledger.committed, this.judgeSoon);
+  }
+
+  /** `known` is the team as this agent last knew it as a member. */
+  begin(known: Roster): void {
     this.announceUnheard(known);
     this.call();
     this.judgeSoon();
   }
 
+  onPacket(): void {
+    const { nowMs } = this.leaderTerm.context;
+    if (nowMs - this.heardMs > this.ring.askMs) this.calmMs = nowMs + this.ring.askMs;
+    this.heardMs = nowMs;
+  }
+
+  onSuspicion(from: AgentName): void {
+    this.unnoted.add(from);
+    this.judgeSoon();
+  }
+
   answer(agent: AgentName): void {
-    if (this.orders.lost.has(agent) || this.ledger.roster.shutsOut(agent)) return;
+    if (this.lost.has(agent) || this.ledger.roster.shutsOut(agent)) return;
     if (this.unanswered.delete(agent) && this.unanswered.size === 0) this.judgeSoon();
     const { nowMs } = this.leaderTerm.context;
     const { atMs = -Infinity, barMs = 0 } = this.admissions.get(agent) ?? {};
@@ -86,6 +91,7 @@ export class Roll {
     if (this.ledger.roster.knows(agent) && nowMs > this.returningMs) this.returningMs = nowMs + RETURNING_MS;
     this.announceJoining(agent, this.ledger.roster);
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
+    this.listener.onMembersChanged();
     this.changed.emit();
   }
 
@@ -110,7 +116,7 @@ export class Roll {
     this.calledMs = this.leaderTerm.context.nowMs;
     this.unanswered = new Set(this.ledger.roster.members);
     this.closeTimer.set(this.calledMs + this.ledger.roster.record.leaseMs * CLOCK_MARGIN);
-    this.called.emit();
+    this.listener.onRollCalled();
   }
 
   private close(): void {
@@ -154,12 +160,13 @@ export class Roll {
       link.send([from], { type: "noted", term, serial: statement.serial, team: ledger.roster.version }, "link");
     }
     this.unnoted.clear();
-    this.reform();
+    this.lengthenLease();
   }
 
   private giveUp(agent: AgentName, evidence: string): void {
     const { ledger } = this;
-    const because = this.orders.lost.has(agent) ? "an operator declared it lost" : evidence;
+    invariant(agent !== this.leaderTerm.context.self, "the leader gives itself up");
+    const because = this.lost.has(agent) ? "an operator declared it lost" : evidence;
     this.unanswered.delete(agent);
     if (!ledger.roster.has(agent)) return;
     const { nowMs, timing } = this.leaderTerm.context;
@@ -172,22 +179,16 @@ export class Roll {
     this.lastLossMs = nowMs;
     ledger.put(ledger.roster.without(agent, because, ledger.version));
     ledger.announce({ kind: "given-up", member: agent, because });
+    this.listener.onMembersChanged();
     this.changed.emit();
   }
 
-  /** Moves the vote to the leader's present neighbours by joint consensus, and lengthens the lease on a slow link. */
-  private reform(): void {
+  /** The team lease grows on a slow link, and never shrinks, so that a new leader knows how long old ones can last. */
+  private lengthenLease(): void {
     const { context, link } = this.leaderTerm;
-    const { roster } = this.ledger;
-    const { councils, leaseMs } = roster.record;
-    const wanted = roster.votersAround(context.self);
-    const wantedLeaseMs = Math.max(
-      leaseMs,
-      link.quality.measured ? teamLeaseMs(context.mission, context.timing, link.quality.roundTripMs) : 0,
-    );
-    let next = councils.slice(-1);
-    if (councils.length === 1 && !sameVoters(councils[0]!, wanted)) next = [...councils, wanted];
-    if (next.length === councils.length && wantedLeaseMs === leaseMs) return;
-    this.ledger.put({ ...roster.record, councils: next, leaseMs: wantedLeaseMs });
+    const { record } = this.ledger.roster;
+    if (!link.quality.measured) return;
+    const leaseMs = teamLeaseMs(context.mission, context.timing, link.quality.roundTripMs);
+    if (leaseMs > record.leaseMs) this.ledger.put({ ...record, leaseMs });
   }
 }

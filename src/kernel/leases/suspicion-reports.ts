@@ -1,24 +1,20 @@
 /** The latest word from each teammate on which of its ring neighbours it has stopped granting leases to. */
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { Signal, type Context } from "../context.js";
-import type { Link } from "../transport/link.js";
 import type { Roster } from "../consensus/roster.js";
 
 export type Statement = MessageOf<"suspicions"> & { readonly heardMs: number };
 
 export class SuspicionReports {
   readonly statements = new Map<AgentName, Statement>();
-  readonly heard = new Signal<[from: AgentName]>();
 
-  constructor(context: Context, link: Link) {
-    link.on("suspicions", (message, { from }) => {
-      const known = this.statements.get(from);
-      if (known && (message.term - known.term || message.serial - known.serial || message.team - known.team) < 0)
-        return;
-      this.statements.set(from, { heardMs: context.nowMs, ...message });
-      this.heard.emit(from);
-    });
+  /** Gives false if a later report from that agent has overtaken this one. */
+  keep(report: MessageOf<"suspicions">, from: AgentName, heardMs: number): boolean {
+    const known = this.statements.get(from);
+    if (known && (report.term - known.term || report.serial - known.serial || report.team - known.team) < 0)
+      return false;
+    this.statements.set(from, { heardMs, ...report });
+    return true;
   }
 
   /**
@@ -32,9 +28,9 @@ export class SuspicionReports {
     let ring = seat ?? 0;
     for (const neighbour of neighbours) {
       const statement = this.statements.get(neighbour);
-      const lapse = statement?.silent.find((each) => each.agent === agent && each.seat === seat);
-      if (!statement || !lapse || statement.team < since || !counts(statement)) return false;
-      ring = Math.max(ring, lapse.ring);
+      const suspicion = statement?.silent.find((each) => each.agent === agent && each.seat === seat);
+      if (!statement || !suspicion || statement.team < since || !counts(statement)) return false;
+      ring = Math.max(ring, suspicion.ring);
     }
     return neighbours.length > 0 && ring >= since;
   }

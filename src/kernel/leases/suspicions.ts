@@ -3,7 +3,8 @@
  * is written down, and grants begin again only once the leader has noted that the word is withdrawn.
  */
 import type { AgentName } from "../../language/model.js";
-import { Signal, type Context } from "../context.js";
+import type { MessageOf } from "../../protocol/messages.js";
+import type { Context } from "../context.js";
 import type { EntryOf } from "../journal.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
@@ -11,11 +12,10 @@ import type { Timer } from "../timers.js";
 import type { Election } from "../consensus/election.js";
 import type { Views } from "../consensus/views.js";
 
-type Severed = EntryOf<"severed">["peers"][number];
+type Suspect = EntryOf<"severed">["peers"][number];
 
 export class Suspicions {
-  readonly pardoned = new Signal<[AgentName]>();
-  private peers: readonly Severed[];
+  private peers: readonly Suspect[];
   private serial: number;
   private tries = 0;
   private readonly timer: Timer;
@@ -32,23 +32,25 @@ export class Suspicions {
     this.serial = last?.serial ?? 0;
     this.timer = context.timers.create(() => this.state());
     this.restate();
-    election.changed.listen(() => this.restate());
-    views.rosterChanged.listen(() => {
-      const { roster } = views;
-      const neighbours = this.peers.length > 0 ? roster.neighbours(context.self) : [];
-      const kept = this.peers.filter(({ agent, seat }) => neighbours.includes(agent) && roster.seat(agent) === seat);
-      if (kept.length < this.peers.length) this.change(kept);
-      this.restate();
-    });
-    link.on("noted", ({ term, serial, team }) => {
-      if (term !== election.term || serial !== this.serial || team > views.roster.version) return;
-      this.timer.clear();
-      const back = this.peers.filter((peer) => peer.back);
-      if (back.length === 0) return;
-      this.peers = this.peers.filter((peer) => !peer.back);
-      context.write({ kind: "severed", serial, peers: [...this.peers] });
-      for (const { agent } of back) this.pardoned.emit(agent);
-    });
+  }
+
+  /** Gives the neighbours that may be granted leases again. */
+  handleNoted({ term, serial, team }: MessageOf<"noted">): AgentName[] {
+    if (term !== this.election.term || serial !== this.serial || team > this.views.roster.version) return [];
+    this.timer.clear();
+    const back = this.peers.filter((peer) => peer.back);
+    if (back.length === 0) return [];
+    this.peers = this.peers.filter((peer) => !peer.back);
+    this.context.write({ kind: "severed", serial, peers: [...this.peers] });
+    return back.map(({ agent }) => agent);
+  }
+
+  onRosterChanged(): void {
+    const { roster } = this.views;
+    const neighbours = this.peers.length > 0 ? roster.neighbours(this.context.self) : [];
+    const kept = this.peers.filter(({ agent, seat }) => neighbours.includes(agent) && roster.seat(agent) === seat);
+    if (kept.length < this.peers.length) this.change(kept);
+    this.restate();
   }
 
   /** Undefined while this agent still grants to it. */
@@ -57,18 +59,19 @@ export class Suspicions {
     return peer && (peer.back ? "back" : "silent");
   }
 
-  mark(peer: Severed): void {
+  mark(peer: Suspect): void {
     this.change([...this.peers.filter(({ agent }) => agent !== peer.agent), peer]);
   }
 
-  private change(peers: Severed[]): void {
+  private change(peers: Suspect[]): void {
     this.peers = peers;
     this.context.write({ kind: "severed", serial: ++this.serial, peers });
     this.tries = 0;
     this.context.soon(this.state);
   }
 
-  private restate(): void {
+  /** A new leader, or one with a new ring, has yet to hear them. */
+  restate(): void {
     this.tries = 0;
     if (this.peers.length > 0) this.context.soon(this.state);
   }

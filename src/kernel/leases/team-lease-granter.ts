@@ -1,4 +1,4 @@
-/** The leader's side of leaseHolder: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
+/** The leader's side of the team lease: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
 import type { AgentName } from "../../language/model.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
 import { Signal } from "../context.js";
@@ -34,34 +34,37 @@ export class TeamLeaseGranter {
   private advertisedLeaseMs = Infinity;
   private others: readonly AgentName[] = [];
   private readonly timer: Timer;
+  readonly beaconSoon: () => void;
 
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
     private readonly publisher: Publisher,
     private readonly roll: Roll,
-    private readonly ring: Ring,
-    election: Election,
+    private readonly ring: Pick<Ring, "beatNow">,
+    private readonly election: Election,
     private readonly lost: ReadonlySet<AgentName>,
+    private readonly onProfileChanged: () => void,
   ) {
-    const { context } = leaderTerm;
-
     this.timer = leaderTerm.timer(() => this.beacon());
-    const beaconSoon = leaderTerm.chore(() => this.beacon());
-    beaconSoon();
-    leaderTerm.listen(roll.called, beaconSoon);
-    leaderTerm.listen(ledger.committed, () => {
-      for (const caller of [...this.callers.values()]) this.welcome(caller);
-      if ((ledger.committedState?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) beaconSoon();
-    });
-    leaderTerm.listen(ledger.backed, () => {
-      // Members whose leases are running low should not have to wait for the next beacon.
-      const lowMs = context.nowMs - ledger.roster.record.leaseMs + LOW_LEASE_MS + context.timing.blackoutMs;
-      if (this.advertisedMs > -Infinity && this.advertisedMs < lowMs && ledger.backedMs > lowMs + BEACON_MS)
-        beaconSoon();
-    });
-    leaderTerm.on("sync", (_, { from, sentMs }) => this.syncs.set(from, [from, sentMs, context.nowMs]));
-    leaderTerm.on("hello", (hello, sender) => election.overtaken(hello.term) || this.greet(hello, sender));
+    this.beaconSoon = leaderTerm.chore(() => this.beacon());
+  }
+
+  handleSync({ from, sentMs }: Sender): void {
+    this.syncs.set(from, [from, sentMs, this.leaderTerm.context.nowMs]);
+  }
+
+  onCommitted(): void {
+    for (const caller of [...this.callers.values()]) this.welcome(caller);
+    if ((this.ledger.committedState?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) this.beaconSoon();
+  }
+
+  /** Members whose leases are running low should not have to wait for the next beacon. */
+  onBacked(): void {
+    const { nowMs, timing } = this.leaderTerm.context;
+    const { roster, backedMs } = this.ledger;
+    const lowMs = nowMs - roster.record.leaseMs + LOW_LEASE_MS + timing.blackoutMs;
+    if (this.advertisedMs > -Infinity && this.advertisedMs < lowMs && backedMs > lowMs + BEACON_MS) this.beaconSoon();
   }
 
   /** A resignation may outrun the profile that explains it, and the role must not go straight back. */
@@ -97,7 +100,8 @@ export class TeamLeaseGranter {
     this.timer.set(context.nowMs + BEACON_MS);
   }
 
-  private greet(hello: MessageOf<"hello">, sender: Sender): void {
+  handleHello(hello: MessageOf<"hello">, sender: Sender): void {
+    if (this.election.overtaken(hello.term)) return;
     const { context, link, term } = this.leaderTerm;
     const { from, incarnation } = sender;
     const proofMs = Math.max(
@@ -114,6 +118,7 @@ export class TeamLeaseGranter {
     if (hello.profile && (!known || (incarnation - known.incarnation || hello.edition - known.edition) > 0)) {
       this.profiles.set(from, { incarnation, ...hello.profile, edition: hello.edition });
       this.ordered ||= hello.ordered;
+      this.onProfileChanged();
       this.profiled.emit();
     }
     const caller = { hello, sender, receivedMs: context.nowMs };

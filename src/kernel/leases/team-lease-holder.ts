@@ -7,12 +7,11 @@
  */
 import type { AgentName } from "../../language/model.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
-import { CLOCK_MARGIN, Signal, type Context } from "../context.js";
+import { CLOCK_MARGIN, type Context } from "../context.js";
 import type { Link, Sender } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "../consensus/election.js";
-import type { Orders } from "../orders.js";
 import { syncPeriodMs, type Roster } from "../consensus/roster.js";
 import type { Views } from "../consensus/views.js";
 
@@ -25,13 +24,17 @@ const FIRST_SYNC_MS = 20_000;
 /** A voter asks after the leader this long before it would stand against it. */
 const BEFORE_STANDING_MS = 1000;
 
+interface HolderListener {
+  profile(): Profile;
+  /** It has been taken back into the team, and has caught up. */
+  onReadmitted(): void;
+}
+
 export class TeamLeaseHolder {
   untilMs = -Infinity;
   ordered = false;
   /** Counts changes to `ordered` and the profile. */
   edition = 1;
-  readonly reseated = new Signal();
-  profile: () => Profile = () => ({ can: [], lacks: [] });
   private seat: number;
   private through: number;
   /** The roster that was last looked at, and this agent's seat in it. */
@@ -53,7 +56,8 @@ export class TeamLeaseHolder {
     private readonly outbox: Outbox,
     private readonly views: Views,
     private readonly election: Election,
-    private readonly orders: Orders,
+    private readonly lost: ReadonlySet<AgentName>,
+    private readonly listener: HolderListener,
   ) {
     const last = context.recall("seat").at(-1);
     [this.seat, this.through] = [last?.seat ?? 0, last?.through ?? 0];
@@ -64,16 +68,6 @@ export class TeamLeaseHolder {
       if (election.leader !== undefined) link.send([election.leader], { type: "sync" }, "link");
       this.syncTimer.set(context.nowMs + syncPeriodMs(context.mission));
     });
-    election.changed.listen(() => {
-      [this.latest, this.told] = [undefined, 0];
-      this.nextHelloMs = context.nowMs + FIRST_BEACON_MS;
-      this.timer.set(this.nextHelloMs);
-    });
-    // A robot that is declared lost falls silent, so that the team gives it up as it would any other.
-    orders.changed.listen(() => orders.lost.has(context.self) && this.reseated.emit());
-    views.rosterChanged.listen(() => context.soon(this.review));
-    link.on("beacon", (beacon, sender) => this.hearBeacon(beacon, sender));
-    link.on("welcome", (welcome, sender) => this.hearWelcome(welcome, sender));
   }
 
   /** Whether it is in the team, and has caught up since it was last admitted. */
@@ -82,7 +76,7 @@ export class TeamLeaseHolder {
     const { roster } = this.views;
     // This is asked after every input, and the roster seldom changes.
     if (roster !== this.roster) [this.roster, this.listed] = [roster, roster.seat(self)];
-    return this.listed === this.seat && (this.orders.lost.size === 0 || !this.orders.lost.has(self));
+    return this.listed === this.seat && (this.lost.size === 0 || !this.lost.has(self));
   }
 
   /** `ordered` or the profile has changed. */
@@ -91,12 +85,22 @@ export class TeamLeaseHolder {
     if (this.latest) this.hurry();
   }
 
+  onLeaderChanged(): void {
+    [this.latest, this.told] = [undefined, 0];
+    this.nextHelloMs = this.context.nowMs + FIRST_BEACON_MS;
+    this.timer.set(this.nextHelloMs);
+  }
+
+  reviewSoon(): void {
+    this.context.soon(this.review);
+  }
+
   private hurry(): void {
     [this.tries, this.nextHelloMs] = [0, this.context.nowMs];
     this.context.soon(this.review);
   }
 
-  private hearBeacon({ lease, syncs }: MessageOf<"beacon">, sender: Sender): void {
+  handleBeacon({ lease, syncs }: MessageOf<"beacon">, sender: Sender): void {
     const [term, round] = lease;
     const before = this.latest;
     if (!this.hearLeader(lease, sender)) return;
@@ -109,15 +113,15 @@ export class TeamLeaseHolder {
     else this.review();
   }
 
-  private hearWelcome(welcome: MessageOf<"welcome">, sender: Sender): void {
+  handleWelcome(welcome: MessageOf<"welcome">, sender: Sender): void {
     const { hello, lease, seat, through } = welcome;
     const [term, round] = lease;
     const { identity } = this.link;
     if (hello.incarnation !== identity.incarnation || hello.sent < this.context.bootMs) return;
     if (!this.hearLeader(lease, sender)) return;
     identity.join(sender.run);
-    const reseated = seat > this.seat;
-    if (reseated || through > this.through) {
+    const readmitted = seat > this.seat;
+    if (readmitted || through > this.through) {
       [this.seat, this.through] = [Math.max(seat, this.seat), Math.max(through, this.through)];
       this.context.write({ kind: "seat", seat: this.seat, through: this.through });
     }
@@ -133,7 +137,7 @@ export class TeamLeaseHolder {
     this.told = Math.max(this.told, hello.edition);
     this.extend(lease);
     this.views.accept([...welcome.records, ...this.views.outlived(welcome.kept, through)]);
-    if (reseated) this.reseated.emit();
+    if (readmitted) this.listener.onReadmitted();
     this.review();
   }
 
@@ -169,7 +173,7 @@ export class TeamLeaseHolder {
     const atMs = Math.max(needMs, this.nextHelloMs);
     if (atMs > nowMs) return this.timer.set(atMs);
     const { edition, through, ordered } = this;
-    const profile = this.told < edition ? this.profile() : undefined;
+    const profile = this.told < edition ? this.listener.profile() : undefined;
     const heard = this.latest?.stamp ?? null;
     this.link.send(
       this.addressees(),

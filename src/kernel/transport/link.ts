@@ -3,13 +3,17 @@ import type { AgentName } from "../../language/model.js";
 import type { Message, MessageOf, Pulse } from "../../protocol/messages.js";
 import { decodePacket, encodePacket, type Packet } from "../../protocol/packet.js";
 import type { Purpose } from "../../protocol/trace.js";
-import { obtain, Signal, type Context } from "../context.js";
+import { obtain, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
 import { Identity } from "./identity.js";
 import { Quality } from "./quality.js";
 
 export type Sender = Pick<Packet, "from" | "incarnation" | "run" | "sentMs">;
 type Handler<Type extends Message["type"]> = (message: MessageOf<Type>, sender: Sender) => void;
+
+interface Heart {
+  heartbeatFor(to: readonly AgentName[]): Pulse | null;
+}
 
 interface Outgoing {
   readonly to: readonly AgentName[];
@@ -47,10 +51,6 @@ export const sameAgents = (a: readonly AgentName[], b: readonly AgentName[]): bo
 export class Link {
   readonly identity: Identity;
   readonly quality = new Quality();
-  /** A packet of this run has come from a teammate. */
-  readonly heard = new Signal<[Packet]>();
-  /** Offers each multicast the heartbeat that could ride on it. */
-  rider: (to: readonly AgentName[]) => Pulse | null = () => null;
   private readonly handlers = new Map<string, (message: never, sender: Sender) => void>();
   private outgoing: Outgoing[] = [];
   private readonly loopback: Message[] = [];
@@ -78,7 +78,7 @@ export class Link {
     if (others.length > 0) this.packetFor(others, purpose).messages.push(message);
   }
 
-  /** Sends a packet at the end of this input, if only to carry what `rider` gives it. */
+  /** Sends a packet at the end of this input, if only to carry a heartbeat. */
   touch(to: readonly AgentName[]): void {
     this.packetFor(to, "link");
   }
@@ -108,30 +108,29 @@ export class Link {
     return undefined;
   }
 
-  deliver(packet: Packet): void {
-    this.heard.emit(packet);
-    for (const message of packet.messages) {
-      if (packet.run !== this.identity.run && packet.run !== 0 && !BEFORE_JOINING.has(message.type)) continue;
-      this.handle(message, packet);
-      if ("id" in message && message.id !== undefined) this.acknowledge(packet, message.id);
-    }
-  }
-
-  deliverOneToSelf(): boolean {
-    const message = this.loopback.length > 0 && this.loopback.shift();
-    if (!message) return false;
-    const { incarnation, run } = this.identity;
-    this.handle(message, { from: this.context.self, incarnation, run, sentMs: this.context.nowMs });
+  /** Whether a message of an opened packet is to be handled. If so, and it asks for that, it is acknowledged. */
+  accept(message: Message, packet: Packet): boolean {
+    if (packet.run !== this.identity.run && packet.run !== 0 && !BEFORE_JOINING.has(message.type)) return false;
+    if ("id" in message && message.id !== undefined) this.acknowledge(packet, message.id);
     return true;
   }
 
-  flush(): void {
+  /** The next message that this agent has sent to itself. */
+  nextToSelf(): [Message, Sender] | undefined {
+    const message = this.loopback.length > 0 && this.loopback.shift();
+    if (!message) return undefined;
+    const { incarnation, run } = this.identity;
+    return [message, { from: this.context.self, incarnation, run, sentMs: this.context.nowMs }];
+  }
+
+  /** Sends what this input has said. `heart` offers each packet the heartbeat that could ride on it. */
+  flush(heart: Heart | undefined): void {
     if (this.outgoing.length === 0) return;
     const { digests, incarnation } = this.identity;
     // The widest first, so that a heartbeat rides on it and needs no packet of its own.
     const widest =
       this.outgoing.length > 1 ? this.outgoing.toSorted((a, b) => b.to.length - a.to.length) : this.outgoing;
-    for (const outgoing of widest) outgoing.pulse = this.rider(outgoing.to);
+    for (const outgoing of widest) outgoing.pulse = heart?.heartbeatFor(outgoing.to) ?? null;
     for (const outgoing of this.outgoing) {
       const { to, purpose, run, pulse, messages } = outgoing;
       if (this.acks.size > 0 && run === undefined) this.boardAcks(outgoing);
@@ -152,7 +151,7 @@ export class Link {
     this.outgoing = [];
   }
 
-  private handle(message: Message, sender: Sender): void {
+  handle(message: Message, sender: Sender): void {
     this.handlers.get(message.type)?.(message as never, sender);
   }
 

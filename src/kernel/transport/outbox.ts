@@ -3,7 +3,7 @@
  * never larger than the number of things that are still owed.
  */
 import type { AgentName } from "../../language/model.js";
-import type { Message } from "../../protocol/messages.js";
+import type { Message, MessageOf } from "../../protocol/messages.js";
 import type { Purpose } from "../../protocol/trace.js";
 import { obtain, Signal, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
@@ -42,7 +42,6 @@ export interface Directory {
 const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "report", "event", "belief"] as const);
 
 export class Outbox {
-  directory: Directory = { leader: () => undefined, present: () => true };
   /** A letter has had an answer. */
   readonly struck = new Signal();
   private readonly topics = new Map<string, Map<string, Letter>>();
@@ -52,11 +51,12 @@ export class Outbox {
   constructor(
     private readonly context: Context,
     private readonly link: Link,
-  ) {
-    link.on("ack", ({ to, incarnation, ids }, { from }) => {
-      if (to !== context.self || incarnation !== link.identity.incarnation) return;
-      for (const id of ids) this.strike(this.byId.get(id), from);
-    });
+    private readonly directory: Directory,
+  ) {}
+
+  handleAck({ to, incarnation, ids }: MessageOf<"ack">, from: AgentName): void {
+    if (to !== this.context.self || incarnation !== this.link.identity.incarnation) return;
+    for (const id of ids) this.strike(this.byId.get(id), from);
   }
 
   /** Repeats the message to each of `to` until it acknowledges, or until `answered` says so. */
