@@ -3,19 +3,13 @@
 // With --package, dist/ is made afresh, and also gets the library's types and the JSON Schemas.
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { kernelDigest } from "./kernel-digest.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 const forPackage = process.argv.includes("--package");
 const entries = readdirSync("src", { recursive: true }).filter((path) => path.endsWith(".entry.ts"));
-
-// A bag names the code that made its decisions, which changes more often than the version does.
-const kernel = createHash("sha256");
-for (const path of readdirSync("src", { recursive: true }).sort()) {
-  if (/^(kernel|protocol)[/\\].*\.ts$/.test(path)) kernel.update(readFileSync(join("src", path)));
-}
 
 const forNode = {
   absWorkingDir: process.cwd(),
@@ -26,7 +20,7 @@ const forNode = {
   mainFields: ["module", "main"],
   alias: { rxjs: "./node_modules/rxjs/dist/esm/index.js", yaml: "./node_modules/yaml/browser/index.js" },
   minifySyntax: true,
-  define: { KERNEL_DIGEST: JSON.stringify(kernel.digest("hex").slice(0, 8)) },
+  define: { KERNEL_DIGEST: JSON.stringify(await kernelDigest()) },
   // Native addons find their binaries beside their own files, only `muster agent` needs mqtt, and only
   // `muster graph` needs Graphviz.
   external: ["fs-native-extensions", "mqtt", "@hpcc-js/wasm-graphviz"],

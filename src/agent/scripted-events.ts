@@ -15,8 +15,9 @@ export function scriptedEvents(
   originMs: number,
 ): Observable<Report> {
   return new Observable((subscriber) => {
-    for (const { atMs, event, by = self } of scenario.events) {
-      if (by === self) subscriber.add(clock.at(originMs + atMs, () => subscriber.next({ kind: "percept", event })));
+    for (const [occurrence, { atMs, event, payload, by = self }] of scenario.events.entries()) {
+      const percept = { kind: "percept", event, occurrence, ...(payload && { payload }) } as const;
+      if (by === self) subscriber.add(clock.at(originMs + atMs, () => subscriber.next(percept)));
     }
   });
 }

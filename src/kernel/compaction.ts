@@ -25,7 +25,7 @@ function subjectOf(entry: Entry, position: number): Subject {
     case "passed":
       return { step: entry.step };
     case "belief":
-      return { other: entry.fact };
+      return { other: `${entry.fact}/${entry.belief.by}` };
     case "watch":
       return { other: `${entry.fact}/${entry.agent}` };
     case "order":

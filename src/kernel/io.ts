@@ -21,7 +21,7 @@ export interface Setup {
 }
 
 /** From an operator, to as many agents as can be reached. Copies share an `id`, which is otherwise unique. */
-export type Command = Readonly<Omit<Order, "lifts">>;
+export type Command = Readonly<Omit<Order, "lifts" | "atMs">>;
 
 /** How one agent sees the mission now. */
 export interface Status {
@@ -98,8 +98,17 @@ export type Report =
     }
   /** The vehicle has this goal suspended: the guard stopped it, or it was adopted. */
   | { readonly kind: "halted"; readonly goal: string }
-  /** `everyone` says that all teammates perceive it too, so that nobody needs telling. */
-  | { readonly kind: "percept"; readonly event: string; readonly everyone?: boolean; readonly payload?: Values }
+  /**
+   * `everyone` says that all teammates perceive it too, so that nobody needs telling. A source that may give one
+   * occurrence twice, as to a restarted agent, numbers it.
+   */
+  | {
+      readonly kind: "percept";
+      readonly event: string;
+      readonly everyone?: boolean;
+      readonly occurrence?: number;
+      readonly payload?: Values;
+    }
   /** A fact as this agent now observes it. Null when it can no longer tell. */
   | { readonly kind: "observation"; readonly fact: string; readonly is: boolean | null }
   /** For its bids. Once a second while the vehicle moves is enough. */

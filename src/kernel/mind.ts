@@ -283,8 +283,9 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     const book = new PlanBook(leaderState);
     this.beginMission = establishMission(leaderState, book, rounds, () => this.leases.holder.ordered);
     serveRequests(leaderState, book);
-    new Registry(leaderState, book, new SeriesBook(leaderState, book), knowledge.events.values());
-    new LockKeeper(leaderState, book, this.views);
+    const series: SeriesBook = new SeriesBook(leaderState, book, (claim) => locks.file(claim));
+    const locks = new LockKeeper(leaderState, book, this.views, (step) => series.formCrew(step));
+    new Registry(leaderState, book, series, knowledge.events.values());
     new Repair(leaderState, book, this.faculties, this.advice);
   }
 

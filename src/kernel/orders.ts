@@ -72,7 +72,24 @@ export class Orders {
   /** A command that is repeated counts once, so that a late copy of a resume cannot lift a newer pause. */
   command({ id, verb, agent, role }: Command): void {
     const replaced = this.assignments.filter((order) => order.role === role).map((order) => order.id);
-    if (!this.orders.has(id)) this.take([{ id, verb, agent, role, lifts: verb === "resume" ? this.pauses : replaced }]);
+    const order = { id, verb, agent, role, lifts: verb === "resume" ? this.pauses : replaced };
+    const timed = verb === "pause" || verb === "resume";
+    if (!this.orders.has(id)) this.take([timed ? { ...order, atMs: this.context.nowMs } : order]);
+  }
+
+  /** How much of the time since `fromMs` the team has spent paused. */
+  pausedMsSince(fromMs: number): number {
+    const { nowMs } = this.context;
+    const all = [...this.orders.values()];
+    const pauses = all.flatMap(({ id, verb, atMs }) => (verb === "pause" && atMs !== undefined ? { id, atMs } : []));
+    let [totalMs, countedToMs] = [0, fromMs];
+    for (const { id, atMs } of pauses.sort((a, b) => a.atMs - b.atMs)) {
+      const resumedMs = all.flatMap((order) => (order.lifts.includes(id) ? (order.atMs ?? atMs) : []));
+      const endMs = Math.min(nowMs, ...resumedMs);
+      totalMs += Math.max(0, endMs - Math.max(atMs, countedToMs));
+      countedToMs = Math.max(countedToMs, endMs);
+    }
+    return totalMs;
   }
 
   handleOrders({ orders }: MessageOf<"orders">): void {

@@ -84,7 +84,7 @@ export class RecipeIndex {
   shape(plan: string, name: string): Shape {
     const action = actionOf(plan);
     return obtain(this.shapes, name === ALONE ? `${ALONE}${action}` : name, () => {
-      const recipe = name === ALONE ? alone(action) : this.mission.recipes.get(name);
+      const recipe = name === ALONE ? alone(this.mission, action) : this.mission.recipes.get(name);
       invariant(recipe, `no recipe is named ${name}`);
       return new Shape(recipe);
     });
@@ -98,13 +98,17 @@ export class RecipeIndex {
   }
 }
 
-const alone = (action: string): Recipe => ({
-  name: ALONE,
-  achieves: [action],
-  steps: [{ name: action }],
-  roles: [{ name: action, steps: [action] }],
-  succeedWhen: { kind: "step", step: action, on: "success", delayMs: 0 },
-});
+/** Its one step is given the plan's arguments and, if it is a decision, the deadline that any step for it would have. */
+function alone({ parameters, decisions }: Mission, action: string): Recipe {
+  const args = parameters?.get(action)?.map((name) => [name, { kind: "parameter", name }] as const);
+  return {
+    name: ALONE,
+    achieves: [action],
+    steps: [{ name: action, args: args && Object.fromEntries(args), deadlineMs: decisions?.get(action)?.withinMs }],
+    roles: [{ name: action, steps: [action] }],
+    succeedWhen: { kind: "step", step: action, on: "success", delayMs: 0 },
+  };
+}
 
 const recipeIndexes = new WeakMap<Mission, RecipeIndex>();
 

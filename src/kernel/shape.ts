@@ -1,7 +1,7 @@
 /** What the kernel needs to know of a recipe, worked out once and shared by every agent in the process. */
 import { referencesOf } from "../language/evaluate.js";
 import { append, components, reachable } from "../language/graph.js";
-import type { Condition, Recipe, Requirement, Step } from "../language/model.js";
+import type { Condition, Recipe, Requirement, Series, Step } from "../language/model.js";
 import type { Expression } from "../language/value.js";
 import { digest } from "../protocol/packet.js";
 import { actionOf } from "../protocol/paths.js";
@@ -32,6 +32,19 @@ export function satisfies(outcome: Outcome, on: "success" | "failure" | "stop"):
 
 export const untilOf = ({ series }: Step): Condition | undefined =>
   series && "until" in series ? series.until : undefined;
+
+/** What a crew that starts together takes all at once: a unit of each resource for each member. */
+export const unitsOf = (series: Series | undefined): string[] =>
+  series?.kind === "crew" && series.together
+    ? (series.item.uses ?? []).flatMap((resource) => Array<string>(series.size).fill(resource))
+    : [];
+
+/** Such a crew waits for its units as a whole, so its members' preconditions come first and their deadline runs. */
+function asCrew(step: Step): Step {
+  if (!step.series || unitsOf(step.series).length === 0) return step;
+  const { needs, deadlineMs } = step.series.item;
+  return { ...step, needs, deadlineMs };
+}
 
 /** The conditions that end a plan, which its leader follows. */
 export function endingsOf({ succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen }: Recipe): Condition[] {
@@ -91,7 +104,7 @@ export class Shape {
     const awaited = (name: string): string[] => leavesOf(written.get(name)?.step.start).map(subjectOf);
     for (const name of components(written.keys(), awaited).flat()) {
       const { step, index = 0 } = written.get(name) ?? {};
-      if (step) this.add(step, index, roles.get(name) ?? name);
+      if (step) this.add(asCrew(step), index, roles.get(name) ?? name);
     }
     for (const { name, steps } of recipe.roles)
       this.roles.set(

@@ -161,6 +161,12 @@ export function compileMission(
       const library = goals.recipe ? new Set([...agent.library, goals.goal]) : agent.library;
       return [agent.name, { ...agent, library, ...(trackRecord && { trackRecord }) }];
     });
+  const parameters = new Map(
+    roots.flatMap((action) => {
+      const names = [...(signatures.actions.get(action)?.takes.keys() ?? [])];
+      return names.length > 0 ? [[action, names] as const] : [];
+    }),
+  );
   const mission: Mission = {
     goal: goals.goal,
     leader: leader ?? first,
@@ -169,6 +175,7 @@ export function compileMission(
     patienceMs: patience,
     reactions,
     ...(file.value.wanted.size > 0 && { wanted }),
+    ...(parameters.size > 0 && { parameters }),
     ...(resources.size > 0 && { resources }),
     ...(facts.size > 0 && { facts }),
     ...(sameWithinM.size > 0 && { sameWithinM }),

@@ -202,6 +202,8 @@ export interface Mission {
   readonly wanted?: ReadonlySet<string>;
   /** The goal's arguments. */
   readonly args?: Values;
+  /** The names of the parameters of the goal and of each reaction's action, for those that have any. */
+  readonly parameters?: ReadonlyMap<string, readonly string[]>;
   /** How many units there are of each. */
   readonly resources?: ReadonlyMap<string, number>;
   /** `stakes` is the cost of a teammate's not knowing it (10 unless given). `initially` is believed by everybody. */

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { defer, EMPTY, of, Subject } from "rxjs";
 import type { Body } from "../agent/ports.js";
-import type { Goal, Report } from "../kernel/io.js";
+import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { Person, Types } from "../language/fleet/member-model.js";
 import type { DecisionSpec } from "../language/model.js";
 import { listOf, printableLine } from "../language/names.js";
@@ -34,7 +34,7 @@ interface Held {
   readonly hints: Hints;
   stage: Task["stage"];
   dueMs: number;
-  /** A task's time stands still while it is on hold. A decision's deadline is the team's, and runs on. */
+  /** A task's time stands still while it is on hold. A decision's deadline is the team's, which only a pause stops. */
   heldSinceMs?: number;
 }
 
@@ -56,6 +56,7 @@ export class PersonBody implements Body {
   private readonly past: Tasks["past"][number][] = [];
   private running: Held | undefined;
   private count = 0;
+  private pausedSinceMs: number | undefined;
   private away: string | undefined;
   private unfit: Report | undefined;
   private verdict: string | undefined;
@@ -113,7 +114,8 @@ export class PersonBody implements Body {
   cancel({ id }: Goal): void {
     const held = this.held.get(id);
     if (!held) return;
-    const isOverdue = held.decision && this.proxying.clock.now() > held.dueMs - DEADLINE_SLACK_MS;
+    const isOverdue =
+      held.decision && (this.pausedSinceMs ?? this.proxying.clock.now()) > held.dueMs - DEADLINE_SLACK_MS;
     this.end(held, isOverdue ? `no answer in time, which means ${silenceOf(held.decision)}` : "called off by the team");
   }
 
@@ -127,6 +129,15 @@ export class PersonBody implements Body {
     const { clock } = this.proxying;
     this.cancelLapse?.();
     this.cancelLapse = clock.at(clock.now() + forMs, () => this.running && this.adopt(this.running.goal));
+  }
+
+  stand({ paused }: Standing): void {
+    const { pausedSinceMs } = this;
+    if (paused === (pausedSinceMs !== undefined)) return;
+    const nowMs = this.proxying.clock.now();
+    for (const held of this.held.values()) if (held.decision) held.dueMs += nowMs - (pausedSinceMs ?? nowMs);
+    this.pausedSinceMs = paused ? nowMs : undefined;
+    this.changed$.next();
   }
 
   /** Tells them how the mission has ended. */
@@ -266,7 +277,7 @@ export class PersonBody implements Body {
       args: Object.entries(goal.args ?? {}).map(([name, value]) => [name, spellValue(value, takes?.get(name))]),
       stage,
       held: heldSinceMs !== undefined,
-      leftMs: Math.max(0, dueMs - ((decision ? undefined : heldSinceMs) ?? clock.now())),
+      leftMs: Math.max(0, dueMs - ((decision ? this.pausedSinceMs : heldSinceMs) ?? clock.now())),
       ...(decision && { options: decision.options ?? APPROVAL, silence: silenceOf(decision), ...hints }),
       gives: decision
         ? []

@@ -51,6 +51,8 @@ export const order = z.object({
   agent: name.optional(),
   role: name.optional(),
   lifts: names,
+  /** When a pause or a resume reached the team. */
+  atMs: z.number().optional(),
 });
 
 /** Says only how the team differs from the mission's list of agents, so that it stays small. */
@@ -169,15 +171,20 @@ export const claim = z.object({
 
 const locksRecord = z.object({ kind: z.literal("locks"), version: count, members: names, claims: z.array(claim) });
 
-/** An event as somebody perceived it. */
-export const sighting = z.object({ event: name, atMs: z.number(), payload: values.optional() });
+/** An event as somebody perceived it. `occurrence` is its source's number for it, if that has one. */
+export const sighting = z.object({
+  event: name,
+  atMs: z.number(),
+  payload: values.optional(),
+  occurrence: count.optional(),
+});
 
 /** What has been seen. Only the voters have it. */
 const boardRecord = z.object({
   kind: z.literal("board"),
   version: count,
-  /** Each event's first sighting, and every later thing that a series or a merge may need. */
-  things: z.array(sighting.extend({ thing: count })),
+  /** Each event's first sighting, and every later thing that a series or a merge may need, with who saw it. */
+  things: z.array(sighting.extend({ thing: count, by: names.optional() })),
   /** How many things each event has had. */
   counts: z.array(z.tuple([name, count])),
   /** The last sighting of each agent's that has been filed. */

@@ -117,8 +117,9 @@ export class World implements Stage {
   raise(event: string, by?: AgentName, payload?: Values): void {
     const percept = { kind: "percept", event, ...(payload && { payload }) } as const;
     if (by !== undefined) return this.robots.get(by)?.give(percept);
-    this.inPlainSight.push({ ...percept, everyone: true });
-    for (const robot of this.robots.values()) robot.give({ ...percept, everyone: true });
+    const plain = { ...percept, everyone: true, occurrence: this.inPlainSight.length };
+    this.inPlainSight.push(plain);
+    for (const robot of this.robots.values()) robot.give(plain);
   }
 
   /** A fact changes, in view of `by` or else of every agent that observes it. */

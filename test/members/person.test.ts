@@ -77,6 +77,22 @@ describe("a person", () => {
     expect(reports[1]).toMatchObject({ result: "unable", because: "pilot did not report in time" });
   });
 
+  it("has as long for a question after an operator's pause as they had before it", () => {
+    const { body, give, pass, reports } = person();
+    const { goal } = give("MayGo");
+    pass(20_000);
+    body.stand({ paused: true });
+    body.suspend(goal);
+    pass(60 * MINUTE);
+    expect(body.tasks().task.leftMs).toBe(40_000);
+    body.stand({ paused: false });
+    body.resume(goal);
+    pass(40_000 - 1);
+    expect(reports).toEqual([]);
+    pass(1);
+    expect(reports).toMatchObject([{ result: "failure" }]);
+  });
+
   it("has a task put on hold when the lease lapses", () => {
     const { body, give, pass, reports } = person();
     body.lease(800);

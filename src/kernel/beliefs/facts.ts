@@ -33,7 +33,10 @@ interface Interest {
 export class Facts {
   readonly changed = new Signal<[fact: string]>();
   private readonly recipeIndex: RecipeIndex;
-  private readonly beliefs = new Map<string, Belief>();
+  /** Each fact's latest word from each agent, so that one observer's loss does not take another's word with it. */
+  private readonly beliefs = new Map<string, Map<AgentName, Belief>>();
+  /** The value that the trace last gave for each fact. */
+  private readonly traced = new Map<string, boolean | undefined>();
   private readonly interests = new Map<string, Interest>();
   /** Who has asked to be kept told of each fact, or to be told no more, and with which serial. */
   private readonly watchers = new Map<string, Map<AgentName, { readonly on: boolean; readonly serial: number }>>();
@@ -46,7 +49,8 @@ export class Facts {
     private readonly views: Views,
   ) {
     this.recipeIndex = recipeIndexOf(context.mission);
-    for (const { fact, belief } of context.recall("belief")) this.beliefs.set(fact, belief);
+    for (const { fact, belief } of context.recall("belief")) this.remember(fact, belief);
+    for (const fact of this.beliefs.keys()) this.traced.set(fact, this.value(fact));
     for (const { fact, agent, on, serial } of context.recall("watch")) this.watchersOf(fact).set(agent, { on, serial });
     link.on("interest", (interest, { from }) => this.serve(interest, from));
     link.on("belief", (message, { from }) => this.hear(message, from));
@@ -54,15 +58,15 @@ export class Facts {
     context.soon(provideAll);
     views.planChanged.listen(() => this.beliefs.size > 0 && context.soon(provideAll));
     views.rosterChanged.listen(() =>
-      new Set([...this.beliefs.keys(), ...this.interests.keys()]).forEach((fact) => this.changed.emit(fact)),
+      new Set([...this.beliefs.keys(), ...this.interests.keys()]).forEach((fact) => this.announce(fact)),
     );
   }
 
   observe(fact: string, is: boolean | null): void {
     const { self: by, nowMs: atMs } = this.context;
-    const known = this.beliefs.get(fact);
-    if (known?.by === by ? known.is === is : is === null) return;
-    const stamp = Math.max(atMs, known?.by === by ? known.stamp + 1e-3 : -Infinity);
+    const own = this.own(fact);
+    if (is === null ? !own || own.is === null : own?.is === is && own === this.current(fact)) return;
+    const stamp = Math.max(atMs, own ? own.stamp + 1e-3 : -Infinity);
     this.revise(fact, { is, atMs, by, stamp, observed: true });
   }
 
@@ -74,7 +78,7 @@ export class Facts {
 
   /** When this agent came to believe as it does. */
   sinceMs(fact: string): number {
-    return this.beliefs.get(fact)?.atMs ?? -Infinity;
+    return this.current(fact)?.atMs ?? -Infinity;
   }
 
   /**
@@ -114,10 +118,22 @@ export class Facts {
   }
 
   private value(fact: string): boolean | undefined {
-    const belief = this.beliefs.get(fact);
-    if (!belief) return this.context.mission.facts?.get(fact)?.initially;
-    // What a lost robot last saw may have changed since, with nobody to say so.
-    return belief.observed && !this.views.roster.has(belief.by) ? undefined : (belief.is ?? undefined);
+    if (!this.beliefs.has(fact)) return this.context.mission.facts?.get(fact)?.initially;
+    return this.current(fact)?.is ?? undefined;
+  }
+
+  /** The latest word that still counts. What a lost robot last saw may have changed since, with nobody to say so. */
+  private current(fact: string): Belief | undefined {
+    let latest: Belief | undefined;
+    for (const belief of this.beliefs.get(fact)?.values() ?? []) {
+      if (belief.is === null || (belief.observed && !this.views.roster.has(belief.by))) continue;
+      if (!latest || belief.atMs >= latest.atMs) latest = belief;
+    }
+    return latest;
+  }
+
+  private own(fact: string): Belief | undefined {
+    return this.beliefs.get(fact)?.get(this.context.self);
   }
 
   private consult(fact: string, owner: string, plan: PlanRecord | undefined): boolean | undefined {
@@ -135,7 +151,11 @@ export class Facts {
     ].filter((agent) => agent !== self);
     const foreseen =
       plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
-    const informed = spec.observes?.has(fact) || (foreseen && worthTelling(this.context.mission, fact));
+    const source = this.current(fact);
+    // Nobody tells an observer unasked, so what it has from another observer may be out of date.
+    const informed = spec.observes?.has(fact)
+      ? !source?.observed || source.by === self
+      : foreseen && worthTelling(this.context.mission, fact);
     if (value === undefined ? providers.length === 0 && spec.observes?.has(fact) : informed || providers.length === 0)
       return value;
     const interest = obtain(this.interests, fact, () => ({
@@ -177,7 +197,7 @@ export class Facts {
       this.watchersOf(fact).set(agent, { on, serial });
       if (on && context.spec.observes?.has(fact)) context.trace({ kind: "watching", fact, for: agent });
     }
-    const belief = on ? this.beliefs.get(fact) : undefined;
+    const belief = on ? (this.current(fact) ?? this.own(fact)) : undefined;
     this.link.send([agent], { type: "belief", fact, belief, answers: serial }, belief && fresh ? "report" : "link");
     // The answer may be lost while a later change is not, or the other way round.
     if (on && fresh) this.provide(fact, [agent], "link");
@@ -193,23 +213,45 @@ export class Facts {
   }
 
   private revise(fact: string, belief: Belief, from?: AgentName): boolean {
-    const known = this.beliefs.get(fact);
-    const sameSource = known?.by === belief.by && Math.min(known.stamp, belief.stamp) > -Number.MAX_VALUE;
-    if (known && (sameSource ? belief.stamp <= known.stamp : belief.atMs < known.atMs)) return false;
-    // That one observer cannot tell says nothing against another.
-    if (belief.is === null && known && known.by !== belief.by) return false;
-    const before = this.value(fact) ?? null;
-    this.context.write({ kind: "belief", fact, belief });
-    this.beliefs.set(fact, belief);
-    if (belief.is !== before) this.context.trace({ kind: "believed", fact, is: belief.is, from });
+    const others = [...(this.beliefs.get(fact)?.values() ?? [])].filter(({ by }) => by !== belief.by);
+    const known = this.beliefs.get(fact)?.get(belief.by);
+    const stamped = known && Math.min(known.stamp, belief.stamp) > -Number.MAX_VALUE;
+    if (known && (stamped ? belief.stamp <= known.stamp : belief.atMs < known.atMs)) return false;
+    if (!belief.observed && others.some(({ is, atMs }) => is !== null && atMs > belief.atMs)) return false;
+    if (!this.traced.has(fact)) this.traced.set(fact, this.value(fact));
+    // An observer goes on watching, but what a step made so is over for good once there is later word.
+    for (const other of belief.is === null ? [] : others)
+      if (!other.observed && other.is !== null && other.atMs <= belief.atMs) this.keep(fact, { ...other, is: null });
+    this.keep(fact, belief);
+    this.announce(fact, from);
     this.provide(fact);
-    this.changed.emit(fact);
     return true;
   }
 
+  private keep(fact: string, belief: Belief): void {
+    this.context.write({ kind: "belief", fact, belief });
+    this.remember(fact, belief);
+  }
+
+  private remember(fact: string, belief: Belief): void {
+    const sources = obtain(this.beliefs, fact, () => new Map());
+    // Of two at one instant the later to come counts, so the order of the map matters.
+    sources.delete(belief.by);
+    sources.set(belief.by, belief);
+  }
+
+  private announce(fact: string, from?: AgentName): void {
+    const is = this.value(fact);
+    if (this.traced.has(fact) && this.traced.get(fact) !== is) {
+      this.traced.set(fact, is);
+      this.context.trace({ kind: "believed", fact, is: is ?? null, from });
+    }
+    this.changed.emit(fact);
+  }
+
   private provide(fact: string, to?: readonly AgentName[], purpose: "report" | "link" = "report"): void {
-    const belief = this.beliefs.get(fact);
-    if (belief?.by !== this.context.self) return;
+    const belief = this.own(fact);
+    if (!belief || (belief.is === null && !belief.observed)) return;
     const message = { type: "belief", fact, belief } as const;
     this.outbox.tell(to ?? this.needers(fact, belief), {
       topic: FACTS,

@@ -20,6 +20,7 @@ export class LockKeeper {
     private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
     views: Views,
+    private readonly granted: (step: string) => void,
   ) {
     const { leaderTerm, ledger, roll } = leaderState;
     const review = leaderTerm.chore(() => this.review(ledger.replica.locks.claims));
@@ -42,7 +43,7 @@ export class LockKeeper {
     });
   }
 
-  private file(claim: Claim): void {
+  file(claim: Claim): void {
     const { claims } = this.leaderState.ledger.replica.locks;
     // A joint step's resources are its sub-team's, and pass to whoever leads it next.
     const known = claims.find(
@@ -97,8 +98,10 @@ export class LockKeeper {
     kept.filter(({ granted }) => granted).forEach(take);
     const winners = new Set<Claim>();
     for (const claim of kept.filter(({ granted }) => !granted).sort((a, b) => b.priority - a.priority)) {
-      if (claim.resources.some((resource) => (taken.get(resource) ?? 0) >= (mission.resources?.get(resource) ?? 1)))
-        continue;
+      const short = (resource: string): boolean =>
+        (taken.get(resource) ?? 0) + claim.resources.filter((each) => each === resource).length >
+        (mission.resources?.get(resource) ?? 1);
+      if (claim.resources.some(short)) continue;
       take(claim);
       winners.add(claim);
       this.announce("acquired", claim);
@@ -106,9 +109,10 @@ export class LockKeeper {
     if (filed === locks.claims && kept.length === filed.length && winners.size === 0) return;
     const claims = kept.map((claim) => (winners.has(claim) ? { ...claim, granted: true } : claim));
     ledger.put({ ...locks, claims, members: [...new Set([...locks.members, ...filed.map(({ agent }) => agent)])] });
+    for (const { step } of winners) this.granted(step);
   }
 
   private announce(kind: "acquired" | "released", { step, resources, agent: holder }: Claim): void {
-    this.leaderState.ledger.announce({ kind, action: actionOf(step), step, resources, holder });
+    this.leaderState.ledger.announce({ kind, action: actionOf(step), step, resources: [...new Set(resources)], holder });
   }
 }

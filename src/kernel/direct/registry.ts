@@ -6,26 +6,33 @@ import type { AgentName } from "../../language/model.js";
 import type { Value } from "../../language/value.js";
 import type { Filing } from "../../protocol/messages.js";
 import { actionOf, instanceName, isReaction, parentPath, reactionPath } from "../../protocol/paths.js";
-import type { PlanRecord, Sighting } from "../../protocol/records.js";
+import type { BoardRecord, PlanRecord, Sighting } from "../../protocol/records.js";
 import { distanceM, sitesIn, valueIn } from "../allocate/sites.js";
+import { CLOCK_MARGIN } from "../context.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { LeaderState } from "../membership.js";
 import { LEADER_TOPIC } from "../consensus/leader-term.js";
+import { REMEMBERED_MS } from "../consensus/replicated-state.js";
 import { planOf } from "../plan.js";
 import type { SeriesBook } from "./series-book.js";
 
 /** Beyond this, the oldest things that only a merge could need are forgotten. */
 const MOST_THINGS = 5000;
 
-/** Numbers are measurements, which differ from one look to the next, and do not tell two things apart. */
-function sameThing({ payload: a = {} }: Sighting, { payload: b = {} }: Sighting, withinM: number | undefined): boolean {
-  const alike = (ours: Value, theirs: Value | undefined): boolean => {
+/** Equal events that different agents perceive this close together are one occurrence. */
+const AT_ONCE_MS = 1000;
+
+type Thing = BoardRecord["things"][number];
+
+/** With `withinM`, numbers are measurements, which differ from one look to the next and do not tell two things apart. */
+function alike({ payload: a = {} }: Sighting, { payload: b = {} }: Sighting, withinM?: number): boolean {
+  const same = (ours: Value, theirs: Value | undefined): boolean => {
     const [here, there] = [sitesIn(ours)[0], sitesIn(theirs)[0]];
     if (withinM !== undefined && here && there) return distanceM(here, there) <= withinM;
     return (withinM !== undefined && typeof ours === "number") || JSON.stringify(ours) === JSON.stringify(theirs);
   };
-  return Object.keys(a).length > 0 && Object.entries(a).every(([field, value]) => alike(value, valueIn(b, field)));
+  return Object.entries(a).every(([field, value]) => same(value, valueIn(b, field)));
 }
 
 export class Registry {
@@ -57,7 +64,7 @@ export class Registry {
     });
     for (const sighting of known) {
       if (!ledger.replica.board.counts.some(([event]) => event === sighting.event))
-        this.enter(sighting, leaderTerm.context.self, true);
+        this.enter(sighting, undefined, false);
     }
   }
 
@@ -65,11 +72,11 @@ export class Registry {
     const { ledger, leaderTerm } = this.leaderState;
     const serials = new Map(ledger.replica.board.serials);
     if (serial <= (serials.get(from) ?? 0)) return;
-    const { thing, merged } = this.enter(sighting, from, !everyone || from === leaderTerm.context.self);
+    const { thing, stale } = this.enter(sighting, from, everyone);
     ledger.put({ ...ledger.replica.board, serials: [...serials.set(from, serial)] });
     for (const [index, during] of fires) {
       const reaction = leaderTerm.context.mission.reactions[index];
-      if (!reaction || (reaction.each && merged && !everyone)) continue;
+      if (!reaction || (reaction.each && stale)) continue;
       const id = reactionPath(
         during,
         reaction.each ? instanceName(sighting.event, thing) : sighting.event,
@@ -90,24 +97,30 @@ export class Registry {
     return this.book.childrenOf(parent).some((other) => !other.end && same(other.id));
   }
 
-  /** A sighting that is not `distinct` is a second-hand one of the latest thing. */
-  private enter(sighting: Sighting, by: AgentName, distinct: boolean): { thing: number; merged: boolean } {
+  /** Gives the thing's number, and whether the time to react to it is past. With no `by`, its perceiver is not known. */
+  private enter(sighting: Sighting, by: AgentName | undefined, everyone: boolean): { thing: number; stale: boolean } {
     const { ledger, leaderTerm } = this.leaderState;
-    const { mission } = leaderTerm.context;
+    const { mission, self, nowMs } = leaderTerm.context;
     const { board } = ledger.replica;
     const { event, payload } = sighting;
     const counts = new Map(board.counts);
     const count = counts.get(event) ?? 0;
     const counted = recipeIndexOf(mission).counted.has(event);
     const recurrent = counted || mission.reactions.some(({ when, each }) => each && when === event);
-    const twin = board.things.find(
-      (thing) => thing.event === event && sameThing(sighting, thing, mission.sameWithinM?.get(event)),
-    );
-    const merged = count > 0 && (twin !== undefined || !distinct || !recurrent);
-    const thing = twin?.thing ?? (merged ? count : count + 1);
-    if (recurrent && distinct) ledger.announce({ kind: "sighted", event, thing, merged, by, payload });
-    if (merged) return { thing, merged };
-    const things = count === 0 || counted || payload ? [...board.things, { ...sighting, thing }] : board.things;
+    if (count > 0 && !recurrent) return { thing: count, stale: false };
+    const withinM = payload && mission.sameWithinM?.get(event);
+    const twin = this.twinOf(sighting, withinM, everyone ? undefined : by);
+    const thing = twin?.thing ?? count + 1;
+    if (recurrent && !(twin && everyone && by !== self))
+      ledger.announce({ kind: "sighted", event, thing, merged: twin !== undefined, by: by ?? self, payload });
+    const perceivers = withinM === undefined && by !== undefined && !everyone ? [by] : undefined;
+    if (twin) {
+      const seen = perceivers && { ...twin, by: [...new Set([...(twin.by ?? []), ...perceivers])] };
+      if (seen) ledger.put({ ...board, things: board.things.map((each) => (each === twin ? seen : each)) });
+      // The first to file an occurrence may not be one whose work it interrupts. A reaction that is remembered fires once.
+      return { thing, stale: (withinM !== undefined && !everyone) || nowMs - twin.atMs >= REMEMBERED_MS };
+    }
+    const things = [...board.things, { ...sighting, thing, by: perceivers }];
     const oldest = things.length > MOST_THINGS ? things.findIndex((each) => each.thing > 1) : -1;
     ledger.put({
       ...board,
@@ -115,7 +128,25 @@ export class Registry {
       counts: [...counts.set(event, thing)],
     });
     if (counted) this.series.sight(sighting);
-    return { thing, merged };
+    return { thing, stale: false };
+  }
+
+  /** The thing that this is another sighting of: by its source's number, by `SAME WITHIN`, or as another agent's. */
+  private twinOf(sighting: Sighting, withinM: number | undefined, by: AgentName | undefined): Thing | undefined {
+    const { ledger, leaderTerm } = this.leaderState;
+    const things = ledger.replica.board.things.filter(({ event }) => event === sighting.event);
+    const numbered = things.find(({ occurrence }) => occurrence !== undefined && occurrence === sighting.occurrence);
+    if (numbered || withinM !== undefined) return numbered ?? things.find((thing) => alike(sighting, thing, withinM));
+    if (by === undefined) return undefined;
+    const driftMs = (leaderTerm.context.nowMs - sighting.atMs) * (CLOCK_MARGIN - 1);
+    const windowMs = AT_ONCE_MS + leaderTerm.link.quality.roundTripMs + driftMs;
+    return things.find(
+      (thing) =>
+        Math.abs(thing.atMs - sighting.atMs) <= windowMs &&
+        !thing.by?.includes(by) &&
+        alike(sighting, thing) &&
+        alike(thing, sighting),
+    );
   }
 
   private answer(): void {

@@ -4,14 +4,16 @@ import type { Series } from "../../language/model.js";
 import type { Values } from "../../language/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
-import type { PlanRecord, Sighting } from "../../protocol/records.js";
+import type { Claim, PlanRecord, Sighting } from "../../protocol/records.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { LeaderState } from "../membership.js";
+import { unitsOf } from "../shape.js";
 
 export class SeriesBook {
   constructor(
     private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
+    private readonly claim: (claim: Claim) => void,
   ) {
     const { leaderTerm } = leaderState;
     leaderTerm.on(
@@ -36,6 +38,16 @@ export class SeriesBook {
     }
   }
 
+  /** A crew gets its members only once it has any units that it needs. Does nothing for any other step. */
+  formCrew(id: string): void {
+    const { record, series } = this.book.plan(id) ?? {};
+    if (series?.kind !== "crew" || record?.series?.sealed !== false || record.ending) return;
+    this.add(
+      { ...record, series: { ...record.series, sealed: true } },
+      Array.from({ length: series.size }, (_, index) => ({ member: index + 1 })),
+    );
+  }
+
   private open({ plan: id, args, list }: MessageOf<"open">, leader: string): void {
     const { book } = this;
     const known = book.get(id);
@@ -47,13 +59,13 @@ export class SeriesBook {
     const origin = outer
       ? { ...outer, depth: outer.depth + 1 }
       : { recipe: parent.shape.recipe.name, step: nameOf(id), depth: 0 };
-    const sealed = series.kind === "crew" || list !== undefined;
+    const sealed = list !== undefined;
     const record = { ...book.blank(id, leader), args, series: { origin, made: 0, retired: 0, sealed } };
-    if (series.kind === "crew")
-      return this.add(
-        record,
-        Array.from({ length: series.size }, (_, index) => ({ member: index + 1 })),
-      );
+    if (series.kind === "crew") {
+      const [resources, { priority }] = [unitsOf(series), book.put(record).standing];
+      if (resources.length === 0) return this.formCrew(id);
+      return this.claim({ step: id, agent: leader, nonce: 0, resources, joint: true, priority, granted: false });
+    }
     if (series.kind !== "each") return this.add(record, [{}]);
     this.add(
       record,

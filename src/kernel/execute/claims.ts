@@ -43,7 +43,7 @@ export class Claims {
       step,
       agent: context.self,
       nonce,
-      resources: [...(duty.step.uses ?? [])],
+      resources: [...duty.uses],
       joint,
       priority: standing.priority,
       granted: false,
@@ -54,9 +54,9 @@ export class Claims {
   }
 
   /** Whether the step may go on with what it uses. */
-  holds({ path, step }: Duty): boolean {
+  holds({ path, uses }: Duty): boolean {
     return (
-      !step.uses?.length ||
+      uses.length === 0 ||
       this.own().some((claim) => claim.step === path && claim.nonce === this.wanted.get(path) && claim.granted)
     );
   }

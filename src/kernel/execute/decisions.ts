@@ -50,6 +50,10 @@ export class Decisions {
       for (const duty of this.pondering) if (duty.current) intentions.stir(duty.intention, duty);
       this.pondering.clear();
     });
+    faculties.membership.orders.changed.listen(() => {
+      for (const intention of intentions.all.values())
+        for (const duty of intention.duties.values()) if (duty.disarm) intentions.stir(intention, duty);
+    });
     views.forgetting.listen(() => deleteWhere(this.pondering, ({ current }) => !current));
     leadership.hopeless.listen((step) => {
       const duty = intentions.dutyAt(step);
@@ -146,9 +150,10 @@ export class Decisions {
     return this.expiry(duty) ?? (underWay || duty.readySince !== undefined ? "due" : this.admit(duty));
   }
 
-  /** Ends a step that is past its deadline or no longer worth its wait, and otherwise sets an alarm for then. */
+  /** Ends a step that is past its deadline or no longer worth its wait, or sets an alarm for then. Pauses do not count. */
   private expiry(duty: Duty): Conclusion | undefined {
     const { context, knowledge, goals } = this.faculties;
+    const { orders } = this.faculties.membership;
     const { step, role, start, intention } = duty;
     const { deadlineMs = Infinity, worthMs } = step;
     if (deadlineMs === Infinity && worthMs === undefined) return undefined;
@@ -162,16 +167,22 @@ export class Decisions {
     const dueMs = Math.max(...times.filter((time) => time !== undefined));
     const responses = [...(context.mission.responsesMs?.get(step.action) ?? []), ...goals.responsesMs(step.action)];
     const waitMs = worthMs === undefined ? Infinity : worthWaitingMs(responses, worthMs);
-    const endMs = dueMs + Math.min(deadlineMs, waitMs);
-    if (waitMs > 0 && context.nowMs < endMs)
-      return void (duty.disarm ??= intention.watches?.at(endMs, () => this.intentions.stir(intention, duty)));
+    const endMs = dueMs + Math.min(deadlineMs, waitMs) + orders.pausedMsSince(dueMs);
+    duty.disarm?.();
+    if (waitMs > 0 && context.nowMs < endMs) {
+      duty.disarm = intention.watches?.at(orders.paused ? Infinity : endMs, () =>
+        this.intentions.stir(intention, duty),
+      );
+      return undefined;
+    }
     if (deadlineMs <= waitMs) {
-      const { fallback: choice } = context.mission.decisions?.get(step.action) ?? {};
-      return choice === undefined
+      const { fallback } = context.mission.decisions?.get(step.action) ?? {};
+      const choice = step.series?.kind === "crew" ? Array(step.series.size).fill(fallback) : fallback;
+      return choice === undefined || fallback === undefined
         ? { outcome: "failure", because: `it missed its deadline of ${formatDuration(deadlineMs)}` }
         : {
             outcome: "success",
-            because: `no answer in ${formatDuration(deadlineMs)} means ${choice}`,
+            because: `no answer in ${formatDuration(deadlineMs)} means ${fallback}`,
             outputs: { choice },
           };
     }

@@ -3,6 +3,7 @@ import { listOf } from "../../language/names.js";
 import { requirementText } from "../../language/printing.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
+import { unitsOf } from "../shape.js";
 import type { Faculties } from "./faculties.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
@@ -18,18 +19,21 @@ export function explain(
     return rounds.waitingFor(plan) ?? `${election.lastLeader} to confirm the plan for ${actionOf(plan)}`;
   }
 
-  /** What it has yet to get past, once it is due. */
-  function gatesOf({ step, path, readySince, intention: { plan } }: Duty): string[] {
-    const guards = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
-    const claims = goals.attempts.has(path) ? [] : facts.unmet(guards);
+  function usersOf(wanted: readonly string[], path: string): string[] {
     const users = views.locks.claims.filter((claim) => claim.granted && claim.step !== path);
-    const taken = (step.uses ?? []).flatMap((resource) =>
+    return [...new Set(wanted)].flatMap((resource) =>
       users
         .filter(({ resources }) => resources.includes(resource))
         .map(({ agent }) => `${agent} to finish with ${resource}`),
     );
+  }
+
+  /** What it has yet to get past, once it is due. */
+  function gatesOf({ step, path, uses, readySince, intention: { plan } }: Duty): string[] {
+    const guards = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
+    const claims = goals.attempts.has(path) ? [] : facts.unmet(guards);
     const crew = plan.series?.kind === "crew" && plan.series.together ? ["the rest of its crew to be ready"] : [];
-    return [...claims.map(({ fact, is }) => `the fact ${is ? fact : `not ${fact}`}`), ...taken, ...crew];
+    return [...claims.map(({ fact, is }) => `the fact ${is ? fact : `not ${fact}`}`), ...usersOf(uses, path), ...crew];
   }
 
   function ofDuty(duty: Duty): string {
@@ -39,6 +43,8 @@ export function explain(
     if (step.cleanup && !record.ending?.cleaning) return `the rest of ${actionOf(id)} to end`;
     if (start && start.value === undefined) return listOf(start.describe());
     if (goals.running?.goal.step === path) return "its own work to finish";
+    const rivals = views.plans.get(path)?.roles.length === 0 ? usersOf(unitsOf(step.series), path) : [];
+    if (rivals.length > 0) return listOf(rivals);
     if (joint && intentions.all.get(path)?.watches)
       return until && until.value === undefined ? listOf(until.describe()) : "its sub-team to finish";
     const gates = gatesOf(duty);

@@ -36,7 +36,7 @@ export class Gates {
       this.claims.forgo(path);
       return facts.awaits(step.needs) ? "asking" : "shut";
     }
-    let passage = step.uses?.length ? this.claims.pass(duty) : "open";
+    let passage = duty.uses.length > 0 ? this.claims.pass(duty) : "open";
     if (passage === "open") passage = this.launch(duty);
     if (passage === "open") passage = this.rendezvous.pass(duty);
     if (passage === "open" && (step.needs || step.onlyIf)) facts.release(path);

@@ -154,7 +154,8 @@ export class Goals {
     const verdict = result === "success" || result === "failure" ? result : undefined;
     const fallback = result === "gone" ? "the work was lost in a restart" : `it was unable to do ${action}`;
     const because = report.because ?? (verdict ? undefined : fallback);
-    if (verdict && !attempt.adopting) this.noteResponse(action, this.context.nowMs - attempt.beganMs);
+    const tookMs = this.context.nowMs - attempt.beganMs - this.membership.orders.pausedMsSince(attempt.beganMs);
+    if (verdict && !attempt.adopting) this.noteResponse(action, tookMs);
     this.forget(attempt, verdict, outputs);
     this.context.trace({
       kind: "ended",

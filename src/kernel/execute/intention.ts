@@ -6,7 +6,7 @@ import type { End, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import { standingOf } from "../establish/plan-book.js";
 import type { Plan } from "../plan.js";
-import type { StepInfo } from "../shape.js";
+import { unitsOf, type StepInfo } from "../shape.js";
 import type { Watch, Watches } from "./watch.js";
 
 /** How a step or plan has come out. */
@@ -37,6 +37,11 @@ export class Duty {
     this.path = stepPath(intention.plan.id, step.name);
     this.joint = role.joint.includes(step.name);
     this.standing = standingOf(intention.plan, step);
+  }
+
+  /** The resources that it must claim. Those of a crew's member come with the crew. */
+  get uses(): readonly string[] {
+    return unitsOf(this.intention.plan.series).length > 0 ? [] : (this.step.uses ?? []);
   }
 
   get current(): boolean {

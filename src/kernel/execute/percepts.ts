@@ -42,17 +42,19 @@ export class Percepts {
     });
   }
 
-  perceive({ event, payload, everyone = false }: Extract<Report, { kind: "percept" }>): void {
+  perceive({ event, payload, occurrence, everyone = false }: Extract<Report, { kind: "percept" }>): void {
     const { context, knowledge, membership } = this.faculties;
     const { events, counted } = recipeIndexOf(context.mission);
-    const sighting = { event, atMs: context.nowMs, payload };
+    const sighting = { event, atMs: context.nowMs, payload, occurrence };
     context.trace({ kind: "perceived", event, ...(payload && { payload }) });
     const first = (events.has(event) || (everyone && counted.has(event))) && !knowledge.events.has(event);
     if (first) knowledge.event(sighting);
     if (first && !everyone) this.tell(sighting);
     const fires = this.reactionsTo(event);
-    // What everybody can see is for the leader to file.
-    const news = (first || counted.has(event)) && (!everyone || membership.election.leading);
+    // What everybody can see is for the leader to file. If each occurrence counts, so do those who may succeed it.
+    const news = counted.has(event)
+      ? !everyone || membership.views.roster.voters.includes(context.self)
+      : first && (!everyone || membership.election.leading);
     if ((!news && fires.length === 0) || this.unfiled.length >= MOST_UNFILED) return;
     const filing = { ...sighting, serial: ++this.serial, everyone, fires };
     context.write({ kind: "filing", filing });

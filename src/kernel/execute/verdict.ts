@@ -11,6 +11,9 @@ import type { Faculties } from "./faculties.js";
 import type { Conclusion, Intention } from "./intention.js";
 import type { Watches } from "./watch.js";
 
+/** Between the beginnings of two rounds or attempts, unless `EVERY` says. A step that takes no time would spin. */
+const DEFAULT_PERIOD_MS = 250;
+
 type Judge = () => Conclusion | undefined;
 
 /** `stir` is called whenever the answer may have changed. */
@@ -60,7 +63,7 @@ function judgeSeries(
   const successes = roles.map(({ name }): Condition => ({ kind: "step", step: name, on: "success", delayMs: 0 }));
 
   if (series.kind === "each" || series.kind === "crew") {
-    const least = series.kind === "each" ? series.least : series.together ? roles.length : 1;
+    const least = series.kind === "each" ? series.least : series.together ? series.size : 1;
     const enough = least === undefined ? undefined : watches.add({ kind: "any", least, parts: successes }, stir);
     stir();
     return () => {
@@ -82,7 +85,8 @@ function judgeSeries(
   }
 
   const made = progress?.made ?? 0;
-  const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + (series.kind === "repeat" ? (series.everyMs ?? 0) : 0);
+  const periodMs = (series.kind === "repeat" ? series.everyMs : undefined) ?? DEFAULT_PERIOD_MS;
+  const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + periodMs;
   if (nextMs > faculties.context.nowMs) watches.at(nextMs, stir);
   return () => {
     const last = over.value ? results().at(-1) : undefined;

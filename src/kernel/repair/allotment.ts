@@ -87,11 +87,13 @@ export class Allotment {
     return this.survey.testimonies.get(agent ?? "")?.begun.find(({ step }) => step === name)?.atMs;
   }
 
-  /** One that has it half done, or for a round or an attempt, the one that did the last. */
+  /** One that has it half done or did it out of range, or for a round or an attempt, the one that did the last. */
   private favourite(role: RoleRecord): AgentName | undefined {
     const { series, record } = this.survey.plan;
     if (series?.kind === "repeat" || series?.kind === "retry") return role.moved?.from ?? role.team[0] ?? record.leader;
-    return this.beganMs(role.moved?.from, role) === undefined ? undefined : role.moved?.from;
+    const from = role.moved?.from;
+    const finished = this.survey.testimonies.get(from ?? "")?.findings.some(({ step }) => step === role.name);
+    return finished || this.beganMs(from, role) !== undefined ? from : undefined;
   }
 
   private placeCrew(vacancies: readonly RoleRecord[], placed: Map<RoleRecord, Placement>): void {

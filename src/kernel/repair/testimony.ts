@@ -13,11 +13,13 @@ export function testify({ context, link, views, knowledge, goals, abilities }: F
     const findings = knowledge
       .uncommitted(plan)
       .filter((finding) => finding.by === by || plan.roleOf(finding.step)?.state === "fenced");
-    for (const { name, tenure } of plan
-      .partsOf(by)
-      .filter(({ state, holder }) => state === "fenced" && holder === by)) {
+    for (const { name, state, holder, moved, tenure: current } of plan.partsOf(by)) {
+      if (state === "fenced" ? holder !== by : state !== "vacant" || moved?.from !== by) continue;
       for (const { name: step } of plan.shape.stepsOf(name)) {
-        const own = goals.performed.get(stepPath(plan.id, step));
+        const path = stepPath(plan.id, step);
+        const own = goals.performed.get(path);
+        // Of a vacant role, it shows only who should have the role back.
+        const tenure = state === "fenced" ? current : (goals.begun.get(path) ?? 0);
         if (own && !knowledge.outcome(plan, step))
           findings.push({ step, outcome: own.result, atMs: own.atMs, outputs: own.outputs, tenure, by });
       }

@@ -15,7 +15,7 @@ export function nextOfSeries(node: Node, known: Knowledge): string | object[] {
   if (series.kind === "repeat") {
     if (failed) return "failure";
     if (stopped || (allOver && instances.length === series.times)) return "success";
-    return !last || (allOver && known.nowMs >= last.dueMs! + (series.everyMs ?? 0)) ? [{}] : [];
+    return !last || (allOver && known.nowMs >= last.dueMs! + (series.everyMs ?? 250)) ? [{}] : [];
   }
   if (series.kind === "retry") {
     if (!allOver) return [];
