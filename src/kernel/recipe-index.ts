@@ -90,6 +90,11 @@ export class RecipeIndex {
     });
   }
 
+  /** Whether the series is written after a `BY`, and so is the work of one member of a crew. */
+  withinCrew(origin: Origin): boolean {
+    return Array.from({ length: origin.depth }).some((_, depth) => this.series({ ...origin, depth }).kind === "crew");
+  }
+
   series({ recipe, step, depth }: Origin): Series {
     const written = this.shape("", recipe).steps.get(step);
     const series = written && layersOf(written)[depth]?.series;

@@ -52,6 +52,15 @@ describe("an instance that is finished during a radio gap", () => {
   });
 });
 
+it("keeps a crew member's instances with that member", () => {
+  const { events } = run({
+    recipes: lone("Lap(member)", "STEP Lap BY 2 TOGETHER FOR EACH i IN range(3)", "ACTION Lap(lane: number)"),
+    mission: { goal: "Goal", agents: can({ a: "Lap", b: "Lap", c: "Lap" }) },
+  });
+  const robotsIn = (lane: number) => who(events("started").filter(({ args }) => args.lane === lane));
+  expect([robotsIn(1), robotsIn(2)]).toEqual([Array(3).fill("a"), Array(3).fill("b")]);
+});
+
 describe("a fact with several observers", () => {
   const flight = (facts, faults = []) =>
     run({

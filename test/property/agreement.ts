@@ -4,7 +4,7 @@ import { addConstructs } from "./constructs.js";
 import { allocationOf, ms } from "./evaluator/allocation.js";
 import { evaluate } from "./evaluator/evaluate.js";
 import { generate } from "./generate.js";
-import { ableTeams, type Suite } from "./trial.js";
+import { ableTeams, hang, type Suite } from "./trial.js";
 
 const argsText = (args = {}) =>
   Object.keys(args)
@@ -26,7 +26,8 @@ export const agreement: Suite = {
     const allocation = allocationOf(run);
     // The evaluator trusts the allocation, so this much is checked of it here.
     for (const [plan, { recipe, roles }] of allocation.plans) {
-      for (const { steps, able, size } of ableTeams(made, mission.recipes.get(recipe)!)) {
+      const written = mission.recipes.get(recipe);
+      for (const { steps, able, size } of written ? ableTeams(made, written) : []) {
         const holders = new Set(steps.map(({ name }) => roles[name]?.[0]));
         const [holder] = holders;
         const fits = steps[0].series || able.includes(holder);
@@ -40,8 +41,9 @@ export const agreement: Suite = {
     }
 
     const meant = evaluate(mission, scenario, allocation);
+    if (meant.verdict && !run.verdict) return hang(run);
     if (meant.unspecified) return void (tally("unspecified"), tally(`unspecified: ${meant.unspecified}`));
-    if (meant.objection) return { kind: "recipe", message: meant.objection };
+    if (meant.objection) return { kind: "choice", message: meant.objection };
     tally(meant.verdict ?? "stalled");
     if (run.events("reacted").length > 0) tally("with a reaction");
     if (allocation.plans.size > 1) tally("nested");

@@ -1,6 +1,7 @@
 /**
  * Runs a generated suite on all cores, or tells the story of one seed. The suites are `agreement` and `faults` for the
  * thesis's language, `constructs` and `construct-faults` for the rest, and `member-faults` for a team that changes.
+ * `pairs`, `narrow-pairs` and `pair-faults` put the language's features on one step, two by two.
  *
  *   npm run script -- test/property/campaign.ts SUITE [--from 1] [--runs 100000] [--threads N]
  *   npm run script -- test/property/campaign.ts SUITE --seed N [--whole] [--sent] [--link]
@@ -12,11 +13,12 @@ import { shrink } from "../../src/sim/stress/shrink.js";
 import { agreement, constructs } from "./agreement.js";
 import { constructFaults, faults } from "./faults.js";
 import { memberFaults } from "./members.js";
+import { narrowPairs, pairFaults, pairs } from "./pairs.js";
 import { eventText, missionText } from "./print.js";
 import { replayCommand, type Suite, trial } from "./trial.js";
 
 const suites = Object.fromEntries(
-  [agreement, faults, constructs, constructFaults, memberFaults].map((suite) => [suite.name, suite]),
+  [agreement, faults, constructs, constructFaults, memberFaults, pairs, narrowPairs, pairFaults].map((suite) => [suite.name, suite]),
 );
 
 function tell(suite: Suite, seed: number, { whole = false, sent = false, link = false }) {
@@ -31,7 +33,7 @@ function tell(suite: Suite, seed: number, { whole = false, sent = false, link = 
   }
   const { run, finding } = trial(suite, made, link);
   if (made.constructs?.length) console.log(`With ${made.constructs.join(", ")}`);
-  console.log(missionText(made.mission));
+  console.log(made.text ?? missionText(made.mission));
   console.log(inspect({ ...made.scenario, timing: made.timing }, { depth: 7, breakLength: 150, compact: 5 }));
   for (const event of run?.trace ?? []) if (sent || link || event.kind !== "sent") console.log(eventText(event));
   console.log(finding ? `FAIL ${finding.message}` : `ok: ${run!.verdict ?? "no verdict"}`);

@@ -4,7 +4,7 @@ import { Dice } from "../../src/sim/stress/dice.js";
 import { heals, withRandomFaults } from "../../src/sim/stress/faults.js";
 import { addConstructs } from "./constructs.js";
 import { generate } from "./generate.js";
-import { ableTeams, type Case, type Run, type Suite } from "./trial.js";
+import { ableTeams, type Case, hang, type Run, type Suite } from "./trial.js";
 
 const HORIZON_MS = 6000;
 
@@ -42,10 +42,7 @@ export const faults: Suite = {
     const perceived = new Set(run.events("perceived").map(({ event }) => event));
     if ((allHeal || oneOfMany) && scenario.events.every(({ event, by }) => by || perceived.has(event))) {
       tally("owed a verdict");
-      if (!run.verdict) {
-        const waits = run.events("waiting").map((e) => `${e.agent}: ${e.waits.map((wait) => wait.for).join("; ")}`);
-        return { kind: "no verdict", message: `no verdict, although a side may decide. ${waits.join(" | ")}` };
-      }
+      if (!run.verdict) return hang(run);
     }
     if (sunny && run.verdict && !everShortHanded(made, run)) {
       tally("owed success");

@@ -2,6 +2,7 @@
 import { describeViolation } from "../../src/analysis/promises/violation.js";
 import { qualifies } from "../../src/language/abilities.js";
 import type { Mission, Recipe } from "../../src/language/model.js";
+import { nestOf } from "../../src/language/recipe/series.js";
 import type { Scenario } from "../../src/language/scenario-model.js";
 import type { Timing } from "../../src/kernel/io.js";
 import { actionOf } from "../../src/protocol/paths.js";
@@ -15,6 +16,10 @@ export interface Case {
   sunny: boolean;
   /** What it uses beyond the thesis's language. */
   constructs?: string[];
+  /** Whether its verdict can turn on how long messages take. */
+  timed?: boolean;
+  /** Its recipes, if they were written as text. */
+  text?: string;
 }
 
 export interface Finding {
@@ -42,10 +47,17 @@ export function ableTeams({ mission, scenario }: Case, recipe: Recipe) {
       {
         steps,
         able: [...mission.agents.values()].filter(may).map(({ name }) => name),
-        size: steps[0].series?.size ?? 1,
+        size: Math.max(...nestOf(steps[0]).map(({ series }: any) => series?.size ?? 1)),
       },
     ];
   });
+}
+
+/** For a run that owes a verdict. That its agents can say what they wait for is no excuse. */
+export function hang(run: Run): Finding | undefined {
+  if (run.verdict) return;
+  const waits = run.events("waiting").map((e) => `${e.agent}: ${e.waits.map((wait) => wait.for).join("; ")}`);
+  return { kind: "no verdict", message: `no verdict, although one is owed. ${waits.join(" | ")}` };
 }
 
 const MOST_INPUTS_AT_ONCE = 100_000;

@@ -7,6 +7,7 @@ import { allocate, cast } from "../allocate/allocate.js";
 import { taskOf, travelS } from "../allocate/sites.js";
 import type { Task, TourProblem, Tours, Worker } from "../allocate/tour-problem.js";
 import { makespanS, planTours } from "../allocate/tours.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Adviser } from "./adviser.js";
 import type { Survey } from "./survey.js";
 
@@ -87,9 +88,17 @@ export class Allotment {
     return this.survey.testimonies.get(agent ?? "")?.begun.find(({ step }) => step === name)?.atMs;
   }
 
+  /** Whether these are the instances of one member of a crew, which are not shared out. */
+  private get personal(): boolean {
+    const { plan, leaderState } = this.survey;
+    const { origin } = plan.record.series ?? {};
+    return origin !== undefined && recipeIndexOf(leaderState.leaderTerm.context.mission).withinCrew(origin);
+  }
+
   /** One that has it half done or did it out of range, or for a round or an attempt, the one that did the last. */
   private favourite(role: RoleRecord): AgentName | undefined {
     const { series, record } = this.survey.plan;
+    if (this.personal) return record.leader;
     if (series?.kind === "repeat" || series?.kind === "retry") return role.moved?.from ?? role.team[0] ?? record.leader;
     const from = role.moved?.from;
     const finished = this.survey.testimonies.get(from ?? "")?.findings.some(({ step }) => step === role.name);
@@ -129,8 +138,8 @@ export class Allotment {
   private problem(roles: readonly RoleRecord[], movable = new Set<RoleRecord>()): TourProblem | undefined {
     const { survey } = this;
     const { plan, leaderState } = survey;
-    const candidates =
-      plan.series?.kind === "each" && roles[0] ? survey.job(survey.unfinished(roles[0])).candidates : [];
+    const sample = plan.series?.kind === "each" && !this.personal ? roles[0] : undefined;
+    const candidates = sample ? survey.job(survey.unfinished(sample)).candidates : [];
     if (candidates[0]?.kind !== "alone") return undefined;
     const names = new Set(candidates.map(({ holder }) => holder));
     const workers = [...survey.market.offers.keys()]

@@ -19,6 +19,8 @@ export function allocationOf(run: Run) {
         place,
       }));
     }),
+    /** The order in which steps began, for where the language leaves it open. */
+    turns: new Map<string, number>(run.events("started").map(({ step }, turn) => [step, turn])),
     /** When each step won its resources. */
     acquiredMs: new Map<string, number>(run.events("acquired").map(({ step, t }) => [step, ms(t)])),
   };

@@ -4,7 +4,7 @@ import type { Scenario } from "../../../src/language/scenario-model.js";
 import { actionOf } from "../../../src/protocol/paths.js";
 import type { Allocation } from "./allocation.js";
 import { Knowledge } from "./knowledge.js";
-import { nextOfSeries } from "./series.js";
+import { nextOfSeries, outputsOfSeries } from "./series.js";
 import { Node } from "./tree.js";
 
 /** Every generated time is a multiple of this, so stepping is exact and there is no queue to get wrong. */
@@ -40,9 +40,11 @@ class Evaluation {
     Object.assign(root, { readyMs: 0, args: mission.args });
     for (let busyMs = 0; known.nowMs - busyMs < LONGEST_QUIET_MS; known.nowMs += TICK_MS) {
       this.results();
-      this.decide();
+      do {
+        this.decide();
+        if (!root.outcome) this.starts();
+      } while (!root.outcome && this.finish());
       if (root.outcome) break;
-      this.starts();
       for (const node of running.values()) node.workedMs += TICK_MS;
       if (running.size > 0 || nodes.some((node) => [node.endedMs, node.readyMs].includes(known.nowMs)))
         busyMs = known.nowMs;
@@ -62,10 +64,11 @@ class Evaluation {
     const node = new Node(path, step, parent, rank);
     this.nodes.push(node);
     parent?.children.set(path.slice(parent.path.length + 1), node);
-    if (step.series || this.scenario.actions.has(actionOf(step.name))) return node;
+    const isBasic = this.scenario.actions.has(actionOf(step.name));
+    if (step.series || (isBasic && !path.endsWith(`!${step.name}`))) return node;
     const plan = this.allocation.plans.get(path);
 
-    node.recipe = plan && this.mission.recipes.get(plan.recipe);
+    node.recipe = plan && (isBasic ? alone(step) : this.mission.recipes.get(plan.recipe));
     for (const [i, inner] of node.recipe?.steps.entries() ?? []) {
       const child = this.build(`${path}/${inner.name}`, inner, node, [...rank, i]);
       const holder = plan.roles[inner.name]?.[0];
@@ -78,20 +81,30 @@ class Evaluation {
 
   private results() {
     const { scenario, known } = this;
-    for (const { event, atMs, payload } of scenario.events) if (atMs === known.nowMs) this.perceive(event, payload);
+    for (const { event, atMs, payload, by } of scenario.events)
+      if (atMs === known.nowMs) this.perceive(event, payload, by);
     for (const { fact, atMs, is } of scenario.facts ?? []) if (atMs === known.nowMs) known.believe(fact, is);
     for (const node of this.running.values()) {
       const script = scenario.actions.get(actionOf(node.step.name))!;
       for (const { event, afterMs, payload } of script.raises)
-        if (afterMs === node.workedMs) this.perceive(event, payload, node);
-      if (node.workedMs < script.takesMs) continue;
-      node.outputs = script.outputs;
-      this.end(node, node.result!);
+        if (afterMs === node.workedMs) this.perceive(event, payload, node.performer, node);
     }
+    this.finish();
   }
 
-  private perceive(event: string, payload: any, during?: Node) {
-    const thing = this.known.sight(event, payload, this.mission.sameWithinM?.get(event));
+  /** Ends the steps that have had their time, which may be none at all. Says whether there were any. */
+  private finish(): boolean {
+    const scriptOf = ({ step }: Node) => this.scenario.actions.get(actionOf(step.name))!;
+    const done = [...this.running.values()].filter((node) => node.underWay && node.workedMs >= scriptOf(node).takesMs);
+    for (const node of done) {
+      node.outputs = scriptOf(node).outputs;
+      this.end(node, node.result!);
+    }
+    return done.length > 0;
+  }
+
+  private perceive(event: string, payload: any, by?: string, during?: Node) {
+    const thing = this.known.sight(event, payload, by, this.mission.sameWithinM?.get(event));
     for (const reaction of this.mission.reactions) {
       const host = during?.lineage.find(({ step, parent }) => step.name === reaction.during && !parent?.step.series);
       if (!host || reaction.when !== event || (reaction.each ? !thing : this.fired.has(reaction))) continue;
@@ -99,7 +112,8 @@ class Evaluation {
       if (host.lineage.some(({ step }) => step.series)) this.unspecified = "a reaction during a repeated step";
       // One that is fired during a basic step outlives it, and ends with the plan.
       const path = `${host.path}/${event}${reaction.each ? `#${thing}` : ""}!${reaction.do}`;
-      const plan = this.build(path, { name: reaction.do }, host.performer ? host.parent : host, [
+      const args = Object.keys(payload ?? {}).map((name) => [name, { kind: "parameter", name }]);
+      const plan = this.build(path, { name: reaction.do, args: Object.fromEntries(args) }, host.performer ? host.parent : host, [
         -1,
         this.nodes.length,
       ]);
@@ -112,6 +126,7 @@ class Evaluation {
   private end(node: Node, outcome: string) {
     const { known } = this;
     if (outcome === "success" && node.recipe) node.outputs = known.values(node.recipe.returns, node);
+    if (outcome === "success" && node.step.series) node.outputs = outputsOfSeries(node);
     node.end(outcome, known.nowMs);
   }
 
@@ -228,7 +243,7 @@ class Evaluation {
     Object.assign(node, { bound, level: series.level });
     for (const inner of this.nodes) if (inner.lineage.includes(node)) inner.level = series.level;
     // If the team never gave it out, it is expected of nobody, and so is found to be missing.
-    if (this.scenario.actions.has(item.name)) node.performer = "nobody";
+    if (!item.series && this.scenario.actions.has(item.name)) node.performer = "nobody";
   }
 
   /** Who wins a resource is the team's choice, but none may lie idle while it is wanted. */
@@ -269,12 +284,13 @@ class Evaluation {
       const free = mine.filter((node) => node.underWay && node.level >= level);
       const begun = free.filter((node) => node.startedMs !== undefined);
       const queue = begun.length > 0 ? begun : free.filter((node) => this.mayBegin(node));
-      const next = queue.find((node) => queue.every((other) => other === node || earlier(node, other) < 0));
+      const next = queue.find((node) => queue.every((other) => other === node || this.earlier(node, other) < 0));
       if (!next && queue.length > 0) this.unspecified = "instances and other steps that each come before another";
       if (next) running.set(agent, next);
       else running.delete(agent);
       if (!next || next.startedMs !== undefined) continue;
       next.startedMs = known.nowMs;
+      this.checkMembers(next);
       const action = actionOf(next.step.name);
       const [script, count] = [this.scenario.actions.get(action)!, this.performances.get(action) ?? 0];
       this.performances.set(action, count + 1);
@@ -299,12 +315,31 @@ class Evaluation {
       if (tempted || !atWork.every(Boolean)) this.unspecified = "a crew with a member that has other work";
     }
   }
+
+  /** No agent does the work of two members of a crew, however often that work is repeated. */
+  private checkMembers(begun: Node) {
+    for (let member = begun; member.parent?.step.series; member = member.parent) {
+      const crew = member.parent;
+      if (crew.step.series!.kind !== "crew") continue;
+      const others = this.nodes.filter(({ lineage }) => lineage.includes(crew) && !lineage.includes(member));
+      if (others.some(({ performer, startedMs }) => startedMs !== undefined && performer === begun.performer))
+        this.objection ??= `${begun.performer} does the work of two members of ${crew.path}`;
+    }
+  }
+
+  private earlier(a: Node, b: Node) {
+    const depth = a.rank.findIndex((place, i) => place !== b.rank[i]);
+    const byRank = a.rank[depth]! - b.rank[depth]!;
+    // One instance of a series is seen through before the next is begun.
+    const instances = a.parent !== b.parent && a.lineage.find((plan) => b.lineage.includes(plan))!.step.series;
+    // Which of those that are themselves repeated comes first is part of sharing them out.
+    const turnOf = ({ path }: Node) => this.allocation.turns.get(path) ?? 1e9;
+    const byTurn = instances && instances.item.series ? turnOf(a) - turnOf(b) : 0;
+    return b.priority - a.priority || byTurn || (instances ? byRank : a.readyMs! - b.readyMs!) || byRank;
+  }
 }
 
-function earlier(a: Node, b: Node) {
-  const depth = a.rank.findIndex((place, i) => place !== b.rank[i]);
-  const byRank = a.rank[depth]! - b.rank[depth]!;
-  // One instance of a series is seen through before the next is begun.
-  const instances = a.parent !== b.parent && a.lineage.find((plan) => b.lineage.includes(plan))!.step.series;
-  return b.priority - a.priority || (instances ? byRank : a.readyMs! - b.readyMs!) || byRank;
+/** The plan of a reaction that is a basic action. */
+function alone(step: Step): any {
+  return { steps: [step], succeedWhen: { kind: "step", step: step.name, on: "success", delayMs: 0 } };
 }

@@ -2,10 +2,18 @@
 import type { Claim, Condition } from "../../../src/language/model.js";
 import type { Node } from "./tree.js";
 
+const FUNCTIONS = {
+  or: (a, b) => a ?? b,
+  ">": (a, b) => a > b,
+  gathered: (list) => list ?? [],
+  list: (...items) => items,
+  range: (count) => Array.from({ length: count }, (_, i) => i + 1),
+};
+
 export class Knowledge {
   nowMs = 0;
   /** Each event's distinct sightings. */
-  readonly sightings = new Map<string, { atMs: number; payload: any }[]>();
+  readonly sightings = new Map<string, { atMs: number; payload: any; by?: string }[]>();
   readonly facts = new Map<string, { atMs: number; is: boolean | null }[]>();
 
   believe(fact: string, is: boolean | null) {
@@ -18,13 +26,14 @@ export class Knowledge {
     return values.includes(undefined) ? undefined : claims.every(({ is }, i) => values[i] === is);
   }
 
-  /** Gives the number of the thing, unless it has been seen before. */
-  sight(event: string, payload: any, withinM = 0): number | undefined {
+  /** Gives the number of the thing or occurrence, unless it is one that is known. */
+  sight(event: string, payload: any, by: string | undefined, withinM?: number): number | undefined {
     const known = this.sightings.get(event) ?? [];
-    const same = (a, b) => (a?.kind === "place" ? Math.hypot(a.x - b.x, a.y - b.y) <= withinM : a === b);
-    if (known.some((other) => Object.keys(payload ?? {}).every((key) => same(payload[key], other.payload[key]))))
-      return;
-    this.sightings.set(event, [...known, { atMs: this.nowMs, payload }]);
+    const same = (a, b) => (a?.kind === "place" ? Math.hypot(a.x - b.x, a.y - b.y) <= withinM! : a === b);
+    const alike = (other) => Object.keys(payload ?? {}).every((key) => same(payload[key], other.payload[key]));
+    const atOnce = (other) => other.by !== by && this.nowMs - other.atMs <= 1000;
+    if (known.some((other) => alike(other) && (withinM !== undefined || atOnce(other)))) return;
+    this.sightings.set(event, [...known, { atMs: this.nowMs, payload, by }]);
     return known.length + 1;
   }
 
@@ -34,8 +43,7 @@ export class Knowledge {
     if (kind === "parameter") return bound[name] ?? plan.args?.[name];
     if (kind === "payload") return this.sightings.get(expression.event)?.[0].payload?.[name];
     if (kind === "output") return plan.children.get(expression.step)!.outputs?.[name];
-    const [a, b] = expression.args.map((arg) => this.value(arg, plan, bound));
-    return name === "or" ? (a ?? b) : a > b;
+    return FUNCTIONS[name](...expression.args.map((arg) => this.value(arg, plan, bound)));
   }
 
   values(expressions: object | undefined, plan: Node, bound = {}) {

@@ -2,6 +2,17 @@
 import type { Knowledge } from "./knowledge.js";
 import type { Node } from "./tree.js";
 
+/** What a repeated step gives when it succeeds. */
+export function outputsOfSeries({ step, children }: Node): object | undefined {
+  const series: any = step.series;
+  const instances = [...children.values()].filter((child) => !child.host);
+  const given = instances.filter(({ outcome }) => outcome === "success").map(({ outputs }) => outputs ?? {});
+  if (series.kind === "repeat" || series.kind === "retry") return instances.at(-1)?.outputs;
+  if (series.kind === "crew" && !series.together) return given[0];
+  const names = new Set(given.flatMap(Object.keys));
+  return Object.fromEntries([...names].map((name) => [name, given.map((outputs) => outputs[name])]));
+}
+
 /** Its outcome, or else what is bound in each instance that it should now gain. */
 export function nextOfSeries(node: Node, known: Knowledge): string | object[] {
   const series: any = node.step.series;
@@ -20,7 +31,8 @@ export function nextOfSeries(node: Node, known: Knowledge): string | object[] {
   if (series.kind === "retry") {
     if (!allOver) return [];
     if (last && last.outcome !== "failure") return last.outcome!;
-    return instances.length > series.times ? "failure" : [{}];
+    if (instances.length > series.times) return "failure";
+    return !last || known.nowMs >= last.dueMs! + 250 ? [{}] : [];
   }
   if (series.kind === "crew") {
     if (!last) return Array.from({ length: series.size }, (_, i) => ({ member: i + 1 }));
