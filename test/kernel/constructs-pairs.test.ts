@@ -62,13 +62,13 @@ it("keeps a crew member's instances with that member", () => {
 });
 
 describe("a fact with several observers", () => {
-  const flight = (facts, faults = []) =>
+  const flight = (facts, faults = [], observes = []) =>
     run({
       recipes: `Way => Goal\nSUBACTIONS: Prepare, Fly\nSUCCEED_WHEN: Fly\nFly := Prepare\nSTEP Fly NEEDS Calm WITHIN 1min`,
       mission: {
         goal: "Goal",
         agents: {
-          drone: { can: ["Prepare", "Fly"] },
+          drone: { can: ["Prepare", "Fly"], observes },
           mast1: { can: [], observes: ["Calm"] },
           mast2: { can: [], observes: ["Calm"] },
         },
@@ -95,6 +95,22 @@ describe("a fact with several observers", () => {
   it("follows the latest word, and the other observer's once the latest is lost", () => {
     const facts = [both[0], [2, "mast2", false]];
     expect(times(flight(facts, [{ at: 30, kill: "mast2" }]).events("started", "Fly"))).toEqual([31]);
+  });
+
+  it.each([
+    [3, 20],
+    [25, 25],
+  ])("counts an observer's word at %d s though it only repeats itself, after another's denial", (at, start) => {
+    const facts = [both[0], [2, "mast2", false], [at, "mast1", true]];
+    expect(times(flight(facts).events("started", "Fly"))).toEqual([start]);
+  });
+
+  it("reaches a performer that has itself seen otherwise", () => {
+    const facts = [
+      [1, "drone", false],
+      [25, "mast1", true],
+    ];
+    expect(times(flight(facts, [], ["Calm"]).events("started", "Fly"))).toEqual([25]);
   });
 
   it("does not go back to what a step made so before an observer said otherwise", () => {

@@ -18,7 +18,10 @@ import { eventText, missionText } from "./print.js";
 import { replayCommand, type Suite, trial } from "./trial.js";
 
 const suites = Object.fromEntries(
-  [agreement, faults, constructs, constructFaults, memberFaults, pairs, narrowPairs, pairFaults].map((suite) => [suite.name, suite]),
+  [agreement, faults, constructs, constructFaults, memberFaults, pairs, narrowPairs, pairFaults].map((suite) => [
+    suite.name,
+    suite,
+  ]),
 );
 
 function tell(suite: Suite, seed: number, { whole = false, sent = false, link = false }) {

@@ -4,6 +4,8 @@ import { agreement, constructs } from "./agreement.js";
 import { CONSTRUCT_NAMES } from "./constructs.js";
 import { constructFaults, faults } from "./faults.js";
 import { CHANGE_NAMES, memberFaults } from "./members.js";
+import { pairFaults, PAIRS, pairs } from "./pairs.js";
+import { FEATURE_NAMES } from "./sketch.js";
 import { slice, trial } from "./trial.js";
 
 describe("generated missions", { timeout: 900_000 }, () => {
@@ -47,6 +49,16 @@ describe("generated missions", { timeout: 900_000 }, () => {
     [1357, "patience runs out just as the world looks for a stall"],
   ])("reach a verdict under seed %d, in which %s", (seed) => {
     expect(trial(memberFaults, memberFaults.make(seed)).finding).toBeUndefined();
+  });
+
+  it.each([
+    ["agree with the evaluator", pairs],
+    ["keep every promise under random faults", pairFaults],
+  ])("%s for every pair of features on one step", (_, suite) => {
+    const { failures, counts } = slice(suite, PAIRS.length * SHARE);
+    expect(failures.slice(0, 5 * SHARE)).toEqual([]);
+    expect(counts.unspecified ?? 0).toBeLessThan((PAIRS.length * SHARE) / 10);
+    for (const name of FEATURE_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(0);
   });
 
   it("keep every promise while the team changes", () => {

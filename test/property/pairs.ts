@@ -10,7 +10,9 @@ import { faults } from "./faults.js";
 import { compatible, FEATURE_NAMES, sketch } from "./sketch.js";
 import { type Case, hang, type Suite } from "./trial.js";
 
-export const PAIRS = FEATURE_NAMES.flatMap((first) => FEATURE_NAMES.map((second) => [first, second])).filter(compatible);
+export const PAIRS = FEATURE_NAMES.flatMap((first) => FEATURE_NAMES.map((second) => [first, second])).filter(
+  compatible,
+);
 
 /** The seeds go round the pairs. After the first round, up to two more features join them. */
 function makeCase(seed: number, dice: Dice, forFaults: boolean): Case {
@@ -62,6 +64,9 @@ export const pairFaults: Suite = {
     const dice = new Dice(seed);
     const made = makeCase(seed, dice, true);
     const base = { ...made.scenario, radio: { ...made.scenario.radio, delayMs: dice.pick([0, 20, 20]) } };
-    return { ...made, scenario: withRandomFaults(base, [...made.mission.agents.keys()], () => dice.int(0, 6000), dice) };
+    return {
+      ...made,
+      scenario: withRandomFaults(base, [...made.mission.agents.keys()], () => dice.int(0, 6000), dice),
+    };
   },
 };

@@ -15,6 +15,8 @@ import { planOf } from "../plan.js";
 
 const FACTS = "/facts";
 const USUAL_STAKES = 10;
+/** A monitor may repeat its value many times a second. */
+const REAFFIRM_MS = 1000;
 
 /** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
 export function worthTelling({ communication, facts }: Mission, fact: string): boolean {
@@ -65,7 +67,7 @@ export class Facts {
   observe(fact: string, is: boolean | null): void {
     const { self: by, nowMs: atMs } = this.context;
     const own = this.own(fact);
-    if (is === null ? !own || own.is === null : own?.is === is && own === this.current(fact)) return;
+    if (is === null ? !own || own.is === null : own?.is === is && this.stands(fact, own)) return;
     const stamp = Math.max(atMs, own ? own.stamp + 1e-3 : -Infinity);
     this.revise(fact, { is, atMs, by, stamp, observed: true });
   }
@@ -132,6 +134,15 @@ export class Facts {
     return latest;
   }
 
+  /** Whether saying it again would add nothing. Another observer may have said otherwise, unheard by this one. */
+  private stands(fact: string, own: Belief): boolean {
+    return own === this.current(fact) && (!this.hasOtherObservers(fact) || this.context.nowMs - own.atMs < REAFFIRM_MS);
+  }
+
+  private hasOtherObservers(fact: string): boolean {
+    return this.recipeIndex.observers.get(fact)?.some((agent) => agent !== this.context.self) ?? false;
+  }
+
   private own(fact: string): Belief | undefined {
     return this.beliefs.get(fact)?.get(this.context.self);
   }
@@ -152,9 +163,10 @@ export class Facts {
     const foreseen =
       plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
     const source = this.current(fact);
-    // Nobody tells an observer unasked, so what it has from another observer may be out of date.
+    const witnessed = source?.observed === true && source.by === self;
+    // Nobody tells an observer unasked, so another may have later word.
     const informed = spec.observes?.has(fact)
-      ? !source?.observed || source.by === self
+      ? !source?.observed || (witnessed && !this.hasOtherObservers(fact))
       : foreseen && worthTelling(this.context.mission, fact);
     if (value === undefined ? providers.length === 0 && spec.observes?.has(fact) : informed || providers.length === 0)
       return value;
@@ -171,7 +183,7 @@ export class Facts {
     for (const agent of fresh) interest.asked.add(agent);
     if (fresh.length > 0) this.context.trace({ kind: "asked", fact, of: fresh });
     this.express(fact, true, interest.serial, fresh);
-    return interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`) ? value : undefined;
+    return witnessed || interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`) ? value : undefined;
   }
 
   private nextSerial(): number {

@@ -113,6 +113,12 @@ export class LockKeeper {
   }
 
   private announce(kind: "acquired" | "released", { step, resources, agent: holder }: Claim): void {
-    this.leaderState.ledger.announce({ kind, action: actionOf(step), step, resources: [...new Set(resources)], holder });
+    this.leaderState.ledger.announce({
+      kind,
+      action: actionOf(step),
+      step,
+      resources: [...new Set(resources)],
+      holder,
+    });
   }
 }

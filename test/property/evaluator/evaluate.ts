@@ -49,12 +49,17 @@ class Evaluation {
       if (running.size > 0 || nodes.some((node) => [node.endedMs, node.readyMs].includes(known.nowMs)))
         busyMs = known.nowMs;
     }
-    if (nodes.some(({ step, performer }) => step.uses && !performer)) {
+    if (nodes.some(({ step, performer, parent }: any) => step.uses && (!performer || parent.step.series?.together))) {
       const delayed = [...this.allocation.acquiredMs.values()].some(
         (atMs) => atMs % TICK_MS > 0 && atMs % TICK_MS <= 50,
       );
       if (delayed) this.unspecified = "a sub-team's resource passes on once its members have acknowledged the end";
     }
+    const tied = ({ step, children, endedMs }: any) =>
+      step.series?.kind === "repeat" &&
+      step.series.until &&
+      [...children.values()].some((round) => round.outputs && round.endedMs === endedMs);
+    if (nodes.some(tied)) this.unspecified = "a round that gives its outputs just as the repetition is stopped";
     const { unspecified, objection } = this;
     const verdict = root.outcome === "unneeded" ? "failure" : root.outcome;
     return { verdict, endMs: root.endedMs, steps: nodes.filter((node) => node.performer), unspecified, objection };
@@ -113,10 +118,12 @@ class Evaluation {
       // One that is fired during a basic step outlives it, and ends with the plan.
       const path = `${host.path}/${event}${reaction.each ? `#${thing}` : ""}!${reaction.do}`;
       const args = Object.keys(payload ?? {}).map((name) => [name, { kind: "parameter", name }]);
-      const plan = this.build(path, { name: reaction.do, args: Object.fromEntries(args) }, host.performer ? host.parent : host, [
-        -1,
-        this.nodes.length,
-      ]);
+      const plan = this.build(
+        path,
+        { name: reaction.do, args: Object.fromEntries(args) },
+        host.performer ? host.parent : host,
+        [-1, this.nodes.length],
+      );
       Object.assign(plan, { host, readyMs: this.known.nowMs, args: payload });
       const level = 1 + (reaction.priority ?? 0);
       for (const node of this.nodes) if (node.lineage.includes(plan)) node.level = level;
@@ -247,14 +254,17 @@ class Evaluation {
   }
 
   /** Who wins a resource is the team's choice, but none may lie idle while it is wanted. */
-  private mayBegin({ step, path }: Node): boolean {
+  private mayBegin(node: Node): boolean {
+    const { step } = node;
     const { known, allocation } = this;
     if (!known.holds(step.needs)) return false;
-    const has = (path: string) => allocation.acquiredMs.get(path)! <= known.nowMs;
+    // A crew that works together takes its members' units at once.
+    const has = ({ path, parent }: any) =>
+      allocation.acquiredMs.get(parent?.step.series?.together ? parent.path : path)! <= known.nowMs;
     return (
-      has(path) ||
+      has(node) ||
       (step.uses ?? []).every((resource) => {
-        const holders = this.nodes.filter((other) => other.step.uses?.includes(resource) && has(other.path));
+        const holders = this.nodes.filter((other) => other.step.uses?.includes(resource) && has(other));
         // A joint step is weighed in rounds, when a unit that is about to pass to another may seem to be free.
         const held = holders.filter((other) => !other.outcome || (!other.performer && other.endedMs === known.nowMs));
         return held.length < this.mission.resources!.get(resource)!;
