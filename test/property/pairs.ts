@@ -14,9 +14,12 @@ export const PAIRS = FEATURE_NAMES.flatMap((first) => FEATURE_NAMES.map((second)
   compatible,
 );
 
+/** Shares no factor with the number of pairs, so a round meets each, and its first quarter meets every feature. */
+const STRIDE = 11;
+
 /** The seeds go round the pairs. After the first round, up to two more features join them. */
 function makeCase(seed: number, dice: Dice, forFaults: boolean): Case {
-  const features = [...PAIRS[seed % PAIRS.length]];
+  const features = [...PAIRS[(seed * STRIDE) % PAIRS.length]];
   for (const more of seed > PAIRS.length ? dice.some(FEATURE_NAMES, dice.int(0, 2)) : [])
     if (compatible([...features, more])) features.push(more);
   const { inline, timed } = sketch(features, dice, forFaults);
