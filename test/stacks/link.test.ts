@@ -26,6 +26,26 @@ describe("a link that is cut", () => {
     await Promise.all([getsHome(drone), sleep(seconds * 1000).then(heal)]);
   });
 
+  // A stall that begins in the moment when MAVROS has a setpoint in its hands cannot be helped, hence the retry.
+  it.for([
+    ["hold", 5],
+    ["return", 3],
+  ] as const)(
+    "PX4 over MAVROS: by a stall of MAVROS, leaves it in its failsafe's %s",
+    { retry: 1 },
+    async ([mode, action], test) => {
+      const parameters = { ...px4, COM_OBL_RC_ACT: action };
+      const { site, drone } = await underWay(test, "PX4 over MAVROS", { parameters, pastM: 20 });
+      drone.bridge.kill("SIGSTOP");
+      const failsafe = await drone.until("was in its failsafe", (truth) => truth.mode === mode, 15_000);
+      await sleep(2000);
+      drone.bridge.kill("SIGCONT");
+      await drone.watch(5000);
+      expect(modesOf(drone.since(failsafe.atMs))).toEqual([mode]);
+      expect(JSON.stringify(await site.status("Alpha"))).toContain("a failsafe has");
+    },
+  );
+
   // It has no failsafe for this link.
   it.for([1.2, 6])("ArduCopter: for %s s, lets its pilot send it home meanwhile", async (seconds, test) => {
     const { site, drone } = await underWay(test, "ArduCopter", { parameters: { RTL_ALT: 500 }, pastM: 20 });

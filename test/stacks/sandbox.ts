@@ -90,7 +90,11 @@ export class Sandbox {
       /** Its exit status, once it has one. */
       status: undefined as number | null | undefined,
       exited: once(child, "close").then(([status]): number => (run.status = status)),
-      kill: (signal: NodeJS.Signals) => childrenOf(child.pid).forEach((pid) => process.kill(pid, signal)),
+      kill: (signal: NodeJS.Signals) => {
+        childrenOf(child.pid).forEach((pid) => process.kill(pid, signal));
+        // nsenter stops when its program does.
+        if (signal === "SIGCONT") child.kill(signal);
+      },
     };
     let log = `${clock()} $ ${basename(program)} ${args.join(" ")}\n`;
     for (const stream of [child.stdout, child.stderr]) {

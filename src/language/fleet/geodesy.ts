@@ -1,5 +1,5 @@
 /** Between WGS84 and the site's frame, whose ground is the plane that touches the Earth at the origin. */
-import type { Datum, Origin } from "./model.js";
+import type { Datum, Origin, Point } from "./model.js";
 
 export interface LatLon {
   readonly latDeg: number;
@@ -16,14 +16,27 @@ const FLATTENING = 1 / 298.257223563;
 const ECCENTRICITY2 = FLATTENING * (2 - FLATTENING);
 
 export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
+const degrees = (radians: number): number => (radians * 180) / Math.PI;
+
+/** From the ellipsoid to the Earth's axis, along the vertical at this latitude. */
+const normalM = (latRad: number): number => EQUATOR_M / Math.sqrt(1 - ECCENTRICITY2 * Math.sin(latRad) ** 2);
 
 /** Earth-centred, with the x axis under the meridian `fromLonDeg`. */
 function earthCentred({ latDeg, lonDeg }: LatLon, fromLonDeg: number, altitudeM: number) {
   const [lat, lon] = [radians(latDeg), radians(lonDeg - fromLonDeg)];
-  const normalM = EQUATOR_M / Math.sqrt(1 - ECCENTRICITY2 * Math.sin(lat) ** 2);
-  const fromAxisM = (normalM + altitudeM) * Math.cos(lat);
-  const z = (normalM * (1 - ECCENTRICITY2) + altitudeM) * Math.sin(lat);
+  const fromAxisM = (normalM(lat) + altitudeM) * Math.cos(lat);
+  const z = (normalM(lat) * (1 - ECCENTRICITY2) + altitudeM) * Math.sin(lat);
   return { x: fromAxisM * Math.cos(lon), y: fromAxisM * Math.sin(lon), z };
+}
+
+/** From earth-centred metres. The altitude is above the ellipsoid. */
+export function fromEarthCentred({ x, y, z }: Point): LatLon & { altitudeM: number } {
+  const fromAxisM = Math.hypot(x, y);
+  let lat = Math.atan2(z, fromAxisM);
+  // Each round removes over 99% of what is left of the error.
+  for (let round = 0; round < 6; round++) lat = Math.atan2(z + ECCENTRICITY2 * normalM(lat) * Math.sin(lat), fromAxisM);
+  const altitudeM = fromAxisM * Math.cos(lat) + z * Math.sin(lat) - EQUATOR_M ** 2 / normalM(lat);
+  return { latDeg: degrees(lat), lonDeg: degrees(Math.atan2(y, x)), altitudeM };
 }
 
 /** Metres east and north of the origin. */

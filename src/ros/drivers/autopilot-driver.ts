@@ -1,16 +1,17 @@
 /** The motions of a drone with an autopilot. Nothing but a motor cut is sent over a takeover, or on old news. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { concat, defer, distinctUntilChanged, type Observable, of, skip, startWith, Subject } from "rxjs";
+import type { Observable } from "rxjs";
 import { atHeight, distanceM } from "../../language/fleet/geometry.js";
 import type { Point } from "../../language/fleet/model.js";
 import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
 import { ANSWER_MS } from "../goals.js";
 import { type Autopilot, type FlightState, STREAM_MS } from "./autopilot.js";
 import { AutopilotLink, GAP_MS } from "./autopilot-link.js";
-import { type Request, Takeover } from "./autopilot-takeover.js";
+import { type Request, TakeoverDetector } from "./autopilot-takeover.js";
 import { chosenPose, type DriverContext, trackPose } from "./context.js";
 import { ignore, inTime, motion, Progress } from "./motion.js";
 import { Setpoint } from "./setpoint.js";
+import { poll, silences } from "./watch.js";
 
 /** PX4 refuses Offboard until it has had setpoints. */
 const PRELUDE_MS = 200;
@@ -39,8 +40,7 @@ export class AutopilotDriver implements Driver {
   private readonly located: () => Fix | undefined;
   private readonly progress: Progress;
   private readonly link: AutopilotLink;
-  private readonly takeover = new Takeover();
-  private readonly silences$ = new Subject<string | false>();
+  private readonly takeover = new TakeoverDetector();
   private readonly openedMs = performance.now();
   /** What is streamed: a moving setpoint, zero velocity, or at most what keeps Offboard open to a pilot. */
   private steering: Setpoint | "halt" | undefined;
@@ -52,6 +52,8 @@ export class AutopilotDriver implements Driver {
   private sank = false;
   /** Whether the guard has let go, and no motion has begun since. */
   private released = false;
+  /** From a silence until its state is known again. */
+  private unheard = false;
   private trail: Fix[] = [];
   private tickedMs = this.openedMs;
 
@@ -64,17 +66,13 @@ export class AutopilotDriver implements Driver {
     this.progress = new Progress(context, this.located);
     this.link = new AutopilotLink(autopilot);
     this.battery$ = autopilot.battery$;
-    const { takeover } = this;
-    this.pilot$ = defer(() => (takeover.words ? concat(of(takeover.words), takeover.changes$) : takeover.changes$));
-    this.silence$ = this.silences$.pipe(startWith(false as const), distinctUntilChanged(), skip(1));
+    this.pilot$ = this.takeover.pilot$;
+    this.silence$ = silences(context.node, () => this.silence());
     autopilot.state$.subscribe((state) => this.observe(state));
     autopilot.sticks$?.subscribe(() => this.yieldToSticks());
     autopilot.attend?.();
-    const ticking = setInterval(() => this.tick(), STREAM_MS);
-    context.node.closed.addEventListener("abort", () => {
-      clearInterval(ticking);
-      this.work.abort();
-    });
+    poll(context.node, STREAM_MS, () => this.tick());
+    context.node.closed.addEventListener("abort", () => this.work.abort());
   }
 
   /** A drone that has landed blind is on the ground, wherever it was last seen. */
@@ -370,7 +368,7 @@ export class AutopilotDriver implements Driver {
   }
 
   private tick(): void {
-    const { link, context } = this;
+    const { link } = this;
     const elapsedS = Math.min(LONGEST_STEP_S, (performance.now() - this.tickedMs) / 1000);
     this.tickedMs = performance.now();
     const fix = this.progress.fresh();
@@ -379,10 +377,14 @@ export class AutopilotDriver implements Driver {
 
     const state = link.current;
     if (state) this.stream(state, elapsedS, fix);
+  }
+
+  private silence(): string | false {
+    const { link, context } = this;
     const silentMs = Math.max(chosenPose(context.vehicle) ? GAP_MS : 0, SILENT_SHARE * context.vehicle.pose.timeoutMs);
-    const awaited = !link.last && this.tickedMs < this.openedMs + ANSWER_MS;
-    if (link.silentFor(silentMs) && !awaited) this.silences$.next(NOT_HEARD);
-    else if (state) this.silences$.next(false);
+    const awaited = !link.last && performance.now() < this.openedMs + ANSWER_MS;
+    this.unheard = (link.silentFor(silentMs) && !awaited) || (this.unheard && !link.current);
+    return this.unheard && NOT_HEARD;
   }
 
   private stream(state: FlightState, elapsedS: number, fix: Fix | undefined): void {

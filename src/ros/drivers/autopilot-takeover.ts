@@ -1,6 +1,6 @@
 /** Who has the vehicle, judged by holding what its autopilot does against what Muster asked of it. */
-import { Subject } from "rxjs";
 import type { FlightState, Mode } from "./autopilot.js";
+import { Takeover } from "./watch.js";
 
 /** How long the effect of a command may take to show. */
 const PENDING_MS = 2500;
@@ -9,11 +9,9 @@ const ESCALATION_MS = 6000;
 
 export type Request = Exclude<Mode, "other"> | "armed";
 
-export class Takeover {
-  /** As `Driver.pilot$`. */
-  readonly changes$ = new Subject<string | false>();
-  /** What happened, for as long as somebody else has the vehicle. */
-  words: string | undefined;
+export class TakeoverDetector {
+  private readonly takeover = new Takeover();
+  readonly pilot$ = this.takeover.pilot$;
   /** Whether a call of the fleet file's has the vehicle, and may arm it and switch between guided and holding. */
   lent = false;
   /** Whether Muster wants it on the ground and disarmed. */
@@ -21,6 +19,11 @@ export class Takeover {
   private state: FlightState | undefined;
   private modeSinceMs = 0;
   private readonly requests = new Map<Request, number>();
+
+  /** What happened, for as long as somebody else has the vehicle. */
+  get words(): string | undefined {
+    return this.takeover.words;
+  }
 
   ask(request: Request, nowMs: number): void {
     this.requests.set(request, nowMs + PENDING_MS);
@@ -47,7 +50,7 @@ export class Takeover {
       if (before.armed && (this.words || !this.grounding)) this.take(disarmed(before));
     } else if (this.words) {
       const handedBack = state.mode === "guided" && !state.failsafe && state.inAir && !before.intendsGuided && !asked;
-      if (handedBack && before.armed) this.giveBack();
+      if (handedBack && before.armed) this.takeover.handBack();
       else if (!before.armed) this.take(armedIn(state));
       else if (switched || state.failsafe) this.take(switchedTo(state));
     } else if (!before.armed && !((askedToArm || this.lent) && state.mode === "guided")) {
@@ -71,8 +74,7 @@ export class Takeover {
         return "a failsafe has just stopped it, and may go on to return or land: try again in a few seconds";
       }
     }
-    this.words = undefined;
-    return undefined;
+    return this.takeover.takeBack(false);
   }
 
   private allowedToCall({ mode }: FlightState): boolean {
@@ -81,12 +83,7 @@ export class Takeover {
 
   private take(words: string): void {
     this.lent = this.grounding = false;
-    if (words !== this.words) this.changes$.next((this.words = words));
-  }
-
-  private giveBack(): void {
-    this.words = undefined;
-    this.changes$.next(false);
+    this.takeover.report(words);
   }
 }
 

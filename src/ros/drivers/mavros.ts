@@ -1,27 +1,31 @@
 /** PX4 or ArduPilot Copter through MAVROS, which converts to east, north and up, and repeats nothing for us. */
-import { combineLatest, EMPTY, filter, map, merge, type Observable, share } from "rxjs";
+import { combineLatest, debounceTime, EMPTY, filter, map, merge, type Observable, share, Subject } from "rxjs";
 import { STILL } from "../../language/fleet/geometry.js";
+import { fromEarthCentred, type LatLon } from "../../language/fleet/geodesy.js";
 import type { Interfaces } from "../../language/fleet/messages.js";
 import type { Point } from "../../language/fleet/model.js";
 import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
 import type { BatteryReading } from "../../vehicles/driver.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Qos, RELIABLE, type Service, type Topic } from "../node.js";
-import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM } from "./autopilot.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, STREAM_MS } from "./autopilot.js";
 import { AutopilotDriver } from "./autopilot-driver.js";
+import { GAP_MS } from "./autopilot-link.js";
 import { standBy } from "./autopilot-standby.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
-import { type GeoPoint, originOf } from "./mavros-origin.js";
 import { type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";
 import { ignore, serviceClient } from "./motion.js";
 import { failedCheck, type StatusEvent } from "./px4-events.js";
+import { poll } from "./watch.js";
 
 const MODES = {
   px4: { guided: "OFFBOARD", landing: "AUTO.LAND", holding: "AUTO.LOITER", manual: "POSCTL" },
   ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE", manual: "LOITER" },
 };
 const QUEUED: Qos = { depth: 20, reliable: false };
+/** As MAVROS subscribes. */
+const SETPOINT_QUEUE: Qos = { depth: 5, reliable: false };
 const ON_GROUND = 1;
 /** Of MAVLink's MAV_STATE. The second is also PX4's kill switch. */
 const FAILSAFE_STATES = [5, 8];
@@ -43,6 +47,7 @@ const COMPLAINT_MS = 8000;
 const SETTLE_MS = { px4: 1300, ardupilot: 200 };
 /** Which parts of a target the autopilot is to ignore. */
 const IGNORE = { position: 7, velocity: 56, acceleration: 448, yaw: 1024, turn: 2048 };
+const IGNORE_ALL = Object.values(IGNORE).reduce((mask, bits) => mask | bits);
 const LOCAL_FRAME = 1;
 const ABOVE_HOME_FRAME = 3;
 const CLIMB_SPEED = 2;
@@ -62,6 +67,12 @@ interface State {
   readonly armed: boolean;
   readonly mode: string;
   readonly system_status: number;
+}
+
+interface GeoPoint {
+  readonly latitude: number;
+  readonly longitude: number;
+  readonly altitude: number;
 }
 
 function namesOf(prefix: string, interfaces: Interfaces) {
@@ -91,6 +102,7 @@ function namesOf(prefix: string, interfaces: Interfaces) {
     target: topic<{ header: typeof HEADER; [field: string]: unknown }>(
       "setpoint_raw/local",
       "mavros_msgs/msg/PositionTarget",
+      SETPOINT_QUEUE,
     ),
     rivals: Object.entries(RIVALS).map(([name, type]) => ({ ...topic(name, type), raw: true })),
     setMode: named("set_mode", "mavros_msgs/srv/SetMode"),
@@ -127,6 +139,11 @@ function states({ node }: DriverContext, names: Names, firmware: Firmware, heart
   );
 }
 
+/** Up to release 2.7, the three fields hold earth-centred metres. */
+function originOf({ latitude: x, longitude: y, altitude: z }: GeoPoint): LatLon & { altitudeM: number } {
+  return Math.hypot(x, y, z) < 1e6 ? { latDeg: x, lonDeg: y, altitudeM: z } : fromEarthCentred({ x, y, z });
+}
+
 function locate(context: DriverContext, names: Names, firmware: Firmware, armed: () => boolean | undefined) {
   const { node, vehicle, clock } = context;
   const estimator = new Estimator(vehicle, context.origin, SPHERE_M[firmware]);
@@ -158,9 +175,32 @@ function firstBattery({ node }: DriverContext, names: Names): Observable<Battery
   );
 }
 
+/**
+ * PX4 dates a MAVLink setpoint by its arrival, and its offboard-loss failsafe lasts only until one arrives. So when the
+ * stream ends for a silence, what may be waiting in a stalled MAVROS is pushed out of the queue by setpoints that ask for
+ * nothing, which PX4 rejects.
+ */
+function setpointSender({ node }: DriverContext, names: Names, firmware: Firmware, heard$: Observable<unknown>) {
+  const targets = node.publisher(names.target);
+  const publish = (ignored: number, fields: object = {}) =>
+    targets.publish({ header: HEADER, coordinate_frame: LOCAL_FRAME, type_mask: ignored | IGNORE.turn, ...fields });
+  if (firmware === "ardupilot") return publish;
+
+  let heardAtMs = -Infinity;
+  heard$.subscribe(() => (heardAtMs = performance.now()));
+  const sent$ = new Subject<void>();
+  sent$.pipe(debounceTime(2 * STREAM_MS)).subscribe(() => {
+    if (performance.now() - heardAtMs < GAP_MS) return;
+    for (let pushed = 0; pushed < SETPOINT_QUEUE.depth; pushed++) publish(IGNORE_ALL);
+  });
+  return (ignored: number, fields: object) => {
+    publish(ignored, fields);
+    sent$.next();
+  };
+}
+
 function connect(context: DriverContext, names: Names, firmware: Firmware): Autopilot {
   const { node, vehicle } = context;
-  const targets = node.publisher(names.target);
   // A request that waited for MAVROS to appear would be acted on late.
   const sender = (service: Service<object, unknown>) => {
     const client = serviceClient(context, service);
@@ -168,15 +208,15 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   };
   const [setMode, send] = [sender(names.setMode), sender(names.command)];
   const command = (id: number, params: object = {}) => send({ command: id, ...params });
-  const target = (ignored: number, fields: object) =>
-    targets.publish({ header: HEADER, coordinate_frame: LOCAL_FRAME, type_mask: ignored | IGNORE.turn, ...fields });
 
   let heartbeat: State | undefined;
   const heartbeats$ = node.listen({ ...names.state, direct: true }).pipe(filter(({ connected }) => connected));
   let heartbeatAtMs = -Infinity;
   heartbeats$.subscribe((latest) => ([heartbeat, heartbeatAtMs] = [latest, performance.now()]));
   const { estimator, poses$ } = locate(context, names, firmware, () => heartbeat?.armed);
-  const poll = () => command(COMMAND.requestMessage, { param1: MESSAGE.heartbeat });
+  const heard$ = merge(poses$, heartbeats$);
+  const askState = () => command(COMMAND.requestMessage, { param1: MESSAGE.heartbeat });
+  const target = setpointSender(context, names, firmware, heard$);
 
   let health: number | undefined;
   let values: Map<string, number> | undefined;
@@ -205,10 +245,10 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     };
     let [polls, poses, streaming] = [0, 0, false];
     poses$.subscribe(() => poses++);
-    const asking = setInterval(() => {
+    poll(node, POLL_MS, () => {
       if (performance.now() - heartbeatAtMs > 10 * POLL_MS) return void (streaming = false);
       // PX4 will not send its heartbeat, which holds its mode, faster than once a second.
-      if (firmware === "px4") poll();
+      if (firmware === "px4") askState();
       if (polls++ % POLLS_A_SECOND) return;
       if (!streaming || poses < SLOWEST_POSE_HZ) {
         for (const [name, hertz] of Object.entries(STREAMS[firmware]))
@@ -220,8 +260,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
       if (polls % (REVIEW_S * POLLS_A_SECOND) !== 1) return;
       readParameters().catch(ignore);
       if (!heartbeat!.armed && !((health ?? 0) & HEALTH.prearm)) command(COMMAND.runPrearmChecks);
-    }, POLL_MS);
-    node.closed.addEventListener("abort", () => clearInterval(asking));
+    });
   };
 
   const lift = (byM: number, climbMps: number) => {
@@ -231,16 +270,18 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   return {
     estimator,
     state$: states(context, names, firmware, heartbeats$),
-    heard$: merge(poses$, heartbeats$),
+    heard$,
     settleMs: SETTLE_MS[firmware],
     rivals$: merge(
-      node.listen(names.target).pipe(filter(({ header }) => header.frame_id !== HEADER.frame_id)),
+      node
+        .listen(names.target)
+        .pipe(filter((it) => it.header.frame_id !== HEADER.frame_id && it.type_mask !== IGNORE_ALL)),
       ...names.rivals.map((topic) => node.listen(topic)),
     ),
     battery$: batteryReadings(context, firstBattery(context, names)),
     linkAdvice: "Check that MAVROS runs, its fcu_url and tgt_system, and the driver's prefix.",
     attend,
-    poll,
+    poll: askState,
     steer({ pose: { yawRad: yaw, ...position }, velocity, acceleration }) {
       // ArduPilot would keep a velocity for GUID_TIMEOUT after the last setpoint. It stops at a position.
       if (firmware === "ardupilot") target(IGNORE.velocity | IGNORE.acceleration, { position, yaw });

@@ -81,8 +81,13 @@ export class Takeover {
   );
   private lentUntilMs = 0;
 
+  /** What happened, for as long as somebody else has the vehicle. */
+  get words(): string | undefined {
+    return this.state$.value || undefined;
+  }
+
   get taken(): boolean {
-    return !!this.state$.value;
+    return !!this.words;
   }
 
   /** Whether a call of the fleet file's is moving the vehicle, whose commands look like anybody else's. */
