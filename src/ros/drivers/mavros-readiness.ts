@@ -51,6 +51,13 @@ const RULES: Record<Firmware, Rule[]> = {
   ],
 };
 
+export const BEHIND: Check = {
+  what: "MAVROS",
+  verdict: "failed",
+  detail:
+    "it is too busy to pass setpoints on in time, as it is for some seconds while it reads the autopilot's parameters. If this lasts, its computer is overloaded",
+};
+
 export const parameterNames = (firmware: Firmware): string[] => RULES[firmware].flatMap(({ names }) => names);
 
 /** `values` is absent where MAVROS runs without its `param` plugin. */

@@ -1,5 +1,5 @@
 /** PX4 or ArduPilot Copter through MAVROS, which converts to east, north and up, and repeats nothing for us. */
-import { combineLatest, debounceTime, EMPTY, filter, map, merge, type Observable, share, Subject } from "rxjs";
+import { combineLatest, EMPTY, filter, map, merge, type Observable, share } from "rxjs";
 import { STILL } from "../../language/fleet/geometry.js";
 import { fromEarthCentred, type LatLon } from "../../language/fleet/geodesy.js";
 import type { Interfaces } from "../../language/fleet/messages.js";
@@ -8,13 +8,13 @@ import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
 import type { BatteryReading } from "../../vehicles/driver.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Qos, RELIABLE, type Service, type Topic } from "../node.js";
-import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, STREAM_MS } from "./autopilot.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM } from "./autopilot.js";
 import { AutopilotDriver } from "./autopilot-driver.js";
-import { GAP_MS } from "./autopilot-link.js";
 import { standBy } from "./autopilot-standby.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
-import { type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";
+import { BEHIND, type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";
+import { IGNORE, isRival, type PositionTarget, SETPOINT_QUEUE, SetpointSender } from "./mavros-setpoints.js";
 import { ignore, serviceClient } from "./motion.js";
 import { failedCheck, type StatusEvent } from "./px4-events.js";
 import { poll } from "./watch.js";
@@ -24,8 +24,6 @@ const MODES = {
   ardupilot: { guided: "GUIDED", landing: "LAND", holding: "BRAKE", manual: "LOITER" },
 };
 const QUEUED: Qos = { depth: 20, reliable: false };
-/** As MAVROS subscribes. */
-const SETPOINT_QUEUE: Qos = { depth: 5, reliable: false };
 const ON_GROUND = 1;
 /** Of MAVLink's MAV_STATE. The second is also PX4's kill switch. */
 const FAILSAFE_STATES = [5, 8];
@@ -45,14 +43,8 @@ const COMPLAINT = /^(?:PreArm|Arm|Preflight Fail|Arming denied): (?!Resolve syst
 const COMPLAINT_MS = 8000;
 /** Setpoints that were held up on the way keep PX4 in Offboard for another second. */
 const SETTLE_MS = { px4: 1300, ardupilot: 200 };
-/** Which parts of a target the autopilot is to ignore. */
-const IGNORE = { position: 7, velocity: 56, acceleration: 448, yaw: 1024, turn: 2048 };
-const IGNORE_ALL = Object.values(IGNORE).reduce((mask, bits) => mask | bits);
-const LOCAL_FRAME = 1;
 const ABOVE_HOME_FRAME = 3;
 const CLIMB_SPEED = 2;
-/** Marks this process's setpoints. MAVROS does not read it. */
-const HEADER = { frame_id: `muster_${process.pid}` };
 /** The usual ways for a program to steer. */
 const RIVALS = {
   "setpoint_raw/attitude": "mavros_msgs/msg/AttitudeTarget",
@@ -99,11 +91,8 @@ function namesOf(prefix: string, interfaces: Interfaces) {
       "sensor_msgs/msg/BatteryState",
       QUEUED,
     ),
-    target: topic<{ header: typeof HEADER; [field: string]: unknown }>(
-      "setpoint_raw/local",
-      "mavros_msgs/msg/PositionTarget",
-      SETPOINT_QUEUE,
-    ),
+    target: topic<PositionTarget>("setpoint_raw/local", "mavros_msgs/msg/PositionTarget", SETPOINT_QUEUE),
+    ping: named("setpoint_raw/get_parameters", "rcl_interfaces/srv/GetParameters"),
     rivals: Object.entries(RIVALS).map(([name, type]) => ({ ...topic(name, type), raw: true })),
     setMode: named("set_mode", "mavros_msgs/srv/SetMode"),
     // MAVROS serves one command at a time, and `cmd/command` waits up to 5 s for each to be acknowledged. This does not.
@@ -175,30 +164,6 @@ function firstBattery({ node }: DriverContext, names: Names): Observable<Battery
   );
 }
 
-/**
- * PX4 dates a MAVLink setpoint by its arrival, and its offboard-loss failsafe lasts only until one arrives. So when the
- * stream ends for a silence, what may be waiting in a stalled MAVROS is pushed out of the queue by setpoints that ask for
- * nothing, which PX4 rejects.
- */
-function setpointSender({ node }: DriverContext, names: Names, firmware: Firmware, heard$: Observable<unknown>) {
-  const targets = node.publisher(names.target);
-  const publish = (ignored: number, fields: object = {}) =>
-    targets.publish({ header: HEADER, coordinate_frame: LOCAL_FRAME, type_mask: ignored | IGNORE.turn, ...fields });
-  if (firmware === "ardupilot") return publish;
-
-  let heardAtMs = -Infinity;
-  heard$.subscribe(() => (heardAtMs = performance.now()));
-  const sent$ = new Subject<void>();
-  sent$.pipe(debounceTime(2 * STREAM_MS)).subscribe(() => {
-    if (performance.now() - heardAtMs < GAP_MS) return;
-    for (let pushed = 0; pushed < SETPOINT_QUEUE.depth; pushed++) publish(IGNORE_ALL);
-  });
-  return (ignored: number, fields: object) => {
-    publish(ignored, fields);
-    sent$.next();
-  };
-}
-
 function connect(context: DriverContext, names: Names, firmware: Firmware): Autopilot {
   const { node, vehicle } = context;
   // A request that waited for MAVROS to appear would be acted on late.
@@ -214,9 +179,8 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   let heartbeatAtMs = -Infinity;
   heartbeats$.subscribe((latest) => ([heartbeat, heartbeatAtMs] = [latest, performance.now()]));
   const { estimator, poses$ } = locate(context, names, firmware, () => heartbeat?.armed);
-  const heard$ = merge(poses$, heartbeats$);
   const askState = () => command(COMMAND.requestMessage, { param1: MESSAGE.heartbeat });
-  const target = setpointSender(context, names, firmware, heard$);
+  const setpoints = new SetpointSender(context, names, firmware);
 
   let health: number | undefined;
   let values: Map<string, number> | undefined;
@@ -235,6 +199,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     const getParameters = serviceClient(context, names.parameters);
     const readParameters = async () => {
       if (!getParameters.available()) return;
+      const before = values;
       values ??= new Map();
       const asked = parameterNames(firmware);
       const answer = await getParameters({ names: asked });
@@ -242,6 +207,8 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
         (it) => [undefined, undefined, Number(it.integer_value), it.double_value][it.type],
       );
       values = new Map(asked.flatMap((name, i) => (numbers[i] === undefined ? [] : [[name, numbers[i]] as const])));
+      // It tells all of its plugins of each parameter that it downloads, and there are about a thousand.
+      if (before && before.size < values.size) setpoints.expectBacklog();
     };
     let [polls, poses, streaming] = [0, 0, false];
     poses$.subscribe(() => poses++);
@@ -270,24 +237,19 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   return {
     estimator,
     state$: states(context, names, firmware, heartbeats$),
-    heard$,
+    heard$: merge(poses$, heartbeats$),
     settleMs: SETTLE_MS[firmware],
-    rivals$: merge(
-      node
-        .listen(names.target)
-        .pipe(filter((it) => it.header.frame_id !== HEADER.frame_id && it.type_mask !== IGNORE_ALL)),
-      ...names.rivals.map((topic) => node.listen(topic)),
-    ),
+    rivals$: merge(node.listen(names.target).pipe(filter(isRival)), ...names.rivals.map((topic) => node.listen(topic))),
     battery$: batteryReadings(context, firstBattery(context, names)),
     linkAdvice: "Check that MAVROS runs, its fcu_url and tgt_system, and the driver's prefix.",
     attend,
     poll: askState,
     steer({ pose: { yawRad: yaw, ...position }, velocity, acceleration }) {
       // ArduPilot would keep a velocity for GUID_TIMEOUT after the last setpoint. It stops at a position.
-      if (firmware === "ardupilot") target(IGNORE.velocity | IGNORE.acceleration, { position, yaw });
-      else target(0, { position, velocity, acceleration_or_force: acceleration, yaw });
+      if (firmware === "ardupilot") setpoints.send(IGNORE.velocity | IGNORE.acceleration, { position, yaw });
+      else setpoints.send(0, { position, velocity, acceleration_or_force: acceleration, yaw });
     },
-    halt: () => target(IGNORE.position | IGNORE.acceleration | IGNORE.yaw, { velocity: STILL }),
+    halt: () => setpoints.send(IGNORE.position | IGNORE.acceleration | IGNORE.yaw, { velocity: STILL }),
     select: (mode) => setMode({ custom_mode: MODES[firmware][mode] }),
     arm: (on) => command(COMMAND.arm, { param1: Number(on) }),
     kill: () => command(COMMAND.arm, { param1: 0, param2: FORCE_DISARM }),
@@ -296,6 +258,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     inspect: (state) => [
       readiness(firmware, state, { health, why: complaint(), outdoors: vehicle.outdoors }),
       ...parameterChecks(firmware, values, !!((health ?? 0) & HEALTH.transmitter)),
+      ...(setpoints.behind ? [BEHIND] : []),
     ],
   };
 }

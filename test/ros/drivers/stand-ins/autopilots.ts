@@ -83,8 +83,6 @@ export const mavros: StandIn = ({ node, craft }) => {
     .listen<any>({ name: "mavros/setpoint_raw/local", type: "mavros_msgs/msg/PositionTarget", qos: SENSOR })
     .subscribe(({ coordinate_frame, type_mask, position, velocity, yaw }) => {
       if (coordinate_frame !== 1) craft.fault("another frame");
-      // PX4 rejects a setpoint with no position, velocity or acceleration.
-      if ((type_mask & 511) === 511) return;
       controller.heartbeat();
       controller.steer(vector(velocity), type_mask & 1 ? undefined : { at: vector(position), yaw });
     });
