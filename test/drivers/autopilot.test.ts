@@ -79,6 +79,19 @@ describe.concurrent("an autopilot's driver", () => {
     await soon(() => expect(news.slice(1)).toEqual(["a failsafe has switched it to AUTO_RTL", "heard"]));
   });
 
+  it("takes it for no takeover when its own first setpoint ends the failsafe that it was released from", async (test) => {
+    const { px4, driver, news, going, becomes } = await underWay(test);
+    becomes({ ...RETURN, mode: "holding", modeName: "AUTO_LOITER", hovers: true });
+    await going;
+    expect(driver.takeBack()).toBeUndefined();
+    px4.sent = [];
+    const holding = done(driver.hold());
+    await soon(() => expect(px4.sent).toContain("halt"));
+    becomes(OFFBOARD);
+    await holding;
+    expect(news).toEqual(["a failsafe has switched it to AUTO_LOITER"]);
+  });
+
   it.for([
     ["a pilot's switch", POSITION, false],
     ["a failsafe that clears by itself", RETURN, "it is back in OFFBOARD, unasked"],

@@ -4,12 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, type TestContext } from "vitest";
 import { bareDriver } from "./bare-driver.js";
 import { REST_MPS } from "./drone.js";
-import { boot, type Firmware, FIRMWARES } from "./firmware.js";
+import { boot, type Firmware, FIRMWARES, PX4S } from "./firmware.js";
 import { apart, modesOf, most } from "./flight.js";
 import { needPx4 } from "./installed.js";
 import { Site, within } from "./site.js";
 
-const PX4S = ["PX4 over DDS", "PX4 over MAVROS"] as const;
 const HEIGHT_M = 4;
 const east = (x: number, y = 0) => ({ x, y, z: HEIGHT_M });
 
@@ -184,6 +183,27 @@ describe.concurrent("one stack's own ways", () => {
     for (const untilMs = Date.now() + 2000; Date.now() < untilMs; await sleep(20))
       times.add((await driver.call("pose")).atMs);
     expect(times.size).toBeGreaterThan(20);
+  });
+
+  it("PX4 over MAVROS: is seldom drawn out of its failsafe by setpoints that waited in a stalled MAVROS", async (test) => {
+    const { drone, driver } = await aloft(test, "PX4 over MAVROS");
+    const stalls = 12;
+    let drawn = 0;
+    for (let stall = 0; stall < stalls; stall++) {
+      drone.bridge.kill("SIGSTOP");
+      await drone.until("was in its failsafe", ({ mode }) => mode === "hold", 15_000);
+      await sleep(1000);
+      drone.bridge.kill("SIGCONT");
+      if (modesOf(await drone.watch(3000)).includes("guided")) drawn++;
+      expect([modesOf(await drone.watch(1000)), driver.pilot.at(-1)]).toEqual([
+        ["hold"],
+        expect.stringMatching(/^a failsafe/),
+      ]);
+      await within(30_000, async () => expect(await driver.call("takeBack")).toBeUndefined());
+      await driver.call("hold");
+    }
+    await test.annotate(`It went back to Offboard for a moment after ${drawn} of ${stalls} stalls`);
+    expect(drawn).toBeLessThan(stalls / 2);
   });
 
   it("ArduCopter: stops by itself when neither guard nor watchdog is left", async (test) => {

@@ -8,7 +8,8 @@ import { needArduCopter, needPackage, needProgram, needPx4 } from "./installed.j
 import { idOf, Mavlink } from "./mavlink.js";
 import { ORIGIN, type Site, within } from "./site.js";
 
-export const FIRMWARES = ["PX4 over DDS", "PX4 over MAVROS", "ArduCopter"] as const;
+export const PX4S = ["PX4 over DDS", "PX4 over MAVROS"] as const;
+export const FIRMWARES = [...PX4S, "ArduCopter"] as const;
 export type Firmware = (typeof FIRMWARES)[number];
 
 export interface Setup {

@@ -282,6 +282,8 @@ export class AutopilotDriver implements Driver {
     // ArduPilot is sent nothing on the ground.
     this.steering = state.inAir || !this.autopilot.lift ? "halt" : undefined;
     if (state.mode === "guided") return;
+    // Under its offboard-loss failsafe, PX4 goes back to Offboard at the first setpoint.
+    if (state.intendsGuided) this.takeover.ask("guided", performance.now());
     if (!this.autopilot.lift) await sleep(PRELUDE_MS, undefined, { signal });
     if (await this.select("guided", signal)) return;
     this.steering = undefined;
