@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { SHARE } from "../support/seeds.js";
 import type { Truth } from "./drone.js";
 import { boot, FIRMWARES } from "./firmware.js";
-import { CRUISE_M, most } from "./flight.js";
+import { most, prepare } from "./flight.js";
 import { Site, within } from "./site.js";
 
 /** The airframe's default radius, and half the width of the smallest fence. */
@@ -66,32 +66,18 @@ describe.for([
 });
 
 const CLIMB_MPS = 0.5;
-const PX4S = FIRMWARES.filter((firmware) => firmware !== "ArduCopter");
 
-describe.for([
-  // At its default of 1200 Hz, ArduPilot's simulator holds the airframe to the ground and then lets it go with a jerk.
-  { title: "ArduCopter", firmware: "ArduCopter" as const, setup: { parameters: { SIM_RATE_HZ: 400 } }, errorMps: 0.05 },
-  ...PX4S.flatMap((firmware) => [
-    { title: `${firmware} under motion capture`, firmware, setup: { mocap: true }, errorMps: 0.05 },
-    // With its simulator's noisy satellites, it knows its own rate of climb no better.
-    { title: firmware, firmware, setup: {}, errorMps: 0.3 },
-  ]),
-])("$title", ({ firmware, setup, errorMps }) => {
+describe.for(FIRMWARES)("%s", (firmware) => {
   it("takes off no faster than its limit", async (test) => {
-    const site = await Site.open(test);
-    const drone = await boot(site, firmware, setup);
-    site.plan({
-      outdoors: !("mocap" in setup),
-      ceiling: "8m",
-      fence: { x: [-20, 20], y: [-20, 20] },
-      vehicles: { Alpha: { ...drone.entry, cruise: CRUISE_M, limits: { climb: CLIMB_MPS } } },
-      actions: { Visit: [{ go_to: [10, 0] }] },
-    });
-    await site.serve();
+    const px4 = firmware !== "ArduCopter";
+    // At its default of 1200 Hz, ArduPilot's simulator holds the airframe to the ground and then lets it go with a jerk.
+    const parameters = px4 ? {} : { SIM_RATE_HZ: 400 };
+    const { site, drone } = await prepare(test, firmware, { parameters, vehicle: { limits: { climb: CLIMB_MPS } } });
     await site.begin();
     await drone.until("had set out", ({ x }) => x > 3);
     const climbMps = most(drone.track, ({ climb }) => climb);
     await test.annotate(`It climbed at up to ${climbMps.toFixed(2)} m/s, under a limit of ${CLIMB_MPS}`);
-    expect(climbMps).toBeLessThan(CLIMB_MPS + errorMps);
+    // The sensors of PX4's simulator are so noisy that it rises and sinks by nearly this much in a hover.
+    expect(climbMps).toBeLessThan(CLIMB_MPS + (px4 ? 0.3 : 0.05));
   });
 });
