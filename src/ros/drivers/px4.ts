@@ -50,6 +50,8 @@ const MODES: Record<number, Mode> = {
 /** The main mode and the sub-mode. */
 const SELECT = { guided: [6, 0], landing: [4, 6], holding: [4, 3], manual: [3, 0] };
 const SETTLE_MS = 200;
+/** PX4 repeats its failsafe flags sooner than this, and waits longer than this for a setpoint. */
+const FLAGS_MS = 800;
 const STICKS_MS = 200;
 
 /** From release 1.16, a topic's name carries its message's version. */
@@ -105,12 +107,15 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
 
   let status: Status | undefined;
   let flags: FailsafeFlags | undefined;
-  node.listen(topics.flags).subscribe((latest) => (flags = latest));
+  let flagsAtMs = -Infinity;
+  node.listen(topics.flags).subscribe((latest) => ([flags, flagsAtMs] = [latest, performance.now()]));
   const status$ = node.listen(topics.status).pipe(map((latest) => ({ latest, atMs: performance.now() })));
   const state$ = combineLatest([status$, node.listen(topics.landed).pipe(startWith(undefined))]).pipe(
     map(([{ latest, atMs }, detector]): FlightState => {
       status = latest;
-      return { atMs, modeName: topics.modeName(latest.nav_state), ...stateOf(latest, detector?.landed, flags) };
+      // After a gap its status can come first, and flags from before the gap would say that it still has our setpoints.
+      const recent = atMs - flagsAtMs < FLAGS_MS ? flags : undefined;
+      return { atMs, modeName: topics.modeName(latest.nav_state), ...stateOf(latest, detector?.landed, recent) };
     }),
     share(),
   );
