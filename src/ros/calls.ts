@@ -9,6 +9,7 @@ import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";
 import { discovered, RELIABLE, type RosNode } from "./node.js";
 import { timeLimit } from "./time-limit.js";
+import type { WatchdogStops } from "./watchdog-stops.js";
 
 type Send = (message: unknown, abandoned: AbortSignal, hasDeadline: boolean) => Promise<Reply>;
 
@@ -24,7 +25,7 @@ export function goalCanceller(node: RosNode, vehicle: Vehicle): () => void {
   return () => boards.forEach((board) => board.cancel(board.musters));
 }
 
-function connect(node: RosNode, { via, name, type }: Call): Send {
+function connect(node: RosNode, { via, name, type }: Call, watchdog?: WatchdogStops): Send {
   const soon = (abandoned: AbortSignal) => timeLimit(ANSWER_MS, abandoned, node.closed);
   if (via === "service") {
     const request = node.client({ name, type });
@@ -44,16 +45,18 @@ function connect(node: RosNode, { via, name, type }: Call): Send {
   }
   const goals = new Goals(node, { name, type });
   return async (message, abandoned) => {
-    const { ending, result } = await goals.pursue(message, abandoned);
-    return { status: ending, body: result };
+    for (;;) {
+      const { ending, result } = await goals.pursue(message, abandoned);
+      if (ending !== "canceled" || !(await watchdog?.explains())) return { status: ending, body: result };
+    }
   };
 }
 
-export function rosCaller(node: RosNode, vehicle: Vehicle, interfaces: Interfaces): Caller {
+export function rosCaller(node: RosNode, vehicle: Vehicle, interfaces: Interfaces, watchdog?: WatchdogStops): Caller {
   const keyOf = ({ type, name }: Call) => `${type} ${name}`;
   const calls = new Map(callsOf(vehicle).map((call) => [keyOf(call), call]));
   // At once, so that no call, and above all no `stop`, has to wait for discovery.
-  const connections = new Map([...calls].map(([key, call]) => [key, connect(node, call)]));
+  const connections = new Map([...calls].map(([key, call]) => [key, connect(node, call, watchdog)]));
 
   async function make(call: Call & Pick<CallInstruction, "deadlineMs">, abandoned: AbortSignal): Promise<Reply> {
     const message = conform(call.message, interfaces.partsOf(call.type)[0]!, (path, fault) => {

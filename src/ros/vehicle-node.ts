@@ -29,8 +29,6 @@ import { type Post, Watchdog } from "./watchdog.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
-/** A guard that has been frozen needs this long to hear where its vehicle is now, and how it moves. */
-const CATCH_UP_MS = 500;
 
 interface Line extends Pick<Tuning, "connection" | "notice"> {
   readonly edition: string;
@@ -53,7 +51,6 @@ export async function serveVehicle(
   const radios: ({ close(): Promise<void> } | undefined)[] = [];
   let [driver, guard, watchdog]: [Driver?, Guard?, Watchdog?] = [];
   let [server, responder]: [BodyServer?, Responder<"guard">?] = [];
-  let catchingUp: NodeJS.Timeout | undefined;
   // Should this process crash, its last command must not be one to keep going.
   const letGo = () => {
     watchdog?.abandon();
@@ -73,7 +70,6 @@ export async function serveVehicle(
     radios.push(operators);
     const afar = await brokerBeacons(fleet, vehicle, connection, () => undefined);
     radios.push(afar);
-    const call = rosCaller(node, vehicle, interfaces);
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
     const wall = realClock();
     const clock = gazebo ?? wall;
@@ -86,13 +82,13 @@ export async function serveVehicle(
           stopped() {
             if (!guard || guard.status().parked) return;
             notice(`${vehicle.name}'s guard was held up for too long, so its watchdog told the vehicle to stop.`);
-            clearTimeout(catchingUp);
-            catchingUp = setTimeout(() => guard!.steerAgain(), CATCH_UP_MS);
+            guard.steerAgain();
           },
         },
       );
     }
-    driver = stack?.open({ node, vehicle, clock, origin: fleet.origin });
+    const call = rosCaller(node, vehicle, interfaces, watchdog?.stops);
+    driver = stack?.open({ node, vehicle, clock, origin: fleet.origin, watchdog: watchdog?.stops });
     await gazebo?.started(stopped);
     if (stopped.aborted) return;
     recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
@@ -154,7 +150,6 @@ export async function serveVehicle(
   } finally {
     // After an error the vehicle may be moving, and heartbeats would keep its watchdog from stopping it.
     const dismissed = guard?.status().parked === false ? watchdog?.abandon() : watchdog?.dismiss();
-    clearTimeout(catchingUp);
     guard?.close();
     await Promise.all([dismissed, guard && sleep(FLUSH_MS)]);
     process.off("uncaughtExceptionMonitor", letGo);

@@ -50,9 +50,11 @@ async function watch(post: Post, guardPid: number): Promise<void> {
   for (silentMs = 0; !gone; await sleep(TICK_MS)) {
     silentMs += Math.min(performance.now() - lastMs, 2 * TICK_MS);
     lastMs = performance.now();
-    const isFrozen = silentMs >= FROZEN_MS;
+    const isFrozen = silentMs >= (stack.frozenMs ?? FROZEN_MS);
     if (isFrozen && !wasFrozen && ours) {
-      stopping ??= stop().finally(() => ((stopping = undefined), tell({ kind: "stopped" })));
+      stopping ??= tell({ kind: "stopping" })
+        .then(stop)
+        .finally(() => ((stopping = undefined), tell({ kind: "stopped" })));
     }
     wasFrozen = isFrozen;
     if (hosted && silentMs >= KILL_MS && process.ppid === guardPid) process.kill(guardPid, "SIGKILL");

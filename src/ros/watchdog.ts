@@ -5,6 +5,7 @@ import { entryPath } from "../installation.js";
 import type { Origin, Vehicle } from "../language/fleet/model.js";
 import { failed, ok } from "../operator/preflight.js";
 import type { Check } from "../vehicles/driver.js";
+import { WatchdogStops } from "./watchdog-stops.js";
 
 export const WATCHDOG_NODE = "muster_watchdog";
 const BEAT_MS = 100;
@@ -27,15 +28,19 @@ export type ToWatchdog =
   | { readonly kind: "dying" | "dismissed" };
 
 export type FromWatchdog =
-  { readonly kind: "ready" | "stopped" } | { readonly kind: "failed"; readonly because: string };
+  | { readonly kind: "ready" }
+  /** Before its first command to a frozen guard's vehicle, and after its last. */
+  | { readonly kind: "stopping" | "stopped" }
+  | { readonly kind: "failed"; readonly because: string };
 
 interface Watched {
   ours(): boolean;
-  /** This process was frozen, and the watchdog has stopped the vehicle meanwhile. */
+  /** This process was frozen, the watchdog has stopped the vehicle, and the guard may steer it again. */
   stopped(): void;
 }
 
 export class Watchdog {
+  readonly stops = new WatchdogStops();
   private child: ChildProcess | undefined;
   private check = failed("watchdog", "it is still starting");
   private readonly beats;
@@ -47,6 +52,7 @@ export class Watchdog {
     private readonly post: Post,
     private readonly watched: Watched,
   ) {
+    this.stops.changes$.subscribe((underWay) => underWay || this.over || watched.stopped());
     this.start();
     this.beats = setInterval(() => this.beat(), BEAT_MS);
   }
@@ -99,7 +105,8 @@ export class Watchdog {
     child.on("message", (news: FromWatchdog) => {
       if (news.kind === "failed") cause = news.because;
       else if (news.kind === "ready") this.check = ok("watchdog", "ready to stop the vehicle if its guard dies");
-      else if (!this.over) this.watched.stopped();
+      else if (news.kind === "stopping") this.stops.begin();
+      else this.stops.end();
     });
     child.on("error", ({ message }) => (cause = message));
     child.on("close", (status, signal) => this.fail(cause ?? `it ended with ${signal ?? `status ${status}`}`));
@@ -108,6 +115,7 @@ export class Watchdog {
 
   private fail(because: string): void {
     this.child = undefined;
+    this.stops.end();
     this.check = failed("watchdog", `${because}, so nothing would stop the vehicle if its guard died`);
     if (!this.over) this.restart = setTimeout(() => this.start(), RESTART_MS);
   }

@@ -182,7 +182,8 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     joy.publish({ buttons: [0, 0, 0, 0, 1] });
     await down(craft);
 
-    expect(await call("start")).toMatchObject({ success: true });
+    const again = await call("start");
+    expect(again, again.message).toMatchObject({ success: true });
     await up(craft);
     const cut = (robot) => call("cut_motors", { robot }, "muster_interfaces/srv/Robot");
     expect(await cut("")).toMatchObject({ success: false });

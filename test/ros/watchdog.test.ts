@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { RELIABLE } from "../../src/ros/node.js";
 import { has, Lab } from "./drivers/lab.js";
-import { patient } from "./drivers/stacks.js";
+import { patient, STACKS } from "./drivers/stacks.js";
 import { roverSite } from "./rover.js";
 import { childrenOf, noRos, soon, startMuster } from "./support.js";
 
@@ -76,6 +76,7 @@ describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
       });
       const { craft } = await lab.standIn("crazyswarm2", "cf", [0, 0, 0]);
       const { server, body, does } = await lab.vehicle("cf");
+      await lab.watched();
       await does("Go");
       body.park();
       await soon(() => expect(craft.at[0]).toBeLessThan(leftM));
@@ -87,6 +88,33 @@ describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
       expect(Math.abs(craft.at[0])).toBeLessThan(0.15);
     },
   );
+
+  const stoppedAsByAPilot = STACKS.filter(({ title, runs }) => runs && /^(nav2|crazyswarm2|aerostack2)$/.test(title));
+  it.for(stoppedAsByAPilot)("is not taken for a pilot by a starved guard of $title", async (stack, test) => {
+    const lab = new Lab(test);
+    lab.plan({
+      fence: { x: [-2, 10], y: [-2, 2] },
+      ceiling: 2,
+      vehicles: { robot: { ...patient(stack.settings), home: [0, 0] } },
+      actions: { Go: [{ go_to: [8, 0] }] },
+    });
+    const { craft } = await stack.start(lab, "robot");
+    const { server, begin } = await lab.vehicle("robot");
+    await lab.watched();
+    const going = begin("Go");
+    await soon(() => expect(craft.at[0]).toBeGreaterThan(1));
+    for (const awakeMs of [50, 300, 600, 1500, 0]) {
+      server.child.kill("SIGSTOP");
+      await sleep(1200);
+      server.child.kill("SIGCONT");
+      await sleep(awakeMs);
+    }
+    expect(craft.at[0]).toBeLessThan(6);
+    expect(await going.ended()).toMatchObject({ result: "success" });
+    expect(craft.at[0]).toBeCloseTo(8, 0);
+    expect(server.output).toContain("its watchdog told the vehicle to stop");
+    lab.expectNoFaults();
+  });
 
   it("is replaced if it dies, and goes when its guard shuts down", async () => {
     const { base, guard, watchdog, operate } = await driving();

@@ -128,10 +128,16 @@ describe.concurrent("Crazyswarm2", () => {
     expect([gap(drone.now, FAR) < 0.1, down(drone.now)]).toEqual([true, true]);
   });
 
-  it("stops while its guard is frozen, and flies on when that wakes", async (test) => {
+  it("is braking within 1 s of its guard's freeze, and flies on when that wakes", async (test) => {
     const { site, drone, underWay } = await setUp(test);
     const start = await underWay();
-    await timeToStop(test, drone, () => site.signal("vehicle", "Alpha", "SIGSTOP"));
+    const freeze = () => site.signal("vehicle", "Alpha", "SIGSTOP");
+    const cruisingMps = drone.now.speed;
+    const [slowedMs] = await Promise.all([
+      timeToStop(test, drone, freeze, ({ speed }) => speed < cruisingMps / 2),
+      timeToStop(test, drone, freeze),
+    ]);
+    expect(slowedMs).toBeLessThan(1000);
     expect(drone.now.x).toBeLessThan(2.2);
     site.signal("vehicle", "Alpha", "SIGCONT");
     expect(await start.exited, start.output).toBe(0);

@@ -21,7 +21,7 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, motion, Progress, serviceClient, inTime } from "./motion.js";
-import { Quiet, silences, Stalls, Takeover } from "./watch.js";
+import { Quiet, silences, Takeover } from "./watch.js";
 
 interface Info {
   readonly connected: boolean;
@@ -79,7 +79,6 @@ class Aerostack2 implements Driver {
   readonly silence$: Observable<string | false>;
   private readonly frame: Frame;
   private readonly takeover = new Takeover();
-  private readonly stalls: Stalls;
   private readonly boards: readonly GoalBoard[];
   /** Since any behaviour last gave feedback. */
   private readonly idle: Quiet;
@@ -112,7 +111,6 @@ class Aerostack2 implements Driver {
       land: new Goals(node, LAND, ANSWER_MS),
     };
     this.switches = { armed: serviceClient(context, ARM), offboard: serviceClient(context, OFFBOARD) };
-    this.stalls = new Stalls(node);
     this.alerts = node.publisher(ALERT);
     this.events = serviceClient(context, EVENTS);
     this.pilot$ = this.takeover.pilot$;
@@ -360,7 +358,7 @@ class Aerostack2 implements Driver {
       try {
         const { ending } = await this.goals[which].pursue(goal, abandoned);
         if (ending === "succeeded") return;
-        if (which !== "goTo" || !this.stalls.recent)
+        if (which !== "goTo" || !(await this.context.watchdog?.explains()))
           throw new Unable(ending === "canceled" ? "somebody else replaced its goal" : "Aerostack2's behaviour failed");
       } catch (error) {
         if (!(error instanceof GoalRefused) || tries >= REFUSAL.tries) throw error;

@@ -9,6 +9,7 @@ import { type Quaternion, toSite, yawOf } from "../../language/fleet/frames.js";
 import { need, type Need, optional } from "../needs.js";
 import { LATEST, readWith, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";
+import type { WatchdogStops } from "../watchdog-stops.js";
 import { linksIn, type Stamped, TfTree, tfTopics } from "./tf.js";
 
 export interface DriverContext {
@@ -19,6 +20,8 @@ export interface DriverContext {
   readonly clock: Clock;
   /** Where the site lies on the Earth. */
   readonly origin?: Origin;
+  /** Absent where no watchdog stands behind this process. */
+  readonly watchdog?: WatchdogStops;
 }
 
 /** A stack as one vehicle uses it. Listing its needs touches no ROS graph. */
@@ -32,6 +35,8 @@ export interface Stack {
   standBy?(context: DriverContext): Stop;
   /** Whether that stop must go on until the next guard commands the vehicle, and ends by itself then. */
   readonly standsByUntilRelieved?: boolean;
+  /** How long the watchdog lets a guard be silent, for a stack whose stop is too slow for the usual wait. */
+  readonly frozenMs?: number;
 }
 
 export type StackOf<Name extends Vehicle["driver"]["name"]> = (

@@ -33,19 +33,16 @@ const LOG: Topic<{ msg: string }> = {
 };
 
 /** Every duration that Muster sends ends in these microseconds, by which the log tells whose a call is. */
-const MARK_US = { guard: 777, watchdog: 778 };
-type Caller = keyof typeof MARK_US;
+const MARK_US = 777;
 
-export const markedDuration = (durationS: number, by: Caller) =>
-  stampOf(Math.floor(durationS * 1000) + MARK_US[by] / 1000);
+export const markedDuration = (durationS: number) => stampOf(Math.floor(durationS * 1000) + MARK_US / 1000);
 
-const callerOf = (durationS: number) =>
-  (["guard", "watchdog"] as const).find((by) => Math.round(durationS * 1e6) % 1000 === MARK_US[by]) ?? "somebody else";
+const callerOf = (durationS: number) => (Math.round(durationS * 1e6) % 1000 === MARK_US ? "muster" : "somebody else");
 
 export interface ServiceCall {
   /** Such as `land`, or `all/land` from the gamepad. */
   readonly service: string;
-  readonly by: Caller | "somebody else";
+  readonly by: "muster" | "somebody else";
 }
 
 /** A service call is seen only by its server, which logs it, as in `[all] land(height=0.0 m, duration=3.5 s`. */

@@ -22,7 +22,7 @@ import { Tracking } from "./crazyswarm2-tracking.js";
 import { ignore, insist, motion, Progress, serviceClient, inTime } from "./motion.js";
 import { along, braking, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
 import type { Stamped } from "./tf.js";
-import { poll, Quiet, silences, Stalls, Takeover } from "./watch.js";
+import { poll, Quiet, silences, Takeover } from "./watch.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -42,6 +42,8 @@ const SILENT_MS = 2500;
 const WATCH_MS = 50;
 /** After this process was frozen, its poses take this long to catch up. */
 const CATCH_UP_MS = 300;
+/** The planner takes half a second to halve a drone's speed, so the watchdog must tell it to sooner than it tells others. */
+const FROZEN_MS = 300;
 /** A drone may trail its plan by this long, besides these many margins below it or away from it. */
 const ASTRAY = { lagS: 0.5, below: 2, away: 3 };
 /** Slower than this, it is hovering. */
@@ -79,7 +81,6 @@ class Crazyflie implements Driver {
   private readonly tracking: Tracking;
   private readonly takeover = new Takeover();
   private readonly streamed: Quiet;
-  private readonly stalls: Stalls;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
   /** Zero where there is no status, as in the simulator. */
@@ -96,7 +97,7 @@ class Crazyflie implements Driver {
     own: Source,
     setpoints: readonly Topic<Buffer>[],
   ) {
-    const { node, vehicle } = context;
+    const { node, vehicle, watchdog } = context;
     this.frame = stackFrame(vehicle);
     this.tracking = new Tracking(context, own);
     this.pose = this.tracking.pose;
@@ -119,20 +120,18 @@ class Crazyflie implements Driver {
     this.silence$ = silences(node, () => silent() > limitMs && silent() < Infinity && "Crazyswarm2 is silent");
     const forget = () => this.aloft && !this.landing && (this.plan = undefined);
     this.silence$.subscribe(forget);
-    this.stalls = new Stalls(node, forget);
+    watchdog?.changes$.subscribe(forget);
     const setpoints$ = setpointsOn(node, setpoints);
     this.streamed = new Quiet(node, setpoints$);
     setpoints$.subscribe(() => this.taken("a pilot has taken over"));
     serviceCalls(node, vehicle.namespace.slice(1)).subscribe(({ service, by }) => {
-      if (by === "watchdog") forget();
       // A landing does nothing to a drone on the ground.
       const idle = service.endsWith("land") && !this.airborne();
       if (by === "somebody else" && !idle && !this.cut) this.taken(`somebody else has called ${service}`);
     });
-    poll(node, WATCH_MS, () => {
-      this.stalls.check();
+    poll(node, WATCH_MS, async () => {
       const words = this.astray();
-      if (words) this.taken(words);
+      if (words && !(await watchdog?.explains())) this.taken(words);
     });
   }
 
@@ -237,8 +236,13 @@ class Crazyflie implements Driver {
   /** The motion fails at a takeover, and sends nothing more. */
   private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
     this.cut = false;
-    this.stalls.check();
-    return motion((signal) => this.takeover.unlessTaken(signal, work));
+    const informed = async (signal: AbortSignal) => {
+      // Its plan no longer holds if the watchdog has braked it.
+      await this.context.watchdog?.heard();
+      signal.throwIfAborted();
+      await work(signal);
+    };
+    return motion((signal) => this.takeover.unlessTaken(signal, informed));
   }
 
   private taken(words: string): void {
@@ -351,7 +355,7 @@ class Crazyflie implements Driver {
   }
 
   private async brake(signal: AbortSignal): Promise<void> {
-    if (!this.plan && this.stalls.recent) await sleep(CATCH_UP_MS, undefined, { signal });
+    if (!this.plan && this.context.watchdog?.underWay) await sleep(CATCH_UP_MS, undefined, { signal });
     const curve = stopping(this.context, this.now(), this.plan ? "planned" : "measured");
     const [{ position }, goal] = [curve.from, this.plan?.curve.to];
     if (goal && !this.landing && distanceM(position, goal) <= distanceM(position, curve.to)) return;
@@ -383,7 +387,7 @@ class Crazyflie implements Driver {
   }
 }
 
-const durationOf = ({ durationS }: Curve) => markedDuration(durationS, "guard");
+const durationOf = ({ durationS }: Curve) => markedDuration(durationS);
 
 /** Stopped just above the ground, it would be in its own downwash. A measured speed lags, so it may be at its limit. */
 function stopping(
@@ -421,8 +425,7 @@ function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<
     const leg = last === undefined ? !sinking(tracking.velocity) : last === "go_to" || last === "takeoff";
     if (!leg || !aloft()) return;
     const curve = stopping(context, { ...resting(progress.here()), velocity: tracking.velocity }, "measured");
-    const duration = markedDuration(curve.durationS, "watchdog");
-    await goTo({ ...relative(stackFrame(vehicle), curve), duration }).catch(ignore);
+    await goTo(relative(stackFrame(vehicle), curve)).catch(ignore);
   };
 }
 
@@ -439,5 +442,6 @@ export const crazyswarm2: StackOf<"crazyswarm2"> = (vehicle, { frame }, interfac
     ],
     open: (context) => new Crazyflie(context, own, setpoints),
     standBy: (context) => standBy(context, own, setpoints),
+    frozenMs: FROZEN_MS,
   };
 };

@@ -35,7 +35,7 @@ import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
 import { Nav2Settings } from "./nav2-settings.js";
 import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
 import { moves } from "./twist.js";
-import { poll, Quiet, silences, Stalls, Takeover } from "./watch.js";
+import { poll, Quiet, silences, Takeover } from "./watch.js";
 
 const PLAN: Topic<{ poses: { pose: { position: Point } }[] }> = {
   name: "plan",
@@ -91,7 +91,6 @@ class Nav2 implements Driver {
   private readonly settings: Nav2Settings;
   private readonly speedLimit: SpeedLimit;
   private readonly takeover = new Takeover();
-  private readonly stalls: Stalls;
   /** Since either server spoke, any goal had feedback, the base was told to move, and Muster last had it at work. */
   private readonly quiet: Record<"navigator" | "controller" | "feedback" | "velocity" | "work", Quiet>;
   /** The goals since the last stop. One that is replaced is not cancelled: the next pre-empts it, and the robot rolls on. */
@@ -115,7 +114,6 @@ class Nav2 implements Driver {
     this.servers = new Nav2Servers(context);
     this.settings = new Nav2Settings(context);
     this.speedLimit = new SpeedLimit(node);
-    this.stalls = new Stalls(node);
     const { navigator, controller, all, base } = this.servers;
     // MPPI forgets the limit in the first cycle after a pause, so it is sent again as that cycle ends.
     controller.feedback$.subscribe(() => this.quiet.controller.ms > SILENT_MS && this.speedLimit.repeat());
@@ -238,11 +236,10 @@ class Nav2 implements Driver {
       });
     signal.throwIfAborted();
     if (end.ending === "succeeded") return true;
-    if (this.stalls.recent) {
-      // The watchdog cancels the controller's goal too, at which the navigator may give up.
-      await sleep(WATCHDOG_STOP_MS, undefined, { signal });
-      return false;
-    }
+    // The watchdog cancels the controller's goal too, at which the navigator may give up.
+    const byWatchdog = await this.context.watchdog?.explains();
+    signal.throwIfAborted();
+    if (byWatchdog) return false;
     if (end.ending === "canceled") this.takeover.report("somebody else has cancelled its Nav2 goal");
     else await sleep(STATUS_LAG_MS, undefined, { signal });
     throw new Unable(complaint(end));

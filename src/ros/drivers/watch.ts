@@ -6,8 +6,6 @@ import type { RosNode } from "../node.js";
 const TICK_MS = 50;
 /** The commands of a call that has been stopped can still be on their way for this long. */
 const CALL_LAG_MS = 500;
-/** A little less than the watchdog waits, and how long its stop can go on. */
-const STALL = { ms: 550, afterMs: 2000 };
 
 /** Runs `work` every so often, until the node closes. */
 export function poll({ closed }: RosNode, everyMs: number, work: () => unknown): void {
@@ -31,34 +29,6 @@ export class Quiet {
   /** Whether it was heard once, and has not been for this long. */
   lost(limitMs: number): boolean {
     return this.ms > limitMs && this.ms < Infinity;
-  }
-}
-
-/** Notices that this process was frozen, for so long that its watchdog may have stopped the vehicle meanwhile. */
-export class Stalls {
-  private tickMs = performance.now();
-  private wokeMs = -Infinity;
-
-  constructor(
-    node: RosNode,
-    private readonly onWaking?: () => void,
-  ) {
-    poll(node, TICK_MS, () => this.check());
-  }
-
-  /** Whether a goal that ends as cancelled now may have been cancelled by the watchdog. */
-  get recent(): boolean {
-    this.check();
-    return this.tickMs - this.wokeMs < STALL.afterMs;
-  }
-
-  /** For code that may run on waking before any timer has. */
-  check(): void {
-    const beforeMs = this.tickMs;
-    this.tickMs = performance.now();
-    if (this.tickMs - beforeMs < STALL.ms) return;
-    this.wokeMs = this.tickMs;
-    this.onWaking?.();
   }
 }
 

@@ -106,16 +106,22 @@ describe.skipIf(!has("nav2_msgs", "as2_msgs", "example_interfaces")).concurrent(
     await heard("spin", "spin", "cancel");
   });
 
-  it("has a rover's watchdog cancel the goal when the guard is killed", async (test) => {
+  it("has a rover's watchdog cancel the goal of a frozen guard, which sends it again, and of a dead one", async (test) => {
     const lab = new Lab(test);
     const winch = { kind: "rover", driver: "cmd_vel", home: [0, 0], pose: { timeout: "5s" } };
     lab.plan({ fence: { x: [-5, 5], y: [-5, 5] }, vehicles: { winch }, actions: { Working: [spin(600)] } });
     const [{ craft }] = await Promise.all(["winch", "cmdVel"].map((kind) => lab.standIn(kind, "winch", [0, 0, 0])));
     const { server, begin } = await lab.vehicle("winch");
-    begin("Working");
+    await lab.watched();
+    const working = begin("Working");
     await soon(() => expect(craft.heard).toHaveLength(1));
-    // The watchdog starts after its guard.
-    await sleep(5000);
+    await sleep(1000);
+    server.child.kill("SIGSTOP");
+    await soon(() => expect(craft.heard.at(-1)).toBe("cancel {}"), 5000);
+    server.child.kill("SIGCONT");
+    await sleep(3000);
+    expect(working.result()).toBeUndefined();
+    expect(craft.heard.map((line) => line.split(" ")[0])).toEqual(["spin", "cancel", "spin"]);
     server.child.kill("SIGKILL");
     await soon(() => expect(craft.heard.at(-1)).toBe("cancel {}"), 1000);
   });

@@ -141,6 +141,15 @@ export class Lab {
     });
   }
 
+  /** A watchdog starts after its guard. */
+  async watched() {
+    await soon(async () => {
+      const run = this.muster("preflight", "--timeout", "2s");
+      await run.exited;
+      expect(run.output).toMatch(/watchdog +ok/);
+    });
+  }
+
   agent(name: string) {
     return this.muster("agent", "--name", name, "--journal", "journal", "--json", "--linger", "1s");
   }
