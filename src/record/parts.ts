@@ -1,9 +1,10 @@
 /** The bags that a team's processes wrote, one each, and which of them belong to one run. */
+import { decodeJournal, type Entry } from "../kernel/journal.js";
 import type { AgentName } from "../language/model.js";
 import { decodePacket, type Packet } from "../protocol/packet.js";
 import { BagError } from "./error.js";
 import { type Process, TYPES } from "./format.js";
-import { type Labelled, manifestOf, stepsOf } from "./messages.js";
+import { type Labelled, manifestOf, stepsOf, unpacking } from "./messages.js";
 import type { TimedStep } from "./steps.js";
 import { readMessages } from "./storage/bag-reader.js";
 import type { Channel, Stored } from "./storage/model.js";
@@ -47,20 +48,38 @@ export function packetOf(bytes: Uint8Array): Packet | undefined {
   return typeof packet === "string" ? undefined : packet;
 }
 
+/** An agent's journal as it found it, and all that it wrote there. Only one with teammates sends packets. */
+function* journalIn(path: string): Generator<Entry & { readonly recalled: boolean }> {
+  for (const message of messagesOf(path, ({ type }) => type === TYPES.inputs)) {
+    const read = (entries: readonly Uint8Array[], recalled: boolean) =>
+      unpacking(message, () => decodeJournal(entries)).map((entry) => ({ ...entry, recalled }));
+    for (const { input, effects } of stepsOf(message).steps) {
+      if (input.kind === "boot") yield* read(input.journal, true);
+      for (const effect of effects) if (effect.kind === "write") yield* read([effect.entry], false);
+    }
+  }
+}
+
 export function partAt(path: string): Part {
   const [first] = readMessages(path, { wants: ({ type }) => type === TYPES.manifest, note: () => undefined });
   const manifest = first && manifestOf(first, path);
   if (!manifest?.process || manifest.joined) throw new BagError(`${path} is not the bag of one agent or vehicle.`);
   const part = { ...manifest.process, path, manifest, run: 0, incarnation: 0 };
-  for (const { effects } of part.of === "agent" ? stepsIn(path) : []) {
-    for (const effect of effects) {
-      const packet = effect.kind === "send" ? packetOf(effect.bytes) : undefined;
-      part.incarnation ||= packet?.incarnation ?? 0;
-      // Telling a straggler how an earlier run ended makes nobody a part of that run.
-      if (packet?.run && !packet.messages.some(({ type }) => type === "over")) return { ...part, run: packet.run };
-    }
+  for (const entry of part.of === "agent" ? journalIn(path) : []) {
+    if (entry.kind === "life" && !entry.recalled) part.incarnation ||= entry.incarnation;
+    if (entry.kind === "run") part.run ||= entry.run;
+    if (part.run && part.incarnation) break;
   }
   return part;
+}
+
+/** A team that waits for an operator is in a run already, as it is again after each verdict. */
+export function wasStarted({ parts }: Run): boolean {
+  return parts.some(({ manifest, path }) => {
+    if (!manifest.settings?.attended) return true;
+    for (const entry of journalIn(path)) if (entry.kind === "order" && entry.order.verb === "start") return true;
+    return false;
+  });
 }
 
 /** The latest last. Agents that were never welcomed make a run only if there is no other. */

@@ -6,7 +6,7 @@ import { describe, expect, it } from "vitest";
 import { checkPromises } from "../../src/analysis/promises/check.js";
 import { openBag } from "../../src/record/bag.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
-import { muster } from "../support/cli.js";
+import { jsonLines, muster } from "../support/cli.js";
 import { openLab, until } from "../system/lab.js";
 import { expectRefusal, mcapOf, messagesIn } from "./support.js";
 
@@ -108,6 +108,41 @@ describe.skipIf(!hasMosquitto)("recording under muster agent (needs mosquitto)",
       expect(await life.exited, life.stderr).toBe(3);
       expect(existsSync(bags("team")) ? readdirSync(bags("team")) : []).toHaveLength(count);
     }
+  });
+
+  it.each([1, 2])("keeps apart three missions that were deployed in turn to a team of %i", async (size) => {
+    const lab = await openLab({ size, radio: { team_key: { file: "team.key" } } });
+    lab.write("team.key", KEY);
+    const host = lab.muster("agent --fleet fleet.yaml --host localhost --linger 0s --record bags".split(" "));
+    const operate = (command) => lab.muster([command, "--timeout", "40s"]).exited;
+    const steps = ["Survey", "Clear", "Haul"];
+    try {
+      for (const step of steps) {
+        lab.write("relief.recipe", `Only => Supply\nSUBACTIONS: ${step}\nSUCCEED_WHEN: ${step}\n`);
+        await until(async () => (await operate("deploy")) === 0);
+        expect(await operate("start")).toBe(0);
+      }
+      // The team is now waiting for a fourth start.
+      expect(await operate("preflight")).toBe(0);
+      await sleep(1500);
+    } finally {
+      host.child.kill("SIGTERM");
+      await host.exited;
+    }
+
+    const cwd = lab.folder;
+    const runs = jsonLines(muster(["collect", "bags", "--list", "--json"], { cwd }).stdout);
+    expect(runs.at(-1)).toMatchObject({ started: false });
+    const flown = runs.filter(({ started }) => started).map(({ run }) => run);
+    expect(flown).toHaveLength(3);
+    const stepsIn = (bag, ...choice) => {
+      expect(muster(["collect", "bags", "--out", bag, ...choice], { cwd }).status).toBe(0);
+      const events = openBag(join(cwd, bag)).events();
+      return events.flatMap((event) => (event.kind === "started" ? event.action : []));
+    };
+    expect(flown.map((run) => stepsIn(run, "--run", run))).toEqual(steps.map((step) => [step]));
+    expect(stepsIn("latest")).toEqual(["Haul"]);
+    expect(muster(["replay", "latest"], { cwd }).status).toBe(0);
   });
 
   it("finishes its mission when the recording cannot be written, and refuses a folder that cannot be", async () => {

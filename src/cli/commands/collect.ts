@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { counted, listOf, quote } from "../../language/names.js";
 import { BagError } from "../../record/error.js";
 import { join } from "../../record/join.js";
-import { type Part, partAt, type Run, runsOf } from "../../record/parts.js";
+import { type Part, partAt, type Run, runsOf, wasStarted } from "../../record/parts.js";
 import { bagsIn } from "../../record/storage/bag-reader.js";
 import { BagWriter } from "../../record/storage/bag-writer.js";
 import { InputError } from "../errors.js";
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     .option("--fleet <file>", "also take what its vehicles' hosts, and this machine, recorded by default")
     .option("--mission <file>", "with --fleet, the mission", MISSION_FILE)
     .option("--out <folder>", "the new bag (default: muster_DATE)")
-    .option("--run <id>", "which run to join (default: the latest)")
+    .option("--run <id>", "which run to join (default: the latest that was started)")
     .option("--list", "list the runs, and join none")
     .option("--json", "print the run that was joined, or each that is listed, as a line of JSON")
     .action(collect);
@@ -52,7 +52,8 @@ async function collect(given: string[], options: Options): Promise<void> {
   if (runs.length === 0) throw new InputError(`There is no agent's recording in ${listOf(sources, "or")}.`);
   if (options.list && options.json) return runs.map(summaryOf).forEach(printJson);
   if (options.list) return printLines(runs.map(describe).map(printable));
-  const run = options.run === undefined ? runs.at(-1)! : runs.find(({ id }) => id === options.run);
+  const run =
+    options.run === undefined ? (runs.findLast(wasStarted) ?? runs.at(-1)!) : runs.find(({ id }) => id === options.run);
   if (!run) throw new InputError(`There is no run ${quote(options.run!)}. --list shows those that there are.`);
 
   const folder = options.out ?? `muster_${stampForName(new Date(run.beganUs / 1000))}`;
@@ -93,11 +94,13 @@ function partsIn(folders: readonly string[]): Part[] {
   return [...parts.values()];
 }
 
-function summaryOf({ id, beganUs, parts }: Run) {
-  return { run: id, began: new Date(beganUs / 1000), agents: [...new Set(parts.map(({ name }) => name))].sort() };
+function summaryOf(run: Run) {
+  const agents = [...new Set(run.parts.map(({ name }) => name))].sort();
+  return { run: run.id, began: new Date(run.beganUs / 1000), agents, started: wasStarted(run) };
 }
 
 function describe(run: Run): string {
-  const { began, agents } = summaryOf(run);
-  return `run ${run.id} of ${began.toISOString().slice(0, 19).replace("T", " ")} UTC, by ${listOf(agents)}`;
+  const { began, agents, started } = summaryOf(run);
+  const idle = started ? "" : ", never started";
+  return `run ${run.id} of ${began.toISOString().slice(0, 19).replace("T", " ")} UTC, by ${listOf(agents)}${idle}`;
 }
