@@ -181,6 +181,8 @@ describe.skipIf(!has("crazyflie_interfaces"))("an operator, over DDS (needs ROS 
     expect(control.stdout).not.toContain("abort:");
     joy.publish({ buttons: [0, 0, 0, 0, 1] });
     await down(craft);
+    // Until then the abort is repeated, and would undo a start.
+    await soon(() => expect(control.stdout).toContain("abort: At rest: cf."));
 
     const again = await call("start");
     expect(again, again.message).toMatchObject({ success: true });
