@@ -36,18 +36,24 @@ async function driving() {
     await soon(() => expect(site.base.speed).toBe(0), 5000);
     return Math.round(performance.now() - fromMs);
   };
-  return { ...site, guard, agent, watchdog, operate, stopAfter };
+  const status = async () => JSON.parse(/^{.*/m.exec((await operate("status", "--json")).output)[0]);
+  return { ...site, guard, agent, watchdog, operate, status, stopAfter };
 }
 
 describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
-  it("stops the vehicle within 1 s of kill -9, and leaves it to the next guard", async ({ annotate }) => {
-    const { base, agent, watchdog, stopAfter, startVehicle } = await driving();
+  it("stops the vehicle within 1 s of kill -9, and the next guard awaits a release", async ({ annotate }) => {
+    const { base, agent, watchdog, operate, status, stopAfter, startVehicle } = await driving();
     const tookMs = await stopAfter("SIGKILL");
     await annotate(`Stopped after ${tookMs} ms`);
     expect(tookMs).toBeLessThan(1000);
     await soon(() => expect(isAlive(watchdog)).toBe(false));
     expect(base.speed).toBe(0);
+    const stoppedAt = base.x;
     startVehicle();
+    await soon(async () => expect(JSON.stringify(await status())).toContain("it awaits a release"));
+    await sleep(1000);
+    expect(base.x).toBe(stoppedAt);
+    expect(await operate("release", "Rover")).toMatchObject({ status: 0 });
     expect(await agent.exited).toBe(0);
     expect(base.x).toBeCloseTo(14, 0);
   });
@@ -129,12 +135,11 @@ describe.skipIf(noRos)("a guard's watchdog (needs ROS 2)", () => {
   });
 
   it("is followed by a guard that knows of a takeover, until `muster release`", async () => {
-    const { node, base, guard, operate, startVehicle } = await driving();
+    const { node, base, guard, operate, status, startVehicle } = await driving();
     const teleop = node.publisher({ name: "cmd_vel", type: "geometry_msgs/msg/Twist", qos: RELIABLE });
     const steer = (x: number) => teleop.publish({ linear: { x, y: 0, z: 0 }, angular: { x: 0, y: 0, z: 0 } });
     const steering = setInterval(steer, 100, -0.01);
     onTestFinished(() => clearInterval(steering));
-    const status = async () => JSON.parse(/^{.*/m.exec((await operate("status", "--json")).output)[0]);
     await soon(async () => expect(await status()).toMatchObject({ vehicle: "piloted" }));
     guard.kill("SIGKILL");
     clearInterval(steering);

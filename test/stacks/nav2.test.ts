@@ -16,6 +16,17 @@ async function setUp(test: TestContext, steps: unknown[], options = {}, fleet = 
   return { site, rover, terminal };
 }
 
+/** The mission then outlasts a wait for `muster release`. */
+async function bePatient(site: Site) {
+  site.write("mission.yaml", {
+    goal: "Errand",
+    recipes: ["errand.recipe"],
+    agents: { Rover: { can: ["Errand1"] } },
+    patience: "5min",
+  });
+  await site.must("deploy");
+}
+
 const underWay = (rover: Track) => rover.until("was under way", ({ x, speed }) => x > 0.6 && speed > 0.1);
 
 describe.concurrent("Nav2", () => {
@@ -50,11 +61,18 @@ describe.concurrent("Nav2", () => {
     expect((await rover.watch(2000)).filter(moving)).toEqual([]);
   });
 
-  it("stops within 1 s of the death of its guard", async (test) => {
-    const { site, rover } = await setUp(test, [{ go_to: [10, 0] }]);
-    await site.begin();
+  it("stops within 1 s of the death of its guard, and drives on only once it is released", async (test) => {
+    const { site, rover } = await setUp(test, [{ go_to: [3, 0] }]);
+    await bePatient(site);
+    const start = await site.begin();
     await underWay(rover);
     expect(await timeToStop(test, rover, () => site.signal("vehicle", "Rover"))).toBeLessThan(1000);
+    const held = async () => expect(JSON.stringify(await site.status("Rover"))).toContain("it awaits a release");
+    await within(30_000, held, 500);
+    expect((await rover.watch(3000)).filter(moving)).toEqual([]);
+    await site.must("release", "Rover");
+    expect(await start.exited, start.output).toBe(0);
+    expect(gap(rover.now, [3, 0])).toBeLessThan(0.35);
   });
 
   it("stops while its guard is frozen, and drives on when that wakes", async (test) => {
@@ -116,13 +134,7 @@ describe.concurrent("Nav2", () => {
   it("leaves the rover to a goal from RViz, and stays out after it until it is released", async (test) => {
     const { site, rover, terminal } = await setUp(test, [{ go_to: [3, 0] }]);
     const rviz = terminal.publisher("/rover/goal_pose", "geometry_msgs/msg/PoseStamped");
-    site.write("mission.yaml", {
-      goal: "Errand",
-      recipes: ["errand.recipe"],
-      agents: { Rover: { can: ["Errand1"] } },
-      patience: "5min",
-    });
-    await site.must("deploy");
+    await bePatient(site);
     const start = await site.begin();
     await underWay(rover);
     rviz({ header: { frame_id: "map" }, pose: { position: { x: 1, y: 3 }, orientation: { z: 0.707, w: 0.707 } } });
