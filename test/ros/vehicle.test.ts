@@ -115,11 +115,11 @@ describe.skipIf(noRos)("a vehicle's action server (needs ROS 2)", () => {
   });
 
   it("makes a killed server inability, and takes up a new one, which stops the vehicle", async () => {
-    const { body, vehicle, startVehicle, stands, reported, ready } = await underWay();
+    const { body, vehicle, startVehicle, stands, reported } = await underWay();
     vehicle.kill("SIGKILL");
     const restarted = startVehicle();
     await reported(result(driving, "unable", expect.stringMatching(/server (was restarted|does not answer)/)));
-    await ready();
+    await soon(() => expect(body.problem()).toContain("it awaits a release"));
     await stands();
     body.adopt(driving);
     await reported(result(driving, "gone"));
