@@ -141,32 +141,12 @@ class Crazyflie implements Driver {
   }
 
   takeOff(zM: number): Motion {
-    return this.motion(async (signal) => {
-      if (this.wrecked) throw new Unable("it has tumbled or is locked, and must be restarted");
-      if (this.calls.arm.available()) await this.calls.arm({ arm: true }, signal);
-      const ground = this.progress.here();
-      const top = atHeight(ground, zM);
-      const curve = curveTo(resting(ground), top, this.limits);
-      const rose = () => this.progress.fresh() !== undefined && this.pose()!.z > ground.z + (zM - ground.z) / 20;
-      // It ignores this while its motors are starting and while an earlier landing runs out, and also once it flies.
-      const send = async () => {
-        this.begin("takeoff", curve, this.frame.origin.yawRad);
-        await this.timed(this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal));
-        await inTime(LONGEST_CURVE_MS, () => rose() || this.leftMs < curve.durationS * 600, signal);
-      };
-      await insist(send, rose, "it did not take off", signal).catch(async (error: unknown) => {
-        // It may be straining against something. A landing ends with its motors off.
-        if (!signal.aborted && this.calls.land.available()) await this.descend(signal).catch(ignore);
-        if (!signal.aborted) this.plan = undefined;
-        throw error;
-      });
-      await this.arrive(top, undefined, signal);
-      this.begin("go_to", { ...curve, from: resting(top), durationS: 1e-3 });
-    });
+    return this.motion((signal) => this.rise(zM, signal));
   }
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
-    return this.motion(async (signal) => {
+    return this.motion(async (signal, stayedDown) => {
+      if (stayedDown) await this.rise(to.z, signal);
       // A long curve begun from an unknown acceleration can swing metres wide.
       if (!this.plan) await this.brake(signal).then(() => this.ranOut(signal));
       const turnRad = yawRad === undefined ? 0 : Math.abs(wrapRad(yawRad - this.progress.here().yawRad));
@@ -234,13 +214,16 @@ class Crazyflie implements Driver {
   }
 
   /** The motion fails at a takeover, and sends nothing more. */
-  private motion(work: (signal: AbortSignal) => Promise<unknown>): Motion {
+  private motion(work: (signal: AbortSignal, stayedDown: boolean) => Promise<unknown>): Motion {
     this.cut = false;
     const informed = async (signal: AbortSignal) => {
       // Its plan no longer holds if the watchdog has braked it.
       await this.context.watchdog?.heard();
+      // It may have ignored a take-off that this motion replaces, and a `go_to` would then jerk it off the ground.
+      const stayedDown = await this.ignoredTakeOff(signal);
       signal.throwIfAborted();
-      await work(signal);
+      if (stayedDown) this.plan = undefined;
+      await work(signal, stayedDown);
     };
     return motion((signal) => this.takeover.unlessTaken(signal, informed));
   }
@@ -340,6 +323,45 @@ class Crazyflie implements Driver {
     const { plan } = this;
     await call;
     if (plan) plan.fromMs = this.plannerMs;
+  }
+
+  private async rise(zM: number, signal: AbortSignal): Promise<void> {
+    if (this.wrecked) throw new Unable("it has tumbled or is locked, and must be restarted");
+    if (this.calls.arm.available()) await this.calls.arm({ arm: true }, signal);
+    const ground = this.progress.here();
+    const top = atHeight(ground, zM);
+    const curve = curveTo(resting(ground), top, this.limits);
+    // It ignores this while its motors are starting and while an earlier landing runs out, and also once it flies.
+    const send = async () => {
+      this.begin("takeoff", curve, this.frame.origin.yawRad);
+      await this.timed(this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal));
+      await inTime(LONGEST_CURVE_MS, () => this.rose(curve) || this.shouldHaveRisen(curve), signal);
+    };
+    await insist(send, () => this.rose(curve), "it did not take off", signal).catch(async (error: unknown) => {
+      // It may be straining against something. A landing ends with its motors off.
+      if (!signal.aborted && this.calls.land.available()) await this.descend(signal).catch(ignore);
+      if (!signal.aborted) this.plan = undefined;
+      throw error;
+    });
+    await this.arrive(top, undefined, signal);
+    this.begin("go_to", { ...curve, from: resting(top), durationS: 1e-3 });
+  }
+
+  private rose({ from: { position: ground }, to }: Curve): boolean {
+    return (this.progress.fresh()?.z ?? -Infinity) > ground.z + (to.z - ground.z) / 20;
+  }
+
+  private shouldHaveRisen({ durationS }: Curve): boolean {
+    return this.leftMs < durationS * 600;
+  }
+
+  /** Waits until that shows. With no pose it cannot, and the drone is taken to be flying. */
+  private async ignoredTakeOff(signal: AbortSignal): Promise<boolean> {
+    if (this.plan?.kind !== "takeoff") return false;
+    const { curve } = this.plan;
+    const down = () => this.progress.fresh() !== undefined && !this.rose(curve);
+    await inTime(LONGEST_CURVE_MS, () => !down() || this.shouldHaveRisen(curve), signal);
+    return down();
   }
 
   private async fly(curve: Curve, yawRad: number | undefined, signal: AbortSignal): Promise<void> {

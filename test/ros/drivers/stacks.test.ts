@@ -1,5 +1,6 @@
 /** What is particular to one stack or another. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { lastValueFrom } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { realClock } from "../../../src/agent/clock.js";
 import { installedInterfaces } from "../../../src/ros/definitions.js";
@@ -108,6 +109,22 @@ describe.concurrent("a drone's stack (needs ROS 2 and that stack's packages)", (
       lab.expectNoFaults();
     });
   }
+
+  it.skipIf(!runs("crazyswarm2")).for([
+    ["hold", 0],
+    ["land", 0],
+    ["goTo", 1],
+  ] as const)("sends no go_to for %s to a Crazyflie that ignored its take-off", async ([next, heightM], test) => {
+    const { lab, craft, driver } = await bareDriver(test, "crazyswarm2");
+    const rising = driver.takeOff(1).subscribe();
+    // Its motors are still starting.
+    await soon(() => expect(driver.airborne()).toBe(true));
+    rising.unsubscribe();
+    await lastValueFrom(driver[next]({ x: 0, y: 0, z: 1 }, 0.5), { defaultValue: undefined });
+    expect((await atRest(craft))[2]).toBeCloseTo(heightM, 1);
+    expect(craft.armed).toBe(heightM > 0);
+    lab.expectNoFaults();
+  });
 
   it.skipIf(!runs("crazyswarm2"))("takes a Crazyflie up again when its server comes back", async (test) => {
     const actions = { Going: [{ go_to: [6, 0] }], Landing: ["land"] };
