@@ -319,7 +319,11 @@ export class Guard implements Body {
     // Nothing more will come of waiting for a vehicle that Muster may not command, or for a blind one that has stopped.
     const over = () => this.activity.done && (this.activity.response !== "land" || this.state.phase !== "air");
     const parked = () => this.status().parked || (over() && ["hands-off", "descend"].includes(this.activity.response));
-    return this.settling$.pipe(first(parked), ignoreElements());
+    return defer(() => {
+      // Nothing watches a parked vehicle, and its pose may have drifted since.
+      if (!parked()) this.health?.watch();
+      return this.settling$.pipe(first(parked), ignoreElements());
+    });
   }
 
   /** An agent that is cut off suspends its own goal first, and its vehicle has lost its link all the same. */

@@ -259,6 +259,16 @@ describe("the operator", () => {
     }
   });
 
+  it.each(["shutDown", "park", "abort"])("finishes %s for a parked drone whose pose has drifted since", (end) => {
+    const { body, clock, machine } = bench([{ take_off: 2 }, "land"]);
+    clock.run(30_000);
+    const pose = machine.pose.bind(machine);
+    machine.pose = () => ({ ...pose(), x: 0.3 });
+    const ending = ended(body[end]("stop"));
+    clock.run(1000);
+    expect(ending.done).toBe(true);
+  });
+
   it("cuts the motors only when told to", () => {
     const { body, clock, machine } = flying();
     expect(body.cutMotors()).toBe(true);
