@@ -16,6 +16,8 @@ const ORDER_EVERY_MS = 50;
 const SURVEY_EVERY_MS = 200;
 const DEPLOY_EVERY_MS = 1000;
 const STRAGGLERS_MS = 300;
+/** DDS finds each process by itself, and Fast DDS looks again for one that it has missed only after 3 s. */
+const DISCOVERY_MS = 4000;
 /** An answer that is older than this says nothing of how its robot stands now. */
 const CURRENT_MS = 2000;
 export const PATIENCE_MS = 5000;
@@ -81,7 +83,11 @@ export class Control {
     // A robot that was declared lost is not waited for, but its vehicle counts if its guard answers.
     const judged = (answers: readonly Heard[]) =>
       rest.judge(rollCall(this.team, answers).filter(({ lost, guards }) => !lost || guards.length > 0));
-    const first = await this.deliver({ verb, id }, (answers) => this.receipts(answers));
+    // No guard passes a stop on to the team, so its mission goes on unless some agent hears.
+    const untilMs = performance.now() + DISCOVERY_MS;
+    const awaitsAgent = (answers: readonly Heard[]) =>
+      performance.now() < untilMs && !from("agent", answers).some(({ receipt }) => receipt);
+    const first = await this.deliver({ verb, id }, (answers) => this.receipts(answers), awaitsAgent);
     return this.awaitRest({ verb, id }, first, judged, meanwhile);
   }
 
@@ -190,9 +196,14 @@ export class Control {
     );
   }
 
-  /** Repeats an order until nobody is silent, or its patience ends. */
-  private async deliver(order: Question["order"], outcome: (answers: readonly Heard[]) => Outcome): Promise<Heard[]> {
-    const enough = (answers: readonly Heard[]) => answers.length > 0 && outcome(answers).silent.length === 0;
+  /** Repeats an order until nobody is silent and it `awaits` nothing else, or its patience ends. */
+  private async deliver(
+    order: Question["order"],
+    outcome: (answers: readonly Heard[]) => Outcome,
+    awaits?: (answers: readonly Heard[]) => boolean,
+  ): Promise<Heard[]> {
+    const enough = (answers: readonly Heard[]) =>
+      answers.length > 0 && outcome(answers).silent.length === 0 && !awaits?.(answers);
     const patience = { everyMs: ORDER_EVERY_MS, forMs: this.patienceMs, atLeastMs: STRAGGLERS_MS, enough };
     const answers = await this.caller.ask({ order }, patience);
     if (!enough(answers)) this.noticing(rollCall(this.team, answers));

@@ -85,6 +85,17 @@ suite("a stop, with mosquitto", () => {
     test.expect([site.guard.status().aborted, next]).toEqual([true, []]);
   });
 
+  it.for(["pause", "abort"])("gets a %s to an agent that is found later than its guard", async (verb, test) => {
+    const { muster, setOff, guard, agent } = await openSite(test, "rover");
+    await setOff();
+    const stopping = muster(verb);
+    await eventually(() => guard.status().paused || guard.status().aborted);
+    await sleep(1000);
+    const heard = await agent();
+    test.expect(await stopping).toMatchObject({ status: 0, stdout: "At rest: v.\n" });
+    test.expect(heard).toEqual([verb]);
+  });
+
   it("names a drone that a pilot has, and leaves it to them", async (test) => {
     const { craft, muster, setOff } = await openSite(test, "drone");
     await setOff();
