@@ -37,7 +37,7 @@ async function setUp(test: TestContext) {
     });
   };
   await site.serve();
-  return { site, terminal, drone, underWay, commands, piloted, capture };
+  return { site, server, terminal, drone, underWay, commands, piloted, capture };
 }
 
 /** Gives what ends it. */
@@ -141,6 +141,18 @@ describe.concurrent("Crazyswarm2", () => {
     expect(drone.now.x).toBeLessThan(2.2);
     site.signal("vehicle", "Alpha", "SIGCONT");
     expect(await start.exited, start.output).toBe(0);
+    expect([gap(drone.now, FAR) < 0.1, down(drone.now)]).toEqual([true, true]);
+  });
+
+  it("takes off only once when its guard freezes as it does so", async (test) => {
+    const { site, server, drone } = await setUp(test);
+    const start = await site.begin();
+    await within(30_000, () => expect(server.output).toContain("[cf1] takeoff("), 20);
+    site.signal("vehicle", "Alpha", "SIGSTOP");
+    await drone.until("was in the air", ({ z }) => z > 0.3);
+    site.signal("vehicle", "Alpha", "SIGCONT");
+    expect(await start.exited, start.output).toBe(0);
+    expect(server.output.match(/takeoff\(/g)).toHaveLength(1);
     expect([gap(drone.now, FAR) < 0.1, down(drone.now)]).toEqual([true, true]);
   });
 

@@ -241,8 +241,7 @@ class Crazyflie implements Driver {
     const fix = this.progress.fresh();
     if (!fix) return false;
     const { marginM } = this.context.vehicle.shape;
-    const elapsedS = (this.sinceMs(plan.fromMs) - (this.context.clock.now() - fix.atMs)) / 1000;
-    const planned = along(plan.curve, Math.max(0, elapsedS)).position;
+    const planned = along(plan.curve, this.flownS(plan, fix)).position;
     plan.topM = Math.max(plan.topM, fix.z);
     if (fix.z < Math.min(planned.z, plan.topM) - ASTRAY.below * marginM)
       return "it is coming down, and Muster did not ask it to";
@@ -292,6 +291,11 @@ class Crazyflie implements Driver {
   private sinceMs(fromMs: number): number {
     const sinceMs = this.plannerMs - fromMs;
     return sinceMs < -RESTART_MS ? Infinity : Math.max(0, sinceMs);
+  }
+
+  /** How much of the plan had run when the drone was at `fix`. */
+  private flownS({ fromMs }: Plan, { atMs }: Stamped): number {
+    return Math.max(0, this.sinceMs(fromMs) - (this.context.clock.now() - atMs)) / 1000;
   }
 
   private async ranOut(signal: AbortSignal): Promise<void> {
@@ -351,8 +355,10 @@ class Crazyflie implements Driver {
     return (this.progress.fresh()?.z ?? -Infinity) > ground.z + (to.z - ground.z) / 20;
   }
 
+  /** By the time of its pose, since a guard that wakes from a freeze first reads old ones. */
   private shouldHaveRisen({ durationS }: Curve): boolean {
-    return this.leftMs < durationS * 600;
+    const fix = this.progress.fresh();
+    return !fix || !this.plan || this.flownS(this.plan, fix) > 0.4 * durationS;
   }
 
   /** Waits until that shows. With no pose it cannot, and the drone is taken to be flying. */
