@@ -147,14 +147,16 @@ class Crazyflie implements Driver {
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
     return this.motion(async (signal, stayedDown) => {
       if (stayedDown) await this.rise(to.z, signal);
-      // A long curve begun from an unknown acceleration can swing metres wide.
-      if (!this.plan) await this.brake(signal).then(() => this.ranOut(signal));
       const turnRad = yawRad === undefined ? 0 : Math.abs(wrapRad(yawRad - this.progress.here().yawRad));
       const leastS = (PEAK * turnRad) / this.limits.turnRadps;
       const limits = { ...this.limits, speedMps };
       const next = () => curveTo(this.now(), to, limits, leastS);
-      // Meanwhile it flies on towards its last goal, where it would be at rest.
-      while (this.leftMs > 0 && !isTame(next(), limits)) await sleep(REPLAN_MS, undefined, { signal });
+      while (!this.plan || (this.leftMs > 0 && !isTame(next(), limits))) {
+        // A long curve begun from an unknown acceleration can swing metres wide.
+        if (!this.plan) await this.brake(signal).then(() => this.ranOut(signal));
+        // Meanwhile it flies on towards its last goal, where it would be at rest.
+        else await sleep(REPLAN_MS, undefined, { signal });
+      }
       await this.fly(next(), yawRad, signal);
       await this.arrive(to, yawRad, signal);
     });
@@ -164,6 +166,9 @@ class Crazyflie implements Driver {
     return this.motion(async (signal) => {
       // Its motors may stop at any moment of a landing's last stretch. One that an earlier guard began runs on too.
       const low = this.now().position.z - this.context.vehicle.home.z < 2 * ALOFT_M;
+      const comingDown = () => !this.plan && this.aloft && !!this.progress.fresh() && sinking(this.tracking.velocity);
+      // It may also be on a leg straight down, or braking from one.
+      await inTime(LONGEST_CURVE_MS, () => !comingDown(), signal);
       if (this.plan ? this.landing && low : !this.aloft || sinking(this.tracking.velocity))
         return this.touchDown(signal);
       await this.brake(signal);
@@ -175,8 +180,10 @@ class Crazyflie implements Driver {
     return this.motion(async (signal) => {
       if (!this.landing) {
         // A landing starts from a standstill, whatever the drone is doing.
-        if (this.progress.fresh() && (this.leftMs > 0 || this.drifting)) await this.brake(signal);
-        if (this.progress.fresh()) await this.ranOut(signal);
+        do {
+          if (this.progress.fresh() && (this.leftMs > 0 || this.drifting)) await this.brake(signal);
+          if (this.progress.fresh()) await this.ranOut(signal);
+        } while (this.drifting);
       }
       await this.descend(signal);
       await this.touchDown(signal);

@@ -126,6 +126,19 @@ describe.concurrent("a drone's stack (needs ROS 2 and that stack's packages)", (
     lab.expectNoFaults();
   });
 
+  it.skipIf(!runs("crazyswarm2"))("does not take a Crazyflie's leg straight down for a landing", async (test) => {
+    const { lab, craft, driver } = await bareDriver(test, "crazyswarm2");
+    await lastValueFrom(driver.takeOff(2), { defaultValue: undefined });
+    const leg = driver.goTo({ x: 0, y: 0, z: 1 }, 0.5).subscribe();
+    await soon(() => expect(craft.at[2]).toBeLessThan(1.7));
+    leg.unsubscribe();
+    // It then knows of no plan, as after a watchdog's stop or a restart.
+    driver.release("nobody");
+    await lastValueFrom(driver.hold(), { defaultValue: undefined });
+    expect((await atRest(craft))[2]).toBeGreaterThan(0.8);
+    lab.expectNoFaults();
+  });
+
   it.skipIf(!runs("crazyswarm2"))("takes a Crazyflie up again when its server comes back", async (test) => {
     const actions = { Going: [{ go_to: [6, 0] }], Landing: ["land"] };
     const { lab, craft, child, begin, does, fit } = await setUp(test, "crazyswarm2", actions);
