@@ -50,7 +50,7 @@ async function watch(post: Post, guardPid: number): Promise<void> {
   for (silentMs = 0; !gone; await sleep(TICK_MS)) {
     silentMs += Math.min(performance.now() - lastMs, 2 * TICK_MS);
     lastMs = performance.now();
-    const isFrozen = silentMs >= (stack.frozenMs ?? FROZEN_MS);
+    const isFrozen = silentMs >= FROZEN_MS;
     if (isFrozen && !wasFrozen && ours) {
       stopping ??= tell({ kind: "stopping" })
         .then(stop)

@@ -35,8 +35,6 @@ export interface Stack {
   standBy?(context: DriverContext): Stop;
   /** Whether that stop must go on until the next guard commands the vehicle, and ends by itself then. */
   readonly standsByUntilRelieved?: boolean;
-  /** How long the watchdog lets a guard be silent, for a stack whose stop is too slow for the usual wait. */
-  readonly frozenMs?: number;
 }
 
 export type StackOf<Name extends Vehicle["driver"]["name"]> = (

@@ -42,8 +42,6 @@ const SILENT_MS = 2500;
 const WATCH_MS = 50;
 /** After this process was frozen, its poses take this long to catch up. */
 const CATCH_UP_MS = 300;
-/** The planner takes half a second to halve a drone's speed, so the watchdog must tell it to sooner than it tells others. */
-const FROZEN_MS = 300;
 /** A drone may trail its plan by this long, besides these many margins below it or away from it. */
 const ASTRAY = { lagS: 0.5, below: 2, away: 3 };
 /** Slower than this, it is hovering. */
@@ -477,6 +475,5 @@ export const crazyswarm2: StackOf<"crazyswarm2"> = (vehicle, { frame }, interfac
     ],
     open: (context) => new Crazyflie(context, own, setpoints),
     standBy: (context) => standBy(context, own, setpoints),
-    frozenMs: FROZEN_MS,
   };
 };
