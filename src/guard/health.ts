@@ -101,6 +101,7 @@ export class Health {
         // The first tick comes from inside the motion that asked for the watch, which must not be ended under it.
         if (first) return void (first = false);
         if (atWork()) this.gauge.worked(clock.now() - lastMs);
+        this.allowForFreeze(lastMs);
         lastMs = clock.now();
         this.checkPhase();
         this.checkPosition();
@@ -137,6 +138,13 @@ export class Health {
     const [now, told] = [this.whereabouts(), this.told];
     const moved = now.at && (!told?.at || groundDistanceM(now.at, told.at) > this.ports.vehicle.shape.marginM);
     if (moved || Math.abs(now.enduranceS! - (told?.enduranceS ?? 0)) > ENDURANCE_STEP_S) this.tellWhereabouts();
+  }
+
+  /** A guard that was held up has yet to read the poses that came meanwhile. It gets no such time twice in a row. */
+  private allowForFreeze(lastTickMs: number): void {
+    const [nowMs, { timeoutMs }] = [this.ports.clock.now(), this.ports.vehicle.pose];
+    if (nowMs - lastTickMs > PERIOD_MS + timeoutMs / 2 && lastTickMs >= this.poseDueMs)
+      this.poseDueMs = nowMs + timeoutMs;
   }
 
   private checkPosition(): void {

@@ -141,6 +141,7 @@ describe.concurrent("Crazyswarm2", () => {
     expect(drone.now.x).toBeLessThan(2.2);
     site.signal("vehicle", "Alpha", "SIGCONT");
     expect(await start.exited, start.output).toBe(0);
+    expect(server.output.match(/takeoff\(/g)).toHaveLength(1);
     expect([gap(drone.now, FAR) < 0.1, down(drone.now)]).toEqual([true, true]);
   });
 
