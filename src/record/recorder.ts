@@ -6,7 +6,7 @@ import { packCompiled } from "./compiled.js";
 import { asRecorded, BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
 import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
-import { schemaOf, shipped } from "./ros/definitions.js";
+import { portable, schemaOf } from "./ros/definitions.js";
 import { type Stamp, stampAt, usOf } from "./ros/names.js";
 import { withoutCredentials, withoutSecrets } from "./sources.js";
 import { packSteps, type TimedStep } from "./steps.js";
@@ -45,7 +45,7 @@ const codecs = new Map<string, { schema: string; encode: (message: object) => Bu
 
 function codecOf(type: string) {
   if (!codecs.has(type)) {
-    const schema = schemaOf(type, shipped);
+    const schema = schemaOf(type, portable);
     if (schema === undefined) throw new Error(`the definition of ${type} is missing from this copy of Muster`);
     codecs.set(type, { schema, encode: encoderOf(schema) });
   }

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { McapWriter, TempBuffer } from "@mcap/core";
 import sqlite from "node-sqlite3-wasm";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { encoderOf } from "../../src/record/ros/cdr.js";
+import { decoderOf, encoderOf } from "../../src/record/ros/cdr.js";
 import { schemaOf, shipped } from "../../src/record/ros/definitions.js";
 import { decode } from "../../src/record/storage/bag-reader.js";
 import { scratch } from "../support/cli.js";
-import { messagesIn } from "./support.js";
+import { messagesIn, record, RIVER } from "./support.js";
 
 const RANGE = "sensor_msgs/msg/Range";
 const HUMBLE = schemaOf(RANGE, shipped);
@@ -53,4 +53,12 @@ it("reads a range that Humble recorded, where Jazzy's longer one is installed", 
   vi.stubEnv("AMENT_PREFIX_PATH", scratch({ "share/sensor_msgs/msg/Range.msg": JAZZY }));
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(messagesIn(database("")).map(decode)).toMatchObject([{ range: 1.5 }]);
+});
+
+it("records ranges that both Humble's definition and Jazzy's can read", () => {
+  const ranges = messagesIn(record(RIVER)).filter(({ channel }) => channel.type === RANGE);
+  const jazzy = schemaOf(RANGE, (name) => (name === "sensor_msgs/Range" ? JAZZY : shipped(name)));
+  const [asHumble, asJazzy] = [HUMBLE, jazzy].map((schema) => decoderOf(schema)<object>(ranges[0].cdr));
+  expect(asHumble).toHaveProperty("range", (decode(ranges[0]) as any).range);
+  expect(asJazzy).toEqual({ ...asHumble, variance: 0 });
 });

@@ -26,6 +26,10 @@ export const shipped: Library = (name) => {
   return (ros2humble as Record<string, Definition | undefined>)[name]?.definitions.map(lineOf).join("\n");
 };
 
+/** What Muster writes. Jazzy cannot read Humble's `Range`, whereas Humble skips the field that Jazzy's has at its end. */
+export const portable: Library = (name) =>
+  name === "sensor_msgs/Range" ? `${shipped(name)}\nfloat32 variance` : shipped(name);
+
 /** The types of the ROS 2 that is sourced, and then the shipped ones. */
 export const installed: Library = (name) => {
   const prefixes = process.env.AMENT_PREFIX_PATH?.split(delimiter) ?? [];
