@@ -55,14 +55,14 @@ describe.for(FIRMWARES)("%s", (firmware) => {
     const { site, drone } = await underWay(test, firmware);
     await drone.select("hold");
     await drone.watch(1500);
-    expect.soft((await site.status("Alpha")).trouble).toMatch(/LOITER|HOLD|BRAKE/i);
+    test.expect.soft((await site.status("Alpha")).trouble).toMatch(/LOITER|HOLD|BRAKE/i);
     await drone.select("land");
     await drone.watch(1500);
-    expect.soft((await site.status("Alpha")).trouble).toMatch(/LAND/i);
+    test.expect.soft((await site.status("Alpha")).trouble).toMatch(/LAND/i);
     const down = await drone.landed();
     await drone.watch(1500);
     const { pose, airborne } = await site.status("Alpha");
-    expect.soft(airborne).toBe(false);
+    test.expect.soft(airborne).toBe(false);
     expect(Math.hypot(pose.x - down.x, pose.y - down.y, pose.z - down.z)).toBeLessThan(1.5);
   });
 });
