@@ -76,7 +76,12 @@ export const radio = z
     loss: chance.prefault(0).describe("The chance that a delivery is lost."),
     duplicate: chance.prefault(0).describe("The chance that a delivery is repeated."),
     range: range.optional().describe("Vehicles farther apart do not hear each other."),
+    mesh: z.boolean().optional().describe("Vehicles relay for each other. The other keys then hold for each hop."),
     bandwidth: bandwidth.optional().describe("What each agent can send."),
+  })
+  .refine(({ mesh, range }) => !mesh || range !== undefined, {
+    path: ["mesh"],
+    error: "A mesh needs the range of one hop, as in range: 300m. Without it, everybody hears everybody directly.",
   })
   .check(({ value: input, issues }) => {
     const { delay } = input;

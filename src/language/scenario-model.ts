@@ -26,6 +26,8 @@ export interface RadioModel {
   readonly duplicate: number;
   /** Vehicles farther apart than this do not hear each other. */
   readonly rangeM?: number;
+  /** Vehicles' radios relay for each other. The delay, jitter, loss and range are then those of each hop. */
+  readonly mesh?: boolean;
   /** What each agent can send. Packets queue behind one another, and a full queue drops them. */
   readonly bytesPerSecond?: number;
 }

@@ -38,6 +38,7 @@ export function printScenario({
         loss: radio.loss || undefined,
         duplicate: radio.duplicate || undefined,
         range: radio.rangeM === undefined ? undefined : `${radio.rangeM}m`,
+        mesh: radio.mesh,
         bandwidth: radio.bytesPerSecond,
       },
       faults: faults.map(writtenFault),

@@ -186,6 +186,7 @@ export function toRadio(radio: ScenarioFile["radio"]): Scenario["radio"] {
     loss: radio.loss,
     duplicate: radio.duplicate,
     ...(radio.range !== undefined && { rangeM: radio.range }),
+    ...(radio.mesh && { mesh: true }),
     ...(radio.bandwidth !== undefined && { bytesPerSecond: radio.bandwidth }),
   };
 }

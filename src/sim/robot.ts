@@ -27,6 +27,8 @@ export interface Stage {
 export class Robot {
   host: Host | undefined;
   verdict: Verdict | undefined;
+  /** Whether it is switched on. Its radio works without its agent. */
+  powered = false;
   /** Inputs that are waiting for a frozen process. */
   private backlog: (() => void)[] | undefined;
   private pauses = 0;
@@ -92,6 +94,7 @@ export class Robot {
     const { name, stage, body, clock, journal } = this;
     const { mission, tap } = stage.options;
     this.stop();
+    this.powered = true;
     const host = (this.host = new Host(
       { mission, self: name, ...settingsOf(stage.options) },
       {
@@ -134,6 +137,7 @@ export class Robot {
 
   kill(): void {
     this.stop();
+    this.powered = false;
     this.body.kill();
   }
 

@@ -25,7 +25,8 @@ export type FieldFault = VehicleFault | Extract<Fault, { kind: "wind" }>;
 export interface Field {
   /** `scripted` performs the actions that the scenario scripts or that the fleet does not bind. */
   body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody;
-  distanceM(a: AgentName, b: AgentName): number;
+  /** Undefined if either has no vehicle. */
+  distanceM(a: AgentName, b: AgentName): number | undefined;
   /** Whether anything is under way that could still lead to a report. */
   busy(): boolean;
   /** Its vehicles' claims go by this radio. */

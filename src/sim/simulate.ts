@@ -52,6 +52,8 @@ export class World implements Stage {
       random: randomSource(seed),
       randomForClaims: randomSource(~seed),
       distanceM: field && ((a, b) => field.distanceM(a, b)),
+      relays: () =>
+        [...robots.keys()].filter((name) => robots.get(name)?.powered && field?.distanceM(name, name) !== undefined),
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });
     field?.tune?.(this.air);

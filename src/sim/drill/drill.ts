@@ -112,7 +112,7 @@ export class Drill {
           },
         }));
       },
-      distanceM: (a, b) => field?.distanceM(a, b) ?? 0,
+      distanceM: (a, b) => field?.distanceM(a, b),
       tune: (air) => field?.tune?.(air),
       inflict: (fault) => field?.inflict?.(fault),
       obey: (command) => field?.obey?.(command),

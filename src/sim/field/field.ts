@@ -114,9 +114,9 @@ export class EmbeddedField implements Field {
     return () => check.report();
   }
 
-  distanceM(a: AgentName, b: AgentName): number {
+  distanceM(a: AgentName, b: AgentName): number | undefined {
     const [one, other] = [this.machines.get(a), this.machines.get(b)];
-    return one && other ? distanceM(one.truth(), other.truth()) : 0;
+    return one && other && distanceM(one.truth(), other.truth());
   }
 
   busy(): boolean {
