@@ -97,9 +97,18 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("noted", { term: count, serial: count, team: count }),
 
   // The ledger.
-  /** `against` names a leader whose ring neighbours have both reported it silent. */
-  message("requestVote", { term: count, lastTerm: count, lastIndex: count, against: name.optional() }),
-  message("vote", { term: count, granted: z.boolean() }),
+  message("requestVote", {
+    term: count,
+    lastTerm: count,
+    lastIndex: count,
+    /** A leader whose ring neighbours have both reported it silent. */
+    against: name.optional(),
+    /** Makes it a forced election: the version of the team record whose voters are lost. */
+    forced: count.optional(),
+    /** In a forced election, the version of each record that the candidate has. The vote brings those that it lacks. */
+    has: z.array(z.tuple([name, count])).optional(),
+  }),
+  message("vote", { term: count, granted: z.boolean(), told: z.array(ledgerRecord).optional() }),
   message("append", { term: count, base: count, index: count, records: z.array(ledgerRecord) }),
   message("appended", { term: count, index: count, echo: stamp }),
   message("view", { id, record: ledgerRecord }),

@@ -13,6 +13,7 @@ import { LeaderTerm } from "./leader-term.js";
 import { Ledger } from "./ledger.js";
 import { Publisher } from "./publisher.js";
 import { nextConfigs } from "./quorum.js";
+import { Recovery } from "./recovery.js";
 import { Replica } from "./replica.js";
 import type { Roster } from "./roster.js";
 import type { Views } from "./views.js";
@@ -56,7 +57,8 @@ export class Consensus {
     private readonly listener: ConsensusListener,
   ) {
     this.replica = new Replica(context, lost, (ids) => this.onPlansDropped(ids));
-    this.election = new Election(context, link, outbox, this.replica, views, {
+    const recovery = new Recovery(context, this.replica, views, lost);
+    this.election = new Election(context, link, outbox, this.replica, recovery, lost, {
       isSuspected: (leader, roster) => listener.isSuspected(leader, roster),
       onLeaderChanged: () => this.onLeaderChanged(),
     });
@@ -86,6 +88,7 @@ export class Consensus {
   onOrdersChanged(): void {
     const { context, election } = this;
     if (election.leading && this.lost.has(context.self)) context.soon(() => election.stepDown());
+    else if (this.lost.size > 0) election.reviewSoon();
   }
 
   private handleAppend(append: MessageOf<"append">, { from, run, sentMs }: Sender): void {

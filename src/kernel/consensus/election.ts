@@ -1,19 +1,21 @@
 /**
  * Who leads the mission. This is Raft's election, except that a candidate votes for itself last: one that is cut off
- * never raises its term, and so does not unseat a good leader when it comes back.
+ * never raises its term, and so does not unseat a good leader when it comes back. The rules are E1 to E5 in
+ * docs/protocol.md.
  */
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
+import type { LedgerRecord } from "../../protocol/records.js";
 import { compareNames, invariant, type Context } from "../context.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import { randomSource } from "../random.js";
 import type { Timer } from "../timers.js";
+import type { Recovery, Told } from "./recovery.js";
 import type { Replica } from "./replica.js";
 import { hasQuorum } from "./quorum.js";
 import type { Roster } from "./roster.js";
-import type { Views } from "./views.js";
 
 /** How long a leader may go without showing that a quorum backs it, when its neighbours cannot both be asked. */
 const QUIET_MS = 3000;
@@ -26,6 +28,10 @@ interface ElectionListener {
 interface Candidacy {
   readonly term: number;
   readonly votes: Set<AgentName>;
+  /** Present in a forced election: the records that each vote has brought. */
+  readonly told: Map<AgentName, readonly LedgerRecord[]> | undefined;
+  /** In a forced election that has all its votes, when the leases of earlier terms will have ended. */
+  clearMs: number | undefined;
   tries: number;
 }
 
@@ -43,6 +49,8 @@ export class Election {
   private doubtedMs: number | undefined;
   /** A vote that was just given, or lost, has until then to bear fruit. */
   private restMs = -Infinity;
+  /** A forced election may wait long for its last vote, so nobody stands against a candidate that is still asking. */
+  private deferMs = -Infinity;
   private readonly timer: Timer;
 
   constructor(
@@ -50,7 +58,8 @@ export class Election {
     private readonly link: Link,
     private readonly outbox: Outbox,
     private readonly replica: Replica,
-    private readonly views: Views,
+    private readonly recovery: Recovery,
+    private readonly lost: ReadonlySet<AgentName>,
     private readonly listener: ElectionListener,
   ) {
     this.lastLeader = context.mission.leader;
@@ -99,6 +108,19 @@ export class Election {
     if (!this.candidacy) this.review();
   }
 
+  /** An operator has declared a robot lost, which may be what an election was waiting for. */
+  reviewSoon(): void {
+    this.timer.set(this.context.nowMs);
+  }
+
+  /** While only a forced election can give the team a leader, those whose votes this agent has not had. */
+  awaited(): AgentName[] | undefined {
+    const { self } = this.context;
+    if (this.leading || !this.leaderless() || this.recovery.cause === undefined) return undefined;
+    const { votes = new Set([self]), told } = this.candidacy ?? {};
+    return this.recovery.electorate(told).filter((agent) => !votes.has(agent));
+  }
+
   private enter(term: number, candidate: AgentName | undefined): void {
     invariant(term > this.term, `term ${term} follows term ${this.term}, so a vote could be given twice`);
     this.term = term;
@@ -134,40 +156,73 @@ export class Election {
     return 2 * this.link.quality.roundTripMs + 60;
   }
 
+  /** Those that do not vote come after the voters, and stand only in a forced election. */
+  private turnsToWait(): number {
+    const { self } = this.context;
+    const { voters } = this.replica.roster;
+    return voters.includes(self) ? this.rank(self) : voters.length + this.recovery.electorate().indexOf(self);
+  }
+
   private review(): void {
     const { nowMs, self } = this.context;
     if (this.leading) return;
-    if (!this.replica.councils.some(({ voters }) => voters.includes(self))) return this.timer.set(nowMs + this.quietMs);
-    if (!this.leaderless()) {
+    const forced = this.recovery.cause !== undefined;
+    const eligible = !this.lost.has(self) && (forced || this.replica.roster.voters.includes(self));
+    if (!eligible || !this.leaderless()) {
       this.candidacy = this.doubtedMs = undefined;
-      return this.timer.set(this.soundMs + this.quietMs);
+      return this.timer.set((eligible ? this.soundMs : nowMs) + this.quietMs);
     }
     this.doubtedMs ??= nowMs;
     // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they wait at random.
     const chance =
       this.restMs > this.doubtedMs - this.turnMs ? randomSource(digest([self, this.term, this.highestTerm]))() : 0;
-    const standMs = Math.max(this.doubtedMs, this.restMs) + (this.rank(self) + 3 * chance) * this.turnMs;
+    const fromMs = Math.max(this.doubtedMs, this.restMs, this.deferMs);
+    const standMs = fromMs + (this.turnsToWait() + 3 * chance) * this.turnMs;
     if (!this.candidacy && nowMs < standMs) return this.timer.set(standMs);
-    this.candidacy ??= { term: Math.max(this.term, this.highestTerm) + 1, votes: new Set([self]), tries: 0 };
+    if (!this.candidacy || forced !== (this.candidacy.told !== undefined)) {
+      const term = Math.max(this.term, this.highestTerm) + 1;
+      this.candidacy = {
+        term,
+        votes: new Set([self]),
+        told: forced ? new Map() : undefined,
+        clearMs: undefined,
+        tries: 0,
+      };
+    }
     if (!this.wins(this.candidacy)) this.requestVotes(this.candidacy);
   }
 
   private requestVotes(candidacy: Candidacy): void {
+    const { term, votes, told } = candidacy;
     const { term: lastTerm, index: lastIndex, roster } = this.replica;
     const against = this.leaderSuspected() ? this.lastLeader : undefined;
-    const undecided = roster.voters.filter((voter) => !candidacy.votes.has(voter));
-    this.link.send(undecided, { type: "requestVote", term: candidacy.term, lastTerm, lastIndex, against }, "link");
-    this.timer.set(this.context.nowMs + this.outbox.retryMs(candidacy.tries++));
+    const request = { type: "requestVote", term, lastTerm, lastIndex, against } as const;
+    const undecided = (told ? this.recovery.asked(told) : roster.voters).filter((agent) => !votes.has(agent));
+    if (told) {
+      const forced = this.recovery.cause;
+      this.link.send(undecided, { ...request, forced, has: this.recovery.versions() }, "link");
+      this.link.send([...told.keys()], { ...request, forced }, "link");
+    } else this.link.send(undecided, request, "link");
+    const retryMs = this.context.nowMs + this.outbox.retryMs(candidacy.tries++);
+    this.timer.set(Math.min(retryMs, candidacy.clearMs ?? Infinity));
   }
 
   handleRequestVote(request: MessageOf<"requestVote">, from: AgentName): void {
+    if (request.forced !== undefined) {
+      this.recovery.hear(request.forced);
+      // The voters have been replaced since, and can elect a leader as usual.
+      if (this.recovery.cause === undefined) return;
+      if (!this.candidacy?.told) this.reviewSoon();
+    }
     if (request.term > this.term && this.favours(request, from)) {
       this.enter(request.term, from);
       this.restMs = this.context.nowMs + 2 * this.turnMs;
       this.become(undefined);
     }
     const granted = request.term === this.term && this.votedFor === from;
-    this.link.send([from], { type: "vote", term: this.term, granted }, "link");
+    if (granted && request.forced !== undefined) this.deferMs = this.context.nowMs + this.quietMs;
+    const told = granted && request.has ? this.recovery.newerThan(request.has) : undefined;
+    this.link.send([from], { type: "vote", term: this.term, granted, told }, "link");
   }
 
   private favours({ lastTerm, lastIndex, against }: MessageOf<"requestVote">, from: AgentName): boolean {
@@ -181,28 +236,40 @@ export class Election {
     return from === this.leader || against === this.leader || this.leaderless();
   }
 
-  handleVote({ term, granted }: MessageOf<"vote">, from: AgentName): void {
+  handleVote({ term, granted, told }: MessageOf<"vote">, from: AgentName): void {
     const { candidacy } = this;
     if (!candidacy || term < candidacy.term) return;
     if (granted && term === candidacy.term) {
+      if (candidacy.votes.has(from) || (candidacy.told && !told)) return;
       candidacy.votes.add(from);
+      if (told) candidacy.told?.set(from, told);
       this.wins(candidacy);
       return;
     }
     this.highestTerm = Math.max(this.highestTerm, term);
+    if (candidacy.told && !this.recovery.electorate(candidacy.told).includes(from)) return;
     this.candidacy = undefined;
     this.restMs = this.context.nowMs + this.turnMs;
     this.review();
   }
 
-  private wins({ term, votes }: Candidacy): boolean {
-    const { replica } = this;
-    if (!hasQuorum(replica.councils, (voter) => votes.has(voter))) return false;
-    const { self } = this.context;
+  /** Whether a forced election has had every vote for as long as a lease can last. */
+  private unopposed(candidacy: Candidacy, told: Told): boolean {
+    const { nowMs } = this.context;
+    const unanimous = this.recovery.electorate(told).every((agent) => candidacy.votes.has(agent));
+    candidacy.clearMs = unanimous ? (candidacy.clearMs ?? nowMs + this.recovery.waitMs(told)) : undefined;
+    return nowMs >= (candidacy.clearMs ?? Infinity);
+  }
 
-    if (!hasQuorum(replica.roster.record.councils, (voter) => votes.has(voter)))
-      replica.forceReconfiguration(term, this.views.all());
+  private wins(candidacy: Candidacy): boolean {
+    const { term, votes, told } = candidacy;
+    const { self } = this.context;
+    const won = told
+      ? this.unopposed(candidacy, told)
+      : hasQuorum(this.replica.roster.record.councils, (voter) => votes.has(voter) && !this.lost.has(voter));
+    if (!won) return false;
     this.enter(term, self);
+    if (told) this.recovery.rebuild(term, told);
     this.lastLeader = self;
     this.become(self);
     return true;

@@ -8,7 +8,6 @@ import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
 import type { LeaderTerm } from "./leader-term.js";
 import type { Replica } from "./replica.js";
-import { hasQuorum } from "./quorum.js";
 import type { Roster } from "./roster.js";
 import type { ReplicatedState } from "./replicated-state.js";
 
@@ -88,7 +87,7 @@ export class Ledger {
 
   /** Whether this agent is a quorum by itself, so that nobody else could ever give it up. */
   get soleQuorum(): boolean {
-    return hasQuorum(this.replica.councils, (voter) => voter === this.leaderTerm.context.self);
+    return this.replica.mayCommit((voter) => voter === this.leaderTerm.context.self);
   }
 
   put<Kind extends LedgerRecord>(record: Kind): Kind {
@@ -199,13 +198,9 @@ export class Ledger {
 
   /** The greatest value that a quorum of the voters has reached. */
   private reach(values: ReadonlyMap<AgentName, number>): number {
-    const { voters } = this.roster;
-    const { councils } = this.replica;
     let best = -Infinity;
-    for (const candidate of voters) {
-      const value = values.get(candidate) ?? -Infinity;
-      if (value > best && hasQuorum(councils, (voter) => (values.get(voter) ?? -Infinity) >= value)) best = value;
-    }
+    for (const value of values.values())
+      if (value > best && this.replica.mayCommit((voter) => (values.get(voter) ?? -Infinity) >= value)) best = value;
     return best;
   }
 

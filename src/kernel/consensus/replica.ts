@@ -5,13 +5,11 @@
 import type { AgentName } from "../../language/model.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
-import type { VoterConfig, LedgerRecord } from "../../protocol/records.js";
+import type { LedgerRecord } from "../../protocol/records.js";
 import { Signal, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
+import { hasQuorum } from "./quorum.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
-
-/** Far more entries than any run writes. */
-const FORCED_INDEX_JUMP = 2 ** 30;
 
 export class Replica extends ReplicatedState {
   /** The term of the leader that wrote this copy. */
@@ -31,31 +29,12 @@ export class Replica extends ReplicatedState {
     for (const { term, index, whole, records } of context.recall("ledger")) this.advance(term, index, whole, records);
   }
 
-  /** The voters, less any that an operator has declared lost. */
-  get councils(): readonly VoterConfig[] {
+  /** Whether those who agree may commit. It takes a quorum of each configuration, or all of its voters that are left. */
+  mayCommit(agrees: (voter: AgentName) => boolean): boolean {
     const { councils } = this.roster.record;
-    if (this.lost.size === 0) return councils;
-    return councils.map(({ voters: all, anchor }) => {
-      const voters = all.filter((voter) => !this.lost.has(voter));
-      return { voters, anchor: this.lost.has(anchor) ? (voters[0] ?? anchor) : anchor };
-    });
-  }
-
-  /**
-   * For a leader that was elected only because voters were declared lost. They may have committed more than this copy
-   * holds, so it takes in what this agent was told as a member, and outranks whatever any other member was told.
-   */
-  forceReconfiguration(term: number, told: readonly LedgerRecord[]): void {
-    for (const record of told) {
-      if (!this.lacks(record) || (record.kind === "plan" && record.partial)) continue;
-      this.keep(record.kind === "team" ? { ...record, councils: this.roster.record.councils } : record);
-    }
-    const version = this.index + FORCED_INDEX_JUMP;
-    this.write(
-      term,
-      version,
-      true,
-      this.all().map((record) => ({ ...record, version })),
+    if (this.lost.size === 0) return hasQuorum(councils, agrees);
+    return councils.every(
+      (config) => hasQuorum([config], agrees) || config.voters.every((voter) => agrees(voter) || this.lost.has(voter)),
     );
   }
 

@@ -90,6 +90,9 @@ export class Leases {
     if (this.orders.lost.has(self)) return "a new run, since an operator has declared it lost";
     if (this.orders.aborted) return "a leader to record that the mission was aborted";
     if (nowMs >= this.holder.untilMs) {
+      const awaited = this.consensus.election.awaited();
+      if (awaited?.length === 0) return "the leases of the lost robots to end";
+      if (awaited) return `every robot to vote for a new leader or be declared lost (${awaited.join(", ")})`;
       const { voters } = roster;
       const way = voters.length === 2 ? `; of two, only the leader, ${lastLeader}, may decide alone` : "";
       return `a leader backed by a majority of the voters (${voters.join(", ")}${way})`;
