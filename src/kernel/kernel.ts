@@ -126,7 +126,7 @@ export class Kernel {
   }
 
   private receive({ link, farewell, mind }: Life, bytes: Uint8Array): void {
-    const packet = link.open(bytes);
+    const packet = link.open(bytes, mind?.views.roster);
     if (!packet) return;
     if (!mind) return farewell.answer(packet);
     mind.leases.hear(packet);

@@ -14,8 +14,30 @@ export interface StatusRow extends Partial<Pick<GuardState, "pose" | "airborne" 
   readonly trouble?: string;
 }
 
+/** The files that more robots have than any other. A recruit's may differ. */
+function commonEdition(robots: readonly Robot[]): string | undefined {
+  const counts = new Map<string, number>();
+  for (const { state } of robots.flatMap(({ lost, agents }) => (lost ? [] : agents)))
+    if (!state.recruit) counts.set(state.edition, (counts.get(state.edition) ?? 0) + 1);
+  const [first, second] = [...counts].sort(([, a], [, b]) => b - a);
+  return first?.[1] === second?.[1] ? undefined : first?.[0];
+}
+
+/** What is wrong with how a robot's processes were started. */
+function mistake({ lost, agents, guards }: Robot, edition: string | undefined): string | undefined {
+  if (agents.length > 1) return `${agents.length} copies of its agent are running: stop all but the one that works`;
+  if (guards.length > 1) return `${guards.length} copies of its guard are running: stop all but one`;
+  const state = agents[0]?.state;
+  if (lost || !state || state.recruit || state.edition === edition) return undefined;
+  return "its recipes, mission or fleet differ from its teammates': `muster deploy` sends all the same files";
+}
+
 export function statusRows(robots: readonly Robot[]): StatusRow[] {
-  return robots.map(({ name, lost, guarded, agents: [agent], guards: [guard] }) => {
+  const edition = commonEdition(robots);
+  return robots.map((robot) => {
+    const { name, lost, guarded, agents } = robot;
+    const agent = agents.find(({ state }) => state.hindrance === undefined) ?? agents[0];
+    const [guard] = robot.guards;
     const heard = agent ?? guard;
     const hindrance = agent?.state.phase === "running" ? agent.state.hindrance : undefined;
     return {
@@ -34,6 +56,7 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       roundTripMs: heard && Math.ceil(heard.roundTripMs),
       trouble:
         guard?.state.takenOver ??
+        mistake(robot, edition) ??
         guard?.state.unfit ??
         guard?.state.because ??
         agent?.state.problem ??

@@ -1,9 +1,19 @@
 import { randomBytes } from "node:crypto";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import mqtt from "mqtt";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { MAX_PACKET_BYTES } from "../../src/protocol/packet.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
+import { jsonLines } from "../support/cli.js";
 import { openLab, until } from "./lab.js";
+
+async function statusOf(lab) {
+  const status = lab.muster(["status", "--fleet", "fleet.yaml", "--json"]);
+  await status.exited;
+  return Object.fromEntries(jsonLines(status.stdout).map((row) => [row.robot, row]));
+}
 
 describe.skipIf(!hasMosquitto)("a team of processes (needs mosquitto)", { timeout: 120_000 }, () => {
   it("finishes when a working agent is killed and restarted, and repeats nothing that was done", async () => {
@@ -36,6 +46,32 @@ describe.skipIf(!hasMosquitto)("a team of processes (needs mosquitto)", { timeou
     lab.startAll();
     await lab.conclude();
     expect(lab.all({ kind: "ended", action: "Survey", result: "success" })).toHaveLength(1);
+  });
+
+  it("works on beside a second copy of an agent with another journal, which status shows", async () => {
+    const lab = await openLab({ haul: "10min", blackout: "3s" });
+    lab.startAll();
+    const hauler = await lab.hauler();
+    lab.muster([...lab.command(hauler), "--journal", "other"]);
+    await lab.seen({ kind: "refused", from: hauler });
+    expect((await statusOf(lab))[hauler]).toMatchObject({
+      step: "Supply/Haul",
+      trouble: expect.stringContaining("2 copies of its agent"),
+    });
+    await sleep(5000);
+    expect([...lab.all({ kind: "given-up", member: hauler }), ...lab.all({ kind: "suspended" })]).toEqual([]);
+  });
+
+  it("shows in status the robot whose recipes differ", async () => {
+    const lab = await openLab({ haul: "10min" });
+    for (const name of ["r1", "r2"]) lab.start(name);
+    await lab.seen({ kind: "given-up", member: "r3" });
+    appendFileSync(join(lab.folder, "relief.recipe"), "Survey := 1s\n");
+    lab.start("r3");
+    await lab.seen({ kind: "refused", from: "r3" });
+    const { r1, r2, r3 } = await statusOf(lab);
+    expect(r3.trouble).toMatch(/its recipes, mission or fleet differ/);
+    for (const { trouble = "" } of [r1, r2]) expect(trouble).not.toMatch(/differ/);
   });
 
   it("holds while the broker is down, and finishes when it is back", async () => {

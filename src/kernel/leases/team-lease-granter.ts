@@ -15,6 +15,7 @@ import type { Roll } from "./roll.js";
 const BEACON_MS = 1000;
 /** A hello that quotes nothing newer than this may be from an agent that cannot hear. */
 const PROOF_LIFE_MS = 1500;
+const FIRST_WORD_MS = 500;
 
 interface Caller {
   readonly hello: MessageOf<"hello">;
@@ -110,6 +111,7 @@ export class TeamLeaseGranter {
     );
     // One that was declared lost must get no lease, since it does not count as having answered a roll call.
     if (this.lost.has(from)) return;
+    if (sender.run === 0 && this.mayBeCopy(from)) return;
     if (hello.term < term || hello.heard === null || hello.heard < proofMs) {
       return link.send([from], { type: "beacon", lease: this.lease() }, "link");
     }
@@ -126,12 +128,19 @@ export class TeamLeaseGranter {
     this.welcome(caller);
   }
 
+  /** A new leader does not know who has joined the run, so a member that has gets the time to speak first. */
+  private mayBeCopy(agent: AgentName): boolean {
+    const { context, link, term, beganMs } = this.leaderTerm;
+    const early = context.nowMs < beganMs + FIRST_WORD_MS + 2 * link.quality.roundTripMs;
+    return term > 1 && early && agent !== context.self && this.ledger.roster.has(agent);
+  }
+
   /** Waits until the caller's seat is committed. */
   private welcome({ hello, sender: { from, incarnation, sentMs }, receivedMs }: Caller): void {
     const seat = this.ledger.roster.seat(from);
     if (seat !== undefined && seat !== this.ledger.committedState?.roster.seat(from)) return;
     this.callers.delete(from);
-    if (seat === undefined) return;
+    if (seat === undefined || this.lost.has(from)) return;
     // Whoever is given a lease in a roll call has answered it, even if its hello came before the call.
     this.roll.answer(from);
     const profile = this.profiles.get(from);

@@ -12,6 +12,11 @@ interface Digests {
   readonly each: [string, number][];
 }
 
+/** The present members. */
+export interface Team {
+  has(agent: AgentName): boolean;
+}
+
 const digests = new WeakMap<Mission, Digests>();
 
 /** Capabilities are left out, since each agent is the judge of its own. */
@@ -36,7 +41,8 @@ export class Identity {
   run: number;
   /** Earlier runs, and how they ended if this agent saw that. */
   readonly past = new Map<number, Ending | undefined>();
-  private readonly lives = new Map<AgentName, number>();
+  /** Each teammate's latest incarnation, and whether one of that name has been heard from within a run. */
+  private readonly lives = new Map<AgentName, { readonly incarnation: number; readonly joined: boolean }>();
 
   constructor(private readonly context: Context) {
     this.digests = digestsOf(context.mission);
@@ -66,17 +72,26 @@ export class Identity {
     this.context.write({ kind: "run", run });
   }
 
-  objection(packet: Packet): string | undefined {
+  objection(packet: Packet, team: Team | undefined): string | undefined {
     if (packet.mission !== this.digests.mission) return "it is running another mission";
     if (this.lives.size >= LIMITS.agents && !this.lives.has(packet.from))
       return `a team has at most ${LIMITS.agents} agents`;
     if (packet.recipes !== this.digests.recipes) return "its recipes differ from this agent's";
     if (this.past.has(packet.run)) return "it is in an earlier run of this mission";
     if (packet.run !== this.run && packet.run !== 0 && this.run !== 0) return "it is in another run of this mission";
-    const life = this.lives.get(packet.from) ?? 0;
-    if (packet.incarnation < life)
-      return "the packet is from before its restart, or it was started twice (if so, stop both copies and start one again)";
-    if (packet.incarnation > life) this.lives.set(packet.from, packet.incarnation);
+    return this.chooseLife(packet, team);
+  }
+
+  /** A restart remembers its run. One that does not has another journal, and must not displace a copy that works. */
+  private chooseLife({ from, incarnation, run }: Packet, team: Team | undefined): string | undefined {
+    const known = this.lives.get(from) ?? { incarnation: 0, joined: false };
+    const joined = run !== 0;
+    if (incarnation < known.incarnation && (known.joined || !joined))
+      return "the packet is from before its restart, or from a second copy of it (if so, stop that one)";
+    if (incarnation > known.incarnation && known.joined && !joined && team?.has(from))
+      return "it has another journal than the agent of that name that is in the team";
+    if (incarnation !== known.incarnation || (joined && !known.joined))
+      this.lives.set(from, { incarnation, joined: joined || known.joined });
     return undefined;
   }
 

@@ -5,7 +5,7 @@ import { decodePacket, encodePacket, type Packet } from "../../protocol/packet.j
 import type { Purpose } from "../../protocol/trace.js";
 import { obtain, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
-import { Identity } from "./identity.js";
+import { Identity, type Team } from "./identity.js";
 import { Quality } from "./quality.js";
 
 export type Sender = Pick<Packet, "from" | "incarnation" | "run" | "sentMs">;
@@ -98,11 +98,11 @@ export class Link {
   }
 
   /** Gives the packet if it is from a teammate in this run. */
-  open(bytes: Uint8Array): Packet | undefined {
+  open(bytes: Uint8Array, team: Team | undefined): Packet | undefined {
     const packet = decodePacket(bytes, this.context.nowMs);
     if (typeof packet === "string") return void this.refuse(undefined, packet);
     if (packet.from === this.context.self || (packet.to ?? this.context.self) !== this.context.self) return undefined;
-    const objection = this.identity.objection(packet);
+    const objection = this.identity.objection(packet, team);
     if (objection === undefined) return packet;
     this.turnAway(packet, objection);
     return undefined;
