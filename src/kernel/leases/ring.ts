@@ -56,6 +56,9 @@ export class Ring {
   private names: readonly AgentName[] = [];
   private seat: number | undefined;
   private seatedMs = -Infinity;
+  /** When a neighbour was first heard, and for how long since they have been, while none has echoed. */
+  private firstHeardMs: number | undefined;
+  private unechoedMs = 0;
   private announced = 0;
   private beat = 0;
   private due = false;
@@ -77,12 +80,20 @@ export class Ring {
 
   /** The lease to ask for: long enough for the link as measured, and no longer, since a takeover must wait it out. */
   get askMs(): number {
+    // A slow link delivers heartbeats all the while before the first echo. A late or busy neighbour sends none.
+    return this.leaseMs(2 * this.unechoedMs);
+  }
+
+  /** How long a neighbour may take to echo. Until the link is measured, it may be as slow as this agent is old. */
+  private get echoWaitMs(): number {
+    return this.leaseMs(2 * (this.context.nowMs - this.context.bootMs));
+  }
+
+  private leaseMs(assumedRoundTripMs: number): number {
     const { quality } = this.link;
-    const { nowMs, bootMs, timing } = this.context;
-    const roundTripMs = quality.measured ? quality.roundTripMs : 2 * (nowMs - bootMs);
-    const ms =
-      2 * BEAT_MS + SLACK_MS + roundTripMs + MS_FOR_EACH_LOSS * Math.min(quality.loss, 0.6) + timing.blackoutMs;
-    return Math.min(Math.ceil(ms), this.views.roster.record.leaseMs);
+    const roundTripMs = quality.measured ? quality.roundTripMs : assumedRoundTripMs;
+    const marginMs = MS_FOR_EACH_LOSS * Math.min(quality.loss, 0.6) + this.context.timing.blackoutMs;
+    return Math.min(Math.ceil(2 * BEAT_MS + SLACK_MS + roundTripMs + marginMs), this.views.roster.record.leaseMs);
   }
 
   /** Has the next heartbeat leave with this input's packets. */
@@ -135,6 +146,7 @@ export class Ring {
     const peer = this.neighbours.find(({ agent }) => agent === from);
     if (!peer || peer.seat !== seat) return;
     const { nowMs } = this.context;
+    if (!this.link.quality.measured) this.unechoedMs = nowMs - (this.firstHeardMs ??= nowMs);
     if (incarnation !== peer.incarnation)
       [peer.incarnation, peer.stamp, peer.beat] = [incarnation, undefined, undefined];
     if (peer.beat !== undefined && beat > peer.beat) this.link.quality.sampleBeat(beat - peer.beat - 1);
@@ -163,7 +175,7 @@ export class Ring {
     peer.heardMs = nowMs;
     peer.grantedMs = 0;
     // One that cannot hear its grants will never act, so it is better given up.
-    if (nowMs - peer.soundMs > Math.max(askMs, this.askMs)) return;
+    if (nowMs - peer.soundMs > Math.max(askMs, this.echoWaitMs)) return;
     const standing = this.suspicions.standing(peer.agent);
     if (standing === "silent") this.suspicions.mark({ agent: peer.agent, seat, ring: peer.ring, back: true });
     const first = peer.askedMs === 0 && !this.context.restarted;
