@@ -14,7 +14,7 @@ import { Roster } from "./roster.js";
 /** Far more than any term writes. */
 const ENTRIES_PER_TERM = 2 ** 30;
 
-export type Versions = [key: string, version: number][];
+type Versions = [key: string, version: number][];
 /** The committed records that each vote has brought. */
 export type Told = ReadonlyMap<AgentName, readonly LedgerRecord[]>;
 
