@@ -67,6 +67,8 @@ export class Health {
       driver.battery$.subscribe((reading) => {
         this.gauge.read(reading, clock.now());
         if (this.watching) return;
+        // A parked vehicle's estimate wanders, and the sum of an hour's wandering must not pass for motion.
+        this.stillness.see(this.ports.navigator.fix());
         this.checkBattery();
         if (this.ports.navigator.airborne) this.watch();
       }),

@@ -92,6 +92,12 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
       return `Expected ${TYPES[issue.expected] ?? issue.expected}, not ${describe(issue.input)}.`;
     case "invalid_value":
       return `Expected ${listOf(issue.values.map(String), "or", Infinity)}, not ${describe(issue.input)}.`;
+    case "invalid_union": {
+      const { discriminator, options, input } = issue as { discriminator?: string; options?: unknown[]; input: object };
+      if (!discriminator || !options) return undefined;
+      const written = describe((input as Record<string, unknown>)[discriminator]);
+      return `Expected ${listOf(options.map(String), "or", Infinity)}, not ${written}.`;
+    }
     case "too_small":
       if (issue.origin === "number") return `Expected ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}.`;
       return Number(issue.minimum) === 1 ? "This cannot be empty." : `Expected at least ${issue.minimum} items.`;

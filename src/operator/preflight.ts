@@ -8,6 +8,7 @@ import { besideOthers } from "./disks.js";
 import type { AgentState, GuardState } from "./messages.js";
 import { Refused } from "./responder.js";
 import { type Robot, hostsIn } from "./roll-call.js";
+import { hostOf } from "./team.js";
 
 export interface Finding extends Check {
   readonly robot: string;
@@ -29,6 +30,9 @@ export const REST = "rest";
 
 export const UNDER_WAY = "its mission is already under way";
 export const PAUSED = "it is paused: `muster resume` lets it go on";
+
+const NOT_HOSTED =
+  "no answer, though its host is up: it is still starting, or `muster deploy` has not sent it a mission";
 
 const NOT_READY: Record<Exclude<AgentState["phase"], "waiting">, string> = {
   inactive: "its lifecycle is inactive",
@@ -64,14 +68,14 @@ export function judge(
   answers: readonly Heard[],
   { edition, fleet }: { edition: string; fleet: Fleet },
 ): Finding[] {
-  const problems = hostsIn(answers).flatMap(({ state }) => state.problems);
+  const hosts = hostsIn(answers);
+  const problems = hosts.flatMap(({ state }) => state.problems);
   const leaders = new Set(robots.flatMap(({ lost, agents }) => (lost ? [] : agents.map(({ state }) => state.leader))));
 
   function* checksOf({ name, lost, guarded, agents, guards }: Robot): Generator<Check> {
     if (lost) return yield warning("agent", "declared lost, so the team goes without it");
     const process = (what: string, copies: readonly { state: { edition: string } }[]) => {
-      if (copies.length === 0)
-        return failed(what, problems.find(({ agent }) => agent === name)?.because ?? "no answer");
+      if (copies.length === 0) return failed(what, absence(name));
       if (copies.length > 1) return failed(what, `${copies.length} copies are running`);
       if (copies[0]!.state.edition === (agents[0]?.state.recruit ? agents[0].state.edition : edition)) return undefined;
       return failed(what, "its mission or fleet differs from these files: `muster deploy` sends them");
@@ -92,6 +96,11 @@ export function judge(
     yield* guard?.checks ?? [];
     const other = robots.find((robot) => robot.name !== name && touching(name, guard?.pose, robot));
     if (other) yield failed("place", `it is where ${other.name} is, or one of them has the wrong pose`);
+  }
+
+  function absence(name: string): string {
+    const unhosted = hosts.some((host) => host.name === hostOf(fleet, name)) ? NOT_HOSTED : "no answer";
+    return problems.find(({ agent }) => agent === name)?.because ?? unhosted;
   }
 
   function touching(name: string, at: Point | undefined, other: Robot): boolean {

@@ -32,6 +32,11 @@ function mistake({ lost, agents, guards }: Robot, edition: string | undefined): 
   return "its recipes, mission or fleet differ from its teammates': `muster deploy` sends all the same files";
 }
 
+/** The guard's duty stays `landing` until the next mission, and is a rover's too. */
+function activity({ duty, airborne, atRest }: GuardState): string {
+  return duty !== "landing" || airborne ? duty : atRest ? "stopped" : "stopping";
+}
+
 export function statusRows(robots: readonly Robot[]): StatusRow[] {
   const edition = commonEdition(robots);
   return robots.map((robot) => {
@@ -46,7 +51,7 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       leads: agent?.state.leader === name,
       recruit: agent?.state.recruit && true,
       step: agent?.state.running,
-      vehicle: guard?.state.duty ?? (guarded ? "silent" : agent?.state.duty),
+      vehicle: guard ? activity(guard.state) : guarded ? "silent" : agent?.state.duty,
       pose: guard?.state.pose,
       // Without a pose, that it is in the air is only what was last known.
       airborne: guard?.state.pose && guard.state.airborne,
@@ -55,7 +60,7 @@ export function statusRows(robots: readonly Robot[]): StatusRow[] {
       battery: guard?.state.battery,
       roundTripMs: heard && Math.ceil(heard.roundTripMs),
       trouble:
-        guard?.state.takenOver ??
+        (guard?.state.takenOver && `${guard.state.takenOver} (\`muster release ${name}\` takes it back)`) ??
         mistake(robot, edition) ??
         guard?.state.unfit ??
         guard?.state.because ??

@@ -150,6 +150,9 @@ describe.skipIf(!hasMosquitto)("an operator, with mosquitto", { timeout: 180_000
       status: 1,
       stderr: expect.stringContaining("no answer from south"),
     });
+    const { stdout: unready } = await lab.operate("preflight", "--timeout", "3s");
+    expect(unready).toMatch(/r1 +agent +FAILED +no answer, though its host is up.*muster deploy/);
+    expect(unready).toMatch(/r2 +agent +FAILED +no answer\n/);
     const south = host("south");
     expect(await lab.operate("deploy")).toMatchObject({
       status: 0,

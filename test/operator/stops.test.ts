@@ -30,6 +30,7 @@ suite("a stop, with mosquitto", () => {
     test.expect(aborted).toMatchObject({ status: 0, at: { z: 0 } });
     test.expect(aborted.stderr).toContain("Waiting for v: it is landing");
     test.expect(JSON.parse(aborted.stdout)).toMatchObject({ confirmed: ["v"], atRest: ["v"], moving: [] });
+    test.expect(JSON.parse((await muster("status", "--json", "--timeout", "3s")).stdout).vehicle).toBe("stopped");
   });
 
   it.for(["pause", "abort"])("fails a %s for a rover that drives on, whatever its agent says", async (verb, test) => {

@@ -129,7 +129,7 @@ describe("a fleet file", () => {
     [`${scout}\nactions: { Lookng: [] }`, 'Did you mean "Looking"?'],
     ["vehicles: { Scuot: { kind: drone, home: [0, 0] } }", 'Did you mean "Scout"?'],
     ["vehicles: { Scout: { driver: crazyswarm, home: [0, 0] } }", 'Did you mean "crazyswarm2"?'],
-    ["vehicles: { Scout: { driver: { name: px5 }, home: [0, 0] } }", "px4"],
+    ["vehicles: { Scout: { driver: { name: px5 }, home: [0, 0] } }", 'not "px5".'],
     ["vehicles: { Scout: { driver: nav2, kind: drone, home: [0, 0] } }", "is for a rover"],
     [looking("[{ go_to: $target }]"), 'has no argument "target"'],
     [

@@ -56,7 +56,7 @@ export function checkBounds({ vehicle, layers }: Entry, real: boolean): void {
   if (kind !== "drone") return;
   const because =
     cruiseM < home.z + shape.marginM ? "on or under the ground" : forbidden(vehicle, atHeight(home, cruiseM));
-  const advice = outdoors ? "Outdoors each drone needs a layer of its own." : 'Set its "cruise".';
+  const advice = outdoors ? 'Set its "cruise". Outdoors each drone needs a layer of its own.' : 'Set its "cruise".';
   if (because)
     layers.spotOf("cruise").error("out-of-bounds", `${quote(name)} would cruise at ${cruiseM} m, ${because}.`, advice);
 }

@@ -183,7 +183,9 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
     inspect({ armed, modeName }): Check[] {
       const wrong = misaddressed();
       const onlyThisMode = modeIsUnready(flags ?? {}, status!.nav_state, vehicle.outdoors);
-      const unread = "PX4 does not send these over DDS. Check that COM_OBL_RC_ACT is Hold, Return or Land";
+      const unread =
+        "PX4 does not send these over DDS. Check that COM_OBL_RC_ACT is Hold, Return or Land, " +
+        "that COM_LOW_BAT_ACT is Return or Land, and that COM_OF_LOSS_T is 1 or more";
       return [
         wrong
           ? { what: "autopilot", verdict: "failed", detail: wrong }
