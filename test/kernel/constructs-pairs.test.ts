@@ -113,6 +113,20 @@ describe("a fact with several observers", () => {
     expect(times(flight(facts, [], ["Calm"]).events("started", "Fly"))).toEqual([25]);
   });
 
+  it("holds back a performer whose own word is older than another's denial", () => {
+    const facts = [
+      [1, "drone", true],
+      [2, "mast1", false],
+      [25, "mast1", true],
+    ];
+    expect(times(flight(facts, [], ["Calm"]).events("started", "Fly"))).toEqual([25]);
+  });
+
+  it("lets a performer go by its own word while another observer is silent", () => {
+    const { events } = flight([[1, "drone", true]], [{ at: 19.9, kill: "mast2" }], ["Calm"]);
+    expect(times(events("started", "Fly"))[0]).toBeLessThanOrEqual(21);
+  });
+
   it("does not go back to what a step made so before an observer said otherwise", () => {
     const { verdict } = run({
       recipes: `Way => Goal\nSUBACTIONS: Prepare, Fly\nSUCCEED_WHEN: Fly\nFly := 20s : Prepare\nSTEP Fly NEEDS Calm WITHIN 1min\nSTEP Prepare MAKES Calm`,

@@ -11,12 +11,15 @@ import { recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Views } from "../consensus/views.js";
+import type { Timer } from "../timers.js";
 import { planOf } from "../plan.js";
 
 const FACTS = "/facts";
 const USUAL_STAKES = 10;
 /** A monitor may repeat its value many times a second. */
 const REAFFIRM_MS = 1000;
+/** An observer waits this long for the other observers' word, and then goes by its own. */
+const SECOND_OPINION_MS = 1000;
 
 /** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
 export function worthTelling({ communication, facts }: Mission, fact: string): boolean {
@@ -30,6 +33,8 @@ interface Interest {
   readonly asked: Set<AgentName>;
   /** Whether a teammate has given its value since it was asked. */
   confirmed: boolean;
+  /** Runs while an observer waits for the others to answer. */
+  secondOpinion?: Timer;
 }
 
 export class Facts {
@@ -183,7 +188,13 @@ export class Facts {
     for (const agent of fresh) interest.asked.add(agent);
     if (fresh.length > 0) this.context.trace({ kind: "asked", fact, of: fresh });
     this.express(fact, true, interest.serial, fresh);
-    return witnessed || interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`) ? value : undefined;
+    if (interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`)) return value;
+    if (!witnessed) return undefined;
+    if (!interest.secondOpinion) {
+      interest.secondOpinion = this.context.timers.create(() => this.changed.emit(fact));
+      interest.secondOpinion.set(this.context.nowMs + SECOND_OPINION_MS);
+    }
+    return interest.secondOpinion.armed ? undefined : value;
   }
 
   private nextSerial(): number {

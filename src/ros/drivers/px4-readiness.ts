@@ -51,7 +51,7 @@ export function px4Readiness(passes: boolean, onlyThisMode: boolean, modeName: s
   return {
     what,
     verdict: "warning",
-    detail: `PX4 cannot arm in ${modeName}, and cannot tell yet if it would in Offboard`,
+    detail: `PX4 cannot arm in ${modeName} as it is, and cannot tell yet if it would once Muster sends setpoints`,
   };
 }
 
