@@ -32,9 +32,10 @@ function mistake({ lost, agents, guards }: Robot, edition: string | undefined): 
   return "its recipes, mission or fleet differ from its teammates': `muster deploy` sends all the same files";
 }
 
-/** The guard's duty stays `landing` until the next mission, and is a rover's too. */
+/** The guard's duty stays `landing` or `dropping` for as long as its cause does, and is a rover's too. */
 function activity({ duty, airborne, atRest }: GuardState): string {
-  return duty !== "landing" || airborne ? duty : atRest ? "stopped" : "stopping";
+  if (airborne || (duty !== "landing" && duty !== "dropping")) return duty;
+  return atRest ? "stopped" : "stopping";
 }
 
 export function statusRows(robots: readonly Robot[]): StatusRow[] {

@@ -67,7 +67,8 @@ suite("a stop, with mosquitto", () => {
     const heard = await site.agent();
     await site.setOff();
     await site.killGuard();
-    test.expect(await site.muster("abort")).toMatchObject({ status: 3, stdout: "No answer from v.\n" });
+    const stderr = test.expect.stringContaining("Stop it by other means");
+    test.expect(await site.muster("abort")).toMatchObject({ status: 3, stdout: "No answer from v.\n", stderr });
     test.expect(await site.muster("resume")).toMatchObject({ status: 3 });
     test.expect(heard).toEqual(["abort", "resume"]);
   });
@@ -102,7 +103,8 @@ suite("a stop, with mosquitto", () => {
     await setOff();
     craft.pilot$.next(PILOT);
     const stdout = `v is NOT under Muster's command: ${PILOT}, and it is in the air.\n`;
-    test.expect(await muster("abort")).toMatchObject({ status: 0, stdout });
+    const stderr = test.expect.stringContaining("a pilot must, or `muster release`");
+    test.expect(await muster("abort")).toMatchObject({ status: 0, stdout, stderr });
     test.expect(craft.airborne()).toBe(true);
   });
 

@@ -34,7 +34,7 @@ export type Aircraft = Drone & {
 
 /** What docs/autopilots.md tells a user to set. All else is as the firmware ships. */
 const MANUAL = {
-  px4: { COM_OBL_RC_ACT: 5, COM_RCL_EXCEPT: 4, COM_RC_OVERRIDE: 3 },
+  px4: { COM_OBL_RC_ACT: 5, COM_RC_OVERRIDE: 3 },
   ardupilot: { BATT_FS_LOW_ACT: 2 },
 };
 

@@ -59,9 +59,12 @@ export async function operate(fleet: Fleet, options: Operating, work: (control: 
 }
 
 /** Gives the exit status. */
-export function tellOutcome(outcome: Outcome, { json = false, say = print } = {}): number {
+export function tellOutcome(outcome: Outcome & Partial<Stopped>, { json = false, say = print } = {}): number {
   if (json) printJson(outcome);
   else say(`${printableLine(describeOutcome(outcome))}\n`);
+  const { silent, takenOver } = outcome;
+  if (takenOver && silent.length > 0) printError(UNSTOPPED);
+  if (takenOver?.length) printError(PILOTED);
   if (isUnheard(outcome)) printError(NOBODY);
   return isComplete(outcome) ? EXIT.success : hasFailed(outcome) ? EXIT.failure : EXIT.noVerdict;
 }
@@ -76,4 +79,8 @@ export function tellWaiting(): (sofar: Stopped) => void {
   };
 }
 
+const UNSTOPPED =
+  "A vehicle that has not answered may go on. Stop it by other means, or repeat this once it answers.\n";
+const PILOTED =
+  "Muster does not stop or land a vehicle that is not under its command: a pilot must, or `muster release`.\n";
 export const NOBODY = "Are the robots running, with this fleet file's team name, radio and key?\n";
