@@ -31,6 +31,8 @@ export interface VelocityPort {
 /** The time constant with which a vehicle is taken to follow a change of command. */
 const LAG_S = { drone: 0.4, rover: 0.15, station: 0 };
 const REST_MPS = 0.2;
+/** In a wind a drone is commanded to move in order to stay put, so it is also at rest once seen so for this long. */
+const STEADY_MS = 1000;
 const FACING_RAD = 0.1;
 const TOUCHDOWN_MPS = 0.3;
 /** A descent that has gained no depth for this long has met ground that is higher than home. */
@@ -41,6 +43,8 @@ interface Task {
   /** Present in a landing: the least height so far, and when the landing is over if that does not improve. */
   readonly descent?: { lowestM: number; overAtMs: number };
   readonly subscriber: Subscriber<never>;
+  /** The pose that a drone has stayed near since. */
+  steadyFrom?: Fix;
 }
 
 class VelocityDriver implements Driver {
@@ -163,7 +167,11 @@ class VelocityDriver implements Driver {
     let done: boolean;
     if (task.descent) done = this.descend(task.leg, task.descent, fix);
     else if (!fix || !task.leg) done = this.brake() && !task.leg;
-    else done = this.vehicle.kind === "drone" ? this.flyLeg(task.leg, fix) : this.driveLeg(task.leg, fix);
+    else
+      done =
+        this.vehicle.kind === "drone"
+          ? this.flyLeg(task.leg, fix, steady(task, measured!))
+          : this.driveLeg(task.leg, fix);
     // Arriving by reckoning alone is not arriving.
     if (!done || (fix && !task.descent && task.leg && distanceM(fix, measured!) > this.toleranceM())) return;
     // A drone in the air has no brakes: it goes on being steered to the end of its last leg.
@@ -193,10 +201,10 @@ class VelocityDriver implements Driver {
     return this.atRest();
   }
 
-  private flyLeg(leg: Leg, fix: Fix): boolean {
+  private flyLeg(leg: Leg, fix: Fix, steady: boolean): boolean {
     const { limits } = this.vehicle;
     this.send(fly(leg, this.restingPoint(fix), limits), fix, turnRadps(fix.yawRad, leg.yawRad, limits));
-    return distanceM(fix, leg.to) < this.toleranceM() && this.atRest() && faces(fix, leg);
+    return distanceM(fix, leg.to) < this.toleranceM() && (steady || this.atRest()) && faces(fix, leg);
   }
 
   private driveLeg(leg: Leg, fix: Fix): boolean {
@@ -252,6 +260,12 @@ class VelocityDriver implements Driver {
   private toleranceM(): number {
     return this.vehicle.shape.marginM * 0.6;
   }
+}
+
+function steady(task: Task, measured: Fix): boolean {
+  if (!task.steadyFrom || distanceM(measured, task.steadyFrom) > (REST_MPS * STEADY_MS) / 1000)
+    task.steadyFrom = measured;
+  return measured.atMs - task.steadyFrom.atMs >= STEADY_MS;
 }
 
 const faces = (fix: Fix, { yawRad }: Leg) =>

@@ -231,3 +231,20 @@ it.each([
   const { diagnostics } = tryInline(files({ ...hall, vehicles: { V: flyer } }, { faults: [{ at: "1s", ...fault }] }));
   expect(diagnostics.map((it) => it.message)).toEqual([expect.stringContaining(message)]);
 });
+
+describe("a steady wind", () => {
+  const field = { outdoors: true, origin: { lat: 47, lon: 8 }, fence: { x: [-40, 40], y: [-40, 40] } };
+  const drone = { driver: "px4", home: [0, 0], does: [{ go_to: [25, 0] }, "go_home"] };
+  const fly = (operator = []) => {
+    const faults = [{ at: "1s", wind: 0.45, towards: "90deg" }];
+    return rehearse(files({ ...field, vehicles: { Flyer: drone } }, { faults, operator, limit: "120s" })).finish();
+  };
+
+  it("does not keep a drone from finishing its step", () => {
+    expect(fly().verdict).toBe("success");
+  });
+
+  it("does not keep it up after an abort", () => {
+    expect(fly([{ at: "14s", do: "abort" }]).at("Flyer").z).toBe(0);
+  });
+});
