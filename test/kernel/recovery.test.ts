@@ -54,7 +54,8 @@ describe("a team whose voters are declared lost", () => {
       const faults: object[] = dead.map((agent) => ({ at: `${dice.int(2000, 4000)}ms`, kill: agent }));
       for (const agent of names.filter((name) => !dead.includes(name))) {
         const at = `${dice.int(2000, 25_000)}ms`;
-        if (dice.chance(0.3)) faults.push({ at, restart: agent });
+        const restarts = dice.chance(0.3);
+        if (restarts) faults.push({ at, restart: agent });
         else if (dice.chance(0.3)) faults.push({ at, cut: [agent], for: "3s" });
       }
       const radio = { jitter: "15ms", loss: dice.pick([0, 0.2]) };

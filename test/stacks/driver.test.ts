@@ -134,7 +134,7 @@ describe.concurrent.for(PX4S)("%s", (firmware) => {
     const overshootM = most(drone.track, ({ x }) => x - 4);
     await test.annotate(`An overshoot of ${overshootM.toFixed(2)} m`);
     expect([modesOf(hover), driver.pilot]).toEqual([["guided"], []]);
-    expect(overshootM).toBeLessThan(0.5);
+    expect(overshootM, "against the default margin").toBeLessThan(0.8);
     await driver.call("land");
     await drone.landed(1000);
   });

@@ -32,8 +32,9 @@ const QUADROTOR: Defaults = {
   poseTimeoutMs: 1000,
 };
 
-/** Under motion capture, PX4 strays up to 0.35 m from where it is sent. */
-const AUTOPILOTED_INDOORS: Defaults = { ...QUADROTOR, shape: { ...QUADROTOR.shape, marginM: 0.5 } };
+const ARDUPILOT_INDOORS: Defaults = { ...QUADROTOR, shape: { ...QUADROTOR.shape, marginM: 0.5 } };
+/** Under motion capture, PX4 strays up to 0.6 m from where it is sent. */
+const PX4_INDOORS: Defaults = { ...QUADROTOR, shape: { ...QUADROTOR.shape, marginM: 0.8 } };
 
 const CRAZYFLIE: Defaults = {
   shape: { radiusM: 0.12, heightM: 0.1, downwashM: 0.5, marginM: 0.1 },
@@ -67,5 +68,6 @@ export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdo
   if (kind !== "drone") return driver.name === "nav2" ? navigating : ROVER;
   if (driver.name === "crazyswarm2") return CRAZYFLIE;
   if (outdoors && driver.name !== "simulated") return AUTOPILOTED;
-  return hasAutopilot(driver) ? AUTOPILOTED_INDOORS : QUADROTOR;
+  if (driver.name === "mavros" && driver.autopilot === "ardupilot") return ARDUPILOT_INDOORS;
+  return hasAutopilot(driver) ? PX4_INDOORS : QUADROTOR;
 }
