@@ -270,11 +270,11 @@ describe("the operator", () => {
   });
 
   it("does not take a parked drone's slow drift for motion", () => {
-    const { body, clock, machine } = bench([{ take_off: 2 }, "land"]);
+    const { body, clock, machine, battery$ } = bench([{ take_off: 2 }, "land"]);
     clock.run(30_000);
     const pose = machine.pose.bind(machine);
     machine.pose = () => ({ ...pose(), x: 0.3 });
-    machine.battery$.next({ fraction: 0.9 });
+    battery$.next({ fraction: 0.9 });
     clock.run(1000);
     expect(body.status().parked).toBe(true);
   });

@@ -13,7 +13,7 @@ const FUNCTIONS = {
 export class Knowledge {
   nowMs = 0;
   /** Each event's distinct sightings. */
-  readonly sightings = new Map<string, { atMs: number; payload: any; by?: string }[]>();
+  readonly sightings = new Map<string, { atMs: number; payload: any; by: unknown[] }[]>();
   readonly facts = new Map<string, { atMs: number; is: boolean | null }[]>();
 
   believe(fact: string, is: boolean | null) {
@@ -31,9 +31,10 @@ export class Knowledge {
     const known = this.sightings.get(event) ?? [];
     const same = (a, b) => (a?.kind === "place" ? Math.hypot(a.x - b.x, a.y - b.y) <= withinM! : a === b);
     const alike = (other) => Object.keys(payload ?? {}).every((key) => same(payload[key], other.payload[key]));
-    const atOnce = (other) => other.by !== by && this.nowMs - other.atMs <= 1000;
-    if (known.some((other) => alike(other) && (withinM !== undefined || atOnce(other)))) return;
-    this.sightings.set(event, [...known, { atMs: this.nowMs, payload, by }]);
+    const atOnce = (other) => !other.by.includes(by) && this.nowMs - other.atMs <= 1000;
+    const seen = known.find((other) => alike(other) && (withinM !== undefined || atOnce(other)));
+    if (seen) return void seen.by.push(by);
+    this.sightings.set(event, [...known, { atMs: this.nowMs, payload, by: [by] }]);
     return known.length + 1;
   }
 
