@@ -80,7 +80,8 @@ it("flies three PX4 drones and a Nav2 rover through the loss of a drone, twice, 
     }
 
     computers.set(hostOf(lost.name), site.switchOn(hostOf(lost.name)));
-    await site.must("release", lost.name, "--timeout", "60s");
+    // A guard that has just started refuses until it has heard its autopilot.
+    await within(60_000, () => site.must("release", lost.name, "--timeout", "60s"), 1000);
   }
 
   const disks = hosts.map((host) => `${host}/muster/team/bags`);
