@@ -2,7 +2,6 @@
 import * as fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { BagError } from "../error.js";
-import { nsOf } from "./mcap-chunk.js";
 import { McapWriter, qosOf } from "./mcap-writer.js";
 import type { Channel } from "./model.js";
 
@@ -123,7 +122,7 @@ export class BagWriter {
     this.stop(error.code === "ENOSPC" ? "the disk is full" : error.message);
   }
 
-  private put(bytes: Buffer): void {
+  private put(bytes: Uint8Array): void {
     if (this.options.background) this.backlogBytes += bytes.length;
     this.perform(
       () => fs.writeFileSync(this.descriptor, bytes),
@@ -131,7 +130,7 @@ export class BagWriter {
     );
   }
 
-  private write(bytes: Buffer, from: number, done: Done): void {
+  private write(bytes: Uint8Array, from: number, done: Done): void {
     fs.write(this.descriptor, bytes, from, bytes.length - from, null, (error, count) => {
       if (!error && from + count < bytes.length) return this.write(bytes, from + count, done);
       this.backlogBytes -= bytes.length;
@@ -183,8 +182,7 @@ export class BagWriter {
 }
 
 /** Version 5, which Humble writes and later distributions read. */
-function metadataOf({ channels, count, startUs, endUs }: McapWriter, file: string): string {
-  const [startNs, endNs] = [nsOf(Math.min(startUs, endUs)), nsOf(endUs)];
+function metadataOf({ channels, count, startNs, endNs }: McapWriter, file: string): string {
   const quoted = JSON.stringify;
   const span = [
     `starting_time: { nanoseconds_since_epoch: ${startNs} }`,

@@ -1,6 +1,9 @@
-/** An indexed MCAP file, a chunk at a time. The library's own writer is asynchronous, and a simulation never yields. */
-import { McapRecordBuilder, type McapTypes, Opcode } from "@mcap/core";
-import { Chunk, type Layout, nsOf } from "./mcap-chunk.js";
+/**
+ * An indexed MCAP file, a chunk at a time, from the library's builders. Its `McapWriter` will not do: that is
+ * asynchronous where a simulation never yields, and it cannot be told to end a chunk so that a crash spares it.
+ */
+import { crc32 } from "node:zlib";
+import { McapChunkBuilder, McapRecordBuilder, type McapTypes, Opcode } from "@mcap/core";
 import type { Channel } from "./model.js";
 
 const FOREVER = "{sec: 9223372036, nsec: 854775807}";
@@ -18,69 +21,87 @@ export class McapWriter {
   /** By topic. */
   readonly channels = new Map<string, { readonly id: number; readonly channel: Channel; count: number }>();
   private readonly schemaIds = new Map<string, number>();
-  private readonly schemaRecords: McapTypes.Schema[] = [];
-  private readonly channelRecords: McapTypes.Channel[] = [];
-  private readonly chunks: [position: number, layout: Layout][] = [];
-  private readonly chunk = new Chunk();
+  /** The records of the summary, encoded as they arise, since a long recording has many chunks. */
+  private readonly summary = {
+    schemas: new McapRecordBuilder(),
+    channels: new McapRecordBuilder(),
+    chunkIndexes: new McapRecordBuilder(),
+  };
+  private readonly chunk = new McapChunkBuilder({});
+  private chunkCount = 0;
   private position = 0;
-  startUs = Infinity;
-  endUs = 0;
+  /** The times of the earliest and the latest message that has been taken. */
+  startNs = 0n;
+  endNs = 0n;
   count = 0;
 
   /** How many bytes the next `take` has for the file. */
   get pendingBytes(): number {
-    return this.chunk.length;
+    return this.chunk.byteLength;
   }
 
   /** The file's first bytes. */
-  begin(): Buffer {
-    const bytes = build((records) => {
+  begin(): Uint8Array {
+    return this.build((records) => {
       records.writeMagic();
       // Humble refuses a file whose library has a shorter name than its profile.
       records.writeHeader({ profile: "ros2", library: "muster" });
     });
-    this.position = bytes.length;
-    return bytes;
   }
 
   add(channel: Channel, timeUs: number, cdr: Uint8Array): void {
     const known = this.channels.get(channel.topic) ?? this.declare(channel);
-    this.chunk.addMessage(known.id, known.count++, timeUs, cdr);
+    const logTime = BigInt(timeUs) * 1000n;
+    this.chunk.addMessage({ channelId: known.id, sequence: known.count++, logTime, publishTime: logTime, data: cdr });
     this.count++;
   }
 
   /** The file's next bytes, which hold every message so far. */
-  take(): Buffer {
-    const { bytes, layout } = this.chunk.take();
-    this.chunks.push([this.position, layout]);
-    this.position += bytes.length;
-    this.startUs = Math.min(this.startUs, layout.startUs);
-    this.endUs = Math.max(this.endUs, layout.endUs);
-    return bytes;
+  take(): Uint8Array {
+    const { messageStartTime, messageEndTime, buffer } = this.chunk;
+    if (this.chunkCount++ === 0 || messageStartTime < this.startNs) this.startNs = messageStartTime;
+    if (messageEndTime > this.endNs) this.endNs = messageEndTime;
+    const fields = { messageStartTime, messageEndTime, compression: "", uncompressedSize: BigInt(buffer.length) };
+    return this.build((records, here) => {
+      const chunkStartOffset = here();
+      const chunkLength = records.writeChunk({ ...fields, uncompressedCrc: crc32(buffer), records: buffer });
+      const messageIndexOffsets = new Map<number, bigint>();
+      for (const index of this.chunk.indices) {
+        messageIndexOffsets.set(index.channelId, here());
+        records.writeMessageIndex(index);
+      }
+      this.summary.chunkIndexes.writeChunkIndex({
+        ...fields,
+        chunkStartOffset,
+        chunkLength,
+        messageIndexOffsets,
+        messageIndexLength: here() - chunkStartOffset - chunkLength,
+        compressedSize: fields.uncompressedSize,
+      });
+      this.chunk.reset();
+    });
   }
 
   /** The file's last bytes, once every message has been taken. */
-  finish(): Buffer {
-    return build((records) => {
-      const here = () => BigInt(this.position + records.length);
-      records.writeDataEnd({ dataSectionCrc: 0 });
-      const summaryStart = here();
-      const group = (groupOpcode: number, write: () => void) => {
-        const groupStart = here();
-        write();
-        return { groupOpcode, groupStart, groupLength: here() - groupStart };
-      };
-      const groups = [
-        group(Opcode.SCHEMA, () => this.schemaRecords.forEach((schema) => records.writeSchema(schema))),
-        group(Opcode.CHANNEL, () => this.channelRecords.forEach((channel) => records.writeChannel(channel))),
-        group(Opcode.STATISTICS, () => records.writeStatistics(this.statistics())),
-        group(Opcode.CHUNK_INDEX, () => this.chunks.forEach((chunk) => records.writeChunkIndex(indexOf(...chunk)))),
-      ];
-      const summaryOffsetStart = here();
-      for (const offset of groups) records.writeSummaryOffset(offset);
-      records.writeFooter({ summaryStart, summaryOffsetStart, summaryCrc: 0 });
-      records.writeMagic();
-    });
+  finish(): Uint8Array {
+    const dataEnd = this.build((records) => records.writeDataEnd({ dataSectionCrc: 0 }));
+    const statistics = new McapRecordBuilder();
+    statistics.writeStatistics(this.statistics());
+    const groups = new Map([
+      [Opcode.SCHEMA, this.summary.schemas.buffer],
+      [Opcode.CHANNEL, this.summary.channels.buffer],
+      [Opcode.STATISTICS, statistics.buffer],
+      [Opcode.CHUNK_INDEX, this.summary.chunkIndexes.buffer],
+    ]);
+    const end = new McapRecordBuilder();
+    const summaryStart = BigInt(this.position);
+    for (const [groupOpcode, { length }] of groups) {
+      end.writeSummaryOffset({ groupOpcode, groupStart: BigInt(this.position), groupLength: BigInt(length) });
+      this.position += length;
+    }
+    end.writeFooter({ summaryStart, summaryOffsetStart: BigInt(this.position), summaryCrc: 0 });
+    end.writeMagic();
+    return Buffer.concat([dataEnd, ...groups.values(), end.buffer]);
   }
 
   private declare(channel: Channel) {
@@ -88,13 +109,15 @@ export class McapWriter {
     let schemaId = this.schemaIds.get(type + schema);
     if (schemaId === undefined) {
       this.schemaIds.set(type + schema, (schemaId = this.schemaIds.size + 1));
-      this.schemaRecords.push({ id: schemaId, name: type, encoding: "ros2msg", data: Buffer.from(schema) });
-      this.chunk.addRecord(build((records) => records.writeSchema(this.schemaRecords.at(-1)!)));
+      const record = { id: schemaId, name: type, encoding: "ros2msg", data: Buffer.from(schema) };
+      this.summary.schemas.writeSchema(record);
+      this.chunk.addSchema(record);
     }
     const known = { id: this.channels.size + 1, channel, count: 0 };
     const metadata = new Map([["offered_qos_profiles", qosOf(channel)]]);
-    this.channelRecords.push({ id: known.id, schemaId, topic, messageEncoding: "cdr", metadata });
-    this.chunk.addRecord(build((records) => records.writeChannel(this.channelRecords.at(-1)!)));
+    const record = { id: known.id, schemaId, topic, messageEncoding: "cdr", metadata };
+    this.summary.channels.writeChannel(record);
+    this.chunk.addChannel(record);
     this.channels.set(topic, known);
     return known;
   }
@@ -102,37 +125,22 @@ export class McapWriter {
   private statistics(): McapTypes.Statistics {
     return {
       messageCount: BigInt(this.count),
-      schemaCount: this.schemaRecords.length,
+      schemaCount: this.schemaIds.size,
       channelCount: this.channels.size,
       attachmentCount: 0,
       metadataCount: 0,
-      chunkCount: this.chunks.length,
-      messageStartTime: nsOf(Math.min(this.startUs, this.endUs)),
-      messageEndTime: nsOf(this.endUs),
+      chunkCount: this.chunkCount,
+      messageStartTime: this.startNs,
+      messageEndTime: this.endNs,
       channelMessageCounts: new Map([...this.channels.values()].map(({ id, count }) => [id, BigInt(count)])),
     };
   }
-}
 
-function build(write: (records: McapRecordBuilder) => unknown): Buffer {
-  const records = new McapRecordBuilder();
-  write(records);
-  return Buffer.from(records.buffer);
-}
-
-function indexOf(
-  position: number,
-  { startUs, endUs, recordsLength, chunkLength, length, indexes }: Layout,
-): McapTypes.ChunkIndex {
-  return {
-    messageStartTime: nsOf(startUs),
-    messageEndTime: nsOf(endUs),
-    chunkStartOffset: BigInt(position),
-    chunkLength: BigInt(chunkLength),
-    messageIndexOffsets: new Map(indexes.map(([id, offset]) => [id, BigInt(position + offset)])),
-    messageIndexLength: BigInt(length - chunkLength),
-    compression: "",
-    compressedSize: BigInt(recordsLength),
-    uncompressedSize: BigInt(recordsLength),
-  };
+  /** The file's next bytes. `here` gives the place in the file of the next record. */
+  private build(write: (records: McapRecordBuilder, here: () => bigint) => void): Uint8Array {
+    const records = new McapRecordBuilder();
+    write(records, () => BigInt(this.position + records.length));
+    this.position += records.length;
+    return records.buffer;
+  }
 }

@@ -21,7 +21,7 @@ export interface Stored {
 }
 
 export interface Reading {
-  /** Asked once for each channel. The messages of the others are skipped unread. */
+  /** Asked once for each channel. The messages of the others are left out. */
   wants(channel: Channel): boolean;
   /** Hears of anything that a person should know, such as that the file ends early. */
   note(text: string): void;
