@@ -5,7 +5,7 @@
  *   npm run --silent script -- tools/draw-flight.ts trace.jsonl poses.csv > docs/river-crossing.svg
  */
 import { readFileSync } from "node:fs";
-import { load } from "../src/cli/load.js";
+import { load } from "../src/runtime/load.js";
 
 const lines = (path: string) => readFileSync(path, "utf8").trim().split("\n");
 const trace = lines(process.argv[2]!).map((line) => JSON.parse(line));

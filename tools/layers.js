@@ -1,9 +1,11 @@
 // The import rule, for dependency-cruiser: each folder of src/ imports only those before it in this list.
-const LAYERS =
-  "language protocol kernel agent vehicles guard radio operator members record analysis sim ros briefing views console cli".split(
-    " ",
-  );
-const PURE = "^src/(language|protocol|kernel|briefing)/";
+const LAYERS = `
+  model geometry language protocol kernel agent motion guard radio operator members briefing
+  record trace analysis sim ros views console runtime cli
+`
+  .trim()
+  .split(/\s+/);
+const PURE = "^src/(model|geometry|language|protocol|kernel|briefing)/";
 
 export default {
   forbidden: [

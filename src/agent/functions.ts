@@ -1,6 +1,7 @@
 /** A user's async functions as basic actions. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Values } from "../language/value.js";
+import { Failed, Unable } from "../model/errors.js";
+import type { Values } from "../model/value.js";
 import { valuesOf } from "./json-values.js";
 
 /** For a function to finish once its signal has aborted. */
@@ -14,12 +15,6 @@ export interface ActionCall {
 
 /** Resolves to the step's outputs, if it has any. */
 export type BasicAction = (call: ActionCall) => Promise<Values | void>;
-
-/** The action was performed and missed its aim. Any other error means that this robot is unable, so another may try. */
-export class Failed extends Error {}
-
-/** It cannot do what it was asked: a goal was refused, a server vanished, the way is shut. The message says why. */
-export class Unable extends Error {}
 
 export type Ending =
   | { readonly result: "success"; readonly outputs?: Values }

@@ -1,6 +1,6 @@
 /** Arguments, outputs and payloads have no fixed shape, so they cross between processes as JSON. */
 import * as z from "zod";
-import type { Value, Values } from "../language/value.js";
+import type { Value, Values } from "../model/value.js";
 
 const name = z.string().optional();
 const coordinate = z.number().optional();

@@ -12,7 +12,7 @@ import {
   startWith,
   switchMap,
 } from "rxjs";
-import type { Comparison, Monitor } from "../language/fleet/model.js";
+import type { Comparison, Monitor } from "../model/fleet.js";
 import type { Clock } from "./ports.js";
 import { after } from "./timers.js";
 

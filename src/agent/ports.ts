@@ -2,7 +2,7 @@
 import type { Observable } from "rxjs";
 import type { TourProblem, Tours } from "../kernel/allocate/tour-problem.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 
 export interface Clock {
   /** Milliseconds. Never steps while the process lives, and carries on across a restart. */

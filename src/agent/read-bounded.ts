@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { LIMITS } from "../language/limits.js";
+import { LIMITS } from "../model/limits.js";
 
 /** Reads no further than the limit, since a path may name a pipe or a video. */
 export function readBounded(path: string): Buffer {

@@ -1,7 +1,7 @@
 /** A vehicle that does what the scenario says, with a guard. It stands in wherever an action has no real binding. */
 import { Subject } from "rxjs";
 import type { Goal, Report } from "../kernel/io.js";
-import type { ActionScript } from "../language/scenario-model.js";
+import type { ActionScript } from "../model/scenario.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Body, Clock } from "./ports.js";
 

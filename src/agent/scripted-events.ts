@@ -1,7 +1,7 @@
 import { Observable } from "rxjs";
 import type { Report } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
-import type { Scenario } from "../language/scenario-model.js";
+import type { AgentName } from "../model/mission.js";
+import type { Scenario } from "../model/scenario.js";
 import type { Clock } from "./ports.js";
 
 /**

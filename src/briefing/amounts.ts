@@ -1,6 +1,6 @@
 /** The units of a question's amounts. */
-import { MEASURES, quantityOf } from "../language/types.js";
-import { type Measure, readAmount } from "../language/units.js";
+import { MEASURES, quantityOf } from "../model/types.js";
+import { type Measure, readAmount } from "../model/units.js";
 import type { Amount, Answer, Question } from "./model.js";
 
 export type Quantity = keyof typeof MEASURES;

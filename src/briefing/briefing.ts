@@ -1,5 +1,5 @@
 /** What is known in one briefing, and what follows from it: the next question, the mission's cases, or a dead end. */
-import { listOf } from "../language/names.js";
+import { listOf } from "../model/names.js";
 import { describeCondition, holds, isExceptionTo, isRange } from "./conditions.js";
 import { type Answer, type Case, type Choice, type Library, MAIN, type Question } from "./model.js";
 import { rankQuestions } from "./rank.js";

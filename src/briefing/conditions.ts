@@ -1,5 +1,5 @@
 /** What a case asks of the answer to one question. */
-import { listOf } from "../language/names.js";
+import { listOf } from "../model/names.js";
 import { formatAnswer } from "./amounts.js";
 import type { Answer, Case, Condition, Question, Range } from "./model.js";
 

@@ -1,12 +1,12 @@
 /** A briefing from its first question to its cases: agents are asked what they can answer, and a person the rest. */
 import { lineFault } from "../language/lines.js";
-import { quote } from "../language/names.js";
+import { quote } from "../model/names.js";
 import { formatAnswer } from "./amounts.js";
 import { Briefing, type Standing } from "./briefing.js";
-import { informantName, readReply } from "./informants.js";
 import { rivalryOf } from "./match-amounts.js";
 import { Matcher, type Understood } from "./match.js";
 import type { Answer, Informant, Library, Question } from "./model.js";
+import { informantName, readReply } from "./polled-sources.js";
 
 export type Remark =
   | { readonly kind: "asked"; readonly question: Question; readonly casesLeft: number }

@@ -4,12 +4,12 @@ import { Document, isScalar, visit } from "yaml";
 import { Problems } from "../language/diagnostics.js";
 import { Files, type Read } from "../language/files.js";
 import { Gazetteer } from "../language/gazetteer.js";
-import { MISSION_FILE, missionFile } from "../language/mission-file.js";
-import { compileMission } from "../language/mission.js";
-import type { Signatures } from "../language/signatures.js";
+import { compileMission } from "../language/mission/compile.js";
+import { MISSION_FILE, missionFile } from "../language/mission/file.js";
+import type { Signatures } from "../language/recipe/signatures.js";
 import { Source, type Span, type Word } from "../language/source.js";
-import type { Path } from "../language/yaml-document.js";
-import { readYaml } from "../language/yaml.js";
+import type { Path } from "../language/yaml/document.js";
+import { readYaml } from "../language/yaml/schema.js";
 import { refuseProgram, withPaths } from "./fragments.js";
 import type { Fragment } from "./model.js";
 

@@ -1,8 +1,8 @@
 /** The keys of a mission that cases carry: the files and answers that they name, and how they add up. */
 import type { Problems } from "../language/diagnostics.js";
-import { NAME_PATTERN } from "../language/names.js";
-import { isMapping } from "../language/value.js";
-import type { Path, Places } from "../language/yaml-document.js";
+import type { Path, Places } from "../language/yaml/document.js";
+import { NAME_PATTERN } from "../model/names.js";
+import { isMapping } from "../model/value.js";
 import type { Fragment } from "./model.js";
 
 const QUOTE = new RegExp(String.raw`^\$(${NAME_PATTERN})$`, "u");

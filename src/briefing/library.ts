@@ -2,11 +2,11 @@
 import { CASE_LIMITS, casesFile, type CasesFile } from "../language/cases-file.js";
 import { type Diagnostic, didYouMean, Problems } from "../language/diagnostics.js";
 import { Files, type Read } from "../language/files.js";
-import { append } from "../language/graph.js";
-import { quote } from "../language/names.js";
 import type { Source } from "../language/source.js";
-import type { Path, Places } from "../language/yaml-document.js";
-import { readYaml, type YamlFile } from "../language/yaml.js";
+import type { Path, Places } from "../language/yaml/document.js";
+import { readYaml, type YamlFile } from "../language/yaml/schema.js";
+import { append } from "../model/graph.js";
+import { quote } from "../model/names.js";
 import { quotesIn, refuseProgram, withPaths } from "./fragments.js";
 import { type Case, type Condition, type Fragment, type Library, MAIN, type Question } from "./model.js";
 import { compileCondition, compileQuestion } from "./questions.js";

@@ -1,6 +1,6 @@
 /** What a line of free text says in answer to a library's questions. Whatever could mean two things is a doubt. */
-import { append } from "../language/graph.js";
-import { listOf } from "../language/names.js";
+import { append } from "../model/graph.js";
+import { listOf } from "../model/names.js";
 import { formatAnswer, isUnitless } from "./amounts.js";
 import { amountsIn, lacksUnit, rivalryOf } from "./match-amounts.js";
 import { longest, type Mention, Phrasebook, type Stance, stancesOf } from "./mentions.js";

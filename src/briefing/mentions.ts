@@ -1,5 +1,5 @@
 /** Where a clause mentions a phrase, and whether it affirms it, denies it or leaves it in doubt. */
-import { append } from "../language/graph.js";
+import { append } from "../model/graph.js";
 import type { Phrase } from "./model.js";
 import { type Clause, FILLERS, NOT, OPENERS, type Token, wordSet } from "./words.js";
 

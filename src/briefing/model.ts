@@ -1,6 +1,6 @@
 /** A library of cases, compiled. */
 import type { Source } from "../language/source.js";
-import type { Places } from "../language/yaml-document.js";
+import type { Places } from "../language/yaml/document.js";
 
 /** The name of an answer, or an amount in SI units. */
 export type Answer = string | number;

@@ -1,5 +1,5 @@
 /** Numbers and their units, as people type them and as speech recognisers spell them. */
-import { MEASURES } from "../language/types.js";
+import { MEASURES } from "../model/types.js";
 import { type Quantity, rounded } from "./amounts.js";
 
 export interface Spoken {

@@ -1,8 +1,8 @@
 /** A library's questions, and the conditions that its cases put on them. */
 import { CASE_LIMITS, type WrittenCondition, type WrittenQuestion } from "../language/cases-file.js";
 import { didYouMean, type Problems } from "../language/diagnostics.js";
-import { listOf, quote } from "../language/names.js";
-import type { Path, Places } from "../language/yaml-document.js";
+import type { Path, Places } from "../language/yaml/document.js";
+import { listOf, quote } from "../model/names.js";
 import { writtenAmount } from "./amounts.js";
 import { highEnd, holds, lowEnd } from "./conditions.js";
 import {

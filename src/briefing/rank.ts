@@ -1,5 +1,5 @@
 /** Which question tells the remaining cases apart best. */
-import { append } from "../language/graph.js";
+import { append } from "../model/graph.js";
 import { highEnd, isRange, lowEnd } from "./conditions.js";
 import type { Case, Condition, Question, Range } from "./model.js";
 

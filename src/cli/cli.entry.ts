@@ -1,10 +1,10 @@
 /** The `muster` command. */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { DiagnosticsError, InputError } from "../runtime/errors.js";
+import { endQuietlyOnClosedPipe, EXIT, print, printError } from "../runtime/output.js";
 import { COMMANDS } from "./commands.js";
-import { DiagnosticsError, InputError } from "./errors.js";
-import { EXIT, withExamples } from "./habits.js";
-import { endQuietlyOnClosedPipe, print, printError } from "./output.js";
+import { withExamples } from "./options.js";
 
 // A launch file ends every node's command line with arguments that are for ROS 2, which reads them itself.
 const words = process.argv.slice(
@@ -37,7 +37,8 @@ async function main(): Promise<void> {
 
 async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongInput;
-  if (error instanceof DiagnosticsError) (await import("./problems.js")).printProblems(error.diagnostics, "stderr");
+  if (error instanceof DiagnosticsError)
+    (await import("../runtime/problems.js")).printProblems(error.diagnostics, "stderr");
   else if (error instanceof InputError) printError(`error: ${error.message}\n`);
   else printError(`This is a fault in Muster, not in your files.\n${(error as Error).stack ?? String(error)}\n`);
   return error instanceof InputError ? EXIT.wrongInput : EXIT.fault;

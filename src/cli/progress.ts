@@ -1,6 +1,6 @@
 /** A bar for a long command. It draws on standard error, and only if that is a terminal. */
 import { SingleBar } from "cli-progress";
-import { formatDuration } from "../language/units.js";
+import { formatDuration } from "../model/units.js";
 
 export function startBar(total: number, stage: string): SingleBar {
   const format = "{stage} [{bar}] {value}/{total}, {eta_formatted} left";

@@ -1,16 +1,16 @@
 /** `muster replay --monitors`: which events an edited fleet file would have raised in a recorded flight. */
 import { isDeepStrictEqual } from "node:util";
-import { formatTime } from "../analysis/narrate-phrases.js";
-import type { Fleet } from "../language/fleet/model.js";
-import { counted, listOf } from "../language/names.js";
+import { formatTime } from "../analysis/narration/phrases.js";
+import type { Fleet } from "../model/fleet.js";
+import { counted, listOf } from "../model/names.js";
 import { type Bag, openBag } from "../record/bag.js";
 import { BagError } from "../record/error.js";
 import { runMonitors, type Source, type Watched } from "../record/monitors.js";
 import { readMessages } from "../record/storage/bag-reader.js";
-import { DiagnosticsError, InputError } from "./errors.js";
-import { compileWith, load } from "./load.js";
-import { print, printable, printJson, printNotes } from "./output.js";
-import { printProblems } from "./problems.js";
+import { DiagnosticsError, InputError } from "../runtime/errors.js";
+import { compileWith, load } from "../runtime/load.js";
+import { print, printable, printJson, printNotes } from "../runtime/output.js";
+import { printProblems } from "../runtime/problems.js";
 
 interface Options {
   readonly fleet: string;

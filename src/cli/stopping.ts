@@ -1,5 +1,5 @@
 /** For commands that run until they are told to stop. */
-import { endQuietlyOnClosedPipe } from "./output.js";
+import { endQuietlyOnClosedPipe } from "../runtime/output.js";
 
 /** Runs `work`, which is to wind down when `stopped` aborts. Further signals do not cut a landing short. */
 export async function untilStopped(work: (stopped: AbortSignal) => Promise<void>): Promise<void> {

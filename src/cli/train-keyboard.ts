@@ -5,10 +5,10 @@ import type { Role } from "../analysis/coach/role.js";
 import { roleCard } from "../analysis/coach/words.js";
 import { Problems } from "../language/diagnostics.js";
 import { lineFault, linesOf } from "../language/lines.js";
-import type { Mission } from "../language/model.js";
 import { Source } from "../language/source.js";
+import type { Mission } from "../model/mission.js";
+import { stopTyping, typedLines } from "../runtime/typed-lines.js";
 import type { Drill } from "../sim/drill/drill.js";
-import { stopTyping, typedLines } from "./typed-lines.js";
 
 const MOVES = 'Type "do STEP", "tell FACT", "tell NOT FACT", "ask FACT", "role" or "quit".';
 const GLANCE_MS = 20;

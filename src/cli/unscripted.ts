@@ -1,8 +1,8 @@
 /** At the desk an action gives only what its script says, which a recipe that uses its outputs finds out too late. */
-import { quote } from "../language/names.js";
-import type { Expression } from "../language/value.js";
+import { quote } from "../model/names.js";
+import type { Expression } from "../model/value.js";
 import { actionOf } from "../protocol/paths.js";
-import type { Loaded } from "./load.js";
+import type { Loaded } from "../runtime/load.js";
 
 type Output = Extract<Expression, { kind: "output" }>;
 

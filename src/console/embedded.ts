@@ -1,14 +1,14 @@
 /** A run of the embedded world, paced by the wall clock, into which an operator can reach. */
-import type { Fleet } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import type { Fleet } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
 import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
-import { externalEventsOf } from "../views/external-events.js";
 import type { Command } from "../views/commands.js";
+import { externalEventsOf } from "../views/external-events.js";
 import type { Run } from "../views/feed.js";
-import { Newsroom } from "./newsroom.js";
+import { Newsroom } from "./event-store.js";
 import { Proposing } from "./proposing.js";
 import type { RealMembers } from "./real-members.js";
 import { Sampler } from "./sampler.js";

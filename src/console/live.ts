@@ -1,8 +1,8 @@
 /** A live team, as an operator's link to it tells it. */
 import type { Subscription } from "rxjs";
-import type { Fleet } from "../language/fleet/model.js";
-import type { AgentName, Mission } from "../language/model.js";
-import { listOf } from "../language/names.js";
+import type { Fleet } from "../model/fleet.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import { listOf } from "../model/names.js";
 import { inBursts } from "../operator/bursts.js";
 import type { Heard } from "../operator/caller.js";
 import type { Control } from "../operator/control.js";
@@ -15,7 +15,7 @@ import { type News, showsOrder, watch } from "../operator/watch.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { Command } from "../views/commands.js";
 import type { Run } from "../views/feed.js";
-import { Newsroom } from "./newsroom.js";
+import { Newsroom } from "./event-store.js";
 import type { Source } from "./source.js";
 
 const STALE_MS = 1500;

@@ -1,7 +1,7 @@
 /** A simulated team that has given out its roles and waits for its start. Its time passes only while roles change. */
 import type { Proposal } from "../kernel/io.js";
-import type { Fleet } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import type { Fleet } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
 import { isAssigned, passedOver, requireAble, requireRole } from "../operator/assignment.js";
 import { describeProposal, ownRoles, type ProposedRole } from "../operator/proposal.js";
 import type { World } from "../sim/simulate.js";

@@ -3,7 +3,7 @@ import { merge, type Observable, Subject, Subscription } from "rxjs";
 import type { Body, Clock } from "../agent/ports.js";
 import { TrackedBody } from "../agent/tracked-body.js";
 import type { Report } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { SimulatedBody } from "../sim/run.js";
 

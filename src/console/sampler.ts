@@ -1,9 +1,9 @@
 /** Samples the robots of the embedded world, without changing what they do. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { EmbeddedField } from "../sim/field/field.js";
 import type { Machine } from "../sim/field/machine.js";
 import type { World } from "../sim/simulate.js";
-import type { Sample } from "../views/story.js";
+import type { Sample } from "../trace/run-model.js";
 
 export class Sampler {
   private readonly field: EmbeddedField | undefined;

@@ -1,9 +1,9 @@
 /** Where a console's picture comes from, and where its commands go. */
 import { NEVER, type Observable } from "rxjs";
 import { Refused } from "../operator/responder.js";
+import type { Story } from "../trace/run-model.js";
 import type { Command } from "../views/commands.js";
 import { type Run, runOfBag, type Update } from "../views/feed.js";
-import type { Story } from "../views/story.js";
 
 export interface Source {
   /** All that has happened so far. Later updates go on from there. */

@@ -15,16 +15,16 @@ import {
   Subscription,
 } from "rxjs";
 import type { Body, Clock } from "../agent/ports.js";
+import { Router } from "../geometry/route.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
-import type { Fleet } from "../language/fleet/model.js";
+import type { Fleet } from "../model/fleet.js";
+import type { BeaconLink } from "../motion/beacon.js";
+import { type Caller, type Driver, type Fix, Impossible, orIfUnable } from "../motion/driver.js";
+import { Navigator } from "../motion/navigator.js";
+import type { Outcome } from "../motion/script-runner.js";
+import { type SensePorts, Senses } from "../motion/senses.js";
+import { Traffic } from "../motion/traffic.js";
 import type { Incident } from "../protocol/trace.js";
-import type { BeaconLink } from "../vehicles/beacon.js";
-import { type Caller, type Driver, type Fix, Impossible, orIfUnable } from "../vehicles/driver.js";
-import { Navigator } from "../vehicles/navigator.js";
-import type { Outcome } from "../vehicles/performance.js";
-import { Router } from "../vehicles/route.js";
-import { type SensePorts, Senses } from "../vehicles/senses.js";
-import { Traffic } from "../vehicles/traffic.js";
 import { Health } from "./health.js";
 import { Lease } from "./lease.js";
 import { type Causes, initialState, partsOf, remembered, ruleFor, transition, unfitBy } from "./machine.js";

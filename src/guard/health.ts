@@ -2,12 +2,12 @@
 import { Subscription, takeWhile, tap } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { every } from "../agent/timers.js";
+import { groundDistanceM, trespass } from "../geometry/shapes.js";
 import type { Whereabouts } from "../kernel/io.js";
-import { groundDistanceM, trespass } from "../language/fleet/geometry.js";
-import type { Vehicle } from "../language/fleet/model.js";
-import type { Driver } from "../vehicles/driver.js";
-import type { Navigator } from "../vehicles/navigator.js";
-import { Gauge } from "./gauge.js";
+import type { Vehicle } from "../model/fleet.js";
+import type { Driver } from "../motion/driver.js";
+import type { Navigator } from "../motion/navigator.js";
+import { Gauge } from "./battery-estimator.js";
 import { Stillness } from "./stillness.js";
 import type { Input, State } from "./table.js";
 

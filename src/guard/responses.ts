@@ -2,10 +2,10 @@
 import { concat, defer, EMPTY } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import { after } from "../agent/timers.js";
-import type { Vehicle } from "../language/fleet/model.js";
-import { type Motion, orIfUnable } from "../vehicles/driver.js";
-import { hasLayer } from "../vehicles/layers.js";
-import type { Navigator } from "../vehicles/navigator.js";
+import type { Vehicle } from "../model/fleet.js";
+import { type Motion, orIfUnable } from "../motion/driver.js";
+import { hasLayer } from "../motion/layers.js";
+import type { Navigator } from "../motion/navigator.js";
 import type { Response } from "./table.js";
 
 const RETRY_MS = 1000;

@@ -1,7 +1,7 @@
 /** Whether a vehicle is at rest, judged by its own pose and not by what it was told. */
-import { distanceM } from "../language/fleet/geometry.js";
-import type { Shape } from "../language/fleet/model.js";
-import type { Fix } from "../vehicles/driver.js";
+import { distanceM } from "../geometry/shapes.js";
+import type { Shape } from "../model/fleet.js";
+import type { Fix } from "../motion/driver.js";
 
 /** At rest, it stays within a quarter of its margin, and at most this far, for this long. */
 const STILL = { withinM: 0.15, forMs: 500 };

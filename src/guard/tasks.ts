@@ -1,8 +1,8 @@
 /** The goals that a vehicle has in hand, of which at most one runs, and what became of the latest. */
 import type { Goal, Report } from "../kernel/io.js";
 import { BadArgument, withArguments } from "../language/fleet/arguments.js";
-import type { Binding, Fleet, Vehicle } from "../language/fleet/model.js";
-import { type Outcome, Performance, type Stage } from "../vehicles/performance.js";
+import type { Binding, Fleet, Vehicle } from "../model/fleet.js";
+import { type Outcome, Performance, type Stage } from "../motion/script-runner.js";
 
 export interface Task {
   readonly goal: Goal;

@@ -1,5 +1,5 @@
 /** What every part of one kernel shares: who it is, the time, and the effects of the input at hand. */
-import type { AgentName, AgentSpec, Mission } from "../language/model.js";
+import type { AgentName, AgentSpec, Mission } from "../model/mission.js";
 import type { Decision } from "../protocol/trace.js";
 import type { Effect, Phase, Setup, Timing } from "./io.js";
 import { encodeEntry, type Entry, type EntryOf } from "./journal.js";

@@ -1,11 +1,11 @@
 /** The end of a mission. An agent that knows the verdict does nothing more, except to tell anybody who does not. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { MessageOf } from "../protocol/messages.js";
 import type { Packet } from "../protocol/packet.js";
 import type { Context } from "./context.js";
 import type { Ending } from "./journal.js";
-import type { Link } from "./transport/link.js";
 import type { Mind } from "./mind.js";
+import type { Link } from "./transport/link.js";
 
 /** The leader says it again this often. Whoever misses them all is told when it next sends anything. */
 const REPEATS = 4;

@@ -1,6 +1,6 @@
 /** Everything that goes into the kernel and comes out of it. All of it is plain data, so a run can be replayed. */
-import type { AgentName, Mission } from "../language/model.js";
-import type { Values } from "../language/value.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import type { Values } from "../model/value.js";
 import type { Order } from "../protocol/records.js";
 import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
 import type { Site, TourProblem, Tours } from "./allocate/tour-problem.js";

@@ -1,5 +1,5 @@
 /** Builds one life's parts, each on those before it. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { Message, Profile } from "../protocol/messages.js";
 import { labelOf, stepPath } from "../protocol/paths.js";
 import type { LedgerRecord } from "../protocol/records.js";
@@ -8,6 +8,7 @@ import { Abilities } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
 import { Facts } from "./beliefs/facts.js";
 import { Consensus, type ConsensusListener, type Leader } from "./consensus/consensus.js";
+import type { Roster } from "./consensus/roster.js";
 import { Views, type ViewListener } from "./consensus/views.js";
 import { Signal, type Context } from "./context.js";
 import { serveRequests } from "./direct/clerk.js";
@@ -36,15 +37,14 @@ import { Rulings } from "./execute/rulings.js";
 import type { Proposal, Standing, Status } from "./io.js";
 import type { Ending } from "./journal.js";
 import { Leases, type LeaseListener } from "./leases/leases.js";
-import { Orders } from "./orders.js";
-import type { Link, Sender } from "./transport/link.js";
-import { Outbox } from "./transport/outbox.js";
 import { Membership, type LeaderState } from "./membership.js";
-import type { Roster } from "./consensus/roster.js";
+import { Orders } from "./orders.js";
 import { crewOf, planOf } from "./plan.js";
 import type { Advice } from "./repair/adviser.js";
 import { Repair } from "./repair/repair.js";
 import { testify } from "./repair/testimony.js";
+import type { Link, Sender } from "./transport/link.js";
+import { Outbox } from "./transport/outbox.js";
 
 export class Mind implements ConsensusListener, ViewListener, LeaseListener {
   readonly views: Views;

@@ -2,18 +2,18 @@
  * What operators have commanded. A command takes effect at once and with no leader, and an agent passes it on to
  * its teammates. The ledger then keeps it for those that were away.
  */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { MessageOf } from "../protocol/messages.js";
 import { digest } from "../protocol/packet.js";
 import { labelOf } from "../protocol/paths.js";
 import type { Order } from "../protocol/records.js";
+import type { Views } from "./consensus/views.js";
 import { Signal, type Context } from "./context.js";
 import type { Command } from "./io.js";
-import type { Link } from "./transport/link.js";
-import type { Outbox } from "./transport/outbox.js";
 import { randomIndexes } from "./random.js";
 import type { Timer } from "./timers.js";
-import type { Views } from "./consensus/views.js";
+import type { Link } from "./transport/link.js";
+import type { Outbox } from "./transport/outbox.js";
 
 const ORDERS = "/orders";
 const FIRST_RELAY_GAP_MS = 50;

@@ -1,6 +1,6 @@
 /** A plan record read together with its recipe. */
-import { append } from "../language/graph.js";
-import type { AgentName, Mission, Recipe, Series } from "../language/model.js";
+import { append } from "../model/graph.js";
+import type { AgentName, Mission, Recipe, Series } from "../model/mission.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
 import type { Casting, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
 import type { Decision } from "../protocol/trace.js";

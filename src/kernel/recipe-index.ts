@@ -1,7 +1,7 @@
 /** A mission's recipes, by the questions that the kernel asks of them. */
-import { offered } from "../language/abilities.js";
-import { append, reachable } from "../language/graph.js";
-import type { AgentName, AgentSpec, Mission, Recipe, Requirement, Series, Step } from "../language/model.js";
+import { offered } from "../model/abilities.js";
+import { append, reachable } from "../model/graph.js";
+import type { AgentName, AgentSpec, Mission, Recipe, Requirement, Series, Step } from "../model/mission.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Origin } from "../protocol/records.js";
 import { compareNames, invariant, obtain } from "./context.js";

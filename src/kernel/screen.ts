@@ -1,5 +1,5 @@
 /** What a vehicle reports is written down and sent on, so nothing that teammates would refuse may get in. */
-import type { Values } from "../language/value.js";
+import type { Values } from "../model/value.js";
 import { MAX_VALUES_BYTES, packer } from "../protocol/packet.js";
 import { isValue } from "../protocol/records.js";
 import type { Context } from "./context.js";

@@ -1,8 +1,8 @@
 /** What the kernel needs to know of a recipe, worked out once and shared by every agent in the process. */
-import { referencesOf } from "../language/evaluate.js";
-import { append, components, reachable } from "../language/graph.js";
-import type { Condition, Recipe, Requirement, Series, Step } from "../language/model.js";
-import type { Expression } from "../language/value.js";
+import { referencesOf } from "../model/evaluate.js";
+import { append, components, reachable } from "../model/graph.js";
+import type { Condition, Recipe, Requirement, Series, Step } from "../model/mission.js";
+import type { Expression } from "../model/value.js";
 import { digest } from "../protocol/packet.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";

@@ -1,8 +1,8 @@
 /** The keys of a library of cases, from which `muster brief` builds missions. */
 import * as z from "zod";
+import { UNITS } from "../model/types.js";
 import { name, named } from "./fields.js";
-import { missionFile } from "./mission-file.js";
-import { UNITS } from "./types.js";
+import { missionFile } from "./mission/file.js";
 
 export const CASES_FORMAT = 1;
 

@@ -1,16 +1,16 @@
 /** The way into the language: users' files in, a mission and every problem out. */
+import type { Fleet } from "../model/fleet.js";
+import type { Mission } from "../model/mission.js";
+import type { Scenario } from "../model/scenario.js";
 import { checkCrowding } from "./checks/crowding.js";
 import { checkWorld, withMonitors } from "./checks/world.js";
 import { type Diagnostic, Problems } from "./diagnostics.js";
 import { Files, type Read } from "./files.js";
 import { compileFleet } from "./fleet/index.js";
-import type { Fleet } from "./fleet/model.js";
 import type { Installed } from "./fleet/typecheck.js";
 import { Gazetteer } from "./gazetteer.js";
-import { compileMission, type OutsideAllocator } from "./mission.js";
-import type { Mission } from "./model.js";
-import type { Scenario } from "./scenario-model.js";
-import { compileScenario, defaultScenario, withChoices } from "./scenario.js";
+import { compileMission, type OutsideAllocator } from "./mission/compile.js";
+import { compileScenario, defaultScenario, withChoices } from "./scenario/compile.js";
 
 export interface MissionPaths {
   readonly mission: string;

@@ -1,6 +1,6 @@
 /** Tells a comma that was meant as a decimal mark, as in `[1,5, 2]`, from one that parts two items of a list. */
+import { quote } from "../model/names.js";
 import type { Problems } from "./diagnostics.js";
-import { quote } from "./names.js";
 import type { Span } from "./source.js";
 
 /** No number that a person writes is longer. */
@@ -8,11 +8,6 @@ const REACH = 40;
 const WHOLE = /(?<![\p{L}\d_.]|\d[eE][+-])\d+$/u;
 const FRACTION = /^\d+(?![\d.])/;
 const PADDED = /^0\d/;
-
-export const DECIMAL_ADVICE = "A decimal is written with a point, not a comma.";
-
-/** Of a value that has been refused anyway. */
-export const hasDecimalComma = (written: unknown): boolean => typeof written === "string" && /\d,\d/.test(written);
 
 /** The digits on both sides of the comma at `at`, if they could be one number. */
 export function digitsAround(text: string, at: number): { whole: string; fraction: string } | undefined {

@@ -1,6 +1,6 @@
 /** Problems in users' files, as data. */
-import { LIMITS } from "./limits.js";
-import { quote, similar } from "./names.js";
+import { LIMITS } from "../model/limits.js";
+import { quote, similar } from "../model/names.js";
 import type { Span } from "./source.js";
 
 export type Severity = "error" | "warning";

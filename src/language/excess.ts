@@ -1,7 +1,7 @@
 /** Parsing takes hundreds of bytes for each word, so a large file is first skimmed for more than the limits allow. */
 import { CST, Lexer } from "yaml";
+import { LIMITS } from "../model/limits.js";
 import type { Problems } from "./diagnostics.js";
-import { LIMITS } from "./limits.js";
 import type { Source } from "./source.js";
 
 /** Shorter YAML cannot hold too many pieces. */

@@ -1,9 +1,9 @@
 /** The keys of an experiment file. */
 import * as z from "zod";
+import { LIMITS } from "../model/limits.js";
 import { name, named } from "./fields.js";
-import { LIMITS } from "./limits.js";
-import { allocator } from "./mission-file.js";
-import { radio } from "./scenario-file.js";
+import { allocator } from "./mission/file.js";
+import { radio } from "./scenario/file.js";
 
 const path = z.string().min(1);
 const levels = (most: number) => z.array(z.int().min(1).max(most)).min(1);

@@ -1,8 +1,8 @@
 /** The types of value that the YAML files share. One definition both validates a file and gives its JSON Schema. */
 import * as z from "zod";
-import { nameFault } from "./names.js";
-import { DURATION_MS, type Measure, NUMBER_PATTERN, readAmount } from "./units.js";
-import { isMapping } from "./value.js";
+import { nameFault } from "../model/names.js";
+import { DURATION_MS, type Measure, NUMBER_PATTERN, readAmount } from "../model/units.js";
+import { isMapping } from "../model/value.js";
 
 /** Of an agent, action, event or place. */
 export const name = z

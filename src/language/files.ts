@@ -1,8 +1,8 @@
 /** Turns paths into sources, through a function that the caller supplies. */
 import { dirname, isAbsolute, join } from "pathe";
+import { LIMITS } from "../model/limits.js";
+import { quote } from "../model/names.js";
 import type { Problems } from "./diagnostics.js";
-import { LIMITS } from "./limits.js";
-import { quote } from "./names.js";
 import { Source, type Word } from "./source.js";
 
 /** Gives a file's text, or throws an Error whose message is the cause: "there is no such file". */

@@ -1,10 +1,10 @@
 /** The places, areas and paths that a mission and its scenario call by name. Only the fleet knows where they are. */
+import type { Fleet, Place } from "../model/fleet.js";
+import { quote } from "../model/names.js";
+import type { Type } from "../model/types.js";
+import type { PlaceValue, Value } from "../model/value.js";
 import { didYouMean, type Problems } from "./diagnostics.js";
-import type { Fleet, Place } from "./fleet/model.js";
-import { quote } from "./names.js";
 import type { Word } from "./source.js";
-import type { Type } from "./types.js";
-import type { PlaceValue, Value } from "./value.js";
 
 type Kind = "place" | "area" | "path";
 

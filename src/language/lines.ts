@@ -1,9 +1,9 @@
 /** Files of one statement a line in plain words, such as a person's rules and a trainee's moves. */
+import { LIMITS } from "../model/limits.js";
+import { quote } from "../model/names.js";
+import type { Measure } from "../model/units.js";
 import type { Problems, Suggestion } from "./diagnostics.js";
-import { LIMITS } from "./limits.js";
-import { quote } from "./names.js";
 import type { Source, Span, Word } from "./source.js";
-import type { Measure } from "./units.js";
 
 /** A line's end, a comment, quoted text, signs, a time of the clock, a word, or a stray mark. */
 const PIECES =

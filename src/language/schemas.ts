@@ -3,8 +3,8 @@ import { casesFile } from "./cases-file.js";
 import { experimentFile } from "./experiment-file.js";
 import { jsonSchemaOf } from "./fields.js";
 import { fleetFile } from "./fleet/index.js";
-import { advertFile, missionFile } from "./mission-file.js";
-import { scenarioFile } from "./scenario-file.js";
+import { advertFile, missionFile } from "./mission/file.js";
+import { scenarioFile } from "./scenario/file.js";
 
 const FILES = {
   mission: missionFile,

@@ -1,14 +1,14 @@
 /** One call to a program, by whichever way the fleet file gives, within its deadline. */
 import { randomBytes } from "node:crypto";
 import { realClock } from "../agent/clock.js";
-import { Failed, Unable } from "../agent/functions.js";
 import { passes } from "../agent/monitors.js";
-import type { ProgramAction, ProgramCall } from "../language/fleet/member-model.js";
-import type { Comparison, Fleet } from "../language/fleet/model.js";
 import { REQUEST } from "../language/fleet/templates.js";
-import { quote } from "../language/names.js";
-import { formatDuration } from "../language/units.js";
-import { isMapping, type Values } from "../language/value.js";
+import { Failed, Unable } from "../model/errors.js";
+import type { Comparison, Fleet } from "../model/fleet.js";
+import type { ProgramAction, ProgramCall } from "../model/member.js";
+import { quote } from "../model/names.js";
+import { formatDuration } from "../model/units.js";
+import { isMapping, type Values } from "../model/value.js";
 import { callCommand } from "./command.js";
 import { type Exchange, excerpt, faultIn } from "./exchange.js";
 import { callHttp } from "./http.js";

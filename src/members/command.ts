@@ -3,11 +3,11 @@ import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { Unable } from "../agent/functions.js";
 import { entryPath } from "../installation.js";
-import type { CommandCall, Result } from "../language/fleet/member-model.js";
-import { printableLine, quote } from "../language/names.js";
-import type { Values } from "../language/value.js";
+import { Unable } from "../model/errors.js";
+import type { CommandCall, Result } from "../model/member.js";
+import { printableLine, quote } from "../model/names.js";
+import type { Values } from "../model/value.js";
 import { type Exchange, redacted, requireSuccess, secretText, tooLong } from "./exchange.js";
 import { fill } from "./fill.js";
 import { endFamily } from "./processes.js";
@@ -83,7 +83,7 @@ export async function callCommand(call: CommandCall, exchange: Exchange): Promis
   const { signal, args, variables, onReply, leaseUntilMs$ } = exchange;
   const [argv, { env, secrets }] = [argvOf(call, variables), environmentOf(call, exchange)];
   const mark = `MUSTER_TASK_${randomBytes(8).toString("hex")}`;
-  const keeper = spawn(process.execPath, [entryPath("keeper")], {
+  const keeper = spawn(process.execPath, [entryPath("command-watchdog")], {
     detached: true,
     env: {},
     stdio: ["pipe", "pipe", "pipe", "ipc"],

@@ -1,10 +1,10 @@
 /** What every way of calling a program is given. Each resolves to the reply's text, or throws `Failed` or `Unable`. */
 import type { Observable } from "rxjs";
-import { Failed, Unable } from "../agent/functions.js";
-import type { ProgramCall, Result } from "../language/fleet/member-model.js";
-import type { Fleet, Secret } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
-import type { Values } from "../language/value.js";
+import { Failed, Unable } from "../model/errors.js";
+import type { Fleet, Secret } from "../model/fleet.js";
+import type { ProgramCall, Result } from "../model/member.js";
+import type { Values } from "../model/value.js";
 import { readSecret } from "../radio/secrets.js";
 import { isJson } from "./reply.js";
 

@@ -1,7 +1,7 @@
 /** Puts a step's arguments into a call's texts. */
-import { Unable } from "../agent/functions.js";
 import { type Mention, piecesOf } from "../language/fleet/templates.js";
-import type { Value, Values } from "../language/value.js";
+import { Unable } from "../model/errors.js";
+import type { Value, Values } from "../model/value.js";
 
 function valueOf({ name, part }: Mention, args: Values): Value {
   const whole = Object.hasOwn(args, name) ? args[name] : undefined;

@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import { type IncomingMessage, request as plain } from "node:http";
 import { request as secure } from "node:https";
-import { Unable } from "../agent/functions.js";
-import type { HttpCall, Result } from "../language/fleet/member-model.js";
-import type { Values } from "../language/value.js";
+import { Unable } from "../model/errors.js";
+import type { HttpCall, Result } from "../model/member.js";
+import type { Values } from "../model/value.js";
 import { type Exchange, redacted, requireSuccess, secretsOf, secretText, tooLong } from "./exchange.js";
 import { fill, fillData } from "./fill.js";
 

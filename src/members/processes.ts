@@ -1,7 +1,7 @@
 /** Ends all that a command has started, even what has left its process group or been orphaned. */
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { COMMAND_STOPPING_MS } from "../language/fleet/member-model.js";
+import { COMMAND_STOPPING_MS } from "../model/member.js";
 
 const GRACE_MS = COMMAND_STOPPING_MS / 2;
 const LOOK_EVERY_MS = 20;

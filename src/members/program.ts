@@ -1,18 +1,19 @@
 /** The body of a program's proxy. */
 import { merge, type Observable, ReplaySubject } from "rxjs";
 import { FunctionBody } from "../agent/function-body.js";
-import { type BasicAction, Unable } from "../agent/functions.js";
+import type { BasicAction } from "../agent/functions.js";
 import type { Clock } from "../agent/ports.js";
-import type { Member } from "../language/fleet/member-model.js";
-import type { Fleet } from "../language/fleet/model.js";
 import { secretsIn } from "../language/fleet/radio.js";
-import type { Mission } from "../language/model.js";
-import { listOf, quote } from "../language/names.js";
+import { Unable } from "../model/errors.js";
+import type { Fleet } from "../model/fleet.js";
+import type { Member } from "../model/member.js";
+import type { Mission } from "../model/mission.js";
+import { listOf, quote } from "../model/names.js";
 import type { Notice } from "../radio/station.js";
 import { perform } from "./ask.js";
 import { faultIn, secretText } from "./exchange.js";
-import { inform } from "./informant.js";
 import { brokerOf } from "./mqtt.js";
+import { inform } from "./polled-source.js";
 import { monotonicMs } from "./processes.js";
 import { readValues } from "./values.js";
 

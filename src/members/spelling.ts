@@ -1,7 +1,7 @@
 /** Values and names as a person reads them. */
-import { MEASURES, measureOf, type Type, TYPES } from "../language/types.js";
-import { formatDuration } from "../language/units.js";
-import type { Value } from "../language/value.js";
+import { MEASURES, measureOf, type Type, TYPES } from "../model/types.js";
+import { formatDuration } from "../model/units.js";
+import type { Value } from "../model/value.js";
 
 const MOST_ITEMS = 20;
 const UNITS = new Map<unknown, string>([

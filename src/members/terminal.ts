@@ -1,7 +1,7 @@
 /** A person at a terminal. Each answer begins with its task's number, so that it cannot land on the next task. */
 import { lineFault } from "../language/lines.js";
-import { printableLine } from "../language/names.js";
-import { DURATION_MS, formatDuration, readAmount } from "../language/units.js";
+import { printableLine } from "../model/names.js";
+import { DURATION_MS, formatDuration, readAmount } from "../model/units.js";
 import { Refused } from "../operator/responder.js";
 import type { PersonBody } from "./person.js";
 import { type Reply, reply as replies, type Task, type Tasks } from "./tasks.js";

@@ -1,12 +1,12 @@
 /** What a program answers or a person types, as the values that an action is declared to give. */
-import type { Types } from "../language/fleet/member-model.js";
-import type { Fleet } from "../language/fleet/model.js";
-import { LIMITS } from "../language/limits.js";
-import { quote } from "../language/names.js";
-import { areaOf, isLocated } from "../language/shapes.js";
-import { aType, listType, measureOf, type Type, TYPES } from "../language/types.js";
-import { readAmount } from "../language/units.js";
-import { isMapping, type PlaceValue, type Value, type Values } from "../language/value.js";
+import type { Fleet } from "../model/fleet.js";
+import { LIMITS } from "../model/limits.js";
+import type { Types } from "../model/member.js";
+import { quote } from "../model/names.js";
+import { areaOf, isLocated } from "../model/shapes.js";
+import { aType, listType, measureOf, type Type, TYPES } from "../model/types.js";
+import { readAmount } from "../model/units.js";
+import { isMapping, type PlaceValue, type Value, type Values } from "../model/value.js";
 import { foundAt, jsonData } from "./reply.js";
 
 type Names = Pick<Fleet, "places" | "areas" | "paths">;

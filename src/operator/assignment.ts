@@ -1,8 +1,8 @@
 /** Whether an operator can give a role to an agent, and whether the team has done so. */
 import type { Proposal } from "../kernel/io.js";
-import { offered } from "../language/abilities.js";
-import type { AgentName, Mission } from "../language/model.js";
-import { listOf, quote, similar } from "../language/names.js";
+import { offered } from "../model/abilities.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import { listOf, quote, similar } from "../model/names.js";
 import { Refused } from "./responder.js";
 
 export function requireRole(roles: readonly Proposal[], role: string): void {

@@ -1,7 +1,7 @@
 /** What an operator can do to a live team. Opening and closing it change nothing in the team. */
 import { randomUUID } from "node:crypto";
-import type { AgentName, Mission } from "../language/model.js";
-import { listOf, quote } from "../language/names.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import { listOf, quote } from "../model/names.js";
 import type { ArgsOf, OperatorCommand, StopVerb } from "../protocol/operator-commands.js";
 import type { Caller, Heard, Question } from "./caller.js";
 import { type Outcome, outcomeOf, type Stopped } from "./outcome.js";

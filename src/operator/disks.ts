@@ -1,6 +1,6 @@
 /** Judges whether each disk can hold the recordings of all the processes that write to it. */
-import { counted } from "../language/names.js";
-import type { Check } from "../vehicles/driver.js";
+import { counted } from "../model/names.js";
+import type { Check } from "../motion/driver.js";
 
 /** What one recording asks of its disk. */
 export interface DiskUse {

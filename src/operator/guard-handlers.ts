@@ -1,6 +1,6 @@
 /** What each of an operator's commands does to a vehicle's guard, at the desk and in the lab. */
 import type { Guard } from "../guard/guard.js";
-import type { Vehicle } from "../language/fleet/model.js";
+import type { Vehicle } from "../model/fleet.js";
 import type { Handlers } from "../protocol/operator-commands.js";
 import { Refused } from "./responder.js";
 

@@ -1,8 +1,8 @@
 /** What a vehicle's guard does for an operator, whether or not its agent is alive. */
+import { forbidden, groundDistanceM } from "../geometry/shapes.js";
 import type { Guard } from "../guard/guard.js";
-import { forbidden, groundDistanceM } from "../language/fleet/geometry.js";
-import type { Vehicle } from "../language/fleet/model.js";
-import type { Check, Driver } from "../vehicles/driver.js";
+import type { Vehicle } from "../model/fleet.js";
+import type { Check, Driver } from "../motion/driver.js";
 import { guardHandlers } from "./guard-handlers.js";
 import { failed, ok, percent, warning } from "./preflight.js";
 import type { Duties } from "./responder.js";

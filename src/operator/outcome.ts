@@ -1,5 +1,5 @@
 /** What became of an order, from the answers to it. */
-import { listOf } from "../language/names.js";
+import { listOf } from "../model/names.js";
 import type { Heard } from "./caller.js";
 import { Refused } from "./responder.js";
 

@@ -1,6 +1,6 @@
 /** Has a live team give out its roles and wait, so that an operator can look them over and change them. */
 import type { Proposal } from "../kernel/io.js";
-import type { AgentName, Mission } from "../language/model.js";
+import type { AgentName, Mission } from "../model/mission.js";
 import { isAssigned, passedOver, requireAble, requireRole } from "./assignment.js";
 import type { Heard } from "./caller.js";
 import type { Control } from "./control.js";

@@ -1,8 +1,8 @@
 /** Judges from the robots' answers whether the team may start. */
-import { distanceM } from "../language/fleet/geometry.js";
-import type { Fleet, Point } from "../language/fleet/model.js";
-import { listOf } from "../language/names.js";
-import type { Check } from "../vehicles/driver.js";
+import { distanceM } from "../geometry/shapes.js";
+import type { Fleet, Point } from "../model/fleet.js";
+import { listOf } from "../model/names.js";
+import type { Check } from "../motion/driver.js";
 import type { Heard } from "./caller.js";
 import { besideOthers } from "./disks.js";
 import type { AgentState, GuardState } from "./messages.js";

@@ -1,11 +1,11 @@
 /** The allocation that a team proposes before its start, with the way that each vehicle would go. */
+import { groundDistanceM } from "../geometry/shapes.js";
 import type { Proposal } from "../kernel/io.js";
-import { offered } from "../language/abilities.js";
 import { BadArgument, withArguments } from "../language/fleet/arguments.js";
-import { groundDistanceM } from "../language/fleet/geometry.js";
-import type { Fleet, Vehicle } from "../language/fleet/model.js";
-import type { AgentName, Mission } from "../language/model.js";
-import type { Values } from "../language/value.js";
+import { offered } from "../model/abilities.js";
+import type { Fleet, Vehicle } from "../model/fleet.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import type { Values } from "../model/value.js";
 import { nameOf } from "../protocol/paths.js";
 
 interface Spot {

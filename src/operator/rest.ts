@@ -1,6 +1,6 @@
 /** Judges a stop by what each vehicle is seen to do, and says how long one that still moves is worth waiting for. */
-import { distanceM } from "../language/fleet/geometry.js";
-import type { Point } from "../language/fleet/model.js";
+import { distanceM } from "../geometry/shapes.js";
+import type { Point } from "../model/fleet.js";
 import type { StopVerb } from "../protocol/operator-commands.js";
 import type { GuardState } from "./messages.js";
 import type { Stopped } from "./outcome.js";

@@ -1,6 +1,6 @@
 /** Who has answered an operator's call, robot by robot. */
-import { append } from "../language/graph.js";
-import type { AgentName } from "../language/model.js";
+import { append } from "../model/graph.js";
+import type { AgentName } from "../model/mission.js";
 import type { Part } from "../protocol/operator-commands.js";
 import type { Heard } from "./caller.js";
 import type { AgentState, GuardState, HostState, State } from "./messages.js";

@@ -1,5 +1,5 @@
 /** The start as a service, whose callers give up waiting and call again. */
-import type { Mission } from "../language/model.js";
+import type { Mission } from "../model/mission.js";
 import type { Control } from "./control.js";
 import { describeOutcome } from "./outcome.js";
 import { NotReady, UNDER_WAY } from "./preflight.js";

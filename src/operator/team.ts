@@ -1,8 +1,8 @@
 /** What every process of a team must work out alike from the user's files. */
 import { createHash } from "node:crypto";
 import type { World } from "../agent/journal/run.js";
-import type { Fleet, Vehicle } from "../language/fleet/model.js";
-import type { AgentName, Mission } from "../language/model.js";
+import type { Fleet, Vehicle } from "../model/fleet.js";
+import type { AgentName, Mission } from "../model/mission.js";
 
 export interface Team {
   /** Under the name by which the team goes on the radio. */

@@ -2,7 +2,7 @@
 import crc32 from "crc-32";
 import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
 import * as z from "zod";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { censusOf } from "./census.js";
 import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
 import { count, name, USER_FIELDS } from "./records.js";

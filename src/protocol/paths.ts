@@ -1,6 +1,5 @@
 /** Plans and steps are instances, named by their path from the goal. No name holds `/`, `!` or `#`. */
-import { actionIn } from "../language/names.js";
-import { labelIn } from "../language/names.js";
+import { actionIn, labelIn } from "../model/names.js";
 
 export const stepPath = (plan: string, step: string): string => `${plan}/${step}`;
 
@@ -46,3 +45,12 @@ export function recursionsOf(step: string): number {
 
 /** A step's name as the user wrote it. */
 export const labelOf = (name: string): string => (instanceOf(name) === undefined ? labelIn(name) : name);
+
+/** A step as its recipe calls it, with its number if it is one of a series: "Back (GoTo)", "Scan #3". */
+export function titleOf(path: string): string {
+  const [action, label] = nameOf(path).split("#") as [string, string?];
+  if (label === undefined) return action;
+  if (!/^\d/.test(label)) return `${label} (${action})`;
+  const series = titleOf(parentPath(path) ?? action);
+  return series.includes("#") ? `${series}.${label}` : `${series} #${label}`;
+}

@@ -3,7 +3,7 @@
  * it was written. A field named `atMs` is a reading of the holder's clock, and is converted as it crosses the radio.
  */
 import * as z from "zod";
-import type { Value, Values } from "../language/value.js";
+import type { Value, Values } from "../model/value.js";
 
 /** Gives the function that makes each variant of a union that is told apart by this field. */
 export const taggedBy =

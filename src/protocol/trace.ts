@@ -6,9 +6,9 @@
  * A step with a name of its own is `Action#Label`. A repeated step is a plan of instances, `Goal/Step/Step#1` and so
  * on, and a reaction that fires for each sighting is `Event#1!Action`.
  */
-import type { AgentName, TrackRecord } from "../language/model.js";
-import type { Fault } from "../language/scenario-model.js";
-import type { Values } from "../language/value.js";
+import type { AgentName, TrackRecord } from "../model/mission.js";
+import type { Fault } from "../model/scenario.js";
+import type { Values } from "../model/value.js";
 import type { Order } from "./records.js";
 
 export type Verdict = "success" | "failure";

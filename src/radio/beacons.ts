@@ -1,10 +1,10 @@
 /** Carries beacons as JSON on a radio of their own, behind the team key like all else that the team says. */
 import { merge, mergeMap } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import { shareGround } from "../language/fleet/geometry.js";
-import type { Fleet, Vehicle } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
-import { beacon, type Beacon, type BeaconLink } from "../vehicles/beacon.js";
+import { shareGround } from "../geometry/shapes.js";
+import type { Fleet, Vehicle } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
+import { beacon, type Beacon, type BeaconLink } from "../motion/beacon.js";
 import { jsonIn, jsonOut } from "./json.js";
 import { keyed, openBrokerRadio } from "./open.js";
 import type { Connection } from "./settings.js";

@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import { InputError } from "../language/input-error.js";
-import type { AgentName } from "../language/model.js";
+import { InputError } from "../model/errors.js";
+import type { AgentName } from "../model/mission.js";
 import { Freshness } from "./freshness.js";
 import { type Envelope, LIFE_BYTES, MAX_NAME_BYTES, Seal } from "./seal.js";
 import type { Connection } from "./settings.js";

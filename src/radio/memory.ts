@@ -1,6 +1,6 @@
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { MAX_PACKET_BYTES } from "./station.js";
 
 /** Joins agents that run in real time in one process. It loses nothing. */

@@ -4,8 +4,8 @@ import type { Socket } from "node:net";
 import mqtt, { type MqttClient } from "mqtt";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import { InputError } from "../language/input-error.js";
-import type { AgentName } from "../language/model.js";
+import { InputError } from "../model/errors.js";
+import type { AgentName } from "../model/mission.js";
 import { MAX_PACKET_BYTES, type Notice, type Station } from "./station.js";
 import { Topics } from "./topics.js";
 

@@ -2,10 +2,10 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { stateRoot } from "./state-root.js";
-import { InputError } from "../language/input-error.js";
-import { listOf } from "../language/names.js";
+import { InputError } from "../model/errors.js";
+import { listOf } from "../model/names.js";
 import { type Environment, newTeamKey, readTeamKey } from "./secrets.js";
+import { stateRoot } from "./state-root.js";
 
 const USUAL_FOLDER = ".local/state/muster";
 

@@ -9,7 +9,7 @@
  */
 import { type KeyObject, createHmac, createSecretKey, timingSafeEqual } from "node:crypto";
 import crc32 from "crc-32";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { Station } from "./station.js";
 
 const KINDS = ["data", "challenge", "proof"] as const;

@@ -1,9 +1,9 @@
 /** Keys and passwords. An error names where a secret should have been, never what was there. */
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { randomBytes } from "node:crypto";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { readBounded } from "../agent/read-bounded.js";
-import type { Secret } from "../language/fleet/model.js";
-import { InputError } from "../language/input-error.js";
+import type { Secret } from "../model/fleet.js";
+import { InputError } from "../model/errors.js";
 
 const KEY_BYTES = 32;
 

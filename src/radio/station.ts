@@ -1,4 +1,4 @@
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { MAX_PACKET_BYTES as KERNEL_PACKET_BYTES } from "../protocol/packet.js";
 
 /** Who a radio belongs to. */

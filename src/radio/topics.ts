@@ -2,7 +2,7 @@
  * MQTT topics. A topic lists its addressees, `muster/TEAM/scout/rover`, and each agent subscribes to its own name in
  * every position. So a multicast is one publication, and the broker delivers it to nobody else.
  */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { Station } from "./station.js";
 
 /** With the prefix this makes eight levels, the most that some hosted brokers take. */

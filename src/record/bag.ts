@@ -1,13 +1,13 @@
 /** A recorded mission, read in bounded memory. */
-import type { Fleet } from "../language/fleet/model.js";
-import type { Mission } from "../language/model.js";
+import type { Sources } from "../language/sources.js";
+import type { Fleet } from "../model/fleet.js";
+import type { Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { type Entry, type EntryKind, readEntries } from "./entries.js";
 import { BagError } from "./error.js";
 import { type Manifest, TYPES, VERSION } from "./format.js";
 import { type Labelled, manifestOf, stepsOf } from "./messages.js";
 import { usOf, type Stamp } from "./ros/names.js";
-import type { Sources } from "./sources.js";
 import { decode, readMessages } from "./storage/bag-reader.js";
 import type { Channel, Stored } from "./storage/model.js";
 

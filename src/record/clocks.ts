@@ -5,8 +5,8 @@
  * another, and clocks drift slowly, which bounds each offset by its neighbours. Passing these bounds on gives each
  * offset a range. The middles of the ranges keep every packet in order, and half a range is the most they can be out.
  */
-import { clamp } from "../language/fleet/geometry.js";
-import { append } from "../language/graph.js";
+import { clamp } from "../geometry/shapes.js";
+import { append } from "../model/graph.js";
 
 interface Model {
   /** How long one offset holds. */

@@ -1,7 +1,7 @@
 /** A mission as it was compiled for its run. A bag is read by this, since a later checker may refuse the files. */
 import { Packr } from "msgpackr/pack";
-import type { Fleet } from "../language/fleet/model.js";
-import type { Mission } from "../language/model.js";
+import type { Fleet } from "../model/fleet.js";
+import type { Mission } from "../model/mission.js";
 
 /** The bags of every release hold these types, so a new field is optional, or else is filled in as a bag is read. */
 export interface Compiled {

@@ -1,8 +1,8 @@
 /** A bag's messages as the things that happened. */
-import type { Point, Pose } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import { yawOf } from "../geometry/frames.js";
+import type { Point, Pose } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
-import { yawOf } from "../language/fleet/frames.js";
 import type { Bag } from "./bag.js";
 import { topicOf } from "./format.js";
 import { unpacking } from "./messages.js";

@@ -1,4 +1,4 @@
-import { InputError } from "../language/input-error.js";
+import { InputError } from "../model/errors.js";
 
 /** A bag cannot be made or read. The message names the bag and the cause. */
 export class BagError extends InputError {

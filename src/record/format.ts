@@ -2,10 +2,10 @@
 import packageJson from "../../package.json" with { type: "json" };
 import type { World } from "../agent/journal/run.js";
 import type { Setup } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
+import type { Sources } from "../language/sources.js";
+import type { AgentName } from "../model/mission.js";
 import type { Compiled } from "./compiled.js";
 import { type Stamp, teamNamespace, token } from "./ros/names.js";
-import type { Sources } from "./sources.js";
 
 /** Goes up when a reader of the earlier format would misread a bag. New topics, kinds and fields leave it alone. */
 export const BAG_FORMAT = 1;

@@ -1,8 +1,8 @@
 /** Joins the bags of one run's processes into one bag, in causal order and on one time axis. */
 import FlatQueue from "flatqueue";
-import { append } from "../language/graph.js";
-import type { AgentName } from "../language/model.js";
-import { listOf } from "../language/names.js";
+import { append } from "../model/graph.js";
+import type { AgentName } from "../model/mission.js";
+import { listOf } from "../model/names.js";
 import { openBag } from "./bag.js";
 import { alignClocks, type Alignment, type Moment, type Passage } from "./clocks.js";
 import { type ManifestMessage, topicOf, TYPES } from "./format.js";

@@ -1,6 +1,6 @@
 /** The site and its vehicles as markers. A vehicle's markers are fixed to its frame, so they are recorded only once. */
-import type { Area, Fleet, Point, Vehicle } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import type { Area, Fleet, Point, Vehicle } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
 import { SITE_FRAME } from "./format.js";
 import type { Recorder } from "./recorder.js";
 import { token } from "./ros/names.js";

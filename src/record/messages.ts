@@ -1,5 +1,5 @@
 /** Unpacks the two messages that carry more than ROS 2 can see: a manifest and a kernel's log. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { unpackCompiled } from "./compiled.js";
 import { BagError } from "./error.js";
 import { BAG_FORMAT, type KernelLog, type Manifest, type ManifestMessage } from "./format.js";

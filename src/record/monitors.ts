@@ -2,10 +2,10 @@
 import { Subject, VirtualTimeScheduler } from "rxjs";
 import type { Clock } from "../agent/ports.js";
 import type { Report } from "../kernel/io.js";
-import type { Fleet, Monitor, Pose, Vehicle } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
-import type { Values } from "../language/value.js";
-import { Senses } from "../vehicles/senses.js";
+import type { Fleet, Monitor, Pose, Vehicle } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
+import type { Values } from "../model/value.js";
+import { Senses } from "../motion/senses.js";
 import { poseOf } from "./entries.js";
 import { BagError } from "./error.js";
 import { asPublished, topicOf } from "./format.js";

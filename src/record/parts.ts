@@ -1,6 +1,6 @@
 /** The bags that a team's processes wrote, one each, and which of them belong to one run. */
 import { decodeJournal, type Entry } from "../kernel/journal.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { decodePacket, type Packet } from "../protocol/packet.js";
 import { BagError } from "./error.js";
 import { type Process, TYPES } from "./format.js";

@@ -1,6 +1,7 @@
 /** Turns what agents see and decide into a bag's messages. It is the same in the embedded world and on a robot. */
 import type { Effect, Goal, Input } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
+import { withoutCredentials, withoutSecrets } from "../language/sources.js";
+import type { AgentName } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { packCompiled } from "./compiled.js";
 import { asRecorded, BAG_FORMAT, type Manifest, topicOf, type TopicKind, TYPES, VERSION } from "./format.js";
@@ -8,7 +9,6 @@ import { encoderOf } from "./ros/cdr.js";
 import { decisionMessage } from "./ros/decision.js";
 import { portable, schemaOf } from "./ros/definitions.js";
 import { type Stamp, stampAt, usOf } from "./ros/names.js";
-import { withoutCredentials, withoutSecrets } from "./sources.js";
 import { packSteps, type TimedStep } from "./steps.js";
 import type { Channel } from "./storage/model.js";
 

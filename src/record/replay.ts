@@ -1,7 +1,7 @@
 /** Feeds each agent's recorded inputs to a new kernel, and compares what it does with what was done. */
 import type { Effect, Input } from "../kernel/io.js";
 import { Kernel } from "../kernel/kernel.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { packer } from "../protocol/packet.js";
 import type { Bag } from "./bag.js";
 import { TYPES } from "./format.js";

@@ -2,7 +2,7 @@
 import { type StatsFs, statfs, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Clock } from "../agent/ports.js";
-import type { Vehicle } from "../language/fleet/model.js";
+import type { Vehicle } from "../model/fleet.js";
 import { type DiskCheck, sizeOf } from "../operator/disks.js";
 import { RESERVE_BYTES } from "./storage/bag-writer.js";
 

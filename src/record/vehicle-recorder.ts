@@ -1,8 +1,8 @@
 /** Records where one vehicle is and what it is doing, in messages that RViz and Foxglove show as they are. */
-import type { Point, Pose, Vehicle } from "../language/fleet/model.js";
-import type { Beacon } from "../vehicles/beacon.js";
+import { quaternionOf } from "../geometry/frames.js";
 import type { GuardStatus } from "../guard/guard.js";
-import { quaternionOf } from "../language/fleet/frames.js";
+import type { Point, Pose, Vehicle } from "../model/fleet.js";
+import type { Beacon } from "../motion/beacon.js";
 import { SITE_FRAME, type TopicKind } from "./format.js";
 import { vehicleFrame } from "./markers.js";
 import type { Publish, Recorder } from "./recorder.js";

@@ -1,8 +1,8 @@
 /** The ROS 2 node of one agent: its radio, its vehicle's action client, its lifecycle and its diagnostics. */
 import { EMPTY, type Observable, merge, timer } from "rxjs";
 import type { Body, Radio } from "../agent/ports.js";
-import type { Fleet } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import type { Fleet } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
 import type { Verb } from "../protocol/operator-commands.js";
 import type { Decision } from "../protocol/trace.js";
 import type { Station } from "../radio/station.js";

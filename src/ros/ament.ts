@@ -1,7 +1,7 @@
 /** Finds what `colcon build` installed. */
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { InputError } from "../language/input-error.js";
+import { InputError } from "../model/errors.js";
 
 /** ROS 2, or a part of it that is needed, is not there. The message says what to do. */
 export class RosUnavailable extends InputError {}

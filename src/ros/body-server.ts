@@ -3,12 +3,18 @@ import { randomInt } from "node:crypto";
 import { Subscription, interval, mergeMap } from "rxjs";
 import * as z from "zod";
 import { jsonOf, valuesOf } from "../agent/json-values.js";
-import type { Goal, Report } from "../kernel/io.js";
 import type { Guard } from "../guard/guard.js";
+import type { Goal, Report } from "../kernel/io.js";
 import { jsonIn } from "../radio/json.js";
 import { type ServedGoal, serveAction } from "./actions.js";
-import { STATE, STATE_PERIOD_MS } from "./graph.js";
-import type { Lease, PerformFeedback, PerformGoal, PerformResult } from "./graph.js";
+import {
+  type Lease,
+  type PerformFeedback,
+  type PerformGoal,
+  type PerformResult,
+  STATE,
+  STATE_PERIOD_MS,
+} from "./graph.js";
 import type { GuardLink } from "./guard-link.js";
 import type { RosNode } from "./node.js";
 import { perceptMessage, whereaboutsMessage } from "./reports.js";

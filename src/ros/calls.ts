@@ -2,8 +2,8 @@
 import { Observable } from "rxjs";
 import { callsOf } from "../language/fleet/index.js";
 import { conform, type Interfaces } from "../language/fleet/messages.js";
-import type { Call, CallInstruction, Vehicle } from "../language/fleet/model.js";
-import { type Caller, type Reply, Unable } from "../vehicles/driver.js";
+import type { Call, CallInstruction, Vehicle } from "../model/fleet.js";
+import { type Caller, type Reply, Unable } from "../motion/driver.js";
 import { GoalBoard } from "./goal-board.js";
 import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";

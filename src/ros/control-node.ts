@@ -1,6 +1,6 @@
 /** The operator's ROS 2 node: commands as services, abort on a gamepad, and the whole fleet as markers for RViz. */
 import { type Observable, Subscription, distinctUntilChanged, filter, map, timeout, retry, tap } from "rxjs";
-import type { Mission } from "../language/model.js";
+import type { Mission } from "../model/mission.js";
 import type { Control } from "../operator/control.js";
 import { type Outcome, describeOutcome, requireComplete } from "../operator/outcome.js";
 import { Refused } from "../operator/responder.js";

@@ -1,11 +1,11 @@
 /** The ROS 2 interface definitions that are installed, which differ between distributions. Needs no rclnodejs. */
-import { parse } from "@foxglove/rosmsg";
 import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { parse } from "@foxglove/rosmsg";
 import type { Field, Interfaces, Struct } from "../language/fleet/messages.js";
-import type { Vehicle } from "../language/fleet/model.js";
 import type { Installed } from "../language/fleet/typecheck.js";
+import type { Vehicle } from "../model/fleet.js";
 import { TIME_TYPES } from "../record/ros/definitions.js";
 import { resourceOf } from "./ament.js";
 

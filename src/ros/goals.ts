@@ -1,6 +1,6 @@
 /** Goals on other people's action servers, which may refuse, freeze, die or restart, and are never left running. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { Unable } from "../vehicles/driver.js";
+import { Unable } from "../motion/driver.js";
 import { type ActionClient, actionClient, type Ending, type SentGoal } from "./actions.js";
 import { discovered, type RosNode } from "./node.js";
 import { timeLimit } from "./time-limit.js";

@@ -1,5 +1,5 @@
 /** Muster's own topics, services and action. Each shape mirrors a definition in ros_ws/src/muster_interfaces. */
-import type { Point } from "../language/fleet/model.js";
+import type { Point } from "../model/fleet.js";
 import type { Action } from "./actions.js";
 import { LATCHED, RELIABLE, type Service, type Topic } from "./node.js";
 

@@ -1,6 +1,6 @@
 /** Holds the live ROS 2 graph to what a vehicle needs of it. */
+import type { Check } from "../motion/driver.js";
 import { failed, ok, warning } from "../operator/preflight.js";
-import type { Check } from "../vehicles/driver.js";
 import { actionClient } from "./actions.js";
 import { STATE, STATE_PERIOD_MS, within } from "./graph.js";
 import type { Need } from "./needs.js";

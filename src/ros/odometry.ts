@@ -1,8 +1,8 @@
 /** Odometry, read straight from its bytes: rclnodejs takes far longer over the covariances, which nobody here wants. */
 import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
-import type { Pose } from "../language/fleet/model.js";
-import { yawOf } from "../language/fleet/frames.js";
+import { yawOf } from "../geometry/frames.js";
+import type { Pose } from "../model/fleet.js";
 import { msOf } from "./graph.js";
 import { LATEST, readWith, type RosNode } from "./node.js";
 

@@ -1,5 +1,5 @@
 /** An operator's commands as ROS 2 services. */
-import type { Fleet } from "../language/fleet/model.js";
+import type { Fleet } from "../model/fleet.js";
 import { Refused } from "../operator/responder.js";
 import { isStop, type Verb } from "../protocol/operator-commands.js";
 import type { TriggerReply } from "./graph.js";

@@ -2,7 +2,7 @@
 import { randomInt } from "node:crypto";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import { MAX_PACKET_BYTES, type Station } from "../radio/station.js";
 import { teamNamespace, token } from "./graph.js";
 import { RosNode, type Topic } from "./node.js";

@@ -1,15 +1,15 @@
 /** What a vehicle's process records: where the vehicle is, what it does, and the topics that it watches. */
 import { Subscription, interval, startWith } from "rxjs";
 import type { Clock } from "../agent/ports.js";
-import type { Fleet, Vehicle } from "../language/fleet/model.js";
+import type { GuardStatus } from "../guard/guard.js";
+import type { Fleet, Vehicle } from "../model/fleet.js";
+import type { BeaconLink } from "../motion/beacon.js";
+import type { Check } from "../motion/driver.js";
 import type { Incident } from "../protocol/trace.js";
 import { LiveRecording, type LiveOptions } from "../record/live.js";
 import { recordMarkers } from "../record/markers.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
 import { SAMPLE_MS, VehicleRecorder } from "../record/vehicle-recorder.js";
-import type { BeaconLink } from "../vehicles/beacon.js";
-import type { GuardStatus } from "../guard/guard.js";
-import type { Check } from "../vehicles/driver.js";
 import { echoOn } from "./echo.js";
 import { within } from "./graph.js";
 import type { RosNode } from "./node.js";

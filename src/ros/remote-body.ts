@@ -3,7 +3,7 @@ import { type Observable, Subject, Subscription, defer, merge, startWith } from 
 import { jsonOf, valuesOf } from "../agent/json-values.js";
 import type { Body } from "../agent/ports.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
-import type { Values } from "../language/value.js";
+import type { Values } from "../model/value.js";
 import { type SentGoal, actionClient } from "./actions.js";
 import { PERCEPTS, type PerformResult, type VehicleState } from "./graph.js";
 import type { GuardLink } from "./guard-link.js";

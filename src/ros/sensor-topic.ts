@@ -1,5 +1,5 @@
 /** How a vehicle's process listens to a topic that it monitors or records. The two share one subscription. */
-import type { Monitor, Vehicle } from "../language/fleet/model.js";
+import type { Monitor, Vehicle } from "../model/fleet.js";
 import { within } from "./graph.js";
 import type { Topic } from "./node.js";
 import { BATCH_MS } from "./subscription.js";

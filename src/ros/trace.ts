@@ -1,6 +1,6 @@
 /** The team's trace as one topic, for consoles, recorders and the launch. */
 import type { Observable } from "rxjs";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { Decision, Incident, TraceEvent } from "../protocol/trace.js";
 import { type DecisionMessage, decisionMessage } from "../record/ros/decision.js";
 import { msOf, stampOf, teamNamespace } from "./graph.js";

@@ -2,9 +2,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { entryPath } from "../installation.js";
-import type { Origin, Vehicle } from "../language/fleet/model.js";
+import type { Origin, Vehicle } from "../model/fleet.js";
+import type { Check } from "../motion/driver.js";
 import { failed, ok } from "../operator/preflight.js";
-import type { Check } from "../vehicles/driver.js";
 import { WatchdogStops } from "./watchdog-stops.js";
 
 export const WATCHDOG_NODE = "muster_watchdog";

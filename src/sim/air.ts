@@ -1,6 +1,6 @@
 /** The simulated radio: delay, jitter, loss, repeats, range, bandwidth, relays, and links that are cut. */
-import type { AgentName } from "../language/model.js";
-import type { Fault, RadioModel } from "../language/scenario-model.js";
+import type { AgentName } from "../model/mission.js";
+import type { Fault, RadioModel } from "../model/scenario.js";
 import { routesFrom, type Hop } from "./mesh.js";
 import type { Schedule } from "./schedule.js";
 

@@ -1,5 +1,5 @@
 /** The routes of a mesh radio: the fewest hops from one sender to each of its recipients. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 
 /** A radio on the way, and those that it passes the packet on to. */
 export interface Hop {

@@ -1,13 +1,13 @@
 /** Records a run of the embedded world. The recording changes nothing in the run. */
 import type { Clock } from "../agent/ports.js";
-import type { Fleet } from "../language/fleet/model.js";
-import type { AgentName } from "../language/model.js";
+import type { Sources } from "../language/sources.js";
+import type { Fleet } from "../model/fleet.js";
+import type { AgentName } from "../model/mission.js";
+import { readingOf } from "../motion/sensing.js";
 import { recordMarkers, vehicleFrame } from "../record/markers.js";
 import { FLUSH_MS, type Outlet, Recorder } from "../record/recorder.js";
 import { within } from "../record/ros/names.js";
-import type { Sources } from "../record/sources.js";
 import { VehicleRecorder } from "../record/vehicle-recorder.js";
-import { readingOf } from "../vehicles/sensing.js";
 import { EmbeddedField } from "./field/field.js";
 import { settingsOf, type RunOptions } from "./run.js";
 

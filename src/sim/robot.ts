@@ -3,7 +3,7 @@ import { Host } from "../agent/host.js";
 import type { Clock, Journal } from "../agent/ports.js";
 import { ScriptedBody } from "../agent/scripted-body.js";
 import type { Input, Report } from "../kernel/io.js";
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { Decision, Incident, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";
 import { settingsOf, type Field, type RunOptions, type SimulatedBody } from "./run.js";

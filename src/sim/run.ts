@@ -1,10 +1,10 @@
 /** What a run of the embedded world is given, and what it gives back. */
-import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Adviser, Body, Clock } from "../agent/ports.js";
+import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Effect, Input, Timing } from "../kernel/io.js";
-import type { Vehicle } from "../language/fleet/model.js";
-import type { AgentName, AgentSpec, Mission } from "../language/model.js";
-import type { Fault, Scenario, VehicleFault } from "../language/scenario-model.js";
+import type { Vehicle } from "../model/fleet.js";
+import type { AgentName, AgentSpec, Mission } from "../model/mission.js";
+import type { Fault, Scenario, VehicleFault } from "../model/scenario.js";
 import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";

@@ -1,7 +1,7 @@
 /** What each performance of a scripted action comes to. */
 import { randomSource } from "../kernel/random.js";
-import type { AgentName } from "../language/model.js";
-import type { ActionScript } from "../language/scenario-model.js";
+import type { AgentName } from "../model/mission.js";
+import type { ActionScript } from "../model/scenario.js";
 import { digest } from "../protocol/packet.js";
 
 export class Scripts {

@@ -2,10 +2,10 @@
 import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Command, Proposal, Report, Status } from "../kernel/io.js";
 import { randomSource } from "../kernel/random.js";
-import type { AgentName } from "../language/model.js";
-import { VEHICLE_FAULT_KINDS } from "../language/scenario-file.js";
-import type { Fault } from "../language/scenario-model.js";
-import type { Values } from "../language/value.js";
+import { VEHICLE_FAULT_KINDS } from "../language/scenario/file.js";
+import type { AgentName } from "../model/mission.js";
+import type { Fault } from "../model/scenario.js";
+import type { Values } from "../model/value.js";
 import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import { Air, type Outage } from "./air.js";

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { h } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { packagePath } from "../installation.js";
-import { historyOf } from "./history.js";
-import { type Story, unpackMission } from "./story.js";
+import { historyOf } from "../trace/history.js";
+import { type Story, unpackMission } from "../trace/run-model.js";
 import { conclusionOf } from "./wording.js";
 
 /** How the page begins, by which an earlier report is known. */

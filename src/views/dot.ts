@@ -1,6 +1,6 @@
 /** A diagram in Graphviz's language. Users' words appear only in quoted labels. */
 import type { Diagram, Edge, Node } from "../analysis/graphs/diagram.js";
-import { append } from "../language/graph.js";
+import { append } from "../model/graph.js";
 import { fitted, LETTER_WIDTH, withoutControls } from "./drawing.js";
 import { FONT, LIGHT } from "./palette.js";
 

@@ -1,5 +1,5 @@
 /** What the drawings have in common. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
 /** The thing whose reasons are asked for. */

@@ -1,5 +1,5 @@
 /** An experiment as small charts: a row for each quantity, a line for each allocator, a bar for each interval. */
-import { append } from "../language/graph.js";
+import { append } from "../model/graph.js";
 import type { Cell, Quantity } from "../sim/experiment/summary.js";
 import { fitted, LETTER_WIDTH, multiples, px, roundStep } from "./drawing.js";
 import { LIGHT, robotColour } from "./palette.js";

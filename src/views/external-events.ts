@@ -1,4 +1,4 @@
-import type { Mission } from "../language/model.js";
+import type { Mission } from "../model/mission.js";
 
 /** The external events that a mission reacts to, or names anywhere in its recipes. */
 export function externalEventsOf({ recipes, reactions }: Mission): string[] {

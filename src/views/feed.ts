@@ -1,8 +1,8 @@
 /** What passes between the console's server and its page. */
-import type { AgentName } from "../language/model.js";
+import type { AgentName } from "../model/mission.js";
 import type { ProposedRole } from "../operator/proposal.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { Sample, Story } from "./story.js";
+import type { Sample, Story } from "../trace/run-model.js";
 
 export interface Run {
   readonly source: "embedded" | "live" | "bag";

@@ -1,13 +1,13 @@
 /** The site from above, north up, in three layers that change at different rates: ground, trails and vehicles. */
 import { useContext } from "preact/hooks";
-import { groundDistanceM } from "../language/fleet/geometry.js";
-import type { Area } from "../language/fleet/model.js";
+import { groundDistanceM } from "../geometry/shapes.js";
+import type { Area } from "../model/fleet.js";
 import type { ProposedRole } from "../operator/proposal.js";
+import type { History } from "../trace/history.js";
+import type { Sample, Site, Spot } from "../trace/run-model.js";
+import { countUntil, type Tracks } from "../trace/tracks.js";
 import { LETTER_WIDTH, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
-import type { History } from "./history.js";
 import { Colours, robotColour } from "./palette.js";
-import type { Sample, Site, Spot } from "./story.js";
-import { countUntil, type Tracks } from "./tracks.js";
 import { isDown, isTroubled } from "./wording.js";
 
 /** The middle of the picture in the site's frame, and the picture's size. */

@@ -1,6 +1,6 @@
 /** Every colour. Drawings carry theirs as attributes, so that an exported figure looks the same in any program. */
 import { createContext } from "preact";
-import type { Status } from "./history.js";
+import type { Status } from "../trace/history.js";
 
 export const LIGHT = {
   page: "#f1f3f6",

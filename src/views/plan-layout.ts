@@ -1,9 +1,9 @@
 /** Places a plan's steps in columns, each to the right of those that it depends on, with sub-plans as boxes. */
 import { leavesOf } from "../kernel/shape.js";
-import { append, components } from "../language/graph.js";
-import { formatDuration } from "../language/units.js";
+import { append, components } from "../model/graph.js";
+import { formatDuration } from "../model/units.js";
 import { isReaction, lineage, stepPath } from "../protocol/paths.js";
-import type { History } from "./history.js";
+import type { History } from "../trace/history.js";
 
 export interface Box {
   readonly path: string;

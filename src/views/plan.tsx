@@ -1,13 +1,12 @@
 /** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
 import type { FunctionComponent } from "preact";
 import { useContext, useMemo } from "preact/hooks";
-import { titleOf } from "../analysis/narrate-phrases.js";
 import { satisfies } from "../kernel/shape.js";
-import { listOf } from "../language/names.js";
-import { isReaction } from "../protocol/paths.js";
+import { listOf } from "../model/names.js";
+import { isReaction, titleOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
+import { type History, isOpen, type Status } from "../trace/history.js";
 import { fitted, pickable, px, type Selectable } from "./drawing.js";
-import { type History, isOpen, type Status } from "./history.js";
 import { Colours, hueOf, wordFor } from "./palette.js";
 import { type Arrow, type Box, INSET, type Layout } from "./plan-layout.js";
 

@@ -1,13 +1,13 @@
 /** The page's timeline and map as SVG files, for a paper. */
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
+import { historyOf, type Status } from "../trace/history.js";
+import { type Story, unpackMission } from "../trace/run-model.js";
+import { Tracks } from "../trace/tracks.js";
 import { LETTER_WIDTH, withoutControls } from "./drawing.js";
-import { historyOf, type Status } from "./history.js";
 import { cameraFor, Ground, Trails, Vehicles } from "./map.js";
 import { FONT, hueOf, LIGHT, wordFor } from "./palette.js";
-import { type Story, unpackMission } from "./story.js";
 import { AXIS_PX, Lane, TimeAxis, TimeGrid } from "./timeline.js";
-import { Tracks } from "./tracks.js";
 
 const WIDTH_PX = 900;
 const MAP_HEIGHT_PX = 700;

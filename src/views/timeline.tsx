@@ -1,8 +1,8 @@
 /** Each robot's work against time: a lane for each, for the page and for figures. */
 import { useContext } from "preact/hooks";
-import { formatTime } from "../analysis/narrate-phrases.js";
+import { formatTime } from "../analysis/narration/phrases.js";
+import type { Period, RobotState } from "../trace/history.js";
 import { fitted, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
-import type { Period, RobotState } from "./history.js";
 import { Colours, hueOf, wordFor } from "./palette.js";
 import { wordsFor } from "./wording.js";
 

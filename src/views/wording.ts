@@ -1,11 +1,11 @@
 /** Events and robots in words. */
-import { phrase, type Tone } from "../analysis/narrate-phrases.js";
-import { Narrator } from "../analysis/narrate.js";
-import { sentence } from "../analysis/why-words.js";
+import { Narrator } from "../analysis/narration/narrator.js";
+import { phrase, type Tone } from "../analysis/narration/phrases.js";
+import { sentence } from "../analysis/why/words.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { History, RobotState } from "./history.js";
+import type { History, RobotState } from "../trace/history.js";
+import type { Sample } from "../trace/run-model.js";
 import { type Hue, hueOf } from "./palette.js";
-import type { Sample } from "./story.js";
 
 export interface Words {
   readonly text: string;

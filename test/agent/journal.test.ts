@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { decode } from "../../src/agent/journal/format.js";
 import { openRun } from "../../src/agent/journal/run.js";
 import { JOURNAL_VERSION, decodeJournal, encodeEntry } from "../../src/kernel/journal.js";
-import { InputError } from "../../src/language/input-error.js";
+import { InputError } from "../../src/model/errors.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";

@@ -2,13 +2,13 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { load } from "../../src/cli/load.js";
-import { recordRun } from "../../src/cli/recording.js";
-import { worldOf } from "../../src/cli/world.js";
 import { Deputy } from "../../src/members/autonomy/deputy.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
 import { openBag } from "../../src/record/bag.js";
+import { recordRun } from "../../src/runtime/bags/simulated.js";
+import { load } from "../../src/runtime/load.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { loadShipped } from "../missions/shipped.js";
 import { jsonLines, muster, scratch } from "../support/cli.js";

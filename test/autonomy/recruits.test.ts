@@ -1,9 +1,9 @@
 /** A recruit may be a drone that the proxy knows nothing of, so no run has both a recruit and a rule that leads to work. */
 import { describe, expect, it } from "vitest";
-import { worldOf } from "../../src/cli/world.js";
 import { Deputy } from "../../src/members/autonomy/deputy.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";

@@ -1,7 +1,7 @@
 /** What Muster is measured against. Each reacts at once, with no tick and no processing time, on the same link. */
 import FlatQueue from "flatqueue";
-import type { Recipe } from "../../src/language/model.js";
-import type { RadioModel } from "../../src/language/scenario-model.js";
+import type { Recipe } from "../../src/model/mission.js";
+import type { RadioModel } from "../../src/model/scenario.js";
 import type { Dice } from "../../src/sim/stress/dice.js";
 
 class Link {

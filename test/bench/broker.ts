@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { checkPromises } from "../../src/analysis/promises/check.js";
-import { load } from "../../src/cli/load.js";
+import { load } from "../../src/runtime/load.js";
 import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
 import { type Figure, firstSeed, short } from "./figures.js";
 import { range, shaped, STEPS_EACH } from "./shapes.js";

@@ -2,7 +2,7 @@
 import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Kernel } from "../../src/kernel/kernel.js";
-import { LIMITS } from "../../src/language/limits.js";
+import { LIMITS } from "../../src/model/limits.js";
 import {
   decodePacket,
   encodePacket,

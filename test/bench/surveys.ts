@@ -1,6 +1,6 @@
 /** Random surveys that are small enough to solve exactly, and two allocators that share no code with Muster's. */
-import { worldOf } from "../../src/cli/world.js";
 import type { TourProblem, Tours } from "../../src/kernel/allocate/tour-problem.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { World } from "../../src/sim/simulate.js";
 import { Dice } from "../../src/sim/stress/dice.js";
 import { compileInline } from "../support/compile.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { teamReply } from "../../src/briefing/informants.js";
+import { teamReply } from "../../src/briefing/polled-sources.js";
 import { questionsAsked } from "./orders.js";
 import { converse, libraryOf } from "./support.js";
 

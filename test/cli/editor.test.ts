@@ -8,7 +8,7 @@ import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { DECLARATIONS, SECTIONS } from "../../src/language/recipe/statements.js";
 import { keyword } from "../../src/language/recipe/tokens.js";
-import { TYPES, UNITS } from "../../src/language/types.js";
+import { TYPES, UNITS } from "../../src/model/types.js";
 import { MUSTER, scratch } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
 

@@ -112,7 +112,7 @@ describe("colour", () => {
     const sources = readdirSync(join(ROOT, "src"), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
     const bypasses = /styleText|\\(?:u001b|x1b)\[\d+m|console\.log|process\.stdout\.write/i;
     expect(sources.filter((file) => bypasses.test(readFileSync(join(ROOT, "src", file), "utf8")))).toEqual([
-      "cli/output.ts",
+      "runtime/output.ts",
     ]);
   });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Narrator } from "../../src/analysis/narrate.js";
+import { Narrator } from "../../src/analysis/narration/narrator.js";
 import { compileInline } from "../support/compile.js";
 import { runChecked } from "../support/run.js";
 

@@ -2,12 +2,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { loadLibrary } from "../../src/cli/brief/library.js";
-import { loadExperiment } from "../../src/cli/experiment/load.js";
-import { load } from "../../src/cli/load.js";
-import { readChecked } from "../../src/cli/read.js";
 import { linesOf } from "../../src/language/lines.js";
 import { resolveRadio } from "../../src/radio/settings.js";
+import { loadLibrary } from "../../src/runtime/brief/library.js";
+import { loadExperiment } from "../../src/runtime/experiment/load.js";
+import { load } from "../../src/runtime/load.js";
+import { readChecked } from "../../src/runtime/read.js";
 import { scratch } from "../support/cli.js";
 import { dedent } from "../support/compile.js";
 

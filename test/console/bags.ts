@@ -1,7 +1,7 @@
 /** Bags that hold more than a simulation of today would put in them. */
-import { load } from "../../src/cli/load.js";
-import { recordRun } from "../../src/cli/recording.js";
-import { worldOf } from "../../src/cli/world.js";
+import { recordRun } from "../../src/runtime/bags/simulated.js";
+import { load } from "../../src/runtime/load.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { RIVER } from "./support.js";
 

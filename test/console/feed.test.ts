@@ -1,6 +1,6 @@
 /** From a run's news to what an open page knows of it. */
 import { expect, it, onTestFinished, vi } from "vitest";
-import { Newsroom } from "../../src/console/newsroom.js";
+import { Newsroom } from "../../src/console/event-store.js";
 import { Viewing } from "../../src/views/page/viewing.js";
 import { compileInline } from "../support/compile.js";
 

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { storyOf } from "../../src/cli/story.js";
-import { criticalPath } from "../../src/views/critical-path.js";
-import { historyOf } from "../../src/views/history.js";
+import { criticalPath } from "../../src/analysis/critical-path.js";
+import { storyOf } from "../../src/trace/from-bag.js";
+import { historyOf } from "../../src/trace/history.js";
+import { unpackMission } from "../../src/trace/run-model.js";
+import { Tracks } from "../../src/trace/tracks.js";
 import { type Box, layOut } from "../../src/views/plan-layout.js";
-import { unpackMission } from "../../src/views/story.js";
 import { timelineSvg, tracksSvg } from "../../src/views/svg.js";
-import { Tracks } from "../../src/views/tracks.js";
 import { record, RIVER } from "../record/support.js";
 import { muster, scratch } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";

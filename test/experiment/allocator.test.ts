@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { consultAside } from "../../src/cli/allocator/consult.js";
+import { consultAside } from "../../src/runtime/allocator/consult.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { jsonLines, muster, scratch } from "../support/cli.js";
 import { openLab, until } from "../system/lab.js";

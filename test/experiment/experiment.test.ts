@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseXml } from "@rgrove/parse-xml";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it, vi } from "vitest";
-import { loadExperiment } from "../../src/cli/experiment/load.js";
+import { loadExperiment } from "../../src/runtime/experiment/load.js";
 import { settingOf } from "../../src/sim/experiment/design.js";
 import { meanOf, shareOf } from "../../src/sim/experiment/statistics.js";
 import { jsonLines, MUSTER, muster, scratch } from "../support/cli.js";

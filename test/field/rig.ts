@@ -1,8 +1,8 @@
 /** A fleet in the embedded field with no agents: the test gives the goals. */
 import { NEVER } from "rxjs";
+import { clearance, separation, trespass } from "../../src/geometry/shapes.js";
 import type { Report } from "../../src/kernel/io.js";
-import { clearance, separation, trespass } from "../../src/language/fleet/geometry.js";
-import type { Fleet } from "../../src/language/fleet/model.js";
+import type { Fleet } from "../../src/model/fleet.js";
 import { EmbeddedField, type FieldOptions } from "../../src/sim/field/field.js";
 import { Schedule } from "../../src/sim/schedule.js";
 import { compileInline, type Inline } from "../support/compile.js";

@@ -1,6 +1,6 @@
 /** Random missions of 3 to 10 drones and rovers, with their agents, under up to three faults of any kind. */
 import { stringify } from "yaml";
-import { printScenario } from "../../src/language/scenario-print.js";
+import { printScenario } from "../../src/language/scenario/print.js";
 import { fleetOptions } from "../../src/sim/field/index.js";
 import { World } from "../../src/sim/simulate.js";
 import { Dice } from "../../src/sim/stress/dice.js";

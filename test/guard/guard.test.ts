@@ -1,9 +1,9 @@
 import { NEVER, Observable, Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
-import { Machine } from "../../src/sim/field/machine.js";
 import { Guard } from "../../src/guard/guard.js";
-import { Unable } from "../../src/vehicles/driver.js";
-import { velocityDriver } from "../../src/vehicles/velocity-driver.js";
+import { Unable } from "../../src/motion/driver.js";
+import { velocityDriver } from "../../src/motion/velocity-driver.js";
+import { Machine } from "../../src/sim/field/machine.js";
 import { fleetOf, goal, TestClock } from "../field/rig.js";
 
 const act = goal("Act");

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { Narrator } from "../../src/analysis/narrate.js";
+import { Narrator } from "../../src/analysis/narration/narrator.js";
 import { compileInline, type Inline, ROOT } from "../support/compile.js";
 import { runChecked } from "../support/run.js";
 

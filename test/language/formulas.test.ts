@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { evaluate } from "../../src/language/evaluate.js";
-import { areaOf, cells, strips } from "../../src/language/shapes.js";
+import { evaluate } from "../../src/model/evaluate.js";
+import { areaOf, cells, strips } from "../../src/model/shapes.js";
 import { compileInline } from "../support/compile.js";
 
 function valueOf(type: string, formula: string): any {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { LIMITS } from "../../src/language/limits.js";
+import { LIMITS } from "../../src/model/limits.js";
 import { run } from "../kernel/support.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { SHARE } from "../support/seeds.js";

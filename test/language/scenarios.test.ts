@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { printScenario } from "../../src/language/scenario-print.js";
+import { printScenario } from "../../src/language/scenario/print.js";
 import { compileInline, dedent, tryInline } from "../support/compile.js";
 import { found } from "./support.js";
 

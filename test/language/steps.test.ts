@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { qualifies } from "../../src/language/abilities.js";
 import { formatDiagnostic } from "../../src/language/diagnostics.js";
-import { printScenario } from "../../src/language/scenario-print.js";
+import { printScenario } from "../../src/language/scenario/print.js";
+import { qualifies } from "../../src/model/abilities.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { found } from "./support.js";
 

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { JournalFile, MAX_JOURNAL_BYTES } from "../../src/agent/journal/file.js";
 import { openRun } from "../../src/agent/journal/run.js";
-import { LIMITS } from "../../src/language/limits.js";
+import { LIMITS } from "../../src/model/limits.js";
 import { censusOf } from "../../src/protocol/census.js";
 import { decodePacket, encodePacket, packer } from "../../src/protocol/packet.js";
 import { crowded, flood, HEAP_CAP, KINDS, PACKETS, refusal, SOUND_FILES } from "../bench/excess.js";

@@ -3,12 +3,12 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkPromises } from "../../src/analysis/promises/check.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { CHROMIUM, launch, startConsole } from "../console/support.js";
 import { has } from "../radio/mosquitto.js";
 import { scratch } from "../support/cli.js";
 import { compileFolder, ROOT } from "../support/compile.js";
 import { eventsOf, runChecked } from "../support/run.js";
-import { worldOf } from "../../src/cli/world.js";
 import { httpService, phoneAt, processesIn } from "./support.js";
 
 const SHIPPED = "recipes/mixed_team";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { Subject } from "rxjs";
-import { Router } from "../../src/vehicles/route.js";
-import { Traffic } from "../../src/vehicles/traffic.js";
+import { Router } from "../../src/geometry/route.js";
+import { Traffic } from "../../src/motion/traffic.js";
 import { TestClock } from "../field/rig.js";
 import { compileInline } from "../support/compile.js";
 

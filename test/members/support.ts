@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { firstValueFrom } from "rxjs";
 import { onTestFinished } from "vitest";
 import { realClock } from "../../src/agent/clock.js";
-import { load } from "../../src/cli/load.js";
 import { ProgramBody } from "../../src/members/program.js";
+import { load } from "../../src/runtime/load.js";
 import { scratch } from "../support/cli.js";
 
 /** A proxy for a member `m` that does `Job` as `call` says. */

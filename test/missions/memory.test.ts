@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { worldOf } from "../../src/cli/world.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { compileInline } from "../support/compile.js";
 import { memoryAt } from "./memory.js";
 import { loadShipped } from "./shipped.js";

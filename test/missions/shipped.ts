@@ -1,9 +1,9 @@
 /** The missions in recipes/, loaded as `muster run` loads them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { load } from "../../src/cli/load.js";
-import { worldOf } from "../../src/cli/world.js";
 import type { TraceEvent } from "../../src/protocol/trace.js";
+import { load } from "../../src/runtime/load.js";
+import { worldOf } from "../../src/runtime/world.js";
 import { ROOT } from "../support/compile.js";
 
 /** With the folder's `fleet.yaml`, if it has one. "storm" is `storm.scenario.yaml`. */

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { load } from "../../src/cli/load.js";
-import { openControl } from "../../src/cli/operator/connect.js";
 import { newTeamKey } from "../../src/radio/secrets.js";
+import { load } from "../../src/runtime/load.js";
+import { openControl } from "../../src/runtime/operator/connect.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { openLab, until } from "../system/lab.js";
 

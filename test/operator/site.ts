@@ -7,8 +7,6 @@ import { join } from "node:path";
 import { NEVER, Subject, defer, ignoreElements, interval, takeWhile } from "rxjs";
 import { type TestContext, vi } from "vitest";
 import { realClock } from "../../src/agent/clock.js";
-import { GuardMemory } from "../../src/cli/guard-memory.js";
-import { load } from "../../src/cli/load.js";
 import { Guard } from "../../src/guard/guard.js";
 import { robotsChannel } from "../../src/operator/channel.js";
 import { guardDuties } from "../../src/operator/guard.js";
@@ -16,6 +14,8 @@ import { Responder } from "../../src/operator/responder.js";
 import { editionOf } from "../../src/operator/team.js";
 import { newTeamKey } from "../../src/radio/secrets.js";
 import { resolveRadio } from "../../src/radio/settings.js";
+import { load } from "../../src/runtime/load.js";
+import { GuardMemory } from "../../src/runtime/vehicle/guard-memory.js";
 import { startBroker } from "../radio/mosquitto.js";
 import { jsonLines, MUSTER } from "../support/cli.js";
 

@@ -1,8 +1,8 @@
 /** Promises 8 to 11 hold in random sorties, and the checker notices a guard that is broken on purpose. */
 import { afterEach, expect, it, vi } from "vitest";
 import { RULES, TRANSITIONS } from "../../src/guard/table.js";
-import { Neighbour } from "../../src/vehicles/neighbour.js";
-import { Traffic } from "../../src/vehicles/traffic.js";
+import { Neighbour } from "../../src/motion/neighbour.js";
+import { Traffic } from "../../src/motion/traffic.js";
 import { sortie } from "../field/sortie.js";
 import { SHARE } from "../support/seeds.js";
 

@@ -1,6 +1,6 @@
 /** Seeded missions and scenarios: nested recipes, roles, backups, delays, events and reactions. */
-import type { Condition, Mission, Recipe, Role, Step } from "../../src/language/model.js";
-import type { ActionScript, Scenario } from "../../src/language/scenario-model.js";
+import type { Condition, Mission, Recipe, Role, Step } from "../../src/model/mission.js";
+import type { ActionScript, Scenario } from "../../src/model/scenario.js";
 import type { Dice } from "../../src/sim/stress/dice.js";
 
 export interface Shape {

@@ -1,6 +1,6 @@
 /** A generated case and its trace, for a person to read. */
 import { inspect } from "node:util";
-import type { Condition, Mission } from "../../src/language/model.js";
+import type { Condition, Mission } from "../../src/model/mission.js";
 import type { TraceEvent } from "../../src/protocol/trace.js";
 
 const ONE_LINE = { depth: 9, breakLength: Infinity, compact: true };

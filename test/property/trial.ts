@@ -1,10 +1,10 @@
 /** What the generated suites have in common. */
 import { describeViolation } from "../../src/analysis/promises/violation.js";
-import { qualifies } from "../../src/language/abilities.js";
-import type { Mission, Recipe } from "../../src/language/model.js";
-import { nestOf } from "../../src/language/recipe/series.js";
-import type { Scenario } from "../../src/language/scenario-model.js";
 import type { Timing } from "../../src/kernel/io.js";
+import { nestOf } from "../../src/language/recipe/series.js";
+import { qualifies } from "../../src/model/abilities.js";
+import type { Mission, Recipe } from "../../src/model/mission.js";
+import type { Scenario } from "../../src/model/scenario.js";
 import { actionOf } from "../../src/protocol/paths.js";
 import { runAndJudge } from "../support/run.js";
 

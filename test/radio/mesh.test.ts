@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { printScenario } from "../../src/language/scenario-print.js";
+import { printScenario } from "../../src/language/scenario/print.js";
 import { fleetOptions } from "../../src/sim/field/index.js";
 import { World } from "../../src/sim/simulate.js";
 import { can } from "../kernel/support.js";

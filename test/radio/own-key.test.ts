@@ -2,8 +2,8 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { loadFleet, loadFleetToReach } from "../../src/cli/operator/files.js";
 import { resolveRadio } from "../../src/radio/settings.js";
+import { loadFleet, loadFleetToReach } from "../../src/runtime/load-fleet.js";
 import { muster, scratch } from "../support/cli.js";
 import { openLab, until } from "../system/lab.js";
 import { hasMosquitto } from "./mosquitto.js";

@@ -1,11 +1,11 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { load } from "../../src/cli/load.js";
 import { decodePacket, encodePacket } from "../../src/protocol/packet.js";
 import { openBag } from "../../src/record/bag.js";
 import { Recorder } from "../../src/record/recorder.js";
 import { BagWriter } from "../../src/record/storage/bag-writer.js";
+import { load } from "../../src/runtime/load.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { muster, scratch } from "../support/cli.js";
 import { hasSshd, startSshd } from "./sshd.js";

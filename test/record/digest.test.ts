@@ -17,9 +17,9 @@ it("changes the version's digest with any code that the kernel imports, and with
   };
 
   const first = await kernelDigest(root);
-  expect(await after("src/language/evaluate.ts", "/** ", "/** Reworded. ")).toBe(first);
+  expect(await after("src/model/evaluate.ts", "/** ", "/** Reworded. ")).toBe(first);
   expect(await after("src/sim/simulate.ts", "40_000", "50_000")).toBe(first);
-  const second = await after("src/language/evaluate.ts", "!Number.isFinite", "Number.isNaN");
-  const third = await after("src/language/functions.ts", "Math.min", "Math.max");
+  const second = await after("src/model/evaluate.ts", "!Number.isFinite", "Number.isNaN");
+  const third = await after("src/model/functions.ts", "Math.min", "Math.max");
   expect(new Set([first, second, third]).size).toBe(3);
 });

@@ -2,8 +2,8 @@
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { recordingOf } from "../../src/cli/live-recording.js";
 import { LiveRecording } from "../../src/record/live.js";
+import { recordingOf } from "../../src/runtime/bags/live.js";
 import { openSite } from "../operator/site.js";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { scratch } from "../support/cli.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { Evidence } from "../../src/analysis/why-evidence.js";
-import { stepsNamed, why } from "../../src/analysis/why.js";
+import { Evidence } from "../../src/analysis/why/evidence.js";
+import { stepsNamed, why } from "../../src/analysis/why/why.js";
 import { why as libraryWhy } from "../../src/index.js";
 import { simulate } from "../../src/sim/simulate.js";
 import { constructFaults, faults } from "../property/faults.js";

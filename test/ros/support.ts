@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { loadFleet } from "../../src/cli/operator/files.js";
 import { resolveRadio } from "../../src/radio/settings.js";
 import { installedPrefix } from "../../src/ros/ament.js";
 import { guardLink } from "../../src/ros/guard-link.js";
 import { RosNode } from "../../src/ros/node.js";
+import { loadFleet } from "../../src/runtime/load-fleet.js";
 import "./isolation.js";
 
 export const noRos = !process.env.ROS_DISTRO;

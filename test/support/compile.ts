@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { DiagnosticsError } from "../../src/cli/errors.js";
-import { load, type Loaded } from "../../src/cli/load.js";
 import { compile, type Compiled } from "../../src/language/compile.js";
+import { DiagnosticsError } from "../../src/runtime/errors.js";
+import { load, type Loaded } from "../../src/runtime/load.js";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 /** Outside cases, which a checkout may not have beside it. */

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFailed, onTestFinished, vi } from "vitest";
 import { checkPromises } from "../../src/analysis/promises/check.js";
-import { load } from "../../src/cli/load.js";
-import { MUSTER, scratch } from "../support/cli.js";
+import { load } from "../../src/runtime/load.js";
 import { startBroker } from "../radio/mosquitto.js";
+import { MUSTER, scratch } from "../support/cli.js";
 
 export const STEPS = ["Survey", "Clear", "Haul", "Report"];
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { loadFleet } from "../../src/cli/operator/files.js";
 import { formatDiagnostic } from "../../src/language/diagnostics.js";
 import { callsOf, timingOf } from "../../src/language/fleet/index.js";
 import { jsonSchema } from "../../src/language/schemas.js";
+import { loadFleet } from "../../src/runtime/load-fleet.js";
 import { fleetOf } from "../field/rig.js";
 import { scratch } from "../support/cli.js";
 import { compileInline, dedent, tryInline } from "../support/compile.js";

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { formatDiagnostic } from "../../src/language/diagnostics.js";
-import { loadFleetToReach } from "../../src/cli/operator/files.js";
 import { domainOf, teamOf } from "../../src/operator/team.js";
+import { loadFleetToReach } from "../../src/runtime/load-fleet.js";
 import { muster, scratch } from "../support/cli.js";
 import { tryInline } from "../support/compile.js";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { toLatLon, toMetres } from "../../src/language/fleet/geodesy.js";
-import { between, distanceM, segmentGapM } from "../../src/language/fleet/geometry.js";
-import { fromSite, quaternionOf, toSite, yawOf } from "../../src/language/fleet/frames.js";
+import { fromSite, quaternionOf, toSite, yawOf } from "../../src/geometry/frames.js";
+import { toLatLon, toMetres } from "../../src/geometry/geodesy.js";
+import { between, distanceM, segmentGapM } from "../../src/geometry/shapes.js";
 
 const close = (value: object, digits = 6) =>
   Object.fromEntries(Object.entries(value).map(([key, it]) => [key, expect.closeTo(it, digits)]));

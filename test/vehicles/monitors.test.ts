@@ -1,7 +1,7 @@
 import { Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { watch } from "../../src/agent/monitors.js";
-import { Senses } from "../../src/vehicles/senses.js";
+import { Senses } from "../../src/motion/senses.js";
 import { fleetOf, TestClock } from "../field/rig.js";
 
 /** Publishes a message every 100 ms, or nothing for `undefined`, and gives each change as "+ms" or "-ms". */

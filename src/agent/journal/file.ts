@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { tryLock } from "fs-native-extensions";
-import { InputError } from "../../language/input-error.js";
+import { InputError } from "../../model/errors.js";
 import type { Clock, Journal } from "../ports.js";
 import { BEGINNING, type Contents, type End, decode, encodeFrame, encodeHeader } from "./format.js";
 

@@ -1,7 +1,7 @@
 /** Decides from an agent's journal whether it rejoins a run or begins the next. */
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { JournalError, abandon, afresh, decodeJournal } from "../../kernel/journal.js";
-import { InputError } from "../../language/input-error.js";
+import { InputError } from "../../model/errors.js";
 import { realClock } from "../clock.js";
 import type { Clock, Journal } from "../ports.js";
 import { JournalFile, unwritable } from "./file.js";

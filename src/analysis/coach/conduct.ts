@@ -1,5 +1,5 @@
 /** What a trainee did and knew in a drill, and what the coach makes of it. Times are seconds since the order. */
-import type { AgentName, Mission } from "../../language/model.js";
+import type { AgentName, Mission } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Role } from "./role.js";
 

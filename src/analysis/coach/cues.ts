@@ -1,6 +1,6 @@
 /** What sets a step off, in words. */
-import type { Mission, Recipe, Step } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
+import type { Mission, Recipe, Step } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
 import { actionOf } from "../../protocol/paths.js";
 import { conditionText, recipesInUse } from "../graphs/words.js";
 

@@ -1,7 +1,7 @@
 /** Facts that were not passed on, or were passed on late or with no grounds, and needless questions. */
-import { listOf } from "../../language/names.js";
+import { listOf } from "../../model/names.js";
 import { claimText } from "../graphs/words.js";
-import { formatTime } from "../narrate-phrases.js";
+import { formatTime } from "../narration/phrases.js";
 import { type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
 import { type Owed, writtenName } from "./role.js";
 import { span } from "./words.js";

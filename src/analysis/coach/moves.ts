@@ -2,13 +2,13 @@
 import { didYouMean, type Problems } from "../../language/diagnostics.js";
 import { hasTooManyWords } from "../../language/excess.js";
 import { type Line, linesOf } from "../../language/lines.js";
-import type { Mission } from "../../language/model.js";
-import { listOf, quote } from "../../language/names.js";
 import { APPROVAL } from "../../language/recipe/decisions.js";
 import type { Source, Word } from "../../language/source.js";
-import { DURATION_MS, readAmount } from "../../language/units.js";
+import type { Mission } from "../../model/mission.js";
+import { listOf, quote } from "../../model/names.js";
+import { DURATION_MS, readAmount } from "../../model/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
-import { formatTime } from "../narrate-phrases.js";
+import { formatTime } from "../narration/phrases.js";
 import type { Role } from "./role.js";
 
 export type Move =

@@ -2,9 +2,9 @@
 import { worthTelling } from "../../kernel/beliefs/facts.js";
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { endingsOf, leavesOf, untilOf } from "../../kernel/shape.js";
-import { offered, qualifies } from "../../language/abilities.js";
-import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
+import { offered, qualifies } from "../../model/abilities.js";
+import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
 import { actionOf, instanceOf, lineage, nameOf } from "../../protocol/paths.js";
 import { flattened, recipesInUse } from "../graphs/words.js";
 import { cueOf, reactionCues } from "./cues.js";

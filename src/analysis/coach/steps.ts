@@ -1,7 +1,7 @@
 /** Steps that were done late, or out of order. */
 import { leavesOf } from "../../kernel/shape.js";
-import type { Step } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
+import type { Step } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
 import { labelOf, lineage, nameOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { claimText, conditionText, flattened } from "../graphs/words.js";

@@ -1,8 +1,8 @@
 /** The role card and the debrief, for a person. */
-import { counted, listOf } from "../../language/names.js";
+import { counted, listOf } from "../../model/names.js";
 import { labelOf } from "../../protocol/paths.js";
 import { callOf, claimText } from "../graphs/words.js";
-import { formatTime } from "../narrate-phrases.js";
+import { formatTime } from "../narration/phrases.js";
 import type { Finding } from "./conduct.js";
 import type { Role } from "./role.js";
 

@@ -1,15 +1,15 @@
 /** Who provides and who needs each fact, event and output. */
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { leavesOf, untilOf } from "../../kernel/shape.js";
-import { offered, qualifies } from "../../language/abilities.js";
-import { referencesOf } from "../../language/evaluate.js";
-import type { Fleet } from "../../language/fleet/model.js";
-import { append } from "../../language/graph.js";
-import type { AgentSpec, Claim, Condition, Mission, Recipe, Step } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
 import { inputsOf, nestOf } from "../../language/recipe/series.js";
-import type { Scenario } from "../../language/scenario-model.js";
-import type { Expression } from "../../language/value.js";
+import { offered, qualifies } from "../../model/abilities.js";
+import { referencesOf } from "../../model/evaluate.js";
+import type { Fleet } from "../../model/fleet.js";
+import { append } from "../../model/graph.js";
+import type { AgentSpec, Claim, Condition, Mission, Recipe, Step } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
+import type { Scenario } from "../../model/scenario.js";
+import type { Expression } from "../../model/value.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
 import { Diagram, type Node } from "./diagram.js";
 import { eventNode, factNode } from "./plan.js";

@@ -3,9 +3,9 @@
  * may fire at any time. Time and values are left open, so the net allows more than any one run does.
  */
 import { leavesOf, untilOf } from "../../kernel/shape.js";
-import { append } from "../../language/graph.js";
-import type { Claim, Condition, Mission, Recipe, Role, Step } from "../../language/model.js";
-import { formatDuration } from "../../language/units.js";
+import { append } from "../../model/graph.js";
+import type { Claim, Condition, Mission, Recipe, Role, Step } from "../../model/mission.js";
+import { formatDuration } from "../../model/units.js";
 import { labelOf } from "../../protocol/paths.js";
 import { Diagram, type Node } from "./diagram.js";
 import { callOf, claimText, clausesOf, endingsIn, flattened, provisoOf, recipesInUse } from "./words.js";

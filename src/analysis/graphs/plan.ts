@@ -1,10 +1,10 @@
 /** Every recipe that a mission can use: its steps, what each waits for, and how the plan ends. */
 import { untilOf } from "../../kernel/shape.js";
-import { append } from "../../language/graph.js";
-import type { Claim, Condition, Mission, Recipe } from "../../language/model.js";
-import { counted } from "../../language/names.js";
-import { formulaText, valueText } from "../../language/printing.js";
 import { nestOf } from "../../language/recipe/series.js";
+import { append } from "../../model/graph.js";
+import type { Claim, Condition, Mission, Recipe } from "../../model/mission.js";
+import { counted } from "../../model/names.js";
+import { formulaText, valueText } from "../../model/printing.js";
 import { actionOf } from "../../protocol/paths.js";
 import { Diagram, type Edge, type Node } from "./diagram.js";
 import * as words from "./words.js";

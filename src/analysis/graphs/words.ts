@@ -1,9 +1,9 @@
 /** Compiled recipes, put back into the words of the language. Numbers are in SI units, as in traces. */
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import type { Leaf } from "../../kernel/shape.js";
-import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../language/model.js";
-import { type Bindings, formulaText, requirementText } from "../../language/printing.js";
-import { formatDuration } from "../../language/units.js";
+import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../model/mission.js";
+import { type Bindings, formulaText, requirementText } from "../../model/printing.js";
+import { formatDuration } from "../../model/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
 
 export const claimText = ({ fact, is }: Claim): string => (is ? fact : `NOT ${fact}`);

@@ -1,6 +1,6 @@
 /** Holds a finished run to the seven promises, reading only its trace. The work is linear in the trace. */
-import type { Mission } from "../../language/model.js";
-import type { Scenario } from "../../language/scenario-model.js";
+import type { Mission } from "../../model/mission.js";
+import type { Scenario } from "../../model/scenario.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { doneStaysDone } from "./done.js";
 import { noOrphan, noSilentWait, oneVerdict } from "./endings.js";

@@ -1,6 +1,6 @@
 /** Done stays done: a result known to an agent that stays on the deciding side is never redone or reversed. */
-import { append } from "../../language/graph.js";
-import type { AgentName } from "../../language/model.js";
+import { append } from "../../model/graph.js";
+import type { AgentName } from "../../model/mission.js";
 import { lineage } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent } from "../../protocol/trace.js";
 import { countsAs, outcomeIn } from "./history.js";

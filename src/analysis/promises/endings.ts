@@ -1,5 +1,5 @@
 /** One verdict, no orphan and no silent wait: the three promises about how plans end. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { nameOf } from "../../protocol/paths.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import type { History, PlanLife } from "./history.js";

@@ -2,10 +2,10 @@
  * Holds vehicles to promises 8 to 11. It reads only true positions, the state of each stack, the agents' leases and what
  * an operator said. It never asks a guard, so it shares none of a guard's mistakes.
  */
+import { clearance, distanceM, separation, trespass } from "../../geometry/shapes.js";
 import { mayHoverOn } from "../../language/fleet/defaults.js";
-import { clearance, distanceM, separation, trespass } from "../../language/fleet/geometry.js";
-import type { Fleet, Point, Vehicle } from "../../language/fleet/model.js";
-import type { AgentName } from "../../language/model.js";
+import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
+import type { AgentName } from "../../model/mission.js";
 import { StopCheck } from "./stops.js";
 import type { PromiseName, Violation } from "./violation.js";
 

@@ -1,5 +1,5 @@
 /** When things first happened in a run, whoever knew of them: the truth that agents' decisions are held against. */
-import type { AgentName, Claim, Condition, Mission, Recipe, Step } from "../../language/model.js";
+import type { AgentName, Claim, Condition, Mission, Recipe, Step } from "../../model/mission.js";
 import { isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent, Verdict } from "../../protocol/trace.js";
 

@@ -1,5 +1,5 @@
 /** Order: no step starts before its whistle and its start condition. A sub-plan's whistle is the start of its step. */
-import type { Claim, Step } from "../../language/model.js";
+import type { Claim, Step } from "../../model/mission.js";
 import { actionOf, isReaction, nameOf } from "../../protocol/paths.js";
 import type { History, PlanLife } from "./history.js";
 import { INSTANT_S, seconds, type Violation } from "./violation.js";

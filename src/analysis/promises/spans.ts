@@ -1,5 +1,5 @@
 /** The stretches of time in which the trace shows a vehicle at work. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { INSTANT_S } from "./violation.js";
 

@@ -1,6 +1,6 @@
 /** Promise 9 for one vehicle: a pause, an abort and a lost link act on it, whatever it is doing. */
-import { berthM, distanceM, groundDistanceM, trespass } from "../../language/fleet/geometry.js";
-import type { Fleet, Point, Vehicle } from "../../language/fleet/model.js";
+import { berthM, distanceM, groundDistanceM, trespass } from "../../geometry/shapes.js";
+import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
 import type { Truth } from "./flight.js";
 
 /** On top of its braking time, for a command to be taken up and for the vehicle to settle. */

@@ -4,17 +4,16 @@ import { compose } from "../../briefing/compose.js";
 import { Conversation } from "../../briefing/conversation.js";
 import { answerLines, type Briefed } from "../../briefing/record.js";
 import type { Diagnostic } from "../../language/diagnostics.js";
-import { MISSION_FILE } from "../../language/mission-file.js";
-import { listOf } from "../../language/names.js";
-import { DiagnosticsError } from "../errors.js";
-import { EXIT, forShell } from "../habits.js";
-import { refuseTaken, writeNew } from "../new-files.js";
-import type { Reaching } from "../operator/connect.js";
-import { loadFleet } from "../operator/files.js";
-import { printableLine, print, printError, printJson } from "../output.js";
-import { printProblems } from "../problems.js";
-import { readText } from "../read.js";
-import { chooseLibrary, loadLibrary } from "./library.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
+import { listOf } from "../../model/names.js";
+import { chooseLibrary, loadLibrary } from "../../runtime/brief/library.js";
+import { DiagnosticsError } from "../../runtime/errors.js";
+import { loadFleet } from "../../runtime/load-fleet.js";
+import { refuseTaken, writeNew } from "../../runtime/new-files.js";
+import type { Reaching } from "../../runtime/operator/connect.js";
+import { EXIT, forShell, print, printableLine, printError, printJson } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { readText } from "../../runtime/read.js";
 import { openTerminal } from "./terminal.js";
 
 export interface Briefs extends Reaching {
@@ -38,7 +37,7 @@ export async function brief(named: string | undefined, options: Briefs): Promise
   // Before the first question, so that nobody answers for nothing.
   refuseTaken([join(options.out, MISSION_FILE)]);
   const fleet = options.fleet === undefined ? undefined : loadFleet(options.fleet);
-  const consult = fleet && (await import("./informants.js")).informantsOf(fleet, options);
+  const consult = fleet && (await import("../../runtime/brief/polled-sources.js")).informantsOf(fleet, options);
   const terminal = openTerminal(options.json);
   const conversation = new Conversation(library, { ...terminal, consult }, options.listen);
   const { answers } = conversation.briefing;

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { type Casting, castAgent } from "../agent/cast.js";
-import { type Living, live } from "../agent/live.js";
-import type { Telling } from "../agent/teller.js";
-import { InputError } from "../errors.js";
-import { EXIT, duration, withExamples, withWorld } from "../habits.js";
-import { withRecording } from "../live-recording.js";
-import { MISSION_FILE } from "../load.js";
-import { printError } from "../output.js";
+import { type Casting, castAgent } from "../../runtime/agent/cast.js";
+import { type Living, live } from "../../runtime/agent/live.js";
+import type { Telling } from "../../runtime/agent/logger.js";
+import { withRecording } from "../../runtime/bags/live.js";
+import { InputError } from "../../runtime/errors.js";
+import { MISSION_FILE } from "../../runtime/load.js";
+import { EXIT, printError } from "../../runtime/output.js";
+import { duration, withExamples, withWorld } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Casting, Telling, Living {
@@ -57,7 +57,7 @@ async function dispatch(mission: string | undefined, options: Options, stopped: 
   if (host === undefined)
     throw new InputError("Give --name for one agent, --join for a recruit, or --host for all of a machine's.");
   if (fleet === undefined) throw new InputError("--host needs --fleet, which says what runs where.");
-  const { serveHost } = await import("../agent/host-service.js");
+  const { serveHost } = await import("../../runtime/host/service.js");
   return serveHost(mission, { ...options, host, fleet }, stopped);
 }
 

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { nameFault } from "../../language/names.js";
+import { nameFault } from "../../model/names.js";
 import { brief, type Briefs } from "../brief/brief.js";
-import { duration, withExamples } from "../habits.js";
+import { duration, withExamples } from "../options.js";
 
 interface Options extends Briefs {
   readonly keep?: string;
@@ -45,6 +45,6 @@ export function define(command: Command): void {
       if (keep === undefined && (name ?? when) !== undefined) command.error("error: --as and --when go with --keep");
       if (keep === undefined) process.exitCode = await brief(library, options);
       else if (name === undefined) command.error("error: --keep needs --as NAME, for the new case");
-      else (await import("../brief/keep.js")).keep(library, keep, { name, when: when ?? [] }, options.json);
+      else (await import("../../runtime/brief/keep.js")).keep(library, keep, { name, when: when ?? [] }, options.json);
     });
 }

@@ -2,15 +2,15 @@ import type { Command } from "commander";
 import type { Compiled } from "../../language/compile.js";
 import { formatDiagnostic } from "../../language/diagnostics.js";
 import { callsOf } from "../../language/fleet/index.js";
-import type { Fleet } from "../../language/fleet/model.js";
-import { counted } from "../../language/names.js";
+import type { Fleet } from "../../model/fleet.js";
+import { counted } from "../../model/names.js";
 import { howToCopy } from "../../radio/own-key.js";
-import { EXIT, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { compileFiles, MISSION_FILE } from "../load.js";
-import { paintFor, print, printable, printError, printJson, printLines } from "../output.js";
-import { printProblems } from "../problems.js";
-import { readText } from "../read.js";
-import { repeatOnChange } from "../watch.js";
+import { compileFiles, MISSION_FILE } from "../../runtime/load.js";
+import { EXIT, paintFor, print, printable, printError, printJson, printLines } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { readText } from "../../runtime/read.js";
+import { repeatOnChange } from "../../runtime/watch.js";
+import { withExamples, withWorld, type WorldOptions } from "../options.js";
 
 interface Options extends WorldOptions {
   readonly json?: boolean;

@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { counted, listOf, quote } from "../../language/names.js";
+import { counted, listOf, quote } from "../../model/names.js";
 import { BagError } from "../../record/error.js";
 import { join } from "../../record/join.js";
 import { type Part, partAt, type Run, runsOf, wasStarted } from "../../record/parts.js";
 import { bagsIn } from "../../record/storage/bag-reader.js";
 import { BagWriter } from "../../record/storage/bag-writer.js";
-import { InputError } from "../errors.js";
-import { fetchBags, isRemote } from "../fetch-bags.js";
-import { EXIT, forShell, withExamples } from "../habits.js";
-import { stampForName } from "../live-recording.js";
-import { load, MISSION_FILE } from "../load.js";
-import { printable, printJson, printLines, warn } from "../output.js";
-import { bagsFolder } from "../state.js";
+import { fetchBags, isRemote } from "../../runtime/bags/fetch.js";
+import { stampForName } from "../../runtime/bags/live.js";
+import { InputError } from "../../runtime/errors.js";
+import { load, MISSION_FILE } from "../../runtime/load.js";
+import { EXIT, forShell, printable, printJson, printLines, warn } from "../../runtime/output.js";
+import { bagsFolder } from "../../runtime/state.js";
+import { withExamples } from "../options.js";
 
 interface Options {
   readonly fleet?: string;

@@ -1,26 +1,26 @@
-import { type Command, Option } from "commander";
 import { once } from "node:events";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
+import { type Command, Option } from "commander";
 import { realClock } from "../../agent/clock.js";
 import { EmbeddedSource } from "../../console/embedded.js";
 import { RealMembers } from "../../console/real-members.js";
 import { serve } from "../../console/server.js";
 import { recordedSource, type Source } from "../../console/source.js";
 import { METADATA_FILE } from "../../record/storage/bag-writer.js";
+import type { Proxy } from "../../runtime/agent/member.js";
+import { recordRun } from "../../runtime/bags/simulated.js";
+import { cannot, InputError } from "../../runtime/errors.js";
+import { chooseMission, load, type Loaded, MISSION_FILE } from "../../runtime/load.js";
+import { printableLine, print, printError, printJson, warn } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { stateFolder } from "../../runtime/state.js";
+import { worldOf } from "../../runtime/world.js";
 import type { RunOptions } from "../../sim/run.js";
+import { storyOf } from "../../trace/from-bag.js";
 import { MOST_SPEED } from "../../views/commands.js";
-import { cannot, InputError } from "../errors.js";
-import { speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { chooseMission, load, type Loaded, MISSION_FILE } from "../load.js";
-import { printableLine, print, printError, printJson, warn } from "../output.js";
-import type { Proxy } from "../agent/member.js";
-import { printProblems } from "../problems.js";
-import { recordRun } from "../recording.js";
-import { stateFolder } from "../state.js";
+import { speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
 import { untilStopped } from "../stopping.js";
-import { storyOf } from "../story.js";
-import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
   readonly seed?: number;
@@ -101,7 +101,7 @@ function recorded(path: string, options: Options): Source {
 
 async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<RealMembers> {
   if (!fleet?.members?.size) throw new InputError('--members needs a --fleet with "members" that are in the mission.');
-  const { openProxy } = await import("../agent/member.js");
+  const { openProxy } = await import("../../runtime/agent/member.js");
   for (const [name, member] of fleet.members) {
     const notice = (text: string) => warn(`${name}: ${printableLine(text)}`);
     const proxying = { member, mission, fleet, clock: realClock(), notice };
@@ -138,7 +138,7 @@ async function live(path = MISSION_FILE, options: Options): Promise<Source> {
   const { mission, fleet, diagnostics } = load({ mission: path, fleet: options.fleet, toRun: false, rehearsal: true });
   printProblems(diagnostics, "stderr");
   const [{ openControl }, { LiveSource }] = await Promise.all([
-    import("../operator/connect.js"),
+    import("../../runtime/operator/connect.js"),
     import("../../console/live.js"),
   ]);
   return new LiveSource(await openControl(fleet!, options), mission, fleet!);

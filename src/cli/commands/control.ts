@@ -1,16 +1,16 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
 import { share } from "rxjs";
-import { rosName } from "../../language/fleet/values.js";
+import { rosName } from "../../model/drivers.js";
 import { isBusy } from "../../operator/roll-call.js";
 import { watch } from "../../operator/watch.js";
 import { openControlNode } from "../../ros/control-node.js";
 import { teamNamespace } from "../../ros/graph.js";
-import { InputError } from "../errors.js";
-import { EXIT, wholeNumber } from "../habits.js";
+import { InputError } from "../../runtime/errors.js";
+import { EXIT, print, printableLine, printJson } from "../../runtime/output.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
-import { printableLine, print, printJson } from "../output.js";
+import { wholeNumber } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 const JOY = "/joy";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { jsonOut } from "../../radio/json.js";
-import { InputError } from "../errors.js";
-import { deploymentOf } from "../operator/deployment.js";
+import { InputError } from "../../runtime/errors.js";
+import { deploymentOf } from "../../runtime/operator/deployment.js";
 import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 
 /** Half of what a radio's packet holds. */

@@ -1,11 +1,11 @@
 import { Argument, type Command } from "commander";
-import { listOf } from "../../language/names.js";
-import { examineBroker } from "../doctor/broker.js";
-import { found, type Requirement } from "../doctor/requirement.js";
-import { examineGazebo, examineRos } from "../doctor/ros.js";
-import { EXIT, withExamples } from "../habits.js";
-import { loadFleet } from "../operator/files.js";
-import { paintFor, printable, printJson, printLines } from "../output.js";
+import { listOf } from "../../model/names.js";
+import { examineBroker } from "../../runtime/doctor/broker.js";
+import { found, type Requirement } from "../../runtime/doctor/requirement.js";
+import { examineGazebo, examineRos } from "../../runtime/doctor/ros.js";
+import { loadFleet } from "../../runtime/load-fleet.js";
+import { EXIT, paintFor, printable, printJson, printLines } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 
 /** The ways of running, each with the others that it needs. */
 const WAYS = {

@@ -1,21 +1,21 @@
-import type { Command } from "commander";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Command } from "commander";
 import { entryPath } from "../../installation.js";
-import { counted, listOf, quote } from "../../language/names.js";
+import { counted, listOf, quote } from "../../model/names.js";
+import { cannot, InputError } from "../../runtime/errors.js";
+import type { Answer } from "../../runtime/experiment/experiment-worker.entry.js";
+import { type Experiment, EXPERIMENT_FILE, keysOf, loadExperiment } from "../../runtime/experiment/load.js";
+import { OUTPUTS, Results } from "../../runtime/experiment/results.js";
+import { print, printJson } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { fileIn } from "../../runtime/read.js";
 import { type Run, runsOf } from "../../sim/experiment/design.js";
 import { summarise } from "../../sim/experiment/summary.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { experimentSvg } from "../../views/experiment-plot.js";
-import { cannot, InputError } from "../errors.js";
-import type { Answer } from "../experiment/experiment-worker.entry.js";
-import { type Experiment, EXPERIMENT_FILE, keysOf, loadExperiment } from "../experiment/load.js";
-import { OUTPUTS, Results } from "../experiment/results.js";
-import { withExamples } from "../habits.js";
-import { print, printJson } from "../output.js";
-import { printProblems } from "../problems.js";
+import { withExamples } from "../options.js";
 import { startBar } from "../progress.js";
-import { fileIn } from "../read.js";
 
 interface Options {
   readonly out: string;

@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
-import { csvLine, tables } from "../../analysis/export-csv.js";
-import { tracksGeoJson } from "../../analysis/export-geojson.js";
+import { csvLine, tables } from "../../analysis/export/csv.js";
+import { tracksGeoJson } from "../../analysis/export/geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
+import { type Drafting, type Drafts, withDrafting, writeFiles } from "../../runtime/drafts.js";
+import { InputError } from "../../runtime/errors.js";
+import { printNotes } from "../../runtime/output.js";
+import { storyOf } from "../../trace/from-bag.js";
 import { timelineSvg, tracksSvg } from "../../views/svg.js";
-import { type Drafting, type Drafts, withDrafting, writeFiles } from "../drafts.js";
-import { InputError } from "../errors.js";
-import { withExamples } from "../habits.js";
-import { printNotes } from "../output.js";
-import { storyOf } from "../story.js";
+import { withExamples } from "../options.js";
 
 const FORMATS = ["csv", "svg", "geojson"] as const;
 

@@ -2,18 +2,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { Narrator } from "../../analysis/narrate.js";
-import { listOf } from "../../language/names.js";
+import { Narrator } from "../../analysis/narration/narrator.js";
+import { listOf } from "../../model/names.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { Director, type Sighting } from "../../ros/gazebo/director.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { bridgeFor, worldFor } from "../../ros/gazebo/world.js";
 import { token } from "../../ros/graph.js";
-import { attempt } from "../errors.js";
-import { EXIT, withExamples } from "../habits.js";
-import { load } from "../load.js";
-import { paintFor, printError, printJson, printLines } from "../output.js";
-import { printProblems } from "../problems.js";
+import { attempt } from "../../runtime/errors.js";
+import { load } from "../../runtime/load.js";
+import { EXIT, paintFor, printError, printJson, printLines } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { withExamples } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 interface Outputs {

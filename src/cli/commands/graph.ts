@@ -3,13 +3,13 @@ import type { Diagram } from "../../analysis/graphs/diagram.js";
 import { informationDiagram } from "../../analysis/graphs/information.js";
 import { roleNets } from "../../analysis/graphs/petri.js";
 import { planDiagram } from "../../analysis/graphs/plan.js";
+import { type Drafting, withDrafting, writeFiles } from "../../runtime/drafts.js";
+import { InputError } from "../../runtime/errors.js";
+import { load, MISSION_FILE } from "../../runtime/load.js";
+import { printProblems } from "../../runtime/problems.js";
 import { dotOf, restyled } from "../../views/dot.js";
 import { pnmlOf } from "../../views/pnml.js";
-import { type Drafting, withDrafting, writeFiles } from "../drafts.js";
-import { InputError } from "../errors.js";
-import { withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { load, MISSION_FILE } from "../load.js";
-import { printProblems } from "../problems.js";
+import { withExamples, withWorld, type WorldOptions } from "../options.js";
 
 const FORMATS = ["svg", "dot", "pnml"] as const;
 /** Of nodes and arrows in one drawing. Laying out more takes minutes, and nobody could read it. */

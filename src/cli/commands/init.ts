@@ -1,12 +1,12 @@
-import type { Command } from "commander";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Command } from "commander";
 import { packagePath } from "../../installation.js";
 import { FILE_KINDS } from "../../language/schemas.js";
-import { forShell, withExamples } from "../habits.js";
-import { MISSION_FILE } from "../load.js";
-import { writeNew } from "../new-files.js";
-import { print, printJson } from "../output.js";
+import { MISSION_FILE } from "../../runtime/load.js";
+import { writeNew } from "../../runtime/new-files.js";
+import { forShell, print, printJson } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 import { schemaText } from "./schema.js";
 
 export function define(command: Command): void {

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { newTeamKey } from "../../radio/secrets.js";
-import { attempt } from "../errors.js";
-import { withExamples } from "../habits.js";
-import { print, printJson } from "../output.js";
+import { attempt } from "../../runtime/errors.js";
+import { print, printJson } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster key team.key"])

@@ -2,8 +2,8 @@
 import type { Command } from "commander";
 import type { Control } from "../../operator/control.js";
 import type { Outcome } from "../../operator/outcome.js";
-import { InputError } from "../errors.js";
-import { loadFleet, loadFleetToReach } from "../operator/files.js";
+import { InputError } from "../../runtime/errors.js";
+import { loadFleet, loadFleetToReach } from "../../runtime/load-fleet.js";
 import { type Operating, operate, tellOutcome, tellWaiting, withTeam } from "../operator/session.js";
 
 export function define(command: Command): void {

@@ -3,10 +3,9 @@ import { assign, currentPlan, propose } from "../../operator/planning.js";
 import { NotReady, PAUSED, UNDER_WAY } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { isBusy } from "../../operator/roll-call.js";
-import { EXIT } from "../habits.js";
+import { EXIT, print, printError, printJson } from "../../runtime/output.js";
 import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 import { planTable, preflightTable } from "../operator/tables.js";
-import { print, printError, printJson } from "../output.js";
 
 type Assignment = readonly [role: string, agent: string];
 

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { passes } from "../../operator/preflight.js";
-import { EXIT } from "../habits.js";
+import { EXIT, print, printJson } from "../../runtime/output.js";
 import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
 import { preflightTable } from "../operator/tables.js";
-import { print, printJson } from "../output.js";
 
 export function define(command: Command): void {
   withMission(

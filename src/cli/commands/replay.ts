@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import { formatTime } from "../../analysis/narrate-phrases.js";
-import { sentence } from "../../analysis/why-words.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import { sentence } from "../../analysis/why/words.js";
 import type { Effect, Input } from "../../kernel/io.js";
-import { counted, listOf } from "../../language/names.js";
+import { counted, listOf } from "../../model/names.js";
 import { type Bag, openBag } from "../../record/bag.js";
 import { VERSION } from "../../record/format.js";
 import { packetOf } from "../../record/parts.js";
 import { type Difference, type Replay, replay } from "../../record/replay.js";
-import { EXIT, withExamples } from "../habits.js";
-import { printable, printJson, printLines, printNotes } from "../output.js";
+import { EXIT, printable, printJson, printLines, printNotes } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 import { replayMonitors } from "../replay-monitors.js";
 
 interface Options {

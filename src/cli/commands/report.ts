@@ -1,8 +1,8 @@
-import type { Command } from "commander";
 import { basename, resolve } from "node:path";
-import { withExamples } from "../habits.js";
-import { printError, printJson, printNotes } from "../output.js";
-import { writeReport } from "../report.js";
+import type { Command } from "commander";
+import { writeReport } from "../../runtime/bags/report.js";
+import { printError, printJson, printNotes } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster run --record flight", "muster report flight --out flight.html"])

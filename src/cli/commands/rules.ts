@@ -1,16 +1,16 @@
 import { type Command, Option } from "commander";
-import { counted, listOf } from "../../language/names.js";
 import { Deputy } from "../../members/autonomy/deputy.js";
 import { readRules } from "../../members/autonomy/rules-file.js";
 import { ruleInWords, rulesInWords, type Section } from "../../members/autonomy/words.js";
-import { InputError } from "../errors.js";
-import { withExamples } from "../habits.js";
-import { agentNamed, load } from "../load.js";
-import { print, printJson, warn } from "../output.js";
-import { printProblems } from "../problems.js";
+import { counted, listOf } from "../../model/names.js";
+import { InputError } from "../../runtime/errors.js";
+import { agentNamed, load } from "../../runtime/load.js";
+import { print, printJson, warn } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { readChecked } from "../../runtime/read.js";
+import { stateFolder } from "../../runtime/state.js";
+import { withExamples } from "../options.js";
 import { proveToBe } from "../proof.js";
-import { readChecked } from "../read.js";
-import { stateFolder } from "../state.js";
 
 interface Options {
   readonly fleet: string;

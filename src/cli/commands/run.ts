@@ -1,17 +1,17 @@
 import type { Command } from "commander";
-import { formatTime } from "../../analysis/narrate-phrases.js";
-import { Narrator } from "../../analysis/narrate.js";
+import { Narrator } from "../../analysis/narration/narrator.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
 import { compile } from "../../language/compile.js";
-import { formatDuration } from "../../language/units.js";
+import { formatDuration } from "../../model/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import { chooseMission, load, MISSION_FILE } from "../../runtime/load.js";
+import { EXIT, LinePrinter, paintFor, print, printError } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { worldOf } from "../../runtime/world.js";
 import type { Field, RunOptions } from "../../sim/run.js";
 import { simulate } from "../../sim/simulate.js";
-import { EXIT, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { chooseMission, load, MISSION_FILE } from "../load.js";
-import { LinePrinter, paintFor, print, printError } from "../output.js";
-import { printProblems } from "../problems.js";
+import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
 import { unscriptedOutputs } from "../unscripted.js";
-import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
   readonly seed: number;
@@ -65,10 +65,14 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
 
   const build: RunOptions["field"] = (time) => (field = embedded.field?.(time));
   const world = { ...embedded, field: embedded.field && build, seed, traceLink: json && traceLink, onEvent };
-  const report = options.report ? (await import("../report.js")).reportOfRun(options.record) : undefined;
+  const report = options.report
+    ? (await import("../../runtime/bags/report.js")).reportOfRun(options.record)
+    : undefined;
   const record = report?.bag ?? options.record;
   const recording =
-    record === undefined ? undefined : (await import("../recording.js")).recordRun(record, loaded, world);
+    record === undefined
+      ? undefined
+      : (await import("../../runtime/bags/simulated.js")).recordRun(record, loaded, world);
   try {
     const { verdict, endMs } = simulate(recording?.options ?? world);
     process.exitCode = EXIT[verdict ?? "noVerdict"];

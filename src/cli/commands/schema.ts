@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import { FILE_KINDS, type FileKind, jsonSchema } from "../../language/schemas.js";
-import { withExamples } from "../habits.js";
-import { print, printJson } from "../output.js";
+import { print, printJson } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster schema mission > mission.schema.json"])

@@ -2,11 +2,10 @@ import type { Command } from "commander";
 import { type Finding, NotReady } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { watch } from "../../operator/watch.js";
-import { EXIT } from "../habits.js";
+import { EXIT, print, printError } from "../../runtime/output.js";
 import { follow } from "../operator/follow.js";
 import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 import { preflightTable } from "../operator/tables.js";
-import { print, printError } from "../output.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Operating {

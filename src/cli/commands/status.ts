@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { allPresent, hostsIn } from "../../operator/roll-call.js";
 import { statusRows } from "../../operator/status.js";
-import { EXIT } from "../habits.js";
-import { loadFleetToReach } from "../operator/files.js";
+import { loadFleetToReach } from "../../runtime/load-fleet.js";
+import { EXIT, print, printableLine, printError, printJson } from "../../runtime/output.js";
 import { NOBODY, type Operating, operate, withTeam } from "../operator/session.js";
 import { statusTable } from "../operator/tables.js";
-import { printableLine, print, printError, printJson } from "../output.js";
 
 export function define(command: Command): void {
   withTeam(command, ["muster status --fleet lab.yaml"], "each robot as a JSON object").action((options: Operating) =>

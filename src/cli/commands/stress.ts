@@ -1,17 +1,17 @@
-import type { Command } from "commander";
 import { pathToFileURL } from "node:url";
+import type { Command } from "commander";
 import { entryPath } from "../../installation.js";
+import { load, type Loaded, MISSION_FILE } from "../../runtime/load.js";
+import { EXIT, forShell, print, printJson } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { prepareFolder, saveScenario } from "../../runtime/stress/save.js";
+import { worldOf } from "../../runtime/world.js";
 import { Pool } from "../../sim/stress/pool.js";
 import { stress, type StressReport } from "../../sim/stress/stress.js";
 import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
-import { EXIT, forShell, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { load, type Loaded, MISSION_FILE } from "../load.js";
-import { print, printJson } from "../output.js";
-import { printProblems } from "../problems.js";
+import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
 import { startBar } from "../progress.js";
-import { prepareFolder, saveScenario } from "../stress/save.js";
 import { describe, summarise } from "../stress/summary.js";
-import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
   readonly runs: number;

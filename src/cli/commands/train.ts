@@ -3,16 +3,16 @@ import type { Command } from "commander";
 import { moveInWords, readScript, type TimedMove } from "../../analysis/coach/moves.js";
 import { roleOf } from "../../analysis/coach/role.js";
 import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
-import { formatTime } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import { attempt, InputError } from "../../runtime/errors.js";
+import { agentNamed, load } from "../../runtime/load.js";
+import { EXIT, paintFor, printJson, printLines, write } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { readChecked } from "../../runtime/read.js";
+import { worldOf } from "../../runtime/world.js";
 import { Drill } from "../../sim/drill/drill.js";
-import { attempt, InputError } from "../errors.js";
-import { duration, EXIT, speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../habits.js";
-import { agentNamed, load } from "../load.js";
-import { paintFor, printJson, printLines, write } from "../output.js";
-import { printProblems } from "../problems.js";
-import { readChecked } from "../read.js";
+import { duration, speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
 import { attend } from "../train-keyboard.js";
-import { worldOf } from "../world.js";
 
 interface Options extends WorldOptions {
   readonly as: string;

@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { lock } from "../../agent/journal/file.js";
-import { listOf, quote } from "../../language/names.js";
+import { listOf, quote } from "../../model/names.js";
 import { editionOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
-import { InputError } from "../errors.js";
-import { GuardMemory } from "../guard-memory.js";
-import { withExamples } from "../habits.js";
-import { type Recording, recordingOf, withRecording } from "../live-recording.js";
-import { MISSION_FILE } from "../load.js";
-import { teamIn } from "../operator/connect.js";
-import { loadForProcess } from "../operator/deployment.js";
-import { printJson, warn } from "../output.js";
-import { stateFolder } from "../state.js";
+import { type Recording, recordingOf, withRecording } from "../../runtime/bags/live.js";
+import { InputError } from "../../runtime/errors.js";
+import { MISSION_FILE } from "../../runtime/load.js";
+import { teamIn } from "../../runtime/operator/connect.js";
+import { loadForProcess } from "../../runtime/operator/deployment.js";
+import { printJson, warn } from "../../runtime/output.js";
+import { stateFolder } from "../../runtime/state.js";
+import { GuardMemory } from "../../runtime/vehicle/guard-memory.js";
+import { withExamples } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Recording {

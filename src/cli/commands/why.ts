@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { formatTime } from "../../analysis/narrate-phrases.js";
-import type { Reason } from "../../analysis/why.js";
-import { whyByName } from "../../analysis/why-by-name.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import { whyByName } from "../../analysis/why/by-name.js";
+import type { Reason } from "../../analysis/why/why.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { openBag } from "../../record/bag.js";
-import { withExamples } from "../habits.js";
-import { paintFor, print, printable, printJson, printNotes } from "../output.js";
+import { paintFor, print, printable, printJson, printNotes } from "../../runtime/output.js";
+import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster why flight Scouting", "muster why flight BackupScouting/SweepingNorth --json"])

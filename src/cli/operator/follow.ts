@@ -1,14 +1,13 @@
 /** Stays with a team that has been started, until its vehicles are at rest. */
 import { type Observable, first, firstValueFrom, tap } from "rxjs";
-import { Narrator } from "../../analysis/narrate.js";
-import type { Mission } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
+import { Narrator } from "../../analysis/narration/narrator.js";
+import type { Mission } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
 import type { Control } from "../../operator/control.js";
 import type { Robot } from "../../operator/roll-call.js";
 import type { News } from "../../operator/watch.js";
 import type { Verdict } from "../../protocol/trace.js";
-import { EXIT } from "../habits.js";
-import { paintFor, printableLine, printError, printJson, printLines } from "../output.js";
+import { EXIT, paintFor, printableLine, printError, printJson, printLines } from "../../runtime/output.js";
 import { tellOutcome, tellWaiting } from "./session.js";
 
 /** How long a vehicle that was last seen moving is waited for, once it has gone silent or lost its pose. */

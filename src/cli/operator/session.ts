@@ -1,6 +1,6 @@
 /** What the operator's commands have in common. */
 import type { Command } from "commander";
-import type { Fleet } from "../../language/fleet/model.js";
+import type { Fleet } from "../../model/fleet.js";
 import type { Control } from "../../operator/control.js";
 import {
   type Outcome,
@@ -11,11 +11,11 @@ import {
   isUnheard,
 } from "../../operator/outcome.js";
 import { Refused } from "../../operator/responder.js";
-import { EXIT, duration, withExamples } from "../habits.js";
-import { type Loaded, MISSION_FILE, load } from "../load.js";
-import { printableLine, print, printError, printJson } from "../output.js";
-import { printProblems } from "../problems.js";
-import { type Reaching, withControl } from "./connect.js";
+import { type Loaded, MISSION_FILE, load } from "../../runtime/load.js";
+import { type Reaching, withControl } from "../../runtime/operator/connect.js";
+import { EXIT, print, printableLine, printError, printJson } from "../../runtime/output.js";
+import { printProblems } from "../../runtime/problems.js";
+import { duration, withExamples } from "../options.js";
 
 export interface Operating extends Reaching {
   readonly fleet: string;

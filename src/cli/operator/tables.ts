@@ -1,10 +1,10 @@
 /** The tables of `muster preflight`, `muster plan` and `muster status`. */
-import { titleOf } from "../../analysis/narrate-phrases.js";
-import { counted } from "../../language/names.js";
+import { counted } from "../../model/names.js";
 import { type Finding, percent } from "../../operator/preflight.js";
 import type { ProposedRole } from "../../operator/proposal.js";
 import type { StatusRow } from "../../operator/status.js";
-import { paintFor, printableLine, type Style } from "../output.js";
+import { titleOf } from "../../protocol/paths.js";
+import { paintFor, printableLine, type Style } from "../../runtime/output.js";
 
 const VERDICTS: Record<Finding["verdict"], [string, Style]> = {
   ok: ["ok", "green"],

@@ -1,5 +1,5 @@
 /** Gives roles to candidates: first so that steps which can run side by side go to different agents, then by cost. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Casting } from "../../protocol/records.js";
 import { obtain } from "../context.js";
 import type { Shape, StepInfo } from "../shape.js";

@@ -1,14 +1,14 @@
 /** What a set of agents could do between them, by their own word: who could hold a role, and which recipe is best. */
-import { append } from "../../language/graph.js";
-import type { AgentName, Mission } from "../../language/model.js";
-import type { Values } from "../../language/value.js";
+import { append } from "../../model/graph.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import type { Values } from "../../model/value.js";
 import { actionOf, isReaction, parentPath, recursionsOf, stepPath } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
 import { meetsTerms } from "../beliefs/abilities.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { compareNames } from "../context.js";
-import { ALONE, recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
 import type { Whereabouts } from "../io.js";
+import { ALONE, recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
 import type { Shape, StepInfo } from "../shape.js";
 import { taskOf, travelS } from "./sites.js";
 

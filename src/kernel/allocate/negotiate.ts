@@ -3,8 +3,8 @@
  * Those who want the same one settle the open roles among themselves, and draw others in only while they cannot.
  * A bid holds all that its member would say in any round, so the leader works the rounds out with no more messages.
  */
-import { append } from "../../language/graph.js";
-import type { AgentName } from "../../language/model.js";
+import { append } from "../../model/graph.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Casting } from "../../protocol/records.js";
 import type { Negotiation } from "../../protocol/trace.js";
 import { compareNames } from "../context.js";

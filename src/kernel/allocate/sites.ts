@@ -1,7 +1,7 @@
 /** Where a step's work is, judging by its arguments, and how long it takes to get there. */
-import { evaluate } from "../../language/evaluate.js";
-import type { Step } from "../../language/model.js";
-import type { Value, Values } from "../../language/value.js";
+import { evaluate } from "../../model/evaluate.js";
+import type { Step } from "../../model/mission.js";
+import type { Value, Values } from "../../model/value.js";
 import type { Site, Task } from "./tour-problem.js";
 
 export const distanceM = (a: Site, b: Site): number => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);

@@ -1,5 +1,5 @@
 /** Sharing out the instances of a `FOR EACH` step. Plain data, since a user's own allocator is given it as JSON. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 
 export interface Site {
   readonly x: number;

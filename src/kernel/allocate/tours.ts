@@ -1,6 +1,6 @@
 /** The built-in ways of sharing out tasks. Each is deterministic, and bounded in its work so that no heartbeat is late. */
 import FlatQueue from "flatqueue";
-import type { Allocator } from "../../language/model.js";
+import type { Allocator } from "../../model/mission.js";
 import { randomIndexes } from "../random.js";
 import { stretches } from "./curve.js";
 import { legM, Routes, runningS, withOverrunS } from "./routes.js";

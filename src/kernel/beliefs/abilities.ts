@@ -1,10 +1,10 @@
 /** What this agent can do, may do, and can be relied on for, all of which are for it alone to say. */
-import { meets, offered } from "../../language/abilities.js";
-import type { Step } from "../../language/model.js";
+import { meets, offered } from "../../model/abilities.js";
+import type { Step } from "../../model/mission.js";
 import type { Profile } from "../../protocol/messages.js";
 import { obtain, Signal, type Context } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import type { Whereabouts } from "../io.js";
+import { recipeIndexOf } from "../recipe-index.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
 

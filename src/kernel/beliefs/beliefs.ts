@@ -1,6 +1,6 @@
 /** What this agent believes that others can do. Beliefs may be wrong, and decide only who is asked first. */
-import { append } from "../../language/graph.js";
-import type { AgentName, CapabilityBeliefs } from "../../language/model.js";
+import { append } from "../../model/graph.js";
+import type { AgentName, CapabilityBeliefs } from "../../model/mission.js";
 import { compareNames, obtain, type Context } from "../context.js";
 
 export type Group = readonly AgentName[];

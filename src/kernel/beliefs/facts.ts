@@ -3,16 +3,16 @@
  * A provider tells a needer unasked when that is worth a message. Otherwise the needer asks, and is kept told until it
  * says that it has no more need.
  */
-import type { AgentName, Claim, Mission } from "../../language/model.js";
+import type { AgentName, Claim, Mission } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { Belief, PlanRecord } from "../../protocol/records.js";
+import type { Views } from "../consensus/views.js";
 import { obtain, Signal, type Context } from "../context.js";
+import { planOf } from "../plan.js";
 import { recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
+import type { Timer } from "../timers.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
-import type { Views } from "../consensus/views.js";
-import type { Timer } from "../timers.js";
-import { planOf } from "../plan.js";
 
 const FACTS = "/facts";
 const USUAL_STAKES = 10;

@@ -2,7 +2,7 @@
  * The consensus module: who leads, and which records are committed. It knows nothing of leases or of plans' meaning.
  * docs/protocol.md is its specification.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { LedgerRecord } from "../../protocol/records.js";
 import { invariant, type Context } from "../context.js";

@@ -3,18 +3,18 @@
  * never raises its term, and so does not unseat a good leader when it comes back. The rules are E1 to E5 in
  * docs/protocol.md.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
 import type { LedgerRecord } from "../../protocol/records.js";
 import { compareNames, invariant, type Context } from "../context.js";
-import type { Link } from "../transport/link.js";
-import type { Outbox } from "../transport/outbox.js";
 import { randomSource } from "../random.js";
 import type { Timer } from "../timers.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import { hasQuorum } from "./quorum.js";
 import type { Recovery, Told } from "./recovery.js";
 import type { Replica } from "./replica.js";
-import { hasQuorum } from "./quorum.js";
 import type { Roster } from "./roster.js";
 
 /** How long a leader may go without showing that a quorum backs it, when its neighbours cannot both be asked. */

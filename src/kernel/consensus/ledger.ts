@@ -1,5 +1,5 @@
 /** The leader's side of the ledger: what it writes in one input is one entry, committed once a quorum has it. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import type { Decision } from "../../protocol/trace.js";
@@ -8,8 +8,8 @@ import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
 import type { LeaderTerm } from "./leader-term.js";
 import type { Replica } from "./replica.js";
-import type { Roster } from "./roster.js";
 import type { ReplicatedState } from "./replicated-state.js";
+import type { Roster } from "./roster.js";
 
 /** Neighbours' heartbeats usually keep the backing fresher than this. When they do not, all voters are asked. */
 const STALE_BACKING_MS = 1200;

@@ -1,10 +1,10 @@
 /** Sends each committed record to the agents that it concerns. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { isRecurrent } from "../../protocol/paths.js";
 import { keyOf, type LedgerRecord, type RoleRecord } from "../../protocol/records.js";
 import { planOf } from "../plan.js";
-import type { Ledger } from "./ledger.js";
 import { LEADER_TOPIC, type LeaderTerm } from "./leader-term.js";
+import type { Ledger } from "./ledger.js";
 import type { Roster } from "./roster.js";
 
 /** Beyond this many roles times members, each member is sent its own part of a plan and not one multicast. */

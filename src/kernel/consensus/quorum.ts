@@ -1,5 +1,5 @@
 /** Who must agree, and how the voters are replaced. The rules are Q1 and V1 in docs/protocol.md. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { VoterConfig } from "../../protocol/records.js";
 import { sameAgents } from "../transport/link.js";
 

@@ -3,7 +3,7 @@
  * committed what no surviving voter stores, so the candidate needs every surviving member's vote, and rebuilds the
  * ledger from what they were told. The rules are X1 to X4 in docs/protocol.md.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { keyOf, type LedgerRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, invariant, type Context } from "../context.js";
 import { hasQuorum } from "./quorum.js";

@@ -2,7 +2,7 @@
  * A voter's copy of the ledger. It is a Raft log kept only as its latest state: each record carries the index at
  * which it was written, and a new leader replaces its followers' copies whole, so that nothing needs truncating.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
 import type { LedgerRecord } from "../../protocol/records.js";

@@ -1,9 +1,9 @@
 /** Who is in the team, as one team record says: the ring that watches for losses, and the voters. */
-import type { AgentName, Mission } from "../../language/model.js";
+import type { AgentName, Mission } from "../../model/mission.js";
 import type { VoterConfig, TeamRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, compareNames, obtain } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import type { Timing } from "../io.js";
+import { recipeIndexOf } from "../recipe-index.js";
 
 const TEAM_LEASE_MS = 5000;
 const SHORTEST_SYNC_MS = 160_000;

@@ -2,19 +2,19 @@
  * The mission's leader keeps what has been seen. Sightings merge here, so that one thing starts one piece of work, and
  * an event stays true and reaches its dependents whoever is lost.
  */
-import type { AgentName } from "../../language/model.js";
-import type { Value } from "../../language/value.js";
+import type { AgentName } from "../../model/mission.js";
+import type { Value } from "../../model/value.js";
 import type { Filing } from "../../protocol/messages.js";
 import { actionOf, instanceName, isReaction, parentPath, reactionPath } from "../../protocol/paths.js";
 import type { BoardRecord, PlanRecord, Sighting } from "../../protocol/records.js";
 import { distanceM, sitesIn, valueIn } from "../allocate/sites.js";
-import { CLOCK_MARGIN } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
-import type { PlanBook } from "../establish/plan-book.js";
-import type { LeaderState } from "../membership.js";
 import { LEADER_TOPIC } from "../consensus/leader-term.js";
 import { REMEMBERED_MS } from "../consensus/replicated-state.js";
+import { CLOCK_MARGIN } from "../context.js";
+import type { PlanBook } from "../establish/plan-book.js";
+import type { LeaderState } from "../membership.js";
 import { planOf } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { SeriesBook } from "./series-book.js";
 
 /** Beyond this, the oldest things that only a merge could need are forgotten. */

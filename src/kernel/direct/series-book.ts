@@ -1,7 +1,7 @@
 /** The mission's leader opens each series, and adds its instances as vacant roles for a repair to fill. */
-import { LIMITS } from "../../language/limits.js";
-import type { Series } from "../../language/model.js";
-import type { Values } from "../../language/value.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Series } from "../../model/mission.js";
+import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Claim, PlanRecord, Sighting } from "../../protocol/records.js";

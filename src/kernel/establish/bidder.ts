@@ -1,14 +1,14 @@
 /** A member's side of establishing a plan: it commits with a bid, then accepts or vetoes the allocation. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Bid, MessageOf } from "../../protocol/messages.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Abilities } from "../beliefs/abilities.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
+import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
+import { overlap, workload, type Plan } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Link } from "../transport/link.js";
-import type { Views } from "../consensus/views.js";
-import { overlap, workload, type Plan } from "../plan.js";
 
 /** Steps accepted in a plan that is never confirmed stop counting as work after this long. */
 const PLEDGE_MS = 5000;

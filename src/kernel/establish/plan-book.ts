@@ -1,12 +1,12 @@
 /** The plans in the ledger, as the mission's leader writes them: how one begins and how one ends. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Draft } from "../../protocol/messages.js";
 import { actionOf, instanceOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Casting, End, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import { obtain, Signal } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import type { LeaderState } from "../membership.js";
 import { crewOf, planOf, type Plan } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { StepInfo } from "../shape.js";
 
 type Standing = PlanRecord["standing"];

@@ -2,27 +2,26 @@
  * A leader's side of establishing a plan: invite, gather bids, propose a recipe and allocation, gather acceptances.
  * A round closes when everybody has answered, and a veto or silence leads to another allocation.
  */
-import type { AgentName } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
-import type { Values } from "../../language/value.js";
+import type { AgentName } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
+import type { Values } from "../../model/value.js";
 import type { Bid, Draft } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
 import { actionOf } from "../../protocol/paths.js";
 import { allocate, pin } from "../allocate/allocate.js";
 import { Market, type Offer } from "../allocate/market.js";
-
 import { negotiate } from "../allocate/negotiate.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
-import { obtain, type Context } from "../context.js";
-import { ALONE, recipeIndexOf } from "../recipe-index.js";
-import type { Link } from "../transport/link.js";
-import type { Outbox } from "../transport/outbox.js";
-import { randomIndexes } from "../random.js";
-import type { Membership } from "../membership.js";
 import { MOST_ROLES_MULTICAST } from "../consensus/publisher.js";
+import { obtain, type Context } from "../context.js";
+import type { Membership } from "../membership.js";
+import { randomIndexes } from "../random.js";
+import { ALONE, recipeIndexOf } from "../recipe-index.js";
 import type { Shape } from "../shape.js";
 import type { Timer } from "../timers.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 
 const SILENCE_MS = 3000;
 /** The slot of a letter to several agents. A letter to one has that agent's name. */

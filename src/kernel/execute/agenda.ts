@@ -4,7 +4,7 @@
  * in a repair pre-empts.
  */
 import FlatQueue from "flatqueue";
-import { LIMITS } from "../../language/limits.js";
+import { LIMITS } from "../../model/limits.js";
 import { instanceOf, isReaction, parentPath } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
 import { urgencyAt } from "../establish/plan-book.js";

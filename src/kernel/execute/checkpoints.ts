@@ -2,7 +2,7 @@
  * A performer tells its plan's leader of each checkpoint that it passes, and is unable to do the step if it misses
  * one. Only running time counts, and it counts afresh for a new performer or after a restart.
  */
-import { formatDuration } from "../../language/units.js";
+import { formatDuration } from "../../model/units.js";
 import { actionOf, parentPath } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
 import type { Timer } from "../timers.js";

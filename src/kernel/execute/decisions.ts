@@ -1,12 +1,12 @@
 /** Follows the conditions of this agent's duties, and settles what they decide: drops, verdicts, and what is due. */
-import { LIMITS } from "../../language/limits.js";
-import { listOf } from "../../language/names.js";
-import { formatDuration } from "../../language/units.js";
+import { LIMITS } from "../../model/limits.js";
+import { listOf } from "../../model/names.js";
+import { formatDuration } from "../../model/units.js";
 import { isReaction, lineage } from "../../protocol/paths.js";
 import { deleteWhere, obtain } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import type { Plan } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { subjectOf, untilOf } from "../shape.js";
 import type { Agenda } from "./agenda.js";
 import type { Faculties } from "./faculties.js";

@@ -1,6 +1,6 @@
 /** Says what this agent is waiting for, in the user's own names. */
-import { listOf } from "../../language/names.js";
-import { requirementText } from "../../language/printing.js";
+import { listOf } from "../../model/names.js";
+import { requirementText } from "../../model/printing.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
 import { unitsOf } from "../shape.js";

@@ -1,5 +1,5 @@
 /** The basic actions that this agent's vehicle has in hand, and the lease under which it works on them. */
-import type { Values } from "../../language/value.js";
+import type { Values } from "../../model/value.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Verdict } from "../../protocol/trace.js";
 import { deleteWhere, invariant, obtain, Signal, type Context } from "../context.js";

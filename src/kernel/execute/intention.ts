@@ -1,6 +1,6 @@
 /** What this agent intends in one plan, by one version of its record: the steps that it holds, and their conditions. */
 import FlatQueue from "flatqueue";
-import type { Values } from "../../language/value.js";
+import type { Values } from "../../model/value.js";
 import { stepPath } from "../../protocol/paths.js";
 import type { End, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";

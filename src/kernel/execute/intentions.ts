@@ -2,7 +2,7 @@
  * Turns the plans that this agent has a part in into what it intends. A new record rebuilds the plan's intention from
  * what is known, and between records each piece of news touches only the steps that wait for it.
  */
-import type { Values } from "../../language/value.js";
+import type { Values } from "../../model/value.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Finding, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";

@@ -1,13 +1,13 @@
 /** What this agent knows to have happened: outcomes of steps, whistles and events. All is written down as it comes. */
-import { evaluate } from "../../language/evaluate.js";
-import type { Expression, Value, Values } from "../../language/value.js";
+import { evaluate } from "../../model/evaluate.js";
+import type { Expression, Value, Values } from "../../model/value.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Finding, Result, Sighting } from "../../protocol/records.js";
 import { valueIn } from "../allocate/sites.js";
-import { deleteWhere, obtain, Signal, type Context } from "../context.js";
-import type { Link } from "../transport/link.js";
 import type { Views } from "../consensus/views.js";
+import { deleteWhere, obtain, Signal, type Context } from "../context.js";
 import { planOf, type Plan } from "../plan.js";
+import type { Link } from "../transport/link.js";
 
 export interface Whistle {
   readonly atMs: number;

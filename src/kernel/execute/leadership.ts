@@ -1,13 +1,13 @@
 /** This agent's duties as the leader of a plan: establishing it, blowing its whistle, and asking for it to be ended. */
-import type { Values } from "../../language/value.js";
+import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, isReaction, parentPath, recursionsOf } from "../../protocol/paths.js";
 import type { End, PlanRecord } from "../../protocol/records.js";
 import type { Group } from "../beliefs/beliefs.js";
 import { deleteWhere, Signal } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import { planOf } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Faculties } from "./faculties.js";
 import type { Conclusion, Duty } from "./intention.js";
 import { extend } from "./verdict.js";

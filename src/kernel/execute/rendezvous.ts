@@ -2,7 +2,7 @@
  * Starts a crew together. Each member, in name order, keeps its body free and passes the word on, and the last tells
  * them all to go. Taking bodies in one order is what keeps two crews from waiting for each other.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { parentPath, stepPath } from "../../protocol/paths.js";
 import { compareNames } from "../context.js";
 import type { Plan } from "../plan.js";

@@ -1,5 +1,5 @@
 /** Tells a step's outcome straight to those who depend on it, and its outputs only to those who use them. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Finding } from "../../protocol/records.js";
 import type { Purpose } from "../../protocol/trace.js";
 import { planOf, type Plan } from "../plan.js";

@@ -1,8 +1,8 @@
 /** How a plan's leader knows that the plan has an outcome: by its recipe's conditions, or by the rules of its series. */
-import { append } from "../../language/graph.js";
-import type { Condition, Series } from "../../language/model.js";
-import { listOf } from "../../language/names.js";
-import type { Value } from "../../language/value.js";
+import { append } from "../../model/graph.js";
+import type { Condition, Series } from "../../model/mission.js";
+import { listOf } from "../../model/names.js";
+import type { Value } from "../../model/value.js";
 import { actionOf, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Result } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";

@@ -1,7 +1,7 @@
 /** Conditions evaluated leaf by leaf, as true, false or not yet known. News costs only the leaves that name it. */
-import { append } from "../../language/graph.js";
-import type { Condition } from "../../language/model.js";
-import { formatDuration } from "../../language/units.js";
+import { append } from "../../model/graph.js";
+import type { Condition } from "../../model/mission.js";
+import { formatDuration } from "../../model/units.js";
 import { labelOf } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Context } from "../context.js";

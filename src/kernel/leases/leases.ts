@@ -2,7 +2,7 @@
  * The lease module: until when this agent may act, and, in the leader, when another surely may not.
  * docs/protocol.md is its specification.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf, Profile, Pulse } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
 import type { Consensus, Leader } from "../consensus/consensus.js";

@@ -2,16 +2,16 @@
  * Heartbeats to two neighbours. Each echoes the other's clock, and the echo grants a lease that is timed from the
  * holder's own sending, so it ends on the holder's clock before it ends on the granter's.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Pulse } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
-import { CLOCK_MARGIN, invariant, obtain, type Context } from "../context.js";
-import type { Link } from "../transport/link.js";
-import type { Timer } from "../timers.js";
-import type { TeamLeaseHolder } from "./team-lease-holder.js";
 import type { Consensus } from "../consensus/consensus.js";
-import type { Suspicions } from "./suspicions.js";
 import type { Views } from "../consensus/views.js";
+import { CLOCK_MARGIN, invariant, obtain, type Context } from "../context.js";
+import type { Timer } from "../timers.js";
+import type { Link } from "../transport/link.js";
+import type { Suspicions } from "./suspicions.js";
+import type { TeamLeaseHolder } from "./team-lease-holder.js";
 
 export const BEAT_MS = 250;
 const PROBE_GAP_MS = 20;

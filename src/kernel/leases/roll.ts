@@ -2,14 +2,14 @@
  * The leader's decisions on who is in the team. A robot is given up only when it can hold no lease: at once when both
  * of its neighbours say so, and otherwise when a roll call has outlasted the team lease without its answer.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
+import { teamLeaseMs, type Roster } from "../consensus/roster.js";
 import { CLOCK_MARGIN, invariant, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
-import type { SuspicionReports } from "./suspicion-reports.js";
-import type { Ledger } from "../consensus/ledger.js";
-import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ring } from "./ring.js";
-import { teamLeaseMs, type Roster } from "../consensus/roster.js";
+import type { SuspicionReports } from "./suspicion-reports.js";
 
 /** How long the second neighbour has to agree with the first, before the roll is called. */
 const SECOND_OPINION_MS = 400;

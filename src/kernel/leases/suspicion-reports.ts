@@ -1,5 +1,5 @@
 /** The latest word from each teammate on which of its ring neighbours it has stopped granting leases to. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { Roster } from "../consensus/roster.js";
 

@@ -2,15 +2,15 @@
  * The neighbours that this agent has stopped granting leases to. The leader may give a robot up on this word, so it
  * is written down, and grants begin again only once the leader has noted that the word is withdrawn.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import type { Context } from "../context.js";
-import type { EntryOf } from "../journal.js";
-import type { Link } from "../transport/link.js";
-import type { Outbox } from "../transport/outbox.js";
-import type { Timer } from "../timers.js";
 import type { Election } from "../consensus/election.js";
 import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
+import type { EntryOf } from "../journal.js";
+import type { Timer } from "../timers.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 
 type Suspect = EntryOf<"severed">["peers"][number];
 

@@ -1,16 +1,16 @@
 /** The leader's side of the team lease: it sends the beacons, welcomes those who say hello, and keeps their profiles. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
-import { Signal } from "../context.js";
-import type { Sender } from "../transport/link.js";
-import type { Timer } from "../timers.js";
-import { LOW_LEASE_MS } from "./team-lease-holder.js";
 import type { Election } from "../consensus/election.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
 import type { Publisher } from "../consensus/publisher.js";
-import type { LeaderTerm } from "../consensus/leader-term.js";
+import { Signal } from "../context.js";
+import type { Timer } from "../timers.js";
+import type { Sender } from "../transport/link.js";
 import type { Ring } from "./ring.js";
 import type { Roll } from "./roll.js";
+import { LOW_LEASE_MS } from "./team-lease-holder.js";
 
 const BEACON_MS = 1000;
 /** A hello that quotes nothing newer than this may be from an agent that cannot hear. */

@@ -5,15 +5,15 @@
  * A beacon gives the lease's end on the leader's clock. One round trip bounds that clock against this one, so a
  * beacon that was held up, or that waited while this process was frozen, gives nothing that it should not.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Lease, MessageOf, Profile } from "../../protocol/messages.js";
-import { CLOCK_MARGIN, type Context } from "../context.js";
-import type { Link, Sender } from "../transport/link.js";
-import type { Outbox } from "../transport/outbox.js";
-import type { Timer } from "../timers.js";
 import type { Election } from "../consensus/election.js";
 import { syncPeriodMs, type Roster } from "../consensus/roster.js";
 import type { Views } from "../consensus/views.js";
+import { CLOCK_MARGIN, type Context } from "../context.js";
+import type { Timer } from "../timers.js";
+import type { Link, Sender } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
 
 /** With less of the lease left than this, besides the blackout, an agent asks for it and does not wait for a beacon. */
 export const LOW_LEASE_MS = 1500;

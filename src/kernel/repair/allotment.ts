@@ -1,5 +1,5 @@
 /** Shares out the instances of a series: as tours for a `FOR EACH`, and to different agents for a crew. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { digest } from "../../protocol/packet.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Casting, RoleRecord } from "../../protocol/records.js";

@@ -2,12 +2,12 @@
  * The leader asks every member of a plan what it knows of the fenced roles, so that no known result is lost. For a
  * series it also asks those who could take an instance where they are.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
+import { LEADER_TOPIC } from "../consensus/leader-term.js";
+import { audienceOf } from "../consensus/publisher.js";
 import { CLOCK_MARGIN, deleteWhere } from "../context.js";
 import type { LeaderState } from "../membership.js";
-import { audienceOf } from "../consensus/publisher.js";
-import { LEADER_TOPIC } from "../consensus/leader-term.js";
 import type { Plan } from "../plan.js";
 
 export type Testimony = MessageOf<"testimony"> & { readonly heardMs: number };

@@ -3,15 +3,15 @@
  * settled with the results that any member knows, and only then given out again. Each stage is committed, so a new
  * leader carries on from wherever the last one stopped.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Faculties } from "../execute/faculties.js";
 import type { LeaderState } from "../membership.js";
 import type { Plan } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { Timer } from "../timers.js";
 import { Adviser, type Advice } from "./adviser.js";
 import { Allotment } from "./allotment.js";

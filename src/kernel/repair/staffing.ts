@@ -1,15 +1,15 @@
 /** Finds new holders for a plan's vacant roles: a spare, a sub-team, another recipe or, once patience ends, nobody. */
-import { offered } from "../../language/abilities.js";
-import { reachable } from "../../language/graph.js";
-import type { AgentName } from "../../language/model.js";
-import { requirementText } from "../../language/printing.js";
+import { offered } from "../../model/abilities.js";
+import { reachable } from "../../model/graph.js";
+import type { AgentName } from "../../model/mission.js";
+import { requirementText } from "../../model/printing.js";
 import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import { allocate } from "../allocate/allocate.js";
 import { unfilledOutcome, type Appraisal } from "../allocate/market.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import { crewOf } from "../plan.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import type { StepInfo } from "../shape.js";
 import type { Allotment, Placement } from "./allotment.js";
 import type { Survey } from "./survey.js";

@@ -1,5 +1,5 @@
 /** What the mission's leader knows as it looks at one plan: who is available, and what is done or under way. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import { isReaction, nameOf } from "../../protocol/paths.js";
 import type { RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";

@@ -1,10 +1,10 @@
 /** Which mission, run and life this agent is, and so whose packets it refuses. */
-import { LIMITS } from "../../language/limits.js";
-import type { AgentName, Mission } from "../../language/model.js";
+import { LIMITS } from "../../model/limits.js";
+import type { AgentName, Mission } from "../../model/mission.js";
 import { digest, type Packet } from "../../protocol/packet.js";
 import { compareNames, obtain, type Context } from "../context.js";
-import { recipeIndexOf } from "../recipe-index.js";
 import { JOURNAL_VERSION, JournalError, type Ending } from "../journal.js";
+import { recipeIndexOf } from "../recipe-index.js";
 
 interface Digests {
   readonly mission: number;

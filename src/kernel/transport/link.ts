@@ -1,5 +1,5 @@
 /** Turns messages into packets and back. What one input says to the same agents leaves in one packet. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Message, MessageOf, Pulse } from "../../protocol/messages.js";
 import { decodePacket, encodePacket, type Packet } from "../../protocol/packet.js";
 import type { Purpose } from "../../protocol/trace.js";

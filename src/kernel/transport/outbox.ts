@@ -2,7 +2,7 @@
  * Repeats what must get through. A letter has a slot, and a newer letter for that slot replaces it, so the outbox is
  * never larger than the number of things that are still owed.
  */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Message, MessageOf } from "../../protocol/messages.js";
 import type { Purpose } from "../../protocol/trace.js";
 import { obtain, Signal, type Context } from "../context.js";

@@ -1,13 +1,13 @@
 /** The actions that a mission file names, held against the recipes and the team. */
+import { actionIn, quote, similar } from "../../model/names.js";
+import { aType, fits, typeName } from "../../model/types.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { MissionFile } from "../mission-file.js";
-import { actionIn, quote, similar } from "../names.js";
+import type { MissionFile } from "../mission/file.js";
+import type { Team } from "../mission/team.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
-import type { Signatures } from "../signatures.js";
+import type { Signatures } from "../recipe/signatures.js";
 import type { Word } from "../source.js";
-import type { Team } from "../team.js";
-import { aType, fits, typeName } from "../types.js";
-import type { YamlFile } from "../yaml.js";
+import type { YamlFile } from "../yaml/schema.js";
 import { checkDepth } from "./depth.js";
 import { checkEndless } from "./endless.js";
 import { checkRecursion } from "./recursion.js";

@@ -1,9 +1,9 @@
 /** What only one agent can promise: to pass checkpoints, and to change groups, which takes their leaders' consent. */
-import { qualifies } from "../abilities.js";
+import { qualifies } from "../../model/abilities.js";
+import { reachable } from "../../model/graph.js";
+import type { AgentName, Step } from "../../model/mission.js";
+import { actionIn, quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { reachable } from "../graph.js";
-import type { AgentName, Step } from "../model.js";
-import { actionIn, quote } from "../names.js";
 import { mustSucceed } from "../recipe/logic.js";
 import { nestOf } from "../recipe/series.js";
 import type { Repertoire } from "./repertoire.js";

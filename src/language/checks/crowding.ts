@@ -1,17 +1,17 @@
 /** The members of a `TOGETHER` step must all fit at their places at once, where those are known before the run. */
+import { clearance, plannedSeparation, separation } from "../../geometry/shapes.js";
+import { evaluate, referencesOf } from "../../model/evaluate.js";
+import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
+import { append } from "../../model/graph.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Condition, Mission, Step } from "../../model/mission.js";
+import { actionIn, quote } from "../../model/names.js";
+import type { Expression, Value, Values } from "../../model/value.js";
 import type { Problems } from "../diagnostics.js";
-import { evaluate, referencesOf } from "../evaluate.js";
-import { clearance, plannedSeparation, separation } from "../fleet/geometry.js";
-import type { Fleet, Point, Vehicle } from "../fleet/model.js";
 import { stopsOf } from "../fleet/stops.js";
-import { append } from "../graph.js";
-import { LIMITS } from "../limits.js";
-import type { Condition, Mission, Step } from "../model.js";
-import { actionIn, quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 import { nestOf } from "../recipe/series.js";
 import type { Span } from "../source.js";
-import type { Expression, Value, Values } from "../value.js";
 
 /** Past these, a mission's remaining steps are left to the guards, which meet them as it runs. */
 const [MOST_VISITS, MOST_PAIRS] = [20_000, 2_000_000];

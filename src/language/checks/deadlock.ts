@@ -2,10 +2,10 @@
  * Deadlock over resources. A step takes all its resources at once, so it waits while holding one only when a step
  * within it, or a reaction or an urgent mission that suspends it, needs another.
  */
+import { append, components, cycleIn, formatWay, reachable } from "../../model/graph.js";
+import type { Step } from "../../model/mission.js";
+import { actionIn, quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { append, components, cycleIn, formatWay, reachable } from "../graph.js";
-import type { Step } from "../model.js";
-import { actionIn, quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 import { mustSucceed } from "../recipe/logic.js";
 import { nestOf } from "../recipe/series.js";

@@ -1,8 +1,8 @@
 /** Agents follow plans within plans by recursion, so there is a limit to how deep recipes nest. */
+import { components } from "../../model/graph.js";
+import { LIMITS } from "../../model/limits.js";
+import { actionIn, quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { components } from "../graph.js";
-import { LIMITS } from "../limits.js";
-import { actionIn, quote } from "../names.js";
 import type { Repertoire } from "./repertoire.js";
 
 /** Actions that lead back to each other count once each. */

@@ -1,7 +1,7 @@
 /** A step may repeat for as long as its plan lasts, but then the mission cannot be waiting for it to succeed. */
+import type { Step } from "../../model/mission.js";
+import { actionIn, quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import type { Step } from "../model.js";
-import { actionIn, quote } from "../names.js";
 import { nestOf } from "../recipe/series.js";
 import { canSucceed, type Repertoire } from "./repertoire.js";
 

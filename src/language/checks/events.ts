@@ -1,7 +1,7 @@
 /** An event that nothing can raise would be waited for without end. */
+import { quote, similar } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { WrittenMission } from "../mission.js";
-import { quote, similar } from "../names.js";
+import type { WrittenMission } from "../mission/compile.js";
 
 const HOW_TO_RAISE = "Raise it in a scenario or from a monitor of the fleet";
 

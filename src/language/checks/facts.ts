@@ -1,12 +1,12 @@
 /** A step that needs a fact which nobody provides would wait without end. */
+import { append } from "../../model/graph.js";
+import type { Claim, Mission } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
+import type { Scenario } from "../../model/scenario.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { append } from "../graph.js";
-import type { Claim, Mission } from "../model.js";
-import { quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 import { mustSucceed } from "../recipe/logic.js";
 import { nestOf } from "../recipe/series.js";
-import type { Scenario } from "../scenario-model.js";
 
 export interface Supply {
   /** Absent when the mission is checked on its own, and any observer is trusted to see either value. */

@@ -1,9 +1,9 @@
 /** An advertisement adds nothing to the mission, so a slip in it would only leave its agent idle. */
-import { meets, offered } from "../abilities.js";
+import { meets, offered } from "../../model/abilities.js";
+import { actionIn, listOf, quote } from "../../model/names.js";
+import { requirementText } from "../../model/printing.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { actionIn, listOf, quote } from "../names.js";
-import { requirementText } from "../printing.js";
-import type { Team } from "../team.js";
+import type { Team } from "../mission/team.js";
 import type { Repertoire } from "./repertoire.js";
 
 export function checkRecruits(

@@ -1,8 +1,8 @@
 /** Recipes may lead back to their own action, as long as that can end. */
+import { components, cycleIn, formatWay } from "../../model/graph.js";
+import type { Step } from "../../model/mission.js";
+import { actionIn, quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { components, cycleIn, formatWay } from "../graph.js";
-import type { Step } from "../model.js";
-import { actionIn, quote } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 import { canSucceed, type Repertoire } from "./repertoire.js";
 

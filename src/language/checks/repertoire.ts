@@ -1,8 +1,8 @@
 /** The ways in which a mission's team can get actions done. */
-import { offered } from "../abilities.js";
-import { append, reachable } from "../graph.js";
-import type { AgentSpec, Condition, Step } from "../model.js";
-import { actionIn } from "../names.js";
+import { offered } from "../../model/abilities.js";
+import { append, reachable } from "../../model/graph.js";
+import type { AgentSpec, Condition, Step } from "../../model/mission.js";
+import { actionIn } from "../../model/names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 
 export class Repertoire {

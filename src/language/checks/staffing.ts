@@ -1,9 +1,9 @@
 /** Roles that nobody can fill. They count as failures, which is an error only if the goal is then out of reach. */
-import { offered, qualifies } from "../abilities.js";
+import { offered, qualifies } from "../../model/abilities.js";
+import { reachable } from "../../model/graph.js";
+import type { AgentSpec, Condition, Role, Step } from "../../model/mission.js";
+import { actionIn, counted, listOf, quote, similar } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { reachable } from "../graph.js";
-import type { AgentSpec, Condition, Role, Step } from "../model.js";
-import { actionIn, counted, listOf, quote, similar } from "../names.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
 import { nestOf } from "../recipe/series.js";
 import { place, type Span, type Word } from "../source.js";

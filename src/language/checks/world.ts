@@ -1,12 +1,12 @@
 /** Holds a mission against the world that it will run in: its scenario and its fleet. */
+import type { Fleet } from "../../model/fleet.js";
+import type { Mission } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
+import type { Scenario } from "../../model/scenario.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import { fleetEvents, monitoredFacts } from "../fleet/index.js";
-import type { Fleet } from "../fleet/model.js";
-import type { WrittenMission } from "../mission.js";
-import type { Mission } from "../model.js";
-import { quote } from "../names.js";
-import type { Scenario } from "../scenario-model.js";
-import { mapValues, scenarioEvents } from "../scenario.js";
+import type { WrittenMission } from "../mission/compile.js";
+import { mapValues, scenarioEvents } from "../scenario/compile.js";
 import { checkEvents } from "./events.js";
 import { checkFacts } from "./facts.js";
 

@@ -1,7 +1,14 @@
 /** What must hold of the vehicles together before any of them moves, and the layers that keep drones apart outdoors. */
-import { quote } from "../names.js";
+import {
+  atHeight,
+  forbidden,
+  groundDistanceM,
+  plannedSeparation,
+  separation,
+  shareGround,
+} from "../../geometry/shapes.js";
+import { quote } from "../../model/names.js";
 import type { Performer } from "./arguments.js";
-import { atHeight, forbidden, groundDistanceM, plannedSeparation, separation, shareGround } from "./geometry.js";
 import type { Layers } from "./vehicle.js";
 
 export interface Entry {

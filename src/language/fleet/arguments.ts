@@ -1,11 +1,11 @@
 /** Puts a step's arguments into its script. */
-import type { AreaValue, PlaceValue, Value, Values } from "../value.js";
-import { fromSite, quaternionOf } from "./frames.js";
-import { toLatLon } from "./geodesy.js";
-import { forbidden, pointAt, trespass } from "./geometry.js";
-import type { Binding, CallInstruction, Fleet, Instruction, Place, Script, Slot, Vehicle } from "./model.js";
+import { fromSite, quaternionOf } from "../../geometry/frames.js";
+import { toLatLon } from "../../geometry/geodesy.js";
+import { forbidden, pointAt, trespass } from "../../geometry/shapes.js";
+import type { Binding, CallInstruction, Fleet, Instruction, Place, Script, Slot, Vehicle } from "../../model/fleet.js";
+import { MOST_LANES, sweep } from "../../model/sweep.js";
+import type { AreaValue, PlaceValue, Value, Values } from "../../model/value.js";
 import { placeAt } from "./positions.js";
-import { MOST_LANES, sweep } from "./sweep.js";
 
 export type Performer = Omit<Vehicle, "actions">;
 type Named = Pick<Fleet, "origin" | "places" | "areas">;

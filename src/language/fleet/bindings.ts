@@ -1,16 +1,16 @@
 /** An action's script, compiled for one vehicle and checked against what that vehicle can and may do. */
+import { pointAt } from "../../geometry/shapes.js";
+import type { Binding, Call, Instruction, Place, Position, Slot } from "../../model/fleet.js";
+import { listOf, quote } from "../../model/names.js";
+import { MOST_LANES, sweep } from "../../model/sweep.js";
 import { didYouMean } from "../diagnostics.js";
-import { listOf, quote } from "../names.js";
-import type { Fields } from "../signatures.js";
+import type { Fields } from "../recipe/signatures.js";
 import { isTooLow, type Performer, whyNot } from "./arguments.js";
 import { CALL_VERBS, compileCall, functionCall, type Named } from "./calls.js";
 import type { WrittenBinding, WrittenCall, WrittenInstruction, WrittenPlace } from "./file.js";
-import { pointAt } from "./geometry.js";
-import type { Binding, Call, Instruction, Place, Position, Slot } from "./model.js";
 import { placeAt, positionsIn } from "./positions.js";
 import type { Site, Spot } from "./site.js";
 import { argumentIn, Slots } from "./slots.js";
-import { MOST_LANES, sweep } from "./sweep.js";
 import { needsOne } from "./values.js";
 
 const MOTIONS = ["take_off", "go_to", "follow", "sweep", "hold", "wait", "wait_for"] as const;

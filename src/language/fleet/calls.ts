@@ -1,9 +1,9 @@
 /** Calls to any ROS 2 action, service or topic, with places filled into their messages. */
+import type { Call, Place, Slot } from "../../model/fleet.js";
+import { listOf, quote } from "../../model/names.js";
 import { didYouMean } from "../diagnostics.js";
-import { listOf, quote } from "../names.js";
 import { partsOf, type Performer } from "./arguments.js";
 import type { WrittenCall } from "./file.js";
-import type { Call, Place, Slot } from "./model.js";
 import type { Site, Spot } from "./site.js";
 import { argumentIn, type Slots } from "./slots.js";
 import { needsOne, rosType } from "./values.js";

@@ -1,18 +1,18 @@
 /** A fleet file, compiled and checked against its mission. */
+import type { Fleet, Vehicle } from "../../model/fleet.js";
+import { COMMAND_STOPPING_MS } from "../../model/member.js";
+import type { Mission } from "../../model/mission.js";
+import { listOf, quote, similar } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
-import type { Mission } from "../model.js";
-import { listOf, quote, similar } from "../names.js";
-import { NO_FIELDS, type Signatures } from "../signatures.js";
+import { readMap } from "../maps/read.js";
+import { NO_FIELDS, type Signatures } from "../recipe/signatures.js";
 import type { Source } from "../source.js";
-import { readYaml, type YamlFile } from "../yaml.js";
+import { readYaml, type YamlFile } from "../yaml/schema.js";
 import { assignLayers, checkBounds, checkPairs, type Entry } from "./airspace.js";
 import { compileBinding, makesCalls } from "./bindings.js";
 import { fleetFile, type FleetFile } from "./file.js";
-import { readMap } from "./maps.js";
-import { COMMAND_STOPPING_MS } from "./member-model.js";
 import { checkApprovals, compileMembers } from "./members.js";
-import type { Fleet, Vehicle } from "./model.js";
 import { checkPlausible } from "./plausible.js";
 import { radioOf, withKey } from "./radio.js";
 import { Site, Spot } from "./site.js";

@@ -1,6 +1,6 @@
 /** What a vehicle is taken to be like where the fleet file does not say. Sizes err large, and speeds low. */
-import type { DriverSettings } from "./drivers.js";
-import type { Battery, Limits, Shape, Vehicle } from "./model.js";
+import type { DriverSettings } from "../../model/drivers.js";
+import type { Battery, Limits, Shape, Vehicle } from "../../model/fleet.js";
 
 interface Defaults {
   readonly shape: Shape;

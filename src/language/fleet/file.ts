@@ -1,12 +1,12 @@
 /** The keys of a fleet file. */
 import * as z from "zod";
+import { driverSettings, rosName } from "../../model/drivers.js";
 import { duration, name, named } from "../fields.js";
-import { driverSettings } from "./drivers.js";
 import { member } from "./member-keys.js";
 import { arms, comparison, path, radio, result, TESTS, tests } from "./shared-keys.js";
 import * as value from "./values.js";
 
-const { coordinate, length, size, speed, rosName, rule } = value;
+const { coordinate, length, size, speed, rule } = value;
 
 const position = z
   .strictObject({

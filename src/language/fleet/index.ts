@@ -1,5 +1,5 @@
 /** What the rest of Muster asks of a fleet. */
-import type { Call, Fleet, Vehicle } from "./model.js";
+import type { Call, Fleet, Vehicle } from "../../model/fleet.js";
 
 export { compileFleet } from "./compile.js";
 export { fleetFile } from "./file.js";

@@ -1,5 +1,5 @@
 /** Keeps secrets out of a program's call, since the fleet file is copied into every bag and to every host. */
-import { quote } from "../names.js";
+import { quote } from "../../model/names.js";
 import type { WrittenProgramCall } from "./member-keys.js";
 import { isLoopback } from "./radio.js";
 import type { Spot } from "./site.js";

@@ -1,13 +1,13 @@
 /** A fleet's programs and people, compiled and held against what the mission says of their actions and events. */
+import type { Member, Person, ProgramAction, ProgramCall, ProgramMonitor, Types } from "../../model/member.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import { listOf, quote, similar } from "../../model/names.js";
+import { fits, TYPES } from "../../model/types.js";
 import { didYouMean } from "../diagnostics.js";
-import type { AgentName, Mission } from "../model.js";
-import { listOf, quote, similar } from "../names.js";
-import { typesOf } from "../signatures.js";
-import { fits, TYPES } from "../types.js";
+import { typesOf } from "../recipe/signatures.js";
 import type { FleetUse } from "./compile.js";
 import type { FleetFile } from "./file.js";
 import type { WrittenMember, WrittenProgramCall, WrittenProgramMonitor } from "./member-keys.js";
-import type { Member, Person, ProgramAction, ProgramCall, ProgramMonitor, Types } from "./member-model.js";
 import { checkSecrets } from "./member-secrets.js";
 import { radioOf, type Resolve, secretOf, secretsIn } from "./radio.js";
 import { TESTS } from "./shared-keys.js";

@@ -1,8 +1,8 @@
 /** Written values and field paths, held against ROS 2 definitions. rclnodejs would drop a misspelt field in silence. */
+import { listOf, quote } from "../../model/names.js";
+import { DURATION_MS, readAmount } from "../../model/units.js";
 import { didYouMean, type Suggestion } from "../diagnostics.js";
-import { listOf, quote } from "../names.js";
-import { DURATION_MS, readAmount } from "../units.js";
-import type { Path } from "../yaml-document.js";
+import type { Path } from "../yaml/document.js";
 
 /** A message, or one part of a service or an action. */
 export interface Struct {

@@ -1,8 +1,8 @@
 /** A vehicle's simulated sensors and its monitors. */
+import type { Monitor, Sensor } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
 import { didYouMean } from "../diagnostics.js";
-import { quote } from "../names.js";
 import type { WrittenMonitor, WrittenVehicle } from "./file.js";
-import type { Monitor, Sensor } from "./model.js";
 import { TESTS } from "./shared-keys.js";
 import type { Spot } from "./site.js";
 

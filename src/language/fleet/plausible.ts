@@ -1,7 +1,7 @@
 /** A real vehicle's safety limits that were probably meant in another unit. A unit written out is taken at its word. */
-import { quote } from "../names.js";
+import type { Origin } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
 import type { Entry } from "./airspace.js";
-import type { Origin } from "./model.js";
 import type { Spot } from "./site.js";
 
 /** The most that a bare number may be, in metres and seconds. */

@@ -1,6 +1,6 @@
 /** The positions in a call's message, whether given in numbers, by places or by arguments. */
-import { toSite } from "./frames.js";
-import type { Place, Position, Vehicle } from "./model.js";
+import { toSite } from "../../geometry/frames.js";
+import type { Place, Position, Vehicle } from "../../model/fleet.js";
 import { argumentIn } from "./slots.js";
 
 /** Fields that have an x and a y, and are no position. */

@@ -1,6 +1,6 @@
 /** A radio's settings and secrets, with their paths resolved. */
+import type { RadioSettings, Secret, Vehicle } from "../../model/fleet.js";
 import type { FleetFile } from "./file.js";
-import type { RadioSettings, Secret, Vehicle } from "./model.js";
 
 /** From a path as written to where it leads. */
 export type Resolve = (path: string) => string;

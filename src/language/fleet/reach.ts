@@ -1,14 +1,14 @@
 /** Just enough of a faulty fleet file to reach its team, so that no slip in it stands in the way of a stop. */
 import * as z from "zod";
+import { driverSettings } from "../../model/drivers.js";
+import type { Fleet } from "../../model/fleet.js";
+import { nameFault, similar } from "../../model/names.js";
 import { Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
-import { nameFault, similar } from "../names.js";
 import { Source } from "../source.js";
-import { parseYaml } from "../yaml-document.js";
+import { parseYaml } from "../yaml/document.js";
 import { compileFleet } from "./compile.js";
-import { driverSettings } from "./drivers.js";
 import { fleetFile } from "./file.js";
-import type { Fleet } from "./model.js";
 
 const mapping = z.record(z.string(), z.unknown()).catch({});
 const domain = z.int().min(0).max(232).optional().catch(undefined);

@@ -1,12 +1,12 @@
 /** The named places, paths and areas of a fleet file and its maps, all brought into the site's frame. */
+import { toHeight, toMetres } from "../../geometry/geodesy.js";
+import { atHeight, groundDistanceM, norm, segmentGapM } from "../../geometry/shapes.js";
+import type { Area, Origin, Place } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
 import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
-import { quote } from "../names.js";
 import type { Span } from "../source.js";
-import type { Path, Places } from "../yaml-document.js";
+import type { Path, Places } from "../yaml/document.js";
 import type { WrittenArea, WrittenPlace } from "./file.js";
-import { toHeight, toMetres } from "./geodesy.js";
-import { atHeight, groundDistanceM, norm, segmentGapM } from "./geometry.js";
-import type { Area, Origin, Place } from "./model.js";
 
 /** A spot in a file. Its span is looked up only if there is a problem to report. */
 export class Spot {

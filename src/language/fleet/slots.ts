@@ -1,9 +1,9 @@
 /** Notes where a line of a script takes the step's arguments, and checks them against the action's declaration. */
+import type { Slot } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
+import { aType, fits, listType, type Type, TYPES } from "../../model/types.js";
 import { didYouMean } from "../diagnostics.js";
-import { quote } from "../names.js";
-import type { Fields } from "../signatures.js";
-import { aType, fits, listType, type Type, TYPES } from "../types.js";
-import type { Slot } from "./model.js";
+import type { Fields } from "../recipe/signatures.js";
 import type { Spot } from "./site.js";
 
 const WANTED = {

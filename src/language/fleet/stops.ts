@@ -1,8 +1,8 @@
 /** Where a script keeps its vehicle, as far as that can be told before a run. */
-import type { Values } from "../value.js";
+import { pointAt } from "../../geometry/shapes.js";
+import type { Binding, Fleet, Instruction, Point, Vehicle } from "../../model/fleet.js";
+import type { Values } from "../../model/value.js";
 import { BadArgument, withArguments } from "./arguments.js";
-import { pointAt } from "./geometry.js";
-import type { Binding, Fleet, Instruction, Point, Vehicle } from "./model.js";
 
 type Travel = Extract<Instruction, { kind: "follow" }>;
 

@@ -1,6 +1,7 @@
 /** Holds every ROS type and field that a vehicle's settings name against the definitions that are installed. */
+import type { Call, CallInstruction, Comparison, Monitor, Script, Vehicle } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { quote } from "../names.js";
 import {
   conform,
   type Fault,
@@ -11,7 +12,6 @@ import {
   kindOf,
   type Struct,
 } from "./messages.js";
-import type { Call, CallInstruction, Comparison, Monitor, Script, Vehicle } from "./model.js";
 import type { Spot } from "./site.js";
 import type { Layers } from "./vehicle.js";
 

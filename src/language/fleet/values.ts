@@ -1,7 +1,7 @@
 /** The kinds of value that a fleet file is made of. */
 import * as z from "zod";
+import { listOf, quote, similar } from "../../model/names.js";
 import { quantity } from "../fields.js";
-import { listOf, quote, similar } from "../names.js";
 
 const METRES = { "": 1, m: 1, cm: 0.01, mm: 0.001, km: 1000, ft: 0.3048 };
 const DISTANCE = "a distance, such as 2.5, 2.5m or 30cm";
@@ -67,10 +67,6 @@ export const volts = quantity({ expected: "a voltage, such as 3.7V", units: { ""
 export const energy = quantity({ expected: "an energy, such as 80Wh", units: { "": 1, Wh: 1, kWh: 1000 }, min: 0 });
 export const latitude = z.number().min(-90).max(90);
 export const longitude = z.number().min(-180).max(180);
-
-export const rosName = z
-  .string()
-  .regex(/^\/?[A-Za-z_]\w*(\/[A-Za-z_]\w*)*$/, 'A ROS name is letters, digits and "_", in parts joined by "/".');
 
 /** `pkg/Name` is short for `pkg/kind/Name`. */
 export function rosType(kind: "msg" | "srv" | "action", written: string): string | undefined {

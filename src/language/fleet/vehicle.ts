@@ -1,10 +1,10 @@
 /** One vehicle, from its own settings, its type's, the fleet's and the defaults. */
-import { quote } from "../names.js";
+import type { DriverSettings } from "../../model/drivers.js";
+import type { Area, Bounds, Place, Pose, Vehicle } from "../../model/fleet.js";
+import { quote } from "../../model/names.js";
 import type { Performer } from "./arguments.js";
 import { defaultsFor, hasAutopilot, kindFor } from "./defaults.js";
-import type { DriverSettings } from "./drivers.js";
 import type { WrittenVehicle } from "./file.js";
-import type { Area, Bounds, Place, Pose, Vehicle } from "./model.js";
 import { monitorOf, sensorsOf } from "./monitors.js";
 import type { Site, Spot } from "./site.js";
 

@@ -1,8 +1,8 @@
 /** The plain numbers of a recipe: times and counts. Each is reported, and is undefined, if it is wrong. */
+import { quote } from "../../model/names.js";
+import { DURATION_MS, type Measure, readAmount } from "../../model/units.js";
 import type { Problems } from "../diagnostics.js";
-import { quote } from "../names.js";
 import type { Word } from "../source.js";
-import { DURATION_MS, type Measure, readAmount } from "../units.js";
 
 export function amountOf({ text, span }: Word, measure: Measure, problems: Problems): number | undefined {
   const amount = readAmount(text, measure);

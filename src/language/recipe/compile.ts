@@ -1,10 +1,9 @@
 /** One recipe's statements to a recipe: looks up every name, and keeps the places that later checks point at. */
+import { referencesOf } from "../../model/evaluate.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Condition, Recipe, Role, Step } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { referencesOf } from "../evaluate.js";
-import { LIMITS } from "../limits.js";
-import type { Condition, Recipe, Role, Step } from "../model.js";
-import { quote } from "../names.js";
-import { NO_FIELDS, type Signature } from "../signatures.js";
 import { place, type Span, type Word } from "../source.js";
 import { periodMsOf } from "./amounts.js";
 import { compileCondition, conjunction } from "./conditions.js";
@@ -12,6 +11,7 @@ import { type FactUse, RecipeContext, type Vocabulary } from "./context.js";
 import { withDefaults } from "./decisions.js";
 import { checkCleanup, checkLogic, orderSteps, stepLeaves } from "./logic.js";
 import { nestOf } from "./series.js";
+import { NO_FIELDS, type Signature } from "./signatures.js";
 import { SECTIONS } from "./statements.js";
 import { bindValues, compileStep } from "./steps.js";
 import { type Body, type Clause, kindOf, type Statement } from "./syntax.js";

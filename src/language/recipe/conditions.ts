@@ -1,12 +1,12 @@
 /** Dependency expressions to conditions. A name is a step of the recipe, or else a fact, or else an event. */
+import { LIMITS } from "../../model/limits.js";
+import type { Condition } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
+import { TYPES } from "../../model/types.js";
+import { DURATION_MS } from "../../model/units.js";
+import type { Expression } from "../../model/value.js";
 import { didYouMean } from "../diagnostics.js";
-import { LIMITS } from "../limits.js";
-import type { Condition } from "../model.js";
-import { quote } from "../names.js";
 import type { Word } from "../source.js";
-import { TYPES } from "../types.js";
-import { DURATION_MS } from "../units.js";
-import type { Expression } from "../value.js";
 import { amountOf, countOf } from "./amounts.js";
 import type { RecipeContext } from "./context.js";
 import { checkChoices } from "./decisions.js";

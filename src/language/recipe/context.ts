@@ -1,13 +1,13 @@
 /** What the parts of one recipe are compiled against: the mission's declarations, and the recipe's own names. */
+import type { Claim } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
+import { listType } from "../../model/types.js";
+import type { Expression } from "../../model/value.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { Claim } from "../model.js";
-import { quote } from "../names.js";
-import type { Organisation } from "../organisation.js";
-import { type Fields, NO_FIELDS, reportNoField, type Signatures } from "../signatures.js";
+import type { Organisation } from "../mission/organisation.js";
 import type { Word } from "../source.js";
-import { listType } from "../types.js";
-import type { Expression } from "../value.js";
 import { type Formulas, type Scope, type Typed, UNKNOWN } from "./formulas.js";
+import { type Fields, NO_FIELDS, reportNoField, type Signatures } from "./signatures.js";
 import type { Argument, Clause, WrittenClaim } from "./syntax.js";
 
 export interface Vocabulary {

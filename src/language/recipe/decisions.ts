@@ -1,9 +1,9 @@
 /** Decisions: basic actions that are questions, with a deadline and perhaps a default. */
+import type { Condition, DecisionSpec, Recipe, Step } from "../../model/mission.js";
+import { actionIn, listOf, quote } from "../../model/names.js";
+import type { Expression } from "../../model/value.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { Condition, DecisionSpec, Recipe, Step } from "../model.js";
-import { actionIn, listOf, quote } from "../names.js";
 import type { Word } from "../source.js";
-import type { Expression } from "../value.js";
 import { periodMsOf } from "./amounts.js";
 import type { WrittenRecipe } from "./compile.js";
 import type { Formula, WrittenDecision } from "./syntax.js";

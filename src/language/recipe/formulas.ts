@@ -1,14 +1,15 @@
 /** Formulas to expressions, with their types and units checked. */
-import { DECIMAL_ADVICE, digitsAround } from "../decimal-comma.js";
+import { constantOf } from "../../model/evaluate.js";
+import { BUILTINS, FUNCTION_NAMES } from "../../model/functions.js";
+import { LIMITS } from "../../model/limits.js";
+import { counted, listOf, quote, similar } from "../../model/names.js";
+import { ANY, aType, fits, MEASURES, measureOf, quantityOf, type Type, TYPES, UNITS } from "../../model/types.js";
+import { DECIMAL_ADVICE } from "../../model/units.js";
+import type { Expression, Value } from "../../model/value.js";
+import { digitsAround } from "../decimal-comma.js";
 import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
-import { constantOf } from "../evaluate.js";
-import { BUILTINS, FUNCTION_NAMES } from "../functions.js";
 import { type Gazetteer, siteKindOf } from "../gazetteer.js";
-import { LIMITS } from "../limits.js";
-import { counted, listOf, quote, similar } from "../names.js";
 import type { Word } from "../source.js";
-import { ANY, aType, fits, MEASURES, measureOf, quantityOf, type Type, TYPES, UNITS } from "../types.js";
-import type { Expression, Value } from "../value.js";
 import { amountOf } from "./amounts.js";
 import type { Formula } from "./syntax.js";
 

@@ -1,8 +1,8 @@
 /** What a recipe's conditions rule out, whoever performs it: cycles, and conditions that contradict themselves. */
+import { components, cycleIn, formatWay } from "../../model/graph.js";
+import type { Condition, Recipe, Step } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
 import type { Problems } from "../diagnostics.js";
-import { components, cycleIn, formatWay } from "../graph.js";
-import type { Condition, Recipe, Step } from "../model.js";
-import { quote } from "../names.js";
 import type { Span } from "../source.js";
 
 type StepLeaf = Extract<Condition, { kind: "step" }>;

@@ -1,10 +1,11 @@
 /** Text to statements. It recovers from an error at the next statement, so each slip is reported once. */
 import { EOF, type IToken, tokenLabel } from "chevrotain";
-import { DECIMAL_ADVICE, decimalCommas, digitsAround, reportDecimalComma } from "../decimal-comma.js";
+import { LIMITS } from "../../model/limits.js";
+import { quote, similar } from "../../model/names.js";
+import { DECIMAL_ADVICE } from "../../model/units.js";
+import { decimalCommas, digitsAround, reportDecimalComma } from "../decimal-comma.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import { hasTooManyWords } from "../excess.js";
-import { LIMITS } from "../limits.js";
-import { quote, similar } from "../names.js";
 import type { Source } from "../source.js";
 import { RecipeGrammar } from "./grammar.js";
 import { DECLARATIONS, SECTIONS, sentencesOf } from "./statements.js";

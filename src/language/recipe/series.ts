@@ -1,18 +1,18 @@
 /** Steps that are done many times: FOR EACH, REPEAT, RETRY and BY. The first such clause is the outermost. */
+import { constantOf, referencesOf } from "../../model/evaluate.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Condition, Series, Step } from "../../model/mission.js";
+import { quote } from "../../model/names.js";
+import { ANY, listType, type Type, TYPES } from "../../model/types.js";
+import type { Expression, Reference } from "../../model/value.js";
 import { didYouMean } from "../diagnostics.js";
-import { constantOf, referencesOf } from "../evaluate.js";
-import { LIMITS } from "../limits.js";
-import type { Condition, Series, Step } from "../model.js";
-import { quote } from "../names.js";
-import { type Fields, reportNoField } from "../signatures.js";
 import type { Word } from "../source.js";
-import { ANY, listType, type Type, TYPES } from "../types.js";
-import type { Expression, Reference } from "../value.js";
 import { countOf, periodMsOf } from "./amounts.js";
 import { compileCondition } from "./conditions.js";
 import type { Draft, RecipeContext } from "./context.js";
 import { type Scope, type Typed, UNKNOWN } from "./formulas.js";
 import { stepLeaves } from "./logic.js";
+import { type Fields, reportNoField } from "./signatures.js";
 import type { Clause } from "./syntax.js";
 
 type WithoutItem<Each> = Each extends unknown ? Omit<Each, "item"> : never;

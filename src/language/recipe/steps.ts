@@ -1,15 +1,15 @@
 /** One step: its arguments, its clauses, and what the mission's organisation adds to them. */
+import type { Condition, Step } from "../../model/mission.js";
+import { counted, listOf, quote } from "../../model/names.js";
+import type { Expression } from "../../model/value.js";
 import { didYouMean } from "../diagnostics.js";
-import type { Condition, Step } from "../model.js";
-import { counted, listOf, quote } from "../names.js";
-import { type Fields, NO_FIELDS, reportNoField } from "../signatures.js";
 import type { Word } from "../source.js";
-import type { Expression } from "../value.js";
 import { countOf, periodMsOf } from "./amounts.js";
 import { conjunction, prerequisites } from "./conditions.js";
 import type { Draft, RecipeContext } from "./context.js";
 import type { Scope } from "./formulas.js";
 import { compileLayers, inputsOf, type Layer, wrap } from "./series.js";
+import { type Fields, NO_FIELDS, reportNoField } from "./signatures.js";
 import type { Argument, Clause, Deadline } from "./syntax.js";
 
 /** What the recipe's other lines say of a step. */

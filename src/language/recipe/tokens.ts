@@ -1,8 +1,8 @@
 /** The words of the recipe language. */
 import { createToken, type IToken, Lexer, type TokenType } from "chevrotain";
-import { NAME_PATTERN } from "../names.js";
-import { UNITS } from "../types.js";
-import { NUMBER_PATTERN } from "../units.js";
+import { NAME_PATTERN } from "../../model/names.js";
+import { UNITS } from "../../model/types.js";
+import { NUMBER_PATTERN } from "../../model/units.js";
 
 /** Chevrotain drops the Unicode flag from patterns of its own. */
 function unicodeToken(name: string, label: string, pattern: string): TokenType {

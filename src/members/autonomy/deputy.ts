@@ -1,7 +1,7 @@
 /** Stands in for one person: learns from their answers, and answers for them by the rules that they have agreed to. */
-import type { Fleet } from "../../language/fleet/model.js";
-import type { AgentName, Mission } from "../../language/model.js";
-import type { Values } from "../../language/value.js";
+import type { Fleet } from "../../model/fleet.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import type { Values } from "../../model/value.js";
 import type { Advice, Autonomy } from "../person.js";
 import { flightAfter, workAfter } from "./flight.js";
 import type { Reader } from "./rules-file.js";

@@ -3,9 +3,9 @@
  * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
  */
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
-import type { CallInstruction, Fleet, Vehicle } from "../../language/fleet/model.js";
-import { reachable } from "../../language/graph.js";
-import type { AgentName, Mission } from "../../language/model.js";
+import type { CallInstruction, Fleet, Vehicle } from "../../model/fleet.js";
+import { reachable } from "../../model/graph.js";
+import type { AgentName, Mission } from "../../model/mission.js";
 import { actionOf } from "../../protocol/paths.js";
 
 /** These arm a rover's motors too. */

@@ -2,10 +2,10 @@
 import { didYouMean, type Problems, type Suggestion } from "../../language/diagnostics.js";
 import { hasTooManyWords } from "../../language/excess.js";
 import { Line, linesOf } from "../../language/lines.js";
-import { listOf, quote, similar } from "../../language/names.js";
 import type { Source, Word } from "../../language/source.js";
-import { aType, MEASURES, measureOf, type Type } from "../../language/types.js";
-import { readAmount } from "../../language/units.js";
+import { listOf, quote, similar } from "../../model/names.js";
+import { aType, MEASURES, measureOf, type Type } from "../../model/types.js";
+import { readAmount } from "../../model/units.js";
 import { readFlag } from "../values.js";
 import { type Clause, overrides, type Relation, type Rule } from "./rules.js";
 import type { Topic } from "./topic.js";

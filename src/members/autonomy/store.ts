@@ -7,7 +7,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { flushFolder, makeFolder, unwritable } from "../../agent/journal/file.js";
-import { InputError } from "../../language/input-error.js";
+import { InputError } from "../../model/errors.js";
 import { RELATIONS } from "./rules.js";
 
 const FORMAT = 1;

@@ -1,8 +1,8 @@
 /** A decision as the learner sees it: its answers, and the parameters that a rule can test. */
-import type { AgentName, Mission } from "../../language/model.js";
 import { APPROVAL } from "../../language/recipe/decisions.js";
-import { type Type, typeName } from "../../language/types.js";
-import type { Values } from "../../language/value.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import { type Type, typeName } from "../../model/types.js";
+import type { Values } from "../../model/value.js";
 import type { Feature, Features } from "./tree.js";
 
 export interface Topic {

@@ -1,6 +1,6 @@
 /** Rules in words, which `readRules` reads back as the same rules. */
-import { counted, nameFault } from "../../language/names.js";
-import { measureOf, type Type } from "../../language/types.js";
+import { counted, nameFault } from "../../model/names.js";
+import { measureOf, type Type } from "../../model/types.js";
 import type { LearnedRule, Rule } from "./rules.js";
 import type { Topic } from "./topic.js";
 import type { Feature } from "./tree.js";

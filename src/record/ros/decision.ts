@@ -1,5 +1,5 @@
 /** An event of the trace as a ROS 2 message, on a live graph and in a bag alike. */
-import type { AgentName } from "../../language/model.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Decision, Incident } from "../../protocol/trace.js";
 import type { Stamp } from "./names.js";
 

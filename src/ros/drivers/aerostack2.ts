@@ -1,10 +1,10 @@
 /** Aerostack2, through its behaviours. Cancelling a take-off or a landing would ground the drone until a restart. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { merge, type Observable } from "rxjs";
-import { atHeight, distanceM } from "../../language/fleet/geometry.js";
-import type { Frame, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
-import { fromSite } from "../../language/fleet/frames.js";
+import { fromSite } from "../../geometry/frames.js";
+import { atHeight, distanceM } from "../../geometry/shapes.js";
+import type { Frame, Point } from "../../model/fleet.js";
+import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../motion/driver.js";
 import { GoalBoard } from "../goal-board.js";
 import { ANSWER_MS, Goals, GoalRefused } from "../goals.js";
 import { need, optional } from "../needs.js";

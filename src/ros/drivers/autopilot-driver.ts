@@ -1,13 +1,13 @@
 /** The motions of a drone with an autopilot. Nothing but a motor cut is sent over a takeover, or on old news. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Observable } from "rxjs";
-import { atHeight, distanceM } from "../../language/fleet/geometry.js";
-import type { Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
+import { atHeight, distanceM } from "../../geometry/shapes.js";
+import type { Point } from "../../model/fleet.js";
+import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../motion/driver.js";
 import { ANSWER_MS } from "../goals.js";
-import { type Autopilot, type FlightState, STREAM_MS } from "./autopilot.js";
 import { AutopilotLink, GAP_MS } from "./autopilot-link.js";
 import { type Request, TakeoverDetector } from "./autopilot-takeover.js";
+import { type Autopilot, type FlightState, STREAM_MS } from "./autopilot.js";
 import { chosenPose, type DriverContext, trackPose } from "./context.js";
 import { ignore, inTime, motion, Progress } from "./motion.js";
 import { Setpoint } from "./setpoint.js";

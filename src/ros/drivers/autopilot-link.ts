@@ -1,5 +1,5 @@
 /** Whether what we know of an autopilot is up to date. It runs on the wall's time. */
-import { Unable } from "../../vehicles/driver.js";
+import { Unable } from "../../motion/driver.js";
 import { ANSWER_MS } from "../goals.js";
 import type { Autopilot, FlightState } from "./autopilot.js";
 import { inTime } from "./motion.js";

@@ -1,9 +1,9 @@
 /** How the watchdog stops a drone whose guard has died. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { STILL } from "../../language/fleet/geometry.js";
-import type { Pose } from "../../language/fleet/model.js";
-import { type Autopilot, STREAM_MS } from "./autopilot.js";
+import { STILL } from "../../geometry/shapes.js";
+import type { Pose } from "../../model/fleet.js";
 import { AutopilotLink } from "./autopilot-link.js";
+import { type Autopilot, STREAM_MS } from "./autopilot.js";
 import type { DriverContext } from "./context.js";
 import { ignore } from "./motion.js";
 

@@ -1,7 +1,7 @@
 /** What flying by PX4 and by ArduPilot have in common, whatever carries the messages. */
 import type { Observable } from "rxjs";
-import type { Point, Pose } from "../../language/fleet/model.js";
-import type { BatteryReading, Check } from "../../vehicles/driver.js";
+import type { Point, Pose } from "../../model/fleet.js";
+import type { BatteryReading, Check } from "../../motion/driver.js";
 import type { Estimator } from "./estimator.js";
 
 /** `guided` obeys our setpoints, and `holding` hovers. `other` is any mode that Muster never selects. */

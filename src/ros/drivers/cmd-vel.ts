@@ -1,10 +1,10 @@
 /** Any vehicle that takes a velocity in its own frame and publishes odometry, as our Gazebo models do. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { delay, filter, firstValueFrom, merge } from "rxjs";
-import { groundDistanceM } from "../../language/fleet/geometry.js";
-import type { Vehicle } from "../../language/fleet/model.js";
-import type { Check, Driver, Fix } from "../../vehicles/driver.js";
-import { type Velocity, velocityDriver } from "../../vehicles/velocity-driver.js";
+import { groundDistanceM } from "../../geometry/shapes.js";
+import type { Vehicle } from "../../model/fleet.js";
+import type { Check, Driver, Fix } from "../../motion/driver.js";
+import { type Velocity, velocityDriver } from "../../motion/velocity-driver.js";
 import { need } from "../needs.js";
 import {
   batteryNeeds,

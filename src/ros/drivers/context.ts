@@ -2,10 +2,10 @@
 import { EMPTY, type Observable, filter, map } from "rxjs";
 import { valuesAt } from "../../agent/monitors.js";
 import type { Clock } from "../../agent/ports.js";
+import { type Quaternion, toSite, yawOf } from "../../geometry/frames.js";
 import { type Interfaces, POSE_WRAPPERS } from "../../language/fleet/messages.js";
-import type { Frame, Origin, Point, Pose, PoseSource, Vehicle } from "../../language/fleet/model.js";
-import type { BatteryReading, Driver, Fix } from "../../vehicles/driver.js";
-import { type Quaternion, toSite, yawOf } from "../../language/fleet/frames.js";
+import type { Frame, Origin, Point, Pose, PoseSource, Vehicle } from "../../model/fleet.js";
+import type { BatteryReading, Driver, Fix } from "../../motion/driver.js";
 import { need, type Need, optional } from "../needs.js";
 import { LATEST, readWith, type RosNode } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";

@@ -1,7 +1,7 @@
 /** Where a Crazyflie is. It flies by its own estimate, which keeps coming when it is wrong, so motion capture comes first. */
-import { distanceM, STILL } from "../../language/fleet/geometry.js";
-import type { Point } from "../../language/fleet/model.js";
-import type { Check } from "../../vehicles/driver.js";
+import { distanceM, STILL } from "../../geometry/shapes.js";
+import type { Point } from "../../model/fleet.js";
+import type { Check } from "../../motion/driver.js";
 import { chosenPose, type DriverContext, type Source, stackFrame, trackPose } from "./context.js";
 import type { Stamped } from "./tf.js";
 import { poll, Quiet } from "./watch.js";

@@ -1,10 +1,10 @@
 /** Crazyswarm2. Its services answer at once and say nothing, so everything is judged from the pose. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { map, type Observable } from "rxjs";
-import { atHeight, distanceM, groundDistanceM, norm } from "../../language/fleet/geometry.js";
-import type { Frame, Limits, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Check, type Driver, type Motion, Unable } from "../../vehicles/driver.js";
-import { fromSite, wrapRad } from "../../language/fleet/frames.js";
+import { fromSite, wrapRad } from "../../geometry/frames.js";
+import { atHeight, distanceM, groundDistanceM, norm } from "../../geometry/shapes.js";
+import type { Frame, Limits, Point } from "../../model/fleet.js";
+import { type BatteryReading, type Check, type Driver, type Motion, Unable } from "../../motion/driver.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Topic } from "../node.js";
 import {

@@ -1,9 +1,9 @@
 /** Between an autopilot's local frame, which begins wherever its estimator started, and the site's. */
-import { groundDistanceM } from "../../language/fleet/geometry.js";
-import { type LatLon, radians, toLatLon, toMetres } from "../../language/fleet/geodesy.js";
-import type { Origin, Point, Pose, Vehicle } from "../../language/fleet/model.js";
-import type { Fix } from "../../vehicles/driver.js";
-import { fromSite, toSite } from "../../language/fleet/frames.js";
+import { fromSite, toSite } from "../../geometry/frames.js";
+import { type LatLon, radians, toLatLon, toMetres } from "../../geometry/geodesy.js";
+import { groundDistanceM } from "../../geometry/shapes.js";
+import type { Origin, Point, Pose, Vehicle } from "../../model/fleet.js";
+import type { Fix } from "../../motion/driver.js";
 import type { Target } from "./autopilot.js";
 import { stackFrame } from "./context.js";
 

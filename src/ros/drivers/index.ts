@@ -1,5 +1,5 @@
 import type { Interfaces } from "../../language/fleet/messages.js";
-import type { Vehicle } from "../../language/fleet/model.js";
+import type { Vehicle } from "../../model/fleet.js";
 import { callNeeds } from "../calls.js";
 import { need, type Need } from "../needs.js";
 import { sensorTopic } from "../sensor-topic.js";

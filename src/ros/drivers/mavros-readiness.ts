@@ -1,7 +1,7 @@
 /** The parameters that an autopilot must have for Muster to fly it, and what its health bits mean. */
-import type { Check } from "../../vehicles/driver.js";
-import { px4Readiness } from "./px4-readiness.js";
+import type { Check } from "../../motion/driver.js";
 import type { FlightState } from "./autopilot.js";
+import { px4Readiness } from "./px4-readiness.js";
 
 export type Firmware = "px4" | "ardupilot";
 

@@ -1,16 +1,16 @@
 /** PX4 or ArduPilot Copter through MAVROS, which converts to east, north and up, and repeats nothing for us. */
 import { combineLatest, EMPTY, filter, map, merge, type Observable, share } from "rxjs";
-import { STILL } from "../../language/fleet/geometry.js";
-import { fromEarthCentred, type LatLon } from "../../language/fleet/geodesy.js";
+import { type Quaternion, yawOf } from "../../geometry/frames.js";
+import { fromEarthCentred, type LatLon } from "../../geometry/geodesy.js";
+import { STILL } from "../../geometry/shapes.js";
 import type { Interfaces } from "../../language/fleet/messages.js";
-import type { Point } from "../../language/fleet/model.js";
-import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
-import type { BatteryReading } from "../../vehicles/driver.js";
+import type { Point } from "../../model/fleet.js";
+import type { BatteryReading } from "../../motion/driver.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Qos, RELIABLE, type Service, type Topic } from "../node.js";
-import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM } from "./autopilot.js";
 import { AutopilotDriver } from "./autopilot-driver.js";
 import { standBy } from "./autopilot-standby.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM } from "./autopilot.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
 import { BEHIND, type Firmware, HEALTH, parameterChecks, parameterNames, readiness } from "./mavros-readiness.js";

@@ -1,10 +1,10 @@
 /** What drivers build their motions from. They wait on the wall's time, as real stacks do. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Observable } from "rxjs";
-import { distanceM } from "../../language/fleet/geometry.js";
-import type { Point } from "../../language/fleet/model.js";
-import { type Fix, type Motion, Unable } from "../../vehicles/driver.js";
-import { wrapRad } from "../../language/fleet/frames.js";
+import { wrapRad } from "../../geometry/frames.js";
+import { distanceM } from "../../geometry/shapes.js";
+import type { Point } from "../../model/fleet.js";
+import { type Fix, type Motion, Unable } from "../../motion/driver.js";
 import { ANSWER_MS, unanswered } from "../goals.js";
 import type { Service } from "../node.js";
 import { timeLimit } from "../time-limit.js";

@@ -1,5 +1,5 @@
 /** What Nav2 says of itself: whether its servers are active, and how its controller is set. */
-import type { Check } from "../../vehicles/driver.js";
+import type { Check } from "../../motion/driver.js";
 import type { DriverContext } from "./context.js";
 import { serviceClient } from "./motion.js";
 import { poll } from "./watch.js";

@@ -12,10 +12,10 @@ import {
   throwError,
   timer,
 } from "rxjs";
-import { fromSite, quaternionOf, toSite } from "../../language/fleet/frames.js";
-import { groundDistanceM, trespass } from "../../language/fleet/geometry.js";
-import type { Frame, Point } from "../../language/fleet/model.js";
-import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../vehicles/driver.js";
+import { fromSite, quaternionOf, toSite } from "../../geometry/frames.js";
+import { groundDistanceM, trespass } from "../../geometry/shapes.js";
+import type { Frame, Point } from "../../model/fleet.js";
+import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../motion/driver.js";
 import { ANSWER_MS, type Ended, Goals } from "../goals.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Topic } from "../node.js";

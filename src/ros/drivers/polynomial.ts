@@ -1,6 +1,6 @@
 /** The curve that a Crazyflie's planner flies to a goal. It obeys any duration, so the right one is worked out here. */
-import { distanceM, nearestOn, norm, STILL } from "../../language/fleet/geometry.js";
-import type { Limits, Point } from "../../language/fleet/model.js";
+import { distanceM, nearestOn, norm, STILL } from "../../geometry/shapes.js";
+import type { Limits, Point } from "../../model/fleet.js";
 
 /**
  * It is of the seventh order, with no jerk at either end. As a function of the share of the duration that has passed,

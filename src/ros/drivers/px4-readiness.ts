@@ -1,5 +1,5 @@
 /** What PX4's failsafe flags say, in words. It sends neither its messages nor its parameters over DDS. */
-import type { Check } from "../../vehicles/driver.js";
+import type { Check } from "../../motion/driver.js";
 
 export type FailsafeFlags = Readonly<Record<string, boolean | number | undefined>>;
 

@@ -1,14 +1,14 @@
 /** PX4 by its own DDS topics. It counts north, east and down, and delivers nothing reliably. */
 import { combineLatest, filter, map, share, startWith, throttleTime } from "rxjs";
+import { fromSite, SITE, toSite } from "../../geometry/frames.js";
 import type { Interfaces } from "../../language/fleet/messages.js";
-import type { Frame, Point } from "../../language/fleet/model.js";
-import { fromSite, SITE, toSite } from "../../language/fleet/frames.js";
-import type { Check } from "../../vehicles/driver.js";
+import type { Frame, Point } from "../../model/fleet.js";
+import type { Check } from "../../motion/driver.js";
 import { need, optional, requireInstalled } from "../needs.js";
 import { LATEST, type Qos, type Topic } from "../node.js";
-import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, type Mode } from "./autopilot.js";
 import { AutopilotDriver } from "./autopilot-driver.js";
 import { standBy } from "./autopilot-standby.js";
+import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, type Mode } from "./autopilot.js";
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
 import { failsafeCause, type FailsafeFlags, modeIsUnready, px4Readiness, whyUnready } from "./px4-readiness.js";

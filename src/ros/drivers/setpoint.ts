@@ -1,7 +1,7 @@
 /** The point that an autopilot chases. Sent a far target outright, it would go at its own top speed, in a curve. */
-import { between, clamp, distanceM, norm, STILL } from "../../language/fleet/geometry.js";
-import type { Point, Pose, Vehicle } from "../../language/fleet/model.js";
-import { turnRadps } from "../../vehicles/steering.js";
+import { between, clamp, distanceM, norm, STILL } from "../../geometry/shapes.js";
+import type { Point, Pose, Vehicle } from "../../model/fleet.js";
+import { turnRadps } from "../../motion/steering.js";
 import type { Target } from "./autopilot.js";
 
 const REST_MPS = 0.2;

@@ -1,8 +1,8 @@
 /** The pose of one frame in another, through any chain of transforms between them. */
 import { CdrReader } from "@foxglove/cdr";
-import type { Point } from "../../language/fleet/model.js";
-import type { Fix } from "../../vehicles/driver.js";
-import { type Quaternion, yawOf } from "../../language/fleet/frames.js";
+import { type Quaternion, yawOf } from "../../geometry/frames.js";
+import type { Point } from "../../model/fleet.js";
+import type { Fix } from "../../motion/driver.js";
 import type { Topic } from "../node.js";
 import { readStampedPose } from "../odometry.js";
 

@@ -1,7 +1,7 @@
 /** A topic on which a base takes velocities, in whichever of the two types it takes them. */
 import { type Observable, Subject } from "rxjs";
-import type { Point } from "../../language/fleet/model.js";
-import type { Velocity } from "../../vehicles/velocity-driver.js";
+import type { Point } from "../../model/fleet.js";
+import type { Velocity } from "../../motion/velocity-driver.js";
 import { stampOf, within } from "../graph.js";
 import { type Endpoint, isMusters, LATEST, type Topic } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";

@@ -1,6 +1,6 @@
 /** What a driver keeps watch on: who has the vehicle, and whether its stack still speaks. */
 import { BehaviorSubject, distinctUntilChanged, filter, type Observable, skipWhile } from "rxjs";
-import { Unable } from "../../vehicles/driver.js";
+import { Unable } from "../../motion/driver.js";
 import type { RosNode } from "../node.js";
 
 const TICK_MS = 50;

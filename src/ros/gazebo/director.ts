@@ -1,9 +1,9 @@
 /** Sees a mission through in Gazebo: gives the order once all are ready, and waits for the verdict and the landings. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Observable, Subject, filter, merge, map } from "rxjs";
-import type { Fleet, Vehicle } from "../../language/fleet/model.js";
-import { distanceM } from "../../language/fleet/geometry.js";
-import type { AgentName, Mission } from "../../language/model.js";
+import { distanceM } from "../../geometry/shapes.js";
+import type { Fleet, Vehicle } from "../../model/fleet.js";
+import type { AgentName, Mission } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { agentNamespace } from "../agent-node.js";
 import { RosUnavailable } from "../ament.js";

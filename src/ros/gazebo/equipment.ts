@@ -1,8 +1,8 @@
 /** What our models lack in Gazebo itself: sensors that need no GPU, and firmware that times out. */
 import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
-import type { Thing, Vehicle } from "../../language/fleet/model.js";
-import { readingOf } from "../../vehicles/sensing.js";
+import type { Thing, Vehicle } from "../../model/fleet.js";
+import { readingOf } from "../../motion/sensing.js";
 import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/twist.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";

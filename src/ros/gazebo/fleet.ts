@@ -1,5 +1,5 @@
-import { SITE } from "../../language/fleet/frames.js";
-import type { Fleet, Vehicle } from "../../language/fleet/model.js";
+import { SITE } from "../../geometry/frames.js";
+import type { Fleet, Vehicle } from "../../model/fleet.js";
 
 function simulated(vehicle: Vehicle): Vehicle {
   const here = { ...vehicle, host: undefined, rosDomain: undefined };

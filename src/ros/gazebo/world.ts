@@ -1,7 +1,7 @@
 /** Turns a fleet into what Gazebo and its bridge are started with. */
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../installation.js";
-import type { Fleet, Thing, Vehicle } from "../../language/fleet/model.js";
+import type { Fleet, Thing, Vehicle } from "../../model/fleet.js";
 import { RosUnavailable } from "../ament.js";
 import { CMD_VEL, ODOM } from "../drivers/twist.js";
 import { token, within } from "../graph.js";

@@ -5,7 +5,7 @@
 import type { Clock } from "../../agent/ports.js";
 import { type Role, writtenName } from "../../analysis/coach/role.js";
 import type { Goal } from "../../kernel/io.js";
-import type { AgentName, Step } from "../../language/model.js";
+import type { AgentName, Step } from "../../model/mission.js";
 import { parentPath, stepPath } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { SimulatedBody } from "../run.js";

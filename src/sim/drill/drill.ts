@@ -3,16 +3,16 @@
  * but the person does its steps, and stands between it and the facts: it is given only what they choose to tell, and
  * they hear only what the role would be told unasked and what they ask for themselves.
  */
+import type { Clock } from "../../agent/ports.js";
 import { coach } from "../../analysis/coach/coach.js";
 import { type Conduct, type Finding, lastOn } from "../../analysis/coach/conduct.js";
 import type { Move, TimedMove } from "../../analysis/coach/moves.js";
 import { type Role, writtenName } from "../../analysis/coach/role.js";
 import { claimText } from "../../analysis/graphs/words.js";
-import { detail, phrase, titleOf } from "../../analysis/narrate-phrases.js";
-import type { Clock } from "../../agent/ports.js";
-import type { AgentName, Mission } from "../../language/model.js";
-import type { Scenario } from "../../language/scenario-model.js";
-import { actionOf, labelOf } from "../../protocol/paths.js";
+import { detail, phrase } from "../../analysis/narration/phrases.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import type { Scenario } from "../../model/scenario.js";
+import { actionOf, labelOf, titleOf } from "../../protocol/paths.js";
 import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
 import { sees, type Field, type RunOptions } from "../run.js";
 import { World } from "../simulate.js";

@@ -1,9 +1,9 @@
 /** An experiment's factors, and the world of each of its runs. */
-import { contains } from "../../language/fleet/geometry.js";
-import type { Area, Fleet } from "../../language/fleet/model.js";
-import type { AgentName, CapabilityBeliefs, Mission } from "../../language/model.js";
-import type { RadioModel, Scenario } from "../../language/scenario-model.js";
-import { mapValues } from "../../language/scenario.js";
+import { contains } from "../../geometry/shapes.js";
+import { mapValues } from "../../language/scenario/compile.js";
+import type { Area, Fleet } from "../../model/fleet.js";
+import type { AgentName, CapabilityBeliefs, Mission } from "../../model/mission.js";
+import type { RadioModel, Scenario } from "../../model/scenario.js";
 import { Dice } from "../stress/dice.js";
 
 export interface Setting {

@@ -1,5 +1,5 @@
 /** Each combination's runs, summed up over their seeds. */
-import { append } from "../../language/graph.js";
+import { append } from "../../model/graph.js";
 import type { Run } from "./design.js";
 import type { Measures } from "./measure.js";
 import { type Estimate, meanOf, shareOf } from "./statistics.js";

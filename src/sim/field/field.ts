@@ -1,17 +1,17 @@
 /** The physical side of the embedded world: any fleet's vehicles, simulated, under the same guards as in the lab. */
 import { map, merge, type Observable, Subject } from "rxjs";
-import { FlightCheck, type FlightReport } from "../../analysis/promises/flight.js";
 import type { Clock } from "../../agent/ports.js";
+import { FlightCheck, type FlightReport } from "../../analysis/promises/flight.js";
+import { distanceM, STILL } from "../../geometry/shapes.js";
+import type { GuardStatus } from "../../guard/guard.js";
 import type { Goal } from "../../kernel/io.js";
-import { distanceM, STILL } from "../../language/fleet/geometry.js";
-import type { Fleet, Monitor, Point, Vehicle } from "../../language/fleet/model.js";
-import { append } from "../../language/graph.js";
-import type { AgentName } from "../../language/model.js";
+import type { Fleet, Monitor, Point, Vehicle } from "../../model/fleet.js";
+import { append } from "../../model/graph.js";
+import type { AgentName } from "../../model/mission.js";
+import type { Beacon, BeaconLink } from "../../motion/beacon.js";
+import { readingOf } from "../../motion/sensing.js";
 import type { OperatorCommand } from "../../protocol/operator-commands.js";
 import type { Incident } from "../../protocol/trace.js";
-import type { Beacon, BeaconLink } from "../../vehicles/beacon.js";
-import type { GuardStatus } from "../../guard/guard.js";
-import { readingOf } from "../../vehicles/sensing.js";
 import type { Air } from "../air.js";
 import type { Field, FieldFault, SimulatedBody } from "../run.js";
 import { Machine, type Usage } from "./machine.js";

@@ -1,6 +1,6 @@
-import type { Fleet } from "../../language/fleet/model.js";
 import { timingOf } from "../../language/fleet/index.js";
-import type { Scenario } from "../../language/scenario-model.js";
+import type { Fleet } from "../../model/fleet.js";
+import type { Scenario } from "../../model/scenario.js";
 import type { Scene } from "../run.js";
 import { EmbeddedField } from "./field.js";
 

@@ -1,11 +1,12 @@
 /** A simulated drone or rover. Its state is worked out when asked for, so a parked one costs nothing. */
 import { BehaviorSubject } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
-import { groundDistanceM, norm, STILL } from "../../language/fleet/geometry.js";
-import type { Point, Vehicle } from "../../language/fleet/model.js";
-import type { BatteryReading, Fix } from "../../vehicles/driver.js";
-import { turned, wrapRad } from "../../language/fleet/frames.js";
-import type { Velocity, VelocityPort } from "../../vehicles/velocity-driver.js";
+import { wrapRad } from "../../geometry/frames.js";
+import { groundDistanceM, norm, STILL } from "../../geometry/shapes.js";
+import type { Point, Vehicle } from "../../model/fleet.js";
+import { turned } from "../../model/sweep.js";
+import type { BatteryReading, Fix } from "../../motion/driver.js";
+import type { Velocity, VelocityPort } from "../../motion/velocity-driver.js";
 
 /** A drone follows a change of command with this time constant. A rover follows at once. */
 const DRONE_LAG_S = 0.35;

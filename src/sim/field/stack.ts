@@ -10,13 +10,13 @@ import {
   Subject,
   Subscription,
 } from "rxjs";
-import type { Control } from "../../analysis/promises/flight.js";
 import type { Clock } from "../../agent/ports.js";
-import { atHeight, clamp, STILL } from "../../language/fleet/geometry.js";
-import type { Point } from "../../language/fleet/model.js";
-import type { FailsafeAction } from "../../language/scenario-model.js";
-import type { BatteryReading, Driver, Fix, Motion } from "../../vehicles/driver.js";
-import { type Velocity, velocityDriver, type VelocityPort } from "../../vehicles/velocity-driver.js";
+import type { Control } from "../../analysis/promises/flight.js";
+import { atHeight, clamp, STILL } from "../../geometry/shapes.js";
+import type { Point } from "../../model/fleet.js";
+import type { FailsafeAction } from "../../model/scenario.js";
+import type { BatteryReading, Driver, Fix, Motion } from "../../motion/driver.js";
+import { type Velocity, velocityDriver, type VelocityPort } from "../../motion/velocity-driver.js";
 import type { Machine } from "./machine.js";
 
 export const CONTROL_PERIOD_MS = 100;

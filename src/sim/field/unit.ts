@@ -1,15 +1,15 @@
 /** One simulated vehicle with its guard, and the faults that can strike either. */
 import { type Observable, Subject } from "rxjs";
-import type { Truth } from "../../analysis/promises/flight.js";
 import type { Body, Clock } from "../../agent/ports.js";
+import type { Truth } from "../../analysis/promises/flight.js";
+import { STILL } from "../../geometry/shapes.js";
 import { Guard, type GuardPorts } from "../../guard/guard.js";
 import type { Goal, Report, Standing } from "../../kernel/io.js";
-import { STILL } from "../../language/fleet/geometry.js";
-import type { VehicleFault } from "../../language/scenario-model.js";
+import type { VehicleFault } from "../../model/scenario.js";
+import { velocityDriver } from "../../motion/velocity-driver.js";
 import { guardHandlers } from "../../operator/guard-handlers.js";
 import { Refused } from "../../operator/responder.js";
 import { carryOut, type OperatorCommand } from "../../protocol/operator-commands.js";
-import { velocityDriver } from "../../vehicles/velocity-driver.js";
 import type { Machine } from "./machine.js";
 import { CONTROL_PERIOD_MS, Stack } from "./stack.js";
 

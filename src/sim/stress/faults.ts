@@ -1,7 +1,7 @@
 /** Random fault schedules. */
-import type { Vehicle } from "../../language/fleet/model.js";
-import type { AgentName } from "../../language/model.js";
-import type { Fault, RadioModel, Scenario } from "../../language/scenario-model.js";
+import type { Vehicle } from "../../model/fleet.js";
+import type { AgentName } from "../../model/mission.js";
+import type { Fault, RadioModel, Scenario } from "../../model/scenario.js";
 import type { Dice } from "./dice.js";
 import { vehicleMishap } from "./vehicle-faults.js";
 

@@ -1,5 +1,5 @@
 /** Cuts a failing scenario down to what the failure needs. */
-import type { Fault, Scenario } from "../../language/scenario-model.js";
+import type { Fault, Scenario } from "../../model/scenario.js";
 import { restartAfter } from "./faults.js";
 
 /** The simplest scenario found for which `stillFails`. Nothing is made kinder than it is in `base`. */

@@ -1,7 +1,7 @@
 /** Runs a mission under many fault schedules, and sums up how it fares. */
 import type { Approach } from "../../analysis/promises/flight.js";
-import type { AgentName } from "../../language/model.js";
-import type { Scenario } from "../../language/scenario-model.js";
+import type { AgentName } from "../../model/mission.js";
+import type { Scenario } from "../../model/scenario.js";
 import type { Job, JobResult, Rehearsal, Trial } from "./trials.js";
 
 export interface StressOptions {

@@ -1,10 +1,10 @@
 /** The single runs that a stress test is made of. Each depends only on its arguments, so any thread can do it. */
-import { Causes } from "../../analysis/narrate-causes.js";
+import { Causes } from "../../analysis/narration/causes.js";
 import { checkPromises, driftOf } from "../../analysis/promises/check.js";
 import type { Approach } from "../../analysis/promises/flight.js";
 import { describeViolation } from "../../analysis/promises/violation.js";
-import type { AgentName, Mission } from "../../language/model.js";
-import type { Scenario } from "../../language/scenario-model.js";
+import type { AgentName, Mission } from "../../model/mission.js";
+import type { Scenario } from "../../model/scenario.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Scene } from "../run.js";

@@ -1,8 +1,8 @@
 /** Random faults of vehicles, with what an operator does about them. */
-import { turned } from "../../language/fleet/frames.js";
-import type { Vehicle } from "../../language/fleet/model.js";
-import { VEHICLE_FAULT_KINDS } from "../../language/scenario-file.js";
-import type { Fault, Scenario } from "../../language/scenario-model.js";
+import { VEHICLE_FAULT_KINDS } from "../../language/scenario/file.js";
+import type { Vehicle } from "../../model/fleet.js";
+import type { Fault, Scenario } from "../../model/scenario.js";
+import { turned } from "../../model/sweep.js";
 import type { Dice } from "./dice.js";
 
 const KINDS = [...VEHICLE_FAULT_KINDS, "lost_claims", "wind", "operator's pause"] as const;

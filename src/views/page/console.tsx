@@ -1,5 +1,5 @@
 /** The console: the shared panels under a bar that always has start, pause and abort. */
-import { formatTime } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
 import { hueOf, wordFor } from "../palette.js";
 import type { Words } from "../wording.js";
 import { Board, Notes } from "./board.js";

@@ -1,12 +1,13 @@
 /** The reason behind whatever was clicked or, with nothing clicked, how the mission and its teams stand. */
 import { useMemo } from "preact/hooks";
-import { formatTime, titleOf } from "../../analysis/narrate-phrases.js";
-import { why } from "../../analysis/why.js";
-import { listOf } from "../../language/names.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import { why } from "../../analysis/why/why.js";
+import { listOf } from "../../model/names.js";
+import { titleOf } from "../../protocol/paths.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
+import { isOpen, reassignedPath, type RobotState } from "../../trace/history.js";
 import type { Command } from "../commands.js";
 import { externalEventsOf } from "../external-events.js";
-import { isOpen, reassignedPath, type RobotState } from "../history.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
 import { Badge, Card, type Commandable, EventRow, type Viewed } from "./parts.js";

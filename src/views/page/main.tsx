@@ -1,8 +1,8 @@
 /** Where the page begins. It draws at most once a frame, and not at all while nothing changes. */
 import { render } from "preact";
+import type { Story } from "../../trace/run-model.js";
 import { runOfBag } from "../feed.js";
 import { Colours, DARK, FONT, LIGHT } from "../palette.js";
-import type { Story } from "../story.js";
 import { Connection } from "./connection.js";
 import { Console } from "./console.js";
 import { Inbox, PersonPage } from "./person.js";

@@ -1,7 +1,7 @@
 /** Small pieces that every panel uses. */
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { formatTime } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Command } from "../commands.js";
 import type { Hue } from "../palette.js";

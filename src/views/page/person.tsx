@@ -1,6 +1,6 @@
 /** A person's page, made for a phone: the task in hand, and the few things that they can say about it. */
 import { useEffect, useState } from "preact/hooks";
-import { formatTime } from "../../analysis/narrate-phrases.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
 import type { Reply, Task, Tasks } from "../../members/tasks.js";
 import { PERSON_BEAT_MS } from "../feed.js";
 import { Line } from "./line.js";

@@ -1,6 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { titleOf } from "../../analysis/narrate-phrases.js";
-import { lineage } from "../../protocol/paths.js";
+import { lineage, titleOf } from "../../protocol/paths.js";
 import { type Box, type Layout, layOut, planShowing } from "../plan-layout.js";
 import { PlanGraph } from "../plan.js";
 import { Card, useSize, type Viewed } from "./parts.js";

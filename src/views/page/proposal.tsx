@@ -1,6 +1,6 @@
 /** The allocation that the team proposes, for an operator to approve, change or reject. */
-import { titleOf } from "../../analysis/narrate-phrases.js";
 import type { ProposedRole } from "../../operator/proposal.js";
+import { titleOf } from "../../protocol/paths.js";
 import type { Commandable } from "./parts.js";
 
 const MOST_LISTED = 200;

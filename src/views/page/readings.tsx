@@ -1,6 +1,6 @@
 /** How a robot stands at the moment that is shown. */
 import type { ComponentChildren } from "preact";
-import type { RobotState } from "../history.js";
+import type { RobotState } from "../../trace/history.js";
 import { doingOf, linkOf } from "../wording.js";
 import type { Viewing } from "./viewing.js";
 

@@ -1,10 +1,11 @@
 /** The report: the verdict and its cause, the shared panels, then the critical path, the repairs and the messages. */
 import { useContext, useMemo } from "preact/hooks";
-import { formatTime, titleOf } from "../../analysis/narrate-phrases.js";
-import { counted } from "../../language/names.js";
+import { criticalPath, type Link } from "../../analysis/critical-path.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import { counted } from "../../model/names.js";
+import { titleOf } from "../../protocol/paths.js";
 import type { EventOf } from "../../protocol/trace.js";
-import { criticalPath, type Link } from "../critical-path.js";
-import type { History } from "../history.js";
+import type { History } from "../../trace/history.js";
 import { Colours, hueOf, wordFor } from "../palette.js";
 import { conclusionOf } from "../wording.js";
 import { Board, Notes } from "./board.js";

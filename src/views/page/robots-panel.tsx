@@ -1,7 +1,7 @@
 /** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
 import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { formatTime } from "../../analysis/narrate-phrases.js";
-import type { RobotState } from "../history.js";
+import { formatTime } from "../../analysis/narration/phrases.js";
+import type { RobotState } from "../../trace/history.js";
 import { GLYPHS } from "../map.js";
 import { Colours, robotColour } from "../palette.js";
 import { AXIS_PX, Lane, TimeAxis, TimeGrid, xAt } from "../timeline.js";

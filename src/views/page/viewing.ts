@@ -1,11 +1,11 @@
 /** What the page knows, and which moment of it is being looked at. */
-import type { Mission } from "../../language/model.js";
+import type { Mission } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import { History, historyOf } from "../../trace/history.js";
+import { type Site, type Story, unpackMission } from "../../trace/run-model.js";
+import { countUntil, Tracks } from "../../trace/tracks.js";
 import type { Selection } from "../drawing.js";
 import { BEAT_MS, type Run, type Update } from "../feed.js";
-import { History, historyOf } from "../history.js";
-import { type Site, type Story, unpackMission } from "../story.js";
-import { countUntil, Tracks } from "../tracks.js";
 
 /** Poses come a few times a second. Drawn this far behind, a vehicle always has one ahead to glide to. */
 const GLIDE_S = { embedded: 0.25, live: 0.5, bag: 0 };

@@ -1,6 +1,6 @@
 /** What a mission means, worked out in one process with no agents and no messages. It shares no logic with the kernel. */
-import type { Mission, Step } from "../../../src/language/model.js";
-import type { Scenario } from "../../../src/language/scenario-model.js";
+import type { Mission, Step } from "../../../src/model/mission.js";
+import type { Scenario } from "../../../src/model/scenario.js";
 import { actionOf } from "../../../src/protocol/paths.js";
 import type { Allocation } from "./allocation.js";
 import { Knowledge } from "./knowledge.js";

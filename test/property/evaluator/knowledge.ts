@@ -1,5 +1,5 @@
 /** What has happened, which with no radio delay everybody who cares knows at once, and what conditions make of it. */
-import type { Claim, Condition } from "../../../src/language/model.js";
+import type { Claim, Condition } from "../../../src/model/mission.js";
 import type { Node } from "./tree.js";
 
 const FUNCTIONS = {

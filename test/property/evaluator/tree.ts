@@ -1,5 +1,5 @@
 /** The steps and plans of a mission under way, and how they end. */
-import type { Recipe, Step } from "../../../src/language/model.js";
+import type { Recipe, Step } from "../../../src/model/mission.js";
 
 /** A step, the plan that performs it, or both. */
 export class Node {

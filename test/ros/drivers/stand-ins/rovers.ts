@@ -1,7 +1,21 @@
 import { serveAction } from "../../../../src/ros/actions.js";
 import { msOf, stampOf } from "../../../../src/ros/graph.js";
-import { capped, LATCHED, minus, plus, point, RELIABLE, size, type StandIn } from "./craft.js";
-import { TICK_S, transform, turn, vector, type Vector, wrap } from "./craft.js";
+import {
+  capped,
+  LATCHED,
+  minus,
+  plus,
+  point,
+  RELIABLE,
+  size,
+  type StandIn,
+  TICK_S,
+  transform,
+  turn,
+  vector,
+  type Vector,
+  wrap,
+} from "./craft.js";
 
 const TF = "tf2_msgs/msg/TFMessage";
 

@@ -1,0 +1,47 @@
+/** What all commands have in common. */
+import { type Command, InvalidArgumentError } from "commander";
+import type { MissionPaths } from "../language/compile.js";
+import { DURATION_MS, readAmount } from "../model/units.js";
+
+/** Ends the command's help with lines that can be typed as they are. */
+export function withExamples(command: Command, examples: readonly string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  ${line}`).join("\n")}`);
+}
+
+export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
+
+/** Adds the options that say in which world a mission runs. */
+export function withWorld(command: Command): Command {
+  return command
+    .option("--scenario <file>", "what the simulated world does: outcomes, events and, unless live, radio and faults")
+    .option("--fleet <file>", "the vehicles, and how they perform each action")
+    .option(
+      "--join <file>",
+      "the advertisement of a recruit; give it once for each",
+      (file, earlier: string[] = []) => [...earlier, file],
+    );
+}
+
+/** Parses an option's value. */
+export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Parses an option's value, into milliseconds. */
+export function duration(text: string): number {
+  const ms = readAmount(text, DURATION_MS);
+  if (typeof ms !== "number") throw new InvalidArgumentError(ms.fault);
+  return ms;
+}
+
+/** Parses an option's value: how many times faster than life, as `5` or `5x`. */
+export function speedFactor(most: number): (text: string) => number {
+  return (text) => {
+    const speed = Number(text.replace(/[x×]$/, ""));
+    if (speed > 0 && speed <= most) return speed;
+    throw new InvalidArgumentError(`Expected a number above 0 and up to ${most}.`);
+  };
+}

@@ -1,0 +1,308 @@
+/**
+ * A compiled fleet: all that differs between desk, Gazebo and lab. Defaults are filled in, names are resolved, and
+ * every position is in the site's frame: metres east, north and up from the origin, with yaw counter-clockwise from
+ * east in radians.
+ */
+import type { DriverSettings } from "./drivers.js";
+import type { Member } from "./member.js";
+import type { AgentName } from "./mission.js";
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+}
+
+export interface Pose extends Point {
+  readonly yawRad: number;
+}
+
+/** Without `z`, a drone is there at its cruising height. A rover ignores `z`. */
+export interface Place {
+  readonly name: string;
+  readonly x: number;
+  readonly y: number;
+  readonly z?: number;
+  readonly yawRad?: number;
+}
+
+/** A simple polygon, counter-clockwise and not closed. It has no top or bottom. */
+export interface Area {
+  readonly name: string;
+  readonly corners: readonly { readonly x: number; readonly y: number }[];
+}
+
+/** What an altitude counts from: mean sea level, or the WGS84 ellipsoid. They differ by up to 100 m. */
+export type Datum = "amsl" | "ellipsoid";
+
+/** Where the site's frame lies on the Earth. */
+export interface Origin {
+  readonly latDeg: number;
+  readonly lonDeg: number;
+  /** The altitude of z = 0 above each datum for which it is known. */
+  readonly altitudeM: Readonly<Partial<Record<Datum, number>>>;
+}
+
+/** Where one vehicle may be. */
+export interface Bounds {
+  /** Only a simulated vehicle can be without one. */
+  readonly fence?: Area;
+  readonly ceilingM: number;
+  readonly keepOut: readonly Area[];
+}
+
+export interface Shape {
+  readonly radiusM: number;
+  readonly heightM: number;
+  /** How far below it the air is too rough for another vehicle. */
+  readonly downwashM: number;
+  /** How far it may stray from the line that it was told to follow. */
+  readonly marginM: number;
+}
+
+export interface Limits {
+  readonly speedMps: number;
+  readonly climbMps: number;
+  readonly accelerationMps2: number;
+  readonly turnRadps: number;
+}
+
+export interface Battery {
+  /** How long a full charge lasts in the air, or on the move for a rover. */
+  readonly lastsMs: number;
+  /** The fraction that must be left on getting home. */
+  readonly reserve: number;
+  /** For a vehicle that reports only its voltage: the readings under load when full and when flat. */
+  readonly volts?: { readonly full: number; readonly empty: number };
+  /** A `sensor_msgs/msg/BatteryState` topic, in place of the driver's own. */
+  readonly topic?: string;
+  /** In simulation: the fraction that it starts with, and how long a full charge takes at home. */
+  readonly charge: number;
+  readonly rechargeMs?: number;
+  /** Only for reckoning the energy that a simulated mission takes. */
+  readonly capacityWh?: number;
+}
+
+/** With neither `topic` nor `tf`, the driver's own. */
+export interface PoseSource {
+  /** `field` is the path to the pose in the message. */
+  readonly topic?: { readonly name: string; readonly type: string; readonly field: readonly string[] };
+  readonly tf?: { readonly topic: string; readonly parent: string; readonly child: string };
+  /** A pose older than this means that tracking is lost. */
+  readonly timeoutMs: number;
+}
+
+/** How the frame in which a vehicle's stack works lies in the site's. */
+export interface Frame {
+  readonly origin: Pose;
+  readonly axes: "enu" | "ned";
+  readonly metresPerUnit: number;
+}
+
+/** A test of one field of a message. Every part that is present must hold. */
+export interface Comparison {
+  /** The path to the field. `*` stands for any element of a list. */
+  readonly field: readonly string[];
+  readonly above?: number;
+  readonly below?: number;
+  readonly equals?: string | number | boolean;
+  readonly differs?: string | number | boolean;
+}
+
+export interface Monitor {
+  /** The event that it raises, or the fact that it keeps up to date. */
+  readonly event: string;
+  /** Present for a fact, which is unknown once the topic has been silent for this long. */
+  readonly fact?: { readonly staleMs: number };
+  /** The path to a list. The other paths are then within its elements, and each new thing is an event of its own. */
+  readonly each?: readonly string[];
+  readonly payload?: {
+    readonly fields: Readonly<Record<string, readonly string[]>>;
+    /** What its positions count from: the site's frame, the stack's own, or the vehicle itself. */
+    readonly frame: "site" | "own" | "body";
+    readonly sameWithinM: number;
+  };
+  /** Relative to the vehicle's namespace unless it starts with a slash, like every ROS name here. */
+  readonly topic: string;
+  readonly type: string;
+  readonly when:
+    | (Comparison & { readonly kind: "compares"; readonly holdMs: number; readonly hysteresis: number })
+    | { readonly kind: "silent"; readonly forMs: number };
+}
+
+/** Something in a simulated world that sensors can pick up. */
+export interface Thing extends Point {
+  readonly name: string;
+  readonly kind: string;
+}
+
+/** A simulated sensor of things of one kind. It publishes the range to the nearest, or where each of them is. */
+export interface Sensor {
+  readonly topic: string;
+  readonly type: string;
+  readonly senses: string;
+  readonly rangeM: number;
+}
+
+/** A position in a message. */
+export interface Position {
+  readonly path: readonly (string | number)[];
+  /**
+   * `place` is just where a place is. `numbers` and `mixed`, which has references too, are coordinates in the frame
+   * that the vehicle's stack works in. An `unknown` one cannot be located.
+   */
+  readonly is: "place" | "numbers" | "mixed" | "unknown";
+}
+
+/** A request to any ROS 2 action, service or topic. */
+export interface Call {
+  readonly via: "action" | "service" | "topic";
+  readonly name: string;
+  readonly type: string;
+  /** The goal, request or message, with places already filled in. */
+  readonly message: Readonly<Record<string, unknown>>;
+}
+
+export interface CallInstruction extends Call {
+  readonly kind: "call";
+  /** Tests of the result or response, tried in this order. */
+  readonly unableWhen?: Comparison;
+  readonly failureWhen?: Comparison;
+  readonly successWhen?: Comparison;
+  /** Running time after which the vehicle is unable. */
+  readonly deadlineMs?: number;
+  /** Undoes the call: sent when the step is suspended, is cancelled or ends. An action's goal is cancelled anyway. */
+  readonly stop?: Call;
+  /** Sent on resumption in place of the call itself. */
+  readonly resume?: Call;
+  /** Where the call takes the vehicle, if it moves it. The driver lets go meanwhile. */
+  readonly movesTo?: Place;
+  /**
+   * Present if all that it sends is held against the vehicle's bounds. These are the coordinates that arguments fill in,
+   * each with its path in the instruction.
+   */
+  readonly aims?: readonly Position[];
+  /** The step's outputs, each with its path in the result. */
+  readonly outputs: Readonly<Record<string, readonly string[]>>;
+  /** It is a user's function, which is sent all the step's arguments, and answers with its outputs. */
+  readonly isFunction?: boolean;
+  /** Whether it can arm something, where that is not as for its vehicle. */
+  readonly arms?: boolean;
+  /** How long it takes at the desk. */
+  readonly rehearsalMs: number;
+}
+
+/** A part of an instruction that comes from one of the step's arguments. */
+export interface Slot {
+  readonly arg: string;
+  /** The path to it in the instruction, where something stands in for it until then. */
+  readonly at: readonly (string | number)[];
+  /** `part` is of a place, such as its pose. `field` is a plain value in a message. */
+  readonly as: "place" | "path" | "sweep" | "height" | "speed" | "time" | "part" | "field";
+  readonly part?: string;
+  readonly spacingM?: number;
+}
+
+export type Instruction = { readonly slots?: readonly Slot[] } & (
+  | { readonly kind: "take-off"; readonly heightM?: number }
+  /** Going to one place is following a path of one. */
+  | { readonly kind: "follow"; readonly path: readonly Place[]; readonly speedMps?: number }
+  /** `hold` keeps a position, and returns to it after a suspension. `wait` only lets time pass. */
+  | { readonly kind: "hold" | "wait"; readonly forMs: number }
+  | { readonly kind: "wait-for"; readonly event: string }
+  | { readonly kind: "land" | "go-home" }
+  | CallInstruction
+);
+
+export interface Script {
+  readonly instructions: readonly Instruction[];
+  readonly result: "success" | "failure" | "unable";
+}
+
+/** How a vehicle performs a basic action. */
+export interface Binding extends Script {
+  /** The first of these events that the vehicle's monitors raise puts its script in place of the rest. */
+  readonly on: ReadonlyMap<string, Script>;
+}
+
+export interface Vehicle {
+  /** Its agent's name. */
+  readonly name: AgentName;
+  /** A station does not move: a ground computer, a winch, a voter. */
+  readonly kind: "drone" | "rover" | "station";
+  readonly driver: DriverSettings;
+  /** With a leading slash. */
+  readonly namespace: string;
+  readonly host?: string;
+  readonly rosDomain?: number;
+  /** Where a simulation puts it. */
+  readonly start: Pose;
+  /** On the ground. */
+  readonly home: Pose;
+  readonly outdoors: boolean;
+  /** The z at which a drone travels. Outdoors no two drones share one. */
+  readonly cruiseM: number;
+  readonly shape: Shape;
+  readonly limits: Limits;
+  readonly bounds: Bounds;
+  /** Whether its stack finds its own way round obstacles and other vehicles, as Nav2 does. */
+  readonly ownAvoidance: boolean;
+  readonly battery: Battery;
+  readonly pose: PoseSource;
+  readonly frame: Frame;
+  /** What it does when its lease has lapsed and it has held for `holdMs`. */
+  readonly lostLink: { readonly holdMs: number; readonly then: "land" | "return" | "hold" };
+  /** How long a drone hovers with nothing to do before it goes home. */
+  readonly idleMs: number;
+  readonly actions: ReadonlyMap<string, Binding>;
+  /** Whether its calls, and its agent's own functions, can arm something. They can, unless this is false. */
+  readonly arms?: boolean;
+  readonly monitors: readonly Monitor[];
+  readonly sensors: readonly Sensor[];
+  /** Topics to record, besides those of the monitors. */
+  readonly recorded: readonly string[];
+}
+
+/** Never the secret itself, so that a fleet file can be shared and recorded. Paths are as the reader resolved them. */
+export type Secret = { readonly file: string } | { readonly env: string };
+
+/** The key that each user of a machine has for real fleets that name none. `hosts` are those that need a copy. */
+export interface OwnKey {
+  readonly hosts: readonly string[];
+}
+
+export type RadioSettings = { readonly teamKey?: Secret | OwnKey } & (
+  | { readonly kind: "dds" }
+  | {
+      readonly kind: "mqtt";
+      readonly url: string;
+      /** Paths of PEM files. */
+      readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
+      readonly username?: string | Secret;
+      readonly password?: Secret;
+    }
+);
+
+export interface Fleet {
+  /** Keeps teams that share a network or a broker apart. Letters, digits and underscores. */
+  readonly team: string;
+  /** Whether any vehicle is a real one. */
+  readonly real: boolean;
+  /** Whether the ROS 2 services that start, resume, release or cut motors are served. No team key covers them. */
+  readonly openServices: boolean;
+  readonly origin?: Origin;
+  readonly vehicles: ReadonlyMap<AgentName, Vehicle>;
+  /** Vehicles that have no part in the mission. Until one is heard from as a recruit, it is taken to stand at its start. */
+  readonly bystanders: readonly Vehicle[];
+  /** The programs and people. Each is also among the `vehicles`, as a station with nothing to do. */
+  readonly members?: ReadonlyMap<AgentName, Member>;
+  readonly places: ReadonlyMap<string, Place>;
+  readonly paths: ReadonlyMap<string, readonly Place[]>;
+  readonly areas: ReadonlyMap<string, Area>;
+  readonly things: readonly Thing[];
+  /** The path of the Gazebo world into which the vehicles are spawned. */
+  readonly gazeboWorld?: string;
+  readonly radio: RadioSettings;
+  readonly blackoutMs: number;
+  readonly stoppingMs: number;
+}

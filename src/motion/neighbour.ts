@@ -1,0 +1,216 @@
+/** What one vehicle knows of another that it could meet, and what it assumes once that one falls silent. */
+import type { Obstacle } from "../geometry/route.js";
+import {
+  atHeight,
+  groundDistanceM,
+  lengthM,
+  plannedSeparation,
+  shareGround,
+  type Spacing,
+  straightened,
+} from "../geometry/shapes.js";
+import { mayHoverOn } from "../language/fleet/defaults.js";
+import type { Fleet, Point, Vehicle } from "../model/fleet.js";
+import type { Beacon, Testimony } from "./beacon.js";
+import { secondsAlong, type Track } from "./forecast.js";
+import { hasLayer, inHomeColumn, inLayer } from "./layers.js";
+
+/** After this long without an answer, a vehicle counts as silent. */
+const SILENT_MS = 1000;
+/** With the fleet's blackout this outlasts the team's lease, so by then each side of a split knows which it is. */
+const SPLIT_MS = 6000;
+/** How long a drone that is to land waits for the ground below, before it takes its refuge. */
+export const LANDING_WAIT_MS = 3000;
+/** For braking, corners and touching down. */
+const SLACK_MS = 4000;
+/** A layer has no edge. */
+const LAYER_WIDTH_M = 1e6;
+
+export const splitMs = ({ blackoutMs }: Fleet): number => blackoutMs + SPLIT_MS;
+
+/** Two stacks that find their own way round obstacles keep clear of each other by their own sensors. */
+export const couldMeet = (a: Vehicle, b: Vehicle): boolean =>
+  a !== b && a.kind !== "station" && b.kind !== "station" && !(a.ownAvoidance && b.ownAvoidance) && shareGround(a, b);
+
+/** `aloft` is a silent drone that would be down by now, unless its autopilot is holding it where it was. */
+type Presumed = "heard" | "silent" | "aloft" | "down";
+
+export class Neighbour {
+  readonly name: string;
+  /** Whether it has the right of way. */
+  readonly outranks: boolean;
+  /** False while it may have moved on without this vehicle's knowledge. */
+  sure = true;
+  private readonly spacing: Spacing;
+  private last: Beacon;
+  private lastAtMs = 0;
+  private unansweredSinceMs = Infinity;
+  /** Since when the team has done without it, and no pause has kept it in the air. */
+  private absentSinceMs = Infinity;
+  private witnessedDown = false;
+  /** A person has said that it is not in the air. */
+  private seenDown = false;
+  /** Its obstacles, until they next change. */
+  private known: { readonly presumed: Presumed; readonly obstacles: Obstacle[] } | undefined;
+
+  constructor(
+    private readonly fleet: Fleet,
+    self: Vehicle,
+    readonly vehicle: Vehicle,
+  ) {
+    this.name = vehicle.name;
+    this.outranks = vehicle.name < self.name;
+    this.spacing = plannedSeparation(self.shape, vehicle.shape);
+    this.last = { from: vehicle.name, serial: -1, claim: [vehicle.start] };
+  }
+
+  heard(beacon: Beacon, nowMs: number): void {
+    this.sure = true;
+    this.learn(beacon, nowMs);
+  }
+
+  /** Only an answer shows that it hears this vehicle. */
+  answered(): void {
+    this.unansweredSinceMs = Infinity;
+  }
+
+  asked(nowMs: number): void {
+    this.unansweredSinceMs = Math.min(this.unansweredSinceMs, nowMs);
+  }
+
+  witnessed({ sure, down, ...claim }: Testimony, nowMs: number): void {
+    this.learn(claim, nowMs);
+    this.sure ||= sure;
+    if (claim.serial === this.last.serial) this.witnessedDown = down;
+  }
+
+  testimony(nowMs: number): Testimony {
+    const { from, serial, claim, refuges, adrift, autonomous } = this.last;
+    return { from, serial, claim, refuges, adrift, autonomous, sure: this.sure, down: nowMs >= this.downAtMs() };
+  }
+
+  /** Whether the team has given it up, with no pause in force. Its lost-link response is then under way. */
+  setAbandoned(abandoned: boolean, nowMs: number): void {
+    this.absentSinceMs = abandoned ? Math.min(this.absentSinceMs, nowMs) : Infinity;
+  }
+
+  unansweredMs(nowMs: number): number {
+    return nowMs - this.unansweredSinceMs;
+  }
+
+  silent(nowMs: number): boolean {
+    return this.unansweredMs(nowMs) >= SILENT_MS;
+  }
+
+  obstacles(nowMs: number): Obstacle[] {
+    const presumed = this.presumed(nowMs);
+    if (this.known?.presumed !== presumed) this.known = { presumed, obstacles: this.room(presumed) };
+    return this.known.obstacles;
+  }
+
+  /** What of it may lie across a claim that it agreed to: itself, wherever it has come to be, and its unasked room. */
+  intrusions(nowMs: number): Obstacle[] {
+    const unasked = this.obstacles(nowMs).filter((it) => it.unasked);
+    return this.silent(nowMs) ? unasked : [...unasked, this.along(this.last.claim.slice(0, 1))];
+  }
+
+  /** Where it would lie if it fell now. Nothing unless it is in the air. */
+  shadow(): Obstacle[] {
+    return this.flies() ? [this.shadowOf(this.last.claim)] : [];
+  }
+
+  /** A person says that, if it is silent, it is on the ground where it was last heard. */
+  vouch(nowMs: number): void {
+    this.sure = true;
+    this.seenDown ||= this.silent(nowMs);
+  }
+
+  /** When a silent drone must have landed, if it has been given up. */
+  downAtMs(): number {
+    if (this.absentSinceMs === Infinity) return Infinity;
+    const { home, cruiseM, lostLink, limits, battery } = this.vehicle;
+    const { claim, refuges = [], adrift, autonomous } = this.last;
+    const fromMs = Math.max(this.absentSinceMs, this.lastAtMs);
+    if (adrift || autonomous || lostLink.then === "hold") return fromMs + battery.lastsMs;
+    const layered = hasLayer(this.vehicle);
+    const highestM = Math.max(layered ? cruiseM : -Infinity, ...claim.map(({ z }) => z)) - home.z;
+    const levelM = [claim, ...refuges].reduce((sum, line) => sum + lengthM(line.map((it) => atHeight(it, 0))), 0);
+    // In its own layer it may have flown on for as long as it had a lease, and must then come all the way back.
+    const flownOnM = (limits.speedMps * Math.max(0, this.absentSinceMs - this.lastAtMs)) / 1000;
+    const homewardM = layered ? 1.5 * (groundDistanceM(claim.at(-1)!, home) + flownOnM) : 0;
+    const tryingMs = layered || lostLink.then === "return" ? splitMs(this.fleet) : 0;
+    const flyingS = (levelM + homewardM) / limits.speedMps + (2 * highestM) / limits.climbMps;
+    const downMs = lostLink.holdMs + tryingMs + LANDING_WAIT_MS + SLACK_MS + 1000 * flyingS;
+    return fromMs + Math.min(downMs, battery.lastsMs);
+  }
+
+  /** The way that it means to go, or with `blocked` only one that others deny it. */
+  wanted(blocked: boolean): Obstacle[] {
+    const { claim, wants = [] } = this.last;
+    return wants.length > 0 && (this.last.blocked || !blocked) ? [this.along([claim.at(-1)!, ...wants])] : [];
+  }
+
+  /** Where it has taken up its post in a step that is done together. */
+  post(): Obstacle[] {
+    const { together, claim, wants = [] } = this.last;
+    return together && claim.length + wants.length === 1 ? [this.along(claim)] : [];
+  }
+
+  track(nowMs: number): Track {
+    const { blocked, claim, wants = [] } = this.last;
+    const line = straightened(blocked ? claim : [...claim, ...wants]);
+    const points = secondsAlong(line, this.vehicle.limits, (nowMs - this.lastAtMs) / 1000);
+    // One without the right of way will do most of the avoiding, if it is going anywhere.
+    const weight = this.outranks || wants.length === 0 || blocked ? 2 : 0.5;
+    return { points, weight, acrossM: this.spacing.acrossM, upM: this.spacing.upM };
+  }
+
+  private learn(beacon: Beacon, nowMs: number): void {
+    if (beacon.serial <= this.last.serial) return;
+    [this.last, this.lastAtMs, this.known] = [beacon, nowMs, undefined];
+    this.witnessedDown = this.seenDown = false;
+  }
+
+  private flies(): boolean {
+    const { kind, home, shape } = this.vehicle;
+    return kind === "drone" && this.last.claim.some(({ z }) => z > home.z + shape.marginM);
+  }
+
+  private presumed(nowMs: number): Presumed {
+    if (!this.silent(nowMs)) return "heard";
+    if (!this.witnessedDown && nowMs < this.downAtMs()) return "silent";
+    const { driver, battery } = this.vehicle;
+    return mayHoverOn(driver) && !this.seenDown && nowMs < this.lastAtMs + battery.lastsMs ? "aloft" : "down";
+  }
+
+  /** All the room that it may be using. */
+  private room(presumed: Presumed): Obstacle[] {
+    const silent = presumed !== "heard";
+    const { vehicle } = this;
+    const { home, cruiseM } = vehicle;
+    const { claim, refuges = [], adrift } = this.last;
+    const moving = claim.length > 1 && !silent;
+    const held = [claim, ...refuges].map((line) => this.along(line, { moving, unasked: adrift }));
+    if (!silent || vehicle.kind !== "drone") return held;
+    const layered = hasLayer(vehicle);
+    const spots = [...refuges.map((line) => line.at(-1)!), ...(layered ? [home] : [])].map((it) => this.along([it]));
+    // It may have fallen anywhere along its claim.
+    const ground = [...[claim, ...refuges].map((line) => this.shadowOf(line)), ...spots];
+    if (presumed === "down") return ground;
+    if (presumed === "aloft") return [this.along(claim), ...ground];
+    const curtain = this.along(claim, { upM: Infinity });
+    if (!layered) return this.flies() ? [...held, curtain, ...ground] : held;
+    const layer = this.along([atHeight(home, cruiseM)], { acrossM: LAYER_WIDTH_M, layer: true });
+    const inOwnAir = claim.every((it) => inLayer(vehicle, it) || inHomeColumn(vehicle, it));
+    return [...held, ...ground, this.along([home, atHeight(home, cruiseM)]), layer, ...(inOwnAir ? [] : [curtain])];
+  }
+
+  private shadowOf(line: readonly Point[]): Obstacle {
+    const onTheGround = line.map((it) => atHeight(it, this.vehicle.home.z));
+    return this.along(onTheGround, { unasked: true, presumed: true });
+  }
+
+  private along(line: readonly Point[], more?: Partial<Obstacle>): Obstacle {
+    return { name: this.name, line, acrossM: this.spacing.acrossM, upM: this.spacing.upM, ...more };
+  }
+}

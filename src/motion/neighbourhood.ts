@@ -1,0 +1,183 @@
+/** A vehicle's neighbours, and the round of asking them that comes before any claim grows. */
+import { Observable, Subject } from "rxjs";
+import type { Clock } from "../agent/ports.js";
+import { every } from "../agent/timers.js";
+import type { Obstacle } from "../geometry/route.js";
+import { plannedSeparation } from "../geometry/shapes.js";
+import type { Standing } from "../kernel/io.js";
+import type { Fleet, Vehicle } from "../model/fleet.js";
+import type { Beacon } from "./beacon.js";
+import { Unable } from "./driver.js";
+import { couldMeet, Neighbour, splitMs } from "./neighbour.js";
+import { objection } from "./quorum.js";
+
+const REPEAT_MS = 150;
+/** How long a vehicle may stand blocked, or be driven without getting anywhere, before it is unable. */
+const BLOCKED_MS = 60_000;
+/** The time that it is given to be seen moving, once a way has opened. */
+const SETTING_OFF_MS = 8000;
+
+export interface PollPorts {
+  readonly fleet: Fleet;
+  readonly vehicle: Vehicle;
+  readonly clock: Clock;
+  /** Nothing while its agent gives it no lease. */
+  standing(): Standing | undefined;
+}
+
+/** Sends a beacon with the vehicle's claim and these fields, and gives its serial. */
+type Announce = (extra: Partial<Beacon>) => number;
+
+export class Neighbourhood {
+  readonly all = new Map<string, Neighbour>();
+  /** Vehicles that have no part in the mission. */
+  bystanders: readonly Obstacle[];
+  /** The team as its agent last knew it. */
+  private known: { readonly absent: readonly string[]; readonly admission?: number } = { absent: [], admission: 0 };
+  private readonly answers$ = new Subject<Beacon>();
+
+  constructor(
+    private readonly ports: PollPorts,
+    private readonly announce: Announce,
+  ) {
+    const { fleet, vehicle } = ports;
+    for (const other of fleet.vehicles.values()) this.admit(other);
+    this.bystanders = fleet.bystanders.map(({ name, start, shape }) => ({
+      name,
+      line: [start],
+      ...plannedSeparation(vehicle.shape, shape),
+    }));
+  }
+
+  get empty(): boolean {
+    return this.all.size + this.bystanders.length === 0;
+  }
+
+  /** Whether it has lost both its team and a neighbour, so that others may count on it to be down in time. */
+  get cutOff(): boolean {
+    const { clock, standing } = this.ports;
+    return !standing() && [...this.all.values()].some((other) => other.silent(clock.now()));
+  }
+
+  /** How long it waits for a way. */
+  private get patienceMs(): number {
+    return this.cutOff ? splitMs(this.ports.fleet) : BLOCKED_MS;
+  }
+
+  /** Whether it has waited long enough. It waits longer for a silent drone that is known to be on its way down. */
+  overdue(sinceMs: number, blocker?: Obstacle): boolean {
+    const { patienceMs } = this;
+    const downAtMs = (blocker && this.all.get(blocker.name)?.downAtMs()) ?? Infinity;
+    const clearsInTime = downAtMs < sinceMs + 3 * patienceMs && patienceMs === BLOCKED_MS;
+    return this.ports.clock.now() > Math.max(sinceMs + patienceMs, clearsInTime ? downAtMs + SETTING_OFF_MS : 0);
+  }
+
+  /**
+   * Emits true once every neighbour has answered, or may be done without. With `ownAir` it does not wait for that, but
+   * emits false if the only ones left are outdoors and silent.
+   */
+  poll(ownAir: boolean): Observable<boolean> {
+    return new Observable((subscriber) => {
+      const { fleet, vehicle: self, clock, standing } = this.ports;
+      const fromMs = clock.now();
+      let missing: Neighbour[] = [];
+      let answered = new Set<Neighbour>();
+      let since = Infinity;
+      let borrowed: readonly string[] | undefined;
+      const conclude = () => {
+        const nowMs = clock.now();
+        const left = missing.filter((other) => !answered.has(other));
+        if (answered.size + left.length < this.all.size) return;
+        const count = {
+          fleet,
+          self,
+          answered: [...answered],
+          missing: left,
+          absent: standing()?.absent ?? borrowed,
+          nowMs,
+        };
+        const objections = left.flatMap((other) => objection(other, count) ?? []);
+        if (objections.length === 0 || (ownAir && left.every(({ vehicle }) => vehicle.outdoors))) {
+          subscriber.next(objections.length === 0);
+          subscriber.complete();
+        } else if (nowMs - fromMs > this.patienceMs) subscriber.error(new Unable(objections[0]));
+      };
+      subscriber.add(
+        this.answers$.subscribe(({ from, answers, absent }) => {
+          if (answers!.serial < since) return;
+          answered.add(this.all.get(from)!);
+          borrowed = absent ?? borrowed;
+          conclude();
+        }),
+      );
+      return every(clock, REPEAT_MS).subscribe(() => {
+        const nowMs = clock.now();
+        const awaited = [...this.all.values()].filter((other) => !answered.has(other));
+        for (const other of awaited) other.asked(nowMs);
+        const silent = awaited.filter((other) => other.silent(nowMs) && !missing.includes(other));
+        // Those who have answered said nothing of these, and must answer again. So must they after a long wait.
+        const stale = awaited.length > 0 && awaited.every((other) => missing.includes(other));
+        if (silent.length > 0 || stale) {
+          missing = [...missing.filter((other) => !answered.has(other)), ...silent];
+          [answered, since, borrowed] = [new Set(), Infinity, undefined];
+        }
+        // A recruit that this vehicle does not know of yet makes itself known by answering.
+        const serial = this.announce({
+          asks: true,
+          ...(missing.length > 0 && { missing: missing.map((it) => it.name) }),
+        });
+        since = Math.min(since, serial);
+        conclude();
+      });
+    });
+  }
+
+  hear(beacon: Beacon): void {
+    const { vehicle, clock, standing } = this.ports;
+    const neighbour = this.all.get(beacon.from) ?? this.welcome(beacon.from);
+    if (!neighbour || beacon.claim.length === 0) return;
+    const nowMs = clock.now();
+    neighbour.heard(beacon, nowMs);
+    if (beacon.asks) {
+      const witnessed = beacon.missing?.flatMap((name) => this.all.get(name)?.testimony(nowMs) ?? []);
+      const answers = { to: beacon.from, serial: beacon.serial };
+      this.announce({ answers, ...(witnessed && { witnessed, absent: standing()?.absent }) });
+    }
+    if (beacon.answers?.to !== vehicle.name) return;
+    neighbour.answered();
+    for (const testimony of beacon.witnessed ?? []) {
+      if (testimony.claim.length > 0) this.all.get(testimony.from)?.witnessed(testimony, nowMs);
+    }
+    this.answers$.next(beacon);
+  }
+
+  /** Follows who the team has given up. While that is unknown, any of them may be back at work. */
+  review({ paused, absent, admission }: Standing): void {
+    const nowMs = this.ports.clock.now();
+    for (const other of this.all.values()) other.setAbandoned(!paused && !!absent?.includes(other.name), nowMs);
+    if (!absent) return;
+    // While the team did without this vehicle, those who were in it may have moved on without its knowledge.
+    const away = admission !== this.known.admission;
+    for (const other of this.all.values()) other.sure &&= !away || this.known.absent.includes(other.name);
+    this.known = { absent, admission };
+  }
+
+  /** A person says that no silent vehicle is in the way, other than on the ground where it was last heard. */
+  vouch(): void {
+    for (const other of this.all.values()) other.vouch(this.ports.clock.now());
+  }
+
+  private admit(other: Vehicle): Neighbour | undefined {
+    const { fleet, vehicle } = this.ports;
+    if (!couldMeet(vehicle, other)) return undefined;
+    return this.all.set(other.name, new Neighbour(fleet, vehicle, other)).get(other.name);
+  }
+
+  /** A bystander that speaks has been recruited, and may move from now on. */
+  private welcome(name: string): Neighbour | undefined {
+    const recruit = this.ports.fleet.bystanders.find((other) => other.name === name);
+    const neighbour = recruit && this.admit(recruit);
+    if (neighbour) this.bystanders = this.bystanders.filter((other) => other.name !== name);
+    return neighbour;
+  }
+}

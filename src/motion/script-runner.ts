@@ -1,0 +1,272 @@
+/** One goal's way through its script. It remembers how far it got, so that running it again resumes it. */
+import {
+  catchError,
+  concat,
+  concatMap,
+  defer,
+  EMPTY,
+  finalize,
+  ignoreElements,
+  merge,
+  type Observable,
+  of,
+  range,
+  switchMap,
+  take,
+  tap,
+  throwError,
+} from "rxjs";
+import { valuesOf } from "../agent/json-values.js";
+import { passes, valuesAt } from "../agent/monitors.js";
+import type { Clock } from "../agent/ports.js";
+import { after } from "../agent/timers.js";
+import type { Binding, Call, CallInstruction, Frame, Instruction, Place, Script } from "../model/fleet.js";
+import type { Value, Values } from "../model/value.js";
+import { type Caller, type Motion, type Reply, Unable } from "./driver.js";
+import type { Navigator } from "./navigator.js";
+import { valueOf } from "./values.js";
+
+export interface Outcome {
+  readonly result: Script["result"];
+  readonly because?: string;
+  readonly outputs?: Values;
+}
+
+export interface Stage {
+  readonly clock: Clock;
+  /** The frame of the positions in its replies. */
+  readonly frame: Frame;
+  /** Absent for a vehicle with no driver. */
+  readonly navigator?: Navigator;
+  /** Absent at the desk, where calls are rehearsed. */
+  readonly call?: Caller;
+  /** Emits when the event is raised, and at once if it is raised already. */
+  raised(event: string): Observable<unknown>;
+}
+
+/** How long a `stop` call may take to be delivered. */
+const STOP_DEADLINE_MS = 5000;
+
+function judge(call: CallInstruction, { status, body }: Reply): Outcome | undefined {
+  const said = (field: readonly string[]) => `${call.name} gave ${field.join(".")} = ${valuesAt(body, field).join()}`;
+  const { unableWhen, failureWhen, successWhen } = call;
+  if (unableWhen && passes(unableWhen, body)) return { result: "unable", because: said(unableWhen.field) };
+  if (status === "canceled") return { result: "unable", because: `somebody else cancelled ${call.name}` };
+  if (failureWhen && passes(failureWhen, body)) return { result: "failure", because: said(failureWhen.field) };
+  if (status === "aborted") return { result: "failure", because: `${call.name} aborted` };
+  if (successWhen && !passes(successWhen, body)) return { result: "failure", because: said(successWhen.field) };
+  return undefined;
+}
+
+export class Performance {
+  private script: Script;
+  /** The event that put another script in place of the binding's own. */
+  private divertedBy: string | undefined;
+  private index = 0;
+  /** Progress within the present instruction. */
+  private progress: { passed: number; elapsedMs: number; begun: boolean; station?: Place } = fresh();
+  /** The calls made so far that have a `stop`. */
+  private readonly standing = new Set<CallInstruction>();
+  private readonly outputs: Record<string, Value> = {};
+
+  constructor(
+    private readonly binding: Binding,
+    private readonly stage: Stage,
+  ) {
+    this.script = binding;
+  }
+
+  get waitsForEvent(): boolean {
+    return this.script.instructions[this.index]?.kind === "wait-for";
+  }
+
+  /** Emits the outcome, or fails with `Unable`. Unsubscribing before that suspends it, and the caller must then stop the vehicle. */
+  run(): Observable<Outcome> {
+    const events = this.divertedBy ? [] : [...this.binding.on];
+    const diversion$ = merge(
+      ...events.map(([event, script]) => this.stage.raised(event).pipe(concatMap(() => of({ event, script })))),
+    ).pipe(take(1));
+    // An event that is already raised diverts it before the first instruction can move anything.
+    let diverted = false;
+    const own$ = defer(() => (diverted ? EMPTY : of(undefined)));
+    return merge(diversion$.pipe(tap(() => (diverted = true))), own$).pipe(
+      switchMap((diversion) => {
+        if (!diversion) return this.rest();
+        [this.divertedBy, this.script, this.index, this.progress] = [diversion.event, diversion.script, 0, fresh()];
+        this.standing.clear();
+        return concat(this.stage.navigator?.stop() ?? EMPTY, this.rest());
+      }),
+      take(1),
+    );
+  }
+
+  private rest(): Observable<Outcome> {
+    return defer(() => {
+      const { instructions, result } = this.script;
+      const present = instructions[this.index];
+      const renewals = [...this.standing].filter((call) => call !== present);
+      const remaining$ = range(this.index, instructions.length - this.index).pipe(
+        concatMap((index) =>
+          concat(
+            defer(() => this.perform(instructions[index]!)),
+            defer(() => {
+              [this.index, this.progress] = [index + 1, fresh()];
+              return EMPTY;
+            }),
+          ),
+        ),
+      );
+      const end$ = defer(() => {
+        const because = this.divertedBy && `it perceived ${this.divertedBy}`;
+        const outputs = Object.keys(this.outputs).length > 0 ? this.outputs : undefined;
+        return of<Outcome>({ result, ...(because && { because }), ...(outputs && { outputs }) });
+      });
+      const renewed = renewals.map((call) => this.request(call, call.resume ?? call));
+      return concat(...renewed, remaining$, end$).pipe(
+        take(1),
+        // Before the outcome is told, so that no `stop` can come after the next step's first call.
+        tap(() => {
+          this.undo();
+          this.standing.clear();
+        }),
+        finalize(() => this.undo()),
+      );
+    });
+  }
+
+  /** Emits only to end the script early. */
+  private perform(instruction: Instruction): Observable<Outcome> {
+    const resumed = this.progress.begun;
+    this.progress.begun = true;
+    switch (instruction.kind) {
+      case "take-off":
+        return this.navigator.takeOff(instruction.heightM);
+      case "land":
+        return this.navigator.land();
+      case "go-home":
+        return this.navigator.goHome();
+      case "follow":
+        return this.follow(instruction.path, instruction.speedMps, resumed);
+      case "hold":
+        return concat(this.keepStation(), this.lasting(instruction.forMs));
+      case "wait":
+        return this.lasting(instruction.forMs);
+      case "wait-for":
+        return this.stage.raised(instruction.event).pipe(take(1), ignoreElements());
+      case "call":
+        return this.makeCall(instruction, resumed);
+    }
+  }
+
+  private get navigator(): Navigator {
+    if (!this.stage.navigator) throw new Unable("it has no driver to move it");
+    return this.stage.navigator;
+  }
+
+  private follow(path: readonly Place[], speedMps: number | undefined, resumed: boolean): Motion {
+    const { progress, navigator } = this;
+    const onPath = () => progress.passed > 0;
+    // Between two points of a path the line matters, as in a survey, so it goes back to where it left off.
+    const rejoin = resumed && progress.station ? navigator.goTo(progress.station) : EMPTY;
+    const legs = defer(() =>
+      range(progress.passed, path.length - progress.passed).pipe(
+        concatMap((i) => navigator.goTo(path[i]!, speedMps, onPath()).pipe(tap({ complete: () => progress.passed++ }))),
+        tap({ unsubscribe: () => (progress.station = onPath() ? this.navigator.station() : undefined) }),
+      ),
+    );
+    return concat(rejoin, legs);
+  }
+
+  private keepStation(): Motion {
+    const { station } = this.progress;
+    if (station) return this.navigator.goTo(station);
+    this.progress.station = this.navigator.station();
+    return EMPTY;
+  }
+
+  /** Completes once the present instruction has run for `totalMs` in all. */
+  private lasting(totalMs: number): Motion {
+    return defer(() => {
+      const { progress } = this;
+      const { clock } = this.stage;
+      const fromMs = clock.now();
+      return after(clock, totalMs - progress.elapsedMs).pipe(
+        finalize(() => (progress.elapsedMs += clock.now() - fromMs)),
+      );
+    });
+  }
+
+  private makeCall(call: CallInstruction, resumed: boolean): Observable<Outcome> {
+    if (!this.stage.call) return this.rehearse(call);
+    if (call.stop) this.standing.add(call);
+    const navigator = call.movesTo && this.stage.navigator;
+    navigator?.release(call.movesTo);
+    const reply$ = this.request(call, (resumed && call.resume) || call);
+    return concat(reply$, navigator?.stop() ?? EMPTY);
+  }
+
+  private rehearse(call: CallInstruction): Motion {
+    const { movesTo, rehearsalMs, deadlineMs = Infinity } = call;
+    if (!movesTo) return rehearsalMs > deadlineMs ? this.overdue(call) : this.lasting(rehearsalMs);
+    return merge(concat(this.navigator.goTo(movesTo), of("there")), this.overdue(call)).pipe(
+      take(1),
+      concatMap(() => EMPTY),
+    );
+  }
+
+  /** Fails once the call has run past its deadline, if it has one. */
+  private overdue({ name, deadlineMs }: CallInstruction): Motion {
+    if (deadlineMs === undefined) return EMPTY;
+    return concat(
+      this.lasting(deadlineMs),
+      throwError(() => new Unable(`${name} took more than ${deadlineMs / 1000} s`)),
+    );
+  }
+
+  private request(call: CallInstruction, sent: Call): Observable<Outcome> {
+    return merge(
+      defer(() => this.stage.call!(sent)),
+      this.overdue(call),
+    ).pipe(
+      take(1),
+      concatMap((reply) => {
+        // The tests and outputs are written for the call's own type.
+        if (sent.type !== call.type) return EMPTY;
+        if (call.isFunction && reply.status !== "canceled") return this.returned(call, reply);
+        for (const [name, path] of Object.entries(call.outputs)) {
+          const value = valueOf(reply.body, path, this.stage.frame);
+          if (value !== undefined) this.outputs[name] = value;
+        }
+        const outcome = judge(call, reply);
+        return outcome ? of(outcome) : EMPTY;
+      }),
+    );
+  }
+
+  private returned({ name }: Call, { status, body }: Reply): Observable<Outcome> {
+    const { trouble, because, outputs } = body as Record<"trouble" | "because" | "outputs", string>;
+    if (status !== "succeeded")
+      return of({ result: trouble === "failure" ? "failure" : "unable", because: because || `${name} aborted` });
+    const values = valuesOf(outputs);
+    if (values === "malformed") throw new Unable(`the outputs of ${name} are not values that a recipe can use`);
+    Object.assign(this.outputs, values);
+    return EMPTY;
+  }
+
+  /** Sends every standing call's `stop`, latest first. One that fails must not keep the others from going out. */
+  private undo(): void {
+    const { call, clock } = this.stage;
+    for (const { stop } of [...this.standing].reverse()) {
+      merge(call!(stop!), concat(after(clock, STOP_DEADLINE_MS), of(undefined)))
+        .pipe(
+          take(1),
+          catchError(() => EMPTY),
+        )
+        .subscribe();
+    }
+  }
+}
+
+function fresh() {
+  return { passed: 0, elapsedMs: 0, begun: false };
+}

@@ -1,0 +1,288 @@
+/**
+ * Keeps vehicles apart. Each moves only along a line that it has claimed, and a claim grows only after the other
+ * vehicles have answered with their own and none is too near. Of two that ask at once, at least one therefore sees the
+ * other's claim in an answer, whatever the link loses or delays: a bad link slows traffic and cannot endanger it.
+ */
+import { catchError, EMPTY, Observable, type Subscription } from "rxjs";
+import { covering, type Obstacle, obstructingLine, type Router } from "../geometry/route.js";
+import { atHeight, distanceM, nearestOn, straightened } from "../geometry/shapes.js";
+import type { Point } from "../model/fleet.js";
+import type { Beacon, BeaconLink } from "./beacon.js";
+import type { Track } from "./forecast.js";
+import { inHomeColumn, inOwnAir } from "./layers.js";
+import { Neighbourhood, type PollPorts } from "./neighbourhood.js";
+import { findRefuge, isStraightDown } from "./refuge.js";
+
+/** How often a hovering drone looks to its refuge, and a vehicle that Muster is not steering says where it is. */
+const TEND_MS = 400;
+
+export interface TrafficPorts extends PollPorts {
+  readonly beacons: BeaconLink;
+  readonly router: Router;
+  position(): Point | undefined;
+  /** Whether the position is new enough to steer by. */
+  located(): boolean;
+}
+
+/** Whether to mind the ground on which a silent drone may have fallen, or only vehicles that are heard. */
+export type Minding = "all" | "heard";
+
+/** What a vehicle is asking for: more of its way, and a refuge from the end of that. */
+interface Request {
+  readonly points: readonly Point[];
+  readonly refuge?: readonly Point[];
+}
+
+export class Traffic {
+  /** What the vehicle means to do once past its claim. It goes out with the next beacon. */
+  intent: Pick<Beacon, "wants" | "blocked"> = {};
+  readonly neighbours: Neighbourhood;
+  private held: Point[] = [];
+  /** From the end of `held` to the ground. Empty for a rover, and for a drone that has none. */
+  private refuge: readonly Point[] = [];
+  private request: Request | undefined;
+  private adrift = false;
+  /** The claim that it had when its pose stopped coming. It may have run on to anywhere along that. */
+  private lostOn: readonly Point[] | undefined;
+  private serial = 0;
+  private tending: Subscription | undefined;
+  private tendAtMs = -Infinity;
+  private readonly listening: Subscription;
+
+  constructor(private readonly ports: TrafficPorts) {
+    this.neighbours = new Neighbourhood(ports, (extra) => this.announce(extra));
+    this.listening = ports.beacons.beacons$.subscribe((beacon) => this.neighbours.hear(beacon));
+  }
+
+  /** The claim: from where the vehicle is, to where it must stop. */
+  get line(): readonly Point[] {
+    const at = this.ports.position();
+    const [first, next] = this.held;
+    if (at && first && next) this.held[0] = this.adrift ? at : nearestOn(first, next, at);
+    // A claim stays put while the vehicle wavers about it, or the margins would wear away.
+    else if (at && (!first || distanceM(at, first) > this.ports.vehicle.shape.marginM)) {
+      if (first && this.refuge.length > 0) this.refuge = [first, ...this.refuge];
+      this.held = [at];
+    }
+    return this.held;
+  }
+
+  /** What is in the way of going on from the end of the claim through `points`. Its own air crosses others' layers. */
+  obstacles(points?: readonly Point[]): Obstacle[] {
+    const nowMs = this.ports.clock.now();
+    const obstacles = [...this.neighbours.bystanders];
+    for (const other of this.neighbours.all.values()) obstacles.push(...other.obstacles(nowMs));
+    const own = points && inOwnAir(this.ports.vehicle, this.line.at(-1)!, points);
+    return own ? obstacles.filter(({ layer }) => !layer) : obstacles;
+  }
+
+  tracks(): Track[] {
+    const nowMs = this.ports.clock.now();
+    return [...this.neighbours.all.values()].map((other) => other.track(nowMs));
+  }
+
+  /** The ways that blocked vehicles would take: those with the right of way over this one, or all. */
+  wanted(all: boolean): Obstacle[] {
+    return [...this.neighbours.all.values()].flatMap((other) => (all || other.outranks ? other.wanted(true) : []));
+  }
+
+  /** A vehicle that has come on to the claim without asking: under a pilot, by falling, or with no pose. */
+  intruder(minding: Minding = "all"): Obstacle | undefined {
+    const [from, ...points] = this.line;
+    return obstructingLine(this.intrusions(minding), from!, points);
+  }
+
+  /** A member of this vehicle's crew whose post is too near to `place` for both to be there together. */
+  crewmateAt(place: Point): Obstacle | undefined {
+    if (!this.ports.standing()?.together) return undefined;
+    return covering(
+      [...this.neighbours.all.values()].flatMap((other) => other.post()),
+      place,
+    );
+  }
+
+  /**
+   * Asks to go on from the end of the claim through `points`, and emits what is in the way, or nothing once they are
+   * part of the claim. Fails with `Unable` if it has waited too long for a vehicle that it cannot do without.
+   */
+  extend(points: readonly Point[]): Observable<Obstacle | undefined> {
+    return new Observable((subscriber) => {
+      this.tending?.unsubscribe();
+      this.adrift = false;
+      const wish = this.requestFor(points);
+      const known = this.inTheWay(wish);
+      // Even when it is known to be blocked it asks, with nothing added, since what it knows may be stale.
+      const request = (this.request = known ? this.requestFor([]) : wish);
+      const ownAir = inOwnAir(this.ports.vehicle, this.line.at(-1)!, request.points);
+      const round = (last: boolean): void => {
+        const next = (agreed: boolean) => {
+          const obstacle = this.inTheWay(request);
+          // Of two that asked at once, the one with the right of way gives the other time to withdraw.
+          if (obstacle && !last && this.neighbours.all.get(obstacle.name)?.outranks === false) return round(true);
+          this.request = undefined;
+          if (obstacle) this.announce();
+          else this.grant(request, agreed);
+          subscriber.next(known ?? (points.length > 0 ? obstacle : undefined));
+          subscriber.complete();
+        };
+        subscriber.add(this.neighbours.poll(ownAir).subscribe({ next, error: (error) => subscriber.error(error) }));
+      };
+      round(false);
+      return () => {
+        if (this.request === request) this.request = undefined;
+      };
+    });
+  }
+
+  get refugeIsBelow(): boolean {
+    return isStraightDown(this.line[0]!, this.refuge);
+  }
+
+  /** Makes the refuge part of the claim, if it has one and nobody has come on to it. */
+  takeRefuge(minding: Minding): boolean {
+    const { line, refuge } = this;
+    if (refuge.length === 0 || obstructingLine(this.intrusions(minding), line.at(-1)!, refuge)) return false;
+    this.tending?.unsubscribe();
+    this.held = [...line, ...refuge];
+    this.refuge = refuge.slice(-1);
+    return true;
+  }
+
+  /**
+   * Keeps a hovering drone's refuge near, clear, and out of others' way. Keeps asking after any drone that could fall on
+   * to its way down. Tells where a vehicle has drifted to.
+   */
+  tend(airborne: boolean): void {
+    const nowMs = this.ports.clock.now();
+    if (nowMs < this.tendAtMs || this.request) return;
+    this.tendAtMs = nowMs + TEND_MS;
+    if (this.adrift) return void this.announce();
+    if (!airborne || this.line.length === 0) return;
+    const ask = (asking: Observable<unknown>) => (this.tending = asking.pipe(catchError(() => EMPTY)).subscribe());
+    if (this.line.length > 1) {
+      if (this.tending?.closed !== false && this.overflown(this.line)) ask(this.neighbours.poll(true));
+      return;
+    }
+    // A refuge that is missing or roundabout may be so for a reason that has gone, which only asking can show.
+    if (!this.refugeIsBelow || this.requestFor([]).refuge || this.overflown([...this.line, ...this.refuge]))
+      ask(this.extend([]));
+  }
+
+  /** Muster no longer steers the vehicle, or is sending it `to` a place whatever the others say. */
+  abandon(to?: Point): void {
+    this.noteIfLost();
+    this.tending?.unsubscribe();
+    this.held = [...this.line.slice(0, 1), ...(to ? [to] : [])];
+    [this.adrift, this.refuge, this.intent] = [true, [], {}];
+    this.announce();
+  }
+
+  /** Moves the claim to where the vehicle really is, for one that chooses its own way. */
+  follow(): void {
+    this.held = [this.ports.position() ?? this.line[0]!];
+  }
+
+  /** The vehicle has come to the next corner of its claim. */
+  reached(): void {
+    if (this.held.length > 1) this.held.shift();
+  }
+
+  /** The vehicle stands still. The rest of its claim is kept only as the way to its refuge. */
+  rest(airborne: boolean): void {
+    this.noteIfLost();
+    const [here, ...ahead] = this.line;
+    const way = airborne && this.refuge.length > 0 ? [...ahead, ...this.refuge] : [];
+    this.refuge = here && isStraightDown(here, way) ? way.slice(-1) : way;
+    this.held = here ? [here] : [];
+    [this.adrift, this.intent] = [false, {}];
+    this.announce();
+  }
+
+  close(): void {
+    this.tending?.unsubscribe();
+    this.listening.unsubscribe();
+  }
+
+  private intrusions(minding: Minding): Obstacle[] {
+    const nowMs = this.ports.clock.now();
+    const all = [...this.neighbours.all.values()].flatMap((other) => other.intrusions(nowMs));
+    return minding === "all" ? all : all.filter(({ presumed }) => !presumed);
+  }
+
+  private overflown([from, ...points]: readonly Point[]): boolean {
+    const shadows = [...this.neighbours.all.values()].flatMap((other) => other.shadow());
+    return obstructingLine(shadows, from!, points) !== undefined;
+  }
+
+  private noteIfLost(): void {
+    if (!this.ports.located() && this.held.length > 0) this.lostOn ??= [...this.held];
+  }
+
+  /** Where a vehicle with no pose may be: on the ground below its last claim, or while `adrift` on the way there. */
+  private whereLost(): Point[][] {
+    if (this.ports.located()) this.lostOn = undefined;
+    if (!this.lostOn) return [];
+    const ground = this.lostOn.map((it) => atHeight(it, this.ports.vehicle.home.z));
+    return [this.adrift ? [...this.lostOn, ...ground.reverse(), this.lostOn[0]!] : ground];
+  }
+
+  /** With no points, it has a refuge only if that is better than the present one. */
+  private requestFor(points: readonly Point[]): Request {
+    const { vehicle, router } = this.ports;
+    const end = points.at(-1) ?? this.line.at(-1)!;
+    if (vehicle.kind !== "drone" || (points.length === 0 && this.refuge.length === 0 && end.z < router.floorM))
+      return { points };
+    const others = [...this.neighbours.all.values()];
+    const denied = this.wanted(true);
+    const inTheWay = (way: readonly Point[]) => obstructingLine(denied, way.at(-2) ?? end, way.slice(-1)) !== undefined;
+    const spoiled = points.length === 0 && obstructingLine(this.intrusions("all"), end, this.refuge) !== undefined;
+    const kept = points.length === 0 && this.refuge.length > 0 && !spoiled && !inTheWay(this.refuge);
+    if (kept && isStraightDown(end, this.refuge)) return { points };
+    const shunned = points.length > 0 ? [others.flatMap((other) => other.wanted(false)), denied] : [denied];
+    const obstacles = this.obstacles().filter(({ layer }) => !layer || !inHomeColumn(vehicle, end));
+    const refuge = findRefuge(router, end, obstacles, shunned);
+    const better = refuge && (kept ? refuge.length < this.refuge.length && !inTheWay(refuge) : !inTheWay(refuge));
+    return { points, refuge: points.length > 0 || this.refuge.length === 0 || spoiled || better ? refuge : undefined };
+  }
+
+  /** A drone needs a refuge wherever it could stop, other than in its own air, from where it can always go home. */
+  private inTheWay({ points, refuge }: Request): Obstacle | undefined {
+    const { vehicle } = this.ports;
+    const from = this.line.at(-1)!;
+    const obstacles = this.obstacles(points);
+    const onTheWay = obstructingLine(obstacles, from, points);
+    if (onTheWay || vehicle.kind !== "drone" || inOwnAir(vehicle, from, points)) return onTheWay;
+    const end = points.at(-1) ?? from;
+    return obstructingLine(obstacles, end, refuge ?? (points.length > 0 ? [atHeight(end, vehicle.home.z)] : []));
+  }
+
+  /** A refuge outside its own air counts only if every neighbour has `agreed`, or could be done without. */
+  private grant({ points, refuge }: Request, agreed: boolean): void {
+    const end = points.at(-1) ?? this.held.at(-1)!;
+    const own = refuge && inOwnAir(this.ports.vehicle, end, refuge);
+    const obstacles = () => this.obstacles().filter(({ layer }) => !layer || !own);
+    if (refuge && (agreed || own) && !obstructingLine(obstacles(), end, refuge)) this.refuge = refuge;
+    else if (points.length > 0) this.refuge = [];
+    this.held = straightened([...this.held, ...points]);
+    // Whoever wanted the old refuge's room is waiting for this.
+    if (points.length === 0 && refuge) this.announce();
+  }
+
+  private announce(extra?: Partial<Beacon>): number {
+    const { beacons, clock, vehicle, standing } = this.ports;
+    if (this.neighbours.empty) return this.serial;
+    // Counting from the clock keeps serials growing across a restart.
+    this.serial = Math.max(this.serial + 1, Math.floor(clock.now() * 1000));
+    const { line, request, adrift } = this;
+    const claim = line.length > 0 ? [...line, ...(request?.points ?? [])] : [vehicle.start];
+    const refuges = [
+      ...(this.refuge.length > 0 ? [[line.at(-1)!, ...this.refuge]] : []),
+      ...(request?.refuge ? [[claim.at(-1)!, ...request.refuge]] : []),
+      ...this.whereLost(),
+    ];
+    const { autonomous, together } = standing() ?? {};
+    const flags = { ...(adrift && { adrift }), ...(autonomous && { autonomous }), ...(together && { together }) };
+    beacons.send({ from: vehicle.name, serial: this.serial, claim, refuges, ...flags, ...this.intent, ...extra });
+    return this.serial;
+  }
+}

@@ -1,0 +1,54 @@
+/** Puts an operator's process on the team's radio. ROS 2 is loaded only if that is DDS. */
+import type { Fleet } from "../../model/fleet.js";
+import { Caller } from "../../operator/caller.js";
+import { type Tuning, operatorsChannel } from "../../operator/channel.js";
+import { Control } from "../../operator/control.js";
+import { type Team, domainOf, teamOf } from "../../operator/team.js";
+import { resolveRadio } from "../../radio/settings.js";
+import type { Notice } from "../../radio/station.js";
+import { inGazebo } from "../../ros/gazebo/fleet.js";
+import { printError, warn } from "../output.js";
+
+export interface Reaching {
+  /** The team is in Gazebo, whatever the fleet says. */
+  readonly simulated?: boolean;
+  /** How long to call a robot that does not answer, in milliseconds. */
+  readonly timeout?: number;
+}
+
+export const teamIn = (fleet: Fleet, simulated = false): Team => teamOf(simulated ? inGazebo(fleet) : fleet, simulated);
+
+/** For a process that has no ROS 2 node of its own. */
+export function tuningOf({ fleet }: Team, notice: Notice): Tuning {
+  return {
+    team: fleet.team,
+    connection: resolveRadio(fleet.radio, process.env),
+    notice,
+    dds: async (station) => (await import("../../ros/radio.js")).ddsRadio(station, domainOf(fleet)),
+  };
+}
+
+export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching = {}): Promise<Control> {
+  const team = teamIn(fleet, simulated);
+  const tuning = tuningOf(team, warn);
+  let advice = tuning.connection.keyAdvice;
+  const missed = () => {
+    if (advice !== undefined) printError(`note: ${advice}\n`);
+    advice = undefined;
+  };
+  return new Control(new Caller(await operatorsChannel(tuning)), team, timeout, missed);
+}
+
+/** Leaves the radio when `work` ends. */
+export async function withControl<Result>(
+  fleet: Fleet,
+  reaching: Reaching,
+  work: (control: Control) => Promise<Result>,
+): Promise<Result> {
+  const control = await openControl(fleet, reaching);
+  try {
+    return await work(control);
+  } finally {
+    await control.close();
+  }
+}

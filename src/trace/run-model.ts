@@ -1,0 +1,88 @@
+/** All that a page or a figure is drawn from. It is plain JSON, whether it comes from a bag, a simulation or a team. */
+import type { Area, Fleet, Place, Pose, Thing, Vehicle } from "../model/fleet.js";
+import type { AgentName, Mission } from "../model/mission.js";
+import type { TraceEvent } from "../protocol/trace.js";
+
+export interface Spot {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** News of one robot. What it leaves out stays as it was. */
+export interface Sample extends Partial<Pose> {
+  readonly t: number;
+  readonly agent: AgentName;
+  readonly battery?: number;
+  readonly duty?: string;
+  /** Why the vehicle is unfit. Empty when it is fit. */
+  readonly unfit?: string;
+  /** The route ahead. Empty when there is none. */
+  readonly path?: readonly Spot[];
+  readonly roundTripMs?: number;
+}
+
+/** The part of a fleet that a map shows. It holds nothing of hosts, radios or secrets. */
+export interface Site {
+  readonly vehicles: readonly Pick<Vehicle, "name" | "kind" | "start" | "home">[];
+  /** The agents that stand for people and for programs. */
+  readonly members?: readonly { readonly name: AgentName; readonly kind: "person" | "program" }[];
+  readonly fences: readonly Area[];
+  readonly keepOut: readonly Area[];
+  readonly areas: readonly Area[];
+  readonly places: readonly Place[];
+  readonly things: readonly Thing[];
+}
+
+export interface Story {
+  /** See `unpackMission`. */
+  readonly mission: string;
+  readonly site: Site;
+  readonly events: readonly TraceEvent[];
+  readonly samples: readonly Sample[];
+  readonly endT: number;
+  /** What a reader must know before trusting it: that the bag was cut off, how well its clocks agree. */
+  readonly notes: readonly string[];
+}
+
+export function siteOf(fleet: Fleet | undefined): Site {
+  const vehicles = [...(fleet?.vehicles.values() ?? [])];
+  const fences = distinct(vehicles.flatMap(({ bounds }) => bounds.fence ?? []));
+  const keepOut = distinct(vehicles.flatMap(({ bounds }) => bounds.keepOut));
+  const drawn = new Set([...fences, ...keepOut].map(outline));
+  return {
+    // A bystander is in the way even while it stands, and may be recruited.
+    vehicles: [...vehicles, ...(fleet?.bystanders ?? [])].map(({ name, kind, start, home }) => ({
+      name,
+      kind,
+      start,
+      home,
+    })),
+    members: [...(fleet?.members?.values() ?? [])].map(({ name, person }) => ({
+      name,
+      kind: person ? "person" : "program",
+    })),
+    fences,
+    keepOut,
+    areas: [...(fleet?.areas.values() ?? [])].filter((area) => !drawn.has(outline(area))),
+    places: [...(fleet?.places.values() ?? [])],
+    things: fleet?.things ?? [],
+  };
+}
+
+const outline = ({ corners }: Area): string => JSON.stringify(corners);
+const distinct = (areas: readonly Area[]): Area[] => [...new Map(areas.map((area) => [outline(area), area])).values()];
+
+/** Beliefs are left out: no view shows them, and as JSON every agent would have a copy of everybody's. */
+export function packMission(mission: Mission): string {
+  const beliefs = { agents: new Map(), groups: new Map() };
+  const agents = new Map([...mission.agents].map(([name, agent]) => [name, { ...agent, beliefs }]));
+  return JSON.stringify({ ...mission, agents }, (_, value: unknown) =>
+    value instanceof Map ? { "/map": [...value] } : value instanceof Set ? { "/set": [...value] } : value,
+  );
+}
+
+export function unpackMission(text: string): Mission {
+  return JSON.parse(text, (_, value: { "/map"?: [unknown, unknown][]; "/set"?: unknown[] } | null) =>
+    value?.["/map"] ? new Map(value["/map"]) : value?.["/set"] ? new Set(value["/set"]) : value,
+  ) as Mission;
+}
