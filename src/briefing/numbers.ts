@@ -1,5 +1,6 @@
 /** Numbers and their units, as people type them and as speech recognisers spell them. */
 import { MEASURES } from "../model/types.js";
+import { SIZES, SPOKEN_SIZES, symbolOf } from "../model/units.js";
 import { type Quantity, rounded } from "./amounts.js";
 
 export interface Spoken {
@@ -15,22 +16,12 @@ const SMALL =
 const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
 
 type Unit = readonly [Quantity, number];
-const spelt = (quantity: Quantity, sizes: Record<string, number>) =>
-  Object.entries(sizes).flatMap(([names, size]) =>
-    names.split(" ").flatMap((name) => [name, `${name}s`].map((word): [string, Unit] => [word, [quantity, size]])),
-  );
-const UNITS = new Map<string, Unit>([
-  ...spelt("length", { "metre meter": 1, "kilometre kilometer": 1000, "centimetre centimeter": 0.01 }),
-  ...spelt("length", { "millimetre millimeter": 0.001, "foot feet ft": 0.3048, yard: 0.9144, mile: 1609.344 }),
-  ...spelt("duration", { millisecond: 0.001, "second sec": 1, "minute min": 60, "hour hr": 3600, day: 86_400 }),
-  ...spelt("speed", { "knot kt kn": 1852 / 3600, mph: 0.44704, "kph kmh": 1 / 3.6, mps: 1 }),
-  ...spelt("mass", { gram: 0.001, "kilogram kilo": 1, "pound lb": 0.45359237 }),
-  ...spelt("angle", { "degree °": Math.PI / 180, radian: 1 }),
-  ...spelt("number", { percent: 0.01 }),
-  ...Object.entries(MEASURES).flatMap(([quantity, { units }]) =>
-    Object.entries(units).map(([symbol, size]): [string, Unit] => [symbol, [quantity as Quantity, size as number]]),
-  ),
-]);
+const UNITS = new Map<string, Unit>();
+for (const [quantity, sizes] of [...Object.entries(SIZES), ...Object.entries(SPOKEN_SIZES)]) {
+  if (!(quantity in MEASURES)) continue;
+  for (const [symbol, size] of Object.entries<number>(sizes)) UNITS.set(symbol, [quantity as Quantity, size]);
+}
+const unitOf = (word: string | undefined) => (word === undefined ? undefined : UNITS.get(symbolOf(word)));
 const PER = new Set(["/", "per", "a", "an"]);
 
 /** The number that begins at `start`, if one does, and the index of the word after it. */
@@ -71,9 +62,9 @@ function inWords(words: readonly string[], start: number): [value: number, end: 
 }
 
 function unitAt(words: readonly string[], at: number): [Unit | undefined, end: number] {
-  if (words[at] === "per" && words[at + 1] === "cent") return [UNITS.get("%"), at + 2];
-  const unit = words[at] === undefined ? undefined : UNITS.get(words[at]);
-  const divisor = unit?.[0] === "length" && PER.has(words[at + 1] ?? "") ? UNITS.get(words[at + 2] ?? "") : undefined;
+  if (words[at] === "per" && words[at + 1] === "cent") return [unitOf("%"), at + 2];
+  const unit = unitOf(words[at]);
+  const divisor = unit?.[0] === "length" && PER.has(words[at + 1] ?? "") ? unitOf(words[at + 2]) : undefined;
   if (divisor?.[0] === "duration") return [["speed", unit![1] / divisor[1]], at + 3];
   return [unit, unit ? at + 1 : at];
 }

@@ -1,7 +1,7 @@
 /** Files of one statement a line in plain words, such as a person's rules and a trainee's moves. */
 import { LIMITS } from "../model/limits.js";
 import { quote } from "../model/names.js";
-import type { Measure } from "../model/units.js";
+import { type Measure, symbolOf } from "../model/units.js";
 import type { Problems, Suggestion } from "./diagnostics.js";
 import type { Source, Span, Word } from "./source.js";
 
@@ -11,23 +11,6 @@ const PIECES =
 /** What ends a word in a sentence, and is no part of it. */
 const STOPS = /(?<![.,;])[.,;]+$/;
 const QUOTED = /^(["“]|['‘].*['’]$)/s;
-/** Units as people say them, each with its symbol. */
-const SPOKEN_UNITS = Object.entries({
-  ms: /^(millisecond|msec)s?$/,
-  s: /^sec(ond)?s?$/,
-  min: /^min(ute)?s?$/,
-  h: /^(hour|hr)s?$/,
-  mm: /^millimet(re|er)s?$/,
-  cm: /^centimet(re|er)s?$/,
-  m: /^met(re|er)s?$/,
-  km: /^kilomet(re|er)s?$/,
-  g: /^grams?$/,
-  kg: /^kilo(gram)?s?$/,
-  deg: /^(degrees?|°)$/,
-  rad: /^radians?$/,
-  "%": /^percent$/,
-});
-const symbolOf = (unit: string): string => SPOKEN_UNITS.find(([, said]) => said.test(unit.toLowerCase()))?.[0] ?? unit;
 
 /** Leaves out comments, empty lines and the stops after words. A word in quotation marks is given without them. */
 export function linesOf(source: Source, problems: Problems): Line[] {
@@ -94,7 +77,7 @@ export class Line {
 
   /** The number just taken with its unit, which may be the next word and may be spelled out, as in `5min`. */
   withUnit({ text }: Word, { units }: Measure): string {
-    if (!/\d$/.test(text)) return text.replace(/(?<=\d)[\p{L}°]+$/u, symbolOf);
+    if (!/\d$/.test(text)) return text.replace(/(?<=\d)\p{L}+$/u, symbolOf);
     const unit = symbolOf(this.words[this.next]?.text ?? "").toLowerCase();
     if (unit === "" || !Object.hasOwn(units, unit)) return text;
     this.next++;

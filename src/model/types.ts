@@ -1,5 +1,5 @@
 /** The types of the values that steps take and give, and the units of numbers. */
-import { DURATION_MS, type Measure } from "./units.js";
+import { DURATION_MS, type Measure, SIZES } from "./units.js";
 
 /** The powers of metres, seconds, kilograms and radians. */
 type Dimension = readonly [number, number, number, number];
@@ -28,15 +28,14 @@ export const TYPES = {
 export const ANY: Type = { kind: "any" };
 export const listType = (of: Type): Type => ({ kind: "list", of });
 
-const seconds = Object.entries(DURATION_MS.units).map(([unit, ms]) => [unit, ms / 1000] as const);
 /** In SI units, which are also those of a bare number in YAML. */
 export const MEASURES = {
-  number: { expected: "a number", units: { "": 1, "%": 0.01 } },
-  length: { expected: "a length, such as 30m", units: { "": 1, mm: 0.001, cm: 0.01, m: 1, km: 1000 } },
-  duration: { expected: DURATION_MS.expected, units: Object.fromEntries(seconds) },
-  speed: { expected: "a speed, such as 2m/s", units: { "": 1, "m/s": 1, "km/h": 1 / 3.6 } },
-  mass: { expected: "a mass, such as 2kg", units: { "": 1, g: 0.001, kg: 1 } },
-  angle: { expected: "an angle, such as 90deg", units: { "": 1, deg: Math.PI / 180, rad: 1 } },
+  number: { expected: "a number", units: SIZES.number },
+  length: { expected: "a length, such as 30m", units: SIZES.length },
+  duration: { expected: DURATION_MS.expected, units: SIZES.duration },
+  speed: { expected: "a speed, such as 2m/s", units: SIZES.speed },
+  mass: { expected: "a mass, such as 2kg", units: SIZES.mass },
+  angle: { expected: "an angle, such as 90deg", units: SIZES.angle },
 } satisfies Record<string, Measure>;
 
 const QUANTITIES = Object.keys(MEASURES) as (keyof typeof MEASURES)[];

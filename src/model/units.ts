@@ -1,6 +1,49 @@
-/** Numbers with units, as recipes and YAML files write them. */
+/** Numbers with units, as files write them and as people say them. */
 import { LIMITS } from "./limits.js";
 import { quote } from "./names.js";
+
+const DEGREE = Math.PI / 180;
+
+/** The units that files write, with their sizes in the unit of a bare number, whose symbol is empty. */
+export const SIZES = {
+  number: { "": 1, "%": 0.01 },
+  length: { "": 1, mm: 0.001, cm: 0.01, m: 1, km: 1000, ft: 0.3048 },
+  duration: { "": 1, ms: 0.001, s: 1, min: 60, h: 3600 },
+  speed: { "": 1, "m/s": 1, "km/h": 1 / 3.6 },
+  mass: { "": 1, g: 0.001, kg: 1 },
+  angle: { "": 1, deg: DEGREE, "°": DEGREE, rad: 1 },
+  acceleration: { "": 1, "m/s2": 1, "m/s^2": 1 },
+  turnRate: { "": 1, "rad/s": 1, "deg/s": DEGREE },
+  voltage: { "": 1, V: 1, mV: 0.001 },
+  energy: { "": 1, Wh: 1, kWh: 1000 },
+  bytes: { "": 1, B: 1, KiB: 1024, MiB: 2 ** 20 },
+  bytesPerSecond: { "": 1, "bit/s": 1 / 8, "kbit/s": 125, "Mbit/s": 125_000 },
+};
+
+/** Units that people say in a briefing, and that no file writes. */
+export const SPOKEN_SIZES = {
+  length: { yard: 0.9144, mile: 1609.344 },
+  duration: { day: 86_400 },
+  speed: { knot: 1852 / 3600, mph: 0.44704 },
+  mass: { pound: 0.45359237 },
+};
+
+/** What people say for each unit. Any of these may end in "s". */
+const NAMES: Record<string, string>[] = [
+  { "%": "percent", deg: "degree", rad: "radian" },
+  { mm: "millimetre millimeter", cm: "centimetre centimeter", m: "metre meter", km: "kilometre kilometer" },
+  { ft: "foot feet ft", yard: "yard", mile: "mile" },
+  { ms: "millisecond msec", s: "second sec", min: "minute min", h: "hour hr", day: "day" },
+  { "m/s": "mps", "km/h": "kph kmh", knot: "knot kt kn", mph: "mph" },
+  { g: "gram", kg: "kilogram kilo", pound: "pound lb" },
+];
+const SYMBOLS = new Map<string, string>();
+for (const [symbol, names] of NAMES.flatMap((group) => Object.entries(group))) {
+  for (const name of names.split(" ")) SYMBOLS.set(name, symbol).set(`${name}s`, symbol);
+}
+
+/** "min" for "Minutes". Any other word is given back as it is. */
+export const symbolOf = (word: string): string => SYMBOLS.get(word.toLowerCase()) ?? word;
 
 export interface Measure {
   /** For messages: "a duration, such as 500ms, 5s, 2min or 1h". */
@@ -18,7 +61,7 @@ const AMOUNT = new RegExp(String.raw`^([+-]?${NUMBER_PATTERN})\s*(.*)$`);
 
 export const DURATION_MS: Measure = {
   expected: "a duration, such as 500ms, 5s, 2min or 1h",
-  units: { "": 1000, ms: 1, s: 1000, min: 60_000, h: 3_600_000 },
+  units: Object.fromEntries(Object.entries(SIZES.duration).map(([unit, seconds]) => [unit, seconds * 1000])),
   min: 0,
   max: LIMITS.durationMs,
   bounds: "A duration is between 0 and 366 days.",

@@ -222,7 +222,7 @@ describe("a slip is reported once", () => {
   it.each([
     ["Scan(North, 5s)", "", "2:25 error wrong-unit", "must be a length, not a duration"],
     ["Scan(North, 30)", "", "2:25 error wrong-unit", "needs a unit"],
-    ["Scan(North, 3ft)", "", "2:25 error wrong-unit", "no known unit"],
+    ["Scan(North, 3yd)", "", "2:25 error wrong-unit", "no known unit"],
     ["Scan(North, 2m + 1s)", "", "2:30 error wrong-unit", "a length"],
     ["Scan(North, 2m * 2m)", "", "2:28 error wrong-unit", "m^2"],
     ["Scan(base)", "", "2:18 error wrong-type", "must be an area, not a place"],

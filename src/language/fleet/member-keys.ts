@@ -1,5 +1,6 @@
 /** The keys of a fleet file's `members`. */
 import * as z from "zod";
+import { SIZES } from "../../model/units.js";
 import { duration, name, named, quantity } from "../fields.js";
 import { isLoopback } from "./radio.js";
 import { arms, comparison, path, radio, result, secret, tests } from "./shared-keys.js";
@@ -8,7 +9,7 @@ import { fieldPath, needsOne, rule, word } from "./values.js";
 const period = duration.refine((ms) => ms > 0, "This time must be more than 0.");
 const bytes = quantity({
   expected: "a size, such as 64KiB or 2MiB",
-  units: { "": 1, B: 1, KiB: 1024, MiB: 2 ** 20 },
+  units: SIZES.bytes,
   min: 1,
   max: 2 ** 26,
   bounds: "A size is between 1 byte and 64MiB.",

@@ -1,70 +1,51 @@
 /** The kinds of value that a fleet file is made of. */
 import * as z from "zod";
 import { listOf, quote, similar } from "../../model/names.js";
+import { SIZES } from "../../model/units.js";
 import { quantity } from "../fields.js";
 
-const METRES = { "": 1, m: 1, cm: 0.01, mm: 0.001, km: 1000, ft: 0.3048 };
-const DISTANCE = "a distance, such as 2.5, 2.5m or 30cm";
-const DEGREE = Math.PI / 180;
+const DISTANCE = { expected: "a distance, such as 2.5, 2.5m or 30cm", units: SIZES.length, max: 1e6 };
 
-export const coordinate = quantity({
-  expected: DISTANCE,
-  units: METRES,
-  min: -1e6,
-  max: 1e6,
-  bounds: "A site is within 1000 km of its origin.",
-});
-export const length = quantity({
-  expected: DISTANCE,
-  units: METRES,
-  min: 0,
-  max: 1e6,
-  bounds: "A length is between 0 and 1000 km.",
-});
-export const size = quantity({
-  expected: DISTANCE,
-  units: METRES,
-  min: 0.001,
-  max: 1e6,
-  bounds: "A size is between 1 mm and 1000 km.",
-});
+export const coordinate = quantity({ ...DISTANCE, min: -1e6, bounds: "A site is within 1000 km of its origin." });
+export const length = quantity({ ...DISTANCE, min: 0, bounds: "A length is between 0 and 1000 km." });
+export const size = quantity({ ...DISTANCE, min: 0.001, bounds: "A size is between 1 mm and 1000 km." });
 export const speed = quantity({
   expected: "a speed, such as 1.5 or 1.5m/s",
-  units: { "": 1, "m/s": 1, "km/h": 1 / 3.6 },
+  units: SIZES.speed,
   min: 0.01,
   max: 100,
   bounds: "A speed is between 0.01 and 100 m/s.",
 });
 export const acceleration = quantity({
   expected: "an acceleration, such as 1.5 or 1.5m/s2",
-  units: { "": 1, "m/s2": 1, "m/s^2": 1 },
+  units: SIZES.acceleration,
   min: 0.01,
   max: 100,
   bounds: "An acceleration is between 0.01 and 100 m/s2.",
 });
 export const angle = quantity({
   expected: "an angle, such as 90deg or 1.57rad",
-  units: { "": 1, rad: 1, deg: DEGREE, "°": DEGREE },
+  units: SIZES.angle,
   min: -6.2832,
   max: 6.2832,
   bounds: "A bare angle is in radians, and at most a full turn. For degrees write 90deg.",
 });
 export const turnRate = quantity({
   expected: "a turn rate, such as 90deg/s or 1.5rad/s",
-  units: { "": 1, "rad/s": 1, "deg/s": DEGREE },
+  units: SIZES.turnRate,
   min: 0.01,
   max: 20,
   bounds: "A bare turn rate is in radians a second, from 0.01 to 20.",
 });
 export const fraction = quantity({
   expected: "a fraction, such as 0.2 or 20%",
-  units: { "": 1, "%": 0.01 },
+  units: SIZES.number,
   min: 0,
   max: 1,
   bounds: "A fraction is between 0 and 1, or 0% and 100%.",
 });
-export const volts = quantity({ expected: "a voltage, such as 3.7V", units: { "": 1, V: 1, mV: 0.001 }, min: 0 });
-export const energy = quantity({ expected: "an energy, such as 80Wh", units: { "": 1, Wh: 1, kWh: 1000 }, min: 0 });
+export const volts = quantity({ expected: "a voltage, such as 3.7V", units: SIZES.voltage, min: 0 });
+export const energy = quantity({ expected: "an energy, such as 80Wh", units: SIZES.energy, min: 0 });
 export const latitude = z.number().min(-90).max(90);
 export const longitude = z.number().min(-180).max(180);
 

@@ -2,30 +2,29 @@
 import * as z from "zod";
 import { LIMITS } from "../../model/limits.js";
 import { listOf, quote } from "../../model/names.js";
-import { DURATION_MS, formatDuration } from "../../model/units.js";
+import { DURATION_MS, formatDuration, SIZES } from "../../model/units.js";
 import { duration, name, named, quantity } from "../fields.js";
 import { angle, coordinate, fraction, speed } from "../fleet/values.js";
 
-const FRACTION = { "": 1, "%": 0.01 };
 const chance = quantity({
   expected: "a chance, such as 0.1 or 10%",
-  units: FRACTION,
+  units: SIZES.number,
   min: 0,
   max: 1,
   bounds: "A chance is between 0 and 1, or 0% and 100%.",
 });
 const drift = quantity({
   expected: "a rate, such as 0.001, 0.1% or 50ppm",
-  units: { ...FRACTION, ppm: 1e-6 },
+  units: { ...SIZES.number, ppm: 1e-6 },
   min: -0.005,
   max: 0.005,
   bounds: "Any two clocks must agree within 1%, so a drift is between -0.5% and 0.5%.",
 });
 const offset = quantity({ ...DURATION_MS, min: -100 * LIMITS.durationMs, max: 100 * LIMITS.durationMs, bounds: "" });
-const range = quantity({ expected: "a distance, such as 300m or 2km", units: { "": 1, m: 1, km: 1000 }, min: 0 });
+const range = quantity({ expected: "a distance, such as 300m or 2km", units: SIZES.length, min: 0 });
 const bandwidth = quantity({
   expected: "a rate, such as 250kbit/s or 1Mbit/s, or a number of bytes a second",
-  units: { "": 1, "bit/s": 1 / 8, "kbit/s": 125, "Mbit/s": 125_000 },
+  units: SIZES.bytesPerSecond,
   min: 1,
   bounds: "A radio sends at least one byte a second.",
 });
