@@ -1,8 +1,9 @@
 /** Makes a journal shorter without changing what a restart would recall from it. */
+import { isDelta } from "../protocol/deltas.js";
 import { stepPath } from "../protocol/paths.js";
 import { packer } from "../protocol/packet.js";
 import { keyOf, type LedgerRecord } from "../protocol/records.js";
-import { encodeEntry, forgotten, type Entry, type EntryOf } from "./journal.js";
+import { encodeEntry, forgotten, restoreFromJournal, type Entry, type EntryOf } from "./journal.js";
 
 /** What an entry is about. It supersedes any earlier one of its kind that is about the same. */
 interface Subject {
@@ -41,7 +42,7 @@ function subjectOf(entry: Entry, position: number): Subject {
 
 /** For a journal that was checked at boot, and has been written only by its kernel since. */
 export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
-  const kept = new Map<string, Subject & { readonly entry: Entry; readonly bytes: Uint8Array }>();
+  const kept = new Map<string, Subject & { readonly entry: Entry; readonly bytes?: Uint8Array }>();
   const records = new Map<string, LedgerRecord>();
   let ledger: EntryOf<"ledger"> | undefined;
   journal.forEach((bytes, position) => {
@@ -49,7 +50,8 @@ export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
     if (entry.kind === "ledger") {
       ledger = entry;
       if (entry.whole) records.clear();
-      for (const record of entry.records) records.set(keyOf(record), record);
+      for (const record of entry.records)
+        records.set(keyOf(record), restoreFromJournal(record, records.get(keyOf(record))));
     } else if (entry.kind === "forgot") {
       const gone = forgotten(entry.paths, entry.steps);
       if (entry.as === "voter") for (const id of entry.paths) records.delete(id);
@@ -57,14 +59,18 @@ export function compact(journal: readonly Uint8Array[]): Uint8Array[] {
     } else {
       const subject = subjectOf(entry, position);
       const key = `${entry.kind} ${subject.plan ?? subject.step ?? subject.other ?? ""}`;
+      const before = kept.get(key)?.entry;
       kept.delete(key);
-      kept.set(key, { entry, bytes, ...subject });
+      if (entry.kind === "view" && isDelta(entry.record)) {
+        const record = restoreFromJournal(entry.record, before?.kind === "view" ? before.record : undefined);
+        kept.set(key, { entry: { kind: "view", record }, ...subject });
+      } else kept.set(key, { entry, bytes, ...subject });
     }
   });
   const filed = kept.get("filed ")?.entry;
   const entries = [...kept.values()]
     .filter(({ entry }) => entry.kind !== "filing" || filed?.kind !== "filed" || entry.filing.serial > filed.serial)
-    .map(({ bytes }) => bytes);
+    .map(({ entry, bytes }) => bytes ?? encodeEntry(entry));
   if (ledger) entries.push(encodeEntry({ ...ledger, whole: true, records: [...records.values()] }));
   return entries;
 }

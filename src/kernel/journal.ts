@@ -1,5 +1,6 @@
 /** What an agent writes down before it acts, and all that it has after a restart. */
 import * as z from "zod";
+import { restore } from "../protocol/deltas.js";
 import { filing } from "../protocol/messages.js";
 import { packer } from "../protocol/packet.js";
 import { lineage } from "../protocol/paths.js";
@@ -15,9 +16,11 @@ import {
   taggedBy,
   values,
   verdict,
+  type LedgerRecord,
 } from "../protocol/records.js";
 
-export const JOURNAL_VERSION = 1;
+/** Version 2 may hold a record as a delta. So the entries of version 1 are read as they are, and need only a new life. */
+export const JOURNAL_VERSION = 2;
 
 const entry = taggedBy("kind");
 
@@ -76,6 +79,13 @@ export function forgotten(plans: readonly string[], steps: readonly string[]): F
 /** The journal cannot be used. Its message says why. */
 export class JournalError extends Error {}
 
+/** `base` is the version of the record that the journal held before. */
+export function restoreFromJournal(record: LedgerRecord, base: LedgerRecord | undefined): LedgerRecord {
+  const whole = restore(record, base);
+  if (!whole) throw new JournalError(`the journal changes a ${record.kind} record that it does not hold`);
+  return whole;
+}
+
 export const encodeEntry = (value: Entry): Uint8Array => packer.pack(value);
 
 export function decodeJournal(journal: readonly Uint8Array[]): Entry[] {
@@ -86,9 +96,9 @@ export function decodeJournal(journal: readonly Uint8Array[]): Entry[] {
     } catch {
       throw new JournalError(`entry ${index + 1} of the journal is not one that this version of Muster wrote`);
     }
-    if (value.kind === "life" && value.version !== JOURNAL_VERSION) {
+    if (value.kind === "life" && (value.version < 1 || value.version > JOURNAL_VERSION)) {
       throw new JournalError(
-        `the journal has format version ${value.version}, and this Muster reads ${JOURNAL_VERSION}`,
+        `the journal has format version ${value.version}, and this Muster reads 1 to ${JOURNAL_VERSION}`,
       );
     }
     return value;

@@ -21,11 +21,11 @@ export class Kernel {
 
   constructor(private readonly setup: Setup) {}
 
-  /** Whether it is waiting out a delay, a deadline, its patience or a commit, and so will act with no further news. */
+  /** Whether it is waiting out a delay, a deadline, its patience, a commit or a slow link, and so will act with no further news. */
   get expecting(): boolean {
     const mind = this.life?.mind;
     const committing = mind?.leases.mayAct === true && mind.consensus.leader?.ledger.settled === false;
-    return committing || (this.life?.context.timers.planned ?? 0) > 0;
+    return committing || this.life?.link.transferring === true || (this.life?.context.timers.planned ?? 0) > 0;
   }
 
   /** Changes nothing, and so is no input. */
@@ -125,15 +125,21 @@ export class Kernel {
     }
   }
 
-  private receive({ link, farewell, mind }: Life, bytes: Uint8Array): void {
-    const packet = link.open(bytes, mind?.views.roster);
+  /** With `leftMs`, the packet has been put together from fragments. */
+  private receive(life: Life, bytes: Uint8Array, leftMs?: number): void {
+    const { link, farewell, mind } = life;
+    const packet = link.open(bytes, mind?.views.roster, leftMs);
     if (!packet) return;
     if (!mind) return farewell.answer(packet);
     mind.leases.hear(packet);
     for (const message of packet.messages) {
       if (!link.accept(message, packet)) continue;
       if (message.type === "over") farewell.handleOver(message, packet.run);
-      else mind.receive(message, packet);
+      else if (message.type !== "fragment") mind.receive(message, packet);
+      else if (leftMs === undefined) {
+        const whole = link.handleFragment(message, packet);
+        if (whole) this.receive(life, whole, packet.sentMs);
+      }
     }
   }
 

@@ -138,6 +138,8 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
       case "append":
       case "appended":
       case "view":
+      case "delta":
+      case "unbased":
         return this.consensus.receive(message, sender);
       case "beacon":
       case "welcome":
@@ -286,7 +288,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     const series: SeriesBook = new SeriesBook(leaderState, book, (claim) => locks.file(claim));
     const locks = new LockKeeper(leaderState, book, this.views, (step) => series.formCrew(step));
     new Registry(leaderState, book, series, knowledge.events.values());
-    new Repair(leaderState, book, this.faculties, this.advice);
+    new Repair(leaderState, book, this.faculties, this.advice, series);
   }
 
   private readonly obey = (): void => {

@@ -116,9 +116,12 @@ export class Plan {
       members: record.members.length > 0 ? [record.leader, agent] : [],
       // Only its holder calls on a sub-team. Sent to each of the sub-team, the list would cost its size squared.
       roles: [...roles].map((role) =>
-        role.holder === agent ? role : { ...role, team: role.team.includes(agent) ? [agent] : [] },
+        role.holder === agent || role.team.length === 0
+          ? role
+          : { ...role, team: role.team.includes(agent) ? [agent] : [] },
       ),
       results,
+      gathered: undefined,
     };
   }
 }

@@ -12,7 +12,7 @@ export interface Census {
 /** The bytes that follow each marker of a value with a fixed size, from 0xca to 0xd3: floats, then whole numbers. */
 const NUMBER_BYTES = [4, 8, 1, 2, 4, 8, 1, 2, 4, 8];
 
-/** Undefined if it holds binary data or an extension, which no packet does. Throws if it ends within a length. */
+/** Undefined if it holds binary data or an extension, which no large packet does. Throws if it ends within a length. */
 export function censusOf(bytes: Uint8Array, start: number): Census | undefined {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let [values, collections] = [0, 0];

@@ -15,12 +15,14 @@ import {
   taggedBy,
   values,
   verdict,
+  wholeRecord,
 } from "./records.js";
 
 const message = taggedBy("type");
 
 /** A message with an `id` is repeated until acknowledged. The others are repeated until answered, or not at all. */
 const id = count.optional();
+const isBytes = (value: unknown): boolean => value instanceof Uint8Array;
 /** A clock reading that is passed on untouched, to be compared on the clock that it came from. */
 const stamp = z.number();
 
@@ -62,6 +64,8 @@ const lease = z.tuple([
 export const anyMessage = z.discriminatedUnion("type", [
   // The link.
   message("ack", { to: name, incarnation: count, ids: z.array(count) }),
+  /** Part of a packet of `size` bytes. `of` tells the sender's packets apart. */
+  message("fragment", { id: count, of: count, size: count, offset: count, bytes: z.custom<Uint8Array>(isBytes) }),
   message("manifest", { recipes: z.array(z.tuple([name, count])), reply: z.boolean() }),
   message("over", { result: verdict, because: z.string(), incarnation: count.optional() }),
 
@@ -72,6 +76,8 @@ export const anyMessage = z.discriminatedUnion("type", [
     /** The leader's stamp on the last thing heard from it, which shows that the link works both ways. */
     heard: stamp.nullable(),
     through: count,
+    /** The versions of the long records that it has been sent since then. */
+    has: z.array(z.tuple([name, count])).optional(),
     ordered: z.boolean(),
     /** Counts changes to `ordered` and `profile`. */
     edition: count,
@@ -82,7 +88,7 @@ export const anyMessage = z.discriminatedUnion("type", [
     hello: z.object({ incarnation: count, sent: stamp, received: stamp, edition: count }),
     seat: count,
     through: count,
-    records: z.array(ledgerRecord),
+    records: z.array(wholeRecord),
     /** Its plans that the ledger still has. Any other ended long ago. */
     kept: names,
   }),
@@ -108,10 +114,13 @@ export const anyMessage = z.discriminatedUnion("type", [
     /** In a forced election, the version of each record that the candidate has. The vote brings those that it lacks. */
     has: z.array(z.tuple([name, count])).optional(),
   }),
-  message("vote", { term: count, granted: z.boolean(), told: z.array(ledgerRecord).optional() }),
+  message("vote", { term: count, granted: z.boolean(), told: z.array(wholeRecord).optional() }),
   message("append", { term: count, base: count, index: count, records: z.array(ledgerRecord) }),
   message("appended", { term: count, index: count, echo: stamp }),
-  message("view", { id, record: ledgerRecord }),
+  message("view", { id, record: wholeRecord }),
+  /** A view as a delta. It is acknowledged only by a member that has its base. Any other answers `unbased`. */
+  message("delta", { id, record: ledgerRecord }),
+  message("unbased", { key: name, version: count }),
 
   // Establishing a plan.
   message("invite", { plan: name }),

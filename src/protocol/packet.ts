@@ -7,7 +7,7 @@ import { censusOf } from "./census.js";
 import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
 import { count, name, USER_FIELDS } from "./records.js";
 
-export const WIRE_VERSION = 1;
+export const WIRE_VERSION = 2;
 export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
 /** A plan of the most steps that a recipe may have, each with its result, takes about a third of each. */
 export const MAX_PACKET_VALUES = 1_500_000;
@@ -79,11 +79,22 @@ export function encodePacket(packet: Packet, version = WIRE_VERSION): Uint8Array
   return bytes;
 }
 
+export const OVERSIZED = `a packet was larger than the limit of ${MAX_PACKET_BYTES} bytes`;
+
+interface Reading {
+  /** For a packet that came in fragments: when the last of them left, on the sender's clock. */
+  readonly leftMs?: number;
+  /** A recording may hold packets of an earlier version. Each version so far has only added to the one before. */
+  readonly oldestVersion?: number;
+}
+
 /** Gives the packet with its times on the receiver's clock, or else the reason for refusing it. */
-export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string {
-  if (bytes.length > MAX_PACKET_BYTES) return `a packet was larger than the limit of ${MAX_PACKET_BYTES} bytes`;
+export function decodePacket(bytes: Uint8Array, nowMs: number, reading?: Reading): Packet | string {
+  if (bytes.length > MAX_PACKET_BYTES) return OVERSIZED;
   if (bytes.length <= HEAD_BYTES || statedChecksum(bytes) !== checksum(bytes)) return "a packet was damaged";
-  if (bytes[0] !== WIRE_VERSION) return `a packet has wire version ${bytes[0]}, and this agent speaks ${WIRE_VERSION}`;
+  const version = bytes[0]!;
+  if (version > WIRE_VERSION || version < (reading?.oldestVersion ?? WIRE_VERSION))
+    return `a packet has wire version ${version}, and this agent speaks ${WIRE_VERSION}`;
   try {
     const large = bytes.length > LARGE_BYTES;
     const excess = large && excessIn(bytes);
@@ -99,7 +110,8 @@ export function decodePacket(bytes: Uint8Array, nowMs: number): Packet | string 
       messages.push(schema.parse(message, COLD));
     }
     // The time in flight is unknown and counts as none, so that a delay may end late but never early.
-    for (const message of messages) shiftTimes(message, nowMs - sentMs);
+    const byMs = nowMs - (reading?.leftMs ?? sentMs);
+    for (const message of messages) if (message.type !== "fragment") shiftTimes(message, byMs);
     return { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages };
   } catch {
     return MALFORMED;

@@ -1,5 +1,5 @@
 /**
- * The records that the team agrees on. Each is replaced whole, and its `version` is the place in the ledger at which
+ * The records that the team agrees on. None is changed in place, and its `version` is the place in the ledger at which
  * it was written. A field named `atMs` is a reading of the holder's clock, and is converted as it crosses the radio.
  */
 import * as z from "zod";
@@ -110,12 +110,21 @@ export const end = z.object({
   outputs: values.optional(),
 });
 
+/** Each run is how many of the new items come before it, and the start and length of a stretch of the earlier list. */
+const runs = z.array(z.tuple([count, count, count])).optional();
+/** Only on the radio and in the journal: the record is a difference from version `base`. See deltas.ts. */
+const delta = z.object({
+  base: count,
+  lists: z.object({ roles: runs, results: runs, gathered: runs, claims: runs, things: runs }),
+});
+
 /** Where a repeated step is written: its recipe, its name, and how many series it lies within there. */
 const origin = z.object({ recipe: name, step: name, depth: count });
 
 const planRecord = z.object({
   kind: z.literal("plan"),
   version: count,
+  delta: delta.optional(),
   id: name,
   /** The plan whose end also ends this one. */
   parent: name.optional(),
@@ -141,7 +150,21 @@ const planRecord = z.object({
   /** Absent while a reaction's team is still forming, and in a series. */
   recipe: name.optional(),
   /** `made` instances so far, of which the first `retired` have been forgotten. Once `sealed` no more will come. */
-  series: z.object({ origin, made: count, retired: count, sealed: z.boolean() }).optional(),
+  series: z
+    .object({
+      origin,
+      made: count,
+      retired: count,
+      sealed: z.boolean(),
+      /** Of a `FOR EACH` over an event: the number of the last thing that has its instance. */
+      seen: count.optional(),
+      /** How many of the finished instances that are no longer among `roles` succeeded, and how many failed. */
+      succeeded: count.optional(),
+      failed: count.optional(),
+    })
+    .optional(),
+  /** The outputs of those that succeeded. */
+  gathered: z.array(z.object({ step: name, outputs: values })).optional(),
   /** Its arguments, where the ledger must know that it has begun: a series, a reaction, a plan with clean-up. */
   args: values.optional(),
   roles: z.array(roleRecord),
@@ -169,7 +192,13 @@ export const claim = z.object({
   granted: z.boolean(),
 });
 
-const locksRecord = z.object({ kind: z.literal("locks"), version: count, members: names, claims: z.array(claim) });
+const locksRecord = z.object({
+  kind: z.literal("locks"),
+  version: count,
+  delta: delta.optional(),
+  members: names,
+  claims: z.array(claim),
+});
 
 /** An event as somebody perceived it. `occurrence` is its source's number for it, if that has one. */
 export const sighting = z.object({
@@ -183,6 +212,7 @@ export const sighting = z.object({
 const boardRecord = z.object({
   kind: z.literal("board"),
   version: count,
+  delta: delta.optional(),
   /** Each event's first sighting, and every later thing that a series or a merge may need, with who saw it. */
   things: z.array(sighting.extend({ thing: count, by: names.optional() })),
   /** How many things each event has had. */
@@ -192,6 +222,9 @@ const boardRecord = z.object({
 });
 
 export const ledgerRecord = z.discriminatedUnion("kind", [teamRecord, planRecord, locksRecord, boardRecord]);
+
+/** Where no delta may stand. */
+export const wholeRecord = ledgerRecord.refine((record) => record.kind === "team" || !record.delta);
 
 /** An outcome as its performer reports it. */
 export const finding = result.extend({ tenure: count, by: name });
@@ -205,6 +238,7 @@ export const belief = z.object({
   observed: z.boolean(),
 });
 
+export type Delta = z.infer<typeof delta>;
 export type Order = z.infer<typeof order>;
 export type VoterConfig = z.infer<typeof council>;
 export type TeamRecord = z.infer<typeof teamRecord>;

@@ -7,8 +7,11 @@ import type { AgentName } from "../model/mission.js";
 import type { Compiled } from "./compiled.js";
 import { type Stamp, teamNamespace, token } from "./ros/names.js";
 
-/** Goes up when a reader of the earlier format would misread a bag. New topics, kinds and fields leave it alone. */
-export const BAG_FORMAT = 1;
+/**
+ * Goes up when a reader of the earlier format would misread a bag. New topics, kinds and fields leave it alone.
+ * Format 1 differs only in its kernel logs, whose packets and journal entries are of version 1.
+ */
+export const BAG_FORMAT = 2;
 
 /** The bundler defines it. */
 declare const KERNEL_DIGEST: string | undefined;

@@ -8,7 +8,7 @@ import { type TimedStep, unpackSteps } from "./steps.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Stored } from "./storage/model.js";
 
-export type Labelled = Manifest & { readonly version: string; readonly stampUs: number };
+export type Labelled = Manifest & { readonly format: number; readonly version: string; readonly stampUs: number };
 
 /** For what a message holds within it. A bag with no checksums can be damaged there too. */
 export function unpacking<Result>({ channel }: Stored, unpack: () => Result): Result {
@@ -21,13 +21,15 @@ export function unpacking<Result>({ channel }: Stored, unpack: () => Result): Re
 
 export function manifestOf(message: Stored, path: string): Labelled {
   const { stamp, format, version, json, compiled } = decode<ManifestMessage>(message);
-  if (format !== BAG_FORMAT) {
-    throw new BagError(`${path} is in bag format ${format}, from Muster ${version}. This one reads ${BAG_FORMAT}.`);
+  if (format < 1 || format > BAG_FORMAT) {
+    throw new BagError(
+      `${path} is in bag format ${format}, from Muster ${version}. This one reads 1 to ${BAG_FORMAT}.`,
+    );
   }
   return unpacking(message, () => {
     const manifest = JSON.parse(json) as Manifest;
     if (typeof manifest.sources?.files !== "object") throw new Error("it has no mission files");
-    return { ...manifest, compiled: unpackCompiled(compiled), version, stampUs: usOf(stamp) };
+    return { ...manifest, compiled: unpackCompiled(compiled), format, version, stampUs: usOf(stamp) };
   });
 }
 

@@ -44,7 +44,7 @@ export function* stepsIn(path: string): Generator<TimedStep> {
 }
 
 export function packetOf(bytes: Uint8Array): Packet | undefined {
-  const packet = decodePacket(bytes, 0);
+  const packet = decodePacket(bytes, 0, { oldestVersion: 1 });
   return typeof packet === "string" ? undefined : packet;
 }
 

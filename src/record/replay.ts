@@ -4,7 +4,8 @@ import { Kernel } from "../kernel/kernel.js";
 import type { AgentName } from "../model/mission.js";
 import { packer } from "../protocol/packet.js";
 import type { Bag } from "./bag.js";
-import { TYPES } from "./format.js";
+import { BagError } from "./error.js";
+import { BAG_FORMAT, TYPES } from "./format.js";
 import { type Labelled, manifestOf, stepsOf } from "./messages.js";
 import type { TimedStep } from "./steps.js";
 
@@ -117,6 +118,12 @@ export function replay(bag: Bag): Replay {
     const manifest = manifestOf(message, bag.path);
     const { process } = manifest;
     if (process?.of === "vehicle") continue;
+    if (manifest.format !== BAG_FORMAT) {
+      throw new BagError(
+        `${bag.path} is in bag format ${manifest.format}, whose packets this kernel refuses. Muster ${manifest.version} ` +
+          "recorded it, and replays it. This version can still report, explain and export it.",
+      );
+    }
     manifests.set(process?.name, manifest);
     versions.add(manifest.version);
     if (!process) continue;

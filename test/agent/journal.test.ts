@@ -227,10 +227,10 @@ describe("a journal", { timeout: 60_000 }, () => {
     expect(clock.now()).toBeGreaterThan(originMs);
   });
 
-  it("opens the stored sample of format version 1", () => {
+  it.each([1, 2])("opens the stored sample of format version %i", (version) => {
     const path = join(scratch(), "rover.journal");
-    copyFileSync(new URL("version-1.journal", import.meta.url), path);
-    expect(live(path).found).toEqual(SAMPLE);
+    copyFileSync(new URL(`version-${version}.journal`, import.meta.url), path);
+    expect(live(path).found).toEqual([{ ...SAMPLE[0], version }, ...SAMPLE.slice(1)]);
   });
 
   it("replaces its entries, appends after them, and keeps its origin and no copy", () => {

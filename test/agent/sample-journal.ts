@@ -1,4 +1,4 @@
-/** `npm run script -- test/agent/sample-journal.ts` writes the stored sample again, for a change of format. */
+/** `npm run script -- test/agent/sample-journal.ts` writes the stored sample of a new format. */
 import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,6 +17,6 @@ if (process.argv[1] === import.meta.filename) {
   const run = openRun({ path, world: "rehearsal" });
   for (const entry of SAMPLE) run.journal.append([encodeEntry(entry)]);
   run.close();
-  copyFileSync(path, join(import.meta.dirname, "version-1.journal"));
+  copyFileSync(path, join(import.meta.dirname, `version-${JOURNAL_VERSION}.journal`));
   rmSync(folder, { recursive: true });
 }

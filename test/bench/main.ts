@@ -6,6 +6,7 @@ import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
 import { consolePace } from "./console.js";
+import { costs } from "./costs.js";
 import { ddsCrowd, ddsFloor, ddsHandoff, ddsNode } from "./dds.js";
 import { limits } from "./excess.js";
 import { firstSeed } from "./figures.js";
@@ -35,6 +36,7 @@ const sections = {
   check,
   ...Object.fromEntries(["lattice", "fan", "teams", "nested", "list"].map((shape) => [`scale-${shape}`, scale(shape)])),
   growth,
+  costs,
   broker,
   "dds-handoff": ddsHandoff,
   "dds-node": ddsNode,

@@ -21,11 +21,13 @@ describe("data", () => {
   it("sends an output only to the step that uses it", () => {
     const { events } = run({ recipes, mission, scenario: { actions: { Plan: { gives: { route } } } } });
     expect(events("started", "Fly")[0].args).toEqual({ route });
-    expect(
-      events("sent")
-        .filter(({ bytes }) => bytes > route.length)
-        .map(({ to }) => to),
-    ).toEqual([["drone"]]);
+    // It is long enough to go in fragments.
+    const sent = events("sent").filter(({ agent }) => agent === "planner");
+    const bytesTo = (name) =>
+      sent.reduce((sum, { to, bytes }) => sum + (to.includes(name) && bytes > 300 ? bytes : 0), 0);
+    expect(["base", "drone", "clerk", "spare"].filter((name) => bytesTo(name) > 0)).toEqual(["drone"]);
+    expect(Math.round(bytesTo("drone") / route.length)).toBe(1);
+    expect(events("sent").filter(({ bytes }) => bytes > route.length)).toEqual([]);
   });
 
   it("gets it to a spare after both its producer and its user are lost in turn", () => {

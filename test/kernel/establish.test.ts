@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { decodeJournal } from "../../src/kernel/journal.js";
 import { can, run } from "./support.js";
 
 const PAIR = `
@@ -104,19 +105,25 @@ describe("establishing a plan", () => {
       [0, 1, 2, 3, 4, 5].map((i) => [`${letter}${i}`, { can: steps.filter((_, index) => index % 3 === i % 3) }]);
     const recipe = (action, steps) =>
       `By${action} => ${action}\nSUBACTIONS: ${steps}\nSUCCEED_WHEN: ${steps.join(" * ")}`;
-    const { verdict, events } = run({
-      recipes: [recipe("Goal", [...outer, "Inner"]), recipe("Inner", inner)].join("\n\n"),
-      mission: { goal: "Goal", agents: Object.fromEntries([...share(outer, "a"), ...share(inner, "b")]) },
-      scenario: {
-        faults: [
-          { at: "2.5s", kill: "a4" },
-          { at: "6s", kill: "b1" },
-        ],
+    const told = new Set();
+    const tap = (agent, _input, _nowMs, effects) => {
+      for (const { record } of decodeJournal(effects.flatMap(({ entry }) => (entry ? [entry] : []))) as any[])
+        if (record?.id === "Goal" && !record.partial && record.roles.length > 60) told.add(agent);
+    };
+    const { verdict } = run(
+      {
+        recipes: [recipe("Goal", [...outer, "Inner"]), recipe("Inner", inner)].join("\n\n"),
+        mission: { goal: "Goal", agents: Object.fromEntries([...share(outer, "a"), ...share(inner, "b")]) },
+        scenario: {
+          faults: [
+            { at: "2.5s", kill: "a4" },
+            { at: "6s", kill: "b1" },
+          ],
+        },
       },
-    });
+      { tap },
+    );
     expect(verdict).toBe("success");
-    const whole = events("sent").filter(({ t, agent, bytes }) => t < 0.11 && agent === "a0" && bytes > 4000);
-    const told = whole.filter(({ purpose }) => purpose === "plan").flatMap(({ to }) => to);
     expect(told).toContain("a3");
     expect(told).not.toContain("b3");
   });

@@ -1,8 +1,8 @@
-/** A packet of wire version 1. `npm run script -- test/kernel/wire-sample.ts --write` stores it. */
+/** A packet that every wire version so far can carry. `npm run script -- test/kernel/wire-sample.ts --write` stores it. */
 import { writeFileSync } from "node:fs";
-import { encodePacket, type Packet } from "../../src/protocol/packet.js";
+import { encodePacket, type Packet, WIRE_VERSION } from "../../src/protocol/packet.js";
 
-export const SAMPLE_FILE = new URL("version-1.packet", import.meta.url);
+export const sampleFile = (version = WIRE_VERSION) => new URL(`version-${version}.packet`, import.meta.url);
 
 export const SAMPLE: Packet = {
   mission: 1,
@@ -25,4 +25,4 @@ export const SAMPLE: Packet = {
   ],
 };
 
-if (process.argv.includes("--write")) writeFileSync(SAMPLE_FILE, encodePacket(SAMPLE));
+if (process.argv.includes("--write")) writeFileSync(sampleFile(), encodePacket(SAMPLE));

@@ -5,9 +5,10 @@ import { compact } from "../../src/kernel/compaction.js";
 import { afresh } from "../../src/kernel/journal.js";
 import { Kernel } from "../../src/kernel/kernel.js";
 import { decodePacket, encodePacket } from "../../src/protocol/packet.js";
+import { packetOf } from "../../src/record/parts.js";
 import { simulate, World } from "../../src/sim/simulate.js";
 import { can, compiled } from "./support.js";
-import { SAMPLE, SAMPLE_FILE } from "./wire-sample.js";
+import { SAMPLE, sampleFile } from "./wire-sample.js";
 
 const inline = (start = "B := A", goal = "Goal") => ({
   recipes: `Chain => ${goal}\nSUBACTIONS: A, B\nSUCCEED_WHEN: B\n${start}`,
@@ -36,11 +37,19 @@ function decisionsOn(packets: Uint8Array[], journal: Uint8Array[] = []) {
 
 describe("the wire", () => {
   it("still reads a stored packet of its version", () => {
-    expect(decodePacket(readFileSync(SAMPLE_FILE), SAMPLE.sentMs)).toEqual(SAMPLE);
+    expect(decodePacket(readFileSync(sampleFile()), SAMPLE.sentMs)).toEqual(SAMPLE);
   });
 
   it("refuses another version, saying both", () => {
-    expect(decisionsOn([encodePacket(SAMPLE, 9)])[0].because).toMatch(/wire version 9, and this agent speaks 1/);
+    expect(decisionsOn([encodePacket(SAMPLE, 9)])[0].because).toMatch(/wire version 9, and this agent speaks 2/);
+  });
+
+  it("refuses a robot on wire version 1, although a recording of one can be read", () => {
+    const bytes = readFileSync(sampleFile(1));
+    expect(decisionsOn([bytes])).toEqual([
+      { kind: "refused", because: "a packet has wire version 1, and this agent speaks 2" },
+    ]);
+    expect(packetOf(bytes)).toMatchObject({ from: "scout", run: 3, sentMs: 1000.5 });
   });
 
   it("refuses another mission", () => {

@@ -9,7 +9,7 @@ import { describe, expect, it, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { compile } from "../../src/language/compile.js";
 import { openBag } from "../../src/record/bag.js";
-import { TYPES } from "../../src/record/format.js";
+import { BAG_FORMAT, TYPES } from "../../src/record/format.js";
 import { jsonLines, MUSTER, muster, scratch } from "../support/cli.js";
 import { edited, expectRefusal, mcapOf, messagesIn, record, RIVER, river, SCOUT_LOST } from "./support.js";
 
@@ -135,7 +135,7 @@ describe("muster run --record", { timeout: 120_000 }, () => {
 describe("reading a bag", { timeout: 120_000 }, () => {
   it("opens the stored sample of each format", () => {
     const samples = readdirSync(import.meta.dirname).filter((name) => name.startsWith("format-"));
-    expect(samples).toContain("format-1");
+    expect(samples).toEqual(["format-1", "format-2"]);
     for (const sample of samples) {
       const bag = openBag(join(import.meta.dirname, sample));
       expect([...bag.mission.agents.keys()]).toEqual(["Zoë", "Desk"]);
@@ -146,8 +146,14 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       for (const words of ["report --out report.html", "export --out tables"])
         expect(muster([...words.split(" "), bag.path], { cwd })).toMatchObject({ status: 0 });
       expect(readFileSync(join(cwd, "tables/tracks.geojson"), "utf8")).toMatch(/Zoë/);
+      const replayed = muster(["replay", bag.path, "--json"]);
       // A later kernel may well decide otherwise.
-      expect(JSON.parse(muster(["replay", bag.path, "--json"]).stdout).inputs).toBeGreaterThan(0);
+      if (sample === `format-${BAG_FORMAT}`) expect(JSON.parse(replayed.stdout).inputs).toBeGreaterThan(0);
+      else
+        expect(replayed).toMatchObject({
+          status: 2,
+          stderr: expect.stringContaining(`Muster ${bag.version} recorded it, and replays it`),
+        });
     }
   });
 

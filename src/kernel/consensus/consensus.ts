@@ -3,9 +3,10 @@
  * docs/protocol.md is its specification.
  */
 import type { AgentName } from "../../model/mission.js";
+import { restore } from "../../protocol/deltas.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import type { LedgerRecord } from "../../protocol/records.js";
-import { invariant, type Context } from "../context.js";
+import { keyOf, type LedgerRecord } from "../../protocol/records.js";
+import { type Context, invariant } from "../context.js";
 import type { Link, Sender } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import { Election } from "./election.js";
@@ -18,7 +19,7 @@ import { Replica } from "./replica.js";
 import type { Roster } from "./roster.js";
 import type { Views } from "./views.js";
 
-export type ConsensusMessage = MessageOf<"requestVote" | "vote" | "append" | "appended" | "view">;
+export type ConsensusMessage = MessageOf<"requestVote" | "vote" | "append" | "appended" | "view" | "delta" | "unbased">;
 
 /** What this agent has for one term as the leader. */
 export interface Leader {
@@ -77,6 +78,10 @@ export class Consensus {
         return this.leader?.ledger.handleAppended(message, sender.from);
       case "view":
         return this.views.accept([message.record]);
+      case "delta":
+        return this.handleDelta(message, sender);
+      case "unbased":
+        return this.leader?.publisher.feeds.handleUnbased(message, sender.from);
     }
   }
 
@@ -100,6 +105,17 @@ export class Consensus {
     invariant(replica.term <= election.term, `an entry of term ${replica.term} is stored in term ${election.term}`);
     const index = replica.term === election.term ? replica.index : 0;
     link.send([from], { type: "appended", term: election.term, index, echo: sentMs }, "link");
+  }
+
+  private handleDelta({ id, record }: MessageOf<"delta">, sender: Sender): void {
+    const { link, views } = this;
+    if (views.lacks(record)) {
+      const whole = restore(record, views.copyOf(record));
+      if (!whole)
+        return link.send([sender.from], { type: "unbased", key: keyOf(record), version: record.version }, "link");
+      views.accept([whole]);
+    }
+    if (id !== undefined) link.acknowledge(sender, id);
   }
 
   private onLeaderChanged(): void {

@@ -1,5 +1,6 @@
 /** The leader's side of the ledger: what it writes in one input is one entry, committed once a quorum has it. */
 import type { AgentName } from "../../model/mission.js";
+import { deltaOf, isDelta, lengthOf } from "../../protocol/deltas.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import type { Decision } from "../../protocol/trace.js";
@@ -18,12 +19,16 @@ const POLL_MS = 150;
 const ENTRIES_KEPT = 256;
 /** An append repeats all that a voter has not confirmed, but only this often in a row, or a burst would be quadratic. */
 const MOST_UNANSWERED = 8;
-/** Nor are plans with more roles than this between them repeated before the voter has had time to answer. */
-const MOST_ROLES_REPEATED = 100;
+/** Nor are more roles, results and the like than this repeated before the voter has had time to answer. */
+const MOST_ITEMS_REPEATED = 100;
 
 interface LogEntry {
   readonly index: number;
   readonly records: Map<string, LedgerRecord>;
+  /** What each record was before this entry. Only while it is open. */
+  readonly bases: Map<string, LedgerRecord | undefined>;
+  /** The records as they are sent and journaled: as deltas, where that saves anything. */
+  readonly changes: LedgerRecord[];
   readonly announcements: Decision[];
 }
 
@@ -45,11 +50,14 @@ export class Ledger {
   private readonly matchIndex = new Map<AgentName, number>();
   /** How many appends each voter has been sent since it last answered, or was last given up waiting for. */
   private readonly unanswered = new Map<AgentName, number>();
+  /** Voters that were passed over, because an earlier append was still on its way to them. */
+  private readonly deferred = new Set<AgentName>();
   private readonly echoes = new Map<AgentName, number>();
   private tries = 0;
   private readonly retryTimer: Timer;
   private readonly pollTimer: Timer;
   private readonly sealSoon: () => void;
+  private readonly replicateSoon: () => void;
 
   constructor(
     private readonly leaderTerm: LeaderTerm,
@@ -63,6 +71,7 @@ export class Ledger {
     this.pollTimer = leaderTerm.timer(() => this.poll());
     this.pollTimer.set(leaderTerm.beganMs + STALE_BACKING_MS);
     this.sealSoon = leaderTerm.chore(() => this.seal());
+    this.replicateSoon = leaderTerm.chore(() => this.replicate());
     // Committing an entry of its own term is what commits the inherited ones.
     this.entry();
     if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: leaderTerm.link.identity.newRun() });
@@ -92,7 +101,9 @@ export class Ledger {
 
   put<Kind extends LedgerRecord>(record: Kind): Kind {
     const versioned = { ...record, version: this.version };
-    this.entry().records.set(keyOf(record), versioned);
+    const [{ records, bases }, key] = [this.entry(), keyOf(record)];
+    if (!bases.has(key)) bases.set(key, this.replica.copyOf(record));
+    records.set(key, versioned);
     this.replica.keep(versioned);
     return versioned;
   }
@@ -106,6 +117,7 @@ export class Ledger {
     if (this.election.overtaken(term) || term < this.leaderTerm.term) return;
     this.matchIndex.set(from, Math.max(index, this.matchIndex.get(from) ?? 0));
     this.unanswered.delete(from);
+    if (this.deferred.delete(from)) this.replicateSoon();
     this.back(from, echo);
     this.commit();
   }
@@ -121,12 +133,21 @@ export class Ledger {
 
   private entry(): LogEntry {
     this.sealSoon();
-    return (this.open ??= { index: this.version, records: new Map(), announcements: [] });
+    return (this.open ??= {
+      index: this.version,
+      records: new Map(),
+      bases: new Map(),
+      changes: [],
+      announcements: [],
+    });
   }
 
   private store(): void {
     if (!this.open) return;
-    this.replica.write(this.leaderTerm.term, this.open.index, false, [...this.open.records.values()]);
+    const { index, records, bases, changes } = this.open;
+    for (const [key, record] of records) changes.push(deltaOf(record, bases.get(key)));
+    bases.clear();
+    this.replica.write(this.leaderTerm.term, index, false, [...records.values()], changes);
     this.log.push(this.open);
     this.open = undefined;
   }
@@ -152,27 +173,33 @@ export class Ledger {
     const { index } = this.replica;
     const oldest = this.log[0]?.index ?? index + 1;
     const byBase = new Map<number, AgentName[]>();
+    const busy: AgentName[] = [];
     for (const voter of this.roster.voters) {
       const stored = this.matchIndex.get(voter) ?? 0;
       if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
+      if (link.carries(voter, "append")) {
+        this.deferred.add(voter);
+        busy.push(voter);
+        continue;
+      }
       const unanswered = this.unanswered.get(voter) ?? 0;
       this.unanswered.set(voter, unanswered + 1);
-      const burst = unanswered >= MOST_UNANSWERED || (unanswered > 0 && this.rolesAfter(stored) > MOST_ROLES_REPEATED);
+      const burst = unanswered >= MOST_UNANSWERED || (unanswered > 0 && this.itemsAfter(stored) > MOST_ITEMS_REPEATED);
       const base = burst ? index - 1 : stored;
       obtain(byBase, base + 1 < oldest ? 0 : base, () => []).push(voter);
     }
     for (const [base, voters] of byBase) {
-      const records = base === 0 ? this.replica.all() : latestOf(this.log.filter((entry) => entry.index > base));
+      const records = base === 0 ? this.replica.all() : changesOf(this.log.filter((entry) => entry.index > base));
       link.send(voters, { type: "append", term, base, index, records }, "link");
     }
-    if (!evenIfCurrent) this.retryTimer.set(byBase.size > 0 ? context.nowMs + outbox.retryMs(this.tries++) : Infinity);
+    // An append that adds nothing is urgent, so a slow link does not cost the leader its backing.
+    if (evenIfCurrent) return link.send(busy, { type: "append", term, base: index, index, records: [] }, "link");
+    this.retryTimer.set(byBase.size + busy.length > 0 ? context.nowMs + outbox.retryMs(this.tries++) : Infinity);
   }
 
-  private rolesAfter(index: number): number {
-    let roles = 0;
-    for (const entry of this.log.filter((each) => each.index > index))
-      for (const record of entry.records.values()) if (record.kind === "plan") roles += record.roles.length;
-    return roles;
+  private itemsAfter(index: number): number {
+    const changes = this.log.flatMap((entry) => (entry.index > index ? entry.changes : []));
+    return changes.reduce((items, change) => items + lengthOf(change), 0);
   }
 
   private commit(): void {
@@ -225,6 +252,16 @@ export class Ledger {
     this.catchUp(true);
     this.pollTimer.set(nowMs + POLL_MS);
   }
+}
+
+/** In order for each record, from its last version that is whole. */
+function changesOf(entries: readonly LogEntry[]): LedgerRecord[] {
+  const chains = new Map<string, LedgerRecord[]>();
+  for (const change of entries.flatMap(({ changes }) => changes)) {
+    if (isDelta(change)) obtain(chains, keyOf(change), () => []).push(change);
+    else chains.set(keyOf(change), [change]);
+  }
+  return [...chains.values()].flat();
 }
 
 const latestOf = (entries: readonly LogEntry[]): LedgerRecord[] => [

@@ -1,8 +1,10 @@
 /** Sends each committed record to the agents that it concerns. */
 import type { AgentName } from "../../model/mission.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { isRecurrent } from "../../protocol/paths.js";
 import { keyOf, type LedgerRecord, type RoleRecord } from "../../protocol/records.js";
 import { planOf } from "../plan.js";
+import { Feeds } from "./feeds.js";
 import { LEADER_TOPIC, type LeaderTerm } from "./leader-term.js";
 import type { Ledger } from "./ledger.js";
 import type { Roster } from "./roster.js";
@@ -23,6 +25,7 @@ export function audienceOf(record: LedgerRecord, roster: Roster): readonly Agent
 }
 
 export class Publisher {
+  readonly feeds: Feeds;
   /** A plan that went to the voters together with its proposal, and that nobody is told of until all accept. */
   private held: string | undefined;
   /** The version of that plan that was accepted. */
@@ -31,7 +34,9 @@ export class Publisher {
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
-  ) {}
+  ) {
+    this.feeds = new Feeds(leaderTerm);
+  }
 
   onCommitted(records: readonly LedgerRecord[]): void {
     // The first team record says no more than everybody assumes, and the welcome brings it.
@@ -40,6 +45,7 @@ export class Publisher {
 
   onPlansDropped(ids: readonly string[]): void {
     const plans = new Set(ids);
+    for (const id of ids) this.feeds.drop(id);
     this.leaderTerm.outbox.withdrawWhere(LEADER_TOPIC, (slot) => plans.has(slot.split(" ")[1] ?? ""));
   }
 
@@ -62,21 +68,29 @@ export class Publisher {
   /** Whether everybody present has this version of it. If not, it is on its way. */
   delivered(record: LedgerRecord): boolean {
     if (record.version > this.ledger.commitIndex) return false;
-    return this.publish(record).every((slot) => !this.leaderTerm.outbox.pending(LEADER_TOPIC, slot));
+    const { context, outbox } = this.leaderTerm;
+    const slots = this.publish(record);
+    const roster = this.ledger.committedState?.roster;
+    if (!roster || !this.feeds.takes(record)) return slots.every((slot) => !outbox.pending(LEADER_TOPIC, slot));
+    return audienceOf(record, roster).every((agent) => agent === context.self || this.feeds.delivered(record, agent));
   }
 
   /** What an agent that has everything `through` a version lacks, and how far that will bring it. */
-  catchUp(agent: AgentName, through: number): { records: LedgerRecord[]; through: number; kept: string[] } {
+  catchUp(
+    agent: AgentName,
+    { through, has }: Pick<MessageOf<"hello">, "through" | "has">,
+  ): { records: LedgerRecord[]; through: number; kept: string[] } {
     const { committedState, commitIndex } = this.ledger;
     if (!committedState) return { records: [], through, kept: [] };
     const all = committedState
       .all()
       .filter((record) => forEverybody(record) || ("members" in record && record.members.includes(agent)));
     const news = all.filter((record) => record.version > through);
+    const versions = new Map(has);
     const secret = news.find((record) => this.secret(record));
     return {
       records: news
-        .filter((record) => record !== secret)
+        .filter((record) => record !== secret && record.version > (versions.get(keyOf(record)) ?? 0))
         .map((record) => this.partFor(agent, record, committedState.roster) ?? record),
       through: secret ? secret.version - 1 : commitIndex,
       kept: all.map(keyOf).filter(isRecurrent),
@@ -107,7 +121,7 @@ export class Publisher {
     return vast || !concerned ? plan.partFor(agent) : undefined;
   }
 
-  /** Gives the slots of its letters. */
+  /** Gives the slots of the letters that carry it whole. */
   private publish(record: LedgerRecord): string[] {
     const roster = this.ledger.committedState?.roster;
     if (!roster || this.secret(record)) return [];
@@ -122,8 +136,15 @@ export class Publisher {
       });
       return slot;
     };
+    let audience = audienceOf(record, roster);
+    if (this.feeds.takes(record)) {
+      const { self } = this.leaderTerm.context;
+      const others = audience.filter((agent) => agent !== self);
+      this.feeds.publish(record, others, (agent) => this.partFor(agent, record, roster) ?? record);
+      audience = others.length < audience.length ? [self] : [];
+    }
     const [slots, rest]: [string[], AgentName[]] = [[], []];
-    for (const agent of audienceOf(record, roster)) {
+    for (const agent of audience) {
       const part = this.partFor(agent, record, roster);
       if (part) slots.push(post([agent], part, ` ${agent}`));
       else rest.push(agent);

@@ -3,10 +3,11 @@
  * which it was written, and a new leader replaces its followers' copies whole, so that nothing needs truncating.
  */
 import type { AgentName } from "../../model/mission.js";
+import { restore } from "../../protocol/deltas.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
-import type { LedgerRecord } from "../../protocol/records.js";
-import { Signal, type Context } from "../context.js";
+import { keyOf, type LedgerRecord } from "../../protocol/records.js";
+import { type Context, Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import { hasQuorum } from "./quorum.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
@@ -26,7 +27,10 @@ export class Replica extends ReplicatedState {
   ) {
     super(context);
     this.timer = context.timers.create(() => this.prune());
-    for (const { term, index, whole, records } of context.recall("ledger")) this.advance(term, index, whole, records);
+    for (const { term, index, whole, records } of context.recall("ledger")) {
+      this.advance(term, index, whole, []);
+      for (const record of records) this.recall(record);
+    }
   }
 
   /** Whether those who agree may commit. It takes a quorum of each configuration, or all of its voters that are left. */
@@ -47,11 +51,20 @@ export class Replica extends ReplicatedState {
     const whole = base === 0;
     const follows = term === this.term ? index > this.index && base <= this.index : whole;
     if (!follows) return;
-    this.write(term, index, whole, whole ? records : records.filter(({ version }) => version > this.index));
+    const changes = whole ? records : records.filter(({ version }) => version > this.index);
+    const latest = new Map<string, LedgerRecord>();
+    for (const change of changes) {
+      const record = restore(change, latest.get(keyOf(change)) ?? (whole ? undefined : this.copyOf(change)));
+      // By R2 this copy has every base, so only a faulty sender gets here.
+      if (!record) return;
+      latest.set(keyOf(change), record);
+    }
+    this.write(term, index, whole, [...latest.values()], changes);
   }
 
-  write(term: number, index: number, whole: boolean, records: LedgerRecord[]): void {
-    this.context.write({ kind: "ledger", term, index, whole, records });
+  /** `changes` leads from the copy as it was last written to `records`, and is what the journal gets. */
+  write(term: number, index: number, whole: boolean, records: LedgerRecord[], changes = records): void {
+    this.context.write({ kind: "ledger", term, index, whole, records: changes });
     this.advance(term, index, whole, records);
   }
 

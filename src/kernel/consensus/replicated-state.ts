@@ -1,6 +1,8 @@
 /** The latest version of each record. */
+import { isDelta } from "../../protocol/deltas.js";
 import type { BoardRecord, LedgerRecord, LocksRecord, PlanRecord } from "../../protocol/records.js";
-import type { Context } from "../context.js";
+import { invariant, type Context } from "../context.js";
+import { restoreFromJournal } from "../journal.js";
 import { Roster } from "./roster.js";
 
 /** How long something that a mission can have any number of is remembered after it has ended. */
@@ -24,14 +26,19 @@ export class ReplicatedState {
     return [this.roster.record, this.locks, this.board, ...this.plans.values()].filter(({ version }) => version > 0);
   }
 
+  /** The version of `record` that is here. */
+  copyOf(record: LedgerRecord): LedgerRecord | undefined {
+    if (record.kind === "plan") return this.plans.get(record.id);
+    return record.kind === "team" ? this.roster.record : this[record.kind];
+  }
+
   /** Whether `record` is later than the copy here. */
   lacks(record: LedgerRecord): boolean {
-    const own =
-      record.kind === "plan" ? this.plans.get(record.id) : record.kind === "team" ? this.roster : this[record.kind];
-    return record.version > (own?.version ?? 0);
+    return record.version > (this.copyOf(record)?.version ?? 0);
   }
 
   keep(record: LedgerRecord): void {
+    invariant(!isDelta(record), "a delta is kept as a record");
     if (record.kind === "plan") this.plans.set(record.id, record);
     else if (record.kind === "locks") this.locks = record;
     else if (record.kind === "board") this.board = record;
@@ -42,6 +49,11 @@ export class ReplicatedState {
     const copy = new ReplicatedState(this.context);
     for (const record of this.all()) copy.keep(record);
     return copy;
+  }
+
+  /** Takes in a record of the journal, where a delta follows its base. */
+  protected recall(record: LedgerRecord): void {
+    this.keep(restoreFromJournal(record, this.copyOf(record)));
   }
 
   protected clear(): void {

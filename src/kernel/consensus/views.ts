@@ -1,9 +1,11 @@
 /** This agent's copies of the committed records that concern it. */
+import { deltaOf } from "../../protocol/deltas.js";
 import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/paths.js";
-import type { LedgerRecord, PlanRecord } from "../../protocol/records.js";
+import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import { deleteWhere, Signal, type Context } from "../context.js";
 import { forgotten, type Forgotten } from "../journal.js";
 import type { Timer } from "../timers.js";
+import { isLong } from "./feeds.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
 
 export interface ViewListener {
@@ -27,7 +29,10 @@ export class Views extends ReplicatedState {
   ) {
     super(context);
     this.timer = context.timers.create(() => this.forget());
-    for (const { record } of context.recall("view")) this.keep(record);
+    for (const entry of context.recall("view", "forgot")) {
+      if (entry.kind === "view") this.recall(entry.record);
+      else if (entry.as === "member") deleteWhere(this.plans, forgotten(entry.paths, entry.steps).plan);
+    }
   }
 
   /** Keeps them all before anybody hears of one, so that none is acted on without the others. */
@@ -35,7 +40,7 @@ export class Views extends ReplicatedState {
     const news = records.flatMap((record) => {
       if (!this.lacks(record)) return [];
       const before = record.kind === "plan" ? this.plans.get(record.id) : undefined;
-      this.context.write({ kind: "view", record });
+      this.context.write({ kind: "view", record: deltaOf(record, this.copyOf(record)) });
       this.keep(record);
       return [{ record, before }];
     });
@@ -44,6 +49,12 @@ export class Views extends ReplicatedState {
       if (record.kind === "plan") this.planChanged.emit(record, before);
       else (record.kind === "team" ? this.rosterChanged : this.locksChanged).emit();
     }
+  }
+
+  /** The versions of the long records that came after `through`, which a welcome then need not bring again. */
+  longSince(through: number): [key: string, version: number][] | undefined {
+    const records = this.all().filter((record) => record.version > through && isLong(record));
+    return records.length > 0 ? records.map((record) => [keyOf(record), record.version]) : undefined;
   }
 
   /** Endings for the plans that this agent takes to be open, although the ledger has since forgotten them. */

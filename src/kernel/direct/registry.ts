@@ -3,11 +3,9 @@
  * an event stays true and reaches its dependents whoever is lost.
  */
 import type { AgentName } from "../../model/mission.js";
-import type { Value } from "../../model/value.js";
 import type { Filing } from "../../protocol/messages.js";
 import { actionOf, instanceName, isReaction, parentPath, reactionPath } from "../../protocol/paths.js";
-import type { BoardRecord, PlanRecord, Sighting } from "../../protocol/records.js";
-import { distanceM, sitesIn, valueIn } from "../allocate/sites.js";
+import type { PlanRecord, Sighting } from "../../protocol/records.js";
 import { LEADER_TOPIC } from "../consensus/leader-term.js";
 import { REMEMBERED_MS } from "../consensus/replicated-state.js";
 import { CLOCK_MARGIN } from "../context.js";
@@ -16,6 +14,7 @@ import type { LeaderState } from "../membership.js";
 import { planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { SeriesBook } from "./series-book.js";
+import { type Thing, Things } from "./things.js";
 
 /** Beyond this, the oldest things that only a merge could need are forgotten. */
 const MOST_THINGS = 5000;
@@ -23,20 +22,11 @@ const MOST_THINGS = 5000;
 /** Equal events that different agents perceive this close together are one occurrence. */
 const AT_ONCE_MS = 1000;
 
-type Thing = BoardRecord["things"][number];
-
-/** With `withinM`, numbers are measurements, which differ from one look to the next and do not tell two things apart. */
-function alike({ payload: a = {} }: Sighting, { payload: b = {} }: Sighting, withinM?: number): boolean {
-  const same = (ours: Value, theirs: Value | undefined): boolean => {
-    const [here, there] = [sitesIn(ours)[0], sitesIn(theirs)[0]];
-    if (withinM !== undefined && here && there) return distanceM(here, there) <= withinM;
-    return (withinM !== undefined && typeof ours === "number") || JSON.stringify(ours) === JSON.stringify(theirs);
-  };
-  return Object.entries(a).every(([field, value]) => same(value, valueIn(b, field)));
-}
-
 export class Registry {
   private readonly unanswered = new Set<AgentName>();
+  private readonly things: Things;
+  /** Each event's first sighting, as far as that is committed. Absent until this term has committed anything. */
+  private firsts: Thing[] | undefined;
 
   /** `known` is what this agent has seen itself, which the last leader may not have. */
   constructor(
@@ -46,15 +36,16 @@ export class Registry {
     known: Iterable<Sighting>,
   ) {
     const { leaderTerm, ledger } = leaderState;
+    this.things = new Things(ledger.replica.board.things, leaderTerm.context.mission.sameWithinM);
     leaderTerm.on("raise", ({ filings }, { from }) => {
       for (const filing of filings) this.file(filing, from);
       this.unanswered.add(from);
       this.answer();
     });
-    let fresh = true;
     leaderTerm.listen(ledger.committed, (records) => {
-      const everything = fresh || records.some(({ kind }) => kind === "board");
-      fresh = false;
+      const { counts = [], things = [] } = ledger.committedState?.board ?? {};
+      const everything = this.firsts?.length !== counts.length;
+      if (everything) this.firsts = things.filter(({ thing }) => thing === 1);
       this.answer();
       this.tell(
         everything
@@ -116,37 +107,33 @@ export class Registry {
     const perceivers = withinM === undefined && by !== undefined && !everyone ? [by] : undefined;
     if (twin) {
       const seen = perceivers && { ...twin, by: [...new Set([...(twin.by ?? []), ...perceivers])] };
-      if (seen) ledger.put({ ...board, things: board.things.map((each) => (each === twin ? seen : each)) });
+      if (seen) {
+        this.things.set(seen);
+        ledger.put({ ...board, things: board.things.with(board.things.lastIndexOf(twin), seen) });
+      }
       // The first to file an occurrence may not be one whose work it interrupts. A reaction that is remembered fires once.
       return { thing, stale: (withinM !== undefined && !everyone) || nowMs - twin.atMs >= REMEMBERED_MS };
     }
-    const things = [...board.things, { ...sighting, thing, by: perceivers }];
+    const found = { ...sighting, thing, by: perceivers };
+    const things = board.things.concat(found);
     const oldest = things.length > MOST_THINGS ? things.findIndex((each) => each.thing > 1) : -1;
-    ledger.put({
-      ...board,
-      things: oldest < 0 ? things : things.toSpliced(oldest, 1),
-      counts: [...counts.set(event, thing)],
-    });
-    if (counted) this.series.sight(sighting);
+    this.things.set(found);
+    for (const forgotten of oldest < 0 ? [] : things.splice(oldest, 1)) this.things.delete(forgotten);
+    ledger.put({ ...board, things, counts: [...counts.set(event, thing)] });
+    this.series.sight(found);
     return { thing, stale: false };
   }
 
   /** The thing that this is another sighting of: by its source's number, by `SAME WITHIN`, or as another agent's. */
   private twinOf(sighting: Sighting, withinM: number | undefined, by: AgentName | undefined): Thing | undefined {
-    const { ledger, leaderTerm } = this.leaderState;
-    const things = ledger.replica.board.things.filter(({ event }) => event === sighting.event);
-    const numbered = things.find(({ occurrence }) => occurrence !== undefined && occurrence === sighting.occurrence);
-    if (numbered || withinM !== undefined) return numbered ?? things.find((thing) => alike(sighting, thing, withinM));
+    const { leaderTerm } = this.leaderState;
+    const numbered = this.things.numbered(sighting);
+    if (numbered) return numbered;
+    if (withinM !== undefined) return this.things.near(sighting, withinM);
     if (by === undefined) return undefined;
     const driftMs = (leaderTerm.context.nowMs - sighting.atMs) * (CLOCK_MARGIN - 1);
     const windowMs = AT_ONCE_MS + leaderTerm.link.quality.roundTripMs + driftMs;
-    return things.find(
-      (thing) =>
-        Math.abs(thing.atMs - sighting.atMs) <= windowMs &&
-        !thing.by?.includes(by) &&
-        alike(sighting, thing) &&
-        alike(thing, sighting),
-    );
+    return this.things.simultaneous(sighting, windowMs, (thing) => !thing.by?.includes(by));
   }
 
   private answer(): void {
@@ -160,9 +147,9 @@ export class Registry {
   }
 
   private tell(records: readonly PlanRecord[]): void {
-    const { ledger, leaderTerm } = this.leaderState;
-    for (const { thing, ...sighting } of ledger.committedState?.board.things ?? []) {
-      if (thing !== 1) continue;
+    const { leaderTerm } = this.leaderState;
+    for (const { event, atMs, payload, occurrence } of this.firsts ?? []) {
+      const sighting = { event, atMs, payload, occurrence };
       const to = records.flatMap((record) =>
         record.end ? [] : (planOf(leaderTerm.context.mission, record)?.dependentsOf(sighting.event) ?? []),
       );

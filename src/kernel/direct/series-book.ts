@@ -5,22 +5,47 @@ import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Claim, PlanRecord, Sighting } from "../../protocol/records.js";
+import { obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { LeaderState } from "../membership.js";
+import { recipeIndexOf } from "../recipe-index.js";
 import { unitsOf } from "../shape.js";
+import type { Timer } from "../timers.js";
+import type { Thing } from "./things.js";
+
+/**
+ * Changing a series costs each member time in proportion to its length. So once it has more instances than these, and
+ * everybody has work in hand, new things wait on the board for a time that grows with the length, and are added together.
+ */
+export const FEW_INSTANCES = 32;
+const INSTANCES_FOR_EACH_MEMBER = 2;
+const WAIT_MS_FOR_EACH_INSTANCE = 20;
+/** Well within what the board remembers. */
+const MOST_THINGS_WAITING = 1000;
 
 export class SeriesBook {
+  /** When each series over an event was last added to, unless a member has since run out of work. */
+  private readonly addedMs = new Map<string, number>();
+  /** The series for which things are waiting, and how many things of any kind have been seen since the first. */
+  private readonly waiting = new Map<string, number>();
+  private readonly timer: Timer;
+
   constructor(
     private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
     private readonly claim: (claim: Claim) => void,
   ) {
-    const { leaderTerm } = leaderState;
+    const { leaderTerm, ledger } = leaderState;
+    this.timer = leaderTerm.timer(() => [...this.waiting.keys()].forEach((id) => this.catchUp(id)), true);
+    leaderTerm.listen(ledger.replica.dropped, (ids) => ids.forEach((id) => this.addedMs.delete(id)));
+    // Things may have been waiting when the last leader was lost.
+    leaderTerm.chore(() => [...ledger.plans.keys()].forEach((id) => this.catchUp(id)))();
     leaderTerm.on(
       "open",
       (request, { from }) => book.holds(from, request.plan, request.tenure) && this.open(request, from),
     );
     leaderTerm.on("extend", ({ plan: id, tenure, made, seal }, { from }) => {
+      if (seal) this.catchUp(id);
       const record = book.open(id);
       const { series } = record ?? {};
       if (!record || !series || record.ending || !book.holds(from, id, tenure)) return;
@@ -29,13 +54,32 @@ export class SeriesBook {
     });
   }
 
-  /** A new thing has been seen. */
-  sight(sighting: Sighting): void {
-    for (const id of [...this.leaderState.ledger.plans.keys()]) {
-      const { record, series } = (this.book.get(id)?.series?.sealed === false && this.book.plan(id)) || {};
-      const instances = series && !record?.ending ? instancesFor(series, [sighting]) : [];
-      if (record && instances.length > 0) this.add(record, instances);
+  /** A new thing is on the board. */
+  sight({ event, thing }: Thing): void {
+    const { ledger, leaderTerm } = this.leaderState;
+    const { nowMs, mission } = leaderTerm.context;
+    for (const [id, count] of this.waiting)
+      if (count < MOST_THINGS_WAITING) this.waiting.set(id, count + 1);
+      else this.catchUp(id);
+    if (!recipeIndexOf(mission).counted.has(event)) return;
+    for (const record of [...ledger.plans.values()].filter(({ series }) => series?.sealed === false)) {
+      const { id, roles, results, members, series } = record;
+      if (this.eventOf(record) !== event) continue;
+      const spare = roles.length - results.length - FEW_INSTANCES - INSTANCES_FOR_EACH_MEMBER * members.length;
+      const dueMs = (this.addedMs.get(id) ?? -Infinity) + spare * WAIT_MS_FOR_EACH_INSTANCE;
+      // A series that was opened by version 1 has no count of its things, and has had them all.
+      if (dueMs <= nowMs) this.catchUp(id, series?.seen ?? thing - 1);
+      else {
+        obtain(this.waiting, id, () => 1);
+        this.timer.by(dueMs);
+      }
     }
+  }
+
+  /** Somebody could take more of the series. */
+  onIdle(id: string): void {
+    if (this.waiting.has(id)) this.catchUp(id);
+    else this.addedMs.delete(id);
   }
 
   /** A crew gets its members only once it has any units that it needs. Does nothing for any other step. */
@@ -46,6 +90,33 @@ export class SeriesBook {
       { ...record, series: { ...record.series, sealed: true } },
       Array.from({ length: series.size }, (_, index) => ({ member: index + 1 })),
     );
+  }
+
+  /** The event that the series is taking the things of, if it still is. */
+  private eventOf({ id, series: progress, ending }: PlanRecord): string | undefined {
+    if (progress?.sealed !== false || ending || !this.book.open(id)) return undefined;
+    const series = recipeIndexOf(this.leaderState.leaderTerm.context.mission).series(progress.origin);
+    return series?.kind === "each" && "event" in series.over ? series.over.event : undefined;
+  }
+
+  /** Adds an instance for each thing after the one numbered `seen`. */
+  private catchUp(id: string, seen = this.book.get(id)?.series?.seen): void {
+    const { ledger, leaderTerm } = this.leaderState;
+    const waited = this.waiting.delete(id);
+    if (this.waiting.size === 0) this.timer.clear();
+    const record = this.book.get(id);
+    const event = record && this.eventOf(record);
+    const series = event === undefined ? undefined : this.book.plan(id)?.series;
+    if (!record?.series || !series || seen === undefined) return;
+    const { things } = ledger.replica.board;
+    const last = things.findLastIndex((each) => each.event === event && each.thing <= seen);
+    const news = things.slice(last + 1).filter((each) => each.event === event);
+    if (news.length === 0) return;
+    this.addedMs.set(id, leaderTerm.context.nowMs);
+    // A deadline counts from when its instance is made, and waiting here must not put that off.
+    const times = waited ? news.map(({ atMs }) => atMs) : undefined;
+    const progress = { ...record.series, seen: news.at(-1)?.thing };
+    this.add({ ...record, series: progress }, instancesFor(series, news), { times });
   }
 
   private open({ plan: id, args, list }: MessageOf<"open">, leader: string): void {
@@ -67,10 +138,14 @@ export class SeriesBook {
       return this.claim({ step: id, agent: leader, nonce: 0, resources, joint: true, priority, granted: false });
     }
     if (series.kind !== "each") return this.add(record, [{}]);
-    this.add(
-      record,
-      list?.map(({ bound }) => bound) ?? instancesFor(series, this.leaderState.ledger.replica.board.things),
-    );
+    if (list)
+      return this.add(
+        record,
+        list.map(({ bound }) => bound),
+      );
+    const { things, counts } = this.leaderState.ledger.replica.board;
+    const seen = "event" in series.over ? new Map(counts).get(series.over.event) : undefined;
+    this.add({ ...record, series: { ...record.series, seen: seen ?? 0 } }, instancesFor(series, things));
   }
 
   /** The next round or attempt takes the place of the last, so that a series can go on for ever in the same room. */
@@ -82,18 +157,20 @@ export class SeriesBook {
         book.close(child, { outcome: "cancelled", because: "its series has moved on" });
     }
     const series = record.series && { ...record.series, retired: record.series.made };
-    this.add(
-      { ...record, series, roles: [], results: [], launches: [], doomed: [] },
-      [{}],
-      record.roles.at(-1)?.holder,
-    );
+    this.add({ ...record, series, roles: [], results: [], launches: [], doomed: [] }, [{}], {
+      favourite: record.roles.at(-1)?.holder,
+    });
   }
 
-  private add(record: PlanRecord, instances: readonly Values[], favourite?: string): void {
+  private add(
+    record: PlanRecord,
+    instances: readonly Values[],
+    { favourite, times }: { favourite?: string; times?: number[] } = {},
+  ): void {
     const { book } = this;
     const { series, roles, id } = record;
     if (!series) return;
-    if (roles.length + instances.length > LIMITS.instances) {
+    if (roles.length + (record.gathered?.length ?? 0) + instances.length > LIMITS.instances) {
       return book.close(book.put(record), {
         outcome: "failure",
         because: `it has more than the limit of ${LIMITS.instances} instances`,
@@ -106,7 +183,7 @@ export class SeriesBook {
         joint: [],
         why: "",
       }),
-      instance: { atMs, turn: 0, bound },
+      instance: { atMs: times?.[index] ?? atMs, turn: 0, bound },
     }));
     book.put({ ...record, series: { ...series, made: series.made + added.length }, roles: [...roles, ...added] });
   }

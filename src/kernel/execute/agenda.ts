@@ -91,7 +91,8 @@ export class Agenda {
 
   private enqueue(duty: Duty): void {
     const { intention, standing, readySince = 0 } = duty;
-    const queue = obtain(intention.queues, `${this.precedence(duty)} ${standing.priority}`, () => new FlatQueue());
+    const kind = `${this.precedence(duty)} ${standing.priority} ${duty.uses.join()}`;
+    const queue = obtain(intention.queues, kind, () => new FlatQueue());
     queue.push(duty, readySince * LIMITS.stepsInRecipe + (standing.order.at(-1) ?? 0));
     this.queued.add(intention);
   }
@@ -105,14 +106,15 @@ export class Agenda {
       (duty === running || !this.intentions.stopped(duty.intention.plan.id, duty.standing.cleanup));
     const poised = this.poised && this.intentions.dutyAt(this.poised.path);
     if (eligible(poised) && !running && this.gates.rendezvous.promised(poised)) return poised;
-    const contenders = [...attempts.keys()].map((step) => this.intentions.dutyAt(step));
+    const { claims } = this.gates;
+    const contenders = [...attempts.keys(), ...claims.steps].map((step) => this.intentions.dutyAt(step));
     for (const intention of this.queued) {
       for (const [key, queue] of intention.queues) {
         let head = queue.peek();
         for (; head && (!head.current || attempts.has(head.path) || this.shut.has(head)); head = queue.peek())
           queue.pop();
-        if (head) contenders.push(head);
-        else intention.queues.delete(key);
+        if (!head) intention.queues.delete(key);
+        else if (!claims.queuing(head)) contenders.push(head);
       }
       if (intention.queues.size === 0) this.queued.delete(intention);
     }

@@ -53,6 +53,24 @@ export class Claims {
     return "asking";
   }
 
+  /** The steps for which it has asked. */
+  get steps(): Iterable<string> {
+    return this.wanted.keys();
+  }
+
+  /** Whether another of its steps is queuing for the same. One body needs only one place in each queue. */
+  queuing({ path, uses, standing }: Duty): boolean {
+    if (uses.length === 0 || this.wanted.size === 0 || this.wanted.has(path)) return false;
+    return this.own().some(
+      ({ step, nonce, granted, joint, priority, resources }) =>
+        !granted &&
+        !joint &&
+        nonce === this.wanted.get(step) &&
+        priority >= standing.priority &&
+        resources.join() === uses.join(),
+    );
+  }
+
   /** Whether the step may go on with what it uses. */
   holds({ path, uses }: Duty): boolean {
     return (

@@ -18,6 +18,9 @@ import { worthWaitingMs } from "./optional.js";
 import { judgeOf } from "./verdict.js";
 import { Watches, type Lookup } from "./watch.js";
 
+/** How many joint instances of one series an agent has in the queue for their resources. The rest have no plan yet. */
+const MOST_QUEUING = 4;
+
 /** A step's fate so far. Undefined while it must go on waiting. */
 type Weighed = Conclusion | "due" | undefined;
 
@@ -41,7 +44,10 @@ export class Decisions {
       if (intention) this.activate(intention);
       else this.latches.delete(id);
     });
-    intentions.discharged.listen(({ disarm }) => disarm?.());
+    intentions.discharged.listen((duty) => {
+      duty.disarm?.();
+      this.leaveQueue(duty);
+    });
     knowledge.learned.listen((plan, { step }) => intentions.all.get(plan)?.watches?.notice(step));
     knowledge.whistled.listen((plan) => this.activate(intentions.all.get(plan)));
     knowledge.happened.listen(noticeEverywhere);
@@ -228,9 +234,31 @@ export class Decisions {
     duty.args ??= knowledge.values(plan, duty.step.args, duty.role.instance?.bound);
     if (!duty.joint) return this.agenda.add(duty);
     if (this.intentions.stopped(plan.id, duty.standing.cleanup)) return;
-    if (!this.leadership.ready(duty)) return;
-    if (knowledge.whistles.has(duty.path) || this.gates.pass(duty) === "open") this.leadership.launch(duty);
-    else this.pondering.add(duty);
+    if (!this.joinQueue(duty) || !this.leadership.ready(duty)) return;
+    if (!knowledge.whistles.has(duty.path) && this.gates.pass(duty) !== "open") return void this.pondering.add(duty);
+    this.leaveQueue(duty);
+    this.leadership.launch(duty);
+  }
+
+  /** False if the joint step must wait for room in the queue for its resources. */
+  private joinQueue(duty: Duty): boolean {
+    const { queuing, parked } = duty.intention;
+    if (duty.uses.length === 0 || !duty.role.instance) return true;
+    const room = queuing.size < MOST_QUEUING || queuing.has(duty) || this.faculties.views.plans.has(duty.path);
+    (room ? queuing : parked).add(duty);
+    if (room) parked.delete(duty);
+    return room;
+  }
+
+  private leaveQueue(duty: Duty): void {
+    const { queuing, parked } = duty.intention;
+    parked.delete(duty);
+    if (!queuing.delete(duty)) return;
+    const [next] = queuing.size < MOST_QUEUING ? parked : [];
+    if (!next?.current) return;
+    parked.delete(next);
+    queuing.add(next);
+    this.intentions.stir(next.intention, next);
   }
 
   private judge(intention: Intention): void {

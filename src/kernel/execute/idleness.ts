@@ -1,4 +1,5 @@
 /** An agent that has done all its instances of a `FOR EACH` says so, since it might take some from one that is behind. */
+import { FEW_INSTANCES } from "../direct/series-book.js";
 import type { Faculties } from "./faculties.js";
 import type { Intentions } from "./intentions.js";
 
@@ -15,6 +16,8 @@ export function offerHelp({ context, link, membership }: Faculties, intentions: 
       return;
     // If this is lost, the work is only done later.
     const others = plan.record.partial || plan.record.roles.length > plan.heldBy(context.self).length + 1;
-    if (others) link.send([leader], { type: "idle", plan: plan.id }, "plan");
+    // Things may be waiting to join a long series.
+    const long = !plan.record.series?.sealed && plan.record.roles.length > FEW_INSTANCES;
+    if (others || long) link.send([leader], { type: "idle", plan: plan.id }, "plan");
   });
 }

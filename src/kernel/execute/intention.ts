@@ -53,8 +53,11 @@ export class Intention {
   readonly duties = new Map<string, Duty>();
   /** Duties that have had news, by rank. */
   readonly stirred = new FlatQueue<Duty>();
-  /** Ready duties, in a queue for each kind of urgency. */
+  /** Ready duties, in a queue for each kind of urgency and each set of resources. */
   readonly queues = new Map<string, FlatQueue<Duty>>();
+  /** Joint instances that are in the queue for their resources, and those that are yet to join it. */
+  readonly queuing = new Set<Duty>();
+  readonly parked = new Set<Duty>();
   /** Absent before the whistle. */
   watches: Watches | undefined;
   /** If this agent leads the plan: the condition that it chiefly waits for, and the plan's outcome if it has one. */

@@ -59,7 +59,11 @@ export class Knowledge {
 
   /** Those that count, but are not committed. */
   uncommitted(plan: Plan): Finding[] {
-    const findings = [...(this.findings.get(plan.id)?.values() ?? [])];
+    const known = this.findings.get(plan.id);
+    // Those of a series' retired instances are remembered for a while, and may far outnumber its roles.
+    const findings = plan.series
+      ? plan.record.roles.flatMap(({ name }) => known?.get(name) ?? [])
+      : [...(known?.values() ?? [])];
     return findings.filter(({ step, tenure }) => tenure === plan.roleOf(step)?.tenure && !plan.results.has(step));
   }
 

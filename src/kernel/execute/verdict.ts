@@ -3,7 +3,7 @@ import { append } from "../../model/graph.js";
 import type { Condition, Series } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import type { Value } from "../../model/value.js";
-import { actionOf, nameOf, parentPath } from "../../protocol/paths.js";
+import { actionOf, instanceOf, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Result } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import { planOf } from "../plan.js";
@@ -64,22 +64,29 @@ function judgeSeries(
 
   if (series.kind === "each" || series.kind === "crew") {
     const least = series.kind === "each" ? series.least : series.together ? series.size : 1;
-    const enough = least === undefined ? undefined : watches.add({ kind: "any", least, parts: successes }, stir);
+    const { made = 0, succeeded = 0, failed = 0 } = progress ?? {};
+    const enough =
+      least === undefined ? undefined : watches.add({ kind: "any", least: least - succeeded, parts: successes }, stir);
     stir();
     return () => {
       const settled = progress?.sealed && (over.value || enough?.value === false);
       if (!enough?.value && !settled) return undefined;
       const done = results().filter(({ outcome }) => outcome === "success");
-      const success = enough ? enough.value === true : !results().some(({ outcome }) => isFailure(outcome));
+      const success = enough
+        ? enough.value === true
+        : failed === 0 && !results().some(({ outcome }) => isFailure(outcome));
       const because =
-        roles.length === 0
+        made === 0
           ? "there was no call for it"
-          : `${done.length} of its ${roles.length} instances of ${action} succeeded`;
+          : `${succeeded + done.length} of its ${made} instances of ${action} succeeded`;
       if (!success) return { outcome: "failure", because };
       return {
         outcome: "success",
         because,
-        outputs: series.kind === "crew" && !series.together ? done[0]?.outputs : gather(done),
+        outputs:
+          series.kind === "crew" && !series.together
+            ? done[0]?.outputs
+            : gather([...(plan.record.gathered ?? []), ...done]),
       };
     };
   }
@@ -117,9 +124,9 @@ export function extend({ context, views, outbox }: Faculties, plan: string, made
 }
 
 /** Each output as a list, in the order of the instances. */
-function gather(results: readonly Result[]): Record<string, Value[]> | undefined {
+function gather(results: readonly Pick<Result, "step" | "outputs">[]): Record<string, Value[]> | undefined {
   const lists = new Map<string, Value[]>();
-  for (const { outputs = {} } of results)
+  for (const { outputs = {} } of results.toSorted((a, b) => (instanceOf(a.step) ?? 0) - (instanceOf(b.step) ?? 0)))
     for (const [name, value] of Object.entries(outputs)) append(lists, name, value);
   return lists.size > 0 ? Object.fromEntries(lists) : undefined;
 }

@@ -78,8 +78,12 @@ export class TeamLeaseGranter {
   private lease(): Lease {
     const { committedState, backedMs, roster } = this.ledger;
     const { version, leaseMs } = (committedState?.roster ?? roster).record;
-    const backed = committedState && backedMs > -Infinity ? backedMs : null;
-    return [this.leaderTerm.term, this.roll.round, committedState ? version : 0, backed, leaseMs];
+    const { term, beganMs, context } = this.leaderTerm;
+    const backed = backedMs > -Infinity ? backedMs : null;
+    if (committedState) return [term, this.roll.round, version, backed, leaseMs];
+    // The first commit may take long on a slow link. A lease of no length keeps the voters from standing meanwhile.
+    const slow = context.nowMs >= beganMs + BEACON_MS;
+    return [term, this.roll.round, 0, slow ? backed : null, slow ? 0 : leaseMs];
   }
 
   private beacon(): void {
@@ -146,7 +150,7 @@ export class TeamLeaseGranter {
     const profile = this.profiles.get(from);
     const edition = profile?.incarnation === incarnation ? profile.edition : 0;
     const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
-    const news = this.publisher.catchUp(from, hello.through);
+    const news = this.publisher.catchUp(from, hello);
     this.leaderTerm.link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, ...news }, "link");
   }
 }

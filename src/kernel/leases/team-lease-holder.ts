@@ -177,7 +177,16 @@ export class TeamLeaseHolder {
     const heard = this.latest?.stamp ?? null;
     this.link.send(
       this.addressees(),
-      { type: "hello", term: this.election.term, heard, through, ordered, edition, profile },
+      {
+        type: "hello",
+        term: this.election.term,
+        heard,
+        through,
+        has: this.views.longSince(through),
+        ordered,
+        edition,
+        profile,
+      },
       "link",
     );
     const retryMs = this.outbox.retryMs(this.tries++);

@@ -7,13 +7,14 @@ import type { AgentName } from "../../model/mission.js";
 import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
+import type { SeriesBook } from "../direct/series-book.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Faculties } from "../execute/faculties.js";
 import type { LeaderState } from "../membership.js";
 import type { Plan } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Timer } from "../timers.js";
-import { Adviser, type Advice } from "./adviser.js";
+import { type Advice, Adviser } from "./adviser.js";
 import { Allotment } from "./allotment.js";
 import { Assignments } from "./assignments.js";
 import { Inquiries } from "./inquiry.js";
@@ -41,6 +42,7 @@ export class Repair {
     private readonly book: PlanBook,
     private readonly faculties: Pick<Faculties, "beliefs" | "facts" | "views">,
     advice: Signal<[Advice]>,
+    private readonly series: Pick<SeriesBook, "onIdle">,
   ) {
     const { leaderTerm, ledger, roll, leaseGranter, orders } = leaderState;
     const schedule = (plan: string): void => this.schedule([plan]);
@@ -94,6 +96,7 @@ export class Repair {
   }
 
   private rebalance(id: string): void {
+    this.series.onIdle(id);
     const plan = this.book.get(id)?.series && this.book.plan(id);
     if (plan?.series?.kind !== "each" || plan.record.ending || this.lopsided.has(id)) return;
     this.lopsided.add(id);

@@ -12,6 +12,7 @@ import { crewOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { StepInfo } from "../shape.js";
 import type { Allotment, Placement } from "./allotment.js";
+import { retire } from "./retirement.js";
 import type { Survey } from "./survey.js";
 
 const WAITING = "waiting for somebody to turn up";
@@ -58,9 +59,10 @@ export class Staffing {
     }
     for (const role of forsaken) changed.set(role, this.forsake(role, next));
     for (const role of record.roles)
-      if (role.state === "vacant" && !owed.includes(role)) changed.set(role, { ...role, state: "done" });
+      if (role.state === "vacant" && survey.unfinished(role).length === 0)
+        changed.set(role, { ...role, state: "done" });
     if (changed.size === 0) return wakeMs;
-    const written = book.put({ ...next, roles: record.roles.map((role) => changed.get(role) ?? role) });
+    const written = book.put(retire({ ...next, roles: record.roles.map((role) => changed.get(role) ?? role) }, survey));
     const critical = forsaken.find((role) => survey.unfinished(role).some((step) => step.critical));
     if (critical)
       book.close(written, {

@@ -1,12 +1,18 @@
-/** Turns messages into packets and back. What one input says to the same agents leaves in one packet. */
+/**
+ * Turns messages into packets and back. What one input says to the same agents leaves in one packet. If the link has no
+ * room for that, only the urgent part leaves at once.
+ */
 import type { AgentName } from "../../model/mission.js";
 import type { Message, MessageOf, Pulse } from "../../protocol/messages.js";
-import { decodePacket, encodePacket, type Packet } from "../../protocol/packet.js";
+import { decodePacket, encodePacket, MAX_PACKET_BYTES, OVERSIZED, type Packet } from "../../protocol/packet.js";
 import type { Purpose } from "../../protocol/trace.js";
-import { obtain, type Context } from "../context.js";
+import { type Context, obtain } from "../context.js";
 import type { Timer } from "../timers.js";
+import { Bulk } from "./bulk.js";
 import { Identity, type Team } from "./identity.js";
 import { Quality } from "./quality.js";
+import { Reassembly } from "./reassembly.js";
+import { isUrgent, subjectOf } from "./urgency.js";
 
 export type Sender = Pick<Packet, "from" | "incarnation" | "run" | "sentMs">;
 type Handler<Type extends Message["type"]> = (message: MessageOf<Type>, sender: Sender) => void;
@@ -20,17 +26,23 @@ interface Outgoing {
   readonly purpose: Purpose;
   readonly run: number | undefined;
   readonly messages: Message[];
+  readonly subjects: string[];
   pulse: Pulse | null;
 }
 
 /** How long an acknowledgement waits for another packet to ride on. */
-export const ACK_DELAY_MS = 10;
+const ACK_DELAY_MS = 10;
+/** For the recipient to deal with a message. */
+const HANDLING_MS = 15;
+/** A longer packet would hold up the verdict that follows it. */
+const LAST_WORD_BYTES = 8000;
 const REFUSAL_GAP_MS = 10_000;
 const REFUSALS_KEPT = 256;
 const ANSWER_GAP_MS = 20;
 
 /** What an agent that has not yet been welcomed to a run takes from one. None of it can move a vehicle. */
 const BEFORE_JOINING: ReadonlySet<Message["type"]> = new Set([
+  "fragment",
   "beacon",
   "welcome",
   "hello",
@@ -52,6 +64,9 @@ export class Link {
   readonly identity: Identity;
   readonly quality = new Quality();
   private readonly handlers = new Map<string, (message: never, sender: Sender) => void>();
+  private readonly bulk: Bulk;
+  private readonly reassembly = new Reassembly();
+  private lastId = 0;
   private outgoing: Outgoing[] = [];
   private readonly loopback: Message[] = [];
   private readonly acks = new Map<AgentName, MessageOf<"ack">>();
@@ -61,6 +76,11 @@ export class Link {
 
   constructor(private readonly context: Context) {
     this.identity = new Identity(context);
+    this.bulk = new Bulk(context, this.quality, {
+      nextId: () => this.nextId(),
+      answerMs: () => this.answerMs(),
+      carry: (to, fragment, purpose) => context.emit({ kind: "send", to, bytes: this.encode(to, [fragment]), purpose }),
+    });
     this.ackTimer = context.timers.create(() => {
       for (const agent of this.acks.keys()) this.packetFor([agent], "link");
     });
@@ -70,12 +90,44 @@ export class Link {
     this.handlers.set(type, handler);
   }
 
-  /** Once, unreliably. A message to this agent itself is handled within the same input, and never leaves. */
-  send(to: readonly AgentName[], message: Message, purpose: Purpose): void {
+  /** For a message that is to be acknowledged. */
+  nextId(): number {
+    return ++this.lastId;
+  }
+
+  /** How long an answer may take, if it needs that many round trips. */
+  answerMs(roundTrips = 1): number {
+    return roundTrips * this.quality.roundTripMs + ACK_DELAY_MS + HANDLING_MS;
+  }
+
+  /** Whether a large packet is part of the way across. */
+  get transferring(): boolean {
+    return this.bulk.advancing;
+  }
+
+  /** Whether a message on that subject is waiting for room on the link, or is on its way in fragments. */
+  carries(agent: AgentName, subject: string): boolean {
+    return this.bulk.carries(agent, subject);
+  }
+
+  /**
+   * Once, unreliably. A message to this agent itself is handled within the same input, and never leaves. One that is not
+   * urgent is dropped for those to whom another on its `subject` has yet to leave. A repeat, whose purpose is "link",
+   * is dropped until that one has arrived.
+   */
+  send(to: readonly AgentName[], message: Message, purpose: Purpose, subject = subjectOf(message)): void {
     const { self } = this.context;
-    const others = to.includes(self) ? to.filter((agent) => agent !== self) : to;
+    let others = to.includes(self) ? to.filter((agent) => agent !== self) : to;
     if (others !== to) this.loopback.push(message);
-    if (others.length > 0) this.packetFor(others, purpose).messages.push(message);
+    const queues = subject !== undefined && !isUrgent(message);
+    if (queues && !this.bulk.idle)
+      others = others.filter(
+        (agent) => !(purpose === "link" ? this.carries(agent, subject) : this.bulk.holds(agent, subject)),
+      );
+    if (others.length === 0) return;
+    const { messages, subjects } = this.packetFor(others, purpose);
+    messages.push(message);
+    if (queues) subjects.push(subject);
   }
 
   /** Sends a packet at the end of this input, if only to carry a heartbeat. */
@@ -97,9 +149,9 @@ export class Link {
     });
   }
 
-  /** Gives the packet if it is from a teammate in this run. */
-  open(bytes: Uint8Array, team: Team | undefined): Packet | undefined {
-    const packet = decodePacket(bytes, this.context.nowMs);
+  /** Gives the packet if it is from a teammate in this run. `leftMs` is when its last fragment left, if it had any. */
+  open(bytes: Uint8Array, team: Team | undefined, leftMs?: number): Packet | undefined {
+    const packet = decodePacket(bytes, this.context.nowMs, { leftMs });
     if (typeof packet === "string") return void this.refuse(undefined, packet);
     if (packet.from === this.context.self || (packet.to ?? this.context.self) !== this.context.self) return undefined;
     const objection = this.identity.objection(packet, team);
@@ -108,11 +160,23 @@ export class Link {
     return undefined;
   }
 
-  /** Whether a message of an opened packet is to be handled. If so, and it asks for that, it is acknowledged. */
+  /** Whether a message of an opened packet is to be handled. If so it is acknowledged, unless its handler must. */
   accept(message: Message, packet: Packet): boolean {
     if (packet.run !== this.identity.run && packet.run !== 0 && !BEFORE_JOINING.has(message.type)) return false;
-    if ("id" in message && message.id !== undefined) this.acknowledge(packet, message.id);
+    if ("id" in message && message.id !== undefined && message.type !== "delta") this.acknowledge(packet, message.id);
     return true;
+  }
+
+  /** Gives the bytes of the packet that this completes. */
+  handleFragment(fragment: MessageOf<"fragment">, packet: Packet): Uint8Array | undefined {
+    // The sender is waiting for room, so this acknowledgement waits for no ride.
+    this.touch([packet.from]);
+    if (fragment.size > MAX_PACKET_BYTES) this.refuse(packet.from, OVERSIZED);
+    return this.reassembly.add(fragment, packet, this.context.nowMs);
+  }
+
+  handleAck(id: number, from: AgentName): void {
+    this.bulk.handleAck(id, from);
   }
 
   /** The next message that this agent has sent to itself. */
@@ -125,45 +189,64 @@ export class Link {
 
   /** Sends what this input has said. `heart` offers each packet the heartbeat that could ride on it. */
   flush(heart: Heart | undefined): void {
-    if (this.outgoing.length === 0) return;
-    const { digests, incarnation } = this.identity;
-    // The widest first, so that a heartbeat rides on it and needs no packet of its own.
-    const widest =
-      this.outgoing.length > 1 ? this.outgoing.toSorted((a, b) => b.to.length - a.to.length) : this.outgoing;
-    for (const outgoing of widest) outgoing.pulse = heart?.heartbeatFor(outgoing.to) ?? null;
-    for (const outgoing of this.outgoing) {
-      const { to, purpose, run, pulse, messages } = outgoing;
-      if (this.acks.size > 0 && run === undefined) this.boardAcks(outgoing);
-      if (!pulse && messages.length === 0) continue;
-      const bytes = encodePacket({
-        mission: digests.mission,
-        recipes: digests.recipes,
-        run: run ?? this.identity.run,
-        from: this.context.self,
-        incarnation,
-        to: to.length === 1 ? (to[0] ?? null) : null,
-        sentMs: this.context.nowMs,
-        pulse,
-        messages,
-      });
-      this.context.emit({ kind: "send", to, bytes, purpose });
+    if (this.outgoing.length > 0) {
+      // The widest first, so that a heartbeat rides on it and needs no packet of its own.
+      const widest =
+        this.outgoing.length > 1 ? this.outgoing.toSorted((a, b) => b.to.length - a.to.length) : this.outgoing;
+      for (const outgoing of widest) outgoing.pulse = heart?.heartbeatFor(outgoing.to) ?? null;
+      for (const outgoing of this.outgoing) this.dispatch(outgoing, !heart);
+      this.outgoing = [];
     }
-    this.outgoing = [];
+    if (!this.bulk.idle) this.bulk.pump();
+    // An agent whose mission is over falls silent.
+    if (!heart) this.bulk.clear();
   }
 
   handle(message: Message, sender: Sender): void {
     this.handlers.get(message.type)?.(message as never, sender);
   }
 
+  /** Once the mission is `over` there is no heartbeat to make way for, and no later chance to send. */
+  private dispatch(outgoing: Outgoing, over: boolean): void {
+    const { context, bulk } = this;
+    const { to, purpose, run, pulse, messages, subjects } = outgoing;
+    if (this.acks.size > 0 && run === undefined) this.boardAcks(outgoing);
+    if (!pulse && messages.length === 0) return;
+    const bytes = this.encode(to, messages, pulse, run);
+    const last = over && bytes.length <= LAST_WORD_BYTES;
+    if (last || messages.every(isUrgent) || bulk.admit(bytes.length))
+      return context.emit({ kind: "send", to, bytes, purpose });
+    const urgent = messages.filter(isUrgent);
+    if (!pulse && urgent.length === 0) return bulk.add({ to, bytes, purpose, subjects });
+    context.emit({ kind: "send", to, bytes: this.encode(to, urgent, pulse), purpose: "link" });
+    const rest = messages.filter((message) => !isUrgent(message));
+    bulk.add({ to, bytes: this.encode(to, rest), purpose, subjects });
+  }
+
+  private encode(to: readonly AgentName[], messages: Message[], pulse: Pulse | null = null, run?: number): Uint8Array {
+    const { digests, incarnation } = this.identity;
+    return encodePacket({
+      mission: digests.mission,
+      recipes: digests.recipes,
+      run: run ?? this.identity.run,
+      from: this.context.self,
+      incarnation,
+      to: to.length === 1 ? (to[0] ?? null) : null,
+      sentMs: this.context.nowMs,
+      pulse,
+      messages,
+    });
+  }
+
   private packetFor(to: readonly AgentName[], purpose: Purpose, run?: number): Outgoing {
     let outgoing = this.outgoing.find(
       (each) => each.purpose === purpose && each.run === run && sameAgents(each.to, to),
     );
-    if (!outgoing) this.outgoing.push((outgoing = { to, purpose, run, messages: [], pulse: null }));
+    if (!outgoing) this.outgoing.push((outgoing = { to, purpose, run, messages: [], subjects: [], pulse: null }));
     return outgoing;
   }
 
-  private acknowledge({ from, incarnation }: Sender, id: number): void {
+  acknowledge({ from, incarnation }: Sender, id: number): void {
     if (this.acks.get(from)?.incarnation !== incarnation) this.acks.delete(from);
     obtain(this.acks, from, () => ({ type: "ack" as const, to: from, incarnation, ids: [] })).ids.push(id);
     this.ackTimer.by(this.context.nowMs + ACK_DELAY_MS);

@@ -7,7 +7,7 @@ import type { Message, MessageOf } from "../../protocol/messages.js";
 import type { Purpose } from "../../protocol/trace.js";
 import { obtain, Signal, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
-import { ACK_DELAY_MS, type Link } from "./link.js";
+import type { Link } from "./link.js";
 
 /** Repeats at the pace of the link before slowing down. At 50% loss, 1 letter in 4,000 needs more. */
 const QUICK_TRIES = 12;
@@ -21,6 +21,8 @@ export interface Post {
   readonly edition?: string | number;
   readonly message: Message;
   readonly purpose: Purpose;
+  /** Called once for each recipient that answers. */
+  readonly onAnswer?: (from: AgentName) => void;
 }
 
 interface Letter extends Post {
@@ -39,14 +41,20 @@ export interface Directory {
   present(agent: AgentName): boolean;
 }
 
-const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set(["view", "whistle", "report", "event", "belief"] as const);
+const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set([
+  "view",
+  "delta",
+  "whistle",
+  "report",
+  "event",
+  "belief",
+] as const);
 
 export class Outbox {
   /** A letter has had an answer. */
   readonly struck = new Signal();
   private readonly topics = new Map<string, Map<string, Letter>>();
   private readonly byId = new Map<number, Letter>();
-  private lastId = 0;
 
   constructor(
     private readonly context: Context,
@@ -56,7 +64,10 @@ export class Outbox {
 
   handleAck({ to, incarnation, ids }: MessageOf<"ack">, from: AgentName): void {
     if (to !== this.context.self || incarnation !== this.link.identity.incarnation) return;
-    for (const id of ids) this.strike(this.byId.get(id), from);
+    for (const id of ids) {
+      this.link.handleAck(id, from);
+      this.strike(this.byId.get(id), from);
+    }
   }
 
   /** Repeats the message to each of `to` until it acknowledges, or until `answered` says so. */
@@ -124,7 +135,7 @@ export class Outbox {
   /** How long to wait after a message's `tries`th sending, when its answer takes `roundTrips`. */
   retryMs(tries: number, roundTrips = 1): number {
     const { quality } = this.link;
-    const baseMs = roundTrips * quality.roundTripMs + ACK_DELAY_MS + 15;
+    const baseMs = this.link.answerMs(roundTrips);
     const slowing = quality.measured ? Math.max(0, tries - QUICK_TRIES) : tries / 2;
     return Math.min(baseMs * 2 ** slowing, Math.max(baseMs, SLOWEST_MS));
   }
@@ -133,15 +144,16 @@ export class Outbox {
     const known = this.topics.get(post.topic)?.get(post.slot);
     if (known && known.edition === post.edition) return Object.assign(known, { stale: false });
     this.withdraw(post.topic, post.slot);
-    const id = ++this.lastId;
+    const id = this.link.nextId();
     const message = ACKNOWLEDGED.has(post.message.type) ? { id, ...post.message } : post.message;
     const timer = this.context.timers.create(() => this.transmit(letter, this.recipients(letter), "link"));
-    const { topic, slot, edition, purpose } = post;
+    const { topic, slot, edition, purpose, onAnswer } = post;
     const letter: Letter = {
       topic,
       slot,
       edition,
       purpose,
+      onAnswer,
       message,
       id,
       waiting,
@@ -164,7 +176,7 @@ export class Outbox {
   private transmit(letter: Letter, to: readonly AgentName[], purpose: Purpose): void {
     const present = letter.waiting ? to.filter((agent) => this.directory.present(agent)) : to;
     if (present.length === 0) return;
-    this.link.send(present, letter.message, purpose);
+    this.link.send(present, letter.message, purpose, `${letter.topic} ${letter.slot}`);
     if (letter.waiting?.size === 0) return;
     letter.timer.by(this.context.nowMs + this.retryMs(letter.tries++, letter.waiting ? 1 : 2));
   }
@@ -173,6 +185,7 @@ export class Outbox {
     if (!letter?.waiting?.delete(from)) return;
     letter.answered.add(from);
     if (letter.waiting.size === 0) letter.timer.clear();
+    letter.onAnswer?.(from);
     this.struck.emit();
   }
 }
