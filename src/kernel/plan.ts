@@ -24,6 +24,7 @@ export class Plan {
   private parts: Map<AgentName, RoleRecord[]> | undefined;
   private first: { readonly agent: AgentName; readonly parts: readonly RoleRecord[] } | undefined;
   private fenced: RoleRecord[] | undefined;
+  private readonly basicSteps = new Map<AgentName, readonly StepInfo[]>();
 
   constructor(
     readonly record: PlanRecord,
@@ -60,6 +61,13 @@ export class Plan {
   /** The roles that the agent may work on. */
   heldBy(agent: AgentName): RoleRecord[] {
     return this.partsOf(agent).filter(({ holder, state }) => holder === agent && state === "held");
+  }
+
+  /** The steps of those roles that it performs itself, and that are still to be done. */
+  basicStepsOf(agent: AgentName): readonly StepInfo[] {
+    const basicIn = ({ name, joint }: RoleRecord): StepInfo[] =>
+      this.shape.stepsOf(name).filter((step) => this.owes(step) && !joint.includes(step.name));
+    return obtain(this.basicSteps, agent, () => this.heldBy(agent).flatMap(basicIn));
   }
 
   /** Who must hear of a step's outcome, an event or a fact. With `outputs`, only those who must have a step's. */
@@ -182,12 +190,9 @@ export function workload(
   let steps = 0;
   for (const record of records.values()) {
     const plan = record.end || record.id === within ? undefined : planOf(mission, record);
-    for (const { name, joint } of plan?.heldBy(agent) ?? []) {
-      for (const step of plan?.shape.stepsOf(name) ?? []) {
-        if (!plan?.owes(step) || joint.includes(step.name) || finished(plan, step.name)) continue;
-        if (overlap(mission, records, stepPath(plan.id, step.name), within)) steps++;
-      }
-    }
+    if (!plan) continue;
+    for (const { name } of plan.basicStepsOf(agent))
+      if (!finished(plan, name) && overlap(mission, records, stepPath(plan.id, name), within)) steps++;
   }
   return steps;
 }

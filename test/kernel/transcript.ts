@@ -140,8 +140,8 @@ class Bench {
     for (const to of receivers) {
       const filterFor = (type?: string) =>
         this.filters.find(({ links, types }) => joins(links, from, to) && (types.length === 0 || types.includes(type)));
-      const deliver = (part: Partial<Packet>) => () => {
-        for (const robot of this.named(to)) robot.give({ kind: "packet", bytes: encodePacket({ ...packet, ...part }) });
+      const deliver = (part: Packet) => () => {
+        for (const robot of this.named(to)) robot.give({ kind: "packet", bytes: encodePacket(part) });
       };
       const list = (type: string, text: string) => {
         const filter = filterFor(type);
@@ -153,20 +153,35 @@ class Bench {
         const granted = packet.pulse[6].some(([place, , , forMs]) => forMs > 0 && this.robots[place].name === to);
         list("heartbeat", granted ? "heartbeat with a grant" : "heartbeat");
       }
-      for (const message of packet.messages) list(message.type, describeMessage(message));
-      const passing = {
-        pulse: filterFor("heartbeat") ? null : packet.pulse,
-        messages: packet.messages.filter(({ type }) => !filterFor(type)),
-      };
-      const held = {
-        pulse: filterFor("heartbeat")?.holds ? packet.pulse : null,
-        messages: packet.messages.filter(({ type }) => filterFor(type)?.holds),
-      };
-      if (held.pulse || held.messages.length > 0) this.held.push(deliver(held));
-      if (passing.pulse || passing.messages.length > 0)
-        this.schedule.at(this.schedule.nowMs + DELAY_MS, deliver(passing));
+      for (const message of packet.messages.flatMap((each) => carried(each)?.messages ?? each))
+        list(message.type, describeMessage(message));
+      const [held, passing] = [
+        partOf(packet, (type) => filterFor(type)?.holds === true),
+        partOf(packet, (type) => !filterFor(type)),
+      ];
+      if (held) this.held.push(deliver(held));
+      if (passing) this.schedule.at(this.schedule.nowMs + DELAY_MS, deliver(passing));
     }
   }
+}
+
+/** The packet that a fragment holds whole, with its times as they were sent. Part of one is only a `fragment`. */
+function carried(message): Packet | undefined {
+  const whole = message.type === "fragment" && message.bytes.length === message.size;
+  return whole ? (decodePacket(message.bytes, 0, { leftMs: 0 }) as Packet) : undefined;
+}
+
+/** With only the chosen types of message, in a fragment or not. Undefined if that leaves nothing. */
+function partOf(packet: Packet, chosen: (type: string) => boolean): Packet | undefined {
+  const messages = packet.messages.flatMap((message) => {
+    const inner = carried(message);
+    if (!inner) return chosen(message.type) ? message : [];
+    const part = partOf(inner, chosen);
+    const bytes = part && encodePacket(part);
+    return bytes ? { ...message, bytes, size: bytes.length } : [];
+  });
+  const pulse = chosen("heartbeat") ? packet.pulse : null;
+  return pulse || messages.length > 0 ? { ...packet, pulse, messages } : undefined;
 }
 
 /** Keeps the comments and commands, and puts under each line of commands what it brought about this time. */

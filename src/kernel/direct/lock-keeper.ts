@@ -1,6 +1,6 @@
 /** The mission's leader gives out shared resources. One goes to the next step only when the last has surely stopped. */
 import { actionOf } from "../../protocol/paths.js";
-import type { Claim } from "../../protocol/records.js";
+import type { Claim, PlanRecord } from "../../protocol/records.js";
 import { CLOCK_MARGIN, deleteWhere, obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { LeaderState } from "../membership.js";
@@ -68,8 +68,9 @@ export class LockKeeper {
     if (!claim.joint) return !ledger.roster.has(claim.agent);
     const record = this.book.get(claim.step);
     if (record && !record.end) return false;
-    const within = [...ledger.plans.values()].filter(({ id }) => id === claim.step || id.startsWith(`${claim.step}/`));
-    const heard = within.every((plan) => publisher.delivered(plan));
+    const delivered = (plan: PlanRecord): boolean =>
+      publisher.delivered(plan) && this.book.childrenOf(plan.id).every(delivered);
+    const heard = !record || delivered(record);
     this.listening ||= !heard;
     return heard;
   }

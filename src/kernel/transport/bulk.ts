@@ -78,7 +78,7 @@ export class Bulk {
     quality: Quality,
     private readonly carrier: Carrier,
   ) {
-    this.pace = new Pace(quality);
+    this.pace = new Pace(quality, context.mission.agents.size);
     // Every input ends with `pump`, so waking is enough.
     this.timer = context.timers.create(() => undefined);
   }

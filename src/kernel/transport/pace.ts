@@ -8,8 +8,10 @@ import type { Quality } from "./quality.js";
 /** How long a heartbeat may have to wait. A ring lease has more than this to spare. */
 const QUEUE_MS = 100;
 /** In bytes a millisecond: 57.6 kbit/s, a common telemetry radio, and 9.6 kbit/s. */
-const ASSUMED_RATE = 7.2;
+const TELEMETRY_RATE = 7.2;
 const LEAST_RATE = 1.2;
+/** Twice an agent's heartbeats. A team that shares a channel could not stay together on much less. */
+const RATE_FOR_EACH_AGENT = 0.75;
 /** Until the link proves narrow, this much may leave at once, so that a small plan takes no extra round trip. */
 const FIRST_BURST_BYTES = 2400;
 const LEAST_BURST_BYTES = 600;
@@ -30,7 +32,9 @@ export interface Departure {
 }
 
 export class Pace {
-  private rate = ASSUMED_RATE;
+  /** Until it is measured. */
+  private readonly assumedRate: number;
+  private rate: number;
   private narrow = false;
   private late = 0;
   private measuredMs = -Infinity;
@@ -44,7 +48,12 @@ export class Pace {
   private delivered = 0;
   private nowMs = -Infinity;
 
-  constructor(private readonly quality: Quality) {}
+  constructor(
+    private readonly quality: Quality,
+    agents: number,
+  ) {
+    this.rate = this.assumedRate = Math.max(TELEMETRY_RATE, agents * RATE_FOR_EACH_AGENT);
+  }
 
   get fragmentBytes(): number {
     return Math.floor(this.burst / 2);
@@ -65,7 +74,7 @@ export class Pace {
     this.unmeasured = Math.max(0, this.unmeasured - drained / 3);
     this.nowMs = nowMs;
     if (this.inFlight > 0 || nowMs < this.measuredMs + MEASURE_LIFE_MS) return;
-    this.rate = Math.min(this.rate, ASSUMED_RATE);
+    this.rate = Math.min(this.rate, this.assumedRate);
     this.baseMs = this.quality.measured ? this.quality.roundTripMs : Infinity;
   }
 
