@@ -10,7 +10,7 @@ actions:
   Recall: { takes: 10s }
 radio: { delay: 50ms, jitter: 10ms }
 faults:
-  - { at: 7min, kill: Mule2 }
+  - { at: 430s, kill: Mule2 }
 facts:
   - { at: 10s, fact: RadarOn, is: true }
   - { at: 5min, fact: RadarOn, is: false }
