@@ -64,7 +64,7 @@ export class Pace {
   }
 
   private get idleRoundTripMs(): number {
-    return Math.min(this.baseMs, this.quality.roundTripMs);
+    return Math.min(this.baseMs, this.quality.leastRoundTripMs);
   }
 
   /** Comes before any other call in an input. */
@@ -75,7 +75,7 @@ export class Pace {
     this.nowMs = nowMs;
     if (this.inFlight > 0 || nowMs < this.measuredMs + MEASURE_LIFE_MS) return;
     this.rate = Math.min(this.rate, this.assumedRate);
-    this.baseMs = this.quality.measured ? this.quality.roundTripMs : Infinity;
+    this.baseMs = Infinity;
   }
 
   /** Whether a packet may leave as it is, with no acknowledgement. Such packets get about a third of the link. */

@@ -4,11 +4,15 @@ const ASSUMED_ROUND_TRIP_MS = 80;
 const LOSS_WEIGHT = 1 / 32;
 /** A longer run of missing heartbeats is an outage, and says no more about loss. */
 const LONGEST_GAP = 6;
+/** About ten seconds of heartbeats from two neighbours. */
+const RECENT_SAMPLES = 64;
 
 export class Quality {
   loss = 0;
   private meanMs: number | undefined;
   private spreadMs = 0;
+  private readonly recentMs: number[] = [];
+  private samples = 0;
 
   get measured(): boolean {
     return this.meanMs !== undefined;
@@ -19,7 +23,13 @@ export class Quality {
     return (this.meanMs ?? ASSUMED_ROUND_TRIP_MS) + 3 * this.spreadMs;
   }
 
+  /** The shortest of late, which is the link's own with no queue at either end. */
+  get leastRoundTripMs(): number {
+    return this.measured ? Math.min(...this.recentMs) : ASSUMED_ROUND_TRIP_MS;
+  }
+
   sampleRoundTrip(ms: number): void {
+    this.recentMs[this.samples++ % RECENT_SAMPLES] = ms;
     const meanMs = this.meanMs ?? ms;
     // One frozen process must not stretch every timeout for long.
     const sampleMs = Math.min(ms, 2 * this.roundTripMs + 200);
