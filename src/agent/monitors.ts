@@ -12,6 +12,7 @@ import {
   startWith,
   switchMap,
 } from "rxjs";
+import { passesAll } from "../model/comparison.js";
 import type { Comparison, Monitor } from "../model/fleet.js";
 import type { Clock } from "./ports.js";
 import { after } from "./timers.js";
@@ -29,17 +30,11 @@ export function valuesAt(message: unknown, path: readonly string[], depth = 0): 
   return has ? valuesAt(Reflect.get(message, key), path, depth + 1) : [];
 }
 
-/** Whether any value of the field passes, with the thresholds eased by `slack`. NaN passes no threshold. */
+/** Whether any value of the field passes, with the thresholds eased by `slack`. */
 export function passes({ field, above, below, equals, differs }: Comparison, message: unknown, slack = 0): boolean {
-  const pass = (raw: unknown) => {
-    const value = typeof raw === "bigint" ? Number(raw) : raw;
-    return (
-      (above === undefined || (typeof value === "number" && value > above - slack)) &&
-      (below === undefined || (typeof value === "number" && value < below + slack)) &&
-      (equals === undefined || value === equals) &&
-      (differs === undefined || value !== differs)
-    );
-  };
+  const eased = (threshold: number | undefined, by: number) => (threshold === undefined ? undefined : threshold + by);
+  const test = passesAll({ above: eased(above, -slack), below: eased(below, slack), equals, differs });
+  const pass = (raw: unknown) => test(typeof raw === "bigint" ? Number(raw) : raw);
   if (field.at(-1) !== "*") return valuesAt(message, field).some(pass);
   // In place, since copying a scan takes longer than judging it.
   return valuesAt(message, field.slice(0, -1)).some((list) => isList(list) && Array.prototype.some.call(list, pass));

@@ -1,4 +1,5 @@
 /** What a case asks of the answer to one question. */
+import { passesAll } from "../model/comparison.js";
 import { listOf } from "../model/names.js";
 import { formatAnswer } from "./amounts.js";
 import type { Answer, Case, Condition, Question, Range } from "./model.js";
@@ -6,10 +7,7 @@ import type { Answer, Case, Condition, Question, Range } from "./model.js";
 export const isRange = (condition: Condition): condition is Range => !(condition instanceof Set);
 
 export function holds(condition: Condition, answer: Answer): boolean {
-  if (!isRange(condition)) return condition.has(answer as string);
-  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity } = condition;
-  const value = answer as number;
-  return value >= min && value <= max && value > above && value < below;
+  return isRange(condition) ? Number.isFinite(answer) && passesAll(condition)(answer) : condition.has(answer as string);
 }
 
 export const lowEnd = ({ min, above }: Range): number => min ?? above ?? -Infinity;

@@ -1,4 +1,5 @@
 /** The operators and built-in functions: what each takes, what it gives and how it is worked out. */
+import { COMPARE } from "./comparison.js";
 import * as shapes from "./shapes.js";
 import { ANY, listType, productType, type Type, TYPES } from "./types.js";
 import type { PlaceValue, Value } from "./value.js";
@@ -22,27 +23,15 @@ const anyList = listType(ANY);
 const firstKnown = (types: Type[]) => types.find(({ kind }) => kind !== "any") ?? ANY;
 const itemType = ([list]: Type[]) => (list?.kind === "list" ? list.of : ANY);
 
-/** Of places and areas, two that are located are the same if their coordinates are. */
-function same(a: Value, b: Value): boolean {
-  const located = (value: object) => "x" in value || ("corners" in value && (value.corners as []).length > 0);
-  const key = (_: string, value: unknown) =>
-    typeof value === "object" && value && located(value)
-      ? Object.entries(value)
-          .filter(([name]) => name !== "name")
-          .sort()
-      : value;
-  return JSON.stringify(a, key) === JSON.stringify(b, key);
-}
-
 const sum = (apply: (a: number, b: number) => number): Builtin => ({
   takes: ["measured", "measured"],
   gives: firstKnown,
   apply,
 });
-const comparison = (apply: (a: number, b: number) => boolean): Builtin => ({
-  takes: ["measured", "measured"],
+const comparison = (sign: keyof typeof COMPARE, operand: "alike" | "measured"): Builtin => ({
+  takes: [operand, operand],
   gives: flag,
-  apply,
+  apply: COMPARE[sign],
 });
 const product = (sign: 1 | -1, apply: (a: number, b: number) => number): Builtin => ({
   takes: ["numeric", "numeric"],
@@ -73,12 +62,12 @@ const OPERATORS: Record<string, Builtin> = {
   },
   // A step that had no instances gives no outputs at all.
   gathered: { takes: [anyList], gives: firstKnown, tolerant: true, apply: (items: Value[] = []) => items },
-  "==": { takes: ["alike", "alike"], gives: flag, apply: same },
-  "!=": { takes: ["alike", "alike"], gives: flag, apply: (a: Value, b: Value) => !same(a, b) },
-  "<": comparison((a, b) => a < b),
-  "<=": comparison((a, b) => a <= b),
-  ">": comparison((a, b) => a > b),
-  ">=": comparison((a, b) => a >= b),
+  "==": comparison("==", "alike"),
+  "!=": comparison("!=", "alike"),
+  "<": comparison("<", "measured"),
+  "<=": comparison("<=", "measured"),
+  ">": comparison(">", "measured"),
+  ">=": comparison(">=", "measured"),
   "+": sum((a, b) => a + b),
   "-": sum((a, b) => a - b),
   "*": product(1, (a, b) => a * b),

@@ -96,7 +96,7 @@ describe("a file of rules", () => {
     const clause = fc.oneof(
       fc.record({
         parameter: fc.constant("late"),
-        relation: fc.constantFrom(...RELATIONS),
+        relation: fc.constantFrom(...Object.keys(RELATIONS)),
         value: fc.double({ noNaN: true, min: -1e9, max: 1e9 }).map((value) => Number(value.toPrecision(9)) + 0),
       }),
       fc.record({

@@ -7,7 +7,7 @@ import { listOf, quote, similar } from "../../model/names.js";
 import { aType, MEASURES, measureOf, type Type } from "../../model/types.js";
 import { readAmount } from "../../model/units.js";
 import { readFlag } from "../values.js";
-import { type Clause, overrides, type Relation, type Rule } from "./rules.js";
+import { type Clause, overrides, type Relation, RELATIONS, type Rule } from "./rules.js";
 import type { Topic } from "./topic.js";
 import type { Feature } from "./tree.js";
 
@@ -23,21 +23,13 @@ export interface Reader {
 const MOST_RULES = 5000;
 /** The longest first. */
 const SPELLINGS: readonly (readonly [string, Relation])[] = [
-  ["is at most", "is at most"],
-  ["is at least", "is at least"],
   ["is more than", "is over"],
   ["is less than", "is under"],
-  ["is over", "is over"],
-  ["is under", "is under"],
-  ["is not", "is not"],
-  ["is", "is"],
-  ["<=", "is at most"],
-  [">=", "is at least"],
-  [">", "is over"],
-  ["<", "is under"],
-  ["!=", "is not"],
-  ["==", "is"],
   ["=", "is"],
+  ...(Object.keys(RELATIONS) as Relation[]).flatMap((relation) => [
+    [relation, relation] as const,
+    [RELATIONS[relation], relation] as const,
+  ]),
 ];
 
 /** By decision. Of no use if an error was reported. */

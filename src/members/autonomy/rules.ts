@@ -1,8 +1,17 @@
 /** A person's rules for one decision: how they come from the two trees, and what they say to a case. */
+import { COMPARE } from "../../model/comparison.js";
 import { commonest, type Feature, type Features, learnTree, type Tree, weightOf } from "./tree.js";
 
-export const RELATIONS = ["is", "is not", "is at most", "is over", "is at least", "is under"] as const;
-export type Relation = (typeof RELATIONS)[number];
+/** As they are stored and shown, each with its sign. The longest are first, as a reader must try them. */
+export const RELATIONS = {
+  "is at most": "<=",
+  "is at least": ">=",
+  "is over": ">",
+  "is under": "<",
+  "is not": "!=",
+  is: "==",
+} as const;
+export type Relation = keyof typeof RELATIONS;
 
 export interface Clause {
   readonly parameter: string;
@@ -79,19 +88,5 @@ export function ruleFor(rules: readonly Rule[], features: Features): Rule | unde
 
 function holds({ parameter, relation, value }: Clause, features: Features): boolean | undefined {
   const actual = features.get(parameter);
-  if (actual === undefined) return undefined;
-  switch (relation) {
-    case "is":
-      return actual === value;
-    case "is not":
-      return actual !== value;
-    case "is at most":
-      return actual <= value;
-    case "is over":
-      return actual > value;
-    case "is at least":
-      return actual >= value;
-    case "is under":
-      return actual < value;
-  }
+  return actual === undefined ? undefined : COMPARE[RELATIONS[relation]](actual, value);
 }

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { flushFolder, makeFolder, unwritable } from "../../agent/journal/file.js";
 import { InputError } from "../../model/errors.js";
-import { RELATIONS } from "./rules.js";
+import { type Relation, RELATIONS } from "./rules.js";
 
 const FORMAT = 1;
 const feature = z.union([z.number(), z.string(), z.boolean()]);
@@ -23,7 +23,8 @@ const answerLine = z.object({
   alone: z.boolean(),
 });
 
-const clause = z.strictObject({ parameter: z.string(), relation: z.enum(RELATIONS), value: feature });
+const relation = z.enum(Object.keys(RELATIONS) as Relation[]);
+const clause = z.strictObject({ parameter: z.string(), relation, value: feature });
 const agreementFile = z.object({
   format: z.literal(FORMAT),
   person: z.string(),

@@ -2,6 +2,7 @@
  * Decision trees of the C4.5 kind: tests chosen by gain ratio, thresholds on numbers, cases with a missing value shared
  * between the branches, and pessimistic pruning. Every test has two branches, which spreads few cases less thinly.
  */
+import { COMPARE } from "../../model/comparison.js";
 
 export type Feature = number | string | boolean;
 /** A feature that is absent is unknown. */
@@ -70,8 +71,7 @@ export function commonest(tally: Tally): string | undefined {
 
 function passes({ feature, value }: Test, features: Features): boolean | undefined {
   const actual = features.get(feature);
-  if (actual === undefined) return undefined;
-  return typeof value === "number" ? (actual as number) <= value : actual === value;
+  return actual === undefined ? undefined : COMPARE[typeof value === "number" ? "<=" : "=="](actual, value);
 }
 
 function grow(cases: readonly Case[], depth: number): Tree {
