@@ -91,6 +91,8 @@ export const anyMessage = z.discriminatedUnion("type", [
     records: z.array(wholeRecord),
     /** Its plans that the ledger still has. Any other ended long ago. */
     kept: names,
+    /** The member was sent one a moment ago. */
+    again: z.literal(true).optional(),
   }),
   message("sync", {}),
   message("orders", { orders: z.array(order) }),

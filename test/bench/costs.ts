@@ -5,15 +5,15 @@ import { type Figure, short } from "./figures.js";
 import { range } from "./shapes.js";
 import { timed } from "./timing.js";
 
-const workers = (can: string[]) => Object.fromEntries(range(4).map((i) => [`r${i}`, { can }]));
+const workers = (can: string[], robots = 4) => Object.fromEntries(range(robots).map((i) => [`r${i}`, { can }]));
 const LINK = { delay: "20ms" };
 const JOINT = "ByParts => Work\nSUBACTIONS: Part\nSUCCEED_WHEN: Part";
 
-/** Four robots share one repeated step, each instance of which takes a second. */
-export const repeated = (clauses: string, scenario: object = {}, joint = false) =>
+/** The robots share one repeated step, each instance of which takes a second. */
+export const repeated = (clauses: string, scenario: object = {}, joint = false, robots = 4) =>
   compileInline({
     recipes: `R => Goal\nSUBACTIONS: Work\nSUCCEED_WHEN: Work\nSTEP Work ${clauses}\n${joint ? JOINT : ""}`,
-    mission: { goal: "Goal", resources: { Pad: 1 }, agents: workers([joint ? "Part" : "Work"]) },
+    mission: { goal: "Goal", resources: { Pad: 1 }, agents: workers([joint ? "Part" : "Work"], robots) },
     scenario: { radio: LINK, ...scenario },
   });
 

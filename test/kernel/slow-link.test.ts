@@ -24,6 +24,17 @@ describe("a slow radio", { timeout: 120_000 }, () => {
     expect(events("elected")).toHaveLength(1);
   });
 
+  it.each([10, 20])(
+    "keeps its leader while it welcomes a team of %i, and sends the plan only a few times",
+    (robots) => {
+      const { verdict, events } = runChecked(repeated("FOR EACH i IN range(200)", { radio: TELEMETRY }, false, robots));
+      expect(verdict).toBe("success");
+      expect(events("elected")).toHaveLength(1);
+      // One copy of the plan takes 7 s.
+      expect(events("started")[0].t).toBeLessThan(16);
+    },
+  );
+
   it("keeps the team together when many small changes are more than it can carry", () => {
     const { verdict, events } = runChecked(sightings(200, "200ms", { radio: TELEMETRY }));
     expect(verdict).toBe("success");

@@ -4,7 +4,7 @@ import { agreement, constructs } from "./agreement.js";
 import { CONSTRUCT_NAMES } from "./constructs.js";
 import { constructFaults, faults } from "./faults.js";
 import { CHANGE_NAMES, memberFaults } from "./members.js";
-import { pairFaults, PAIRS, pairs } from "./pairs.js";
+import { narrowPairs, pairFaults, PAIRS, pairs } from "./pairs.js";
 import { FEATURE_NAMES } from "./sketch.js";
 import { slice, trial } from "./trial.js";
 
@@ -53,6 +53,7 @@ describe("generated missions", { timeout: 900_000 }, () => {
 
   it.each([
     ["agree with the evaluator", pairs],
+    ["give nobody up on a narrow link", narrowPairs],
     ["keep every promise under random faults", pairFaults],
   ])("%s for every pair of features on one step", (_, suite) => {
     const { failures, counts } = slice(suite, PAIRS.length * SHARE);

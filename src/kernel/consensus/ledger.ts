@@ -174,10 +174,13 @@ export class Ledger {
     const oldest = this.log[0]?.index ?? index + 1;
     const byBase = new Map<number, AgentName[]>();
     const busy: AgentName[] = [];
-    for (const voter of this.roster.voters) {
+    const { voters } = this.roster;
+    // A long append waits for those who are about to answer the last, so that all can share one multicast.
+    const gathering = voters.some((voter) => link.carries(voter, "append") && link.responsive(voter));
+    for (const voter of voters) {
       const stored = this.matchIndex.get(voter) ?? 0;
       if (voter === context.self || (stored === index && !evenIfCurrent)) continue;
-      if (link.carries(voter, "append")) {
+      if (link.carries(voter, "append") || (gathering && this.itemsAfter(stored) > MOST_ITEMS_REPEATED)) {
         this.deferred.add(voter);
         busy.push(voter);
         continue;
@@ -188,9 +191,9 @@ export class Ledger {
       const base = burst ? index - 1 : stored;
       obtain(byBase, base + 1 < oldest ? 0 : base, () => []).push(voter);
     }
-    for (const [base, voters] of byBase) {
+    for (const [base, to] of byBase) {
       const records = base === 0 ? this.replica.all() : changesOf(this.log.filter((entry) => entry.index > base));
-      link.send(voters, { type: "append", term, base, index, records }, "link");
+      link.send(to, { type: "append", term, base, index, records }, "link");
     }
     // An append that adds nothing is urgent, so a slow link does not cost the leader its backing.
     if (evenIfCurrent) return link.send(busy, { type: "append", term, base: index, index, records: [] }, "link");

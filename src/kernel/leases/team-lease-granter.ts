@@ -31,6 +31,7 @@ export class TeamLeaseGranter {
   readonly profiled = new Signal();
   private readonly callers = new Map<AgentName, Caller>();
   private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
+  private readonly welcomedMs = new Map<AgentName, number>();
   private advertisedMs = -Infinity;
   private advertisedLeaseMs = Infinity;
   private others: readonly AgentName[] = [];
@@ -151,6 +152,10 @@ export class TeamLeaseGranter {
     const edition = profile?.incarnation === incarnation ? profile.edition : 0;
     const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
     const news = this.publisher.catchUp(from, hello);
-    this.leaderTerm.link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, ...news }, "link");
+    const { context, link } = this.leaderTerm;
+    // The last welcome may only be queuing behind the other members', and this one must not lengthen that queue.
+    const again = context.nowMs < (this.welcomedMs.get(from) ?? -Infinity) + BEACON_MS || undefined;
+    this.welcomedMs.set(from, context.nowMs);
+    link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, again, ...news }, "link");
   }
 }

@@ -96,6 +96,10 @@ export class Bulk {
     return this.subjects.get(agent)?.has(subject) === true;
   }
 
+  responsive(agent: AgentName): boolean {
+    return this.silentMs(agent) <= this.carrier.answerMs();
+  }
+
   /** Whether some of a packet on that subject has yet to leave for the first time. */
   holds(agent: AgentName, subject: string): boolean {
     const transfer = this.subjects.get(agent)?.get(subject);
@@ -106,6 +110,12 @@ export class Bulk {
   admit(bytes: number): boolean {
     this.pace.advance(this.context.nowMs);
     return this.pace.admit(bytes);
+  }
+
+  /** An urgent packet of this size has left. */
+  yieldTo(bytes: number): void {
+    this.pace.advance(this.context.nowMs);
+    this.pace.count(bytes);
   }
 
   add(parcel: Parcel): void {
@@ -181,7 +191,7 @@ export class Bulk {
       for (const transfer of lane) {
         const to = this.nextRecipients(transfer);
         if (to.length === 0) continue;
-        if (to.some((agent) => this.silentMs(agent) <= this.carrier.answerMs())) return this.send(transfer, to, 1);
+        if (to.some((agent) => this.responsive(agent))) return this.send(transfer, to, 1);
         spare ??= transfer;
       }
     }

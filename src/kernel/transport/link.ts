@@ -110,6 +110,11 @@ export class Link {
     return this.bulk.carries(agent, subject);
   }
 
+  /** Whether it has acknowledged its fragments in good time. */
+  responsive(agent: AgentName): boolean {
+    return this.bulk.responsive(agent);
+  }
+
   /**
    * Once, unreliably. A message to this agent itself is handled within the same input, and never leaves. One that is not
    * urgent is dropped for those to whom another on its `subject` has yet to leave. A repeat, whose purpose is "link",
@@ -214,8 +219,9 @@ export class Link {
     if (!pulse && messages.length === 0) return;
     const bytes = this.encode(to, messages, pulse, run);
     const last = over && bytes.length <= LAST_WORD_BYTES;
-    if (last || messages.every(isUrgent) || bulk.admit(bytes.length))
-      return context.emit({ kind: "send", to, bytes, purpose });
+    const allUrgent = last || messages.every(isUrgent);
+    if (allUrgent && messages.length > 0) bulk.yieldTo(bytes.length);
+    if (allUrgent || bulk.admit(bytes.length)) return context.emit({ kind: "send", to, bytes, purpose });
     const urgent = messages.filter(isUrgent);
     if (!pulse && urgent.length === 0) return bulk.add({ to, bytes, purpose, subjects });
     context.emit({ kind: "send", to, bytes: this.encode(to, urgent, pulse), purpose: "link" });

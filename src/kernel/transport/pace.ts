@@ -87,17 +87,25 @@ export class Pace {
     return true;
   }
 
+  /** A packet has left, and what follows it may have to queue. */
+  count(bytes: number): void {
+    this.backlog += bytes;
+    this.sent += bytes;
+  }
+
   /** How long a fragment must wait, if it may use `share` of the link. Infinity if it needs an answer to come first. */
   waitMs(bytes: number, share: number): number {
     const { burst, rate, backlog, inFlight } = this;
     const window = Math.max(burst, rate * (this.idleRoundTripMs + QUEUE_MS));
+    // Only an answer can show that the queue has gone sooner than was reckoned.
+    if (inFlight === 0 && share === 1) return 0;
     if (inFlight > 0 && inFlight + bytes > share * window) return Infinity;
     return Math.ceil(Math.max(0, Math.min(backlog, backlog + bytes - share * burst)) / rate);
   }
 
   /** Whether there is room for all of this now. */
   fits(bytes: number, share: number): boolean {
-    return bytes <= share * this.burst && this.waitMs(bytes, share) === 0;
+    return this.backlog + bytes <= share * this.burst && this.waitMs(bytes, share) === 0;
   }
 
   depart(bytes: number): Departure {
@@ -133,10 +141,5 @@ export class Pace {
     }
     if (ahead >= FIRST_BURST_BYTES / 2) this.narrow = true;
     if (++this.late % LATE_IN_A_ROW === 0) this.rate = Math.max(LEAST_RATE, this.rate / 2, Math.min(this.rate, rate));
-  }
-
-  private count(bytes: number): void {
-    this.backlog += bytes;
-    this.sent += bytes;
   }
 }

@@ -23,8 +23,9 @@ export function isUrgent(message: Message): boolean {
     case "vote":
       return onlyTeam(message.told);
     case "append":
-    case "welcome":
       return onlyTeam(message.records);
+    case "welcome":
+      return !message.again && onlyTeam(message.records);
     case "view":
       return message.record.kind === "team";
     default:
