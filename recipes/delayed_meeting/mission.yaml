@@ -1,6 +1,7 @@
 goal: GroupMeeting
 with: { attendees: 3, role: speaker }
 recipes: [delayed_meeting.recipe]
+fleet: fleet.yaml
 
 agents:
   calendar: { can: [Locate, Postpone, CallOff] }

@@ -1,6 +1,5 @@
 # Is a better allocator worth more than another drone, and does a poor radio change the answer?
 mission: mission.yaml
-fleet: fleet.yaml
 seeds: 10
 allocators: [optimal, auction, greedy, { module: nearest-worker.ts }]
 team: { sizes: [2, 3, 4] }

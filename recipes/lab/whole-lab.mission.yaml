@@ -1,6 +1,7 @@
 # Every vehicle of whole-lab.fleet.yaml in one mission.
 goal: OpenDay
 recipes: [open-day.recipe]
+fleet: whole-lab.fleet.yaml
 agents:
   Base: { can: [] }
   cf1: { can: [CrossingNorth] }

@@ -1,5 +1,5 @@
 # python3 -m http.server 8087 --bind 127.0.0.1 --directory weather &
-# muster console --fleet fleet.yaml --members
+# muster console --members
 team: solar
 fence: { x: [-8, 8], y: [-3, 8] }
 vehicles:

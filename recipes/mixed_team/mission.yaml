@@ -1,6 +1,7 @@
 goal: InspectPanels
 with: { panels: [[-4, 3], [4, 5], [-2, 5], [2, 3], [-4, 5], [4, 3]] }
 recipes: [mixed_team.recipe]
+fleet: fleet.yaml
 agents:
   Kestrel: { can: [Fly] }
   Merlin: { can: [Fly] }

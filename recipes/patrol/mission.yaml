@@ -1,6 +1,7 @@
 goal: GuardSite
 with: { route: Perimeter }
 recipes: [patrol.recipe]
+fleet: fleet.yaml
 patience: 30min
 agents:
   Gatehouse: { can: [], observes: [StandDown] }

@@ -2,6 +2,7 @@
 goal: RiverCrossing
 leader: Mason
 recipes: [river_crossing.recipe]
+fleet: fleet.yaml
 agents:
   Mason: { can: [BuildingBridge, Leading] }
   Porter: { can: [Following] }

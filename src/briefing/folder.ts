@@ -24,13 +24,14 @@ export const located = (fragment: Fragment, at: (...path: Path) => Span, files: 
     return resolve(files.resolve(mention));
   });
 
-/** The keys of a mission file, with absolute paths. */
+/** The keys of a mission file, with absolute paths. Its fleet is left out, since a case must suit any site. */
 export function readMission(path: string, mention: Word | undefined, files: Files, problems: Problems): Fragment {
   const source = files.open(path, mention);
   const file = source && readYaml(source, missionFile, problems);
   if (!file?.value) return {};
   refuseProgram(file.data as Fragment, file, problems);
-  return located(file.data as Fragment, file.at, files);
+  const { fleet, ...keys } = file.data as Fragment;
+  return located(keys, file.at, files);
 }
 
 /**

@@ -14,7 +14,7 @@ export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
 export function withWorld(command: Command): Command {
   return command
     .option("--scenario <file>", "what the simulated world does: outcomes, events and, unless live, radio and faults")
-    .option("--fleet <file>", "the vehicles, and how they perform each action")
+    .option("--fleet <file>", "the vehicles, and how they perform each action (default: the mission's)")
     .option(
       "--join <file>",
       "the advertisement of a recruit; give it once for each",

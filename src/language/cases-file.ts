@@ -58,7 +58,12 @@ const oneCase = z.strictObject({
     .default([])
     .describe("Parts whose goals must succeed before its own starts. `main` is the first."),
   from: z.string().min(1).optional().describe("A mission file that it starts from, relative to this file."),
-  mission: z.strictObject(missionFile.shape).partial().optional().describe("Keys of a mission, laid over `from`."),
+  mission: z
+    .strictObject(missionFile.shape)
+    .omit({ fleet: true })
+    .partial()
+    .optional()
+    .describe("Keys of a mission, laid over `from`."),
 });
 
 export const casesFile = z

@@ -1,4 +1,5 @@
 /** The way into the language: users' files in, a mission and every problem out. */
+import { type Word } from "./source.js";
 import type { Fleet } from "../model/fleet.js";
 import type { Mission } from "../model/mission.js";
 import type { Scenario } from "../model/scenario.js";
@@ -15,6 +16,7 @@ import { compileScenario, defaultScenario, withChoices } from "./scenario/compil
 export interface MissionPaths {
   readonly mission: string;
   readonly scenario?: string;
+  /** In place of the one that the mission names. */
   readonly fleet?: string;
   /** The advertisements of agents that join the team, and that the mission does not list. */
   readonly join?: readonly string[];
@@ -38,6 +40,8 @@ export interface Compiled {
   /** The default scenario, unless one was given. */
   readonly scenario: Scenario;
   readonly fleet?: Fleet;
+  /** The fleet file that was given, or else the one that the mission names. */
+  readonly fleetPath?: string;
   /** What to run when the mission's allocator is `outside`. */
   readonly allocator?: OutsideAllocator;
   readonly diagnostics: readonly Diagnostic[];
@@ -47,15 +51,18 @@ export function compile(options: CompileOptions): Compiled {
   const problems = new Problems();
   const files = new Files("read" in options ? options.read : readFrom(options.files), problems);
   const places = new Gazetteer();
-  const open = (path: string | undefined) => (path === undefined ? undefined : files.open(path));
+  const open = (path?: string, mention?: Word) => (path === undefined ? undefined : files.open(path, mention));
 
   const missionSource = open(options.mission);
   const written =
-    missionSource && compileMission(missionSource, options.join?.map(open) ?? [], files, places, problems);
+    missionSource &&
+    compileMission(missionSource, options.join?.map((path) => open(path)) ?? [], files, places, problems);
   const scenarioSource = open(options.scenario);
   const scripted = scenarioSource && compileScenario(scenarioSource, written, places, problems);
   const scenario = scripted?.scenario;
-  const fleetSource = open(options.fleet);
+  const named = options.fleet === undefined ? written?.fleet : undefined;
+  const fleetPath = named ? files.resolve(named) : options.fleet;
+  const fleetSource = open(fleetPath, named);
   const use = {
     mission: written?.mission,
     actions: written?.actions,
@@ -66,11 +73,11 @@ export function compile(options: CompileOptions): Compiled {
   const fleet = fleetSource && compileFleet(fleetSource, use, files, problems);
 
   const isSound = (path: string | undefined, compiled: unknown) => path === undefined || compiled !== undefined;
-  if (isSound(options.fleet, fleet)) {
+  if (isSound(fleetPath, fleet)) {
     places.locate(fleet, problems);
     scripted?.checkAgainst(fleet);
   }
-  if (written && isSound(options.scenario, scenario) && isSound(options.fleet, fleet)) {
+  if (written && isSound(options.scenario, scenario) && isSound(fleetPath, fleet)) {
     checkWorld(
       written,
       scenario || fleet || options.toRun ? { scenario, fleet, raised: options.raised } : undefined,
@@ -85,6 +92,7 @@ export function compile(options: CompileOptions): Compiled {
     mission,
     scenario: withChoices(scenario ?? defaultScenario(), mission),
     fleet,
+    fleetPath,
     allocator: written?.allocator,
     diagnostics: problems.list(),
   };

@@ -1,17 +1,18 @@
 /** Missions from the disk. */
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
+import { Problems } from "../language/diagnostics.js";
 import { MISSION_FILE } from "../language/mission/file.js";
+import { Source } from "../language/source.js";
 import type { Sources } from "../language/sources.js";
 import type { AgentName, Mission } from "../model/mission.js";
 import { listOf, quote, similar } from "../model/names.js";
 import { DiagnosticsError, InputError } from "./errors.js";
+import { unreadFleet } from "./load-fleet.js";
 import { printError } from "./output.js";
 import { fileIn, readText } from "./read.js";
-
-export { MISSION_FILE };
 
 export interface Loaded extends Compiled {
   readonly mission: Mission;
@@ -25,7 +26,17 @@ export function compileFiles(paths: MissionPaths, readFile = readText): Compiled
   const files = new Map<string, string>();
   const read = (path: string) => files.set(path, readFile(path)).get(path)!;
   const compiled = compile({ ...given, read });
-  return { ...compiled, sources: { ...given, files: Object.fromEntries(files) } };
+  const sources = { ...given, fleet: compiled.fleetPath, files: Object.fromEntries(files) };
+  const unread = compiled.mission ? undefined : unreadFleet(sources);
+  if (!unread || !compile({ ...given, fleet: unread.path, read: readFile }).mission) return { ...compiled, sources };
+  const problems = new Problems();
+  problems.warning(
+    new Source(given.mission, "").span(),
+    "unread-fleet",
+    "These errors are for want of a fleet.",
+    unread.advice,
+  );
+  return { ...compiled, diagnostics: [...compiled.diagnostics, ...problems.list()], sources };
 }
 
 /** A mission that is about to run. Throws a `DiagnosticsError` if it cannot. The result's diagnostics are warnings. */
@@ -54,12 +65,8 @@ export function agentNamed({ agents }: Mission, typed: string): AgentName {
 }
 
 /** The mission that was named, or the one in this folder, or else the one that ships. */
-export function chooseMission(
-  mission: string | undefined,
-  fleet: string | undefined,
-): { mission: string; fleet?: string } {
-  if (mission !== undefined || existsSync(MISSION_FILE)) return { mission: mission ?? MISSION_FILE, fleet };
+export function chooseMission(mission: string | undefined): string {
+  if (mission !== undefined || existsSync(MISSION_FILE)) return mission ?? MISSION_FILE;
   printError(`There is no ${MISSION_FILE} here, so this is the river crossing that comes with Muster.\n`);
-  const shipped = packagePath("recipes", "river_crossing");
-  return { mission: join(shipped, MISSION_FILE), fleet: fleet ?? join(shipped, "fleet.yaml") };
+  return packagePath("recipes", "river_crossing", MISSION_FILE);
 }

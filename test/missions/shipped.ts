@@ -1,18 +1,16 @@
 /** The missions in recipes/, loaded as `muster run` loads them. */
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TraceEvent } from "../../src/protocol/trace.js";
 import { load } from "../../src/runtime/load.js";
 import { worldOf } from "../../src/runtime/world.js";
 import { ROOT } from "../support/compile.js";
 
-/** With the folder's `fleet.yaml`, if it has one. "storm" is `storm.scenario.yaml`. */
+/** "storm" is `storm.scenario.yaml`. */
 export function loadShipped(name: string, scenario?: string) {
   const inside = (file: string) => join(ROOT, "recipes", name, file);
   return load({
     mission: inside("mission.yaml"),
     scenario: scenario && inside(`${scenario}.scenario.yaml`),
-    fleet: existsSync(inside("fleet.yaml")) ? inside("fleet.yaml") : undefined,
     rehearsal: true,
   });
 }

@@ -1,6 +1,7 @@
 /** Every registered command, defined in this process with its action taken off. */
 import { Command } from "commander";
 import { COMMANDS } from "../../src/cli/commands.js";
+import { InputError } from "../../src/model/errors.js";
 
 const definitions = await Promise.all(COMMANDS.map(async ({ name, load }) => [name, await load()] as const));
 
@@ -29,6 +30,7 @@ export function usageFault(line: string): string | undefined {
       { from: "user" },
     );
   } catch (error) {
-    if (error.exitCode !== 0) return `${line}: ${error.message}`;
+    // The files that the line names are not here, which is no fault of its usage.
+    if (error.exitCode !== 0 && !(error instanceof InputError)) return `${line}: ${error.message}`;
   }
 }

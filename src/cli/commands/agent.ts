@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import { type Casting, castAgent } from "../../runtime/agent/cast.js";
 import { type Living, live } from "../../runtime/agent/live.js";
 import type { Telling } from "../../runtime/agent/logger.js";
 import { withRecording } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
-import { MISSION_FILE } from "../../runtime/load.js";
+import { requireFleet, unreadFleet } from "../../runtime/load-fleet.js";
 import { EXIT, printError } from "../../runtime/output.js";
 import { duration, withExamples, withWorld } from "../options.js";
 import { untilStopped } from "../stopping.js";
@@ -52,18 +52,19 @@ export function define(command: Command): void {
 }
 
 async function dispatch(mission: string | undefined, options: Options, stopped: AbortSignal): Promise<void> {
-  const { name, host, fleet } = options;
+  const { name, host } = options;
   if (name !== undefined || options.join) return run(mission ?? MISSION_FILE, options, stopped);
   if (host === undefined)
     throw new InputError("Give --name for one agent, --join for a recruit, or --host for all of a machine's.");
-  if (fleet === undefined) throw new InputError("--host needs --fleet, which says what runs where.");
+  const fleet = options.fleet ?? requireFleet(mission ?? MISSION_FILE);
   const { serveHost } = await import("../../runtime/host/service.js");
   return serveHost(mission, { ...options, host, fleet }, stopped);
 }
 
 async function run(missionPath: string, options: Options, stopped: AbortSignal): Promise<void> {
-  if (options.fleet === undefined && existsSync("fleet.yaml"))
-    printError("fleet.yaml is not read unless you pass --fleet fleet.yaml, so this agent has no fleet.\n");
-  const verdict = await live(castAgent(missionPath, options), options, stopped);
+  const cast = castAgent(missionPath, options);
+  const unread = unreadFleet(cast.sources);
+  if (unread) printError(`This agent has no fleet. ${unread.advice}\n`);
+  const verdict = await live(cast, options, stopped);
   process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
 }

@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import type { Compiled } from "../../language/compile.js";
 import { formatDiagnostic } from "../../language/diagnostics.js";
 import { callsOf } from "../../language/fleet/index.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import type { Fleet } from "../../model/fleet.js";
 import { counted } from "../../model/names.js";
 import { howToCopy } from "../../radio/own-key.js";
-import { compileFiles, MISSION_FILE } from "../../runtime/load.js";
+import { namedFleet } from "../../runtime/load-fleet.js";
+import { compileFiles } from "../../runtime/load.js";
 import { EXIT, paintFor, print, printable, printError, printJson, printLines } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { readText } from "../../runtime/read.js";
@@ -31,7 +33,8 @@ export function define(command: Command): void {
     .option("--json", "print each problem as a line of JSON")
     .option("--watch", "check again whenever one of the files is saved")
     .action(async (mission: string, { scenario, fleet, join, json, watch }: Options) => {
-      const ros = fleet && process.env.AMENT_PREFIX_PATH ? await import("../../ros/definitions.js") : undefined;
+      const hasTypes = process.env.AMENT_PREFIX_PATH && (fleet ?? namedFleet(mission));
+      const ros = hasTypes ? await import("../../ros/definitions.js") : undefined;
       const installed = ros?.installedFor(ros.isOnThisMachine);
       const check = (read = readText) => {
         const compiled = compileFiles({ mission, scenario, fleet, join, installed }, read);

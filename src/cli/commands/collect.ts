@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import { counted, listOf, quote } from "../../model/names.js";
 import { BagError } from "../../record/error.js";
 import { join } from "../../record/join.js";
@@ -9,7 +10,8 @@ import { BagWriter } from "../../record/storage/bag-writer.js";
 import { fetchBags, isRemote } from "../../runtime/bags/fetch.js";
 import { stampForName } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
-import { load, MISSION_FILE } from "../../runtime/load.js";
+import { namedFleet } from "../../runtime/load-fleet.js";
+import { load } from "../../runtime/load.js";
 import { EXIT, forShell, printable, printJson, printLines, warn } from "../../runtime/output.js";
 import { bagsFolder } from "../../runtime/state.js";
 import { withExamples } from "../options.js";
@@ -31,7 +33,7 @@ export function define(command: Command): void {
   ])
     .argument("[sources...]", "bags, folders of bags, or HOST:FOLDER to fetch over SSH")
     .option("--fleet <file>", "also take what its vehicles' hosts, and this machine, recorded by default")
-    .option("--mission <file>", "with --fleet, the mission", MISSION_FILE)
+    .option("--mission <file>", "the mission, whose fleet is taken if no source is named", MISSION_FILE)
     .option("--out <folder>", "the new bag (default: muster_DATE)")
     .option("--run <id>", "which run to join (default: the latest that was started)")
     .option("--list", "list the runs, and join none")
@@ -40,8 +42,9 @@ export function define(command: Command): void {
 }
 
 async function collect(given: string[], options: Options): Promise<void> {
-  const sources = [...given, ...(options.fleet === undefined ? [] : sourcesOf(options.mission, options.fleet))];
-  if (given.length === 0 && options.fleet === undefined) throw new InputError("Name the recordings, or give --fleet.");
+  const fleet = options.fleet ?? (given.length === 0 ? namedFleet(options.mission) : undefined);
+  const sources = [...given, ...(fleet === undefined ? [] : sourcesOf(options.mission, fleet))];
+  if (given.length === 0 && fleet === undefined) throw new InputError("Name the recordings, or give --fleet.");
   const folders = await Promise.all(sources.map(async (source) => (isRemote(source) ? fetchBags(source) : source)));
   const parts = partsIn(folders);
   const runs = runsOf(parts);

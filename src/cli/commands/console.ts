@@ -7,11 +7,13 @@ import { EmbeddedSource } from "../../console/embedded.js";
 import { RealMembers } from "../../console/real-members.js";
 import { serve } from "../../console/server.js";
 import { recordedSource, type Source } from "../../console/source.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import { METADATA_FILE } from "../../record/storage/bag-writer.js";
 import type { Proxy } from "../../runtime/agent/member.js";
 import { recordRun } from "../../runtime/bags/simulated.js";
 import { cannot, InputError } from "../../runtime/errors.js";
-import { chooseMission, load, type Loaded, MISSION_FILE } from "../../runtime/load.js";
+import { requireFleet } from "../../runtime/load-fleet.js";
+import { chooseMission, load, type Loaded } from "../../runtime/load.js";
 import { printableLine, print, printError, printJson, warn } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { stateFolder } from "../../runtime/state.js";
@@ -113,7 +115,14 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
 async function embedded(path: string | undefined, given: Options, proxies: Map<string, Proxy>): Promise<Source> {
   const { scenario, fleet, seed = 1, speed = 1, record, members } = given;
   // An event that no file raises can be raised by a click.
-  const loaded = load({ scenario, join: given.join, rehearsal: true, toRun: false, ...chooseMission(path, fleet) });
+  const loaded = load({
+    scenario,
+    join: given.join,
+    rehearsal: true,
+    toRun: false,
+    fleet,
+    mission: chooseMission(path),
+  });
   printProblems(loaded.diagnostics, "stderr");
   let runs = 0;
   const recordNext = (run: RunOptions, replaces: boolean) => {
@@ -134,8 +143,8 @@ async function embedded(path: string | undefined, given: Options, proxies: Map<s
 }
 
 async function live(path = MISSION_FILE, options: Options): Promise<Source> {
-  if (options.fleet === undefined) throw new InputError("--live needs --fleet, which says how to reach the team.");
-  const { mission, fleet, diagnostics } = load({ mission: path, fleet: options.fleet, toRun: false, rehearsal: true });
+  const paths = { mission: path, fleet: options.fleet ?? requireFleet(path) };
+  const { mission, fleet, diagnostics } = load({ ...paths, toRun: false, rehearsal: true });
   printProblems(diagnostics, "stderr");
   const [{ openControl }, { LiveSource }] = await Promise.all([
     import("../../runtime/operator/connect.js"),

@@ -1,4 +1,5 @@
 /** The two halves of a launch that need Muster's own files read. Users run the launch files, which run these. */
+import { withFleet } from "../fleet-option.js";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
@@ -26,10 +27,12 @@ export function define(command: Command): void {
   const launch = "ros2 launch muster mission.launch.py mission:=mission.yaml fleet:=fleet.yaml";
   withExamples(command, [launch]);
   const half = (name: string, description: string, options: string) =>
-    withExamples(command.command(name), [`muster gazebo ${name} mission.yaml --fleet fleet.yaml ${options}`, launch])
+    withExamples(withFleet(command.command(name), "the vehicles to spawn"), [
+      `muster gazebo ${name} mission.yaml --fleet fleet.yaml ${options}`,
+      launch,
+    ])
       .description(description)
-      .argument("<mission>", "a mission file, or its folder")
-      .requiredOption("--fleet <file>", "the vehicles to spawn");
+      .argument("<mission>", "a mission file, or its folder");
   half("prepare", "Write the world and the bridge's settings, and print as JSON what to start", "--out world")
     .requiredOption("--out <folder>", "where to write them")
     .option("--json", "the same, since it always prints JSON")

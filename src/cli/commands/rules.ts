@@ -1,3 +1,4 @@
+import { withFleet } from "../fleet-option.js";
 import { type Command, Option } from "commander";
 import { Deputy } from "../../members/autonomy/deputy.js";
 import { readRules } from "../../members/autonomy/rules-file.js";
@@ -23,13 +24,12 @@ interface Options {
 }
 
 export function define(command: Command): void {
-  withExamples(command, [
+  withExamples(withFleet(command, "the fleet in which the person is a member"), [
     "muster rules mission.yaml --fleet fleet.yaml --as speaker",
     "muster rules mission.yaml --fleet fleet.yaml --as speaker --learned > speaker.rules",
     "muster rules mission.yaml --fleet fleet.yaml --as speaker --agree speaker.rules",
   ])
     .argument("<mission>", "a mission file, or its folder")
-    .requiredOption("--fleet <file>", "the fleet in which the person is a member")
     .requiredOption("--as <person>", "whose rules")
     .option("--journal <folder>", "where the person's agent keeps its state (default: ~/.local/state/muster/TEAM)")
     .addOption(new Option("--learned", "print what the answers so far suggest").conflicts(["agree", "withdraw"]))

@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import { Narrator } from "../../analysis/narration/narrator.js";
 import { formatTime } from "../../analysis/narration/phrases.js";
 import { compile } from "../../language/compile.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import { formatDuration } from "../../model/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
-import { chooseMission, load, MISSION_FILE } from "../../runtime/load.js";
+import { unreadFleet } from "../../runtime/load-fleet.js";
+import { chooseMission, load } from "../../runtime/load.js";
 import { EXIT, LinePrinter, paintFor, print, printError } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { worldOf } from "../../runtime/world.js";
@@ -39,7 +41,7 @@ export function define(command: Command): void {
 
 async function run(missionPath: string | undefined, options: Options): Promise<void> {
   const { scenario, fleet, join, seed, json, traceLink } = options;
-  const loaded = load({ scenario, join, rehearsal: true, ...chooseMission(missionPath, fleet) });
+  const loaded = load({ mission: chooseMission(missionPath), scenario, fleet, join, rehearsal: true });
   printProblems(loaded.diagnostics, "stderr");
   for (const warning of unscriptedOutputs(loaded)) printError(`${warning}\n`);
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
@@ -91,6 +93,8 @@ async function run(missionPath: string | undefined, options: Options): Promise<v
     out.flush();
   }
   if (report) (json ? printError : print)(`\n${report.write()}\n`);
+  const unread = process.exitCode === EXIT.success ? undefined : unreadFleet(loaded.sources);
+  if (unread) printError(`\nThis run had no fleet. ${unread.advice}\n`);
   // A rehearsal only warns of what keeps real vehicles from starting.
   if (
     loaded.fleet?.real &&

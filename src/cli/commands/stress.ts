@@ -1,7 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { entryPath } from "../../installation.js";
-import { load, type Loaded, MISSION_FILE } from "../../runtime/load.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
+import { load, type Loaded } from "../../runtime/load.js";
 import { EXIT, forShell, print, printJson } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { prepareFolder, saveScenario } from "../../runtime/stress/save.js";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { lock } from "../../agent/journal/file.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import { listOf, quote } from "../../model/names.js";
 import { editionOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
@@ -8,12 +9,12 @@ import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
 import { type Recording, recordingOf, withRecording } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
-import { MISSION_FILE } from "../../runtime/load.js";
 import { teamIn } from "../../runtime/operator/connect.js";
 import { loadForProcess } from "../../runtime/operator/deployment.js";
 import { printJson, warn } from "../../runtime/output.js";
 import { stateFolder } from "../../runtime/state.js";
 import { GuardMemory } from "../../runtime/vehicle/guard-memory.js";
+import { withFleet } from "../fleet-option.js";
 import { withExamples } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
@@ -27,9 +28,9 @@ interface Options extends Recording {
 }
 
 export function define(command: Command): void {
+  withFleet(command, "the vehicles, and how they perform each action");
   withExamples(withRecording(command), ["muster vehicle mission.yaml --fleet lab.yaml --name Kestrel"])
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
-    .requiredOption("--fleet <file>", "the vehicles, and how they perform each action")
     .requiredOption("--name <agent>", "whose vehicle to serve")
     .option("--join <file>", "its agent's advertisement, if that is a recruit")
     .option("--simulated", "drive its model in Gazebo, whatever driver the fleet names")

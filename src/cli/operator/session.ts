@@ -1,5 +1,6 @@
 /** What the operator's commands have in common. */
 import type { Command } from "commander";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import type { Fleet } from "../../model/fleet.js";
 import type { Control } from "../../operator/control.js";
 import {
@@ -11,10 +12,12 @@ import {
   isUnheard,
 } from "../../operator/outcome.js";
 import { Refused } from "../../operator/responder.js";
-import { type Loaded, MISSION_FILE, load } from "../../runtime/load.js";
+import { FLEET_FILE } from "../../runtime/load-fleet.js";
+import { type Loaded, load } from "../../runtime/load.js";
 import { type Reaching, withControl } from "../../runtime/operator/connect.js";
 import { EXIT, print, printableLine, printError, printJson } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
+import { withFleet } from "../fleet-option.js";
 import { duration, withExamples } from "../options.js";
 
 export interface Operating extends Reaching {
@@ -29,8 +32,7 @@ export function withTeam(
   examples: readonly string[],
   json = "who confirmed, refused or was silent, as JSON",
 ): Command {
-  return withExamples(command, examples)
-    .option("--fleet <file>", "the team's fleet file, which names its radio", "fleet.yaml")
+  return withFleet(withExamples(command, examples), "the team's fleet file, which names its radio", FLEET_FILE)
     .option("--timeout <duration>", "how long to call a robot that does not answer (default: 5s)", duration)
     .option("--simulated", "the team is in Gazebo, whatever the fleet says")
     .option("--json", `print ${json}`);

@@ -34,6 +34,8 @@ export interface WrittenMission {
   /** Absent when an error may have hidden one of its names, so other files should not be held against it. */
   readonly mission?: Mission;
   readonly allocator?: OutsideAllocator;
+  /** Where it names its fleet file. */
+  readonly fleet?: Word;
   readonly signatures: Signatures;
   /** Those that the goal or a reaction can lead to. */
   readonly recipes: readonly WrittenRecipe[];
@@ -89,7 +91,7 @@ export function compileMission(
   }
   const file = readYaml(source, missionFile, problems);
   if (!file) return undefined;
-  const { goal, leader, reactions = [] } = file.partial;
+  const { goal, leader, fleet, reactions = [] } = file.partial;
   const libraries = new Libraries(files, problems);
   const team = compileTeam(file, adverts, files, libraries, problems);
   const { statements } = libraries;
@@ -120,6 +122,7 @@ export function compileMission(
     ...(goals?.triggers ?? []),
   ];
   const written = {
+    fleet: fleet === undefined ? undefined : file.word(fleet, "fleet"),
     signatures,
     recipes: repertoire.recipes,
     actions: new Set([...repertoire.actions, ...specifics]),

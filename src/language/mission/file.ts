@@ -87,6 +87,7 @@ export const missionFile = z
     also: z.array(errand).max(100).default([]).describe("Other missions that share this team."),
     leader: name.optional().describe("The agent that receives the order and leads first. The first agent by default."),
     recipes: z.array(path).default([]).describe("Recipe files that every agent knows, relative to this file."),
+    fleet: path.optional().describe("The fleet file, unless a command is given another with --fleet."),
     import: z.array(name).default([]).describe("Files of the standard library that every agent knows."),
     capabilities: path.optional().describe("A file that says which agents and groups are believed able to do what."),
     agents: named(agent.prefault({})).prefault({}).describe("The team. Optional where `capabilities` names them all."),

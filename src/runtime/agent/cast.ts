@@ -1,4 +1,5 @@
 /** Works out from the user's files who this agent is, and what it drives. */
+import { requireFleet } from "../load-fleet.js";
 import type { World } from "../../agent/journal/run.js";
 import type { MissionPaths } from "../../language/compile.js";
 import type { OutsideAllocator } from "../../language/mission/compile.js";
@@ -66,14 +67,13 @@ export function castAgent(missionPath: string, options: Casting): Cast {
   const paths = {
     mission: missionPath,
     scenario: options.scenario,
-    fleet: options.fleet,
+    // A recruit finds the team by the fleet's radio.
+    fleet: options.fleet ?? (options.join && requireFleet(missionPath)),
     rehearsal: simulated,
     raised: options.raised,
   };
-  if (options.join && (options.join.length > 1 || options.fleet === undefined))
-    throw new InputError(
-      "A recruit needs one --join, its own advertisement, and the --fleet that names the team's radio.",
-    );
+  if (options.join && options.join.length > 1)
+    throw new InputError("A recruit needs one --join, its own advertisement.");
   const loaded = loadForProcess({ ...paths, join: options.join }, options.deployed);
   const { mission, scenario, fleet: written = NO_FLEET } = loaded;
   printProblems(loaded.diagnostics, "stderr");
@@ -85,7 +85,7 @@ export function castAgent(missionPath: string, options: Casting): Cast {
   const { fleet, world, guarded } = teamIn(written, simulated);
   if (fleet.real && options.scenario !== undefined) {
     throw new InputError(
-      `${options.fleet} has real vehicles, which a scenario's made-up events must not move. Rehearse with \`muster run\`.`,
+      `${loaded.fleetPath} has real vehicles, which a scenario's made-up events must not move. Rehearse with \`muster run\`.`,
     );
   }
   return {

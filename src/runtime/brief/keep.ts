@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { describeCondition } from "../../briefing/conditions.js";
 import { keepAsCase, type Keeping } from "../../briefing/keep.js";
 import { CASES } from "../../briefing/model.js";
+import { MISSION_FILE } from "../../language/mission/file.js";
 import type { Sources } from "../../language/sources.js";
 import { listOf } from "../../model/names.js";
 import { openBag } from "../../record/bag.js";
 import { DiagnosticsError, InputError } from "../errors.js";
-import { load, MISSION_FILE } from "../load.js";
+import { load } from "../load.js";
 import { writeNew } from "../new-files.js";
 import { print, printJson } from "../output.js";
 import { fileIn } from "../read.js";
@@ -28,7 +29,7 @@ export function keep(named: string | undefined, finished: string, keeping: Keepi
 function sourcesOf(path: string): Sources {
   const mission = fileIn(path, MISSION_FILE);
   if (/\.ya?ml$/i.test(mission) && (mission === path || existsSync(mission)))
-    return load({ mission, toRun: false }).sources;
+    return load({ mission, toRun: false, rehearsal: true }).sources;
   const bag = openBag(path);
   for (const entry of bag.read(["event"])) {
     if (entry.kind === "event" && entry.event.kind === "finished" && entry.event.result === "success")
