@@ -1,12 +1,10 @@
 /** An operator's end of the channel: repeats a call until it has the answers that it wants. */
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { Subject } from "rxjs";
 import type { OperatorCommand } from "../protocol/operator-commands.js";
+import { Stamps } from "../radio/freshness.js";
 import type { Channel } from "./channel.js";
 import type { Answer, Call, Order } from "./messages.js";
-
-/** An answer that takes longer than this to come is not believed. */
-const STALE_MS = 5000;
 
 export interface Heard extends Answer {
   readonly roundTripMs: number;
@@ -32,11 +30,9 @@ export interface Patience {
 
 export class Caller {
   readonly heard$ = new Subject<Heard>();
-  private readonly id = randomBytes(9).toString("base64url");
+  private readonly stamps = new Stamps(performance.now());
   private readonly tickets = new Map<string, Heard>();
-  private readonly callsMs = new Map<number, number>();
   private readonly closed$ = new Subject<void>();
-  private serial = 0;
 
   constructor(private readonly channel: Channel<Call, Answer>) {
     channel.messages$.subscribe({ next: (answer) => this.hear(answer), complete: () => this.heard$.complete() });
@@ -45,12 +41,13 @@ export class Caller {
   /** Returns the call's serial. */
   call(question: Pick<Call, "have" | "inspect" | "order" | "receipted">): number {
     const nowMs = performance.now();
-    for (const [serial, atMs] of this.callsMs) if (nowMs - atMs > STALE_MS) this.callsMs.delete(serial);
-    for (const [responder, { atMs }] of this.tickets) if (nowMs - atMs > STALE_MS) this.tickets.delete(responder);
+    for (const [responder, { serial }] of this.tickets) {
+      if (!this.stamps.isRecent(serial, nowMs)) this.tickets.delete(responder);
+    }
     const tickets = Object.fromEntries([...this.tickets].map(([responder, { ticket }]) => [responder, ticket]));
-    this.callsMs.set(++this.serial, nowMs);
-    this.channel.send({ caller: this.id, serial: this.serial, sentMs: Date.now(), tickets, ...question });
-    return this.serial;
+    const serial = this.stamps.next(nowMs);
+    this.channel.send({ caller: this.stamps.id, serial, sentMs: Date.now(), tickets, ...question });
+    return serial;
   }
 
   /** The first call leaves before this returns. */
@@ -103,10 +100,9 @@ export class Caller {
   }
 
   private hear(answer: Answer): void {
-    const calledMs = this.callsMs.get(answer.serial);
-    if (answer.caller !== this.id || calledMs === undefined) return;
     const atMs = performance.now();
-    const heard = { ...answer, roundTripMs: atMs - calledMs - (answer.heldMs ?? 0), atMs };
+    if (answer.caller !== this.stamps.id || !this.stamps.isRecent(answer.serial, atMs)) return;
+    const heard = { ...answer, roundTripMs: atMs - this.stamps.timeMsOf(answer.serial) - (answer.heldMs ?? 0), atMs };
     if (answer.serial > (this.tickets.get(answer.responder)?.serial ?? 0)) this.tickets.set(answer.responder, heard);
     this.heard$.next(heard);
   }

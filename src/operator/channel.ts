@@ -45,7 +45,10 @@ async function open<Out, In>(tuning: Tuning, self: string, other: string, schema
   const channel: Channel<Out, In> = {
     send(message) {
       const payload = jsonOut(message);
-      radio.send([other], seal ? seal.close({ kind: "data", from: self, life: 0, stampUs: 0, payload }) : payload);
+      radio.send(
+        [other],
+        seal ? seal.close({ kind: "data", from: self, incarnation: "000000000000", stampUs: 0, payload }) : payload,
+      );
     },
     messages$: radio.packets$.pipe(mergeMap(read), share()),
     close: () => radio.close(),

@@ -24,6 +24,7 @@ const order = z.intersection(z.object({ id, only: z.enum(PARTS).optional() }), o
 export const call = z.object({
   /** Drawn at random by each operator's process. */
   caller: id,
+  /** The caller's stamp. By echoing it, an answer proves that it is no recording. */
   serial: z.number(),
   /** The caller's time of day. */
   sentMs: z.number(),

@@ -1,20 +1,19 @@
 /**
  * A robot's end of the operator's channel. It obeys an order once, and only if the order is fresh.
  *
- * An order is fresh if it comes with a ticket that this process gave out in the last few seconds, which takes a round
- * trip and no clock. A stop must not wait for that, and may have only a one-way link. So a stop also counts if its
- * time of day is recent and later than this process began, by this machine's clock or by the last operator's.
+ * An order is fresh if it echoes a ticket, which is a recent stamp of this process. That takes a round trip. A stop
+ * must not wait for one, and may have only a one-way link. So a stop also counts if its time of day is recent and later
+ * than this process began, by this machine's clock or by the last operator's.
  */
-import { randomBytes } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Subject } from "rxjs";
 import { carryOut, type Handlers, isStop, type Part } from "../protocol/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
+import { ReplayWindow, Stamps } from "../radio/freshness.js";
 import { inBursts } from "./bursts.js";
 import type { Channel } from "./channel.js";
 import { type Answer, type Call, entryFor, type Order, type State } from "./messages.js";
 
-const TICKET_MS = 5000;
 const STOP_MS = 10_000;
 const MOST_REMEMBERED = 4096;
 const MOST_EVENTS = 20_000;
@@ -38,13 +37,12 @@ export interface Duties<Of extends Part> {
 }
 
 export class Responder<Of extends Part = Part> {
-  private readonly id = randomBytes(9).toString("base64url");
-  private readonly bornMs;
-  private readonly serials = new Map<string, number>();
+  private readonly stamps: Stamps;
+  private readonly callers = new Map<string, ReplayWindow>();
   private readonly receipts = new Map<string, Promise<Answer["receipt"]>>();
   private readonly events: { readonly event: TraceEvent; readonly atMs: number }[] = [];
   private forgotten = 0;
-  private readonly followers = new Map<string, { readonly call: Call; readonly atMs: number }>();
+  private readonly followers = new Map<string, { readonly call: Call; readonly ticket: number }>();
   private readonly news$ = new Subject<void>();
   /** The serial of the latest call that had each order. */
   private readonly repeats = new Map<string, number>();
@@ -56,7 +54,7 @@ export class Responder<Of extends Part = Part> {
     private readonly duties: Duties<Of>,
     private readonly clock = { steadyMs: () => performance.now(), dayMs: () => Date.now() },
   ) {
-    this.bornMs = clock.steadyMs();
+    this.stamps = new Stamps(clock.steadyMs());
     channel.messages$.subscribe((call) => void this.hear(call));
     this.news$.pipe(inBursts(GATHER_MS)).subscribe(() => this.tellFollowers());
   }
@@ -71,33 +69,36 @@ export class Responder<Of extends Part = Part> {
   }
 
   private tellFollowers(): void {
-    for (const [caller, { call, atMs }] of this.followers) {
-      const heldMs = this.clock.steadyMs() - atMs;
+    for (const [caller, { call, ticket }] of this.followers) {
+      const heldMs = this.clock.steadyMs() - this.stamps.timeMsOf(ticket);
       if (heldMs > FOLLOWING_MS) this.followers.delete(caller);
-      else void this.answer(call, { ticket: atMs, heldMs });
+      else void this.answer(call, { ticket, heldMs });
     }
   }
 
   private async hear(call: Call): Promise<void> {
     const { caller, serial, have } = call;
     const order = (call.order?.only ?? this.duties.part) === this.duties.part ? call.order : undefined;
-    if (serial <= (this.serials.get(caller) ?? -1)) return;
-    remember(this.serials, caller, serial);
+    // A call that a later one has overtaken is out of date.
+    const window = this.callers.get(caller) ?? new ReplayWindow(0);
+    if (!window.accept(serial)) return;
+    remember(this.callers, caller, window);
     const nowMs = this.clock.steadyMs();
-    const ticketed = nowMs - (entryFor(this.id, call.tickets) ?? -Infinity) < TICKET_MS;
+    const ticket = this.stamps.next(nowMs);
+    const ticketed = this.stamps.isRecent(entryFor(this.stamps.id, call.tickets), nowMs);
     if (ticketed) this.operatorOffsetMs = call.sentMs - nowMs;
     if (order && !this.receipts.has(order.id) && (ticketed || this.isRecentStop(call, nowMs))) {
       remember(this.receipts, order.id, this.obey(order));
     }
-    if (order && call.receipted?.includes(this.id)) return;
+    if (order && call.receipted?.includes(this.stamps.id)) return;
     if (order) remember(this.repeats, order.id, serial);
     const receipt = await (order && this.receipts.get(order.id));
     // Whatever the order has set going comes before the answer.
     if (order) await nextTurn();
     // A process that has fallen behind answers only the last of the copies that were waiting, and so catches up.
     if (order && this.repeats.get(order.id) !== serial) return;
-    if (have && ticketed) remember(this.followers, caller, { call, atMs: nowMs });
-    await this.answer(call, { ticket: nowMs, receipt });
+    if (have && ticketed) remember(this.followers, caller, { call, ticket });
+    await this.answer(call, { ticket, receipt });
   }
 
   private async answer(
@@ -105,15 +106,15 @@ export class Responder<Of extends Part = Part> {
     more: Pick<Answer, "ticket" | "receipt" | "heldMs">,
   ): Promise<void> {
     const state = await this.duties.state(inspect ?? false);
-    const story = have && this.story(entryFor(this.id, have) ?? 0);
+    const story = have && this.story(entryFor(this.stamps.id, have) ?? 0);
     const { name } = this.duties;
-    this.channel.send({ caller, serial, responder: this.id, name, state, story, ...more });
+    this.channel.send({ caller, serial, responder: this.stamps.id, name, state, story, ...more });
   }
 
   private isRecentStop({ order, sentMs }: Call, nowMs: number): boolean {
     if (!order || !isStop(order.verb)) return false;
     const recent = (dayMs: number) =>
-      sentMs - dayMs < STOP_MS && dayMs - sentMs < Math.min(STOP_MS, nowMs - this.bornMs);
+      sentMs - dayMs < STOP_MS && dayMs - sentMs < Math.min(STOP_MS, nowMs - this.stamps.startMs);
     return recent(this.clock.dayMs()) || (this.operatorOffsetMs !== undefined && recent(nowMs + this.operatorOffsetMs));
   }
 

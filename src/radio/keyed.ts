@@ -1,11 +1,11 @@
 /** Any radio, made to deliver only what a holder of the team key sent, and each packet at most once. */
-import { randomBytes } from "node:crypto";
 import { Subject } from "rxjs";
 import type { Radio } from "../agent/ports.js";
 import { InputError } from "../model/errors.js";
 import type { AgentName } from "../model/mission.js";
-import { Freshness } from "./freshness.js";
-import { type Envelope, LIFE_BYTES, MAX_NAME_BYTES, Seal } from "./seal.js";
+import { Stamps } from "./freshness.js";
+import { Handshake } from "./handshake.js";
+import { type Envelope, MAX_NAME_BYTES, Seal } from "./seal.js";
 import type { Connection } from "./settings.js";
 import type { Notice, Station } from "./station.js";
 
@@ -27,10 +27,8 @@ export function otherKeyNotice({ keyAdvice }: Pick<Connection, "keyAdvice">, not
 export class KeyedRadio implements Radio {
   readonly packets$ = new Subject<Uint8Array>();
   private readonly seal: Seal;
-  private readonly life = randomBytes(LIFE_BYTES).readUIntLE(0, LIFE_BYTES);
-  private readonly senders = new Map<AgentName, Freshness>();
-  private readonly startMs: number;
-  private stampUs = 0;
+  private readonly stamps: Stamps;
+  private readonly senders = new Map<AgentName, Handshake>();
 
   constructor(
     private readonly radio: Radio,
@@ -44,7 +42,7 @@ export class KeyedRadio implements Radio {
       throw new InputError(`with a team key, an agent's name is at most ${MAX_NAME_BYTES} bytes long`);
     }
     this.seal = new Seal(key, station);
-    this.startMs = now();
+    this.stamps = new Stamps(now());
     radio.packets$.subscribe({
       next: (bytes) => this.receive(bytes),
       error: (error) => this.packets$.error(error),
@@ -63,11 +61,8 @@ export class KeyedRadio implements Radio {
   }
 
   private transmit(to: readonly AgentName[], kind: Envelope["kind"], payload: Uint8Array): void {
-    this.stampUs = Math.max(this.stampUs + 1, Math.floor((this.now() - this.startMs) * 1000));
-    this.radio.send(
-      to,
-      this.seal.close({ kind, from: this.station.self, life: this.life, stampUs: this.stampUs, payload }),
-    );
+    const [incarnation, stampUs] = [this.stamps.id, this.stamps.next(this.now())];
+    this.radio.send(to, this.seal.close({ kind, from: this.station.self, incarnation, stampUs, payload }));
   }
 
   private receive(bytes: Uint8Array): void {
@@ -75,8 +70,8 @@ export class KeyedRadio implements Radio {
     const envelope = this.seal.open(bytes);
     if (!envelope) return this.onOtherKey();
     const { kind, from } = envelope;
-    if (envelope.life === this.life) return;
-    const sender = this.senders.get(from) ?? new Freshness(this.startMs);
+    if (envelope.incarnation === this.stamps.id) return;
+    const sender = this.senders.get(from) ?? new Handshake(this.stamps);
     this.senders.set(from, sender);
 
     if (kind === "proof") {
@@ -92,7 +87,7 @@ export class KeyedRadio implements Radio {
     }
   }
 
-  private deliver(sender: Freshness, envelope: Envelope, nowMs: number): void {
+  private deliver(sender: Handshake, envelope: Envelope, nowMs: number): void {
     // An empty packet is a greeting.
     if (envelope.payload.length > 0 && sender.accept(envelope, nowMs)) this.packets$.next(envelope.payload);
   }

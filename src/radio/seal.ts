@@ -1,7 +1,7 @@
 /**
  * The envelope that a team key puts round each packet.
  *
- *     version, form and kind u8, life (6 bytes), stamp (6), sender, payload, tag (8)
+ *     version, form and kind u8, incarnation (6 bytes), stamp (6), sender, payload, tag (8)
  *
  * A member of the mission is named by two bytes of a hash, which unlike a place in a list means the same to agents
  * whose missions differ. Anyone else is named in full, after a length u8. The tag is a truncated HMAC-SHA-256 of the
@@ -17,15 +17,15 @@ const VERSION_1 = 0xb0;
 const NAMED_IN_FULL = 0x08;
 const SENDER_AT = 13;
 const TAG_BYTES = 8;
-export const LIFE_BYTES = 6;
+export const INCARNATION_BYTES = 6;
 export const MAX_NAME_BYTES = 255;
 
 export interface Envelope {
   readonly kind: (typeof KINDS)[number];
   readonly from: AgentName;
-  /** Drawn at random each time the sender starts. */
-  readonly life: number;
-  /** Microseconds into that life. No two of its packets have the same. */
+  /** Drawn at random each time the sender starts. In hexadecimal. */
+  readonly incarnation: string;
+  /** Microseconds into that incarnation. No two of its packets have the same. */
   readonly stampUs: number;
   readonly payload: Uint8Array;
 }
@@ -43,14 +43,14 @@ export class Seal {
     for (const name of members) this.members.set(hashOf(name), this.members.has(hashOf(name)) ? undefined : name);
   }
 
-  close({ kind, from, life, stampUs, payload }: Envelope): Buffer {
+  close({ kind, from, incarnation, stampUs, payload }: Envelope): Buffer {
     const hash = hashOf(from);
     const inFull = this.members.get(hash) !== from;
     const payloadAt = SENDER_AT + (inFull ? 1 + Buffer.byteLength(from) : 2);
     const tagAt = payloadAt + payload.length;
     const packet = Buffer.allocUnsafe(tagAt + TAG_BYTES);
     packet.writeUInt8(VERSION_1 + (inFull ? NAMED_IN_FULL : 0) + KINDS.indexOf(kind), 0);
-    packet.writeUIntLE(life, 1, LIFE_BYTES);
+    packet.fill(incarnation, 1, 1 + INCARNATION_BYTES, "hex");
     packet.writeUIntLE(stampUs, 7, 6);
     if (inFull) packet.write(from, packet.writeUInt8(payloadAt - SENDER_AT - 1, SENDER_AT));
     else packet.writeUInt16LE(hash, SENDER_AT);
@@ -71,8 +71,8 @@ export class Seal {
       ? signed.toString("utf8", SENDER_AT + 1, payloadAt)
       : this.members.get(signed.readUInt16LE(SENDER_AT));
     if (!kind || !from || !timingSafeEqual(this.tag(from, signed), bytes.subarray(signed.length))) return undefined;
-    const [life, stampUs] = [signed.readUIntLE(1, LIFE_BYTES), signed.readUIntLE(7, 6)];
-    return { kind, from, life, stampUs, payload: signed.subarray(payloadAt) };
+    const [incarnation, stampUs] = [signed.toString("hex", 1, 1 + INCARNATION_BYTES), signed.readUIntLE(7, 6)];
+    return { kind, from, incarnation, stampUs, payload: signed.subarray(payloadAt) };
   }
 
   private tag(from: AgentName, signed: Uint8Array): Buffer {

@@ -114,6 +114,21 @@ describe("the operator's channel", () => {
     expect(life.obeyed).toEqual(["resume"]);
   });
 
+  it("believes an answer only from the last 5 s of its own calls", () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const [messages$, calls, heard] = [new Subject(), [], []];
+    const [earlier, caller] = [0, 1].map(() => new Caller({ messages$, send: (call) => calls.push(call) } as any));
+    caller.heard$.subscribe(({ responder, roundTripMs }) => heard.push([responder, Math.round(roundTripMs)]));
+    for (const each of [earlier, caller]) each.call({});
+    vi.advanceTimersByTime(4900);
+    messages$.next({ ...calls[0], responder: "recorded" });
+    messages$.next({ ...calls[1], responder: "slow" });
+    vi.advanceTimersByTime(200);
+    messages$.next({ ...calls[1], responder: "stale" });
+    expect(heard).toEqual([["slow", 4900]]);
+  });
+
   it("drops an order in which any byte has changed", async () => {
     const { air, robot, give } = await link();
     const { obeyed } = await robot();

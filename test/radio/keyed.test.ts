@@ -108,7 +108,7 @@ describe("a team key", () => {
 
   it("opens the stored sample of envelope version 1", () => {
     const seal = new Seal(KEY, { team: "team", members: ["a", "b"] });
-    const envelope = { kind: "data", from: "a", life: 1, stampUs: 2, payload: Buffer.from("hi") };
+    const envelope = { kind: "data", from: "a", incarnation: "010000000000", stampUs: 2, payload: Buffer.from("hi") };
     expect(seal.open(Buffer.from("b001000000000002000000000043be6869ccfd61a2c2b1c10c", "hex"))).toEqual(envelope);
   });
 
