@@ -30,21 +30,6 @@ export function deleteWhere<Key>(collection: Map<Key, unknown> | Set<Key>, doome
   for (const key of collection.keys()) if (doomed(key)) collection.delete(key);
 }
 
-/** Lets a part tell those built on it, without importing them. */
-export class Signal<Args extends unknown[] = []> {
-  private listeners: readonly ((...args: Args) => void)[] = [];
-
-  /** Returns a function that stops listening. */
-  listen(listener: (...args: Args) => void): () => void {
-    this.listeners = [...this.listeners, listener];
-    return () => (this.listeners = this.listeners.filter((each) => each !== listener));
-  }
-
-  emit(...args: Args): void {
-    for (const listener of this.listeners) listener(...args);
-  }
-}
-
 export class Context {
   readonly mission: Mission;
   readonly self: AgentName;

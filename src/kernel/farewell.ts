@@ -38,7 +38,7 @@ export class Farewell {
     if (!ending || this.said) return false;
     this.said = true;
     if (mind) {
-      mind.intentions.cancelAll(`the mission has ${ending.result === "success" ? "succeeded" : "failed"}`);
+      mind.executor.intentions.cancelAll(`the mission has ${ending.result === "success" ? "succeeded" : "failed"}`);
       context.write({ kind: "finished", ending });
     }
     context.trace({ kind: "finished", ...ending });

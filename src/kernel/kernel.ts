@@ -45,7 +45,7 @@ export class Kernel {
   /** When the lease ends, while there is no goal. With one, `lease` effects say so. */
   get idleLeaseMs(): number | undefined {
     const mind = this.life?.mind;
-    return mind?.goals.attempts.size === 0 ? mind.leases.untilMs : undefined;
+    return mind?.executor.goals.attempts.size === 0 ? mind.leases.untilMs : undefined;
   }
 
   /** The roles of the open plans that this agent has a part in. */
@@ -96,18 +96,20 @@ export class Kernel {
         if (input.command.verb === "start") mind.order();
         return mind.orders.command(input.command);
       case "settle":
-        if (input.phase === "decide") return mind.decisions.decide();
+        if (input.phase === "decide") return mind.executor.decisions.decide();
         // Whatever is still to be decided asks for a start of its own afterwards.
-        return mind.intentions.undecided && mind.leases.mayAct ? context.settle("start") : mind.agenda.choose();
+        return mind.executor.intentions.undecided && mind.leases.mayAct
+          ? context.settle("start")
+          : mind.executor.agenda.choose();
       case "result": {
         const result = { ...input, outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`) };
-        return input.closesTeam ? mind.rulings.hold(result) : mind.goals.hear(result);
+        return input.closesTeam ? mind.executor.rulings.hold(result) : mind.executor.goals.hear(result);
       }
       case "halted":
-        return mind.goals.hear(input);
+        return mind.executor.goals.hear(input);
       case "percept":
-        mind.checkpoints.perceive(input.event);
-        return mind.percepts.perceive({
+        mind.executor.checkpoints.perceive(input.event);
+        return mind.executor.percepts.perceive({
           ...input,
           payload: screenValues(context, input.payload, `the payload of ${input.event}`),
         });
@@ -117,11 +119,13 @@ export class Kernel {
       case "whereabouts":
         return void (mind.abilities.whereabouts = screenWhereabouts(input));
       case "advice":
-        return mind.advice.emit(input);
+        return mind.director?.onAdvice(input);
       case "fitness":
         return mind.abilities.setFitness(input.fit, input.because);
       case "explain":
-        return context.trace({ kind: "waiting", waits: mind.waits() });
+        return context.trace({ kind: "waiting", waits: mind.executor.waits() });
+      default:
+        return input satisfies never;
     }
   }
 

@@ -1,52 +1,28 @@
-/** Builds one life's parts, each on those before it. */
+/** Builds one life's parts, each on those before it, and takes each message and change to those that it concerns. */
 import type { AgentName } from "../model/mission.js";
 import type { Message, Profile } from "../protocol/messages.js";
 import { labelOf, stepPath } from "../protocol/paths.js";
-import type { LedgerRecord } from "../protocol/records.js";
-import type { Wait } from "../protocol/trace.js";
-import { Abilities } from "./beliefs/abilities.js";
+import type { LedgerRecord, PlanRecord } from "../protocol/records.js";
+import { Abilities, type AbilitiesListener } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
 import { Facts } from "./beliefs/facts.js";
 import { Consensus, type ConsensusListener, type Leader } from "./consensus/consensus.js";
 import type { Roster } from "./consensus/roster.js";
-import { Views, type ViewListener } from "./consensus/views.js";
-import { Signal, type Context } from "./context.js";
-import { serveRequests } from "./direct/clerk.js";
-import { LockKeeper } from "./direct/lock-keeper.js";
-import { Registry } from "./direct/registry.js";
-import { SeriesBook } from "./direct/series-book.js";
-import { Bidder } from "./establish/bidder.js";
-import { establishMission } from "./establish/mission-plan.js";
-import { PlanBook } from "./establish/plan-book.js";
+import { type ViewListener, Views } from "./consensus/views.js";
+import { type Context, invariant } from "./context.js";
+import { Director } from "./direct/director.js";
 import { Rounds } from "./establish/rounds.js";
-import { Agenda } from "./execute/agenda.js";
-import { Checkpoints } from "./execute/checkpoints.js";
-import { Decisions } from "./execute/decisions.js";
-import { explain } from "./execute/explain.js";
-import type { Faculties } from "./execute/faculties.js";
-import { Gates } from "./execute/gates.js";
-import { Goals } from "./execute/goals.js";
-import { offerHelp } from "./execute/idleness.js";
-import { Intentions } from "./execute/intentions.js";
-import { Knowledge } from "./execute/knowledge.js";
-import { Leadership } from "./execute/leadership.js";
-import { observe } from "./execute/observer.js";
-import { Percepts } from "./execute/percepts.js";
+import { Executor } from "./execute/executor.js";
 import { together } from "./execute/rendezvous.js";
-import { Rulings } from "./execute/rulings.js";
 import type { Proposal, Standing, Status } from "./io.js";
-import type { Ending } from "./journal.js";
-import { Leases, type LeaseListener } from "./leases/leases.js";
-import { Membership, type LeaderState } from "./membership.js";
+import type { Ending, Forgotten } from "./journal.js";
+import { type LeaseListener, Leases } from "./leases/leases.js";
 import { Orders } from "./orders.js";
 import { crewOf, planOf } from "./plan.js";
-import type { Advice } from "./repair/adviser.js";
-import { Repair } from "./repair/repair.js";
-import { testify } from "./repair/testimony.js";
 import type { Link, Sender } from "./transport/link.js";
 import { Outbox } from "./transport/outbox.js";
 
-export class Mind implements ConsensusListener, ViewListener, LeaseListener {
+export class Mind implements ConsensusListener, ViewListener, LeaseListener, AbilitiesListener {
   readonly views: Views;
   readonly orders: Orders;
   readonly consensus: Consensus;
@@ -56,75 +32,51 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
   private readonly outbox: Outbox;
   readonly abilities: Abilities;
   readonly facts: Facts;
-  readonly goals: Goals;
-  readonly intentions: Intentions;
-  readonly agenda: Agenda;
-  readonly decisions: Decisions;
-  readonly percepts: Percepts;
-  readonly checkpoints: Checkpoints;
-  readonly rulings: Rulings;
-  readonly advice = new Signal<[Advice]>();
-  private readonly faculties: Faculties;
-  private beginMission: (() => void) | undefined;
+  readonly executor: Executor;
+  /** Present while this agent leads. */
+  director: Director | undefined;
+  private readonly beliefs: Beliefs;
+  private readonly rounds: Rounds;
   private leaseUntilMs = -Infinity;
   private landed = false;
   private stood: { readonly standing: Standing; readonly roster?: Roster; readonly step?: string } | undefined;
 
   constructor(
     private readonly context: Context,
-    private readonly link: Link,
+    link: Link,
   ) {
     const views = (this.views = new Views(context, this));
     let election: Consensus["election"] | undefined = undefined;
-    const outbox = (this.outbox = new Outbox(context, link, {
-      leader: () => election?.leader,
-      present: (agent) => views.roster.has(agent),
-    }));
+    const outbox = (this.outbox = new Outbox(
+      context,
+      link,
+      {
+        leader: () => election?.leader,
+        present: (agent) => views.roster.has(agent),
+      },
+      () => this.director?.onLetterAnswered(),
+    ));
     const orders = (this.orders = new Orders(context, link, outbox, views, () => this.onOrdersChanged()));
     this.consensus = new Consensus(context, link, outbox, views, orders.lost, this);
     ({ election } = this.consensus);
     const leases = (this.leases = new Leases(context, link, outbox, views, this.consensus, orders, this));
-    const membership = new Membership(views, orders, election, leases);
-    const abilities = (this.abilities = new Abilities(context));
-    for (const signal of [abilities.changed, abilities.repriced]) signal.listen(() => leases.holder.amend());
-    const beliefs = new Beliefs(context);
-    const facts = (this.facts = new Facts(context, link, outbox, views));
-    const knowledge = new Knowledge(context, link, views);
-    const bidder = new Bidder(
-      context,
-      link,
-      views,
-      abilities,
-      beliefs,
-      (plan, step) => knowledge.outcome(plan, step) !== undefined,
-    );
-    const rounds = new Rounds(context, link, outbox, membership, beliefs, facts);
-    const goals = (this.goals = new Goals(context, membership));
-    const faculties = (this.faculties = {
+    const abilities = (this.abilities = new Abilities(context, this));
+    const beliefs = (this.beliefs = new Beliefs(context));
+    const facts = (this.facts = new Facts(context, link, outbox, views, (fact) => this.onFactChanged(fact)));
+    const rounds = (this.rounds = new Rounds(context, link, outbox, views, orders, leases, beliefs, facts));
+    this.executor = new Executor(
       context,
       link,
       outbox,
-      membership,
       views,
+      orders,
+      election,
+      leases,
       abilities,
       beliefs,
       facts,
       rounds,
-      knowledge,
-      goals,
-    });
-    observe(faculties);
-    const leadership = new Leadership(faculties);
-    const intentions = (this.intentions = new Intentions(faculties, leadership));
-    const gates = new Gates(faculties, intentions);
-    this.agenda = new Agenda(faculties, intentions, gates);
-    this.decisions = new Decisions(faculties, intentions, leadership, gates, this.agenda);
-    this.percepts = new Percepts(faculties, intentions);
-    this.checkpoints = new Checkpoints(faculties, intentions);
-    this.rulings = new Rulings(faculties);
-    offerHelp(faculties, intentions);
-    testify(faculties, bidder);
-    orders.changed.listen(this.obey);
+    );
     context.soon(this.obey);
   }
 
@@ -150,8 +102,31 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
         return this.leases.receive(message, sender);
       case "orders":
         return this.orders.handleOrders(message);
+      case "interest":
+        return this.facts.handleInterest(message, sender.from);
+      case "belief":
+        return this.facts.handleBelief(message, sender.from);
+      case "bid":
+        return this.rounds.handleBid(message, sender.from);
+      case "answer":
+        return this.rounds.handleAnswer(message, sender.from);
+      case "invite":
+      case "propose":
+      case "whistle":
+      case "report":
+      case "event":
+      case "progress":
+      case "filed":
+      case "inquiry":
+        return this.executor.receive(message, sender.from);
+      case "fragment":
+      case "manifest":
+      case "over":
+        // The link and the kernel have dealt with these.
+        return;
       default:
-        return this.link.handle(message, sender);
+        // The rest are requests to the leader. A type that no part takes does not compile.
+        return this.director?.receive(message, sender);
     }
   }
 
@@ -164,43 +139,91 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
   }
 
   onLeaderChanged(): void {
+    this.director?.end();
+    this.director = undefined;
     this.leases.onLeaderChanged();
     this.context.soon(this.readdress);
   }
 
   onElected(leader: Leader): void {
-    this.direct({ ...leader, ...this.leases.lead(leader), orders: this.orders });
+    const { beliefs, facts, views, rounds, leases, orders } = this;
+    invariant(!this.director, "two terms as the leader overlap");
+    const leaderState = { ...leader, ...leases.lead(leader), orders };
+    const ordered = (): boolean => leases.holder.ordered || leaderState.leaseGranter.ordered;
+    this.director = new Director(leaderState, views, beliefs, facts, rounds, ordered);
+    this.director.begin(this.executor.knowledge.events.values());
   }
 
-  onCommitted(): void {
+  onCommitted(records: readonly LedgerRecord[]): void {
     this.leases.onCommitted();
+    this.director?.onCommitted(records);
   }
 
   onBacked(): void {
     this.leases.onBacked();
   }
 
-  onPlansDropped(): void {}
+  onPlansDropped(ids: readonly string[]): void {
+    this.director?.onPlansDropped(ids);
+  }
 
-  onMembersChanged(): void {}
+  onMembersChanged(): void {
+    this.director?.onMembersChanged();
+  }
 
-  onProfileChanged(): void {}
+  onProfileChanged(): void {
+    this.director?.onProfileChanged();
+  }
 
-  onViewChanged(record: LedgerRecord): void {
-    if (record.kind === "team") {
-      this.orders.onRosterChanged();
-      this.leases.onRosterChanged();
-      this.context.soon(this.readdress);
-    }
-    if (record.kind === "plan" && record.id === this.context.mission.goal && record.end) {
+  onAbilitiesChanged(): void {
+    this.leases.holder.amend();
+    this.executor.intentions.reviewAll();
+  }
+
+  onRepriced(): void {
+    this.leases.holder.amend();
+  }
+
+  onViewChanged(record: LedgerRecord, before: PlanRecord | undefined): void {
+    if (record.kind === "team") this.onRosterChanged();
+    else if (record.kind === "plan") this.onPlanChanged(record, before);
+    else this.executor.onLocksChanged();
+  }
+
+  onForgetting(gone: Forgotten): void {
+    this.executor.onForgetting(gone);
+  }
+
+  private onRosterChanged(): void {
+    this.orders.onRosterChanged();
+    this.leases.onRosterChanged();
+    this.context.soon(this.readdress);
+    this.facts.onRosterChanged();
+    this.rounds.onRosterChanged();
+    this.executor.onRosterChanged();
+    this.director?.onRosterChanged();
+  }
+
+  private onPlanChanged(record: PlanRecord, before: PlanRecord | undefined): void {
+    if (record.id === this.context.mission.goal && record.end) {
       const { outcome, because } = record.end;
       this.ending ??= { result: outcome === "success" ? "success" : "failure", because };
     }
+    this.facts.onPlanChanged();
+    this.executor.onPlanChanged(record, before);
   }
 
   private onOrdersChanged(): void {
     this.leases.onOrdersChanged();
     this.consensus.onOrdersChanged();
+    this.executor.onOrdersChanged();
+    this.obey();
+    this.director?.onOrdersChanged();
+  }
+
+  private onFactChanged(fact: string): void {
+    this.rounds.onFactChanged();
+    this.executor.onFactChanged(fact);
   }
 
   private readonly readdress = (): void => this.outbox.readdress();
@@ -210,11 +233,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     if (leaseHolder.ordered) return;
     leaseHolder.ordered = true;
     leaseHolder.amend();
-    this.beginMission?.();
-  }
-
-  waits(): Wait[] {
-    return explain(this.faculties, this.intentions);
+    this.director?.onOrdered();
   }
 
   status(): Omit<Status, "roundTripMs" | "loss"> {
@@ -232,7 +251,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
       absent: views.roster.record.absent.map(({ agent }) => agent),
       ...(views.roster.record.closed && { closed: true }),
       established,
-      running: this.goals.running?.goal.step,
+      running: this.executor.goals.running?.goal.step,
       hindrance: this.leases.hindrance(),
     };
   }
@@ -241,11 +260,12 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     const { orders, views } = this;
     const { mayAct } = this.leases;
     if (orders.grounded) return undefined;
-    const { stood, goals } = this;
+    const { stood } = this;
+    const { goals } = this.executor;
     const [roster, step] = [mayAct ? views.roster : undefined, goals.running?.goal.step];
     if (stood?.standing.paused === orders.paused && stood.roster === roster && stood.step === step)
       return stood.standing;
-    const plan = step === undefined ? undefined : this.intentions.dutyAt(step)?.intention.plan;
+    const plan = step === undefined ? undefined : this.executor.intentions.dutyAt(step)?.intention.plan;
     const standing = {
       paused: orders.paused,
       absent: roster?.record.absent.map(({ agent }) => agent),
@@ -259,7 +279,8 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
 
   castings(): Proposal[] {
     const { mission } = this.context;
-    const { knowledge, views } = this.faculties;
+    const { views } = this;
+    const { knowledge } = this.executor;
     return [...views.plans.values()].flatMap((record) => {
       const plan = record.end ? undefined : planOf(mission, record);
       return (plan?.record.roles ?? []).map((role) => {
@@ -279,28 +300,16 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     });
   }
 
-  /** Takes on the duties of the mission's leader. */
-  private direct(leaderState: LeaderState): void {
-    const { rounds, knowledge } = this.faculties;
-    const book = new PlanBook(leaderState);
-    this.beginMission = establishMission(leaderState, book, rounds, () => this.leases.holder.ordered);
-    serveRequests(leaderState, book);
-    const series: SeriesBook = new SeriesBook(leaderState, book, (claim) => locks.file(claim));
-    const locks = new LockKeeper(leaderState, book, this.views, (step) => series.formCrew(step));
-    new Registry(leaderState, book, series, knowledge.events.values());
-    new Repair(leaderState, book, this.faculties, this.advice, series);
-  }
-
   private readonly obey = (): void => {
-    const { orders } = this;
-    const { goals, context } = this;
+    const { orders, context } = this;
+    const { goals } = this.executor;
     if (orders.grounded && !this.landed) {
       this.landed = true;
       for (const step of [...goals.attempts.keys()]) goals.abort(step, "cancelled", "an operator stopped it");
       context.emit({ kind: "land" });
     }
     if (orders.paused) goals.suspend("operator");
-    else if (goals.attempts.size > 0 || this.intentions.all.size > 0) context.settle("start");
+    else if (goals.attempts.size > 0 || this.executor.intentions.all.size > 0) context.settle("start");
   };
 
   /** After each input, since any of them may have changed the lease. */
@@ -308,10 +317,10 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener {
     const { nowMs } = this.context;
     const leaseUntilMs = this.leases.untilMs;
     if (nowMs < leaseUntilMs && nowMs >= this.leaseUntilMs) {
-      if (this.intentions.undecided) this.context.settle("decide");
+      if (this.executor.intentions.undecided) this.context.settle("decide");
       this.context.settle("start");
     }
     this.leaseUntilMs = leaseUntilMs;
-    this.goals.renew();
+    this.executor.goals.renew();
   }
 }

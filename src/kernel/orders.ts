@@ -8,7 +8,7 @@ import { digest } from "../protocol/packet.js";
 import { labelOf } from "../protocol/paths.js";
 import type { Order } from "../protocol/records.js";
 import type { Views } from "./consensus/views.js";
-import { Signal, type Context } from "./context.js";
+import type { Context } from "./context.js";
 import type { Command } from "./io.js";
 import { randomIndexes } from "./random.js";
 import type { Timer } from "./timers.js";
@@ -30,7 +30,6 @@ export function mergeOrder(known: Order | undefined, order: Order): Order | unde
 }
 
 export class Orders {
-  readonly changed = new Signal();
   /** The robots that an operator has declared lost. They never act or vote again in this run. */
   readonly lost = new Set<AgentName>();
   started: boolean;
@@ -119,7 +118,6 @@ export class Orders {
     }
     if (news.length === 0) return;
     this.onChanged();
-    this.changed.emit();
     this.spread();
   }
 

@@ -1,11 +1,11 @@
 /** The checker can fail: each test breaks one rule of the real kernel, in a run that is otherwise clean. */
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { Executor } from "../../src/kernel/execute/executor.js";
 import { Goals } from "../../src/kernel/execute/goals.js";
 import { Knowledge } from "../../src/kernel/execute/knowledge.js";
 import { Watches } from "../../src/kernel/execute/watch.js";
 import { Farewell } from "../../src/kernel/farewell.js";
 import { Leases } from "../../src/kernel/leases/leases.js";
-import { Mind } from "../../src/kernel/mind.js";
 import { compileInline } from "../support/compile.js";
 import { runAndJudge } from "../support/run.js";
 
@@ -90,7 +90,7 @@ const SABOTAGES = [
     promise: "no silent wait",
     rule: "a stalled agent says what it waits for",
     scenario: { faults: [{ at: "5s", cut: ["spare"] }] },
-    sabotage: () => replace(Mind, "waits", () => []),
+    sabotage: () => replace(Executor, "waits", () => []),
   },
   {
     promise: "no orphan",

@@ -2,7 +2,7 @@
 import { meets, offered } from "../../model/abilities.js";
 import type { Step } from "../../model/mission.js";
 import type { Profile } from "../../protocol/messages.js";
-import { obtain, Signal, type Context } from "../context.js";
+import { type Context, obtain } from "../context.js";
 import type { Whereabouts } from "../io.js";
 import { recipeIndexOf } from "../recipe-index.js";
 
@@ -14,11 +14,14 @@ export const meetsTerms = (
   terms: readonly number[] | undefined,
 ): boolean => !terms?.some((term) => agent.unmet?.includes(term));
 
-export class Abilities {
+export interface AbilitiesListener {
   /** What it can or may do has changed. */
-  readonly changed = new Signal();
+  onAbilitiesChanged(): void;
   /** Only its bids have. */
-  readonly repriced = new Signal();
+  onRepriced(): void;
+}
+
+export class Abilities {
   whereabouts: Whereabouts = {};
   private readonly can: ReadonlyMap<string, number>;
   /** Why the vehicle can do nothing, while that is so. */
@@ -33,7 +36,10 @@ export class Abilities {
   private kept: number;
   private missed: number;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly listener: AbilitiesListener,
+  ) {
     const { spec } = context;
     const standing = context.recall("standing").at(-1) ?? { groups: spec.groups, ...spec.trackRecord };
     this.can = offered(spec);
@@ -52,14 +58,14 @@ export class Abilities {
 
   lose(action: string, because: string): void {
     this.lost.set(action, because);
-    this.changed.emit();
+    this.listener.onAbilitiesChanged();
   }
 
   setFitness(fit: boolean, because = "its vehicle is unable to work"): void {
     if (fit ? this.unfit === undefined && this.lost.size === 0 : this.unfit !== undefined) return;
     this.unfit = fit ? undefined : because;
     if (fit) this.lost.clear();
-    this.changed.emit();
+    this.listener.onAbilitiesChanged();
   }
 
   observe(fact: string, is: boolean | null): void {
@@ -67,7 +73,7 @@ export class Abilities {
     if (!actions || is === null || is === this.handicaps.has(fact)) return;
     this.handicaps[is ? "add" : "delete"](fact);
     this.context.trace({ kind: "announced", actions, able: !is, fact });
-    this.changed.emit();
+    this.listener.onAbilitiesChanged();
   }
 
   join({ group, leaves }: NonNullable<Step["joins"]>): void {
@@ -76,7 +82,7 @@ export class Abilities {
     this.context.trace({ kind: "transferred", group, left });
     this.qualify();
     this.remember();
-    this.changed.emit();
+    this.listener.onAbilitiesChanged();
   }
 
   /** It has seen a step through, or has broken one off. */
@@ -85,7 +91,7 @@ export class Abilities {
     if (this.missed === 0) return;
     if (!kept) this.context.trace({ kind: "rated", kept: this.kept, missed: this.missed });
     this.remember();
-    this.repriced.emit();
+    this.listener.onRepriced();
   }
 
   profile(scope?: ReadonlySet<string>): Profile {

@@ -7,9 +7,9 @@ import type { AgentName, Claim, Mission } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import type { Belief, PlanRecord } from "../../protocol/records.js";
 import type { Views } from "../consensus/views.js";
-import { obtain, Signal, type Context } from "../context.js";
+import { type Context, obtain } from "../context.js";
 import { planOf } from "../plan.js";
-import { recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
+import { type RecipeIndex, recipeIndexOf } from "../recipe-index.js";
 import type { Timer } from "../timers.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
@@ -38,7 +38,6 @@ interface Interest {
 }
 
 export class Facts {
-  readonly changed = new Signal<[fact: string]>();
   private readonly recipeIndex: RecipeIndex;
   /** Each fact's latest word from each agent, so that one observer's loss does not take another's word with it. */
   private readonly beliefs = new Map<string, Map<AgentName, Belief>>();
@@ -54,19 +53,21 @@ export class Facts {
     private readonly link: Link,
     private readonly outbox: Outbox,
     private readonly views: Views,
+    private readonly onChanged: (fact: string) => void,
   ) {
     this.recipeIndex = recipeIndexOf(context.mission);
     for (const { fact, belief } of context.recall("belief")) this.remember(fact, belief);
     for (const fact of this.beliefs.keys()) this.traced.set(fact, this.value(fact));
     for (const { fact, agent, on, serial } of context.recall("watch")) this.watchersOf(fact).set(agent, { on, serial });
-    link.on("interest", (interest, { from }) => this.serve(interest, from));
-    link.on("belief", (message, { from }) => this.hear(message, from));
-    const provideAll = (): void => [...this.beliefs.keys()].forEach((fact) => this.provide(fact));
-    context.soon(provideAll);
-    views.planChanged.listen(() => this.beliefs.size > 0 && context.soon(provideAll));
-    views.rosterChanged.listen(() =>
-      new Set([...this.beliefs.keys(), ...this.interests.keys()]).forEach((fact) => this.announce(fact)),
-    );
+    context.soon(this.provideAll);
+  }
+
+  onPlanChanged(): void {
+    if (this.beliefs.size > 0) this.context.soon(this.provideAll);
+  }
+
+  onRosterChanged(): void {
+    for (const fact of new Set([...this.beliefs.keys(), ...this.interests.keys()])) this.announce(fact);
   }
 
   observe(fact: string, is: boolean | null): void {
@@ -191,7 +192,7 @@ export class Facts {
     if (interest.confirmed || !this.outbox.pending(FACTS, `interest ${fact}`)) return value;
     if (!witnessed) return undefined;
     if (!interest.secondOpinion) {
-      interest.secondOpinion = this.context.timers.create(() => this.changed.emit(fact));
+      interest.secondOpinion = this.context.timers.create(() => this.onChanged(fact));
       interest.secondOpinion.set(this.context.nowMs + SECOND_OPINION_MS);
     }
     return interest.secondOpinion.armed ? undefined : value;
@@ -212,7 +213,7 @@ export class Facts {
     });
   }
 
-  private serve({ fact, on, serial }: MessageOf<"interest">, agent: AgentName): void {
+  handleInterest({ fact, on, serial }: MessageOf<"interest">, agent: AgentName): void {
     const { context } = this;
     const fresh = serial > (this.watchersOf(fact).get(agent)?.serial ?? -Infinity);
     if (fresh) {
@@ -226,13 +227,13 @@ export class Facts {
     if (on && fresh) this.provide(fact, [agent], "link");
   }
 
-  private hear({ fact, belief, answers }: MessageOf<"belief">, from: AgentName): void {
+  handleBelief({ fact, belief, answers }: MessageOf<"belief">, from: AgentName): void {
     const interest = this.interests.get(fact);
     if (answers !== undefined && (!interest || interest.serial === answers))
       this.outbox.answered(FACTS, `interest ${fact}`, from);
     if (interest && interest.serial === answers && belief?.observed && belief.by === from && belief.is !== null)
       interest.confirmed = true;
-    if (!(belief && this.revise(fact, belief, from)) && interest) this.changed.emit(fact);
+    if (!(belief && this.revise(fact, belief, from)) && interest) this.onChanged(fact);
   }
 
   private revise(fact: string, belief: Belief, from?: AgentName): boolean {
@@ -269,8 +270,10 @@ export class Facts {
       this.traced.set(fact, is);
       this.context.trace({ kind: "believed", fact, is: is ?? null, from });
     }
-    this.changed.emit(fact);
+    this.onChanged(fact);
   }
+
+  private readonly provideAll = (): void => [...this.beliefs.keys()].forEach((fact) => this.provide(fact));
 
   private provide(fact: string, to?: readonly AgentName[], purpose: "report" | "link" = "report"): void {
     const belief = this.own(fact);

@@ -82,6 +82,8 @@ export class Consensus {
         return this.handleDelta(message, sender);
       case "unbased":
         return this.leader?.publisher.feeds.handleUnbased(message, sender.from);
+      default:
+        return message satisfies never;
     }
   }
 

@@ -1,7 +1,6 @@
 /** One term of this agent's as the mission's leader. Whatever is set up through it ends with it. */
-import type { Message, MessageOf } from "../../protocol/messages.js";
-import { Signal, type Context } from "../context.js";
-import type { Link, Sender } from "../transport/link.js";
+import type { Context } from "../context.js";
+import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Timer } from "../timers.js";
 
@@ -10,7 +9,6 @@ export const LEADER_TOPIC = "";
 
 export class LeaderTerm {
   readonly beganMs: number;
-  readonly ending = new Signal();
   private over = false;
 
   constructor(
@@ -20,14 +18,6 @@ export class LeaderTerm {
     readonly term: number,
   ) {
     this.beganMs = context.nowMs;
-  }
-
-  on<Type extends Message["type"]>(type: Type, handler: (message: MessageOf<Type>, sender: Sender) => void): void {
-    this.link.on(type, (message, sender) => this.over || handler(message, sender));
-  }
-
-  listen<Args extends unknown[]>(signal: Signal<Args>, listener: (...args: NoInfer<Args>) => void): void {
-    this.ending.listen(signal.listen((...args) => this.over || listener(...args)));
   }
 
   timer(fire: () => void, planned = false): Timer {
@@ -42,7 +32,6 @@ export class LeaderTerm {
 
   end(): void {
     this.over = true;
-    this.ending.emit();
     this.context.timers.clear(this);
     this.outbox.withdraw(LEADER_TOPIC);
   }

@@ -4,7 +4,7 @@ import { deltaOf, isDelta, lengthOf } from "../../protocol/deltas.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import type { Decision } from "../../protocol/trace.js";
-import { invariant, obtain, Signal } from "../context.js";
+import { invariant, obtain } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Election } from "./election.js";
 import type { LeaderTerm } from "./leader-term.js";
@@ -43,7 +43,6 @@ export class Ledger {
   commitIndex = 0;
   /** The latest time at which a quorum is known to have followed this leader. */
   backedMs = -Infinity;
-  readonly committed = new Signal<[records: LedgerRecord[]]>();
   private readonly inherited: ReplicatedState;
   private open: LogEntry | undefined;
   private log: LogEntry[] = [];
@@ -223,7 +222,6 @@ export class Ledger {
     this.log = this.log.filter((entry) => entry.index > Math.min(needed, index));
     for (const decision of entries.flatMap((entry) => entry.announcements)) this.leaderTerm.context.trace(decision);
     this.listener.onCommitted(records);
-    this.committed.emit(records);
   }
 
   /** The greatest value that a quorum of the voters has reached. */

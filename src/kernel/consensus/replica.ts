@@ -7,7 +7,7 @@ import { restore } from "../../protocol/deltas.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { instanceOf, isReaction, isRecurrent, lineage, parentPath } from "../../protocol/paths.js";
 import { keyOf, type LedgerRecord } from "../../protocol/records.js";
-import { type Context, Signal } from "../context.js";
+import type { Context } from "../context.js";
 import type { Timer } from "../timers.js";
 import { hasQuorum } from "./quorum.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
@@ -16,13 +16,12 @@ export class Replica extends ReplicatedState {
   /** The term of the leader that wrote this copy. */
   term = 0;
   index = 0;
-  /** These plans ended long ago, and nothing can depend on them any more. */
-  readonly dropped = new Signal<[ids: readonly string[]]>();
   private readonly timer: Timer;
 
   constructor(
     context: Context,
     private readonly lost: ReadonlySet<AgentName>,
+    /** These plans ended long ago, and nothing can depend on them any more. */
     private readonly onDropped: (plans: readonly string[]) => void,
   ) {
     super(context);
@@ -94,6 +93,5 @@ export class Replica extends ReplicatedState {
     this.context.write({ kind: "forgot", paths, steps: [], as: "voter" });
     for (const id of paths) this.plans.delete(id);
     this.onDropped(paths);
-    this.dropped.emit(paths);
   }
 }

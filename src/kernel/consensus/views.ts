@@ -2,7 +2,7 @@
 import { deltaOf } from "../../protocol/deltas.js";
 import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/paths.js";
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
-import { deleteWhere, Signal, type Context } from "../context.js";
+import { deleteWhere, type Context } from "../context.js";
 import { forgotten, type Forgotten } from "../journal.js";
 import type { Timer } from "../timers.js";
 import { isLong } from "./feeds.js";
@@ -11,14 +11,11 @@ import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
 export interface ViewListener {
   /** `before` is the plan's record that this one replaces. */
   onViewChanged(record: LedgerRecord, before: PlanRecord | undefined): void;
+  /** Nothing more will be heard of these, and all that was kept about them can go. */
+  onForgetting(gone: Forgotten): void;
 }
 
 export class Views extends ReplicatedState {
-  readonly rosterChanged = new Signal();
-  readonly locksChanged = new Signal();
-  readonly planChanged = new Signal<[record: PlanRecord, before: PlanRecord | undefined]>();
-  /** Nothing more will be heard of these, and all that was kept about them can go. */
-  readonly forgetting = new Signal<[Forgotten]>();
   /** Ended plans and retired instances, and when each is to be forgotten. */
   private readonly fading = new Map<string, { readonly atMs: number; readonly retired: boolean }>();
   private readonly timer: Timer;
@@ -44,11 +41,7 @@ export class Views extends ReplicatedState {
       this.keep(record);
       return [{ record, before }];
     });
-    for (const { record, before } of news) {
-      this.listener.onViewChanged(record, before);
-      if (record.kind === "plan") this.planChanged.emit(record, before);
-      else (record.kind === "team" ? this.rosterChanged : this.locksChanged).emit();
-    }
+    for (const { record, before } of news) this.listener.onViewChanged(record, before);
   }
 
   /** The versions of the long records that came after `through`, which a welcome then need not bring again. */
@@ -97,7 +90,7 @@ export class Views extends ReplicatedState {
     const steps = faded.filter(([, { retired }]) => retired).map(([path]) => path);
     const gone = forgotten(paths, steps);
     this.context.write({ kind: "forgot", paths, steps, as: "member" });
-    this.forgetting.emit(gone);
+    this.listener.onForgetting(gone);
     deleteWhere(this.plans, gone.plan);
     for (const path of paths) this.fading.delete(path);
     if (this.fading.size > 0) this.timer.set(nowMs + REMEMBERED_MS);

@@ -1,10 +1,13 @@
 /** The mission's leader gives out shared resources. One goes to the next step only when the last has surely stopped. */
+import type { AgentName } from "../../model/mission.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Claim, PlanRecord } from "../../protocol/records.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
+import type { Publisher } from "../consensus/publisher.js";
 import { CLOCK_MARGIN, deleteWhere, obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { LeaderState } from "../membership.js";
-import type { Views } from "../consensus/views.js";
 import type { Timer } from "../timers.js";
 
 const keyOf = ({ step, agent, nonce }: Claim): string => `${step} ${agent} ${nonce}`;
@@ -15,36 +18,38 @@ export class LockKeeper {
   /** Whether it is waiting for a sub-team to hear that its plan is over. */
   private listening = false;
   private readonly timer: Timer;
+  readonly reviewSoon: () => void;
 
   constructor(
-    private readonly leaderState: LeaderState,
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
+    private readonly publisher: Publisher,
     private readonly book: PlanBook,
-    views: Views,
     private readonly granted: (step: string) => void,
   ) {
-    const { leaderTerm, ledger, roll } = leaderState;
-    const review = leaderTerm.chore(() => this.review(ledger.replica.locks.claims));
-    this.timer = leaderTerm.timer(review, true);
-    for (const signal of [roll.changed, views.rosterChanged]) leaderTerm.listen(signal, review);
-    leaderTerm.listen(book.written, review);
-    leaderTerm.listen(ledger.committed, () => this.listening && review());
-    leaderTerm.listen(leaderTerm.outbox.struck, () => this.listening && review());
-    review();
-    leaderTerm.on(
-      "claim",
-      ({ claim, tenure }, { from }) => book.holds(from, claim.step, tenure) && this.file({ ...claim, agent: from }),
+    this.reviewSoon = leaderTerm.chore(() => this.review(ledger.replica.locks.claims));
+    this.timer = leaderTerm.timer(this.reviewSoon, true);
+  }
+
+  handleClaim({ claim, tenure }: MessageOf<"claim">, from: AgentName): void {
+    if (this.book.holds(from, claim.step, tenure)) this.file({ ...claim, agent: from });
+  }
+
+  handleRelease({ step, nonce, stopped }: MessageOf<"release">, from: AgentName): void {
+    const claim = this.ledger.replica.locks.claims.find(
+      (each) => each.step === step && each.agent === from && each.nonce === nonce,
     );
-    leaderTerm.on("release", ({ step, nonce, stopped }, { from }) => {
-      const claim = ledger.replica.locks.claims.find(
-        (each) => each.step === step && each.agent === from && each.nonce === nonce,
-      );
-      if (claim) this.letGo(claim, stopped);
-      review();
-    });
+    if (claim) this.letGo(claim, stopped);
+    this.reviewSoon();
+  }
+
+  /** A record has been committed, or a member has acknowledged one. */
+  onDelivery(): void {
+    if (this.listening) this.reviewSoon();
   }
 
   file(claim: Claim): void {
-    const { claims } = this.leaderState.ledger.replica.locks;
+    const { claims } = this.ledger.replica.locks;
     // A joint step's resources are its sub-team's, and pass to whoever leads it next.
     const known = claims.find(
       ({ step, agent, joint }) => step === claim.step && (agent === claim.agent || (joint && claim.joint)),
@@ -55,16 +60,16 @@ export class LockKeeper {
   }
 
   private letGo(claim: Claim, stopped: boolean): void {
-    const { nowMs, timing } = this.leaderState.leaderTerm.context;
+    const { nowMs, timing } = this.leaderTerm.context;
     obtain(this.leaving, keyOf(claim), () => ({
       atMs: nowMs + (stopped || !claim.granted ? 0 : timing.stoppingMs * CLOCK_MARGIN),
-      lost: !claim.joint && !this.leaderState.ledger.roster.has(claim.agent),
+      lost: !claim.joint && !this.ledger.roster.has(claim.agent),
     }));
   }
 
   /** Whether no vehicle is being driven in the claim's step any more. */
   private abandoned(claim: Claim): boolean {
-    const { ledger, publisher } = this.leaderState;
+    const { ledger, publisher } = this;
     if (!claim.joint) return !ledger.roster.has(claim.agent);
     const record = this.book.get(claim.step);
     if (record && !record.end) return false;
@@ -76,7 +81,7 @@ export class LockKeeper {
   }
 
   private review(filed: readonly Claim[]): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const { locks } = ledger.replica;
     const { nowMs, mission } = leaderTerm.context;
     let wakeMs = Infinity;
@@ -114,7 +119,7 @@ export class LockKeeper {
   }
 
   private announce(kind: "acquired" | "released", { step, resources, agent: holder }: Claim): void {
-    this.leaderState.ledger.announce({
+    this.ledger.announce({
       kind,
       action: actionOf(step),
       step,

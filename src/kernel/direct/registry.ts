@@ -3,14 +3,14 @@
  * an event stays true and reaches its dependents whoever is lost.
  */
 import type { AgentName } from "../../model/mission.js";
-import type { Filing } from "../../protocol/messages.js";
+import type { Filing, MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, isReaction, parentPath, reactionPath } from "../../protocol/paths.js";
-import type { PlanRecord, Sighting } from "../../protocol/records.js";
-import { LEADER_TOPIC } from "../consensus/leader-term.js";
+import type { LedgerRecord, PlanRecord, Sighting } from "../../protocol/records.js";
+import { LEADER_TOPIC, type LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
 import { REMEMBERED_MS } from "../consensus/replicated-state.js";
 import { CLOCK_MARGIN } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { LeaderState } from "../membership.js";
 import { planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { SeriesBook } from "./series-book.js";
@@ -28,31 +28,36 @@ export class Registry {
   /** Each event's first sighting, as far as that is committed. Absent until this term has committed anything. */
   private firsts: Thing[] | undefined;
 
-  /** `known` is what this agent has seen itself, which the last leader may not have. */
   constructor(
-    private readonly leaderState: LeaderState,
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
     private readonly book: PlanBook,
     private readonly series: SeriesBook,
-    known: Iterable<Sighting>,
   ) {
-    const { leaderTerm, ledger } = leaderState;
     this.things = new Things(ledger.replica.board.things, leaderTerm.context.mission.sameWithinM);
-    leaderTerm.on("raise", ({ filings }, { from }) => {
-      for (const filing of filings) this.file(filing, from);
-      this.unanswered.add(from);
-      this.answer();
-    });
-    leaderTerm.listen(ledger.committed, (records) => {
-      const { counts = [], things = [] } = ledger.committedState?.board ?? {};
-      const everything = this.firsts?.length !== counts.length;
-      if (everything) this.firsts = things.filter(({ thing }) => thing === 1);
-      this.answer();
-      this.tell(
-        everything
-          ? [...(ledger.committedState?.plans.values() ?? [])]
-          : records.filter((record) => record.kind === "plan"),
-      );
-    });
+  }
+
+  handleRaise({ filings }: MessageOf<"raise">, from: AgentName): void {
+    for (const filing of filings) this.file(filing, from);
+    this.unanswered.add(from);
+    this.answer();
+  }
+
+  onCommitted(records: readonly LedgerRecord[]): void {
+    const { counts = [], things = [] } = this.ledger.committedState?.board ?? {};
+    const everything = this.firsts?.length !== counts.length;
+    if (everything) this.firsts = things.filter(({ thing }) => thing === 1);
+    this.answer();
+    this.tell(
+      everything
+        ? [...(this.ledger.committedState?.plans.values() ?? [])]
+        : records.filter((record) => record.kind === "plan"),
+    );
+  }
+
+  /** `known` is what this agent has seen itself, which the last leader may not have. */
+  begin(known: Iterable<Sighting>): void {
+    const { ledger } = this;
     for (const sighting of known) {
       if (!ledger.replica.board.counts.some(([event]) => event === sighting.event))
         this.enter(sighting, undefined, false);
@@ -60,7 +65,7 @@ export class Registry {
   }
 
   private file({ serial, everyone, fires, ...sighting }: Filing, from: AgentName): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const serials = new Map(ledger.replica.board.serials);
     if (serial <= (serials.get(from) ?? 0)) return;
     const { thing, stale } = this.enter(sighting, from, everyone);
@@ -90,7 +95,7 @@ export class Registry {
 
   /** Gives the thing's number, and whether the time to react to it is past. With no `by`, its perceiver is not known. */
   private enter(sighting: Sighting, by: AgentName | undefined, everyone: boolean): { thing: number; stale: boolean } {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const { mission, self, nowMs } = leaderTerm.context;
     const { board } = ledger.replica;
     const { event, payload } = sighting;
@@ -126,7 +131,7 @@ export class Registry {
 
   /** The thing that this is another sighting of: by its source's number, by `SAME WITHIN`, or as another agent's. */
   private twinOf(sighting: Sighting, withinM: number | undefined, by: AgentName | undefined): Thing | undefined {
-    const { leaderTerm } = this.leaderState;
+    const { leaderTerm } = this;
     const numbered = this.things.numbered(sighting);
     if (numbered) return numbered;
     if (withinM !== undefined) return this.things.near(sighting, withinM);
@@ -137,7 +142,7 @@ export class Registry {
   }
 
   private answer(): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const { board } = ledger.replica;
     if (this.unanswered.size === 0 || board.version > ledger.commitIndex) return;
     const serials = new Map(board.serials);
@@ -147,7 +152,7 @@ export class Registry {
   }
 
   private tell(records: readonly PlanRecord[]): void {
-    const { leaderTerm } = this.leaderState;
+    const { leaderTerm } = this;
     for (const { event, atMs, payload, occurrence } of this.firsts ?? []) {
       const sighting = { event, atMs, payload, occurrence };
       const to = records.flatMap((record) =>

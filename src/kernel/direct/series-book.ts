@@ -1,13 +1,14 @@
 /** The mission's leader opens each series, and adds its instances as vacant roles for a repair to fill. */
 import { LIMITS } from "../../model/limits.js";
-import type { Series } from "../../model/mission.js";
+import type { AgentName, Series } from "../../model/mission.js";
 import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Claim, PlanRecord, Sighting } from "../../protocol/records.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
 import { obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { LeaderState } from "../membership.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import { unitsOf } from "../shape.js";
 import type { Timer } from "../timers.js";
@@ -31,32 +32,40 @@ export class SeriesBook {
   private readonly timer: Timer;
 
   constructor(
-    private readonly leaderState: LeaderState,
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
     private readonly book: PlanBook,
     private readonly claim: (claim: Claim) => void,
   ) {
-    const { leaderTerm, ledger } = leaderState;
     this.timer = leaderTerm.timer(() => [...this.waiting.keys()].forEach((id) => this.catchUp(id)), true);
-    leaderTerm.listen(ledger.replica.dropped, (ids) => ids.forEach((id) => this.addedMs.delete(id)));
-    // Things may have been waiting when the last leader was lost.
-    leaderTerm.chore(() => [...ledger.plans.keys()].forEach((id) => this.catchUp(id)))();
-    leaderTerm.on(
-      "open",
-      (request, { from }) => book.holds(from, request.plan, request.tenure) && this.open(request, from),
-    );
-    leaderTerm.on("extend", ({ plan: id, tenure, made, seal }, { from }) => {
-      if (seal) this.catchUp(id);
-      const record = book.open(id);
-      const { series } = record ?? {};
-      if (!record || !series || record.ending || !book.holds(from, id, tenure)) return;
-      if (seal) return void (series.sealed || book.put({ ...record, series: { ...series, sealed: true } }));
-      if (series.made === made) this.advance(record);
-    });
+  }
+
+  /** Things may have been waiting when the last leader was lost. */
+  begin(): void {
+    this.leaderTerm.chore(() => [...this.ledger.plans.keys()].forEach((id) => this.catchUp(id)))();
+  }
+
+  onPlansDropped(ids: readonly string[]): void {
+    for (const id of ids) this.addedMs.delete(id);
+  }
+
+  handleOpen(request: MessageOf<"open">, from: AgentName): void {
+    if (this.book.holds(from, request.plan, request.tenure)) this.open(request, from);
+  }
+
+  handleExtend({ plan: id, tenure, made, seal }: MessageOf<"extend">, from: AgentName): void {
+    const { book } = this;
+    if (seal) this.catchUp(id);
+    const record = book.open(id);
+    const { series } = record ?? {};
+    if (!record || !series || record.ending || !book.holds(from, id, tenure)) return;
+    if (seal) return void (series.sealed || book.put({ ...record, series: { ...series, sealed: true } }));
+    if (series.made === made) this.advance(record);
   }
 
   /** A new thing is on the board. */
   sight({ event, thing }: Thing): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const { nowMs, mission } = leaderTerm.context;
     for (const [id, count] of this.waiting)
       if (count < MOST_THINGS_WAITING) this.waiting.set(id, count + 1);
@@ -95,13 +104,13 @@ export class SeriesBook {
   /** The event that the series is taking the things of, if it still is. */
   private eventOf({ id, series: progress, ending }: PlanRecord): string | undefined {
     if (progress?.sealed !== false || ending || !this.book.open(id)) return undefined;
-    const series = recipeIndexOf(this.leaderState.leaderTerm.context.mission).series(progress.origin);
+    const series = recipeIndexOf(this.leaderTerm.context.mission).series(progress.origin);
     return series?.kind === "each" && "event" in series.over ? series.over.event : undefined;
   }
 
   /** Adds an instance for each thing after the one numbered `seen`. */
   private catchUp(id: string, seen = this.book.get(id)?.series?.seen): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const waited = this.waiting.delete(id);
     if (this.waiting.size === 0) this.timer.clear();
     const record = this.book.get(id);
@@ -143,7 +152,7 @@ export class SeriesBook {
         record,
         list.map(({ bound }) => bound),
       );
-    const { things, counts } = this.leaderState.ledger.replica.board;
+    const { things, counts } = this.ledger.replica.board;
     const seen = "event" in series.over ? new Map(counts).get(series.over.event) : undefined;
     this.add({ ...record, series: { ...record.series, seen: seen ?? 0 } }, instancesFor(series, things));
   }
@@ -176,7 +185,7 @@ export class SeriesBook {
         because: `it has more than the limit of ${LIMITS.instances} instances`,
       });
     }
-    const { nowMs: atMs } = this.leaderState.leaderTerm.context;
+    const { nowMs: atMs } = this.leaderTerm.context;
     const added = instances.map((bound, index) => ({
       ...book.role(instanceName(actionOf(id), series.made + index + 1), {
         team: favourite === undefined ? [] : [favourite],

@@ -2,6 +2,7 @@
 import type { AgentName } from "../../model/mission.js";
 import type { Bid, MessageOf } from "../../protocol/messages.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
+import type { PlanRecord } from "../../protocol/records.js";
 import type { Abilities } from "../beliefs/abilities.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Views } from "../consensus/views.js";
@@ -18,23 +19,27 @@ export class Bidder {
 
   constructor(
     private readonly context: Context,
-    link: Link,
+    private readonly link: Link,
     private readonly views: Views,
     private readonly abilities: Abilities,
     private readonly beliefs: Beliefs,
     private readonly finished: (plan: Plan, step: string) => boolean,
-  ) {
-    link.on("invite", ({ plan }, { from }) =>
-      link.send([from], { type: "bid", plan, bid: this.bid(plan, from) }, "plan"),
-    );
-    link.on("propose", (proposal, { from }) => {
-      const { plan } = proposal;
-      const because = this.consider(proposal);
-      if (because !== undefined) context.trace({ kind: "vetoed", action: actionOf(plan), plan, because });
-      const veto = because === undefined ? undefined : this.bid(plan, from);
-      link.send([from], { type: "answer", plan, round: proposal.round, veto }, "plan");
-    });
-    views.planChanged.listen(({ id, recipe }) => recipe === undefined || this.pledges.delete(id));
+  ) {}
+
+  handleInvite({ plan }: MessageOf<"invite">, from: AgentName): void {
+    this.link.send([from], { type: "bid", plan, bid: this.bid(plan, from) }, "plan");
+  }
+
+  handlePropose(proposal: MessageOf<"propose">, from: AgentName): void {
+    const { plan } = proposal;
+    const because = this.consider(proposal);
+    if (because !== undefined) this.context.trace({ kind: "vetoed", action: actionOf(plan), plan, because });
+    const veto = because === undefined ? undefined : this.bid(plan, from);
+    this.link.send([from], { type: "answer", plan, round: proposal.round, veto }, "plan");
+  }
+
+  onPlanChanged({ id, recipe }: PlanRecord): void {
+    if (recipe !== undefined) this.pledges.delete(id);
   }
 
   /** Its work that could get in the way of a plan. */

@@ -3,9 +3,11 @@ import type { AgentName } from "../../model/mission.js";
 import type { Draft } from "../../protocol/messages.js";
 import { actionOf, instanceOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Casting, End, PlanRecord, RoleRecord } from "../../protocol/records.js";
-import { obtain, Signal } from "../context.js";
-import type { LeaderState } from "../membership.js";
-import { crewOf, planOf, type Plan } from "../plan.js";
+import type { LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
+import { invariant, obtain } from "../context.js";
+import type { Orders } from "../orders.js";
+import { crewOf, type Plan, planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { StepInfo } from "../shape.js";
 
@@ -34,30 +36,35 @@ export function standingOf(plan: Plan, step: StepInfo): Standing {
 }
 
 export class PlanBook {
-  readonly written = new Signal<[id: string]>();
   private readonly children = new Map<string, Set<string>>();
 
-  constructor(private readonly leaderState: LeaderState) {
-    const { leaderTerm, ledger } = leaderState;
-    for (const record of ledger.plans.values()) this.index(record);
-    leaderTerm.listen(ledger.replica.dropped, () => {
-      this.children.clear();
-      for (const record of ledger.plans.values()) this.index(record);
-    });
+  constructor(
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
+    private readonly orders: Orders,
+    private readonly onWritten: (id: string) => void,
+  ) {
+    this.reindex();
+  }
+
+  /** The ledger has let plans go. */
+  reindex(): void {
+    this.children.clear();
+    for (const record of this.ledger.plans.values()) this.index(record);
   }
 
   get(id: string | undefined): PlanRecord | undefined {
-    return id === undefined ? undefined : this.leaderState.ledger.plans.get(id);
+    return id === undefined ? undefined : this.ledger.plans.get(id);
   }
 
   /** Undefined once it, or the mission, has ended. */
   open(id: string | undefined): PlanRecord | undefined {
     const record = this.get(id);
-    return record?.end || this.get(this.leaderState.leaderTerm.context.mission.goal)?.end ? undefined : record;
+    return record?.end || this.get(this.leaderTerm.context.mission.goal)?.end ? undefined : record;
   }
 
   plan(id: string | undefined): Plan | undefined {
-    return planOf(this.leaderState.leaderTerm.context.mission, this.open(id));
+    return planOf(this.leaderTerm.context.mission, this.open(id));
   }
 
   childrenOf(id: string): PlanRecord[] {
@@ -79,18 +86,20 @@ export class PlanBook {
 
   /** Whether `agent` speaks for the plan: as its leader, or as the holder of the step that it performs. */
   leads(agent: AgentName, id: string, tenure: number): boolean {
-    if (parentPath(id) === undefined) return agent === this.leaderState.leaderTerm.context.self;
+    if (parentPath(id) === undefined) return agent === this.leaderTerm.context.self;
     return isReaction(id) ? this.open(id)?.leader === agent : this.holds(agent, id, tenure);
   }
 
   put(record: PlanRecord): PlanRecord {
+    const { end } = this.get(record.id) ?? {};
+    invariant(!end || end.outcome === record.end?.outcome, `the verdict of ${record.id} would change`);
     this.index(record);
     const named = [record.leader, ...record.members, ...record.roles.flatMap(crewOf)];
-    const written = this.leaderState.ledger.put({
+    const written = this.ledger.put({
       ...record,
       members: record.parent === undefined ? [] : [...new Set(named)],
     });
-    this.written.emit(record.id);
+    this.onWritten(record.id);
     return written;
   }
 
@@ -99,7 +108,7 @@ export class PlanBook {
     const within = parentPath(id);
     // A reaction during a basic step has no plan of that step to belong to.
     const parent = this.get(within) ?? this.get(within && parentPath(within));
-    const plan = planOf(this.leaderState.leaderTerm.context.mission, parent);
+    const plan = planOf(this.leaderTerm.context.mission, parent);
     const step = isReaction(id) ? undefined : plan?.shape.steps.get(nameOf(id));
     let standing = plan && step ? standingOf(plan, step) : TOPMOST;
     if (parent && !step) {
@@ -130,18 +139,18 @@ export class PlanBook {
   }
 
   enact({ plan, recipe, roles }: Draft, leader: AgentName): void {
-    const written = recipeIndexOf(this.leaderState.leaderTerm.context.mission).shape(plan, recipe).recipe.roles;
+    const written = recipeIndexOf(this.leaderTerm.context.mission).shape(plan, recipe).recipe.roles;
     const cast = roles.map((casting, index) => this.role(written[index]?.name ?? "", casting));
     this.put({ ...(this.get(plan) ?? this.blank(plan, leader)), recipe, roles: cast });
   }
 
   /** A role as it is first given out, or first found to have no taker. */
   role(name: string, casting: Casting = { team: [], joint: [], why: "" }): RoleRecord {
-    const { version } = this.leaderState.ledger;
+    const { version } = this.ledger;
     if (casting.holder !== undefined) return { name, ...casting, state: "held", tenure: version };
     const moved = {
       version,
-      atMs: this.leaderState.leaderTerm.context.nowMs,
+      atMs: this.leaderTerm.context.nowMs,
       unable: [],
       because: "nobody has offered to do it",
     };
@@ -151,11 +160,11 @@ export class PlanBook {
   /** Ends a plan and cancels all within it, by way of any clean-up. Does nothing to one that is already ending. */
   close(record: PlanRecord, how: Omit<End, "atMs"> & { atMs?: number }): void {
     if (record.end || record.ending) return;
-    const { mission, nowMs } = this.leaderState.leaderTerm.context;
+    const { mission, nowMs } = this.leaderTerm.context;
     const end = { ...how, atMs: how.atMs ?? nowMs };
     // With nothing to clean up, the mission's own end reaches everybody and says it for all.
     if (record.parent === undefined && !recipeIndexOf(mission).mayWindUp(mission.goal)) return this.finish(record, end);
-    const args = record.parent === undefined && this.leaderState.orders.started ? {} : record.args;
+    const args = record.parent === undefined && this.orders.started ? {} : record.args;
     const cleaned = args && planOf(mission, record)?.shape.cleanup.length;
     for (const child of this.within(record)) {
       if (!cleaned || !this.isCleanup(child))
@@ -180,7 +189,7 @@ export class PlanBook {
   finish(record: PlanRecord, end: End): void {
     if (record.end) return;
     this.put({ ...record, ending: undefined, end });
-    if (record.parent !== undefined && this.get(record.parent)?.ending) this.written.emit(record.parent);
+    if (record.parent !== undefined && this.get(record.parent)?.ending) this.onWritten(record.parent);
     if (isReaction(record.id) && end.outcome === "failure") this.doom(record);
   }
 
@@ -191,14 +200,13 @@ export class PlanBook {
   private isCleanup({ id, parent }: PlanRecord): boolean {
     return (
       !isReaction(id) &&
-      planOf(this.leaderState.leaderTerm.context.mission, this.get(parent))?.shape.steps.get(nameOf(id))?.cleanup ===
-        true
+      planOf(this.leaderTerm.context.mission, this.get(parent))?.shape.steps.get(nameOf(id))?.cleanup === true
     );
   }
 
   /** The open plans just within it. A reaction belongs to the parent if this step was still basic when it fired. */
   private within({ id, parent }: PlanRecord): PlanRecord[] {
-    const reacts = parent !== undefined && this.leaderState.leaderTerm.context.mission.reactions.length > 0;
+    const reacts = parent !== undefined && this.leaderTerm.context.mission.reactions.length > 0;
     const strays = reacts ? this.childrenOf(parent).filter((sibling) => sibling.id.startsWith(`${id}/`)) : [];
     return [...this.childrenOf(id), ...strays].filter(({ end }) => !end);
   }

@@ -5,7 +5,7 @@
 import type { AgentName } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import type { Values } from "../../model/value.js";
-import type { Bid, Draft } from "../../protocol/messages.js";
+import type { Bid, Draft, MessageOf } from "../../protocol/messages.js";
 import { digest } from "../../protocol/packet.js";
 import { actionOf } from "../../protocol/paths.js";
 import { allocate, pin } from "../allocate/allocate.js";
@@ -14,8 +14,10 @@ import { negotiate } from "../allocate/negotiate.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
 import { MOST_ROLES_MULTICAST } from "../consensus/publisher.js";
-import { obtain, type Context } from "../context.js";
-import type { Membership } from "../membership.js";
+import type { Views } from "../consensus/views.js";
+import { type Context, obtain } from "../context.js";
+import type { Leases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import { randomIndexes } from "../random.js";
 import { ALONE, recipeIndexOf } from "../recipe-index.js";
 import type { Shape } from "../shape.js";
@@ -67,29 +69,34 @@ export class Rounds {
     private readonly context: Context,
     private readonly link: Link,
     private readonly outbox: Outbox,
-    private readonly membership: Membership,
+    private readonly views: Views,
+    private readonly orders: Orders,
+    private readonly leases: Leases,
     private readonly beliefs: Beliefs,
     private readonly facts: Facts,
-  ) {
-    facts.changed.listen(() => {
-      for (const round of [...this.rounds.values()]) if (round.stage === "pondering") this.propose(round);
-    });
-    link.on("bid", ({ plan, bid }, { from }) => {
-      const round = this.rounds.get(plan);
-      if (round?.stage !== "bidding") return;
-      this.take(round, from, bid);
-      this.answered(round, from);
-    });
-    link.on("answer", ({ plan, round: serial, veto }, { from }) => {
-      const round = this.rounds.get(plan);
-      if (round?.stage !== "accepting" || round.serial !== serial || !round.awaited.has(from)) return;
-      if (veto) this.take(round, from, veto);
-      round.vetoed ||= veto !== undefined;
-      this.answered(round, from);
-    });
-    membership.views.rosterChanged.listen(() => {
-      for (const round of [...this.rounds.values()]) this.regroup(round);
-    });
+  ) {}
+
+  handleBid({ plan, bid }: MessageOf<"bid">, from: AgentName): void {
+    const round = this.rounds.get(plan);
+    if (round?.stage !== "bidding") return;
+    this.take(round, from, bid);
+    this.answered(round, from);
+  }
+
+  handleAnswer({ plan, round: serial, veto }: MessageOf<"answer">, from: AgentName): void {
+    const round = this.rounds.get(plan);
+    if (round?.stage !== "accepting" || round.serial !== serial || !round.awaited.has(from)) return;
+    if (veto) this.take(round, from, veto);
+    round.vetoed ||= veto !== undefined;
+    this.answered(round, from);
+  }
+
+  onFactChanged(): void {
+    for (const round of [...this.rounds.values()]) if (round.stage === "pondering") this.propose(round);
+  }
+
+  onRosterChanged(): void {
+    for (const round of [...this.rounds.values()]) this.regroup(round);
   }
 
   /** Does nothing if it is already under way with that tenure. */
@@ -110,7 +117,7 @@ export class Rounds {
       },
     };
     this.rounds.set(plan, round);
-    this.invite(round, wish.ask ? [this.context.self, ...wish.ask] : this.membership.views.roster.members);
+    this.invite(round, wish.ask ? [this.context.self, ...wish.ask] : this.views.roster.members);
   }
 
   drop(plan: string): void {
@@ -143,7 +150,7 @@ export class Rounds {
   }
 
   private invite(round: Round, agents: Group): void {
-    const { roster } = this.membership.views;
+    const { roster } = this.views;
     const to = [...new Set(agents)].filter((agent) => roster.has(agent) && !round.offers.has(agent));
     this.open(round, "bidding", to);
     const message = { type: "invite", plan: round.plan } as const;
@@ -175,7 +182,7 @@ export class Rounds {
   }
 
   private regroup(round: Round): void {
-    const { roster } = this.membership.views;
+    const { roster } = this.views;
     if (round.stage === "agreed" || round.stage === "pondering") return;
     for (const agent of round.offers.keys()) if (!roster.has(agent)) this.exclude(round, agent);
     for (const agent of round.awaited) if (!roster.has(agent)) round.awaited.delete(agent);
@@ -194,8 +201,8 @@ export class Rounds {
     const { nowMs, timing } = this.context;
     const dueMs = round.sinceMs + SILENCE_MS + timing.blackoutMs + 2 * this.link.quality.roundTripMs;
     // An agent that is cut off itself cannot tell who is silent.
-    if (!this.membership.mayAct) round.sinceMs = nowMs;
-    if (nowMs < dueMs || !this.membership.mayAct) return round.timer.set(Math.max(dueMs, nowMs + 100));
+    if (!this.leases.mayAct) round.sinceMs = nowMs;
+    if (nowMs < dueMs || !this.leases.mayAct) return round.timer.set(Math.max(dueMs, nowMs + 100));
     for (const agent of round.awaited) this.exclude(round, agent);
     this.close(round);
   }
@@ -242,14 +249,14 @@ export class Rounds {
     if (!round.everybody && (!best || best.unfilled > 0)) {
       if (wish.ask && !best?.feasible) this.beliefs.reviseGroup(actionOf(plan), wish.ask, false);
       round.everybody = true;
-      return this.invite(round, this.membership.views.roster.members);
+      return this.invite(round, this.views.roster.members);
     }
     if (!best) return this.agree(round, undefined);
     const { shape } = best;
     const { mission, seed } = this.context;
     const circumstances = { hopeful: shape.recipe.name !== ALONE, args: wish.args };
     const jobs = [...shape.roles].map(([role, steps]) =>
-      pin({ steps, candidates: market.candidates(plan, steps, circumstances) }, this.membership.orders.assignee(role)),
+      pin({ steps, candidates: market.candidates(plan, steps, circumstances) }, this.orders.assignee(role)),
     );
     const draw = mission.allocator === "random" ? randomIndexes(digest([seed, plan])) : undefined;
     const commitments = { busy: (agent: AgentName) => offers.get(agent)?.busy ?? 0, draw };

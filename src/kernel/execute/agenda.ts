@@ -6,10 +6,13 @@
 import FlatQueue from "flatqueue";
 import { LIMITS } from "../../model/limits.js";
 import { instanceOf, isReaction, parentPath } from "../../protocol/paths.js";
-import { deleteWhere, obtain } from "../context.js";
+import type { Views } from "../consensus/views.js";
+import { deleteWhere, obtain, type Context } from "../context.js";
 import { urgencyAt } from "../establish/plan-book.js";
+import type { Leases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import { crewOf, forkOf } from "../plan.js";
-import type { Faculties } from "./faculties.js";
+import type { Goals } from "./goals.js";
 import type { Gates } from "./gates.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
@@ -28,33 +31,44 @@ export class Agenda {
   private readonly engagements = new Map<string, number>();
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly views: Views,
+    private readonly orders: Orders,
+    private readonly leases: Leases,
+    private readonly goals: Goals,
     private readonly intentions: Intentions,
     private readonly gates: Gates,
-  ) {
-    const { context, views, goals } = faculties;
-    intentions.discharged.listen(({ path }) => this.readySince.delete(path));
-    views.forgetting.listen(() => deleteWhere(this.shut, ({ current }) => !current));
-    intentions.rebuilt.listen((id, intention) => {
-      const record = views.plans.get(id);
-      const { level = 0 } = record?.standing ?? {};
-      const roles = level > 0 ? (intention?.plan.partsOf(context.self) ?? []) : [];
-      const cast = roles.some((role) => role.state !== "vacant" && crewOf(role).includes(context.self));
-      // A step must not be finished while a reaction during it may yet fail.
-      const host =
-        isReaction(id) && (intention || (!record?.end && !record?.recipe)) && goals.attempts.has(parentPath(id) ?? "");
-      if (cast || host) this.engagements.set(id, level);
-      else this.engagements.delete(id);
-    });
-    gates.changed.listen(() => {
-      for (const duty of this.shut) if (duty.current) this.enqueue(duty);
-      this.shut.clear();
-      context.settle("start");
-    });
+  ) {}
+
+  onDischarged({ path }: Duty): void {
+    this.readySince.delete(path);
+  }
+
+  onForgetting(): void {
+    deleteWhere(this.shut, ({ current }) => !current);
+  }
+
+  onRebuilt(id: string, intention: Intention | undefined): void {
+    const { context, views, goals } = this;
+    const record = views.plans.get(id);
+    const { level = 0 } = record?.standing ?? {};
+    const roles = level > 0 ? (intention?.plan.partsOf(context.self) ?? []) : [];
+    const cast = roles.some((role) => role.state !== "vacant" && crewOf(role).includes(context.self));
+    // A step must not be finished while a reaction during it may yet fail.
+    const host =
+      isReaction(id) && (intention || (!record?.end && !record?.recipe)) && goals.attempts.has(parentPath(id) ?? "");
+    if (cast || host) this.engagements.set(id, level);
+    else this.engagements.delete(id);
+  }
+
+  onGatesChanged(): void {
+    for (const duty of this.shut) if (duty.current) this.enqueue(duty);
+    this.shut.clear();
+    this.context.settle("start");
   }
 
   add(duty: Duty): void {
-    const { context } = this.faculties;
+    const { context } = this;
     if (duty.readySince !== undefined) return;
     if (this.instantMs !== context.nowMs) [this.instantMs, this.instant] = [context.nowMs, this.instant + 1];
     duty.readySince = obtain(this.readySince, duty.path, () => this.instant);
@@ -63,7 +77,7 @@ export class Agenda {
   }
 
   choose(): void {
-    const { goals, membership } = this.faculties;
+    const { goals, leases, orders } = this;
     if (goals.adopting) return;
     const floor = Math.max(0, ...this.engagements.values());
     let running = goals.running && this.intentions.dutyAt(goals.running.goal.step);
@@ -72,7 +86,7 @@ export class Agenda {
       goals.suspend("repair");
     if (!goals.running) running = undefined;
     if (floor > 0) this.gates.claims.forgoAllBut(({ standing }) => standing.level >= floor);
-    if (!membership.mayAct || membership.orders.paused) return;
+    if (!leases.mayAct || orders.paused) return;
     for (let best = this.best(floor, running); best && best !== running; best = this.best(floor, running)) {
       if (goals.running && !(running && this.precedence(best) < this.precedence(running))) return;
       const passage = this.gates.pass(best);
@@ -98,7 +112,7 @@ export class Agenda {
   }
 
   private best(floor: number, running: Duty | undefined): Duty | undefined {
-    const { attempts } = this.faculties.goals;
+    const { attempts } = this.goals;
     const eligible = (duty: Duty | undefined): duty is Duty =>
       duty?.readySince !== undefined &&
       duty.standing.level >= floor &&
@@ -130,7 +144,7 @@ export class Agenda {
   private precedence({ path, standing, role }: Duty): number {
     const importance = standing.critical ? 0 : standing.needed ? 2 : 4;
     const ahead = 10 * urgencyAt(standing.level);
-    if (this.faculties.goals.attempts.has(path)) return importance - ahead;
+    if (this.goals.attempts.has(path)) return importance - ahead;
     // An instance of a series has its place in a tour, whoever had it before.
     return (role.moved?.from !== undefined && (standing.critical || !role.instance) ? importance + 1 : 5) - ahead;
   }

@@ -2,11 +2,15 @@
  * A performer tells its plan's leader of each checkpoint that it passes, and is unable to do the step if it misses
  * one. Only running time counts, and it counts afresh for a new performer or after a restart.
  */
+import type { AgentName } from "../../model/mission.js";
 import { formatDuration } from "../../model/units.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, parentPath } from "../../protocol/paths.js";
-import { deleteWhere, obtain } from "../context.js";
+import type { Views } from "../consensus/views.js";
+import { type Context, deleteWhere, obtain } from "../context.js";
 import type { Timer } from "../timers.js";
-import type { Faculties } from "./faculties.js";
+import type { Link } from "../transport/link.js";
+import type { Goals } from "./goals.js";
 import type { Intentions } from "./intentions.js";
 
 interface Progress {
@@ -21,21 +25,23 @@ export class Checkpoints {
   private readonly timer: Timer;
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly views: Views,
+    private readonly goals: Goals,
     private readonly intentions: Intentions,
   ) {
-    const { context, goals, link } = faculties;
     for (const { goal, passed } of context.recall("passed")) this.progress.set(goal, { passed, spentMs: 0 });
     this.timer = context.timers.create(() => this.miss());
-    goals.switched.listen(() => this.watch());
-    link.on("progress", ({ step, checkpoint }, { from }) =>
-      context.trace({ kind: "progressed", action: actionOf(step), step, checkpoint, from }),
-    );
+  }
+
+  handleProgress({ step, checkpoint }: MessageOf<"progress">, from: AgentName): void {
+    this.context.trace({ kind: "progressed", action: actionOf(step), step, checkpoint, from });
   }
 
   /** Passing one passes those before it. */
   perceive(event: string): void {
-    const { context, goals, views, link } = this.faculties;
+    const { context, goals, views, link } = this;
     const index = this.running ? this.ahead().findIndex((checkpoint) => checkpoint.event === event) : -1;
     if (!this.running || !goals.running || index < 0) return;
     const { id: goal, step } = goals.running.goal;
@@ -49,12 +55,12 @@ export class Checkpoints {
 
   /** Those of the running step that it has yet to pass. */
   private ahead() {
-    const { id = "", step = "" } = this.faculties.goals.running?.goal ?? {};
+    const { id = "", step = "" } = this.goals.running?.goal ?? {};
     return this.intentions.dutyAt(step)?.step.checkpoints?.slice(this.progress.get(id)?.passed) ?? [];
   }
 
-  private watch(): void {
-    const { context, goals } = this.faculties;
+  watch(): void {
+    const { context, goals } = this;
     if (this.running) this.running.progress.spentMs += context.nowMs - this.running.sinceMs;
     this.running = undefined;
     this.timer.clear();
@@ -70,6 +76,6 @@ export class Checkpoints {
 
   private miss(): void {
     const [next] = this.ahead();
-    if (next) this.faculties.goals.breakOff(`it did not pass ${next.event} within ${formatDuration(next.withinMs)}`);
+    if (next) this.goals.breakOff(`it did not pass ${next.event} within ${formatDuration(next.withinMs)}`);
   }
 }

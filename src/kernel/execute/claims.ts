@@ -1,6 +1,9 @@
 /** A member's side of shared resources: it claims them in the ledger before a step, and gives them back after. */
 import type { Claim } from "../../protocol/records.js";
-import type { Faculties } from "./faculties.js";
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Goals } from "./goals.js";
 import type { Passage } from "./gates.js";
 import type { Duty } from "./intention.js";
 import type { Intentions } from "./intentions.js";
@@ -13,26 +16,24 @@ export class Claims {
   private lastNonce = -Infinity;
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly goals: Goals,
     private readonly intentions: Intentions,
-    changed: () => void,
   ) {
-    const { context, views, goals } = faculties;
     // What an earlier life's goals hold stays held while they might still be moving the vehicle.
     for (const { step, nonce } of this.own()) if (goals.attempts.has(step)) this.wanted.set(step, nonce);
     context.soon(this.tend);
-    views.locksChanged.listen(() => {
-      this.tend();
-      changed();
-    });
-    const tendSoon = (): unknown => this.wanted.size > 0 && context.soon(this.tend);
-    intentions.discharged.listen(tendSoon);
-    intentions.rebuilt.listen(tendSoon);
-    goals.returned.listen(tendSoon);
+  }
+
+  /** A step may have no more need of its resources. */
+  tendSoon(): void {
+    if (this.wanted.size > 0) this.context.soon(this.tend);
   }
 
   pass(duty: Duty): Passage {
-    const { context, outbox } = this.faculties;
+    const { context, outbox } = this;
     const { path: step, joint, role, standing } = duty;
     if (!this.wanted.has(step))
       this.wanted.set(step, (this.lastNonce = Math.max(context.nowMs, this.lastNonce + 1e-3)));
@@ -80,8 +81,8 @@ export class Claims {
   }
 
   forgo(step: string): void {
-    if (this.faculties.goals.attempts.has(step) || !this.wanted.delete(step)) return;
-    this.faculties.outbox.withdraw(LOCKS, step);
+    if (this.goals.attempts.has(step) || !this.wanted.delete(step)) return;
+    this.outbox.withdraw(LOCKS, step);
     this.tend();
   }
 
@@ -94,12 +95,12 @@ export class Claims {
   }
 
   private own(): Claim[] {
-    const { context, views } = this.faculties;
+    const { context, views } = this;
     return views.locks.claims.filter(({ agent }) => agent === context.self);
   }
 
-  private readonly tend = (): void => {
-    const { goals, outbox } = this.faculties;
+  readonly tend = (): void => {
+    const { goals, outbox } = this;
     for (const step of this.wanted.keys())
       if (!this.intentions.dutyAt(step) && !goals.attempts.has(step)) this.wanted.delete(step);
     const filed = new Map(this.own().map((claim) => [claim.step, claim]));

@@ -3,20 +3,25 @@ import { LIMITS } from "../../model/limits.js";
 import { listOf } from "../../model/names.js";
 import { formatDuration } from "../../model/units.js";
 import { isReaction, lineage } from "../../protocol/paths.js";
-import { deleteWhere, obtain } from "../context.js";
+import type { Facts } from "../beliefs/facts.js";
+import type { Views } from "../consensus/views.js";
+import { type Context, deleteWhere, obtain } from "../context.js";
 import { noRecipeFor } from "../establish/rounds.js";
+import type { Leases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import type { Plan } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import { subjectOf, untilOf } from "../shape.js";
 import type { Agenda } from "./agenda.js";
-import type { Faculties } from "./faculties.js";
 import type { Gates } from "./gates.js";
+import type { Goals } from "./goals.js";
 import type { Conclusion, Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
+import type { Knowledge } from "./knowledge.js";
 import type { Leadership } from "./leadership.js";
 import { worthWaitingMs } from "./optional.js";
-import { judgeOf } from "./verdict.js";
-import { Watches, type Lookup } from "./watch.js";
+import type { Verdicts } from "./verdict.js";
+import { type Lookup, Watches } from "./watch.js";
 
 /** How many joint instances of one series an agent has in the queue for their resources. The rest have no plan yet. */
 const MOST_QUEUING = 4;
@@ -31,47 +36,68 @@ export class Decisions {
   private readonly latches = new Map<string, Map<string, number>>();
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly views: Views,
+    private readonly orders: Orders,
+    private readonly leases: Leases,
+    private readonly facts: Facts,
+    private readonly knowledge: Knowledge,
+    private readonly goals: Goals,
+    private readonly verdicts: Verdicts,
     private readonly intentions: Intentions,
     private readonly leadership: Leadership,
     private readonly gates: Gates,
     private readonly agenda: Agenda,
-  ) {
-    const { knowledge, facts, views } = faculties;
-    const noticeEverywhere = (subject: string): void =>
-      intentions.all.forEach(({ watches }) => watches?.notice(subject));
-    intentions.rebuilt.listen((id, intention) => {
-      if (intention) this.activate(intention);
-      else this.latches.delete(id);
-    });
-    intentions.discharged.listen((duty) => {
-      duty.disarm?.();
-      this.leaveQueue(duty);
-    });
-    knowledge.learned.listen((plan, { step }) => intentions.all.get(plan)?.watches?.notice(step));
-    knowledge.whistled.listen((plan) => this.activate(intentions.all.get(plan)));
-    knowledge.happened.listen(noticeEverywhere);
-    facts.changed.listen(noticeEverywhere);
-    gates.changed.listen(() => {
-      for (const duty of this.pondering) if (duty.current) intentions.stir(duty.intention, duty);
-      this.pondering.clear();
-    });
-    faculties.membership.orders.changed.listen(() => {
-      for (const intention of intentions.all.values())
-        for (const duty of intention.duties.values()) if (duty.disarm) intentions.stir(intention, duty);
-    });
-    views.forgetting.listen(() => deleteWhere(this.pondering, ({ current }) => !current));
-    leadership.hopeless.listen((step) => {
-      const duty = intentions.dutyAt(step);
-      if (duty) this.conclude(duty, { outcome: "failure", because: noRecipeFor(step) });
-    });
+  ) {}
+
+  onRebuilt(id: string, intention: Intention | undefined): void {
+    if (intention) this.activate(intention);
+    else this.latches.delete(id);
+  }
+
+  onDischarged(duty: Duty): void {
+    duty.disarm?.();
+    this.leaveQueue(duty);
+  }
+
+  onWhistled(plan: string): void {
+    this.activate(this.intentions.all.get(plan));
+  }
+
+  onLearned(plan: string, step: string): void {
+    this.intentions.all.get(plan)?.watches?.notice(step);
+  }
+
+  /** There is news of an event or a fact. */
+  notice(subject: string): void {
+    for (const { watches } of this.intentions.all.values()) watches?.notice(subject);
+  }
+
+  onGatesChanged(): void {
+    for (const duty of this.pondering) if (duty.current) this.intentions.stir(duty.intention, duty);
+    this.pondering.clear();
+  }
+
+  /** A pause or a resume moves every deadline. */
+  onOrdersChanged(): void {
+    for (const intention of this.intentions.all.values())
+      for (const duty of intention.duties.values()) if (duty.disarm) this.intentions.stir(intention, duty);
+  }
+
+  onHopeless(step: string): void {
+    const duty = this.intentions.dutyAt(step);
+    if (duty) this.conclude(duty, { outcome: "failure", because: noRecipeFor(step) });
+  }
+
+  onForgetting(): void {
+    deleteWhere(this.pondering, ({ current }) => !current);
   }
 
   /** Drops, then verdicts, innermost plan first. Only then are sub-plans whistled, which may stir more. */
   decide(): void {
     const { stirred } = this.intentions;
     const depth = ({ plan }: Intention): number => plan.record.standing.order.length;
-    while (this.faculties.membership.mayAct && stirred.size > 0) {
+    while (this.leases.mayAct && stirred.size > 0) {
       const due: Duty[] = [];
       while (stirred.size > 0) {
         const intention = [...stirred].reduce((a, b) => (depth(b) > depth(a) ? b : a));
@@ -89,7 +115,7 @@ export class Decisions {
 
   /** Nothing in a plan is decided before its whistle. */
   private activate(intention: Intention | undefined): void {
-    const { context, knowledge } = this.faculties;
+    const { context, knowledge } = this;
     const whistle = intention && knowledge.whistles.get(intention.plan.id);
     if (!intention || !whistle || intention.watches) return;
     const { plan } = intention;
@@ -102,11 +128,11 @@ export class Decisions {
       stir();
     }
     if (plan.record.leader !== context.self || plan.record.ending) return;
-    intention.judge = judgeOf(this.faculties, intention, watches, () => this.intentions.stir(intention));
+    intention.judge = this.verdicts.judgeOf(intention, watches, () => this.intentions.stir(intention));
   }
 
   private lookup(plan: Plan, whistleMs: number): Lookup {
-    const { knowledge, facts, context } = this.faculties;
+    const { knowledge, facts, context } = this;
     const find: Lookup = (leaf) => {
       if (leaf.kind === "whistle") return { atMs: whistleMs };
       if (leaf.kind === "event") return knowledge.events.get(leaf.event);
@@ -131,7 +157,7 @@ export class Decisions {
   }
 
   private weigh(duty: Duty): Weighed {
-    const { views, goals, knowledge } = this.faculties;
+    const { views, goals, knowledge } = this;
     const { path, start, until, step, role } = duty;
     const { record } = duty.intention.plan;
     const child = duty.joint ? views.plans.get(path) : undefined;
@@ -158,8 +184,7 @@ export class Decisions {
 
   /** Ends a step that is past its deadline or no longer worth its wait, or sets an alarm for then. Pauses do not count. */
   private expiry(duty: Duty): Conclusion | undefined {
-    const { context, knowledge, goals } = this.faculties;
-    const { orders } = this.faculties.membership;
+    const { context, knowledge, goals, orders } = this;
     const { step, role, start, intention } = duty;
     const { deadlineMs = Infinity, worthMs } = step;
     if (deadlineMs === Infinity && worthMs === undefined) return undefined;
@@ -201,7 +226,7 @@ export class Decisions {
 
   /** The last tests of a step that is due: its guards, and that its arguments have values. */
   private admit(duty: Duty): Weighed {
-    const { facts, knowledge } = this.faculties;
+    const { facts, knowledge } = this;
     const { path, step, role, intention } = duty;
     const guard = step.onlyIf ? facts.judge(step.onlyIf, path, intention.plan.record) : true;
     if (guard === undefined) return void this.pondering.add(duty);
@@ -219,7 +244,7 @@ export class Decisions {
     if (!step.series) return "due";
     // Every instance of each series around this one is taken to be as wide as this one.
     const around = lineage(intention.plan.id).reduce((count, id) => {
-      const { made = 1, retired = 0 } = this.faculties.views.plans.get(id)?.series ?? {};
+      const { made = 1, retired = 0 } = this.views.plans.get(id)?.series ?? {};
       return count * (made - retired);
     }, 1);
     const items = over.list && knowledge.value(intention.plan, over.list, role.instance?.bound);
@@ -229,7 +254,7 @@ export class Decisions {
   }
 
   private proceed(duty: Duty): void {
-    const { knowledge } = this.faculties;
+    const { knowledge } = this;
     const { plan } = duty.intention;
     duty.args ??= knowledge.values(plan, duty.step.args, duty.role.instance?.bound);
     if (!duty.joint) return this.agenda.add(duty);
@@ -244,7 +269,7 @@ export class Decisions {
   private joinQueue(duty: Duty): boolean {
     const { queuing, parked } = duty.intention;
     if (duty.uses.length === 0 || !duty.role.instance) return true;
-    const room = queuing.size < MOST_QUEUING || queuing.has(duty) || this.faculties.views.plans.has(duty.path);
+    const room = queuing.size < MOST_QUEUING || queuing.has(duty) || this.views.plans.has(duty.path);
     (room ? queuing : parked).add(duty);
     if (room) parked.delete(duty);
     return room;
@@ -272,7 +297,7 @@ export class Decisions {
 
   /** A step ends by reasoning, and not by its vehicle's result. */
   private conclude(duty: Duty, { outcome, because, outputs }: Conclusion): void {
-    const { context, views, goals, knowledge } = this.faculties;
+    const { context, views, goals, knowledge } = this;
     const { path, step } = duty;
     const child = duty.joint ? views.plans.get(path) : undefined;
     // A plan's clean-up is part of it, so those who follow the step wait for the ledger to say that it is over.

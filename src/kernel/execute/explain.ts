@@ -3,16 +3,29 @@ import { listOf } from "../../model/names.js";
 import { requirementText } from "../../model/printing.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
+import type { Facts } from "../beliefs/facts.js";
+import type { Election } from "../consensus/election.js";
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
+import type { Rounds } from "../establish/rounds.js";
+import type { Leases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import { unitsOf } from "../shape.js";
-import type { Faculties } from "./faculties.js";
+import type { Goals } from "./goals.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 
 export function explain(
-  { context, membership, views, rounds, goals, facts }: Faculties,
+  context: Context,
+  views: Views,
+  orders: Orders,
+  election: Election,
+  leases: Leases,
+  facts: Facts,
+  rounds: Rounds,
+  goals: Goals,
   intentions: Intentions,
 ): Wait[] {
-  const { election, leaseHolder, orders } = membership;
   const { goal } = context.mission;
 
   function forming(plan: string): string {
@@ -72,12 +85,12 @@ export function explain(
     return waits;
   }
 
-  const hindrance = membership.hindrance();
+  const hindrance = leases.hindrance();
   const waits: Wait[] = hindrance === undefined ? [] : [{ for: hindrance }];
   if (!orders.started || orders.paused)
     waits.push({ for: `an operator to ${orders.started ? "resume" : "start"} the mission` });
   if (!views.plans.has(goal))
-    waits.push({ step: goal, for: leaseHolder.ordered ? forming(goal) : "the order to start" });
+    waits.push({ step: goal, for: leases.holder.ordered ? forming(goal) : "the order to start" });
   const all = [...waits, ...[...intentions.all.values()].flatMap(ofPlan)];
   return all.length > 0 ? all : [{ for: `the verdict from ${election.lastLeader}` }];
 }

@@ -1,36 +1,41 @@
 /** What a step that is due may still have to wait for, at the moment of starting. */
-import { deleteWhere, Signal } from "../context.js";
-import { Claims } from "./claims.js";
-import type { Faculties } from "./faculties.js";
+import type { Facts } from "../beliefs/facts.js";
+import type { Views } from "../consensus/views.js";
+import { deleteWhere, type Context } from "../context.js";
+import type { Forgotten } from "../journal.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Claims } from "./claims.js";
+import type { Goals } from "./goals.js";
 import type { Duty } from "./intention.js";
-import type { Intentions } from "./intentions.js";
-import { Rendezvous } from "./rendezvous.js";
+import type { Rendezvous } from "./rendezvous.js";
 
 /** `asking`: the answer is on its way, so the body is kept free. `shut`: the body may do something else meanwhile. */
 export type Passage = "open" | "asking" | "shut";
 
 export class Gates {
-  /** A gate may have opened. */
-  readonly changed = new Signal();
-  readonly claims: Claims;
-  readonly rendezvous: Rendezvous;
   private readonly launching = new Map<string, number>();
 
   constructor(
-    private readonly faculties: Faculties,
-    intentions: Intentions,
-  ) {
-    const { facts, views } = faculties;
-    const change = (): void => this.changed.emit();
-    this.claims = new Claims(faculties, intentions, change);
-    this.rendezvous = new Rendezvous(faculties, intentions, change);
-    facts.changed.listen(change);
-    intentions.discharged.listen(({ path }) => facts.release(path));
-    views.forgetting.listen((gone) => deleteWhere(this.launching, gone.step));
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly facts: Facts,
+    private readonly goals: Goals,
+    readonly claims: Claims,
+    readonly rendezvous: Rendezvous,
+  ) {}
+
+  onDischarged({ path }: Duty): void {
+    this.claims.tendSoon();
+    this.facts.release(path);
+  }
+
+  onForgetting(gone: Forgotten): void {
+    deleteWhere(this.launching, gone.step);
   }
 
   pass(duty: Duty): Passage {
-    const { facts, goals } = this.faculties;
+    const { facts, goals } = this;
     const { path, step, intention } = duty;
     if (step.needs && !goals.attempts.has(path) && facts.judge(step.needs, path, intention.plan.record) !== true) {
       this.claims.forgo(path);
@@ -45,7 +50,7 @@ export class Gates {
 
   /** An autonomous step starts only soon after the ledger has noted it, so that the team knows how long to wait. */
   private launch({ path, step, role, joint, intention: { plan } }: Duty): Passage {
-    const { context, views, goals, outbox } = this.faculties;
+    const { context, views, goals, outbox } = this;
     if (step.autonomousMs === undefined || joint || goals.attempts.has(path)) return "open";
     const { nowMs } = context;
     if (nowMs >= (this.launching.get(path) ?? -Infinity) + views.roster.record.leaseMs) this.launching.set(path, nowMs);

@@ -2,9 +2,12 @@
 import type { Values } from "../../model/value.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Verdict } from "../../protocol/trace.js";
-import { deleteWhere, invariant, obtain, Signal, type Context } from "../context.js";
+import type { Views } from "../consensus/views.js";
+import { deleteWhere, invariant, obtain, type Context } from "../context.js";
 import type { Goal, Report } from "../io.js";
-import type { Membership } from "../membership.js";
+import type { Forgotten } from "../journal.js";
+import type { Leases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import type { Timer } from "../timers.js";
 
 type Ended = Extract<Decision, { kind: "ended" }>;
@@ -21,6 +24,13 @@ interface Attempt {
   readonly beganMs: number;
 }
 
+export interface GoalsListener {
+  /** The vehicle has finished with a step: it was performed, or could not be. */
+  onGoalReturned(step: string, result: Verdict | "unable" | "gone", because: string): void;
+  /** `running` has changed. */
+  onGoalSwitched(): void;
+}
+
 export class Goals {
   /** By step. */
   readonly attempts = new Map<string, Attempt>();
@@ -32,10 +42,6 @@ export class Goals {
     { readonly result: Verdict; readonly atMs: number; readonly outputs?: Values }
   >();
   running: Attempt | undefined;
-  /** The vehicle has finished with a step: it was performed, or could not be. */
-  readonly returned = new Signal<[step: string, result: Verdict | "unable" | "gone", because: string]>();
-  /** `running` has changed. */
-  readonly switched = new Signal();
   /** How long each action has lately taken here. */
   private readonly responses = new Map<string, number[]>();
   private leasedMs = -Infinity;
@@ -43,7 +49,10 @@ export class Goals {
 
   constructor(
     private readonly context: Context,
-    private readonly membership: Membership,
+    private readonly views: Views,
+    private readonly orders: Orders,
+    private readonly leases: Leases,
+    private readonly listener: GoalsListener,
   ) {
     this.timer = context.timers.create(() => this.suspend("cut-off"));
     for (const entry of context.recall("begun", "ended")) {
@@ -62,10 +71,11 @@ export class Goals {
         this.performed.set(entry.step, { result: entry.result, atMs: entry.atMs, outputs: entry.outputs });
     }
     for (const { goal } of this.attempts.values()) context.emit({ kind: "adopt", goal });
-    membership.views.forgetting.listen((gone) => {
-      deleteWhere(this.begun, gone.step);
-      deleteWhere(this.performed, gone.step);
-    });
+  }
+
+  onForgetting(gone: Forgotten): void {
+    deleteWhere(this.begun, gone.step);
+    deleteWhere(this.performed, gone.step);
   }
 
   get adopting(): boolean {
@@ -87,6 +97,9 @@ export class Goals {
     invariant(!this.running, `${step} would run beside ${this.running?.goal.step}`);
     const { context } = this;
     const suspended = this.attempts.get(step);
+    invariant(this.leases.mayAct, `${step} would run without a lease`);
+    invariant(!this.performed.has(step), `${step} would be performed again`);
+    invariant(suspended || this.begun.get(step) !== tenure, `${step} would begin twice under tenure ${tenure}`);
     const action = actionOf(step);
     const as = context.spec.performs?.get(action);
     const goal = suspended?.goal ?? { id: `${step}#${tenure}`, action: as ?? action, step, ...(args && { args }) };
@@ -101,7 +114,7 @@ export class Goals {
     this.begun.set(step, tenure);
     this.leasedMs = -Infinity;
     this.renew();
-    const recruited = context.mission.decisions?.has(goal.action) && this.membership.views.roster.record.recruits;
+    const recruited = context.mission.decisions?.has(goal.action) && this.views.roster.record.recruits;
     context.emit({ kind: suspended ? "resume" : "start", goal: recruited ? { ...goal, recruited: true } : goal });
     context.trace({
       kind: suspended ? "resumed" : "started",
@@ -110,7 +123,7 @@ export class Goals {
       ...(args && !suspended && { args }),
       ...(as !== undefined && { as }),
     });
-    this.switched.emit();
+    this.listener.onGoalSwitched();
   }
 
   suspend(because: Cause): void {
@@ -136,7 +149,7 @@ export class Goals {
     if (!this.running) return;
     const { step } = this.running.goal;
     this.abort(step, "unable", because);
-    this.returned.emit(step, "unable", because);
+    this.listener.onGoalReturned(step, "unable", because);
   }
 
   hear(report: Extract<Report, { kind: "result" | "halted" }>): void {
@@ -154,7 +167,7 @@ export class Goals {
     const verdict = result === "success" || result === "failure" ? result : undefined;
     const fallback = result === "gone" ? "the work was lost in a restart" : `it was unable to do ${action}`;
     const because = report.because ?? (verdict ? undefined : fallback);
-    const tookMs = this.context.nowMs - attempt.beganMs - this.membership.orders.pausedMsSince(attempt.beganMs);
+    const tookMs = this.context.nowMs - attempt.beganMs - this.orders.pausedMsSince(attempt.beganMs);
     if (verdict && !attempt.adopting) this.noteResponse(action, tookMs);
     this.forget(attempt, verdict, outputs);
     this.context.trace({
@@ -165,13 +178,13 @@ export class Goals {
       because,
       ...(outputs && { outputs }),
     });
-    this.returned.emit(step, result, because ?? "");
+    this.listener.onGoalReturned(step, result, because ?? "");
   }
 
   /** Passes any change in the lease on to the guard. A vehicle with a suspended goal holds its place while leased. */
   renew(): void {
     if (this.attempts.size === 0) return;
-    const { selfGrantedUntilMs, untilMs: leaseUntilMs } = this.membership.leases;
+    const { selfGrantedUntilMs, untilMs: leaseUntilMs } = this.leases;
     const autonomousUntilMs = this.running?.autonomousUntilMs ?? -Infinity;
     // Out of range the agent itself renews the lease, a little at a time, so that its death still stops the vehicle.
     const untilMs =
@@ -198,7 +211,7 @@ export class Goals {
   private rest(): void {
     this.running = undefined;
     this.timer.clear();
-    this.switched.emit();
+    this.listener.onGoalSwitched();
     this.context.settle("start");
   }
 }

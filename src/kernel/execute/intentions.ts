@@ -5,51 +5,76 @@
 import type { Values } from "../../model/value.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Finding, PlanRecord, RoleRecord } from "../../protocol/records.js";
-import type { Outcome } from "../../protocol/trace.js";
-import { meetsTerms } from "../beliefs/abilities.js";
-import { deleteWhere, Signal } from "../context.js";
+import type { Outcome, Verdict } from "../../protocol/trace.js";
+import { meetsTerms, type Abilities } from "../beliefs/abilities.js";
+import type { Facts } from "../beliefs/facts.js";
+import type { Views } from "../consensus/views.js";
+import { deleteWhere, type Context } from "../context.js";
+import type { Forgotten } from "../journal.js";
+import type { Leases } from "../leases/leases.js";
 import { planOf, type Plan } from "../plan.js";
-import type { Faculties } from "./faculties.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Goals } from "./goals.js";
 import { Duty, Intention } from "./intention.js";
+import type { Knowledge } from "./knowledge.js";
 import type { Leadership } from "./leadership.js";
-import { report } from "./reporter.js";
+import type { Reporter } from "./reporter.js";
+
+export interface IntentionsListener {
+  /** A plan's intention has been built afresh, or the plan has ended. */
+  onRebuilt(id: string, intention: Intention | undefined): void;
+  /** A duty has an outcome, or is no longer this agent's. */
+  onDischarged(duty: Duty): void;
+  /** While the ledger lacks a sighting of this agent's, its results wait: they may end the search that it was part of. */
+  holdsResults(): boolean;
+}
 
 export class Intentions {
   readonly all = new Map<string, Intention>();
-  /** A plan's intention has been built afresh, or the plan has ended. */
-  readonly rebuilt = new Signal<[id: string, intention: Intention | undefined]>();
-  /** A duty has an outcome, or is no longer this agent's. */
-  readonly discharged = new Signal<[Duty]>();
   /** Intentions with something to decide. */
   readonly stirred = new Set<Intention>();
-  /** While the ledger lacks a sighting of this agent's, its results wait: they may end the search that it was part of. */
-  holdResults: () => boolean = () => false;
   private readonly held = new Set<string>();
   /** Why a step that was begun here came to nothing. */
   private readonly mishaps = new Map<string, string>();
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly leases: Leases,
+    private readonly abilities: Abilities,
+    private readonly facts: Facts,
+    private readonly knowledge: Knowledge,
+    private readonly goals: Goals,
+    private readonly reporter: Reporter,
     private readonly leadership: Leadership,
+    private readonly listener: IntentionsListener,
   ) {
-    const { context, views, abilities, goals } = faculties;
-    const reviewAll = (): void => [...views.plans.keys()].forEach((id) => this.review(id));
-    context.soon(reviewAll);
-    abilities.changed.listen(reviewAll);
-    views.planChanged.listen(({ id, end, ending }) => {
-      this.review(id);
-      this.tendStep(id);
-      if (end ?? ending) for (const other of [...this.all.keys()]) if (other.startsWith(`${id}/`)) this.review(other);
-    });
-    views.forgetting.listen((gone) => deleteWhere(this.mishaps, gone.step));
-    goals.returned.listen((step, result, because) => {
-      const performed = result === "success" || result === "failure";
-      abilities.score(performed);
-      if (performed) return this.bringHome(step);
-      this.mishaps.set(step, because);
-      if (result === "unable") abilities.lose(actionOf(step), because);
-      else this.review(parentPath(step) ?? "");
-    });
+    context.soon(() => this.reviewAll());
+  }
+
+  reviewAll(): void {
+    for (const id of [...this.views.plans.keys()]) this.review(id);
+  }
+
+  onPlanChanged({ id, end, ending }: PlanRecord): void {
+    this.review(id);
+    this.tendStep(id);
+    if (end ?? ending) for (const other of [...this.all.keys()]) if (other.startsWith(`${id}/`)) this.review(other);
+  }
+
+  onGoalReturned(step: string, result: Verdict | "unable" | "gone", because: string): void {
+    const { abilities } = this;
+    const performed = result === "success" || result === "failure";
+    abilities.score(performed);
+    if (performed) return this.bringHome(step);
+    this.mishaps.set(step, because);
+    if (result === "unable") abilities.lose(actionOf(step), because);
+    else this.review(parentPath(step) ?? "");
+  }
+
+  onForgetting(gone: Forgotten): void {
+    deleteWhere(this.mishaps, gone.step);
   }
 
   get undecided(): boolean {
@@ -62,7 +87,7 @@ export class Intentions {
 
   /** Whether the plan, or one that it lies within, is known to be over. Clean-up is shielded from what it follows. */
   stopped(id: string, cleanup = false): boolean {
-    const { views, knowledge } = this.faculties;
+    const { views, knowledge } = this;
     for (let record = views.plans.get(id); record; record = views.plans.get(record.parent ?? "")) {
       if (cleanup && (record.ending || !record.standing.cleanup)) return record.end !== undefined;
       if (record.end || record.ending || record.doomed.includes(record.id) || this.all.get(record.id)?.conclusion)
@@ -76,7 +101,7 @@ export class Intentions {
   stir(intention: Intention, duty?: Duty): void {
     if (duty) intention.stirred.push(duty, duty.step.rank);
     this.stirred.add(intention);
-    this.faculties.context.settle("decide");
+    this.context.settle("decide");
   }
 
   /** The sub-plan at `path` has news for the step that it performs. */
@@ -89,12 +114,12 @@ export class Intentions {
 
   /** Gives a duty its outcome, and tells those who depend on it. */
   record(duty: Duty, outcome: Outcome, details: { atMs?: number; outputs?: Values; because?: string }): void {
-    const { context, knowledge } = this.faculties;
+    const { context, knowledge } = this;
     const { intention, step, role } = duty;
     const { atMs = context.nowMs, outputs, because } = details;
     const finding = { step: step.name, outcome, atMs, outputs, tenure: role.tenure, by: context.self };
     intention.duties.delete(step.name);
-    this.discharged.emit(duty);
+    this.listener.onDischarged(duty);
     knowledge.add(intention.plan.id, finding);
     this.proclaim(duty, finding, because);
   }
@@ -107,24 +132,24 @@ export class Intentions {
 
   /** The mission is over. */
   cancelAll(because: string): void {
-    const { goals } = this.faculties;
+    const { goals } = this;
     for (const { duties } of this.all.values()) this.standDown([...duties.values()], because);
     for (const step of [...goals.attempts.keys()]) goals.abort(step, "cancelled", because);
   }
 
   private bringHome(step: string): void {
     const duty = this.dutyAt(step);
-    const performed = this.faculties.goals.performed.get(step);
+    const performed = this.goals.performed.get(step);
     if (!duty || !performed) return this.review(parentPath(step) ?? "");
-    if (!this.holdResults()) return this.record(duty, performed.result, performed);
+    if (!this.listener.holdsResults()) return this.record(duty, performed.result, performed);
     this.held.add(step);
     duty.intention.duties.delete(duty.step.name);
-    this.discharged.emit(duty);
+    this.listener.onDischarged(duty);
   }
 
   /** The end of a plan is the end of all within it but clean-up, whether or not their own records have come. */
   private recordOf(id: string): PlanRecord | undefined {
-    const { plans } = this.faculties.views;
+    const { plans } = this.views;
     const record = plans.get(id);
     if (!record || record.end) return record;
     const ancestors = lineage(id).flatMap((path) => plans.get(path) ?? []);
@@ -136,7 +161,7 @@ export class Intentions {
   }
 
   private review(id: string): void {
-    const { context, outbox, knowledge } = this.faculties;
+    const { context, outbox, knowledge } = this;
     const record = this.recordOf(id);
     if (!record) return;
     const before = [...(this.all.get(id)?.duties.values() ?? [])];
@@ -148,7 +173,7 @@ export class Intentions {
       );
     this.all.get(id)?.dispose();
     this.all.delete(id);
-    this.faculties.facts.release(id);
+    this.facts.release(id);
     const plan = record.end ? undefined : planOf(context.mission, record);
     outbox.revise(id, () => {
       if (plan) this.intend(plan);
@@ -156,16 +181,16 @@ export class Intentions {
     });
     for (const duty of before.filter(({ path, role }) => this.dutyAt(path)?.role.tenure !== role.tenure)) {
       if (duty.joint && !this.dutyAt(duty.path)) this.leadership.relinquish(duty.path);
-      this.discharged.emit(duty);
+      this.listener.onDischarged(duty);
     }
     this.sweep(record, plan);
     if (record.end) knowledge.forget(id);
-    this.rebuilt.emit(id, this.all.get(id));
+    this.listener.onRebuilt(id, this.all.get(id));
     context.settle("start");
   }
 
   private intend(plan: Plan): void {
-    const { context, knowledge, goals } = this.faculties;
+    const { context, knowledge, goals } = this;
     const intention = new Intention(plan);
     this.all.set(plan.id, intention);
     for (const role of plan.heldBy(context.self)) {
@@ -176,7 +201,7 @@ export class Intentions {
         const performed = goals.performed.get(duty.path);
         if (done) this.proclaim(duty, { ...done, tenure: role.tenure, by: context.self });
         else if (!performed) duties.push(duty);
-        else if (this.holdResults()) this.held.add(duty.path);
+        else if (this.listener.holdsResults()) this.held.add(duty.path);
         else this.record(duty, performed.result, performed);
       }
       if (this.resign(plan, role, duties)) continue;
@@ -189,7 +214,7 @@ export class Intentions {
 
   /** Hands a role back if any of its unfinished steps cannot be done here. They move together. */
   private resign(plan: Plan, { name: role, tenure }: RoleRecord, duties: readonly Duty[]): boolean {
-    const { goals, abilities, outbox, membership } = this.faculties;
+    const { goals, abilities, outbox, leases } = this;
     const basic = duties.filter(({ joint }) => !joint);
     const unable = basic.filter(({ step }) => abilities.obstacle(step.action) !== undefined);
     const spent = unable[0] ?? basic.find((duty) => this.spent(duty));
@@ -208,7 +233,7 @@ export class Intentions {
       role,
       tenure,
       unable: unable.map(({ step }) => step.action),
-      edition: membership.leaseHolder.edition,
+      edition: leases.holder.edition,
       because,
     } as const;
     outbox.ask({ topic: plan.id, slot: `resign ${role}`, edition: tenure, message, purpose: "plan" });
@@ -217,20 +242,20 @@ export class Intentions {
 
   /** Whether it was begun under this tenure and came to nothing. */
   private spent({ path, role }: Duty): boolean {
-    const { begun, attempts } = this.faculties.goals;
+    const { begun, attempts } = this.goals;
     return begun.get(path) === role.tenure && !attempts.has(path);
   }
 
   /** Stops work that is no longer this agent's. While a role is in repair its goal is kept, in case it comes back. */
   private sweep(record: PlanRecord, plan: Plan | undefined): void {
-    const { goals, context } = this.faculties;
+    const { goals, context } = this;
     for (const path of [...goals.attempts.keys()]) {
       if (parentPath(path) !== record.id || this.dutyAt(path)?.joint === false) continue;
       const step = plan?.shape.steps.get(nameOf(path));
       const role = step && plan?.owes(step) ? plan.roleOf(step.name) : undefined;
       const mine = role?.holder === context.self && !role.joint.includes(nameOf(path));
       const inRepair = role && (role.state === "held" ? mine : role.state !== "done");
-      if (!inRepair && role?.moved?.from === context.self) this.faculties.abilities.score(false);
+      if (!inRepair && role?.moved?.from === context.self) this.abilities.score(false);
       if (!inRepair)
         goals.abort(path, "cancelled", (record.end ?? record.ending)?.because ?? "the team has moved on without it");
       else if (goals.running?.goal.step === path) goals.suspend("repair");
@@ -238,12 +263,11 @@ export class Intentions {
   }
 
   private standDown(duties: readonly Duty[], because: string): void {
-    for (const duty of duties)
-      if (!duty.joint && !this.spent(duty)) this.faculties.goals.abort(duty.path, "cancelled", because);
+    for (const duty of duties) if (!duty.joint && !this.spent(duty)) this.goals.abort(duty.path, "cancelled", because);
   }
 
   private proclaim(duty: Duty, finding: Finding, because = `${duty.step.action} has ended`): void {
-    report(this.faculties, duty.intention.plan, finding);
+    this.reporter.report(duty.intention.plan, finding);
     if (duty.joint)
       this.leadership.close(duty, { outcome: finding.outcome, because, atMs: finding.atMs, outputs: finding.outputs });
   }

@@ -1,46 +1,48 @@
 /** What this agent knows to have happened: outcomes of steps, whistles and events. All is written down as it comes. */
 import { evaluate } from "../../model/evaluate.js";
 import type { Expression, Value, Values } from "../../model/value.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Finding, Result, Sighting } from "../../protocol/records.js";
 import { valueIn } from "../allocate/sites.js";
 import type { Views } from "../consensus/views.js";
-import { deleteWhere, obtain, Signal, type Context } from "../context.js";
-import { planOf, type Plan } from "../plan.js";
-import type { Link } from "../transport/link.js";
+import { type Context, deleteWhere, obtain } from "../context.js";
+import type { Forgotten } from "../journal.js";
+import { type Plan, planOf } from "../plan.js";
 
 export interface Whistle {
   readonly atMs: number;
   readonly args?: Values;
 }
 
+export interface KnowledgeListener {
+  onLearned(plan: string, finding: Finding): void;
+  onWhistled(plan: string): void;
+  onHappened(event: string): void;
+}
+
 export class Knowledge {
   readonly whistles = new Map<string, Whistle>();
   /** The first sighting of each. */
   readonly events = new Map<string, Sighting>();
-  readonly learned = new Signal<[plan: string, finding: Finding]>();
-  readonly whistled = new Signal<[plan: string]>();
-  readonly happened = new Signal<[event: string]>();
   private readonly unfilled = new Map<string, Result>();
   private readonly findings = new Map<string, Map<string, Finding>>();
 
   constructor(
     private readonly context: Context,
-    link: Link,
     private readonly views: Views,
+    private readonly listener: KnowledgeListener,
   ) {
     for (const { plan, finding } of context.recall("finding")) this.findingsOf(plan).set(finding.step, finding);
     for (const { plan, atMs, args } of context.recall("whistle")) this.whistles.set(plan, { atMs, args });
     for (const { sighting } of context.recall("event")) this.events.set(sighting.event, sighting);
-    link.on("report", ({ plan, finding }, { from }) => this.hear(plan, finding, from));
-    link.on("whistle", ({ plan, atMs, args }) => this.whistle(plan, { atMs, args }));
-    link.on("event", ({ sighting }) => this.event(sighting));
-    views.forgetting.listen((gone) => {
-      deleteWhere(this.whistles, gone.plan);
-      deleteWhere(this.findings, gone.plan);
-      deleteWhere(this.unfilled, gone.step);
-      for (const [plan, findings] of this.findings) deleteWhere(findings, (step) => gone.step(stepPath(plan, step)));
-    });
+  }
+
+  onForgetting(gone: Forgotten): void {
+    deleteWhere(this.whistles, gone.plan);
+    deleteWhere(this.findings, gone.plan);
+    deleteWhere(this.unfilled, gone.step);
+    for (const [plan, findings] of this.findings) deleteWhere(findings, (step) => gone.step(stepPath(plan, step)));
   }
 
   /** A committed outcome, or one reported under the role's current tenure. */
@@ -98,21 +100,21 @@ export class Knowledge {
   add(plan: string, finding: Finding): void {
     this.context.write({ kind: "finding", plan, finding });
     this.findingsOf(plan).set(finding.step, finding);
-    this.learned.emit(plan, finding);
+    this.listener.onLearned(plan, finding);
   }
 
   whistle(plan: string, whistle: Whistle): void {
     if (this.whistles.has(plan)) return;
     this.context.write({ kind: "whistle", plan, ...whistle });
     this.whistles.set(plan, whistle);
-    this.whistled.emit(plan);
+    this.listener.onWhistled(plan);
   }
 
   event(sighting: Sighting): void {
     if (this.events.has(sighting.event)) return;
     this.context.write({ kind: "event", sighting });
     this.events.set(sighting.event, sighting);
-    this.happened.emit(sighting.event);
+    this.listener.onHappened(sighting.event);
   }
 
   forget(plan: string): void {
@@ -124,7 +126,7 @@ export class Knowledge {
   }
 
   /** A report may outrun the record that explains it, and is then kept. One from behind a fence is refused. */
-  private hear(id: string, finding: Finding, from: string): void {
+  handleReport({ plan: id, finding }: MessageOf<"report">, from: string): void {
     const record = this.views.plans.get(id);
     const role = planOf(this.context.mission, record)?.roleOf(finding.step);
     const fenced = role && (role.tenure > finding.tenure || (role.tenure === finding.tenure && role.state !== "held"));

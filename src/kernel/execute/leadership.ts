@@ -3,34 +3,54 @@ import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, isReaction, parentPath, recursionsOf } from "../../protocol/paths.js";
 import type { End, PlanRecord } from "../../protocol/records.js";
-import type { Group } from "../beliefs/beliefs.js";
-import { deleteWhere, Signal } from "../context.js";
-import { noRecipeFor } from "../establish/rounds.js";
+import type { Beliefs, Group } from "../beliefs/beliefs.js";
+import type { Views } from "../consensus/views.js";
+import { type Context, deleteWhere } from "../context.js";
+import { noRecipeFor, type Rounds } from "../establish/rounds.js";
+import type { Forgotten } from "../journal.js";
+import type { Orders } from "../orders.js";
 import { planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
-import type { Faculties } from "./faculties.js";
+import type { Outbox } from "../transport/outbox.js";
 import type { Conclusion, Duty } from "./intention.js";
-import { extend } from "./verdict.js";
+import type { Knowledge } from "./knowledge.js";
+import type { Verdicts } from "./verdict.js";
 
 export class Leadership {
-  /** No recipe is known for this joint step. */
-  readonly hopeless = new Signal<[step: string]>();
   /** Sub-plans whose steps have an outcome, until they are seen to be closing. */
   private readonly closing = new Map<string, MessageOf<"conclude">>();
 
-  constructor(private readonly faculties: Faculties) {
-    const { context, membership, views } = faculties;
-    membership.orders.changed.listen(() => this.startMission(views.plans.get(context.mission.goal)));
-    views.rosterChanged.listen(() => {
-      const record = views.roster.record.recruits && views.plans.get(context.mission.goal);
-      if (record) this.repeatWhistle(record);
-    });
-    views.forgetting.listen((gone) => deleteWhere(this.closing, gone.plan));
+  constructor(
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly orders: Orders,
+    private readonly beliefs: Beliefs,
+    private readonly rounds: Rounds,
+    private readonly knowledge: Knowledge,
+    private readonly verdicts: Verdicts,
+    /** No recipe is known for this joint step. */
+    private readonly onHopeless: (step: string) => void,
+  ) {}
+
+  onOrdersChanged(): void {
+    const { context, views } = this;
+    this.startMission(views.plans.get(context.mission.goal));
+  }
+
+  onRosterChanged(): void {
+    const { context, views } = this;
+    const record = views.roster.record.recruits && views.plans.get(context.mission.goal);
+    if (record) this.repeatWhistle(record);
+  }
+
+  onForgetting(gone: Forgotten): void {
+    deleteWhere(this.closing, gone.plan);
   }
 
   /** Establishes a joint step's plan ahead of need, unless that could go on for ever or its recipe depends on facts. */
   prepare(duty: Duty): void {
-    const guarded = recipeIndexOf(this.faculties.context.mission)
+    const guarded = recipeIndexOf(this.context.mission)
       .recipesFor(duty.step.action)
       .some(({ onlyIf }) => onlyIf);
     // There may be very many instances, each about to be due anyway, and an urgent plan holds its members from the first.
@@ -39,7 +59,7 @@ export class Leadership {
 
   /** Whether the joint step has its plan. If not, one is on its way. */
   ready(duty: Duty): boolean {
-    const { views, rounds, knowledge, context } = this.faculties;
+    const { views, rounds, knowledge, context } = this;
     const { path, role, step, standing, intention } = duty;
     if (step.series || views.plans.has(path)) return true;
     rounds.begin(path, {
@@ -47,17 +67,17 @@ export class Leadership {
       ask: role.team,
       terms: standing.terms,
       args: knowledge.values(intention.plan, step.args, role.instance?.bound),
-      agreed: (draft) => (draft ? rounds.submit(draft) : context.soon(() => this.hopeless.emit(path))),
+      agreed: (draft) => (draft ? rounds.submit(draft) : context.soon(() => this.onHopeless(path))),
     });
     return false;
   }
 
   /** The joint step is due. */
   launch(duty: Duty): void {
-    const { context, views, outbox, knowledge } = this.faculties;
+    const { context, views, outbox, knowledge } = this;
     const { path, step, role, args = {}, until, intention } = duty;
     const record = views.plans.get(path);
-    if (record?.series && !record.series.sealed && until?.value !== undefined) extend(this.faculties, path, 0, true);
+    if (record?.series && !record.series.sealed && until?.value !== undefined) this.verdicts.extend(path, 0, true);
     if (record && (record.args || !planOf(context.mission, record)?.shape.cleanup.length))
       return this.whistle(record, duty.args);
     const { series } = step;
@@ -74,19 +94,19 @@ export class Leadership {
   }
 
   relinquish(step: string): void {
-    this.faculties.rounds.drop(step);
+    this.rounds.drop(step);
   }
 
   close({ path: plan, role, intention }: Duty, end: End): void {
-    this.faculties.rounds.drop(plan);
-    this.faculties.outbox.withdraw(intention.plan.id, `open ${plan}`);
+    this.rounds.drop(plan);
+    this.outbox.withdraw(intention.plan.id, `open ${plan}`);
     this.closing.set(plan, { type: "conclude", plan, tenure: role.tenure, end });
     this.pursueClosing(plan);
   }
 
   /** The outcome of a plan that is nobody's step: the mission's, or a reaction's. */
   pronounce(plan: string, conclusion: Conclusion): void {
-    const { context, outbox } = this.faculties;
+    const { context, outbox } = this;
     // A mission that has become irrelevant has not been achieved.
     const outcome = conclusion.outcome === "unneeded" && !isReaction(plan) ? "failure" : conclusion.outcome;
     context.trace({
@@ -107,7 +127,7 @@ export class Leadership {
 
   /** Does what the plan's record, as it now stands, asks of this agent. */
   preside(record: PlanRecord): void {
-    const { context, rounds, outbox } = this.faculties;
+    const { context, rounds, outbox } = this;
     const { id, leader, recipe, series, end, parent, args } = record;
     const leading = leader === context.self && !end;
     this.pursueClosing(id);
@@ -130,12 +150,12 @@ export class Leadership {
 
   /** Where a person gives the start, that is the whistle for whoever hears it, which saves a leg. */
   private startMission(record: PlanRecord | undefined): void {
-    const { context, membership } = this.faculties;
-    if (record && membership.orders.started) this.whistle(record, undefined, context.attended);
+    const { context, orders } = this;
+    if (record && orders.started) this.whistle(record, undefined, context.attended);
   }
 
   private whistle(record: PlanRecord, given: Values | undefined, anybody = false): void {
-    const { context, knowledge } = this.faculties;
+    const { context, knowledge } = this;
     const { id, leader, end } = record;
     if ((leader !== context.self && !anybody) || end || knowledge.whistles.has(id)) return;
     const args = given && Object.keys(given).length > 0 ? given : undefined;
@@ -145,7 +165,7 @@ export class Leadership {
   }
 
   private repeatWhistle({ id, leader, end, parent, members }: PlanRecord): void {
-    const { context, knowledge, outbox, views } = this.faculties;
+    const { context, knowledge, outbox, views } = this;
     const whistle = knowledge.whistles.get(id);
     if (!whistle || leader !== context.self || end) return;
     // Those who are away are told when they are back.
@@ -159,7 +179,7 @@ export class Leadership {
   }
 
   private pursueClosing(plan: string): void {
-    const { context, views, outbox } = this.faculties;
+    const { context, views, outbox } = this;
     const [request, record] = [this.closing.get(plan), views.plans.get(plan)];
     if (!request || !record) return;
     const post = { topic: parentPath(plan) ?? "", slot: `close ${plan}`, edition: request.tenure };
@@ -171,7 +191,7 @@ export class Leadership {
 
   /** A believed group that is all here, or else everybody who is believed able to help. */
   private likely(action: string): Group {
-    const { context, beliefs, views } = this.faculties;
+    const { context, beliefs, views } = this;
     const singles = [...beliefs.able(action)];
     const group = beliefs.groupsFor(action).find((agents) => agents.every((agent) => views.roster.has(agent)));
     if (group && singles.length === 0) return group;

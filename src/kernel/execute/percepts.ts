@@ -1,12 +1,18 @@
 /** What this agent does on perceiving an event: tells those who depend on it, and files it with the mission's leader. */
-import type { Filing } from "../../protocol/messages.js";
+import type { Filing, MessageOf } from "../../protocol/messages.js";
 import { actionOf, lineage, reactionPath } from "../../protocol/paths.js";
 import type { Sighting } from "../../protocol/records.js";
+import type { Election } from "../consensus/election.js";
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Report } from "../io.js";
 import { crewOf } from "../plan.js";
-import type { Faculties } from "./faculties.js";
+import type { Link } from "../transport/link.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Goals } from "./goals.js";
 import type { Intentions } from "./intentions.js";
+import type { Knowledge } from "./knowledge.js";
 
 const SIGHTINGS = "/sightings";
 /** More than this, with no leader to take them, is a sensor gone wild. The oldest are kept. */
@@ -19,10 +25,15 @@ export class Percepts {
   private readonly sounded = new Set<string>();
 
   constructor(
-    private readonly faculties: Faculties,
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly election: Election,
+    private readonly knowledge: Knowledge,
+    private readonly goals: Goals,
     private readonly intentions: Intentions,
   ) {
-    const { context, link, views } = faculties;
     const filed = context.recall("filed").at(-1)?.serial ?? 0;
     this.unfiled = context
       .recall("filing")
@@ -30,20 +41,27 @@ export class Percepts {
       .filter(({ serial }) => serial > filed);
     this.serial = this.unfiled.at(-1)?.serial ?? filed;
     this.pursue();
-    const { counted } = recipeIndexOf(context.mission);
-    intentions.holdResults = () => this.unfiled.some(({ event }) => counted.has(event));
-    views.forgetting.listen(() => this.sounded.clear());
-    link.on("filed", ({ serial }) => {
-      if ((this.unfiled[0]?.serial ?? Infinity) > serial) return;
-      context.write({ kind: "filed", serial });
-      this.unfiled = this.unfiled.filter((filing) => filing.serial > serial);
-      this.pursue();
-      intentions.releaseResults();
-    });
+  }
+
+  /** Whether the ledger lacks a sighting of this agent's that a series may be waiting for. */
+  get owesSighting(): boolean {
+    return this.unfiled.some(({ event }) => recipeIndexOf(this.context.mission).counted.has(event));
+  }
+
+  handleFiled({ serial }: MessageOf<"filed">): void {
+    if ((this.unfiled[0]?.serial ?? Infinity) > serial) return;
+    this.context.write({ kind: "filed", serial });
+    this.unfiled = this.unfiled.filter((filing) => filing.serial > serial);
+    this.pursue();
+    this.intentions.releaseResults();
+  }
+
+  onForgetting(): void {
+    this.sounded.clear();
   }
 
   perceive({ event, payload, occurrence, everyone = false }: Extract<Report, { kind: "percept" }>): void {
-    const { context, knowledge, membership } = this.faculties;
+    const { context, knowledge, views, election } = this;
     const { events, counted } = recipeIndexOf(context.mission);
     const sighting = { event, atMs: context.nowMs, payload, occurrence };
     context.trace({ kind: "perceived", event, ...(payload && { payload }) });
@@ -53,8 +71,8 @@ export class Percepts {
     const fires = this.reactionsTo(event);
     // What everybody can see is for the leader to file. If each occurrence counts, so do those who may succeed it.
     const news = counted.has(event)
-      ? !everyone || membership.views.roster.voters.includes(context.self)
-      : first && (!everyone || membership.election.leading);
+      ? !everyone || views.roster.voters.includes(context.self)
+      : first && (!everyone || election.leading);
     if ((!news && fires.length === 0) || this.unfiled.length >= MOST_UNFILED) return;
     const filing = { ...sighting, serial: ++this.serial, everyone, fires };
     context.write({ kind: "filing", filing });
@@ -64,7 +82,7 @@ export class Percepts {
 
   /** The quick way. The ledger is the sure one, and also reaches plans that this agent knows nothing of. */
   private tell(sighting: Sighting): void {
-    const { context, link, views } = this.faculties;
+    const { context, link, views } = this;
     const dependents = [...this.intentions.all.values()].flatMap(({ plan }) => plan.dependentsOf(sighting.event));
     const to = new Set(context.mission.communication?.selective === false ? views.roster.members : dependents);
     to.delete(context.self);
@@ -72,7 +90,7 @@ export class Percepts {
   }
 
   private reactionsTo(event: string): Filing["fires"] {
-    return this.faculties.context.mission.reactions.flatMap(({ when, during, do: action, each }, index) => {
+    return this.context.mission.reactions.flatMap(({ when, during, do: action, each }, index) => {
       const instances = when === event ? [...this.workingWithin(during)] : [];
       const fresh = instances.filter((instance) => each || !this.sounded.has(reactionPath(instance, event, action)));
       if (!each) for (const instance of fresh) this.sounded.add(reactionPath(instance, event, action));
@@ -82,7 +100,7 @@ export class Percepts {
 
   /** The instances of an action that this agent is performing, or has a role in a running plan of. */
   private workingWithin(action: string): Set<string> {
-    const { context, goals } = this.faculties;
+    const { context, goals } = this;
     const plans = [...this.intentions.all.values()]
       .filter(({ plan, watches }) => watches && !this.intentions.stopped(plan.id))
       .filter(
@@ -96,7 +114,7 @@ export class Percepts {
 
   /** One letter holds them all, so that they are filed in order. */
   private pursue(): void {
-    const { outbox } = this.faculties;
+    const { outbox } = this;
     if (this.unfiled.length === 0) return outbox.withdraw(SIGHTINGS);
     outbox.ask({
       topic: SIGHTINGS,

@@ -3,13 +3,14 @@
  * them all to go. Taking bodies in one order is what keeps two crews from waiting for each other.
  */
 import type { AgentName } from "../../model/mission.js";
-import { parentPath, stepPath } from "../../protocol/paths.js";
-import { compareNames } from "../context.js";
+import { stepPath } from "../../protocol/paths.js";
+import { compareNames, type Context } from "../context.js";
 import type { Plan } from "../plan.js";
-import type { Faculties } from "./faculties.js";
+import type { Outbox } from "../transport/outbox.js";
 import type { Passage } from "./gates.js";
 import type { Duty } from "./intention.js";
 import type { Intentions } from "./intentions.js";
+import type { Knowledge } from "./knowledge.js";
 
 interface Cast {
   readonly agents: readonly AgentName[];
@@ -20,38 +21,36 @@ interface Cast {
 
 export class Rendezvous {
   constructor(
-    private readonly faculties: Faculties,
-    intentions: Intentions,
-    changed: () => void,
-  ) {
-    const { knowledge, context } = faculties;
-    // A member whose part is over needs no body, and only passes the word on.
-    const relay = (id: string | undefined): void => {
-      const plan = intentions.all.get(id ?? "")?.plan;
-      const cast = plan && this.castOf(plan);
-      if (!plan || !cast) return;
-      if (plan.heldBy(context.self).every(({ name }) => knowledge.outcome(plan, name)) || this.ready(cast))
-        this.announce(plan, cast);
-      changed();
-    };
-    knowledge.whistled.listen((word) => relay(parentPath(word)));
-    knowledge.learned.listen(relay);
-    intentions.rebuilt.listen(relay);
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly knowledge: Knowledge,
+    private readonly intentions: Intentions,
+    /** A crew may have become ready. */
+    private readonly onChanged: () => void,
+  ) {}
+
+  /** There is news of this plan. A member whose part is over needs no body, and only passes the word on. */
+  relay(id: string | undefined): void {
+    const { knowledge, context } = this;
+    const plan = this.intentions.all.get(id ?? "")?.plan;
+    const cast = plan && this.castOf(plan);
+    if (!plan || !cast) return;
+    if (plan.heldBy(context.self).every(({ name }) => knowledge.outcome(plan, name)) || this.ready(cast))
+      this.announce(plan, cast);
+    this.onChanged();
   }
 
   pass({ intention: { plan } }: Duty): Passage {
     if (!together(plan)) return "open";
     const cast = this.castOf(plan);
     if (!cast || !this.announce(plan, cast)) return "shut";
-    return this.faculties.knowledge.whistles.has(cast.word(cast.agents.length)) ? "open" : "asking";
+    return this.knowledge.whistles.has(cast.word(cast.agents.length)) ? "open" : "asking";
   }
 
   /** Whether the step may go on: a crew that has lost a member waits for the next to be ready. */
   intact({ intention: { plan } }: Duty): boolean {
     const cast = this.castOf(plan);
-    return (
-      !together(plan) || (cast !== undefined && this.faculties.knowledge.whistles.has(cast.word(cast.agents.length)))
-    );
+    return !together(plan) || (cast !== undefined && this.knowledge.whistles.has(cast.word(cast.agents.length)));
   }
 
   /** Whether this agent has given its word to be free for the step. */
@@ -61,7 +60,7 @@ export class Rendezvous {
   }
 
   private ready(cast: Cast): boolean {
-    return this.faculties.knowledge.whistles.has(cast.word(cast.place + 1));
+    return this.knowledge.whistles.has(cast.word(cast.place + 1));
   }
 
   private castOf(plan: Plan): Cast | undefined {
@@ -70,14 +69,14 @@ export class Rendezvous {
     const agents = roles
       .flatMap(({ state, holder }) => (state === "held" && holder !== undefined ? holder : []))
       .sort(compareNames);
-    const place = agents.indexOf(this.faculties.context.self);
+    const place = agents.indexOf(this.context.self);
     const tenure = Math.max(...roles.map((role) => role.tenure));
     return place < 0 ? undefined : { agents, place, word: (ready) => stepPath(plan.id, `~${tenure}~${ready}`) };
   }
 
   /** False while those before this agent are not ready. */
   private announce(plan: Plan, cast: Cast): boolean {
-    const { knowledge, outbox, context } = this.faculties;
+    const { knowledge, outbox, context } = this;
     const { agents, place } = cast;
     if (place > 0 && !knowledge.whistles.has(cast.word(place))) return false;
     const word = cast.word(place + 1);

@@ -3,8 +3,11 @@
  * a recruit may be a drone. So the answer counts once the ledger has closed the team to recruits. The ledger puts the
  * two in order: if a recruit came first, the answer is dropped, and the step begins again to ask the person.
  */
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
 import type { Report } from "../io.js";
-import type { Faculties } from "./faculties.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Goals } from "./goals.js";
 
 type Result = Extract<Report, { kind: "result" }>;
 
@@ -13,8 +16,15 @@ const CLOSING = "/closing";
 export class Rulings {
   private readonly held: Result[] = [];
 
-  constructor(private readonly faculties: Faculties) {
-    faculties.views.rosterChanged.listen(() => this.held.length > 0 && faculties.context.soon(this.review));
+  constructor(
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly goals: Goals,
+  ) {}
+
+  onRosterChanged(): void {
+    if (this.held.length > 0) this.context.soon(this.review);
   }
 
   hold(answer: Result): void {
@@ -23,7 +33,7 @@ export class Rulings {
   }
 
   private readonly review = (): void => {
-    const { views, outbox, goals } = this.faculties;
+    const { views, outbox, goals } = this;
     const { closed, recruits } = views.roster.record;
     if (!closed && !recruits)
       return outbox.ask({ topic: CLOSING, slot: "", edition: 0, message: { type: "close" }, purpose: "plan" });

@@ -6,8 +6,11 @@ import type { Value } from "../../model/value.js";
 import { actionOf, instanceOf, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Result } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
 import { planOf } from "../plan.js";
-import type { Faculties } from "./faculties.js";
+import type { Outbox } from "../transport/outbox.js";
+import type { Knowledge } from "./knowledge.js";
 import type { Conclusion, Intention } from "./intention.js";
 import type { Watches } from "./watch.js";
 
@@ -16,111 +19,117 @@ const DEFAULT_PERIOD_MS = 250;
 
 type Judge = () => Conclusion | undefined;
 
-/** `stir` is called whenever the answer may have changed. */
-export function judgeOf(faculties: Faculties, intention: Intention, watches: Watches, stir: () => void): Judge {
-  const { series, shape } = intention.plan;
-  if (series) return judgeSeries(faculties, intention, series, watches, stir);
-  const { succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen, returns, persistent } = shape.recipe;
-  const success = (intention.success = watches.add(succeedWhen, stir));
-  const [achieved, unachievable, irrelevant] = [achievedWhen, unachievableWhen, irrelevantWhen].map(
-    (each) => each && watches.add(each, stir),
-  );
-  return () => {
-    const won = [success, achieved].find((watch) => watch?.value);
-    if (won)
-      return {
-        outcome: "success",
-        because: listOf(won.describe()),
-        outputs: faculties.knowledge.values(intention.plan, returns),
-      };
-    if (irrelevant?.value)
-      return { outcome: "unneeded", because: `it became irrelevant: ${listOf(irrelevant.describe())}` };
-    if (unachievable?.value)
-      return {
-        outcome: "failure",
-        because: `${persistent ? "" : "it became unachievable: "}${listOf([...new Set(unachievable.describe())])}`,
-      };
-    return success.value === false && !persistent
-      ? { outcome: "failure", because: listOf(success.describe()) }
-      : undefined;
-  };
-}
-
 const isFailure = (outcome: Outcome): boolean => outcome === "failure" || outcome === "dropped";
 
-function judgeSeries(
-  faculties: Faculties,
-  intention: Intention,
-  series: Series,
-  watches: Watches,
-  stir: () => void,
-): Judge {
-  const { plan } = intention;
-  const { roles, series: progress } = plan.record;
-  const action = actionOf(plan.id);
-  const over = (intention.success = watches.add(plan.shape.recipe.succeedWhen, stir));
-  const results = (): Result[] => roles.flatMap(({ name }) => faculties.knowledge.outcome(plan, name) ?? []);
-  const successes = roles.map(({ name }): Condition => ({ kind: "step", step: name, on: "success", delayMs: 0 }));
+export class Verdicts {
+  constructor(
+    private readonly context: Context,
+    private readonly outbox: Outbox,
+    private readonly views: Views,
+    private readonly knowledge: Knowledge,
+  ) {}
 
-  if (series.kind === "each" || series.kind === "crew") {
-    const least = series.kind === "each" ? series.least : series.together ? series.size : 1;
-    const { made = 0, succeeded = 0, failed = 0 } = progress ?? {};
-    const enough =
-      least === undefined ? undefined : watches.add({ kind: "any", least: least - succeeded, parts: successes }, stir);
-    stir();
+  /** `stir` is called whenever the answer may have changed. */
+  judgeOf(intention: Intention, watches: Watches, stir: () => void): Judge {
+    const { series, shape } = intention.plan;
+    if (series) return this.judgeSeries(intention, series, watches, stir);
+    const { succeedWhen, achievedWhen, unachievableWhen, irrelevantWhen, returns, persistent } = shape.recipe;
+    const success = (intention.success = watches.add(succeedWhen, stir));
+    const [achieved, unachievable, irrelevant] = [achievedWhen, unachievableWhen, irrelevantWhen].map(
+      (each) => each && watches.add(each, stir),
+    );
     return () => {
-      const settled = progress?.sealed && (over.value || enough?.value === false);
-      if (!enough?.value && !settled) return undefined;
-      const done = results().filter(({ outcome }) => outcome === "success");
-      const success = enough
-        ? enough.value === true
-        : failed === 0 && !results().some(({ outcome }) => isFailure(outcome));
-      const because =
-        made === 0
-          ? "there was no call for it"
-          : `${succeeded + done.length} of its ${made} instances of ${action} succeeded`;
-      if (!success) return { outcome: "failure", because };
-      return {
-        outcome: "success",
-        because,
-        outputs:
-          series.kind === "crew" && !series.together
-            ? done[0]?.outputs
-            : gather([...(plan.record.gathered ?? []), ...done]),
-      };
+      const won = [success, achieved].find((watch) => watch?.value);
+      if (won)
+        return {
+          outcome: "success",
+          because: listOf(won.describe()),
+          outputs: this.knowledge.values(intention.plan, returns),
+        };
+      if (irrelevant?.value)
+        return { outcome: "unneeded", because: `it became irrelevant: ${listOf(irrelevant.describe())}` };
+      if (unachievable?.value)
+        return {
+          outcome: "failure",
+          because: `${persistent ? "" : "it became unachievable: "}${listOf([...new Set(unachievable.describe())])}`,
+        };
+      return success.value === false && !persistent
+        ? { outcome: "failure", because: listOf(success.describe()) }
+        : undefined;
     };
   }
 
-  const made = progress?.made ?? 0;
-  const periodMs = (series.kind === "repeat" ? series.everyMs : undefined) ?? DEFAULT_PERIOD_MS;
-  const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + periodMs;
-  if (nextMs > faculties.context.nowMs) watches.at(nextMs, stir);
-  return () => {
-    const last = over.value ? results().at(-1) : undefined;
-    if (!last) return undefined;
-    const failed = isFailure(last.outcome);
-    const again =
-      series.kind === "retry"
-        ? failed && last.by !== undefined && made <= series.times
-        : !failed && made < (series.times ?? Infinity);
-    if (!again) {
-      const because = `${series.kind === "retry" ? "attempt" : "round"} ${made} of ${action} ${failed ? "failed" : "was the last"}`;
-      return {
-        outcome: failed ? "failure" : series.kind === "retry" ? last.outcome : "success",
-        because,
-        outputs: last.outputs,
+  private judgeSeries(intention: Intention, series: Series, watches: Watches, stir: () => void): Judge {
+    const { plan } = intention;
+    const { roles, series: progress } = plan.record;
+    const action = actionOf(plan.id);
+    const over = (intention.success = watches.add(plan.shape.recipe.succeedWhen, stir));
+    const results = (): Result[] => roles.flatMap(({ name }) => this.knowledge.outcome(plan, name) ?? []);
+    const successes = roles.map(({ name }): Condition => ({ kind: "step", step: name, on: "success", delayMs: 0 }));
+
+    if (series.kind === "each" || series.kind === "crew") {
+      const least = series.kind === "each" ? series.least : series.together ? series.size : 1;
+      const { made = 0, succeeded = 0, failed = 0 } = progress ?? {};
+      const enough =
+        least === undefined
+          ? undefined
+          : watches.add({ kind: "any", least: least - succeeded, parts: successes }, stir);
+      stir();
+      return () => {
+        const settled = progress?.sealed && (over.value || enough?.value === false);
+        if (!enough?.value && !settled) return undefined;
+        const done = results().filter(({ outcome }) => outcome === "success");
+        const success = enough
+          ? enough.value === true
+          : failed === 0 && !results().some(({ outcome }) => isFailure(outcome));
+        const because =
+          made === 0
+            ? "there was no call for it"
+            : `${succeeded + done.length} of its ${made} instances of ${action} succeeded`;
+        if (!success) return { outcome: "failure", because };
+        return {
+          outcome: "success",
+          because,
+          outputs:
+            series.kind === "crew" && !series.together
+              ? done[0]?.outputs
+              : gather([...(plan.record.gathered ?? []), ...done]),
+        };
       };
     }
-    if (faculties.context.nowMs >= nextMs) extend(faculties, plan.id, made, false);
-    return undefined;
-  };
-}
 
-/** Asks for one more instance, or says that there are to be no more. */
-export function extend({ context, views, outbox }: Faculties, plan: string, made: number, seal: boolean): void {
-  const tenure = planOf(context.mission, views.plans.get(parentPath(plan) ?? ""))?.roleOf(nameOf(plan))?.tenure ?? 0;
-  const message = { type: "extend", plan, tenure, made, seal } as const;
-  outbox.ask({ topic: plan, slot: "extend", edition: `${made} ${tenure} ${seal}`, message, purpose: "plan" });
+    const made = progress?.made ?? 0;
+    const periodMs = (series.kind === "repeat" ? series.everyMs : undefined) ?? DEFAULT_PERIOD_MS;
+    const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + periodMs;
+    if (nextMs > this.context.nowMs) watches.at(nextMs, stir);
+    return () => {
+      const last = over.value ? results().at(-1) : undefined;
+      if (!last) return undefined;
+      const failed = isFailure(last.outcome);
+      const again =
+        series.kind === "retry"
+          ? failed && last.by !== undefined && made <= series.times
+          : !failed && made < (series.times ?? Infinity);
+      if (!again) {
+        const because = `${series.kind === "retry" ? "attempt" : "round"} ${made} of ${action} ${failed ? "failed" : "was the last"}`;
+        return {
+          outcome: failed ? "failure" : series.kind === "retry" ? last.outcome : "success",
+          because,
+          outputs: last.outputs,
+        };
+      }
+      if (this.context.nowMs >= nextMs) this.extend(plan.id, made, false);
+      return undefined;
+    };
+  }
+
+  /** Asks for one more instance, or says that there are to be no more. */
+  extend(plan: string, made: number, seal: boolean): void {
+    const { context, views, outbox } = this;
+    const tenure = planOf(context.mission, views.plans.get(parentPath(plan) ?? ""))?.roleOf(nameOf(plan))?.tenure ?? 0;
+    const message = { type: "extend", plan, tenure, made, seal } as const;
+    outbox.ask({ topic: plan, slot: "extend", edition: `${made} ${tenure} ${seal}`, message, purpose: "plan" });
+  }
 }
 
 /** Each output as a list, in the order of the instances. */

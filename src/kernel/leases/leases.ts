@@ -124,6 +124,9 @@ export class Leases {
         return this.leader?.roll.onSuspicion(sender.from);
       case "noted":
         for (const agent of this.suspicions.handleNoted(message)) this.ring.grantAgain(agent);
+        return;
+      default:
+        return message satisfies never;
     }
   }
 

@@ -5,8 +5,8 @@
 import type { AgentName } from "../../model/mission.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
-import { teamLeaseMs, type Roster } from "../consensus/roster.js";
-import { CLOCK_MARGIN, invariant, Signal } from "../context.js";
+import { type Roster, teamLeaseMs } from "../consensus/roster.js";
+import { CLOCK_MARGIN, invariant } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Ring } from "./ring.js";
 import type { SuspicionReports } from "./suspicion-reports.js";
@@ -30,8 +30,6 @@ interface RollListener {
 export class Roll {
   /** Beacons renew only the leases of those who have answered in this round. Each term begins with one. */
   round = 0;
-  /** The members have changed, in the ledger if not yet for good. */
-  readonly changed = new Signal();
   lastLossMs = -Infinity;
   /** Until then, others may be coming back through the link that has just brought one member back. */
   returningMs = -Infinity;
@@ -92,7 +90,6 @@ export class Roll {
     this.announceJoining(agent, this.ledger.roster);
     this.ledger.put(this.ledger.roster.with(agent, this.ledger.version));
     this.listener.onMembersChanged();
-    this.changed.emit();
   }
 
   /** The last leader may have committed changes and been lost before it could say so. */
@@ -180,7 +177,6 @@ export class Roll {
     ledger.put(ledger.roster.without(agent, because, ledger.version));
     ledger.announce({ kind: "given-up", member: agent, because });
     this.listener.onMembersChanged();
-    this.changed.emit();
   }
 
   /** The team lease grows on a slow link, and never shrinks, so that a new leader knows how long old ones can last. */

@@ -5,7 +5,6 @@ import type { Election } from "../consensus/election.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
 import type { Publisher } from "../consensus/publisher.js";
-import { Signal } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Sender } from "../transport/link.js";
 import type { Ring } from "./ring.js";
@@ -28,7 +27,6 @@ export class TeamLeaseGranter {
   readonly profiles = new Map<AgentName, Profile & { readonly incarnation: number; readonly edition: number }>();
   /** Whether any of them has been given the order. */
   ordered = false;
-  readonly profiled = new Signal();
   private readonly callers = new Map<AgentName, Caller>();
   private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
   private readonly welcomedMs = new Map<AgentName, number>();
@@ -126,7 +124,6 @@ export class TeamLeaseGranter {
       this.profiles.set(from, { incarnation, ...hello.profile, edition: hello.edition });
       this.ordered ||= hello.ordered;
       this.onProfileChanged();
-      this.profiled.emit();
     }
     const caller = { hello, sender, receivedMs: context.nowMs };
     this.callers.set(from, caller);

@@ -1,7 +1,6 @@
 /** Gets tours from the allocator that the mission names. The user's own answers as an input, so that replay holds. */
 import type { TourProblem, Tours } from "../allocate/tour-problem.js";
 import { isComplete, planTours } from "../allocate/tours.js";
-import type { Signal } from "../context.js";
 import type { Input } from "../io.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Plan } from "../plan.js";
@@ -24,11 +23,9 @@ export class Adviser {
 
   constructor(
     private readonly leaderTerm: LeaderTerm,
-    advice: Signal<[Advice]>,
     private readonly answered: (plan: string) => void,
   ) {
     this.lastId = leaderTerm.term * 2 ** 32;
-    leaderTerm.listen(advice, (answer) => this.hear(answer));
   }
 
   /** Undefined until the answer has come. */
@@ -51,7 +48,7 @@ export class Adviser {
     return undefined;
   }
 
-  private hear({ id, tours, because = "its answer does not give each task to exactly one worker" }: Advice): void {
+  hear({ id, tours, because = "its answer does not give each task to exactly one worker" }: Advice): void {
     const [plan, consultation] = [...this.consultations].find(([, each]) => each.id === id && !each.tours) ?? [];
     if (plan === undefined || !consultation) return;
     const good = tours !== undefined && isComplete(consultation.problem, tours);

@@ -4,10 +4,10 @@
  */
 import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { LEADER_TOPIC } from "../consensus/leader-term.js";
+import { LEADER_TOPIC, type LeaderTerm } from "../consensus/leader-term.js";
+import type { Ledger } from "../consensus/ledger.js";
 import { audienceOf } from "../consensus/publisher.js";
 import { CLOCK_MARGIN, deleteWhere } from "../context.js";
-import type { LeaderState } from "../membership.js";
 import type { Plan } from "../plan.js";
 
 export type Testimony = MessageOf<"testimony"> & { readonly heardMs: number };
@@ -21,19 +21,23 @@ export class Inquiries {
   >();
 
   constructor(
-    private readonly leaderState: LeaderState,
-    complete: (plan: string) => void,
-  ) {
-    const { leaderTerm, ledger } = leaderState;
-    leaderTerm.listen(ledger.replica.dropped, () => deleteWhere(this.inquiries, (id) => !ledger.plans.has(id)));
-    leaderTerm.on("testimony", (testimony, { from }) => {
-      const { plan, version } = testimony;
-      const inquiry = this.inquiries.get(plan);
-      if (inquiry?.version !== version || inquiry.testimonies.has(from)) return;
-      inquiry.testimonies.set(from, { ...testimony, heardMs: leaderTerm.context.nowMs });
-      for (const slot of slotsOf(plan)) leaderTerm.outbox.answered(LEADER_TOPIC, slot, from);
-      if (!slotsOf(plan).some((slot) => leaderTerm.outbox.pending(LEADER_TOPIC, slot))) complete(plan);
-    });
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
+    private readonly complete: (plan: string) => void,
+  ) {}
+
+  handleTestimony(testimony: MessageOf<"testimony">, from: AgentName): void {
+    const { leaderTerm } = this;
+    const { plan, version } = testimony;
+    const inquiry = this.inquiries.get(plan);
+    if (inquiry?.version !== version || inquiry.testimonies.has(from)) return;
+    inquiry.testimonies.set(from, { ...testimony, heardMs: leaderTerm.context.nowMs });
+    for (const slot of slotsOf(plan)) leaderTerm.outbox.answered(LEADER_TOPIC, slot, from);
+    if (!slotsOf(plan).some((slot) => leaderTerm.outbox.pending(LEADER_TOPIC, slot))) this.complete(plan);
+  }
+
+  onPlansDropped(): void {
+    deleteWhere(this.inquiries, (id) => !this.ledger.plans.has(id));
   }
 
   /** From the plan's latest inquiry. */
@@ -43,7 +47,7 @@ export class Inquiries {
 
   /** When the roles can be given out: all have testified and fenced vehicles have stopped. Infinity until known. */
   pursue({ id, record }: Plan, bidders: readonly AgentName[]): number {
-    const { leaderTerm, ledger } = this.leaderState;
+    const { leaderTerm, ledger } = this;
     const fenced = record.roles.filter(({ state }) => state === "fenced");
     const open = record.roles.filter(({ state }) => state === "fenced" || state === "vacant");
     const version = open.reduce((latest, { moved }) => Math.max(latest, moved?.version ?? 0), 0);
@@ -70,7 +74,7 @@ export class Inquiries {
   }
 
   forget(plan: string): void {
-    for (const slot of slotsOf(plan)) this.leaderState.leaderTerm.outbox.withdraw(LEADER_TOPIC, slot);
+    for (const slot of slotsOf(plan)) this.leaderTerm.outbox.withdraw(LEADER_TOPIC, slot);
     this.inquiries.delete(plan);
   }
 }

@@ -4,30 +4,33 @@
  * leader carries on from wherever the last one stopped.
  */
 import type { AgentName } from "../../model/mission.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js";
-import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
-import { CLOCK_MARGIN, obtain, type Signal } from "../context.js";
+import type { LedgerRecord, PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
+import type { Beliefs } from "../beliefs/beliefs.js";
+import type { Facts } from "../beliefs/facts.js";
+import type { Views } from "../consensus/views.js";
+import { CLOCK_MARGIN, invariant, obtain } from "../context.js";
 import type { SeriesBook } from "../direct/series-book.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Faculties } from "../execute/faculties.js";
-import type { LeaderState } from "../membership.js";
 import type { Plan } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Timer } from "../timers.js";
-import { type Advice, Adviser } from "./adviser.js";
+import type { Sender } from "../transport/link.js";
+import { Adviser } from "./adviser.js";
 import { Allotment } from "./allotment.js";
 import { Assignments } from "./assignments.js";
 import { Inquiries } from "./inquiry.js";
 import { Staffing } from "./staffing.js";
-import { Survey } from "./survey.js";
+import { type LeaderState, Survey } from "./survey.js";
 
 const REPAIR = "/repair";
 
 const switching = ({ record, shape }: Plan): boolean => !record.ending && record.abandoned.includes(shape.recipe.name);
 
 export class Repair {
-  private readonly inquiries: Inquiries;
-  private readonly adviser: Adviser;
+  readonly inquiries: Inquiries;
+  readonly adviser: Adviser;
   private readonly assignments = new Assignments();
   private readonly due = new Set<string>();
   /** Plans with a role that is fenced or vacant. */
@@ -36,50 +39,81 @@ export class Repair {
   private readonly lopsided = new Set<string>();
   private readonly timers = new Map<string, Timer>();
   private readonly workSoon: () => void;
+  private readonly rebalanceSoon: () => void;
 
   constructor(
     private readonly leaderState: LeaderState,
     private readonly book: PlanBook,
-    private readonly faculties: Pick<Faculties, "beliefs" | "facts" | "views">,
-    advice: Signal<[Advice]>,
+    private readonly views: Views,
+    private readonly beliefs: Beliefs,
+    private readonly facts: Facts,
     private readonly series: Pick<SeriesBook, "onIdle">,
   ) {
-    const { leaderTerm, ledger, roll, leaseGranter, orders } = leaderState;
-    const schedule = (plan: string): void => this.schedule([plan]);
+    const { leaderTerm, ledger } = leaderState;
     this.workSoon = leaderTerm.chore(() => this.work());
-    this.inquiries = new Inquiries(leaderState, schedule);
-    this.adviser = new Adviser(leaderTerm, advice, schedule);
-    leaderTerm.listen(book.written, schedule);
-    leaderTerm.listen(roll.changed, () => this.schedule(ledger.plans.keys()));
-    for (const signal of [leaseGranter.profiled, orders.changed])
-      leaderTerm.listen(signal, () => orders.assignments.length > 0 && this.schedule(ledger.plans.keys()));
-    for (const signal of [leaseGranter.profiled, orders.changed, faculties.views.rosterChanged])
-      leaderTerm.listen(signal, () => this.schedule(this.troubled));
-    leaderTerm.listen(ledger.committed, (records) =>
-      this.schedule(
-        records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
-      ),
-    );
-    leaderTerm.on("resign", ({ plan: id, role: name, tenure, unable, edition, because }, { from, incarnation }) => {
-      const plan = book.plan(id);
-      const role = plan?.roles.get(name);
-      if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
-      leaseGranter.discount(from, unable, incarnation, edition);
-      this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
-    });
-    leaderTerm.on("idle", ({ plan }) => this.rebalance(plan));
-    // A robot that has just joined, or recharged, holds no instance and so never runs out of them.
-    const rebalanceAll = leaderTerm.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
-    leaderTerm.listen(leaseGranter.profiled, rebalanceAll);
+    this.rebalanceSoon = leaderTerm.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
+    this.inquiries = new Inquiries(leaderTerm, ledger, (plan) => this.onPlanWritten(plan));
+    this.adviser = new Adviser(leaderTerm, (plan) => this.onPlanWritten(plan));
+  }
+
+  begin(): void {
     this.announceUnheard();
-    this.schedule(ledger.plans.keys());
+    this.schedule(this.leaderState.ledger.plans.keys());
+  }
+
+  handleResign(resignation: MessageOf<"resign">, { from, incarnation }: Sender): void {
+    const { plan: id, role: name, tenure, unable, edition, because } = resignation;
+    const plan = this.book.plan(id);
+    const role = plan?.roles.get(name);
+    if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
+    this.leaderState.leaseGranter.discount(from, unable, incarnation, edition);
+    this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
+  }
+
+  handleIdle({ plan }: MessageOf<"idle">): void {
+    this.rebalance(plan);
+  }
+
+  onPlanWritten(plan: string): void {
+    this.schedule([plan]);
+  }
+
+  onCommitted(records: readonly LedgerRecord[]): void {
+    this.schedule(
+      records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
+    );
+  }
+
+  onMembersChanged(): void {
+    this.schedule(this.leaderState.ledger.plans.keys());
+  }
+
+  onRosterChanged(): void {
+    this.schedule(this.troubled);
+  }
+
+  onOrdersChanged(): void {
+    this.reconsider();
+  }
+
+  onProfileChanged(): void {
+    this.reconsider();
+    // A robot that has just joined, or recharged, holds no instance and so never runs out of them.
+    this.rebalanceSoon();
+  }
+
+  /** An open role may now be filled, or an operator's assignment carried out. */
+  private reconsider(): void {
+    const { orders, ledger } = this.leaderState;
+    if (orders.assignments.length > 0) this.schedule(ledger.plans.keys());
+    this.schedule(this.troubled);
   }
 
   /** The last leader may have committed these and been lost before it could say so. */
   private announceUnheard(): void {
     const { ledger } = this.leaderState;
     for (const record of ledger.plans.values()) {
-      if (record.end || !this.faculties.views.lacks(record)) continue;
+      if (record.end || !this.views.lacks(record)) continue;
       const switched = record.abandoned.length > 0 ? this.book.plan(record.id) : undefined;
       if (switched) ledger.announce(switched.establishment());
       for (const { step, outcome } of record.results.filter(({ by }) => by === undefined)) {
@@ -134,8 +168,7 @@ export class Repair {
     book.windUp(plan);
     const deadlineMs = book.get(id) === record ? this.fenceTheLost(plan) : Infinity;
     let survey: Survey | undefined;
-    const look = () =>
-      (survey ??= new Survey(leaderState, book, this.faculties.beliefs, plan, inquiries.testimonies(id)));
+    const look = () => (survey ??= new Survey(leaderState, book, this.beliefs, plan, inquiries.testimonies(id)));
     if (book.get(id) === record && leaderState.orders.assignments.length > 0)
       this.fence(plan, this.assignments.overrule(look()));
     if (book.get(id) !== record) return Infinity;
@@ -169,7 +202,7 @@ export class Repair {
   }
 
   private applies(recipe: string): boolean {
-    const { facts } = this.faculties;
+    const { facts } = this;
     const applies = facts.judge(
       this.leaderState.leaderTerm.context.mission.recipes.get(recipe)?.onlyIf ?? [],
       REPAIR,
@@ -259,6 +292,11 @@ export class Repair {
     const tenure = this.leaderState.ledger.version;
     const roles = record.roles.map((role): RoleRecord => {
       if (role.state !== "fenced") return role;
+      const fence = role.moved?.version ?? 0;
+      invariant(
+        fence <= this.leaderState.ledger.commitIndex,
+        `${role.name} of ${id} moves before its fence is committed`,
+      );
       if (shape.stepsOf(role.name).every(({ name }) => results.has(name))) return { ...role, state: "done", tenure };
       return { ...role, state: "vacant", tenure, holder: undefined, team: [], joint: [], why: "" };
     });

@@ -6,11 +6,18 @@ import type { Outcome } from "../../protocol/trace.js";
 import { pin, type Commitments, type Job } from "../allocate/allocate.js";
 import { Market } from "../allocate/market.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
+import type { Leader } from "../consensus/consensus.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { LeaderState } from "../membership.js";
+import type { LeaderLeases } from "../leases/leases.js";
+import type { Orders } from "../orders.js";
 import { workload, type Plan } from "../plan.js";
 import type { StepInfo } from "../shape.js";
 import type { Testimony } from "./inquiry.js";
+
+/** What consensus and the leases have for one term as the leader. */
+export interface LeaderState extends Leader, LeaderLeases {
+  readonly orders: Orders;
+}
 
 export class Survey {
   readonly market: Market;

@@ -1,14 +1,55 @@
 /** A member's side of a repair. Having seen the fence, it says all that it knows of the steps behind it. */
+import type { AgentName } from "../../model/mission.js";
+import type { MessageOf } from "../../protocol/messages.js";
 import { nameOf, parentPath, stepPath } from "../../protocol/paths.js";
 import type { Finding } from "../../protocol/records.js";
+import type { Abilities } from "../beliefs/abilities.js";
+import type { Views } from "../consensus/views.js";
+import type { Context } from "../context.js";
 import type { Bidder } from "../establish/bidder.js";
-import type { Faculties } from "../execute/faculties.js";
+import type { Goals } from "../execute/goals.js";
+import type { Knowledge } from "../execute/knowledge.js";
 import { planOf, type Plan } from "../plan.js";
+import type { Link } from "../transport/link.js";
 
-export function testify({ context, link, views, knowledge, goals, abilities }: Faculties, bidder: Bidder): void {
-  const { self: by, mission } = context;
+export class InquiryResponder {
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly views: Views,
+    private readonly abilities: Abilities,
+    private readonly knowledge: Knowledge,
+    private readonly goals: Goals,
+    private readonly bidder: Bidder,
+  ) {}
 
-  function findingsOf(plan: Plan): Finding[] {
+  handleInquiry({ plan: id, version, member }: MessageOf<"inquiry">, from: AgentName): void {
+    const { context, link, views, abilities, goals, bidder } = this;
+    const plan = planOf(context.mission, views.plans.get(id));
+    // A goal left by an earlier life may be moving the vehicle, or may have finished.
+    if ((member && (plan?.record.version ?? 0) < version) || goals.adopting) return;
+    const begun = [...goals.attempts]
+      .filter(([step]) => parentPath(step) === id)
+      .map(([step, { beganMs }]) => ({ step: nameOf(step), atMs: beganMs }));
+    const { whereabouts } = abilities;
+    link.send(
+      [from],
+      {
+        type: "testimony",
+        plan: id,
+        version,
+        findings: plan ? this.findingsOf(plan) : [],
+        busy: bidder.busy(id),
+        whereabouts,
+        begun,
+      },
+      "plan",
+    );
+  }
+
+  private findingsOf(plan: Plan): Finding[] {
+    const { knowledge, goals } = this;
+    const { self: by } = this.context;
     // Its own outcomes in other roles tell the leader who is free.
     const findings = knowledge
       .uncommitted(plan)
@@ -26,27 +67,4 @@ export function testify({ context, link, views, knowledge, goals, abilities }: F
     }
     return findings;
   }
-
-  link.on("inquiry", ({ plan: id, version, member }, { from }) => {
-    const plan = planOf(mission, views.plans.get(id));
-    // A goal left by an earlier life may be moving the vehicle, or may have finished.
-    if ((member && (plan?.record.version ?? 0) < version) || goals.adopting) return;
-    const begun = [...goals.attempts]
-      .filter(([step]) => parentPath(step) === id)
-      .map(([step, { beganMs }]) => ({ step: nameOf(step), atMs: beganMs }));
-    const { whereabouts } = abilities;
-    link.send(
-      [from],
-      {
-        type: "testimony",
-        plan: id,
-        version,
-        findings: plan ? findingsOf(plan) : [],
-        busy: bidder.busy(id),
-        whereabouts,
-        begun,
-      },
-      "plan",
-    );
-  });
 }

@@ -15,7 +15,6 @@ import { Reassembly } from "./reassembly.js";
 import { isUrgent, subjectOf } from "./urgency.js";
 
 export type Sender = Pick<Packet, "from" | "incarnation" | "run" | "sentMs">;
-type Handler<Type extends Message["type"]> = (message: MessageOf<Type>, sender: Sender) => void;
 
 interface Heart {
   heartbeatFor(to: readonly AgentName[]): Pulse | null;
@@ -63,7 +62,6 @@ export const sameAgents = (a: readonly AgentName[], b: readonly AgentName[]): bo
 export class Link {
   readonly identity: Identity;
   readonly quality = new Quality();
-  private readonly handlers = new Map<string, (message: never, sender: Sender) => void>();
   private readonly bulk: Bulk;
   private readonly reassembly = new Reassembly();
   private lastId = 0;
@@ -84,10 +82,6 @@ export class Link {
     this.ackTimer = context.timers.create(() => {
       for (const agent of this.acks.keys()) this.packetFor([agent], "link");
     });
-  }
-
-  on<Type extends Message["type"]>(type: Type, handler: Handler<Type>): void {
-    this.handlers.set(type, handler);
   }
 
   /** For a message that is to be acknowledged. */
@@ -205,10 +199,6 @@ export class Link {
     if (!this.bulk.idle) this.bulk.pump();
     // An agent whose mission is over falls silent.
     if (!heart) this.bulk.clear();
-  }
-
-  handle(message: Message, sender: Sender): void {
-    this.handlers.get(message.type)?.(message as never, sender);
   }
 
   /** Once the mission is `over` there is no heartbeat to make way for, and no later chance to send. */

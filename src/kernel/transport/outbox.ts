@@ -5,7 +5,7 @@
 import type { AgentName } from "../../model/mission.js";
 import type { Message, MessageOf } from "../../protocol/messages.js";
 import type { Purpose } from "../../protocol/trace.js";
-import { obtain, Signal, type Context } from "../context.js";
+import { obtain, type Context } from "../context.js";
 import type { Timer } from "../timers.js";
 import type { Link } from "./link.js";
 
@@ -51,8 +51,6 @@ const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set([
 ] as const);
 
 export class Outbox {
-  /** A letter has had an answer. */
-  readonly struck = new Signal();
   private readonly topics = new Map<string, Map<string, Letter>>();
   private readonly byId = new Map<number, Letter>();
 
@@ -60,6 +58,8 @@ export class Outbox {
     private readonly context: Context,
     private readonly link: Link,
     private readonly directory: Directory,
+    /** A letter has had an answer. */
+    private readonly onAnswered: () => void,
   ) {}
 
   handleAck({ to, incarnation, ids }: MessageOf<"ack">, from: AgentName): void {
@@ -186,6 +186,6 @@ export class Outbox {
     letter.answered.add(from);
     if (letter.waiting.size === 0) letter.timer.clear();
     letter.onAnswer?.(from);
-    this.struck.emit();
+    this.onAnswered();
   }
 }
