@@ -119,7 +119,7 @@ export class Kernel {
       case "whereabouts":
         return void (mind.abilities.whereabouts = screenWhereabouts(input));
       case "advice":
-        return mind.director?.onAdvice(input);
+        return mind.director?.repair.adviser.hear(input);
       case "fitness":
         return mind.abilities.setFitness(input.fit, input.because);
       case "explain":

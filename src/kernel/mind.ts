@@ -54,7 +54,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
         leader: () => election?.leader,
         present: (agent) => views.roster.has(agent),
       },
-      () => this.director?.onLetterAnswered(),
+      () => this.director?.locks.onDelivery(),
     ));
     const orders = (this.orders = new Orders(context, link, outbox, views, () => this.onOrdersChanged()));
     this.consensus = new Consensus(context, link, outbox, views, orders.lost, this);
@@ -82,9 +82,11 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
 
   /** Every message, whether from a teammate or from this agent itself, reaches its handler from here. */
   receive(message: Message, sender: Sender): void {
+    const { executor, director } = this;
+    const { from } = sender;
     switch (message.type) {
       case "ack":
-        return this.outbox.handleAck(message, sender.from);
+        return this.outbox.handleAck(message, from);
       case "requestVote":
       case "vote":
       case "append":
@@ -103,30 +105,64 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
       case "orders":
         return this.orders.handleOrders(message);
       case "interest":
-        return this.facts.handleInterest(message, sender.from);
+        return this.facts.handleInterest(message, from);
       case "belief":
-        return this.facts.handleBelief(message, sender.from);
+        return this.facts.handleBelief(message, from);
       case "bid":
-        return this.rounds.handleBid(message, sender.from);
+        return this.rounds.handleBid(message, from);
       case "answer":
-        return this.rounds.handleAnswer(message, sender.from);
+        return this.rounds.handleAnswer(message, from);
       case "invite":
+        return executor.bidder.handleInvite(message, from);
       case "propose":
+        return executor.bidder.handlePropose(message, from);
       case "whistle":
+        return executor.knowledge.whistle(message.plan, { atMs: message.atMs, args: message.args });
       case "report":
+        return executor.knowledge.handleReport(message, from);
       case "event":
+        return executor.knowledge.event(message.sighting);
       case "progress":
+        return executor.checkpoints.handleProgress(message, from);
       case "filed":
+        return executor.percepts.handleFiled(message);
       case "inquiry":
-        return this.executor.receive(message, sender.from);
+        return executor.responder.handleInquiry(message, from);
+      case "file":
+        return director?.clerk.handleFile(message);
+      case "close":
+        return director?.clerk.handleClose();
+      case "enact":
+        return director?.clerk.handleEnact(message, from);
+      case "conclude":
+        return director?.clerk.handleConclude(message, from);
+      case "deposit":
+        return director?.clerk.handleDeposit(message, from);
+      case "launch":
+        return director?.clerk.handleLaunch(message, from);
+      case "open":
+        return director?.series.handleOpen(message, from);
+      case "extend":
+        return director?.series.handleExtend(message, from);
+      case "claim":
+        return director?.locks.handleClaim(message, from);
+      case "release":
+        return director?.locks.handleRelease(message, from);
+      case "raise":
+        return director?.registry.handleRaise(message, from);
+      case "resign":
+        return director?.repair.handleResign(message, sender);
+      case "idle":
+        return director?.repair.rebalance(message.plan);
+      case "testimony":
+        return director?.repair.inquiries.handleTestimony(message, from);
       case "fragment":
       case "manifest":
       case "over":
         // The link and the kernel have dealt with these.
         return;
       default:
-        // The rest are requests to the leader. A type that no part takes does not compile.
-        return this.director?.receive(message, sender);
+        return message satisfies never;
     }
   }
 

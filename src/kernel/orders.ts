@@ -147,7 +147,7 @@ export class Orders {
     const orders = this.uncommitted();
     if (orders.length === 0) return this.outbox.withdraw(ORDERS);
     const message = { type: "file", orders } as const;
-    this.outbox.ask({ topic: ORDERS, slot: "", edition: JSON.stringify(orders), message, purpose: "plan" });
+    this.outbox.ask({ topic: ORDERS, slot: "", edition: JSON.stringify(orders), message });
   }
 
   /** Until the ledger has them. Whoever then misses the ledger's word has no lease to act on. */

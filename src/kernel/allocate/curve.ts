@@ -1,5 +1,6 @@
 /** Tours for very many tasks: one space-filling curve through them all, cut into a stretch for each worker. */
-import { legM, withOverrunS } from "./routes.js";
+import { withOverrunS } from "./routes.js";
+import { legM } from "./sites.js";
 import type { Site, TourProblem } from "./tour-problem.js";
 
 const GRID = 4096;

@@ -1,6 +1,6 @@
 /** Tours under construction. Each knows its running time, so that trying a task in a place costs three distances. */
-import { distanceM } from "./sites.js";
-import type { Site, TourProblem, Worker } from "./tour-problem.js";
+import { legM } from "./sites.js";
+import type { TourProblem, Worker } from "./tour-problem.js";
 
 /** Work beyond a battery's endurance counts this many times over, since somebody else would have to finish it. */
 const OVERRUN_WEIGHT = 10;
@@ -8,10 +8,8 @@ const OVERRUN_WEIGHT = 10;
 export const withOverrunS = ({ enduranceS = Infinity, busyS }: Worker, totalS: number): number =>
   totalS + OVERRUN_WEIGHT * Math.max(0, totalS - Math.max(enduranceS, busyS));
 
-export const legM = (from: Site | undefined, to: Site | undefined): number => (from && to ? distanceM(from, to) : 0);
-
 /** When the worker would finish these tasks in this order, if its battery lasted. */
-export function runningS({ workers, tasks }: TourProblem, worker: number, tour: readonly number[]): number {
+function runningS({ workers, tasks }: TourProblem, worker: number, tour: readonly number[]): number {
   const { at: start, speedMps = Infinity, busyS, taskS } = workers[worker]!;
   let [at, lengthM] = [start, 0];
   for (const index of tour) {

@@ -6,6 +6,8 @@ import type { Site, Task } from "./tour-problem.js";
 
 export const distanceM = (a: Site, b: Site): number => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 
+export const legM = (from: Site | undefined, to: Site | undefined): number => (from && to ? distanceM(from, to) : 0);
+
 /** Places in the order given. An area counts as its middle. */
 export function sitesIn(value: Value | undefined): Site[] {
   if (typeof value !== "object") return [];
@@ -33,5 +35,5 @@ export const valueIn = (values: Values | undefined, name: string): Value | undef
 
 /** Travel to the task and within it. */
 export function travelS(from: Site | undefined, { at, lengthM }: Task, speedMps: number | undefined): number {
-  return speedMps === undefined ? 0 : ((from && at ? distanceM(from, at) : 0) + lengthM) / speedMps;
+  return speedMps === undefined ? 0 : (legM(from, at) + lengthM) / speedMps;
 }

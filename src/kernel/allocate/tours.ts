@@ -3,7 +3,8 @@ import FlatQueue from "flatqueue";
 import type { Allocator } from "../../model/mission.js";
 import { randomIndexes } from "../random.js";
 import { stretches } from "./curve.js";
-import { legM, Routes, runningS, withOverrunS } from "./routes.js";
+import { Routes, withOverrunS } from "./routes.js";
+import { legM } from "./sites.js";
 import type { TourProblem, Tours } from "./tour-problem.js";
 
 /** How many places an allocator may try tasks in: some tens of milliseconds. */
@@ -14,12 +15,8 @@ const LONG_TOUR = 30;
 /** Too little to change a choice. It puts workers that are free together in the problem's order. */
 const TIE_S = 1e-9;
 
-/** When the worker would finish, doing these tasks in this order. */
-export const finishS = (problem: TourProblem, worker: number, tour: readonly number[]): number =>
-  withOverrunS(problem.workers[worker]!, runningS(problem, worker, tour));
-
 export const makespanS = (problem: TourProblem, tours: Tours): number =>
-  tours.reduce((latest, tour, worker) => Math.max(latest, finishS(problem, worker, tour)), 0);
+  Math.max(0, ...new Routes(problem, tours as number[][]).finishesS());
 
 /** Whether an outside answer gives every task to exactly one worker. */
 export function isComplete({ workers, tasks }: TourProblem, tours: Tours): boolean {

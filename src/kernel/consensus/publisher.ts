@@ -132,7 +132,6 @@ export class Publisher {
         slot,
         edition: record.version,
         message: { type: "view", record: copy },
-        purpose: "plan",
       });
       return slot;
     };

@@ -4,6 +4,7 @@ import { actionOf, instanceName, isRecurrent, stepPath } from "../../protocol/pa
 import { keyOf, type LedgerRecord, type PlanRecord } from "../../protocol/records.js";
 import { deleteWhere, type Context } from "../context.js";
 import { forgotten, type Forgotten } from "../journal.js";
+import { planOf, type Plan } from "../plan.js";
 import type { Timer } from "../timers.js";
 import { isLong } from "./feeds.js";
 import { REMEMBERED_MS, ReplicatedState } from "./replicated-state.js";
@@ -30,6 +31,10 @@ export class Views extends ReplicatedState {
       if (entry.kind === "view") this.recall(entry.record);
       else if (entry.as === "member") deleteWhere(this.plans, forgotten(entry.paths, entry.steps).plan);
     }
+  }
+
+  plan(id: string | undefined): Plan | undefined {
+    return planOf(this.context.mission, this.plans.get(id ?? ""));
   }
 
   /** Keeps them all before anybody hears of one, so that none is acted on without the others. */

@@ -18,15 +18,10 @@ export class Clerk {
   ) {}
 
   recordAnyAbort(): void {
-    const { book } = this;
-    const { leaderTerm, orders, publisher } = this;
-    const { mission, self } = leaderTerm.context;
+    const { book, leaderTerm, orders, publisher } = this;
+    const { mission, self, nowMs } = leaderTerm.context;
     if (!orders.aborted) return;
-    const end = {
-      outcome: "failure",
-      because: "an operator aborted the mission",
-      atMs: leaderTerm.context.nowMs,
-    } as const;
+    const end = { outcome: "failure", because: "an operator aborted the mission", atMs: nowMs } as const;
     book.finish(book.get(mission.goal) ?? book.blank(mission.goal, self), end);
     publisher.release(mission.goal);
   }

@@ -1,5 +1,4 @@
-/** Builds the parts that the mission's leader has for one term, and takes each request and change to those that it concerns. */
-import type { MessageOf } from "../../protocol/messages.js";
+/** Builds the parts that the mission's leader has for one term, and takes each change to those that it concerns. */
 import type { LedgerRecord, Sighting } from "../../protocol/records.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
@@ -7,40 +6,21 @@ import type { Views } from "../consensus/views.js";
 import { MissionPlan } from "../establish/mission-plan.js";
 import { PlanBook } from "../establish/plan-book.js";
 import type { Rounds } from "../establish/rounds.js";
-import type { Advice } from "../repair/adviser.js";
 import { Repair } from "../repair/repair.js";
 import type { LeaderState } from "../repair/survey.js";
-import type { Sender } from "../transport/link.js";
 import { Clerk } from "./clerk.js";
 import { LockKeeper } from "./lock-keeper.js";
 import { Registry } from "./registry.js";
 import { SeriesBook } from "./series-book.js";
 
-export type LeaderMessage = MessageOf<
-  | "file"
-  | "close"
-  | "enact"
-  | "conclude"
-  | "deposit"
-  | "launch"
-  | "open"
-  | "extend"
-  | "claim"
-  | "release"
-  | "raise"
-  | "resign"
-  | "idle"
-  | "testimony"
->;
-
 export class Director {
   private readonly book: PlanBook;
   private readonly missionPlan: MissionPlan;
-  private readonly clerk: Clerk;
-  private readonly series: SeriesBook;
-  private readonly locks: LockKeeper;
-  private readonly registry: Registry;
-  private readonly repair: Repair;
+  readonly clerk: Clerk;
+  readonly series: SeriesBook;
+  readonly locks: LockKeeper;
+  readonly registry: Registry;
+  readonly repair: Repair;
 
   constructor(
     leaderState: LeaderState,
@@ -53,7 +33,7 @@ export class Director {
   ) {
     const { leaderTerm, ledger, publisher, orders } = leaderState;
     const onWritten = (plan: string): void => this.onPlanWritten(plan);
-    const book = (this.book = new PlanBook(leaderTerm, ledger, orders, onWritten));
+    const book = (this.book = new PlanBook(leaderTerm.context, ledger, orders, onWritten));
     this.missionPlan = new MissionPlan(leaderTerm, publisher, book, rounds, ordered, onWritten);
     this.clerk = new Clerk(leaderTerm, ledger, publisher, orders, book);
     this.series = new SeriesBook(leaderTerm, ledger, book, (claim) => this.locks.file(claim));
@@ -76,46 +56,6 @@ export class Director {
     this.missionPlan.end();
   }
 
-  receive(message: LeaderMessage, sender: Sender): void {
-    const { from } = sender;
-    switch (message.type) {
-      case "file":
-        return this.clerk.handleFile(message);
-      case "close":
-        return this.clerk.handleClose();
-      case "enact":
-        return this.clerk.handleEnact(message, from);
-      case "conclude":
-        return this.clerk.handleConclude(message, from);
-      case "deposit":
-        return this.clerk.handleDeposit(message, from);
-      case "launch":
-        return this.clerk.handleLaunch(message, from);
-      case "open":
-        return this.series.handleOpen(message, from);
-      case "extend":
-        return this.series.handleExtend(message, from);
-      case "claim":
-        return this.locks.handleClaim(message, from);
-      case "release":
-        return this.locks.handleRelease(message, from);
-      case "raise":
-        return this.registry.handleRaise(message, from);
-      case "resign":
-        return this.repair.handleResign(message, sender);
-      case "idle":
-        return this.repair.handleIdle(message);
-      case "testimony":
-        return this.repair.inquiries.handleTestimony(message, from);
-      default:
-        return message satisfies never;
-    }
-  }
-
-  onAdvice(advice: Advice): void {
-    this.repair.adviser.hear(advice);
-  }
-
   onOrdered(): void {
     this.missionPlan.beginSoon();
   }
@@ -124,10 +64,6 @@ export class Director {
     this.locks.onDelivery();
     this.registry.onCommitted(records);
     this.repair.onCommitted(records);
-  }
-
-  onLetterAnswered(): void {
-    this.locks.onDelivery();
   }
 
   onMembersChanged(): void {
@@ -147,7 +83,7 @@ export class Director {
 
   onOrdersChanged(): void {
     this.clerk.recordAnyAbort();
-    this.repair.onOrdersChanged();
+    this.repair.reconsider();
   }
 
   onPlansDropped(ids: readonly string[]): void {
@@ -158,6 +94,6 @@ export class Director {
 
   private onPlanWritten(plan: string): void {
     this.locks.reviewSoon();
-    this.repair.onPlanWritten(plan);
+    this.repair.schedule([plan]);
   }
 }

@@ -23,8 +23,7 @@ export class MissionPlan {
   }
 
   private begin(): void {
-    const { book } = this;
-    const { leaderTerm, publisher } = this;
+    const { book, leaderTerm, publisher } = this;
     const { self, mission } = leaderTerm.context;
     const { goal } = mission;
     if (book.get(goal) || !this.ordered()) return;

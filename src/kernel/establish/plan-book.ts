@@ -3,9 +3,8 @@ import type { AgentName } from "../../model/mission.js";
 import type { Draft } from "../../protocol/messages.js";
 import { actionOf, instanceOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Casting, End, PlanRecord, RoleRecord } from "../../protocol/records.js";
-import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
-import { invariant, obtain } from "../context.js";
+import { invariant, obtain, type Context } from "../context.js";
 import type { Orders } from "../orders.js";
 import { crewOf, type Plan, planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
@@ -39,7 +38,7 @@ export class PlanBook {
   private readonly children = new Map<string, Set<string>>();
 
   constructor(
-    private readonly leaderTerm: LeaderTerm,
+    private readonly context: Context,
     private readonly ledger: Ledger,
     private readonly orders: Orders,
     private readonly onWritten: (id: string) => void,
@@ -60,11 +59,11 @@ export class PlanBook {
   /** Undefined once it, or the mission, has ended. */
   open(id: string | undefined): PlanRecord | undefined {
     const record = this.get(id);
-    return record?.end || this.get(this.leaderTerm.context.mission.goal)?.end ? undefined : record;
+    return record?.end || this.get(this.context.mission.goal)?.end ? undefined : record;
   }
 
   plan(id: string | undefined): Plan | undefined {
-    return planOf(this.leaderTerm.context.mission, this.open(id));
+    return planOf(this.context.mission, this.open(id));
   }
 
   childrenOf(id: string): PlanRecord[] {
@@ -86,7 +85,7 @@ export class PlanBook {
 
   /** Whether `agent` speaks for the plan: as its leader, or as the holder of the step that it performs. */
   leads(agent: AgentName, id: string, tenure: number): boolean {
-    if (parentPath(id) === undefined) return agent === this.leaderTerm.context.self;
+    if (parentPath(id) === undefined) return agent === this.context.self;
     return isReaction(id) ? this.open(id)?.leader === agent : this.holds(agent, id, tenure);
   }
 
@@ -108,7 +107,7 @@ export class PlanBook {
     const within = parentPath(id);
     // A reaction during a basic step has no plan of that step to belong to.
     const parent = this.get(within) ?? this.get(within && parentPath(within));
-    const plan = planOf(this.leaderTerm.context.mission, parent);
+    const plan = planOf(this.context.mission, parent);
     const step = isReaction(id) ? undefined : plan?.shape.steps.get(nameOf(id));
     let standing = plan && step ? standingOf(plan, step) : TOPMOST;
     if (parent && !step) {
@@ -139,7 +138,7 @@ export class PlanBook {
   }
 
   enact({ plan, recipe, roles }: Draft, leader: AgentName): void {
-    const written = recipeIndexOf(this.leaderTerm.context.mission).shape(plan, recipe).recipe.roles;
+    const written = recipeIndexOf(this.context.mission).shape(plan, recipe).recipe.roles;
     const cast = roles.map((casting, index) => this.role(written[index]?.name ?? "", casting));
     this.put({ ...(this.get(plan) ?? this.blank(plan, leader)), recipe, roles: cast });
   }
@@ -148,19 +147,14 @@ export class PlanBook {
   role(name: string, casting: Casting = { team: [], joint: [], why: "" }): RoleRecord {
     const { version } = this.ledger;
     if (casting.holder !== undefined) return { name, ...casting, state: "held", tenure: version };
-    const moved = {
-      version,
-      atMs: this.leaderTerm.context.nowMs,
-      unable: [],
-      because: "nobody has offered to do it",
-    };
+    const moved = { version, atMs: this.context.nowMs, unable: [], because: "nobody has offered to do it" };
     return { name, ...casting, state: "vacant", tenure: version, moved };
   }
 
   /** Ends a plan and cancels all within it, by way of any clean-up. Does nothing to one that is already ending. */
   close(record: PlanRecord, how: Omit<End, "atMs"> & { atMs?: number }): void {
     if (record.end || record.ending) return;
-    const { mission, nowMs } = this.leaderTerm.context;
+    const { mission, nowMs } = this.context;
     const end = { ...how, atMs: how.atMs ?? nowMs };
     // With nothing to clean up, the mission's own end reaches everybody and says it for all.
     if (record.parent === undefined && !recipeIndexOf(mission).mayWindUp(mission.goal)) return this.finish(record, end);
@@ -199,14 +193,13 @@ export class PlanBook {
 
   private isCleanup({ id, parent }: PlanRecord): boolean {
     return (
-      !isReaction(id) &&
-      planOf(this.leaderTerm.context.mission, this.get(parent))?.shape.steps.get(nameOf(id))?.cleanup === true
+      !isReaction(id) && planOf(this.context.mission, this.get(parent))?.shape.steps.get(nameOf(id))?.cleanup === true
     );
   }
 
   /** The open plans just within it. A reaction belongs to the parent if this step was still basic when it fired. */
   private within({ id, parent }: PlanRecord): PlanRecord[] {
-    const reacts = parent !== undefined && this.leaderTerm.context.mission.reactions.length > 0;
+    const reacts = parent !== undefined && this.context.mission.reactions.length > 0;
     const strays = reacts ? this.childrenOf(parent).filter((sibling) => sibling.id.startsWith(`${id}/`)) : [];
     return [...this.childrenOf(id), ...strays].filter(({ end }) => !end);
   }

@@ -29,9 +29,11 @@ const SILENCE_MS = 3000;
 /** The slot of a letter to several agents. A letter to one has that agent's name. */
 const ALL = "/all";
 
+const topicOf = (plan: string): string => `establish ${plan}`;
+
 export const noRecipeFor = (plan: string): string => `nobody knows a recipe for ${actionOf(plan)} that applies`;
 
-export interface Wish {
+interface Wish {
   readonly tenure: number;
   /** Who is asked first. The whole team is asked if they leave a step unfilled, or if this is absent. */
   readonly ask?: Group;
@@ -43,22 +45,28 @@ export interface Wish {
   agreed(draft: Draft | undefined): void;
 }
 
-interface Round {
-  readonly plan: string;
+class Round {
   readonly topic: string;
-  readonly wish: Wish;
-  readonly offers: Map<AgentName, Offer & Pick<Bid, "busy" | "groups">>;
-  readonly timer: Timer;
+  readonly offers = new Map<AgentName, Offer & Pick<Bid, "busy" | "groups">>();
   everybody: boolean;
-  stage: "bidding" | "pondering" | "accepting" | "agreed";
-  sinceMs: number;
-  awaited: Set<AgentName>;
+  stage: "bidding" | "pondering" | "accepting" | "agreed" = "bidding";
+  sinceMs = 0;
+  awaited = new Set<AgentName>();
   /** All who have been offered a role, and so must hear of any other allocation. */
-  readonly proposees: Set<AgentName>;
-  proposals: number;
-  serial: number;
-  draft?: Draft;
-  vetoed: boolean;
+  readonly proposees = new Set<AgentName>();
+  proposals = 0;
+  serial = 0;
+  draft: Draft | undefined;
+  vetoed = false;
+
+  constructor(
+    readonly plan: string,
+    readonly wish: Wish,
+    readonly timer: Timer,
+  ) {
+    this.topic = topicOf(plan);
+    this.everybody = wish.ask === undefined;
+  }
 }
 
 export class Rounds {
@@ -104,18 +112,7 @@ export class Rounds {
     if (this.rounds.get(plan)?.wish.tenure === wish.tenure) return;
     this.drop(plan);
     const timer = this.context.timers.create(() => this.timeOut(round));
-    const round: Round = {
-      ...{ plan, wish, timer, topic: `establish ${plan}`, offers: new Map(), everybody: wish.ask === undefined },
-      ...{
-        stage: "bidding",
-        sinceMs: 0,
-        awaited: new Set(),
-        proposees: new Set(),
-        proposals: 0,
-        serial: 0,
-        vetoed: false,
-      },
-    };
+    const round: Round = new Round(plan, wish, timer);
     this.rounds.set(plan, round);
     this.invite(round, wish.ask ? [this.context.self, ...wish.ask] : this.views.roster.members);
   }
@@ -131,12 +128,7 @@ export class Rounds {
 
   /** Sends an agreed draft to the mission's leader, until the round is dropped. */
   submit(draft: Draft): void {
-    this.outbox.ask({
-      topic: `establish ${draft.plan}`,
-      slot: "enact",
-      message: { type: "enact", draft },
-      purpose: "plan",
-    });
+    this.outbox.ask({ topic: topicOf(draft.plan), slot: "enact", message: { type: "enact", draft } });
   }
 
   /** In words, while it is for teammates. */
@@ -154,7 +146,7 @@ export class Rounds {
     const to = [...new Set(agents)].filter((agent) => roster.has(agent) && !round.offers.has(agent));
     this.open(round, "bidding", to);
     const message = { type: "invite", plan: round.plan } as const;
-    this.outbox.tell(to, { topic: round.topic, slot: ALL, edition: round.serial, message, purpose: "plan" });
+    this.outbox.tell(to, { topic: round.topic, slot: ALL, edition: round.serial, message });
     if (to.length === 0) this.close(round);
   }
 
@@ -286,7 +278,7 @@ export class Rounds {
         steps.get(agent) ?? [],
       ]);
       const message = { type: "propose", plan: round.plan, round: round.serial, shares } as const;
-      this.outbox.tell(agents, { topic: round.topic, slot, edition: round.serial, message, purpose: "plan" });
+      this.outbox.tell(agents, { topic: round.topic, slot, edition: round.serial, message });
     };
     if (to.length === 0) this.close(round);
     else if (to.length * draft.roles.length <= MOST_ROLES_MULTICAST) post(to, ALL);

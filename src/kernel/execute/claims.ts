@@ -4,8 +4,7 @@ import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Goals } from "./goals.js";
-import type { Passage } from "./gates.js";
-import type { Duty } from "./intention.js";
+import type { Duty, Passage } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 
 const LOCKS = "/locks";
@@ -50,7 +49,7 @@ export class Claims {
       granted: false,
     };
     const message = { type: "claim", claim, tenure: role.tenure } as const;
-    outbox.ask({ topic: LOCKS, slot: step, edition: `claim ${nonce} ${role.tenure}`, message, purpose: "plan" });
+    outbox.ask({ topic: LOCKS, slot: step, edition: `claim ${nonce} ${role.tenure}`, message });
     return "asking";
   }
 
@@ -114,7 +113,6 @@ export class Claims {
         slot: step,
         edition: `release ${nonce}`,
         message: { type: "release", step, nonce, stopped },
-        purpose: "plan",
       });
     }
   };

@@ -1,6 +1,4 @@
-/** Builds the parts with which a member carries out plans, and takes each message and change to those that it concerns. */
-import type { AgentName } from "../../model/mission.js";
-import type { MessageOf } from "../../protocol/messages.js";
+/** Builds the parts with which a member carries out plans, and takes each change to those that it concerns. */
 import { parentPath } from "../../protocol/paths.js";
 import type { Finding, PlanRecord } from "../../protocol/records.js";
 import type { Verdict, Wait } from "../../protocol/trace.js";
@@ -37,10 +35,6 @@ import { Reporter } from "./reporter.js";
 import { Rulings } from "./rulings.js";
 import { Verdicts } from "./verdict.js";
 
-export type MemberMessage = MessageOf<
-  "invite" | "propose" | "whistle" | "report" | "event" | "progress" | "filed" | "inquiry"
->;
-
 export class Executor implements GoalsListener, IntentionsListener, KnowledgeListener {
   readonly knowledge: Knowledge;
   readonly goals: Goals;
@@ -51,8 +45,8 @@ export class Executor implements GoalsListener, IntentionsListener, KnowledgeLis
   readonly checkpoints: Checkpoints;
   readonly rulings: Rulings;
   private readonly reporter: Reporter;
-  private readonly responder: InquiryResponder;
-  private readonly bidder: Bidder;
+  readonly responder: InquiryResponder;
+  readonly bidder: Bidder;
   private readonly observer: Observer;
   private readonly leadership: Leadership;
   private readonly gates: Gates;
@@ -115,29 +109,6 @@ export class Executor implements GoalsListener, IntentionsListener, KnowledgeLis
     this.percepts = new Percepts(context, link, outbox, views, election, knowledge, goals, intentions);
     this.checkpoints = new Checkpoints(context, link, views, goals, intentions);
     this.rulings = new Rulings(context, outbox, views, goals);
-  }
-
-  receive(message: MemberMessage, from: AgentName): void {
-    switch (message.type) {
-      case "invite":
-        return this.bidder.handleInvite(message, from);
-      case "propose":
-        return this.bidder.handlePropose(message, from);
-      case "whistle":
-        return this.knowledge.whistle(message.plan, { atMs: message.atMs, args: message.args });
-      case "report":
-        return this.knowledge.handleReport(message, from);
-      case "event":
-        return this.knowledge.event(message.sighting);
-      case "progress":
-        return this.checkpoints.handleProgress(message, from);
-      case "filed":
-        return this.percepts.handleFiled(message);
-      case "inquiry":
-        return this.responder.handleInquiry(message, from);
-      default:
-        return message satisfies never;
-    }
   }
 
   waits(): Wait[] {

@@ -6,11 +6,8 @@ import type { Forgotten } from "../journal.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Claims } from "./claims.js";
 import type { Goals } from "./goals.js";
-import type { Duty } from "./intention.js";
+import type { Duty, Passage } from "./intention.js";
 import type { Rendezvous } from "./rendezvous.js";
-
-/** `asking`: the answer is on its way, so the body is kept free. `shut`: the body may do something else meanwhile. */
-export type Passage = "open" | "asking" | "shut";
 
 export class Gates {
   private readonly launching = new Map<string, number>();
@@ -57,7 +54,7 @@ export class Gates {
     const nonce = this.launching.get(path) ?? nowMs;
     if (plan.record.launches.some((launch) => launch.step === step.name && launch.nonce === nonce)) return "open";
     const message = { type: "launch", plan: plan.id, step: step.name, tenure: role.tenure, nonce } as const;
-    outbox.ask({ topic: plan.id, slot: `launch ${step.name}`, edition: nonce, message, purpose: "plan" });
+    outbox.ask({ topic: plan.id, slot: `launch ${step.name}`, edition: nonce, message });
     return "asking";
   }
 }

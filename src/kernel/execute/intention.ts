@@ -14,6 +14,9 @@ export interface Conclusion extends Omit<End, "atMs"> {
   readonly outcome: Outcome;
 }
 
+/** `asking`: the answer is on its way, so the body is kept free. `shut`: the body may do something else meanwhile. */
+export type Passage = "open" | "asking" | "shut";
+
 /** An unfinished step that this agent performs or, if it is joint, leads. */
 export class Duty {
   readonly path: string;

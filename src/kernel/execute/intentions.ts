@@ -236,7 +236,7 @@ export class Intentions {
       edition: leases.holder.edition,
       because,
     } as const;
-    outbox.ask({ topic: plan.id, slot: `resign ${role}`, edition: tenure, message, purpose: "plan" });
+    outbox.ask({ topic: plan.id, slot: `resign ${role}`, edition: tenure, message });
     return true;
   }
 

@@ -8,7 +8,7 @@ import { valueIn } from "../allocate/sites.js";
 import type { Views } from "../consensus/views.js";
 import { type Context, deleteWhere, obtain } from "../context.js";
 import type { Forgotten } from "../journal.js";
-import { type Plan, planOf } from "../plan.js";
+import type { Plan } from "../plan.js";
 
 export interface Whistle {
   readonly atMs: number;
@@ -127,13 +127,12 @@ export class Knowledge {
 
   /** A report may outrun the record that explains it, and is then kept. One from behind a fence is refused. */
   handleReport({ plan: id, finding }: MessageOf<"report">, from: string): void {
-    const record = this.views.plans.get(id);
-    const role = planOf(this.context.mission, record)?.roleOf(finding.step);
+    const role = this.views.plan(id)?.roleOf(finding.step);
     const fenced = role && (role.tenure > finding.tenure || (role.tenure === finding.tenure && role.state !== "held"));
     const known = this.findings.get(id)?.get(finding.step);
     const news =
       !known || known.tenure < finding.tenure || (known.tenure === finding.tenure && known.bare && !finding.bare);
-    if (record?.end || fenced || !news) return;
+    if (this.views.plans.get(id)?.end || fenced || !news) return;
     const step = stepPath(id, finding.step);
     this.context.trace({ kind: "heard", action: actionOf(step), step, result: finding.outcome, from });
     this.add(id, finding);

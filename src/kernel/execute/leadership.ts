@@ -90,7 +90,7 @@ export class Leadership {
         ? [over].flat().map((value) => ({ bound: { [series.variable]: value } }))
         : undefined;
     const message = { type: "open", plan: path, tenure: role.tenure, args, list } as const;
-    outbox.ask({ topic: intention.plan.id, slot: `open ${path}`, edition: role.tenure, message, purpose: "plan" });
+    outbox.ask({ topic: intention.plan.id, slot: `open ${path}`, edition: role.tenure, message });
   }
 
   relinquish(step: string): void {
@@ -122,7 +122,7 @@ export class Leadership {
       tenure: 0,
       end: { ...conclusion, outcome, atMs: context.nowMs },
     } as const;
-    outbox.ask({ topic: plan, slot: "verdict", message, purpose: "plan" });
+    outbox.ask({ topic: plan, slot: "verdict", message });
   }
 
   /** Does what the plan's record, as it now stands, asks of this agent. */
@@ -170,12 +170,7 @@ export class Leadership {
     if (!whistle || leader !== context.self || end) return;
     // Those who are away are told when they are back.
     const to = parent === undefined ? views.roster.everyone : members;
-    outbox.tell(to, {
-      topic: id,
-      slot: "whistle",
-      message: { type: "whistle", plan: id, ...whistle },
-      purpose: "plan",
-    });
+    outbox.tell(to, { topic: id, slot: "whistle", message: { type: "whistle", plan: id, ...whistle } });
   }
 
   private pursueClosing(plan: string): void {
@@ -184,7 +179,7 @@ export class Leadership {
     if (!request || !record) return;
     const post = { topic: parentPath(plan) ?? "", slot: `close ${plan}`, edition: request.tenure };
     const open = !record.end && !record.ending;
-    if (open && record.leader === context.self) return outbox.ask({ ...post, message: request, purpose: "plan" });
+    if (open && record.leader === context.self) return outbox.ask({ ...post, message: request });
     outbox.withdraw(post.topic, post.slot);
     if (!open) this.closing.delete(plan);
   }

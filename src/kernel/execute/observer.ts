@@ -41,16 +41,13 @@ export class Observer {
   }
 
   onSucceeded(step: string): void {
-    const { context, views, abilities } = this;
-    const plan = planOf(context.mission, views.plans.get(parentPath(step) ?? ""));
-    const joins = plan?.shape.steps.get(nameOf(step))?.joins;
+    const joins = this.views.plan(parentPath(step))?.shape.steps.get(nameOf(step))?.joins;
     // Once its result has been recorded, so that it does not take the step for one that it may no longer do.
-    if (joins) context.soon(() => abilities.join(joins));
+    if (joins) this.context.soon(() => this.abilities.join(joins));
   }
 
   onLearned(id: string, finding: Result): void {
-    const { context, views } = this;
-    this.infer(planOf(context.mission, views.plans.get(id)), finding);
+    this.infer(this.views.plan(id), finding);
   }
 
   onForgetting(gone: Forgotten): void {

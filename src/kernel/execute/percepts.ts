@@ -121,7 +121,6 @@ export class Percepts {
       slot: "",
       edition: this.serial,
       message: { type: "raise", filings: [...this.unfiled] },
-      purpose: "plan",
     });
   }
 }

@@ -7,8 +7,7 @@ import { stepPath } from "../../protocol/paths.js";
 import { compareNames, type Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Outbox } from "../transport/outbox.js";
-import type { Passage } from "./gates.js";
-import type { Duty } from "./intention.js";
+import type { Duty, Passage } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 import type { Knowledge } from "./knowledge.js";
 
@@ -82,7 +81,7 @@ export class Rendezvous {
     const word = cast.word(place + 1);
     const to = place + 1 < agents.length ? agents.slice(place + 1, place + 2) : agents.slice(0, place);
     const message = { type: "whistle", plan: word, atMs: context.nowMs } as const;
-    outbox.tell(to, { topic: plan.id, slot: "ready", edition: word, message, purpose: "plan" });
+    outbox.tell(to, { topic: plan.id, slot: "ready", edition: word, message });
     knowledge.whistle(word, { atMs: context.nowMs });
     return true;
   }

@@ -6,7 +6,7 @@ import type { Election } from "../consensus/election.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
 import { FEW_INSTANCES } from "../direct/series-book.js";
-import { planOf, type Plan } from "../plan.js";
+import type { Plan } from "../plan.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 
@@ -61,7 +61,7 @@ export class Reporter {
     if (to.length + bare.length === 0) return;
     const detour = context.timers.create(() => {
       const stuck = outbox.pending(topic, `report ${step}`) || outbox.pending(topic, `outcome ${step}`);
-      if (stuck && planOf(context.mission, views.plans.get(topic)) === plan) deposit();
+      if (stuck && views.plan(topic) === plan) deposit();
     });
     detour.set(context.nowMs + DETOUR_MS + 2 * link.quality.roundTripMs);
   }

@@ -35,8 +35,7 @@ export class Rulings {
   private readonly review = (): void => {
     const { views, outbox, goals } = this;
     const { closed, recruits } = views.roster.record;
-    if (!closed && !recruits)
-      return outbox.ask({ topic: CLOSING, slot: "", edition: 0, message: { type: "close" }, purpose: "plan" });
+    if (!closed && !recruits) return outbox.ask({ topic: CLOSING, slot: "", edition: 0, message: { type: "close" } });
     outbox.withdraw(CLOSING);
     const because = "a recruit joined as a rule answered, so the person is asked";
     for (const answer of this.held.splice(0))

@@ -8,7 +8,6 @@ import type { Result } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
-import { planOf } from "../plan.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Knowledge } from "./knowledge.js";
 import type { Conclusion, Intention } from "./intention.js";
@@ -125,10 +124,9 @@ export class Verdicts {
 
   /** Asks for one more instance, or says that there are to be no more. */
   extend(plan: string, made: number, seal: boolean): void {
-    const { context, views, outbox } = this;
-    const tenure = planOf(context.mission, views.plans.get(parentPath(plan) ?? ""))?.roleOf(nameOf(plan))?.tenure ?? 0;
+    const tenure = this.views.plan(parentPath(plan))?.roleOf(nameOf(plan))?.tenure ?? 0;
     const message = { type: "extend", plan, tenure, made, seal } as const;
-    outbox.ask({ topic: plan, slot: "extend", edition: `${made} ${tenure} ${seal}`, message, purpose: "plan" });
+    this.outbox.ask({ topic: plan, slot: "extend", edition: `${made} ${tenure} ${seal}`, message });
   }
 }
 

@@ -5,7 +5,7 @@ import type { Input } from "../io.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Plan } from "../plan.js";
 
-export type Advice = Extract<Input, { kind: "advice" }>;
+type Advice = Extract<Input, { kind: "advice" }>;
 
 export const ADVICE_MS = 5000;
 

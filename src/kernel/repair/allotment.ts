@@ -71,7 +71,7 @@ export class Allotment {
     const now = problem.workers.map(({ name }) =>
       byTurn.filter(([, { holder }]) => holder === name).map(([task]) => task),
     );
-    const { allocator = "optimal" } = survey.leaderState.leaderTerm.context.mission;
+    const { allocator = "optimal" } = survey.context.mission;
     if (allocator === "random" || allocator === "outside") return [];
     const tours: Tours = planTours(problem, allocator);
     if (makespanS(problem, tours) > WORTHWHILE_GAIN * makespanS(problem, now)) return [];
@@ -90,9 +90,9 @@ export class Allotment {
 
   /** Whether these are the instances of one member of a crew, which are not shared out. */
   private get personal(): boolean {
-    const { plan, leaderState } = this.survey;
+    const { plan, context } = this.survey;
     const { origin } = plan.record.series ?? {};
-    return origin !== undefined && recipeIndexOf(leaderState.leaderTerm.context.mission).withinCrew(origin);
+    return origin !== undefined && recipeIndexOf(context.mission).withinCrew(origin);
   }
 
   /** One that has it half done or did it out of range, or for a round or an attempt, the one that did the last. */
@@ -137,7 +137,7 @@ export class Allotment {
   /** Undefined unless they are instances of a `FOR EACH` that single agents can do. */
   private problem(roles: readonly RoleRecord[], movable = new Set<RoleRecord>()): TourProblem | undefined {
     const { survey } = this;
-    const { plan, leaderState } = survey;
+    const { plan, context } = survey;
     const sample = plan.series?.kind === "each" && !this.personal ? roles[0] : undefined;
     const candidates = sample ? survey.job(survey.unfinished(sample)).candidates : [];
     if (candidates[0]?.kind !== "alone") return undefined;
@@ -148,7 +148,7 @@ export class Allotment {
     return {
       workers,
       tasks: roles.map((role) => this.task(role)),
-      seed: digest([leaderState.leaderTerm.context.seed, plan.id, plan.record.series?.made]),
+      seed: digest([context.seed, plan.id, plan.record.series?.made]),
     };
   }
 
@@ -162,7 +162,7 @@ export class Allotment {
     const kept = survey.plan.heldBy(name).filter((role) => !movable.has(role) && survey.unfinished(role).length > 0);
     for (const role of kept.sort((a, b) => a.tenure - b.tenure || (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))) {
       const task = this.task(role);
-      const spentS = (survey.leaderState.leaderTerm.context.nowMs - (this.beganMs(name, role) ?? Infinity)) / 1000;
+      const spentS = (survey.context.nowMs - (this.beganMs(name, role) ?? Infinity)) / 1000;
       // One that is overdue is expected to take half as long again.
       busyS += Math.max(taskS + travelS(at, task, speedMps) - Math.max(0, spentS), spentS / 2);
       at = task.endsAt ?? at;

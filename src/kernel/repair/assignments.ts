@@ -9,7 +9,7 @@ export class Assignments {
 
   /** Gives the reason to free a role, if there is one: it is to go to another agent, or its holder is to have another. */
   overrule(survey: Survey): (role: RoleRecord) => string | undefined {
-    const { orders, ledger, leaderTerm } = survey.leaderState;
+    const { orders, ledger } = survey.leaderState;
     const { id, shape, record } = survey.plan;
     // An absent holder may be at an autonomous step.
     const isMovable = (role: RoleRecord): boolean =>
@@ -21,13 +21,7 @@ export class Assignments {
       const key = `${role.name} ${member}`;
       if (!survey.informed || this.refused.has(key)) return false;
       this.refused.add(key);
-      leaderTerm.context.trace({
-        kind: "unassigned",
-        action: actionOf(id),
-        plan: id,
-        role: labelOf(role.name),
-        member,
-      });
+      survey.context.trace({ kind: "unassigned", action: actionOf(id), plan: id, role: labelOf(role.name), member });
       return false;
     });
     return (role) => {

@@ -60,13 +60,7 @@ export class Inquiries {
     );
     slotsOf(id).forEach((slot, index) => {
       const message = { type: "inquiry", plan: id, version, member: index === 0 } as const;
-      leaderTerm.outbox.tell(silent[index] ?? [], {
-        topic: LEADER_TOPIC,
-        slot,
-        edition: version,
-        message,
-        purpose: "plan",
-      });
+      leaderTerm.outbox.tell(silent[index] ?? [], { topic: LEADER_TOPIC, slot, edition: version, message });
     });
     if (silent.some(({ length }) => length > 0)) return Infinity;
     const lastWorkMs = fenced.map(({ holder, moved }) => testimonies.get(holder ?? "")?.heardMs ?? moved?.atMs ?? 0);

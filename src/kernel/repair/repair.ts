@@ -52,8 +52,8 @@ export class Repair {
     const { leaderTerm, ledger } = leaderState;
     this.workSoon = leaderTerm.chore(() => this.work());
     this.rebalanceSoon = leaderTerm.chore(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
-    this.inquiries = new Inquiries(leaderTerm, ledger, (plan) => this.onPlanWritten(plan));
-    this.adviser = new Adviser(leaderTerm, (plan) => this.onPlanWritten(plan));
+    this.inquiries = new Inquiries(leaderTerm, ledger, (plan) => this.schedule([plan]));
+    this.adviser = new Adviser(leaderTerm, (plan) => this.schedule([plan]));
   }
 
   begin(): void {
@@ -70,14 +70,6 @@ export class Repair {
     this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
   }
 
-  handleIdle({ plan }: MessageOf<"idle">): void {
-    this.rebalance(plan);
-  }
-
-  onPlanWritten(plan: string): void {
-    this.schedule([plan]);
-  }
-
   onCommitted(records: readonly LedgerRecord[]): void {
     this.schedule(
       records.flatMap((record) => (record.kind === "plan" && this.troubled.has(record.id) ? record.id : [])),
@@ -92,10 +84,6 @@ export class Repair {
     this.schedule(this.troubled);
   }
 
-  onOrdersChanged(): void {
-    this.reconsider();
-  }
-
   onProfileChanged(): void {
     this.reconsider();
     // A robot that has just joined, or recharged, holds no instance and so never runs out of them.
@@ -103,7 +91,7 @@ export class Repair {
   }
 
   /** An open role may now be filled, or an operator's assignment carried out. */
-  private reconsider(): void {
+  reconsider(): void {
     const { orders, ledger } = this.leaderState;
     if (orders.assignments.length > 0) this.schedule(ledger.plans.keys());
     this.schedule(this.troubled);
@@ -129,7 +117,8 @@ export class Repair {
     }
   }
 
-  private rebalance(id: string): void {
+  /** Somebody could take instances of the series from one that is behind. */
+  rebalance(id: string): void {
     this.series.onIdle(id);
     const plan = this.book.get(id)?.series && this.book.plan(id);
     if (plan?.series?.kind !== "each" || plan.record.ending || this.lopsided.has(id)) return;
@@ -138,7 +127,7 @@ export class Repair {
     this.schedule([id]);
   }
 
-  private schedule(plans: Iterable<string>): void {
+  schedule(plans: Iterable<string>): void {
     for (const plan of plans) this.due.add(plan);
     if (this.due.size > 0) this.workSoon();
   }
@@ -202,12 +191,9 @@ export class Repair {
   }
 
   private applies(recipe: string): boolean {
-    const { facts } = this;
-    const applies = facts.judge(
-      this.leaderState.leaderTerm.context.mission.recipes.get(recipe)?.onlyIf ?? [],
-      REPAIR,
-      this.book.get(this.leaderState.leaderTerm.context.mission.goal),
-    );
+    const { facts, book } = this;
+    const { recipes, goal } = this.leaderState.leaderTerm.context.mission;
+    const applies = facts.judge(recipes.get(recipe)?.onlyIf ?? [], REPAIR, book.get(goal));
     facts.release(REPAIR);
     return applies === true;
   }

@@ -52,7 +52,7 @@ export class Staffing {
     const forsaken: RoleRecord[] = [];
     for (const role of unfilled) {
       const untilMs = this.patienceEndsMs(role);
-      if (untilMs > survey.leaderState.leaderTerm.context.nowMs) {
+      if (untilMs > survey.context.nowMs) {
         wakeMs = Math.min(wakeMs, untilMs);
         if (role.why !== WAITING) changed.set(role, this.await(role));
       } else if (survey.informed) forsaken.push(role);
@@ -172,13 +172,13 @@ export class Staffing {
   }
 
   private forsake(role: RoleRecord, next: PlanRecord): RoleRecord {
-    const { leaderState, book } = this.survey;
+    const { context, leaderState, book } = this.survey;
     const because =
       role.moved?.from === undefined ? "nobody can do it" : `${role.moved.because}, and nobody else can do it`;
     for (const step of this.survey.unfinished(role)) {
       const path = stepPath(next.id, step.name);
       const outcome = unfilledOutcome(step);
-      next.results.push({ step: step.name, outcome, atMs: leaderState.leaderTerm.context.nowMs });
+      next.results.push({ step: step.name, outcome, atMs: context.nowMs });
       leaderState.ledger.announce({
         kind: "unfilled",
         action: step.action,
@@ -224,8 +224,8 @@ export class Staffing {
   };
 
   private alternative(except: readonly string[]): Appraisal | undefined {
-    const { market, plan, leaderState } = this.survey;
-    const barred = recipeIndexOf(leaderState.leaderTerm.context.mission)
+    const { market, plan, context } = this.survey;
+    const barred = recipeIndexOf(context.mission)
       .recipesFor(actionOf(plan.id))
       .map(({ name }) => name)
       .filter((name) => !this.applies(name));

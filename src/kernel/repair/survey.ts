@@ -7,6 +7,7 @@ import { pin, type Commitments, type Job } from "../allocate/allocate.js";
 import { Market } from "../allocate/market.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Leader } from "../consensus/consensus.js";
+import type { Context } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { LeaderLeases } from "../leases/leases.js";
 import type { Orders } from "../orders.js";
@@ -20,6 +21,7 @@ export interface LeaderState extends Leader, LeaderLeases {
 }
 
 export class Survey {
+  readonly context: Context;
   readonly market: Market;
   readonly known = new Map<string, Outcome>();
   /** Steps that have sub-plans, with their members. One may have ended with nobody to report it. */
@@ -34,6 +36,7 @@ export class Survey {
     readonly plan: Plan,
     readonly testimonies: ReadonlyMap<AgentName, Testimony>,
   ) {
+    this.context = leaderState.leaderTerm.context;
     const { members } = leaderState.ledger.roster;
     const offers = members.flatMap((agent) => {
       const profile = leaderState.leaseGranter.profiles.get(agent);
@@ -43,7 +46,7 @@ export class Survey {
     });
     this.informed = offers.length === members.length;
     this.market = new Market(
-      leaderState.leaderTerm.context.mission,
+      this.context.mission,
       offers,
       (action) => beliefs.groupsFor(action),
       plan.record.standing.terms,
@@ -63,7 +66,7 @@ export class Survey {
   job(steps: readonly StepInfo[], role?: RoleRecord): Job {
     const { id, record } = this.plan;
     const args = {
-      ...(record.parent === undefined ? this.leaderState.leaderTerm.context.mission.args : record.args),
+      ...(record.parent === undefined ? this.context.mission.args : record.args),
       ...role?.instance?.bound,
     };
     const job = { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
@@ -81,8 +84,7 @@ export class Survey {
   }
 
   readonly busy = (agent: AgentName): number => {
-    const { leaderTerm, ledger } = this.leaderState;
     const told = this.testimonies.get(agent)?.busy;
-    return told ?? workload(leaderTerm.context.mission, ledger.plans, agent, this.plan.id, () => false);
+    return told ?? workload(this.context.mission, this.leaderState.ledger.plans, agent, this.plan.id, () => false);
   };
 }

@@ -9,7 +9,7 @@ import type { Context } from "../context.js";
 import type { Bidder } from "../establish/bidder.js";
 import type { Goals } from "../execute/goals.js";
 import type { Knowledge } from "../execute/knowledge.js";
-import { planOf, type Plan } from "../plan.js";
+import type { Plan } from "../plan.js";
 import type { Link } from "../transport/link.js";
 
 export class InquiryResponder {
@@ -24,8 +24,8 @@ export class InquiryResponder {
   ) {}
 
   handleInquiry({ plan: id, version, member }: MessageOf<"inquiry">, from: AgentName): void {
-    const { context, link, views, abilities, goals, bidder } = this;
-    const plan = planOf(context.mission, views.plans.get(id));
+    const { link, views, abilities, goals, bidder } = this;
+    const plan = views.plan(id);
     // A goal left by an earlier life may be moving the vehicle, or may have finished.
     if ((member && (plan?.record.version ?? 0) < version) || goals.adopting) return;
     const begun = [...goals.attempts]

@@ -20,7 +20,8 @@ export interface Post {
   /** Posting the same edition again reaches only those who were not on it before. */
   readonly edition?: string | number;
   readonly message: Message;
-  readonly purpose: Purpose;
+  /** Of its first sending, if not "plan". */
+  readonly purpose?: Purpose;
   /** Called once for each recipient that answers. */
   readonly onAnswer?: (from: AgentName) => void;
 }
@@ -173,7 +174,7 @@ export class Outbox {
     return leader === undefined ? [] : [leader];
   }
 
-  private transmit(letter: Letter, to: readonly AgentName[], purpose: Purpose): void {
+  private transmit(letter: Letter, to: readonly AgentName[], purpose: Purpose = "plan"): void {
     const present = letter.waiting ? to.filter((agent) => this.directory.present(agent)) : to;
     if (present.length === 0) return;
     this.link.send(present, letter.message, purpose, `${letter.topic} ${letter.slot}`);
