@@ -6,6 +6,7 @@ import type { LedgerRecord, PlanRecord } from "../protocol/records.js";
 import { Abilities, type AbilitiesListener } from "./beliefs/abilities.js";
 import { Beliefs } from "./beliefs/beliefs.js";
 import { Facts } from "./beliefs/facts.js";
+import { isTogether } from "./clauses/series.js";
 import { Consensus, type ConsensusListener, type Leader } from "./consensus/consensus.js";
 import type { Roster } from "./consensus/roster.js";
 import { type ViewListener, Views } from "./consensus/views.js";
@@ -13,7 +14,6 @@ import { type Context, invariant } from "./context.js";
 import { Director } from "./direct/director.js";
 import { Rounds } from "./establish/rounds.js";
 import { Executor } from "./execute/executor.js";
-import { together } from "./execute/rendezvous.js";
 import type { Proposal, Standing, Status } from "./io.js";
 import type { Ending, Forgotten } from "./journal.js";
 import { type LeaseListener, Leases } from "./leases/leases.js";
@@ -307,7 +307,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
       absent: roster?.record.absent.map(({ agent }) => agent),
       admission: roster?.seat(this.context.self),
       autonomous: (goals.running?.autonomousUntilMs ?? -Infinity) > -Infinity,
-      together: plan !== undefined && together(plan),
+      together: isTogether(plan?.series),
     };
     this.stood = { standing, roster, step };
     return standing;

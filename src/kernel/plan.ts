@@ -2,11 +2,16 @@
 import { append } from "../model/graph.js";
 import type { AgentName, Mission, Recipe, Series } from "../model/mission.js";
 import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../protocol/paths.js";
-import type { Casting, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
-import type { Decision } from "../protocol/trace.js";
+import type { Casting, End, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
+import type { Decision, Outcome } from "../protocol/trace.js";
 import { obtain } from "./context.js";
 import { recipeIndexOf } from "./recipe-index.js";
 import { Shape, type StepInfo } from "./shape.js";
+
+/** How a step or plan has come out. */
+export interface Conclusion extends Omit<End, "atMs"> {
+  readonly outcome: Outcome;
+}
 
 /** The holder first, then the rest of its sub-team. */
 export const crewOf = ({ holder, team }: Casting): AgentName[] =>

@@ -4,8 +4,9 @@ import { append, reachable } from "../model/graph.js";
 import type { AgentName, AgentSpec, Mission, Recipe, Requirement, Series, Step } from "../model/mission.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Origin } from "../protocol/records.js";
+import { eventIn, untilOf } from "./clauses/series.js";
 import { compareNames, invariant, obtain } from "./context.js";
-import { endingsOf, leavesOf, Shape, termOf, untilOf } from "./shape.js";
+import { endingsOf, leavesOf, Shape, termOf } from "./shape.js";
 
 /** The name of the one-step recipe for a goal or reaction that a single agent can do. */
 export const ALONE = "(alone)";
@@ -23,10 +24,11 @@ export class RecipeIndex {
   /** The agents that all know of from the start, in ring order. */
   readonly founders: readonly AgentSpec[];
   readonly requirements = new Map<number, Requirement>();
+  /** The actions that have a recipe with clean-up. */
+  readonly withCleanup = new Set<string>();
   private readonly shapes = new Map<string, Shape>();
   private readonly byAction = new Map<string, Recipe[]>();
   private readonly scopes = new Map<string, ReadonlySet<string>>();
-  private readonly tidy = new Set<string>();
 
   constructor(private readonly mission: Mission) {
     const agents = [...mission.agents.values()].filter(({ recruit }) => !recruit);
@@ -35,7 +37,8 @@ export class RecipeIndex {
     const makers = new Map<string, Set<string>>();
     for (const recipe of mission.recipes.values()) {
       for (const action of recipe.achieves) append(this.byAction, action, recipe);
-      if (recipe.steps.some(({ cleanup }) => cleanup)) for (const action of recipe.achieves) this.tidy.add(action);
+      if (recipe.steps.some(({ cleanup }) => cleanup))
+        for (const action of recipe.achieves) this.withCleanup.add(action);
       const steps = recipe.steps.flatMap(layersOf);
       for (const leaf of [...endingsOf(recipe), ...steps.flatMap((step) => [step.start, untilOf(step)])].flatMap(
         leavesOf,
@@ -44,7 +47,8 @@ export class RecipeIndex {
       }
       for (const { name, series, makes = [], requires = [] } of steps) {
         for (const requirement of requires) this.requirements.set(termOf(requirement), requirement);
-        if (series?.kind === "each" && "event" in series.over) this.counted.add(series.over.event);
+        const event = eventIn(series);
+        if (event !== undefined) this.counted.add(event);
         for (const { fact } of makes) obtain(makers, fact, () => new Set()).add(actionOf(name));
       }
     }
@@ -69,16 +73,6 @@ export class RecipeIndex {
     const stepsFor = (each: string): string[] =>
       this.recipesFor(each).flatMap(({ steps }) => steps.map(({ name }) => actionOf(name)));
     return obtain(this.scopes, action, () => reachable([action], stepsFor));
-  }
-
-  /** Whether a plan for the action may have clean-up to do, in itself, within, or in a reaction during it. */
-  mayWindUp(action: string): boolean {
-    if (this.tidy.size === 0) return false;
-    const reactionsTo = (each: string): string[] =>
-      this.mission.reactions.filter(({ during }) => this.scope(each).has(during)).map((reaction) => reaction.do);
-    return [...reachable([action], reactionsTo)].some((root) =>
-      [...this.tidy].some((each) => this.scope(root).has(each)),
-    );
   }
 
   shape(plan: string, name: string): Shape {

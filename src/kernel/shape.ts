@@ -1,11 +1,12 @@
 /** What the kernel needs to know of a recipe, worked out once and shared by every agent in the process. */
 import { referencesOf } from "../model/evaluate.js";
 import { append, components, reachable } from "../model/graph.js";
-import type { Condition, Recipe, Requirement, Series, Step } from "../model/mission.js";
+import type { Condition, Recipe, Requirement, Step } from "../model/mission.js";
 import type { Expression } from "../model/value.js";
 import { digest } from "../protocol/packet.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
+import { asCrew, listIn, untilOf } from "./clauses/series.js";
 import { obtain } from "./context.js";
 
 export type Leaf = Exclude<Condition, { kind: "all" | "any" }>;
@@ -26,24 +27,10 @@ export function subjectOf(leaf: Leaf): string {
         : "";
 }
 
+export const isFailure = (outcome: Outcome | undefined): boolean => outcome === "failure" || outcome === "dropped";
+
 export function satisfies(outcome: Outcome, on: "success" | "failure" | "stop"): boolean {
-  return on === "stop" || (on === "success" ? outcome === "success" : outcome === "failure" || outcome === "dropped");
-}
-
-export const untilOf = ({ series }: Step): Condition | undefined =>
-  series && "until" in series ? series.until : undefined;
-
-/** What a crew that starts together takes all at once: a unit of each resource for each member. */
-export const unitsOf = (series: Series | undefined): string[] =>
-  series?.kind === "crew" && series.together
-    ? (series.item.uses ?? []).flatMap((resource) => Array<string>(series.size).fill(resource))
-    : [];
-
-/** Such a crew waits for its units as a whole, so its members' preconditions come first and their deadline runs. */
-function asCrew(step: Step): Step {
-  if (!step.series || unitsOf(step.series).length === 0) return step;
-  const { needs, deadlineMs } = step.series.item;
-  return { ...step, needs, deadlineMs };
+  return on === "stop" || (on === "success" ? outcome === "success" : isFailure(outcome));
 }
 
 /** The conditions that end a plan, which its leader follows. */
@@ -159,8 +146,7 @@ export class Shape {
     const leaves = [...leavesOf(step.start), ...leavesOf(untilOf(step))];
     const claims = [...(step.onlyIf ?? []), ...(step.needs ?? [])];
     const subjects = [...new Set([...leaves.map(subjectOf), ...claims.map(({ fact }) => fact)])];
-    const over = step.series?.kind === "each" && "list" in step.series.over ? [step.series.over.list] : [];
-    const inputs = outputsIn(leaves, [...Object.values(step.args ?? {}), ...over]);
+    const inputs = outputsIn(leaves, Object.values(step.args ?? {}).concat(listIn(step.series) ?? []));
     const info = {
       index,
       ...step,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { worthWaitingMs } from "../../src/kernel/execute/optional.js";
+import { worthWaitingMs } from "../../src/kernel/clauses/optional.js";
 import { can, direct, run, who } from "./support.js";
 
 const reports = (events) => events("sent").filter(({ purpose }) => purpose === "report");

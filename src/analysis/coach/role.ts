@@ -1,7 +1,8 @@
 /** What the recipes ask of one agent: the plan that a trainee is shown, and is then held to. */
 import { worthTelling } from "../../kernel/beliefs/facts.js";
+import { untilOf } from "../../kernel/clauses/series.js";
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
-import { endingsOf, leavesOf, untilOf } from "../../kernel/shape.js";
+import { endingsOf, leavesOf } from "../../kernel/shape.js";
 import { offered, qualifies } from "../../model/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";

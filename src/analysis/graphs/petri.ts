@@ -2,7 +2,8 @@
  * A role as a place/transition net that can be played on its own. What comes from outside the role is a transition that
  * may fire at any time. Time and values are left open, so the net allows more than any one run does.
  */
-import { leavesOf, untilOf } from "../../kernel/shape.js";
+import { untilOf } from "../../kernel/clauses/series.js";
+import { leavesOf } from "../../kernel/shape.js";
 import { append } from "../../model/graph.js";
 import type { Claim, Condition, Mission, Recipe, Role, Step } from "../../model/mission.js";
 import { formatDuration } from "../../model/units.js";

@@ -1,5 +1,5 @@
 /** Every recipe that a mission can use: its steps, what each waits for, and how the plan ends. */
-import { untilOf } from "../../kernel/shape.js";
+import { untilOf } from "../../kernel/clauses/series.js";
 import { nestOf } from "../../language/recipe/series.js";
 import { append } from "../../model/graph.js";
 import type { Claim, Condition, Mission, Recipe } from "../../model/mission.js";

@@ -4,8 +4,9 @@ import type { AgentName, Mission } from "../../model/mission.js";
 import type { Values } from "../../model/value.js";
 import { actionOf, isReaction, parentPath, recursionsOf, stepPath } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
-import { meetsTerms } from "../beliefs/abilities.js";
 import type { Group } from "../beliefs/beliefs.js";
+import { meetsTerms } from "../clauses/groups.js";
+import { unfilledOutcome } from "../clauses/optional.js";
 import { compareNames } from "../context.js";
 import type { Whereabouts } from "../io.js";
 import { ALONE, recipeIndexOf, type RecipeIndex } from "../recipe-index.js";
@@ -217,9 +218,6 @@ export class Market {
     return { shape, feasible, unfilled: unfilled.size, cost, useful, essential };
   }
 }
-
-/** What a step that nobody can do counts as. */
-export const unfilledOutcome = ({ worthMs }: StepInfo): Outcome => (worthMs === undefined ? "failure" : "unneeded");
 
 /** The sort is stable and offers are in name order, so every agent breaks ties the same way. */
 const byCost = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => a.cost - b.cost);

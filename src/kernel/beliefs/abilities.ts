@@ -2,17 +2,12 @@
 import { meets, offered } from "../../model/abilities.js";
 import type { Step } from "../../model/mission.js";
 import type { Profile } from "../../protocol/messages.js";
+import { transfer } from "../clauses/groups.js";
 import { type Context, obtain } from "../context.js";
 import type { Whereabouts } from "../io.js";
 import { recipeIndexOf } from "../recipe-index.js";
 
 const lacking = new WeakMap<ReadonlySet<string>, string[]>();
-
-/** Whether an agent, this one or one that has made an offer, meets the requirements with these digests. */
-export const meetsTerms = (
-  agent: { readonly unmet?: readonly number[] },
-  terms: readonly number[] | undefined,
-): boolean => !terms?.some((term) => agent.unmet?.includes(term));
 
 export interface AbilitiesListener {
   /** What it can or may do has changed. */
@@ -76,10 +71,10 @@ export class Abilities {
     this.listener.onAbilitiesChanged();
   }
 
-  join({ group, leaves }: NonNullable<Step["joins"]>): void {
-    const left = this.groups.filter((each) => each !== group && leaves.includes(each));
-    this.groups = [...new Set([...this.groups.filter((each) => !left.includes(each)), group])];
-    this.context.trace({ kind: "transferred", group, left });
+  join(joins: NonNullable<Step["joins"]>): void {
+    const { groups, left } = transfer(this.groups, joins);
+    this.groups = groups;
+    this.context.trace({ kind: "transferred", group: joins.group, left });
     this.qualify();
     this.remember();
     this.listener.onAbilitiesChanged();

@@ -89,7 +89,8 @@ export class Feeds {
     const letter = { slot: `view ${keyOf(copy)} ${++this.serial}`, copy, unanswered: to.length };
     const record = deltaOf(copy, base);
     for (const agent of to) feed.letters.set(agent, letter);
-    this.leaderTerm.outbox.tell(to, {       topic: LEADER_TOPIC,
+    this.leaderTerm.outbox.tell(to, {
+      topic: LEADER_TOPIC,
       slot: letter.slot,
       message: { type: isDelta(record) ? "delta" : "view", record },
       onAnswer: (agent) => this.onAnswer(feed, letter, agent),

@@ -2,6 +2,7 @@
 import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
+import { isLaunched } from "../clauses/autonomous.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
 import type { Publisher } from "../consensus/publisher.js";
@@ -71,8 +72,7 @@ export class Clerk {
   handleLaunch({ plan, step, tenure, nonce }: MessageOf<"launch">, from: AgentName): void {
     const { book } = this;
     const record = book.open(plan);
-    if (!record || !book.holds(from, stepPath(plan, step), tenure)) return;
-    if (record.launches.some((launch) => launch.step === step && launch.nonce === nonce)) return;
+    if (!record || !book.holds(from, stepPath(plan, step), tenure) || isLaunched(record, step, nonce)) return;
     const others = record.launches.filter((launch) => launch.step !== step);
     book.put({ ...record, launches: [...others, { step, nonce, atMs: this.leaderTerm.context.nowMs }] });
   }

@@ -1,24 +1,23 @@
 /** The mission's leader opens each series, and adds its instances as vacant roles for a repair to fill. */
 import { LIMITS } from "../../model/limits.js";
-import type { AgentName, Series } from "../../model/mission.js";
+import type { AgentName } from "../../model/mission.js";
 import type { Values } from "../../model/value.js";
 import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
-import type { Claim, PlanRecord, Sighting } from "../../protocol/records.js";
+import type { Claim, PlanRecord } from "../../protocol/records.js";
+import { eventIn, FEW_INSTANCES, instancesFor, unitsOf } from "../clauses/series.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
 import { obtain } from "../context.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import { recipeIndexOf } from "../recipe-index.js";
-import { unitsOf } from "../shape.js";
 import type { Timer } from "../timers.js";
 import type { Thing } from "./things.js";
 
 /**
- * Changing a series costs each member time in proportion to its length. So once it has more instances than these, and
+ * Changing a series costs each member time in proportion to its length. So once it has more than a few instances, and
  * everybody has work in hand, new things wait on the board for a time that grows with the length, and are added together.
  */
-export const FEW_INSTANCES = 32;
 const INSTANCES_FOR_EACH_MEMBER = 2;
 const WAIT_MS_FOR_EACH_INSTANCE = 20;
 /** Well within what the board remembers. */
@@ -104,8 +103,7 @@ export class SeriesBook {
   /** The event that the series is taking the things of, if it still is. */
   private eventOf({ id, series: progress, ending }: PlanRecord): string | undefined {
     if (progress?.sealed !== false || ending || !this.book.open(id)) return undefined;
-    const series = recipeIndexOf(this.leaderTerm.context.mission).series(progress.origin);
-    return series?.kind === "each" && "event" in series.over ? series.over.event : undefined;
+    return eventIn(recipeIndexOf(this.leaderTerm.context.mission).series(progress.origin));
   }
 
   /** Adds an instance for each thing after the one numbered `seen`. */
@@ -153,7 +151,7 @@ export class SeriesBook {
         list.map(({ bound }) => bound),
       );
     const { things, counts } = this.ledger.replica.board;
-    const seen = "event" in series.over ? new Map(counts).get(series.over.event) : undefined;
+    const seen = counts.find(([event]) => event === eventIn(series))?.[1];
     this.add({ ...record, series: { ...record.series, seen: seen ?? 0 } }, instancesFor(series, things));
   }
 
@@ -196,14 +194,4 @@ export class SeriesBook {
     }));
     book.put({ ...record, series: { ...series, made: series.made + added.length }, roles: [...roles, ...added] });
   }
-}
-
-function instancesFor(series: Series, sightings: readonly Sighting[]): Values[] {
-  if (series.kind !== "each" || !("event" in series.over)) return [];
-  const { variable, over } = series;
-  return sightings
-    .filter(({ event }) => event === over.event)
-    .map(({ payload = {} }) =>
-      Object.fromEntries(Object.entries(payload).map(([field, value]) => [`${variable}.${field}`, value])),
-    );
 }

@@ -1,38 +1,15 @@
 /** The plans in the ledger, as the mission's leader writes them: how one begins and how one ends. */
 import type { AgentName } from "../../model/mission.js";
 import type { Draft } from "../../protocol/messages.js";
-import { actionOf, instanceOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
+import { actionOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Casting, End, PlanRecord, RoleRecord } from "../../protocol/records.js";
+import { mayWindUp, owesCleanup } from "../clauses/cleanup.js";
+import { reactionStanding, standingOf, TOPMOST } from "../clauses/priority.js";
 import type { Ledger } from "../consensus/ledger.js";
-import { invariant, obtain, type Context } from "../context.js";
+import { type Context, invariant, obtain } from "../context.js";
 import type { Orders } from "../orders.js";
 import { crewOf, type Plan, planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
-import type { StepInfo } from "../shape.js";
-
-type Standing = PlanRecord["standing"];
-
-const TOPMOST: Standing = { order: [], needed: true, critical: false, cleanup: false, priority: 0, level: 0 };
-/** Leaves room between two priorities for reactions within reactions. */
-const LEVELS_FOR_EACH_PRIORITY = 100;
-/** A more urgent mission comes before every reaction within a less urgent one. */
-const LEVELS_FOR_EACH_URGENCY = 2000 * LEVELS_FOR_EACH_PRIORITY;
-
-export const urgencyAt = (level: number): number => Math.floor(level / LEVELS_FOR_EACH_URGENCY);
-
-/** What a step inherits from its plan, and hands on to its own. */
-export function standingOf(plan: Plan, step: StepInfo): Standing {
-  const { order, needed, critical, cleanup, priority, level, terms } = plan.record.standing;
-  return {
-    order: [...order, plan.roleOf(step.name)?.instance?.turn ?? step.index],
-    needed: needed && plan.shape.needed.has(step.name),
-    critical: critical || step.critical === true,
-    cleanup: cleanup || step.cleanup === true,
-    priority: step.priority ?? priority,
-    level: level + (step.urgency ?? 0) * LEVELS_FOR_EACH_URGENCY,
-    terms: step.terms ? [...new Set([...(terms ?? []), ...step.terms])] : terms,
-  };
-}
 
 export class PlanBook {
   private readonly children = new Map<string, Set<string>>();
@@ -109,18 +86,7 @@ export class PlanBook {
     const parent = this.get(within) ?? this.get(within && parentPath(within));
     const plan = planOf(this.context.mission, parent);
     const step = isReaction(id) ? undefined : plan?.shape.steps.get(nameOf(id));
-    let standing = plan && step ? standingOf(plan, step) : TOPMOST;
-    if (parent && !step) {
-      const base = urgencyAt(parent.standing.level) * LEVELS_FOR_EACH_URGENCY;
-      const level = Math.max(parent.standing.level + 1, base + priority * LEVELS_FOR_EACH_PRIORITY);
-      standing = {
-        ...parent.standing,
-        order: [...parent.standing.order, instanceOf(id) ?? 0],
-        needed: true,
-        level,
-        terms: undefined,
-      };
-    }
+    const standing = plan && step ? standingOf(plan, step) : parent ? reactionStanding(parent, id, priority) : TOPMOST;
     return {
       kind: "plan",
       version: 0,
@@ -157,7 +123,7 @@ export class PlanBook {
     const { mission, nowMs } = this.context;
     const end = { ...how, atMs: how.atMs ?? nowMs };
     // With nothing to clean up, the mission's own end reaches everybody and says it for all.
-    if (record.parent === undefined && !recipeIndexOf(mission).mayWindUp(mission.goal)) return this.finish(record, end);
+    if (record.parent === undefined && !mayWindUp(mission, mission.goal)) return this.finish(record, end);
     const args = record.parent === undefined && this.orders.started ? {} : record.args;
     const cleaned = args && planOf(mission, record)?.shape.cleanup.length;
     for (const child of this.within(record)) {
@@ -169,12 +135,12 @@ export class PlanBook {
   }
 
   /** Moves a plan that is ending on: to its clean-up when the plans within it are over, and then to its end. */
-  windUp({ record, shape, results }: Plan): void {
+  windUp(plan: Plan): void {
+    const { record } = plan;
     if (!record.ending) return;
     const { cleaning, ...end } = record.ending;
     const open = this.within(record);
-    const left = record.args !== undefined && shape.cleanup.some(({ name }) => !results.has(name));
-    if (!left && open.length === 0) this.finish(record, end);
+    if (!owesCleanup(plan) && open.length === 0) this.finish(record, end);
     else if (!cleaning && open.every((child) => this.isCleanup(child)))
       this.put({ ...record, ending: { ...end, cleaning: true } });
   }

@@ -6,9 +6,9 @@
 import FlatQueue from "flatqueue";
 import { LIMITS } from "../../model/limits.js";
 import { instanceOf, isReaction, parentPath } from "../../protocol/paths.js";
+import { causeOf, precedenceOf } from "../clauses/priority.js";
 import type { Views } from "../consensus/views.js";
 import { deleteWhere, obtain, type Context } from "../context.js";
-import { urgencyAt } from "../establish/plan-book.js";
 import type { Leases } from "../leases/leases.js";
 import type { Orders } from "../orders.js";
 import { crewOf, forkOf } from "../plan.js";
@@ -140,13 +140,8 @@ export class Agenda {
       );
   }
 
-  /** Lower goes first, and pre-empts. What has been begun comes just ahead of what is as important and was repaired. */
   private precedence({ path, standing, role }: Duty): number {
-    const importance = standing.critical ? 0 : standing.needed ? 2 : 4;
-    const ahead = 10 * urgencyAt(standing.level);
-    if (this.goals.attempts.has(path)) return importance - ahead;
-    // An instance of a series has its place in a tour, whoever had it before.
-    return (role.moved?.from !== undefined && (standing.critical || !role.instance) ? importance + 1 : 5) - ahead;
+    return precedenceOf(standing, role, this.goals.attempts.has(path));
   }
 
   private compare(a: Duty, b: Duty, running: Duty | undefined): number {
@@ -165,6 +160,3 @@ export class Agenda {
     return (instances ? byOrder : 0) || (a.readySince ?? 0) - (b.readySince ?? 0) || byOrder;
   }
 }
-
-const causeOf = (level: number, { standing }: Duty): "urgency" | "reaction" =>
-  urgencyAt(level) > urgencyAt(standing.level) ? "urgency" : "reaction";

@@ -4,22 +4,22 @@ import { listOf } from "../../model/names.js";
 import { formatDuration } from "../../model/units.js";
 import { isReaction, lineage } from "../../protocol/paths.js";
 import type { Facts } from "../beliefs/facts.js";
+import { awaitsEnd, mayWindUp } from "../clauses/cleanup.js";
+import { eventIn, listIn, untilOf } from "../clauses/series.js";
 import type { Views } from "../consensus/views.js";
 import { type Context, deleteWhere, obtain } from "../context.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import type { Leases } from "../leases/leases.js";
 import type { Orders } from "../orders.js";
-import type { Plan } from "../plan.js";
-import { recipeIndexOf } from "../recipe-index.js";
-import { subjectOf, untilOf } from "../shape.js";
+import type { Conclusion, Plan } from "../plan.js";
+import { subjectOf } from "../shape.js";
 import type { Agenda } from "./agenda.js";
 import type { Gates } from "./gates.js";
 import type { Goals } from "./goals.js";
-import type { Conclusion, Duty, Intention } from "./intention.js";
+import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
 import type { Knowledge } from "./knowledge.js";
 import type { Leadership } from "./leadership.js";
-import { worthWaitingMs } from "./optional.js";
 import type { Verdicts } from "./verdict.js";
 import { type Lookup, Watches } from "./watch.js";
 
@@ -167,7 +167,7 @@ export class Decisions {
       if (outcome === "cancelled") return child.version > role.tenure ? undefined : { outcome: "failure", because };
       return { outcome, because, outputs };
     }
-    if (child?.ending || (step.cleanup && !record.ending?.cleaning)) return undefined;
+    if (child?.ending || awaitsEnd(step, record)) return undefined;
     if (record.doomed.includes(path)) return { outcome: "failure", because: "a reaction during it failed" };
     const conclusion = child && this.intentions.all.get(path)?.conclusion;
     if (conclusion) return conclusion;
@@ -177,7 +177,7 @@ export class Decisions {
     if (!underWay && start?.value === false)
       return { outcome: start.failed ? "dropped" : "unneeded", because: listOf(start.describe()) };
     if (!underWay && start?.value === undefined && start) return undefined;
-    const sightings = step.series?.kind === "each" && "event" in step.series.over;
+    const sightings = eventIn(step.series) !== undefined;
     if (until?.value !== undefined && !sightings) return { outcome: "success", because: listOf(until.describe()) };
     return this.expiry(duty) ?? (underWay || duty.readySince !== undefined ? "due" : this.admit(duty));
   }
@@ -186,8 +186,9 @@ export class Decisions {
   private expiry(duty: Duty): Conclusion | undefined {
     const { context, knowledge, goals, orders } = this;
     const { step, role, start, intention } = duty;
-    const { deadlineMs = Infinity, worthMs } = step;
-    if (deadlineMs === Infinity && worthMs === undefined) return undefined;
+    const { deadlineMs = Infinity } = step;
+    const waitMs = goals.responses.waitLimitMs(step);
+    if (deadlineMs === Infinity && waitMs === Infinity) return undefined;
     const { id, record } = intention.plan;
     const times = [
       // An instance's time is in the ledger, while a whistle may have been blown again by a successor.
@@ -196,8 +197,6 @@ export class Decisions {
       start?.value ? start.sinceMs : undefined,
     ];
     const dueMs = Math.max(...times.filter((time) => time !== undefined));
-    const responses = [...(context.mission.responsesMs?.get(step.action) ?? []), ...goals.responsesMs(step.action)];
-    const waitMs = worthMs === undefined ? Infinity : worthWaitingMs(responses, worthMs);
     const endMs = dueMs + Math.min(deadlineMs, waitMs) + orders.pausedMsSince(dueMs);
     duty.disarm?.();
     if (waitMs > 0 && context.nowMs < endMs) {
@@ -206,22 +205,12 @@ export class Decisions {
       );
       return undefined;
     }
-    if (deadlineMs <= waitMs) {
-      const { fallback } = context.mission.decisions?.get(step.action) ?? {};
-      const choice = step.series?.kind === "crew" ? Array(step.series.size).fill(fallback) : fallback;
-      return choice === undefined || fallback === undefined
-        ? { outcome: "failure", because: `it missed its deadline of ${formatDuration(deadlineMs)}` }
-        : {
-            outcome: "success",
-            because: `no answer in ${formatDuration(deadlineMs)} means ${fallback}`,
-            outputs: { choice },
-          };
-    }
-    if (waitMs > 0) goals.noteResponse(step.action, waitMs + (worthMs ?? 0));
-    return {
-      outcome: "unneeded",
-      because: `waiting for it is expected to cost more than the ${formatDuration(worthMs ?? 0)} that it is worth`,
-    };
+    if (waitMs < deadlineMs) return goals.responses.giveUp(step, waitMs);
+    const within = formatDuration(deadlineMs);
+    const { fallback } = context.mission.decisions?.get(step.action) ?? {};
+    if (fallback === undefined) return { outcome: "failure", because: `it missed its deadline of ${within}` };
+    const choice = step.series?.kind === "crew" ? Array(step.series.size).fill(fallback) : fallback;
+    return { outcome: "success", because: `no answer in ${within} means ${fallback}`, outputs: { choice } };
   }
 
   /** The last tests of a step that is due: its guards, and that its arguments have values. */
@@ -234,8 +223,8 @@ export class Decisions {
       const claims = (step.onlyIf ?? []).map(({ fact, is }) => (is ? fact : `not ${fact}`));
       return { outcome: "unneeded", because: `it was to be done only if ${listOf(claims)}` };
     }
-    const over = step.series?.kind === "each" && "list" in step.series.over ? { list: step.series.over.list } : {};
-    const lacking = [...Object.entries(step.args ?? {}), ...Object.entries(over)].find(
+    const list = listIn(step.series);
+    const lacking = [...Object.entries(step.args ?? {}), ...Object.entries(list ? { list } : {})].find(
       ([, expression]) => knowledge.value(intention.plan, expression, role.instance?.bound) === undefined,
     );
     if (lacking) return { outcome: "failure", because: `its argument ${lacking[0]} has no value` };
@@ -247,7 +236,7 @@ export class Decisions {
       const { made = 1, retired = 0 } = this.views.plans.get(id)?.series ?? {};
       return count * (made - retired);
     }, 1);
-    const items = over.list && knowledge.value(intention.plan, over.list, role.instance?.bound);
+    const items = list && knowledge.value(intention.plan, list, role.instance?.bound);
     const width = step.series.kind === "crew" ? step.series.size : Array.isArray(items) ? items.length : 1;
     if (around * width <= LIMITS.instances) return "due";
     return { outcome: "failure", because: `it would have more than the limit of ${LIMITS.instances} instances` };
@@ -301,7 +290,7 @@ export class Decisions {
     const { path, step } = duty;
     const child = duty.joint ? views.plans.get(path) : undefined;
     // A plan's clean-up is part of it, so those who follow the step wait for the ledger to say that it is over.
-    if (child && !child.end && knowledge.whistles.has(path) && recipeIndexOf(context.mission).mayWindUp(step.action)) {
+    if (child && !child.end && knowledge.whistles.has(path) && mayWindUp(context.mission, step.action)) {
       return this.leadership.close(duty, { outcome, because, outputs, atMs: context.nowMs });
     }
     if (duty.joint) context.trace({ kind: "concluded", action: step.action, step: path, result: outcome, because });

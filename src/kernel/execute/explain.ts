@@ -4,13 +4,14 @@ import { requirementText } from "../../model/printing.js";
 import { actionOf, stepPath } from "../../protocol/paths.js";
 import type { Wait } from "../../protocol/trace.js";
 import type { Facts } from "../beliefs/facts.js";
+import { awaitsEnd } from "../clauses/cleanup.js";
+import { isTogether, unitsOf } from "../clauses/series.js";
 import type { Election } from "../consensus/election.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
 import type { Rounds } from "../establish/rounds.js";
 import type { Leases } from "../leases/leases.js";
 import type { Orders } from "../orders.js";
-import { unitsOf } from "../shape.js";
 import type { Goals } from "./goals.js";
 import type { Duty, Intention } from "./intention.js";
 import type { Intentions } from "./intentions.js";
@@ -45,7 +46,7 @@ export function explain(
   function gatesOf({ step, path, uses, readySince, intention: { plan } }: Duty): string[] {
     const guards = readySince === undefined && step.onlyIf ? step.onlyIf : (step.needs ?? []);
     const claims = goals.attempts.has(path) ? [] : facts.unmet(guards);
-    const crew = plan.series?.kind === "crew" && plan.series.together ? ["the rest of its crew to be ready"] : [];
+    const crew = isTogether(plan.series) ? ["the rest of its crew to be ready"] : [];
     return [...claims.map(({ fact, is }) => `the fact ${is ? fact : `not ${fact}`}`), ...usersOf(uses, path), ...crew];
   }
 
@@ -53,7 +54,7 @@ export function explain(
     const { path, start, until, joint, step, intention } = duty;
     const { id, record } = intention.plan;
     if (!intention.watches) return `the whistle for ${actionOf(id)} from ${record.leader}`;
-    if (step.cleanup && !record.ending?.cleaning) return `the rest of ${actionOf(id)} to end`;
+    if (awaitsEnd(step, record)) return `the rest of ${actionOf(id)} to end`;
     if (start && start.value === undefined) return listOf(start.describe());
     if (goals.running?.goal.step === path) return "its own work to finish";
     const rivals = views.plans.get(path)?.roles.length === 0 ? usersOf(unitsOf(step.series), path) : [];

@@ -1,5 +1,6 @@
 /** What a step that is due may still have to wait for, at the moment of starting. */
 import type { Facts } from "../beliefs/facts.js";
+import { isLaunched, launchNonce } from "../clauses/autonomous.js";
 import type { Views } from "../consensus/views.js";
 import { deleteWhere, type Context } from "../context.js";
 import type { Forgotten } from "../journal.js";
@@ -45,14 +46,13 @@ export class Gates {
     return passage;
   }
 
-  /** An autonomous step starts only soon after the ledger has noted it, so that the team knows how long to wait. */
+  /** Has the ledger note the start of an autonomous step. */
   private launch({ path, step, role, joint, intention: { plan } }: Duty): Passage {
     const { context, views, goals, outbox } = this;
     if (step.autonomousMs === undefined || joint || goals.attempts.has(path)) return "open";
-    const { nowMs } = context;
-    if (nowMs >= (this.launching.get(path) ?? -Infinity) + views.roster.record.leaseMs) this.launching.set(path, nowMs);
-    const nonce = this.launching.get(path) ?? nowMs;
-    if (plan.record.launches.some((launch) => launch.step === step.name && launch.nonce === nonce)) return "open";
+    const nonce = launchNonce(this.launching.get(path), context.nowMs, views.roster.record.leaseMs);
+    this.launching.set(path, nonce);
+    if (isLaunched(plan.record, step.name, nonce)) return "open";
     const message = { type: "launch", plan: plan.id, step: step.name, tenure: role.tenure, nonce } as const;
     outbox.ask({ topic: plan.id, slot: `launch ${step.name}`, edition: nonce, message });
     return "asking";

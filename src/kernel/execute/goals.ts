@@ -2,8 +2,10 @@
 import type { Values } from "../../model/value.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Verdict } from "../../protocol/trace.js";
+import { leaseOutOfRangeMs } from "../clauses/autonomous.js";
+import { ResponseTimes } from "../clauses/optional.js";
 import type { Views } from "../consensus/views.js";
-import { deleteWhere, invariant, obtain, type Context } from "../context.js";
+import { deleteWhere, invariant, type Context } from "../context.js";
 import type { Goal, Report } from "../io.js";
 import type { Forgotten } from "../journal.js";
 import type { Leases } from "../leases/leases.js";
@@ -12,8 +14,6 @@ import type { Timer } from "../timers.js";
 
 type Ended = Extract<Decision, { kind: "ended" }>;
 type Cause = Extract<Decision, { kind: "suspended" }>["because"];
-
-const RESPONSES_KEPT = 20;
 
 interface Attempt {
   readonly goal: Goal;
@@ -42,8 +42,7 @@ export class Goals {
     { readonly result: Verdict; readonly atMs: number; readonly outputs?: Values }
   >();
   running: Attempt | undefined;
-  /** How long each action has lately taken here. */
-  private readonly responses = new Map<string, number[]>();
+  readonly responses: ResponseTimes;
   private leasedMs = -Infinity;
   private readonly timer: Timer;
 
@@ -54,6 +53,7 @@ export class Goals {
     private readonly leases: Leases,
     private readonly listener: GoalsListener,
   ) {
+    this.responses = new ResponseTimes(context.mission);
     this.timer = context.timers.create(() => this.suspend("cut-off"));
     for (const entry of context.recall("begun", "ended")) {
       if (entry.kind === "begun") {
@@ -81,15 +81,6 @@ export class Goals {
   get adopting(): boolean {
     for (const { adopting } of this.attempts.values()) if (adopting) return true;
     return false;
-  }
-
-  responsesMs(action: string): readonly number[] {
-    return this.responses.get(action) ?? [];
-  }
-
-  noteResponse(action: string, ms: number): void {
-    const responses = obtain(this.responses, action, () => []);
-    if (responses.push(ms) > RESPONSES_KEPT) responses.shift();
   }
 
   /** Starts the step, or resumes it if the vehicle has it suspended. */
@@ -168,7 +159,7 @@ export class Goals {
     const fallback = result === "gone" ? "the work was lost in a restart" : `it was unable to do ${action}`;
     const because = report.because ?? (verdict ? undefined : fallback);
     const tookMs = this.context.nowMs - attempt.beganMs - this.orders.pausedMsSince(attempt.beganMs);
-    if (verdict && !attempt.adopting) this.noteResponse(action, tookMs);
+    if (verdict && !attempt.adopting) this.responses.note(action, tookMs);
     this.forget(attempt, verdict, outputs);
     this.context.trace({
       kind: "ended",
@@ -184,13 +175,8 @@ export class Goals {
   /** Passes any change in the lease on to the guard. A vehicle with a suspended goal holds its place while leased. */
   renew(): void {
     if (this.attempts.size === 0) return;
-    const { selfGrantedUntilMs, untilMs: leaseUntilMs } = this.leases;
-    const autonomousUntilMs = this.running?.autonomousUntilMs ?? -Infinity;
-    // Out of range the agent itself renews the lease, a little at a time, so that its death still stops the vehicle.
-    const untilMs =
-      autonomousUntilMs > leaseUntilMs
-        ? Math.max(leaseUntilMs, Math.min(autonomousUntilMs, selfGrantedUntilMs))
-        : leaseUntilMs;
+    const { autonomousUntilMs = -Infinity } = this.running ?? {};
+    const untilMs = leaseOutOfRangeMs(autonomousUntilMs, this.leases.untilMs, this.leases.selfGrantedUntilMs);
     if (untilMs <= this.context.nowMs) return this.suspend("cut-off");
     if (untilMs === this.leasedMs) return;
     this.leasedMs = untilMs;

@@ -2,17 +2,12 @@
 import FlatQueue from "flatqueue";
 import type { Values } from "../../model/value.js";
 import { stepPath } from "../../protocol/paths.js";
-import type { End, PlanRecord, RoleRecord } from "../../protocol/records.js";
-import type { Outcome } from "../../protocol/trace.js";
-import { standingOf } from "../establish/plan-book.js";
-import type { Plan } from "../plan.js";
-import { unitsOf, type StepInfo } from "../shape.js";
+import type { PlanRecord, RoleRecord } from "../../protocol/records.js";
+import { standingOf } from "../clauses/priority.js";
+import { unitsOf } from "../clauses/series.js";
+import type { Conclusion, Plan } from "../plan.js";
+import type { StepInfo } from "../shape.js";
 import type { Watch, Watches } from "./watch.js";
-
-/** How a step or plan has come out. */
-export interface Conclusion extends Omit<End, "atMs"> {
-  readonly outcome: Outcome;
-}
 
 /** `asking`: the answer is on its way, so the body is kept free. `shut`: the body may do something else meanwhile. */
 export type Passage = "open" | "asking" | "shut";

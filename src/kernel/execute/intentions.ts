@@ -3,16 +3,18 @@
  * what is known, and between records each piece of news touches only the steps that wait for it.
  */
 import type { Values } from "../../model/value.js";
-import { actionOf, isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
+import { actionOf, isReaction, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Finding, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome, Verdict } from "../../protocol/trace.js";
-import { meetsTerms, type Abilities } from "../beliefs/abilities.js";
+import type { Abilities } from "../beliefs/abilities.js";
 import type { Facts } from "../beliefs/facts.js";
+import { withInheritedEnd } from "../clauses/cleanup.js";
+import { meetsTerms } from "../clauses/groups.js";
 import type { Views } from "../consensus/views.js";
-import { deleteWhere, type Context } from "../context.js";
+import { type Context, deleteWhere } from "../context.js";
 import type { Forgotten } from "../journal.js";
 import type { Leases } from "../leases/leases.js";
-import { planOf, type Plan } from "../plan.js";
+import { type Plan, planOf } from "../plan.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Goals } from "./goals.js";
 import { Duty, Intention } from "./intention.js";
@@ -147,22 +149,9 @@ export class Intentions {
     this.listener.onDischarged(duty);
   }
 
-  /** The end of a plan is the end of all within it but clean-up, whether or not their own records have come. */
-  private recordOf(id: string): PlanRecord | undefined {
-    const { plans } = this.views;
-    const record = plans.get(id);
-    if (!record || record.end) return record;
-    const ancestors = lineage(id).flatMap((path) => plans.get(path) ?? []);
-    const end = ancestors.find((ancestor) => ancestor.end)?.end;
-    if (end) return { ...record, end };
-    const ending =
-      record.ending || record.standing.cleanup ? undefined : ancestors.find((ancestor) => ancestor.ending)?.ending;
-    return ending ? { ...record, ending: { ...ending, cleaning: false } } : record;
-  }
-
   private review(id: string): void {
     const { context, outbox, knowledge } = this;
-    const record = this.recordOf(id);
+    const record = withInheritedEnd(this.views.plans, id);
     if (!record) return;
     const before = [...(this.all.get(id)?.duties.values() ?? [])];
     const over = record.end ?? record.ending;

@@ -4,15 +4,16 @@ import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, isReaction, parentPath, recursionsOf } from "../../protocol/paths.js";
 import type { End, PlanRecord } from "../../protocol/records.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
+import { listIn } from "../clauses/series.js";
 import type { Views } from "../consensus/views.js";
 import { type Context, deleteWhere } from "../context.js";
 import { noRecipeFor, type Rounds } from "../establish/rounds.js";
 import type { Forgotten } from "../journal.js";
 import type { Orders } from "../orders.js";
-import { planOf } from "../plan.js";
+import { type Conclusion, planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Outbox } from "../transport/outbox.js";
-import type { Conclusion, Duty } from "./intention.js";
+import type { Duty } from "./intention.js";
 import type { Knowledge } from "./knowledge.js";
 import type { Verdicts } from "./verdict.js";
 
@@ -81,10 +82,8 @@ export class Leadership {
     if (record && (record.args || !planOf(context.mission, record)?.shape.cleanup.length))
       return this.whistle(record, duty.args);
     const { series } = step;
-    const over =
-      series?.kind === "each" && "list" in series.over
-        ? knowledge.value(intention.plan, series.over.list, role.instance?.bound)
-        : undefined;
+    const written = listIn(series);
+    const over = written && knowledge.value(intention.plan, written, role.instance?.bound);
     const list =
       series?.kind === "each" && over !== undefined
         ? [over].flat().map((value) => ({ bound: { [series.variable]: value } }))

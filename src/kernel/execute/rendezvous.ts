@@ -4,6 +4,7 @@
  */
 import type { AgentName } from "../../model/mission.js";
 import { stepPath } from "../../protocol/paths.js";
+import { isTogether } from "../clauses/series.js";
 import { compareNames, type Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Outbox } from "../transport/outbox.js";
@@ -40,7 +41,7 @@ export class Rendezvous {
   }
 
   pass({ intention: { plan } }: Duty): Passage {
-    if (!together(plan)) return "open";
+    if (!isTogether(plan.series)) return "open";
     const cast = this.castOf(plan);
     if (!cast || !this.announce(plan, cast)) return "shut";
     return this.knowledge.whistles.has(cast.word(cast.agents.length)) ? "open" : "asking";
@@ -49,7 +50,9 @@ export class Rendezvous {
   /** Whether the step may go on: a crew that has lost a member waits for the next to be ready. */
   intact({ intention: { plan } }: Duty): boolean {
     const cast = this.castOf(plan);
-    return !together(plan) || (cast !== undefined && this.knowledge.whistles.has(cast.word(cast.agents.length)));
+    return (
+      !isTogether(plan.series) || (cast !== undefined && this.knowledge.whistles.has(cast.word(cast.agents.length)))
+    );
   }
 
   /** Whether this agent has given its word to be free for the step. */
@@ -64,7 +67,8 @@ export class Rendezvous {
 
   private castOf(plan: Plan): Cast | undefined {
     const { roles } = plan.record;
-    if (!together(plan) || roles.some(({ state }) => state === "fenced" || state === "vacant")) return undefined;
+    if (!isTogether(plan.series) || roles.some(({ state }) => state === "fenced" || state === "vacant"))
+      return undefined;
     const agents = roles
       .flatMap(({ state, holder }) => (state === "held" && holder !== undefined ? holder : []))
       .sort(compareNames);
@@ -86,5 +90,3 @@ export class Rendezvous {
     return true;
   }
 }
-
-export const together = ({ series }: Plan): boolean => series?.kind === "crew" && series.together;

@@ -2,10 +2,10 @@
 import type { AgentName } from "../../model/mission.js";
 import type { Finding } from "../../protocol/records.js";
 import type { Purpose } from "../../protocol/trace.js";
+import { FEW_INSTANCES } from "../clauses/series.js";
 import type { Election } from "../consensus/election.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
-import { FEW_INSTANCES } from "../direct/series-book.js";
 import type { Plan } from "../plan.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";

@@ -5,20 +5,17 @@ import { listOf } from "../../model/names.js";
 import type { Value } from "../../model/value.js";
 import { actionOf, instanceOf, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Result } from "../../protocol/records.js";
-import type { Outcome } from "../../protocol/trace.js";
+import { goesOn, leastOf, periodMsOf } from "../clauses/series.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
+import type { Conclusion } from "../plan.js";
+import { isFailure } from "../shape.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Knowledge } from "./knowledge.js";
-import type { Conclusion, Intention } from "./intention.js";
+import type { Intention } from "./intention.js";
 import type { Watches } from "./watch.js";
 
-/** Between the beginnings of two rounds or attempts, unless `EVERY` says. A step that takes no time would spin. */
-const DEFAULT_PERIOD_MS = 250;
-
 type Judge = () => Conclusion | undefined;
-
-const isFailure = (outcome: Outcome): boolean => outcome === "failure" || outcome === "dropped";
 
 export class Verdicts {
   constructor(
@@ -67,7 +64,7 @@ export class Verdicts {
     const successes = roles.map(({ name }): Condition => ({ kind: "step", step: name, on: "success", delayMs: 0 }));
 
     if (series.kind === "each" || series.kind === "crew") {
-      const least = series.kind === "each" ? series.least : series.together ? series.size : 1;
+      const least = leastOf(series);
       const { made = 0, succeeded = 0, failed = 0 } = progress ?? {};
       const enough =
         least === undefined
@@ -98,18 +95,13 @@ export class Verdicts {
     }
 
     const made = progress?.made ?? 0;
-    const periodMs = (series.kind === "repeat" ? series.everyMs : undefined) ?? DEFAULT_PERIOD_MS;
-    const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + periodMs;
+    const nextMs = (roles.at(-1)?.instance?.atMs ?? 0) + periodMsOf(series);
     if (nextMs > this.context.nowMs) watches.at(nextMs, stir);
     return () => {
       const last = over.value ? results().at(-1) : undefined;
       if (!last) return undefined;
       const failed = isFailure(last.outcome);
-      const again =
-        series.kind === "retry"
-          ? failed && last.by !== undefined && made <= series.times
-          : !failed && made < (series.times ?? Infinity);
-      if (!again) {
+      if (!goesOn(series, made, last, failed)) {
         const because = `${series.kind === "retry" ? "attempt" : "round"} ${made} of ${action} ${failed ? "failed" : "was the last"}`;
         return {
           outcome: failed ? "failure" : series.kind === "retry" ? last.outcome : "success",

@@ -5,7 +5,7 @@ import { formatDuration } from "../../model/units.js";
 import { labelOf } from "../../protocol/paths.js";
 import type { Outcome } from "../../protocol/trace.js";
 import type { Context } from "../context.js";
-import { quorumOf, satisfies, subjectOf, type Leaf } from "../shape.js";
+import { isFailure, quorumOf, satisfies, subjectOf, type Leaf } from "../shape.js";
 import type { Timer } from "../timers.js";
 
 /** When a leaf's subject happened, how it ended if it is a step, and whether its values fail the leaf's test. */
@@ -58,9 +58,7 @@ export class Watch {
 
   /** Whether a failure is among its causes. */
   get failed(): boolean {
-    return this.causes().some(
-      ({ happened }) => !happened?.amiss && (happened?.outcome === "failure" || happened?.outcome === "dropped"),
-    );
+    return this.causes().some(({ happened }) => !happened?.amiss && isFailure(happened?.outcome));
   }
 
   describe(): string[] {

@@ -7,6 +7,7 @@ import { allocate, cast } from "../allocate/allocate.js";
 import { taskOf, travelS } from "../allocate/sites.js";
 import type { Task, TourProblem, Tours, Worker } from "../allocate/tour-problem.js";
 import { makespanS, planTours } from "../allocate/tours.js";
+import { isTogether } from "../clauses/series.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Adviser } from "./adviser.js";
 import type { Survey } from "./survey.js";
@@ -111,8 +112,7 @@ export class Allotment {
       survey.plan.record.roles.flatMap(({ state, holder }) => (state === "vacant" ? [] : (holder ?? []))),
     );
     // Once a member's part is over, a newcomer would be doing by itself what must be done together.
-    const { series } = survey.plan;
-    const closed = series?.kind === "crew" && series.together && survey.known.size > 0;
+    const closed = isTogether(survey.plan.series) && survey.known.size > 0;
     for (const role of vacancies) {
       const { candidates } = survey.job(survey.unfinished(role), role);
       const free = candidates.filter(

@@ -9,8 +9,10 @@ import { actionOf, isReaction, nameOf, stepPath } from "../../protocol/paths.js"
 import type { LedgerRecord, PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
+import { awaitedUntilMs } from "../clauses/autonomous.js";
+import { unfilledDecision } from "../clauses/optional.js";
 import type { Views } from "../consensus/views.js";
-import { CLOCK_MARGIN, invariant, obtain } from "../context.js";
+import { invariant, obtain } from "../context.js";
 import type { SeriesBook } from "../direct/series-book.js";
 import type { PlanBook } from "../establish/plan-book.js";
 import type { Plan } from "../plan.js";
@@ -104,16 +106,8 @@ export class Repair {
       if (record.end || !this.views.lacks(record)) continue;
       const switched = record.abandoned.length > 0 ? this.book.plan(record.id) : undefined;
       if (switched) ledger.announce(switched.establishment());
-      for (const { step, outcome } of record.results.filter(({ by }) => by === undefined)) {
-        const optional = outcome === "unneeded" && { optional: true };
-        ledger.announce({
-          kind: "unfilled",
-          action: actionOf(step),
-          step: stepPath(record.id, step),
-          because: "nobody can do it",
-          ...optional,
-        });
-      }
+      for (const { step, outcome } of record.results.filter(({ by }) => by === undefined))
+        ledger.announce(unfilledDecision(stepPath(record.id, step), outcome, "nobody can do it"));
     }
   }
 
@@ -214,16 +208,10 @@ export class Repair {
   /** Gives the earliest deadline of an autonomous step whose performer is away. */
   private fenceTheLost(plan: Plan): number {
     const { roster } = this.leaderState.ledger;
-    const { record, shape, id } = plan;
     let wakeMs = Infinity;
     this.fence(plan, ({ name, holder = "" }) => {
-      if (roster.has(holder)) return switching(plan) ? `${actionOf(id)} is changing recipe` : undefined;
-      // The step began within a team lease of being noted, and its deadline counts from then.
-      const deadlines = record.launches.map(({ step, atMs }) => {
-        const { role, autonomousMs = 0 } = shape.steps.get(step) ?? {};
-        return role === name ? atMs + (roster.record.leaseMs + autonomousMs) * CLOCK_MARGIN : -Infinity;
-      });
-      const deadlineMs = Math.max(...deadlines);
+      if (roster.has(holder)) return switching(plan) ? `${actionOf(plan.id)} is changing recipe` : undefined;
+      const deadlineMs = awaitedUntilMs(plan, name, roster.record.leaseMs);
       if (this.leaderState.leaderTerm.context.nowMs >= deadlineMs) return `${holder} was lost`;
       wakeMs = Math.min(wakeMs, deadlineMs);
       return undefined;

@@ -1,7 +1,7 @@
 /** Takes the finished instances out of a `FOR EACH`, so that its record is only as long as the work that is left. */
 import { instanceOf, stepPath } from "../../protocol/paths.js";
 import type { PlanRecord, Result, RoleRecord } from "../../protocol/records.js";
-import { satisfies } from "../shape.js";
+import { isFailure } from "../shape.js";
 import type { Survey } from "./survey.js";
 
 /** `record` is the surveyed plan's, as it is about to be written. What its verdict needs of the instances is kept. */
@@ -37,7 +37,7 @@ export function retire(record: PlanRecord, survey: Survey): PlanRecord {
   }
   if (gone.size === 0) return record;
   const successes = [...gone.values()].filter(({ outcome }) => outcome === "success");
-  const failures = [...gone.values()].filter(({ outcome }) => satisfies(outcome, "failure"));
+  const failures = [...gone.values()].filter(({ outcome }) => isFailure(outcome));
   const gathered = successes.flatMap(({ step, outputs }) => (outputs ? { step, outputs } : []));
   const paths = new Set([...gone.keys()].map((step) => stepPath(id, step)));
   const kept = [...new Set([...record.results, ...late])].filter(({ step }) => !gone.has(step));

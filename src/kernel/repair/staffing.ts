@@ -1,13 +1,15 @@
 /** Finds new holders for a plan's vacant roles: a spare, a sub-team, another recipe or, once patience ends, nobody. */
 import { offered } from "../../model/abilities.js";
-import { reachable } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
 import { requirementText } from "../../model/printing.js";
 import { actionOf, labelOf, stepPath } from "../../protocol/paths.js";
 import type { Casting, PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Outcome } from "../../protocol/trace.js";
 import { allocate } from "../allocate/allocate.js";
-import { unfilledOutcome, type Appraisal } from "../allocate/market.js";
+import type { Appraisal } from "../allocate/market.js";
+import { transferEndsMs } from "../clauses/groups.js";
+import { isOptional, unfilledDecision, unfilledOutcome } from "../clauses/optional.js";
+import { failsPlanIfUnfilled } from "../clauses/priority.js";
 import { crewOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { StepInfo } from "../shape.js";
@@ -63,7 +65,7 @@ export class Staffing {
         changed.set(role, { ...role, state: "done" });
     if (changed.size === 0) return wakeMs;
     const written = book.put(retire({ ...next, roles: record.roles.map((role) => changed.get(role) ?? role) }, survey));
-    const critical = forsaken.find((role) => survey.unfinished(role).some((step) => step.critical));
+    const critical = forsaken.find((role) => survey.unfinished(role).some(failsPlanIfUnfilled));
     if (critical)
       book.close(written, {
         outcome: "failure",
@@ -126,28 +128,12 @@ export class Staffing {
   private patienceEndsMs(role: RoleRecord): number {
     const { leaderTerm, orders } = this.survey.leaderState;
     const steps = this.survey.unfinished(role);
-    const transfersMs = this.transfersMs(steps);
-    if (steps.every(({ worthMs }) => worthMs !== undefined)) return -Infinity;
+    const transfersMs = transferEndsMs(this.survey.plan, steps);
+    if (steps.every(isOptional)) return -Infinity;
     if (transfersMs.length === 0 && !this.hopeful(role, steps)) return -Infinity;
     return orders.started && !orders.paused
       ? Math.max(role.moved?.atMs ?? 0, orders.releasedMs, ...transfersMs) + leaderTerm.context.mission.patienceMs
       : Infinity;
-  }
-
-  /**
-   * An earlier step that changes an agent's group may bring the one that these wait for. Gives when each has ended, or
-   * Infinity while it is on its way, which it is not if it waits for a vacant role itself.
-   */
-  private transfersMs(steps: readonly StepInfo[]): number[] {
-    const { plan } = this.survey;
-    const { shape, results } = plan;
-    const isStuck = (name: string): boolean =>
-      [...reachable([name], (step) => shape.steps.get(step)?.subjects ?? [])].some(
-        (step) => plan.roleOf(step)?.state === "vacant",
-      );
-    return shape.transfers
-      .filter((transfer) => steps.some((step) => step.terms && shape.precedes(transfer, step)))
-      .map(({ name }) => results.get(name)?.atMs ?? (isStuck(name) ? -Infinity : Infinity));
   }
 
   /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
@@ -179,13 +165,7 @@ export class Staffing {
       const path = stepPath(next.id, step.name);
       const outcome = unfilledOutcome(step);
       next.results.push({ step: step.name, outcome, atMs: context.nowMs });
-      leaderState.ledger.announce({
-        kind: "unfilled",
-        action: step.action,
-        step: path,
-        because,
-        ...(outcome === "unneeded" && { optional: true }),
-      });
+      leaderState.ledger.announce(unfilledDecision(path, outcome, because));
       const child = book.open(path);
       if (child) book.close(child, { outcome: "cancelled", because: `nobody can take on ${step.action}` });
     }
