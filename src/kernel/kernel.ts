@@ -64,7 +64,7 @@ export class Kernel {
     this.route(life, input);
     this.drain(life);
     life.mind?.tendLease();
-    link.flush(life.mind?.leases);
+    link.flush(life.mind?.leases.ring);
     const atMs = context.timers.nextMs();
     if (input.kind === "wake") this.wakeMs = Infinity;
     if (atMs !== this.wakeMs && atMs < Infinity) context.emit({ kind: "wake", atMs });

@@ -175,7 +175,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
   }
 
   onLeaderChanged(): void {
-    this.director?.end();
+    this.director?.missionPlan.end();
     this.director = undefined;
     this.leases.onLeaderChanged();
     this.context.soon(this.readdress);
@@ -269,7 +269,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
     if (leaseHolder.ordered) return;
     leaseHolder.ordered = true;
     leaseHolder.amend();
-    this.director?.onOrdered();
+    this.director?.missionPlan.beginSoon();
   }
 
   status(): Omit<Status, "roundTripMs" | "loss"> {

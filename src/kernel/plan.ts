@@ -13,6 +13,13 @@ export interface Conclusion extends Omit<End, "atMs"> {
   readonly outcome: Outcome;
 }
 
+export function concluded(
+  step: string,
+  { outcome: result, because }: Pick<Conclusion, "outcome" | "because">,
+): Decision {
+  return { kind: "concluded", action: actionOf(step), step, result, because };
+}
+
 /** The holder first, then the rest of its sub-team. */
 export const crewOf = ({ holder, team }: Casting): AgentName[] =>
   holder === undefined ? [] : team.length === 0 ? [holder] : [holder, ...team.filter((agent) => agent !== holder)];

@@ -49,7 +49,7 @@ export interface Appraisal {
   readonly essential: ReadonlySet<AgentName>;
 }
 
-export interface Circumstances {
+interface Circumstances {
   /** Steps whose sub-plans are already established, with their members. */
   readonly ongoing?: ReadonlyMap<string, Group>;
   /** Take a sub-team even where its plan looks hopeless, since somebody may yet turn up for it. */
@@ -87,7 +87,7 @@ export class Market {
   }
 
   /** The best of the recipes that somebody knows: feasible, then made for the case, then most complete, then cheapest. */
-  choose(plan: string, except: readonly string[] = [], known: Known = () => undefined): Appraisal | undefined {
+  private choose(plan: string, except: readonly string[] = [], known: Known = () => undefined): Appraisal | undefined {
     const offers = [...this.offers.values()];
     const recipes = this.recipeIndex
       .recipesFor(actionOf(plan))

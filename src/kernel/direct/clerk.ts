@@ -5,27 +5,15 @@ import { actionOf, stepPath } from "../../protocol/paths.js";
 import { isLaunched } from "../clauses/autonomous.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
-import type { Publisher } from "../consensus/publisher.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import { mergeOrder, type Orders } from "../orders.js";
+import { mergeOrder } from "../orders.js";
 
 export class Clerk {
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
-    private readonly publisher: Publisher,
-    private readonly orders: Orders,
     private readonly book: PlanBook,
   ) {}
-
-  recordAnyAbort(): void {
-    const { book, leaderTerm, orders, publisher } = this;
-    const { mission, self, nowMs } = leaderTerm.context;
-    if (!orders.aborted) return;
-    const end = { outcome: "failure", because: "an operator aborted the mission", atMs: nowMs } as const;
-    book.finish(book.get(mission.goal) ?? book.blank(mission.goal, self), end);
-    publisher.release(mission.goal);
-  }
 
   handleFile({ orders: filed }: MessageOf<"file">): void {
     const { ledger } = this;

@@ -15,7 +15,7 @@ import { SeriesBook } from "./series-book.js";
 
 export class Director {
   private readonly book: PlanBook;
-  private readonly missionPlan: MissionPlan;
+  readonly missionPlan: MissionPlan;
   readonly clerk: Clerk;
   readonly series: SeriesBook;
   readonly locks: LockKeeper;
@@ -34,8 +34,8 @@ export class Director {
     const { leaderTerm, ledger, publisher, orders } = leaderState;
     const onWritten = (plan: string): void => this.onPlanWritten(plan);
     const book = (this.book = new PlanBook(leaderTerm.context, ledger, orders, onWritten));
-    this.missionPlan = new MissionPlan(leaderTerm, publisher, book, rounds, ordered, onWritten);
-    this.clerk = new Clerk(leaderTerm, ledger, publisher, orders, book);
+    this.missionPlan = new MissionPlan(leaderTerm, publisher, orders, book, rounds, ordered, onWritten);
+    this.clerk = new Clerk(leaderTerm, ledger, book);
     this.series = new SeriesBook(leaderTerm, ledger, book, (claim) => this.locks.file(claim));
     this.locks = new LockKeeper(leaderTerm, ledger, publisher, book, (step) => this.series.formCrew(step));
     this.registry = new Registry(leaderTerm, ledger, book, this.series);
@@ -45,19 +45,11 @@ export class Director {
   /** Carries on from the ledger as it stands, and from what this agent has seen itself. */
   begin(seen: Iterable<Sighting>): void {
     this.missionPlan.beginSoon();
-    this.clerk.recordAnyAbort();
+    this.missionPlan.recordAnyAbort();
     this.series.begin();
     this.locks.reviewSoon();
     this.registry.begin(seen);
     this.repair.begin();
-  }
-
-  end(): void {
-    this.missionPlan.end();
-  }
-
-  onOrdered(): void {
-    this.missionPlan.beginSoon();
   }
 
   onCommitted(records: readonly LedgerRecord[]): void {
@@ -82,7 +74,7 @@ export class Director {
   }
 
   onOrdersChanged(): void {
-    this.clerk.recordAnyAbort();
+    this.missionPlan.recordAnyAbort();
     this.repair.reconsider();
   }
 

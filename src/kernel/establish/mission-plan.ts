@@ -1,6 +1,7 @@
-/** The mission's leader establishes the plan for the goal, once anybody has been given the order. */
+/** The mission's leader establishes the plan for the goal, once anybody has been given the order, and ends it on an abort. */
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Publisher } from "../consensus/publisher.js";
+import type { Orders } from "../orders.js";
 import type { PlanBook } from "./plan-book.js";
 import { noRecipeFor, type Rounds } from "./rounds.js";
 
@@ -10,6 +11,7 @@ export class MissionPlan {
   constructor(
     private readonly leaderTerm: LeaderTerm,
     private readonly publisher: Publisher,
+    private readonly orders: Orders,
     private readonly book: PlanBook,
     private readonly rounds: Rounds,
     private readonly ordered: () => boolean,
@@ -20,6 +22,15 @@ export class MissionPlan {
 
   end(): void {
     this.rounds.drop(this.leaderTerm.context.mission.goal);
+  }
+
+  recordAnyAbort(): void {
+    const { book, leaderTerm, orders, publisher } = this;
+    const { mission, self, nowMs } = leaderTerm.context;
+    if (!orders.aborted) return;
+    const end = { outcome: "failure", because: "an operator aborted the mission", atMs: nowMs } as const;
+    book.finish(book.get(mission.goal) ?? book.blank(mission.goal, self), end);
+    publisher.release(mission.goal);
   }
 
   private begin(): void {

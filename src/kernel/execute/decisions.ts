@@ -11,7 +11,7 @@ import { type Context, deleteWhere, obtain } from "../context.js";
 import { noRecipeFor } from "../establish/rounds.js";
 import type { Leases } from "../leases/leases.js";
 import type { Orders } from "../orders.js";
-import type { Conclusion, Plan } from "../plan.js";
+import { concluded, type Conclusion, type Plan } from "../plan.js";
 import { subjectOf } from "../shape.js";
 import type { Agenda } from "./agenda.js";
 import type { Gates } from "./gates.js";
@@ -293,7 +293,7 @@ export class Decisions {
     if (child && !child.end && knowledge.whistles.has(path) && mayWindUp(context.mission, step.action)) {
       return this.leadership.close(duty, { outcome, because, outputs, atMs: context.nowMs });
     }
-    if (duty.joint) context.trace({ kind: "concluded", action: step.action, step: path, result: outcome, because });
+    if (duty.joint) context.trace(concluded(path, { outcome, because }));
     else goals.abort(path, outcome, because, outputs);
     this.intentions.record(duty, outcome, { because, outputs });
   }

@@ -187,7 +187,8 @@ export class Executor implements GoalsListener, IntentionsListener, KnowledgeLis
   }
 
   onDischarged(duty: Duty): void {
-    this.gates.onDischarged(duty);
+    this.gates.claims.tendSoon();
+    this.facts.release(duty.path);
     this.agenda.onDischarged(duty);
     this.decisions.onDischarged(duty);
     const { plan, duties } = duty.intention;

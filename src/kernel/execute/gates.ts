@@ -23,11 +23,6 @@ export class Gates {
     readonly rendezvous: Rendezvous,
   ) {}
 
-  onDischarged({ path }: Duty): void {
-    this.claims.tendSoon();
-    this.facts.release(path);
-  }
-
   onForgetting(gone: Forgotten): void {
     deleteWhere(this.launching, gone.step);
   }

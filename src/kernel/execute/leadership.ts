@@ -10,7 +10,7 @@ import { type Context, deleteWhere } from "../context.js";
 import { noRecipeFor, type Rounds } from "../establish/rounds.js";
 import type { Forgotten } from "../journal.js";
 import type { Orders } from "../orders.js";
-import { type Conclusion, planOf } from "../plan.js";
+import { concluded, type Conclusion, planOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Duty } from "./intention.js";
@@ -108,19 +108,9 @@ export class Leadership {
     const { context, outbox } = this;
     // A mission that has become irrelevant has not been achieved.
     const outcome = conclusion.outcome === "unneeded" && !isReaction(plan) ? "failure" : conclusion.outcome;
-    context.trace({
-      kind: "concluded",
-      action: actionOf(plan),
-      step: plan,
-      result: outcome,
-      because: conclusion.because,
-    });
-    const message = {
-      type: "conclude",
-      plan,
-      tenure: 0,
-      end: { ...conclusion, outcome, atMs: context.nowMs },
-    } as const;
+    const end = { ...conclusion, outcome, atMs: context.nowMs } as const;
+    context.trace(concluded(plan, end));
+    const message = { type: "conclude", plan, tenure: 0, end } as const;
     outbox.ask({ topic: plan, slot: "verdict", message });
   }
 

@@ -44,15 +44,13 @@ export class Rendezvous {
     if (!isTogether(plan.series)) return "open";
     const cast = this.castOf(plan);
     if (!cast || !this.announce(plan, cast)) return "shut";
-    return this.knowledge.whistles.has(cast.word(cast.agents.length)) ? "open" : "asking";
+    return this.ready(cast, cast.agents.length) ? "open" : "asking";
   }
 
   /** Whether the step may go on: a crew that has lost a member waits for the next to be ready. */
   intact({ intention: { plan } }: Duty): boolean {
     const cast = this.castOf(plan);
-    return (
-      !isTogether(plan.series) || (cast !== undefined && this.knowledge.whistles.has(cast.word(cast.agents.length)))
-    );
+    return !isTogether(plan.series) || (cast !== undefined && this.ready(cast, cast.agents.length));
   }
 
   /** Whether this agent has given its word to be free for the step. */
@@ -61,8 +59,9 @@ export class Rendezvous {
     return cast !== undefined && this.ready(cast);
   }
 
-  private ready(cast: Cast): boolean {
-    return this.knowledge.whistles.has(cast.word(cast.place + 1));
+  /** Whether so many members are known to be ready: by default, those up to this agent. */
+  private ready(cast: Cast, members = cast.place + 1): boolean {
+    return this.knowledge.whistles.has(cast.word(members));
   }
 
   private castOf(plan: Plan): Cast | undefined {
@@ -81,7 +80,7 @@ export class Rendezvous {
   private announce(plan: Plan, cast: Cast): boolean {
     const { knowledge, outbox, context } = this;
     const { agents, place } = cast;
-    if (place > 0 && !knowledge.whistles.has(cast.word(place))) return false;
+    if (place > 0 && !this.ready(cast, place)) return false;
     const word = cast.word(place + 1);
     const to = place + 1 < agents.length ? agents.slice(place + 1, place + 2) : agents.slice(0, place);
     const message = { type: "whistle", plan: word, atMs: context.nowMs } as const;

@@ -3,7 +3,7 @@
  * docs/protocol.md is its specification.
  */
 import type { AgentName } from "../../model/mission.js";
-import type { MessageOf, Profile, Pulse } from "../../protocol/messages.js";
+import type { MessageOf, Profile } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
 import type { Consensus, Leader } from "../consensus/consensus.js";
 import type { Roster } from "../consensus/roster.js";
@@ -42,7 +42,7 @@ export interface LeaseListener {
 
 export class Leases {
   readonly holder: TeamLeaseHolder;
-  private readonly ring: Ring;
+  readonly ring: Ring;
   private readonly suspicions: Suspicions;
   private readonly reports = new SuspicionReports();
   private leader: LeaderLeases | undefined;
@@ -128,11 +128,6 @@ export class Leases {
       default:
         return message satisfies never;
     }
-  }
-
-  /** The heartbeat that is to ride on a packet to these agents, if one is due. */
-  heartbeatFor(to: readonly AgentName[]): Pulse | null {
-    return this.ring.heartbeatFor(to);
   }
 
   isSuspected(agent: AgentName, roster: Roster): boolean {

@@ -13,7 +13,7 @@ import type { Link } from "../transport/link.js";
 import type { Suspicions } from "./suspicions.js";
 import type { TeamLeaseHolder } from "./team-lease-holder.js";
 
-export const BEAT_MS = 250;
+const BEAT_MS = 250;
 const PROBE_GAP_MS = 20;
 /** What is left of a lease, on a clean link, when its renewal is late. */
 const SLACK_MS = 160;
@@ -227,6 +227,7 @@ export class Ring {
     return fromMs;
   }
 
+  /** The heartbeat that is to ride on a packet to these agents, if one is due. */
   heartbeatFor(to: readonly AgentName[]): Pulse | null {
     const { nowMs } = this.context;
     const wanted = this.due || nowMs >= this.beatMs + BEAT_MS / 2;

@@ -15,7 +15,7 @@ import type { Views } from "../consensus/views.js";
 import { invariant, obtain } from "../context.js";
 import type { SeriesBook } from "../direct/series-book.js";
 import type { PlanBook } from "../establish/plan-book.js";
-import type { Plan } from "../plan.js";
+import { concluded, type Plan } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
 import type { Timer } from "../timers.js";
 import type { Sender } from "../transport/link.js";
@@ -251,13 +251,7 @@ export class Repair {
       if (end && end.outcome !== "cancelled" && behindFence(step)) {
         const { outcome, atMs, outputs, because } = end;
         results.set(step, { step, outcome, atMs, outputs, by });
-        this.leaderState.ledger.announce({
-          kind: "concluded",
-          action: actionOf(step),
-          step: child.id,
-          result: outcome,
-          because,
-        });
+        this.leaderState.ledger.announce(concluded(child.id, { outcome, because }));
       }
       const result = results.get(step);
       if (result)

@@ -13,7 +13,7 @@ import type { Link } from "./link.js";
 const QUICK_TRIES = 12;
 const SLOWEST_MS = 1000;
 
-export interface Post {
+interface Post {
   /** What it is about, usually a plan. All of a topic's letters can be withdrawn at once. */
   readonly topic: string;
   readonly slot: string;
@@ -26,17 +26,22 @@ export interface Post {
   readonly onAnswer?: (from: AgentName) => void;
 }
 
-interface Letter extends Post {
-  readonly id: number;
-  /** Absent in a request, which goes to whoever leads the mission. */
-  readonly waiting?: Set<AgentName>;
-  readonly answered: Set<AgentName>;
-  readonly timer: Timer;
-  tries: number;
-  stale: boolean;
+class Letter {
+  readonly answered = new Set<AgentName>();
+  tries = 0;
+  stale = false;
+
+  constructor(
+    readonly post: Post,
+    readonly id: number,
+    readonly message: Message,
+    /** Absent in a request, which goes to whoever leads the mission. */
+    readonly waiting: Set<AgentName> | undefined,
+    readonly timer: Timer,
+  ) {}
 }
 
-export interface Directory {
+interface Directory {
   leader(): AgentName | undefined;
   /** Letters to the others wait until they are back. */
   present(agent: AgentName): boolean;
@@ -106,7 +111,7 @@ export class Outbox {
     for (const letter of slot === undefined ? [...letters.values()] : [letters.get(slot)]) {
       if (!letter) continue;
       letter.timer.clear();
-      letters.delete(letter.slot);
+      letters.delete(letter.post.slot);
       this.byId.delete(letter.id);
     }
     if (letters.size === 0) this.topics.delete(topic);
@@ -121,7 +126,7 @@ export class Outbox {
     const letters = [...(this.topics.get(topic)?.values() ?? [])];
     for (const letter of letters) letter.stale = true;
     repost();
-    for (const letter of letters) if (letter.stale && this.byId.has(letter.id)) this.withdraw(topic, letter.slot);
+    for (const letter of letters) if (letter.stale && this.byId.has(letter.id)) this.withdraw(topic, letter.post.slot);
   }
 
   /** The leader or the members have changed, so letters may have somewhere new to go. */
@@ -143,26 +148,12 @@ export class Outbox {
 
   private letterFor(post: Post, waiting: Set<AgentName> | undefined): Letter {
     const known = this.topics.get(post.topic)?.get(post.slot);
-    if (known && known.edition === post.edition) return Object.assign(known, { stale: false });
+    if (known && known.post.edition === post.edition) return Object.assign(known, { stale: false });
     this.withdraw(post.topic, post.slot);
     const id = this.link.nextId();
     const message = ACKNOWLEDGED.has(post.message.type) ? { id, ...post.message } : post.message;
     const timer = this.context.timers.create(() => this.transmit(letter, this.recipients(letter), "link"));
-    const { topic, slot, edition, purpose, onAnswer } = post;
-    const letter: Letter = {
-      topic,
-      slot,
-      edition,
-      purpose,
-      onAnswer,
-      message,
-      id,
-      waiting,
-      answered: new Set(),
-      timer,
-      tries: 0,
-      stale: false,
-    };
+    const letter: Letter = new Letter(post, id, message, waiting, timer);
     obtain(this.topics, post.topic, () => new Map()).set(post.slot, letter);
     this.byId.set(id, letter);
     return letter;
@@ -177,7 +168,7 @@ export class Outbox {
   private transmit(letter: Letter, to: readonly AgentName[], purpose: Purpose = "plan"): void {
     const present = letter.waiting ? to.filter((agent) => this.directory.present(agent)) : to;
     if (present.length === 0) return;
-    this.link.send(present, letter.message, purpose, `${letter.topic} ${letter.slot}`);
+    this.link.send(present, letter.message, purpose, `${letter.post.topic} ${letter.post.slot}`);
     if (letter.waiting?.size === 0) return;
     letter.timer.by(this.context.nowMs + this.retryMs(letter.tries++, letter.waiting ? 1 : 2));
   }
@@ -186,7 +177,7 @@ export class Outbox {
     if (!letter?.waiting?.delete(from)) return;
     letter.answered.add(from);
     if (letter.waiting.size === 0) letter.timer.clear();
-    letter.onAnswer?.(from);
+    letter.post.onAnswer?.(from);
     this.onAnswered();
   }
 }
