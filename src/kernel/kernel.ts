@@ -5,7 +5,6 @@ import type { Effect, Input, Proposal, Setup, Standing, Status } from "./io.js";
 import { decodeJournal } from "./journal.js";
 import { Link } from "./transport/link.js";
 import { Mind } from "./mind.js";
-import { screenValues, screenWhereabouts } from "./screen.js";
 
 interface Life {
   readonly context: Context;
@@ -23,9 +22,9 @@ export class Kernel {
 
   /** Whether it is waiting out a delay, a deadline, its patience, a commit or a slow link, and so will act with no further news. */
   get expecting(): boolean {
-    const mind = this.life?.mind;
+    const { mind, link, context } = this.life ?? {};
     const committing = mind?.leases.mayAct === true && mind.consensus.leader?.ledger.settled === false;
-    return committing || this.life?.link.transferring === true || (this.life?.context.timers.planned ?? 0) > 0;
+    return committing || link?.transferring === true || (context?.timers.planned ?? 0) > 0;
   }
 
   /** Changes nothing, and so is no input. */
@@ -61,7 +60,9 @@ export class Kernel {
     context.nowMs = Math.max(context.nowMs, nowMs);
     // What was due comes first, so that a lease which ran out while the process was frozen is seen to have.
     this.drain(life);
-    this.route(life, input);
+    if (input.kind === "settle") context.settled(input.phase);
+    if (input.kind === "packet") this.receive(life, input.bytes);
+    else life.mind?.handle(input);
     this.drain(life);
     life.mind?.tendLease();
     link.flush(life.mind?.leases.ring);
@@ -79,54 +80,6 @@ export class Kernel {
     const mind = farewell.ending ? undefined : new Mind(context, link);
     context.booted();
     return { context, link, farewell, mind };
-  }
-
-  private route(life: Life, input: Input): void {
-    const { context, mind } = life;
-    if (input.kind === "settle") context.settled(input.phase);
-    if (input.kind === "packet") return this.receive(life, input.bytes);
-    if (!mind) return;
-    switch (input.kind) {
-      case "boot":
-      case "wake":
-        return;
-      case "order":
-        return mind.order();
-      case "command":
-        if (input.command.verb === "start") mind.order();
-        return mind.orders.command(input.command);
-      case "settle":
-        if (input.phase === "decide") return mind.executor.decisions.decide();
-        // Whatever is still to be decided asks for a start of its own afterwards.
-        return mind.executor.intentions.undecided && mind.leases.mayAct
-          ? context.settle("start")
-          : mind.executor.agenda.choose();
-      case "result": {
-        const result = { ...input, outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`) };
-        return input.closesTeam ? mind.executor.rulings.hold(result) : mind.executor.goals.hear(result);
-      }
-      case "halted":
-        return mind.executor.goals.hear(input);
-      case "percept":
-        mind.executor.checkpoints.perceive(input.event);
-        return mind.executor.percepts.perceive({
-          ...input,
-          payload: screenValues(context, input.payload, `the payload of ${input.event}`),
-        });
-      case "observation":
-        mind.abilities.observe(input.fact, input.is);
-        return mind.facts.observe(input.fact, input.is);
-      case "whereabouts":
-        return void (mind.abilities.whereabouts = screenWhereabouts(input));
-      case "advice":
-        return mind.director?.repair.adviser.hear(input);
-      case "fitness":
-        return mind.abilities.setFitness(input.fit, input.because);
-      case "explain":
-        return context.trace({ kind: "waiting", waits: mind.executor.waits() });
-      default:
-        return input satisfies never;
-    }
   }
 
   /** With `leftMs`, the packet has been put together from fragments. */

@@ -14,27 +14,28 @@ import { type Context, invariant } from "./context.js";
 import { Director } from "./direct/director.js";
 import { Rounds } from "./establish/rounds.js";
 import { Executor } from "./execute/executor.js";
-import type { Proposal, Standing, Status } from "./io.js";
+import type { Input, Proposal, Standing, Status } from "./io.js";
 import type { Ending, Forgotten } from "./journal.js";
 import { type LeaseListener, Leases } from "./leases/leases.js";
 import { Orders } from "./orders.js";
 import { crewOf, planOf } from "./plan.js";
+import { screenValues, screenWhereabouts } from "./screen.js";
 import type { Link, Sender } from "./transport/link.js";
 import { Outbox } from "./transport/outbox.js";
 
 export class Mind implements ConsensusListener, ViewListener, LeaseListener, AbilitiesListener {
   readonly views: Views;
-  readonly orders: Orders;
+  private readonly orders: Orders;
   readonly consensus: Consensus;
   readonly leases: Leases;
   /** Set once the mission's verdict is committed. */
   ending: Ending | undefined;
   private readonly outbox: Outbox;
-  readonly abilities: Abilities;
-  readonly facts: Facts;
+  private readonly abilities: Abilities;
+  private readonly facts: Facts;
   readonly executor: Executor;
   /** Present while this agent leads. */
-  director: Director | undefined;
+  private director: Director | undefined;
   private readonly beliefs: Beliefs;
   private readonly rounds: Rounds;
   private leaseUntilMs = -Infinity;
@@ -78,6 +79,51 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
       rounds,
     );
     context.soon(this.obey);
+  }
+
+  /** Every input but a packet reaches its handler from here. */
+  handle(input: Exclude<Input, { kind: "packet" }>): void {
+    const { context, executor } = this;
+    switch (input.kind) {
+      case "boot":
+      case "wake":
+        // The kernel has done whatever was due.
+        return;
+      case "order":
+        return this.order();
+      case "command":
+        if (input.command.verb === "start") this.order();
+        return this.orders.command(input.command);
+      case "settle":
+        if (input.phase === "decide") return executor.decisions.decide();
+        // Whatever is still to be decided asks for a start of its own afterwards.
+        return executor.intentions.undecided && this.leases.mayAct ? context.settle("start") : executor.agenda.choose();
+      case "result": {
+        const result = { ...input, outputs: screenValues(context, input.outputs, `the outputs of ${input.goal}`) };
+        return input.closesTeam ? executor.rulings.hold(result) : executor.goals.hear(result);
+      }
+      case "halted":
+        return executor.goals.hear(input);
+      case "percept":
+        executor.checkpoints.perceive(input.event);
+        return executor.percepts.perceive({
+          ...input,
+          payload: screenValues(context, input.payload, `the payload of ${input.event}`),
+        });
+      case "observation":
+        this.abilities.observe(input.fact, input.is);
+        return this.facts.observe(input.fact, input.is);
+      case "whereabouts":
+        return void (this.abilities.whereabouts = screenWhereabouts(input));
+      case "advice":
+        return this.director?.repair.adviser.hear(input);
+      case "fitness":
+        return this.abilities.setFitness(input.fit, input.because);
+      case "explain":
+        return context.trace({ kind: "waiting", waits: executor.waits() });
+      default:
+        return input satisfies never;
+    }
   }
 
   /** Every message, whether from a teammate or from this agent itself, reaches its handler from here. */
@@ -264,7 +310,7 @@ export class Mind implements ConsensusListener, ViewListener, LeaseListener, Abi
 
   private readonly readdress = (): void => this.outbox.readdress();
 
-  order(): void {
+  private order(): void {
     const leaseHolder = this.leases.holder;
     if (leaseHolder.ordered) return;
     leaseHolder.ordered = true;
