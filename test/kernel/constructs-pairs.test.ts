@@ -52,6 +52,14 @@ describe("an instance that is finished during a radio gap", () => {
   });
 });
 
+it.each(["BY 2 TOGETHER", "BY ANY OF 2"])("gives each member of a crew a sub-plan of its own: %s", (clause) => {
+  const { events, verdict } = run({
+    recipes: lone("Carry", `STEP Carry ${clause}\nByHand => Carry\nSUBACTIONS: Lift\nSUCCEED_WHEN: Lift`),
+    mission: { goal: "Goal", agents: can({ a: "Lift", b: "Lift" }) },
+  });
+  expect([verdict, who(events("started")).sort(), times(events("started"))]).toEqual(["success", ["a", "b"], [0, 0]]);
+});
+
 it("keeps a crew member's instances with that member", () => {
   const { events } = run({
     recipes: lone("Lap(member)", "STEP Lap BY 2 TOGETHER FOR EACH i IN range(3)", "ACTION Lap(lane: number)"),

@@ -27,11 +27,17 @@ function makeCase(seed: number, dice: Dice, forFaults: boolean): Case {
   return { mission, scenario, seed, sunny: false, timed, text: inline.recipes, constructs: features };
 }
 
+/** The evaluator takes the allocation from the trace, so it would agree with a team that wrongly finds nobody able. */
+function unfilled(run) {
+  const [event] = run.events("unfilled");
+  return event && { kind: "unfilled", message: `nobody is given ${event.step}, though enough agents can do it` };
+}
+
 /** Nothing here waits for what never comes, so every run must end. */
 export const pairs: Suite = {
   name: "pairs",
   make: (seed) => makeCase(seed, new Dice(seed), false),
-  judge: (made, run, tally) => hang(run) ?? agreement.judge(made, run, tally),
+  judge: (made, run, tally) => hang(run) ?? unfilled(run) ?? agreement.judge(made, run, tally),
 };
 
 /** The same healthy teams on a radio with delay, and as narrow as a telemetry link. */

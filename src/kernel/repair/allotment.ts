@@ -115,17 +115,17 @@ export class Allotment {
     const closed = isTogether(survey.plan.series) && survey.known.size > 0;
     for (const role of vacancies) {
       const { candidates } = survey.job(survey.unfinished(role), role);
-      const free = candidates.filter(
+      // Each member of the crew leads a sub-plan of its own, so any of a sub-team may be needed as its leader.
+      const deputies = candidates.flatMap((each) => each.team.map((holder) => ({ ...each, holder })));
+      const free = [...candidates, ...deputies].filter(
         ({ holder }) => !taken.has(holder) && (!closed || holder === this.favourite(role)),
       );
       const chosen =
         free.find(({ holder }) => holder === this.favourite(role)) ??
         free.sort((a, b) => survey.busy(a.holder) - survey.busy(b.holder))[0];
       if (chosen) taken.add(chosen.holder);
-      placed.set(
-        role,
-        cast(chosen, () => "the cheapest free member for the crew"),
-      );
+      const turn = survey.plan.shape.steps.get(role.name)?.index;
+      placed.set(role, { ...cast(chosen, () => "the cheapest free member for the crew"), turn });
     }
   }
 
