@@ -37,8 +37,7 @@ async function main(): Promise<void> {
 
 async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongInput;
-  if (error instanceof DiagnosticsError)
-    (await import("../runtime/problems.js")).printProblems(error.diagnostics, "stderr");
+  if (error instanceof DiagnosticsError) (await import("../runtime/problems.js")).printProblems(error.diagnostics);
   else if (error instanceof InputError) printError(`error: ${error.message}\n`);
   else printError(`This is a fault in Muster, not in your files.\n${(error as Error).stack ?? String(error)}\n`);
   return error instanceof InputError ? EXIT.wrongInput : EXIT.fault;

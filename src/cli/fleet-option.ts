@@ -1,8 +1,7 @@
 /** `--fleet`, for the commands that cannot do without one. */
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { MISSION_FILE } from "../language/mission/file.js";
-import { namedFleet, requireFleet } from "../runtime/load-fleet.js";
+import { requireFleet } from "../runtime/load-fleet.js";
 
 /** A command with no mission goes by the one in this folder. `fallback` serves if the mission names no fleet. */
 export function withFleet(command: Command, description: string, fallback?: string): Command {
@@ -10,7 +9,6 @@ export function withFleet(command: Command, description: string, fallback?: stri
   return command.option("--fleet <file>", help).hook("preAction", ({ registeredArguments, processedArgs }) => {
     if (command.getOptionValue("fleet") !== undefined) return;
     const mission = registeredArguments[0]?.name() === "mission" ? String(processedArgs[0]) : MISSION_FILE;
-    const fleet = fallback && existsSync(fallback) ? (namedFleet(mission) ?? fallback) : requireFleet(mission);
-    command.setOptionValue("fleet", fleet);
+    command.setOptionValue("fleet", requireFleet(mission, fallback));
   });
 }

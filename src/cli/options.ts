@@ -1,14 +1,11 @@
 /** What all commands have in common. */
 import { type Command, InvalidArgumentError } from "commander";
-import type { MissionPaths } from "../language/compile.js";
 import { DURATION_MS, readAmount } from "../model/units.js";
 
 /** Ends the command's help with lines that can be typed as they are. */
 export function withExamples(command: Command, examples: readonly string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  ${line}`).join("\n")}`);
 }
-
-export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
 
 /** Adds the options that say in which world a mission runs. */
 export function withWorld(command: Command): Command {
@@ -44,4 +41,13 @@ export function speedFactor(most: number): (text: string) => number {
     if (speed > 0 && speed <= most) return speed;
     throw new InvalidArgumentError(`Expected a number above 0 and up to ${most}.`);
   };
+}
+
+export const withWriting = (command: Command): Command =>
+  command.option("--force", "replace files of the same names").option("--json", "print the list of files as JSON");
+
+export function withRecording(command: Command): Command {
+  return command
+    .option("--record <folder>", "add a bag to this folder (default on real vehicles: ~/.local/state/muster/TEAM/bags)")
+    .option("--no-record", "record nothing, and publish nothing for other recorders");
 }

@@ -23,3 +23,7 @@ export const FILE_KINDS = Object.keys(FILES) as FileKind[];
 export function jsonSchema(kind: FileKind): Record<string, unknown> {
   return jsonSchemaOf(FILES[kind]);
 }
+
+export function schemaText(kind: FileKind): string {
+  return `${JSON.stringify(jsonSchema(kind), undefined, 2)}\n`;
+}

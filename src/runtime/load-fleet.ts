@@ -38,8 +38,8 @@ export function unreadFleet({ mission, fleet }: MissionPaths): { path: string; a
 }
 
 /** For a command that cannot do without a fleet, and was given none. */
-export function requireFleet(mission: string): string {
-  const named = namedFleet(mission);
+export function requireFleet(mission: string, fallback?: string): string {
+  const named = namedFleet(mission) ?? (fallback !== undefined && existsSync(fallback) ? fallback : undefined);
   if (named !== undefined) return named;
   const advice = unreadFleet({ mission })?.advice ?? 'Give --fleet FILE, or add "fleet: FILE" to the mission.';
   throw new InputError(`This needs a fleet file. ${advice}`);
@@ -60,10 +60,7 @@ export function loadFleetToReach(path: string): Fleet {
     const source = files.open(path);
     const fleet = source && fleetToReach(source, files);
     if (!fleet) throw error;
-    printProblems(
-      error.diagnostics.map((problem) => ({ ...problem, severity: "warning" })),
-      "stderr",
-    );
+    printProblems(error.diagnostics.map((problem) => ({ ...problem, severity: "warning" })));
     printError("The fleet file has faults, so only its team's name, its radio and its vehicles' names are used.\n");
     return fleet;
   }

@@ -1,4 +1,5 @@
 /** Missions from the disk. */
+import { printProblems } from "./problems.js";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { packagePath } from "../installation.js";
@@ -44,6 +45,15 @@ export function load(paths: MissionPaths): Loaded {
   const compiled = compileFiles({ toRun: true, ...paths });
   if (!compiled.mission) throw new DiagnosticsError(compiled.diagnostics);
   return { ...compiled, mission: compiled.mission };
+}
+
+export type WorldOptions = Pick<MissionPaths, "scenario" | "fleet" | "join">;
+
+/** A mission for a command that moves nothing real. Its warnings are printed. */
+export function loadRehearsal(mission: string, { scenario, fleet, join }: WorldOptions, toRun = true): Loaded {
+  const loaded = load({ mission, scenario, fleet, join, rehearsal: true, toRun });
+  printProblems(loaded.diagnostics);
+  return loaded;
 }
 
 /** A recorded mission with another fleet, whose files are on the disk. */

@@ -4,7 +4,7 @@ import { type Paint, paintFor, type Stream, write } from "./output.js";
 
 const EXCERPT_LENGTH = 120;
 
-export function printProblems(diagnostics: readonly Diagnostic[], stream: Stream): void {
+export function printProblems(diagnostics: readonly Diagnostic[], stream: Stream = "stderr"): void {
   const paint = paintFor(stream);
   write(stream, diagnostics.map((diagnostic) => `${describe(diagnostic, paint)}\n\n`).join(""));
 }

@@ -9,11 +9,11 @@ import { listOf } from "../../model/names.js";
 import { chooseLibrary, loadLibrary } from "../../runtime/brief/library.js";
 import { DiagnosticsError } from "../../runtime/errors.js";
 import { loadFleet } from "../../runtime/load-fleet.js";
-import { refuseTaken, writeNew } from "../../runtime/new-files.js";
 import type { Reaching } from "../../runtime/operator/connect.js";
 import { EXIT, forShell, print, printableLine, printError, printJson } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { readText } from "../../runtime/read.js";
+import { refuseTaken, writeNew } from "../../runtime/write.js";
 import { openTerminal } from "./terminal.js";
 
 export interface Briefs extends Reaching {
@@ -83,7 +83,7 @@ function writeMission(briefed: Briefed, { out }: Briefs): Written {
 }
 
 function announce({ cases, files, warnings }: Written, { out, json }: Briefs): void {
-  printProblems(warnings, "stderr");
+  printProblems(warnings);
   if (json) return printJson({ kind: "composed", cases, files });
   print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\n`);
   const unraised = warnings.filter(({ code }) => code === "unknown-event");

@@ -3,11 +3,10 @@ import { MISSION_FILE } from "../../language/mission/file.js";
 import { type Casting, castAgent } from "../../runtime/agent/cast.js";
 import { type Living, live } from "../../runtime/agent/live.js";
 import type { Telling } from "../../runtime/agent/logger.js";
-import { withRecording } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
 import { requireFleet, unreadFleet } from "../../runtime/load-fleet.js";
 import { EXIT, printError } from "../../runtime/output.js";
-import { duration, withExamples, withWorld } from "../options.js";
+import { duration, withExamples, withRecording, withWorld } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Casting, Telling, Living {

@@ -7,12 +7,12 @@ import type { Fleet } from "../../model/fleet.js";
 import { counted } from "../../model/names.js";
 import { howToCopy } from "../../radio/own-key.js";
 import { namedFleet } from "../../runtime/load-fleet.js";
-import { compileFiles } from "../../runtime/load.js";
+import { compileFiles, type WorldOptions } from "../../runtime/load.js";
 import { EXIT, paintFor, print, printable, printError, printJson, printLines } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { readText } from "../../runtime/read.js";
 import { repeatOnChange } from "../../runtime/watch.js";
-import { withExamples, withWorld, type WorldOptions } from "../options.js";
+import { withExamples, withWorld } from "../options.js";
 
 interface Options extends WorldOptions {
   readonly json?: boolean;

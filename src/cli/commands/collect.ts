@@ -1,19 +1,14 @@
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { MISSION_FILE } from "../../language/mission/file.js";
 import { counted, listOf, quote } from "../../model/names.js";
-import { BagError } from "../../record/error.js";
 import { join } from "../../record/join.js";
-import { type Part, partAt, type Run, runsOf, wasStarted } from "../../record/parts.js";
-import { bagsIn } from "../../record/storage/bag-reader.js";
+import { type Run, runsOf, wasStarted } from "../../record/parts.js";
 import { BagWriter } from "../../record/storage/bag-writer.js";
-import { fetchBags, isRemote } from "../../runtime/bags/fetch.js";
+import { partsIn, sourcesOf } from "../../runtime/bags/collect.js";
 import { stampForName } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
 import { namedFleet } from "../../runtime/load-fleet.js";
-import { load } from "../../runtime/load.js";
 import { EXIT, forShell, printable, printJson, printLines, warn } from "../../runtime/output.js";
-import { bagsFolder } from "../../runtime/state.js";
 import { withExamples } from "../options.js";
 
 interface Options {
@@ -45,8 +40,7 @@ async function collect(given: string[], options: Options): Promise<void> {
   const fleet = options.fleet ?? (given.length === 0 ? namedFleet(options.mission) : undefined);
   const sources = [...given, ...(fleet === undefined ? [] : sourcesOf(options.mission, fleet))];
   if (given.length === 0 && fleet === undefined) throw new InputError("Name the recordings, or give --fleet.");
-  const folders = await Promise.all(sources.map(async (source) => (isRemote(source) ? fetchBags(source) : source)));
-  const parts = partsIn(folders);
+  const parts = await partsIn(sources);
   const runs = runsOf(parts);
   if (sources.length === 0)
     throw new InputError(
@@ -73,28 +67,6 @@ async function collect(given: string[], options: Options): Promise<void> {
     await out.close();
   }
   if (!out.whole) process.exitCode = EXIT.failure;
-}
-
-function sourcesOf(mission: string, fleetPath: string): string[] {
-  const { team, vehicles } = load({ mission, fleet: fleetPath, rehearsal: true }).fleet!;
-  const hosts = new Set([...vehicles.values()].flatMap(({ host }) => host ?? []));
-  const here = existsSync(bagsFolder(team)) ? [bagsFolder(team)] : [];
-  return [...here, ...[...hosts].map((host) => `${host}:.local/state/muster/${team}/bags`)];
-}
-
-/** One bad recording must not cost the others. The same one may have been found twice. */
-function partsIn(folders: readonly string[]): Part[] {
-  const parts = new Map<string, Part>();
-  for (const path of folders.flatMap(bagsIn)) {
-    try {
-      const part = partAt(path);
-      parts.set([part.machine, part.of, part.name, part.manifest.stampUs].join(), part);
-    } catch (error) {
-      if (!(error instanceof BagError)) throw error;
-      warn(printable(`${error.message} It is left out.`));
-    }
-  }
-  return [...parts.values()];
 }
 
 function summaryOf(run: Run) {

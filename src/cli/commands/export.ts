@@ -1,57 +1,13 @@
 import { type Command, Option } from "commander";
-import { csvLine, tables } from "../../analysis/export/csv.js";
-import { tracksGeoJson } from "../../analysis/export/geojson.js";
-import { type Bag, openBag } from "../../record/bag.js";
-import { type Drafting, type Drafts, withDrafting, writeFiles } from "../../runtime/drafts.js";
-import { InputError } from "../../runtime/errors.js";
-import { printNotes } from "../../runtime/output.js";
-import { storyOf } from "../../trace/from-bag.js";
-import { timelineSvg, tracksSvg } from "../../views/svg.js";
-import { withExamples } from "../options.js";
-
-const FORMATS = ["csv", "svg", "geojson"] as const;
-
-interface Options extends Drafting {
-  readonly format?: (typeof FORMATS)[number];
-}
+import { EXPORT_FORMATS, exportBag } from "../../runtime/bags/export.js";
+import { withWriting, withExamples } from "../options.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster export flight --out tables", "muster export flight --out figures --format svg"])
     .argument("<bag>", "a bag's folder, or its file")
     .requiredOption("--out <folder>", "where to write the files")
-    .addOption(new Option("--format <format>", "write only this (default: all that the bag allows)").choices(FORMATS));
-  withDrafting(command).action(exportBag);
-}
-
-function exportBag(path: string, options: Options): void {
-  const bag = openBag(path);
-  const { format } = options;
-  const origin = bag.fleet?.origin;
-  if (format === "geojson" && !origin) {
-    throw new InputError(`The fleet in ${path} has no \`origin\`, so its tracks have no place on the Earth.`);
-  }
-  writeFiles(options, (files) => {
-    if (!format || format === "csv") writeTables(bag, files);
-    if (!format || format === "svg") {
-      const story = storyOf(path);
-      files.open("timeline.svg")(timelineSvg(story));
-      if (bag.fleet) files.open("tracks.svg")(tracksSvg(story));
-    }
-    if ((!format || format === "geojson") && origin) {
-      const write = files.open("tracks.geojson");
-      for (const piece of tracksGeoJson(bag.read(["pose"]), origin)) write(piece);
-    }
-    printNotes(bag);
-  });
-}
-
-function writeTables(bag: Bag, files: Drafts): void {
-  const wanted = tables(bag.fleet?.origin).filter(({ name }) => bag.fleet || !["poses", "batteries"].includes(name));
-  const sheets = wanted.map((table) => ({ table, write: files.open(`${table.name}.csv`) }));
-  // Without the mark, Excel reads names in the computer's old code page.
-  for (const { table, write } of sheets) write(`\uFEFF${csvLine(table.columns)}`);
-  for (const entry of bag.read(["event", "pose", "battery"])) {
-    for (const { table, write } of sheets) for (const row of table.rows(entry)) write(csvLine(row));
-  }
-  for (const { table, write } of sheets) for (const row of table.rest?.() ?? []) write(csvLine(row));
+    .addOption(
+      new Option("--format <format>", "write only this (default: all that the bag allows)").choices(EXPORT_FORMATS),
+    );
+  withWriting(command).action(exportBag);
 }

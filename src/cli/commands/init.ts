@@ -1,13 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { packagePath } from "../../installation.js";
 import { MISSION_FILE } from "../../language/mission/file.js";
-import { FILE_KINDS } from "../../language/schemas.js";
-import { writeNew } from "../../runtime/new-files.js";
 import { forShell, print, printJson } from "../../runtime/output.js";
+import { starterFiles } from "../../runtime/starter.js";
+import { writeNew } from "../../runtime/write.js";
 import { withExamples } from "../options.js";
-import { schemaText } from "./schema.js";
 
 export function define(command: Command): void {
   withExamples(command, ["muster init survey"])
@@ -21,16 +18,4 @@ export function define(command: Command): void {
       print(`Wrote:\n${files.map((file) => `  ${file}\n`).join("")}`);
       print(`\nTry it:\n${run}\n${run} --scenario ${forShell(scenario)}\n`);
     });
-}
-
-/** The schemas are copied in, so that an editor finds them on any machine that the folder is moved to. */
-function starterFiles(): [name: string, text: string][] {
-  const starter = packagePath("recipes", "starter");
-  const schemaFile = (kind: string) => `.schemas/${kind}.json`;
-  const mission = readdirSync(starter).map((name): [string, string] => {
-    const kind = FILE_KINDS.find((candidate) => name.endsWith(`${candidate}.yaml`));
-    const pointer = kind ? `# yaml-language-server: $schema=./${schemaFile(kind)}\n` : "";
-    return [name, pointer + readFileSync(join(starter, name), "utf8")];
-  });
-  return [...mission, ...FILE_KINDS.map((kind): [string, string] => [schemaFile(kind), schemaText(kind)])];
 }

@@ -1,8 +1,7 @@
-import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { newTeamKey } from "../../radio/secrets.js";
-import { attempt } from "../../runtime/errors.js";
 import { print, printJson } from "../../runtime/output.js";
+import { createFile } from "../../runtime/write.js";
 import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
@@ -10,7 +9,7 @@ export function define(command: Command): void {
     .argument("[file]", "where to write it; an existing file is left alone", "team.key")
     .option("--json", "print the file's path as JSON")
     .action((file: string, { json }: { json?: boolean }) => {
-      attempt(`write ${file}`, () => writeFileSync(file, `${newTeamKey()}\n`, { flag: "wx", mode: 0o600 }));
+      createFile(file, `${newTeamKey()}\n`, 0o600);
       if (json) return printJson({ files: [file] });
       print(
         `Wrote ${file}. Copy it to each robot, keep it out of version control, and name it in the fleet file,\n` +

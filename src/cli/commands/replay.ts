@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import { formatTime } from "../../analysis/narration/phrases.js";
 import { sentence } from "../../analysis/why/words.js";
@@ -7,9 +8,9 @@ import { type Bag, openBag } from "../../record/bag.js";
 import { VERSION } from "../../record/format.js";
 import { packetOf } from "../../record/parts.js";
 import { type Difference, type Replay, replay } from "../../record/replay.js";
-import { EXIT, printable, printJson, printLines, printNotes } from "../../runtime/output.js";
+import { replayMonitors } from "../../runtime/bags/monitors.js";
+import { EXIT, print, printable, printJson, printLines, printNotes } from "../../runtime/output.js";
 import { withExamples } from "../options.js";
-import { replayMonitors } from "../replay-monitors.js";
 
 interface Options {
   readonly monitors?: string;
@@ -27,7 +28,7 @@ export function define(command: Command): void {
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nExit status: 0 the same, 1 different, 2 wrong input, 3 the bag lacks some inputs.")
     .action((path: string, { monitors, mission, json }: Options) => {
-      if (monitors !== undefined) return replayMonitors(path, { fleet: monitors, mission, json });
+      if (monitors !== undefined) return reportMonitors(replayMonitors(path, monitors, mission), json);
       if (mission !== undefined) command.error("error: --mission goes with --monitors", { exitCode: EXIT.wrongInput });
       report(openBag(path), json);
     });
@@ -41,6 +42,19 @@ function report(bag: Bag, json: boolean | undefined): void {
   if (json) return printJson({ same: !result.first && whole, version: VERSION, ...JSON.parse(asJson(result)) });
   const lines = [...(result.first ? differences(result.first, result) : [sameness(result)]), ...gaps(result)];
   printLines(lines.map(printable));
+}
+
+function reportMonitors({ rows, notes }: ReturnType<typeof replayMonitors>, json: boolean | undefined): void {
+  printNotes({ notes });
+  if (json) return rows.forEach(printJson);
+  const when = (reports: (typeof rows)[number]["raised"]) =>
+    listOf(reports.map(({ t, is }) => `${is === undefined ? "" : `${is ?? "unknown"} `}at ${formatTime(t)}`)) ||
+    "never";
+  for (const { agent, event, topic, messages, raised, raisedBefore } of rows) {
+    const was = raisedBefore && (isDeepStrictEqual(raised, raisedBefore) ? "unchanged" : `was ${when(raisedBefore)}`);
+    const basis = messages > 0 ? `${counted(messages, "message")} of ${topic}` : `the bag has nothing on ${topic}`;
+    print(printable(`${agent}  ${event}: ${when(raised)}${was ? `; ${was}` : ""} (${basis})\n`));
+  }
 }
 
 function sameness({ inputs, decisions, agents }: Replay): string {

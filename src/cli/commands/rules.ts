@@ -1,17 +1,16 @@
-import { withFleet } from "../fleet-option.js";
 import { type Command, Option } from "commander";
 import { Deputy } from "../../members/autonomy/deputy.js";
 import { readRules } from "../../members/autonomy/rules-file.js";
 import { ruleInWords, rulesInWords, type Section } from "../../members/autonomy/words.js";
 import { counted, listOf } from "../../model/names.js";
+import { proveToBe } from "../../runtime/agent/proof.js";
 import { InputError } from "../../runtime/errors.js";
-import { agentNamed, load } from "../../runtime/load.js";
+import { agentNamed, loadRehearsal } from "../../runtime/load.js";
 import { print, printJson, warn } from "../../runtime/output.js";
-import { printProblems } from "../../runtime/problems.js";
 import { readChecked } from "../../runtime/read.js";
 import { stateFolder } from "../../runtime/state.js";
+import { withFleet } from "../fleet-option.js";
 import { withExamples } from "../options.js";
-import { proveToBe } from "../proof.js";
 
 interface Options {
   readonly fleet: string;
@@ -40,13 +39,7 @@ export function define(command: Command): void {
 }
 
 async function rules(missionPath: string, options: Options): Promise<void> {
-  const { mission, fleet, diagnostics } = load({
-    mission: missionPath,
-    fleet: options.fleet,
-    rehearsal: true,
-    toRun: false,
-  });
-  printProblems(diagnostics, "stderr");
+  const { mission, fleet } = loadRehearsal(missionPath, options, false);
   const person = agentNamed(mission, options.as);
   const people = [...(fleet?.members ?? [])].flatMap(([name, member]) => (member.person ? name : []));
   if (!people.includes(person))

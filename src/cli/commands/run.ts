@@ -1,19 +1,18 @@
 import type { Command } from "commander";
 import { Narrator } from "../../analysis/narration/narrator.js";
 import { formatTime } from "../../analysis/narration/phrases.js";
+import { unscriptedOutputs } from "../../analysis/unscripted.js";
 import { compile } from "../../language/compile.js";
 import { MISSION_FILE } from "../../language/mission/file.js";
 import { formatDuration } from "../../model/units.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { unreadFleet } from "../../runtime/load-fleet.js";
-import { chooseMission, load } from "../../runtime/load.js";
+import { chooseMission, loadRehearsal, type WorldOptions } from "../../runtime/load.js";
 import { EXIT, LinePrinter, paintFor, print, printError } from "../../runtime/output.js";
-import { printProblems } from "../../runtime/problems.js";
 import { worldOf } from "../../runtime/world.js";
 import type { Field, RunOptions } from "../../sim/run.js";
 import { simulate } from "../../sim/simulate.js";
-import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
-import { unscriptedOutputs } from "../unscripted.js";
+import { wholeNumber, withExamples, withWorld } from "../options.js";
 
 interface Options extends WorldOptions {
   readonly seed: number;
@@ -40,9 +39,8 @@ export function define(command: Command): void {
 }
 
 async function run(missionPath: string | undefined, options: Options): Promise<void> {
-  const { scenario, fleet, join, seed, json, traceLink } = options;
-  const loaded = load({ mission: chooseMission(missionPath), scenario, fleet, join, rehearsal: true });
-  printProblems(loaded.diagnostics, "stderr");
+  const { seed, json, traceLink } = options;
+  const loaded = loadRehearsal(chooseMission(missionPath), options);
   for (const warning of unscriptedOutputs(loaded)) printError(`${warning}\n`);
   const narrator = new Narrator(loaded.mission, paintFor(json ? "stderr" : "stdout"));
   const out = new LinePrinter();

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { FILE_KINDS, type FileKind, jsonSchema } from "../../language/schemas.js";
+import { FILE_KINDS, type FileKind, jsonSchema, schemaText } from "../../language/schemas.js";
 import { print, printJson } from "../../runtime/output.js";
 import { withExamples } from "../options.js";
 
@@ -11,8 +11,4 @@ export function define(command: Command): void {
       if (json) printJson(jsonSchema(kind));
       else print(schemaText(kind));
     });
-}
-
-export function schemaText(kind: FileKind): string {
-  return `${JSON.stringify(jsonSchema(kind), undefined, 2)}\n`;
 }

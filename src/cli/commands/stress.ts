@@ -1,18 +1,10 @@
-import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
-import { entryPath } from "../../installation.js";
 import { MISSION_FILE } from "../../language/mission/file.js";
-import { load, type Loaded } from "../../runtime/load.js";
+import { loadRehearsal, type WorldOptions } from "../../runtime/load.js";
 import { EXIT, forShell, print, printJson } from "../../runtime/output.js";
-import { printProblems } from "../../runtime/problems.js";
-import { prepareFolder, saveScenario } from "../../runtime/stress/save.js";
-import { worldOf } from "../../runtime/world.js";
-import { Pool } from "../../sim/stress/pool.js";
-import { stress, type StressReport } from "../../sim/stress/stress.js";
-import { type Job, type JobResult, rehearse } from "../../sim/stress/trials.js";
-import { wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
-import { startBar } from "../progress.js";
-import { describe, summarise } from "../stress/summary.js";
+import { prepareFolder, saveScenario, stressOnAllCores } from "../../runtime/stress/run.js";
+import { wholeNumber, withExamples, withWorld } from "../options.js";
+import { describe, summarise } from "../stress-summary.js";
 
 interface Options extends WorldOptions {
   readonly runs: number;
@@ -29,9 +21,8 @@ export function define(command: Command): void {
     .option("--out <folder>", "where to write a scenario file for each distinct failure", "stress-failures")
     .option("--json", "print the report as one line of JSON")
     .action(async (mission: string, options: Options) => {
-      const { scenario, fleet, join, out } = options;
-      const loaded = load({ mission, scenario, fleet, join, rehearsal: true });
-      printProblems(loaded.diagnostics, "stderr");
+      const { fleet, join, out } = options;
+      const loaded = loadRehearsal(mission, options);
       prepareFolder(out);
       const report = await stressOnAllCores(loaded, options);
       const summary = summarise(loaded.mission.goal, report, (failure) => {
@@ -52,26 +43,4 @@ export function define(command: Command): void {
       if (options.json) printJson(summary);
       else print(describe(summary));
     });
-}
-
-async function stressOnAllCores(loaded: Loaded, { runs, seed }: Options): Promise<StressReport> {
-  const rehearsal = rehearse(worldOf(loaded));
-  const pool = new Pool<Job, JobResult>(pathToFileURL(entryPath("stress-worker")), { loaded, rehearsal });
-  const bar = startBar(runs, "Starting");
-  try {
-    return await stress({
-      agents: [...loaded.mission.agents.keys()],
-      rehearsal,
-      runs,
-      firstSeed: seed,
-      performAll: (jobs, onResult) => pool.performAll(jobs, onResult),
-      onProgress(stage, done, total) {
-        bar.setTotal(total);
-        bar.update(done, { stage });
-      },
-    });
-  } finally {
-    bar.stop();
-    await pool.close();
-  }
 }

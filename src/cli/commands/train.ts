@@ -1,17 +1,16 @@
-import { appendFileSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { moveInWords, readScript, type TimedMove } from "../../analysis/coach/moves.js";
 import { roleOf } from "../../analysis/coach/role.js";
 import { debriefInWords, roleCard } from "../../analysis/coach/words.js";
 import { formatTime } from "../../analysis/narration/phrases.js";
-import { attempt, InputError } from "../../runtime/errors.js";
-import { agentNamed, load } from "../../runtime/load.js";
+import { InputError } from "../../runtime/errors.js";
+import { agentNamed, loadRehearsal, type WorldOptions } from "../../runtime/load.js";
 import { EXIT, paintFor, printJson, printLines, write } from "../../runtime/output.js";
-import { printProblems } from "../../runtime/problems.js";
 import { readChecked } from "../../runtime/read.js";
 import { worldOf } from "../../runtime/world.js";
+import { appendingTo } from "../../runtime/write.js";
 import { Drill } from "../../sim/drill/drill.js";
-import { duration, speedFactor, wholeNumber, withExamples, withWorld, type WorldOptions } from "../options.js";
+import { duration, speedFactor, wholeNumber, withExamples, withWorld } from "../options.js";
 import { attend } from "../train-keyboard.js";
 
 interface Options extends WorldOptions {
@@ -45,9 +44,8 @@ export function define(command: Command): void {
 }
 
 async function train(missionPath: string, options: Options): Promise<void> {
-  const { scenario, fleet, join, seed, hints, json, grace = 5000 } = options;
-  const loaded = load({ mission: missionPath, scenario, fleet, join, rehearsal: true });
-  printProblems(loaded.diagnostics, "stderr");
+  const { seed, hints, json, grace = 5000 } = options;
+  const loaded = loadRehearsal(missionPath, options);
   const { mission } = loaded;
   const role = roleOf(mission, agentNamed(mission, options.as));
   if (role.steps.size + role.owed.size === 0)
@@ -56,7 +54,9 @@ async function train(missionPath: string, options: Options): Promise<void> {
     options.script === undefined
       ? undefined
       : readChecked(options.script, (source, problems) => readScript(source, mission, role, problems));
-  const save = saver(options.save);
+  // Each move is written as it is made, so that none is lost however the drill ends.
+  const append = options.save === undefined ? undefined : appendingTo(options.save);
+  const save = (move: TimedMove) => append?.(`${moveInWords(move)}\n`);
 
   const stream = json ? "stderr" : "stdout";
   const paint = paintFor(stream);
@@ -85,11 +85,4 @@ async function train(missionPath: string, options: Options): Promise<void> {
   if (json) return printJson({ trainee: role.trainee, verdict: verdict ?? null, t, findings });
   const ending = verdict === "success" ? "succeeded" : verdict === "failure" ? "failed" : "had no verdict";
   printLines(["", `${mission.goal} ${ending} at ${formatTime(t)}.`, ...debriefInWords(role, findings)]);
-}
-
-/** Each move is written as it is made, so that none is lost however the drill ends. */
-function saver(path: string | undefined): (move: TimedMove) => void {
-  if (path === undefined) return () => undefined;
-  attempt(`write ${path}`, () => writeFileSync(path, "", { flag: "wx" }));
-  return (move) => attempt(`write ${path}`, () => appendFileSync(path, `${moveInWords(move)}\n`));
 }

@@ -7,15 +7,15 @@ import { editionOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
-import { type Recording, recordingOf, withRecording } from "../../runtime/bags/live.js";
+import { type Recording, recordingOf } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
 import { teamIn } from "../../runtime/operator/connect.js";
 import { loadForProcess } from "../../runtime/operator/deployment.js";
 import { printJson, warn } from "../../runtime/output.js";
 import { stateFolder } from "../../runtime/state.js";
 import { GuardMemory } from "../../runtime/vehicle/guard-memory.js";
+import { withExamples, withRecording } from "../options.js";
 import { withFleet } from "../fleet-option.js";
-import { withExamples } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
 interface Options extends Recording {

@@ -45,7 +45,7 @@ export const withMission = (command: Command): Command =>
 
 export function loadMission(mission: string, { fleet, scenario, simulated }: Operating): Loaded & { fleet: Fleet } {
   const loaded = load({ mission, fleet, scenario, rehearsal: simulated });
-  printProblems(loaded.diagnostics, "stderr");
+  printProblems(loaded.diagnostics);
   return { ...loaded, fleet: loaded.fleet! };
 }
 

@@ -76,7 +76,7 @@ export function castAgent(missionPath: string, options: Casting): Cast {
     throw new InputError("A recruit needs one --join, its own advertisement.");
   const loaded = loadForProcess({ ...paths, join: options.join }, options.deployed);
   const { mission, scenario, fleet: written = NO_FLEET } = loaded;
-  printProblems(loaded.diagnostics, "stderr");
+  printProblems(loaded.diagnostics);
 
   const recruit = [...mission.agents.values()].find((agent) => agent.recruit)?.name;
   const self = agentNamed(mission, options.name ?? recruit!);

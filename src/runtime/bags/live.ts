@@ -1,6 +1,5 @@
 /** Whether and where `muster agent` and `muster vehicle` record. */
 import { join } from "node:path";
-import type { Command } from "commander";
 import { BagError } from "../../record/error.js";
 import type { LiveOptions } from "../../record/live.js";
 import { token } from "../../record/ros/names.js";
@@ -10,12 +9,6 @@ import { bagsFolder } from "../state.js";
 
 export interface Recording {
   readonly record?: string | false;
-}
-
-export function withRecording(command: Command): Command {
-  return command
-    .option("--record <folder>", "add a bag to this folder (default on real vehicles: ~/.local/state/muster/TEAM/bags)")
-    .option("--no-record", "record nothing, and publish nothing for other recorders");
 }
 
 /** `2027-01-02T09-30-00`, in UTC. */

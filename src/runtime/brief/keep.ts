@@ -10,9 +10,9 @@ import { listOf } from "../../model/names.js";
 import { openBag } from "../../record/bag.js";
 import { DiagnosticsError, InputError } from "../errors.js";
 import { load } from "../load.js";
-import { writeNew } from "../new-files.js";
 import { print, printJson } from "../output.js";
 import { fileIn } from "../read.js";
+import { writeNew } from "../write.js";
 import { keptFolder, loadLibrary } from "./library.js";
 
 export function keep(named: string | undefined, finished: string, keeping: Keeping, json = false): void {

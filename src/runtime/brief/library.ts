@@ -25,6 +25,6 @@ export function loadLibrary(path: string): Library {
   const paths = names.map((name) => join(kept, name, CASES)).filter((file) => existsSync(file));
   const { library, diagnostics } = compileLibrary([path, ...paths], readText, existsSync);
   if (!library) throw new DiagnosticsError(diagnostics);
-  printProblems(diagnostics, "stderr");
+  printProblems(diagnostics);
   return library;
 }

@@ -3,9 +3,9 @@ import { timingSafeEqual } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isatty } from "node:tty";
-import { attempt, InputError } from "../runtime/errors.js";
-import { printError } from "../runtime/output.js";
-import { stopTyping, typedLines } from "../runtime/typed-lines.js";
+import { attempt, InputError } from "../errors.js";
+import { printError } from "../output.js";
+import { stopTyping, typedLines } from "../typed-lines.js";
 
 const secretIn = (link: string): Buffer => Buffer.from(link.trim().split("#").at(-1)!);
 

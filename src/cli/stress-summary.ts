@@ -1,7 +1,7 @@
 /** A stress report as JSON, and the same for a person. Times are in seconds, as in the trace. */
-import { counted, listOf } from "../../model/names.js";
-import { paintFor } from "../../runtime/output.js";
-import type { Failure, StressReport } from "../../sim/stress/stress.js";
+import { counted, listOf } from "../model/names.js";
+import { paintFor } from "../runtime/output.js";
+import type { Failure, StressReport } from "../sim/stress/stress.js";
 
 type Summary = ReturnType<typeof summarise>;
 

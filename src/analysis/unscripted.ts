@@ -1,8 +1,9 @@
 /** At the desk an action gives only what its script says, which a recipe that uses its outputs finds out too late. */
+import type { Compiled } from "../language/compile.js";
+import type { Mission } from "../model/mission.js";
 import { quote } from "../model/names.js";
 import type { Expression } from "../model/value.js";
 import { actionOf } from "../protocol/paths.js";
-import type { Loaded } from "../runtime/load.js";
 
 type Output = Extract<Expression, { kind: "output" }>;
 
@@ -12,7 +13,7 @@ function outputsIn(part: unknown): Output[] {
 }
 
 /** A warning for each output that the mission can come to use, and that nothing in a rehearsal gives. */
-export function unscriptedOutputs({ mission, scenario, fleet }: Loaded): string[] {
+export function unscriptedOutputs({ mission, scenario, fleet }: Compiled & { mission: Mission }): string[] {
   const [agents, recipes] = [[...mission.agents.values()], [...mission.recipes.values()]];
   const reached = new Set([mission.goal, ...mission.reactions.map((reaction) => reaction.do)]);
   const used: Output[] = [];
