@@ -29,7 +29,7 @@ const GLANCE_MS = 250;
 /** After the verdict, time for the last agent to hear it. */
 const EPILOGUE_MS = 2000;
 
-type Intervention = Exclude<Command, { verb: "speed" | "assign" }>;
+type Intervention = Exclude<Command, { verb: "speed" | "again" | "start" | "propose" | "assign" }>;
 
 export class EmbeddedSource implements Source {
   private readonly news: Newsroom;
@@ -122,11 +122,8 @@ export class EmbeddedSource implements Source {
         if (!externalEventsOf(world.options.mission).includes(command.event))
           throw new Refused(`Nothing waits for ${command.event}.`);
         return () => world.raise(command.event, command.agent);
-      case "release":
-      case "lost":
-        return () => world.command({ verb: command.verb as "release" | "lost", agent: command.agent });
       default:
-        return () => world.command({ verb: command.verb as "pause" | "resume" | "abort" });
+        return () => world.command(command);
     }
   }
 

@@ -1,7 +1,7 @@
 /** Everything that goes into the kernel and comes out of it. All of it is plain data, so a run can be replayed. */
 import type { AgentName, Mission } from "../model/mission.js";
 import type { Values } from "../model/value.js";
-import type { Order } from "../protocol/records.js";
+import type { KernelVerb, SentCommand } from "../model/operator-commands.js";
 import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
 import type { Site, TourProblem, Tours } from "./allocate/tour-problem.js";
 
@@ -19,9 +19,6 @@ export interface Setup {
   /** The order then only establishes the plan. Nothing starts until an operator's `start`. */
   readonly attended?: boolean;
 }
-
-/** From an operator, to as many agents as can be reached. Copies share an `id`, which is otherwise unique. */
-export type Command = Readonly<Omit<Order, "lifts" | "atMs">>;
 
 /** How one agent sees the mission now. */
 export interface Status {
@@ -121,7 +118,7 @@ export type Input =
   | { readonly kind: "boot"; readonly journal: readonly Uint8Array[]; readonly seed?: number }
   /** Begin the mission. Any agent may be given it, any number of times. */
   | { readonly kind: "order" }
-  | { readonly kind: "command"; readonly command: Command }
+  | { readonly kind: "command"; readonly command: SentCommand<KernelVerb> }
   | { readonly kind: "packet"; readonly bytes: Uint8Array }
   /** The answer to a `consult`, or the reason why there is none. */
   | { readonly kind: "advice"; readonly id: number; readonly tours?: Tours; readonly because?: string }

@@ -9,7 +9,6 @@ import { labelOf } from "../protocol/paths.js";
 import type { Order } from "../protocol/records.js";
 import type { Views } from "./consensus/views.js";
 import type { Context } from "./context.js";
-import type { Command } from "./io.js";
 import { randomIndexes } from "./random.js";
 import type { Timer } from "./timers.js";
 import type { Link } from "./transport/link.js";
@@ -69,7 +68,7 @@ export class Orders {
   }
 
   /** A command that is repeated counts once, so that a late copy of a resume cannot lift a newer pause. */
-  command({ id, verb, agent, role }: Command): void {
+  command({ id, verb, agent, role }: Omit<Order, "lifts" | "atMs">): void {
     const replaced = this.assignments.filter((order) => order.role === role).map((order) => order.id);
     const order = { id, verb, agent, role, lifts: verb === "resume" ? this.pauses : replaced };
     const timed = verb === "pause" || verb === "resume";

@@ -1,6 +1,7 @@
 /** A compiled scenario: what the embedded world does. Times count from the order. */
 import type { Point } from "./fleet.js";
 import type { AgentName } from "./mission.js";
+import type { KernelVerb, OperatorCommand } from "./operator-commands.js";
 import type { Values } from "./value.js";
 
 export interface ActionScript {
@@ -81,11 +82,7 @@ export interface Scenario {
   readonly radio: RadioModel;
   readonly faults: readonly Fault[];
   /** With a `start` among them, the team waits for it. */
-  readonly commands?: readonly ({ readonly atMs: number } & (
-    | { readonly verb: "start" | "pause" | "resume" | "abort" }
-    | { readonly verb: "release"; readonly agent: AgentName }
-    | { readonly verb: "assign"; readonly role: string; readonly agent: AgentName }
-  ))[];
+  readonly commands?: readonly ({ readonly atMs: number } & OperatorCommand<Exclude<KernelVerb, "lost"> | "release">)[];
   /** Agents that are switched on after the order, and when. */
   readonly late: ReadonlyMap<AgentName, number>;
   /** An agent's clock reads `offsetMs + t * (1 + drift)`. Any two rates agree within 1%. */

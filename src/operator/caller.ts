@@ -1,7 +1,7 @@
 /** An operator's end of the channel: repeats a call until it has the answers that it wants. */
 import { randomUUID } from "node:crypto";
 import { Subject } from "rxjs";
-import type { OperatorCommand } from "../protocol/operator-commands.js";
+import type { OperatorCommand } from "../model/operator-commands.js";
 import { Stamps } from "../radio/freshness.js";
 import type { Channel } from "./channel.js";
 import type { Answer, Call, Order } from "./messages.js";
@@ -14,7 +14,7 @@ export interface Heard extends Answer {
 
 export interface Question extends Pick<Call, "have" | "inspect"> {
   /** Without an `id`, it is a new one. */
-  readonly order?: OperatorCommand & Partial<Pick<Order, "id" | "only">>;
+  readonly order?: OperatorCommand & Partial<Pick<Order, "id" | "edition" | "only">>;
   /** Asks again even those whose receipts have come, to see what they then do. */
   readonly following?: boolean;
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { AgentName, Mission } from "../model/mission.js";
 import { listOf, quote } from "../model/names.js";
-import type { ArgsOf, OperatorCommand, StopVerb } from "../protocol/operator-commands.js";
+import type { ArgsOf, OperatorCommand, SentCommand, StopVerb } from "../model/operator-commands.js";
 import type { Caller, Heard, Question } from "./caller.js";
 import { type Outcome, outcomeOf, type Stopped } from "./outcome.js";
 import { type Finding, HELD, judge, NotReady, passes, UNDER_WAY } from "./preflight.js";
@@ -167,7 +167,10 @@ export class Control {
     return this.caller.ask(question, { everyMs: SURVEY_EVERY_MS, forMs: this.patienceMs, enough: settled });
   }
 
-  async order(order: OperatorCommand, concerns?: (robot: Robot) => boolean): Promise<Outcome> {
+  async order(
+    order: OperatorCommand & Pick<SentCommand, "edition">,
+    concerns?: (robot: Robot) => boolean,
+  ): Promise<Outcome> {
     const outcome = (answers: readonly Heard[]) => this.receipts(answers, concerns);
     return outcome(await this.deliver(order, outcome));
   }
@@ -178,7 +181,7 @@ export class Control {
     throw new Refused(`The team has no robot ${quote(agent)}. ${known}`);
   }
 
-  private async orderGuards(order: Extract<OperatorCommand, { verb: "release" | "cut-motors" }>): Promise<Outcome> {
+  private async orderGuards(order: OperatorCommand<"release" | "cut-motors">): Promise<Outcome> {
     const { agent } = order;
     if (agent === undefined) return this.order(order, ({ guarded }) => guarded);
     this.requireAmong(agent, [...this.team.fleet.vehicles.keys()]);
@@ -220,7 +223,7 @@ export class Control {
    * them waiting for the next run before the last drone is down.
    */
   private async awaitRest(
-    order: OperatorCommand & { readonly id: string },
+    order: SentCommand,
     earlier: readonly Heard[],
     judge: (answers: readonly Heard[]) => ReturnType<Rest["judge"]>,
     meanwhile?: Stopping["meanwhile"],

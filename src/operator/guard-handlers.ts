@@ -1,7 +1,7 @@
 /** What each of an operator's commands does to a vehicle's guard, at the desk and in the lab. */
 import type { Guard } from "../guard/guard.js";
 import type { Vehicle } from "../model/fleet.js";
-import type { Handlers } from "../protocol/operator-commands.js";
+import type { Handlers } from "../model/operator-commands.js";
 import { Refused } from "./responder.js";
 
 /** `held` is whether an abort is all that keeps the vehicle from work. */

@@ -4,7 +4,7 @@
  */
 import * as z from "zod";
 import { values } from "../agent/json-values.js";
-import { operatorCommand, PARTS } from "../protocol/operator-commands.js";
+import { commandSchema, PARTS, VERBS } from "../model/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { DiskCheck } from "./disks.js";
 
@@ -19,7 +19,10 @@ export function entryFor(responder: string, entries: z.infer<typeof table> | und
 }
 
 /** With `only`, the other processes answer and do not obey. */
-const order = z.intersection(z.object({ id, only: z.enum(PARTS).optional() }), operatorCommand);
+const order = z.intersection(
+  z.object({ id, edition: text.optional(), only: z.enum(PARTS).optional() }),
+  commandSchema(VERBS),
+);
 
 export const call = z.object({
   /** Drawn at random by each operator's process. */

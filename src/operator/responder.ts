@@ -7,7 +7,7 @@
  */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Subject } from "rxjs";
-import { carryOut, type Handlers, isStop, type Part } from "../protocol/operator-commands.js";
+import { carryOut, type Handlers, isStop, type Part } from "../model/operator-commands.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { ReplayWindow, Stamps } from "../radio/freshness.js";
 import { inBursts } from "./bursts.js";
@@ -118,7 +118,7 @@ export class Responder<Of extends Part = Part> {
     return recent(this.clock.dayMs()) || (this.operatorOffsetMs !== undefined && recent(nowMs + this.operatorOffsetMs));
   }
 
-  private async obey(order: Order): Promise<Answer["receipt"]> {
+  private async obey({ only: _, ...order }: Order): Promise<Answer["receipt"]> {
     try {
       return (await carryOut(this.duties.handlers, order)) ? { id: order.id } : undefined;
     } catch (error) {

@@ -1,7 +1,7 @@
 /** Judges a stop by what each vehicle is seen to do, and says how long one that still moves is worth waiting for. */
 import { distanceM } from "../geometry/shapes.js";
 import type { Point } from "../model/fleet.js";
-import type { StopVerb } from "../protocol/operator-commands.js";
+import type { StopVerb } from "../model/operator-commands.js";
 import type { GuardState } from "./messages.js";
 import type { Stopped } from "./outcome.js";
 import type { From, Robot } from "./roll-call.js";

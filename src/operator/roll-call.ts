@@ -1,7 +1,7 @@
 /** Who has answered an operator's call, robot by robot. */
 import { append } from "../model/graph.js";
 import type { AgentName } from "../model/mission.js";
-import type { Part } from "../protocol/operator-commands.js";
+import type { Part } from "../model/operator-commands.js";
 import type { Heard } from "./caller.js";
 import type { AgentState, GuardState, HostState, State } from "./messages.js";
 import type { Team } from "./team.js";

@@ -3,6 +3,7 @@
  * it was written. A field named `atMs` is a reading of the holder's clock, and is converted as it crosses the radio.
  */
 import * as z from "zod";
+import { KERNEL_VERBS } from "../model/operator-commands.js";
 import type { Value, Values } from "../model/value.js";
 
 /** Gives the function that makes each variant of a union that is told apart by this field. */
@@ -47,7 +48,7 @@ const council = z.object({ voters: names, anchor: name });
 /** An operator's command. `lifts` names the pauses that a resume ends, or the assignments that one replaces. */
 export const order = z.object({
   id: z.string(),
-  verb: z.enum(["start", "pause", "resume", "abort", "lost", "assign"]),
+  verb: z.enum(KERNEL_VERBS),
   agent: name.optional(),
   role: name.optional(),
   lifts: names,

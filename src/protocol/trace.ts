@@ -9,7 +9,7 @@
 import type { AgentName, TrackRecord } from "../model/mission.js";
 import type { Fault } from "../model/scenario.js";
 import type { Values } from "../model/value.js";
-import type { Order } from "./records.js";
+import type { KernelVerb } from "../model/operator-commands.js";
 
 export type Verdict = "success" | "failure";
 /** What a step counts as in conditions. */
@@ -118,7 +118,7 @@ export type Decision =
   | (PlanRef & { readonly kind: "closed"; readonly result: Verdict | "cancelled" })
   | { readonly kind: "finished"; readonly result: Verdict; readonly because: string }
   /** This agent has heard an operator's command. `member` is declared lost, or is to have `role`. */
-  | { readonly kind: "commanded"; readonly verb: Order["verb"]; readonly member?: AgentName; readonly role?: string }
+  | { readonly kind: "commanded"; readonly verb: KernelVerb; readonly member?: AgentName; readonly role?: string }
   | { readonly kind: "perceived"; readonly event: string; readonly payload?: Values }
   | (PlanRef & { readonly kind: "reacted"; readonly event: string; readonly during: string })
   | { readonly kind: "learned" | "unlearned"; readonly action: string; readonly who: readonly AgentName[] }

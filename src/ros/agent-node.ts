@@ -3,7 +3,7 @@ import { EMPTY, type Observable, merge, timer } from "rxjs";
 import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
-import type { Verb } from "../protocol/operator-commands.js";
+import type { Verb } from "../model/operator-commands.js";
 import type { Decision } from "../protocol/trace.js";
 import type { Station } from "../radio/station.js";
 import type { Outlet } from "../record/recorder.js";

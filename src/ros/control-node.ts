@@ -9,7 +9,7 @@ import { ensureStarted, shared } from "../operator/starter.js";
 import { statusRows } from "../operator/status.js";
 import { domainOf } from "../operator/team.js";
 import type { News } from "../operator/watch.js";
-import type { Verb } from "../protocol/operator-commands.js";
+import type { Verb } from "../model/operator-commands.js";
 import { TYPES } from "../record/format.js";
 import { liveMarkers } from "../record/markers.js";
 import { encoderOf } from "../record/ros/cdr.js";

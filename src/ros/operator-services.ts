@@ -1,7 +1,7 @@
 /** An operator's commands as ROS 2 services. */
 import type { Fleet } from "../model/fleet.js";
 import { Refused } from "../operator/responder.js";
-import { isStop, type Verb } from "../protocol/operator-commands.js";
+import { isStop, type Verb } from "../model/operator-commands.js";
 import type { TriggerReply } from "./graph.js";
 import type { RosNode, Service } from "./node.js";
 

@@ -5,7 +5,7 @@ import type { Effect, Input, Timing } from "../kernel/io.js";
 import type { Vehicle } from "../model/fleet.js";
 import type { AgentName, AgentSpec, Mission } from "../model/mission.js";
 import type { Fault, Scenario, VehicleFault } from "../model/scenario.js";
-import type { OperatorCommand } from "../protocol/operator-commands.js";
+import type { OperatorCommand } from "../model/operator-commands.js";
 import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import type { Air } from "./air.js";
 

@@ -1,12 +1,12 @@
 /** The embedded world: a whole team in one process, in simulated time. The same seed gives the same trace. */
 import type { FlightReport } from "../analysis/promises/flight.js";
-import type { Command, Proposal, Report, Status } from "../kernel/io.js";
+import type { Proposal, Report, Status } from "../kernel/io.js";
 import { randomSource } from "../kernel/random.js";
 import { VEHICLE_FAULT_KINDS } from "../language/scenario/file.js";
 import type { AgentName } from "../model/mission.js";
+import type { KernelVerb, OperatorCommand } from "../model/operator-commands.js";
 import type { Fault } from "../model/scenario.js";
 import type { Values } from "../model/value.js";
-import type { OperatorCommand } from "../protocol/operator-commands.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
 import { Air, type Outage } from "./air.js";
 import { Robot, type Stage } from "./robot.js";
@@ -131,11 +131,11 @@ export class World implements Stage {
   }
 
   /** An operator's command, which reaches `to` or else every agent and guard. Like `raise` and `inflict`, it may come between instants. */
-  command(command: Omit<Command, "id"> | { verb: "release"; agent: AgentName }, to?: Iterable<AgentName>): void {
+  command(command: OperatorCommand<KernelVerb | "release">, to?: Iterable<AgentName>): void {
     const id = String(++this.commands);
     const robots = [...(to ?? this.robots.keys())].map((name) => this.robots.get(name));
     this.script(this.schedule.nowMs + this.options.scenario.radio.delayMs, () => {
-      if (!to) this.field?.obey?.(command as OperatorCommand);
+      if (!to) this.field?.obey?.(command);
       if (command.verb === "release") return;
       for (const robot of robots) robot?.give({ kind: "command", command: { ...command, id } });
     });

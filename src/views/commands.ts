@@ -1,13 +1,14 @@
-/** What the console's page can ask of its server. */
+/** What the console's page can ask of its server: an operator's commands, and what only a simulation allows. */
 import * as z from "zod";
+import { commandSchema } from "../model/operator-commands.js";
 
 export const MOST_SPEED = 100;
 
 export const commands = z.union([
-  z.strictObject({ verb: z.enum(["start", "propose", "pause", "resume", "abort", "again"]) }),
-  z.strictObject({ verb: z.enum(["lost", "release", "kill", "restart", "cut", "heal"]), agent: z.string() }),
+  commandSchema(["propose", "assign", "start", "pause", "resume", "abort", "lost", "release"], { strict: true }),
+  z.strictObject({ verb: z.literal("again") }),
+  z.strictObject({ verb: z.enum(["kill", "restart", "cut", "heal"]), agent: z.string() }),
   z.strictObject({ verb: z.literal("raise"), event: z.string(), agent: z.string().optional() }),
-  z.strictObject({ verb: z.literal("assign"), role: z.string(), agent: z.string() }),
   z.strictObject({ verb: z.literal("speed"), speed: z.number().min(0).max(MOST_SPEED) }),
 ]);
 

@@ -54,7 +54,13 @@ describe("the console's server", () => {
     const { headers, status, send } = await consoleOf(RIVER);
     expect(await status("POST", "/command", headers, "{")).toBe(400);
     expect(await status("POST", "/command", headers, " ".repeat(5000))).toBe(413);
-    expect((await send({ verb: "speed", speed: 1e9 })).status).toBe(400);
+    const malformed = [
+      { verb: "speed", speed: 1e9 },
+      { verb: "abort", agent: "Heron" },
+      { verb: "lost" },
+      { verb: "cut-motors" },
+    ];
+    for (const command of malformed) expect((await send(command)).status, command.verb).toBe(400);
     expect(await (await send({ verb: "kill", agent: "Nobody" })).text()).toBe("The mission has no agent Nobody.");
     expect(await (await send({ verb: "raise", event: "Rain" })).text()).toBe("Nothing waits for Rain.");
     expect((await send({ verb: "start" })).status).toBe(200);

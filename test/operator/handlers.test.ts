@@ -17,7 +17,7 @@ function compile(cases: [part: string, verbs: string[]][]): string[] {
     ([part, verbs], index) =>
       `export const of${index}: Handlers<"${part}"> = { ${verbs.map((verb) => `"${verb}": () => true`).join()} };`,
   );
-  const table = JSON.stringify(join(ROOT, "src/protocol/operator-commands.js"));
+  const table = JSON.stringify(join(ROOT, "src/model/operator-commands.js"));
   const text = [...lines, `import type { Handlers } from ${table};`].join("\n");
   const path = join(scratch({ "handlers.mts": text }), "handlers.mts");
   const options = { strict: true, module: ts.ModuleKind.NodeNext, lib: ["lib.es2023.d.ts"], types: [] };

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { Subject, firstValueFrom, timeout, of } from "rxjs";
 import type { Command } from "../../agent/agent.js";
 import type { Status } from "../../kernel/io.js";
+import type { Handlers, KernelVerb, SentCommand, StopVerb } from "../../model/operator-commands.js";
 import type { Check } from "../../motion/driver.js";
 import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
@@ -11,8 +12,6 @@ import { ownRoles } from "../../operator/proposal.js";
 import { type Duties, Refused } from "../../operator/responder.js";
 import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
-import type { Handlers } from "../../protocol/operator-commands.js";
-import type { Order } from "../../protocol/records.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
 import { withControl } from "../operator/connect.js";
@@ -55,12 +54,12 @@ export class AgentDuties implements Duties<"agent"> {
 
   readonly handlers: Handlers<"agent"> = {
     propose: ({ edition }) => this.giveOutRoles(edition),
-    start: (order) => this.giveOutRoles(order.edition) && this.command(order),
-    assign: (order) => this.command(order),
-    pause: (order) => this.command(order),
-    resume: (order) => this.command(order),
-    abort: (order) => this.command(order),
-    lost: (order) => this.command(order),
+    start: (command) => this.giveOutRoles(command.edition) && this.command({ id: command.id, verb: "start" }),
+    assign: (command) => this.command(command),
+    pause: (command) => this.command(command),
+    resume: (command) => this.command(command),
+    abort: (command) => this.command(command),
+    lost: (command) => this.command(command),
   };
 
   /** Resolves when every caller of a stop has been told how the vehicles stand. */
@@ -117,20 +116,23 @@ export class AgentDuties implements Duties<"agent"> {
   }
 
   /** Not sooner than an operator asks, so that they go among all who passed the check and from where they stand now. */
-  private giveOutRoles(edition: string): true {
+  private giveOutRoles(edition: string | undefined): true {
     if (!this.cast.founding && edition !== this.edition)
       throw new Refused("its mission or fleet is not the one that was checked");
     this.give({ kind: "order" });
     return true;
   }
 
-  private command({ id, verb, agent, role }: Pick<Order, "id" | "verb" | "agent" | "role">): true {
-    this.give({ kind: "command", command: { id, verb, ...(agent && { agent }), ...(role && { role }) } });
+  private command(command: SentCommand<KernelVerb>): true {
+    this.give({ kind: "command", command });
     return true;
   }
 
   /** The team hears at once from this agent. The guards must hear too, and only they can confirm a stop. */
-  private orderTeam(verb: Order["verb"], order: (control: Control, id: string) => Promise<Outcome>): Promise<string> {
+  private orderTeam(
+    verb: StopVerb | "resume",
+    order: (control: Control, id: string) => Promise<Outcome>,
+  ): Promise<string> {
     const id = randomUUID();
     if (this.commands$.observed) this.command({ id, verb });
     const { written, simulated } = this.cast;

@@ -6,7 +6,7 @@ import { listOf, quote } from "../../model/names.js";
 import { robotsChannel } from "../../operator/channel.js";
 import { type Duties, Refused, Responder } from "../../operator/responder.js";
 import { type Team, hostOf } from "../../operator/team.js";
-import type { Handlers } from "../../protocol/operator-commands.js";
+import type { Handlers } from "../../model/operator-commands.js";
 import type { Living } from "../agent/live.js";
 import type { Telling } from "../agent/logger.js";
 import { InputError, causeOf } from "../errors.js";

@@ -10,7 +10,7 @@ import { append } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
 import type { Beacon, BeaconLink } from "../../motion/beacon.js";
 import { readingOf } from "../../motion/sensing.js";
-import type { OperatorCommand } from "../../protocol/operator-commands.js";
+import type { OperatorCommand } from "../../model/operator-commands.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { Air } from "../air.js";
 import type { Field, FieldFault, SimulatedBody } from "../run.js";

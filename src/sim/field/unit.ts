@@ -9,7 +9,7 @@ import type { VehicleFault } from "../../model/scenario.js";
 import { velocityDriver } from "../../motion/velocity-driver.js";
 import { guardHandlers } from "../../operator/guard-handlers.js";
 import { Refused } from "../../operator/responder.js";
-import { carryOut, type OperatorCommand } from "../../protocol/operator-commands.js";
+import { carryOut, type OperatorCommand } from "../../model/operator-commands.js";
 import type { Machine } from "./machine.js";
 import { CONTROL_PERIOD_MS, Stack } from "./stack.js";
 

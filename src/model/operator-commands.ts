@@ -1,4 +1,4 @@
-/** Everything that an operator can tell a team, and which of a robot's processes must carry it out. */
+/** Everything that an operator can tell a team, from anywhere, and which of a robot's processes must carry it out. */
 import * as z from "zod";
 
 /** The processes that answer an operator. */
@@ -15,12 +15,12 @@ interface Row {
 const text = z.string();
 
 const TABLE = {
-  /** Has roles given out, and starts nothing. `edition` is of the files that passed the preflight check. */
-  propose: { to: ["agent"], args: { edition: text } },
+  /** Has roles given out, and starts nothing. */
+  propose: { to: ["agent"], args: {} },
   assign: { to: ["agent"], args: { role: text, agent: text } },
   /** Lets vehicles that an abort stopped work again, once all their agents are in a new run. */
   reset: { to: ["guard"], args: {} },
-  start: { to: ["agent"], args: { edition: text } },
+  start: { to: ["agent"], args: {} },
   pause: { to: ["agent", "guard"], args: {}, stop: true },
   resume: { to: ["agent", "guard"], args: {} },
   abort: { to: ["agent", "guard"], args: {}, stop: true },
@@ -39,31 +39,42 @@ export type StopVerb = { [Each in Verb]: Table[Each] extends { stop: true } ? Ea
 type VerbFor<Of extends Part> = { [Each in Verb]: Of extends Table[Each]["to"][number] ? Each : never }[Verb];
 
 export type ArgsOf<Of extends Verb> = z.infer<z.ZodObject<Table[Of]["args"]>>;
-export type OperatorCommand = {
-  [Each in Verb]: { readonly verb: Each } & (keyof Table[Each]["args"] extends never ? unknown : ArgsOf<Each>);
-}[Verb];
+export type OperatorCommand<Of extends Verb = Verb> = {
+  [Each in Of]: { readonly verb: Each } & (keyof Table[Each]["args"] extends never ? unknown : ArgsOf<Each>);
+}[Of];
 
-/** Gives false for a command that is about another robot. `id` is the same in every copy of one command. */
-type Handler<Command> = (command: Command & { readonly id: string }) => boolean | Promise<boolean>;
-
-/** One for each command that the table sends to this part, so that a missing one fails to compile. */
-export type Handlers<Of extends Part> = {
-  readonly [Each in VerbFor<Of>]: Handler<Extract<OperatorCommand, { verb: Each }>>;
+/** `id` is the same in every copy of one command. `edition` is of the files that passed the preflight check. */
+export type SentCommand<Of extends Verb = Verb> = OperatorCommand<Of> & {
+  readonly id: string;
+  readonly edition?: string;
 };
 
-const schemas = Object.entries(TABLE).map(([verb, { args }]) => z.object({ verb: z.literal(verb), ...args }));
-export const operatorCommand = z.discriminatedUnion("verb", [
-  schemas[0]!,
-  ...schemas.slice(1),
-]) as z.ZodType as z.ZodType<OperatorCommand>;
+/** Gives false for a command that is about another robot. */
+type Handler<Of extends Verb> = (command: SentCommand<Of>) => boolean | Promise<boolean>;
+
+/** One for each command that the table sends to this part, so that a missing one fails to compile. */
+export type Handlers<Of extends Part> = { readonly [Each in VerbFor<Of>]: Handler<Each> };
+
+export const VERBS = Object.keys(TABLE) as Verb[];
+/** Those that the kernel takes and the ledger keeps. A `propose` only has the kernel form its plan. */
+export type KernelVerb = Exclude<VerbFor<"agent">, "propose">;
+export const KERNEL_VERBS = VERBS.filter(
+  (verb): verb is KernelVerb => verb !== "propose" && (TABLE[verb] as Row).to.includes("agent"),
+);
+
+/** Of the commands with these verbs, as they come from outside. If `strict`, it refuses any further field. */
+export function commandSchema<Of extends Verb>(verbs: readonly Of[], { strict = false } = {}) {
+  const [first, ...rest] = verbs.map((verb) => {
+    const shape = { verb: z.literal(verb), ...TABLE[verb].args };
+    return strict ? z.strictObject(shape) : z.object(shape);
+  });
+  return z.discriminatedUnion("verb", [first!, ...rest]) as z.ZodType as z.ZodType<OperatorCommand<Of>>;
+}
 
 export const isStop = (verb: Verb): verb is StopVerb => "stop" in TABLE[verb];
 
 /** Gives false for a command that is not for this process. */
-export function carryOut<Of extends Part>(
-  handlers: Handlers<Of>,
-  command: OperatorCommand & { readonly id: string },
-): boolean | Promise<boolean> {
-  const handler = (handlers as Partial<Record<Verb, Handler<OperatorCommand>>>)[command.verb];
+export function carryOut<Of extends Part>(handlers: Handlers<Of>, command: SentCommand): boolean | Promise<boolean> {
+  const handler = (handlers as Partial<Record<Verb, Handler<Verb>>>)[command.verb];
   return handler?.(command) ?? false;
 }
