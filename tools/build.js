@@ -44,6 +44,19 @@ const { outputFiles } = await build({
   },
 }).catch(() => process.exit(1));
 
+/** A script cannot call `import()`, so an external package becomes a thenable that the launcher imports. */
+const importsByLauncher = {
+  name: "imports-by-launcher",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/ }, ({ kind, path }) =>
+      kind === "dynamic-import" && forNode.external.includes(path) ? { path, namespace: "launcher" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "launcher" }, ({ path }) => ({
+      contents: `export const then = (...handlers) => importModule(${JSON.stringify(path)}).then(...handlers);`,
+    }));
+  },
+};
+
 // The command is a script for the launcher, which lends it what only a module has.
 const command = await build({
   ...forNode,
@@ -53,13 +66,9 @@ const command = await build({
   define: { ...forNode.define, "import.meta.url": "moduleUrl" },
   banner: { js: "(function (require, importModule, moduleUrl) {" },
   footer: { js: "})" },
+  plugins: [importsByLauncher],
 }).catch(() => process.exit(1));
-// One character beyond ASCII, as esbuild leaves in a pattern, would double the memory that the source takes.
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-for (const { path, text } of command.outputFiles) {
-  const contents = text.replaceAll("await import(", "await importModule(").replace(/[\x80-\uffff]/g, escaped);
-  outputFiles.push({ path, contents });
-}
+outputFiles.push(...command.outputFiles);
 
 // The page of the report and the console, which holds its script and its style within itself.
 const page = await build({

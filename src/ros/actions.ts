@@ -1,9 +1,9 @@
 /** ROS 2 actions. None of rclnodejs's promises settles when a server dies, so each wait here takes a signal. */
-import { randomBytes, randomFillSync } from "node:crypto";
-import { builtAhead, deafToStatus } from "./action-types.js";
-import { forgivingServer } from "./lost-responses.js";
-import { type RosNode, discovered } from "./node.js";
+import { randomBytes } from "node:crypto";
+import { map } from "rxjs";
+import { discovered, type Qos, RELIABLE, type RosNode } from "./node.js";
 import type { RclServerGoal } from "./rcl.js";
+import { forgivingServer, resultWithStatus } from "./rclnodejs-bugs.js";
 
 /** Every change of a goal's state sends a list of all the goals kept, which would grow for the usual 15 minutes. */
 const KEEP_RESULTS_S = 1;
@@ -19,18 +19,31 @@ export function senderOf(id: Uint8Array): Sender {
   return begins(THIS_PROCESS) ? "this process" : begins(MUSTER) ? "muster" : "somebody else";
 }
 
-function goalId(): { uuid: Uint8Array } {
-  const uuid = randomFillSync(new Uint8Array(16));
-  uuid.set(THIS_PROCESS);
-  return { uuid };
+function goalId(): Buffer {
+  const id = randomBytes(16);
+  id.set(THIS_PROCESS);
+  return id;
 }
 
 export interface Action<Goal, Result, Feedback> {
   readonly name: string;
   readonly type: string;
-  /** Its clients build their messages ahead, which allows no list in a goal. */
-  readonly urgent?: boolean;
+  /** Otherwise its clients are told only that feedback came, which spares decoding it. */
+  readonly readsFeedback?: boolean;
   readonly shape?: [Goal, Result, Feedback];
+}
+
+/** Feedback on all of an action's goals, each with its goal's id in hexadecimal. */
+export function feedbackOn<Feedback>(node: RosNode, action: Action<unknown, unknown, Feedback>, qos: Qos) {
+  const topic = { name: `${action.name}/_action/feedback`, type: `${action.type}_FeedbackMessage`, qos };
+  return action.readsFeedback
+    ? node
+        .listen<{ goal_id: { uuid: Uint8Array }; feedback: Feedback }>(topic)
+        .pipe(map(({ goal_id, feedback }) => ({ goal: Buffer.from(goal_id.uuid).toString("hex"), feedback })))
+    : node
+        .listen<Buffer>({ ...topic, raw: true })
+        // The id comes first, after the four bytes of CDR's header.
+        .pipe(map((cdr) => ({ goal: cdr.toString("hex", 4, 20), feedback: undefined as Feedback })));
 }
 
 export type Ending = "succeeded" | "canceled" | "aborted";
@@ -64,20 +77,26 @@ export function actionClient<Goal, Result, Feedback>(
   node: RosNode,
   action: Action<Goal, Result, Feedback>,
 ): ActionClient<Goal, Result, Feedback> {
-  const client = node.alter((owner, rcl) => {
-    const type = deafToStatus(rcl, action.type);
-    return new rcl.ActionClient(owner, action.urgent ? builtAhead(type) : type, action.name);
-  });
+  // rclnodejs would keep each goal's feedback callback for ever, so it is given none.
+  const listeners = new Map<string, (feedback: Feedback) => void>();
+  feedbackOn(node, action, RELIABLE).subscribe(({ goal, feedback }) => listeners.get(goal)?.(feedback));
+  const client = node.alter((owner, rcl) => new rcl.ActionClient(owner, action.type, action.name));
   const available = () => !node.closed.aborted && client.isActionServerAvailable();
   const send: ActionClient<Goal, Result, Feedback>["send"] = async (goal, onFeedback, deadline) => {
     await discovered(available, deadline);
-    const handle = await unlessAborted(client.sendGoal(goal, onFeedback, goalId()), deadline);
-    if (!handle.isAccepted()) return undefined;
-    const ask = () =>
-      handle.getResult().then((result) => {
-        for (const kept of [client._feedbackCallbacks, client._goalHandles]) kept.delete(handle.goalId.uuid.join());
-        return { ending: ENDINGS[handle.status], result: result as Result };
-      });
+    const uuid = goalId();
+    const forget = () => listeners.delete(uuid.toString("hex"));
+    listeners.set(uuid.toString("hex"), onFeedback);
+    const handle = await unlessAborted(client.sendGoal(goal, undefined, { uuid }), deadline);
+    if (!handle.isAccepted()) {
+      forget();
+      return undefined;
+    }
+    const ask = async () => {
+      const { status, result } = await resultWithStatus(handle);
+      forget();
+      return { ending: ENDINGS[status], result: result as Result };
+    };
     return {
       ended: ask(),
       askAgain: ask,

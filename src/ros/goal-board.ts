@@ -1,6 +1,6 @@
 /** Every goal that an action server is working on, whoever sent it. */
 import { type Observable, Subject } from "rxjs";
-import { type Sender, senderOf } from "./actions.js";
+import { feedbackOn, type Sender, senderOf } from "./actions.js";
 import { ANSWER_MS } from "./goals.js";
 import { LATCHED, LATEST, type RosNode } from "./node.js";
 import { timeLimit } from "./time-limit.js";
@@ -38,8 +38,7 @@ export class GoalBoard {
   ) {
     const part = (name: string) => `${action.name}/_action/${name}`;
     this.cancelGoal = node.client({ name: part("cancel_goal"), type: "action_msgs/srv/CancelGoal" });
-    const feedback = { name: part("feedback"), type: `${action.type}_FeedbackMessage`, qos: LATEST, raw: true };
-    this.feedback$ = node.listen(feedback);
+    this.feedback$ = feedbackOn(node, action, LATEST);
     node
       .listen<Statuses>({ name: part("status"), type: "action_msgs/msg/GoalStatusArray", qos: LATCHED, direct: true })
       .subscribe(({ status_list }) => {

@@ -61,7 +61,7 @@ export const STATE_PERIOD_MS = 500;
 export const PERFORM: Action<PerformGoal, PerformResult, PerformFeedback> = {
   name: "muster/perform",
   type: "muster_interfaces/action/Perform",
-  urgent: true,
+  readsFeedback: true,
 };
 export const HOLD: Service<{ id: string; held: boolean; lease: Lease }, object> = {
   name: "muster/hold",

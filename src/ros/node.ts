@@ -5,7 +5,7 @@ import {
   filter,
   firstValueFrom,
   map,
-  type Observable,
+  Observable,
   type OperatorFunction,
   pipe,
   race,
@@ -16,15 +16,7 @@ import {
 import { decoderOf, encoderOf } from "../record/ros/cdr.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
 import { RosUnavailable } from "./ament.js";
-import {
-  type Rcl,
-  type RclContext,
-  type RclLifecycleNode,
-  type RclNode,
-  type RclSubscription,
-  loadRcl,
-} from "./rcl.js";
-import { messagesOf } from "./subscription.js";
+import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl } from "./rcl.js";
 
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
 const SPIN_MS = 500;
@@ -50,8 +42,6 @@ export interface Topic<Message> {
   readonly raw?: boolean;
   /** The messages are turned to and from CDR here, at a fraction of what rclnodejs takes. For topics that never rest. */
   readonly direct?: boolean;
-  /** While the messages come fast, each may wait a little for the next ones. */
-  readonly batched?: boolean;
   readonly shape?: Message;
 }
 
@@ -115,7 +105,7 @@ export class RosNode {
   private readonly leaving$ = new ReplaySubject<void>(1);
   private readonly topics = new Map<string, Observable<unknown>>();
   private readonly unsent: (() => void)[] = [];
-  private readonly dropped: RclSubscription[] = [];
+  private readonly dropped: object[] = [];
   private readonly alarm: { trigger(): void };
 
   static async open(options: NodeOptions): Promise<RosNode> {
@@ -146,8 +136,6 @@ export class RosNode {
     private readonly node: RclNode,
   ) {
     this.alarm = node.createGuardCondition(() => (this.dropped.length = 0));
-    // rclnodejs captures a stack trace for each debug line, shown or not, and its action server writes five a goal.
-    node.getLogger().debug = () => undefined;
     node.spin(SPIN_MS);
   }
 
@@ -160,16 +148,6 @@ export class RosNode {
   alter<Entity>(change: (node: RclNode, rcl: Rcl) => Entity): Entity {
     this.alarm.trigger();
     return change(this.node, this.rcl);
-  }
-
-  /**
-   * Keeps hold of it until the node's next turn, for which the waiting thread may have listed it. rclnodejs lets go at
-   * any node's next turn, and aborts the process if the subscription has been collected in between.
-   */
-  drop(subscription: RclSubscription): void {
-    if (this.closed.aborted) return;
-    this.dropped.push(subscription);
-    this.alter((node) => node.destroySubscription(subscription));
   }
 
   publisher<Message>(topic: Topic<Message>): Publisher<Message> {
@@ -200,7 +178,7 @@ export class RosNode {
 
   /** All who listen to a topic in the same way share one subscription, which lasts while any of them does. */
   listen<Message>(topic: Topic<Message>): Observable<Message> {
-    const key = JSON.stringify([topic.name, topic.type, topic.qos, !!topic.raw, !!topic.direct, !!topic.batched]);
+    const key = JSON.stringify([topic.name, topic.type, topic.qos, !!topic.raw, !!topic.direct]);
     if (!this.topics.has(key)) this.topics.set(key, this.subscribe(topic).pipe(share()));
     return this.topics.get(key) as Observable<Message>;
   }
@@ -265,16 +243,28 @@ export class RosNode {
   }
 
   private subscribe({ direct, ...topic }: Topic<unknown>): Observable<unknown> {
-    const { name, type, qos, raw: isRaw = false, batched } = topic;
+    const { name, type, qos, raw: isRaw = false } = topic;
     const schema = direct ? schemaOf(type, installed) : undefined;
     // The decoder knows no wide strings.
     if (schema !== undefined && !schema.includes("wstring"))
       return this.listen({ ...topic, raw: true } as Topic<Buffer>).pipe(readWith(decoderOf(schema)));
-    return messagesOf(
-      this,
-      (node, hear) => node.createSubscription(type, name, { qos: this.qos(qos), isRaw }, hear),
-      batched ? qos.depth / 2 : 0,
-    );
+    return new Observable((subscriber) => {
+      const hear = (message: unknown) => subscriber.next(message);
+      const subscription = this.alter((node) =>
+        node.createSubscription(type, name, { qos: this.qos(qos), isRaw }, hear),
+      );
+      return () => this.drop(subscription);
+    });
+  }
+
+  /**
+   * Keeps hold of it until the node's next turn, for which the waiting thread may have listed it. rclnodejs lets go at
+   * any node's next turn, and aborts the process if the subscription has been collected in between.
+   */
+  private drop(subscription: object): void {
+    if (this.closed.aborted) return;
+    this.dropped.push(subscription);
+    this.alter((node) => node.destroySubscription(subscription));
   }
 
   private sendUnsent(): void {

@@ -1,7 +1,6 @@
 /** The part of rclnodejs that we use, and the only place that loads it. Its own types exist only beside ROS 2. */
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { Subject } from "rxjs";
 import { installedPrefix } from "./ament.js";
 
 interface TopicOptions {
@@ -12,10 +11,6 @@ interface TopicOptions {
 export interface RclPublisher {
   publish(message: unknown): void;
   readonly subscriptionCount: number;
-}
-
-export interface RclSubscription {
-  readonly handle: object;
 }
 
 export interface RclClient {
@@ -32,26 +27,15 @@ interface RclEndpoint {
 
 export interface RclNode {
   createPublisher(type: string, topic: string, options: TopicOptions): RclPublisher;
-  createSubscription(
-    type: string,
-    topic: string,
-    options: TopicOptions,
-    callback: (message: never) => void,
-  ): RclSubscription;
-  destroySubscription(subscription: RclSubscription): void;
+  createSubscription(type: string, topic: string, options: TopicOptions, callback: (message: never) => void): object;
+  destroySubscription(subscription: object): void;
   createService(type: string, name: string, callback: (request: never) => unknown): object;
   createClient(type: string, name: string): RclClient;
   createGuardCondition(callback: () => void): { trigger(): void };
   getTopicNamesAndTypes(): { name: string; types: string[] }[];
-  getLogger(): { debug(message: string): unknown };
   getPublishersInfoByTopic(topic: string): RclEndpoint[];
   getSubscriptionsInfoByTopic(topic: string): RclEndpoint[];
   spin(timeoutMs: number): void;
-  /** Those that its thread waits on, once `syncHandles` has told it. */
-  readonly _subscriptions: RclSubscription[];
-  syncHandles(): void;
-  /** Reads at most one message for each, and calls back with it. */
-  execute(handles: object[]): void;
 }
 
 export interface RclLifecycleNode extends RclNode {
@@ -63,7 +47,6 @@ export interface RclLifecycleNode extends RclNode {
 }
 
 export interface RclClientGoal {
-  readonly goalId: { uuid: Uint8Array };
   readonly status: number;
   isAccepted(): boolean;
   getResult(): Promise<unknown>;
@@ -72,10 +55,7 @@ export interface RclClientGoal {
 
 export interface RclActionClient {
   isActionServerAvailable(): boolean;
-  sendGoal(goal: unknown, onFeedback: (feedback: never) => void, id: { uuid: Uint8Array }): Promise<RclClientGoal>;
-  /** By the goal's UUID, its bytes joined with commas. They are ours to remove. */
-  readonly _feedbackCallbacks: Map<string, unknown>;
-  readonly _goalHandles: Map<string, unknown>;
+  sendGoal(goal: unknown, onFeedback: undefined, id: { uuid: Uint8Array }): Promise<RclClientGoal>;
 }
 
 export interface RclServerGoal {
@@ -111,7 +91,7 @@ export interface Rcl {
     CallbackReturnCode: { SUCCESS: number };
   };
   QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
-  ActionClient: new (node: RclNode, type: object, name: string) => RclActionClient;
+  ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
   ActionServer: new (
     node: RclNode,
     type: string,
@@ -131,7 +111,7 @@ export interface Rcl {
  * addon, and then recompiles itself on import, or may hold messages made from older definitions.
  */
 export function loadRcl(): Rcl {
-  const rcl = withOurRxjs(() => fromPackage("rclnodejs")) as Rcl;
+  const rcl = fromPackage("rclnodejs") as Rcl;
   // Its handler of SIGINT would close the publishers before a vehicle has been told to stop.
   rcl.removeSignalHandlers();
   return rcl;
@@ -143,17 +123,4 @@ export function loadAddon(): string {
   return (fromPackage("./node_modules/rclnodejs/package.json") as { version: string }).version;
 }
 
-const packageRequire = () => createRequire(join(installedPrefix(), "lib/muster/"));
-const fromPackage = (path: string): unknown => packageRequire()(path);
-
-/** rclnodejs wants only `Subject` of RxJS. Lending it ours spares loading 220 files, a sixth of an agent's start. */
-function withOurRxjs(load: () => unknown): unknown {
-  const { cache, resolve } = createRequire(packageRequire().resolve("rclnodejs"));
-  const [path, loan] = [resolve("rxjs"), { loaded: true, exports: { Subject } } as NodeJS.Module];
-  cache[path] ??= loan;
-  try {
-    return load();
-  } finally {
-    if (cache[path] === loan) Reflect.deleteProperty(cache, path);
-  }
-}
+const fromPackage = (path: string): unknown => createRequire(join(installedPrefix(), "lib/muster/"))(path);

@@ -1,9 +1,8 @@
 /**
  * One of two bare rclnodejs action clients joined by a topic: NAMESPACE TEAMMATE FILE. Like an agent, it flushes a
- * record to a journal before it tells of a result and before it sends a goal, and it leaves goals' statuses unread.
+ * record to a journal before it tells of a result and before it sends a goal.
  */
 import { JournalFile } from "../../src/agent/journal/file.js";
-import { deafToStatus } from "../../src/ros/action-types.js";
 import { PERFORM } from "../../src/ros/graph.js";
 import { loadRcl } from "../../src/ros/rcl.js";
 
@@ -11,7 +10,7 @@ const [namespace, teammate, path] = process.argv.slice(2);
 const rcl: any = loadRcl();
 await rcl.init();
 const node = new rcl.Node("bare", namespace, undefined, { enableRosout: false, startParameterServices: false });
-const client = new rcl.ActionClient(node, deafToStatus(rcl, PERFORM.type), PERFORM.name);
+const client = new rcl.ActionClient(node, PERFORM.type, PERFORM.name);
 const turns = node.createPublisher("std_msgs/msg/Empty", `${teammate}/turn`);
 const file = new JournalFile(path);
 const append = file.appender(file.replace([], 0).end, Date);

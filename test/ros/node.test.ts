@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { firstValueFrom, map } from "rxjs";
+import { firstValueFrom } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { trigger } from "../../src/ros/graph.js";
 import { LATEST, RELIABLE, RosNode } from "../../src/ros/node.js";
 import { ODOMETRY_TYPE, odometry } from "../../src/ros/odometry.js";
 import { offer } from "../../src/ros/operator-services.js";
-import { sensorTopic } from "../../src/ros/sensor-topic.js";
-import { BATCH_MS } from "../../src/ros/subscription.js";
 import { collect, noRos, openNode, soon } from "./support.js";
 
 describe.skipIf(noRos)("a node (needs ROS 2)", () => {
@@ -42,31 +40,6 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
       expect(ours).toMatchObject(message);
       expect(ours).toEqual(theirs);
     }
-  });
-
-  it("loses and reorders nothing of a batched topic as it speeds up, pauses and floods", async () => {
-    const node = await openNode();
-    const qos = { depth: 500, reliable: true };
-    const topic = { name: `fast_${process.pid}`, type: "std_msgs/msg/UInt32", qos, direct: true };
-    const publisher = node.publisher(topic);
-    const heard = collect(node.listen<any>({ ...topic, batched: true }).pipe(map(({ data }) => data)));
-    await soon(() => expect(publisher.subscribers()).toBe(1));
-    let [sent, together, batched] = [0, 0, false];
-    node.listen({ ...topic, batched: true }).subscribe(() => {
-      // One at a time, each message comes in a turn of its own.
-      batched ||= ++together > 1;
-      queueMicrotask(() => (together = 0));
-    });
-    const send = async (count) => {
-      for (; count > 0; count--) publisher.publish({ data: sent++ });
-      await soon(() => expect(heard.length).toBe(sent));
-    };
-    for (const end of [() => sleep(5 * BATCH_MS), () => send(400)]) {
-      for (batched = false; !batched;) await send(20);
-      await end();
-      await send(1);
-    }
-    expect(heard).toEqual([...Array(sent).keys()]);
   });
 
   it("survives the collection of a subscription that was dropped while a message waited for it", async () => {
@@ -114,16 +87,4 @@ describe.skipIf(noRos)("a node (needs ROS 2)", () => {
       message: "It shut down before it knew the outcome.",
     });
   });
-});
-
-it.each([
-  [{ when: { kind: "compares", holdMs: 0 } }, true],
-  [{ when: { kind: "compares", holdMs: 200 }, fact: { staleMs: Infinity } }, true],
-  [{ when: { kind: "compares", holdMs: 15 } }, false],
-  [{ when: { kind: "compares", holdMs: 0 }, fact: { staleMs: 50 } }, false],
-  [{ when: { kind: "silent", forMs: 15 } }, false],
-  [{ topic: "other", when: { kind: "silent", forMs: 5000 } }, false],
-])("batches a sensor only for monitors whose findings that cannot change: %j", (monitor, batched) => {
-  const vehicle: any = { namespace: "/rover", monitors: [{ topic: "imu", ...monitor }] };
-  expect(sensorTopic(vehicle, "/rover/imu", "sensor_msgs/msg/Imu").batched).toBe(batched);
 });

@@ -1,8 +1,5 @@
-/**
- * DDS gives up a response after 100 ms if it has not yet matched the client, as happens just after a restart or on bad
- * Wi-Fi. rclnodejs's action server then throws, which would end the process. A client's own time limit covers the loss.
- */
-import type { Rcl } from "./rcl.js";
+/** Workarounds for bugs in the actions of rclnodejs 2.2. test/ros/rclnodejs-bugs.test.ts shows each bug. */
+import type { Rcl, RclClientGoal } from "./rcl.js";
 
 /** The middlewares word it differently, but rcl ends each message with a place in its own source. */
 const isLostResponse = (error: unknown) => error instanceof Error && /\bservice\.c:\d+/.test(error.message);
@@ -20,7 +17,11 @@ function onRejection(error: unknown): void {
   if (!isLostResponse(error) && process.listenerCount("unhandledRejection") === 1) throw error;
 }
 
-/** A goal whose acceptance is lost is never begun. */
+/**
+ * DDS gives up a response after 100 ms if it has not yet matched the client, as happens just after a restart or on bad
+ * Wi-Fi. rclnodejs's action server then throws, which would end the process. A client's own time limit covers the loss,
+ * and a goal whose acceptance is lost is never begun.
+ */
 export function forgivingServer({ ActionServer }: Rcl): Rcl["ActionServer"] {
   // It answers cancellations, and sends results, from promises that it gives to nobody.
   process.off("unhandledRejection", onRejection).on("unhandledRejection", onRejection);
@@ -33,4 +34,14 @@ export function forgivingServer({ ActionServer }: Rcl): Rcl["ActionServer"] {
       unlessLost(() => super.processResultRequest(header, request));
     }
   };
+}
+
+/**
+ * The result with the status that came in the same response. A server that has dropped a result answers with an empty
+ * one and the status "unknown", which rclnodejs hides if it has heard on the status topic that the goal succeeded.
+ */
+export async function resultWithStatus(goal: RclClientGoal): Promise<{ status: number; result: unknown }> {
+  const asked = Object.create(goal, { status: { value: 0, writable: true } }) as RclClientGoal;
+  const result = await asked.getResult();
+  return { status: asked.status, result };
 }
