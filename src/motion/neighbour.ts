@@ -9,7 +9,7 @@ import {
   type Spacing,
   straightened,
 } from "../geometry/shapes.js";
-import { mayHoverOn } from "../language/fleet/defaults.js";
+import { traitsOf } from "../model/drivers.js";
 import type { Fleet, Point, Vehicle } from "../model/fleet.js";
 import type { Beacon, Testimony } from "./beacon.js";
 import { secondsAlong, type Track } from "./forecast.js";
@@ -180,7 +180,7 @@ export class Neighbour {
     if (!this.silent(nowMs)) return "heard";
     if (!this.witnessedDown && nowMs < this.downAtMs()) return "silent";
     const { driver, battery } = this.vehicle;
-    return mayHoverOn(driver) && !this.seenDown && nowMs < this.lastAtMs + battery.lastsMs ? "aloft" : "down";
+    return traitsOf(driver).hoversOn && !this.seenDown && nowMs < this.lastAtMs + battery.lastsMs ? "aloft" : "down";
   }
 
   /** All the room that it may be using. */

@@ -59,7 +59,7 @@ export async function serveVehicle(
   process.once("uncaughtExceptionMonitor", letGo);
   try {
     const interfaces = installedInterfaces();
-    const needs = needsOf(vehicle, interfaces);
+    const needs = await needsOf(vehicle, interfaces);
     requireTypes(needs, interfaces, vehicle.name);
     const operators = await robotsChannel({
       team: fleet.team,
@@ -73,7 +73,7 @@ export async function serveVehicle(
     const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
     const wall = realClock();
     const clock = gazebo ?? wall;
-    const stack = stackOf(vehicle, interfaces);
+    const stack = await stackOf(vehicle, interfaces);
     if (post && stack?.standBy) {
       watchdog = new Watchdog(
         { ...post, vehicle, origin: fleet.origin },

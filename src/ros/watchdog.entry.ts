@@ -36,7 +36,7 @@ function isReplaced({ guardFile }: Post, guardPid: number): boolean {
 async function watch(post: Post, guardPid: number): Promise<void> {
   const { vehicle, origin, hosted } = post;
   const node = await RosNode.open({ name: WATCHDOG_NODE, namespace: vehicle.namespace, domain: vehicle.rosDomain });
-  const stack = stackOf(vehicle, installedInterfaces())!;
+  const stack = (await stackOf(vehicle, installedInterfaces()))!;
   const halt = stack.standBy!({ node, vehicle, clock: realClock(), origin });
   const cancelGoals = goalCanceller(node, vehicle);
   const stop = () => {

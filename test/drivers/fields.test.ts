@@ -1,6 +1,8 @@
 /** A fleet file's ROS types and fields, held against the definitions that are installed. */
+import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { compile } from "../../src/language/compile.js";
+import { driverSettings } from "../../src/model/drivers.js";
 import { needsOf } from "../../src/ros/drivers/index.js";
 import { muster, scratch } from "../support/cli.js";
 import { install } from "./definitions.js";
@@ -98,10 +100,10 @@ describe("the fields of a call, a monitor and a pose", () => {
 
 describe("what a vehicle needs of its stack", () => {
   const site = "origin: { lat: 47, lon: 8 }\nfence: { x: [-9, 9], y: [-9, 9] }";
-  const names = (crane: string, definitions) => {
+  const names = async (crane: string, definitions) => {
     const { fleet, interfaces, diagnostics } = compiled(crane, definitions, site);
     expect(diagnostics).toEqual([]);
-    return needsOf(fleet.vehicles.get("Crane"), interfaces).map(({ via, name }) => `${via} ${name}`);
+    return (await needsOf(fleet.vehicles.get("Crane"), interfaces)).map(({ via, name }) => `${via} ${name}`);
   };
   const px4 = (versions: Record<string, number>) =>
     Object.fromEntries(
@@ -114,9 +116,20 @@ describe("what a vehicle needs of its stack", () => {
     [{}, "vehicle_status", "vehicle_local_position"],
     [{ VehicleStatus: 1, VehicleLocalPosition: 0 }, "vehicle_status_v1", "vehicle_local_position"],
     [{ VehicleStatus: 4, VehicleLocalPosition: 1 }, "vehicle_status_v4", "vehicle_local_position_v1"],
-  ])("names PX4's topics by the versions %j", (versions, ...topics) => {
-    const needs = names(idle("driver: px4, home: [0, 0]"), px4(versions));
+  ])("names PX4's topics by the versions %j", async (versions, ...topics) => {
+    const needs = await names(idle("driver: px4, home: [0, 0]"), px4(versions));
     expect(needs).toEqual(expect.arrayContaining(topics.map((topic) => `subscribes fmu/out/${topic}`)));
+  });
+
+  it("has a file for each driver that a fleet file can name, and no other", () => {
+    const files = readdirSync(new URL("../../src/ros/drivers", import.meta.url));
+    const drivers = files.flatMap((file) => /^(.*)\.driver\.ts$/.exec(file)?.[1].replaceAll("-", "_") ?? []);
+    const named = driverSettings.options.map(({ shape }) => shape.name.value);
+    expect([...drivers, "none", "simulated"].sort()).toEqual(named.sort());
+  });
+
+  it("asks for the kind of a vehicle whose driver does not say", () => {
+    expect(problems(idle("driver: cmd_vel, home: [0, 0]"))).toEqual([expect.stringContaining('needs a "kind"')]);
   });
 
   it("refuses a topic for velocities that ROS 2 would refuse", () => {
@@ -125,13 +138,13 @@ describe("what a vehicle needs of its stack", () => {
     ]);
   });
 
-  it("lists the fleet file's pose, battery, calls and monitors with the driver's own", () => {
+  it("lists the fleet file's pose, battery, calls and monitors with the driver's own", async () => {
     const crane = lift("stop: { action: lift, type: crane_msgs/Lift }").replace(
       "{",
       `{ driver: nav2, home: [0, 0], pose: { topic: spot, type: crane_msgs/Spot }, battery: { topic: cell },
          monitors: { Quiet: { topic: load, type: crane_msgs/Load, silent: 1s } },`.replace(/\s+/g, " "),
     );
-    expect(names(crane, CRANE)).toEqual([
+    expect(await names(crane, CRANE)).toEqual([
       "action navigate_to_pose",
       "publishes speed_limit",
       "subscribes spot",

@@ -10,7 +10,7 @@ const { files, name, role } = JSON.parse(process.argv[2]);
 const { origin, vehicles } = compile({ files, mission: "mission.yaml", fleet: "fleet.yaml" }).fleet;
 const vehicle = vehicles.get(name);
 const node = await RosNode.open({ name: `test_${role}`, namespace: vehicle.namespace });
-const [stack, context] = [stackOf(vehicle, installedInterfaces()), { node, vehicle, origin, clock: realClock() }];
+const [stack, context] = [await stackOf(vehicle, installedInterfaces()), { node, vehicle, origin, clock: realClock() }];
 const driver: any = role === "standBy" ? { stop: stack.standBy(context) } : stack.open(context);
 
 for (const topic of ["pilot$", "silence$", "battery$"])

@@ -3,7 +3,7 @@
  * an operator said. It never asks a guard, so it shares none of a guard's mistakes.
  */
 import { clearance, distanceM, separation, trespass } from "../../geometry/shapes.js";
-import { mayHoverOn } from "../../language/fleet/defaults.js";
+import { traitsOf } from "../../model/drivers.js";
 import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
 import type { AgentName } from "../../model/mission.js";
 import { StopCheck } from "./stops.js";
@@ -86,7 +86,7 @@ export class FlightCheck {
       const steered = condition === "sound" && control === "muster";
       const moved = last !== undefined && distanceM(at, last.at) > 1e-3;
       // No radio can tell this from a drone that has fallen, whose place a spare must be able to take.
-      const keptUp = !steered && truth.cutOff && at.z > vehicle.home.z && !mayHoverOn(vehicle.driver);
+      const keptUp = !steered && truth.cutOff && at.z > vehicle.home.z && !traitsOf(vehicle.driver).hoversOn;
       const unannounced = (nowMs < it.astrayUntilMs || keptUp) && (jammed || condition === "blind");
       if ((moved && (!steered || last.condition !== "sound")) || unannounced) it.astrayUntilMs = nowMs + NOTICE_MS;
 

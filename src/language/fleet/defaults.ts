@@ -1,5 +1,5 @@
 /** What a vehicle is taken to be like where the fleet file does not say. Sizes err large, and speeds low. */
-import type { DriverSettings } from "../../model/drivers.js";
+import { type DriverSettings, traitsOf } from "../../model/drivers.js";
 import type { Battery, Limits, Shape, Vehicle } from "../../model/fleet.js";
 
 interface Defaults {
@@ -53,21 +53,10 @@ const AUTOPILOTED: Defaults = {
   poseTimeoutMs: 1000,
 };
 
-export const hasAutopilot = ({ name }: DriverSettings): boolean => name === "px4" || name === "mavros";
-
-/** Whether a silent drone is taken to hover until its battery is out, as one does whose own computer has died. */
-export const mayHoverOn = (driver: DriverSettings): boolean => hasAutopilot(driver) || driver.name === "aerostack2";
-
-/** The only kind of vehicle that the driver can move, if there is but one. */
-export function kindFor({ name }: DriverSettings): Vehicle["kind"] | undefined {
-  if (name === "simulated" || name === "cmd_vel") return undefined;
-  return name === "none" ? "station" : name === "nav2" ? "rover" : "drone";
-}
-
 export function defaultsFor(kind: Vehicle["kind"], driver: DriverSettings, outdoors: boolean): Defaults {
   if (kind !== "drone") return driver.name === "nav2" ? navigating : ROVER;
   if (driver.name === "crazyswarm2") return CRAZYFLIE;
   if (outdoors && driver.name !== "simulated") return AUTOPILOTED;
   if (driver.name === "mavros" && driver.autopilot === "ardupilot") return ARDUPILOT_INDOORS;
-  return hasAutopilot(driver) ? PX4_INDOORS : QUADROTOR;
+  return traitsOf(driver).autopilot ? PX4_INDOORS : QUADROTOR;
 }

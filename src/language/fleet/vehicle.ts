@@ -1,9 +1,9 @@
 /** One vehicle, from its own settings, its type's, the fleet's and the defaults. */
-import type { DriverSettings } from "../../model/drivers.js";
+import { type DriverSettings, traitsOf } from "../../model/drivers.js";
 import type { Area, Bounds, Place, Pose, Vehicle } from "../../model/fleet.js";
 import { quote } from "../../model/names.js";
 import type { Performer } from "./arguments.js";
-import { defaultsFor, hasAutopilot, kindFor } from "./defaults.js";
+import { defaultsFor } from "./defaults.js";
 import type { WrittenVehicle } from "./file.js";
 import { monitorOf, sensorsOf } from "./monitors.js";
 import type { Site, Spot } from "./site.js";
@@ -66,7 +66,7 @@ const HIGHEST_M = 120;
 
 function identify(name: string, layers: Layers): { kind: Vehicle["kind"]; driver: DriverSettings } | undefined {
   const [kind, driver] = [layers.get("kind"), layers.get("driver")];
-  const implied = driver && kindFor(driver);
+  const implied = driver && traitsOf(driver).kind;
   if (kind && implied && kind !== implied) {
     return layers
       .spotOf("kind")
@@ -102,7 +102,8 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     return layers.own.spot.error("missing-key", `${quote(name)} needs a "home", such as [0, 0].`);
   }
   const [home, start] = [poseOf(somewhere), poseOf(startPlace ?? somewhere)];
-  const outdoors = layers.get("outdoors") ?? hasAutopilot(driver);
+  const { autopilot = false, ownAvoidance = false, tfTopic = "/tf" } = traitsOf(driver);
+  const outdoors = layers.get("outdoors") ?? autopilot;
   const usual = defaultsFor(kind, driver, outdoors);
   const [shape, limits, battery] = [layers.merged("shape"), layers.merged("limits"), layers.merged("battery")];
   const [pose, frame, lostLink] = [layers.merged("pose"), layers.merged("frame"), layers.merged("lost_link")];
@@ -110,7 +111,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
   if (lostLink.then === "land" && kind !== "drone") {
     layers.spotOf("lost_link").error("wrong-vehicle", `${quote(name)} is a ${kind}, and cannot land.`);
   }
-  if (outdoors && hasAutopilot(driver) && !site.origin) {
+  if (outdoors && autopilot && !site.origin) {
     const advice = 'Add origin: { lat, lon }, or "outdoors: false" if it flies by motion capture.';
     layers.spotOf("driver").error("no-origin", "An autopilot outdoors needs the fleet's origin.", advice);
   }
@@ -142,7 +143,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
       turnRadps: limits.turn ?? usual.limits.turnRadps,
     },
     bounds: boundsOf(kind, layers, site),
-    ownAvoidance: driver.name === "nav2",
+    ownAvoidance,
     battery: {
       lastsMs: battery.lasts ?? usual.battery.lastsMs,
       reserve: battery.reserve ?? 0.2,
@@ -157,7 +158,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
         pose.topic && !tf
           ? { name: pose.topic, type: pose.type ?? "geometry_msgs/msg/PoseStamped", field: pose.field ?? [] }
           : undefined,
-      tf: tf && { ...tf, topic: tf.topic ?? (driver.name === "nav2" ? "tf" : "/tf") },
+      tf: tf && { ...tf, topic: tf.topic ?? tfTopic },
       timeoutMs: pose.timeout ?? usual.poseTimeoutMs,
     },
     frame: {

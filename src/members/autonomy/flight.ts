@@ -3,13 +3,12 @@
  * end of a plan, so none of those is followed: a decision is free only if all flying and arming is surely over before it.
  */
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
+import { traitsOf } from "../../model/drivers.js";
 import type { CallInstruction, Fleet, Vehicle } from "../../model/fleet.js";
 import { reachable } from "../../model/graph.js";
 import type { AgentName, Mission } from "../../model/mission.js";
 import { actionOf } from "../../protocol/paths.js";
 
-/** These arm a rover's motors too. */
-const AUTOPILOTS: readonly string[] = ["px4", "mavros"];
 const AUTOPILOT_TYPE = /^(px4|mavros)_msgs\//;
 
 function callsFor(vehicle: Vehicle | undefined, action: string): CallInstruction[] {
@@ -21,7 +20,7 @@ function callsFor(vehicle: Vehicle | undefined, action: string): CallInstruction
 /** Nothing that the fleet file says can change this. */
 function flies(vehicle: Vehicle | undefined, action: string): boolean {
   if (!vehicle) return false;
-  if (vehicle.kind === "drone" || AUTOPILOTS.includes(vehicle.driver.name)) return true;
+  if (vehicle.kind === "drone" || traitsOf(vehicle.driver).autopilot) return true;
   const calls = callsFor(vehicle, action).flatMap((call) => [call, call.stop, call.resume]);
   return calls.some((call) => call && AUTOPILOT_TYPE.test(call.type));
 }

@@ -24,10 +24,10 @@ const installedDistros = (): string[] =>
   existsSync(DISTROS) ? readdirSync(DISTROS).filter((name) => existsSync(join(DISTROS, name, "setup.bash"))) : [];
 
 /** Each of these rests on the one before it, so the list ends at the first that is missing. */
-export function examineRos(fleet: Fleet | undefined): Requirement[] {
+export async function examineRos(fleet: Fleet | undefined): Promise<Requirement[]> {
   const requirements: Requirement[] = [];
   for (const examine of [distribution, ownPackage, addon, () => messages(fleet)]) {
-    requirements.push(examine());
+    requirements.push(await examine());
     if (!requirements.at(-1)!.ok) break;
   }
   return requirements;
@@ -57,7 +57,7 @@ function addon(): Requirement {
   }
 }
 
-function messages(fleet: Fleet | undefined): Requirement {
+async function messages(fleet: Fleet | undefined): Promise<Requirement> {
   const interfaces = installedInterfaces();
   const own = (interfaces.typesOf("muster_interfaces") ?? []).map((type) => ({ type }));
   const vehicles = [...(fleet?.vehicles.values() ?? [])].filter(isOnThisMachine);
@@ -65,7 +65,7 @@ function messages(fleet: Fleet | undefined): Requirement {
   if (own.length === 0) return missing("messages", "muster_interfaces is not sourced", fix);
   try {
     requireTypes(own, interfaces, "Muster");
-    for (const vehicle of vehicles) requireTypes(needsOf(vehicle, interfaces), interfaces, vehicle.name);
+    for (const vehicle of vehicles) requireTypes(await needsOf(vehicle, interfaces), interfaces, vehicle.name);
   } catch (error) {
     if (!(error instanceof RosUnavailable)) throw error;
     return missing("messages", error.message.split(". ")[0]!, fix);

@@ -269,7 +269,7 @@ async function bareDriver(test, title: string, more = {}) {
   const { craft } = await start(lab, "robot");
   const { origin, vehicles } = compileFolder(lab.folder, { fleet: "fleet.yaml" }).fleet;
   const [node, vehicle] = [await lab.node("/robot"), vehicles.get("robot")];
-  const driver = stackOf(vehicle, installedInterfaces()).open({ node, vehicle, origin, clock: realClock() });
+  const driver = (await stackOf(vehicle, installedInterfaces())).open({ node, vehicle, origin, clock: realClock() });
   if (!vehicle.pose.topic) await soon(() => expect(driver.pose()).toBeDefined());
   return { lab, craft, node, driver };
 }

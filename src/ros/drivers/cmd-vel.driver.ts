@@ -13,7 +13,7 @@ import {
   type DriverContext,
   poseNeeds,
   poseTopic,
-  type Stack,
+  type StackOf,
   type Stop,
   trackPose,
 } from "./context.js";
@@ -29,12 +29,7 @@ const LISTEN_MS = 300;
 const ZERO_M = 0.02;
 const STOP = { repeats: 4, everyMs: 50 };
 
-interface Settings {
-  readonly topic?: string;
-  readonly stamped?: boolean;
-}
-
-export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped }: Settings): Stack {
+export const stack: StackOf<"cmd_vel"> = (vehicle, { topic, stamped }) => {
   const commands = need.publishes({ ...CMD_VEL, name: topic, type: stamped ? TWIST_STAMPED : TWIST });
   return {
     needs: [
@@ -45,7 +40,7 @@ export function cmdVel(vehicle: Vehicle, { topic = CMD_VEL.name, stamped }: Sett
     open: (context) => open(context, new TwistTopic(context, topic, stamped)),
     standBy: (context) => standBy(new TwistTopic(context, topic, stamped)),
   };
-}
+};
 
 /** Stops the base, unless a person has commanded it since Muster last did. */
 function standBy(base: TwistTopic): Stop {

@@ -336,7 +336,7 @@ function standBy(context: DriverContext): () => Promise<void> {
   };
 }
 
-export const nav2: StackOf<"nav2"> = (vehicle, settings) => {
+export const stack: StackOf<"nav2"> = (vehicle, settings) => {
   // Nav2's launch files move TF into the robot's namespace.
   const own = { tf: { topic: "tf", parent: settings.frame, child: settings.base } };
   return {

@@ -462,7 +462,7 @@ function standBy(context: DriverContext, own: Source, setpoints: readonly Topic<
   };
 }
 
-export const crazyswarm2: StackOf<"crazyswarm2"> = (vehicle, { frame }, interfaces) => {
+export const stack: StackOf<"crazyswarm2"> = (vehicle, { frame }, interfaces) => {
   // Every backend publishes this, whereas the simulator has no `pose` topic.
   const own = { tf: { topic: "/tf", parent: frame, child: vehicle.namespace.slice(1) } };
   const setpoints = setpointTopics(interfaces);

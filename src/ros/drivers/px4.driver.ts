@@ -196,7 +196,7 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
   };
 }
 
-export const px4: StackOf<"px4"> = (vehicle, { system }, interfaces) => {
+export const stack: StackOf<"px4"> = (vehicle, { system }, interfaces) => {
   const topics = topicsOf(interfaces, vehicle.name);
   const chosen = chosenPose(vehicle);
   return {

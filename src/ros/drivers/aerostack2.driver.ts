@@ -383,7 +383,7 @@ function standBy(context: DriverContext): () => Promise<void> {
   };
 }
 
-export const aerostack2: StackOf<"aerostack2"> = (vehicle, { frame }) => ({
+export const stack: StackOf<"aerostack2"> = (vehicle, { frame }) => ({
   needs: [
     ...[TAKE_OFF, GO_TO, LAND].map(need.action),
     ...[ARM, OFFBOARD].map(need.service),

@@ -263,7 +263,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   };
 }
 
-export const mavros: StackOf<"mavros"> = (vehicle, { autopilot, prefix }, interfaces) => {
+export const stack: StackOf<"mavros"> = (vehicle, { autopilot, prefix }, interfaces) => {
   const names = namesOf(prefix, interfaces);
   const chosen = chosenPose(vehicle);
   return {
