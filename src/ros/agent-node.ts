@@ -12,7 +12,7 @@ import { echoOn } from "./echo.js";
 import { stampOf, teamNamespace, token, trigger } from "./graph.js";
 import { guardLink } from "./guard-link.js";
 import { RosNode } from "./node.js";
-import { type Act, ifOpen, offer } from "./operator-services.js";
+import { type Handler, ifOpen, offer } from "./operator-services.js";
 import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
 import { tracePublisher } from "./trace.js";
@@ -41,7 +41,7 @@ export interface AgentNode {
   /** Another radio on the same node. */
   radioFor(station: Station): Radio;
   /** Offers the service `muster/VERB`. */
-  offer(verb: Verb, act: Act): void;
+  offer(verb: Verb, act: Handler): void;
   /** Why its vehicle cannot be given work. */
   problem(): string | undefined;
   /** Resolves when its vehicle has landed or stopped, or does not answer. */

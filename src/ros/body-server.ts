@@ -39,7 +39,7 @@ interface Attempt {
 }
 
 export class BodyServer {
-  private readonly life = randomInt(1, 2 ** 32);
+  private readonly incarnation = randomInt(1, 2 ** 32);
   private readonly attempts = new Map<string, Attempt>();
   private readonly subscription = new Subscription();
   private readonly states;
@@ -59,7 +59,7 @@ export class BodyServer {
     this.percepts = node.publisher(names.percepts);
     this.whereabouts = node.publisher(names.whereabouts);
     serveAction(node, names.perform, {
-      accepts: ({ lease, args }) => lease.life === this.life && valuesOf(args) !== "malformed",
+      accepts: ({ lease, args }) => lease.life === this.incarnation && valuesOf(args) !== "malformed",
       begin: (goal, served) => this.begin(goal, served),
     });
     node.serve(names.hold, ({ id, held, lease }) => {
@@ -73,7 +73,7 @@ export class BodyServer {
     this.subscription.add(
       interval(STATE_PERIOD_MS).subscribe(() => {
         this.announce();
-        this.greetNewcomers();
+        this.resendToNewListeners();
         for (const attempt of this.attempts.values()) this.feedBack(attempt);
       }),
     );
@@ -115,7 +115,7 @@ export class BodyServer {
   private grant({ life, issued_ms, until_ms }: Lease): void {
     const nowMs = performance.now();
     // A true lease is never issued in the future. One that claims so would outrank every later one.
-    if (life !== this.life || !(issued_ms >= this.leaseIssuedMs && issued_ms <= nowMs)) return;
+    if (life !== this.incarnation || !(issued_ms >= this.leaseIssuedMs && issued_ms <= nowMs)) return;
     this.leaseIssuedMs = issued_ms;
     this.body.lease(until_ms > nowMs ? until_ms - nowMs : 0);
   }
@@ -149,11 +149,11 @@ export class BodyServer {
 
   private announce(): void {
     const { unfit } = this.body.status();
-    const state = { life: this.life, clock_ms: performance.now(), fit: !unfit, because: unfit ?? "" };
+    const state = { life: this.incarnation, clock_ms: performance.now(), fit: !unfit, because: unfit ?? "" };
     for (const topic of this.states) topic.publish(state);
   }
 
-  private greetNewcomers(): void {
+  private resendToNewListeners(): void {
     const listeners = this.percepts.subscribers();
     if (listeners > this.listeners) this.body.greet();
     this.listeners = listeners;

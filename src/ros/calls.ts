@@ -4,7 +4,7 @@ import { callsOf } from "../language/fleet/index.js";
 import { conform, type Interfaces } from "../language/fleet/messages.js";
 import type { Call, CallInstruction, Vehicle } from "../model/fleet.js";
 import { type Caller, type Reply, Unable } from "../motion/driver.js";
-import { GoalBoard } from "./goal-board.js";
+import { GoalTracker } from "./goal-tracker.js";
 import { ANSWER_MS, Goals, unanswered } from "./goals.js";
 import { need, type Need } from "./needs.js";
 import { discovered, RELIABLE, type RosNode } from "./node.js";
@@ -21,8 +21,8 @@ export const callNeeds = (vehicle: Vehicle): Need[] =>
 /** For the watchdog. Gives what cancels the goals that a guard has left with the vehicle's bound actions. */
 export function goalCanceller(node: RosNode, vehicle: Vehicle): () => void {
   const actions = new Map(callsOf(vehicle).flatMap((call) => (call.via === "action" ? [[call.name, call]] : [])));
-  const boards = [...actions.values()].map((action) => new GoalBoard(node, action));
-  return () => boards.forEach((board) => board.cancel(board.musters));
+  const trackers = [...actions.values()].map((action) => new GoalTracker(node, action));
+  return () => trackers.forEach((tracker) => tracker.cancel(tracker.musters));
 }
 
 function connect(node: RosNode, { via, name, type }: Call, watchdog?: WatchdogStops): Send {
@@ -46,7 +46,7 @@ function connect(node: RosNode, { via, name, type }: Call, watchdog?: WatchdogSt
   const goals = new Goals(node, { name, type });
   return async (message, abandoned) => {
     for (;;) {
-      const { ending, result } = await goals.pursue(message, abandoned);
+      const { ending, result } = await goals.execute(message, abandoned);
       if (ending !== "canceled" || !(await watchdog?.explains())) return { status: ending, body: result };
     }
   };

@@ -16,7 +16,7 @@ import { encoderOf } from "../record/ros/cdr.js";
 import { schemaOf, shipped } from "../record/ros/definitions.js";
 import { teamNamespace, trigger } from "./graph.js";
 import { RosNode } from "./node.js";
-import { type Act, ifOpen, offer } from "./operator-services.js";
+import { type Handler, ifOpen, offer } from "./operator-services.js";
 
 /** The `joy` node repeats itself twenty times a second unless told not to. */
 const GAMEPAD_SILENT_MS = 2000;
@@ -41,7 +41,7 @@ export async function openControlNode({ control, mission, news$, gamepad, say }:
     say(`${verb}: ${describeOutcome(outcome)}`);
     return requireComplete(outcome);
   };
-  const aboutTeam = (verb: Verb, act: Act) => offer(node, trigger(verb), ifOpen(fleet, verb, act));
+  const aboutTeam = (verb: Verb, act: Handler) => offer(node, trigger(verb), ifOpen(fleet, verb, act));
   const aboutRobot = (verb: Verb, order: (robot: string) => Promise<Outcome>) =>
     offer<{ robot: string }>(
       node,

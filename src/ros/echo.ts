@@ -14,7 +14,7 @@ export function echoOn(node: RosNode): Outlet {
       const topic = { name, type, qos: { depth: 10, reliable: true, latched } };
       // Only goals are recorded in the middle of a hand-off, and putting off the rest would cost more than it saves.
       if (type === TYPES.goals) {
-        const publish = node.unhurriedPublisher(topic);
+        const publish = node.deferredPublisher(topic);
         senders.set(name, (cdr) => publish(() => cdr));
       } else {
         const publisher = node.publisher(topic);

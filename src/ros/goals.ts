@@ -37,7 +37,7 @@ export class Goals<Result> {
   }
 
   /** Sees the goal to its end, or fails with `Unable`. It is cancelled if it is `abandoned` or given up first. */
-  async pursue(goal: unknown, abandoned: AbortSignal): Promise<Ended<Result>> {
+  async execute(goal: unknown, abandoned: AbortSignal): Promise<Ended<Result>> {
     const { name } = this.action;
     // Some servers stop whatever is running when any goal is cancelled.
     await this.withdrawn();

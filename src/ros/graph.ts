@@ -6,12 +6,14 @@ import { LATCHED, RELIABLE, type Service, type Topic } from "./node.js";
 export { type Stamp, msOf, stampOf, teamNamespace, token, within } from "../record/ros/names.js";
 
 export interface Lease {
+  /** The incarnation of the vehicle's process. */
   readonly life: number;
   readonly issued_ms: number;
   readonly until_ms: number;
 }
 
 export interface VehicleState {
+  /** The incarnation of the vehicle's process. */
   readonly life: number;
   readonly clock_ms: number;
   readonly fit: boolean;

@@ -27,7 +27,8 @@ export function rivalInspector(node: RosNode, namespace: string): () => Check[] 
   // DDS goes on listing a guard that was killed, so only those that still speak count.
   node.listen(STATE).subscribe(({ life }) => heardMs.set(life, performance.now()));
   return () => {
-    for (const [life, atMs] of heardMs) if (performance.now() - atMs > 4 * STATE_PERIOD_MS) heardMs.delete(life);
+    for (const [incarnation, atMs] of heardMs)
+      if (performance.now() - atMs > 4 * STATE_PERIOD_MS) heardMs.delete(incarnation);
     const rival = `another guard serves ${namespace} in this ROS domain: stop it, or give the vehicle another \`domain\``;
     return heardMs.size > 1 ? [failed("namespace", rival)] : [];
   };

@@ -106,7 +106,7 @@ export class RosNode {
   private readonly topics = new Map<string, Observable<unknown>>();
   private readonly unsent: (() => void)[] = [];
   private readonly dropped: object[] = [];
-  private readonly alarm: { trigger(): void };
+  private readonly wakeUp: { trigger(): void };
 
   static async open(options: NodeOptions): Promise<RosNode> {
     const rcl = loadRcl();
@@ -135,7 +135,7 @@ export class RosNode {
     private readonly context: RclContext,
     private readonly node: RclNode,
   ) {
-    this.alarm = node.createGuardCondition(() => (this.dropped.length = 0));
+    this.wakeUp = node.createGuardCondition(() => (this.dropped.length = 0));
     node.spin(SPIN_MS);
   }
 
@@ -146,7 +146,7 @@ export class RosNode {
 
   /** Adds or removes an entity. That needs a lock which the waiting thread holds until it is woken. */
   alter<Entity>(change: (node: RclNode, rcl: Rcl) => Entity): Entity {
-    this.alarm.trigger();
+    this.wakeUp.trigger();
     return change(this.node, this.rcl);
   }
 
@@ -169,7 +169,7 @@ export class RosNode {
   }
 
   /** For what only onlookers want: it is sent in order, once the work at hand is done, so that it delays no hand-off. */
-  unhurriedPublisher<Message>(topic: Topic<Message>): (compose: () => Message) => void {
+  deferredPublisher<Message>(topic: Topic<Message>): (compose: () => Message) => void {
     const publisher = this.publisher(topic);
     return (compose) => {
       if (this.unsent.push(() => publisher.publish(compose())) === 1) setImmediate(() => this.sendUnsent());
@@ -203,14 +203,14 @@ export class RosNode {
     }));
   }
 
-  /** A caller who still waits when the node closes is sent `farewell`, if there is one. */
+  /** A caller who still waits when the node closes is sent `lastResponse`, if there is one. */
   serve<Request, Response>(
     service: Service<Request, Response>,
     answer: (request: Request) => Response | Promise<Response>,
-    farewell?: Response,
+    lastResponse?: Response,
   ): void {
-    const farewell$ = this.leaving$.pipe(map(() => farewell));
-    const reply = (request: Request) => firstValueFrom(race(Promise.resolve(answer(request)), farewell$));
+    const lastResponse$ = this.leaving$.pipe(map(() => lastResponse));
+    const reply = (request: Request) => firstValueFrom(race(Promise.resolve(answer(request)), lastResponse$));
     this.alter((node) => node.createService(service.type, service.name, reply));
   }
 

@@ -6,10 +6,10 @@ import type { TriggerReply } from "./graph.js";
 import type { RosNode, Service } from "./node.js";
 
 /** Gives words for the caller, or throws `Refused`. */
-export type Act<Request = object> = (request: Request) => string | Promise<string>;
+export type Handler<Request = object> = (request: Request) => string | Promise<string>;
 
 /** No team key covers a service, so on a real fleet only a stop is obeyed until the fleet file says otherwise. */
-export function ifOpen<Request>(fleet: Fleet, verb: Verb, act: Act<Request>): Act<Request> {
+export function ifOpen<Request>(fleet: Fleet, verb: Verb, act: Handler<Request>): Handler<Request> {
   if (fleet.openServices || isStop(verb)) return act;
   return () => {
     throw new Refused(
@@ -18,7 +18,7 @@ export function ifOpen<Request>(fleet: Fleet, verb: Verb, act: Act<Request>): Ac
   };
 }
 
-export function offer<Request>(node: RosNode, service: Service<Request, TriggerReply>, act: Act<Request>): void {
+export function offer<Request>(node: RosNode, service: Service<Request, TriggerReply>, act: Handler<Request>): void {
   const answer = async (request: Request) => {
     try {
       return { success: true, message: await act(request) };

@@ -77,7 +77,7 @@ export class RemoteBody implements Body {
         .subscribe((message) => this.reports.next((this.whereabouts = whereaboutsReport(message)))),
     );
     this.reports$ = defer(() => {
-      const standing = [this.whereabouts, this.trouble === undefined ? undefined : this.fitness()];
+      const standing = [this.whereabouts, this.trouble === undefined ? undefined : this.health()];
       return this.reports.pipe(startWith(...standing.filter((report) => report !== undefined)));
     });
   }
@@ -188,7 +188,7 @@ export class RemoteBody implements Body {
     else this.end(attempt, result, ended.because, outputs);
   }
 
-  /** A goal of an earlier life has to be adopted before ROS lets it be cancelled. */
+  /** A goal of an earlier incarnation has to be adopted before ROS lets it be cancelled. */
   private async withdraw(attempt: Attempt, deadline: AbortSignal): Promise<void> {
     if (!attempt.sent) await this.send(attempt, true, deadline);
     await attempt.sent?.cancel(deadline);
@@ -255,10 +255,10 @@ export class RemoteBody implements Body {
   private setTrouble(trouble: string | undefined): void {
     const changed = (trouble === undefined) !== (this.trouble === undefined);
     this.trouble = trouble;
-    if (changed) this.reports.next(this.fitness());
+    if (changed) this.reports.next(this.health());
   }
 
-  private fitness(): Report {
+  private health(): Report {
     const because = this.trouble;
     return because === undefined ? { kind: "fitness", fit: true } : { kind: "fitness", fit: false, because };
   }

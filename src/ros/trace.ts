@@ -17,7 +17,7 @@ const topic = (team: string): Topic<DecisionMessage> => ({
 });
 
 export function tracePublisher(node: RosNode, team: string, agent: AgentName) {
-  const publish = node.unhurriedPublisher(topic(team));
+  const publish = node.deferredPublisher(topic(team));
   return (event: Decision | Incident, atMs = wallMs()): void =>
     publish(() => decisionMessage(stampOf(atMs), agent, event));
 }

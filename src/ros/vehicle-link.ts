@@ -19,7 +19,7 @@ export class VehicleLink {
   state: VehicleState | undefined;
   private readonly subscription = new Subscription();
   private readonly leases;
-  private reading = { life: 0, clockMs: 0, atMs: 0 };
+  private reading = { incarnation: 0, clockMs: 0, atMs: 0 };
   private leaseEndsMs = 0;
   private withheld = false;
   private periodsLeft: number;
@@ -54,7 +54,7 @@ export class VehicleLink {
     const nowMs = performance.now();
     const issuedMs = this.vehicleClockMs(nowMs);
     const forMs = this.withheld ? 0 : Math.max(this.leaseEndsMs - nowMs, 0);
-    return { life: this.reading.life, issued_ms: issuedMs, until_ms: issuedMs + forMs };
+    return { life: this.reading.incarnation, issued_ms: issuedMs, until_ms: issuedMs + forMs };
   }
 
   /** Withdraws the lease until `restore`, so that a vehicle which was only frozen does not take its goals up again. */
@@ -75,7 +75,7 @@ export class VehicleLink {
   }
 
   private renew(): void {
-    if (this.reading.life !== 0) this.leases.publish(this.lease());
+    if (this.reading.incarnation !== 0) this.leases.publish(this.lease());
   }
 
   /** Never ahead of the true reading, since a state can only be late. */
@@ -85,10 +85,10 @@ export class VehicleLink {
 
   private hear(state: VehicleState): void {
     const atMs = performance.now();
-    const sameLife = state.life === this.reading.life;
-    if (!sameLife && this.state) this.lose("its vehicle's server was restarted");
-    const clockMs = sameLife ? Math.max(state.clock_ms, this.vehicleClockMs(atMs)) : state.clock_ms;
-    this.reading = { life: state.life, clockMs, atMs };
+    const sameIncarnation = state.life === this.reading.incarnation;
+    if (!sameIncarnation && this.state) this.lose("its vehicle's server was restarted");
+    const clockMs = sameIncarnation ? Math.max(state.clock_ms, this.vehicleClockMs(atMs)) : state.clock_ms;
+    this.reading = { incarnation: state.life, clockMs, atMs };
     // If this was its last word, it may work on until its lease ends, and nobody else may have its goal before then.
     const leasedMs = Math.min(this.leaseEndsMs - atMs + STATE_PERIOD_MS, LONGEST_WAIT_MS);
     this.periodsLeft = Math.ceil(Math.max(this.silenceMs, leasedMs) / STATE_PERIOD_MS);

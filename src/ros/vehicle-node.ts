@@ -25,17 +25,17 @@ import { DdsRadio } from "./radio.js";
 import { VehicleRecording } from "./recording.js";
 import { sensorTopic } from "./sensor-topic.js";
 import { tracePublisher } from "./trace.js";
-import { type Post, Watchdog } from "./watchdog.js";
+import { type WatchdogConfig, Watchdog } from "./watchdog.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
 
-interface Line extends Pick<Tuning, "connection" | "notice"> {
+interface VehicleOptions extends Pick<Tuning, "connection" | "notice"> {
   readonly edition: string;
   readonly onIncident?: (incident: object) => void;
   /** A real vehicle's guard has both of these. */
-  readonly memory?: GuardPorts["memory"] & { inspect(): Check[] };
-  readonly post?: Pick<Post, "guardFile" | "hosted">;
+  readonly memory: (GuardPorts["memory"] & { inspect(): Check[] }) | undefined;
+  readonly watchdogConfig: Pick<WatchdogConfig, "guardFile" | "hosted"> | undefined;
 }
 
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
@@ -43,7 +43,7 @@ export async function serveVehicle(
   fleet: Fleet,
   vehicle: Vehicle,
   stopped: AbortSignal,
-  { connection, edition, notice, onIncident, memory, post }: Line,
+  { connection, edition, notice, onIncident, memory, watchdogConfig }: VehicleOptions,
   record?: LiveOptions,
 ): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
@@ -74,9 +74,9 @@ export async function serveVehicle(
     const wall = realClock();
     const clock = gazebo ?? wall;
     const stack = await stackOf(vehicle, interfaces);
-    if (post && stack?.standBy) {
+    if (watchdogConfig && stack?.standBy) {
       watchdog = new Watchdog(
-        { ...post, vehicle, origin: fleet.origin },
+        { ...watchdogConfig, vehicle, origin: fleet.origin },
         {
           ours: () => guard?.status().takenOver === undefined,
           stopped() {

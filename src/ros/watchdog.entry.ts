@@ -6,7 +6,7 @@ import { goalCanceller } from "./calls.js";
 import { installedInterfaces } from "./definitions.js";
 import { stackOf } from "./drivers/index.js";
 import { RosNode } from "./node.js";
-import { type FromWatchdog, type Post, type ToWatchdog, WATCHDOG_NODE } from "./watchdog.js";
+import { type FromWatchdog, type WatchdogConfig, type ToWatchdog, WATCHDOG_NODE } from "./watchdog.js";
 
 const TICK_MS = 50;
 /** Leaves part of a second for the stop to reach the vehicle. */
@@ -20,12 +20,12 @@ let ours = true;
 let gone = false;
 /** Since the last heartbeat. Time in which this process too was held up, as when the machine stalls, counts little. */
 let silentMs = 0;
-let posted = false;
+let configured = false;
 
 const tell = (news: FromWatchdog) =>
   new Promise((resolve) => (process.connected ? process.send!(news, resolve) : resolve(undefined)));
 
-function isReplaced({ guardFile }: Post, guardPid: number): boolean {
+function isReplaced({ guardFile }: WatchdogConfig, guardPid: number): boolean {
   try {
     return readFileSync(guardFile, "utf8") !== String(guardPid);
   } catch {
@@ -33,8 +33,8 @@ function isReplaced({ guardFile }: Post, guardPid: number): boolean {
   }
 }
 
-async function watch(post: Post, guardPid: number): Promise<void> {
-  const { vehicle, origin, hosted } = post;
+async function watch(config: WatchdogConfig, guardPid: number): Promise<void> {
+  const { vehicle, origin, hosted } = config;
   const node = await RosNode.open({ name: WATCHDOG_NODE, namespace: vehicle.namespace, domain: vehicle.rosDomain });
   const stack = (await stackOf(vehicle, installedInterfaces()))!;
   const halt = stack.standBy!({ node, vehicle, clock: realClock(), origin });
@@ -60,8 +60,8 @@ async function watch(post: Post, guardPid: number): Promise<void> {
     if (hosted && silentMs >= KILL_MS && process.ppid === guardPid) process.kill(guardPid, "SIGKILL");
   }
 
-  if (!ours || isReplaced(post, guardPid)) return node.close();
-  if (!stack.standsByUntilRelieved) setInterval(() => isReplaced(post, guardPid) && process.exit(), TICK_MS);
+  if (!ours || isReplaced(config, guardPid)) return node.close();
+  if (!stack.standsByUntilRelieved) setInterval(() => isReplaced(config, guardPid) && process.exit(), TICK_MS);
   await Promise.race([stopping ?? stop(), sleep(LONGEST_STOP_MS)]);
   await sleep(FLUSH_MS);
   await node.close();
@@ -69,13 +69,13 @@ async function watch(post: Post, guardPid: number): Promise<void> {
 
 process.on("message", (message: ToWatchdog) => {
   if (message.kind === "beat") [silentMs, ours] = [0, message.ours];
-  else if (message.kind === "post") {
-    posted = true;
-    void watch(message.post, message.guardPid)
+  else if (message.kind === "config") {
+    configured = true;
+    void watch(message.config, message.guardPid)
       .catch((error: Error) => tell({ kind: "failed", because: error.message }))
       .then(() => process.exit());
   } else [gone, ours] = [true, ours && message.kind === "dying"];
 });
-process.on("disconnect", () => (posted ? (gone = true) : process.exit()));
+process.on("disconnect", () => (configured ? (gone = true) : process.exit()));
 // A service manager signals all of a unit's processes at once, and the guard has yet to land.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => undefined);

@@ -12,7 +12,7 @@ const BEAT_MS = 100;
 const RESTART_MS = 1000;
 const DISMISSAL_MS = 2000;
 
-export interface Post {
+export interface WatchdogConfig {
   readonly vehicle: Vehicle;
   readonly origin: Origin | undefined;
   /** A file that holds the process id of the vehicle's latest guard, so that an earlier one's watchdog stands down. */
@@ -22,7 +22,7 @@ export interface Post {
 }
 
 export type ToWatchdog =
-  | { readonly kind: "post"; readonly post: Post; readonly guardPid: number }
+  | { readonly kind: "config"; readonly config: WatchdogConfig; readonly guardPid: number }
   /** `ours` is false while a pilot or a failsafe has the vehicle. */
   | { readonly kind: "beat"; readonly ours: boolean }
   | { readonly kind: "dying" | "dismissed" };
@@ -49,7 +49,7 @@ export class Watchdog {
 
   /** Must be made before the guard commands anything. */
   constructor(
-    private readonly post: Post,
+    private readonly config: WatchdogConfig,
     private readonly watched: Watched,
   ) {
     this.stops.changes$.subscribe((underWay) => underWay || this.over || watched.stopped());
@@ -89,7 +89,7 @@ export class Watchdog {
   private start(): void {
     let cause: string | undefined;
     try {
-      writeFileSync(this.post.guardFile, String(process.pid));
+      writeFileSync(this.config.guardFile, String(process.pid));
     } catch (error) {
       return this.fail((error as Error).message);
     }
@@ -110,7 +110,7 @@ export class Watchdog {
     });
     child.on("error", ({ message }) => (cause = message));
     child.on("close", (status, signal) => this.fail(cause ?? `it ended with ${signal ?? `status ${status}`}`));
-    this.tell({ kind: "post", post: this.post, guardPid: process.pid });
+    this.tell({ kind: "config", config: this.config, guardPid: process.pid });
   }
 
   private fail(because: string): void {

@@ -2,7 +2,7 @@
 import { CdrWriter } from "@foxglove/cdr";
 import { describe, expect, it } from "vitest";
 import { Estimator, SPHERE_M } from "../../src/ros/drivers/estimator.js";
-import { along, curveTo, isTame, resting } from "../../src/ros/drivers/polynomial.js";
+import { along, curveTo, isWithinLimits, resting } from "../../src/ros/drivers/polynomial.js";
 import { linksIn, TfTree } from "../../src/ros/drivers/tf.js";
 import { compileFolder } from "../support/compile.js";
 
@@ -78,9 +78,9 @@ describe("a Crazyflie's curve", () => {
       const old = curveTo(resting(at(0)), first, limits);
       for (let share = 0.05; share < 1.01; share += 0.05) {
         const curve = curveTo(along(old, share * old.durationS), second, limits);
-        verdicts.add(isTame(curve, limits));
-        if (share > 0.99) expect(isTame(curve, limits)).toBe(true);
-        if (!isTame(curve, limits)) continue;
+        verdicts.add(isWithinLimits(curve, limits));
+        if (share > 0.99) expect(isWithinLimits(curve, limits)).toBe(true);
+        if (!isWithinLimits(curve, limits)) continue;
         for (const { position, velocity } of trace(curve)) {
           expect(Math.abs(velocity.x)).toBeLessThan(0.54);
           expect(position.x).toBeGreaterThan(curve.from.position.x - 0.03);

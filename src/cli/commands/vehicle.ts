@@ -72,7 +72,7 @@ export function define(command: Command): void {
           notice: warn,
           onIncident: options.json ? printJson : undefined,
           memory: fleet.real ? new GuardMemory(kept("json")) : undefined,
-          post: fleet.real ? { guardFile: kept("pid"), hosted: options.deployed !== undefined } : undefined,
+          watchdogConfig: fleet.real ? { guardFile: kept("pid"), hosted: options.deployed !== undefined } : undefined,
         };
         return serveVehicle(fleet, vehicle, stopped, line, record);
       });

@@ -5,7 +5,7 @@ import { fromSite } from "../../geometry/frames.js";
 import { atHeight, distanceM } from "../../geometry/shapes.js";
 import type { Frame, Point } from "../../model/fleet.js";
 import { type BatteryReading, type Check, type Driver, type Fix, type Motion, Unable } from "../../motion/driver.js";
-import { GoalBoard } from "../goal-board.js";
+import { GoalTracker } from "../goal-tracker.js";
 import { ANSWER_MS, Goals, GoalRefused } from "../goals.js";
 import { need, optional } from "../needs.js";
 import { LATEST, type Publisher, RELIABLE, type Topic } from "../node.js";
@@ -21,7 +21,7 @@ import {
   trackPose,
 } from "./context.js";
 import { ignore, motion, Progress, serviceClient, inTime } from "./motion.js";
-import { Quiet, silences, Takeover } from "./watch.js";
+import { SilenceTimer, silences, Takeover } from "./watch.js";
 
 interface Info {
   readonly connected: boolean;
@@ -79,9 +79,9 @@ class Aerostack2 implements Driver {
   readonly silence$: Observable<string | false>;
   private readonly frame: Frame;
   private readonly takeover = new Takeover();
-  private readonly boards: readonly GoalBoard[];
+  private readonly trackers: readonly GoalTracker[];
   /** Since any behaviour last gave feedback. */
-  private readonly idle: Quiet;
+  private readonly idle: SilenceTimer;
   private readonly events: ReturnType<typeof serviceClient>;
   private readonly progress: Progress;
   private readonly goals: Record<"takeOff" | "goTo" | "land", Goals<unknown>>;
@@ -89,7 +89,7 @@ class Aerostack2 implements Driver {
   private readonly alerts: Publisher<object>;
   private info: Info | undefined;
   /** The take-off or landing under way, which outlives the motion that began it. */
-  private passage: Promise<void> | undefined;
+  private transition: Promise<void> | undefined;
   /** Ends when the last take-off has left the ground, or has been undone. */
   private setOut: Promise<unknown> = Promise.resolve();
   /** Whether Muster has asked for the flight under way to end. */
@@ -115,16 +115,16 @@ class Aerostack2 implements Driver {
     this.events = serviceClient(context, EVENTS);
     this.pilot$ = this.takeover.pilot$;
     node.listen(INFO).subscribe((info) => this.hear(info));
-    const quiet = new Quiet(node, node.listen(INFO));
+    const quiet = new SilenceTimer(node, node.listen(INFO));
     this.silence$ = silences(
       node,
       () =>
         (quiet.lost(Math.max(SILENT_MS, vehicle.pose.timeoutMs)) && "Aerostack2 is silent") ||
         (this.info?.connected === false && "Aerostack2 is not connected to it"),
     );
-    this.boards = [TAKE_OFF, GO_TO, LAND, FOLLOW].map((action) => new GoalBoard(node, action));
-    this.idle = new Quiet(node, merge(...this.boards.map(({ feedback$ }) => feedback$)));
-    for (const { action, begun$ } of this.boards) {
+    this.trackers = [TAKE_OFF, GO_TO, LAND, FOLLOW].map((action) => new GoalTracker(node, action));
+    this.idle = new SilenceTimer(node, merge(...this.trackers.map(({ feedback$ }) => feedback$)));
+    for (const { action, begun$ } of this.trackers) {
       begun$.subscribe(({ sender }) => {
         if (sender === "somebody else") this.takeover.commanded(`somebody else has given ${action.name} a goal`);
         if (sender === "muster" && action === LAND) this.descending = true;
@@ -134,7 +134,7 @@ class Aerostack2 implements Driver {
 
   /** Only its own landing takes Aerostack2 out of `flying`. */
   airborne(): boolean | undefined {
-    if (this.passage) return true;
+    if (this.transition) return true;
     return this.info?.armed && (this.state === STATE.emergency ? this.aloft : this.state >= STATE.takingOff);
   }
 
@@ -167,7 +167,7 @@ class Aerostack2 implements Driver {
 
   hold(): Motion {
     return this.motion(async (signal) => {
-      const climbing = this.passage !== undefined && !this.descending;
+      const climbing = this.transition !== undefined && !this.descending;
       await this.stopped(signal);
       // One of its plugins counts the height from the ground, and climbs on after a take-off that counted from zero.
       const fix = climbing && this.progress.fresh();
@@ -197,7 +197,7 @@ class Aerostack2 implements Driver {
 
   takeBack(): string | undefined {
     const { armed = false, offboard = false } = this.info ?? {};
-    const busy = this.idle.ms < SILENT_MS && this.boards.some(({ others }) => others.length > 0);
+    const busy = this.idle.ms < SILENT_MS && this.trackers.some(({ others }) => others.length > 0);
     return this.takeover.takeBack(
       (this.state === STATE.emergency && EMERGENCY) ||
         (busy && "Aerostack2 is still working on somebody else's goal") ||
@@ -293,7 +293,7 @@ class Aerostack2 implements Driver {
       () => this.state === STATE.flying,
       giveUp.signal,
     );
-    const over = () => !this.passage || this.state === STATE.flying;
+    const over = () => !this.transition || this.state === STATE.flying;
     await inTime(allowedMs(byM, takeoff_speed), () => over() || (this.pose()?.z ?? 0) > topM, node.closed);
     if (over()) return rising;
     giveUp.abort();
@@ -301,7 +301,7 @@ class Aerostack2 implements Driver {
   }
 
   private async passed(limitMs: number, signal: AbortSignal): Promise<void> {
-    if (!(await inTime(limitMs, () => !this.passage, signal))) throw new Unable("Aerostack2's landing does not end");
+    if (!(await inTime(limitMs, () => !this.transition, signal))) throw new Unable("Aerostack2's landing does not end");
   }
 
   private endTravel(): void {
@@ -319,9 +319,9 @@ class Aerostack2 implements Driver {
   private async stopped(signal: AbortSignal): Promise<void> {
     this.endTravel();
     // An earlier guard, or a call, may have left a goal running.
-    for (const board of this.boards.filter(({ action }) => action === GO_TO || action === FOLLOW)) {
-      board.cancel(
-        board.active.filter(({ sender }) => sender === "muster" || (sender !== "this process" && this.takeover.lent)),
+    for (const tracker of this.trackers.filter(({ action }) => action === GO_TO || action === FOLLOW)) {
+      tracker.cancel(
+        tracker.active.filter(({ sender }) => sender === "muster" || (sender !== "this process" && this.takeover.lent)),
       );
     }
     await this.goals.goTo.withdrawn();
@@ -330,12 +330,12 @@ class Aerostack2 implements Driver {
 
   private pass(which: "takeOff" | "land", goal: object, shown: () => boolean, abandoned: AbortSignal): Promise<void> {
     const run = async () => {
-      await this.behave(which, goal, abandoned, abandoned);
+      await this.runBehaviour(which, goal, abandoned, abandoned);
       await inTime(ANSWER_MS, shown, this.context.node.closed);
     };
-    this.passage = run().finally(() => (this.passage = undefined));
-    this.passage.catch(ignore);
-    return this.passage;
+    this.transition = run().finally(() => (this.transition = undefined));
+    this.transition.catch(ignore);
+    return this.transition;
   }
 
   private async travel(to: Point, wantedMps: number, yawRad: number | undefined, signal: AbortSignal): Promise<void> {
@@ -347,16 +347,21 @@ class Aerostack2 implements Driver {
       yaw: { mode: yawRad === undefined ? YAW.keep : YAW.fixed, angle },
       max_speed: Math.min(wantedMps, climbableMps || Infinity),
     };
-    await this.behave("goTo", goal, signal, this.travelling.signal);
+    await this.runBehaviour("goTo", goal, signal, this.travelling.signal);
     // It reports success while still short, whichever way it faces, and carries on.
     await this.progress.until(() => this.progress.at(to, yawRad), "its target", signal);
   }
 
-  private async behave(which: keyof typeof this.goals, goal: object, signal: AbortSignal, abandoned: AbortSignal) {
+  private async runBehaviour(
+    which: keyof typeof this.goals,
+    goal: object,
+    signal: AbortSignal,
+    abandoned: AbortSignal,
+  ) {
     for (let tries = 1; ; tries++) {
       signal.throwIfAborted();
       try {
-        const { ending } = await this.goals[which].pursue(goal, abandoned);
+        const { ending } = await this.goals[which].execute(goal, abandoned);
         if (ending === "succeeded") return;
         if (which !== "goTo" || !(await this.context.watchdog?.explains()))
           throw new Unable(ending === "canceled" ? "somebody else replaced its goal" : "Aerostack2's behaviour failed");
@@ -371,7 +376,7 @@ class Aerostack2 implements Driver {
 /** Cancels a leg at once. A take-off has its time to end, and a landing runs on. */
 function standBy(context: DriverContext): () => Promise<void> {
   const { node } = context;
-  const [takeOff, ...legs] = [TAKE_OFF, GO_TO, FOLLOW].map((action) => new GoalBoard(node, action));
+  const [takeOff, ...legs] = [TAKE_OFF, GO_TO, FOLLOW].map((action) => new GoalTracker(node, action));
   const pose = trackPose(context, POSE, stackFrame(context.vehicle));
   return async () => {
     for (const leg of legs) leg.cancel(leg.musters);

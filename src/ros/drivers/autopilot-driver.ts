@@ -70,7 +70,7 @@ export class AutopilotDriver implements Driver {
     this.silence$ = silences(context.node, () => this.silence());
     autopilot.state$.subscribe((state) => this.observe(state));
     autopilot.sticks$?.subscribe(() => this.yieldToSticks());
-    autopilot.attend?.();
+    autopilot.requestStatus?.();
     poll(context.node, STREAM_MS, () => this.tick());
     context.node.closed.addEventListener("abort", () => this.work.abort());
   }

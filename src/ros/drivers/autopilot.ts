@@ -55,7 +55,7 @@ export interface Autopilot {
   /** What to look at when it is not heard. */
   readonly linkAdvice: string;
   /** Begins to ask for the messages and settings that it does not send unasked. */
-  attend?(): void;
+  requestStatus?(): void;
   /** Asks for its state now. */
   poll?(): void;
   steer(target: Target): void;

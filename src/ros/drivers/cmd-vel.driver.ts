@@ -18,7 +18,7 @@ import {
   trackPose,
 } from "./context.js";
 import { byMuster, CMD_VEL, moves, ODOM, STANDSTILL, TWIST, TWIST_STAMPED, twistOf, TwistTopic } from "./twist.js";
-import { Quiet, Takeover } from "./watch.js";
+import { SilenceTimer, Takeover } from "./watch.js";
 
 const POSE = poseTopic(ODOM.name, ODOM.type);
 /** Whoever has sent no velocity for this long has let go. */
@@ -75,7 +75,7 @@ function open(context: DriverContext, base: TwistTopic): Driver {
 
   const others$ = base.heard$.pipe(filter((twist) => !byMuster(twist)));
   const steering$ = merge(others$, base.joystick$).pipe(filter(moves));
-  const steered = new Quiet(node, steering$);
+  const steered = new SilenceTimer(node, steering$);
   steering$.subscribe(() => takeover.commanded("somebody else is sending it velocities"));
   others$.subscribe((twist) => {
     if (last && moves(twistOf(last)) && !moves(twist)) takeover.commanded("somebody else has told it to stop");

@@ -4,7 +4,7 @@ import type { Point } from "../../model/fleet.js";
 import type { Check } from "../../motion/driver.js";
 import { chosenPose, type DriverContext, type Source, stackFrame, trackPose } from "./context.js";
 import type { Stamped } from "./tf.js";
-import { poll, Quiet } from "./watch.js";
+import { poll, SilenceTimer } from "./watch.js";
 
 const SAMPLE_MS = 25;
 /** Two fixes that came this close together are of the same moment. */
@@ -16,7 +16,7 @@ const APART = { preflight: 1.5, flight: 3 };
 
 export class Tracking {
   /** Since the estimate last came. */
-  readonly quiet: Quiet;
+  readonly quiet: SilenceTimer;
   velocity: Point = STILL;
   private readonly estimate: () => Stamped | undefined;
   private readonly captured: () => Stamped | undefined;
@@ -32,7 +32,7 @@ export class Tracking {
     const mocap = { tf: { topic: "/tf", parent: "mocap", child: `${vehicle.namespace.slice(1)}_mocap` } };
     this.estimate = trackPose(context, own, frame);
     this.captured = chosenPose(vehicle) ? () => undefined : trackPose(context, mocap, frame);
-    this.quiet = new Quiet(node);
+    this.quiet = new SilenceTimer(node);
     let [heardMs, from] = [0, this.trusted];
     poll(node, SAMPLE_MS, () => {
       const estimate = this.estimate();

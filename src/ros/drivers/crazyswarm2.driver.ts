@@ -19,10 +19,10 @@ import {
 } from "./context.js";
 import { markedDuration, serviceCalls, setpointsOn, setpointTopics } from "./crazyswarm2-commands.js";
 import { Tracking } from "./crazyswarm2-tracking.js";
-import { ignore, insist, motion, Progress, serviceClient, inTime } from "./motion.js";
-import { along, braking, type Curve, curveTo, isTame, type Kinematics, resting } from "./polynomial.js";
+import { ignore, resendUntil, motion, Progress, serviceClient, inTime } from "./motion.js";
+import { along, braking, type Curve, curveTo, isWithinLimits, type Kinematics, resting } from "./polynomial.js";
 import type { Stamped } from "./tf.js";
-import { poll, Quiet, silences, Takeover } from "./watch.js";
+import { poll, SilenceTimer, silences, Takeover } from "./watch.js";
 
 const service = (name: string, type: string) => ({ name, type: `crazyflie_interfaces/srv/${type}` });
 const TAKE_OFF = service("takeoff", "Takeoff");
@@ -78,7 +78,7 @@ class Crazyflie implements Driver {
   private readonly frame: Frame;
   private readonly tracking: Tracking;
   private readonly takeover = new Takeover();
-  private readonly streamed: Quiet;
+  private readonly streamed: SilenceTimer;
   private readonly progress: Progress;
   private readonly calls: Record<"takeOff" | "goTo" | "land" | "arm" | "cut", ReturnType<typeof serviceClient>>;
   /** Zero where there is no status, as in the simulator. */
@@ -112,7 +112,7 @@ class Crazyflie implements Driver {
     status$.subscribe(({ supervisor_info }) => ([this.supervisor, this.reported] = [supervisor_info, true]));
     this.battery$ = batteryReadings(context, status$.pipe(map((status) => ({ volts: status.battery_voltage }))));
     this.pilot$ = this.takeover.pilot$;
-    const heard = new Quiet(node, status$);
+    const heard = new SilenceTimer(node, status$);
     const silent = () => Math.min(heard.ms, this.tracking.quiet.ms);
     const limitMs = Math.max(SILENT_MS, vehicle.pose.timeoutMs);
     this.silence$ = silences(node, () => silent() > limitMs && silent() < Infinity && "Crazyswarm2 is silent");
@@ -120,7 +120,7 @@ class Crazyflie implements Driver {
     this.silence$.subscribe(forget);
     watchdog?.changes$.subscribe(forget);
     const setpoints$ = setpointsOn(node, setpoints);
-    this.streamed = new Quiet(node, setpoints$);
+    this.streamed = new SilenceTimer(node, setpoints$);
     setpoints$.subscribe(() => this.taken("a pilot has taken over"));
     serviceCalls(node, vehicle.namespace.slice(1)).subscribe(({ service, by }) => {
       // A landing does nothing to a drone on the ground.
@@ -149,7 +149,7 @@ class Crazyflie implements Driver {
       const leastS = (PEAK * turnRad) / this.limits.turnRadps;
       const limits = { ...this.limits, speedMps };
       const next = () => curveTo(this.now(), to, limits, leastS);
-      while (!this.plan || (this.leftMs > 0 && !isTame(next(), limits))) {
+      while (!this.plan || (this.leftMs > 0 && !isWithinLimits(next(), limits))) {
         // A long curve begun from an unknown acceleration can swing metres wide.
         if (!this.plan) await this.brake(signal).then(() => this.ranOut(signal));
         // Meanwhile it flies on towards its last goal, where it would be at rest.
@@ -346,7 +346,7 @@ class Crazyflie implements Driver {
       await this.timed(this.calls.takeOff({ height: this.own(top).z, duration: durationOf(curve) }, signal));
       await inTime(LONGEST_CURVE_MS, () => this.rose(curve) || this.shouldHaveRisen(curve), signal);
     };
-    await insist(send, () => this.rose(curve), "it did not take off", signal).catch(async (error: unknown) => {
+    await resendUntil(send, () => this.rose(curve), "it did not take off", signal).catch(async (error: unknown) => {
       // It may be straining against something. A landing ends with its motors off.
       if (!signal.aborted && this.calls.land.available()) await this.descend(signal).catch(ignore);
       if (!signal.aborted) this.plan = undefined;

@@ -190,7 +190,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     return recent.map(([text]) => text).join("; ") || undefined;
   };
 
-  const attend = () => {
+  const requestStatus = () => {
     if (names.health) node.listen({ ...names.health, direct: true }).subscribe((it) => (health = it.sensors_health));
     const texts$ = node.listen(names.text).pipe(map(({ text }) => COMPLAINT.exec(text)?.[1]));
     merge(texts$, names.event ? node.listen(names.event).pipe(map(failedCheck)) : EMPTY)
@@ -242,7 +242,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     rivals$: merge(node.listen(names.target).pipe(filter(isRival)), ...names.rivals.map((topic) => node.listen(topic))),
     battery$: batteryReadings(context, firstBattery(context, names)),
     linkAdvice: "Check that MAVROS runs, its fcu_url and tgt_system, and the driver's prefix.",
-    attend,
+    requestStatus,
     poll: askState,
     steer({ pose: { yawRad: yaw, ...position }, velocity, acceleration }) {
       // ArduPilot would keep a velocity for GUID_TIMEOUT after the last setpoint. It stops at a position.

@@ -39,7 +39,7 @@ export async function inTime(limitMs: number, holds: () => boolean, signal: Abor
 }
 
 /** Sends a command that may be lost or ignored, once a second, until its effect shows. */
-export async function insist(send: () => unknown, done: () => boolean, failure: string, signal: AbortSignal) {
+export async function resendUntil(send: () => unknown, done: () => boolean, failure: string, signal: AbortSignal) {
   for (let tries = 0; tries < ANSWER_MS / 1000; tries++) {
     signal.throwIfAborted();
     await send();

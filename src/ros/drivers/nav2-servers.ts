@@ -1,6 +1,6 @@
 /** The servers of Nav2 that can move a robot, and how to stop it by whichever of them are left. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { GoalBoard } from "../goal-board.js";
+import { GoalTracker } from "../goal-tracker.js";
 import type { DriverContext } from "./context.js";
 import { CMD_VEL, STANDSTILL, TwistTopic } from "./twist.js";
 
@@ -12,29 +12,33 @@ const SMOOTHER = "cmd_vel_nav";
 const REPEAT_MS = 50;
 
 export class Nav2Servers {
-  readonly navigator: GoalBoard;
-  readonly controller: GoalBoard;
+  readonly navigator: GoalTracker;
+  readonly controller: GoalTracker;
   /** Those that take goals from people. Each works through the movers, and the waypoint follower through a navigator. */
-  readonly navigators: readonly GoalBoard[];
+  readonly navigators: readonly GoalTracker[];
   /** Those that send velocities. They carry on when the navigator that gave them their goal is dead. */
-  readonly movers: readonly GoalBoard[];
+  readonly movers: readonly GoalTracker[];
   readonly base: TwistTopic;
-  private readonly follower: GoalBoard;
+  private readonly follower: GoalTracker;
   private readonly smoother: TwistTopic;
 
   constructor(context: DriverContext) {
-    const board = (name: string, type: string) => new GoalBoard(context.node, action(name, type));
-    this.navigator = new GoalBoard(context.node, NAVIGATE);
-    this.follower = board("follow_waypoints", "FollowWaypoints");
-    this.navigators = [this.navigator, board("navigate_through_poses", "NavigateThroughPoses"), this.follower];
-    this.controller = board("follow_path", "FollowPath");
-    const behaviours = [board("spin", "Spin"), board("backup", "BackUp"), board("drive_on_heading", "DriveOnHeading")];
+    const tracker = (name: string, type: string) => new GoalTracker(context.node, action(name, type));
+    this.navigator = new GoalTracker(context.node, NAVIGATE);
+    this.follower = tracker("follow_waypoints", "FollowWaypoints");
+    this.navigators = [this.navigator, tracker("navigate_through_poses", "NavigateThroughPoses"), this.follower];
+    this.controller = tracker("follow_path", "FollowPath");
+    const behaviours = [
+      tracker("spin", "Spin"),
+      tracker("backup", "BackUp"),
+      tracker("drive_on_heading", "DriveOnHeading"),
+    ];
     this.movers = [this.controller, ...behaviours];
     this.base = new TwistTopic(context, CMD_VEL.name);
     this.smoother = new TwistTopic(context, SMOOTHER);
   }
 
-  get all(): GoalBoard[] {
+  get all(): GoalTracker[] {
     return [...this.navigators, ...this.movers];
   }
 
@@ -55,7 +59,7 @@ export class Nav2Servers {
   async halt(going: () => boolean, signal: AbortSignal): Promise<void> {
     for (let round = 0; going(); round++) {
       signal.throwIfAborted();
-      if (round % 4 === 0) for (const board of this.all) board.cancel(board.active);
+      if (round % 4 === 0) for (const tracker of this.all) tracker.cancel(tracker.active);
       this.smoother.send(STANDSTILL);
       this.base.send(STANDSTILL);
       await sleep(REPEAT_MS, undefined, { signal });

@@ -35,7 +35,7 @@ import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
 import { Nav2Settings } from "./nav2-settings.js";
 import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
 import { moves } from "./twist.js";
-import { poll, Quiet, silences, Takeover } from "./watch.js";
+import { poll, SilenceTimer, silences, Takeover } from "./watch.js";
 
 const PLAN: Topic<{ poses: { pose: { position: Point } }[] }> = {
   name: "plan",
@@ -68,7 +68,7 @@ interface Result {
   readonly error_msg?: string;
 }
 
-function complaint({ result }: Ended<Result>): string {
+function errorOf({ result }: Ended<Result>): string {
   const detail = [result.error_code && `error ${result.error_code}`, result.error_msg].filter(Boolean).join(": ");
   return `Nav2 could not get there${detail && ` (${detail})`}`;
 }
@@ -92,9 +92,9 @@ class Nav2 implements Driver {
   private readonly speedLimit: SpeedLimit;
   private readonly takeover = new Takeover();
   /** Since either server spoke, any goal had feedback, the base was told to move, and Muster last had it at work. */
-  private readonly quiet: Record<"navigator" | "controller" | "feedback" | "velocity" | "work", Quiet>;
+  private readonly quiet: Record<"navigator" | "controller" | "feedback" | "velocity" | "work", SilenceTimer>;
   /** The goals since the last stop. One that is replaced is not cancelled: the next pre-empts it, and the robot rolls on. */
-  private journey: AbortController | undefined;
+  private navigation: AbortController | undefined;
   /** Whether a call may have left goals of its own. */
   private called = false;
   private lostController = false;
@@ -119,15 +119,15 @@ class Nav2 implements Driver {
     controller.feedback$.subscribe(() => this.quiet.controller.ms > SILENT_MS && this.speedLimit.repeat());
     controller.begun$.subscribe(() => this.speedLimit.repeat());
     this.quiet = {
-      navigator: new Quiet(node, navigator.feedback$),
-      controller: new Quiet(node, controller.feedback$),
-      feedback: new Quiet(node, merge(...all.map(({ feedback$ }) => feedback$))),
-      velocity: new Quiet(node, merge(base.heard$, base.joystick$).pipe(filter(moves))),
-      work: new Quiet(node),
+      navigator: new SilenceTimer(node, navigator.feedback$),
+      controller: new SilenceTimer(node, controller.feedback$),
+      feedback: new SilenceTimer(node, merge(...all.map(({ feedback$ }) => feedback$))),
+      velocity: new SilenceTimer(node, merge(base.heard$, base.joystick$).pipe(filter(moves))),
+      work: new SilenceTimer(node),
     };
     this.pilot$ = this.takeover.pilot$;
     const silent$ = silences(node, () => this.silent()).pipe(share());
-    silent$.subscribe((words) => words && this.endJourney(new Silent(words)));
+    silent$.subscribe((words) => words && this.endNavigation(new Silent(words)));
     this.silence$ = silent$.pipe(
       debounce((words) => (words ? timer(HICCUP_MS) : of(0))),
       distinctUntilChanged(),
@@ -135,7 +135,7 @@ class Nav2 implements Driver {
     );
     this.watchServers();
     this.watchPeople();
-    node.listen(PLAN).subscribe(({ poses }) => this.vet(poses.map(({ pose }) => pose.position)));
+    node.listen(PLAN).subscribe(({ poses }) => this.checkPath(poses.map(({ pose }) => pose.position)));
   }
 
   goTo(to: Point, speedMps: number, yawRad?: number): Motion {
@@ -147,7 +147,7 @@ class Nav2 implements Driver {
       const going = AbortSignal.any([signal, stuck.signal]);
       this.whenStuck(signal).then((cause) => {
         stuck.abort(cause);
-        this.endJourney(cause);
+        this.endNavigation(cause);
       }, ignore);
       // Nav2 succeeds at the end of its path. That can be the path of the goal before, or end short of an obstacle.
       for (let before = Infinity; ;) {
@@ -160,20 +160,20 @@ class Nav2 implements Driver {
           throw new Unable(`Nav2 stopped ${shortM.toFixed(2)} m short: something is in the way`);
         before = shortM;
       }
-      this.endJourney();
+      this.endNavigation();
     });
   }
 
   hold(): Motion {
     return this.motion(async (signal) => {
-      this.endJourney();
+      this.endNavigation();
       await this.halt(signal);
       await this.progress.rest(signal);
     });
   }
 
   release(to: "call" | "nobody"): void {
-    this.endJourney();
+    this.endNavigation();
     this.called = to === "call";
     if (this.called) this.takeover.lend();
   }
@@ -205,16 +205,16 @@ class Nav2 implements Driver {
   /** Sees a goal to its end. It stops for a server that falls silent, and sets out again if that was only held up. */
   private async drive(to: Point, yawRad: number, speedMps: number, signal: AbortSignal): Promise<void> {
     for (;;) {
-      if (!this.journey) {
+      if (!this.navigation) {
         // Nav2 aborts a goal that comes while it is cancelling another.
         await this.goals.withdrawn();
         await inTime(HICCUP_MS, () => this.servers.navigator.musters.length === 0, signal);
       }
-      const journey = (this.journey ??= new AbortController());
+      const navigation = (this.navigation ??= new AbortController());
       // A controller told to go faster than it is tuned for may do so.
       this.speedLimit.set(Math.min(speedMps, this.settings.top?.mps ?? Infinity));
       try {
-        if (await this.navigate(to, yawRad, journey.signal, signal)) return;
+        if (await this.navigate(to, yawRad, navigation.signal, signal)) return;
       } catch (error) {
         if (!(error instanceof Silent)) throw error;
         await this.halt(signal);
@@ -224,15 +224,15 @@ class Nav2 implements Driver {
   }
 
   /** False if the watchdog ended the goal. */
-  private async navigate(to: Point, yawRad: number, journey: AbortSignal, signal: AbortSignal): Promise<boolean> {
+  private async navigate(to: Point, yawRad: number, navigation: AbortSignal, signal: AbortSignal): Promise<boolean> {
     const target = fromSite(this.frame, { ...to, yawRad });
     const pose = { position: { x: target.x, y: target.y, z: 0 }, orientation: quaternionOf(target.yawRad) };
     // A stamp of zero means the latest transform, whichever clock Nav2 runs on.
     const end = await this.goals
-      .pursue({ pose: { header: { frame_id: this.frameId }, pose } }, journey)
+      .execute({ pose: { header: { frame_id: this.frameId }, pose } }, navigation)
       .catch((error: unknown) => {
-        if (!journey.aborted) throw error;
-        throw journey.reason instanceof Unable ? journey.reason : new Unable("its Nav2 goal was given up");
+        if (!navigation.aborted) throw error;
+        throw navigation.reason instanceof Unable ? navigation.reason : new Unable("its Nav2 goal was given up");
       });
     signal.throwIfAborted();
     if (end.ending === "succeeded") return true;
@@ -242,13 +242,13 @@ class Nav2 implements Driver {
     if (byWatchdog) return false;
     if (end.ending === "canceled") this.takeover.report("somebody else has cancelled its Nav2 goal");
     else await sleep(STATUS_LAG_MS, undefined, { signal });
-    throw new Unable(complaint(end));
+    throw new Unable(errorOf(end));
   }
 
-  private endJourney(because?: Unable): void {
-    if (!this.journey) return;
-    this.journey.abort(because);
-    this.journey = undefined;
+  private endNavigation(because?: Unable): void {
+    if (!this.navigation) return;
+    this.navigation.abort(because);
+    this.navigation = undefined;
     this.speedLimit.lift();
   }
 
@@ -266,11 +266,11 @@ class Nav2 implements Driver {
   }
 
   /** Nav2's planner does not know the fence. */
-  private vet(path: readonly Point[]): void {
-    if (!this.journey) return;
+  private checkPath(path: readonly Point[]): void {
+    if (!this.navigation) return;
     for (const point of path) {
       const where = trespass(this.context.vehicle, toSite(this.frame, { ...point, yawRad: 0 }), 0);
-      if (where) return this.endJourney(new Unable(`Nav2's way there leads ${where}`));
+      if (where) return this.endNavigation(new Unable(`Nav2's way there leads ${where}`));
     }
   }
 
@@ -291,8 +291,8 @@ class Nav2 implements Driver {
   private silent(): string | false {
     const { navigator, controller, working } = this.servers;
     const { quiet } = this;
-    if (working || this.journey || this.takeover.lent) quiet.work.reset();
-    const driving = this.journey !== undefined && navigator.musters.length > 0;
+    if (working || this.navigation || this.takeover.lent) quiet.work.reset();
+    const driving = this.navigation !== undefined && navigator.musters.length > 0;
     this.lostNavigator ||= quiet.navigator.lost(driving ? SILENT_MS : PING.limitMs);
     // Only a robot that was last told to move is in danger. A controller may well take its time over a first command.
     const coasting = controller.active.length > 0 && quiet.velocity.ms <= quiet.controller.ms + SILENT_MS / 2;
@@ -310,7 +310,7 @@ class Nav2 implements Driver {
         this.takeover.commanded("somebody else has given Nav2 a goal");
     });
     merge(...all.map(({ begun$ }) => begun$)).subscribe(({ sender }) => {
-      if (sender !== "muster" || this.journey) return;
+      if (sender !== "muster" || this.navigation) return;
       // An earlier guard left this goal running.
       this.speedLimit.lift();
       this.halt(this.context.node.closed).catch(ignore);

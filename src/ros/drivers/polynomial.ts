@@ -50,7 +50,7 @@ export function along({ from, to, durationS }: Curve, elapsedS: number): Kinemat
 }
 
 /** The greatest share of any limit that the curve uses. */
-function strain(curve: Curve, limits: Limits): number {
+function limitRatio(curve: Curve, limits: Limits): number {
   return Math.max(
     ...SAMPLES.map((share) => {
       const { velocity: v, acceleration: a } = along(curve, share * curve.durationS);
@@ -63,11 +63,11 @@ function strain(curve: Curve, limits: Limits): number {
 /** The quickest curve that keeps the limits or, if its start rules that out, the one that breaks them least. */
 export function curveTo(from: Kinematics, to: Point, limits: Limits, leastS = 0): Curve {
   const fastestS = distanceM(from.position, to) / norm(limits.speedMps, limits.climbMps);
-  let best = { curve: { from, to, durationS: Math.max(SHORTEST_S, leastS, fastestS) }, strain: Infinity };
-  // The strain falls as the duration grows, until the starting acceleration has too long to act.
-  for (let { curve } = best; best.strain > 1; curve = { from, to, durationS: curve.durationS * 1.04 }) {
-    const next = { curve, strain: strain(curve, limits) };
-    if (!(next.strain < best.strain * 0.999)) break;
+  let best = { curve: { from, to, durationS: Math.max(SHORTEST_S, leastS, fastestS) }, limitRatio: Infinity };
+  // The ratio falls as the duration grows, until the starting acceleration has too long to act.
+  for (let { curve } = best; best.limitRatio > 1; curve = { from, to, durationS: curve.durationS * 1.04 }) {
+    const next = { curve, limitRatio: limitRatio(curve, limits) };
+    if (!(next.limitRatio < best.limitRatio * 0.999)) break;
     best = next;
   }
   return best.curve;
@@ -85,12 +85,12 @@ export function braking(from: Kinematics, limits: Limits, floorM: number, atLeas
 }
 
 /** Whether it keeps the limits and its line. Begun while the drone accelerates, a long curve can swing metres wide. */
-export function isTame(curve: Curve, limits: Limits): boolean {
+export function isWithinLimits(curve: Curve, limits: Limits): boolean {
   let { position: reached } = curve.from;
   const onward = (share: number) => {
     const { position } = along(curve, share * curve.durationS);
     reached = nearestOn(reached, curve.to, position);
     return distanceM(reached, position) < STRAY_M;
   };
-  return strain(curve, limits) < 1.05 && SAMPLES.every(onward);
+  return limitRatio(curve, limits) < 1.05 && SAMPLES.every(onward);
 }

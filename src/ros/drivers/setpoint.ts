@@ -96,9 +96,10 @@ export class Setpoint {
     const { limits } = this.vehicle;
     const { to, direction, yawRad } = this.leg;
     const leftM = distanceM(this.at, to);
-    const wishMps = actual && !this.braking ? this.wishMps(leftM, dot(offset(this.at, actual), direction)) : 0;
+    const targetSpeedMps =
+      actual && !this.braking ? this.targetSpeedMps(leftM, dot(offset(this.at, actual), direction)) : 0;
     const most = limits.accelerationMps2;
-    const change = clamp((wishMps - this.speedMps) / RESPONSE_S, -most, most) - this.accelerationMps2;
+    const change = clamp((targetSpeedMps - this.speedMps) / RESPONSE_S, -most, most) - this.accelerationMps2;
     this.accelerationMps2 += clamp(change, (-most * elapsedS) / TILT_S, (most * elapsedS) / TILT_S);
     this.speedMps += this.accelerationMps2 * elapsedS;
     const movedM = clamp(this.speedMps * elapsedS, 0, leftM);
@@ -108,7 +109,7 @@ export class Setpoint {
   }
 
   /** It slows for a vehicle that is behind, and brakes sooner for one that is ahead. */
-  private wishMps(leftM: number, aheadM: number): number {
+  private targetSpeedMps(leftM: number, aheadM: number): number {
     const { topMps } = this.leg;
     const behindM = Math.max(0, -aheadM - this.lagS * topMps);
     const roomM = Math.max(0, leftM - Math.max(0, aheadM));

@@ -13,7 +13,7 @@ export function poll({ closed }: RosNode, everyMs: number, work: () => unknown):
 }
 
 /** The time since something was last heard. It is counted in ticks, so a stall of this process is not a silence. */
-export class Quiet {
+export class SilenceTimer {
   /** Infinite until it is first heard. */
   ms = Infinity;
 

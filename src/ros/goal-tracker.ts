@@ -23,7 +23,7 @@ const ACTIVE = [1, 2, 3];
 /** No goal has this id. One of all zeros would stand for every goal. */
 const NO_GOAL = new Uint8Array(16).fill(255);
 
-export class GoalBoard {
+export class GoalTracker {
   /** As last heard. A server that has died never takes this back. */
   active: readonly ActiveGoal[] = [];
   /** Each goal once, when it is first seen. The server repeats its last list to a newcomer. */
