@@ -67,7 +67,7 @@ describe("a Crazyflie's curve", () => {
     });
   });
 
-  it("is tame only if it keeps its line and limits, at whatever moment it replaces another", () => {
+  it("is within limits only if it keeps its line and limits, at whatever moment it replaces another", () => {
     const verdicts = new Set();
     for (const [first, second] of [
       [at(0, 2), at(4, 2)],
