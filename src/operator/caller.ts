@@ -4,7 +4,7 @@ import { Subject } from "rxjs";
 import type { OperatorCommand } from "../model/operator-commands.js";
 import { Stamps } from "../radio/freshness.js";
 import type { Channel } from "./channel.js";
-import type { Answer, Call, Order } from "./messages.js";
+import type { Answer, Call } from "./messages.js";
 
 export interface Heard extends Answer {
   readonly roundTripMs: number;
@@ -14,7 +14,7 @@ export interface Heard extends Answer {
 
 export interface Question extends Pick<Call, "have" | "inspect"> {
   /** Without an `id`, it is a new one. */
-  readonly order?: OperatorCommand & Partial<Pick<Order, "id" | "edition" | "only">>;
+  readonly command?: OperatorCommand & Partial<Pick<NonNullable<Call["order"]>, "id" | "edition" | "only">>;
   /** Asks again even those whose receipts have come, to see what they then do. */
   readonly following?: boolean;
 }
@@ -52,10 +52,10 @@ export class Caller {
 
   /** The first call leaves before this returns. */
   ask(
-    { order, following, ...question }: Question,
+    { command, following, ...question }: Question,
     { everyMs, forMs, enough, atLeastMs = 0 }: Patience,
   ): Promise<Heard[]> {
-    const full = { ...question, order: order && { ...order, id: order.id ?? randomUUID() } };
+    const full = { ...question, order: command && { ...command, id: command.id ?? randomUUID() } };
     const serials = new Set<number>();
     const answers = new Map<string, Heard>();
     const beganMs = performance.now();
@@ -73,9 +73,11 @@ export class Caller {
       const judge = () => ((judging = undefined), satisfied() && end());
       const again = () => {
         const receipted =
-          order && !following ? [...answers].flatMap(([id, { receipt }]) => (receipt ? id : [])).join(" ") : undefined;
-        // While answers to earlier questions are still coming, another would only lengthen the queue. No order waits.
-        if (order || !isBehind) serials.add((latest = this.call({ ...full, receipted })));
+          command && !following
+            ? [...answers].flatMap(([id, { receipt }]) => (receipt ? id : [])).join(" ")
+            : undefined;
+        // While answers to earlier questions are still coming, another would only lengthen the queue. No command waits.
+        if (command || !isBehind) serials.add((latest = this.call({ ...full, receipted })));
         isBehind = false;
       };
       const repeats = setInterval(() => (satisfied() ? end() : again()), everyMs);

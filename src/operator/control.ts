@@ -12,7 +12,7 @@ import { type Robot, allPresent, from, hostsIn, isBusy, rollCall } from "./roll-
 import { type Team, editionOf, hostOf } from "./team.js";
 
 /** A stop is repeated often, since each lost copy is that much more flying. */
-const ORDER_EVERY_MS = 50;
+const COMMAND_EVERY_MS = 50;
 const SURVEY_EVERY_MS = 200;
 const DEPLOY_EVERY_MS = 1000;
 const STRAGGLERS_MS = 300;
@@ -64,7 +64,7 @@ export class Control {
     const { aborts } = this;
     let findings = await this.preflight(mission);
     if (passes(findings) && aborts === this.aborts && findings.some(({ detail }) => detail === HELD)) {
-      await this.order({ verb: "reset" }, ({ guarded, lost }) => guarded && !lost);
+      await this.command({ verb: "reset" }, ({ guarded, lost }) => guarded && !lost);
       // An abort hides whatever else makes a vehicle unfit.
       findings = (await this.preflight(mission)).map((each) =>
         each.detail === HELD ? { ...each, verdict: "failed" } : each,
@@ -73,7 +73,7 @@ export class Control {
     if (!passes(findings)) throw new NotReady(findings);
     await passed?.(findings);
     if (aborts !== this.aborts) throw new Refused("Nothing was started, as an abort came during the preflight check.");
-    return this.order({ verb: "start", edition: editionOf(mission, this.team.fleet) });
+    return this.command({ verb: "start", edition: editionOf(mission, this.team.fleet) });
   }
 
   /** Resolves when every vehicle is seen at rest, which after an abort is on the ground, or is not going to be. */
@@ -110,24 +110,24 @@ export class Control {
       agent,
       robots.map(({ name }) => name),
     );
-    const order = { verb: "lost", agent, id: randomUUID() } as const;
+    const command = { verb: "lost", agent, id: randomUUID() } as const;
     const own = (answers: readonly Heard[]) => rollCall(this.team, answers).filter(({ name }) => name === agent);
     if (own(answers)[0]!.guards.some(({ state }) => state.pose && !state.parked)) {
       const rest = new Rest("abort", this.patienceMs);
-      const [moving] = (await this.awaitRest(order, answers, (answers) => rest.judge(own(answers)))).moving;
+      const [moving] = (await this.awaitRest(command, answers, (answers) => rest.judge(own(answers)))).moving;
       if (moving) throw new Refused(`${agent} was not declared lost, as it has not stopped: ${moving.because}.`);
     }
-    return this.order(order, (robot) => robot.name !== agent);
+    return this.command(command, (robot) => robot.name !== agent);
   }
 
   /** Takes a vehicle back after a takeover, a landing that nobody asked for, or a motor cut. */
   release(agent: AgentName): Promise<Outcome> {
-    return this.orderGuards({ verb: "release", agent });
+    return this.commandGuards({ verb: "release", agent });
   }
 
   /** Drones fall. Without `agent`, all of them. */
   cutMotors(agent?: AgentName): Promise<Outcome> {
-    return this.orderGuards({ verb: "cut-motors", agent });
+    return this.commandGuards({ verb: "cut-motors", agent });
   }
 
   /** Every host of the mission must be there and idle, so that no team is left with two missions. */
@@ -152,7 +152,7 @@ export class Control {
       outcomeOf(all.map((name) => [name, hostsIn(answers).filter((heard) => heard.name === name)]));
     const enough = (answers: readonly Heard[]) => outcome(answers).silent.length === 0;
     const patience = { everyMs: DEPLOY_EVERY_MS, forMs: 4 * this.patienceMs, enough };
-    return outcome(await this.caller.ask({ order: { verb: "deploy", ...files } }, patience));
+    return outcome(await this.caller.ask({ command: { verb: "deploy", ...files } }, patience));
   }
 
   close(): Promise<void> {
@@ -167,12 +167,12 @@ export class Control {
     return this.caller.ask(question, { everyMs: SURVEY_EVERY_MS, forMs: this.patienceMs, enough: settled });
   }
 
-  async order(
-    order: OperatorCommand & Pick<SentCommand, "edition">,
+  async command(
+    command: OperatorCommand & Pick<SentCommand, "edition">,
     concerns?: (robot: Robot) => boolean,
   ): Promise<Outcome> {
     const outcome = (answers: readonly Heard[]) => this.receipts(answers, concerns);
-    return outcome(await this.deliver(order, outcome));
+    return outcome(await this.deliver(command, outcome));
   }
 
   requireAmong(agent: AgentName, names: readonly AgentName[]): void {
@@ -181,16 +181,16 @@ export class Control {
     throw new Refused(`The team has no robot ${quote(agent)}. ${known}`);
   }
 
-  private async orderGuards(order: OperatorCommand<"release" | "cut-motors">): Promise<Outcome> {
-    const { agent } = order;
-    if (agent === undefined) return this.order(order, ({ guarded }) => guarded);
+  private async commandGuards(command: OperatorCommand<"release" | "cut-motors">): Promise<Outcome> {
+    const { agent } = command;
+    if (agent === undefined) return this.command(command, ({ guarded }) => guarded);
     this.requireAmong(agent, [...this.team.fleet.vehicles.keys()]);
     if (!this.team.guarded.has(agent)) throw new Refused(`${agent} has no vehicle that Muster commands.`);
     const outcome = (answers: readonly Heard[]) => outcomeOf([[agent, answers.filter(({ name }) => name === agent)]]);
-    return outcome(await this.deliver(order, outcome));
+    return outcome(await this.deliver(command, outcome));
   }
 
-  /** Who has heard an order, by its agent or by its guard. */
+  /** Who has heard a command, by its agent or by its guard. */
   private receipts(answers: readonly Heard[], concerns = (robot: Robot) => !robot.lost): Outcome {
     return outcomeOf(
       rollCall(this.team, answers)
@@ -199,16 +199,16 @@ export class Control {
     );
   }
 
-  /** Repeats an order until nobody is silent and it `awaits` nothing else, or its patience ends. */
+  /** Repeats a command until nobody is silent and it `awaits` nothing else, or its patience ends. */
   private async deliver(
-    order: Question["order"],
+    command: Question["command"],
     outcome: (answers: readonly Heard[]) => Outcome,
     awaits?: (answers: readonly Heard[]) => boolean,
   ): Promise<Heard[]> {
     const enough = (answers: readonly Heard[]) =>
       answers.length > 0 && outcome(answers).silent.length === 0 && !awaits?.(answers);
-    const patience = { everyMs: ORDER_EVERY_MS, forMs: this.patienceMs, atLeastMs: STRAGGLERS_MS, enough };
-    const answers = await this.caller.ask({ order }, patience);
+    const patience = { everyMs: COMMAND_EVERY_MS, forMs: this.patienceMs, atLeastMs: STRAGGLERS_MS, enough };
+    const answers = await this.caller.ask({ command }, patience);
     if (!enough(answers)) this.noticing(rollCall(this.team, answers));
     return answers;
   }
@@ -219,11 +219,11 @@ export class Control {
   }
 
   /**
-   * Goes on giving the order to guards, since one may be restarting. Agents no longer get it: their hosts may have
+   * Goes on giving the command to guards, since one may be restarting. Agents no longer get it: their hosts may have
    * them waiting for the next run before the last drone is down.
    */
   private async awaitRest(
-    order: SentCommand,
+    command: SentCommand,
     earlier: readonly Heard[],
     judge: (answers: readonly Heard[]) => ReturnType<Rest["judge"]>,
     meanwhile?: Stopping["meanwhile"],
@@ -234,7 +234,7 @@ export class Control {
       if (!settled) meanwhile?.(outcome);
       return settled;
     };
-    const question = { order: { ...order, only: "guard" }, following: true } as const;
+    const question = { command: { ...command, only: "guard" }, following: true } as const;
     const patience = { everyMs: SURVEY_EVERY_MS, forMs: Infinity, enough };
     return judged(judged([]).settled ? [] : await this.caller.ask(question, patience)).outcome;
   }

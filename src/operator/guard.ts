@@ -5,7 +5,7 @@ import type { Vehicle } from "../model/fleet.js";
 import type { Check, Driver } from "../motion/driver.js";
 import { guardHandlers } from "./guard-handlers.js";
 import { failed, ok, percent, warning } from "./preflight.js";
-import type { Duties } from "./responder.js";
+import type { Endpoint } from "./responder.js";
 
 /** Further than this from its home, a vehicle has probably been swapped with another, or has the wrong frame. */
 const ASTRAY_M = 0.5;
@@ -23,7 +23,15 @@ export interface Guarding {
   readonly checks: () => Check[];
 }
 
-export function guardDuties({ vehicle, guard, driver, edition, stopped, nowMs, checks }: Guarding): Duties<"guard"> {
+export function guardEndpoint({
+  vehicle,
+  guard,
+  driver,
+  edition,
+  stopped,
+  nowMs,
+  checks,
+}: Guarding): Endpoint<"guard"> {
   let metered = false;
   let silence: string | false = false;
   driver?.battery$.subscribe(() => (metered = true));

@@ -19,7 +19,7 @@ export function entryFor(responder: string, entries: z.infer<typeof table> | und
 }
 
 /** With `only`, the other processes answer and do not obey. */
-const order = z.intersection(
+const command = z.intersection(
   z.object({ id, edition: text.optional(), only: z.enum(PARTS).optional() }),
   commandSchema(VERBS),
 );
@@ -37,8 +37,9 @@ export const call = z.object({
   have: table.optional(),
   /** Asks for the preflight checks. */
   inspect: z.boolean().optional(),
-  order: order.optional(),
-  /** The responders whose receipts for the order have come, and which need not answer again. Parted by spaces. */
+  /** A command. The key is fixed, so that a stop reaches robots of any version. */
+  order: command.optional(),
+  /** The responders whose receipts for the command have come, and which need not answer again. Parted by spaces. */
   receipted: text.optional(),
 });
 
@@ -126,7 +127,7 @@ export const answer = z.object({
   heldMs: z.number().optional(),
   name: text,
   state: z.discriminatedUnion("part", [agent, guard, host]),
-  /** Present once the call's order has been carried out or refused. */
+  /** Present once the call's command has been carried out or refused. */
   receipt: z.object({ id, refusal: text.optional() }).optional(),
   /** `from` is the number of events before these. Each `t` counts back from the answer, and so is negative. */
   story: z
@@ -137,7 +138,6 @@ export const answer = z.object({
     .optional(),
 });
 
-export type Order = z.infer<typeof order>;
 export type Call = z.infer<typeof call>;
 export type Answer = z.infer<typeof answer>;
 export type AgentState = z.infer<typeof agent>;

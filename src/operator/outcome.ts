@@ -1,4 +1,4 @@
-/** What became of an order, from the answers to it. */
+/** What became of a command, from the answers to it. */
 import { listOf } from "../model/names.js";
 import type { Heard } from "./caller.js";
 import { Refused } from "./responder.js";
@@ -8,7 +8,7 @@ interface Reason {
   readonly because: string;
 }
 
-/** Who did what with an order. Of the silent, any may have obeyed it without being heard. */
+/** Who did what with a command. Of the silent, any may have obeyed it without being heard. */
 export interface Outcome {
   readonly confirmed: readonly string[];
   readonly refused: readonly Reason[];

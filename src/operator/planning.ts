@@ -39,7 +39,7 @@ async function settled(control: Control, holds: (roles: readonly Proposal[]) => 
 export async function propose(control: Control, mission: Mission): Promise<ProposedRole[]> {
   const findings = await control.preflight(mission);
   if (!passes(findings)) throw new NotReady(findings);
-  const outcome = await control.order({ verb: "propose", edition: editionOf(mission, control.team.fleet) });
+  const outcome = await control.command({ verb: "propose", edition: editionOf(mission, control.team.fleet) });
   if (!isComplete(outcome)) throw new Refused(describeOutcome(outcome));
   const answers = await settled(control, (roles) => roles.length > 0);
   if (rolesIn(answers).length === 0) throw new Refused("The team has not come to a plan yet.");
@@ -73,7 +73,7 @@ export async function assign(
   );
   requireAble(rolesIn(before), mission, role, agent);
   const holder = rolesIn(before).find((each) => each.role === role)!.agents[0];
-  const outcome = await control.order({ verb: "assign", role, agent });
+  const outcome = await control.command({ verb: "assign", role, agent });
   if (outcome.confirmed.length === 0) throw new Refused(describeOutcome(outcome));
   // A role changes hands only once its holder's vehicle could have stopped.
   const { blackoutMs, stoppingMs } = control.team.fleet;
@@ -85,6 +85,6 @@ export async function assign(
   if (rolesIn(answers).length === 0)
     throw new Refused("The team ended or fell silent before the change was confirmed.");
   // Left standing, it could yet take effect after the operator has been told that it did not.
-  if (holder !== undefined) await control.order({ verb: "assign", role, agent: holder });
+  if (holder !== undefined) await control.command({ verb: "assign", role, agent: holder });
   throw passedOver(role, agent);
 }

@@ -1,7 +1,7 @@
 /**
- * A robot's end of the operator's channel. It obeys an order once, and only if the order is fresh.
+ * A robot's end of the operator's channel. It obeys a command once, and only if the command is fresh.
  *
- * An order is fresh if it echoes a ticket, which is a recent stamp of this process. That takes a round trip. A stop
+ * A command is fresh if it echoes a ticket, which is a recent stamp of this process. That takes a round trip. A stop
  * must not wait for one, and may have only a one-way link. So a stop also counts if its time of day is recent and later
  * than this process began, by this machine's clock or by the last operator's.
  */
@@ -12,7 +12,7 @@ import type { TraceEvent } from "../protocol/trace.js";
 import { ReplayWindow, Stamps } from "../radio/freshness.js";
 import { inBursts } from "./bursts.js";
 import type { Channel } from "./channel.js";
-import { type Answer, type Call, entryFor, type Order, type State } from "./messages.js";
+import { type Answer, type Call, entryFor, type State } from "./messages.js";
 
 const STOP_MS = 10_000;
 const MOST_REMEMBERED = 4096;
@@ -23,12 +23,12 @@ const FOLLOWING_MS = 1000;
 /** The first event after a lull is sent at once, and those that follow it are gathered for this long. */
 const GATHER_MS = 10;
 
-/** The order was understood and cannot be carried out. The message says why, for the operator. */
+/** The command was understood and cannot be carried out. The message says why, for the operator. */
 export class Refused extends Error {}
 
 type StateOf<Of extends Part> = Extract<State, { part: Of }>;
 
-export interface Duties<Of extends Part> {
+export interface Endpoint<Of extends Part> {
   readonly part: Of;
   readonly name: string;
   /** Each may throw `Refused`. */
@@ -44,14 +44,14 @@ export class Responder<Of extends Part = Part> {
   private forgotten = 0;
   private readonly followers = new Map<string, { readonly call: Call; readonly ticket: number }>();
   private readonly news$ = new Subject<void>();
-  /** The serial of the latest call that had each order. */
+  /** The serial of the latest call that had each command. */
   private readonly repeats = new Map<string, number>();
   /** The last operator's time of day, less this process's steady clock. */
   private operatorOffsetMs: number | undefined;
 
   constructor(
     private readonly channel: Channel<Answer, Call>,
-    private readonly duties: Duties<Of>,
+    private readonly endpoint: Endpoint<Of>,
     private readonly clock = { steadyMs: () => performance.now(), dayMs: () => Date.now() },
   ) {
     this.stamps = new Stamps(clock.steadyMs());
@@ -78,7 +78,7 @@ export class Responder<Of extends Part = Part> {
 
   private async hear(call: Call): Promise<void> {
     const { caller, serial, have } = call;
-    const order = (call.order?.only ?? this.duties.part) === this.duties.part ? call.order : undefined;
+    const command = (call.order?.only ?? this.endpoint.part) === this.endpoint.part ? call.order : undefined;
     // A call that a later one has overtaken is out of date.
     const window = this.callers.get(caller) ?? new ReplayWindow(0);
     if (!window.accept(serial)) return;
@@ -87,16 +87,16 @@ export class Responder<Of extends Part = Part> {
     const ticket = this.stamps.next(nowMs);
     const ticketed = this.stamps.isRecent(entryFor(this.stamps.id, call.tickets), nowMs);
     if (ticketed) this.operatorOffsetMs = call.sentMs - nowMs;
-    if (order && !this.receipts.has(order.id) && (ticketed || this.isRecentStop(call, nowMs))) {
-      remember(this.receipts, order.id, this.obey(order));
+    if (command && !this.receipts.has(command.id) && (ticketed || this.isRecentStop(call, nowMs))) {
+      remember(this.receipts, command.id, this.obey(command));
     }
-    if (order && call.receipted?.includes(this.stamps.id)) return;
-    if (order) remember(this.repeats, order.id, serial);
-    const receipt = await (order && this.receipts.get(order.id));
-    // Whatever the order has set going comes before the answer.
-    if (order) await nextTurn();
+    if (command && call.receipted?.includes(this.stamps.id)) return;
+    if (command) remember(this.repeats, command.id, serial);
+    const receipt = await (command && this.receipts.get(command.id));
+    // Whatever the command has set going comes before the answer.
+    if (command) await nextTurn();
     // A process that has fallen behind answers only the last of the copies that were waiting, and so catches up.
-    if (order && this.repeats.get(order.id) !== serial) return;
+    if (command && this.repeats.get(command.id) !== serial) return;
     if (have && ticketed) remember(this.followers, caller, { call, ticket });
     await this.answer(call, { ticket, receipt });
   }
@@ -105,24 +105,24 @@ export class Responder<Of extends Part = Part> {
     { caller, serial, inspect, have }: Call,
     more: Pick<Answer, "ticket" | "receipt" | "heldMs">,
   ): Promise<void> {
-    const state = await this.duties.state(inspect ?? false);
+    const state = await this.endpoint.state(inspect ?? false);
     const story = have && this.story(entryFor(this.stamps.id, have) ?? 0);
-    const { name } = this.duties;
+    const { name } = this.endpoint;
     this.channel.send({ caller, serial, responder: this.stamps.id, name, state, story, ...more });
   }
 
-  private isRecentStop({ order, sentMs }: Call, nowMs: number): boolean {
-    if (!order || !isStop(order.verb)) return false;
+  private isRecentStop({ order: command, sentMs }: Call, nowMs: number): boolean {
+    if (!command || !isStop(command.verb)) return false;
     const recent = (dayMs: number) =>
       sentMs - dayMs < STOP_MS && dayMs - sentMs < Math.min(STOP_MS, nowMs - this.stamps.startMs);
     return recent(this.clock.dayMs()) || (this.operatorOffsetMs !== undefined && recent(nowMs + this.operatorOffsetMs));
   }
 
-  private async obey({ only: _, ...order }: Order): Promise<Answer["receipt"]> {
+  private async obey({ only: _, ...command }: NonNullable<Call["order"]>): Promise<Answer["receipt"]> {
     try {
-      return (await carryOut(this.duties.handlers, order)) ? { id: order.id } : undefined;
+      return (await carryOut(this.endpoint.handlers, command)) ? { id: command.id } : undefined;
     } catch (error) {
-      if (error instanceof Refused) return { id: order.id, refusal: error.message };
+      if (error instanceof Refused) return { id: command.id, refusal: error.message };
       throw error;
     }
   }

@@ -45,7 +45,7 @@ const draft = z.object({
   plan: name,
   recipe: name,
   roles: z.array(casting),
-  /** The parent role's tenure, which is the authority to establish a sub-plan. */
+  /** The parent role's fencing token, which is the authority to establish a sub-plan. */
   tenure: count,
 });
 
@@ -181,7 +181,7 @@ const echo = z.tuple([count, stamp, z.number(), z.number()]);
 /** The heartbeat. A tuple, because it is nearly all of the traffic. */
 export const pulse = z.tuple([
   count.describe("beat: counts regular heartbeats, so that gaps show loss"),
-  count.describe("seat"),
+  count.describe("join epoch"),
   count.describe("ring: the oldest version of the ring from which it still holds a lease"),
   count.describe("term of the leader that it follows, or zero"),
   z.number().describe("the lease that it asks for, in milliseconds"),

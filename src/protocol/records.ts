@@ -43,7 +43,7 @@ export const values: z.ZodType<Values> = z.record(
 export const USER_FIELDS: ReadonlySet<string> = new Set(["args", "outputs", "payload", "bound"]);
 
 /** Voters. A quorum is a majority of them, or exactly half with the anchor. */
-const council = z.object({ voters: names, anchor: name });
+const voterConfig = z.object({ voters: names, anchor: name });
 
 /** An operator's command. `lifts` names the pauses that a resume ends, or the assignments that one replaces. */
 export const order = z.object({
@@ -66,12 +66,12 @@ const teamRecord = z.object({
   recruits: names.optional(),
   /** A learned rule has answered for a person, so it admits no recruit. Never together with `recruits`. */
   closed: z.boolean().optional(),
-  /** The version at which an agent was last admitted. Zero if not listed. */
+  /** Join epochs: the version at which an agent was last admitted. Zero if not listed. */
   seats: z.array(z.tuple([name, count])),
   /** The version at which an agent's ring neighbours last changed. Zero if not listed. */
   rings: z.array(z.tuple([name, count])),
-  /** Two while the voters are being replaced. A quorum is then needed in both. */
-  councils: z.array(council).min(1).max(2),
+  /** Voter configurations. Two while the voters are being replaced. A quorum is then needed in both. */
+  councils: z.array(voterConfig).min(1).max(2),
   /** The team lease. It only ever grows, so that a new leader knows how long an old one's leases can last. */
   leaseMs: z.number(),
   orders: z.array(order),
@@ -84,7 +84,7 @@ const roleRecord = casting.extend({
   name,
   /** `fenced`: nobody works on it or accepts reports of it, while the leader collects what is known of it. */
   state: z.enum(["held", "fenced", "vacant", "done"]),
-  /** The version at which the holder got it. A report counts only under the current tenure. */
+  /** A fencing token: the version at which the holder got the role. A report counts only with the current one. */
   tenure: count,
   /** Present once the role has had to move: when, why, from whom, and which steps that agent could no longer do. */
   moved: z
@@ -241,7 +241,7 @@ export const belief = z.object({
 
 export type Delta = z.infer<typeof delta>;
 export type Order = z.infer<typeof order>;
-export type VoterConfig = z.infer<typeof council>;
+export type VoterConfig = z.infer<typeof voterConfig>;
 export type TeamRecord = z.infer<typeof teamRecord>;
 export type Casting = z.infer<typeof casting>;
 export type RoleRecord = z.infer<typeof roleRecord>;

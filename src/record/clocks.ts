@@ -35,7 +35,7 @@ export interface Alignment {
   readonly errorUs: number;
 }
 
-export interface Passage {
+export interface Transit {
   readonly sent: Moment;
   readonly heard: Moment;
 }
@@ -47,33 +47,33 @@ interface Span {
   readonly count: number;
 }
 
-const leadOf = ({ sent, heard }: Passage) => sent.steadyUs - heard.steadyUs;
+const leadOf = ({ sent, heard }: Transit) => sent.steadyUs - heard.steadyUs;
 
 /**
- * `passages` may be called more than once. `guessesUs` has each machine's offset by the wall clocks, which stands in
+ * `transits` may be called more than once. `guessesUs` has each machine's offset by the wall clocks, which stands in
  * where the packets say too little.
  */
 export function alignClocks(
-  passages: () => Iterable<Passage>,
+  transits: () => Iterable<Transit>,
   reference: string,
   guessesUs: ReadonlyMap<string, number>,
 ): Map<string, Alignment> {
   for (const model of MODELS) {
-    const solved = new Ranges(quickest(passages(), model), guessesUs.keys(), model).solve(reference, guessesUs);
+    const solved = new Ranges(quickest(transits(), model), guessesUs.keys(), model).solve(reference, guessesUs);
     if (solved) return solved;
   }
   return new Ranges([], guessesUs.keys(), MODELS[0]!).solve(reference, guessesUs)!;
 }
 
 /** The quickest between two windows bounds them at least as tightly as the others do. */
-function quickest(passages: Iterable<Passage>, { windowUs }: Model): Passage[] {
-  const kept = new Map<string, Passage>();
+function quickest(transits: Iterable<Transit>, { windowUs }: Model): Transit[] {
+  const kept = new Map<string, Transit>();
   const keyOf = ({ machine, steadyUs }: Moment) => `${machine} ${Math.floor(steadyUs / windowUs)}`;
-  for (const passage of passages) {
-    if (passage.sent.machine === passage.heard.machine) continue;
-    const key = `${keyOf(passage.sent)} ${keyOf(passage.heard)}`;
+  for (const transit of transits) {
+    if (transit.sent.machine === transit.heard.machine) continue;
+    const key = `${keyOf(transit.sent)} ${keyOf(transit.heard)}`;
     const known = kept.get(key);
-    if (!known || leadOf(passage) > leadOf(known)) kept.set(key, passage);
+    if (!known || leadOf(transit) > leadOf(known)) kept.set(key, transit);
   }
   return [...kept.values()];
 }
@@ -86,12 +86,12 @@ class Ranges {
   private readonly bounds: { from: number; to: number; leadUs: number }[];
 
   constructor(
-    passages: readonly Passage[],
+    transits: readonly Transit[],
     machines: Iterable<string>,
     private readonly model: Model,
   ) {
     const windows = new Map<string, number[]>();
-    for (const { machine, steadyUs } of passages.flatMap(({ sent, heard }) => [sent, heard])) {
+    for (const { machine, steadyUs } of transits.flatMap(({ sent, heard }) => [sent, heard])) {
       append(windows, machine, Math.floor(steadyUs / model.windowUs));
     }
     let total = 0;
@@ -104,7 +104,7 @@ class Ranges {
     this.least = new Float64Array(total).fill(-Infinity);
     this.most = new Float64Array(total).fill(Infinity);
     const indexOf = ({ machine, steadyUs }: Moment) => this.indexIn(this.spans.get(machine)!, steadyUs);
-    this.bounds = passages.map((each) => ({ from: indexOf(each.sent), to: indexOf(each.heard), leadUs: leadOf(each) }));
+    this.bounds = transits.map((each) => ({ from: indexOf(each.sent), to: indexOf(each.heard), leadUs: leadOf(each) }));
   }
 
   /** Nothing, if no offsets keep within the drift. */

@@ -4,7 +4,7 @@ import { append } from "../model/graph.js";
 import type { AgentName } from "../model/mission.js";
 import { listOf } from "../model/names.js";
 import { openBag } from "./bag.js";
-import { alignClocks, type Alignment, type Moment, type Passage } from "./clocks.js";
+import { alignClocks, type Alignment, type Moment, type Transit } from "./clocks.js";
 import { type ManifestMessage, topicOf, TYPES } from "./format.js";
 import { vehicleFrame } from "./markers.js";
 import { messagesOf, packetOf, type Part, type Run, stepsIn } from "./parts.js";
@@ -74,17 +74,17 @@ export function join(run: Run, all: readonly Part[], out: BagWriter): Joined {
 
 function align(parts: readonly Part[], reference: Part): Map<string, Alignment> {
   const guessesUs = new Map(parts.map((part) => [part.machine, part.steadyZeroUs - reference.steadyZeroUs]));
-  return alignClocks(() => (guessesUs.size > 1 ? passagesIn(parts) : []), reference.machine, guessesUs);
+  return alignClocks(() => (guessesUs.size > 1 ? transitsIn(parts) : []), reference.machine, guessesUs);
 }
 
-function* passagesIn(parts: readonly Part[]): Generator<Passage> {
-  const lives = new Map<AgentName, Part[]>();
-  for (const part of parts.toSorted((a, b) => a.incarnation - b.incarnation)) append(lives, part.name, part);
+function* transitsIn(parts: readonly Part[]): Generator<Transit> {
+  const incarnations = new Map<AgentName, Part[]>();
+  for (const part of parts.toSorted((a, b) => a.incarnation - b.incarnation)) append(incarnations, part.name, part);
   for (const part of parts) {
     for (const { input, nowMs } of stepsIn(part.path)) {
       const packet = input.kind === "packet" ? packetOf(input.bytes) : undefined;
       if (!packet || (packet.run !== part.run && packet.run !== 0)) continue;
-      const sender = lives.get(packet.from)?.findLast(({ incarnation }) => incarnation <= packet.incarnation);
+      const sender = incarnations.get(packet.from)?.findLast(({ incarnation }) => incarnation <= packet.incarnation);
       // Two microseconds keep a cause ahead of its effect however the times are rounded.
       const [sentUs, heardUs] = [Math.round(packet.sentMs * 1000) + 2, Math.round(nowMs * 1000)];
       if (sender) yield { sent: momentIn(sender, sentUs), heard: momentIn(part, heardUs) };

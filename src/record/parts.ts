@@ -14,7 +14,7 @@ export interface Part extends Process {
   readonly manifest: Labelled;
   /** Zero for a vehicle, and for an agent that no leader welcomed. */
   readonly run: number;
-  /** Of its agent's first life in this process. */
+  /** Of its agent's first incarnation in this process. */
   readonly incarnation: number;
 }
 

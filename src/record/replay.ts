@@ -36,7 +36,7 @@ export interface Replay {
   readonly versions: readonly string[];
 }
 
-interface Life {
+interface Incarnation {
   /** Absent while there is nothing to compare with, until the agent next boots. */
   kernel?: Kernel;
   serial: number;
@@ -62,27 +62,27 @@ const earlier = (a: Difference | undefined, b: Difference | undefined) => (!a ||
 
 export function replay(bag: Bag): Replay {
   const manifests = new Map<AgentName | undefined, Labelled>();
-  const lives = new Map<AgentName, Life>();
+  const incarnations = new Map<AgentName, Incarnation>();
   const gaps: { agent: AgentName; t: number }[] = [];
   const versions = new Set<string>();
   let [inputs, decisions] = [0, 0];
   let first: Difference | undefined;
   let firstDecision: Difference | undefined;
 
-  function feed(agent: AgentName, life: Life, { timeUs, nowMs, input, effects }: TimedStep): void {
+  function feed(agent: AgentName, incarnation: Incarnation, { timeUs, nowMs, input, effects }: TimedStep): void {
     const manifest = input.kind === "boot" && (manifests.get(agent) ?? manifests.get(undefined));
     if (manifest && manifest.settings) {
-      life.kernel = new Kernel({ ...manifest.settings, mission: manifest.compiled.mission, self: agent });
+      incarnation.kernel = new Kernel({ ...manifest.settings, mission: manifest.compiled.mission, self: agent });
     }
-    life.inputs++;
-    if (!life.kernel) return;
-    const place = { t: bag.secondsAt(timeUs), agent, number: life.inputs, input };
+    incarnation.inputs++;
+    if (!incarnation.kernel) return;
+    const place = { t: bag.secondsAt(timeUs), agent, number: incarnation.inputs, input };
     const decided = effects.filter(isDecision);
     inputs++;
     decisions += decided.length;
     let ofDecision: Difference | undefined;
     try {
-      const replayed = life.kernel.step(input, nowMs);
+      const replayed = incarnation.kernel.step(input, nowMs);
       if (same(effects, replayed)) return;
       const differing = mismatch(decided, replayed.filter(isDecision));
       ofDecision = differing && { ...place, ...differing };
@@ -92,20 +92,20 @@ export function replay(bag: Bag): Replay {
       first = earlier(first, ofDecision);
     }
     firstDecision = earlier(firstDecision, ofDecision);
-    if (ofDecision) life.kernel = undefined;
+    if (ofDecision) incarnation.kernel = undefined;
   }
 
   // Inputs may reach `ros2 bag record` before the manifest that they need.
   const early = new Map<AgentName, ReturnType<typeof stepsOf>[]>();
   function feedAll({ agent, serial, steps }: ReturnType<typeof stepsOf>): void {
-    const life = lives.get(agent) ?? { serial: 0, inputs: 0 };
-    lives.set(agent, life);
-    if (serial !== life.serial && steps[0] && steps[0].input.kind !== "boot") {
+    const incarnation = incarnations.get(agent) ?? { serial: 0, inputs: 0 };
+    incarnations.set(agent, incarnation);
+    if (serial !== incarnation.serial && steps[0] && steps[0].input.kind !== "boot") {
       gaps.push({ agent, t: bag.secondsAt(steps[0].timeUs) });
-      life.kernel = undefined;
+      incarnation.kernel = undefined;
     }
-    life.serial = serial + steps.length;
-    for (const step of steps) feed(agent, life, step);
+    incarnation.serial = serial + steps.length;
+    for (const step of steps) feed(agent, incarnation, step);
   }
 
   for (const message of bag.messages(({ type }) => type === TYPES.manifest || type === TYPES.inputs)) {
@@ -131,5 +131,5 @@ export function replay(bag: Bag): Replay {
     early.delete(process.name);
   }
   for (const [agent, [log]] of early) gaps.push({ agent, t: bag.secondsAt(log?.steps[0]?.timeUs ?? bag.originUs) });
-  return { agents: lives.size, inputs, decisions, first, firstDecision, gaps, versions: [...versions] };
+  return { agents: incarnations.size, inputs, decisions, first, firstDecision, gaps, versions: [...versions] };
 }

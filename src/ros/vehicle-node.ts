@@ -7,7 +7,7 @@ import { Guard, type GuardPorts } from "../guard/guard.js";
 import type { Fleet, Vehicle } from "../model/fleet.js";
 import type { Check, Driver } from "../motion/driver.js";
 import { type Tuning, robotsChannel } from "../operator/channel.js";
-import { guardDuties } from "../operator/guard.js";
+import { guardEndpoint } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
 import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
@@ -124,7 +124,7 @@ export async function serveVehicle(
     ];
     responder = new Responder(
       operators,
-      guardDuties({ vehicle, guard, driver, edition, stopped, nowMs: () => clock.now(), checks }),
+      guardEndpoint({ vehicle, guard, driver, edition, stopped, nowMs: () => clock.now(), checks }),
     );
     recording?.follow(body);
     const link = guardLink(fleet.team, connection.key);

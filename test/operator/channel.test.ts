@@ -24,17 +24,17 @@ async function link() {
   const robot = async (skewMs = 0) => {
     const life = { obeyed: [], laterMs: 0 };
     const clock = { steadyMs: () => performance.now() + life.laterMs, dayMs: () => Date.now() + skewMs + life.laterMs };
-    const duties = {
+    const endpoint = {
       part: "host",
       name: "r",
       handlers: new Proxy({}, { get: (_, verb) => () => life.obeyed.push(verb) > 0 }),
       state: () => ({ part: "host", problems: [] }),
     };
-    new Responder(await robotsChannel(tuning(down, (_, bytes) => air.answers && up.next(bytes))), duties, clock);
+    new Responder(await robotsChannel(tuning(down, (_, bytes) => air.answers && up.next(bytes))), endpoint, clock);
     await sleep(5);
     return life;
   };
-  const give = (order) => caller.ask({ order }, { everyMs: 10, forMs: 300, enough: ([heard]) => !!heard?.receipt });
+  const give = (command) => caller.ask({ command }, { everyMs: 10, forMs: 300, enough: ([heard]) => !!heard?.receipt });
   return { air, robot, give };
 }
 
@@ -58,7 +58,7 @@ describe("the operator's channel", () => {
       return [whileBehind, calls.length];
     };
     expect(callsMade({})).toEqual([2, 3]);
-    expect(callsMade({ order: { verb: "abort" } })).toEqual([11, 13]);
+    expect(callsMade({ command: { verb: "abort" } })).toEqual([11, 13]);
   });
 
   it("answers one of the copies of an order that were waiting, and none once its receipt has come", async () => {
@@ -71,7 +71,7 @@ describe("the operator's channel", () => {
     await sleep(5);
     const caller = new Caller({ messages$: answers$, send: (call) => calls.push(call) } as any);
     const asked = caller.ask(
-      { order: { verb: "abort" } },
+      { command: { verb: "abort" } },
       { everyMs: 5, forMs: 5000, enough: () => calls.length > 40 },
     );
     await vi.waitUntil(() => calls.length >= 3, { interval: 1 });

@@ -4,7 +4,7 @@ import { realClock } from "../../src/agent/clock.js";
 import { Caller } from "../../src/operator/caller.js";
 import { operatorsChannel, robotsChannel } from "../../src/operator/channel.js";
 import { Control } from "../../src/operator/control.js";
-import { guardDuties } from "../../src/operator/guard.js";
+import { guardEndpoint } from "../../src/operator/guard.js";
 import { Responder } from "../../src/operator/responder.js";
 import { teamOf } from "../../src/operator/team.js";
 import { Guard } from "../../src/guard/guard.js";
@@ -45,7 +45,7 @@ export async function openGuards(count: number, connection, patienceMs = 20_000)
       const stopped = new AbortController().signal;
       new Responder(
         channel,
-        guardDuties({ vehicle, guard: body, driver, stopped, edition: "", nowMs: clock.now, checks: () => [] }),
+        guardEndpoint({ vehicle, guard: body, driver, stopped, edition: "", nowMs: clock.now, checks: () => [] }),
       );
       let goals = 0;
       const drive = () => {

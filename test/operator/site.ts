@@ -9,7 +9,7 @@ import { type TestContext, vi } from "vitest";
 import { realClock } from "../../src/agent/clock.js";
 import { Guard } from "../../src/guard/guard.js";
 import { robotsChannel } from "../../src/operator/channel.js";
-import { guardDuties } from "../../src/operator/guard.js";
+import { guardEndpoint } from "../../src/operator/guard.js";
 import { Responder } from "../../src/operator/responder.js";
 import { editionOf } from "../../src/operator/team.js";
 import { newTeamKey } from "../../src/radio/secrets.js";
@@ -97,9 +97,9 @@ export async function openSite(test: TestContext, kind: "drone" | "rover") {
   const craft = new Craft(vehicle.home, clock, test);
   const driver: any = craft;
 
-  async function respond(duties) {
+  async function respond(endpoint) {
     const channel = await robotsChannel({ team: fleet.team, connection: resolveRadio(fleet.radio, {}) } as any);
-    new Responder(channel, duties);
+    new Responder(channel, endpoint);
     test.onTestFinished(() => channel.close());
     return channel;
   }
@@ -116,7 +116,7 @@ export async function openSite(test: TestContext, kind: "drone" | "rover") {
       test.onTestFinished(() => guard.close());
       const [stopped, checks] = [new AbortController().signal, () => memory.inspect()];
       const channel = await respond(
-        guardDuties({ vehicle, guard, driver, stopped, edition, nowMs: clock.now, checks }),
+        guardEndpoint({ vehicle, guard, driver, stopped, edition, nowMs: clock.now, checks }),
       );
       site.killGuard = () => (guard.close(), channel.close());
     },

@@ -37,7 +37,7 @@ export function checkActions(
   const standIns = repertoire.agents.flatMap(({ performs = [] }) => [...performs]);
   const doable = new Set([
     ...recipes.flatMap(({ recipe }) => recipe.achieves),
-    ...team.claims.keys(),
+    ...team.abilities.keys(),
     ...standIns.map(([general]) => general),
   ]);
   function checkDoable({ text, span }: Word): void {
@@ -54,7 +54,7 @@ export function checkActions(
   for (const [index, errand] of also.entries()) checkDoable(file.word(errand.goal, "also", index, "goal"));
   if (
     also.length > 0 &&
-    (team.claims.has(goal) ||
+    (team.abilities.has(goal) ||
       recipes.filter(({ recipe }) => [recipe.name, ...recipe.achieves].includes(goal)).length > 1)
   )
     problems.error(
@@ -80,12 +80,12 @@ export function checkActions(
 
   const specifics = new Set(standIns.map(([, specific]) => specific));
   known.signatures.specialisms.check(
-    () => new Set([...steps, ...repertoire.actions, ...team.claims.keys(), ...known.signatures.actions.keys()]),
+    () => new Set([...steps, ...repertoire.actions, ...team.abilities.keys(), ...known.signatures.actions.keys()]),
   );
   checkEndless(goal, repertoire, problems);
   checkDepth(repertoire, problems);
   const strays = new Map(
-    [...team.claims].filter(
+    [...team.abilities].filter(
       ([action]) => !steps.has(action) && !repertoire.actions.has(action) && !specifics.has(action),
     ),
   );

@@ -14,7 +14,7 @@ interface Staffing {
   readonly repertoire: Repertoire;
   /** Actions already reported as endless, which should not be blamed twice. */
   readonly excused: ReadonlySet<string>;
-  /** Actions that agents claim and no recipe uses: perhaps misspelt. */
+  /** Actions that agents can do and no recipe uses: perhaps misspelt. */
   readonly strays: ReadonlyMap<string, Word>;
 }
 

@@ -24,7 +24,7 @@ export interface Team {
   readonly agents: ReadonlyMap<AgentName, AgentSpec>;
   readonly listings: ReadonlyMap<AgentName, Listing>;
   /** The first place at which each action is said to be in some agent's power. */
-  readonly claims: ReadonlyMap<string, Word>;
+  readonly abilities: ReadonlyMap<string, Word>;
   /** False when an error may have hidden an agent or a capability. */
   readonly complete: boolean;
 }
@@ -69,10 +69,10 @@ export function compileTeam(
   const names = [...new Set([...founders, ...listings.keys()])];
   if (names.length > LIMITS.agents) {
     problems.error(file.keyAt("agents"), "limit", `A mission has at most ${LIMITS.agents} agents.`);
-    return { agents: new Map(), listings: new Map(), claims: new Map(), complete: false };
+    return { agents: new Map(), listings: new Map(), abilities: new Map(), complete: false };
   }
 
-  const claims = new Map<string, Word>();
+  const abilities = new Map<string, Word>();
   const members = names.map((name) => {
     const listing = listings.get(name);
     const { entry, word, keyAt } = { ...placesOf(file, "agents", name), ...listing };
@@ -80,7 +80,7 @@ export function compileTeam(
     const actions =
       entry?.can?.map((action, index) => word(action, "can", index)) ??
       (own?.agents.get(name) ?? shared?.agents.get(name))?.actions;
-    for (const action of actions ?? []) if (!claims.has(action.text)) claims.set(action.text, action);
+    for (const action of actions ?? []) if (!abilities.has(action.text)) abilities.set(action.text, action);
     if (!actions && !entry?.observes.length && complete) {
       const advice = didYouMean(name, shared?.agents.keys() ?? [], 'Give it "can", or "can: []" if it only votes.');
       problems.warning(keyAt(), "idle-agent", `Nothing says what ${quote(name)} can do.`, advice);
@@ -134,7 +134,7 @@ export function compileTeam(
     for (const { agent } of believed!.agents.values()) checkAgent(agent, agents, problems);
     for (const { members } of believed!.groups) for (const member of members) checkAgent(member, agents, problems);
   }
-  return { agents, listings, claims, complete };
+  return { agents, listings, abilities, complete };
 }
 
 /** Of a teammate that its file leaves out, an agent believes the mission's file, and failing that the truth. */

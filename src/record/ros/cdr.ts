@@ -12,7 +12,7 @@ let end = 0;
 type Write = (value: unknown) => void;
 
 /** Makes room for `length` bytes at the next multiple of `alignment`, and gives their place. */
-function claim(length: number, alignment: number): number {
+function reserve(length: number, alignment: number): number {
   const at = end + ((HEADER.length - end) & (alignment - 1));
   if (at + length > bytes.length) {
     const larger = Buffer.alloc(2 * (at + length));
@@ -25,7 +25,7 @@ function claim(length: number, alignment: number): number {
 }
 
 function scalar(size: number, put: (value: number, at: number) => void): Write {
-  return (value = 0) => put(Number(value), claim(size, size));
+  return (value = 0) => put(Number(value), reserve(size, size));
 }
 
 const uint8 = scalar(1, (value, at) => view.setUint8(at, value));
@@ -48,7 +48,7 @@ const PRIMITIVES: Readonly<Record<string, Write>> = {
   string: (value = "") => {
     const length = Buffer.byteLength(value as string);
     uint32(length + 1);
-    const at = claim(length + 1, 1);
+    const at = reserve(length + 1, 1);
     bytes.write(value as string, at);
     bytes[at + length] = 0;
   },
@@ -67,7 +67,7 @@ function sequence(write: Write): Write {
     const items = value as unknown[] | Uint8Array;
     uint32(items.length);
     if (!(items instanceof Uint8Array)) return items.forEach((item) => write(item));
-    const at = claim(items.length, 1);
+    const at = reserve(items.length, 1);
     bytes.set(items, at);
   };
 }

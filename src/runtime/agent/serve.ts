@@ -21,7 +21,7 @@ import { Responder } from "../../operator/responder.js";
 import { consultAside } from "../allocator/consult.js";
 import type { Recording } from "../bags/live.js";
 import type { Cast } from "./cast.js";
-import { AgentDuties, GO } from "./duties.js";
+import { AgentEndpoint, GO } from "./endpoint.js";
 import type { OwnCode } from "./live.js";
 import type { Teller } from "./logger.js";
 import type { Proxy } from "./member.js";
@@ -50,12 +50,12 @@ export async function serve(service: Service): Promise<void> {
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
-  const duties = new AgentDuties(cast, node, proxy, () => recording?.inspect() ?? []);
-  const responder = new Responder(ports.operators, duties);
+  const endpoint = new AgentEndpoint(cast, node, proxy, () => recording?.inspect() ?? []);
+  const responder = new Responder(ports.operators, endpoint);
   const commands$ = merge(
     // A recruit that comes early must not set a waiting team off.
     waits || cast.founding ? EMPTY : of(...GO),
-    duties.commands$,
+    endpoint.commands$,
     interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
     merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
       switchMap(() => of<Command[]>({ kind: "explain" }, { kind: "stop" })),
@@ -88,7 +88,7 @@ export async function serve(service: Service): Promise<void> {
           node?.trace(event, run.originMs + event.t * 1000);
           recording?.event(event);
         }
-        duties.note(event);
+        endpoint.note(event);
         responder.note(event);
         teller.tell(event);
         proxy?.note(event);
@@ -100,7 +100,7 @@ export async function serve(service: Service): Promise<void> {
       run.leave();
       await landed;
     }
-    await duties.answered();
+    await endpoint.answered();
   } finally {
     await recording?.close();
   }

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { listOf, quote } from "../../model/names.js";
 import { robotsChannel } from "../../operator/channel.js";
-import { type Duties, Refused, Responder } from "../../operator/responder.js";
+import { type Endpoint, Refused, Responder } from "../../operator/responder.js";
 import { type Team, hostOf } from "../../operator/team.js";
 import type { Handlers } from "../../model/operator-commands.js";
 import type { Living } from "../agent/live.js";
@@ -46,7 +46,7 @@ export async function serveHost(mission: string | undefined, options: Hosting, s
   }
 }
 
-class HostService implements Duties<"host"> {
+class HostService implements Endpoint<"host"> {
   readonly part = "host";
   readonly name;
   private readonly folder;

@@ -9,7 +9,7 @@ import type { Control } from "../../operator/control.js";
 import type { AgentState } from "../../operator/messages.js";
 import { type Outcome, requireComplete } from "../../operator/outcome.js";
 import { ownRoles } from "../../operator/proposal.js";
-import { type Duties, Refused } from "../../operator/responder.js";
+import { type Endpoint, Refused } from "../../operator/responder.js";
 import { ensureStarted, shared } from "../../operator/starter.js";
 import { editionOf } from "../../operator/team.js";
 import type { TraceEvent } from "../../protocol/trace.js";
@@ -26,7 +26,7 @@ const ANSWER_MS = 100;
 /** Sets a team off with no operator, whether or not some of its agents wait for one. */
 export const GO: readonly Command[] = [{ kind: "order" }, { kind: "command", command: { id: "start", verb: "start" } }];
 
-export class AgentDuties implements Duties<"agent"> {
+export class AgentEndpoint implements Endpoint<"agent"> {
   readonly part = "agent";
   readonly name;
   /** Observed only while the agent runs. */
