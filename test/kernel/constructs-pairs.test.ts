@@ -60,6 +60,21 @@ it.each(["BY 2 TOGETHER", "BY ANY OF 2"])("gives each member of a crew a sub-pla
   expect([verdict, who(events("started")).sort(), times(events("started"))]).toEqual(["success", ["a", "b"], [0, 0]]);
 });
 
+it.each([
+  ["between two rounds", 7, [{ n: 3 }]],
+  ["during a round", 5.5, []],
+])("gives the last round's outputs if it has ended, when a repetition is stopped %s", (_, at, tallied) => {
+  const { events } = run({
+    recipes: [
+      "ACTION Count GIVES (n: number)\nACTION Tally(n: number)",
+      "Way => Goal\nSUBACTIONS: Count, Tally(Count.n)\nSUCCEED_WHEN: Tally\nSTEP Count REPEAT UNTIL Enough EVERY 5s",
+    ].join("\n"),
+    mission: { goal: "Goal", agents: can({ a: "Count", b: "Tally" }) },
+    scenario: { actions: { Count: { takes: 1, gives: { n: 3 } } }, events: [{ at, event: "Enough" }] },
+  });
+  expect(events("started", "Tally").map(({ args }) => args)).toEqual(tallied);
+});
+
 it("keeps a crew member's instances with that member", () => {
   const { events } = run({
     recipes: lone("Lap(member)", "STEP Lap BY 2 TOGETHER FOR EACH i IN range(3)", "ACTION Lap(lane: number)"),

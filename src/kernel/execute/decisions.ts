@@ -178,7 +178,11 @@ export class Decisions {
       return { outcome: start.failed ? "dropped" : "unneeded", because: listOf(start.describe()) };
     if (!underWay && start?.value === undefined && start) return undefined;
     const sightings = eventIn(step.series) !== undefined;
-    if (until?.value !== undefined && !sightings) return { outcome: "success", because: listOf(until.describe()) };
+    if (until?.value !== undefined && !sightings) {
+      const [rounds, last] = [views.plan(path), child?.roles.at(-1)];
+      const outputs = rounds && last && knowledge.outcome(rounds, last.name)?.outputs;
+      return { outcome: "success", because: listOf(until.describe()), outputs };
+    }
     return this.expiry(duty) ?? (underWay || duty.readySince !== undefined ? "due" : this.admit(duty));
   }
 
