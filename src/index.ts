@@ -8,7 +8,7 @@ export { type AgentOptions, type Monitor, runAgent } from "./runtime/agent/libra
 export { DiagnosticsError, InputError } from "./runtime/errors.js";
 export { load, type Loaded } from "./runtime/load.js";
 export { worldOf } from "./runtime/world.js";
-export type { Site, Task, TourProblem, Tours, Worker } from "./kernel/allocate/tour-problem.js";
+export type { Site, Task, TourProblem, Tours, Worker } from "./kernel/planning/tour-problem.js";
 export { compile, type Compiled, type CompileOptions, type MissionPaths } from "./language/compile.js";
 export { type Diagnostic, formatDiagnostic } from "./language/diagnostics.js";
 export type { Fleet } from "./model/fleet.js";

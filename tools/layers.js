@@ -5,6 +5,7 @@ const LAYERS = `
 `
   .trim()
   .split(/\s+/);
+const KERNEL = "clauses transport consensus leases beliefs planning execution leader".split(" ");
 const PURE = "^src/(model|geometry|language|protocol|kernel|briefing)/";
 
 export default {
@@ -14,6 +15,12 @@ export default {
       severity: "error",
       from: { path: `^src/${layer}/` },
       to: { path: "^src/", pathNot: `^src/((${LAYERS.slice(0, index + 1).join("|")})/|installation\\.ts$)` },
+    })),
+    ...KERNEL.slice(0, -1).map((folder, index) => ({
+      name: `kernel-${folder}-imports-only-earlier-folders`,
+      severity: "error",
+      from: { path: `^src/kernel/${folder}/` },
+      to: { path: `^src/kernel/(${KERNEL.slice(index + 1).join("|")})/` },
     })),
     {
       name: "every-folder-is-a-layer",

@@ -1,6 +1,6 @@
 /** What an agent is plugged into. Each world supplies its own. */
 import type { Observable } from "rxjs";
-import type { TourProblem, Tours } from "../kernel/allocate/tour-problem.js";
+import type { TourProblem, Tours } from "../kernel/planning/tour-problem.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
 import type { AgentName } from "../model/mission.js";
 

@@ -1,7 +1,7 @@
 /** Makes a journal shorter without changing what a restart would recall from it. */
 import { isDelta } from "../protocol/deltas.js";
-import { stepPath } from "../protocol/paths.js";
 import { packer } from "../protocol/packet.js";
+import { stepPath } from "../protocol/paths.js";
 import { keyOf, type LedgerRecord } from "../protocol/records.js";
 import { encodeEntry, forgotten, restoreFromJournal, type Entry, type EntryOf } from "./journal.js";
 

@@ -38,12 +38,12 @@ export class Context {
   readonly attended: boolean;
   readonly timers = new Timers();
   readonly bootMs: number;
-  /** Whether an earlier life took part in this run. */
+  /** Whether an earlier incarnation took part in this run. */
   readonly restarted: boolean;
   private writes: Effect[] = [];
   private effects: Effect[] = [];
   private readonly settling = new Set<Phase>();
-  private readonly chores = new Set<() => void>();
+  private readonly deferred = new Set<() => void>();
 
   constructor(
     setup: Setup,
@@ -62,7 +62,7 @@ export class Context {
     this.restarted = this.recall("life").length > 0;
   }
 
-  /** What earlier lives wrote. Only for use while booting. */
+  /** What earlier incarnations wrote. Only for use while booting. */
   recall<Kind extends Entry["kind"]>(...kinds: Kind[]): EntryOf<Kind>[] {
     return this.past.filter((entry): entry is EntryOf<Kind> => kinds.includes(entry.kind as Kind));
   }
@@ -94,16 +94,16 @@ export class Context {
     this.settling.delete(phase);
   }
 
-  /** Runs `chore` once before this input is over, however often it is asked for. */
-  soon(chore: () => void): void {
-    this.chores.add(chore);
+  /** Runs `work` once before this input is over, however often it is asked for. */
+  soon(work: () => void): void {
+    this.deferred.add(work);
   }
 
-  doOneChore(): boolean {
-    if (this.chores.size === 0) return false;
-    for (const chore of this.chores) {
-      this.chores.delete(chore);
-      chore();
+  runDeferred(): boolean {
+    if (this.deferred.size === 0) return false;
+    for (const work of this.deferred) {
+      this.deferred.delete(work);
+      work();
       break;
     }
     return true;

@@ -3,7 +3,7 @@ import type { AgentName, Mission } from "../model/mission.js";
 import type { Values } from "../model/value.js";
 import type { KernelVerb, SentCommand } from "../model/operator-commands.js";
 import type { Decision, Purpose, Verdict } from "../protocol/trace.js";
-import type { Site, TourProblem, Tours } from "./allocate/tour-problem.js";
+import type { Site, TourProblem, Tours } from "./planning/tour-problem.js";
 
 export interface Timing {
   /** The longest radio gap that causes no hold and no takeover. Zero asks for the shortest possible. */
@@ -114,7 +114,7 @@ export type Report =
   | { readonly kind: "fitness"; readonly fit: boolean; readonly because?: string };
 
 export type Input =
-  /** Always first. `journal` holds every entry that earlier lives wrote, in order. `seed` is for drawing lots. */
+  /** Always first. `journal` holds every entry that earlier incarnations wrote, in order. `seed` is for random choices. */
   | { readonly kind: "boot"; readonly journal: readonly Uint8Array[]; readonly seed?: number }
   /** Begin the mission. Any agent may be given it, any number of times. */
   | { readonly kind: "order" }

@@ -19,7 +19,7 @@ import {
   type LedgerRecord,
 } from "../protocol/records.js";
 
-/** Version 2 may hold a record as a delta. So the entries of version 1 are read as they are, and need only a new life. */
+/** Version 2 only adds deltas. So the entries of version 1 are read as they are, and a new incarnation follows them. */
 export const JOURNAL_VERSION = 2;
 
 const entry = taggedBy("kind");
@@ -113,12 +113,12 @@ export function abandon(journal: readonly Uint8Array[]): Uint8Array[] {
   const last = <Kind extends Entry["kind"]>(kind: Kind) =>
     entries.findLast((each): each is EntryOf<Kind> => each.kind === kind);
   const past: Entry[] = entries.filter((each) => each.kind === "past");
-  const life = last("life");
-  if (life) {
+  const boot = last("life");
+  if (boot) {
     past.push({
       kind: "past",
       run: last("run")?.run ?? 0,
-      incarnation: life.incarnation,
+      incarnation: boot.incarnation,
       ending: last("finished")?.ending,
     });
   }

@@ -5,8 +5,8 @@ import { actionOf, isReaction, lineage, nameOf, parentPath, stepPath } from "../
 import type { Casting, End, PlanRecord, Result, RoleRecord } from "../protocol/records.js";
 import type { Decision, Outcome } from "../protocol/trace.js";
 import { obtain } from "./context.js";
+import { RecipeGraph, type StepInfo } from "./recipe-graph.js";
 import { recipeIndexOf } from "./recipe-index.js";
-import { Shape, type StepInfo } from "./shape.js";
 
 /** How a step or plan has come out. */
 export interface Conclusion extends Omit<End, "atMs"> {
@@ -40,7 +40,7 @@ export class Plan {
 
   constructor(
     readonly record: PlanRecord,
-    readonly shape: Shape,
+    readonly graph: RecipeGraph,
     /** Present if its steps are the instances of one repeated step. */
     readonly series?: Series,
   ) {
@@ -50,7 +50,7 @@ export class Plan {
   }
 
   roleOf(step: string): RoleRecord | undefined {
-    return this.roles.get(this.shape.steps.get(step)?.role ?? "");
+    return this.roles.get(this.graph.steps.get(step)?.role ?? "");
   }
 
   /** Whether the step is still to be done, as far as the ledger knows. */
@@ -78,15 +78,15 @@ export class Plan {
   /** The steps of those roles that it performs itself, and that are still to be done. */
   basicStepsOf(agent: AgentName): readonly StepInfo[] {
     const basicIn = ({ name, joint }: RoleRecord): StepInfo[] =>
-      this.shape.stepsOf(name).filter((step) => this.owes(step) && !joint.includes(step.name));
+      this.graph.stepsOf(name).filter((step) => this.owes(step) && !joint.includes(step.name));
     return obtain(this.basicSteps, agent, () => this.heldBy(agent).flatMap(basicIn));
   }
 
   /** Who must hear of a step's outcome, an event or a fact. With `outputs`, only those who must have a step's. */
   dependentsOf(subject: string, outputs = false): AgentName[] {
-    const { shape, record } = this;
-    const agents = new Set((outputs ? shape.returned : shape.decisive).has(subject) ? [record.leader] : []);
-    for (const { role, inputs } of shape.dependents.get(subject) ?? []) {
+    const { graph, record } = this;
+    const agents = new Set((outputs ? graph.returned : graph.decisive).has(subject) ? [record.leader] : []);
+    for (const { role, inputs } of graph.dependents.get(subject) ?? []) {
       const { holder, state } = this.roles.get(role) ?? {};
       if (holder !== undefined && state === "held" && (!outputs || inputs.has(subject))) agents.add(holder);
     }
@@ -95,7 +95,7 @@ export class Plan {
 
   /** Who has what, for the trace. */
   establishment(): Decision {
-    const { id, record, shape } = this;
+    const { id, record, graph } = this;
     const crew = (step: string): string[] => {
       const role = this.roleOf(step);
       return !role ? [] : role.joint.includes(step) ? crewOf(role) : crewOf(role).slice(0, 1);
@@ -104,10 +104,10 @@ export class Plan {
       kind: "established",
       action: actionOf(id),
       plan: id,
-      recipe: shape.recipe.name,
+      recipe: graph.recipe.name,
       version: record.version,
       leader: record.leader,
-      roles: Object.fromEntries(shape.recipe.steps.map(({ name }) => [name, crew(name)])),
+      roles: Object.fromEntries(graph.recipe.steps.map(({ name }) => [name, crew(name)])),
       joint: record.roles.flatMap(({ joint }) => joint),
       why: Object.fromEntries(record.roles.map(({ name, why }) => [name, why])),
     };
@@ -115,20 +115,20 @@ export class Plan {
 
   /** The record with only the agent's own roles, those next to them, and any that it may be asked about. */
   partFor(agent: AgentName): PlanRecord {
-    const { record, shape } = this;
+    const { record, graph } = this;
     if (agent === record.leader) return record;
     const roles = new Set([
       ...this.partsOf(agent),
       ...(this.fenced ??= record.roles.filter(({ state }) => state === "fenced")),
     ]);
-    for (const step of this.heldBy(agent).flatMap(({ name }) => shape.stepsOf(name))) {
-      for (const name of [...step.subjects, ...(shape.dependents.get(step.name) ?? []).map(({ name }) => name)]) {
+    for (const step of this.heldBy(agent).flatMap(({ name }) => graph.stepsOf(name))) {
+      for (const name of [...step.subjects, ...(graph.dependents.get(step.name) ?? []).map(({ name }) => name)]) {
         const role = this.roleOf(name);
         if (role) roles.add(role);
       }
     }
     const results = [...roles]
-      .flatMap(({ name }) => shape.stepsOf(name))
+      .flatMap(({ name }) => graph.stepsOf(name))
       .flatMap(({ name }) => this.results.get(name) ?? []);
     return {
       partial: true,
@@ -167,9 +167,9 @@ export function planOf(mission: Mission, record: PlanRecord | undefined): Plan |
   if (!record) return undefined;
   const read = (): Plan | null => {
     const recipeIndex = recipeIndexOf(mission);
-    if (record.recipe !== undefined) return new Plan(record, recipeIndex.shape(record.id, record.recipe));
+    if (record.recipe !== undefined) return new Plan(record, recipeIndex.graph(record.id, record.recipe));
     const series = record.series && recipeIndex.series(record.series.origin);
-    return series ? new Plan(record, new Shape(recipeOf(record, series), true), series) : null;
+    return series ? new Plan(record, new RecipeGraph(recipeOf(record, series), true), series) : null;
   };
   return obtain(plans, record, read) ?? undefined;
 }
@@ -186,9 +186,9 @@ export function forkOf(a: string, b: string): [string, string] | undefined {
 export function overlap(mission: Mission, records: ReadonlyMap<string, PlanRecord>, a: string, b: string): boolean {
   const fork = forkOf(a, b);
   if (!fork || fork.some(isReaction)) return true;
-  const shape = planOf(mission, records.get(parentPath(fork[0]) ?? ""))?.shape;
-  const [left, right] = fork.map((path) => shape?.steps.get(nameOf(path)));
-  return !shape || !left || !right || shape.concurrent(left, right);
+  const graph = planOf(mission, records.get(parentPath(fork[0]) ?? ""))?.graph;
+  const [left, right] = fork.map((path) => graph?.steps.get(nameOf(path)));
+  return !graph || !left || !right || graph.concurrent(left, right);
 }
 
 /** How many unfinished basic steps of other plans could keep an agent from working on the plan `within`. */

@@ -6,7 +6,7 @@ import { actionOf } from "../protocol/paths.js";
 import type { Origin } from "../protocol/records.js";
 import { eventIn, untilOf } from "./clauses/series.js";
 import { compareNames, invariant, obtain } from "./context.js";
-import { endingsOf, leavesOf, Shape, termOf } from "./shape.js";
+import { endingsOf, leavesOf, RecipeGraph, termOf } from "./recipe-graph.js";
 
 /** The name of the one-step recipe for a goal or reaction that a single agent can do. */
 export const ALONE = "(alone)";
@@ -26,7 +26,7 @@ export class RecipeIndex {
   readonly requirements = new Map<number, Requirement>();
   /** The actions that have a recipe with clean-up. */
   readonly withCleanup = new Set<string>();
-  private readonly shapes = new Map<string, Shape>();
+  private readonly graphs = new Map<string, RecipeGraph>();
   private readonly byAction = new Map<string, Recipe[]>();
   private readonly scopes = new Map<string, ReadonlySet<string>>();
 
@@ -75,12 +75,12 @@ export class RecipeIndex {
     return obtain(this.scopes, action, () => reachable([action], stepsFor));
   }
 
-  shape(plan: string, name: string): Shape {
+  graph(plan: string, name: string): RecipeGraph {
     const action = actionOf(plan);
-    return obtain(this.shapes, name === ALONE ? `${ALONE}${action}` : name, () => {
+    return obtain(this.graphs, name === ALONE ? `${ALONE}${action}` : name, () => {
       const recipe = name === ALONE ? alone(this.mission, action) : this.mission.recipes.get(name);
       invariant(recipe, `no recipe is named ${name}`);
-      return new Shape(recipe);
+      return new RecipeGraph(recipe);
     });
   }
 
@@ -90,7 +90,7 @@ export class RecipeIndex {
   }
 
   series({ recipe, step, depth }: Origin): Series {
-    const written = this.shape("", recipe).steps.get(step);
+    const written = this.graph("", recipe).steps.get(step);
     const series = written && layersOf(written)[depth]?.series;
     invariant(series, `${step} in ${recipe} is no series`);
     return series;

@@ -1,5 +1,5 @@
 /** Places a plan's steps in columns, each to the right of those that it depends on, with sub-plans as boxes. */
-import { leavesOf } from "../kernel/shape.js";
+import { leavesOf } from "../kernel/recipe-graph.js";
 import { append, components } from "../model/graph.js";
 import { formatDuration } from "../model/units.js";
 import { isReaction, lineage, stepPath } from "../protocol/paths.js";

@@ -1,7 +1,7 @@
 /** A plan as a graph: who has each step, how it stands, and which conditions have come true. */
 import type { FunctionComponent } from "preact";
 import { useContext, useMemo } from "preact/hooks";
-import { satisfies } from "../kernel/shape.js";
+import { satisfies } from "../kernel/recipe-graph.js";
 import { listOf } from "../model/names.js";
 import { isReaction, titleOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";

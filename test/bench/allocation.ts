@@ -1,5 +1,5 @@
 /** How good the default allocator's missions are, and how long it thinks. */
-import { planTours } from "../../src/kernel/allocate/tours.js";
+import { planTours } from "../../src/kernel/planning/tours.js";
 import { type Figure, mean, firstSeed, quantile, seeds, short } from "./figures.js";
 import { flySurvey, lengthS, scattered } from "./surveys.js";
 

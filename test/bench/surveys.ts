@@ -1,5 +1,5 @@
 /** Random surveys that are small enough to solve exactly, and two allocators that share no code with Muster's. */
-import type { TourProblem, Tours } from "../../src/kernel/allocate/tour-problem.js";
+import type { TourProblem, Tours } from "../../src/kernel/planning/tour-problem.js";
 import { worldOf } from "../../src/runtime/world.js";
 import { World } from "../../src/sim/simulate.js";
 import { Dice } from "../../src/sim/stress/dice.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { isComplete, planTours } from "../../src/kernel/allocate/tours.js";
+import { isComplete, planTours } from "../../src/kernel/planning/tours.js";
 import { exact, flySurvey, lengthS, scattered, sequentialAuction } from "../bench/surveys.js";
 
 const ALLOCATORS = ["optimal", "auction", "greedy", "random"] as const;

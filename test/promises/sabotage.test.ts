@@ -1,10 +1,10 @@
 /** The checker can fail: each test breaks one rule of the real kernel, in a run that is otherwise clean. */
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { Executor } from "../../src/kernel/execute/executor.js";
-import { Goals } from "../../src/kernel/execute/goals.js";
-import { Knowledge } from "../../src/kernel/execute/knowledge.js";
-import { Watches } from "../../src/kernel/execute/watch.js";
-import { Farewell } from "../../src/kernel/farewell.js";
+import { Executor } from "../../src/kernel/execution/executor.js";
+import { Goals } from "../../src/kernel/execution/goals.js";
+import { Knowledge } from "../../src/kernel/execution/knowledge.js";
+import { Watches } from "../../src/kernel/execution/watch.js";
+import { Termination } from "../../src/kernel/termination.js";
 import { Leases } from "../../src/kernel/leases/leases.js";
 import { compileInline } from "../support/compile.js";
 import { runAndJudge } from "../support/run.js";
@@ -70,10 +70,10 @@ const SABOTAGES = [
     rule: "only the deciding side concludes",
     scenario: { faults: [{ at: "5s", cut: ["spare"], for: "30s" }] },
     sabotage: () =>
-      replace(Farewell, "take", function (right, mind) {
-        if (mind && !mind.leases.mayAct && this.context.nowMs > 15_000)
+      replace(Termination, "finish", function (right, dispatcher) {
+        if (dispatcher && !dispatcher.leases.mayAct && this.context.nowMs > 15_000)
           this.ending ??= { result: "failure", because: "alone" };
-        return right(mind);
+        return right(dispatcher);
       }),
   },
   {

@@ -2,7 +2,7 @@
 import { worthTelling } from "../../kernel/beliefs/facts.js";
 import { untilOf } from "../../kernel/clauses/series.js";
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
-import { endingsOf, leavesOf } from "../../kernel/shape.js";
+import { endingsOf, leavesOf } from "../../kernel/recipe-graph.js";
 import { offered, qualifies } from "../../model/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";

@@ -1,5 +1,5 @@
 /** Steps that were done late, or out of order. */
-import { leavesOf } from "../../kernel/shape.js";
+import { leavesOf } from "../../kernel/recipe-graph.js";
 import type { Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import { labelOf, lineage, nameOf } from "../../protocol/paths.js";

@@ -1,7 +1,7 @@
 /** Who provides and who needs each fact, event and output. */
 import { untilOf } from "../../kernel/clauses/series.js";
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
-import { leavesOf } from "../../kernel/shape.js";
+import { leavesOf } from "../../kernel/recipe-graph.js";
 import { inputsOf, nestOf } from "../../language/recipe/series.js";
 import { offered, qualifies } from "../../model/abilities.js";
 import { referencesOf } from "../../model/evaluate.js";

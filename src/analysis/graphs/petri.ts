@@ -3,7 +3,7 @@
  * may fire at any time. Time and values are left open, so the net allows more than any one run does.
  */
 import { untilOf } from "../../kernel/clauses/series.js";
-import { leavesOf } from "../../kernel/shape.js";
+import { leavesOf } from "../../kernel/recipe-graph.js";
 import { append } from "../../model/graph.js";
 import type { Claim, Condition, Mission, Recipe, Role, Step } from "../../model/mission.js";
 import { formatDuration } from "../../model/units.js";

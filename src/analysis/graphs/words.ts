@@ -1,6 +1,6 @@
 /** Compiled recipes, put back into the words of the language. Numbers are in SI units, as in traces. */
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
-import type { Leaf } from "../../kernel/shape.js";
+import type { Leaf } from "../../kernel/recipe-graph.js";
 import type { Claim, Condition, Mission, Recipe, Series, Step } from "../../model/mission.js";
 import { type Bindings, formulaText, requirementText } from "../../model/printing.js";
 import { formatDuration } from "../../model/units.js";

@@ -1,5 +1,5 @@
 /** A trace, indexed for questions about its steps, and what it made of each condition. */
-import type { Leaf } from "../../kernel/shape.js";
+import type { Leaf } from "../../kernel/recipe-graph.js";
 import { append } from "../../model/graph.js";
 import type { AgentName, Condition, Mission, Recipe, Step } from "../../model/mission.js";
 import { lineage, nameOf, parentPath, stepPath } from "../../protocol/paths.js";

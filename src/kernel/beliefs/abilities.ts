@@ -20,7 +20,7 @@ export class Abilities {
   whereabouts: Whereabouts = {};
   private readonly can: ReadonlyMap<string, number>;
   /** Why the vehicle can do nothing, while that is so. */
-  private unfit: string | undefined;
+  private fault: string | undefined;
   /** Actions that the vehicle has refused or been unable to finish, and why. */
   private readonly lost = new Map<string, string>();
   /** The facts that it now observes, and that cost it some of its actions. */
@@ -48,7 +48,7 @@ export class Abilities {
     if (!this.can.has(action)) return `it cannot do ${action}`;
     const own = performs?.get(action) ?? action;
     for (const fact of this.handicaps) if (loses?.get(fact)?.includes(own)) return `it observes ${fact}`;
-    return this.unfit ?? this.lost.get(action);
+    return this.fault ?? this.lost.get(action);
   }
 
   lose(action: string, because: string): void {
@@ -56,9 +56,9 @@ export class Abilities {
     this.listener.onAbilitiesChanged();
   }
 
-  setFitness(fit: boolean, because = "its vehicle is unable to work"): void {
-    if (fit ? this.unfit === undefined && this.lost.size === 0 : this.unfit !== undefined) return;
-    this.unfit = fit ? undefined : because;
+  setHealth(fit: boolean, because = "its vehicle is unable to work"): void {
+    if (fit ? this.fault === undefined && this.lost.size === 0 : this.fault !== undefined) return;
+    this.fault = fit ? undefined : because;
     if (fit) this.lost.clear();
     this.listener.onAbilitiesChanged();
   }

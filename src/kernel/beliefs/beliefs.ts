@@ -5,32 +5,32 @@ import { compareNames, obtain, type Context } from "../context.js";
 
 export type Group = readonly AgentName[];
 
-const repertoires = new WeakMap<CapabilityBeliefs, Map<AgentName, string[]>>();
+const actionsByAgent = new WeakMap<CapabilityBeliefs, Map<AgentName, string[]>>();
 const keyOf = (group: Group): string => group.toSorted(compareNames).join("/");
 
 export class Beliefs {
-  private readonly inborn: CapabilityBeliefs;
-  /** Only what experience has changed, since inborn beliefs are shared. */
+  private readonly initial: CapabilityBeliefs;
+  /** Only what experience has changed, since initial beliefs are shared. */
   private readonly agents = new Map<string, ReadonlySet<AgentName>>();
   private readonly groups = new Map<string, readonly Group[]>();
 
   constructor(private readonly context: Context) {
-    this.inborn = context.spec.beliefs;
+    this.initial = context.spec.beliefs;
   }
 
   able(action: string): Iterable<AgentName> {
-    return this.agents.get(action) ?? this.inborn.agents.get(action) ?? [];
+    return this.agents.get(action) ?? this.initial.agents.get(action) ?? [];
   }
 
   groupsFor(action: string): readonly Group[] {
-    return this.groups.get(action) ?? this.inborn.groups.get(action) ?? [];
+    return this.groups.get(action) ?? this.initial.groups.get(action) ?? [];
   }
 
-  /** The groups to suggest to a leader, leaving out those that it was born believing in too. */
+  /** The groups to suggest to a leader, leaving out those that it began by believing in too. */
   suggestions(leader: AgentName, scope: ReadonlySet<string>): [string, AgentName[]][] {
     const known = this.context.mission.agents.get(leader);
-    const alike = known?.beliefs === this.inborn && !known.recruit;
-    const actions = new Set([...this.groups.keys(), ...(alike ? [] : this.inborn.groups.keys())]);
+    const alike = known?.beliefs === this.initial && !known.recruit;
+    const actions = new Set([...this.groups.keys(), ...(alike ? [] : this.initial.groups.keys())]);
     return [...actions]
       .filter((action) => scope.has(action))
       .flatMap((action) => this.groupsFor(action).map((group): [string, AgentName[]] => [action, [...group]]));
@@ -38,7 +38,7 @@ export class Beliefs {
 
   revise(action: string, agent: AgentName, able: boolean): void {
     if (agent === this.context.self) return;
-    const believed = this.agents.get(action)?.has(agent) ?? this.inborn.agents.get(action)?.includes(agent) ?? false;
+    const believed = this.agents.get(action)?.has(agent) ?? this.initial.agents.get(action)?.includes(agent) ?? false;
     if (believed === able) return;
     const agents = new Set(this.able(action));
     agents[able ? "add" : "delete"](agent);
@@ -55,13 +55,13 @@ export class Beliefs {
   }
 
   /** An agent has said all that it can do within `scope`. */
-  takeWord(agent: AgentName, can: ReadonlyMap<string, number>, scope: ReadonlySet<string>): void {
-    const inborn = obtain(repertoires, this.inborn, () => {
+  applyAdvertisement(agent: AgentName, can: ReadonlyMap<string, number>, scope: ReadonlySet<string>): void {
+    const initial = obtain(actionsByAgent, this.initial, () => {
       const actions = new Map<AgentName, string[]>();
-      for (const [action, agents] of this.inborn.agents) for (const each of agents) append(actions, each, action);
+      for (const [action, agents] of this.initial.agents) for (const each of agents) append(actions, each, action);
       return actions;
     });
-    const expected = new Set(inborn.get(agent));
+    const expected = new Set(initial.get(agent));
     for (const action of new Set([...expected, ...this.agents.keys(), ...can.keys()])) {
       const unchanged = !this.agents.has(action) && expected.has(action) === can.has(action);
       if (scope.has(action) && !unchanged) this.revise(action, agent, can.has(action));

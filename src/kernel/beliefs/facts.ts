@@ -18,7 +18,7 @@ const FACTS = "/facts";
 const USUAL_STAKES = 10;
 /** A monitor may repeat its value many times a second. */
 const REAFFIRM_MS = 1000;
-/** An observer waits this long for the other observers' word, and then goes by its own. */
+/** An observer waits this long for the other observers' answers, and then goes by its own. */
 const SECOND_OPINION_MS = 1000;
 
 /** A teammate that cannot observe a fact is sure to miss a change in it, so its whole stakes weigh against the cost. */
@@ -39,7 +39,7 @@ interface Interest {
 
 export class Facts {
   private readonly recipeIndex: RecipeIndex;
-  /** Each fact's latest word from each agent, so that one observer's loss does not take another's word with it. */
+  /** Each fact's latest belief from each agent, so that one observer's loss does not take another's with it. */
   private readonly beliefs = new Map<string, Map<AgentName, Belief>>();
   /** The value that the trace last gave for each fact. */
   private readonly traced = new Map<string, boolean | undefined>();
@@ -130,7 +130,7 @@ export class Facts {
     return this.current(fact)?.is ?? undefined;
   }
 
-  /** The latest word that still counts. What a lost robot last saw may have changed since, with nobody to say so. */
+  /** The latest belief that still counts. What a lost robot last saw may have changed since, with nobody to say so. */
   private current(fact: string): Belief | undefined {
     let latest: Belief | undefined;
     for (const belief of this.beliefs.get(fact)?.values() ?? []) {
@@ -170,7 +170,7 @@ export class Facts {
       plan && !plan.partial && (plan.parent === undefined || providers.every((agent) => plan.members.includes(agent)));
     const source = this.current(fact);
     const witnessed = source?.observed === true && source.by === self;
-    // Nobody tells an observer unasked, so another may have later word.
+    // Nobody tells an observer unasked, so another may have a later observation.
     const informed = spec.observes?.has(fact)
       ? !source?.observed || (witnessed && !this.hasOtherObservers(fact))
       : foreseen && worthTelling(this.context.mission, fact);
@@ -243,7 +243,7 @@ export class Facts {
     if (known && (stamped ? belief.stamp <= known.stamp : belief.atMs < known.atMs)) return false;
     if (!belief.observed && others.some(({ is, atMs }) => is !== null && atMs > belief.atMs)) return false;
     if (!this.traced.has(fact)) this.traced.set(fact, this.value(fact));
-    // An observer goes on watching, but what a step made so is over for good once there is later word.
+    // An observer goes on watching, but what a step made so is over for good once there is a later belief.
     for (const other of belief.is === null ? [] : others)
       if (!other.observed && other.is !== null && other.atMs <= belief.atMs) this.keep(fact, { ...other, is: null });
     this.keep(fact, belief);

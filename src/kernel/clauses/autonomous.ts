@@ -18,9 +18,9 @@ export const leaseOutOfRangeMs = (autonomousUntilMs: number, leasedMs: number, s
   Math.max(leasedMs, Math.min(autonomousUntilMs, selfGrantedMs));
 
 /** Until when a holder that has been given up may still be at work in the role. */
-export function awaitedUntilMs({ record, shape }: Plan, role: string, leaseMs: number): number {
+export function awaitedUntilMs({ record, graph }: Plan, role: string, leaseMs: number): number {
   const endsMs = record.launches.map(({ step, atMs }) => {
-    const { role: own, autonomousMs = 0 } = shape.steps.get(step) ?? {};
+    const { role: own, autonomousMs = 0 } = graph.steps.get(step) ?? {};
     return own === role ? atMs + (leaseMs + autonomousMs) * CLOCK_MARGIN : -Infinity;
   });
   return Math.max(...endsMs);

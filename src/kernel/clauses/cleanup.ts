@@ -7,8 +7,8 @@ import type { Mission } from "../../model/mission.js";
 import { lineage } from "../../protocol/paths.js";
 import type { PlanRecord } from "../../protocol/records.js";
 import type { Plan } from "../plan.js";
+import type { StepInfo } from "../recipe-graph.js";
 import { recipeIndexOf } from "../recipe-index.js";
-import type { StepInfo } from "../shape.js";
 
 /** Whether a plan for the action may have clean-up to do, in itself, within, or in a reaction during it. */
 export function mayWindUp(mission: Mission, action: string): boolean {
@@ -25,8 +25,8 @@ export const awaitsEnd = ({ cleanup }: StepInfo, { ending }: PlanRecord): boolea
   cleanup === true && !ending?.cleaning;
 
 /** The ledger knows that such a plan has begun by its having arguments. */
-export const owesCleanup = ({ record, shape, results }: Plan): boolean =>
-  record.args !== undefined && shape.cleanup.some(({ name }) => !results.has(name));
+export const owesCleanup = ({ record, graph, results }: Plan): boolean =>
+  record.args !== undefined && graph.cleanup.some(({ name }) => !results.has(name));
 
 /** The end of a plan is the end of all within it but clean-up, whether or not their own records have come. */
 export function withInheritedEnd(plans: ReadonlyMap<string, PlanRecord>, id: string): PlanRecord | undefined {

@@ -2,7 +2,7 @@
 import { reachable } from "../../model/graph.js";
 import type { Step } from "../../model/mission.js";
 import type { Plan } from "../plan.js";
-import type { StepInfo } from "../shape.js";
+import type { StepInfo } from "../recipe-graph.js";
 
 /** Whether an agent, this one or one that has made an offer, meets the requirements with these digests. */
 export const meetsTerms = (
@@ -21,12 +21,12 @@ export function transfer(before: readonly string[], { group, leaves }: NonNullab
  * Infinity while it is on its way, which it is not if it waits for a vacant role itself.
  */
 export function transferEndsMs(plan: Plan, steps: readonly StepInfo[]): number[] {
-  const { shape, results } = plan;
+  const { graph, results } = plan;
   const isStuck = (name: string): boolean =>
-    [...reachable([name], (step) => shape.steps.get(step)?.subjects ?? [])].some(
+    [...reachable([name], (step) => graph.steps.get(step)?.subjects ?? [])].some(
       (step) => plan.roleOf(step)?.state === "vacant",
     );
-  return shape.transfers
-    .filter((earlier) => steps.some((step) => step.terms && shape.precedes(earlier, step)))
+  return graph.transfers
+    .filter((earlier) => steps.some((step) => step.terms && graph.precedes(earlier, step)))
     .map(({ name }) => results.get(name)?.atMs ?? (isStuck(name) ? -Infinity : Infinity));
 }

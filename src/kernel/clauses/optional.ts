@@ -8,7 +8,7 @@ import { actionOf } from "../../protocol/paths.js";
 import type { Decision, Outcome } from "../../protocol/trace.js";
 import { obtain } from "../context.js";
 import type { Conclusion } from "../plan.js";
-import type { StepInfo } from "../shape.js";
+import type { StepInfo } from "../recipe-graph.js";
 
 const RESPONSES_KEPT = 20;
 

@@ -5,7 +5,7 @@
 import { instanceOf } from "../../protocol/paths.js";
 import type { PlanRecord, RoleRecord } from "../../protocol/records.js";
 import type { Plan } from "../plan.js";
-import type { StepInfo } from "../shape.js";
+import type { StepInfo } from "../recipe-graph.js";
 
 type Standing = PlanRecord["standing"];
 
@@ -22,7 +22,7 @@ export function standingOf(plan: Plan, step: StepInfo): Standing {
   const { order, needed, critical, cleanup, priority, level, terms } = plan.record.standing;
   return {
     order: [...order, plan.roleOf(step.name)?.instance?.turn ?? step.index],
-    needed: needed && plan.shape.needed.has(step.name),
+    needed: needed && plan.graph.needed.has(step.name),
     critical: critical || step.critical === true,
     cleanup: cleanup || step.cleanup === true,
     priority: step.priority ?? priority,

@@ -92,7 +92,7 @@ export class Consensus {
     if (this.leader?.leaderTerm.term === term) this.leader.ledger.back(from, stamp);
   }
 
-  onOrdersChanged(): void {
+  onCommandsChanged(): void {
     const { context, election } = this;
     if (election.leading && this.lost.has(context.self)) context.soon(() => election.stepDown());
     else if (this.lost.size > 0) election.reviewSoon();
@@ -153,8 +153,8 @@ export class Consensus {
     const ledger = this.leader?.ledger;
     if (!ledger || ledger.committedState?.roster.version !== ledger.roster.version) return;
     const { roster } = ledger;
-    const councils = nextConfigs(roster.record.councils, roster.votersAround(this.context.self));
-    if (councils) ledger.put({ ...roster.record, councils });
+    const configs = nextConfigs(roster.record.councils, roster.votersAround(this.context.self));
+    if (configs) ledger.put({ ...roster.record, councils: configs });
   };
 
   private onPlansDropped(ids: readonly string[]): void {

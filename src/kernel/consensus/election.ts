@@ -1,6 +1,6 @@
 /**
  * Who leads the mission. This is Raft's election, except that a candidate votes for itself last: one that is cut off
- * never raises its term, and so does not unseat a good leader when it comes back. The rules are E1 to E5 in
+ * never raises its term, and so does not depose a good leader when it comes back. The rules are E1 to E5 in
  * docs/protocol.md.
  */
 import type { AgentName } from "../../model/mission.js";
@@ -13,7 +13,7 @@ import type { Timer } from "../timers.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import { hasQuorum } from "./quorum.js";
-import type { Recovery, Told } from "./recovery.js";
+import type { Recovery, VoteRecords } from "./recovery.js";
 import type { Replica } from "./replica.js";
 import type { Roster } from "./roster.js";
 
@@ -42,13 +42,13 @@ export class Election {
   votedFor: AgentName | undefined;
   lastLeader: AgentName;
   /** When the leader was last known to be backed by a quorum. */
-  soundMs: number;
+  backedMs: number;
   private candidacy: Candidacy | undefined;
   private highestTerm = 1;
   /** When the leader was first found wanting, if it still is. */
-  private doubtedMs: number | undefined;
+  private suspectedMs: number | undefined;
   /** A vote that was just given, or lost, has until then to bear fruit. */
-  private restMs = -Infinity;
+  private backoffMs = -Infinity;
   /** A forced election may wait long for its last vote, so nobody stands against a candidate that is still asking. */
   private deferMs = -Infinity;
   private readonly timer: Timer;
@@ -67,7 +67,7 @@ export class Election {
     if (!context.restarted) this.leader = this.lastLeader;
     const vote = context.recall("vote").at(-1);
     if (vote) [this.term, this.votedFor] = [vote.term, vote.candidate];
-    this.soundMs = context.nowMs;
+    this.backedMs = context.nowMs;
     this.timer = context.timers.create(() => this.review());
     this.timer.set(context.nowMs);
   }
@@ -86,7 +86,7 @@ export class Election {
     if (term === this.term && leader === this.leader) return true;
     if (term > this.term) this.enter(term, undefined);
     this.lastLeader = leader;
-    this.soundMs = this.context.nowMs;
+    this.backedMs = this.context.nowMs;
     this.become(leader);
     return true;
   }
@@ -131,7 +131,7 @@ export class Election {
   private become(leader: AgentName | undefined): void {
     this.leader = leader;
     this.candidacy = undefined;
-    this.doubtedMs = undefined;
+    this.suspectedMs = undefined;
     this.timer.set(this.context.nowMs);
     this.listener.onLeaderChanged();
   }
@@ -141,7 +141,7 @@ export class Election {
   }
 
   private leaderless(): boolean {
-    return this.leader === undefined || this.context.nowMs >= this.soundMs + this.quietMs || this.leaderSuspected();
+    return this.leader === undefined || this.context.nowMs >= this.backedMs + this.quietMs || this.leaderSuspected();
   }
 
   /** Voters stand in turn, going round the ring from the last leader. If that has stood down, it goes first too. */
@@ -169,14 +169,14 @@ export class Election {
     const forced = this.recovery.cause !== undefined;
     const eligible = !this.lost.has(self) && (forced || this.replica.roster.voters.includes(self));
     if (!eligible || !this.leaderless()) {
-      this.candidacy = this.doubtedMs = undefined;
-      return this.timer.set((eligible ? this.soundMs : nowMs) + this.quietMs);
+      this.candidacy = this.suspectedMs = undefined;
+      return this.timer.set((eligible ? this.backedMs : nowMs) + this.quietMs);
     }
-    this.doubtedMs ??= nowMs;
+    this.suspectedMs ??= nowMs;
     // Agents that have restarted may disagree on whose turn it is, so after a vote that came to nothing they wait at random.
     const chance =
-      this.restMs > this.doubtedMs - this.turnMs ? randomSource(digest([self, this.term, this.highestTerm]))() : 0;
-    const fromMs = Math.max(this.doubtedMs, this.restMs, this.deferMs);
+      this.backoffMs > this.suspectedMs - this.turnMs ? randomSource(digest([self, this.term, this.highestTerm]))() : 0;
+    const fromMs = Math.max(this.suspectedMs, this.backoffMs, this.deferMs);
     const standMs = fromMs + (this.turnsToWait() + 3 * chance) * this.turnMs;
     if (!this.candidacy && nowMs < standMs) return this.timer.set(standMs);
     if (!this.candidacy || forced !== (this.candidacy.told !== undefined)) {
@@ -214,9 +214,9 @@ export class Election {
       if (this.recovery.cause === undefined) return;
       if (!this.candidacy?.told) this.reviewSoon();
     }
-    if (request.term > this.term && this.favours(request, from)) {
+    if (request.term > this.term && this.wouldGrant(request, from)) {
       this.enter(request.term, from);
-      this.restMs = this.context.nowMs + 2 * this.turnMs;
+      this.backoffMs = this.context.nowMs + 2 * this.turnMs;
       this.become(undefined);
     }
     const granted = request.term === this.term && this.votedFor === from;
@@ -225,14 +225,14 @@ export class Election {
     this.link.send([from], { type: "vote", term: this.term, granted, told }, "link");
   }
 
-  private favours({ lastTerm, lastIndex, against }: MessageOf<"requestVote">, from: AgentName): boolean {
+  private wouldGrant({ lastTerm, lastIndex, against }: MessageOf<"requestVote">, from: AgentName): boolean {
     const { replica } = this;
     if (this.leading || !replica.coveredBy(lastTerm, lastIndex)) return false;
     const equal = lastTerm === replica.term && lastIndex === replica.index;
     const { self } = this.context;
     const ahead = (this.rank(self) - this.rank(from) || compareNames(self, from)) < 0;
     if (this.candidacy && equal && this.candidacy.tries <= 3 && ahead) return false;
-    if (this.leader === undefined) return from === this.votedFor || this.context.nowMs >= this.restMs;
+    if (this.leader === undefined) return from === this.votedFor || this.context.nowMs >= this.backoffMs;
     return from === this.leader || against === this.leader || this.leaderless();
   }
 
@@ -249,12 +249,12 @@ export class Election {
     this.highestTerm = Math.max(this.highestTerm, term);
     if (candidacy.told && !this.recovery.electorate(candidacy.told).includes(from)) return;
     this.candidacy = undefined;
-    this.restMs = this.context.nowMs + this.turnMs;
+    this.backoffMs = this.context.nowMs + this.turnMs;
     this.review();
   }
 
   /** Whether a forced election has had every vote for as long as a lease can last. */
-  private unopposed(candidacy: Candidacy, told: Told): boolean {
+  private unopposed(candidacy: Candidacy, told: VoteRecords): boolean {
     const { nowMs } = this.context;
     const unanimous = this.recovery.electorate(told).every((agent) => candidacy.votes.has(agent));
     candidacy.clearMs = unanimous ? (candidacy.clearMs ?? nowMs + this.recovery.waitMs(told)) : undefined;

@@ -15,7 +15,7 @@ const MOST_ITEMS_WHOLE = 12;
 
 export const isLong = (record: LedgerRecord): boolean => lengthOf(record) > MOST_ITEMS_WHOLE;
 
-interface Letter {
+interface Delivery {
   readonly slot: string;
   readonly copy: LedgerRecord;
   unanswered: number;
@@ -26,7 +26,7 @@ interface Feed {
   copyFor: (agent: AgentName) => LedgerRecord;
   /** The copy that each member has acknowledged, and the one that is on its way to it. */
   readonly known: Map<AgentName, LedgerRecord>;
-  readonly letters: Map<AgentName, Letter>;
+  readonly deliveries: Map<AgentName, Delivery>;
 }
 
 export class Feeds {
@@ -50,7 +50,12 @@ export class Feeds {
 
   publish(record: LedgerRecord, to: readonly AgentName[], copyFor: Feed["copyFor"]): void {
     const { version } = record;
-    const feed = obtain(this.feeds, keyOf(record), () => ({ version, copyFor, known: new Map(), letters: new Map() }));
+    const feed = obtain(this.feeds, keyOf(record), () => ({
+      version,
+      copyFor,
+      known: new Map(),
+      deliveries: new Map(),
+    }));
     if (version > feed.version) Object.assign(feed, { version, copyFor });
     this.send(feed, to);
   }
@@ -62,10 +67,10 @@ export class Feeds {
   /** The member's copy is not the one that it acknowledged, so it is to have the record whole. */
   handleUnbased({ key, version }: MessageOf<"unbased">, from: AgentName): void {
     const feed = this.feeds.get(key);
-    const letter = feed?.letters.get(from);
-    if (!feed || letter?.copy.version !== version || !feed.known.delete(from)) return;
-    feed.letters.delete(from);
-    this.leaderTerm.outbox.answered(LEADER_TOPIC, letter.slot, from);
+    const delivery = feed?.deliveries.get(from);
+    if (!feed || delivery?.copy.version !== version || !feed.known.delete(from)) return;
+    feed.deliveries.delete(from);
+    this.leaderTerm.outbox.answered(LEADER_TOPIC, delivery.slot, from);
   }
 
   drop(key: string): void {
@@ -78,7 +83,7 @@ export class Feeds {
     const groups = new Map<LedgerRecord, Map<LedgerRecord | undefined, AgentName[]>>();
     for (const agent of new Set(to)) {
       const base = feed.known.get(agent);
-      if (feed.letters.has(agent) || (base?.version ?? 0) >= feed.version) continue;
+      if (feed.deliveries.has(agent) || (base?.version ?? 0) >= feed.version) continue;
       const byBase = obtain(groups, feed.copyFor(agent), () => new Map());
       obtain(byBase, base, () => []).push(agent);
     }
@@ -86,23 +91,23 @@ export class Feeds {
   }
 
   private post(feed: Feed, to: readonly AgentName[], copy: LedgerRecord, base: LedgerRecord | undefined): void {
-    const letter = { slot: `view ${keyOf(copy)} ${++this.serial}`, copy, unanswered: to.length };
+    const delivery = { slot: `view ${keyOf(copy)} ${++this.serial}`, copy, unanswered: to.length };
     const record = deltaOf(copy, base);
-    for (const agent of to) feed.letters.set(agent, letter);
+    for (const agent of to) feed.deliveries.set(agent, delivery);
     this.leaderTerm.outbox.tell(to, {
       topic: LEADER_TOPIC,
-      slot: letter.slot,
+      slot: delivery.slot,
       message: { type: isDelta(record) ? "delta" : "view", record },
-      onAnswer: (agent) => this.onAnswer(feed, letter, agent),
+      onAnswer: (agent) => this.onAnswer(feed, delivery, agent),
     });
   }
 
-  private onAnswer(feed: Feed, letter: Letter, agent: AgentName): void {
+  private onAnswer(feed: Feed, delivery: Delivery, agent: AgentName): void {
     const { context, link, outbox } = this.leaderTerm;
-    if (feed.letters.delete(agent)) feed.known.set(agent, letter.copy);
-    if (--letter.unanswered === 0) outbox.withdraw(LEADER_TOPIC, letter.slot);
+    if (feed.deliveries.delete(agent)) feed.known.set(agent, delivery.copy);
+    if (--delivery.unanswered === 0) outbox.withdraw(LEADER_TOPIC, delivery.slot);
     if (feed.known.get(agent)?.version !== feed.version) obtain(this.due, feed, () => []).push(agent);
     // Waiting a little for the others lets them share one multicast.
-    if (this.due.size > 0) this.timer.by(context.nowMs + (letter.unanswered > 0 ? link.answerMs() : 0));
+    if (this.due.size > 0) this.timer.by(context.nowMs + (delivery.unanswered > 0 ? link.answerMs() : 0));
   }
 }

@@ -1,8 +1,8 @@
 /** One term of this agent's as the mission's leader. Whatever is set up through it ends with it. */
 import type { Context } from "../context.js";
+import type { Timer } from "../timers.js";
 import type { Link } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
-import type { Timer } from "../timers.js";
 
 /** The outbox topic of all that is sent as the mission's leader. */
 export const LEADER_TOPIC = "";
@@ -25,7 +25,7 @@ export class LeaderTerm {
   }
 
   /** Gives a function that has `work` done once before the input at hand is over. */
-  chore(work: () => void): () => void {
+  coalesce(work: () => void): () => void {
     const guarded = (): unknown => this.over || work();
     return () => this.context.soon(guarded);
   }

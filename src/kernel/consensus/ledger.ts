@@ -69,8 +69,8 @@ export class Ledger {
     this.retryTimer = leaderTerm.timer(() => this.catchUp());
     this.pollTimer = leaderTerm.timer(() => this.poll());
     this.pollTimer.set(leaderTerm.beganMs + STALE_BACKING_MS);
-    this.sealSoon = leaderTerm.chore(() => this.seal());
-    this.replicateSoon = leaderTerm.chore(() => this.replicate());
+    this.sealSoon = leaderTerm.coalesce(() => this.seal());
+    this.replicateSoon = leaderTerm.coalesce(() => this.replicate());
     // Committing an entry of its own term is what commits the inherited ones.
     this.entry();
     if (this.roster.record.run === 0) this.put({ ...this.roster.record, run: leaderTerm.link.identity.newRun() });

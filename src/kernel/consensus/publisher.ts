@@ -87,18 +87,18 @@ export class Publisher {
       .filter((record) => forEverybody(record) || ("members" in record && record.members.includes(agent)));
     const news = all.filter((record) => record.version > through);
     const versions = new Map(has);
-    const secret = news.find((record) => this.secret(record));
+    const withheld = news.find((record) => this.withheld(record));
     return {
       records: news
-        .filter((record) => record !== secret && record.version > (versions.get(keyOf(record)) ?? 0))
+        .filter((record) => record !== withheld && record.version > (versions.get(keyOf(record)) ?? 0))
         .map((record) => this.partFor(agent, record, committedState.roster) ?? record),
-      through: secret ? secret.version - 1 : commitIndex,
+      through: withheld ? withheld.version - 1 : commitIndex,
       kept: all.map(keyOf).filter(isRecurrent),
     };
   }
 
   /** A draft that was vetoed stays secret for good, although the ledger may commit it before its replacement. */
-  private secret(record: LedgerRecord): boolean {
+  private withheld(record: LedgerRecord): boolean {
     return (
       record.kind === "plan" &&
       (record.id === this.held || (record.parent === undefined && record.version < this.agreedVersion))
@@ -115,16 +115,16 @@ export class Publisher {
     if (!plan || plan.series?.kind === "crew") return undefined;
     // A voter that is left alone may have to rebuild the ledger from what it was told.
     const concerned =
-      plan.shape.awaitsNews ||
+      plan.graph.awaitsNews ||
       roster.voters.includes(agent) ||
       plan.partsOf(agent).some(({ holder }) => holder === agent);
     return vast || !concerned ? plan.partFor(agent) : undefined;
   }
 
-  /** Gives the slots of the letters that carry it whole. */
+  /** Gives the slots of the deliveries that carry it whole. */
   private publish(record: LedgerRecord): string[] {
     const roster = this.ledger.committedState?.roster;
-    if (!roster || this.secret(record)) return [];
+    if (!roster || this.withheld(record)) return [];
     const post = (to: readonly AgentName[], copy: LedgerRecord, suffix = ""): string => {
       const slot = `view ${keyOf(record)}${suffix}`;
       this.leaderTerm.outbox.tell(to, {

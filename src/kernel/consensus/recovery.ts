@@ -16,7 +16,7 @@ const ENTRIES_PER_TERM = 2 ** 30;
 
 type Versions = [key: string, version: number][];
 /** The committed records that each vote has brought. */
-export type Told = ReadonlyMap<AgentName, readonly LedgerRecord[]>;
+export type VoteRecords = ReadonlyMap<AgentName, readonly LedgerRecord[]>;
 
 /** A member's part of a large plan cannot stand for all of it. */
 const isWhole = (record: LedgerRecord): boolean => record.kind !== "plan" || !record.partial;
@@ -47,17 +47,17 @@ export class Recovery {
   }
 
   /** X2. Those whose votes it takes. */
-  electorate(told: Told = new Map()): AgentName[] {
+  electorate(told: VoteRecords = new Map()): AgentName[] {
     return this.latestRoster(told).members.filter((agent) => !this.lost.has(agent));
   }
 
   /** Those who have been given up are asked too, since one may have been taken back unknown to the rest. */
-  asked(told: Told): AgentName[] {
+  asked(told: VoteRecords): AgentName[] {
     return this.latestRoster(told).everyone.filter((agent) => agent !== this.context.self && !this.lost.has(agent));
   }
 
-  /** X3. How long a robot may go on working on the word of an earlier leader. */
-  waitMs(told: Told): number {
+  /** X3. How long a robot may go on working on a lease from an earlier leader. */
+  waitMs(told: VoteRecords): number {
     const leaseMs = Math.max(this.latestRoster(told).record.leaseMs, this.replica.roster.record.leaseMs);
     return (leaseMs + this.context.timing.stoppingMs) * CLOCK_MARGIN;
   }
@@ -74,7 +74,7 @@ export class Recovery {
   }
 
   /** X4. Writes every record afresh, at an index that outranks whatever any robot was told in an earlier term. */
-  rebuild(term: number, told: Told): void {
+  rebuild(term: number, told: VoteRecords): void {
     const version = term * ENTRIES_PER_TERM;
     invariant(version > this.replica.index, `term ${term} jumps back from index ${this.replica.index}`);
     const roster = this.latestRoster(told);
@@ -90,7 +90,7 @@ export class Recovery {
     this.replica.write(term, version, true, records);
   }
 
-  private latestRoster(told: Told): Roster {
+  private latestRoster(told: VoteRecords): Roster {
     let { roster } = this.views;
     for (const records of told.values())
       for (const record of records)

@@ -10,15 +10,15 @@ const SHORTEST_SYNC_MS = 160_000;
 /** The leader and two on each side of it vote, so that its neighbours' heartbeats alone give it a majority. */
 const VOTERS_EACH_SIDE = 2;
 
-interface Circle {
+interface RingOrder {
   readonly agents: readonly AgentName[];
   readonly places: ReadonlyMap<AgentName, number>;
 }
 
-const circles = new WeakMap<Mission, Circle>();
+const ringOrders = new WeakMap<Mission, RingOrder>();
 const initials = new WeakMap<Mission, Map<number, Roster>>();
 
-const circleOf = (agents: readonly AgentName[]): Circle => ({
+const ringOrderOf = (agents: readonly AgentName[]): RingOrder => ({
   agents,
   places: new Map(agents.map((agent, place) => [agent, place])),
 });
@@ -35,22 +35,24 @@ export function teamLeaseMs(mission: Mission, timing: Timing, roundTripMs: numbe
 
 export class Roster {
   readonly voters: readonly AgentName[];
-  private readonly circle: Circle;
+  private readonly order: RingOrder;
   private readonly absent: ReadonlySet<AgentName>;
-  private readonly seats: ReadonlyMap<AgentName, number>;
+  private readonly joinEpochs: ReadonlyMap<AgentName, number>;
   private readonly rings: ReadonlyMap<AgentName, number>;
   private present: readonly AgentName[] | undefined;
-  private council: VoterConfig | undefined;
+  private config: VoterConfig | undefined;
 
   constructor(
     private readonly mission: Mission,
     readonly record: TeamRecord,
   ) {
-    const founding = obtain(circles, mission, () => circleOf(recipeIndexOf(mission).founders.map(({ name }) => name)));
+    const founding = obtain(ringOrders, mission, () =>
+      ringOrderOf(recipeIndexOf(mission).founders.map(({ name }) => name)),
+    );
     // Recruits come last, so that nobody's place ever changes.
-    this.circle = record.recruits ? circleOf([...founding.agents, ...record.recruits]) : founding;
+    this.order = record.recruits ? ringOrderOf([...founding.agents, ...record.recruits]) : founding;
     this.absent = new Set(record.absent.map(({ agent }) => agent));
-    this.seats = new Map(record.seats);
+    this.joinEpochs = new Map(record.seats);
     this.rings = new Map(record.rings);
     this.voters = [...new Set(record.councils.flatMap(({ voters }) => voters))];
   }
@@ -83,7 +85,7 @@ export class Roster {
 
   /** Every agent of the mission and every recruit, present or not, in ring order. */
   get everyone(): readonly AgentName[] {
-    return this.circle.agents;
+    return this.order.agents;
   }
 
   get members(): readonly AgentName[] {
@@ -91,15 +93,15 @@ export class Roster {
   }
 
   has(agent: AgentName): boolean {
-    return !this.absent.has(agent) && this.circle.places.has(agent);
+    return !this.absent.has(agent) && this.order.places.has(agent);
   }
 
   place(agent: AgentName): number {
-    return this.circle.places.get(agent) ?? 0;
+    return this.order.places.get(agent) ?? 0;
   }
 
-  seat(agent: AgentName): number | undefined {
-    return this.has(agent) ? (this.seats.get(agent) ?? 0) : undefined;
+  joinEpoch(agent: AgentName): number | undefined {
+    return this.has(agent) ? (this.joinEpochs.get(agent) ?? 0) : undefined;
   }
 
   /** The version since which the agent has had the neighbours that it has now. */
@@ -109,7 +111,7 @@ export class Roster {
 
   /** The nearest members on each side. Fewer in a small team. */
   neighbours(agent: AgentName, eachSide = 1): AgentName[] {
-    const { agents } = this.circle;
+    const { agents } = this.order;
     const found = new Set<AgentName>();
     for (const direction of [1, -1]) {
       let wanted = eachSide;
@@ -125,19 +127,19 @@ export class Roster {
 
   votersAround(leader: AgentName): VoterConfig {
     // The leader asks after every commit.
-    if (this.council?.anchor === leader) return this.council;
+    if (this.config?.anchor === leader) return this.config;
     const voters = [leader, ...this.neighbours(leader, VOTERS_EACH_SIDE)].sort(compareNames);
-    return (this.council = { voters, anchor: leader });
+    return (this.config = { voters, anchor: leader });
   }
 
   without(agent: AgentName, because: string, version: number): TeamRecord {
     const absent = [...this.record.absent, { agent, because }];
-    return { ...this.record, absent, rings: this.reringed(this.neighbours(agent), version) };
+    return { ...this.record, absent, rings: this.withNewNeighbours(this.neighbours(agent), version) };
   }
 
   /** Whether it has ever been in the team. */
   knows(agent: AgentName): boolean {
-    return this.circle.places.has(agent);
+    return this.order.places.has(agent);
   }
 
   shutsOut(agent: AgentName): boolean {
@@ -152,12 +154,12 @@ export class Roster {
     return {
       ...this.record,
       absent: this.record.absent.filter((each) => each.agent !== agent),
-      seats: [...new Map(this.seats).set(agent, version)],
-      rings: this.reringed([agent, ...this.neighbours(agent)], version),
+      seats: [...new Map(this.joinEpochs).set(agent, version)],
+      rings: this.withNewNeighbours([agent, ...this.neighbours(agent)], version),
     };
   }
 
-  private reringed(agents: readonly AgentName[], version: number): [AgentName, number][] {
+  private withNewNeighbours(agents: readonly AgentName[], version: number): [AgentName, number][] {
     const rings = new Map(this.rings);
     for (const agent of agents) rings.set(agent, version);
     return [...rings];

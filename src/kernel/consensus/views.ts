@@ -18,7 +18,7 @@ export interface ViewListener {
 
 export class Views extends ReplicatedState {
   /** Ended plans and retired instances, and when each is to be forgotten. */
-  private readonly fading = new Map<string, { readonly atMs: number; readonly retired: boolean }>();
+  private readonly expiring = new Map<string, { readonly atMs: number; readonly retired: boolean }>();
   private readonly timer: Timer;
 
   constructor(
@@ -71,33 +71,33 @@ export class Views extends ReplicatedState {
   override keep(record: LedgerRecord): void {
     if (record.kind === "plan") {
       const { id, series, end } = record;
-      if (end && isRecurrent(id)) this.fade(id, false);
+      if (end && isRecurrent(id)) this.expire(id, false);
       const before = this.plans.get(id)?.series?.retired ?? series?.retired ?? 0;
       for (let instance = before + 1; instance <= (series?.retired ?? 0); instance++) {
-        this.fade(stepPath(id, instanceName(actionOf(id), instance)), true);
+        this.expire(stepPath(id, instanceName(actionOf(id), instance)), true);
       }
     }
     super.keep(record);
   }
 
-  private fade(path: string, retired: boolean): void {
-    this.fading.set(path, {
+  private expire(path: string, retired: boolean): void {
+    this.expiring.set(path, {
       atMs: this.context.nowMs + REMEMBERED_MS,
-      retired: retired || this.fading.get(path)?.retired === true,
+      retired: retired || this.expiring.get(path)?.retired === true,
     });
     this.timer.by(this.context.nowMs + 2 * REMEMBERED_MS);
   }
 
   private forget(): void {
     const { nowMs } = this.context;
-    const faded = [...this.fading].filter(([, { atMs }]) => atMs <= nowMs);
-    const paths = faded.map(([path]) => path);
-    const steps = faded.filter(([, { retired }]) => retired).map(([path]) => path);
+    const expired = [...this.expiring].filter(([, { atMs }]) => atMs <= nowMs);
+    const paths = expired.map(([path]) => path);
+    const steps = expired.filter(([, { retired }]) => retired).map(([path]) => path);
     const gone = forgotten(paths, steps);
     this.context.write({ kind: "forgot", paths, steps, as: "member" });
     this.listener.onForgetting(gone);
     deleteWhere(this.plans, gone.plan);
-    for (const path of paths) this.fading.delete(path);
-    if (this.fading.size > 0) this.timer.set(nowMs + REMEMBERED_MS);
+    for (const path of paths) this.expiring.delete(path);
+    if (this.expiring.size > 0) this.timer.set(nowMs + REMEMBERED_MS);
   }
 }

@@ -5,28 +5,28 @@
 import type { AgentName } from "../../model/mission.js";
 import type { MessageOf, Profile } from "../../protocol/messages.js";
 import type { Packet } from "../../protocol/packet.js";
+import type { Commands } from "../commands.js";
 import type { Consensus, Leader } from "../consensus/consensus.js";
 import type { Roster } from "../consensus/roster.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
-import type { Orders } from "../orders.js";
 import type { Link, Sender } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
+import { FailureDetector } from "./failure-detector.js";
 import { Ring } from "./ring.js";
-import { Roll } from "./roll.js";
 import { SuspicionReports } from "./suspicion-reports.js";
 import { Suspicions } from "./suspicions.js";
 import { TeamLeaseGranter } from "./team-lease-granter.js";
 import { TeamLeaseHolder } from "./team-lease-holder.js";
 
 /** Suspicions are repeated until a live leader notes them, so older ones say nothing. */
-const SUSPICION_LIFE_MS = 1500;
+const SUSPICION_TTL_MS = 1500;
 
 export type LeaseMessage = MessageOf<"beacon" | "hello" | "welcome" | "sync" | "suspicions" | "noted">;
 
 /** The module's parts for one term as the leader. */
 export interface LeaderLeases {
-  readonly roll: Roll;
+  readonly detector: FailureDetector;
   readonly leaseGranter: TeamLeaseGranter;
 }
 
@@ -53,11 +53,11 @@ export class Leases {
     outbox: Outbox,
     private readonly views: Views,
     private readonly consensus: Consensus,
-    private readonly orders: Pick<Orders, "lost" | "aborted" | "grounded">,
+    private readonly commands: Pick<Commands, "lost" | "aborted" | "grounded">,
     private readonly listener: LeaseListener,
   ) {
     const { election } = consensus;
-    this.holder = new TeamLeaseHolder(context, link, outbox, views, election, orders.lost, {
+    this.holder = new TeamLeaseHolder(context, link, outbox, views, election, commands.lost, {
       profile: () => listener.profile(),
       onReadmitted: () => this.ring.onMembershipChanged(),
     });
@@ -67,7 +67,7 @@ export class Leases {
 
   /** Until when this agent may act. It needs both leases, and the team gives it up only when one has surely ended. */
   get untilMs(): number {
-    if (!this.holder.seated || this.orders.grounded) return -Infinity;
+    if (!this.holder.admitted || this.commands.grounded) return -Infinity;
     const ringMs = this.consensus.leader?.ledger.soleQuorum ? this.selfGrantedUntilMs : this.ring.untilMs;
     return Math.min(this.holder.untilMs, ringMs);
   }
@@ -87,8 +87,8 @@ export class Leases {
     const { roster } = this.views;
     const { self, nowMs } = this.context;
     const { lastLeader } = this.consensus.election;
-    if (this.orders.lost.has(self)) return "a new run, since an operator has declared it lost";
-    if (this.orders.aborted) return "a leader to record that the mission was aborted";
+    if (this.commands.lost.has(self)) return "a new run, since an operator has declared it lost";
+    if (this.commands.aborted) return "a leader to record that the mission was aborted";
     if (nowMs >= this.holder.untilMs) {
       const awaited = this.consensus.election.awaited();
       if (awaited?.length === 0) return "the leases of the lost robots to end";
@@ -97,7 +97,7 @@ export class Leases {
       const way = voters.length === 2 ? `; of two, only the leader, ${lastLeader}, may decide alone` : "";
       return `a leader backed by a majority of the voters (${voters.join(", ")}${way})`;
     }
-    if (!this.holder.seated) return `${lastLeader} to take it back into the team`;
+    if (!this.holder.admitted) return `${lastLeader} to take it back into the team`;
     const neighbours = roster.neighbours(self).filter((agent) => agent !== self);
     return `a heartbeat from one of its ring neighbours (${neighbours.join(", ")})`;
   }
@@ -105,7 +105,7 @@ export class Leases {
   /** Before the packet's messages. */
   hear(packet: Packet): void {
     if (packet.pulse) this.ring.handleHeartbeat(packet, packet.pulse);
-    this.leader?.roll.onPacket();
+    this.leader?.detector.onPacket();
   }
 
   receive(message: LeaseMessage, sender: Sender): void {
@@ -121,7 +121,7 @@ export class Leases {
       case "suspicions":
         if (!this.reports.keep(message, sender.from, this.context.nowMs)) return;
         this.consensus.election.onSuspicion();
-        return this.leader?.roll.onSuspicion(sender.from);
+        return this.leader?.detector.onSuspicion(sender.from);
       case "noted":
         for (const agent of this.suspicions.handleNoted(message)) this.ring.grantAgain(agent);
         return;
@@ -131,24 +131,24 @@ export class Leases {
   }
 
   isSuspected(agent: AgentName, roster: Roster): boolean {
-    const oldestMs = this.context.nowMs - SUSPICION_LIFE_MS;
+    const oldestMs = this.context.nowMs - SUSPICION_TTL_MS;
     return this.reports.unanimous(agent, roster, ({ heardMs }) => heardMs >= oldestMs);
   }
 
   /** Begins to grant team leases, and to give up those whose leases have ended. */
   lead({ leaderTerm, ledger, publisher }: Leader): LeaderLeases {
     const { ring, listener } = this;
-    const { lost } = this.orders;
-    const roll = new Roll(leaderTerm, ledger, this.reports, ring, lost, {
+    const { lost } = this.commands;
+    const detector = new FailureDetector(leaderTerm, ledger, this.reports, ring, lost, {
       onRollCalled: () => this.leader?.leaseGranter.beaconSoon(),
       onMembersChanged: () => listener.onMembersChanged(),
     });
     const { election } = this.consensus;
-    const leaseGranter = new TeamLeaseGranter(leaderTerm, ledger, publisher, roll, ring, election, lost, () =>
+    const leaseGranter = new TeamLeaseGranter(leaderTerm, ledger, publisher, detector, ring, election, lost, () =>
       listener.onProfileChanged(),
     );
-    this.leader = { roll, leaseGranter };
-    roll.begin(this.views.roster);
+    this.leader = { detector, leaseGranter };
+    detector.begin(this.views.roster);
     return this.leader;
   }
 
@@ -159,7 +159,7 @@ export class Leases {
   }
 
   onCommitted(): void {
-    this.leader?.roll.judgeSoon();
+    this.leader?.detector.judgeSoon();
     this.leader?.leaseGranter.onCommitted();
   }
 
@@ -173,8 +173,8 @@ export class Leases {
     this.ring.onMembershipChanged();
   }
 
-  onOrdersChanged(): void {
+  onCommandsChanged(): void {
     // A robot that is declared lost falls silent, so that the team gives it up as it would any other.
-    if (this.orders.lost.has(this.context.self)) this.ring.onMembershipChanged();
+    if (this.commands.lost.has(this.context.self)) this.ring.onMembershipChanged();
   }
 }

@@ -22,7 +22,7 @@ const LONGEST_PROBING_MS = 800;
 const LATENESS_MS = 40;
 
 class Peer {
-  seat: number | undefined;
+  joinEpoch: number | undefined;
   ring = 0;
   beat: number | undefined;
   incarnation = 0;
@@ -34,7 +34,7 @@ class Peer {
   /** The latest of this agent's stamps that it has echoed. */
   echoedMs = -Infinity;
   /** When the link was last seen to work both ways. */
-  soundMs = -Infinity;
+  confirmedMs = -Infinity;
   /** Until when it may be acting on this agent's grants, and this agent on its grants. */
   owedMs = -Infinity;
   heldMs = -Infinity;
@@ -48,14 +48,14 @@ class Peer {
 export class Ring {
   /** Until when a neighbour's grant lasts. */
   untilMs = -Infinity;
-  /** When the heart last beat, whether or not anybody was there to hear it. */
+  /** When the last heartbeat was due, whether or not anybody was there to hear it. */
   beatMs = -Infinity;
   private readonly peers = new Map<AgentName, Peer>();
   private place = 0;
   private neighbours: readonly Peer[] = [];
   private names: readonly AgentName[] = [];
-  private seat: number | undefined;
-  private seatedMs = -Infinity;
+  private joinEpoch: number | undefined;
+  private admittedMs = -Infinity;
   /** When a neighbour was first heard, and for how long since they have been, while none has echoed. */
   private firstHeardMs: number | undefined;
   private unechoedMs = 0;
@@ -70,11 +70,11 @@ export class Ring {
     private readonly link: Link,
     private readonly views: Views,
     private readonly consensus: Pick<Consensus, "election" | "onEcho">,
-    private readonly leaseHolder: Pick<TeamLeaseHolder, "seated">,
+    private readonly leaseHolder: Pick<TeamLeaseHolder, "admitted">,
     private readonly suspicions: Suspicions,
   ) {
     this.timer = context.timers.create(() => this.tick());
-    // An earlier life may have granted the longest lease just before it ended, and a first one waits for late risers.
+    // An earlier incarnation may have granted the longest lease just before it ended, and a first one waits for late starters.
     this.rearrange(views.roster.record.leaseMs * CLOCK_MARGIN);
   }
 
@@ -110,41 +110,41 @@ export class Ring {
 
   /** The leader has noted that this neighbour is no longer suspected. */
   grantAgain(agent: AgentName): void {
-    this.excuse(this.peers.get(agent), this.askMs);
+    this.extendGrace(this.peers.get(agent), this.askMs);
   }
 
   private rearrange(graceMs: number): void {
     const { roster } = this.views;
     const { self, nowMs } = this.context;
-    const seat = this.leaseHolder.seated ? roster.seat(self) : undefined;
+    const joinEpoch = this.leaseHolder.admitted ? roster.joinEpoch(self) : undefined;
     this.place = roster.place(self);
-    if (seat !== this.seat) {
-      [this.seat, this.seatedMs, this.untilMs, this.neighbours] = [seat, nowMs, -Infinity, []];
+    if (joinEpoch !== this.joinEpoch) {
+      [this.joinEpoch, this.admittedMs, this.untilMs, this.neighbours] = [joinEpoch, nowMs, -Infinity, []];
       for (const peer of this.peers.values()) peer.heldMs = -Infinity;
     }
     const before = this.neighbours;
-    this.names = seat === undefined ? [] : roster.neighbours(self);
+    this.names = joinEpoch === undefined ? [] : roster.neighbours(self);
     this.neighbours = this.names.map((agent) => obtain(this.peers, agent, () => new Peer(agent, roster.place(agent))));
     for (const peer of this.neighbours) {
-      if (before.includes(peer) && peer.seat === roster.seat(peer.agent)) continue;
-      [peer.seat, peer.stamp, peer.beat] = [roster.seat(peer.agent), undefined, undefined];
-      this.excuse(peer, graceMs);
+      if (before.includes(peer) && peer.joinEpoch === roster.joinEpoch(peer.agent)) continue;
+      [peer.joinEpoch, peer.stamp, peer.beat] = [roster.joinEpoch(peer.agent), undefined, undefined];
+      this.extendGrace(peer, graceMs);
       this.beatNow();
     }
     this.arm();
   }
 
-  private excuse(peer: Peer | undefined, forMs: number): void {
+  private extendGrace(peer: Peer | undefined, forMs: number): void {
     if (!peer) return;
-    peer.soundMs = this.context.nowMs;
+    peer.confirmedMs = this.context.nowMs;
     peer.owedMs = Math.max(peer.owedMs, this.context.nowMs + forMs);
   }
 
-  handleHeartbeat({ from, sentMs, incarnation }: Packet, pulse: Pulse): void {
+  handleHeartbeat({ from, sentMs, incarnation }: Packet, heartbeat: Pulse): void {
     // By index, because an array pattern goes through an iterator.
-    const { 0: beat, 1: seat, 2: ring, 3: term, 4: askMs, 5: probe, 6: echoes } = pulse;
+    const { 0: beat, 1: joinEpoch, 2: ring, 3: term, 4: askMs, 5: probe, 6: echoes } = heartbeat;
     const peer = this.neighbours.find(({ agent }) => agent === from);
-    if (!peer || peer.seat !== seat) return;
+    if (!peer || peer.joinEpoch !== joinEpoch) return;
     const { nowMs } = this.context;
     if (!this.link.quality.measured) this.unechoedMs = nowMs - (this.firstHeardMs ??= nowMs);
     if (incarnation !== peer.incarnation)
@@ -153,15 +153,15 @@ export class Ring {
     peer.beat = Math.max(beat, peer.beat ?? 0);
     peer.ring = Math.max(ring, peer.ring);
     for (const { 0: place, 1: stamp, 2: heldMs, 3: grantMs } of echoes) {
-      if (place !== this.place || stamp < this.seatedMs || stamp > nowMs) continue;
+      if (place !== this.place || stamp < this.admittedMs || stamp > nowMs) continue;
       if (stamp > peer.echoedMs) this.link.quality.sampleRoundTrip(Math.max(0, nowMs - stamp - heldMs));
       peer.echoedMs = Math.max(peer.echoedMs, stamp);
-      peer.soundMs = Math.max(peer.soundMs, stamp);
+      peer.confirmedMs = Math.max(peer.confirmedMs, stamp);
       peer.heldMs = Math.max(peer.heldMs, stamp + grantMs);
       if (grantMs > 0) this.untilMs = Math.max(this.untilMs, peer.heldMs);
       this.consensus.onEcho(from, term, stamp);
     }
-    if (peer.stamp === undefined || sentMs >= peer.stamp) this.grant(peer, seat, sentMs, askMs);
+    if (peer.stamp === undefined || sentMs >= peer.stamp) this.grant(peer, joinEpoch, sentMs, askMs);
     if (probe) {
       this.probers.add(from);
       this.link.touch([from]);
@@ -169,20 +169,20 @@ export class Ring {
     this.arm();
   }
 
-  private grant(peer: Peer, seat: number, stamp: number, askMs: number): void {
+  private grant(peer: Peer, joinEpoch: number, stamp: number, askMs: number): void {
     const { nowMs } = this.context;
     peer.stamp = stamp;
     peer.heardMs = nowMs;
     peer.grantedMs = 0;
     // One that cannot hear its grants will never act, so it is better given up.
-    if (nowMs - peer.soundMs > Math.max(askMs, this.echoWaitMs)) return;
-    const standing = this.suspicions.standing(peer.agent);
-    if (standing === "silent") this.suspicions.mark({ agent: peer.agent, seat, ring: peer.ring, back: true });
+    if (nowMs - peer.confirmedMs > Math.max(askMs, this.echoWaitMs)) return;
+    const status = this.suspicions.status(peer.agent);
+    if (status === "silent") this.suspicions.mark({ agent: peer.agent, seat: joinEpoch, ring: peer.ring, back: true });
     const first = peer.askedMs === 0 && !this.context.restarted;
     peer.askedMs = Math.min(askMs, this.views.roster.record.leaseMs);
-    // The wait for a late riser was no promise, so it ends when the neighbour is first heard.
+    // The wait for a late starter was no promise, so it ends when the neighbour is first heard.
     peer.owedMs = Math.max(first ? -Infinity : peer.owedMs, nowMs + peer.askedMs * CLOCK_MARGIN);
-    if (standing === undefined) peer.grantedMs = peer.askedMs;
+    if (status === undefined) peer.grantedMs = peer.askedMs;
   }
 
   private tick(): void {
@@ -190,23 +190,24 @@ export class Ring {
     // Silence while this agent was frozen says nothing about the others.
     const frozen = nowMs > this.beatMs + 2 * BEAT_MS;
     for (const peer of this.neighbours) {
-      if (frozen) this.excuse(peer, this.askMs);
-      if (nowMs < peer.owedMs || peer.seat === undefined || this.suspicions.standing(peer.agent) === "silent") continue;
-      this.suspicions.mark({ agent: peer.agent, seat: peer.seat, ring: peer.ring, back: false });
+      if (frozen) this.extendGrace(peer, this.askMs);
+      if (nowMs < peer.owedMs || peer.joinEpoch === undefined || this.suspicions.status(peer.agent) === "silent")
+        continue;
+      this.suspicions.mark({ agent: peer.agent, seat: peer.joinEpoch, ring: peer.ring, back: false });
     }
-    if (nowMs >= this.nextPulseMs()) this.beatNow();
+    if (nowMs >= this.nextBeatMs()) this.beatNow();
     this.arm();
   }
 
   private arm(): void {
-    let atMs = this.due && this.names.length > 0 ? this.context.nowMs + BEAT_MS : this.nextPulseMs();
+    let atMs = this.due && this.names.length > 0 ? this.context.nowMs + BEAT_MS : this.nextBeatMs();
     for (const peer of this.neighbours) {
-      if (peer.owedMs < atMs && this.suspicions.standing(peer.agent) !== "silent") atMs = peer.owedMs;
+      if (peer.owedMs < atMs && this.suspicions.status(peer.agent) !== "silent") atMs = peer.owedMs;
     }
     this.timer.set(atMs);
   }
 
-  private nextPulseMs(): number {
+  private nextBeatMs(): number {
     const { quality } = this.link;
     const gapMs = quality.measured ? quality.roundTripMs / 2 : (this.beatMs - this.context.bootMs) / 2;
     return Math.min(this.beatMs + BEAT_MS, Math.max(this.probeFromMs(), this.beatMs + Math.max(PROBE_GAP_MS, gapMs)));
@@ -215,14 +216,14 @@ export class Ring {
   /** When a lease, held or owed, is so near its end that waiting for the next heartbeat would risk it. */
   private probeFromMs(): number {
     if (this.neighbours.length === 0) return Infinity;
-    const lastingMs = Math.max(this.untilMs, this.seatedMs);
+    const lastingMs = Math.max(this.untilMs, this.admittedMs);
     const marginMs = this.askMs - 2 * BEAT_MS - this.link.quality.roundTripMs - LATENESS_MS;
     let fromMs =
       this.context.nowMs > lastingMs + 2 * BEAT_MS ? Infinity : lastingMs - Math.min(marginMs, LONGEST_PROBING_MS);
     for (const peer of this.neighbours) {
       const peerMs =
         peer.owedMs - Math.min(Math.max(peer.askedMs - BEAT_MS - 2 * LATENESS_MS, SLACK_MS), LONGEST_PROBING_MS);
-      if (peerMs < fromMs && this.suspicions.standing(peer.agent) !== "silent") fromMs = peerMs;
+      if (peerMs < fromMs && this.suspicions.status(peer.agent) !== "silent") fromMs = peerMs;
     }
     return fromMs;
   }
@@ -238,13 +239,13 @@ export class Ring {
       this.beat++;
       if (this.probers.size > 0) this.probers.clear();
       this.arm();
-      return this.pulse(probe);
+      return this.heartbeat(probe);
     }
     // An answer is never itself a probe, or two agents could answer each other for ever.
-    return to.length === 1 && to[0] !== undefined && this.probers.delete(to[0]) ? this.pulse(false) : null;
+    return to.length === 1 && to[0] !== undefined && this.probers.delete(to[0]) ? this.heartbeat(false) : null;
   }
 
-  private pulse(probe: boolean): Pulse {
+  private heartbeat(probe: boolean): Pulse {
     const { nowMs } = this.context;
     const { version } = this.views.roster;
     const relied = (peer: Peer): boolean => peer.heldMs > nowMs && !this.neighbours.includes(peer);
@@ -256,6 +257,6 @@ export class Ring {
     }
     const { election } = this.consensus;
     const term = election.leader === undefined ? 0 : election.term;
-    return [this.beat, this.seat ?? 0, this.announced, term, this.askMs, probe, echoes];
+    return [this.beat, this.joinEpoch ?? 0, this.announced, term, this.askMs, probe, echoes];
   }
 }

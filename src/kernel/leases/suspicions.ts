@@ -1,6 +1,6 @@
 /**
- * The neighbours that this agent has stopped granting leases to. The leader may give a robot up on this word, so it
- * is written down, and grants begin again only once the leader has noted that the word is withdrawn.
+ * The neighbours that this agent has stopped granting leases to. The leader may give a robot up on this report, so it
+ * is written down, and grants begin again only once the leader has noted that the report is withdrawn.
  */
 import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
@@ -48,13 +48,13 @@ export class Suspicions {
   onRosterChanged(): void {
     const { roster } = this.views;
     const neighbours = this.peers.length > 0 ? roster.neighbours(this.context.self) : [];
-    const kept = this.peers.filter(({ agent, seat }) => neighbours.includes(agent) && roster.seat(agent) === seat);
+    const kept = this.peers.filter(({ agent, seat }) => neighbours.includes(agent) && roster.joinEpoch(agent) === seat);
     if (kept.length < this.peers.length) this.change(kept);
     this.restate();
   }
 
   /** Undefined while this agent still grants to it. */
-  standing(agent: AgentName): "silent" | "back" | undefined {
+  status(agent: AgentName): "silent" | "back" | undefined {
     const peer = this.peers.find((each) => each.agent === agent);
     return peer && (peer.back ? "back" : "silent");
   }
@@ -80,7 +80,7 @@ export class Suspicions {
     const { election, serial } = this;
     const { roster } = this.views;
     const silent = this.peers.filter(({ back }) => !back).map(({ agent, seat, ring }) => ({ agent, seat, ring }));
-    // Word of a silent leader is for those who can replace it, and a candidate should have it by the time it wins.
+    // A report of a silent leader is for those who can replace it, and a candidate should have it by the time it wins.
     const to = new Set(silent.some(({ agent }) => agent === election.lastLeader) ? roster.voters : []);
     to.add(election.leader ?? election.votedFor ?? election.lastLeader);
     this.link.send([...to], { type: "suspicions", term: election.term, serial, team: roster.version, silent }, "link");

@@ -7,16 +7,16 @@ import type { Ledger } from "../consensus/ledger.js";
 import type { Publisher } from "../consensus/publisher.js";
 import type { Timer } from "../timers.js";
 import type { Sender } from "../transport/link.js";
+import type { FailureDetector } from "./failure-detector.js";
 import type { Ring } from "./ring.js";
-import type { Roll } from "./roll.js";
 import { LOW_LEASE_MS } from "./team-lease-holder.js";
 
 const BEACON_MS = 1000;
 /** A hello that quotes nothing newer than this may be from an agent that cannot hear. */
-const PROOF_LIFE_MS = 1500;
-const FIRST_WORD_MS = 500;
+const PROOF_TTL_MS = 1500;
+const FIRST_HELLO_MS = 500;
 
-interface Caller {
+interface PendingHello {
   readonly hello: MessageOf<"hello">;
   readonly sender: Sender;
   readonly receivedMs: number;
@@ -27,7 +27,7 @@ export class TeamLeaseGranter {
   readonly profiles = new Map<AgentName, Profile & { readonly incarnation: number; readonly edition: number }>();
   /** Whether any of them has been given the order. */
   ordered = false;
-  private readonly callers = new Map<AgentName, Caller>();
+  private readonly pendingHellos = new Map<AgentName, PendingHello>();
   private readonly syncs = new Map<AgentName, [AgentName, number, number]>();
   private readonly welcomedMs = new Map<AgentName, number>();
   private advertisedMs = -Infinity;
@@ -40,14 +40,14 @@ export class TeamLeaseGranter {
     private readonly leaderTerm: LeaderTerm,
     private readonly ledger: Ledger,
     private readonly publisher: Publisher,
-    private readonly roll: Roll,
+    private readonly detector: FailureDetector,
     private readonly ring: Pick<Ring, "beatNow">,
     private readonly election: Election,
     private readonly lost: ReadonlySet<AgentName>,
     private readonly onProfileChanged: () => void,
   ) {
     this.timer = leaderTerm.timer(() => this.beacon());
-    this.beaconSoon = leaderTerm.chore(() => this.beacon());
+    this.beaconSoon = leaderTerm.coalesce(() => this.beacon());
   }
 
   handleSync({ from, sentMs }: Sender): void {
@@ -55,7 +55,7 @@ export class TeamLeaseGranter {
   }
 
   onCommitted(): void {
-    for (const caller of [...this.callers.values()]) this.welcome(caller);
+    for (const pending of [...this.pendingHellos.values()]) this.welcome(pending);
     if ((this.ledger.committedState?.roster.record.leaseMs ?? 0) > this.advertisedLeaseMs) this.beaconSoon();
   }
 
@@ -79,10 +79,10 @@ export class TeamLeaseGranter {
     const { version, leaseMs } = (committedState?.roster ?? roster).record;
     const { term, beganMs, context } = this.leaderTerm;
     const backed = backedMs > -Infinity ? backedMs : null;
-    if (committedState) return [term, this.roll.round, version, backed, leaseMs];
+    if (committedState) return [term, this.detector.round, version, backed, leaseMs];
     // The first commit may take long on a slow link. A lease of no length keeps the voters from standing meanwhile.
     const slow = context.nowMs >= beganMs + BEACON_MS;
-    return [term, this.roll.round, 0, slow ? backed : null, slow ? 0 : leaseMs];
+    return [term, this.detector.round, 0, slow ? backed : null, slow ? 0 : leaseMs];
   }
 
   private beacon(): void {
@@ -109,8 +109,8 @@ export class TeamLeaseGranter {
     const { context, link, term } = this.leaderTerm;
     const { from, incarnation } = sender;
     const proofMs = Math.max(
-      context.nowMs - PROOF_LIFE_MS - 2 * link.quality.roundTripMs,
-      this.ledger.roster.has(from) ? -Infinity : this.roll.lastLossMs,
+      context.nowMs - PROOF_TTL_MS - 2 * link.quality.roundTripMs,
+      this.ledger.roster.has(from) ? -Infinity : this.detector.lastLossMs,
     );
     // One that was declared lost must get no lease, since it does not count as having answered a roll call.
     if (this.lost.has(from)) return;
@@ -118,33 +118,33 @@ export class TeamLeaseGranter {
     if (hello.term < term || hello.heard === null || hello.heard < proofMs) {
       return link.send([from], { type: "beacon", lease: this.lease() }, "link");
     }
-    this.roll.answer(from);
+    this.detector.answer(from);
     const known = this.profiles.get(from);
     if (hello.profile && (!known || (incarnation - known.incarnation || hello.edition - known.edition) > 0)) {
       this.profiles.set(from, { incarnation, ...hello.profile, edition: hello.edition });
       this.ordered ||= hello.ordered;
       this.onProfileChanged();
     }
-    const caller = { hello, sender, receivedMs: context.nowMs };
-    this.callers.set(from, caller);
-    this.welcome(caller);
+    const pending = { hello, sender, receivedMs: context.nowMs };
+    this.pendingHellos.set(from, pending);
+    this.welcome(pending);
   }
 
   /** A new leader does not know who has joined the run, so a member that has gets the time to speak first. */
   private mayBeCopy(agent: AgentName): boolean {
     const { context, link, term, beganMs } = this.leaderTerm;
-    const early = context.nowMs < beganMs + FIRST_WORD_MS + 2 * link.quality.roundTripMs;
+    const early = context.nowMs < beganMs + FIRST_HELLO_MS + 2 * link.quality.roundTripMs;
     return term > 1 && early && agent !== context.self && this.ledger.roster.has(agent);
   }
 
-  /** Waits until the caller's seat is committed. */
-  private welcome({ hello, sender: { from, incarnation, sentMs }, receivedMs }: Caller): void {
-    const seat = this.ledger.roster.seat(from);
-    if (seat !== undefined && seat !== this.ledger.committedState?.roster.seat(from)) return;
-    this.callers.delete(from);
-    if (seat === undefined || this.lost.has(from)) return;
+  /** Waits until its sender's join epoch is committed. */
+  private welcome({ hello, sender: { from, incarnation, sentMs }, receivedMs }: PendingHello): void {
+    const joinEpoch = this.ledger.roster.joinEpoch(from);
+    if (joinEpoch !== undefined && joinEpoch !== this.ledger.committedState?.roster.joinEpoch(from)) return;
+    this.pendingHellos.delete(from);
+    if (joinEpoch === undefined || this.lost.has(from)) return;
     // Whoever is given a lease in a roll call has answered it, even if its hello came before the call.
-    this.roll.answer(from);
+    this.detector.answer(from);
     const profile = this.profiles.get(from);
     const edition = profile?.incarnation === incarnation ? profile.edition : 0;
     const echo = { incarnation, sent: sentMs, received: receivedMs, edition };
@@ -153,6 +153,6 @@ export class TeamLeaseGranter {
     // The last welcome may only be queuing behind the other members', and this one must not lengthen that queue.
     const again = context.nowMs < (this.welcomedMs.get(from) ?? -Infinity) + BEACON_MS || undefined;
     this.welcomedMs.set(from, context.nowMs);
-    link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat, again, ...news }, "link");
+    link.send([from], { type: "welcome", lease: this.lease(), hello: echo, seat: joinEpoch, again, ...news }, "link");
   }
 }

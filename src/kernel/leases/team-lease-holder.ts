@@ -35,9 +35,9 @@ export class TeamLeaseHolder {
   ordered = false;
   /** Counts changes to `ordered` and the profile. */
   edition = 1;
-  private seat: number;
+  private joinEpoch: number;
   private through: number;
-  /** The roster that was last looked at, and this agent's seat in it. */
+  /** The roster that was last looked at, and this agent's join epoch in it. */
   private roster: Roster | undefined;
   private listed: number | undefined;
   /** The term and roll call in which it was welcomed, and a moment on both clocks. */
@@ -60,7 +60,7 @@ export class TeamLeaseHolder {
     private readonly listener: HolderListener,
   ) {
     const last = context.recall("seat").at(-1);
-    [this.seat, this.through] = [last?.seat ?? 0, last?.through ?? 0];
+    [this.joinEpoch, this.through] = [last?.seat ?? 0, last?.through ?? 0];
     this.nextHelloMs = context.nowMs + (context.restarted ? 0 : FIRST_BEACON_MS);
     this.timer = context.timers.create(() => this.review());
     this.timer.set(context.nowMs);
@@ -71,12 +71,12 @@ export class TeamLeaseHolder {
   }
 
   /** Whether it is in the team, and has caught up since it was last admitted. */
-  get seated(): boolean {
+  get admitted(): boolean {
     const { self } = this.context;
     const { roster } = this.views;
     // This is asked after every input, and the roster seldom changes.
-    if (roster !== this.roster) [this.roster, this.listed] = [roster, roster.seat(self)];
-    return this.listed === this.seat && (this.lost.size === 0 || !this.lost.has(self));
+    if (roster !== this.roster) [this.roster, this.listed] = [roster, roster.joinEpoch(self)];
+    return this.listed === this.joinEpoch && (this.lost.size === 0 || !this.lost.has(self));
   }
 
   /** `ordered` or the profile has changed. */
@@ -109,7 +109,7 @@ export class TeamLeaseHolder {
       [, this.bound.sent, this.bound.received] = sync;
     }
     this.extend(lease);
-    if (before?.term !== term || before.round < round || !this.seated) this.hurry();
+    if (before?.term !== term || before.round < round || !this.admitted) this.hurry();
     else this.review();
   }
 
@@ -120,10 +120,10 @@ export class TeamLeaseHolder {
     if (hello.incarnation !== identity.incarnation || hello.sent < this.context.bootMs) return;
     if (!this.hearLeader(lease, sender)) return;
     identity.join(sender.run);
-    const readmitted = seat > this.seat;
+    const readmitted = seat > this.joinEpoch;
     if (readmitted || through > this.through) {
-      [this.seat, this.through] = [Math.max(seat, this.seat), Math.max(through, this.through)];
-      this.context.write({ kind: "seat", seat: this.seat, through: this.through });
+      [this.joinEpoch, this.through] = [Math.max(seat, this.joinEpoch), Math.max(through, this.through)];
+      this.context.write({ kind: "seat", seat: this.joinEpoch, through: this.through });
     }
     const { bound } = this;
     if (!bound || (term - bound.term || round - bound.round || hello.sent - bound.sent) > 0) {
@@ -145,7 +145,7 @@ export class TeamLeaseHolder {
     const { election } = this;
     if (!election.follow(term, from)) return false;
     if (!this.latest || sentMs >= this.latest.stamp) this.latest = { term, round, team, stamp: sentMs };
-    if (backed !== null) election.soundMs = Math.max(election.soundMs, this.context.nowMs - (sentMs - backed));
+    if (backed !== null) election.backedMs = Math.max(election.backedMs, this.context.nowMs - (sentMs - backed));
     return true;
   }
 
@@ -160,10 +160,10 @@ export class TeamLeaseHolder {
     const { bound, latest, election } = this;
     const { roster } = this.views;
     const current = bound && latest && bound.term === latest.term && bound.round >= latest.round;
-    if (!current || !this.seated || latest.team > roster.version || this.told < this.edition) return -Infinity;
+    if (!current || !this.admitted || latest.team > roster.version || this.told < this.edition) return -Infinity;
     const lowMs = this.untilMs - LOW_LEASE_MS - this.context.timing.blackoutMs;
     if (election.leading || !roster.voters.includes(this.context.self)) return lowMs;
-    return Math.min(lowMs, election.soundMs + election.quietMs - BEFORE_STANDING_MS);
+    return Math.min(lowMs, election.backedMs + election.quietMs - BEFORE_STANDING_MS);
   }
 
   private readonly review = (): void => {
@@ -196,8 +196,8 @@ export class TeamLeaseHolder {
 
   /** With no leader in earshot it tries the voters and, in turn, the rest: any of them may know the verdict. */
   private addressees(): AgentName[] {
-    const { leader, lastLeader, soundMs, quietMs } = this.election;
-    if (leader !== undefined && this.context.nowMs < soundMs + quietMs) return [leader];
+    const { leader, lastLeader, backedMs, quietMs } = this.election;
+    if (leader !== undefined && this.context.nowMs < backedMs + quietMs) return [leader];
     const { voters, everyone } = this.views.roster;
     return [...new Set([lastLeader, ...voters, everyone[this.tries % everyone.length] ?? lastLeader])];
   }

@@ -1,4 +1,4 @@
-/** Which mission, run and life this agent is, and so whose packets it refuses. */
+/** Which mission, run and incarnation this agent is, and so whose packets it refuses. */
 import { LIMITS } from "../../model/limits.js";
 import type { AgentName, Mission } from "../../model/mission.js";
 import { digest, type Packet } from "../../protocol/packet.js";
@@ -42,18 +42,18 @@ export class Identity {
   /** Earlier runs, and how they ended if this agent saw that. */
   readonly past = new Map<number, Ending | undefined>();
   /** Each teammate's latest incarnation, and whether one of that name has been heard from within a run. */
-  private readonly lives = new Map<AgentName, { readonly incarnation: number; readonly joined: boolean }>();
+  private readonly incarnations = new Map<AgentName, { readonly incarnation: number; readonly joined: boolean }>();
 
   constructor(private readonly context: Context) {
     this.digests = digestsOf(context.mission);
     const { mission, recipes } = this.digests;
-    const life = context.recall("life").at(-1);
-    if (life && life.agent !== context.self) throw new JournalError(`the journal is ${life.agent}'s`);
-    if (life && (life.mission !== mission || life.recipes !== recipes)) {
+    const boot = context.recall("life").at(-1);
+    if (boot && boot.agent !== context.self) throw new JournalError(`the journal is ${boot.agent}'s`);
+    if (boot && (boot.mission !== mission || boot.recipes !== recipes)) {
       throw new JournalError("the journal is of an unfinished run of another mission, or of other recipes");
     }
     for (const { run, ending } of context.recall("past")) if (run !== 0) this.past.set(run, ending);
-    // The clock keeps lives in order even where the journal is new.
+    // The clock keeps incarnations in order even where the journal is new.
     const earlier = context.recall("life", "past").map((entry) => entry.incarnation);
     this.incarnation = Math.max(Math.floor(context.nowMs / 1000), 0, ...earlier) + 1;
     this.run = context.recall("run").at(-1)?.run ?? 0;
@@ -74,24 +74,24 @@ export class Identity {
 
   objection(packet: Packet, team: Team | undefined): string | undefined {
     if (packet.mission !== this.digests.mission) return "it is running another mission";
-    if (this.lives.size >= LIMITS.agents && !this.lives.has(packet.from))
+    if (this.incarnations.size >= LIMITS.agents && !this.incarnations.has(packet.from))
       return `a team has at most ${LIMITS.agents} agents`;
     if (packet.recipes !== this.digests.recipes) return "its recipes differ from this agent's";
     if (this.past.has(packet.run)) return "it is in an earlier run of this mission";
     if (packet.run !== this.run && packet.run !== 0 && this.run !== 0) return "it is in another run of this mission";
-    return this.chooseLife(packet, team);
+    return this.checkIncarnation(packet, team);
   }
 
   /** A restart remembers its run. One that does not has another journal, and must not displace a copy that works. */
-  private chooseLife({ from, incarnation, run }: Packet, team: Team | undefined): string | undefined {
-    const known = this.lives.get(from) ?? { incarnation: 0, joined: false };
+  private checkIncarnation({ from, incarnation, run }: Packet, team: Team | undefined): string | undefined {
+    const known = this.incarnations.get(from) ?? { incarnation: 0, joined: false };
     const joined = run !== 0;
     if (incarnation < known.incarnation && (known.joined || !joined))
       return "the packet is from before its restart, or from a second copy of it (if so, stop that one)";
     if (incarnation > known.incarnation && known.joined && !joined && team?.has(from))
       return "it has another journal than the agent of that name that is in the team";
     if (incarnation !== known.incarnation || (joined && !known.joined))
-      this.lives.set(from, { incarnation, joined: joined || known.joined });
+      this.incarnations.set(from, { incarnation, joined: joined || known.joined });
     return undefined;
   }
 

@@ -16,7 +16,7 @@ import { isUrgent, subjectOf } from "./urgency.js";
 
 export type Sender = Pick<Packet, "from" | "incarnation" | "run" | "sentMs">;
 
-interface Heart {
+interface HeartbeatSource {
   heartbeatFor(to: readonly AgentName[]): Pulse | null;
 }
 
@@ -34,7 +34,7 @@ const ACK_DELAY_MS = 10;
 /** For the recipient to deal with a message. */
 const HANDLING_MS = 15;
 /** A longer packet would hold up the verdict that follows it. */
-const LAST_WORD_BYTES = 8000;
+const FINAL_PACKET_BYTES = 8000;
 const REFUSAL_GAP_MS = 10_000;
 const REFUSALS_KEPT = 256;
 const ANSWER_GAP_MS = 20;
@@ -155,7 +155,7 @@ export class Link {
     if (packet.from === this.context.self || (packet.to ?? this.context.self) !== this.context.self) return undefined;
     const objection = this.identity.objection(packet, team);
     if (objection === undefined) return packet;
-    this.turnAway(packet, objection);
+    this.reject(packet, objection);
     return undefined;
   }
 
@@ -186,29 +186,29 @@ export class Link {
     return [message, { from: this.context.self, incarnation, run, sentMs: this.context.nowMs }];
   }
 
-  /** Sends what this input has said. `heart` offers each packet the heartbeat that could ride on it. */
-  flush(heart: Heart | undefined): void {
+  /** Sends what this input has said. `heartbeats` offers each packet the heartbeat that could ride on it. */
+  flush(heartbeats: HeartbeatSource | undefined): void {
     if (this.outgoing.length > 0) {
       // The widest first, so that a heartbeat rides on it and needs no packet of its own.
       const widest =
         this.outgoing.length > 1 ? this.outgoing.toSorted((a, b) => b.to.length - a.to.length) : this.outgoing;
-      for (const outgoing of widest) outgoing.pulse = heart?.heartbeatFor(outgoing.to) ?? null;
-      for (const outgoing of this.outgoing) this.dispatch(outgoing, !heart);
+      for (const outgoing of widest) outgoing.pulse = heartbeats?.heartbeatFor(outgoing.to) ?? null;
+      for (const outgoing of this.outgoing) this.dispatch(outgoing, !heartbeats);
       this.outgoing = [];
     }
     if (!this.bulk.idle) this.bulk.pump();
     // An agent whose mission is over falls silent.
-    if (!heart) this.bulk.clear();
+    if (!heartbeats) this.bulk.clear();
   }
 
   /** Once the mission is `over` there is no heartbeat to make way for, and no later chance to send. */
   private dispatch(outgoing: Outgoing, over: boolean): void {
     const { context, bulk } = this;
     const { to, purpose, run, pulse, messages, subjects } = outgoing;
-    if (this.acks.size > 0 && run === undefined) this.boardAcks(outgoing);
+    if (this.acks.size > 0 && run === undefined) this.piggybackAcks(outgoing);
     if (!pulse && messages.length === 0) return;
     const bytes = this.encode(to, messages, pulse, run);
-    const last = over && bytes.length <= LAST_WORD_BYTES;
+    const last = over && bytes.length <= FINAL_PACKET_BYTES;
     const allUrgent = last || messages.every(isUrgent);
     if (allUrgent && messages.length > 0) bulk.yieldTo(bytes.length);
     if (allUrgent || bulk.admit(bytes.length)) return context.emit({ kind: "send", to, bytes, purpose });
@@ -248,7 +248,7 @@ export class Link {
     this.ackTimer.by(this.context.nowMs + ACK_DELAY_MS);
   }
 
-  private boardAcks({ to, messages }: Outgoing): void {
+  private piggybackAcks({ to, messages }: Outgoing): void {
     // On a wide multicast they would cost everybody the work of reading them.
     if (to.length > 4) return;
     for (const agent of to) {
@@ -258,7 +258,7 @@ export class Link {
     }
   }
 
-  private turnAway(packet: Packet, objection: string): void {
+  private reject(packet: Packet, objection: string): void {
     const { identity } = this;
     const fresh = this.refuse(packet.from, objection);
     if (packet.mission !== identity.digests.mission) return;

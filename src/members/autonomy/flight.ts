@@ -71,7 +71,7 @@ function notOverBefore(decision: string, mission: Mission): Set<string> {
   const later = new Set(reactions);
   const around = reachable(names, (action) =>
     recipes.flatMap(({ name, achieves, steps }) => {
-      const shape = recipeIndex.shape("", name);
+      const shape = recipeIndex.graph("", name);
       const holders = steps.filter((step) => actionOf(step.name) === action).map((step) => shape.steps.get(step.name)!);
       for (const step of holders.length > 0 ? shape.steps.values() : []) {
         // A repeated step comes after itself.

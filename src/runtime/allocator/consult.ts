@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import type { Adviser } from "../../agent/ports.js";
 import { entryPath } from "../../installation.js";
-import { ADVICE_MS } from "../../kernel/repair/adviser.js";
+import { ADVICE_MS } from "../../kernel/leader/repair/allocator-client.js";
 import type { OutsideAllocator } from "../../language/mission/compile.js";
 import { quote } from "../../model/names.js";
 import { formatDuration } from "../../model/units.js";

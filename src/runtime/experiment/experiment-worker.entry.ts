@@ -1,7 +1,7 @@
 /** A worker thread of `muster experiment`. */
 import { workerData } from "node:worker_threads";
 import type { Adviser } from "../../agent/ports.js";
-import { isComplete } from "../../kernel/allocate/tours.js";
+import { isComplete } from "../../kernel/planning/tours.js";
 import { type Run, settingOf } from "../../sim/experiment/design.js";
 import { measure, type Measures } from "../../sim/experiment/measure.js";
 import { serve } from "../../sim/stress/pool.js";
