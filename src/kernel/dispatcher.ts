@@ -1,4 +1,4 @@
-/** The composition root: builds one incarnation's parts, and takes each message and change to those that it concerns. */
+/** The composition root: builds one incarnation's parts, and takes each input, message and change to them. */
 import type { AgentName } from "../model/mission.js";
 import type { Message, Profile } from "../protocol/messages.js";
 import { labelOf, stepPath } from "../protocol/paths.js";
@@ -232,9 +232,9 @@ export class Dispatcher implements ConsensusListener, ViewListener, LeaseListene
   onElected(leader: Leader): void {
     const { beliefs, facts, views, rounds, leases, commands } = this;
     invariant(!this.coordinator, "two terms as the leader overlap");
-    const leaderState = { ...leader, ...leases.lead(leader), commands };
-    const ordered = (): boolean => leases.holder.ordered || leaderState.leaseGranter.ordered;
-    this.coordinator = new Coordinator(leaderState, views, beliefs, facts, rounds, ordered);
+    const granting = leases.lead(leader);
+    const ordered = (): boolean => leases.holder.ordered || granting.leaseGranter.ordered;
+    this.coordinator = new Coordinator(leader, granting, commands, views, beliefs, facts, rounds, ordered);
     this.coordinator.begin(this.executor.knowledge.events.values());
   }
 

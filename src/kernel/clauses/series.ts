@@ -1,6 +1,6 @@
 /**
- * `FOR EACH`, `REPEAT`, `RETRY` and `BY`. Such a step is a series: a plan whose steps are its instances. These rules say
- * what the instances are, and how many must succeed.
+ * `FOR EACH`, `REPEAT`, `RETRY` and `BY`. Such a step is a series: a plan whose steps are its instances. These rules
+ * say what the instances are, and how many must succeed.
  */
 import type { Condition, Series, Step } from "../../model/mission.js";
 import type { Expression, Values } from "../../model/value.js";

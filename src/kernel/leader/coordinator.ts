@@ -2,13 +2,15 @@
 import type { LedgerRecord, Sighting } from "../../protocol/records.js";
 import type { Beliefs } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";
+import type { Commands } from "../commands.js";
+import type { Leader } from "../consensus/consensus.js";
 import type { Views } from "../consensus/views.js";
+import type { LeaderLeases } from "../leases/leases.js";
 import type { Rounds } from "../planning/rounds.js";
 import { LockManager } from "./lock-manager.js";
 import { MissionPlan } from "./mission-plan.js";
 import { PlanStore } from "./plan-store.js";
 import { Repair } from "./repair/repair.js";
-import type { LeaderState } from "./repair/snapshot.js";
 import { Requests } from "./requests.js";
 import { SeriesManager } from "./series-manager.js";
 import { Sightings } from "./sightings.js";
@@ -23,7 +25,9 @@ export class Coordinator {
   readonly repair: Repair;
 
   constructor(
-    leaderState: LeaderState,
+    { leaderTerm, ledger, publisher }: Leader,
+    { detector, leaseGranter }: LeaderLeases,
+    commands: Commands,
     views: Views,
     beliefs: Beliefs,
     facts: Facts,
@@ -31,7 +35,6 @@ export class Coordinator {
     /** Whether any member has been told to begin the mission. */
     ordered: () => boolean,
   ) {
-    const { leaderTerm, ledger, publisher, commands } = leaderState;
     const onWritten = (plan: string): void => this.onPlanWritten(plan);
     const store = (this.store = new PlanStore(leaderTerm.context, ledger, commands, onWritten));
     this.missionPlan = new MissionPlan(leaderTerm, publisher, commands, store, rounds, ordered, onWritten);
@@ -39,7 +42,19 @@ export class Coordinator {
     this.series = new SeriesManager(leaderTerm, ledger, store, (claim) => this.locks.file(claim));
     this.locks = new LockManager(leaderTerm, ledger, publisher, store, (step) => this.series.formCrew(step));
     this.sightings = new Sightings(leaderTerm, ledger, store, this.series);
-    this.repair = new Repair(leaderState, store, views, beliefs, facts, this.series);
+    this.repair = new Repair(
+      leaderTerm,
+      ledger,
+      publisher,
+      detector,
+      leaseGranter,
+      commands,
+      store,
+      views,
+      beliefs,
+      facts,
+      this.series,
+    );
   }
 
   /** Carries on from the ledger as it stands, and from what this agent has seen itself. */

@@ -1,4 +1,4 @@
-/** The mission's leader establishes the plan for the goal, once anybody has been given the order, and ends it on an abort. */
+/** The mission's leader establishes the goal's plan once anybody has been given the order, and ends it on an abort. */
 import type { Commands } from "../commands.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Publisher } from "../consensus/publisher.js";

@@ -16,7 +16,8 @@ import type { Thing } from "./sighting-index.js";
 
 /**
  * Changing a series costs each member time in proportion to its length. So once it has more than a few instances, and
- * everybody has work in hand, new things wait on the board for a time that grows with the length, and are added together.
+ * everybody has work in hand, new things wait on the board for a time that grows with the length, and are added
+ * together.
  */
 const INSTANCES_FOR_EACH_MEMBER = 2;
 const WAIT_MS_FOR_EACH_INSTANCE = 20;
@@ -48,8 +49,34 @@ export class SeriesManager {
     for (const id of ids) this.addedMs.delete(id);
   }
 
-  handleOpen(request: MessageOf<"open">, from: AgentName): void {
-    if (this.store.holds(from, request.plan, request.tenure)) this.open(request, from);
+  handleOpen({ plan: id, tenure, args, list }: MessageOf<"open">, leader: AgentName): void {
+    const { store } = this;
+    if (!store.holds(leader, id, tenure)) return;
+    const known = store.get(id);
+    if (known) return void (known.args || known.end || known.ending || store.put({ ...known, args }));
+    const parent = store.plan(parentPath(id));
+    const series = parent?.graph.steps.get(nameOf(id))?.series;
+    if (!parent || !series) return;
+    const outer = parent.record.series?.origin;
+    const origin = outer
+      ? { ...outer, depth: outer.depth + 1 }
+      : { recipe: parent.graph.recipe.name, step: nameOf(id), depth: 0 };
+    const sealed = list !== undefined;
+    const record = { ...store.blank(id, leader), args, series: { origin, made: 0, retired: 0, sealed } };
+    if (series.kind === "crew") {
+      const [resources, { priority }] = [unitsOf(series), store.put(record).standing];
+      if (resources.length === 0) return this.formCrew(id);
+      return this.claim({ step: id, agent: leader, nonce: 0, resources, joint: true, priority, granted: false });
+    }
+    if (series.kind !== "each") return this.add(record, [{}]);
+    if (list)
+      return this.add(
+        record,
+        list.map(({ bound }) => bound),
+      );
+    const { things, counts } = this.ledger.replica.board;
+    const seen = counts.find(([event]) => event === eventIn(series))?.[1];
+    this.add({ ...record, series: { ...record.series, seen: seen ?? 0 } }, instancesFor(series, things));
   }
 
   handleExtend({ plan: id, tenure, made, seal }: MessageOf<"extend">, from: AgentName): void {
@@ -124,35 +151,6 @@ export class SeriesManager {
     const times = waited ? news.map(({ atMs }) => atMs) : undefined;
     const progress = { ...record.series, seen: news.at(-1)?.thing };
     this.add({ ...record, series: progress }, instancesFor(series, news), { times });
-  }
-
-  private open({ plan: id, args, list }: MessageOf<"open">, leader: string): void {
-    const { store } = this;
-    const known = store.get(id);
-    if (known) return void (known.args || known.end || known.ending || store.put({ ...known, args }));
-    const parent = store.plan(parentPath(id));
-    const series = parent?.graph.steps.get(nameOf(id))?.series;
-    if (!parent || !series) return;
-    const outer = parent.record.series?.origin;
-    const origin = outer
-      ? { ...outer, depth: outer.depth + 1 }
-      : { recipe: parent.graph.recipe.name, step: nameOf(id), depth: 0 };
-    const sealed = list !== undefined;
-    const record = { ...store.blank(id, leader), args, series: { origin, made: 0, retired: 0, sealed } };
-    if (series.kind === "crew") {
-      const [resources, { priority }] = [unitsOf(series), store.put(record).standing];
-      if (resources.length === 0) return this.formCrew(id);
-      return this.claim({ step: id, agent: leader, nonce: 0, resources, joint: true, priority, granted: false });
-    }
-    if (series.kind !== "each") return this.add(record, [{}]);
-    if (list)
-      return this.add(
-        record,
-        list.map(({ bound }) => bound),
-      );
-    const { things, counts } = this.ledger.replica.board;
-    const seen = counts.find(([event]) => event === eventIn(series))?.[1];
-    this.add({ ...record, series: { ...record.series, seen: seen ?? 0 } }, instancesFor(series, things));
   }
 
   /** The next round or attempt takes the place of the last, so that a series can go on for ever in the same room. */

@@ -1,6 +1,6 @@
 /**
- * Repeats what must get through. A delivery has a slot, and a newer delivery for that slot replaces it, so the outbox is
- * never larger than the number of things that are still owed.
+ * Repeats what must get through. A delivery has a slot, and a newer delivery for that slot replaces it, so the
+ * outbox is never larger than the number of things that are still owed.
  */
 import type { AgentName } from "../../model/mission.js";
 import type { Message, MessageOf } from "../../protocol/messages.js";

@@ -9,7 +9,7 @@ export class Assignments {
 
   /** Gives the reason to free a role, if there is one: it is to go to another agent, or its holder is to have another. */
   overrule(snapshot: Snapshot): (role: RoleRecord) => string | undefined {
-    const { commands, ledger } = snapshot.leaderState;
+    const { context, commands, ledger } = snapshot;
     const { id, graph, record } = snapshot.plan;
     // An absent holder may be at an autonomous step.
     const isMovable = (role: RoleRecord): boolean =>
@@ -21,7 +21,7 @@ export class Assignments {
       const key = `${role.name} ${member}`;
       if (!snapshot.informed || this.refused.has(key)) return false;
       this.refused.add(key);
-      snapshot.context.trace({ kind: "unassigned", action: actionOf(id), plan: id, role: labelOf(role.name), member });
+      context.trace({ kind: "unassigned", action: actionOf(id), plan: id, role: labelOf(role.name), member });
       return false;
     });
     return (role) => {

@@ -24,6 +24,8 @@ export class Reallocation {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly allocation: InstanceAllocation,
+    /** Until then, robots that were cut off may be coming back. */
+    private readonly returningMs: number,
     /** Whether a recipe's guards are believed to hold. */
     private readonly applies: (recipe: string) => boolean,
   ) {}
@@ -50,7 +52,7 @@ export class Reallocation {
         placements[index]?.holder !== undefined && changed.set(role, this.appoint(role, placements[index])),
     );
     this.announceInstances([...changed.values()].filter(({ moved }) => moved?.from === undefined));
-    let wakeMs = vacancies.length < owed.length ? snapshot.leaderState.detector.returningMs : Infinity;
+    let wakeMs = vacancies.length < owed.length ? this.returningMs : Infinity;
     const givenUp: RoleRecord[] = [];
     for (const role of unfilled) {
       const untilMs = this.patienceEndsMs(role);
@@ -78,15 +80,15 @@ export class Reallocation {
 
   /** Robots that were cut off together come back moments apart. The first must not be given the work of them all. */
   private awaitsHolder({ why, moved }: RoleRecord): boolean {
-    const { leaderTerm, detector, ledger } = this.snapshot.leaderState;
-    if (why !== WAITING || moved?.from === undefined || leaderTerm.context.nowMs >= detector.returningMs) return false;
+    const { context, ledger } = this.snapshot;
+    if (why !== WAITING || moved?.from === undefined || context.nowMs >= this.returningMs) return false;
     return !ledger.roster.has(moved.from) || !this.snapshot.market.offers.has(moved.from);
   }
 
   private place(vacancies: readonly RoleRecord[]): Placement[] {
     const { snapshot } = this;
     // One that an operator has chosen for another role is not to be burdened with its old one.
-    const chosen = new Set(snapshot.plan.record.roles.map(({ name }) => snapshot.leaderState.commands.assignee(name)));
+    const chosen = new Set(snapshot.plan.record.roles.map(({ name }) => snapshot.commands.assignee(name)));
     const favouriteFor = ({ moved }: RoleRecord) => (chosen.has(moved?.from) ? undefined : moved?.from);
     const jobs = vacancies.map((role) => ({
       ...snapshot.job(snapshot.unfinished(role)),
@@ -104,14 +106,14 @@ export class Reallocation {
   }
 
   private announceInstances(roles: readonly RoleRecord[]): void {
-    const { leaderState, plan } = this.snapshot;
+    const { ledger, plan } = this.snapshot;
     const instances = roles
       .toSorted((a, b) => (a.instance?.turn ?? 0) - (b.instance?.turn ?? 0))
       .flatMap(({ name, holder = "", instance }) =>
         instance ? [{ step: stepPath(plan.id, name), to: holder, bound: instance.bound }] : [],
       );
     if (instances.length > 0)
-      leaderState.ledger.announce({
+      ledger.announce({
         kind: "allotted",
         action: actionOf(plan.id),
         plan: plan.id,
@@ -131,26 +133,26 @@ export class Reallocation {
 
   /** Patience does not run while an operator holds the team, perhaps to put this very thing right. */
   private patienceEndsMs(role: RoleRecord): number {
-    const { leaderTerm, commands } = this.snapshot.leaderState;
+    const { context, commands } = this.snapshot;
     const steps = this.snapshot.unfinished(role);
     const transfersMs = transferEndsMs(this.snapshot.plan, steps);
     if (steps.every(isOptional)) return -Infinity;
     if (transfersMs.length === 0 && !this.hopeful(role, steps)) return -Infinity;
     return commands.started && !commands.paused
-      ? Math.max(role.moved?.atMs ?? 0, commands.releasedMs, ...transfersMs) + leaderTerm.context.mission.patienceMs
+      ? Math.max(role.moved?.atMs ?? 0, commands.releasedMs, ...transfersMs) + context.mission.patienceMs
       : Infinity;
   }
 
   /** Whether anybody could yet turn up: its last holder, a recruit, or an agent that is not all that the mission says. */
   private hopeful(role: RoleRecord, steps: readonly StepInfo[]): boolean {
-    const { leaderTerm, ledger, leaseGranter } = this.snapshot.leaderState;
-    const { mission } = leaderTerm.context;
+    const { context, ledger, profiles } = this.snapshot;
+    const { mission } = context;
     if (role.moved?.from !== undefined) return true;
     const scopes = steps.map(({ action }) => recipeIndexOf(mission).scope(action));
     const helps = (action: string): boolean => scopes.some((scope) => scope.has(action));
     if ([...(mission.wanted ?? [])].some(helps)) return true;
     return recipeIndexOf(mission).founders.some((agent) => {
-      const now = new Map(ledger.roster.has(agent.name) ? leaseGranter.profiles.get(agent.name)?.can : []);
+      const now = new Map(ledger.roster.has(agent.name) ? profiles.get(agent.name)?.can : []);
       return [...offered(agent).keys()].some((action) => !now.has(action) && helps(action));
     });
   }
@@ -163,14 +165,14 @@ export class Reallocation {
   }
 
   private leaveUnfilled(role: RoleRecord, next: PlanRecord): RoleRecord {
-    const { context, leaderState, store } = this.snapshot;
+    const { context, ledger, store } = this.snapshot;
     const because =
       role.moved?.from === undefined ? "nobody can do it" : `${role.moved.because}, and nobody else can do it`;
     for (const step of this.snapshot.unfinished(role)) {
       const path = stepPath(next.id, step.name);
       const outcome = unfilledOutcome(step);
       next.results.push({ step: step.name, outcome, atMs: context.nowMs });
-      leaderState.ledger.announce(unfilledDecision(path, outcome, because));
+      ledger.announce(unfilledDecision(path, outcome, because));
       const child = store.open(path);
       if (child) store.close(child, { outcome: "cancelled", because: `nobody can take on ${step.action}` });
     }
@@ -178,9 +180,9 @@ export class Reallocation {
   }
 
   private announce(role: RoleRecord, to: readonly AgentName[], because: string): void {
-    const { leaderState, plan } = this.snapshot;
+    const { ledger, plan } = this.snapshot;
     const steps = this.snapshot.unfinished(role).map(({ name }) => name);
-    leaderState.ledger.announce({
+    ledger.announce({
       kind: "reassigned",
       action: actionOf(plan.id),
       plan: plan.id,
@@ -243,7 +245,7 @@ export class Reallocation {
     const args = record.args ?? (graph.cleanup.length > 0 && results.length > 0 ? {} : undefined);
     store.put({ ...record, recipe: graph.recipe.name, roles, results, args, launches: [] });
     const switched = store.plan(id);
-    if (switched) snapshot.leaderState.ledger.announce(switched.establishment());
+    if (switched) snapshot.ledger.announce(switched.establishment());
     for (const step of snapshot.ongoing.keys()) {
       const child = store.open(stepPath(id, step));
       if (child && !graph.steps.has(step))

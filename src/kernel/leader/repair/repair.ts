@@ -11,8 +11,14 @@ import type { Beliefs } from "../../beliefs/beliefs.js";
 import type { Facts } from "../../beliefs/facts.js";
 import { awaitedUntilMs } from "../../clauses/autonomous.js";
 import { unfilledDecision } from "../../clauses/optional.js";
+import type { Commands } from "../../commands.js";
+import type { LeaderTerm } from "../../consensus/leader-term.js";
+import type { Ledger } from "../../consensus/ledger.js";
+import type { Publisher } from "../../consensus/publisher.js";
 import type { Views } from "../../consensus/views.js";
 import { invariant, obtain } from "../../context.js";
+import type { FailureDetector } from "../../leases/failure-detector.js";
+import type { TeamLeaseGranter } from "../../leases/team-lease-granter.js";
 import { concluded, type Plan } from "../../plan.js";
 import { recipeIndexOf } from "../../recipe-index.js";
 import type { Timer } from "../../timers.js";
@@ -24,7 +30,7 @@ import { Assignments } from "./assignments.js";
 import { Inquiries } from "./inquiry.js";
 import { InstanceAllocation } from "./instance-allocation.js";
 import { Reallocation } from "./reallocation.js";
-import { type LeaderState, Snapshot } from "./snapshot.js";
+import { Snapshot } from "./snapshot.js";
 
 const REPAIR = "/repair";
 
@@ -44,14 +50,18 @@ export class Repair {
   private readonly rebalanceSoon: () => void;
 
   constructor(
-    private readonly leaderState: LeaderState,
+    private readonly leaderTerm: LeaderTerm,
+    private readonly ledger: Ledger,
+    private readonly publisher: Publisher,
+    private readonly detector: FailureDetector,
+    private readonly leaseGranter: TeamLeaseGranter,
+    private readonly commands: Commands,
     private readonly store: PlanStore,
     private readonly views: Views,
     private readonly beliefs: Beliefs,
     private readonly facts: Facts,
     private readonly series: Pick<SeriesManager, "onIdle">,
   ) {
-    const { leaderTerm, ledger } = leaderState;
     this.workSoon = leaderTerm.coalesce(() => this.work());
     this.rebalanceSoon = leaderTerm.coalesce(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
     this.inquiries = new Inquiries(leaderTerm, ledger, (plan) => this.schedule([plan]));
@@ -60,7 +70,7 @@ export class Repair {
 
   begin(): void {
     this.announceUnheard();
-    this.schedule(this.leaderState.ledger.plans.keys());
+    this.schedule(this.ledger.plans.keys());
   }
 
   handleResign(resignation: MessageOf<"resign">, { from, incarnation }: Sender): void {
@@ -68,7 +78,7 @@ export class Repair {
     const plan = this.store.plan(id);
     const role = plan?.roles.get(name);
     if (!plan || role?.state !== "held" || role.holder !== from || role.tenure !== tenure) return;
-    this.leaderState.leaseGranter.discount(from, unable, incarnation, edition);
+    this.leaseGranter.discount(from, unable, incarnation, edition);
     this.fence(plan, (each) => (each === role ? `${from} gave it up: ${because}` : undefined), unable);
   }
 
@@ -79,7 +89,7 @@ export class Repair {
   }
 
   onMembersChanged(): void {
-    this.schedule(this.leaderState.ledger.plans.keys());
+    this.schedule(this.ledger.plans.keys());
   }
 
   onRosterChanged(): void {
@@ -94,14 +104,14 @@ export class Repair {
 
   /** An open role may now be filled, or an operator's assignment carried out. */
   reconsider(): void {
-    const { commands, ledger } = this.leaderState;
+    const { commands, ledger } = this;
     if (commands.assignments.length > 0) this.schedule(ledger.plans.keys());
     this.schedule(this.underRepair);
   }
 
   /** The last leader may have committed these and been lost before it could say so. */
   private announceUnheard(): void {
-    const { ledger } = this.leaderState;
+    const { ledger } = this;
     for (const record of ledger.plans.values()) {
       if (record.end || !this.views.lacks(record)) continue;
       const switched = record.abandoned.length > 0 ? this.store.plan(record.id) : undefined;
@@ -129,9 +139,8 @@ export class Repair {
   private work(): void {
     for (const id of this.due) {
       this.due.delete(id);
-      const wakeMs = this.leaderState.publisher.withholds(id) ? Infinity : this.review(id);
-      if (wakeMs < Infinity)
-        obtain(this.timers, id, () => this.leaderState.leaderTerm.timer(() => this.schedule([id]), true));
+      const wakeMs = this.publisher.withholds(id) ? Infinity : this.review(id);
+      if (wakeMs < Infinity) obtain(this.timers, id, () => this.leaderTerm.timer(() => this.schedule([id]), true));
       this.timers.get(id)?.set(wakeMs);
       if (wakeMs === Infinity) this.timers.delete(id);
     }
@@ -139,7 +148,7 @@ export class Repair {
 
   /** Takes one step. Writing the plan brings it back for the next. Gives the time at which to look again anyway. */
   private review(id: string): number {
-    const { store, inquiries, leaderState } = this;
+    const { commands, store, inquiries } = this;
     const record = store.open(id);
     this.underRepair.delete(id);
     if (!record) {
@@ -151,8 +160,8 @@ export class Repair {
     store.windUp(plan);
     const deadlineMs = store.get(id) === record ? this.fenceTheLost(plan) : Infinity;
     let snapshot: Snapshot | undefined;
-    const look = () => (snapshot ??= new Snapshot(leaderState, store, this.beliefs, plan, inquiries.replies(id)));
-    if (store.get(id) === record && leaderState.commands.assignments.length > 0)
+    const look = () => (snapshot ??= this.snapshot(plan));
+    if (store.get(id) === record && commands.assignments.length > 0)
       this.fence(plan, this.assignments.overrule(look()));
     if (store.get(id) !== record) return Infinity;
     const states = new Set(record?.roles.map(({ state }) => state));
@@ -161,7 +170,7 @@ export class Repair {
     this.underRepair.add(id);
     const bidders = this.bidders(plan);
     const readyMs = states.has("fenced") || bidders.length > 0 ? inquiries.pursue(plan, bidders) : -Infinity;
-    if (readyMs > leaderState.leaderTerm.context.nowMs) return Math.min(deadlineMs, readyMs);
+    if (readyMs > this.leaderTerm.context.nowMs) return Math.min(deadlineMs, readyMs);
     if (states.has("fenced")) return this.collectResults(plan);
     // An inquiry that was begun afresh just now has had no answer yet, so a snapshot from before it never gets here.
     snapshot = look();
@@ -172,31 +181,38 @@ export class Repair {
       this.fence(plan, (role) => (misplaced.has(role) ? `${role.holder} had fallen behind` : undefined));
       return deadlineMs;
     }
-    return Math.min(deadlineMs, new Reallocation(snapshot, allocation, (recipe) => this.applies(recipe)).fill());
+    const reallocation = new Reallocation(snapshot, allocation, this.detector.returningMs, this.applies);
+    return Math.min(deadlineMs, reallocation.fill());
+  }
+
+  private snapshot(plan: Plan): Snapshot {
+    const { leaderTerm, ledger, commands, leaseGranter, store, beliefs } = this;
+    const replies = this.inquiries.replies(plan.id);
+    return new Snapshot(leaderTerm.context, ledger, commands, leaseGranter.profiles, store, beliefs, plan, replies);
   }
 
   /** Those whose bids are wanted afresh, since an instance goes to whoever is nearest and least busy. */
   private bidders({ id, series }: Plan): AgentName[] {
     if (series?.kind !== "each" && series?.kind !== "crew") return [];
-    const { ledger, leaseGranter, leaderTerm } = this.leaderState;
+    const { ledger, leaseGranter, leaderTerm } = this;
     const scope = recipeIndexOf(leaderTerm.context.mission).scope(actionOf(id));
     return ledger.roster.members.filter((agent) =>
       leaseGranter.profiles.get(agent)?.can.some(([action]) => scope.has(action)),
     );
   }
 
-  private applies(recipe: string): boolean {
+  private readonly applies = (recipe: string): boolean => {
     const { facts, store } = this;
-    const { recipes, goal } = this.leaderState.leaderTerm.context.mission;
+    const { recipes, goal } = this.leaderTerm.context.mission;
     const applies = facts.judge(recipes.get(recipe)?.onlyIf ?? [], REPAIR, store.get(goal));
     facts.release(REPAIR);
     return applies === true;
-  }
+  };
 
   /** Names a new leader for a plan that is nobody's step. A sub-plan's leader follows from its parent's roles. */
   private replaceLeader(record: PlanRecord): boolean {
-    const { self } = this.leaderState.leaderTerm.context;
-    const { roster } = this.leaderState.ledger;
+    const { self } = this.leaderTerm.context;
+    const { roster } = this.ledger;
     let { leader } = record;
     // A plan that is cleaning up may have outlived the step that it performs.
     if (record.parent === undefined) leader = self;
@@ -208,12 +224,12 @@ export class Repair {
 
   /** Gives the earliest deadline of an autonomous step whose performer is away. */
   private fenceTheLost(plan: Plan): number {
-    const { roster } = this.leaderState.ledger;
+    const { roster } = this.ledger;
     let wakeMs = Infinity;
     this.fence(plan, ({ name, holder = "" }) => {
       if (roster.has(holder)) return switching(plan) ? `${actionOf(plan.id)} is changing recipe` : undefined;
       const deadlineMs = awaitedUntilMs(plan, name, roster.record.leaseMs);
-      if (this.leaderState.leaderTerm.context.nowMs >= deadlineMs) return `${holder} was lost`;
+      if (this.leaderTerm.context.nowMs >= deadlineMs) return `${holder} was lost`;
       wakeMs = Math.min(wakeMs, deadlineMs);
       return undefined;
     });
@@ -222,7 +238,7 @@ export class Repair {
 
   /** Fences each held role for which there is a reason. */
   private fence({ record }: Plan, reason: (role: RoleRecord) => string | undefined, unable: string[] = []): void {
-    const { ledger, leaderTerm } = this.leaderState;
+    const { ledger, leaderTerm } = this;
     const roles = record.roles.map((role): RoleRecord => {
       const because = role.state === "held" ? reason(role) : undefined;
       if (because === undefined) return role;
@@ -250,20 +266,16 @@ export class Repair {
       if (end && end.outcome !== "cancelled" && behindFence(step)) {
         const { outcome, atMs, outputs, because } = end;
         results.set(step, { step, outcome, atMs, outputs, by });
-        this.leaderState.ledger.announce(concluded(child.id, { outcome, because }));
+        this.ledger.announce(concluded(child.id, { outcome, because }));
       }
       const result = results.get(step);
       if (result)
         this.store.close(child, { outcome: result.outcome, because: `${actionOf(step)} has ended`, atMs: result.atMs });
     }
-    const token = this.leaderState.ledger.version;
+    const { version: token, commitIndex } = this.ledger;
     const roles = record.roles.map((role): RoleRecord => {
       if (role.state !== "fenced") return role;
-      const fence = role.moved?.version ?? 0;
-      invariant(
-        fence <= this.leaderState.ledger.commitIndex,
-        `${role.name} of ${id} moves before its fence is committed`,
-      );
+      invariant(role.moved && role.moved.version <= commitIndex, `${role.name} moves on an uncommitted fence`);
       if (graph.stepsOf(role.name).every(({ name }) => results.has(name)))
         return { ...role, state: "done", tenure: token };
       return { ...role, state: "vacant", tenure: token, holder: undefined, team: [], joint: [], why: "" };

@@ -20,7 +20,7 @@ export function retire(record: PlanRecord, snapshot: Snapshot): PlanRecord {
   const underWay = new Set(
     snapshot.store.childrenOf(id).flatMap((child) => (child.end ? [] : child.id.slice(id.length + 1).split("/", 1))),
   );
-  const { roster, commitIndex } = snapshot.leaderState.ledger;
+  const { roster, commitIndex } = snapshot.ledger;
   // A robot that was away may have done the step too, and learns from its role that this was superseded.
   const awaited = ({ moved }: RoleRecord): boolean =>
     moved?.from !== undefined && (roster.joinEpoch(moved.from) ?? Infinity) > moved.version;

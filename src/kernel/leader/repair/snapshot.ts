@@ -1,13 +1,13 @@
 /** What the mission's leader knows as it looks at one plan: who is available, and what is done or under way. */
 import type { AgentName } from "../../../model/mission.js";
+import type { Profile } from "../../../protocol/messages.js";
 import { isReaction, nameOf } from "../../../protocol/paths.js";
 import type { RoleRecord } from "../../../protocol/records.js";
 import type { Outcome } from "../../../protocol/trace.js";
 import type { Beliefs, Group } from "../../beliefs/beliefs.js";
 import type { Commands } from "../../commands.js";
-import type { Leader } from "../../consensus/consensus.js";
+import type { Ledger } from "../../consensus/ledger.js";
 import type { Context } from "../../context.js";
-import type { LeaderLeases } from "../../leases/leases.js";
 import { workload, type Plan } from "../../plan.js";
 import { pin, type Commitments, type Job } from "../../planning/allocate.js";
 import { Market } from "../../planning/market.js";
@@ -15,13 +15,7 @@ import type { StepInfo } from "../../recipe-graph.js";
 import type { PlanStore } from "../plan-store.js";
 import type { InquiryReply } from "./inquiry.js";
 
-/** What consensus and the leases have for one term as the leader. */
-export interface LeaderState extends Leader, LeaderLeases {
-  readonly commands: Commands;
-}
-
 export class Snapshot {
-  readonly context: Context;
   readonly market: Market;
   readonly known = new Map<string, Outcome>();
   /** Steps that have sub-plans, with their members. One may have ended with nobody to report it. */
@@ -30,23 +24,25 @@ export class Snapshot {
   readonly informed: boolean;
 
   constructor(
-    readonly leaderState: LeaderState,
+    readonly context: Context,
+    readonly ledger: Ledger,
+    readonly commands: Commands,
+    readonly profiles: ReadonlyMap<AgentName, Profile>,
     readonly store: PlanStore,
     beliefs: Beliefs,
     readonly plan: Plan,
     readonly replies: ReadonlyMap<AgentName, InquiryReply>,
   ) {
-    this.context = leaderState.leaderTerm.context;
-    const { members } = leaderState.ledger.roster;
+    const { members } = ledger.roster;
     const offers = members.flatMap((agent) => {
-      const profile = leaderState.leaseGranter.profiles.get(agent);
+      const profile = profiles.get(agent);
       return profile
         ? [{ ...profile, agent, can: new Map(profile.can), whereabouts: replies.get(agent)?.whereabouts }]
         : [];
     });
     this.informed = offers.length === members.length;
     this.market = new Market(
-      this.context.mission,
+      context.mission,
       offers,
       (action) => beliefs.groupsFor(action),
       plan.record.standing.terms,
@@ -70,7 +66,7 @@ export class Snapshot {
       ...role?.instance?.bound,
     };
     const job = { steps, candidates: this.market.candidates(id, steps, { ongoing: this.ongoing, args }) };
-    return pin(job, this.leaderState.commands.assignee(steps[0]?.role ?? ""));
+    return pin(job, this.commands.assignee(steps[0]?.role ?? ""));
   }
 
   /** The basic steps that stay where they are. */
@@ -85,6 +81,6 @@ export class Snapshot {
 
   readonly busy = (agent: AgentName): number => {
     const told = this.replies.get(agent)?.busy;
-    return told ?? workload(this.context.mission, this.leaderState.ledger.plans, agent, this.plan.id, () => false);
+    return told ?? workload(this.context.mission, this.ledger.plans, agent, this.plan.id, () => false);
   };
 }
