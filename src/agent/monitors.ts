@@ -12,8 +12,8 @@ import {
   startWith,
   switchMap,
 } from "rxjs";
-import { passesAll } from "../model/comparison.js";
-import type { Comparison, Monitor } from "../model/fleet.js";
+import { type Comparison, passesAll } from "../model/comparison.js";
+import type { Monitor } from "../model/fleet.js";
 import type { Clock } from "./ports.js";
 import { after } from "./timers.js";
 

@@ -35,3 +35,9 @@ export class Files {
     return undefined;
   }
 }
+
+/** A path, or else the name of one of the standard library's files. */
+export interface Mention {
+  readonly word: Word;
+  readonly standard?: boolean;
+}

@@ -2,8 +2,9 @@
 import type { Observable } from "rxjs";
 import { secretsIn } from "../language/fleet/radio.js";
 import { Failed, Unable } from "../model/errors.js";
-import type { Fleet, Secret } from "../model/fleet.js";
+import type { Fleet } from "../model/fleet.js";
 import type { ProgramCall, Result } from "../model/member.js";
+import type { Secret } from "../model/radio.js";
 import type { Values } from "../model/value.js";
 import { readSecret } from "../radio/secrets.js";
 import { isJson } from "./reply.js";

@@ -1,8 +1,9 @@
 /** Calls an MQTT client, on a connection of its own for each call, so that no reply is left over for the next. */
 import { randomBytes } from "node:crypto";
 import { Unable } from "../model/errors.js";
-import type { Fleet, RadioSettings } from "../model/fleet.js";
+import type { Fleet } from "../model/fleet.js";
 import type { MqttCall } from "../model/member.js";
+import type { RadioSettings } from "../model/radio.js";
 import { MAX_PACKET_BYTES } from "../protocol/packet.js";
 import type { Broker } from "../radio/mqtt.js";
 import { resolveBroker } from "../radio/settings.js";

@@ -35,3 +35,13 @@ export function passesAll(tests: Tests): (value: unknown) => boolean {
   const present = (Object.keys(KEYS) as (keyof Tests)[]).filter((key) => tests[key] !== undefined);
   return (value) => present.every((key) => COMPARE[KEYS[key]](value, tests[key]));
 }
+
+/** A test of one field of a message. Every part that is present must hold. */
+export interface Comparison {
+  /** The path to the field. `*` stands for any element of a list. */
+  readonly field: readonly string[];
+  readonly above?: number;
+  readonly below?: number;
+  readonly equals?: string | number | boolean;
+  readonly differs?: string | number | boolean;
+}

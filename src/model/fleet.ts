@@ -6,6 +6,8 @@
 import type { DriverSettings } from "./drivers.js";
 import type { Member } from "./member.js";
 import type { AgentName } from "./mission.js";
+import { type Comparison } from "./comparison.js";
+import { type RadioSettings } from "./radio.js";
 
 export interface Point {
   readonly x: number;
@@ -97,16 +99,6 @@ export interface Frame {
   readonly origin: Pose;
   readonly axes: "enu" | "ned";
   readonly metresPerUnit: number;
-}
-
-/** A test of one field of a message. Every part that is present must hold. */
-export interface Comparison {
-  /** The path to the field. `*` stands for any element of a list. */
-  readonly field: readonly string[];
-  readonly above?: number;
-  readonly below?: number;
-  readonly equals?: string | number | boolean;
-  readonly differs?: string | number | boolean;
 }
 
 export interface Monitor {
@@ -262,26 +254,6 @@ export interface Vehicle {
   /** Topics to record, besides those of the monitors. */
   readonly recorded: readonly string[];
 }
-
-/** Never the secret itself, so that a fleet file can be shared and recorded. Paths are as the reader resolved them. */
-export type Secret = { readonly file: string } | { readonly env: string };
-
-/** The key that each user of a machine has for real fleets that name none. `hosts` are those that need a copy. */
-export interface OwnKey {
-  readonly hosts: readonly string[];
-}
-
-export type RadioSettings = { readonly teamKey?: Secret | OwnKey } & (
-  | { readonly kind: "dds" }
-  | {
-      readonly kind: "mqtt";
-      readonly url: string;
-      /** Paths of PEM files. */
-      readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
-      readonly username?: string | Secret;
-      readonly password?: Secret;
-    }
-);
 
 export interface Fleet {
   /** Keeps teams that share a network or a broker apart. Letters, digits and underscores. */

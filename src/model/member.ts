@@ -1,6 +1,7 @@
 /** Members with no vehicle, as compiled: programs behind a proxy, and people. Texts may hold `$argument`. */
-import type { Comparison, RadioSettings, Secret } from "./fleet.js";
+import type { Comparison } from "./comparison.js";
 import type { AgentName } from "./mission.js";
+import type { RadioSettings, Secret } from "./radio.js";
 import type { Type } from "./types.js";
 
 /** From the end of a command's lease to its last process being killed. */

@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { readBounded } from "../agent/read-bounded.js";
-import type { Secret } from "../model/fleet.js";
 import { InputError } from "../model/errors.js";
+import type { Secret } from "../model/radio.js";
 
 const KEY_BYTES = 32;
 

@@ -2,8 +2,8 @@
 import { X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
 import { isLoopback } from "../language/fleet/radio.js";
-import type { RadioSettings } from "../model/fleet.js";
 import { InputError } from "../model/errors.js";
+import type { RadioSettings } from "../model/radio.js";
 import type { Broker } from "./mqtt.js";
 import { howToCopy, ownKey } from "./own-key.js";
 import { type Environment, readSecret, readTeamKey } from "./secrets.js";

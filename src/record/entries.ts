@@ -1,9 +1,8 @@
 /** A bag's messages as the things that happened. */
 import { yawOf } from "../geometry/frames.js";
-import type { Point, Pose } from "../model/fleet.js";
-import type { AgentName } from "../model/mission.js";
+import type { Fleet, Point, Pose } from "../model/fleet.js";
+import type { AgentName, Mission } from "../model/mission.js";
 import type { Decision, TraceEvent } from "../protocol/trace.js";
-import type { Bag } from "./bag.js";
 import { topicOf } from "./format.js";
 import { unpacking } from "./messages.js";
 import { type Stamp, usOf } from "./ros/names.js";
@@ -24,6 +23,14 @@ export type Entry = Sample | { readonly kind: "event"; readonly event: TraceEven
 export type EntryKind = Entry["kind"];
 
 const SAMPLE_KINDS = ["pose", "battery", "path", "progress"] as const;
+interface Readable {
+  readonly mission: Mission;
+  readonly fleet: Fleet | undefined;
+  readonly team: string;
+  secondsAt(timeUs: number): number;
+  messages(wants: (topic: { readonly topic: string }) => boolean): Iterable<Stored>;
+}
+
 /** `ros2 bag record` logs events as they reach it, which may be this long after they happened. */
 const LATEST_EVENT_S = 10;
 
@@ -40,7 +47,7 @@ export function poseOf({ pose }: PoseStamped): Pose {
   return { x, y, z, yawRad: yawOf(pose.orientation) };
 }
 
-function sampleOf(bag: Bag, message: Stored, kind: Sample["kind"], agent: AgentName): Sample {
+function sampleOf(bag: Readable, message: Stored, kind: Sample["kind"], agent: AgentName): Sample {
   const secondsAt = (stamp: Stamp) => bag.secondsAt(usOf(stamp));
   switch (kind) {
     case "pose": {
@@ -63,12 +70,15 @@ function sampleOf(bag: Bag, message: Stored, kind: Sample["kind"], agent: AgentN
   }
 }
 
-function eventOf(bag: Bag, message: Stored): TraceEvent {
+function eventOf(bag: Readable, message: Stored): TraceEvent {
   const { stamp, agent, json } = decode<{ stamp: Stamp; agent: string; json: string }>(message);
   return { t: bag.secondsAt(usOf(stamp)), agent, ...unpacking(message, () => JSON.parse(json) as Decision) };
 }
 
-export function* readEntries(bag: Bag, kinds: readonly EntryKind[] = ["event", ...SAMPLE_KINDS]): Generator<Entry> {
+export function* readEntries(
+  bag: Readable,
+  kinds: readonly EntryKind[] = ["event", ...SAMPLE_KINDS],
+): Generator<Entry> {
   const sampled = new Map<string, [Sample["kind"], AgentName]>();
   for (const kind of SAMPLE_KINDS.filter((each) => kinds.includes(each))) {
     // A vehicle that is a bystander to the mission may have been recruited.

@@ -4,25 +4,10 @@
  */
 import { clearance, distanceM, separation, trespass } from "../../geometry/shapes.js";
 import { traitsOf } from "../../model/drivers.js";
-import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
+import type { Fleet, Vehicle } from "../../model/fleet.js";
 import type { AgentName } from "../../model/mission.js";
-import { StopCheck } from "./stops.js";
+import { StopCheck, type Truth } from "./stops.js";
 import type { PromiseName, Violation } from "./violation.js";
-
-/** `stopped` is after a pilot or a failsafe has stopped it, until a person puts it back to work. */
-export type Control = "muster" | "pilot" | "stopped";
-
-export interface Truth {
-  readonly at: Point;
-  readonly charge: number;
-  /** `blind` is without tracking, a link to the stack, or a guard. */
-  readonly condition: "sound" | "blind" | "dead";
-  readonly control: Control;
-  /** How many commands to move Muster has sent it so far. */
-  readonly commands: number;
-  /** Whether it is in a mission, and its agent's lease has run out. */
-  readonly cutOff: boolean;
-}
 
 /** The two that came nearest to each other while the promise held for them. */
 export interface Approach {

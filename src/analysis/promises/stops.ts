@@ -1,7 +1,6 @@
 /** Promise 9 for one vehicle: a pause, an abort and a lost link act on it, whatever it is doing. */
 import { berthM, distanceM, groundDistanceM, trespass } from "../../geometry/shapes.js";
 import type { Fleet, Point, Vehicle } from "../../model/fleet.js";
-import type { Truth } from "./flight.js";
 
 /** On top of its braking time, for a command to be taken up and for the vehicle to settle. */
 const REACTION_MS = 1500;
@@ -93,3 +92,18 @@ export class StopCheck {
     return distanceM(at, (stop.rest ??= at));
   }
 }
+
+export interface Truth {
+  readonly at: Point;
+  readonly charge: number;
+  /** `blind` is without tracking, a link to the stack, or a guard. */
+  readonly condition: "sound" | "blind" | "dead";
+  readonly control: Control;
+  /** How many commands to move Muster has sent it so far. */
+  readonly commands: number;
+  /** Whether it is in a mission, and its agent's lease has run out. */
+  readonly cutOff: boolean;
+}
+
+/** `stopped` is after a pilot or a failsafe has stopped it, until a person puts it back to work. */
+export type Control = "muster" | "pilot" | "stopped";

@@ -4,7 +4,7 @@ import type { Binding, Call, Instruction, Place, Position, Slot } from "../../mo
 import { listOf, quote } from "../../model/names.js";
 import { MOST_LANES, sweep } from "../../model/sweep.js";
 import { didYouMean } from "../diagnostics.js";
-import type { Fields } from "../recipe/signatures.js";
+import type { Fields } from "../recipe/fields.js";
 import { isTooLow, type Performer, whyNot } from "./arguments.js";
 import { CALL_VERBS, compileCall, functionCall, type Named } from "./calls.js";
 import type { WrittenBinding, WrittenCall, WrittenInstruction, WrittenPlace } from "./file.js";

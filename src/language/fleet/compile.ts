@@ -6,7 +6,7 @@ import { listOf, quote, similar } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
 import { readMap } from "../maps/read.js";
-import { NO_FIELDS, type Signatures } from "../recipe/signatures.js";
+import { NO_FIELDS } from "../recipe/fields.js";
 import type { Source } from "../source.js";
 import { readYaml, type YamlFile } from "../yaml/schema.js";
 import { assignLayers, checkBounds, checkPairs, type Entry } from "./airspace.js";
@@ -16,20 +16,9 @@ import { checkApprovals, compileMembers } from "./members.js";
 import { checkPlausible } from "./plausible.js";
 import { radioOf, withKey } from "./radio.js";
 import { Site, Spot } from "./site.js";
-import { type Installed, TypeCheck } from "./typecheck.js";
+import { TypeCheck } from "./typecheck.js";
+import type { FleetUse } from "./use.js";
 import { compileVehicle, layerOf, Layers } from "./vehicle.js";
-
-export interface FleetUse {
-  /** Without one, every vehicle is kept, with every script that is its own or its type's. */
-  readonly mission?: Mission;
-  /** The actions that the mission can lead to. By default, all that its agents can do. */
-  readonly actions?: ReadonlySet<string>;
-  readonly signatures?: Signatures;
-  /** Nothing real will move, so an action may be left unbound. */
-  readonly rehearsal?: boolean;
-  /** Without it, ROS types and fields go unchecked. */
-  readonly installed?: Installed;
-}
 
 const REAL_BLACKOUT_MS = 3000;
 /** From the guard's decision to the first braking, and from the last to rest. */

@@ -4,8 +4,7 @@ import type { AgentName, Mission } from "../../model/mission.js";
 import { listOf, quote, similar } from "../../model/names.js";
 import { fits, TYPES } from "../../model/types.js";
 import { didYouMean } from "../diagnostics.js";
-import { typesOf } from "../recipe/signatures.js";
-import type { FleetUse } from "./compile.js";
+import { typesOf } from "../recipe/fields.js";
 import type { FleetFile } from "./file.js";
 import type { WrittenMember, WrittenProgramCall, WrittenProgramMonitor } from "./member-keys.js";
 import { checkSecrets } from "./member-secrets.js";
@@ -13,6 +12,7 @@ import { radioOf, type Resolve, secretOf, secretsIn } from "./radio.js";
 import { TESTS } from "./shared-keys.js";
 import type { Spot } from "./site.js";
 import { mentionsIn, PLACE_PARTS, REQUEST } from "./templates.js";
+import type { FleetUse } from "./use.js";
 
 const DEADLINE_MS = 30_000;
 const MOST_BYTES = 256 * 1024;

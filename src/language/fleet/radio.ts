@@ -1,6 +1,8 @@
 /** A radio's settings and secrets, with their paths resolved. */
-import type { RadioSettings, Secret, Vehicle } from "../../model/fleet.js";
-import type { FleetFile } from "./file.js";
+import type * as z from "zod";
+import type { Vehicle } from "../../model/fleet.js";
+import type { RadioSettings, Secret } from "../../model/radio.js";
+import type { radio } from "./shared-keys.js";
 
 /** From a path as written to where it leads. */
 export type Resolve = (path: string) => string;
@@ -11,7 +13,7 @@ export const isLoopback = (host: string): boolean =>
 export const secretOf = (from: { file?: string; env?: string }, resolve: Resolve): Secret =>
   from.file === undefined ? { env: from.env! } : { file: resolve(from.file) };
 
-export function radioOf(written: FleetFile["radio"], resolve: Resolve): RadioSettings {
+export function radioOf(written: z.output<typeof radio>, resolve: Resolve): RadioSettings {
   const { mqtt, tls, username, password } = written;
   const teamKey = written.team_key && secretOf(written.team_key, resolve);
   if (mqtt === undefined) return { kind: "dds", teamKey };

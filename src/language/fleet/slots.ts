@@ -3,7 +3,7 @@ import type { Slot } from "../../model/fleet.js";
 import { quote } from "../../model/names.js";
 import { aType, fits, listType, type Type, TYPES } from "../../model/types.js";
 import { didYouMean } from "../diagnostics.js";
-import type { Fields } from "../recipe/signatures.js";
+import type { Fields } from "../recipe/fields.js";
 import type { Spot } from "./site.js";
 
 const WANTED = {

@@ -1,5 +1,6 @@
 /** Holds every ROS type and field that a vehicle's settings name against the definitions that are installed. */
-import type { Call, CallInstruction, Comparison, Monitor, Script, Vehicle } from "../../model/fleet.js";
+import type { Comparison } from "../../model/comparison.js";
+import type { Call, CallInstruction, Monitor, Script, Vehicle } from "../../model/fleet.js";
 import { quote } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import {

@@ -4,8 +4,7 @@ import { LIMITS } from "../../model/limits.js";
 import type { AgentName, AgentSpec, CapabilityBeliefs } from "../../model/mission.js";
 import { quote } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { Files } from "../files.js";
-import type { Libraries } from "../recipe/libraries.js";
+import type { Files, Mention } from "../files.js";
 import type { Source, Word } from "../source.js";
 import type { Path } from "../yaml/document.js";
 import { readYaml, type YamlFile } from "../yaml/schema.js";
@@ -39,7 +38,7 @@ export function compileTeam(
   file: YamlFile<MissionFile>,
   adverts: readonly (Source | undefined)[],
   files: Files,
-  libraries: Libraries,
+  libraries: { of(mentions: readonly Mention[]): ReadonlySet<string> },
   problems: Problems,
 ): Team {
   const { agents: listed, capabilities, recipes = [], import: imports = [] } = file.partial;

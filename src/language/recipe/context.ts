@@ -6,8 +6,9 @@ import type { Expression } from "../../model/value.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Organisation } from "../mission/organisation.js";
 import type { Word } from "../source.js";
+import { type Fields, NO_FIELDS, reportNoField } from "./fields.js";
 import { type Formulas, type Scope, type Typed, UNKNOWN } from "./formulas.js";
-import { type Fields, NO_FIELDS, reportNoField, type Signatures } from "./signatures.js";
+import type { Signatures } from "./signatures.js";
 import type { Argument, Clause, WrittenClaim } from "./syntax.js";
 
 export interface Vocabulary {

@@ -3,9 +3,8 @@ import type { Condition, DecisionSpec, Recipe, Step } from "../../model/mission.
 import { actionIn, listOf, quote } from "../../model/names.js";
 import type { Expression } from "../../model/value.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { Word } from "../source.js";
+import type { Span, Word } from "../source.js";
 import { periodMsOf } from "./amounts.js";
-import type { WrittenRecipe } from "./compile.js";
 import type { Formula, WrittenDecision } from "./syntax.js";
 
 /** The answers to a decision that has no options. */
@@ -58,7 +57,7 @@ export function checkChoices(test: Formula, options: readonly string[], problems
  * due or not. So what follows it is made to wait until it is over and due, and to read the default if it has no choice.
  */
 export function withDefaults(
-  { recipe, order, span }: Pick<WrittenRecipe, "recipe" | "order" | "span">,
+  { recipe, order, span }: { recipe: Recipe; order: readonly Step[]; span: Span },
   decisions: ReadonlyMap<string, DecisionSpec>,
   problems: Problems,
 ): Recipe {

@@ -1,7 +1,7 @@
 /** The recipes of a mission: each file read once with its imports, and each name standing for one recipe everywhere. */
 import { listOf, quote } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import type { Files } from "../files.js";
+import type { Files, Mention } from "../files.js";
 import { place, Source, type Word } from "../source.js";
 import { compileRecipe, type WrittenRecipe } from "./compile.js";
 import type { Vocabulary } from "./context.js";
@@ -14,12 +14,6 @@ interface RecipeFile {
   /** The statements of each recipe. */
   readonly recipes: readonly (readonly Statement[])[];
   readonly imports: readonly Mention[];
-}
-
-/** A path, or else the name of one of the standard library's files. */
-interface Mention {
-  readonly word: Word;
-  readonly standard?: boolean;
 }
 
 export class Libraries {

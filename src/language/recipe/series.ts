@@ -10,9 +10,9 @@ import type { Word } from "../source.js";
 import { countOf, periodMsOf } from "./amounts.js";
 import { compileCondition } from "./conditions.js";
 import type { Draft, RecipeContext } from "./context.js";
+import { type Fields, reportNoField } from "./fields.js";
 import { type Scope, type Typed, UNKNOWN } from "./formulas.js";
 import { stepLeaves } from "./logic.js";
-import { type Fields, reportNoField } from "./signatures.js";
 import type { Clause } from "./syntax.js";
 
 type WithoutItem<Each> = Each extends unknown ? Omit<Each, "item"> : never;

@@ -5,21 +5,13 @@ import { listOf, quote } from "../../model/names.js";
 import { ANY, listType, MEASURES, type Type, typeName, TYPES } from "../../model/types.js";
 import type { Expression } from "../../model/value.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
-import { place, type Span, type Word } from "../source.js";
+import { place } from "../source.js";
 import { amountOf } from "./amounts.js";
 import { compileDecision } from "./decisions.js";
+import { type Fields, type Signature, typesOf } from "./fields.js";
 import type { Formulas } from "./formulas.js";
 import { Specialisms } from "./specialisms.js";
 import type { Declaration, Field, Statement } from "./syntax.js";
-
-export type Fields = ReadonlyMap<string, { readonly type: Type; readonly fallback?: Expression }>;
-
-/** An event's payload is what it `takes`. */
-export interface Signature {
-  readonly takes: Fields;
-  readonly gives: Fields;
-  readonly span: Span;
-}
 
 export interface Signatures {
   readonly actions: ReadonlyMap<string, Signature>;
@@ -28,8 +20,6 @@ export interface Signatures {
   readonly specialisms: Specialisms;
   readonly decisions: ReadonlyMap<string, DecisionSpec>;
 }
-
-export const NO_FIELDS: Fields = new Map();
 const NAMED_TYPES = new Map<string, Type>(Object.entries(TYPES));
 
 export function compileSignatures(
@@ -118,36 +108,8 @@ export function compileSignatures(
   return { actions, events, sameWithinM, decisions, specialisms: new Specialisms(declarations, actions, problems) };
 }
 
-export const typesOf = (fields: Fields = NO_FIELDS): Map<string, Type> =>
-  new Map([...fields].map(([name, { type }]) => [name, type]));
-
 function spelling({ takes, gives }: Signature): string {
   return JSON.stringify(
     [takes, gives].map((fields) => [...fields].map(([name, { type, fallback }]) => [name, typeName(type), fallback])),
-  );
-}
-
-/** Reports a value that `owner` does not have. `verb` is "takes", "gives" or "carries". */
-export function reportNoField(
-  field: Word,
-  owner: string,
-  verb: "takes" | "gives" | "carries",
-  fields: Fields,
-  problems: Problems,
-): void {
-  const example = {
-    takes: `ACTION ${owner}(${field.text}: TYPE)`,
-    gives: `ACTION ${owner} GIVES (${field.text}: TYPE)`,
-    carries: `EVENT ${owner}(${field.text}: TYPE)`,
-  }[verb];
-  const otherwise =
-    fields.size > 0
-      ? `It ${verb} ${listOf([...fields.keys()].map(quote))}.`
-      : `Declare it in a recipe file: ${example}`;
-  problems.error(
-    field.span,
-    "unknown-value",
-    `${quote(owner)} ${verb} no ${quote(field.text)}.`,
-    didYouMean(field.text, fields.keys(), otherwise),
   );
 }

@@ -5,7 +5,7 @@ import { quote } from "../../model/names.js";
 import { aType, fits } from "../../model/types.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Word } from "../source.js";
-import type { Fields, Signature } from "./signatures.js";
+import type { Fields, Signature } from "./fields.js";
 import type { Declaration } from "./syntax.js";
 
 export class Specialisms {

@@ -7,9 +7,9 @@ import type { Word } from "../source.js";
 import { countOf, periodMsOf } from "./amounts.js";
 import { conjunction, prerequisites } from "./conditions.js";
 import type { Draft, RecipeContext } from "./context.js";
+import { type Fields, NO_FIELDS, reportNoField } from "./fields.js";
 import type { Scope } from "./formulas.js";
 import { compileLayers, inputsOf, type Layer, wrap } from "./series.js";
-import { type Fields, NO_FIELDS, reportNoField } from "./signatures.js";
 import type { Argument, Clause, Deadline } from "./syntax.js";
 
 /** What the recipe's other lines say of a step. */

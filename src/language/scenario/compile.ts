@@ -13,7 +13,7 @@ import type { Gazetteer } from "../gazetteer.js";
 import type { WrittenMission } from "../mission/compile.js";
 import { checkAgent } from "../mission/team.js";
 import { checkOption } from "../recipe/decisions.js";
-import { NO_FIELDS } from "../recipe/signatures.js";
+import { NO_FIELDS } from "../recipe/fields.js";
 import type { Source } from "../source.js";
 import type { Path } from "../yaml/document.js";
 import { readYaml, type YamlFile } from "../yaml/schema.js";

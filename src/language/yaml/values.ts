@@ -8,7 +8,7 @@ import { readAmount } from "../../model/units.js";
 import type { PlaceValue, Value, Values } from "../../model/value.js";
 import type { Problems } from "../diagnostics.js";
 import { type Gazetteer, siteKindOf } from "../gazetteer.js";
-import { type Fields, reportNoField } from "../recipe/signatures.js";
+import { type Fields, reportNoField } from "../recipe/fields.js";
 import type { Path } from "./document.js";
 import type { YamlFile } from "./schema.js";
 

@@ -1,12 +1,9 @@
 /** The life of one agent's process, from its files to its verdict: for `muster agent`, and for the library. */
 import { join } from "node:path";
-import type { Observable } from "rxjs";
 import { FunctionBody } from "../../agent/function-body.js";
-import type { BasicAction } from "../../agent/functions.js";
 import { openRun, unusable } from "../../agent/journal/run.js";
-import type { Report } from "../../kernel/io.js";
 import { JournalError } from "../../kernel/journal.js";
-import type { TraceEvent, Verdict } from "../../protocol/trace.js";
+import type { Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
 import type { Recording } from "../bags/live.js";
 import { InputError } from "../errors.js";
@@ -15,7 +12,7 @@ import { awaitAdmission, refuseCopy } from "./admission.js";
 import type { Cast } from "./cast.js";
 import { Teller, type Telling } from "./logger.js";
 import { openPorts } from "./ports.js";
-import { serve } from "./serve.js";
+import { type OwnCode, serve } from "./serve.js";
 
 export interface Living extends Recording {
   /** The folder of its journal. By default `~/.local/state/muster/TEAM`. */
@@ -30,13 +27,6 @@ export interface Living extends Recording {
   readonly linger?: number;
   /** A person answers on standard input, and not on a page. */
   readonly terminal?: boolean;
-}
-
-/** What a program brings to its agent. */
-export interface OwnCode {
-  readonly actions?: ReadonlyMap<string, BasicAction>;
-  readonly monitors$?: Observable<Report>;
-  readonly onEvent?: (event: TraceEvent) => void;
 }
 
 /** Resolves to nothing if it was stopped before the verdict. */

@@ -1,28 +1,31 @@
 /** Runs an agent until its mission is over or its process is told to stop. */
 import {
   BehaviorSubject,
-  EMPTY,
   defer,
+  EMPTY,
   filter,
   firstValueFrom,
   fromEvent,
   interval,
   map,
   merge,
+  type Observable,
   of,
   switchMap,
   takeUntil,
 } from "rxjs";
 import { type Command, runAgent } from "../../agent/agent.js";
+import type { BasicAction } from "../../agent/functions.js";
 import type { Run } from "../../agent/journal/run.js";
 import { scriptedEvents } from "../../agent/scripted-events.js";
+import type { Report } from "../../kernel/io.js";
 import { timingOf } from "../../language/fleet/index.js";
 import { Responder } from "../../operator/responder.js";
+import type { TraceEvent } from "../../protocol/trace.js";
 import { consultAside } from "../allocator/consult.js";
 import type { Recording } from "../bags/live.js";
 import type { Cast } from "./cast.js";
 import { AgentEndpoint, GO } from "./endpoint.js";
-import type { OwnCode } from "./live.js";
 import type { Teller } from "./logger.js";
 import type { Proxy } from "./member.js";
 import type { Ports } from "./ports.js";
@@ -104,4 +107,11 @@ export async function serve(service: Service): Promise<void> {
   } finally {
     await recording?.close();
   }
+}
+
+/** What a program brings to its agent. */
+export interface OwnCode {
+  readonly actions?: ReadonlyMap<string, BasicAction>;
+  readonly monitors$?: Observable<Report>;
+  readonly onEvent?: (event: TraceEvent) => void;
 }

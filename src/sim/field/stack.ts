@@ -11,7 +11,7 @@ import {
   Subscription,
 } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
-import type { Control } from "../../analysis/promises/flight.js";
+import type { Control } from "../../analysis/promises/stops.js";
 import { atHeight, clamp, STILL } from "../../geometry/shapes.js";
 import type { Point } from "../../model/fleet.js";
 import type { FailsafeAction } from "../../model/scenario.js";

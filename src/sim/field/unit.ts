@@ -1,7 +1,7 @@
 /** One simulated vehicle with its guard, and the faults that can strike either. */
 import { type Observable, Subject } from "rxjs";
 import type { Body, Clock } from "../../agent/ports.js";
-import type { Truth } from "../../analysis/promises/flight.js";
+import type { Truth } from "../../analysis/promises/stops.js";
 import { STILL } from "../../geometry/shapes.js";
 import { Guard, type GuardPorts } from "../../guard/guard.js";
 import type { Goal, Report, Standing } from "../../kernel/io.js";
