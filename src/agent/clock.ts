@@ -5,7 +5,7 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Counts monotonically from the wall time at which the process started, so a step by NTP or GPS cannot stretch a
- * lease. A robot with no clock battery can boot into the past: `notBeforeMs` is its earlier life's last reading.
+ * lease. A robot with no clock battery can boot into the past: `notBeforeMs` is its last incarnation's last reading.
  */
 export function realClock(notBeforeMs = 0): Clock {
   const anchorMs = Math.max(performance.timeOrigin, notBeforeMs - performance.now());

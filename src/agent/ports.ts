@@ -42,7 +42,7 @@ export interface Body {
   suspend(goal: Goal): void;
   resume(goal: Goal): void;
   cancel(goal: Goal): void;
-  /** Takes back a goal of an earlier life. Answered by `halted`, or by its `result`, which may be `gone`. */
+  /** Takes back a goal of an earlier incarnation. Answered by `halted`, or by its `result`, which may be `gone`. */
   adopt(goal: Goal): void;
   /** The guard suspends the running goal, and reports it `halted`, unless another lease comes within `forMs`. */
   lease(forMs: number): void;

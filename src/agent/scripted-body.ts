@@ -7,7 +7,7 @@ import type { Body, Clock } from "./ports.js";
 
 const UNSCRIPTED: ActionScript = { takesMs: 1000, result: "success", raises: [] };
 
-interface Performance {
+interface Execution {
   readonly goal: Goal;
   readonly script: ActionScript;
   /** What it has yet to raise, soonest first. */
@@ -19,10 +19,10 @@ interface Performance {
 
 export class ScriptedBody implements Body {
   readonly reports$ = new Subject<Report>();
-  private readonly performances = new Map<string, Performance>();
+  private readonly executions = new Map<string, Execution>();
   /** Kept for an agent that was not there to hear them. */
   private readonly results = new Map<string, Report>();
-  private running: Performance | undefined;
+  private running: Execution | undefined;
   private leaseUntilMs = -Infinity;
   private cancelCue: (() => void) | undefined;
   private guard: { readonly atMs: number; readonly cancel: () => void } | undefined;
@@ -42,33 +42,33 @@ export class ScriptedBody implements Body {
     const raises = script.raises
       .filter(({ afterMs }) => afterMs <= script.takesMs)
       .sort((a, b) => a.afterMs - b.afterMs);
-    this.performances.set(goal.id, { goal, script, raises, spentMs: 0, sinceMs: 0 });
+    this.executions.set(goal.id, { goal, script, raises, spentMs: 0, sinceMs: 0 });
     this.resume(goal);
   }
 
   resume(goal: Goal): void {
-    const performance = this.performances.get(goal.id);
-    if (!performance || performance === this.running) return;
-    this.pause();
-    this.running = performance;
-    performance.sinceMs = this.clock.now();
-    this.cue(performance);
+    const execution = this.executions.get(goal.id);
+    if (!execution || execution === this.running) return;
+    this.halt();
+    this.running = execution;
+    execution.sinceMs = this.clock.now();
+    this.cue(execution);
     this.watch();
   }
 
   suspend(goal: Goal): void {
-    if (this.running?.goal.id === goal.id) this.pause();
+    if (this.running?.goal.id === goal.id) this.halt();
   }
 
   cancel(goal: Goal): void {
     this.suspend(goal);
-    this.performances.delete(goal.id);
+    this.executions.delete(goal.id);
   }
 
   adopt(goal: Goal): void {
     this.suspend(goal);
     const gone = this.results.get(goal.id) ?? { kind: "result", goal: goal.id, result: "gone" };
-    this.reports$.next(this.performances.has(goal.id) ? { kind: "halted", goal: goal.id } : gone);
+    this.reports$.next(this.executions.has(goal.id) ? { kind: "halted", goal: goal.id } : gone);
   }
 
   lease(forMs: number): void {
@@ -77,12 +77,12 @@ export class ScriptedBody implements Body {
   }
 
   kill(): void {
-    this.pause();
-    this.performances.clear();
+    this.halt();
+    this.executions.clear();
     this.results.clear();
   }
 
-  private pause(): void {
+  private halt(): void {
     if (this.running) this.running.spentMs += this.clock.now() - this.running.sinceMs;
     this.running = undefined;
     this.cancelCue?.();
@@ -90,13 +90,13 @@ export class ScriptedBody implements Body {
     this.guard = undefined;
   }
 
-  private cue(performance: Performance): void {
-    const { goal, script, raises, sinceMs, spentMs } = performance;
+  private cue(execution: Execution): void {
+    const { goal, script, raises, sinceMs, spentMs } = execution;
     const raise = raises[0];
     this.cancelCue = this.clock.at(sinceMs + (raise?.afterMs ?? script.takesMs) - spentMs, () => {
       if (raise) {
         raises.shift();
-        this.cue(performance);
+        this.cue(execution);
         return this.reports$.next({
           kind: "percept",
           event: raise.event,
@@ -124,7 +124,7 @@ export class ScriptedBody implements Body {
       this.guard = undefined;
       if (!this.running || this.clock.now() < this.leaseUntilMs) return this.watch();
       const { goal } = this.running;
-      this.pause();
+      this.halt();
       this.guarded(goal);
       this.reports$.next({ kind: "halted", goal: goal.id });
     });

@@ -15,7 +15,7 @@ import { merge, withQuotes } from "./fragments.js";
 import { type Answer, type Case, type Fragment, isYesOrNo, type Question } from "./model.js";
 import { type Briefed, printRecord } from "./record.js";
 
-export interface Composing {
+export interface ComposeOptions {
   readonly read: Read;
   /** Where the folder will be, for the places of problems. */
   readonly out: string;
@@ -30,7 +30,7 @@ interface Goal {
 /** The folder is absent unless its mission compiles. */
 export function compose(
   briefed: Briefed,
-  { read, out }: Composing,
+  { read, out }: ComposeOptions,
 ): { folder?: Folder; diagnostics: readonly Diagnostic[] } {
   const problems = new Problems();
   const files = new Files(read, problems);

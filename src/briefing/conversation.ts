@@ -5,8 +5,8 @@ import { formatAnswer } from "./amounts.js";
 import { Briefing, type Standing } from "./briefing.js";
 import { rivalryOf } from "./match-amounts.js";
 import { Matcher, type Understood } from "./match.js";
-import type { Answer, Informant, Library, Question } from "./model.js";
-import { informantName, readReply } from "./polled-sources.js";
+import type { Answer, PolledSource, Library, Question } from "./model.js";
+import { sourceName, readReply } from "./polled-sources.js";
 
 export type Remark =
   | { readonly kind: "asked"; readonly question: Question; readonly casesLeft: number }
@@ -23,7 +23,7 @@ export interface Parties {
   hear(): Promise<string | undefined>;
   tell(remark: Remark): void;
   /** Gives an agent's reply as it came, or rejects with the reason that there is none. */
-  consult?(informant: Informant, question: Question): Promise<unknown>;
+  consult?(source: PolledSource, question: Question): Promise<unknown>;
 }
 
 const said = (words: string) => new RegExp(String.raw`^\W*(?:${words})\W*$`, "i");
@@ -141,11 +141,11 @@ export class Conversation {
 
   /** An agent's answer costs the person nothing, so any that helps comes first. Each is asked once. */
   private async consultOne(ranked: readonly Question[]): Promise<boolean> {
-    const question = ranked.find((each) => each.informant && !this.consulted.has(each));
+    const question = ranked.find((each) => each.source && !this.consulted.has(each));
     if (!question || !this.parties.consult) return false;
     this.consulted.add(question);
-    const by = informantName(question.informant!);
-    const answer = await this.parties.consult(question.informant!, question).then(
+    const by = sourceName(question.source!);
+    const answer = await this.parties.consult(question.source!, question).then(
       (reply) => readReply(reply, question, this.matcher),
       (error: Error) => ({ why: error.message }),
     );

@@ -15,7 +15,7 @@ import { Matcher } from "./match.js";
 import { type Amount, type Answer, CASES, type Condition, type Library, type Question, type Range } from "./model.js";
 import { readRecord } from "./record.js";
 
-export interface Keeping {
+export interface KeepOptions {
   readonly name: string;
   /** Free text that says when the case is right. It adds to the mission's own briefing, and overrules it. */
   readonly when: readonly string[];
@@ -26,7 +26,7 @@ export type Kept =
   | { readonly diagnostics: readonly Diagnostic[] };
 
 /** The case's folder holds a library of one case, and its own copy of the mission. */
-export function keepAsCase(library: Library, sources: Sources, { name, when: lines }: Keeping): Kept {
+export function keepAsCase(library: Library, sources: Sources, { name, when: lines }: KeepOptions): Kept {
   if (library.cases.has(name))
     throw new InputError(`The library already has a case ${quote(name)}. Give another name with --as.`);
   const record = readRecord(sources.files[sources.mission]!);

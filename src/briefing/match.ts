@@ -30,12 +30,12 @@ interface Meaning {
   readonly answer?: Answer;
 }
 
-interface Claim extends Meaning {
+interface Candidate extends Meaning {
   /** Why it cannot be taken, whatever else is said. */
   readonly fault?: string;
 }
 
-type Reading = Claim & { readonly stance: Stance };
+type Reading = Candidate & { readonly stance: Stance };
 
 interface Heard {
   readonly readings: readonly Reading[];
@@ -150,24 +150,25 @@ function readClause(
     for (const { question, answer } of meanings) if (answer === undefined) append(topics, question, at);
   }
   const isOnTopic = (question: Question) => question === asked || question.about.length === 0 || topics.has(question);
-  const spots = new Map<string, Mention<Claim[]>>();
-  const claim = (at: readonly number[], claims: readonly Claim[]) => {
-    if (claims.length > 0) spots.set(at.join(), { at, meaning: [...(spots.get(at.join())?.meaning ?? []), ...claims] });
+  const spots = new Map<string, Mention<Candidate[]>>();
+  const propose = (at: readonly number[], candidates: readonly Candidate[]) => {
+    if (candidates.length > 0)
+      spots.set(at.join(), { at, meaning: [...(spots.get(at.join())?.meaning ?? []), ...candidates] });
   };
   for (const { meaning, at } of mentions)
-    claim(
+    propose(
       at,
       meaning.filter(({ question, answer }) => answer !== undefined && isOnTopic(question)),
     );
-  for (const amount of amountsIn(clause, topics, asked, isFirst)) claim([amount.index], [amount]);
+  for (const amount of amountsIn(clause, topics, asked, isFirst)) propose([amount.index], [amount]);
 
   // Words that answer two questions go to the one that the clause is about, or else to the one that was asked.
-  const weight = ({ question }: Claim) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
+  const weight = ({ question }: Candidate) => (topics.has(question) ? 2 : 0) + (question === asked ? 1 : 0);
   const kept = longest([...spots.values()]);
   const stances = stancesOf(clause, kept);
-  const readings = kept.flatMap(({ meaning: claims }, index): Reading[] => {
-    const most = claims.reduce((best, each) => Math.max(best, weight(each)), 0);
-    const won = claims.filter((each) => weight(each) === most);
+  const readings = kept.flatMap(({ meaning: candidates }, index): Reading[] => {
+    const most = candidates.reduce((best, each) => Math.max(best, weight(each)), 0);
+    const won = candidates.filter((each) => weight(each) === most);
     const names = [...new Set(won.map(({ question }) => question.name))];
     const rivalry = names.length > 1 ? `That could answer ${listOf(names, "or")}.` : undefined;
     return won.map(({ question, answer, fault }) => ({

@@ -8,7 +8,7 @@ export type Answer = string | number;
 /** Words in the form in which they are compared. Their order means nothing. */
 export type Phrase = readonly string[];
 
-export type Informant =
+export type PolledSource =
   | { readonly team: "ready" | "battery"; readonly of?: readonly string[] }
   | {
       readonly member: string;
@@ -21,7 +21,7 @@ interface Asking {
   readonly name: string;
   readonly ask: string;
   readonly about: readonly Phrase[];
-  readonly informant?: Informant;
+  readonly source?: PolledSource;
 }
 
 export interface Choice extends Asking {

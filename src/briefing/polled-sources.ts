@@ -4,9 +4,9 @@ import { listOf, quote } from "../model/names.js";
 import type { StatusRow } from "../operator/status.js";
 import { formatAmount } from "./amounts.js";
 import type { Matcher } from "./match.js";
-import type { Answer, Informant, Question } from "./model.js";
+import type { Answer, PolledSource, Question } from "./model.js";
 
-export const informantName = (informant: Informant): string => ("member" in informant ? informant.member : "the team");
+export const sourceName = (source: PolledSource): string => ("member" in source ? source.member : "the team");
 
 /** An agent's reply is held to the same rules as a person's. Its bare numbers are in SI units, as all outputs are. */
 export function readReply(reply: unknown, question: Question, matcher: Matcher): Answer | { why: string } {
@@ -30,7 +30,7 @@ const isReady = (row: StatusRow | undefined): boolean =>
 
 /** Throws if the rows do not tell. */
 export function teamReply(
-  { team, of }: Extract<Informant, { team: string }>,
+  { team, of }: Extract<PolledSource, { team: string }>,
   question: Question,
   rows: readonly StatusRow[],
 ): number | boolean {

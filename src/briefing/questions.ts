@@ -8,7 +8,7 @@ import { highEnd, holds, lowEnd } from "./conditions.js";
 import {
   type Choice,
   type Condition,
-  type Informant,
+  type PolledSource,
   isYesOrNo,
   type Phrase,
   type Question,
@@ -41,7 +41,7 @@ export function compileQuestion(name: string, written: WrittenQuestion, places: 
         accepts: rangeOf({ min, max }, unit, places, problems),
       }
     : { kind: "choice", name, ask, about, answers: answersOf(answers ?? new Map(), places, problems) };
-  return written.agent ? { ...question, informant: informantOf(question, written.agent, places, problems) } : question;
+  return written.agent ? { ...question, source: sourceOf(question, written.agent, places, problems) } : question;
 }
 
 function phrasesOf(written: readonly Scalar[], path: Path, places: Places, problems: Problems): Phrase[] {
@@ -89,12 +89,12 @@ function answersOf(
   );
 }
 
-function informantOf(
+function sourceOf(
   question: Question,
   written: NonNullable<WrittenQuestion["agent"]>,
   places: Places,
   problems: Problems,
-): Informant | undefined {
+): PolledSource | undefined {
   const { team, of, member, action, with: args, gives } = written;
   const refuse = (message: string) => void problems.error(places.at("agent"), "bad-value", message);
   if (member && action && gives && !team && !of) return { member, action, gives, args: Object.fromEntries(args ?? []) };

@@ -64,17 +64,25 @@ export const COMMANDS: readonly Listing[] = [
   {
     name: "pause",
     summary: "Make every vehicle hold, and wait until it does",
-    load: () => import("./commands/order.js"),
+    load: () => import("./commands/operate.js"),
   },
-  { name: "resume", summary: "Let a paused team go on", load: () => import("./commands/order.js") },
-  { name: "abort", summary: "Land or stop every vehicle, and end the run", load: () => import("./commands/order.js") },
-  { name: "lost", summary: "Tell the team that a robot is gone for good", load: () => import("./commands/order.js") },
+  { name: "resume", summary: "Let a paused team go on", load: () => import("./commands/operate.js") },
+  {
+    name: "abort",
+    summary: "Land or stop every vehicle, and end the run",
+    load: () => import("./commands/operate.js"),
+  },
+  { name: "lost", summary: "Tell the team that a robot is gone for good", load: () => import("./commands/operate.js") },
   {
     name: "release",
     summary: "Take a vehicle back after a takeover or a motor cut",
-    load: () => import("./commands/order.js"),
+    load: () => import("./commands/operate.js"),
   },
-  { name: "cut-motors", summary: "Cut motors at once, so that drones fall", load: () => import("./commands/order.js") },
+  {
+    name: "cut-motors",
+    summary: "Cut motors at once, so that drones fall",
+    load: () => import("./commands/operate.js"),
+  },
   {
     name: "control",
     summary: "Offer the operator's commands on ROS 2, with a gamepad and RViz markers",

@@ -15,7 +15,7 @@ const GLANCE_MS = 20;
 /** A saved script gives times to a hundredth of a second, and must replay exactly. */
 const TICK_MS = 10;
 
-interface Seat {
+interface KeyboardOptions {
   readonly mission: Mission;
   readonly role: Role;
   readonly speed: number;
@@ -24,8 +24,8 @@ interface Seat {
 }
 
 /** Returns when the drill is over or the input ends. */
-export async function attend(drill: Drill, seat: Seat): Promise<void> {
-  const { speed, say } = seat;
+export async function attend(drill: Drill, options: KeyboardOptions): Promise<void> {
+  const { speed, say } = options;
   const typed: string[] = [];
   const quit = () => typed.push("quit");
   const listen = async () => {
@@ -50,7 +50,7 @@ export async function attend(drill: Drill, seat: Seat): Promise<void> {
     }
     const startMs = performance.now();
     for (let atMs = 0; drill.runUntil(atMs) && (drill.attended || typed.length > 0);) {
-      for (const text of typed.splice(0)) take(text, atMs, seat);
+      for (const text of typed.splice(0)) take(text, atMs, options);
       await sleep(GLANCE_MS);
       atMs = Math.ceil(((performance.now() - startMs) * speed) / TICK_MS) * TICK_MS;
     }
@@ -60,7 +60,7 @@ export async function attend(drill: Drill, seat: Seat): Promise<void> {
   }
 }
 
-function take(text: string, atMs: number, { mission, role, play, say }: Seat): void {
+function take(text: string, atMs: number, { mission, role, play, say }: KeyboardOptions): void {
   const fault = lineFault(text);
   if (fault) return say(fault);
   const problems = new Problems();

@@ -8,8 +8,8 @@ import { World } from "../sim/simulate.js";
 import type { Command } from "../views/commands.js";
 import { externalEventsOf } from "../views/external-events.js";
 import type { Run } from "../views/feed.js";
-import { Newsroom } from "./event-store.js";
-import { Proposing } from "./proposing.js";
+import { EventStore } from "./event-store.js";
+import { PendingProposal } from "./pending-proposal.js";
 import type { RealMembers } from "./real-members.js";
 import { Sampler } from "./sampler.js";
 import type { Source } from "./source.js";
@@ -32,7 +32,7 @@ const EPILOGUE_MS = 2000;
 type Intervention = Exclude<Command, { verb: "speed" | "again" | "start" | "propose" | "assign" }>;
 
 export class EmbeddedSource implements Source {
-  private readonly news: Newsroom;
+  private readonly store: EventStore;
   readonly updates$;
   private world!: World;
   private sampler!: Sampler;
@@ -44,15 +44,15 @@ export class EmbeddedSource implements Source {
   private timer: NodeJS.Timeout | undefined;
   private stopRecording: (() => void) | undefined;
   /** Present while the team waits for its plan to be approved. */
-  private proposing: Proposing | undefined;
+  private pending: PendingProposal | undefined;
   /** What was asked for before the start. */
   private early: Intervention[] = [];
   private readonly cuts = new Map<AgentName, () => void>();
 
   constructor(private readonly settings: EmbeddedOptions) {
     this.speed = settings.speed;
-    this.news = new Newsroom(settings.options.mission, settings.fleet, () => this.run());
-    this.updates$ = this.news.updates$;
+    this.store = new EventStore(settings.options.mission, settings.fleet, () => this.run());
+    this.updates$ = this.store.updates$;
     this.prepare();
   }
 
@@ -62,7 +62,7 @@ export class EmbeddedSource implements Source {
     return {
       source: "embedded",
       hasRealMembers,
-      proposal: this.proposing?.proposal,
+      proposal: this.pending?.proposal,
       stage,
       t: this.nowMs / 1000,
       speed,
@@ -71,7 +71,7 @@ export class EmbeddedSource implements Source {
   }
 
   snapshot() {
-    return this.news.snapshot();
+    return this.store.snapshot();
   }
 
   command(command: Command): string {
@@ -87,11 +87,11 @@ export class EmbeddedSource implements Source {
     else if (command.verb === "assign") this.assign(command.role, command.agent);
     else {
       this.world.schedule.add(this.nowMs, this.intervention(command));
-      if (this.proposing && command.verb === "abort") return (this.release(), "");
+      if (this.pending && command.verb === "abort") return (this.release(), "");
       if (this.stage === "ready") this.early.push(command);
       if (this.stage === "ready" || this.speed === 0) return "That will happen as soon as the simulation runs.";
     }
-    this.news.flush(true);
+    this.store.flush(true);
     return "";
   }
 
@@ -132,7 +132,7 @@ export class EmbeddedSource implements Source {
     const { members } = this.settings;
     const onEvent = (event: TraceEvent) => {
       if (event.kind === "finished") this.verdictMs = Math.min(this.verdictMs, event.t * 1000);
-      this.news.note(event);
+      this.store.note(event);
       members?.note(event);
     };
     const field: RunOptions["field"] = (clock) => {
@@ -146,13 +146,13 @@ export class EmbeddedSource implements Source {
     if (attended) this.close();
     const recording = this.settings.record?.(options, attended === true);
     this.close();
-    [this.proposing, this.early] = [undefined, []];
+    [this.pending, this.early] = [undefined, []];
     this.stopRecording = recording?.close;
     [this.stage, this.nowMs, this.verdictMs] = ["ready", 0, Infinity];
-    this.news.clear();
+    this.store.clear();
     this.cuts.clear();
     this.world = new World(recording?.options ?? options);
-    this.sampler = new Sampler(this.world, (sample) => this.news.sample(sample));
+    this.sampler = new Sampler(this.world, (sample) => this.store.sample(sample));
   }
 
   private again(): void {
@@ -163,17 +163,17 @@ export class EmbeddedSource implements Source {
   /** Begins afresh with a team that waits for its start, and lets time pass only while it gives out roles. */
   private propose(): void {
     if (this.stage !== "ready") throw new Refused("The mission is already under way.");
-    if (this.proposing) return;
+    if (this.pending) return;
     const { early } = this;
     this.prepare(true);
     this.updates$.next(this.snapshot());
     for (const command of early) this.world.schedule.add(0, this.intervention(command));
-    this.proposing = new Proposing(this.world, this.settings.fleet, (forMs) => this.skip(forMs));
+    this.pending = new PendingProposal(this.world, this.settings.fleet, (forMs) => this.skip(forMs));
   }
 
   private assign(role: string, agent: AgentName): void {
-    if (!this.proposing) throw new Refused("Roles can be changed only in a plan that waits for its start.");
-    this.proposing.assign(role, agent);
+    if (!this.pending) throw new Refused("Roles can be changed only in a plan that waits for its start.");
+    this.pending.assign(role, agent);
   }
 
   /** Lets this much of the world's time pass at once. */
@@ -185,12 +185,12 @@ export class EmbeddedSource implements Source {
   }
 
   private start(): void {
-    if (this.proposing) this.world.command({ verb: "start" });
+    if (this.pending) this.world.command({ verb: "start" });
     if (this.stage === "ready") this.release();
   }
 
   private release(): void {
-    this.proposing = undefined;
+    this.pending = undefined;
     [this.stage, this.reachedSpeed] = ["underway", this.speed];
     let [lastMs, glancedMs] = [performance.now(), 0];
     const slice = () => {
@@ -204,7 +204,7 @@ export class EmbeddedSource implements Source {
         glancedMs = beganMs;
         this.sampler.glanceAtAll();
       }
-      this.news.flush(this.stage === "over" || this.speed > 1);
+      this.store.flush(this.stage === "over" || this.speed > 1);
       if (this.stage === "over") this.close();
       else this.timer = setTimeout(slice, caughtUp ? SLICE_MS : 0);
     };

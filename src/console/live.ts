@@ -15,7 +15,7 @@ import { type News, showsOrder, watch } from "../operator/watch.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { Command } from "../views/commands.js";
 import type { Run } from "../views/feed.js";
-import { Newsroom } from "./event-store.js";
+import { EventStore } from "./event-store.js";
 import type { Source } from "./source.js";
 
 const STALE_MS = 1500;
@@ -25,7 +25,7 @@ const UNDER_WAY = new Set(["running", "paused"]);
 const BEFORE_START = new Set(["inactive", "waiting"]);
 
 export class LiveSource implements Source {
-  private readonly news: Newsroom;
+  private readonly store: EventStore;
   readonly updates$;
   private readonly edition: string;
   private readonly subscription: Subscription;
@@ -48,8 +48,8 @@ export class LiveSource implements Source {
     private readonly mission: Mission,
     fleet: Fleet,
   ) {
-    this.news = new Newsroom(mission, fleet, () => this.run());
-    this.updates$ = this.news.updates$;
+    this.store = new EventStore(mission, fleet, () => this.run());
+    this.updates$ = this.store.updates$;
     this.edition = editionOf(mission, control.team.fleet);
     this.subscription = watch(control.caller, control.team, inBursts(FRAME_MS)).subscribe((news) => this.take(news));
   }
@@ -73,13 +73,13 @@ export class LiveSource implements Source {
   }
 
   snapshot() {
-    return this.news.snapshot();
+    return this.store.snapshot();
   }
 
   async command(command: Command): Promise<string> {
     if (command.verb === "propose") return (await propose(this.control, this.mission), "");
     if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
-    return requireComplete(await this.order(command));
+    return requireComplete(await this.carryOut(command));
   }
 
   close(): Promise<void> {
@@ -88,7 +88,7 @@ export class LiveSource implements Source {
     return this.control.close();
   }
 
-  private async order(command: Command): Promise<Outcome> {
+  private async carryOut(command: Command): Promise<Outcome> {
     const serial = ++this.commands;
     switch (command.verb) {
       case "start":
@@ -134,15 +134,15 @@ export class LiveSource implements Source {
     if (this.prelude) this.prelude.push(...events);
     else {
       this.t = Math.max(this.t, (this.stage === "underway" ? t : (events.at(-1)?.t ?? 0)) - this.orderT);
-      for (const event of events) this.news.note({ ...event, t: Math.max(0, event.t - this.orderT) });
+      for (const event of events) this.store.note({ ...event, t: Math.max(0, event.t - this.orderT) });
     }
     for (const robot of robots) this.sample(robot);
-    this.news.flush(true);
+    this.store.flush(true);
   }
 
   private beginAgain(news: News): void {
     [this.prelude, this.t, this.orderT] = [undefined, 0, news.events.find(showsOrder)?.t ?? news.t];
-    this.news.clear();
+    this.store.clear();
     this.sampled = new WeakSet();
     this.updates$.next(this.snapshot());
     this.take(news);
@@ -156,7 +156,7 @@ export class LiveSource implements Source {
     const ageS = this.stage === "underway" ? (performance.now() - (guard ?? heard).atMs) / 1000 : 0;
     if (ageS * 1000 > STALE_MS) return;
     const { pose, battery, duty = "idle", unfit } = guard?.state ?? {};
-    this.news.sample({
+    this.store.sample({
       t: Math.max(0, this.t - ageS),
       agent: name,
       ...pose,

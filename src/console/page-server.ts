@@ -11,7 +11,7 @@ import { isLoopback } from "../language/fleet/radio.js";
 import { Refused } from "../operator/responder.js";
 
 const COMMAND_BYTES = 4096;
-/** A page that has fallen this far behind is cut off. It then connects again and is told the story afresh. */
+/** A page that has fallen this far behind is cut off. It then connects again and gets a new snapshot. */
 const BACKLOG_BYTES = 16 * 2 ** 20;
 const MOST_CONNECTIONS = 256;
 /** A browser opens six connections to a server. If feeds held them all, an abort would wait behind them for ever. */

@@ -28,8 +28,8 @@ export class RealMembers {
     if (!member) return undefined;
     const [body, reports$] = [new TrackedBody(member.body), new Subject<Report>()];
     const pass = (report: Report) => clock.at(clock.now(), () => reports$.next(report));
-    let life: Subscription | undefined;
-    const kill = () => (life?.unsubscribe(), void body.release());
+    let incarnation: Subscription | undefined;
+    const kill = () => (incarnation?.unsubscribe(), void body.release());
     this.run.add(kill);
     return {
       reports$,
@@ -37,13 +37,13 @@ export class RealMembers {
       suspend: (goal) => body.suspend(goal),
       resume: (goal) => body.resume(goal),
       cancel: (goal) => body.cancel(goal),
-      // A new life asks before it is greeted, and so before anything listens.
+      // A new incarnation asks before it is greeted, and so before anything listens.
       adopt: (goal) => void clock.at(clock.now(), () => body.adopt(goal)),
       lease: (forMs) => body.lease(forMs + LAG_MS),
       kill,
       greet: () => {
-        life?.unsubscribe();
-        life = merge(body.reports$, member.body.monitors$).subscribe(pass);
+        incarnation?.unsubscribe();
+        incarnation = merge(body.reports$, member.body.monitors$).subscribe(pass);
       },
     };
   }

@@ -1,13 +1,13 @@
 /** Samples the robots of the embedded world, without changing what they do. */
 import type { AgentName } from "../model/mission.js";
 import { EmbeddedField } from "../sim/field/field.js";
-import type { Machine } from "../sim/field/machine.js";
+import type { VehicleModel } from "../sim/field/vehicle-model.js";
 import type { World } from "../sim/simulate.js";
 import type { Sample } from "../trace/run-model.js";
 
 export class Sampler {
   private readonly field: EmbeddedField | undefined;
-  private readonly movers: readonly Machine[];
+  private readonly movers: readonly VehicleModel[];
   /** The last that was told of each robot's state and route, so that only changes are. */
   private readonly told = new Map<string, string>();
 
@@ -16,11 +16,11 @@ export class Sampler {
     private readonly onSample: (sample: Sample) => void,
   ) {
     this.field = world.field instanceof EmbeddedField ? world.field : undefined;
-    this.movers = [...(this.field?.machines.values() ?? [])].filter(({ vehicle }) => vehicle.kind !== "station");
-    for (const machine of this.movers) {
-      machine.moved$.subscribe(() => {
-        this.place(machine);
-        this.glance(machine.vehicle.name);
+    this.movers = [...(this.field?.models.values() ?? [])].filter(({ vehicle }) => vehicle.kind !== "station");
+    for (const model of this.movers) {
+      model.moved$.subscribe(() => {
+        this.place(model);
+        this.glance(model.vehicle.name);
       });
     }
     this.field?.sent$.subscribe(({ from: agent, claim, wants = [], answers }) => {
@@ -31,18 +31,18 @@ export class Sampler {
 
   glanceAtAll(): void {
     for (const agent of this.world.options.mission.agents.keys()) {
-      // Asking a moving machine where it is, other than when it has just moved, would change the rounding of its motion.
-      if (!this.field?.machines.get(agent)?.working) this.glance(agent);
+      // Asking a moving vehicle where it is, other than when it has just moved, would change the rounding of its motion.
+      if (!this.field?.models.get(agent)?.working) this.glance(agent);
     }
   }
 
   placeAll(): void {
-    for (const machine of this.movers) this.place(machine);
+    for (const model of this.movers) this.place(model);
   }
 
-  private place(machine: Machine): void {
-    const { x, y, z, yawRad } = machine.truth();
-    this.tell({ agent: machine.vehicle.name, x, y, z, yawRad });
+  private place(model: VehicleModel): void {
+    const { x, y, z, yawRad } = model.truth();
+    this.tell({ agent: model.vehicle.name, x, y, z, yawRad });
   }
 
   private glance(agent: AgentName): void {

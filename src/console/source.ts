@@ -1,7 +1,7 @@
 /** Where a console's picture comes from, and where its commands go. */
 import { NEVER, type Observable } from "rxjs";
 import { Refused } from "../operator/responder.js";
-import type { Story } from "../trace/run-model.js";
+import type { RunModel } from "../trace/run-model.js";
 import type { Command } from "../views/commands.js";
 import { type Run, runOfBag, type Update } from "../views/feed.js";
 
@@ -15,10 +15,10 @@ export interface Source {
   close(): void | Promise<void>;
 }
 
-export function recordedSource(story: Story): Source {
-  const run = runOfBag(story);
+export function recordedSource(runModel: RunModel): Source {
+  const run = runOfBag(runModel);
   return {
-    snapshot: () => ({ run, story }),
+    snapshot: () => ({ run, runModel }),
     run: () => run,
     updates$: NEVER,
     command() {

@@ -6,7 +6,7 @@ import type { BatteryReading } from "../motion/driver.js";
 /** A small battery's voltage dips with every burst of thrust, so it is averaged over about this long. */
 const SMOOTHING_MS = 5000;
 
-export class Gauge {
+export class BatteryEstimator {
   private left: number;
   private volts: { readonly value: number; readonly atMs: number } | undefined;
 

@@ -21,8 +21,8 @@ import type { Fleet } from "../model/fleet.js";
 import type { BeaconLink } from "../motion/beacon.js";
 import { type Caller, type Driver, type Fix, Impossible, orIfUnable } from "../motion/driver.js";
 import { Navigator } from "../motion/navigator.js";
+import { type PerceptionPorts, Perception } from "../motion/perception.js";
 import type { Outcome } from "../motion/script-runner.js";
-import { type SensePorts, Senses } from "../motion/senses.js";
 import { Traffic } from "../motion/traffic.js";
 import type { Incident } from "../protocol/trace.js";
 import { Health } from "./health.js";
@@ -32,7 +32,7 @@ import { motionFor } from "./responses.js";
 import type { Duty, Input, Response, State } from "./table.js";
 import { type Task, Tasks } from "./tasks.js";
 
-export interface GuardPorts extends SensePorts {
+export interface GuardPorts extends PerceptionPorts {
   readonly fleet: Fleet;
   /** The time in which the vehicle moves, which may be a simulator's. */
   readonly clock: Clock;
@@ -82,7 +82,7 @@ export class Guard implements Body {
   private readonly reports = new Subject<Report>();
   readonly reports$ = this.reports.asObservable();
   private readonly tasks: Tasks;
-  private readonly senses: Senses;
+  private readonly perception: Perception;
   private readonly leasing: Lease;
   private readonly traffic?: Traffic;
   private readonly navigator?: Navigator;
@@ -124,15 +124,15 @@ export class Guard implements Body {
         state: () => this.state,
         feed: (input, because) => this.feed(input, because),
         tell: (whereabouts) => {
-          if (this.state.phase === "air" && this.rememberedCharge - this.health!.gauge.fraction > CHARGE_STEP)
+          if (this.state.phase === "air" && this.rememberedCharge - this.health!.estimator.fraction > CHARGE_STEP)
             this.remember();
           report({ kind: "whereabouts", ...whereabouts });
         },
         settled: () => this.settling$.next(),
       });
     }
-    this.senses = new Senses(ports, () => this.navigator?.fix(), report);
-    const raised = (event: string) => this.senses.raised(event);
+    this.perception = new Perception(ports, () => this.navigator?.fix(), report);
+    const raised = (event: string) => this.perception.raised(event);
     this.tasks = new Tasks(fleet, vehicle, { clock, call, frame: vehicle.frame, navigator: this.navigator, raised });
     this.recall();
     this.health?.open();
@@ -185,7 +185,7 @@ export class Guard implements Body {
     const because = this.unfit();
     if (because !== undefined) this.reports.next({ kind: "fitness", fit: false, because });
     this.health?.tellWhereabouts();
-    this.senses.repeatAll();
+    this.perception.repeatAll();
   }
 
   /** The vehicle holds, whatever it is doing. Its step stays with it. */
@@ -249,7 +249,7 @@ export class Guard implements Body {
       duty,
       because: partsOf(when).flatMap((part) => causes[part] ?? [])[0],
       goal: this.tasks.running?.goal,
-      waitsForEvent: this.tasks.running?.performance.waitsForEvent ?? false,
+      waitsForEvent: this.tasks.running?.runner.waitsForEvent ?? false,
       pose: navigator?.fix(),
       airborne,
       atRest,
@@ -258,7 +258,7 @@ export class Guard implements Body {
       aborted: state.mission === "aborted",
       takenOver:
         state.control === "pilot" ? causes.control : state.mission === "motors-cut" ? causes.mission : undefined,
-      battery: this.health?.gauge.fraction,
+      battery: this.health?.estimator.fraction,
       unfit: this.unfit(),
     };
   }
@@ -270,13 +270,13 @@ export class Guard implements Body {
     this.leasing.guard(false);
     this.traffic?.close();
     this.health?.close();
-    this.senses.close();
+    this.perception.close();
     this.ports.driver?.release("nobody");
     this.reports.complete();
   }
 
   private remember(): void {
-    const charge = (this.rememberedCharge = this.health?.gauge.fraction ?? 1);
+    const charge = (this.rememberedCharge = this.health?.estimator.fraction ?? 1);
     this.ports.memory?.write({ state: this.state, causes: this.causes, charge });
   }
 
@@ -291,7 +291,7 @@ export class Guard implements Body {
     this.causes = last.causes;
     const aloft = ["air", "unknown"].includes(last.state.phase);
     // On the ground, somebody may have changed the battery.
-    if (aloft) this.health?.gauge.resume(last.charge ?? 1);
+    if (aloft) this.health?.estimator.resume(last.charge ?? 1);
     if (last.state.lease !== "unused") {
       this.navigator?.takeUp();
     }
@@ -307,7 +307,7 @@ export class Guard implements Body {
     if (!this.leasing.valid) return this.lapse();
     this.feed("goal-running");
     this.steer();
-    this.senses.repeatInView();
+    this.perception.repeatInView();
   }
 
   private end(input: Input, because?: string): Observable<never> {
@@ -403,7 +403,7 @@ export class Guard implements Body {
       response === "work"
         ? concat(
             this.navigator?.stop() ?? EMPTY,
-            defer(() => task?.performance.run() ?? EMPTY),
+            defer(() => task?.runner.run() ?? EMPTY),
           ).pipe(
             orIfUnable((cause) =>
               of<Outcome>({ result: cause instanceof Impossible ? "failure" : "unable", because: cause.message }),

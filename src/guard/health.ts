@@ -7,7 +7,7 @@ import type { Whereabouts } from "../kernel/io.js";
 import type { Vehicle } from "../model/fleet.js";
 import type { Driver } from "../motion/driver.js";
 import type { Navigator } from "../motion/navigator.js";
-import { Gauge } from "./battery-estimator.js";
+import { BatteryEstimator } from "./battery-estimator.js";
 import { Stillness } from "./stillness.js";
 import type { Input, State } from "./table.js";
 
@@ -33,7 +33,7 @@ export interface HealthPorts {
 }
 
 export class Health {
-  readonly gauge: Gauge;
+  readonly estimator: BatteryEstimator;
   private readonly stillness: Stillness;
   private readonly subscriptions = new Subscription();
   private watching = false;
@@ -44,7 +44,7 @@ export class Health {
   private homeward = { seconds: 0, atMs: -Infinity };
 
   constructor(private readonly ports: HealthPorts) {
-    this.gauge = new Gauge(ports.vehicle.battery);
+    this.estimator = new BatteryEstimator(ports.vehicle.battery);
     this.stillness = new Stillness(ports.vehicle.shape);
   }
 
@@ -65,7 +65,7 @@ export class Health {
     );
     this.subscriptions.add(
       driver.battery$.subscribe((reading) => {
-        this.gauge.read(reading, clock.now());
+        this.estimator.read(reading, clock.now());
         if (this.watching) return;
         // A parked vehicle's estimate wanders, and the sum of an hour's wandering must not pass for motion.
         this.stillness.see(this.ports.navigator.fix());
@@ -102,7 +102,7 @@ export class Health {
       .subscribe(() => {
         // The first tick comes from inside the motion that asked for the watch, which must not be ended under it.
         if (first) return void (first = false);
-        if (atWork()) this.gauge.worked(clock.now() - lastMs);
+        if (atWork()) this.estimator.worked(clock.now() - lastMs);
         this.allowForFreeze(lastMs);
         lastMs = clock.now();
         this.checkPhase();
@@ -131,7 +131,7 @@ export class Health {
   private whereabouts(): Whereabouts {
     const { limits, battery } = this.ports.vehicle;
     const pose = this.ports.driver.pose();
-    const enduranceS = Math.max(0, Math.floor(((this.gauge.fraction - battery.reserve) * battery.lastsMs) / 1000));
+    const enduranceS = Math.max(0, Math.floor(((this.estimator.fraction - battery.reserve) * battery.lastsMs) / 1000));
     return { ...(pose && { at: { x: pose.x, y: pose.y } }), speedMps: limits.speedMps, enduranceS };
   }
 
@@ -168,7 +168,7 @@ export class Health {
     this.batteryDueMs = clock.now() + BATTERY_PERIOD_MS;
     this.tellNews();
     const { reserve, lastsMs } = vehicle.battery;
-    const { fraction } = this.gauge;
+    const { fraction } = this.estimator;
     const left = () => `its battery is down to ${Math.round(fraction * 100)}%`;
     const needs = (homewardS: number) => reserve + ((homewardS * HOMEWARD_FACTOR + HOMEWARD_EXTRA_S) * 1000) / lastsMs;
     // The way home is found again only when it could matter. It lengthens little faster than time passes.

@@ -2,11 +2,11 @@
 import type { Goal, Report } from "../kernel/io.js";
 import { BadArgument, withArguments } from "../language/fleet/arguments.js";
 import type { Binding, Fleet, Vehicle } from "../model/fleet.js";
-import { type Outcome, Performance, type Stage } from "../motion/script-runner.js";
+import { type Outcome, ScriptRunner, type ScriptPorts } from "../motion/script-runner.js";
 
 export interface Task {
   readonly goal: Goal;
-  readonly performance: Performance;
+  readonly runner: ScriptRunner;
 }
 
 /** How many results are kept for an agent that restarts before it has written them down. */
@@ -22,7 +22,7 @@ export class Tasks {
   constructor(
     private readonly fleet: Fleet,
     private readonly vehicle: Vehicle,
-    private readonly stage: Stage,
+    private readonly ports: ScriptPorts,
   ) {}
 
   get size(): number {
@@ -35,13 +35,13 @@ export class Tasks {
 
   /** Takes the goal in hand, or gives the reason why the vehicle cannot do it. */
   take(goal: Goal): string | undefined {
-    const { fleet, vehicle, stage } = this;
+    const { fleet, vehicle, ports } = this;
     this.results.delete(goal.id);
     const binding = vehicle.actions.get(goal.action) ?? (fleet.real ? undefined : rehearsal);
     if (!binding) return `the fleet file does not say how it does ${goal.action}`;
     try {
-      const performance = new Performance(withArguments(binding, goal.args ?? {}, fleet, vehicle), stage);
-      this.held.set(goal.id, { goal, performance });
+      const runner = new ScriptRunner(withArguments(binding, goal.args ?? {}, fleet, vehicle), ports);
+      this.held.set(goal.id, { goal, runner });
       return undefined;
     } catch (error) {
       if (error instanceof BadArgument) return error.message;

@@ -4,7 +4,7 @@
  */
 import { spawn } from "node:child_process";
 import { LONGEST_TIMER_MS } from "../agent/clock.js";
-import type { FromKeeper, ToKeeper } from "./command.js";
+import type { FromWatchdog, ToWatchdog } from "./command.js";
 import { endFamily, type Family, monotonicMs } from "./processes.js";
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -16,17 +16,17 @@ let family: Family | undefined;
 let ending = false;
 let lapse: NodeJS.Timeout | undefined;
 
-const tell = (news: FromKeeper) => new Promise((resolve) => process.send!(news, resolve));
+const tell = (report: FromWatchdog) => new Promise((resolve) => process.send!(report, resolve));
 
-async function end(news?: FromKeeper): Promise<void> {
+async function end(report?: FromWatchdog): Promise<void> {
   if (ending) return;
   ending = true;
   if (family) await endFamily(family);
-  if (news) await tell(news);
+  if (report) await tell(report);
   process.exit();
 }
 
-process.on("message", ({ run, leaseUntilMs }: ToKeeper) => {
+process.on("message", ({ run, leaseUntilMs }: ToWatchdog) => {
   if (leaseUntilMs !== undefined) {
     const leftMs = leaseUntilMs - monotonicMs();
     const lapsed = () => void end({ trouble: "was stopped, as its proxy's lease ran out" });

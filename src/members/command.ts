@@ -1,4 +1,4 @@
-/** Calls a command, through its keeper and through no shell. */
+/** Calls a command, through its watchdog and through no shell. */
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -12,7 +12,7 @@ import { type Exchange, redacted, requireSuccess, secretText, tooLong } from "./
 import { fill } from "./fill.js";
 import { endFamily } from "./processes.js";
 
-export interface ToKeeper {
+export interface ToWatchdog {
   readonly run?: {
     readonly argv: string[];
     readonly folder: string;
@@ -22,7 +22,7 @@ export interface ToKeeper {
   readonly leaseUntilMs?: number;
 }
 
-export interface FromKeeper {
+export interface FromWatchdog {
   readonly pid?: number;
   readonly status?: number;
   readonly trouble?: string;
@@ -83,38 +83,38 @@ export async function callCommand(call: CommandCall, exchange: Exchange): Promis
   const { signal, args, variables, onReply, leaseUntilMs$ } = exchange;
   const [argv, { env, secrets }] = [argvOf(call, variables), environmentOf(call, exchange)];
   const mark = `MUSTER_TASK_${randomBytes(8).toString("hex")}`;
-  const keeper = spawn(process.execPath, [entryPath("command-watchdog")], {
+  const watchdog = spawn(process.execPath, [entryPath("command-watchdog")], {
     detached: true,
     env: {},
     stdio: ["pipe", "pipe", "pipe", "ipc"],
   });
-  const heard: { -readonly [Key in keyof FromKeeper]: FromKeeper[Key] } = {};
+  const heard: { -readonly [Key in keyof FromWatchdog]: FromWatchdog[Key] } = {};
   let complaint = "";
-  const tell = (message: ToKeeper) => keeper.send(message, () => undefined);
+  const tell = (message: ToWatchdog) => watchdog.send(message, () => undefined);
   const lease = leaseUntilMs$?.subscribe((leaseUntilMs) => tell({ leaseUntilMs }));
   tell({ run: { argv, folder: call.folder, env, mark } });
-  keeper.on("message", (news: FromKeeper) => Object.assign(heard, news));
-  keeper
+  watchdog.on("message", (report: FromWatchdog) => Object.assign(heard, report));
+  watchdog
     .stderr!.setEncoding("utf8")
     .on("data", (chunk: string) => (complaint = (complaint + chunk).slice(-COMPLAINT_KEPT)));
   // A command need not read its input.
-  keeper.stdin!.on("error", () => undefined).end(`${JSON.stringify(args)}\n`);
-  // A keeper that is killed cannot do its work, which then falls to the proxy.
-  const gone = once(keeper, "exit").then(([, killed]) => (killed ? endFamily({ pid: heard.pid, mark }) : undefined));
+  watchdog.stdin!.on("error", () => undefined).end(`${JSON.stringify(args)}\n`);
+  // A watchdog that is killed cannot do its work, which then falls to the proxy.
+  const gone = once(watchdog, "exit").then(([, killed]) => (killed ? endFamily({ pid: heard.pid, mark }) : undefined));
   let reply: string;
   try {
     [reply] = await Promise.all([
-      read(keeper.stdout!, call.mostBytes, onReply),
-      once(keeper, "close", { signal }),
+      read(watchdog.stdout!, call.mostBytes, onReply),
+      once(watchdog, "close", { signal }),
       gone,
     ]);
   } finally {
     lease?.unsubscribe();
-    keeper.kill("SIGTERM");
+    watchdog.kill("SIGTERM");
     await gone;
-    for (const stream of keeper.stdio) stream?.destroy();
+    for (const stream of watchdog.stdio) stream?.destroy();
   }
-  const { status, trouble = "lost its keeper" } = heard;
+  const { status, trouble = "lost its watchdog" } = heard;
   // "wind.py" says more than "python3" does.
   const name = call.argv.find((word, index) => index > 0 && /^[^$-].*\.\w+$/.test(word)) ?? call.argv[0];
   if (status === undefined) throw new Unable(`${heard.pid ? name : call.argv[0]} ${trouble}`);

@@ -10,7 +10,7 @@ import { listOf, printableLine } from "../model/names.js";
 import { formatDuration } from "../model/units.js";
 import type { Values } from "../model/value.js";
 import { Refused } from "../operator/responder.js";
-import type { Proxying } from "./program.js";
+import type { ProxyContext } from "./program.js";
 import { spellValue } from "./spelling.js";
 import type { Reply, Task, Tasks } from "./tasks.js";
 import { expectedOf, readValues } from "./values.js";
@@ -46,7 +46,7 @@ const DEADLINE_SLACK_MS = 1000;
 
 export class PersonBody implements Body {
   readonly reports$ = new Subject<Report>();
-  /** What a new life of its agent needs to hear. */
+  /** What a new incarnation of its agent needs to hear. */
   readonly monitors$ = defer(() => (this.unfit ? of(this.unfit) : EMPTY));
   /** Emits whenever `tasks` would say something new. */
   readonly changed$ = new Subject<void>();
@@ -64,15 +64,15 @@ export class PersonBody implements Body {
   private cancelLapse: (() => void) | undefined;
 
   constructor(
-    private readonly proxying: Proxying,
+    private readonly context: ProxyContext,
     private readonly autonomy?: Autonomy,
   ) {
-    this.person = proxying.member.person!;
-    this.name = proxying.member.name;
+    this.person = context.member.person!;
+    this.name = context.member.name;
   }
 
   start(goal: Goal): void {
-    const { mission, fleet, clock } = this.proxying;
+    const { mission, fleet, clock } = this.context;
     const decision = mission.decisions?.get(goal.action);
     const advice: Advice = (decision && this.autonomy?.consult(goal.action, goal.args ?? {}, goal.recruited)) ?? {};
     const held: Held = {
@@ -100,14 +100,14 @@ export class PersonBody implements Body {
     const held = this.held.get(id);
     if (!held || held === this.running) return;
     if (this.running) this.suspend(this.running.goal);
-    if (held.heldSinceMs !== undefined && !held.decision) held.dueMs += this.proxying.clock.now() - held.heldSinceMs;
+    if (held.heldSinceMs !== undefined && !held.decision) held.dueMs += this.context.clock.now() - held.heldSinceMs;
     held.heldSinceMs = undefined;
     this.run(held);
   }
 
   suspend({ id }: Goal): void {
     if (this.running?.goal.id !== id) return;
-    this.running.heldSinceMs = this.proxying.clock.now();
+    this.running.heldSinceMs = this.context.clock.now();
     this.run(undefined);
   }
 
@@ -115,7 +115,7 @@ export class PersonBody implements Body {
     const held = this.held.get(id);
     if (!held) return;
     const isOverdue =
-      held.decision && (this.pausedSinceMs ?? this.proxying.clock.now()) > held.dueMs - DEADLINE_SLACK_MS;
+      held.decision && (this.pausedSinceMs ?? this.context.clock.now()) > held.dueMs - DEADLINE_SLACK_MS;
     this.end(held, isOverdue ? `no answer in time, which means ${silenceOf(held.decision)}` : "called off by the team");
   }
 
@@ -126,7 +126,7 @@ export class PersonBody implements Body {
   }
 
   lease(forMs: number): void {
-    const { clock } = this.proxying;
+    const { clock } = this.context;
     this.cancelLapse?.();
     this.cancelLapse = clock.at(clock.now() + forMs, () => this.running && this.adopt(this.running.goal));
   }
@@ -134,7 +134,7 @@ export class PersonBody implements Body {
   stand({ paused }: Standing): void {
     const { pausedSinceMs } = this;
     if (paused === (pausedSinceMs !== undefined)) return;
-    const nowMs = this.proxying.clock.now();
+    const nowMs = this.context.clock.now();
     for (const held of this.held.values()) if (held.decision) held.dueMs += nowMs - (pausedSinceMs ?? nowMs);
     this.pausedSinceMs = paused ? nowMs : undefined;
     this.changed$.next();
@@ -154,14 +154,14 @@ export class PersonBody implements Body {
   tasks(): Tasks {
     const { name, away, past, verdict } = this;
     const held = this.running ?? [...this.held.values()].at(-1);
-    return { name, goal: this.proxying.mission.goal, task: held && this.describe(held), away, past, verdict };
+    return { name, goal: this.context.mission.goal, task: held && this.describe(held), away, past, verdict };
   }
 
   /** Throws `Refused`, with words for the person, unless the answer was taken. */
   answer(reply: Reply): void {
     if (!("task" in reply)) return this.setAway(reply.verb === "away");
     const { name, running: held, person } = this;
-    const nowMs = this.proxying.clock.now();
+    const nowMs = this.context.clock.now();
     if (held?.id !== reply.task || nowMs > held.dueMs) {
       const isHeld = [...this.held.values()].some(
         ({ id, heldSinceMs }) => id === reply.task && heldSinceMs !== undefined,
@@ -196,7 +196,7 @@ export class PersonBody implements Body {
       case "failed":
         return this.end(held, "failed", { result: "failure", because: `${name} reports that it failed${saying}` });
       case "done": {
-        const outputs = readValues(reply.outputs ?? {}, this.gives(goal), this.proxying.fleet);
+        const outputs = readValues(reply.outputs ?? {}, this.gives(goal), this.context.fleet);
         if (typeof outputs === "string") throw new Refused(`${outputs}.`);
         // 95 and 95% are both numbers, so they are shown what was understood.
         const taken = [...this.gives(goal)].map(
@@ -233,7 +233,7 @@ export class PersonBody implements Body {
   private run(held: Held | undefined): void {
     this.running = held;
     this.cancelDue?.();
-    this.cancelDue = held && this.proxying.clock.at(held.dueMs, () => this.hearSilence(held));
+    this.cancelDue = held && this.context.clock.at(held.dueMs, () => this.hearSilence(held));
     this.changed$.next();
   }
 
@@ -264,11 +264,11 @@ export class PersonBody implements Body {
   }
 
   private gives({ action }: Goal): Types {
-    return this.proxying.member.signatures.get(action)?.gives ?? new Map();
+    return this.context.member.signatures.get(action)?.gives ?? new Map();
   }
 
   private describe({ goal, id, number, decision, hints, stage, dueMs, heldSinceMs }: Held): Task {
-    const { member, clock } = this.proxying;
+    const { member, clock } = this.context;
     const takes = member.signatures.get(goal.action)?.takes;
     return {
       id,

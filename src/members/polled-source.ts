@@ -32,7 +32,7 @@ const NO_REPLY = Symbol();
 
 const wait = (ms: number) => timer(Math.min(ms, LONGEST_TIMER_MS));
 
-export function inform(monitor: ProgramMonitor, fleet: Fleet, notice: Notice): Observable<Report> {
+export function poll(monitor: ProgramMonitor, fleet: Fleet, notice: Notice): Observable<Report> {
   let told: string | undefined;
   let latest = "";
   const complain = (cause: string, words = () => cause) => {

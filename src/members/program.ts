@@ -13,14 +13,14 @@ import type { Notice } from "../radio/station.js";
 import { perform } from "./ask.js";
 import { faultIn, secretText } from "./exchange.js";
 import { brokerOf } from "./mqtt.js";
-import { inform } from "./polled-source.js";
+import { poll } from "./polled-source.js";
 import { monotonicMs } from "./processes.js";
 import { readValues } from "./values.js";
 
 /** After an inability it offers its work again. The wait doubles each time, so a team's patience does run out. */
 const FIRST_REST_MS = 5000;
 
-export interface Proxying {
+export interface ProxyContext {
   readonly member: Member;
   readonly mission: Mission;
   readonly fleet: Fleet;
@@ -35,14 +35,14 @@ export class ProgramBody extends FunctionBody {
   private cancelRest: (() => void) | undefined;
 
   /** Throws an `InputError` for what would make every call fail. */
-  constructor(proxying: Proxying) {
-    const { member, fleet, clock, notice } = proxying;
+  constructor(context: ProxyContext) {
+    const { member, fleet, clock, notice } = context;
     checkSetup(member, fleet);
     const leaseUntilMs$ = new ReplaySubject<number>(1);
     let restMs = FIRST_REST_MS;
-    super(clock, actionsOf(proxying, leaseUntilMs$));
+    super(clock, actionsOf(context, leaseUntilMs$));
     this.leaseUntilMs$ = leaseUntilMs$;
-    this.monitors$ = merge(...member.monitors.map((monitor) => inform(monitor, fleet, notice)));
+    this.monitors$ = merge(...member.monitors.map((monitor) => poll(monitor, fleet, notice)));
     this.reports$.subscribe((report) => {
       if (report.kind !== "result" || report.result === "gone") return;
       if (report.result !== "unable") return void (restMs = FIRST_REST_MS);
@@ -70,7 +70,7 @@ function checkSetup({ name, actions, monitors }: Member, fleet: Fleet): void {
   }
 }
 
-function actionsOf({ member, mission, fleet }: Proxying, leaseUntilMs$: Observable<number>) {
+function actionsOf({ member, mission, fleet }: ProxyContext, leaseUntilMs$: Observable<number>) {
   const actions = new Map<string, BasicAction>();
   for (const [name, action] of member.actions) {
     const { gives = new Map() } = member.signatures.get(name) ?? {};

@@ -44,7 +44,7 @@ export const beacon = claim.extend({
 });
 
 export type Beacon = Readonly<z.infer<typeof beacon>>;
-export type Testimony = NonNullable<Beacon["witnessed"]>[number];
+export type WitnessedClaim = NonNullable<Beacon["witnessed"]>[number];
 
 /** May lose, delay and reorder beacons. */
 export interface BeaconLink {

@@ -19,10 +19,10 @@ import { type Obstacle, travelS } from "../geometry/route.js";
 import { atHeight, distanceM, forbidden, groundDistanceM, pointAt, trespass } from "../geometry/shapes.js";
 import type { Place, Point } from "../model/fleet.js";
 import { type Fix, type Motion, Unable } from "./driver.js";
-import { escort } from "./escort.js";
 import { LANDING_WAIT_MS } from "./neighbour.js";
-import { passage, RETRY_MS, type Way } from "./path-reservation.js";
-import type { Minding } from "./traffic.js";
+import { reservePath, RETRY_MS, type Way } from "./path-reservation.js";
+import { superviseRoute } from "./supervised-route.js";
+import type { ObstacleFilter } from "./traffic.js";
 
 /** How long a motion waits for a first pose. */
 const LOCATE_MS = 5000;
@@ -122,9 +122,9 @@ export class Navigator {
     });
     const attempt = (sinceMs: number): Motion =>
       defer(() => {
-        const descend = (minding: Minding) => {
+        const descend = (heeded: ObstacleFilter) => {
           // So low, it could not go aside.
-          const intruder = () => (traffic.line[0]!.z < router.floorM ? undefined : traffic.intruder(minding));
+          const intruder = () => (traffic.line[0]!.z < router.floorM ? undefined : traffic.intruder(heeded));
           return this.wary(descent, intruder, attempt(sinceMs));
         };
         if (traffic.refugeIsBelow && traffic.takeRefuge("all")) return descend("all");
@@ -223,7 +223,7 @@ export class Navigator {
     const speedMps = Math.min(wantedMps, vehicle.limits.speedMps);
     return this.located((here) => {
       if (yawRad === undefined && distanceM(here, to) < vehicle.shape.marginM / 2) return EMPTY;
-      return this.move((vehicle.ownAvoidance ? escort : passage)(this.way, to, speedMps, yawRad));
+      return this.move((vehicle.ownAvoidance ? superviseRoute : reservePath)(this.way, to, speedMps, yawRad));
     });
   }
 

@@ -11,7 +11,7 @@ import {
 } from "../geometry/shapes.js";
 import { traitsOf } from "../model/drivers.js";
 import type { Fleet, Point, Vehicle } from "../model/fleet.js";
-import type { Beacon, Testimony } from "./beacon.js";
+import type { Beacon, WitnessedClaim } from "./beacon.js";
 import { secondsAlong, type Track } from "./forecast.js";
 import { hasLayer, inHomeColumn, inLayer } from "./layers.js";
 
@@ -78,13 +78,13 @@ export class Neighbour {
     this.unansweredSinceMs = Math.min(this.unansweredSinceMs, nowMs);
   }
 
-  witnessed({ sure, down, ...claim }: Testimony, nowMs: number): void {
+  witnessed({ sure, down, ...claim }: WitnessedClaim, nowMs: number): void {
     this.learn(claim, nowMs);
     this.sure ||= sure;
     if (claim.serial === this.last.serial) this.witnessedDown = down;
   }
 
-  testimony(nowMs: number): Testimony {
+  lastClaim(nowMs: number): WitnessedClaim {
     const { from, serial, claim, refuges, adrift, autonomous } = this.last;
     return { from, serial, claim, refuges, adrift, autonomous, sure: this.sure, down: nowMs >= this.downAtMs() };
   }

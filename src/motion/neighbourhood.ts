@@ -139,14 +139,14 @@ export class Neighbourhood {
     const nowMs = clock.now();
     neighbour.heard(beacon, nowMs);
     if (beacon.asks) {
-      const witnessed = beacon.missing?.flatMap((name) => this.all.get(name)?.testimony(nowMs) ?? []);
+      const witnessed = beacon.missing?.flatMap((name) => this.all.get(name)?.lastClaim(nowMs) ?? []);
       const answers = { to: beacon.from, serial: beacon.serial };
       this.announce({ answers, ...(witnessed && { witnessed, absent: standing()?.absent }) });
     }
     if (beacon.answers?.to !== vehicle.name) return;
     neighbour.answered();
-    for (const testimony of beacon.witnessed ?? []) {
-      if (testimony.claim.length > 0) this.all.get(testimony.from)?.witnessed(testimony, nowMs);
+    for (const lastClaim of beacon.witnessed ?? []) {
+      if (lastClaim.claim.length > 0) this.all.get(lastClaim.from)?.witnessed(lastClaim, nowMs);
     }
     this.answers$.next(beacon);
   }

@@ -43,7 +43,7 @@ function split(from: Point, route: readonly Point[], wantedM: number): [Point[],
   return [[...route], []];
 }
 
-class Passage {
+class PathReservation {
   /** What is still to be claimed. It ends short of the destination while the vehicle is making way for another. */
   private route: readonly Point[] = [];
   /** The way that it would take, while others leave it none. */
@@ -202,10 +202,10 @@ class Passage {
   }
 }
 
-export function passage(way: Way, to: Point, speedMps: number, yawRad?: number): Motion {
+export function reservePath(way: Way, to: Point, speedMps: number, yawRad?: number): Motion {
   return new Observable((subscriber) => {
     // A copy, so that arrival can be told by identity even when the vehicle has been here before.
-    const journey = new Passage(way, { ...to }, speedMps, yawRad, subscriber);
+    const journey = new PathReservation(way, { ...to }, speedMps, yawRad, subscriber);
     return every(way.clock, RETRY_MS).subscribe(() => journey.think());
   });
 }

@@ -32,7 +32,7 @@ export interface Outcome {
   readonly outputs?: Values;
 }
 
-export interface Stage {
+export interface ScriptPorts {
   readonly clock: Clock;
   /** The frame of the positions in its replies. */
   readonly frame: Frame;
@@ -58,7 +58,7 @@ function judge(call: CallInstruction, { status, body }: Reply): Outcome | undefi
   return undefined;
 }
 
-export class Performance {
+export class ScriptRunner {
   private script: Script;
   /** The event that put another script in place of the binding's own. */
   private divertedBy: string | undefined;
@@ -71,7 +71,7 @@ export class Performance {
 
   constructor(
     private readonly binding: Binding,
-    private readonly stage: Stage,
+    private readonly ports: ScriptPorts,
   ) {
     this.script = binding;
   }
@@ -84,7 +84,7 @@ export class Performance {
   run(): Observable<Outcome> {
     const events = this.divertedBy ? [] : [...this.binding.on];
     const diversion$ = merge(
-      ...events.map(([event, script]) => this.stage.raised(event).pipe(concatMap(() => of({ event, script })))),
+      ...events.map(([event, script]) => this.ports.raised(event).pipe(concatMap(() => of({ event, script })))),
     ).pipe(take(1));
     // An event that is already raised diverts it before the first instruction can move anything.
     let diverted = false;
@@ -94,7 +94,7 @@ export class Performance {
         if (!diversion) return this.rest();
         [this.divertedBy, this.script, this.index, this.progress] = [diversion.event, diversion.script, 0, fresh()];
         this.standing.clear();
-        return concat(this.stage.navigator?.stop() ?? EMPTY, this.rest());
+        return concat(this.ports.navigator?.stop() ?? EMPTY, this.rest());
       }),
       take(1),
     );
@@ -152,15 +152,15 @@ export class Performance {
       case "wait":
         return this.lasting(instruction.forMs);
       case "wait-for":
-        return this.stage.raised(instruction.event).pipe(take(1), ignoreElements());
+        return this.ports.raised(instruction.event).pipe(take(1), ignoreElements());
       case "call":
         return this.makeCall(instruction, resumed);
     }
   }
 
   private get navigator(): Navigator {
-    if (!this.stage.navigator) throw new Unable("it has no driver to move it");
-    return this.stage.navigator;
+    if (!this.ports.navigator) throw new Unable("it has no driver to move it");
+    return this.ports.navigator;
   }
 
   private follow(path: readonly Place[], speedMps: number | undefined, resumed: boolean): Motion {
@@ -188,7 +188,7 @@ export class Performance {
   private lasting(totalMs: number): Motion {
     return defer(() => {
       const { progress } = this;
-      const { clock } = this.stage;
+      const { clock } = this.ports;
       const fromMs = clock.now();
       return after(clock, totalMs - progress.elapsedMs).pipe(
         finalize(() => (progress.elapsedMs += clock.now() - fromMs)),
@@ -197,9 +197,9 @@ export class Performance {
   }
 
   private makeCall(call: CallInstruction, resumed: boolean): Observable<Outcome> {
-    if (!this.stage.call) return this.rehearse(call);
+    if (!this.ports.call) return this.rehearse(call);
     if (call.stop) this.standing.add(call);
-    const navigator = call.movesTo && this.stage.navigator;
+    const navigator = call.movesTo && this.ports.navigator;
     navigator?.release(call.movesTo);
     const reply$ = this.request(call, (resumed && call.resume) || call);
     return concat(reply$, navigator?.stop() ?? EMPTY);
@@ -225,7 +225,7 @@ export class Performance {
 
   private request(call: CallInstruction, sent: Call): Observable<Outcome> {
     return merge(
-      defer(() => this.stage.call!(sent)),
+      defer(() => this.ports.call!(sent)),
       this.overdue(call),
     ).pipe(
       take(1),
@@ -234,7 +234,7 @@ export class Performance {
         if (sent.type !== call.type) return EMPTY;
         if (call.isFunction && reply.status !== "canceled") return this.returned(call, reply);
         for (const [name, path] of Object.entries(call.outputs)) {
-          const value = valueOf(reply.body, path, this.stage.frame);
+          const value = valueOf(reply.body, path, this.ports.frame);
           if (value !== undefined) this.outputs[name] = value;
         }
         const outcome = judge(call, reply);
@@ -255,7 +255,7 @@ export class Performance {
 
   /** Sends every standing call's `stop`, latest first. One that fails must not keep the others from going out. */
   private undo(): void {
-    const { call, clock } = this.stage;
+    const { call, clock } = this.ports;
     for (const { stop } of [...this.standing].reverse()) {
       merge(call!(stop!), concat(after(clock, STOP_DEADLINE_MS), of(undefined)))
         .pipe(

@@ -25,7 +25,7 @@ export interface TrafficPorts extends PollPorts {
 }
 
 /** Whether to mind the ground on which a silent drone may have fallen, or only vehicles that are heard. */
-export type Minding = "all" | "heard";
+export type ObstacleFilter = "all" | "heard";
 
 /** What a vehicle is asking for: more of its way, and a refuge from the end of that. */
 interface Request {
@@ -87,9 +87,9 @@ export class Traffic {
   }
 
   /** A vehicle that has come on to the claim without asking: under a pilot, by falling, or with no pose. */
-  intruder(minding: Minding = "all"): Obstacle | undefined {
+  intruder(heeded: ObstacleFilter = "all"): Obstacle | undefined {
     const [from, ...points] = this.line;
-    return obstructingLine(this.intrusions(minding), from!, points);
+    return obstructingLine(this.intrusions(heeded), from!, points);
   }
 
   /** A member of this vehicle's crew whose post is too near to `place` for both to be there together. */
@@ -139,9 +139,9 @@ export class Traffic {
   }
 
   /** Makes the refuge part of the claim, if it has one and nobody has come on to it. */
-  takeRefuge(minding: Minding): boolean {
+  takeRefuge(heeded: ObstacleFilter): boolean {
     const { line, refuge } = this;
-    if (refuge.length === 0 || obstructingLine(this.intrusions(minding), line.at(-1)!, refuge)) return false;
+    if (refuge.length === 0 || obstructingLine(this.intrusions(heeded), line.at(-1)!, refuge)) return false;
     this.tending?.unsubscribe();
     this.held = [...line, ...refuge];
     this.refuge = refuge.slice(-1);
@@ -203,10 +203,10 @@ export class Traffic {
     this.listening.unsubscribe();
   }
 
-  private intrusions(minding: Minding): Obstacle[] {
+  private intrusions(heeded: ObstacleFilter): Obstacle[] {
     const nowMs = this.ports.clock.now();
     const all = [...this.neighbours.all.values()].flatMap((other) => other.intrusions(nowMs));
-    return minding === "all" ? all : all.filter(({ presumed }) => !presumed);
+    return heeded === "all" ? all : all.filter(({ presumed }) => !presumed);
   }
 
   private overflown([from, ...points]: readonly Point[]): boolean {

@@ -5,7 +5,7 @@ import type { Report } from "../kernel/io.js";
 import type { Fleet, Monitor, Pose, Vehicle } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
 import type { Values } from "../model/value.js";
-import { Senses } from "../motion/senses.js";
+import { Perception } from "../motion/perception.js";
 import { poseOf } from "./entries.js";
 import { BagError } from "./error.js";
 import { asPublished, topicOf } from "./format.js";
@@ -40,7 +40,7 @@ export function runMonitors(source: Source, fleet: Fleet, quietTopics = false): 
   const poses = new Map<string, Pose | undefined>();
 
   /** Gives the function that starts the vehicle's monitors. */
-  function fit(vehicle: Vehicle): () => Senses {
+  function fit(vehicle: Vehicle): () => Perception {
     const { name: agent, namespace, monitors } = vehicle;
     const nameOf = (monitor: Monitor) => within(namespace, { name: monitor.topic }).name;
     const own = new Map<string, Watched>();
@@ -59,7 +59,7 @@ export function runMonitors(source: Source, fleet: Fleet, quietTopics = false): 
       if (report.kind === "percept") own.get(report.event)!.reports.push({ timeUs, payload: report.payload });
       if (report.kind === "observation") own.get(report.fact)!.reports.push({ timeUs, is: report.is });
     };
-    return () => new Senses({ vehicle, clock, topic, quietTopics }, () => poses.get(poseTopic), hear);
+    return () => new Perception({ vehicle, clock, topic, quietTopics }, () => poses.get(poseTopic), hear);
   }
 
   const starts = [...fleet.vehicles.values()].map(fit);

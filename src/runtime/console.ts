@@ -10,7 +10,7 @@ import { recordedSource, type Source } from "../console/source.js";
 import { MISSION_FILE } from "../language/mission/file.js";
 import { METADATA_FILE } from "../record/storage/bag-writer.js";
 import type { RunOptions } from "../sim/run.js";
-import { storyOf } from "../trace/from-bag.js";
+import { runModelOf } from "../trace/from-bag.js";
 import type { Proxy } from "./agent/member.js";
 import { recordRun } from "./bags/simulated.js";
 import { cannot, InputError } from "./errors.js";
@@ -67,7 +67,7 @@ function isBag(path: string): boolean {
 function recorded(path: string, options: ConsoleOptions): Source {
   const idle = ([...SIMULATION_ONLY, "fleet", "live"] as const).find((name) => options[name] !== undefined);
   if (idle) throw new InputError(`${path} is a bag, which is shown as it was recorded, so --${idle} does not apply.`);
-  return recordedSource(storyOf(path));
+  return recordedSource(runModelOf(path));
 }
 
 async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Proxy>): Promise<RealMembers> {
@@ -75,8 +75,8 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
   const { openProxy } = await import("./agent/member.js");
   for (const [name, member] of fleet.members) {
     const notice = (text: string) => warn(`${name}: ${printableLine(text)}`);
-    const proxying = { member, mission, fleet, clock: realClock(), notice };
-    proxies.set(name, await openProxy(proxying, { folder: stateFolder(fleet.team) }));
+    const context = { member, mission, fleet, clock: realClock(), notice };
+    proxies.set(name, await openProxy(context, { folder: stateFolder(fleet.team) }));
   }
   return new RealMembers(proxies);
 }

@@ -3,7 +3,7 @@ import type { Clock } from "../agent/ports.js";
 import type { Sources } from "../language/sources.js";
 import type { Fleet } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
-import { readingOf } from "../motion/sensing.js";
+import { readingOf } from "../motion/simulated-sensors.js";
 import { recordMarkers, vehicleFrame } from "../record/markers.js";
 import { FLUSH_MS, type Outlet, Recorder } from "../record/recorder.js";
 import { within } from "../record/ros/names.js";
@@ -72,8 +72,8 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources, 
 function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, lookers: Map<AgentName, () => void>): void {
   recordMarkers(recorder, fleet);
   const vehicles = new Map<AgentName, VehicleRecorder>();
-  for (const [name, machine] of field.machines) {
-    const { vehicle } = machine;
+  for (const [name, model] of field.models) {
+    const { vehicle } = model;
     if (vehicle.kind === "station") continue;
     const witness = new VehicleRecorder(recorder, vehicle);
     vehicles.set(name, witness);
@@ -85,10 +85,10 @@ function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, look
       const status = field.status(name);
       if (status) witness.status({ ...status, pose: undefined });
     };
-    // Asking a moving machine where it is at any other moment would change the rounding of its motion.
-    lookers.set(name, () => machine.working || look());
-    machine.moved$.subscribe((at) => {
-      witness.pose(machine.truth());
+    // Asking a moving vehicle where it is at any other moment would change the rounding of its motion.
+    lookers.set(name, () => model.working || look());
+    model.moved$.subscribe((at) => {
+      witness.pose(model.truth());
       look();
       for (const { sensor, publish } of sensors) {
         const reading = readingOf(sensor, at, fleet.things);

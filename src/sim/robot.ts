@@ -5,7 +5,7 @@ import { ScriptedBody } from "../agent/scripted-body.js";
 import type { Input, Report } from "../kernel/io.js";
 import type { AgentName } from "../model/mission.js";
 import type { Decision, Incident, Verdict } from "../protocol/trace.js";
-import type { Air } from "./air.js";
+import type { SimulatedRadio } from "./radio.js";
 import { settingsOf, type Field, type RunOptions, type SimulatedBody } from "./run.js";
 import type { Schedule } from "./schedule.js";
 import type { Scripts } from "./scripts.js";
@@ -13,10 +13,10 @@ import type { Scripts } from "./scripts.js";
 /** A frozen process's socket holds this many packets, and drops the rest. */
 const BACKLOG_PACKETS = 256;
 
-export interface Stage {
+export interface RobotPorts {
   readonly options: RunOptions;
   readonly schedule: Schedule;
-  readonly air: Air;
+  readonly radio: SimulatedRadio;
   readonly field: Field | undefined;
   readonly scripts: Scripts;
   /** The events that every agent can see to have happened. */
@@ -33,8 +33,8 @@ export class Robot {
   private backlog: (() => void)[] | undefined;
   private pauses = 0;
   private unfit = 0;
-  /** The vehicle's last word on its fitness, and each fact in view. A new life needs to hear them too. */
-  private fitness: Report | undefined;
+  /** The vehicle's last report of its health, and each fact in view. A new incarnation needs to hear them too. */
+  private health: Report | undefined;
   private readonly inView = new Map<string, Report>();
   private readonly scripted: ScriptedBody;
   private readonly body: SimulatedBody;
@@ -44,9 +44,9 @@ export class Robot {
 
   constructor(
     readonly name: AgentName,
-    private readonly stage: Stage,
+    private readonly ports: RobotPorts,
   ) {
-    const { options, schedule, field } = stage;
+    const { options, schedule, field } = ports;
     const { offsetMs = 0, drift = 0 } = options.scenario.clocks.get(name) ?? {};
     const rate = (this.rate = 1 + drift);
     // Converting a time there and back may round it down, and an alarm must never find the clock short of its time.
@@ -67,16 +67,16 @@ export class Robot {
       append: (more) => copy(more).forEach((entry) => entries.push(entry)),
       replace: (all) => (entries = copy(all)),
     };
-    const note = (incident: Incident): void => stage.note(name, incident);
+    const note = (incident: Incident): void => ports.note(name, incident);
     // An agent that is awake holds by itself at the same moment, and says so.
     this.scripted = new ScriptedBody(
       schedule,
-      { get: (action) => stage.scripts.draw(name, action) },
+      { get: (action) => ports.scripts.draw(name, action) },
       ({ action, step }) => this.awake || note({ kind: "guarded", action, step }),
     );
     this.body = field?.body(name, this.scripted, note) ?? this.scripted;
     this.body.reports$.subscribe((report) => {
-      if (report.kind === "fitness") this.fitness = report;
+      if (report.kind === "fitness") this.health = report;
       if (report.kind !== "fitness" || this.unfit === 0) this.sense(report);
     });
   }
@@ -91,17 +91,17 @@ export class Robot {
   }
 
   boot(): void {
-    const { name, stage, body, clock, journal } = this;
-    const { mission, tap } = stage.options;
+    const { name, ports, body, clock, journal } = this;
+    const { mission, tap } = ports.options;
     this.stop();
     this.powered = true;
     const host = (this.host = new Host(
-      { mission, self: name, ...settingsOf(stage.options) },
+      { mission, self: name, ...settingsOf(ports.options) },
       {
         clock,
         journal,
-        consult: stage.options.consult,
-        radio: { send: (to, bytes) => stage.air.send(name, to, bytes) },
+        consult: ports.options.consult,
+        radio: { send: (to, bytes) => ports.radio.send(name, to, bytes) },
         body: {
           start: (goal) => body.start(goal),
           suspend: (goal) => body.suspend(goal),
@@ -115,16 +115,16 @@ export class Robot {
         },
         trace: (decision) => {
           if (decision.kind === "finished") this.verdict = decision.result;
-          stage.note(name, decision);
+          ports.note(name, decision);
         },
         tap: tap && ((input, nowMs, effects) => tap(name, input, nowMs, effects)),
-        defer: (phase, settle) => stage.schedule.defer(phase, () => this.run(settle)),
+        defer: (phase, settle) => ports.schedule.defer(phase, () => this.run(settle)),
       },
     ));
-    host.boot(stage.options.seed);
+    host.boot(ports.options.seed);
     if (this.unfit > 0) this.give({ kind: "fitness", fit: false });
-    else if (this.fitness) this.give(this.fitness);
-    for (const report of [...stage.inPlainSight, ...this.inView.values()]) this.give(report);
+    else if (this.health) this.give(this.health);
+    for (const report of [...ports.inPlainSight, ...this.inView.values()]) this.give(report);
     body.greet?.();
     this.give({ kind: "order" });
   }
@@ -156,11 +156,11 @@ export class Robot {
   pause(): () => void {
     const { host } = this;
     if (!host) return () => undefined;
-    if (this.pauses++ === 0) this.stage.note(this.name, { kind: "paused" });
+    if (this.pauses++ === 0) this.ports.note(this.name, { kind: "paused" });
     const backlog = (this.backlog ??= []);
     return () => {
       if (this.host !== host || --this.pauses > 0) return;
-      this.stage.note(this.name, { kind: "unpaused" });
+      this.ports.note(this.name, { kind: "unpaused" });
       this.backlog = undefined;
       for (const task of backlog) task();
     };
@@ -169,7 +169,7 @@ export class Robot {
   /** Gives the function that makes it fit again. */
   disable(): () => void {
     if (this.unfit++ === 0) this.give({ kind: "fitness", fit: false });
-    return () => --this.unfit === 0 && this.give(this.fitness ?? { kind: "fitness", fit: true });
+    return () => --this.unfit === 0 && this.give(this.health ?? { kind: "fitness", fit: true });
   }
 
   private run(task: () => void): void {

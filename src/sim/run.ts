@@ -4,16 +4,16 @@ import type { FlightReport } from "../analysis/promises/flight.js";
 import type { Effect, Input, Timing } from "../kernel/io.js";
 import type { Vehicle } from "../model/fleet.js";
 import type { AgentName, AgentSpec, Mission } from "../model/mission.js";
-import type { Fault, Scenario, VehicleFault } from "../model/scenario.js";
 import type { OperatorCommand } from "../model/operator-commands.js";
+import type { Fault, Scenario, VehicleFault } from "../model/scenario.js";
 import type { Incident, TraceEvent, Verdict } from "../protocol/trace.js";
-import type { Air } from "./air.js";
+import type { SimulatedRadio } from "./radio.js";
 
 /** A simulated vehicle with its guard. It outlives its agent's process. */
 export interface SimulatedBody extends Body {
   /** The vehicle stops dead and forgets its goals. It works again once it is given a lease. */
   kill(): void;
-  /** Tells a new life where the vehicle is, and what it already knows. */
+  /** Tells a new incarnation where the vehicle is, and what it already knows. */
   greet?(): void;
   /** Whether a vehicle does the action, and not a script. */
   drives?(action: string): boolean;
@@ -30,7 +30,7 @@ export interface Field {
   /** Whether anything is under way that could still lead to a report. */
   busy(): boolean;
   /** Its vehicles' claims go by this radio. */
-  tune?(air: Pick<Air, "claimDelayMs" | "jammed">): void;
+  tune?(radio: Pick<SimulatedRadio, "claimDelayMs" | "jammed">): void;
   /** Gives the function that heals it, for a fault that can heal. */
   inflict?(fault: FieldFault): (() => void) | undefined;
   /** An operator's command reaches the guards, without their agents. */

@@ -1,24 +1,24 @@
-/** What each performance of a scripted action comes to. */
+/** What each execution of a scripted action comes to. */
 import { randomSource } from "../kernel/random.js";
 import type { AgentName } from "../model/mission.js";
 import type { ActionScript } from "../model/scenario.js";
 import { digest } from "../protocol/packet.js";
 
 export class Scripts {
-  private readonly performances = new Map<string, number>();
+  private readonly executions = new Map<string, number>();
 
   constructor(
     private readonly actions: ReadonlyMap<string, ActionScript>,
     private readonly seed: number,
   ) {}
 
-  /** The nth performance of an action draws the same under one seed whatever else happens, so that runs can be paired. */
+  /** The nth execution of an action draws the same under one seed whatever else happens, so that runs can be paired. */
   draw(agent: AgentName, action: string): ActionScript | undefined {
     const shared = this.actions.get(action);
     const script = shared?.by?.get(agent) ?? shared;
     if (!script?.first && !script?.varies) return script;
-    const nth = this.performances.get(action) ?? 0;
-    this.performances.set(action, nth + 1);
+    const nth = this.executions.get(action) ?? 0;
+    this.executions.set(action, nth + 1);
     const takesMs = durationMs(script, randomSource(digest([this.seed, action, nth])));
     return { ...script, takesMs, result: script.first?.[nth] ?? script.result };
   }

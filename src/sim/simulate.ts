@@ -8,8 +8,8 @@ import type { KernelVerb, OperatorCommand } from "../model/operator-commands.js"
 import type { Fault } from "../model/scenario.js";
 import type { Values } from "../model/value.js";
 import type { Decision, Incident, TraceEvent, Verdict } from "../protocol/trace.js";
-import { Air, type Outage } from "./air.js";
-import { Robot, type Stage } from "./robot.js";
+import { SimulatedRadio, type Outage } from "./radio.js";
+import { Robot, type RobotPorts } from "./robot.js";
 import { sees, settingsOf, type Field, type FieldFault, type RunOptions, type RunResult } from "./run.js";
 import { Schedule } from "./schedule.js";
 import { Scripts } from "./scripts.js";
@@ -28,9 +28,9 @@ export function simulate(options: RunOptions): RunResult {
   return world.finish();
 }
 
-export class World implements Stage {
+export class World implements RobotPorts {
   readonly schedule = new Schedule();
-  readonly air: Air;
+  readonly radio: SimulatedRadio;
   readonly field: Field | undefined;
   readonly scripts: Scripts;
   readonly inPlainSight: Report[] = [];
@@ -48,7 +48,7 @@ export class World implements Stage {
     const { schedule, robots } = this;
     this.scripts = new Scripts(scenario.actions, seed);
     const field = (this.field = options.field?.(schedule));
-    this.air = new Air(schedule, scenario.radio, {
+    this.radio = new SimulatedRadio(schedule, scenario.radio, {
       random: randomSource(seed),
       randomForClaims: randomSource(~seed),
       distanceM: field && ((a, b) => field.distanceM(a, b)),
@@ -56,7 +56,7 @@ export class World implements Stage {
         [...robots.keys()].filter((name) => robots.get(name)?.powered && field?.distanceM(name, name) !== undefined),
       receive: (agent, bytes) => robots.get(agent)?.give({ kind: "packet", bytes }),
     });
-    field?.tune?.(this.air);
+    field?.tune?.(this.radio);
     this.flight = options.inspect ? field?.inspect?.() : undefined;
     const { delayMs, jitterMs } = scenario.radio;
     const { blackoutMs, stoppingMs } = settingsOf(options).timing;
@@ -195,10 +195,10 @@ export class World implements Stage {
   private jam(outage: Outage): () => void {
     const agents = outage.kind === "blackout" ? [...this.robots.keys()] : outage.agents;
     for (const agent of agents) this.note(agent, { kind: "fault", fault: outage.kind });
-    this.air.begin(outage);
+    this.radio.begin(outage);
     return () => {
       for (const agent of agents) this.note(agent, { kind: "healed", fault: outage.kind });
-      this.air.heal(outage);
+      this.radio.heal(outage);
     };
   }
 

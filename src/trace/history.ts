@@ -87,7 +87,7 @@ export class History {
   leader: AgentName;
   finish?: EventOf<"finished">;
   /** The last word of an operator to the whole team. */
-  order?: string;
+  lastCommand?: string;
   private readonly sightings = new Set<string>();
   private command?: EventOf<"commanded">;
 
@@ -167,7 +167,7 @@ export class History {
       case "perceived":
         return void this.perceived.add(event.event);
       case "commanded":
-        if (event.member === undefined && this.order !== "abort") this.order = event.verb;
+        if (event.member === undefined && this.lastCommand !== "abort") this.lastCommand = event.verb;
         return;
       case "finished":
         this.finish ??= event;

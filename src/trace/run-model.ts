@@ -33,7 +33,7 @@ export interface Site {
   readonly things: readonly Thing[];
 }
 
-export interface Story {
+export interface RunModel {
   /** See `unpackMission`. */
   readonly mission: string;
   readonly site: Site;

@@ -1,11 +1,11 @@
-/** The one HTML page, with its script and style inside it. With a story in it, it is a report; without, the console. */
+/** The one HTML page, with its script and style inside it. With a run model it is a report; without, the console. */
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { h } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { packagePath } from "../installation.js";
 import { historyOf } from "../trace/history.js";
-import { type Story, unpackMission } from "../trace/run-model.js";
+import { type RunModel, unpackMission } from "../trace/run-model.js";
 import { conclusionOf } from "./wording.js";
 
 /** How the page begins, by which an earlier report is known. */
@@ -20,11 +20,11 @@ export function personPage(): string {
   return page("Muster", ["This page needs JavaScript."], "", "person");
 }
 
-export function reportPage(story: Story): string {
-  const conclusion = conclusionOf(historyOf(unpackMission(story.mission), story.events));
+export function reportPage(runModel: RunModel): string {
+  const conclusion = conclusionOf(historyOf(unpackMission(runModel.mission), runModel.events));
   // With no `<` in it, nothing that a user wrote can end the element.
-  const data = JSON.stringify(story).replaceAll("<", "\\u003c");
-  return page(conclusion[0]!, conclusion, `<script type="application/json" id="story">${data}</script>`);
+  const data = JSON.stringify(runModel).replaceAll("<", "\\u003c");
+  return page(conclusion[0]!, conclusion, `<script type="application/json" id="run">${data}</script>`);
 }
 
 function page(title: string, summary: readonly string[], data: string, kind = "team"): string {

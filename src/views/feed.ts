@@ -2,7 +2,7 @@
 import type { AgentName } from "../model/mission.js";
 import type { ProposedRole } from "../operator/proposal.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { Sample, Story } from "../trace/run-model.js";
+import type { Sample, RunModel } from "../trace/run-model.js";
 
 export interface Run {
   readonly source: "embedded" | "live" | "bag";
@@ -22,17 +22,17 @@ export interface Run {
   readonly warning?: string;
 }
 
-/** One line of the feed. The first has the story so far, and so has any that begins a new run. */
+/** One line of the feed. The first has the whole run so far, and so has any that begins a new run. */
 export interface Update {
   readonly run: Run;
-  readonly story?: Story;
+  readonly runModel?: RunModel;
   readonly events?: readonly TraceEvent[];
   readonly samples?: readonly Sample[];
-  /** In place of the story's. */
+  /** In place of the run model's. */
   readonly notes?: readonly string[];
 }
 
-export const runOfBag = ({ endT }: Story): Run => ({
+export const runOfBag = ({ endT }: RunModel): Run => ({
   source: "bag",
   stage: "over",
   t: endT,

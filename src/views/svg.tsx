@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { historyOf, type Status } from "../trace/history.js";
-import { type Story, unpackMission } from "../trace/run-model.js";
+import { type RunModel, unpackMission } from "../trace/run-model.js";
 import { Tracks } from "../trace/tracks.js";
 import { LETTER_WIDTH, withoutControls } from "./drawing.js";
 import { cameraFor, Ground, Trails, Vehicles } from "./map.js";
@@ -13,11 +13,11 @@ const WIDTH_PX = 900;
 const MAP_HEIGHT_PX = 700;
 const LANE_PX = 26;
 
-export function timelineSvg(story: Story): string {
-  const history = historyOf(unpackMission(story.mission), story.events);
+export function timelineSvg(runModel: RunModel): string {
+  const history = historyOf(unpackMission(runModel.mission), runModel.events);
   const robots = [...history.robots.values()];
   const gutterPx = Math.ceil(20 + 12 * LETTER_WIDTH * Math.max(...robots.map(({ name }) => name.length)));
-  const scale = { widthPx: WIDTH_PX, startT: 0, endT: Math.max(story.events.at(-1)?.t ?? 0, 0.001) };
+  const scale = { widthPx: WIDTH_PX, startT: 0, endT: Math.max(runModel.events.at(-1)?.t ?? 0, 0.001) };
   const lanesPx = robots.length * LANE_PX;
   const statuses = new Set<Status>(robots.flatMap(({ spans }) => spans.map(({ status }) => status)));
   return figure(
@@ -57,7 +57,7 @@ export function timelineSvg(story: Story): string {
   );
 }
 
-export function tracksSvg({ mission, site, events, samples, endT }: Story): string {
+export function tracksSvg({ mission, site, events, samples, endT }: RunModel): string {
   const history = historyOf(unpackMission(mission), events);
   const tracks = new Tracks(history.robots.size, samples);
   const moment = { site, history, tracks, t: endT, camera: cameraFor(site, tracks, WIDTH_PX, MAP_HEIGHT_PX) };

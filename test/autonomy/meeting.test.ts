@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../src/members/autonomy/learner.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
 import { openBag } from "../../src/record/bag.js";
@@ -32,9 +32,9 @@ function meeting(folder: string, minutes: number, attendees: number) {
   const shown: string[] = [];
   const world = worldOf({ ...loaded, mission, scenario });
   function field(clock) {
-    const deputy = new Deputy({ mission, fleet, person: "speaker", folder, warn: expect.unreachable });
-    const proxying = { member: fleet.members.get("speaker"), mission, fleet, clock, notice: expect.unreachable };
-    const speaker = Object.assign(new PersonBody(proxying, deputy), { kill() {} });
+    const learner = new AutonomyLearner({ mission, fleet, person: "speaker", folder, warn: expect.unreachable });
+    const context = { member: fleet.members.get("speaker"), mission, fleet, clock, notice: expect.unreachable };
+    const speaker = Object.assign(new PersonBody(context, learner), { kill() {} });
     const type = atTerminal(speaker, (line) => {
       shown.push(line);
       const answer = `1 ${minutes <= 5 ? "wait" : "delay"}${attendees <= 6 ? " always" : ""}`;

@@ -1,6 +1,6 @@
 /** A recruit may be a drone that the proxy knows nothing of, so no run has both a recruit and a rule that leads to work. */
 import { describe, expect, it } from "vitest";
-import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../src/members/autonomy/learner.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
 import { worldOf } from "../../src/runtime/world.js";
@@ -30,11 +30,17 @@ function run(scenario: object, { stages = "Brief THEN Ask THEN Scan", seed = 1 }
     ...inline,
     fleet: { simulated: true, members: { speaker: "person" }, vehicles: { mule: { arms: false } } },
   });
-  const deputy = new Deputy({ mission, fleet, person: "speaker", folder: scratch(), warn: expect.unreachable });
-  agree(deputy, "Rules of speaker\nAsk:\nalways yes");
+  const learner = new AutonomyLearner({
+    mission,
+    fleet,
+    person: "speaker",
+    folder: scratch(),
+    warn: expect.unreachable,
+  });
+  agree(learner, "Rules of speaker\nAsk:\nalways yes");
   function field(clock) {
-    const proxying = { member: fleet.members.get("speaker"), mission, fleet, clock, notice: expect.unreachable };
-    const speaker = Object.assign(new PersonBody(proxying, deputy), { kill() {} });
+    const context = { member: fleet.members.get("speaker"), mission, fleet, clock, notice: expect.unreachable };
+    const speaker = Object.assign(new PersonBody(context, learner), { kill() {} });
     const type = atTerminal(speaker, (line) => {
       const [, number] = /^Question (\d+)/.exec(line) ?? [];
       if (number) clock.at(clock.now() + 2000, () => type(`${number} yes`));

@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../src/members/autonomy/learner.js";
 import { RELATIONS } from "../../src/members/autonomy/rules.js";
 import { rulesInWords } from "../../src/members/autonomy/words.js";
 import { scratch } from "../support/cli.js";
@@ -10,75 +10,75 @@ import { compileInline } from "../support/compile.js";
 import { agree, deputyOf, IF_LATE, read } from "./support.js";
 
 const file = (...rules: string[]) => ["Rules of speaker", "IfLate:", ...rules].join("\n");
-const answer = (deputy, late: number, more = {}) => deputy.consult("IfLate", { late: 60 * late, ...more }).answer;
-function teach(deputy, alone = true, [short, long] = ["wait", "delay"]) {
+const answer = (learner, late: number, more = {}) => learner.consult("IfLate", { late: 60 * late, ...more }).answer;
+function teach(learner, alone = true, [short, long] = ["wait", "delay"]) {
   for (const late of [2, 3, 4, 5, 15, 20, 25, 30])
-    deputy.learn("IfLate", { late: 60 * late, role: "speaker" }, late < 10 ? short : long, alone);
+    learner.learn("IfLate", { late: 60 * late, role: "speaker" }, late < 10 ? short : long, alone);
 }
-const learned = (deputy) => rulesInWords("speaker", "", deputy.learned());
+const learned = (learner) => rulesInWords("speaker", "", learner.learned());
 
 describe("a person's proxy", () => {
   it("suggests what it has learned, and answers only once that is agreed", () => {
-    const deputy = deputyOf();
-    teach(deputy);
-    expect(deputy.consult("IfLate", { late: 1200 })).toEqual({ suggests: "delay", learnable: true });
-    expect(learned(deputy)).toContain("  wait if late is at most 10min  # fits 4 of 4 answers\n");
-    agree(deputy, learned(deputy));
-    expect(deputy.consult("IfLate", { late: 1200 })).toEqual({
+    const learner = deputyOf();
+    teach(learner);
+    expect(learner.consult("IfLate", { late: 1200 })).toEqual({ suggests: "delay", learnable: true });
+    expect(learned(learner)).toContain("  wait if late is at most 10min  # fits 4 of 4 answers\n");
+    agree(learner, learned(learner));
+    expect(learner.consult("IfLate", { late: 1200 })).toEqual({
       answer: "delay",
       rule: `by speaker's rule "delay if late is over 10min" (agreement 1)`,
     });
   });
 
   it("keeps to the agreed rules whatever it learns later", () => {
-    const deputy = deputyOf();
-    teach(deputy);
-    agree(deputy, learned(deputy));
-    for (let round = 0; round < 3; round++) teach(deputy, true, ["call it off", "call it off"]);
-    expect([learned(deputy), answer(deputy, 20)]).toEqual([expect.stringContaining('always "call it off"'), "delay"]);
+    const learner = deputyOf();
+    teach(learner);
+    agree(learner, learned(learner));
+    for (let round = 0; round < 3; round++) teach(learner, true, ["call it off", "call it off"]);
+    expect([learned(learner), answer(learner, 20)]).toEqual([expect.stringContaining('always "call it off"'), "delay"]);
   });
 
   it("learns apart where to ask", () => {
-    const deputy = deputyOf();
+    const learner = deputyOf();
     for (const weekly of [true, false])
-      for (const late of [2, 3, 20, 30]) deputy.learn("IfLate", { late: 60 * late, weekly }, "wait", weekly);
-    agree(deputy, learned(deputy));
-    expect(learned(deputy)).toContain("ask me if weekly is false");
-    expect([true, false].map((weekly) => answer(deputy, 9, { weekly }))).toEqual(["wait", undefined]);
+      for (const late of [2, 3, 20, 30]) learner.learn("IfLate", { late: 60 * late, weekly }, "wait", weekly);
+    agree(learner, learned(learner));
+    expect(learned(learner)).toContain("ask me if weekly is false");
+    expect([true, false].map((weekly) => answer(learner, 9, { weekly }))).toEqual(["wait", undefined]);
   });
 
   it("goes on asking a person who never left anything to it", () => {
-    const deputy = deputyOf();
-    teach(deputy, false);
-    agree(deputy, learned(deputy));
-    expect(answer(deputy, 20)).toBeUndefined();
+    const learner = deputyOf();
+    teach(learner, false);
+    agree(learner, learned(learner));
+    expect(answer(learner, 20)).toBeUndefined();
   });
 
   it("asks if any rule says to, if none fits, and if an unknown value leaves a doubt", () => {
-    const deputy = deputyOf();
-    agree(deputy, file("wait if late is under 5min", "delay if role is speaker", "ask me if weekly is no"));
+    const learner = deputyOf();
+    agree(learner, file("wait if late is under 5min", "delay if role is speaker", "ask me if weekly is no"));
     const weekly = true;
-    expect(answer(deputy, 1, { weekly })).toBe("wait");
-    expect(answer(deputy, 9, { weekly, role: "speaker" })).toBe("delay");
+    expect(answer(learner, 1, { weekly })).toBe("wait");
+    expect(answer(learner, 9, { weekly, role: "speaker" })).toBe("delay");
     for (const more of [
       { weekly: false },
       {},
       { weekly, late: "soon", role: "speaker" },
       { weekly, late: 600, role: "x" },
     ])
-      expect(answer(deputy, 1, more)).toBeUndefined();
+      expect(answer(learner, 1, more)).toBeUndefined();
   });
 
   it('asks only what no rule answers after "otherwise ask me", and all after "always ask me"', () => {
-    const deputy = deputyOf();
+    const learner = deputyOf();
     for (const last of ["otherwise ask me", "ask me otherwise", "Otherwise, ask me."]) {
-      agree(deputy, file("delay if late is at most 20min", last));
-      expect([answer(deputy, 15), answer(deputy, 25)]).toEqual(["delay", undefined]);
-      expect(rulesInWords("speaker", "", deputy.agreed())).toContain("20min\n  otherwise ask me\n");
+      agree(learner, file("delay if late is at most 20min", last));
+      expect([answer(learner, 15), answer(learner, 25)]).toEqual(["delay", undefined]);
+      expect(rulesInWords("speaker", "", learner.agreed())).toContain("20min\n  otherwise ask me\n");
     }
-    agree(deputy, file("delay if late is at most 20min", "always ask me"));
-    expect(answer(deputy, 15)).toBeUndefined();
-    expect(deputy.agreed()[0].remark).toContain("No other rule counts");
+    agree(learner, file("delay if late is at most 20min", "always ask me"));
+    expect(answer(learner, 15)).toBeUndefined();
+    expect(learner.agreed()[0].remark).toContain("No other rule counts");
   });
 
   it("asks again once the decision is declared otherwise, and still learns from the older answers", () => {
@@ -92,7 +92,7 @@ describe("a person's proxy", () => {
 
 describe("a file of rules", () => {
   it("reads back as the rules that were put in words, whatever their texts hold", () => {
-    const deputy = deputyOf();
+    const learner = deputyOf();
     const clause = fc.oneof(
       fc.record({
         parameter: fc.constant("late"),
@@ -112,19 +112,19 @@ describe("a file of rules", () => {
       clauses: fc.array(clause, { minLength: 1, maxLength: 3 }),
     });
     const property = fc.property(fc.array(rule, { maxLength: 4 }), (rules) => {
-      const text = rulesInWords("speaker", "", [{ topic: deputy.topics.get("IfLate"), rules }]);
+      const text = rulesInWords("speaker", "", [{ topic: learner.topics.get("IfLate"), rules }]);
       expect(text).not.toMatch(/[^\P{Cc}\n]/u);
-      expect(read(deputy, text)).toEqual({ book: new Map([["IfLate", rules]]), problems: [] });
+      expect(read(learner, text)).toEqual({ book: new Map([["IfLate", rules]]), problems: [] });
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it("means the same however it is typed", () => {
-    const deputy = deputyOf();
+    const learner = deputyOf();
     const typed =
       "\uFEFFRULES OF speaker:\r\n\r\nIfLate :\r\n\t“call it off” IF late>0.5 h And weekly = Yes # why\r\nOtherwise wait";
     const clean = file('"call it off" if late is over 30min and weekly is true', "always wait");
-    expect(read(deputy, typed)).toEqual({ book: read(deputy, clean).book, problems: [] });
+    expect(read(learner, typed)).toEqual({ book: read(learner, clean).book, problems: [] });
   });
 
   it.each([
@@ -169,9 +169,9 @@ describe("a file of rules", () => {
     [file("always wait", "delay if late > 5min"), /^rules:4:1: error no-effect/],
     [file(...Array(5000).fill("wait if late < 1s")), /^rules:5002:1: error limit/],
   ])("places the problem in case %#", (text, problem) => {
-    const deputy = deputyOf();
-    deputy.learn("IfLate", { role: "speaker" }, "wait");
-    expect(read(deputy, text).problems).toEqual([expect.stringMatching(problem)]);
+    const learner = deputyOf();
+    learner.learn("IfLate", { role: "speaker" }, "wait");
+    expect(read(learner, text).problems).toEqual([expect.stringMatching(problem)]);
   });
 });
 
@@ -179,29 +179,29 @@ describe("what is stored", () => {
   const inside = (folder: string, name = "") => join(folder, "speaker.autonomy", name);
 
   it("is still read in format 1", () => {
-    const deputy = deputyOf({ folder: join(import.meta.dirname, "format-1") });
-    expect([answer(deputy, 20), deputy.warnings]).toEqual(["delay", []]);
-    expect(learned(deputy)).toContain("delay if late is over 10min");
+    const learner = deputyOf({ folder: join(import.meta.dirname, "format-1") });
+    expect([answer(learner, 20), learner.warnings]).toEqual(["delay", []]);
+    expect(learned(learner)).toContain("delay if late is over 10min");
   });
 
   it("loses no whole answer to a line that a power cut tore, and leaves a later format's alone", () => {
     const folder = scratch();
-    const deputy = deputyOf({ folder });
-    deputy.learn("IfLate", { late: 60 }, "wait");
+    const learner = deputyOf({ folder });
+    learner.learn("IfLate", { late: 60 }, "wait");
     appendFileSync(inside(folder, "answers.jsonl"), '\n{"format":2}\n{"format":1,"at":"20');
-    deputy.learn("IfLate", { late: 60 }, "wait");
-    expect(learned(deputy)).toMatch(/always wait +# fits 2 of 2/);
-    expect(deputy.warnings).toEqual([expect.stringMatching(/answers.jsonl:3 is of format 2.*2 such/)]);
+    learner.learn("IfLate", { late: 60 }, "wait");
+    expect(learned(learner)).toMatch(/always wait +# fits 2 of 2/);
+    expect(learner.warnings).toEqual([expect.stringMatching(/answers.jsonl:3 is of format 2.*2 such/)]);
     expect(readFileSync(inside(folder, "answers.jsonl"), "utf8")).toContain('{"format":2}');
   });
 
   it("keeps every agreement, and falls back on none when the last is damaged", () => {
     const folder = scratch();
-    const deputy = deputyOf({ folder });
-    for (const rule of ["always wait", "always delay"]) agree(deputy, file(rule));
-    expect([readdirSync(inside(folder)), answer(deputy, 1)]).toEqual([["agreed-1.json", "agreed-2.json"], "delay"]);
+    const learner = deputyOf({ folder });
+    for (const rule of ["always wait", "always delay"]) agree(learner, file(rule));
+    expect([readdirSync(inside(folder)), answer(learner, 1)]).toEqual([["agreed-1.json", "agreed-2.json"], "delay"]);
     writeFileSync(inside(folder, "agreed-2.json"), "{");
-    expect([answer(deputy, 1), deputy.warnings]).toEqual([undefined, [expect.stringContaining("is damaged")]]);
+    expect([answer(learner, 1), learner.warnings]).toEqual([undefined, [expect.stringContaining("is damaged")]]);
   });
 
   it("does not take one person's agreement for another's", () => {
@@ -212,9 +212,12 @@ describe("what is stored", () => {
   });
 
   it("asks, and says what it could not keep, when the folder cannot be used", () => {
-    const deputy = deputyOf({ folder: join(scratch({ file: "" }), "file") });
-    deputy.learn("IfLate", { late: 60 }, "delay");
-    expect([answer(deputy, 1), deputy.warnings[0]]).toEqual([undefined, expect.stringMatching(/not kept: .*"delay"/)]);
+    const learner = deputyOf({ folder: join(scratch({ file: "" }), "file") });
+    learner.learn("IfLate", { late: 60 }, "delay");
+    expect([answer(learner, 1), learner.warnings[0]]).toEqual([
+      undefined,
+      expect.stringMatching(/not kept: .*"delay"/),
+    ]);
   });
 });
 
@@ -245,7 +248,7 @@ describe("a decision is always put to the person", () => {
       mission: { goal: "Goal", agents, reactions },
       fleet: flying ? fleet : { ...fleet, vehicles: { ...fleet.vehicles, owl: { kind: "rover", home: [0, 0] } } },
     });
-    return new Deputy({ ...compiled, person: "speaker", folder, warn: expect.unreachable });
+    return new AutonomyLearner({ ...compiled, person: "speaker", folder, warn: expect.unreachable });
   }
 
   it.each([
@@ -271,9 +274,9 @@ describe("a decision is always put to the person", () => {
     ],
     ["a function may arm something after it", "SUBACTIONS: Ask, Prime; SUCCEED_WHEN: Prime; Prime := Ask"],
   ])("if %s", (_, recipes) => {
-    const deputy = deputyIn(recipes);
-    expect(deputy.consult("Ask", {})).toEqual({ learnable: false });
-    expect(read(deputy, "Rules of speaker\nAsk:\nalways yes").problems).toEqual([
+    const learner = deputyIn(recipes);
+    expect(learner.consult("Ask", {})).toEqual({ learnable: false });
+    expect(read(learner, "Rules of speaker\nAsk:\nalways yes").problems).toEqual([
       expect.stringMatching(/:3:1: error always-asked/),
     ]);
   });
@@ -291,7 +294,12 @@ describe("a decision is always put to the person", () => {
     const barred = (declarations: string, mission: object, fleet?: object) => {
       const recipes = `DECISION Ask WITHIN 1min\n${declarations}\nR => Goal\nSUBACTIONS: Ask, Next\nSUCCEED_WHEN: Next\nNext := Ask`;
       const compiled = compileInline({ recipes, mission: { goal: "Goal", ...mission }, fleet });
-      return new Deputy({ ...compiled, person: "speaker", folder: scratch(), warn: expect.unreachable }).barred("Ask");
+      return new AutonomyLearner({
+        ...compiled,
+        person: "speaker",
+        folder: scratch(),
+        warn: expect.unreachable,
+      }).barred("Ask");
     };
     const team = (...can: string[]) => ({ agents: { speaker: { can: ["Ask"] }, other: { can } } });
     const member = (other: object | string) => ({ members: { speaker: "person", other } });

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { formatDiagnostic, Problems } from "../../src/language/diagnostics.js";
 import { Source } from "../../src/language/source.js";
-import { Deputy } from "../../src/members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../src/members/autonomy/learner.js";
 import { readRules } from "../../src/members/autonomy/rules-file.js";
 import { scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
@@ -15,17 +15,19 @@ export function deputyOf({ folder = scratch(), person = "speaker", declaration =
   const agents = { speaker: { can: ["IfLate"] }, chair: { can: ["IfLate"] } };
   const { mission } = compileInline({ recipes, mission: { goal: "Goal", agents } });
   const warnings: string[] = [];
-  return Object.assign(new Deputy({ mission, person, folder, warn: (text) => warnings.push(text) }), { warnings });
+  return Object.assign(new AutonomyLearner({ mission, person, folder, warn: (text) => warnings.push(text) }), {
+    warnings,
+  });
 }
 
-export function read(deputy: Deputy, text: string) {
+export function read(learner: AutonomyLearner, text: string) {
   const problems = new Problems();
-  const book = readRules(new Source("rules", text), deputy, problems);
+  const book = readRules(new Source("rules", text), learner, problems);
   return { book, problems: problems.list().map(formatDiagnostic) };
 }
 
-export function agree(deputy: Deputy, text: string): void {
-  const { book, problems } = read(deputy, text);
+export function agree(learner: AutonomyLearner, text: string): void {
+  const { book, problems } = read(learner, text);
   expect(problems).toEqual([]);
-  deputy.agree(book);
+  learner.agree(book);
 }

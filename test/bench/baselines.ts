@@ -2,7 +2,7 @@
 import FlatQueue from "flatqueue";
 import type { Recipe } from "../../src/model/mission.js";
 import type { RadioModel } from "../../src/model/scenario.js";
-import type { Dice } from "../../src/sim/stress/dice.js";
+import type { RandomSource } from "../../src/sim/stress/random.js";
 
 class Link {
   nowMs = 0;
@@ -10,7 +10,7 @@ class Link {
 
   constructor(
     private readonly radio: Pick<RadioModel, "delayMs" | "jitterMs">,
-    private readonly dice: Dice,
+    private readonly dice: RandomSource,
   ) {}
 
   after(ms: number, then: () => void) {
@@ -32,7 +32,7 @@ class Link {
 const leaves = (condition) => (!condition ? [] : condition.parts ? condition.parts.flatMap(leaves) : [condition]);
 
 /** A coordinator off the robots, which commands each step and is told each result. Every step succeeds. */
-export function centralCoordinator(recipe: Recipe, takesMs: number, radio, dice: Dice) {
+export function centralCoordinator(recipe: Recipe, takesMs: number, radio, dice: RandomSource) {
   const link = new Link(radio, dice);
   const [startedMs, endedMs] = [new Map<string, number>(), new Map<string, number>()];
   const waitsFor = new Map(
@@ -72,7 +72,7 @@ const MIST_ROUNDS = [
 ];
 
 /** From the order until a member hears that everybody accepts the roles, and may start. */
-export function mistEstablishmentMs(members: number, radio, dice: Dice): number {
+export function mistEstablishmentMs(members: number, radio, dice: RandomSource): number {
   const link = new Link(radio, dice);
   const round = (index: number) => {
     if (index === MIST_ROUNDS.length) return link.send(() => {});

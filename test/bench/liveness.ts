@@ -1,6 +1,6 @@
 /** What noticing a loss takes and what it costs, in simulated time and with the shortest blackout. */
 import { simulate } from "../../src/sim/simulate.js";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { runChecked } from "../support/run.js";
 import { type Figure, firstSeed, seeds, short, spread } from "./figures.js";
 import { everyoneAtWork, LINK, oneAtWork } from "./missions.js";
@@ -10,7 +10,7 @@ export function* takeover(loss = 0): Iterable<Figure> {
     const teams = new Map();
     for (const who of ["member", "leader"]) {
       const tookMs = seeds(robots > 10 ? 200 : 1000).map((seed) => {
-        const dice = new Dice(seed);
+        const dice = new RandomSource(seed);
         const holder = who === "leader" ? 0 : dice.int(1, robots - 1);
         if (!teams.has(holder)) teams.set(holder, oneAtWork(robots, holder, { ...LINK, loss }));
         return takeoverMs(teams.get(holder), `r${holder}`, dice.int(5000, 8000), seed);
@@ -64,7 +64,7 @@ export function idleTraffic({ mission, scenario }, seed: number, fromS: number, 
     }
   };
   // Real clocks read fractions of a millisecond, which take more bytes than the simulator's whole ones.
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const clocks = new Map([...tallies.keys()].map((name) => [name, { offsetMs: dice.int(1, 1e9) / 997, drift: 0 }]));
   simulate({
     mission,

@@ -1,6 +1,6 @@
 /** The files of a mission of any size, in each shape that strains a different part. The seed says who can do what. */
 import { stringify } from "yaml";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 
 export const STEPS_EACH = 10;
 const SUB_TEAM = 10;
@@ -61,7 +61,7 @@ export function shaped(shape: Shape, robots: number, seed: number): Record<strin
   const steps = range(robots * STEPS_EACH).map((i) => `S${i}`);
   const inTurn = (robot: number) => range(STEPS_EACH).map((turn) => steps[turn * robots + robot]);
   const { recipes, can = inTurn }: Shaped = SHAPES[shape](steps, robots);
-  const parts = new Dice(seed).some(range(robots), robots);
+  const parts = new RandomSource(seed).some(range(robots), robots);
   const agents = Object.fromEntries(parts.map((part, robot) => [`r${robot}`, { can: can(part) }]));
   return {
     "mission.yaml": stringify({ goal: "Goal", recipes: ["main.recipe"], agents }),

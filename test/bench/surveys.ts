@@ -2,7 +2,7 @@
 import type { TourProblem, Tours } from "../../src/kernel/planning/tour-problem.js";
 import { worldOf } from "../../src/runtime/world.js";
 import { World } from "../../src/sim/simulate.js";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { compileInline } from "../support/compile.js";
 
 function stepS({ workers, tasks }: TourProblem, worker: number, last: number | undefined, next: number): number {
@@ -66,7 +66,7 @@ export function sequentialAuction(problem: TourProblem): Tours {
 
 /** 2 to 4 drones of unequal speeds, and 6 to 10 fields that are 20 to 40 m a side, scattered over 400 m by 400 m. */
 function survey(seed: number) {
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const drones = Array.from({ length: dice.int(2, 4) }, (_, index) => `drone${index + 1}`);
   const plots = dice.some([...Array(64).keys()], drones.length + dice.int(6, 10));
   const corners = plots.map((plot) => [50 * (plot % 8) + dice.int(0, 9), 50 * (plot >> 3) + dice.int(0, 9)]);
@@ -124,7 +124,7 @@ export function flySurvey(seed: number) {
 
 /** Tasks and workers at random in a square kilometre. */
 export function scattered(tasks: number, workers: number, seed: number): TourProblem {
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const site = () => ({ x: dice.int(0, 10_000) / 10, y: dice.int(0, 10_000) / 10 });
   return {
     seed,

@@ -1,6 +1,6 @@
 /** What teamwork costs in legs and messages. These are in simulated time, so the hardware does not matter. */
 import { World } from "../../src/sim/simulate.js";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { CASES, compileFolder, hasCases } from "../support/compile.js";
 import { eventsOf, runChecked } from "../support/run.js";
 import { centralCoordinator, mistEstablishmentMs } from "./baselines.js";
@@ -18,7 +18,7 @@ export function* handoff(): Iterable<Figure> {
       recipe.steps.slice(1).map(({ name }, i) => started.get(name) - ended.get(recipe.steps[i].name));
     const timesMs = (kind) => new Map(run.events(kind).map(({ action, t }) => [action, t * 1000]));
     const ours = gapsMs(timesMs("started"), timesMs("ended"));
-    const central = centralCoordinator(recipe, 1000, scenario.radio, new Dice(firstSeed));
+    const central = centralCoordinator(recipe, 1000, scenario.radio, new RandomSource(firstSeed));
     const theirs = gapsMs(central.startedMs, central.endedMs);
     const ratio = short(quantile(ours, 0.5) / quantile(theirs, 0.5));
     yield [
@@ -35,7 +35,7 @@ export function* legs(): Iterable<Figure> {
   for (const robots of [4, 100]) {
     const flat = chain(robots, robots, "1s");
     const mist =
-      mistEstablishmentMs(robots - 1, flat.scenario.radio, new Dice(firstSeed)) / flat.scenario.radio.delayMs;
+      mistEstablishmentMs(robots - 1, flat.scenario.radio, new RandomSource(firstSeed)) / flat.scenario.radio.delayMs;
     yield [`Order to first step, flat, ${robots} robots`, `${legsOf(flat)} legs (MIST ${mist})`, "5"];
   }
   for (const depth of [1, 2, 4]) {
@@ -74,7 +74,12 @@ export function* reports(): Iterable<Figure> {
   for (const [name, { mission, scenario }] of Object.entries(missions)) {
     const sent = runChecked({ mission, scenario }).events("sent");
     const ours = sent.filter(({ purpose }) => purpose === "report").flatMap(({ to }) => to).length;
-    const central = centralCoordinator([...mission.recipes.values()][0], 1000, scenario.radio, new Dice(firstSeed));
+    const central = centralCoordinator(
+      [...mission.recipes.values()][0],
+      1000,
+      scenario.radio,
+      new RandomSource(firstSeed),
+    );
     yield [`Reports delivered, ${name}`, `${ours} (central ${central.messages} messages)`];
   }
 }

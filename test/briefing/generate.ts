@@ -1,6 +1,6 @@
 /** Seeded libraries of cases, and a simulated person who has one of their cases in mind. */
 import { stringify } from "yaml";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 
 export interface Shape {
   cases: number;
@@ -19,7 +19,7 @@ const BAND_M = 10;
  * A question has two to four answers, and one in five is an amount in bands. Both lists are shuffled.
  */
 export function generate(seed: number, { cases: count, questions: pool = Math.ceil(count / 4), table }: Shape) {
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const questions = Array.from({ length: pool }, (_, index) => ({
     name: `Q${index}`,
     outcomes: dice.int(2, 4),

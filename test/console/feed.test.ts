@@ -1,6 +1,6 @@
 /** From a run's news to what an open page knows of it. */
 import { expect, it, onTestFinished, vi } from "vitest";
-import { Newsroom } from "../../src/console/event-store.js";
+import { EventStore } from "../../src/console/event-store.js";
 import { Viewing } from "../../src/views/page/viewing.js";
 import { compileInline } from "../support/compile.js";
 
@@ -9,11 +9,11 @@ function openPage() {
     recipes: "R => Goal\nSUBACTIONS: Scan\nSUCCEED_WHEN: Scan",
     mission: { goal: "Goal", agents: { a: { can: ["Scan"] }, b: { can: [] } } },
   });
-  const news = new Newsroom(mission, undefined, () => ({ source: "live", stage: "underway", t: 9 }) as any);
-  const { story, run } = news.snapshot();
-  const viewing = new Viewing(story, run, () => {});
-  news.updates$.subscribe((update) => viewing.take(update));
-  const tell = (...events) => (events.forEach((event) => news.note(event)), news.flush());
+  const store = new EventStore(mission, undefined, () => ({ source: "live", stage: "underway", t: 9 }) as any);
+  const { runModel, run } = store.snapshot();
+  const viewing = new Viewing(runModel, run, () => {});
+  store.updates$.subscribe((update) => viewing.take(update));
+  const tell = (...events) => (events.forEach((event) => store.note(event)), store.flush());
   return { viewing, tell };
 }
 

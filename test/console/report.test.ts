@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { criticalPath } from "../../src/analysis/critical-path.js";
-import { storyOf } from "../../src/trace/from-bag.js";
+import { runModelOf } from "../../src/trace/from-bag.js";
 import { historyOf } from "../../src/trace/history.js";
 import { unpackMission } from "../../src/trace/run-model.js";
 import { Tracks } from "../../src/trace/tracks.js";
@@ -15,7 +15,7 @@ import { bagWith, HOSTILE } from "./bags.js";
 
 function recorded(args: string[]) {
   const bag = record(args);
-  const { mission, events } = storyOf(bag);
+  const { mission, events } = runModelOf(bag);
   return { bag, history: historyOf(unpackMission(mission), events) };
 }
 
@@ -126,8 +126,8 @@ describe("the drawings", () => {
   });
 
   it("keep names as text in an SVG file", () => {
-    const story = storyOf(bagWith(join(scratch(), "bag"), HOSTILE.events));
-    const [timeline, tracks] = [timelineSvg(story), tracksSvg(story)];
+    const runModel = runModelOf(bagWith(join(scratch(), "bag"), HOSTILE.events));
+    const [timeline, tracks] = [timelineSvg(runModel), tracksSvg(runModel)];
     expect(timeline).toContain("&lt;script>");
     expect(timeline + tracks).not.toMatch(/<script|<img|NaN|undefined/);
     expect(tracks.match(/data-track/g)).toHaveLength(5);

@@ -70,7 +70,7 @@ describe("the console's server", () => {
     const server = await consoleOf([...SCOUT_LOST, "--seed", "7", "--speed", "30", "--start"]);
     for (let visit = 0; visit < 10; visit++) await server.snapshot();
     const expected = jsonLines(muster(["run", ...SCOUT_LOST, "--seed", "7", "--json"]).stdout);
-    expect((await server.over()).story.events).toEqual(expected);
+    expect((await server.over()).runModel.events).toEqual(expected);
     expect(await server.stop()).toBe(0);
   });
 
@@ -82,7 +82,7 @@ describe("the console's server", () => {
     await server.send({ verb: "again" });
     expect(existsSync(`${bag}-2`)).toBe(true);
     const replayed = await consoleOf([bag]);
-    expect((await replayed.snapshot()).story.events).toContainEqual({ t: 0, agent: "Osprey", kind: "killed" });
+    expect((await replayed.snapshot()).runModel.events).toContainEqual({ t: 0, agent: "Osprey", kind: "killed" });
     expect((await replayed.send({ verb: "abort" })).status).toBe(409);
   });
 
@@ -103,7 +103,7 @@ describe.skipIf(!hasMosquitto)("the console of a live team, over mosquitto", () 
     const lab = await openLab({ haul: "200ms", blackout: "3s" });
     const server = await consoleOf([lab.folder, "--fleet", join(lab.folder, "fleet.yaml"), "--live"]);
     const verdicts = async () =>
-      (await server.snapshot()).story.events.filter(({ kind }) => kind === "finished").length;
+      (await server.snapshot()).runModel.events.filter(({ kind }) => kind === "finished").length;
     const surveys = [];
     for (const shown of [0, 3]) {
       const lives = lab.startAll({ args: ["--wait", "--linger", "5min"] });
@@ -112,7 +112,7 @@ describe.skipIf(!hasMosquitto)("the console of a live team, over mosquitto", () 
       expect(await (await server.send({ verb: "start" })).text()).toBe("Confirmed by r1, r2 and r3.");
       await server.over();
       await until(async () => (await verdicts()) === 3);
-      const { events } = (await server.snapshot()).story;
+      const { events } = (await server.snapshot()).runModel;
       surveys.push(events.filter(({ kind, action }) => kind === "started" && action === "Survey").length);
       for (const { child } of lives) child.kill("SIGTERM");
       await Promise.all(lives.map(({ exited }) => exited));

@@ -59,13 +59,13 @@ export function crossing(seed: number, link = { delayMs: 20, jitterMs: 20, loss:
     alone.bodies[name]!.start(goal("Cross"));
     return alone.finish()[0]!.atMs;
   });
-  const machines = [...world.field.machines.values()];
+  const models = [...world.field.models.values()];
   return {
     seed,
     ...world.worst,
     arrived: results.filter(({ result }) => result === "success").length,
-    fell: machines.filter((machine) => machine.fell).length,
-    aloft: machines.filter((machine) => machine.truth().z > 0).length,
+    fell: models.filter((model) => model.fell).length,
+    aloft: models.filter((model) => model.truth().z > 0).length,
     slowdown: results.at(-1)!.atMs / Math.max(...soloMs),
   };
 }

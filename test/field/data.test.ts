@@ -162,6 +162,6 @@ describe("whereabouts and usage", () => {
     world.bodies.V.reports$.subscribe((report) => report.fit && world.bodies.V.start(goal("Act")));
     world.clock.run(24 * 3_600_000);
     expect(world.results().length).toBeGreaterThan(28);
-    expect(world.field.machines.get("V").fell).toBe(false);
+    expect(world.field.models.get("V").fell).toBe(false);
   }, 60_000);
 });

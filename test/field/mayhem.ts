@@ -43,14 +43,14 @@ export function mayhem(seed: number) {
   }
   world.run(600, () => !world.field.busy());
   const answered = world.results().map(({ goal }) => goal);
-  const machines = [...world.field.machines.values()];
+  const models = [...world.field.models.values()];
   return {
     nearest: world.worst.nearest,
     faults: [
       world.worst.trespass,
       world.worst.nearest <= 1 && "two came too near",
       world.field.busy() && "it never came to rest",
-      machines.some((machine) => machine.fell) && "one ran flat in the air",
+      models.some((model) => model.fell) && "one ran flat in the air",
       [...goals.values()].some(({ id }) => !answered.includes(id)) && "a goal was never answered",
       answered.some((id, i) => cancelled.has(id) || answered.indexOf(id) < i) && "a goal was answered out of turn",
     ].filter(Boolean),

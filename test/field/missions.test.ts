@@ -33,7 +33,7 @@ function run(
   const told = ["started", "suspended", "resumed", "ended"];
   const steps = result.trace.filter(({ kind }) => told.includes(kind));
   const story = steps.map((event) => `${event.agent} ${event.result ?? event.kind} ${event.action}`);
-  return { ...result, story, at: (agent: string) => field.machines.get(agent).truth() };
+  return { ...result, story, at: (agent: string) => field.models.get(agent).truth() };
 }
 
 const inOrder = (story: string[], lines: string[]) =>
@@ -202,8 +202,8 @@ describe("search and rescue", () => {
     let field;
     const options = { ...fleetOptions(fleet, scenario), field: (clock) => (field = new EmbeddedField(fleet, clock)) };
     expect(simulate({ mission, scenario, seed: 1, ...options }).verdict).toBe("success");
-    expect(field.machines.get("R1").truth()).toMatchObject({ x: expect.closeTo(8, 0), y: expect.closeTo(6, 0) });
-    expect(field.machines.get("R2").truth()).toMatchObject({ x: expect.closeTo(22, 0), y: expect.closeTo(15, 0) });
+    expect(field.models.get("R1").truth()).toMatchObject({ x: expect.closeTo(8, 0), y: expect.closeTo(6, 0) });
+    expect(field.models.get("R2").truth()).toMatchObject({ x: expect.closeTo(22, 0), y: expect.closeTo(15, 0) });
   });
 
   it.each([

@@ -72,22 +72,22 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
       return [agent, { ...body, kill }];
     }),
   );
-  const machines = [...field.machines.values()];
+  const models = [...field.models.values()];
   /** The worst seen so far. `nearest` is a multiple of the set separation. */
   const worst = { nearest: Infinity, trespass: undefined as string | undefined, speedMps: 0 };
-  let before = machines.map((machine) => machine.truth());
+  let before = models.map((model) => model.truth());
   const sampleMs = 50;
   function look() {
-    const poses = machines.map((machine) => machine.truth());
+    const poses = models.map((model) => model.truth());
     for (const [i, pose] of poses.entries()) {
-      const { vehicle } = machines[i]!;
+      const { vehicle } = models[i]!;
       worst.trespass ??= trespass(vehicle, pose, vehicle.shape.radiusM);
       worst.speedMps = Math.max(
         worst.speedMps,
         (Math.hypot(pose.x - before[i]!.x, pose.y - before[i]!.y) * 1000) / sampleMs,
       );
       for (let j = 0; j < i; j++) {
-        const spacing = separation(vehicle.shape, machines[j]!.vehicle.shape);
+        const spacing = separation(vehicle.shape, models[j]!.vehicle.shape);
         worst.nearest = Math.min(worst.nearest, clearance(pose, pose, [poses[j]!], spacing));
       }
     }
@@ -103,6 +103,6 @@ export function rig(fleet: Fleet, options?: FieldOptions) {
   const results = () => reports.filter((report) => report.kind === "result");
   /** Runs until there are `count` results in all, and gives them. */
   const finish = (count = 1, seconds = 300) => (run(seconds, () => results().length >= count), results());
-  const at = (agent: string) => field.machines.get(agent)!.truth();
+  const at = (agent: string) => field.models.get(agent)!.truth();
   return { clock, field, bodies, reports, whereabouts, incidents, worst, run, results, finish, at };
 }

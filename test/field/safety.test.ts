@@ -10,7 +10,7 @@ function underWay(settings = {}, script: unknown = [{ go_to: [50, 0] }, { hold: 
   );
   world.bodies.V.start(act);
   world.run(12);
-  return { ...world, body: world.bodies.V, machine: world.field.machines.get("V") };
+  return { ...world, body: world.bodies.V, model: world.field.models.get("V") };
 }
 
 describe("the guard", () => {
@@ -137,7 +137,7 @@ describe("the battery", () => {
     const world = underWay({ battery: { lasts: "3min" }, lost_link: { then: "hold" } });
     world.body.lease(0);
     world.run(300);
-    expect([world.machine.fell, world.at("V").z]).toEqual([false, 0]);
+    expect([world.model.fell, world.at("V").z]).toEqual([false, 0]);
   });
 });
 
@@ -145,19 +145,19 @@ describe("tracking, the fence and the pilot", () => {
   it("lands a drone that has lost its pose, and is fit again once the pose is back", () => {
     const world = underWay();
     const { x } = world.at("V");
-    world.machine.track(false);
+    world.model.track(false);
     world.run(15);
     expect(world.results()).toMatchObject([{ result: "unable", because: "its pose has stopped coming" }]);
     expect(world.at("V").z).toBe(0);
     expect(world.at("V").x - x).toBeLessThan(2.5);
-    world.machine.track(true);
+    world.model.track(true);
     world.run(1);
     expect(world.reports.at(-1)).toMatchObject({ kind: "fitness", fit: true });
   });
 
   it("stops a rover that has lost its pose", () => {
     const world = underWay({ kind: "rover" });
-    world.machine.track(false);
+    world.model.track(false);
     world.run(3);
     const { x } = world.at("V");
     world.run(10);
@@ -166,7 +166,7 @@ describe("tracking, the fence and the pilot", () => {
 
   it("does not let a vehicle that is driven blind run on past its target", () => {
     const world = underWay({ kind: "rover", pose: { timeout: "20s" } }, [{ go_to: [8, 0] }]);
-    world.machine.track(false);
+    world.model.track(false);
     world.run(30);
     expect(world.at("V").x).toBeLessThan(8.2);
   });

@@ -3,8 +3,8 @@ import { stringify } from "yaml";
 import { printScenario } from "../../src/language/scenario/print.js";
 import { fleetOptions } from "../../src/sim/field/index.js";
 import { World } from "../../src/sim/simulate.js";
-import { Dice } from "../../src/sim/stress/dice.js";
 import { withRandomFaults } from "../../src/sim/stress/faults.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { compileInline } from "../support/compile.js";
 
 /** `apartM` is between homes, and `heights` are far enough apart for one drone to hover over another. */
@@ -19,7 +19,7 @@ const MISSION_MS = 40_000;
 const QUIET_MS = 12_000;
 
 export function sortieFiles(seed: number) {
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const { drone, halfM, apartM, ceiling, outdoors, heights } = dice.pick(SITES);
   const count = dice.int(3, 10);
   const within = (share: number) => Math.round(dice.int(-100, 100) * halfM * share) / 100;
@@ -84,7 +84,7 @@ export function sortieFiles(seed: number) {
 export function sortie(seed: number, { faultless = false, tamper = (world: World) => void world } = {}) {
   const files = sortieFiles(seed);
   const { mission, fleet, scenario: calm } = compileInline(files);
-  const dice = new Dice(-seed - 1);
+  const dice = new RandomSource(-seed - 1);
   const scene = fleetOptions(fleet, calm);
   const base = { ...calm, radio: { ...calm.radio, delayMs: 20 }, limitMs: 400_000 };
   const momentMs = () => dice.int(0, MISSION_MS * (fleet.origin ? 1.5 : 1));
@@ -98,12 +98,12 @@ export function sortie(seed: number, { faultless = false, tamper = (world: World
   const world = new World({ mission, scenario, seed, ...scene, inspect: true, onEvent() {} });
   tamper(world);
   // It is over once nothing has moved for a while, though agents that have no verdict would go on calling each other.
-  const machines = [...world.field.machines.values()];
+  const models = [...world.field.models.values()];
   for (let busyMs = lastMs, lookMs = 0; world.advance() && world.schedule.nowMs < busyMs + QUIET_MS;) {
     if (world.schedule.nowMs < lookMs) continue;
     lookMs = world.schedule.nowMs + 1000;
     if (
-      machines.some(
+      models.some(
         (it) =>
           it.working &&
           world.field.status(it.vehicle.name)?.takenOver === undefined &&
@@ -114,8 +114,8 @@ export function sortie(seed: number, { faultless = false, tamper = (world: World
   }
   const { flight, verdict, endMs } = world.finish();
   // The desk's autopilot has no battery failsafe, so one that is left to hold does so until it falls.
-  const fell = [...world.field.units.values()]
-    .filter((it) => it.machine.fell && it.guard?.status().duty.match(/piloted|unheard/) === null)
-    .map((it) => it.machine.vehicle.name);
+  const fell = [...world.field.guardedVehicles.values()]
+    .filter((it) => it.model.fell && it.guard?.status().duty.match(/piloted|unheard/) === null)
+    .map((it) => it.model.vehicle.name);
   return { seed, ...flight, verdict, endMs, fell, files: () => ({ ...files, scenario: printScenario(scenario) }) };
 }

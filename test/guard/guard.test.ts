@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Guard } from "../../src/guard/guard.js";
 import { Unable } from "../../src/motion/driver.js";
 import { velocityDriver } from "../../src/motion/velocity-driver.js";
-import { Machine } from "../../src/sim/field/machine.js";
+import { VehicleModel } from "../../src/sim/field/vehicle-model.js";
 import { fleetOf, goal, TestClock } from "../field/rig.js";
 
 const act = goal("Act");
@@ -17,7 +17,7 @@ function bench(script: unknown, settings = {}, ports = {}, args = {}, others = {
     actions: { First: [], Act: script },
   });
   const [vehicle, clock] = [fleet.vehicles.get("V"), new TestClock()];
-  const machine = new Machine(vehicle, clock);
+  const machine = new VehicleModel(vehicle, clock);
   const battery$ = new Subject();
   const port = {
     pose: () => machine.pose(),

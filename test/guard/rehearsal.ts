@@ -29,7 +29,7 @@ export function files({ vehicles, ...site }, scenario, spares = {}) {
 export function rehearse(inline) {
   const { mission, fleet, scenario } = compileInline(inline);
   const world = new World({ mission, scenario, seed: 1, inspect: true, ...fleetOptions(fleet, scenario) });
-  const at = (name: string) => world.field.machines.get(name).truth();
+  const at = (name: string) => world.field.models.get(name).truth();
   return {
     /** Runs on to this second, and gives the vehicle's true position and its guard's status. */
     see(name: string, t: number) {

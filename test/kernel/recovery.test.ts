@@ -1,6 +1,6 @@
 /** A team that has lost its voters, and an operator who says so. */
 import { describe, expect, it } from "vitest";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { can, direct, who } from "./support.js";
 
 /** `a` leads, so its voters are `g`, `h`, `a`, `b` and `c`. */
@@ -47,7 +47,7 @@ describe("a team whose voters are declared lost", () => {
 
   it("keeps every promise and reaches a verdict, whoever dies when, on a bad radio and with restarts", () => {
     for (let seed = 1; seed <= 60; seed++) {
-      const dice = new Dice(seed);
+      const dice = new RandomSource(seed);
       const names = [..."abcdefgh"];
       const survivor = dice.pick(names);
       const dead = names.filter((name) => name !== survivor && dice.chance(0.7));

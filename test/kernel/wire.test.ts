@@ -99,7 +99,7 @@ describe("the wire", () => {
     );
     const world = new World({ ...compiled(inline()), seed: 1 });
     const noise = [...fc.sample(junk, { seed: 1, numRuns: 3000 }), new Uint8Array(9 * 2 ** 20)];
-    noise.forEach((bytes, index) => world.schedule.at(index * 0.6, () => world.air.send("a", ["b", "c"], bytes)));
+    noise.forEach((bytes, index) => world.schedule.at(index * 0.6, () => world.radio.send("a", ["b", "c"], bytes)));
     while (world.advance());
     const noisy = world.finish().trace;
     expect(noisy.filter(({ kind }) => kind !== "refused")).toEqual(trace);

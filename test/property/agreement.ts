@@ -1,5 +1,5 @@
 /** With no radio delay and no faults, a team does exactly what the evaluator says that its mission means. */
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { addConstructs } from "./constructs.js";
 import { allocationOf, ms } from "./evaluator/allocation.js";
 import { evaluate } from "./evaluator/evaluate.js";
@@ -16,7 +16,7 @@ export const agreement: Suite = {
   name: "agreement",
 
   make(seed) {
-    const dice = new Dice(seed);
+    const dice = new RandomSource(seed);
     const sunny = dice.chance(0.2);
     return { ...generate(dice, { agents: [1, 6], mostSteps: 6, sunny, forFaults: false }), seed, sunny };
   },
@@ -84,7 +84,7 @@ export const constructs: Suite = {
   name: "constructs",
 
   make(seed) {
-    const dice = new Dice(seed);
+    const dice = new RandomSource(seed);
     const sunny = dice.chance(0.4);
     const made = { ...generate(dice, { agents: [1, 5], mostSteps: 4, sunny, forFaults: false }), seed, sunny };
     const constructs = addConstructs(made, dice, false);

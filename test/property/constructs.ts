@@ -1,6 +1,6 @@
 /** Works the rest of the language into a generated mission, a few constructs at a time so that a failure is easy to read. */
 import { actionOf } from "../../src/protocol/paths.js";
-import type { Dice } from "../../src/sim/stress/dice.js";
+import type { RandomSource } from "../../src/sim/stress/random.js";
 
 const literal = (value) => ({ kind: "literal", value });
 const parameter = (name) => ({ kind: "parameter", name });
@@ -19,7 +19,7 @@ class Draft {
   constructor(
     readonly mission,
     readonly scenario,
-    readonly dice: Dice,
+    readonly dice: RandomSource,
     readonly forFaults: boolean,
     /** Whether it is still bound to succeed if there is someone for every step. */
     public sunny: boolean,
@@ -128,7 +128,7 @@ class Draft {
 
 const anyStep = () => true;
 
-const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
+const CONSTRUCTS: Record<string, (draft: Draft, dice: RandomSource) => void> = {
   least(draft, dice) {
     for (const { steps, succeedWhen } of draft.recipes()) {
       for (const condition of [succeedWhen, ...steps.map(({ start }) => start)]) {
@@ -369,7 +369,11 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: Dice) => void> = {
 export const CONSTRUCT_NAMES = Object.keys(CONSTRUCTS);
 
 /** Changes `made`, and names what it added. */
-export function addConstructs(made: { mission; scenario; sunny: boolean }, dice: Dice, forFaults: boolean): string[] {
+export function addConstructs(
+  made: { mission; scenario; sunny: boolean },
+  dice: RandomSource,
+  forFaults: boolean,
+): string[] {
   const chosen = dice.some(CONSTRUCT_NAMES, dice.pick([1, 1, 2, 3]));
   const names = CONSTRUCT_NAMES.filter((name) => chosen.includes(name));
   const draft = new Draft(made.mission, made.scenario, dice, forFaults, made.sunny);

@@ -1,7 +1,7 @@
 /** Short generated missions under random faults: no promise broken, and a verdict and success whenever they are owed. */
 import { actionOf, parentPath } from "../../src/protocol/paths.js";
-import { Dice } from "../../src/sim/stress/dice.js";
 import { heals, withRandomFaults } from "../../src/sim/stress/faults.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { addConstructs } from "./constructs.js";
 import { generate } from "./generate.js";
 import { ableTeams, type Case, hang, type Run, type Suite } from "./trial.js";
@@ -9,7 +9,7 @@ import { ableTeams, type Case, hang, type Run, type Suite } from "./trial.js";
 const HORIZON_MS = 6000;
 
 function makeCase(seed: number, withConstructs: boolean): Case {
-  const dice = new Dice(seed);
+  const dice = new RandomSource(seed);
   const sunny = dice.chance(0.6);
   const made = {
     ...generate(dice, { agents: [2, 7], mostSteps: withConstructs ? 4 : 5, sunny, forFaults: true }),

@@ -1,7 +1,7 @@
 /** Seeded missions and scenarios: nested recipes, roles, backups, delays, events and reactions. */
 import type { Condition, Mission, Recipe, Role, Step } from "../../src/model/mission.js";
 import type { ActionScript, Scenario } from "../../src/model/scenario.js";
-import type { Dice } from "../../src/sim/stress/dice.js";
+import type { RandomSource } from "../../src/sim/stress/random.js";
 
 export interface Shape {
   agents: [number, number];
@@ -16,7 +16,7 @@ export interface Shape {
 const TAKES_MS = [500, 1000, 1000, 1000, 2000, 3000];
 const DELAYS_MS = [500, 1000, 2000];
 
-export function generate(dice: Dice, shape: Shape): { mission: Mission; scenario: Scenario } {
+export function generate(dice: RandomSource, shape: Shape): { mission: Mission; scenario: Scenario } {
   const names = Array.from({ length: dice.int(...shape.agents) }, (_, i) => `r${i + 1}`);
   const can = new Map(names.map((name) => [name, new Map<string, number>()]));
   const recipes: Recipe[] = [];

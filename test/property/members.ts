@@ -1,6 +1,6 @@
 /** Generated missions under faults, whose team also changes: by recruits, transfers, an operator, and urgent work. */
 import { actionOf, labelOf } from "../../src/protocol/paths.js";
-import { Dice } from "../../src/sim/stress/dice.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { constructFaults } from "./faults.js";
 import type { Suite } from "./trial.js";
 
@@ -9,7 +9,7 @@ const basicSteps = (made) =>
   stepsOf(made).filter((step) => !step.series && made.scenario.actions.has(actionOf(step.name)));
 const agentsOf = ({ mission }): any[] => [...mission.agents.values()];
 
-const CHANGES: Record<string, (made, dice: Dice) => void> = {
+const CHANGES: Record<string, (made, dice: RandomSource) => void> = {
   recruits(made, dice) {
     const { mission, scenario } = made;
     // Three founders outlive any one loss.
@@ -73,7 +73,7 @@ export const memberFaults: Suite = {
 
   make(seed) {
     const made = constructFaults.make(seed);
-    const dice = new Dice(~seed >>> 0);
+    const dice = new RandomSource(~seed >>> 0);
     const names = dice.some(CHANGE_NAMES, dice.int(1, 3));
     for (const name of names) CHANGES[name](made, dice);
     const sunny = made.sunny && names.every((name) => name === "negotiation" || name === "urgency");

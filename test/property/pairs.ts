@@ -1,6 +1,6 @@
 /** Every ordered pair of the language's features on one step, written as text and compiled as a user's mission is. */
-import { Dice } from "../../src/sim/stress/dice.js";
 import { withRandomFaults } from "../../src/sim/stress/faults.js";
+import { RandomSource } from "../../src/sim/stress/random.js";
 import { compileInline } from "../support/compile.js";
 import { runAndJudge } from "../support/run.js";
 import { agreement } from "./agreement.js";
@@ -18,7 +18,7 @@ export const PAIRS = FEATURE_NAMES.flatMap((first) => FEATURE_NAMES.map((second)
 const STRIDE = 11;
 
 /** The seeds go round the pairs. After the first round, up to two more features join them. */
-function makeCase(seed: number, dice: Dice, forFaults: boolean): Case {
+function makeCase(seed: number, dice: RandomSource, forFaults: boolean): Case {
   const features = [...PAIRS[(seed * STRIDE) % PAIRS.length]];
   for (const more of seed > PAIRS.length ? dice.some(FEATURE_NAMES, dice.int(0, 2)) : [])
     if (compatible([...features, more])) features.push(more);
@@ -36,7 +36,7 @@ function unfilled(run) {
 /** Nothing here waits for what never comes, so every run must end. */
 export const pairs: Suite = {
   name: "pairs",
-  make: (seed) => makeCase(seed, new Dice(seed), false),
+  make: (seed) => makeCase(seed, new RandomSource(seed), false),
   judge: (made, run, tally) => hang(run) ?? unfilled(run) ?? agreement.judge(made, run, tally),
 };
 
@@ -45,7 +45,7 @@ export const narrowPairs: Suite = {
   name: "narrow-pairs",
 
   make(seed) {
-    const dice = new Dice(seed);
+    const dice = new RandomSource(seed);
     const made = makeCase(seed, dice, false);
     const [delayMs, bitsPerSecond] = [dice.pick([5, 20, 100]), dice.pick([57_600, 250_000])];
     const radio = { ...made.scenario.radio, delayMs, bytesPerSecond: bitsPerSecond / 8 };
@@ -70,7 +70,7 @@ export const pairFaults: Suite = {
   name: "pair-faults",
 
   make(seed) {
-    const dice = new Dice(seed);
+    const dice = new RandomSource(seed);
     const made = makeCase(seed, dice, true);
     const base = { ...made.scenario, radio: { ...made.scenario.radio, delayMs: dice.pick([0, 20, 20]) } };
     return {

@@ -1,5 +1,5 @@
 /** A small mission as a user would write it, around one step, `Work`, to which any features of the language can be added. */
-import type { Dice } from "../../src/sim/stress/dice.js";
+import type { RandomSource } from "../../src/sim/stress/random.js";
 import type { Inline } from "../support/compile.js";
 
 const seconds = (ms: number) => `${ms / 1000}s`;
@@ -24,7 +24,7 @@ class Sketch {
 
   constructor(
     readonly features: string[],
-    readonly dice: Dice,
+    readonly dice: RandomSource,
     readonly forFaults: boolean,
   ) {
     this.names = Array.from({ length: dice.int(4, 5) }, (_, i) => `r${i + 1}`);
@@ -110,7 +110,7 @@ class Sketch {
   }
 }
 
-type Feature = (sketch: Sketch, dice: Dice) => unknown;
+type Feature = (sketch: Sketch, dice: RandomSource) => unknown;
 
 function repetition(sketch: Sketch, clause: string, x?: string) {
   sketch.clauses.push(clause);
@@ -226,7 +226,7 @@ const CLASHES = [
 export const compatible = (features: string[]) =>
   new Set(features).size === features.length && !CLASHES.some((pair) => pair.every((name) => features.includes(name)));
 
-export function sketch(features: string[], dice: Dice, forFaults: boolean) {
+export function sketch(features: string[], dice: RandomSource, forFaults: boolean) {
   const draft = new Sketch(features, dice, forFaults);
   if (features.includes("a recipe")) {
     draft.basic = "Part";

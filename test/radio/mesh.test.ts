@@ -29,7 +29,7 @@ function arrivals(options, from: string, to: string[], count = 1) {
   const heard: Record<string, number[]> = Object.fromEntries(to.map((name) => [name, []]));
   const tap = (agent, input, nowMs) => input.bytes === bytes && heard[agent].push(Math.round(nowMs - 1000));
   const world = new World({ ...options, seed: 1, tap });
-  world.schedule.at(1000, () => Array.from({ length: count }, () => world.air.send(from, to, bytes)));
+  world.schedule.at(1000, () => Array.from({ length: count }, () => world.radio.send(from, to, bytes)));
   while (world.schedule.nowMs < 3000 && world.advance());
   return heard;
 }
@@ -84,7 +84,7 @@ describe("a mesh radio", () => {
     const claimMs = (radio: object) => {
       const world = new World({ ...line(radio), seed: 1 });
       world.advance();
-      return ["b", "d"].map((to) => world.air.claimDelayMs("a", to));
+      return ["b", "d"].map((to) => world.radio.claimDelayMs("a", to));
     };
     expect(claimMs({ mesh: true })).toEqual([20, 60]);
     expect(claimMs({})).toEqual([20, undefined]);

@@ -1,7 +1,7 @@
 import { Subject } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { watch } from "../../src/agent/monitors.js";
-import { Senses } from "../../src/motion/senses.js";
+import { Perception } from "../../src/motion/perception.js";
 import { fleetOf, TestClock } from "../field/rig.js";
 
 /** Publishes a message every 100 ms, or nothing for `undefined`, and gives each change as "+ms" or "-ms". */
@@ -59,7 +59,7 @@ describe("what a monitor reports", () => {
     const vehicle = fleetOf({ vehicles: { V: { monitors, ...more } } }).vehicles.get("V");
     const [clock, topic, seen] = [new TestClock(), new Subject(), []];
     const pose = { x: 10, y: 0, z: 2, yawRad: Math.PI / 2 };
-    new Senses(
+    new Perception(
       { vehicle, clock, topic: () => topic },
       () => pose,
       (report) => seen.push(report.payload ?? report.is),

@@ -1,6 +1,6 @@
 /** Facts that were not passed on, or were passed on late or with no grounds, and needless questions. */
 import { listOf } from "../../model/names.js";
-import { claimText } from "../graphs/words.js";
+import { literalText } from "../graphs/words.js";
 import { formatTime } from "../narration/phrases.js";
 import { type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
 import { type Owed, writtenName } from "./role.js";
@@ -11,7 +11,7 @@ export function* unfoundedTellings(exercise: Exercise): Iterable<Finding> {
     const known = knownAt(exercise, fact, t);
     if (is === null || is === known) continue;
     const grounds = known === undefined ? "before you knew it" : "when you knew otherwise";
-    yield { t, fault: "out-of-order", subject: fact, message: `You said ${claimText({ fact, is })} ${grounds}.` };
+    yield { t, fault: "out-of-order", subject: fact, message: `You said ${literalText({ fact, is })} ${grounds}.` };
   }
 }
 
@@ -19,14 +19,19 @@ export function* withheldFacts(exercise: Exercise): Iterable<Finding> {
   for (const [fact, owed] of exercise.role.owed) {
     for (const { fromT, toT, is, told } of debtsOf(exercise, fact, owed)) {
       if (toT - fromT <= exercise.graceS) continue;
-      const [claim, to] = [claimText({ fact, is }), listOf(owed.to)];
+      const [literal, to] = [literalText({ fact, is }), listOf(owed.to)];
       yield told
-        ? { t: fromT, fault: "late", subject: fact, message: `You told ${to} that ${claim} ${span(toT - fromT)} late.` }
+        ? {
+            t: fromT,
+            fault: "late",
+            subject: fact,
+            message: `You told ${to} that ${literal} ${span(toT - fromT)} late.`,
+          }
         : {
             t: fromT,
             fault: "not-passed-on",
             subject: fact,
-            message: `You knew that ${claim}, and did not tell ${to}.`,
+            message: `You knew that ${literal}, and did not tell ${to}.`,
           };
     }
   }

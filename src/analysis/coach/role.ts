@@ -33,7 +33,7 @@ export interface Role {
   /** The steps that can fall to the trainee, by name, each with the clauses of its repetitions. */
   readonly steps: ReadonlyMap<string, Step>;
   /** The same steps, once for each recipe that has them, with what sets them off. */
-  readonly duties: readonly { readonly step: Step; readonly cue: string }[];
+  readonly assignments: readonly { readonly step: Step; readonly cue: string }[];
   /** The facts that the trainee sees or makes so. */
   readonly own: ReadonlySet<string>;
   readonly owed: ReadonlyMap<string, Owed>;
@@ -69,14 +69,14 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       step: { name },
       cue: name === mission.goal ? "at the start" : listOf(reactionCues(mission, name), "or"),
     }));
-  const duties: Role["duties"] = [
+  const assignments: Role["assignments"] = [
     ...whole,
     ...mine.map(({ recipe, step }) => ({ step, cue: cueOf(mission, recipe, step) })),
   ];
-  const steps = new Map(duties.map(({ step }) => [step.name, step]));
+  const steps = new Map(assignments.map(({ step }) => [step.name, step]));
   const own = new Set([...(self.observes ?? []), ...mine.flatMap(({ step }) => step.makes ?? []).map((it) => it.fact)]);
   const sources = (fact: string): AgentName[] => {
-    const makers = placed.filter(({ step }) => step.makes?.some((claim) => claim.fact === fact));
+    const makers = placed.filter(({ step }) => step.makes?.some((literal) => literal.fact === fact));
     const knows = (agent: AgentSpec) => agent.observes?.has(fact) || makers.some(({ able }) => able.includes(agent));
     return teammates.filter(knows).map(({ name }) => name);
   };
@@ -88,7 +88,7 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       ({ step, able }) => factsNeededBy(step).includes(fact) && able.some((agent) => blind.includes(agent)),
     );
     const byPlan = recipes.some(
-      (recipe) => factsIn(endingsOf(recipe)).includes(fact) || recipe.onlyIf?.some((claim) => claim.fact === fact),
+      (recipe) => factsIn(endingsOf(recipe)).includes(fact) || recipe.onlyIf?.some((literal) => literal.fact === fact),
     );
     const to = blind.filter((agent) => byPlan || needing.some(({ able }) => able.includes(agent)));
     if (to.length === 0) continue;
@@ -112,7 +112,7 @@ export function roleOf(mission: Mission, trainee: AgentName): Role {
       wanted.set(fact, { from, unasked });
     }
   }
-  return { trainee, steps, duties, own, owed, wanted };
+  return { trainee, steps, assignments, own, owed, wanted };
 }
 
 /** A role goes whole to one agent, though anybody may lead a step that has a recipe. */

@@ -4,7 +4,7 @@ import type { Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import { labelOf, lineage, nameOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
-import { claimText, conditionText, flattened } from "../graphs/words.js";
+import { literalText, conditionText, flattened } from "../graphs/words.js";
 import { History } from "../promises/history.js";
 import { INSTANT_S } from "../promises/violation.js";
 import { type Deed, type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
@@ -103,7 +103,7 @@ function unmetNeed(exercise: Exercise, step: Step, t: number): string | undefine
   const unmet = [...(step.onlyIf ?? []), ...(step.needs ?? [])].filter(
     ({ fact, is }) => knownAt(exercise, fact, t) !== is,
   );
-  return unmet.length > 0 ? `before you knew that ${listOf(unmet.map(claimText))}` : undefined;
+  return unmet.length > 0 ? `before you knew that ${listOf(unmet.map(literalText))}` : undefined;
 }
 
 function takenResource({ mission, role, trace }: Exercise, { uses = [] }: Step, t: number): string | undefined {

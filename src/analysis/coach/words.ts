@@ -1,7 +1,7 @@
 /** The role card and the debrief, for a person. */
 import { counted, listOf } from "../../model/names.js";
 import { labelOf } from "../../protocol/paths.js";
-import { callOf, claimText } from "../graphs/words.js";
+import { callOf, literalText } from "../graphs/words.js";
 import { formatTime } from "../narration/phrases.js";
 import type { Finding } from "./conduct.js";
 import type { Role } from "./role.js";
@@ -15,18 +15,18 @@ const FAULTS: Readonly<Record<Finding["fault"], string>> = {
   "needless-question": "needless question",
 };
 
-export function roleCard({ trainee, duties, owed, wanted }: Role): string[] {
-  const deeds = duties.map(({ step, cue }) => {
+export function roleCard({ trainee, assignments, owed, wanted }: Role): string[] {
+  const deeds = assignments.map(({ step, cue }) => {
     const { name, onlyIf = [], needs = [], uses = [], makes = [] } = step;
     const { args, repetitions } = callOf(step);
     const terms = [
       cue,
       args.length > 0 && `with ${listOf(args.map((arg) => arg.replace(/^(\S+) = \1$/, 'its plan\'s "$1"')))}`,
-      onlyIf.length > 0 && `only if ${listOf(onlyIf.map(claimText))}`,
-      needs.length > 0 && `once ${listOf(needs.map(claimText))}`,
+      onlyIf.length > 0 && `only if ${listOf(onlyIf.map(literalText))}`,
+      needs.length > 0 && `once ${listOf(needs.map(literalText))}`,
       uses.length > 0 && `when you are granted ${listOf(uses)}`,
       ...repetitions,
-      makes.length > 0 && `which makes ${listOf(makes.map(claimText))}`,
+      makes.length > 0 && `which makes ${listOf(makes.map(literalText))}`,
     ];
     return [`do ${labelOf(name)}`, terms.filter(Boolean).join(", ")] as const;
   });

@@ -74,8 +74,8 @@ class Flow {
         if (leaf.test) use([leaf.test], needer, label);
       }
     };
-    const believe = (claims: readonly Claim[] | undefined, needer: () => Node, label: string) => {
-      for (const { fact, is } of claims ?? []) this.link(this.fact(fact), needer(), is ? label : `${label} NOT`);
+    const believe = (literals: readonly Claim[] | undefined, needer: () => Node, label: string) => {
+      for (const { fact, is } of literals ?? []) this.link(this.fact(fact), needer(), is ? label : `${label} NOT`);
     };
 
     for (const step of recipe.steps) {

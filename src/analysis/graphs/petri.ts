@@ -9,7 +9,7 @@ import type { Claim, Condition, Mission, Recipe, Role, Step } from "../../model/
 import { formatDuration } from "../../model/units.js";
 import { labelOf } from "../../protocol/paths.js";
 import { Diagram, type Node } from "./diagram.js";
-import { callOf, claimText, clausesOf, endingsIn, flattened, provisoOf, recipesInUse } from "./words.js";
+import { callOf, literalText, clausesOf, endingsIn, flattened, provisoOf, recipesInUse } from "./words.js";
 
 type Arc = Node | [place: Node, weight: number];
 type End = "succeeded" | "failed" | "unneeded";
@@ -54,12 +54,12 @@ class RoleNet {
     const conditions = [...steps.flatMap((step) => [step.start, untilOf(step)]), ...endings.map(([, when]) => when)];
     const leaves = conditions.flatMap(leavesOf);
     this.watched = new Set(leaves.flatMap((leaf) => (leaf.kind === "step" && leaf.on !== "success" ? leaf.step : [])));
-    const claims = steps.flatMap(({ onlyIf = [], needs = [], makes = [] }) => [
+    const literals = steps.flatMap(({ onlyIf = [], needs = [], makes = [] }) => [
       ...onlyIf.flatMap(({ fact }) => [true, false].map((is) => ({ fact, is }))),
       ...needs,
       ...makes,
     ]);
-    this.addFacts([...(recipe.onlyIf ?? []), ...claims, ...leaves.filter((leaf) => leaf.kind === "belief")]);
+    this.addFacts([...(recipe.onlyIf ?? []), ...literals, ...leaves.filter((leaf) => leaf.kind === "belief")]);
 
     this.underWay = this.place("plan under way");
     const waiting = steps.map((step) => this.state(step.name, "waiting"));
@@ -72,14 +72,14 @@ class RoleNet {
     for (const step of steps) this.addStep(step);
   }
 
-  private addFacts(claims: readonly Claim[]): void {
+  private addFacts(literals: readonly Claim[]): void {
     const byFact = new Map<string, boolean[]>();
-    for (const { fact, is } of claims) if (!byFact.get(fact)?.includes(is)) append(byFact, fact, is);
+    for (const { fact, is } of literals) if (!byFact.get(fact)?.includes(is)) append(byFact, fact, is);
     for (const [fact, values] of byFact) {
       const initially = this.mission.facts?.get(fact)?.initially;
-      const known = values.map((is) => this.place(`believes ${claimText({ fact, is })}`, Number(initially === is)));
+      const known = values.map((is) => this.place(`believes ${literalText({ fact, is })}`, Number(initially === is)));
       const otherwise =
-        values.length > 1 ? `${fact} unknown` : `does not believe ${claimText({ fact, is: values[0]! })}`;
+        values.length > 1 ? `${fact} unknown` : `does not believe ${literalText({ fact, is: values[0]! })}`;
       const places = [...known, this.place(otherwise, Number(!known.some(({ tokens }) => tokens)))];
       this.beliefs.set(fact, places);
       if (this.providers.get(fact)?.every((provider) => provider === this.role) ?? true) continue;
@@ -152,12 +152,12 @@ class RoleNet {
   /** Where a success puts its tokens. Each fact that it makes so is set on the way, whatever was believed before. */
   private making({ name, makes = [] }: Step): Node[] {
     return makes.reduceRight(
-      (next, claim) => {
-        const place = this.state(name, `making ${claimText(claim)}`);
-        const [wanted] = this.believed([claim]);
-        for (const before of this.beliefs.get(claim.fact)!) {
+      (next, literal) => {
+        const place = this.state(name, `making ${literalText(literal)}`);
+        const [wanted] = this.believed([literal]);
+        for (const before of this.beliefs.get(literal.fact)!) {
           if (before === wanted) this.fire("already so", [place], next, [before]);
-          else this.fire(`MAKES ${claimText(claim)}`, [place, before], [wanted!, ...next]);
+          else this.fire(`MAKES ${literalText(literal)}`, [place, before], [wanted!, ...next]);
         }
         return [place];
       },
@@ -190,7 +190,7 @@ class RoleNet {
     }
     const proviso = provisoOf(condition);
     if (condition.kind === "belief") {
-      const words = `${claimText(condition)} ${proviso}`.trim();
+      const words = `${literalText(condition)} ${proviso}`.trim();
       return [this.latch(words, [this.underWay, ...this.believed([condition])])];
     }
     const happened =
@@ -226,8 +226,8 @@ class RoleNet {
     });
   }
 
-  private believed(claims: readonly Claim[] = []): Node[] {
-    return claims.map((claim) => this.place(`believes ${claimText(claim)}`));
+  private believed(literals: readonly Claim[] = []): Node[] {
+    return literals.map((literal) => this.place(`believes ${literalText(literal)}`));
   }
 
   private state(step: string, state: string): Node {

@@ -86,15 +86,15 @@ function drawRecipe(diagram: Diagram, mission: Mission, recipe: Recipe, doers: M
     link(steps.get(step)!, [`@ ${on.toUpperCase()}`, proviso], on);
   }
 
-  function drawClaims(keyword: string, claims: readonly Claim[] | undefined, node: Node): void {
-    for (const { fact, is } of claims ?? []) {
+  function drawLiterals(keyword: string, literals: readonly Claim[] | undefined, node: Node): void {
+    for (const { fact, is } of literals ?? []) {
       const ends = [once(factNode(mission, fact)), node] as const;
       const [from, to] = keyword === "MAKES" ? [ends[1], ends[0]] : ends;
       diagram.link(from, to, { kind: "aside", label: is ? keyword : `${keyword} NOT` });
     }
   }
 
-  drawClaims("ONLY_IF", recipe.onlyIf, whistle);
+  drawLiterals("ONLY_IF", recipe.onlyIf, whistle);
   for (const step of recipe.steps) {
     const node = steps.get(step.name)!;
     const { start, cleanup, onlyIf, needs, makes, uses = [] } = words.flattened(step);
@@ -107,9 +107,9 @@ function drawRecipe(diagram: Diagram, mission: Mission, recipe: Recipe, doers: M
         diagram.link(once(eventNode(mission, series.over.event)), node, { label: "FOR EACH" });
       if (until && layer === step) draw(until, node, "UNTIL");
     }
-    drawClaims("IF", onlyIf, node);
-    drawClaims("NEEDS", needs, node);
-    drawClaims("MAKES", makes, node);
+    drawLiterals("IF", onlyIf, node);
+    drawLiterals("NEEDS", needs, node);
+    drawLiterals("MAKES", makes, node);
     for (const name of uses) {
       const resource = once({ kind: "resource", lines: [name, counted(mission.resources?.get(name) ?? 1, "unit")] });
       diagram.link(resource, node, { kind: "aside", label: "USES" });

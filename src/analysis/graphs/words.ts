@@ -6,7 +6,7 @@ import { type Bindings, formulaText, requirementText } from "../../model/printin
 import { formatDuration } from "../../model/units.js";
 import { actionOf, labelOf } from "../../protocol/paths.js";
 
-export const claimText = ({ fact, is }: Claim): string => (is ? fact : `NOT ${fact}`);
+export const literalText = ({ fact, is }: Claim): string => (is ? fact : `NOT ${fact}`);
 
 /** What a leaf asks besides that its subject has happened. */
 export function provisoOf({ test, delayMs }: Leaf, bindings?: Bindings): string {
@@ -29,7 +29,7 @@ export function conditionText(condition: Condition, bindings?: Bindings): string
       : condition.kind === "event"
         ? condition.event
         : condition.kind === "belief"
-          ? claimText(condition)
+          ? literalText(condition)
           : "the whistle";
   return `${subject} ${provisoOf(condition, bindings)}`.trim();
 }

@@ -2,7 +2,7 @@
 import type { AgentName } from "../../model/mission.js";
 import { nameOf } from "../../protocol/paths.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
-import type { History, PlanLife } from "./history.js";
+import type { History, PlanInstance } from "./history.js";
 import type { Span } from "./spans.js";
 import { INSTANT_S, seconds, type Violation } from "./violation.js";
 
@@ -11,7 +11,7 @@ const ORPHAN_GRACE_MS = 10_000;
 
 /** Also holds a success to the recipe's success condition: a team that agrees on a falsehood has no verdict. */
 export function* oneVerdict(history: History): Iterable<Violation> {
-  const first = new Map<PlanLife, { agent: AgentName; result: Verdict }>();
+  const first = new Map<PlanInstance, { agent: AgentName; result: Verdict }>();
   for (const event of history.trace) {
     if ((event.kind !== "closed" && event.kind !== "finished") || event.result === "cancelled") continue;
     const { agent, t, result } = event;

@@ -3,7 +3,7 @@ import type { AgentName, Claim, Condition, Mission, Recipe, Step } from "../../m
 import { isReaction, lineage, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Outcome, TraceEvent, Verdict } from "../../protocol/trace.js";
 
-/** A moment in a plan's life: when anybody first learned of it, and when each agent did. */
+/** A milestone of a plan: when anybody first learned of it, and when each agent did. */
 export class Milestone {
   firstT = Infinity;
   private readonly knownT = new Map<AgentName, number>();
@@ -18,10 +18,10 @@ export class Milestone {
   }
 }
 
-/** A plan from its establishment to its end. A repair can give the same path another life. */
-export interface PlanLife {
+/** A plan from its establishment to its end. A repair can give the same path another instance. */
+export interface PlanInstance {
   readonly path: string;
-  readonly parent: PlanLife | undefined;
+  readonly parent: PlanInstance | undefined;
   /** A repeated step has none. */
   readonly recipe: Recipe | undefined;
   /** The step that it performs. The goal and reactions have none. */
@@ -51,9 +51,9 @@ function soloRecipe({ recipe: name, action }: { recipe: string; action: string }
 }
 
 export class History {
-  /** The lives of the plans that an event is about, innermost first. */
-  private readonly plansAt = new Map<TraceEvent, readonly PlanLife[]>();
-  private readonly lives = new Map<string, PlanLife>();
+  /** The instances of the plans that an event is about, innermost first. */
+  private readonly plansAt = new Map<TraceEvent, readonly PlanInstance[]>();
+  private readonly instances = new Map<string, PlanInstance>();
   private readonly firstT = new Map<string, number>();
   private readonly stepsByName = new Map<Recipe, Map<string, Step>>();
 
@@ -66,11 +66,11 @@ export class History {
     for (const event of trace) this.read(event);
   }
 
-  plansAround(event: TraceEvent): readonly PlanLife[] {
+  plansAround(event: TraceEvent): readonly PlanInstance[] {
     return this.plansAt.get(event) ?? [];
   }
 
-  stepOf(plan: PlanLife | undefined, name: string): Step | undefined {
+  stepOf(plan: PlanInstance | undefined, name: string): Step | undefined {
     if (!plan?.recipe) return plan?.step?.series?.item;
     let steps = this.stepsByName.get(plan.recipe);
     if (!steps) this.stepsByName.set(plan.recipe, (steps = new Map(plan.recipe.steps.map((s) => [s.name, s]))));
@@ -121,7 +121,7 @@ export class History {
       case "believed":
         return this.note(`${event.is} ${event.fact}`, event.t);
       case "winding-up":
-        return this.lifeOf(event.plan).windingUp.note(event);
+        return this.instanceAt(event.plan).windingUp.note(event);
       case "whistle":
         this.place(event, event.plan);
         return this.note(`whistle ${event.plan}`, event.t);
@@ -143,40 +143,40 @@ export class History {
   }
 
   private establish(path: string, recipe: Recipe | undefined): void {
-    const life = this.lives.get(path);
-    if (life && life.recipe?.name === recipe?.name && life.result !== "cancelled") return;
+    const instance = this.instances.get(path);
+    if (instance && instance.recipe?.name === recipe?.name && instance.result !== "cancelled") return;
     this.begin(path, this.parentOf(path), recipe);
   }
 
-  private begin(path: string, parent: PlanLife | undefined, recipe?: Recipe): PlanLife {
+  private begin(path: string, parent: PlanInstance | undefined, recipe?: Recipe): PlanInstance {
     const step = isReaction(path) ? undefined : this.stepOf(parent, nameOf(path));
-    const life = { path, parent, recipe, step, windingUp: new Milestone(), end: new Milestone() };
-    this.lives.set(path, life);
-    return life;
+    const instance = { path, parent, recipe, step, windingUp: new Milestone(), end: new Milestone() };
+    this.instances.set(path, instance);
+    return instance;
   }
 
-  private parentOf(path: string): PlanLife | undefined {
+  private parentOf(path: string): PlanInstance | undefined {
     const parent = parentPath(path);
-    return parent === undefined ? undefined : this.lifeOf(parent);
+    return parent === undefined ? undefined : this.instanceAt(parent);
   }
 
-  private lifeOf(path: string): PlanLife {
-    const life = this.lives.get(path);
-    if (life?.recipe) return life;
-    // What is never established lives as long as the plan around it.
+  private instanceAt(path: string): PlanInstance {
+    const instance = this.instances.get(path);
+    if (instance?.recipe) return instance;
+    // What is never established lasts as long as the plan around it.
     const parent = this.parentOf(path);
-    return life && life.parent === parent ? life : this.begin(path, parent);
+    return instance && instance.parent === parent ? instance : this.begin(path, parent);
   }
 
   private place(event: TraceEvent, plan: string): void {
-    const plans = lineage(plan).map((path) => this.lifeOf(path));
+    const plans = lineage(plan).map((path) => this.instanceAt(path));
     this.plansAt.set(event, plans);
   }
 
   private close(event: TraceEvent, plan: string, result: Verdict | "cancelled"): void {
-    const life = this.lifeOf(plan);
-    life.result ??= result;
-    life.end.note(event);
-    this.plansAt.set(event, [life]);
+    const instance = this.instanceAt(plan);
+    instance.result ??= result;
+    instance.end.note(event);
+    this.plansAt.set(event, [instance]);
   }
 }

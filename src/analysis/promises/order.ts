@@ -1,7 +1,7 @@
 /** Order: no step starts before its whistle and its start condition. A sub-plan's whistle is the start of its step. */
 import type { Claim, Step } from "../../model/mission.js";
 import { actionOf, isReaction, nameOf } from "../../protocol/paths.js";
-import type { History, PlanLife } from "./history.js";
+import type { History, PlanInstance } from "./history.js";
 import { INSTANT_S, seconds, type Violation } from "./violation.js";
 
 const phrase = ({ fact, is }: Claim): string => `${fact} to be ${is}`;
@@ -37,14 +37,19 @@ export function* order(history: History): Iterable<Violation> {
 }
 
 /** Everything that a step or reaction waits for, and when it first happened. */
-function* awaited(history: History, path: string, plan: PlanLife, step: Step | undefined): Iterable<[string, number]> {
+function* awaited(
+  history: History,
+  path: string,
+  plan: PlanInstance,
+  step: Step | undefined,
+): Iterable<[string, number]> {
   if (!step) {
     const event = actionOf(path.slice(0, path.lastIndexOf("!")));
     return yield [`anybody perceived ${event}`, history.eventT(event)];
   }
   yield [`the whistle for ${plan.path}`, history.whistleT(plan.path)];
   if (step.start) yield ["its start condition held", history.holdsT(step.start, plan.path)];
-  for (const claim of step.onlyIf ?? []) yield [`anybody believed ${phrase(claim)}`, history.believedT(claim)];
+  for (const literal of step.onlyIf ?? []) yield [`anybody believed ${phrase(literal)}`, history.believedT(literal)];
   if (step.cleanup) yield [`${plan.path} was winding up`, plan.windingUp.firstT];
 
   const series = plan.recipe ? undefined : plan.step?.series;

@@ -71,7 +71,9 @@ export class Causation {
   }
 
   private makes(event: TraceEvent, fact: string): boolean {
-    return event.kind === "ended" && !!this.evidence.stepOf(event.step)?.makes?.some((claim) => claim.fact === fact);
+    return (
+      event.kind === "ended" && !!this.evidence.stepOf(event.step)?.makes?.some((literal) => literal.fact === fact)
+    );
   }
 
   /** Of all that had to come before a start, the last to come. */
@@ -82,11 +84,11 @@ export class Causation {
     const step = evidence.stepOf(path);
     const grounds = this.groundsOf(step?.start, plan!, start, true);
     const mine = evidence.concerning(start.agent);
-    const claims = [...(step?.needs ?? []), ...(step?.onlyIf ?? [])];
+    const literals = [...(step?.needs ?? []), ...(step?.onlyIf ?? [])];
     const enabling = (event: TraceEvent) =>
       RECOVERIES.has(event.kind) ||
       (event.kind === "commanded" && (event.verb === "start" || event.verb === "resume")) ||
-      (event.kind === "believed" && claims.some(({ fact, is }) => fact === event.fact && is === event.is)) ||
+      (event.kind === "believed" && literals.some(({ fact, is }) => fact === event.fact && is === event.is)) ||
       (event.kind === "ended" &&
         start.kind === "started" &&
         evidence.startOf(event.step, event.t)?.agent === start.agent);
@@ -159,7 +161,7 @@ export class Causation {
     }
     if (ran) return (step?.series && this.lastPartOf(path, end)) ?? start;
     const contrary = ({ fact, is }: EventOf<"believed">) =>
-      step?.onlyIf?.some((claim) => claim.fact === fact && claim.is !== is);
+      step?.onlyIf?.some((literal) => literal.fact === fact && literal.is !== is);
     return evidence
       .all("believed")
       .findLast((belief) => belief.agent === end.agent && belief.t <= end.t && contrary(belief));

@@ -9,14 +9,14 @@ import { listOf } from "../../model/names.js";
 import { chooseLibrary, loadLibrary } from "../../runtime/brief/library.js";
 import { DiagnosticsError } from "../../runtime/errors.js";
 import { loadFleet } from "../../runtime/load-fleet.js";
-import type { Reaching } from "../../runtime/operator/connect.js";
+import type { ConnectOptions } from "../../runtime/operator/connect.js";
 import { EXIT, forShell, print, printableLine, printError, printJson } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { readText } from "../../runtime/read.js";
 import { refuseTaken, writeNew } from "../../runtime/write.js";
 import { openTerminal } from "./terminal.js";
 
-export interface Briefs extends Reaching {
+export interface BriefOptions extends ConnectOptions {
   readonly out: string;
   readonly listen?: boolean;
   readonly fleet?: string;
@@ -32,12 +32,12 @@ interface Written {
 const INTERRUPTIONS = ["SIGINT", "SIGTERM"] as const;
 
 /** Gives the exit status. */
-export async function brief(named: string | undefined, options: Briefs): Promise<number> {
+export async function brief(named: string | undefined, options: BriefOptions): Promise<number> {
   const library = loadLibrary(chooseLibrary(named));
   // Before the first question, so that nobody answers for nothing.
   refuseTaken([join(options.out, MISSION_FILE)]);
   const fleet = options.fleet === undefined ? undefined : loadFleet(options.fleet);
-  const consult = fleet && (await import("../../runtime/brief/polled-sources.js")).informantsOf(fleet, options);
+  const consult = fleet && (await import("../../runtime/brief/polled-sources.js")).pollerOf(fleet, options);
   const terminal = openTerminal(options.json);
   const conversation = new Conversation(library, { ...terminal, consult }, options.listen);
   const { answers } = conversation.briefing;
@@ -75,14 +75,14 @@ function giveBack(answers: Briefed["answers"]): void {
     printError(`No mission was written. These lines give the same answers again:\n${again.join("")}`);
 }
 
-function writeMission(briefed: Briefed, { out }: Briefs): Written {
+function writeMission(briefed: Briefed, { out }: BriefOptions): Written {
   const { folder, diagnostics } = compose(briefed, { read: readText, out });
   if (!folder) throw new DiagnosticsError(diagnostics);
   const files = writeNew(new Map([...folder].map(([path, text]) => [join(out, path), text])));
   return { cases: briefed.cases.map(({ name }) => name), files, warnings: diagnostics };
 }
 
-function announce({ cases, files, warnings }: Written, { out, json }: Briefs): void {
+function announce({ cases, files, warnings }: Written, { out, json }: BriefOptions): void {
   printProblems(warnings);
   if (json) return printJson({ kind: "composed", cases, files });
   print(`Wrote ${listOf(files)}, from ${listOf(cases)}.\n`);

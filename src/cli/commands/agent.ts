@@ -1,15 +1,15 @@
 import { type Command, Option } from "commander";
 import { MISSION_FILE } from "../../language/mission/file.js";
-import { type Casting, castAgent } from "../../runtime/agent/cast.js";
-import { type Living, live } from "../../runtime/agent/live.js";
-import type { Telling } from "../../runtime/agent/logger.js";
+import { type ConfigOptions, configureAgent } from "../../runtime/agent/config.js";
+import type { LogOptions } from "../../runtime/agent/logger.js";
+import { type ProcessOptions, runProcess } from "../../runtime/agent/process.js";
 import { InputError } from "../../runtime/errors.js";
 import { requireFleet, unreadFleet } from "../../runtime/load-fleet.js";
 import { EXIT, printError } from "../../runtime/output.js";
 import { duration, withExamples, withRecording, withWorld } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
-interface Options extends Casting, Telling, Living {
+interface Options extends ConfigOptions, LogOptions, ProcessOptions {
   readonly host?: string;
 }
 
@@ -61,9 +61,9 @@ async function dispatch(mission: string | undefined, options: Options, stopped: 
 }
 
 async function run(missionPath: string, options: Options, stopped: AbortSignal): Promise<void> {
-  const cast = castAgent(missionPath, options);
-  const unread = unreadFleet(cast.sources);
+  const config = configureAgent(missionPath, options);
+  const unread = unreadFleet(config.sources);
   if (unread) printError(`This agent has no fleet. ${unread.advice}\n`);
-  const verdict = await live(cast, options, stopped);
+  const verdict = await runProcess(config, options, stopped);
   process.exitCode = verdict ? EXIT[verdict] : EXIT.noVerdict;
 }

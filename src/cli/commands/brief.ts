@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { nameFault } from "../../model/names.js";
-import { brief, type Briefs } from "../brief/brief.js";
+import { brief, type BriefOptions } from "../brief/brief.js";
 import { duration, withExamples } from "../options.js";
 
-interface Options extends Briefs {
+interface Options extends BriefOptions {
   readonly keep?: string;
   readonly as?: string;
   readonly when?: string[];

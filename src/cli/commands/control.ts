@@ -9,7 +9,7 @@ import { teamNamespace } from "../../ros/graph.js";
 import { InputError } from "../../runtime/errors.js";
 import { EXIT, print, printableLine, printJson } from "../../runtime/output.js";
 import { follow } from "../operator/follow.js";
-import { type Operating, loadMission, operate, withMission, withTeam } from "../operator/session.js";
+import { type OperatorOptions, loadMission, operate, withMission, withTeam } from "../operator/session.js";
 import { wholeNumber } from "../options.js";
 import { untilStopped } from "../stopping.js";
 
@@ -19,7 +19,7 @@ const TELEOP: Readonly<Record<number, string>> = { 1: "cut all motors", 3: "arm 
 /** X on an Xbox pad, across from the button that cuts motors. */
 const ABORT_BUTTON = 2;
 
-interface Options extends Operating {
+interface Options extends OperatorOptions {
   readonly joy: string;
   readonly abortButton: number;
 }

@@ -4,12 +4,12 @@ import { NotReady, PAUSED, UNDER_WAY } from "../../operator/preflight.js";
 import { Refused } from "../../operator/responder.js";
 import { isBusy } from "../../operator/roll-call.js";
 import { EXIT, print, printError, printJson } from "../../runtime/output.js";
-import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
+import { type OperatorOptions, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 import { planTable, preflightTable } from "../operator/tables.js";
 
 type Assignment = readonly [role: string, agent: string];
 
-interface Options extends Operating {
+interface Options extends OperatorOptions {
   readonly assign?: readonly Assignment[];
   readonly reject?: boolean;
 }

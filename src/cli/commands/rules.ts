@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { Deputy } from "../../members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../members/autonomy/learner.js";
 import { readRules } from "../../members/autonomy/rules-file.js";
 import { ruleInWords, rulesInWords, type Section } from "../../members/autonomy/words.js";
 import { counted, listOf } from "../../model/names.js";
@@ -45,8 +45,8 @@ async function rules(missionPath: string, options: Options): Promise<void> {
   if (!people.includes(person))
     throw new InputError(`${person} is not a person in ${options.fleet}, which has ${listOf(people) || "none"}.`);
   const folder = options.journal ?? stateFolder(fleet!.team);
-  const deputy = new Deputy({ mission, fleet, person, folder, warn });
-  if (deputy.topics.size === 0) throw new InputError(`${person} makes no decision in this mission.`);
+  const learner = new AutonomyLearner({ mission, fleet, person, folder, warn });
+  if (learner.topics.size === 0) throw new InputError(`${person} makes no decision in this mission.`);
 
   const show = (remark: string, sections: readonly Section[]): void => {
     if (!options.json) return print(rulesInWords(person, remark, sections));
@@ -56,20 +56,20 @@ async function rules(missionPath: string, options: Options): Promise<void> {
     }
   };
   if (options.learned)
-    return show("Learned, and not in force. Edit them as you like, and then use --agree.", deputy.learned());
+    return show("Learned, and not in force. Edit them as you like, and then use --agree.", learner.learned());
   if (options.withdraw) {
-    const count = deputy.agreed().flatMap(({ rules }) => rules).length;
-    deputy.agree(new Map());
+    const count = learner.agreed().flatMap(({ rules }) => rules).length;
+    learner.agree(new Map());
     const remark = count === 0 ? "No rule was in force, so none was withdrawn." : `Withdrew ${counted(count, "rule")}.`;
-    return show(remark, deputy.agreed());
+    return show(remark, learner.agreed());
   }
-  if (options.agree === undefined) return show("In force.", deputy.agreed());
+  if (options.agree === undefined) return show("In force.", learner.agreed());
 
-  const book = readChecked(options.agree, (source, problems) => readRules(source, deputy, problems));
+  const book = readChecked(options.agree, (source, problems) => readRules(source, learner, problems));
   await proveToBe(person, folder);
-  const number = deputy.agree(book);
+  const number = learner.agree(book);
   show(
     `In force from now, as agreement ${number}: ${counted([...book.values()].flat().length, "rule")}.`,
-    deputy.agreed(),
+    learner.agreed(),
   );
 }

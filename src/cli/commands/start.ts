@@ -4,11 +4,11 @@ import { Refused } from "../../operator/responder.js";
 import { watch } from "../../operator/watch.js";
 import { EXIT, print, printError } from "../../runtime/output.js";
 import { follow } from "../operator/follow.js";
-import { type Operating, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
+import { type OperatorOptions, loadMission, operate, tellOutcome, withMission, withTeam } from "../operator/session.js";
 import { preflightTable } from "../operator/tables.js";
 import { untilStopped } from "../stopping.js";
 
-interface Options extends Operating {
+interface Options extends OperatorOptions {
   readonly detach?: boolean;
 }
 

@@ -7,7 +7,7 @@ import { editionOf } from "../../operator/team.js";
 import { resolveRadio } from "../../radio/settings.js";
 import { installedFor } from "../../ros/definitions.js";
 import { serveVehicle } from "../../ros/vehicle-node.js";
-import { type Recording, recordingOf } from "../../runtime/bags/live.js";
+import { type RecordOptions, recordingOf } from "../../runtime/bags/live.js";
 import { InputError } from "../../runtime/errors.js";
 import { teamIn } from "../../runtime/operator/connect.js";
 import { loadForProcess } from "../../runtime/operator/deployment.js";
@@ -18,7 +18,7 @@ import { withExamples, withRecording } from "../options.js";
 import { withFleet } from "../fleet-option.js";
 import { untilStopped } from "../stopping.js";
 
-interface Options extends Recording {
+interface Options extends RecordOptions {
   readonly fleet: string;
   readonly name: string;
   readonly simulated?: boolean;

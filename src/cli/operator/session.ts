@@ -14,13 +14,13 @@ import {
 import { Refused } from "../../operator/responder.js";
 import { FLEET_FILE } from "../../runtime/load-fleet.js";
 import { type Loaded, load } from "../../runtime/load.js";
-import { type Reaching, withControl } from "../../runtime/operator/connect.js";
+import { type ConnectOptions, withControl } from "../../runtime/operator/connect.js";
 import { EXIT, print, printableLine, printError, printJson } from "../../runtime/output.js";
 import { printProblems } from "../../runtime/problems.js";
 import { withFleet } from "../fleet-option.js";
 import { duration, withExamples } from "../options.js";
 
-export interface Operating extends Reaching {
+export interface OperatorOptions extends ConnectOptions {
   readonly fleet: string;
   readonly scenario?: string;
   readonly json?: boolean;
@@ -43,14 +43,17 @@ export const withMission = (command: Command): Command =>
     .argument("[mission]", "a mission file, or its folder", MISSION_FILE)
     .option("--scenario <file>", "in a rehearsal, the scenario that raises its events");
 
-export function loadMission(mission: string, { fleet, scenario, simulated }: Operating): Loaded & { fleet: Fleet } {
+export function loadMission(
+  mission: string,
+  { fleet, scenario, simulated }: OperatorOptions,
+): Loaded & { fleet: Fleet } {
   const loaded = load({ mission, fleet, scenario, rehearsal: simulated });
   printProblems(loaded.diagnostics);
   return { ...loaded, fleet: loaded.fleet! };
 }
 
 /** `work` gives the exit status. */
-export async function operate(fleet: Fleet, options: Operating, work: (control: Control) => Promise<number>) {
+export async function operate(fleet: Fleet, options: OperatorOptions, work: (control: Control) => Promise<number>) {
   try {
     process.exitCode = await withControl(fleet, options, work);
   } catch (error) {

@@ -2,7 +2,7 @@
 import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
 import type { Thing, Vehicle } from "../../model/fleet.js";
-import { readingOf } from "../../motion/sensing.js";
+import { readingOf } from "../../motion/simulated-sensors.js";
 import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/twist.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";

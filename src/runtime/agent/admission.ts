@@ -7,12 +7,12 @@ import { editionOf, type Team } from "../../operator/team.js";
 import type { Notice } from "../../radio/station.js";
 import { InputError } from "../errors.js";
 import { openControl } from "../operator/connect.js";
-import type { Cast } from "./cast.js";
+import type { AgentConfig } from "./config.js";
 
 const AGAIN_MS = 500;
 
 function obstacle(
-  { self, mission, fleet, world, founding }: Cast,
+  { self, mission, fleet, world, founding }: AgentConfig,
   team: Team,
   answers: readonly Heard[],
 ): string | undefined {
@@ -37,11 +37,11 @@ function obstacle(
 }
 
 /** False if it was stopped first. */
-export async function awaitAdmission(cast: Cast, stopped: AbortSignal, notice: Notice): Promise<boolean> {
-  const control = await openControl(cast.written, { simulated: cast.simulated, timeout: 4 * AGAIN_MS });
+export async function awaitAdmission(config: AgentConfig, stopped: AbortSignal, notice: Notice): Promise<boolean> {
+  const control = await openControl(config.written, { simulated: config.simulated, timeout: 4 * AGAIN_MS });
   try {
     for (let told: string | undefined; !stopped.aborted; await sleep(AGAIN_MS)) {
-      const judged = (answers: readonly Heard[]) => obstacle(cast, control.team, answers);
+      const judged = (answers: readonly Heard[]) => obstacle(config, control.team, answers);
       const why = judged(await control.survey({ inspect: true }, (answers) => judged(answers) === undefined));
       if (why === undefined) return true;
       if (why !== told) notice(`waits to join: ${why}`);
@@ -54,7 +54,7 @@ export async function awaitAdmission(cast: Cast, stopped: AbortSignal, notice: N
 }
 
 /** The team takes a second copy for a restart and shuts the first out, and a proxy has no vehicle to tie it to one machine. */
-export async function refuseCopy({ self, written, fleet }: Cast): Promise<void> {
+export async function refuseCopy({ self, written, fleet }: AgentConfig): Promise<void> {
   // Peers on DDS must first discover each other.
   const control = await openControl(written, { timeout: (fleet.radio.kind === "dds" ? 4 : 2) * AGAIN_MS });
   const isTaken = (answers: readonly Heard[]) => from("agent", answers).some(({ name }) => name === self);

@@ -15,7 +15,7 @@ import { editionOf } from "../../operator/team.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { AgentNode } from "../../ros/agent-node.js";
 import { withControl } from "../operator/connect.js";
-import type { Cast } from "./cast.js";
+import type { AgentConfig } from "./config.js";
 import type { Proxy } from "./member.js";
 
 type Standing = Status & Pick<AgentState, "roles">;
@@ -36,20 +36,20 @@ export class AgentEndpoint implements Endpoint<"agent"> {
   private readonly calls = new Set<Promise<unknown>>();
 
   constructor(
-    private readonly cast: Cast,
+    private readonly config: AgentConfig,
     private readonly node: AgentNode | undefined,
     private readonly proxy: Proxy | undefined,
     private readonly checks: () => Check[],
   ) {
-    this.name = cast.self;
-    this.edition = editionOf(cast.mission, cast.fleet);
+    this.name = config.self;
+    this.edition = editionOf(config.mission, config.fleet);
     const startTeam = shared(() => this.startTeam());
     node?.offer("start", () =>
-      cast.world === "real" ? startTeam() : GO.map((command) => this.give(command)).join(""),
+      config.world === "real" ? startTeam() : GO.map((command) => this.give(command)).join(""),
     );
     for (const verb of ["pause", "abort"] as const)
-      node?.offer(verb, () => this.orderTeam(verb, (control, id) => control.stop(verb, { id })));
-    node?.offer("resume", () => this.orderTeam("resume", (control, id) => control.resume(id)));
+      node?.offer(verb, () => this.commandTeam(verb, (control, id) => control.stop(verb, { id })));
+    node?.offer("resume", () => this.commandTeam("resume", (control, id) => control.resume(id)));
   }
 
   readonly handlers: Handlers<"agent"> = {
@@ -73,7 +73,7 @@ export class AgentEndpoint implements Endpoint<"agent"> {
       world,
       founding,
       drives,
-    } = this.cast;
+    } = this.config;
     const status = await this.status(inspect);
     return {
       part: "agent",
@@ -117,7 +117,7 @@ export class AgentEndpoint implements Endpoint<"agent"> {
 
   /** Not sooner than an operator asks, so that they go among all who passed the check and from where they stand now. */
   private giveOutRoles(edition: string | undefined): true {
-    if (!this.cast.founding && edition !== this.edition)
+    if (!this.config.founding && edition !== this.edition)
       throw new Refused("its mission or fleet is not the one that was checked");
     this.give({ kind: "order" });
     return true;
@@ -129,13 +129,13 @@ export class AgentEndpoint implements Endpoint<"agent"> {
   }
 
   /** The team hears at once from this agent. The guards must hear too, and only they can confirm a stop. */
-  private orderTeam(
+  private commandTeam(
     verb: StopVerb | "resume",
     order: (control: Control, id: string) => Promise<Outcome>,
   ): Promise<string> {
     const id = randomUUID();
     if (this.commands$.observed) this.command({ id, verb });
-    const { written, simulated } = this.cast;
+    const { written, simulated } = this.config;
     const call = withControl(written, { simulated }, (control) => order(control, id)).then(requireComplete);
     this.calls.add(call);
     return call.finally(() => this.calls.delete(call));
@@ -149,6 +149,6 @@ export class AgentEndpoint implements Endpoint<"agent"> {
 
   /** As `muster start` does it, preflight check and all. */
   private startTeam(): Promise<string> {
-    return withControl(this.cast.fleet, {}, (control) => ensureStarted(control, this.cast.mission));
+    return withControl(this.config.fleet, {}, (control) => ensureStarted(control, this.config.mission));
   }
 }

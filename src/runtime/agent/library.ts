@@ -7,13 +7,13 @@ import { listOf, quote } from "../../model/names.js";
 import type { Values } from "../../model/value.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { InputError } from "../errors.js";
-import { type Cast, castAgent } from "./cast.js";
-import { type Living, live } from "./live.js";
+import { type AgentConfig, configureAgent } from "./config.js";
+import { type ProcessOptions, runProcess } from "./process.js";
 
 /** For an event, each value is one occurrence, and an object is its payload. For a fact, true, false or null (unknown). */
 export type Monitor = Observable<Values | boolean | null | void>;
 
-export interface AgentOptions extends Living {
+export interface AgentOptions extends ProcessOptions {
   /** Paths, as on the command line. */
   readonly mission: string;
   readonly fleet?: string;
@@ -31,15 +31,17 @@ export interface AgentOptions extends Living {
 /** As `muster agent`. Resolves to nothing if it was stopped before the verdict. Wrong input is an `InputError`. */
 export async function runAgent(options: AgentOptions): Promise<Verdict | undefined> {
   const { name, fleet, scenario, monitors = {}, onEvent, signal = new AbortController().signal } = options;
-  const cast = castAgent(options.mission, { name, fleet, scenario, raised: Object.keys(monitors) });
-  const actions = options.actions && checked(new Map(Object.entries(options.actions)), cast);
+  const config = configureAgent(options.mission, { name, fleet, scenario, raised: Object.keys(monitors) });
+  const actions = options.actions && checked(new Map(Object.entries(options.actions)), config);
   const monitors$ = merge(
-    ...Object.entries(monitors).map(([event, monitor$]) => monitor$.pipe(map((value) => reportOf(event, value, cast)))),
+    ...Object.entries(monitors).map(([event, monitor$]) =>
+      monitor$.pipe(map((value) => reportOf(event, value, config))),
+    ),
   );
-  return live(cast, { ...options, quiet: true }, signal, { actions, monitors$, onEvent });
+  return runProcess(config, { ...options, quiet: true }, signal, { actions, monitors$, onEvent });
 }
 
-function checked(actions: ReadonlyMap<string, BasicAction>, { self, mission, drives }: Cast) {
+function checked(actions: ReadonlyMap<string, BasicAction>, { self, mission, drives }: AgentConfig) {
   if (drives) {
     const advice = "Bind the action to a `function` in the fleet file, and serve it with serveFunctions.";
     throw new InputError(`${self} has a vehicle, so its actions go through its guard. ${advice}`);
@@ -51,7 +53,7 @@ function checked(actions: ReadonlyMap<string, BasicAction>, { self, mission, dri
   );
 }
 
-function reportOf(name: string, value: unknown, { mission }: Cast): Report {
+function reportOf(name: string, value: unknown, { mission }: AgentConfig): Report {
   if (mission.facts?.has(name)) {
     if (typeof value === "boolean" || value === null) return { kind: "observation", fact: name, is: value };
     throw new InputError(`${quote(name)} is a fact, so its monitor must give true, false or null.`);

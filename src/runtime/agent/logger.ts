@@ -5,38 +5,38 @@ import { formatTime } from "../../analysis/narration/phrases.js";
 import { listOf } from "../../model/names.js";
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { paintFor, printableLine, printError, printJson, printLines } from "../output.js";
-import type { Cast } from "./cast.js";
+import type { AgentConfig } from "./config.js";
 
-export interface Telling {
+export interface LogOptions {
   readonly json?: boolean;
   readonly traceLink?: boolean;
   readonly quiet?: boolean;
-  /** A person is answering here, and the story of the run would bury their prompts. */
+  /** A person is answering here, and the narration would bury their prompts. */
   readonly terminal?: boolean;
 }
 
-export class Teller {
+export class Logger {
   verdict: Verdict | undefined;
   private readonly narrator: Narrator;
   private waiting = "";
 
   constructor(
-    private readonly cast: Cast,
+    private readonly config: AgentConfig,
     private readonly run: Run,
-    private readonly telling: Telling,
+    private readonly options: LogOptions,
   ) {
-    this.narrator = new Narrator(cast.mission, paintFor("stdout"));
+    this.narrator = new Narrator(config.mission, paintFor("stdout"));
   }
 
   begin(journalPath: string, waits: boolean): void {
-    const { self, mission, world, drives, fleet } = this.cast;
+    const { self, mission, world, drives, fleet } = this.config;
     const verb = this.run.rejoined ? "rejoins its unfinished run" : "is ready for a new run";
     this.say([
       `${self} ${verb} of ${mission.goal}. Its journal is ${journalPath}.`,
       ...(drives || fleet.members?.has(self) || world === "real"
         ? []
         : ["It has no vehicle, so its actions are only rehearsed."]),
-      ...(this.cast.founding
+      ...(this.config.founding
         ? ["It joins as a recruit, and works once the team has started."]
         : waits
           ? [
@@ -48,8 +48,8 @@ export class Teller {
     ]);
   }
 
-  tell(event: TraceEvent): void {
-    const { json, traceLink, quiet, terminal } = this.telling;
+  log(event: TraceEvent): void {
+    const { json, traceLink, quiet, terminal } = this.options;
     if (event.kind === "finished") this.verdict = event.result;
     if (event.kind === "sent" && event.purpose === "link" && !traceLink) return;
     if (json) printJson({ ...event, time: this.run.originMs / 1000 + event.t });
@@ -64,13 +64,13 @@ export class Teller {
 
   warn(text: string): void {
     // What a broker or an unknown sender says must not reach the terminal as commands.
-    printError(`${this.cast.self}: ${printableLine(text.trim())}\n`);
+    printError(`${this.config.self}: ${printableLine(text.trim())}\n`);
   }
 
   end(): void {
     this.say(this.narrator.conclude("as this agent stops"));
     if (this.run.rejoined && this.verdict)
-      this.say([`That is the verdict of the run that ${this.cast.self} rejoined. Its next start joins a new run.`]);
+      this.say([`That is the verdict of the run that ${this.config.self} rejoined. Its next start joins a new run.`]);
   }
 
   /** The narrator keeps waits for its conclusion, but a person at a live agent needs them now. */
@@ -85,6 +85,6 @@ export class Teller {
   }
 
   private say(lines: readonly string[]): void {
-    if (!this.telling.json && !this.telling.quiet) printLines(lines);
+    if (!this.options.json && !this.options.quiet) printLines(lines);
   }
 }

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { isatty } from "node:tty";
 import { from } from "rxjs";
 import { renderUnicodeCompact } from "uqr";
-import type { RealMember } from "../../console/real-members.js";
 import { servePerson } from "../../console/phone.js";
+import type { RealMember } from "../../console/real-members.js";
 import { isLoopback } from "../../language/fleet/radio.js";
-import { Deputy } from "../../members/autonomy/deputy.js";
+import { AutonomyLearner } from "../../members/autonomy/learner.js";
 import { PersonBody } from "../../members/person.js";
-import { ProgramBody, type Proxying } from "../../members/program.js";
+import { ProgramBody, type ProxyContext } from "../../members/program.js";
 import { atTerminal } from "../../members/terminal.js";
 import type { AgentState } from "../../operator/messages.js";
 import { cannot, InputError } from "../errors.js";
@@ -21,29 +21,29 @@ export interface Proxy extends RealMember {
   close(): void | Promise<void>;
 }
 
-export interface Seating {
+export interface ProxyOptions {
   /** Holds a person's link and rules. */
   readonly folder: string;
   /** A person answers on standard input, and has no page. */
   readonly terminal?: boolean;
 }
 
-export async function openProxy(proxying: Proxying, seating: Seating): Promise<Proxy> {
-  const { name, foreign, person } = proxying.member;
+export async function openProxy(context: ProxyContext, proxyOptions: ProxyOptions): Promise<Proxy> {
+  const { name, foreign, person } = context.member;
   if (foreign) {
     throw new InputError(
       `${name} is not as in this machine's fleet file, and no member that comes over the radio is run. Copy the fleet file here.`,
     );
   }
-  if (person) return openPerson(proxying, seating);
-  const body = new ProgramBody(proxying);
+  if (person) return openPerson(context, proxyOptions);
+  const body = new ProgramBody(context);
   return { body, note() {}, state: () => ({ duty: "program" }), close: () => body.close() };
 }
 
-async function openPerson(proxying: Proxying, { folder, terminal }: Seating): Promise<Proxy> {
-  const { member, mission, fleet, notice: warn } = proxying;
-  const body = new PersonBody(proxying, new Deputy({ mission, fleet, person: member.name, folder, warn }));
-  const seat = terminal ? seatAtTerminal(body) : await seatAtPage(body, proxying, folder);
+async function openPerson(context: ProxyContext, { folder, terminal }: ProxyOptions): Promise<Proxy> {
+  const { member, mission, fleet, notice: warn } = context;
+  const body = new PersonBody(context, new AutonomyLearner({ mission, fleet, person: member.name, folder, warn }));
+  const frontEnd = terminal ? openTerminal(body) : await openPage(body, context, folder);
   return {
     body,
     note(event) {
@@ -52,21 +52,21 @@ async function openPerson(proxying: Proxying, { folder, terminal }: Seating): Pr
     state() {
       const { task, away } = body.tasks();
       const duty = task ? `person, ${task.stage === "accepted" ? "at work" : "asked"}` : "person";
-      return { duty, doubt: seat.viewers() === 0 ? "their page is not open" : away && "they are not available" };
+      return { duty, doubt: frontEnd.viewers() === 0 ? "their page is not open" : away && "they are not available" };
     },
     close() {
       body.close();
-      seat.close();
+      frontEnd.close();
     },
   };
 }
 
-function seatAtTerminal(body: PersonBody) {
+function openTerminal(body: PersonBody) {
   from(typedLines()).subscribe(atTerminal(body, (line) => printError(`${line}\n`)));
   return { viewers: () => 1, close: stopTyping };
 }
 
-async function seatAtPage(body: PersonBody, { member: { name, person } }: Proxying, folder: string) {
+async function openPage(body: PersonBody, { member: { name, person } }: ProxyContext, folder: string) {
   const [linkPath, { host, port }] = [join(folder, `${name}.link`), person!.listen];
   const server = await servePerson(body, person!, linkPath).catch((error: unknown) => {
     throw cannot(`serve ${name}'s page on ${host}:${port}`, error);

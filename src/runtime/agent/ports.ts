@@ -8,7 +8,7 @@ import { openRadio } from "../../radio/open.js";
 import type { Connection } from "../../radio/settings.js";
 import type { Notice } from "../../radio/station.js";
 import type { AgentNode } from "../../ros/agent-node.js";
-import type { Cast } from "./cast.js";
+import type { AgentConfig } from "./config.js";
 
 export interface Ports {
   readonly radio: Radio;
@@ -19,16 +19,16 @@ export interface Ports {
 }
 
 export async function openPorts(
-  cast: Cast,
+  config: AgentConfig,
   connection: Connection,
   clock: Clock,
   notice: Notice,
   /** In place of the scenario's scripts, for an agent with no vehicle. */
   own?: Body,
 ): Promise<Ports> {
-  const { self, fleet, drives } = cast;
+  const { self, fleet, drives } = config;
   // To every radio, its own too, a recruit is a guest: it is named in full, and addressed by name.
-  const members = [...cast.mission.agents.values()].flatMap(({ name, recruit }) => (recruit ? [] : name));
+  const members = [...config.mission.agents.values()].flatMap(({ name, recruit }) => (recruit ? [] : name));
   const dds = !connection.broker;
   let node: AgentNode | undefined;
   if (dds || drives) {
@@ -51,7 +51,7 @@ export async function openPorts(
     return {
       radio,
       operators,
-      body: node?.body ?? own ?? new ScriptedBody(clock, cast.scenario.actions),
+      body: node?.body ?? own ?? new ScriptedBody(clock, config.scenario.actions),
       node,
       async close() {
         await operators.close();

@@ -23,21 +23,21 @@ import { timingOf } from "../../language/fleet/index.js";
 import { Responder } from "../../operator/responder.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { consultAside } from "../allocator/consult.js";
-import type { Recording } from "../bags/live.js";
-import type { Cast } from "./cast.js";
+import type { RecordOptions } from "../bags/live.js";
+import type { AgentConfig } from "./config.js";
 import { AgentEndpoint, GO } from "./endpoint.js";
-import type { Teller } from "./logger.js";
+import type { Logger } from "./logger.js";
 import type { Proxy } from "./member.js";
 import type { Ports } from "./ports.js";
 import { recordAgent } from "./recording.js";
 
 const EXPLAIN_EVERY_MS = 10_000;
 
-interface Service extends Recording {
-  readonly cast: Cast;
+interface Service extends RecordOptions {
+  readonly config: AgentConfig;
   readonly run: Run;
   readonly ports: Ports;
-  readonly teller: Teller;
+  readonly logger: Logger;
   /** Whether a person gives the order. */
   readonly waits: boolean;
   readonly lingerMs: number | undefined;
@@ -48,16 +48,16 @@ interface Service extends Recording {
 
 /** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
 export async function serve(service: Service): Promise<void> {
-  const { cast, run, ports, teller, waits, lingerMs, stopped, own, proxy } = service;
-  const { mission, self, fleet, scenario } = cast;
+  const { config, run, ports, logger, waits, lingerMs, stopped, own, proxy } = service;
+  const { mission, self, fleet, scenario } = config;
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
-  const endpoint = new AgentEndpoint(cast, node, proxy, () => recording?.inspect() ?? []);
+  const endpoint = new AgentEndpoint(config, node, proxy, () => recording?.inspect() ?? []);
   const responder = new Responder(ports.operators, endpoint);
   const commands$ = merge(
     // A recruit that comes early must not set a waiting team off.
-    waits || cast.founding ? EMPTY : of(...GO),
+    waits || config.founding ? EMPTY : of(...GO),
     endpoint.commands$,
     interval(EXPLAIN_EVERY_MS).pipe(map((): Command => ({ kind: "explain" }))),
     merge(stopped$, active$.pipe(filter((active) => !active))).pipe(
@@ -65,12 +65,12 @@ export async function serve(service: Service): Promise<void> {
     ),
   );
   const settings = { timing: timingOf(fleet), attended: waits || undefined };
-  const recording = recordAgent(service, cast, settings, run, node);
-  const life$ = runAgent({
+  const recording = recordAgent(service, config, settings, run, node);
+  const trace$ = runAgent({
     ...run,
     ...settings,
     tap: recording?.tap,
-    consult: cast.allocator && consultAside(cast.allocator, stopped),
+    consult: config.allocator && consultAside(config.allocator, stopped),
     mission,
     self,
     radio,
@@ -85,20 +85,20 @@ export async function serve(service: Service): Promise<void> {
   });
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
   try {
-    while (!teller.verdict && (await activated())) {
-      await life$.forEach((event) => {
+    while (!logger.verdict && (await activated())) {
+      await trace$.forEach((event) => {
         if (event.kind !== "sent" || event.purpose !== "link") {
           node?.trace(event, run.originMs + event.t * 1000);
           recording?.event(event);
         }
         endpoint.note(event);
         responder.note(event);
-        teller.tell(event);
+        logger.log(event);
         proxy?.note(event);
         own.onEvent?.(event);
       });
     }
-    if (stopped.aborted && !teller.verdict && cast.world === "real") {
+    if (stopped.aborted && !logger.verdict && config.world === "real") {
       const landed = node?.bringDown();
       run.leave();
       await landed;

@@ -2,7 +2,7 @@
 import { csvLine, tables } from "../../analysis/export/csv.js";
 import { tracksGeoJson } from "../../analysis/export/geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
-import { storyOf } from "../../trace/from-bag.js";
+import { runModelOf } from "../../trace/from-bag.js";
 import { timelineSvg, tracksSvg } from "../../views/svg.js";
 import { InputError } from "../errors.js";
 import { printNotes } from "../output.js";
@@ -24,9 +24,9 @@ export function exportBag(path: string, options: Options): void {
   writeFiles(options, (files) => {
     if (!format || format === "csv") writeTables(bag, files);
     if (!format || format === "svg") {
-      const story = storyOf(path);
-      files.open("timeline.svg")(timelineSvg(story));
-      if (bag.fleet) files.open("tracks.svg")(tracksSvg(story));
+      const runModel = runModelOf(path);
+      files.open("timeline.svg")(timelineSvg(runModel));
+      if (bag.fleet) files.open("tracks.svg")(tracksSvg(runModel));
     }
     if ((!format || format === "geojson") && origin) {
       const write = files.open("tracks.geojson");

@@ -7,7 +7,7 @@ import { BagWriter } from "../../record/storage/bag-writer.js";
 import { warn } from "../output.js";
 import { bagsFolder } from "../state.js";
 
-export interface Recording {
+export interface RecordOptions {
   readonly record?: string | false;
 }
 
@@ -16,7 +16,7 @@ export const stampForName = (when: Date): string => when.toISOString().slice(0, 
 
 /** Nothing under `--no-record`. */
 export function recordingOf(
-  { record }: Recording,
+  { record }: RecordOptions,
   manifest: LiveOptions["manifest"],
   part: LiveOptions["process"],
 ): LiveOptions | undefined {

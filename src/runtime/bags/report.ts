@@ -2,7 +2,7 @@
 import { closeSync, mkdtempSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { storyOf } from "../../trace/from-bag.js";
+import { runModelOf } from "../../trace/from-bag.js";
 import { REPORT_OPENING, reportPage } from "../../views/document.js";
 import { attempt, InputError } from "../errors.js";
 import { forShell } from "../output.js";
@@ -10,10 +10,10 @@ import { forShell } from "../output.js";
 /** Gives what a reader must know of the bag. */
 export function writeReport(bag: string, out: string): { notes: string[] } {
   attempt(`write ${out}`, () => checkReplaceable(out));
-  const story = storyOf(bag);
-  const page = reportPage(story);
+  const runModel = runModelOf(bag);
+  const page = reportPage(runModel);
   attempt(`write ${out}`, () => writeFileSync(out, page));
-  return { notes: [...story.notes] };
+  return { notes: [...runModel.notes] };
 }
 
 /** For a run that is about to be recorded in `bag`. `write` gives the words that say where to look. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeCondition } from "../../briefing/conditions.js";
-import { keepAsCase, type Keeping } from "../../briefing/keep.js";
+import { keepAsCase, type KeepOptions } from "../../briefing/keep.js";
 import { CASES } from "../../briefing/model.js";
 import { MISSION_FILE } from "../../language/mission/file.js";
 import type { Sources } from "../../language/sources.js";
@@ -15,15 +15,15 @@ import { fileIn } from "../read.js";
 import { writeNew } from "../write.js";
 import { keptFolder, loadLibrary } from "./library.js";
 
-export function keep(named: string | undefined, finished: string, keeping: Keeping, json = false): void {
+export function keep(named: string | undefined, finished: string, options: KeepOptions, json = false): void {
   const path = fileIn(named ?? CASES, CASES);
-  const kept = keepAsCase(loadLibrary(path), sourcesOf(finished), keeping);
+  const kept = keepAsCase(loadLibrary(path), sourcesOf(finished), options);
   if ("diagnostics" in kept) throw new DiagnosticsError(kept.diagnostics);
-  const folder = join(keptFolder(path), keeping.name);
+  const folder = join(keptFolder(path), options.name);
   const files = writeNew(new Map([...kept.folder].map(([name, text]) => [join(folder, name), text])));
   const when = [...kept.when].map(([question, condition]) => describeCondition(question, condition));
-  if (json) printJson({ kind: "kept", case: keeping.name, when, files });
-  else print(`Kept ${keeping.name} in ${folder}, for when ${listOf(when, "and", Infinity)}.\n`);
+  if (json) printJson({ kind: "kept", case: options.name, when, files });
+  else print(`Kept ${options.name} in ${folder}, for when ${listOf(when, "and", Infinity)}.\n`);
 }
 
 function sourcesOf(path: string): Sources {

@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { listOf, quote } from "../../model/names.js";
+import type { Handlers } from "../../model/operator-commands.js";
 import { robotsChannel } from "../../operator/channel.js";
 import { type Endpoint, Refused, Responder } from "../../operator/responder.js";
 import { type Team, hostOf } from "../../operator/team.js";
-import type { Handlers } from "../../model/operator-commands.js";
-import type { Living } from "../agent/live.js";
-import type { Telling } from "../agent/logger.js";
+import type { LogOptions } from "../agent/logger.js";
+import type { ProcessOptions } from "../agent/process.js";
 import { InputError, causeOf } from "../errors.js";
 import { loadFleet } from "../load-fleet.js";
 import { load } from "../load.js";
@@ -18,14 +18,18 @@ import { print, printError, warn } from "../output.js";
 import { stateFolder } from "../state.js";
 import { Supervised } from "./supervised.js";
 
-export interface Hosting extends Living, Telling {
+export interface HostOptions extends ProcessOptions, LogOptions {
   readonly host: string;
   readonly fleet: string;
   readonly scenario?: string;
 }
 
 /** With no `mission`, the one that it was last given. */
-export async function serveHost(mission: string | undefined, options: Hosting, stopped: AbortSignal): Promise<void> {
+export async function serveHost(
+  mission: string | undefined,
+  options: HostOptions,
+  stopped: AbortSignal,
+): Promise<void> {
   const team = teamIn(loadFleet(options.fleet));
   const hosts = new Set(["localhost", ...[...team.fleet.vehicles.keys()].map((name) => hostOf(team.fleet, name))]);
   if (!hosts.has(options.host)) {
@@ -58,7 +62,7 @@ class HostService implements Endpoint<"host"> {
 
   constructor(
     private readonly team: Team,
-    private readonly options: Hosting,
+    private readonly options: HostOptions,
     /** The one on its own disk, whose allocator is the only one that it will run. */
     private readonly mission: string | undefined,
   ) {

@@ -9,7 +9,7 @@ import type { Notice } from "../../radio/station.js";
 import { inGazebo } from "../../ros/gazebo/fleet.js";
 import { printError, warn } from "../output.js";
 
-export interface Reaching {
+export interface ConnectOptions {
   /** The team is in Gazebo, whatever the fleet says. */
   readonly simulated?: boolean;
   /** How long to call a robot that does not answer, in milliseconds. */
@@ -28,7 +28,7 @@ export function tuningOf({ fleet }: Team, notice: Notice): Tuning {
   };
 }
 
-export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching = {}): Promise<Control> {
+export async function openControl(fleet: Fleet, { simulated, timeout }: ConnectOptions = {}): Promise<Control> {
   const team = teamIn(fleet, simulated);
   const tuning = tuningOf(team, warn);
   let advice = tuning.connection.keyAdvice;
@@ -42,10 +42,10 @@ export async function openControl(fleet: Fleet, { simulated, timeout }: Reaching
 /** Leaves the radio when `work` ends. */
 export async function withControl<Result>(
   fleet: Fleet,
-  reaching: Reaching,
+  connecting: ConnectOptions,
   work: (control: Control) => Promise<Result>,
 ): Promise<Result> {
-  const control = await openControl(fleet, reaching);
+  const control = await openControl(fleet, connecting);
   try {
     return await work(control);
   } finally {

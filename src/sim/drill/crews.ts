@@ -30,8 +30,8 @@ export class Crews {
   }
 
   notice(event: TraceEvent): void {
-    if (event.kind === "allotted") for (const { step, to } of event.instances) this.cast(step, to);
-    if (event.kind === "reassigned") this.cast(stepPath(event.plan, event.role), event.to[0]);
+    if (event.kind === "allotted") for (const { step, to } of event.instances) this.assign(step, to);
+    if (event.kind === "reassigned") this.assign(stepPath(event.plan, event.role), event.to[0]);
   }
 
   /** The trainee has begun this part, or no longer has it. */
@@ -73,10 +73,12 @@ export class Crews {
     };
   }
 
-  private cast(step: string, holder: AgentName | undefined): void {
-    const { trainee, duties } = this.role;
+  private assign(step: string, holder: AgentName | undefined): void {
+    const { trainee, assignments } = this.role;
     if (holder !== trainee) this.settle(step);
-    else if (duties.some((duty) => duty.step.name === writtenName(step) && isTogether(duty.step)))
+    else if (
+      assignments.some((assignment) => assignment.step.name === writtenName(step) && isTogether(assignment.step))
+    )
       this.awaited.set(parentPath(step)!, step);
   }
 }

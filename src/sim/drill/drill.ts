@@ -8,7 +8,7 @@ import { coach } from "../../analysis/coach/coach.js";
 import { type Conduct, type Finding, lastOn } from "../../analysis/coach/conduct.js";
 import type { Move, TimedMove } from "../../analysis/coach/moves.js";
 import { type Role, writtenName } from "../../analysis/coach/role.js";
-import { claimText } from "../../analysis/graphs/words.js";
+import { literalText } from "../../analysis/graphs/words.js";
 import { detail, phrase } from "../../analysis/narration/phrases.js";
 import type { AgentName, Mission } from "../../model/mission.js";
 import type { Scenario } from "../../model/scenario.js";
@@ -17,7 +17,7 @@ import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
 import { sees, type Field, type RunOptions } from "../run.js";
 import { World } from "../simulate.js";
 import { Crews } from "./crews.js";
-import { Hands, type Result } from "./hands.js";
+import { TraineeBody, type Result } from "./trainee-body.js";
 
 export interface DrillOptions {
   readonly world: Omit<RunOptions, "onEvent">;
@@ -42,7 +42,7 @@ export class Drill {
   /** While a person is there, a team that is stuck waits for them. */
   attended = false;
   private readonly world: World;
-  private hands!: Hands;
+  private traineeBody!: TraineeBody;
   private crews!: Crews;
   /** Whether the trainee has given up. */
   quit = false;
@@ -56,7 +56,7 @@ export class Drill {
       ...world,
       mission: withTrainee(world.mission, role),
       scenario: outOfSight(world.scenario, world.mission, role.trainee),
-      field: (clock) => this.seated(world.field?.(clock), clock),
+      field: (clock) => this.withTraineeBody(world.field?.(clock), clock),
       onEvent: (event) => this.notice(event),
     });
     const trainee = world.mission.agents.get(role.trainee)!;
@@ -87,7 +87,7 @@ export class Drill {
     return coach({ mission: options.world.mission, role: options.role, trace, conduct, endT, graceS: graceMs / 1000 });
   }
 
-  private seated(field: Field | undefined, clock: Clock): Field {
+  private withTraineeBody(field: Field | undefined, clock: Clock): Field {
     const { role } = this.options;
     this.crews = new Crews(role, clock, (agent, { step, args }) =>
       this.show(agent, `starts ${titleOf(step)}${detail(args)}`),
@@ -96,7 +96,7 @@ export class Drill {
       body: (agent, scripted, note) => {
         const body = field?.body(agent, scripted, note) ?? scripted;
         if (agent !== role.trainee) return this.crews.patient(agent, body);
-        return (this.hands = new Hands(body, clock, {
+        return (this.traineeBody = new TraineeBody(body, clock, {
           chose: (deed, waits) => {
             this.conduct.deeds.push(deed);
             if (waits)
@@ -113,7 +113,7 @@ export class Drill {
         }));
       },
       distanceM: (a, b) => field?.distanceM(a, b),
-      tune: (air) => field?.tune?.(air),
+      tune: (radio) => field?.tune?.(radio),
       inflict: (fault) => field?.inflict?.(fault),
       obey: (command) => field?.obey?.(command),
       status: (agent) => field?.status?.(agent),
@@ -125,10 +125,11 @@ export class Drill {
     const { nowT: t, conduct } = this;
     if (move.verb === "quit") this.quit = true;
     else if (move.verb === "do") {
-      if (!this.hands.do(move.step, this.answer(move))) this.show(undefined, `will do ${labelOf(move.step)} next`);
+      if (!this.traineeBody.do(move.step, this.answer(move)))
+        this.show(undefined, `will do ${labelOf(move.step)} next`);
     } else if (move.verb === "tell") {
       conduct.tellings.push({ t, fact: move.fact, is: move.is });
-      this.show(undefined, `say that ${claimText(move)}`);
+      this.show(undefined, `say that ${literalText(move)}`);
       this.world.reveal(move.fact, move.is, this.options.role.trainee);
     } else {
       const { fact } = move;
@@ -164,13 +165,13 @@ export class Drill {
 
   private hear(fact: string, is: boolean | null, from: AgentName): void {
     this.conduct.news.push({ t: this.nowT, fact, is, from });
-    this.show(from, is === null ? `cannot say whether ${fact}` : `tells you that ${claimText({ fact, is })}`);
+    this.show(from, is === null ? `cannot say whether ${fact}` : `tells you that ${literalText({ fact, is })}`);
   }
 
   private find(fact: string, is: boolean | null, verb: "see" | "know"): void {
     const { role } = this.options;
     this.conduct.news.push({ t: this.nowT, fact, is });
-    this.show(undefined, is === null ? `cannot ${verb} whether ${fact}` : `${verb} that ${claimText({ fact, is })}`);
+    this.show(undefined, is === null ? `cannot ${verb} whether ${fact}` : `${verb} that ${literalText({ fact, is })}`);
     // With nobody to tell, the trainee's own agent must still know it, or it would not call for their next step.
     if (!role.owed.has(fact)) this.world.reveal(fact, is, role.trainee);
   }

@@ -4,7 +4,7 @@ import { mapValues } from "../../language/scenario/compile.js";
 import type { Area, Fleet } from "../../model/fleet.js";
 import type { AgentName, CapabilityBeliefs, Mission } from "../../model/mission.js";
 import type { RadioModel, Scenario } from "../../model/scenario.js";
-import { Dice } from "../stress/dice.js";
+import { RandomSource } from "../stress/random.js";
 
 export interface Setting {
   readonly mission: Mission;
@@ -67,10 +67,10 @@ export function settingOf(base: Setting, design: Design, run: Run): Setting {
 
 /** Uniform over the area. They depend only on the seed, and a larger count adds to those of a smaller one. */
 function scatter(area: Area, count: number, seed: number): { x: number; y: number }[] {
-  const dice = new Dice(seed);
+  const random = new RandomSource(seed);
   const draw = (axis: "x" | "y") => {
     const values = area.corners.map((corner) => corner[axis]);
-    return dice.int(Math.floor(1000 * Math.min(...values)), Math.ceil(1000 * Math.max(...values))) / 1000;
+    return random.int(Math.floor(1000 * Math.min(...values)), Math.ceil(1000 * Math.max(...values))) / 1000;
   };
   const places = [];
   while (places.length < count) {

@@ -1,7 +1,7 @@
 /** What one run costs, from the order to the verdict. */
 import type { TraceEvent, Verdict } from "../../protocol/trace.js";
 import { EmbeddedField } from "../field/field.js";
-import type { Usage } from "../field/machine.js";
+import type { Usage } from "../field/vehicle-model.js";
 import type { RunOptions } from "../run.js";
 import { World } from "../simulate.js";
 

@@ -8,15 +8,15 @@ import type { Goal } from "../../kernel/io.js";
 import type { Fleet, Monitor, Point, Vehicle } from "../../model/fleet.js";
 import { append } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
-import type { Beacon, BeaconLink } from "../../motion/beacon.js";
-import { readingOf } from "../../motion/sensing.js";
 import type { OperatorCommand } from "../../model/operator-commands.js";
+import type { Beacon, BeaconLink } from "../../motion/beacon.js";
+import { readingOf } from "../../motion/simulated-sensors.js";
 import type { Incident } from "../../protocol/trace.js";
-import type { Air } from "../air.js";
+import type { SimulatedRadio } from "../radio.js";
 import type { Field, FieldFault, SimulatedBody } from "../run.js";
-import { Machine, type Usage } from "./machine.js";
+import { GuardedVehicle } from "./guarded-vehicle.js";
 import { CONTROL_PERIOD_MS } from "./stack.js";
-import { Unit } from "./unit.js";
+import { VehicleModel, type Usage } from "./vehicle-model.js";
 
 export interface FieldOptions {
   /** The actions that the scenario scripts, which the fleet's bindings then leave alone. */
@@ -26,11 +26,11 @@ export interface FieldOptions {
 }
 
 export class EmbeddedField implements Field {
-  readonly machines = new Map<AgentName, Machine>();
+  readonly models = new Map<AgentName, VehicleModel>();
   /** Every beacon, as it is sent. */
   readonly sent$ = new Subject<Beacon>();
-  private readonly units = new Map<AgentName, Unit>();
-  private air: Pick<Air, "claimDelayMs" | "jammed"> | undefined;
+  private readonly guardedVehicles = new Map<AgentName, GuardedVehicle>();
+  private radio: Pick<SimulatedRadio, "claimDelayMs" | "jammed"> | undefined;
   private check: FlightCheck | undefined;
   private readonly inboxes = new Map<AgentName, Subject<Beacon>>();
 
@@ -40,18 +40,18 @@ export class EmbeddedField implements Field {
     private readonly options: FieldOptions = {},
   ) {
     for (const vehicle of fleet.vehicles.values()) {
-      this.machines.set(vehicle.name, new Machine(vehicle, clock));
+      this.models.set(vehicle.name, new VehicleModel(vehicle, clock));
       this.inboxes.set(vehicle.name, new Subject());
     }
   }
 
   body(agent: AgentName, scripted: SimulatedBody, note: (incident: Incident) => void): SimulatedBody {
-    const machine = this.machines.get(agent);
-    if (!machine) return scripted;
+    const model = this.models.get(agent);
+    if (!model) return scripted;
     const { fleet, clock } = this;
-    const { vehicle } = machine;
-    const topic = (monitor: Monitor) => this.topic(machine, monitor);
-    const unit = new Unit(machine, {
+    const { vehicle } = model;
+    const topic = (monitor: Monitor) => this.topic(model, monitor);
+    const guarded = new GuardedVehicle(model, {
       fleet,
       vehicle,
       clock,
@@ -60,10 +60,10 @@ export class EmbeddedField implements Field {
       quietTopics: true,
       topic,
     });
-    this.units.set(agent, unit);
+    this.guardedVehicles.set(agent, guarded);
     const drives = (action: string) => vehicle.actions.has(action) && !this.options.scripted?.has(action);
     const route = (verb: "start" | "suspend" | "resume" | "cancel" | "adopt") => (goal: Goal) =>
-      (drives(goal.action) ? unit : scripted)[verb](goal);
+      (drives(goal.action) ? guarded : scripted)[verb](goal);
     return {
       drives,
       start: route("start"),
@@ -73,39 +73,40 @@ export class EmbeddedField implements Field {
       adopt: route("adopt"),
       lease: (forMs) => {
         scripted.lease(forMs);
-        unit.lease(forMs);
+        guarded.lease(forMs);
       },
-      greet: () => unit.greet(),
-      stand: vehicle.kind === "station" ? undefined : (standing) => unit.stand(standing),
-      park: () => unit.park(),
-      land: () => unit.land(),
+      greet: () => guarded.greet(),
+      stand: vehicle.kind === "station" ? undefined : (standing) => guarded.stand(standing),
+      park: () => guarded.park(),
+      land: () => guarded.land(),
       kill: () => {
         scripted.kill();
-        unit.kill();
+        guarded.kill();
       },
-      reports$: merge(scripted.reports$, unit.reports$),
+      reports$: merge(scripted.reports$, guarded.reports$),
     };
   }
 
-  tune(air: Pick<Air, "claimDelayMs" | "jammed">): void {
-    this.air = air;
+  tune(radio: Pick<SimulatedRadio, "claimDelayMs" | "jammed">): void {
+    this.radio = radio;
   }
 
   inflict(fault: FieldFault): (() => void) | undefined {
-    if (fault.kind !== "wind") return this.units.get(fault.agent)?.inflict(fault);
-    const blow = (wind: Point) => this.machines.forEach((machine) => machine.blow(wind));
+    if (fault.kind !== "wind") return this.guardedVehicles.get(fault.agent)?.inflict(fault);
+    const blow = (wind: Point) => this.models.forEach((model) => model.blow(wind));
     blow(fault.drift);
     return () => blow(STILL);
   }
 
   obey(command: OperatorCommand): void {
     this.check?.hear(command.verb, this.clock.now());
-    for (const unit of this.units.values()) unit.obey(command);
+    for (const guarded of this.guardedVehicles.values()) guarded.obey(command);
   }
 
   inspect(): () => FlightReport {
     const check = (this.check = new FlightCheck(this.fleet));
-    const see = () => check.see(this.clock.now(), (agent) => this.units.get(agent)!.truth(), this.air?.jammed ?? false);
+    const see = () =>
+      check.see(this.clock.now(), (agent) => this.guardedVehicles.get(agent)!.truth(), this.radio?.jammed ?? false);
     const watch = () => {
       see();
       this.clock.at(this.clock.now() + CONTROL_PERIOD_MS, watch);
@@ -115,38 +116,38 @@ export class EmbeddedField implements Field {
   }
 
   distanceM(a: AgentName, b: AgentName): number | undefined {
-    const [one, other] = [this.machines.get(a), this.machines.get(b)];
+    const [one, other] = [this.models.get(a), this.models.get(b)];
     return one && other && distanceM(one.truth(), other.truth());
   }
 
   busy(): boolean {
-    return [...this.units.values()].some(({ machine, guard }) => {
+    return [...this.guardedVehicles.values()].some(({ model, guard }) => {
       if (!guard) return false;
       const { goal, unfit, waitsForEvent } = guard.status();
-      return machine.working || (goal !== undefined && !waitsForEvent) || (unfit !== undefined && machine.charging);
+      return model.working || (goal !== undefined && !waitsForEvent) || (unfit !== undefined && model.charging);
     });
   }
 
   /** What each vehicle has used so far. */
   usage(): Map<AgentName, Usage> {
-    return new Map([...this.machines].map(([agent, machine]) => [agent, machine.usage()]));
+    return new Map([...this.models].map(([agent, model]) => [agent, model.usage()]));
   }
 
   /** Nothing while the vehicle is dead. */
   status(agent: AgentName): GuardStatus | undefined {
-    return this.units.get(agent)?.guard?.status();
+    return this.guardedVehicles.get(agent)?.guard?.status();
   }
 
   /** Only simulated sensors publish at the desk, and they never fall silent. */
-  private topic(machine: Machine, monitor: Monitor): Observable<unknown> | undefined {
-    const sensor = machine.vehicle.sensors.find(({ topic }) => topic === monitor.topic);
+  private topic(model: VehicleModel, monitor: Monitor): Observable<unknown> | undefined {
+    const sensor = model.vehicle.sensors.find(({ topic }) => topic === monitor.topic);
     if (!sensor || monitor.when.kind === "silent") return undefined;
-    return machine.moved$.pipe(map((at) => readingOf(sensor, at, this.fleet.things)));
+    return model.moved$.pipe(map((at) => readingOf(sensor, at, this.fleet.things)));
   }
 
   private link({ name }: Vehicle): BeaconLink {
     const { clock, inboxes } = this;
-    const { beaconDelayMs = (from, to) => (this.air ? this.air.claimDelayMs(from, to) : 20) } = this.options;
+    const { beaconDelayMs = (from, to) => (this.radio ? this.radio.claimDelayMs(from, to) : 20) } = this.options;
     const send = (beacon: Beacon) => {
       this.sent$.next(beacon);
       // One event for all who hear it at the same moment, rather than one each.

@@ -1,4 +1,4 @@
-/** What stands between a guard and its simulated machine: an autopilot with its link, its failsafes and a pilot. */
+/** What stands between a guard and its simulated vehicle: an autopilot with its link, its failsafes and a pilot. */
 import {
   concat,
   defer,
@@ -17,7 +17,7 @@ import type { Point } from "../../model/fleet.js";
 import type { FailsafeAction } from "../../model/scenario.js";
 import type { BatteryReading, Driver, Fix, Motion } from "../../motion/driver.js";
 import { type Velocity, velocityDriver, type VelocityPort } from "../../motion/velocity-driver.js";
-import type { Machine } from "./machine.js";
+import type { VehicleModel } from "./vehicle-model.js";
 
 export const CONTROL_PERIOD_MS = 100;
 /** How long the guard takes to notice that the stack is silent, and the stack to fail safe without commands. */
@@ -41,20 +41,20 @@ export class Stack implements VelocityPort {
   private lastPose: Fix | undefined;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly model: VehicleModel,
     private readonly clock: Clock,
   ) {
     const port = {
-      pose: () => machine.truth(),
-      command: (it: Velocity) => machine.command(it),
-      motors: (on: boolean) => machine.motors(on),
+      pose: () => model.truth(),
+      command: (it: Velocity) => model.command(it),
+      motors: (on: boolean) => model.motors(on),
     };
-    this.own = velocityDriver(machine.vehicle, clock, port, CONTROL_PERIOD_MS);
+    this.own = velocityDriver(model.vehicle, clock, port, CONTROL_PERIOD_MS);
     // A new guard can see who is steering now, but not who has landed it and gone.
-    const present = () => (this.control !== "muster" && this.heard && this.machine.working ? [this.takenBy!] : []);
+    const present = () => (this.control !== "muster" && this.heard && this.model.working ? [this.takenBy!] : []);
     this.pilot$ = defer(() => this.takeovers.pipe(startWith(...present())));
     this.silence$ = defer(() => this.silences.pipe(startWith(...(this.heard ? [] : [SILENT])), distinctUntilChanged()));
-    this.battery$ = machine.battery$.pipe(filter(() => this.heard));
+    this.battery$ = model.battery$.pipe(filter(() => this.heard));
   }
 
   get heard(): boolean {
@@ -62,14 +62,14 @@ export class Stack implements VelocityPort {
   }
 
   pose(): Fix | undefined {
-    const fix = this.heard ? this.machine.pose() : undefined;
+    const fix = this.heard ? this.model.pose() : undefined;
     if (!fix || fix.atMs === this.lastPose?.atMs) return this.lastPose;
     const { x, y, z } = this.poseError;
     return (this.lastPose = this.poseError === STILL ? fix : { ...fix, x: fix.x + x, y: fix.y + y, z: fix.z + z });
   }
 
   airborne(): true | undefined {
-    return (this.heard && this.machine.aloft) || undefined;
+    return (this.heard && this.model.aloft) || undefined;
   }
 
   command(velocity: Velocity): void {
@@ -78,11 +78,11 @@ export class Stack implements VelocityPort {
     if (forwardMps !== 0 || leftMps !== 0 || upMps !== 0 || turnRadps !== 0) this.commands++;
     if (this.control === "pilot") return;
     this.own.release("nobody");
-    this.machine.command(velocity);
+    this.model.command(velocity);
   }
 
   motors(on: boolean): void {
-    if (this.heard) this.machine.motors(on);
+    if (this.heard) this.model.motors(on);
   }
 
   takeBack(): string | undefined {
@@ -94,9 +94,9 @@ export class Stack implements VelocityPort {
 
   /** A pilot steers it by `offset` and keeps it there. Gives the function by which they hand it back. */
   takeOver(offset: Point, thenLands: boolean): () => void {
-    const { vehicle } = this.machine;
+    const { vehicle } = this.model;
     const move = defer(() => {
-      const { x, y, z } = this.machine.truth();
+      const { x, y, z } = this.model.truth();
       const to = { x: x + offset.x, y: y + offset.y, z: clamp(z + offset.z, Math.min(z, vehicle.cruiseM), Infinity) };
       return this.own.goTo(to, vehicle.limits.speedMps);
     });
@@ -104,16 +104,16 @@ export class Stack implements VelocityPort {
     return () => {
       if (this.manoeuvre !== manoeuvre || this.control !== "pilot") return;
       this.letGo();
-      if (!this.machine.aloft || !this.heard) return;
+      if (!this.model.aloft || !this.heard) return;
       this.control = "muster";
       this.takeovers.next(false);
     };
   }
 
   failSafe(action: FailsafeAction): void {
-    const { vehicle } = this.machine;
+    const { vehicle } = this.model;
     const { home, limits } = vehicle;
-    const homeward = defer(() => this.own.goTo(atHeight(home, this.machine.truth().z), limits.speedMps));
+    const homeward = defer(() => this.own.goTo(atHeight(home, this.model.truth().z), limits.speedMps));
     const motions: Motion[] = { hold: [], land: [this.landing()], return: [homeward, this.landing()] }[action];
     this.fly("a failsafe has taken over", concat(this.own.hold(), ...motions));
   }
@@ -125,7 +125,7 @@ export class Stack implements VelocityPort {
     const later = (ms: number, task: () => void) => timers.add(this.clock.at(this.clock.now() + ms, task));
     this.outages++;
     later(SILENCE_MS.noticed, () => this.silences.next(SILENT));
-    later(SILENCE_MS.failsafe, () => this.control === "muster" && this.machine.working && this.failSafe("hold"));
+    later(SILENCE_MS.failsafe, () => this.control === "muster" && this.model.working && this.failSafe("hold"));
     return () => {
       timers.unsubscribe();
       if (--this.outages > 0) return;
@@ -136,18 +136,18 @@ export class Stack implements VelocityPort {
 
   /** What the watchdog does for a dead guard. */
   halt(): void {
-    if (this.control === "muster" && this.heard && this.machine.working) this.own.hold().subscribe();
+    if (this.control === "muster" && this.heard && this.model.working) this.own.hold().subscribe();
   }
 
   powerOff(): void {
     this.manoeuvre.unsubscribe();
     this.own.release("nobody");
     this.control = "muster";
-    this.machine.stopDead();
+    this.model.stopDead();
   }
 
   private landing(): Motion {
-    return defer(() => (this.machine.aloft ? this.own.land() : this.own.hold()));
+    return defer(() => (this.model.aloft ? this.own.land() : this.own.hold()));
   }
 
   /** A drone on the ground stays there. */
@@ -156,8 +156,8 @@ export class Stack implements VelocityPort {
     const manoeuvre = (this.manoeuvre = new Subscription());
     [this.control, this.takenBy] = ["pilot", takenBy];
     if (this.heard) this.takeovers.next(takenBy);
-    if (this.machine.vehicle.kind === "drone" && !this.machine.aloft) {
-      this.machine.stopDead();
+    if (this.model.vehicle.kind === "drone" && !this.model.aloft) {
+      this.model.stopDead();
       this.control = "stopped";
     } else manoeuvre.add(motion.subscribe({ complete: () => (this.control = "stopped") }));
     return manoeuvre;

@@ -9,8 +9,8 @@ import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Scene } from "../run.js";
 import { simulate } from "../simulate.js";
-import { Dice } from "./dice.js";
 import { withRandomFaults } from "./faults.js";
+import { RandomSource } from "./random.js";
 import { shrink } from "./shrink.js";
 
 export interface Trial {
@@ -58,13 +58,13 @@ export function perform(scene: Scene, rehearsal: Rehearsal, job: Job): JobResult
     );
     return run({ ...base, faults: [...others, { kind: "kill", agent: job.agent, atMs: job.atMs }] }, 0);
   }
-  const dice = new Dice(job.seed);
+  const random = new RandomSource(job.seed);
   // A mission may spend most of its time waiting, so half of the faults strike where something happens.
   const momentMs = () =>
-    dice.chance(0.5)
-      ? dice.int(0, Math.ceil(rehearsal.durationMs))
-      : Math.max(0, dice.pick(rehearsal.startsAndEndsMs) + dice.int(-500, 500));
-  const scenario = withRandomFaults(base, [...scene.mission.agents.keys()], momentMs, dice, scene.vehicles);
+    random.chance(0.5)
+      ? random.int(0, Math.ceil(rehearsal.durationMs))
+      : Math.max(0, random.pick(rehearsal.startsAndEndsMs) + random.int(-500, 500));
+  const scenario = withRandomFaults(base, [...scene.mission.agents.keys()], momentMs, random, scene.vehicles);
   const trial = run(scenario, job.seed);
   if (job.kind === "random") return trial;
   const small = shrink(scenario, base, (simpler) => run(simpler, job.seed).cause === trial.cause);

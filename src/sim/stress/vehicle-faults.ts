@@ -3,7 +3,7 @@ import { VEHICLE_FAULT_KINDS } from "../../language/scenario/file.js";
 import type { Vehicle } from "../../model/fleet.js";
 import type { Fault, Scenario } from "../../model/scenario.js";
 import { turned } from "../../model/sweep.js";
-import type { Dice } from "./dice.js";
+import type { RandomSource } from "./random.js";
 
 const KINDS = [...VEHICLE_FAULT_KINDS, "lost_claims", "wind", "operator's pause"] as const;
 /** A margin is what a vehicle may stray by, so errors that are drawn at random use up no more than these shares of it. */
@@ -20,20 +20,20 @@ export interface Mishap {
 export function vehicleMishap(
   vehicles: readonly Vehicle[],
   time: { atMs: number; forMs?: number },
-  dice: Dice,
+  random: RandomSource,
 ): Mishap {
   const { atMs, forMs } = time;
-  const { name: agent, shape, battery } = dice.pick(vehicles);
+  const { name: agent, shape, battery } = random.pick(vehicles);
   const upTo = (metres: number) => {
-    const { x, y } = turned((metres * dice.int(1, 10)) / 10, 0, dice.int(0, 62) / 10);
+    const { x, y } = turned((metres * random.int(1, 10)) / 10, 0, random.int(0, 62) / 10);
     return { x: Math.trunc(x * 1000) / 1000, y: Math.trunc(y * 1000) / 1000, z: 0 };
   };
   const alone = (fault: Fault): Mishap => ({ faults: [fault], commands: [] });
   const released = (fault: Fault): Mishap => ({
     faults: [fault],
-    commands: forMs === undefined ? [] : [{ atMs: atMs + forMs + dice.int(0, RELEASE_MS), verb: "release", agent }],
+    commands: forMs === undefined ? [] : [{ atMs: atMs + forMs + random.int(0, RELEASE_MS), verb: "release", agent }],
   });
-  const kind = dice.pick(KINDS);
+  const kind = random.pick(KINDS);
   switch (kind) {
     case "untracked":
     case "dead_guard":
@@ -43,9 +43,9 @@ export function vehicleMishap(
     case "pilot":
       return released({ ...time, kind, agent, offset: upTo(6 * shape.radiusM) });
     case "failsafe":
-      return released({ atMs, kind, agent, action: dice.pick(["land", "return", "hold"]) });
+      return released({ atMs, kind, agent, action: random.pick(["land", "return", "hold"]) });
     case "weak_battery":
-      return alone({ atMs, kind, agent, charge: Math.round(battery.reserve * dice.int(45, 150)) / 100 });
+      return alone({ atMs, kind, agent, charge: Math.round(battery.reserve * random.int(45, 150)) / 100 });
     case "pose_error":
       return alone({ ...time, kind, agent, offset: upTo(MARGIN_SHARE.poseError * shape.marginM) });
     case "wind": {
@@ -56,7 +56,7 @@ export function vehicleMishap(
       return alone({
         ...time,
         kind,
-        agents: dice.some(vehicles, dice.int(1, Math.ceil(vehicles.length / 2))).map(({ name }) => name),
+        agents: random.some(vehicles, random.int(1, Math.ceil(vehicles.length / 2))).map(({ name }) => name),
       });
     case "operator's pause":
       return {

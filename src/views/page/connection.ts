@@ -21,8 +21,8 @@ export class Connection extends Line<Update, Command> {
   }
 
   protected take(update: Update): void {
-    if (!update.story) return this.viewing?.take(update);
-    this.viewing = new Viewing(update.story, update.run, this.redraw);
+    if (!update.runModel) return this.viewing?.take(update);
+    this.viewing = new Viewing(update.runModel, update.run, this.redraw);
     this.redraw();
   }
 }

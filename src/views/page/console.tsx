@@ -71,19 +71,19 @@ export function Console({ connection }: { connection: Connection }) {
   );
 }
 
-function phaseOf({ present: { order, finish }, run, t }: Viewing): Words {
-  if (order === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
+function phaseOf({ present: { lastCommand, finish }, run, t }: Viewing): Words {
+  if (lastCommand === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
   if (finish) return { text: wordFor(finish.result), hue: hueOf(finish.result) };
   if (run.stage === "ready")
     return { text: run.proposal ? "proposed" : "ready", hue: run.proposal ? "violet" : "soft" };
   if (run.stage === "over" && t >= run.t) return { text: "no verdict", hue: "amber" };
-  return order === "pause" ? { text: "paused", hue: "amber" } : { text: "running", hue: "blue" };
+  return lastCommand === "pause" ? { text: "paused", hue: "amber" } : { text: "running", hue: "blue" };
 }
 
 function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { connection: Connection }) {
-  const isEnded = whole.finish !== undefined || whole.order === "abort" || run.stage === "over";
+  const isEnded = whole.finish !== undefined || whole.lastCommand === "abort" || run.stage === "over";
   const again = run.source === "embedded" && isEnded;
-  const paused = whole.order === "pause" && !isEnded;
+  const paused = whole.lastCommand === "pause" && !isEnded;
   const start = () => {
     if (
       run.source === "live" &&

@@ -1,6 +1,6 @@
 /** Where the page begins. It draws at most once a frame, and not at all while nothing changes. */
 import { render } from "preact";
-import type { Story } from "../../trace/run-model.js";
+import type { RunModel } from "../../trace/run-model.js";
 import { runOfBag } from "../feed.js";
 import { Colours, DARK, FONT, LIGHT } from "../palette.js";
 import { Connection } from "./connection.js";
@@ -13,10 +13,10 @@ const darkness = matchMedia("screen and (prefers-color-scheme: dark)");
 let palette = LIGHT;
 let due = false;
 
-const data = document.getElementById("story")?.textContent;
+const data = document.getElementById("run")?.textContent;
 const root = document.getElementById("page")!;
 const subject = data
-  ? reportOn(JSON.parse(data) as Story)
+  ? reportOn(JSON.parse(data) as RunModel)
   : root.dataset.for === "person"
     ? new Inbox(redraw)
     : new Connection(redraw);
@@ -27,8 +27,8 @@ darkness.addEventListener("change", recolour);
 addEventListener("keydown", ({ key }) => key === "Escape" && current()?.select({}));
 recolour();
 
-function reportOn(story: Story): Viewing {
-  return new Viewing(story, runOfBag(story), redraw);
+function reportOn(runModel: RunModel): Viewing {
+  return new Viewing(runModel, runOfBag(runModel), redraw);
 }
 
 function recolour(): void {

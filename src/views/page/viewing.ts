@@ -2,7 +2,7 @@
 import type { Mission } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { History, historyOf } from "../../trace/history.js";
-import { type Site, type Story, unpackMission } from "../../trace/run-model.js";
+import { type Site, type RunModel, unpackMission } from "../../trace/run-model.js";
 import { countUntil, Tracks } from "../../trace/tracks.js";
 import type { Selection } from "../drawing.js";
 import { BEAT_MS, type Run, type Update } from "../feed.js";
@@ -34,14 +34,14 @@ export class Viewing {
   private sorting: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    story: Story,
+    runModel: RunModel,
     public run: Run,
     private readonly redraw: () => void,
   ) {
-    this.mission = unpackMission(story.mission);
-    [this.site, this.notes] = [story.site, story.notes];
-    this.tracks = new Tracks(this.mission.agents.size, story.samples);
-    this.whole = this.present = historyOf(this.mission, story.events);
+    this.mission = unpackMission(runModel.mission);
+    [this.site, this.notes] = [runModel.site, runModel.notes];
+    this.tracks = new Tracks(this.mission.agents.size, runModel.samples);
+    this.whole = this.present = historyOf(this.mission, runModel.events);
     this.following = run.source !== "bag";
     this.t = run.t;
   }

@@ -1,8 +1,8 @@
-/** Gathers a story from events and samples as they stream past, in bounded memory. */
+/** Builds a run model from events and samples as they stream past, in bounded memory. */
 import type { Fleet } from "../model/fleet.js";
 import type { Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import { packMission, type Sample, siteOf, type Story } from "./run-model.js";
+import { packMission, type Sample, siteOf, type RunModel } from "./run-model.js";
 import { Tracks } from "./tracks.js";
 
 /** A mission of 10,000 steps has about 50,000 events. */
@@ -11,7 +11,7 @@ const MOST_CHATTER = 50_000;
 const MOST_VERDICTS = 2000;
 const CHATTER = new Set(["sent", "heard", "refused"]);
 
-export class Chronicle {
+export class RunModelBuilder {
   private readonly events: TraceEvent[] = [];
   private readonly tracks: Tracks;
   private readonly room = { chatter: MOST_CHATTER, decisions: MOST_EVENTS, verdicts: MOST_VERDICTS };
@@ -46,7 +46,7 @@ export class Chronicle {
     return [...omitted(this.room.decisions, "decisions"), ...omitted(this.room.chatter, "messages")];
   }
 
-  story(notes: readonly string[] = []): Story {
+  runModel(notes: readonly string[] = []): RunModel {
     return {
       mission: packMission(this.mission),
       site: siteOf(this.fleet),

@@ -21,7 +21,7 @@ export interface Usage {
   readonly energyWh?: number;
 }
 
-export class Machine implements VelocityPort {
+export class VehicleModel implements VelocityPort {
   readonly battery$: BehaviorSubject<BatteryReading>;
   /** Its position, as often as its sensors sample while it moves. */
   readonly moved$: BehaviorSubject<Point>;

@@ -1,20 +1,20 @@
-/** The life of one agent's process, from its files to its verdict: for `muster agent`, and for the library. */
+/** One agent's process, from its files to its verdict: for `muster agent`, and for the library. */
 import { join } from "node:path";
 import { FunctionBody } from "../../agent/function-body.js";
 import { openRun, unusable } from "../../agent/journal/run.js";
 import { JournalError } from "../../kernel/journal.js";
 import type { Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
-import type { Recording } from "../bags/live.js";
+import type { RecordOptions } from "../bags/live.js";
 import { InputError } from "../errors.js";
 import { stateFolder } from "../state.js";
 import { awaitAdmission, refuseCopy } from "./admission.js";
-import type { Cast } from "./cast.js";
-import { Teller, type Telling } from "./logger.js";
+import type { AgentConfig } from "./config.js";
+import { Logger, type LogOptions } from "./logger.js";
 import { openPorts } from "./ports.js";
 import { type OwnCode, serve } from "./serve.js";
 
-export interface Living extends Recording {
+export interface ProcessOptions extends RecordOptions {
   /** The folder of its journal. By default `~/.local/state/muster/TEAM`. */
   readonly journal?: string;
   /** Abandon an unfinished run. */
@@ -30,17 +30,17 @@ export interface Living extends Recording {
 }
 
 /** Resolves to nothing if it was stopped before the verdict. */
-export async function live(
-  cast: Cast,
-  options: Living & Telling,
+export async function runProcess(
+  config: AgentConfig,
+  options: ProcessOptions & LogOptions,
   stopped: AbortSignal,
   own: OwnCode = {},
 ): Promise<Verdict | undefined> {
-  const { mission, fleet, self, world } = cast;
+  const { mission, fleet, self, world } = config;
   const folder = options.journal ?? stateFolder(fleet.team);
   const path = join(folder, `${self}.journal`);
   // A flight in Gazebo must not open the lab's real doors.
-  const member = cast.simulated ? undefined : fleet.members?.get(self);
+  const member = config.simulated ? undefined : fleet.members?.get(self);
   if (options.terminal && !member?.person)
     throw new InputError(
       `--terminal is for a person. Write "members: { ${self}: person }" in the fleet file, and name that with --fleet.`,
@@ -51,24 +51,25 @@ export async function live(
     const connection = resolveRadio(fleet.radio, process.env);
     const run = openRun({ path, world, fresh: options.fresh, rejoin: options.rejoin });
     closers.push(run);
-    const teller = new Teller(cast, run, options);
-    const [{ clock }, notice] = [run, (text: string) => teller.warn(text)];
-    if (cast.founding && !(await awaitAdmission(cast, stopped, notice))) return undefined;
-    if (member && !cast.founding) await refuseCopy(cast);
-    const seating = { folder, terminal: options.terminal };
+    const logger = new Logger(config, run, options);
+    const [{ clock }, notice] = [run, (text: string) => logger.warn(text)];
+    if (config.founding && !(await awaitAdmission(config, stopped, notice))) return undefined;
+    if (member && !config.founding) await refuseCopy(config);
+    const proxyOptions = { folder, terminal: options.terminal };
     const proxy =
-      member && (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, seating));
+      member &&
+      (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, proxyOptions));
     const functions = own.actions && new FunctionBody(clock, own.actions);
     for (const closer of [proxy, functions]) if (closer) closers.push(closer);
-    const ports = await openPorts(cast, connection, clock, notice, proxy?.body ?? functions);
+    const ports = await openPorts(config, connection, clock, notice, proxy?.body ?? functions);
     closers.push(ports);
     const waits = options.wait === true || world === "real";
-    teller.begin(path, waits);
+    logger.begin(path, waits);
     await serve({
-      cast,
+      config,
       run,
       ports,
-      teller,
+      logger,
       waits,
       lingerMs: options.linger,
       record: options.record,
@@ -76,8 +77,8 @@ export async function live(
       own,
       proxy,
     });
-    teller.end();
-    return teller.verdict;
+    logger.end();
+    return logger.verdict;
   } catch (error) {
     throw error instanceof JournalError ? unusable(path, error.message) : error;
   } finally {

@@ -1,9 +1,9 @@
-/** Seeded choices. */
+/** A seeded source of random choices. */
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 
-export class Dice {
+export class RandomSource {
   private readonly generator;
 
   constructor(seed: number) {

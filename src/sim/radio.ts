@@ -22,7 +22,7 @@ export interface Surroundings {
   receive(agent: AgentName, bytes: Uint8Array): void;
 }
 
-export class Air {
+export class SimulatedRadio {
   private readonly outages = new Map<Outage, ReadonlySet<AgentName>>();
   private readonly freeMs = new Map<AgentName, number>();
 

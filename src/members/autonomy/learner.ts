@@ -11,7 +11,7 @@ import { declarationOf, featuresOf, type Topic, topicsOf, typesOf } from "./topi
 import { classify } from "./tree.js";
 import { ruleInWords, type Section } from "./words.js";
 
-export interface DeputyOptions {
+export interface LearnerOptions {
   readonly mission: Mission;
   readonly fleet?: Fleet;
   readonly person: AgentName;
@@ -24,7 +24,7 @@ export interface DeputyOptions {
 /** Of each decision, the latest are learned from. People change, and a question must not wait on a long history. */
 const MOST_LESSONS = 1000;
 
-export class Deputy implements Autonomy, Reader {
+export class AutonomyLearner implements Autonomy, Reader {
   readonly person: AgentName;
   readonly topics: ReadonlyMap<string, Topic>;
   private readonly store: Store;
@@ -32,7 +32,7 @@ export class Deputy implements Autonomy, Reader {
   private readonly warned = new Set<string>();
   private texts: Map<string, Set<string>> | undefined;
 
-  constructor(private readonly options: DeputyOptions) {
+  constructor(private readonly options: LearnerOptions) {
     const { mission, fleet, person, folder } = options;
     this.person = person;
     this.topics = topicsOf(mission, person);

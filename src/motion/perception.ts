@@ -9,7 +9,7 @@ import type { Monitor, Pose, Vehicle } from "../model/fleet.js";
 import type { PlaceValue, Value, Values } from "../model/value.js";
 import { valueOf } from "./values.js";
 
-export interface SensePorts {
+export interface PerceptionPorts {
   readonly vehicle: Vehicle;
   readonly clock: Clock;
   /** The messages that a monitor watches, or nothing where that topic does not exist. */
@@ -33,7 +33,7 @@ function sameThing(a: Values, b: Values, withinM: number): boolean {
   });
 }
 
-export class Senses {
+export class Perception {
   private readonly raisedNow = new Map<string, BehaviorSubject<boolean>>();
   /** The percept of each event that still holds. */
   private readonly inView = new Map<string, Report>();
@@ -42,7 +42,7 @@ export class Senses {
   private readonly subscriptions = new Subscription();
 
   constructor(
-    private readonly ports: SensePorts,
+    private readonly ports: PerceptionPorts,
     private readonly pose: () => Pose | undefined,
     private readonly report: (report: Report) => void,
   ) {

@@ -35,7 +35,7 @@ export interface Witness {
   saw(fact: string, is: boolean | null): void;
 }
 
-export class Hands implements SimulatedBody {
+export class TraineeBody implements SimulatedBody {
   readonly reports$ = new Subject<Report>();
   /** Goals that the person has not begun on, and work that no goal has asked for. */
   private readonly called = new Map<string, Goal>();

@@ -5,20 +5,20 @@ import type { Truth } from "../../analysis/promises/stops.js";
 import { STILL } from "../../geometry/shapes.js";
 import { Guard, type GuardPorts } from "../../guard/guard.js";
 import type { Goal, Report, Standing } from "../../kernel/io.js";
+import { carryOut, type OperatorCommand } from "../../model/operator-commands.js";
 import type { VehicleFault } from "../../model/scenario.js";
 import { velocityDriver } from "../../motion/velocity-driver.js";
 import { guardHandlers } from "../../operator/guard-handlers.js";
 import { Refused } from "../../operator/responder.js";
-import { carryOut, type OperatorCommand } from "../../model/operator-commands.js";
-import type { Machine } from "./machine.js";
 import { CONTROL_PERIOD_MS, Stack } from "./stack.js";
+import type { VehicleModel } from "./vehicle-model.js";
 
 /** How long a guard has been dead when its watchdog stops the vehicle, and when its agent gives up on it. */
 const WATCHDOG_MS = 200;
 const MISSED_MS = 1500;
 const NO_ANSWER = "its vehicle's server does not answer";
 
-export class Unit implements Body {
+export class GuardedVehicle implements Body {
   /** Absent while it is dead. */
   guard: Guard | undefined;
   private readonly reports = new Subject<Report>();
@@ -40,11 +40,11 @@ export class Unit implements Body {
   private lastLeaseMs = -Infinity;
 
   constructor(
-    readonly machine: Machine,
+    readonly model: VehicleModel,
     private readonly ports: Omit<GuardPorts, "driver" | "memory">,
   ) {
     this.clock = ports.clock;
-    this.stack = new Stack(machine, ports.clock);
+    this.stack = new Stack(model, ports.clock);
     this.startGuard();
   }
 
@@ -101,7 +101,7 @@ export class Unit implements Body {
     if (!this.guard) return void (command.verb === "release" || this.unheard.push(command));
     try {
       void carryOut(
-        guardHandlers(this.guard, this.machine.vehicle, () => false),
+        guardHandlers(this.guard, this.model.vehicle, () => false),
         { ...command, id: "" },
       );
     } catch (error) {
@@ -121,17 +121,17 @@ export class Unit implements Body {
 
   /** Gives the function that heals it, for a fault that can heal. */
   inflict(fault: VehicleFault): (() => void) | undefined {
-    const { stack, machine } = this;
+    const { stack, model } = this;
     switch (fault.kind) {
       case "untracked":
         this.blindings++;
-        machine.track(false);
-        return () => machine.track(--this.blindings === 0);
+        model.track(false);
+        return () => model.track(--this.blindings === 0);
       case "pose_error":
         stack.poseError = fault.offset;
         return () => void (stack.poseError === fault.offset && (stack.poseError = STILL));
       case "weak_battery":
-        return void machine.sag(fault.charge);
+        return void model.sag(fault.charge);
       case "silent_stack":
         return stack.fallSilent();
       case "failsafe":
@@ -144,13 +144,13 @@ export class Unit implements Body {
   }
 
   truth(): Truth {
-    const { machine, stack, powered, leasedUntilMs } = this;
+    const { model, stack, powered, leasedUntilMs } = this;
     const { control, commands } = stack;
     const sound = this.blindings === 0 && stack.heard && this.guardFaults === 0;
-    const condition = !powered || this.killedUnseen || machine.fraction <= 0 ? "dead" : sound ? "sound" : "blind";
+    const condition = !powered || this.killedUnseen || model.fraction <= 0 ? "dead" : sound ? "sound" : "blind";
     this.killedUnseen = false;
     const cutOff = leasedUntilMs !== undefined && this.clock.now() >= leasedUntilMs;
-    return { at: machine.truth(), charge: machine.fraction, condition, control, commands, cutOff };
+    return { at: model.truth(), charge: model.fraction, condition, control, commands, cutOff };
   }
 
   private give(verb: "start" | "resume" | "adopt", goal: Goal): void {
@@ -196,7 +196,7 @@ export class Unit implements Body {
 
   private startGuard(): Guard {
     const { stack, clock } = this;
-    const { vehicle } = this.machine;
+    const { vehicle } = this.model;
     const driver = vehicle.kind === "station" ? undefined : velocityDriver(vehicle, clock, stack, CONTROL_PERIOD_MS);
     const memory = {
       read: () => this.remembered,

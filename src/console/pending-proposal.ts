@@ -10,7 +10,7 @@ import type { World } from "../sim/simulate.js";
 const PROPOSING_MS = 20_000;
 const STEADY_MS = 500;
 
-export class Proposing {
+export class PendingProposal {
   proposal: readonly ProposedRole[] = [];
 
   constructor(

@@ -1,4 +1,4 @@
-/** Works out from the user's files who this agent is, and what it drives. */
+/** An agent's configuration, from the user's files: who it is, and what it drives. */
 import { requireFleet } from "../load-fleet.js";
 import type { World } from "../../agent/journal/run.js";
 import type { MissionPaths } from "../../language/compile.js";
@@ -16,7 +16,7 @@ import { teamIn } from "../operator/connect.js";
 import { loadForProcess } from "../operator/deployment.js";
 import { printProblems } from "../problems.js";
 
-export interface Casting {
+export interface ConfigOptions {
   /** By default, the one in the advertisement. */
   readonly name?: string;
   readonly join?: readonly string[];
@@ -29,7 +29,7 @@ export interface Casting {
   readonly raised?: readonly string[];
 }
 
-export interface Cast {
+export interface AgentConfig {
   readonly self: AgentName;
   readonly mission: Mission;
   readonly scenario: Scenario;
@@ -62,7 +62,7 @@ const NO_FLEET: Fleet = {
   stoppingMs: 0,
 };
 
-export function castAgent(missionPath: string, options: Casting): Cast {
+export function configureAgent(missionPath: string, options: ConfigOptions): AgentConfig {
   const { simulated = false } = options;
   const paths = {
     mission: missionPath,

@@ -14,7 +14,7 @@ import { RETRY_MS, type Way } from "./path-reservation.js";
 /** It claims this much travel beyond its braking distance, and is held if half of that passes with no new claim. */
 const AHEAD_S = 3;
 
-export function escort(
+export function superviseRoute(
   { vehicle, clock, driver, traffic, router }: Way,
   to: Point,
   speedMps: number,
