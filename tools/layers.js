@@ -36,6 +36,18 @@ export default {
       to: { path: "node_modules/(rxjs|rclnodejs|mqtt)/|^src/installation" },
     },
     {
+      name: "only-the-cli-reads-arguments",
+      severity: "error",
+      from: { path: "^src/", pathNot: "^src/cli/" },
+      to: { path: "node_modules/commander/" },
+    },
+    {
+      name: "no-files-or-processes-in-the-cli",
+      severity: "error",
+      from: { path: "^src/cli/", pathNot: "launcher" },
+      to: { dependencyTypes: ["core"], path: "fs|child_process|worker_threads|net|http" },
+    },
+    {
       name: "no-cycles",
       severity: "error",
       from: { path: "^src/" },
