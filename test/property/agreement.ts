@@ -48,13 +48,19 @@ export const agreement: Suite = {
     if (run.events("reacted").length > 0) tally("with a reaction");
     if (allocation.plans.size > 1) tally("nested");
 
-    const expected = meant.steps.flatMap(({ path, performer, startedMs, outcome, endedMs, parent, args }) => {
+    const linesOf = ({ path, performer, startedMs, outcome, endedMs, parent, args }) => {
       const started = startedMs === undefined ? [] : [[startedMs, `${performer} started ${path}${argsText(args)}`]];
       // A step that never started may be passed over or cancelled, if its plan ends in that very instant.
       const certain =
         outcome && (startedMs !== undefined || (outcome !== "cancelled" && endedMs !== parent!.windingMs));
       return certain ? [...started, [endedMs, `${performer} ended ${path}: ${outcome}`]] : started;
-    });
+    };
+    // Where steps take no time, the news that a plan is over may outrun a start of the same instant.
+    const instant = [...scenario.actions.values()].some(({ takesMs }) => takesMs === 0);
+    const outrun = ({ startedMs, lineage }) =>
+      instant && startedMs !== undefined && lineage.slice(1).some(({ windingMs }) => windingMs === startedMs);
+    const expected = meant.steps.filter((step) => !outrun(step)).flatMap(linesOf);
+    const allowed = meant.steps.filter(outrun).flatMap(linesOf);
     if (meant.verdict) {
       for (const agent of mission.agents.keys()) expected.push([meant.endMs, `${agent} finished: ${meant.verdict}`]);
     }
@@ -67,7 +73,7 @@ export const agreement: Suite = {
     };
     const [first] = [
       ...missingFrom(expected, seen("started", "ended", "finished")).map((entry) => [...entry, "missing"]),
-      ...missingFrom(seen("started", "finished"), expected).map((entry) => [...entry, "unexpected"]),
+      ...missingFrom(seen("started", "finished"), [...expected, ...allowed]).map((entry) => [...entry, "unexpected"]),
     ].sort((a, b) => a[0] - b[0]);
     if (first) {
       const [atMs, what, how] = first;

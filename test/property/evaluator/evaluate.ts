@@ -60,12 +60,6 @@ class Evaluation {
       step.series.until &&
       [...children.values()].some((round) => round.outputs && round.endedMs === endedMs);
     if (nodes.some(tied)) this.unspecified = "a round that gives its outputs just as the repetition is stopped";
-    // A unit passes on by way of the leader, and so does a verdict. Within one instant either may arrive first.
-    const outrun = ({ step, startedMs, parent }: any) =>
-      step.uses && startedMs !== undefined && startedMs === parent.windingMs && nodes.some(instant);
-    const instant = ({ step, startedMs, endedMs }: any) =>
-      step.uses && startedMs !== undefined && startedMs === endedMs;
-    if (nodes.some(outrun)) this.unspecified = "a resource that passes on just as its plan ends";
     const { unspecified, objection } = this;
     const verdict = root.outcome === "unneeded" ? "failure" : root.outcome;
     return { verdict, endMs: root.endedMs, steps: nodes.filter((node) => node.performer), unspecified, objection };
