@@ -75,6 +75,22 @@ it.each([
   expect(events("started", "Tally").map(({ args }) => args)).toEqual(tallied);
 });
 
+it("claims afresh for a step that uses another resource under its plan's new recipe", () => {
+  const recipes = [
+    "First => Goal\nSUBACTIONS: Work, Special\nSUCCEED_WHEN: Work * Special\nSTEP Work USES North",
+    "Second => Goal\nSUBACTIONS: Work, Rival\nSUCCEED_WHEN: Work * Rival\nSTEP Work USES South\nSTEP Rival USES South",
+  ].join("\n");
+  const agents = { ...can({ base: "", a: "Work", b: "Special" }), c: { can: ["Rival"], costs: { Rival: 50 } } };
+  const mission = { goal: "Goal", resources: { North: 1, South: 1 }, agents };
+  const actions = { Work: { takes: 15 }, Special: { takes: 15 } };
+  for (let seed = 0; seed < 20; seed++) {
+    const scenario = { actions, radio: { delay: "20ms", loss: seed && 0.3 }, faults: [{ at: 5, kill: "b" }] };
+    const { events, verdict } = run({ recipes, mission, scenario }, { seed });
+    const south = events("acquired").filter(({ resources }) => resources.includes("South"));
+    expect([verdict, new Set(south.map(({ holder }) => holder))]).toEqual(["success", new Set(["a", "c"])]);
+  }
+});
+
 it("keeps a crew member's instances with that member", () => {
   const { events } = run({
     recipes: lone("Lap(member)", "STEP Lap BY 2 TOGETHER FOR EACH i IN range(3)", "ACTION Lap(lane: number)"),

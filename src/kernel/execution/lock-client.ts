@@ -9,6 +9,8 @@ import type { Intentions } from "./intentions.js";
 
 const LOCKS = "/locks";
 
+const isFor = ({ resources }: Claim, uses: readonly string[]): boolean => resources.join() === uses.join();
+
 export class LockClient {
   /** The steps that this agent wants resources for, and which request is the live one. */
   private readonly wanted = new Map<string, number>();
@@ -34,11 +36,12 @@ export class LockClient {
   pass(duty: Duty): GateState {
     const { context, outbox } = this;
     const { path: step, joint, role, standing } = duty;
-    if (!this.wanted.has(step))
+    const filed = this.filed(step);
+    if (filed && isFor(filed, duty.uses)) return filed.granted ? "open" : "shut";
+    // Under another recipe the same step may use other resources.
+    if (filed || !this.wanted.has(step))
       this.wanted.set(step, (this.lastNonce = Math.max(context.nowMs, this.lastNonce + 1e-3)));
     const nonce = this.wanted.get(step) ?? 0;
-    const filed = this.own().find((claim) => claim.step === step && claim.nonce === nonce);
-    if (filed) return filed.granted ? "open" : "shut";
     const claim = {
       step,
       agent: context.self,
@@ -62,21 +65,20 @@ export class LockClient {
   queuing({ path, uses, standing }: Duty): boolean {
     if (uses.length === 0 || this.wanted.size === 0 || this.wanted.has(path)) return false;
     return this.own().some(
-      ({ step, nonce, granted, joint, priority, resources }) =>
-        !granted &&
-        !joint &&
-        nonce === this.wanted.get(step) &&
-        priority >= standing.priority &&
-        resources.join() === uses.join(),
+      (claim) =>
+        !claim.granted &&
+        !claim.joint &&
+        claim.nonce === this.wanted.get(claim.step) &&
+        claim.priority >= standing.priority &&
+        isFor(claim, uses),
     );
   }
 
   /** Whether the step may go on with what it uses. */
   holds({ path, uses }: Duty): boolean {
-    return (
-      uses.length === 0 ||
-      this.own().some((claim) => claim.step === path && claim.nonce === this.wanted.get(path) && claim.granted)
-    );
+    if (uses.length === 0) return true;
+    const filed = this.filed(path);
+    return filed?.granted === true && isFor(filed, uses);
   }
 
   release(step: string): void {
@@ -91,6 +93,11 @@ export class LockClient {
       const duty = this.intentions.dutyAt(step);
       if (duty && !duty.joint && !kept(duty)) this.release(step);
     }
+  }
+
+  /** Its live claim for the step, once the ledger has it. */
+  private filed(step: string): Claim | undefined {
+    return this.own().find((claim) => claim.step === step && claim.nonce === this.wanted.get(step));
   }
 
   private own(): Claim[] {

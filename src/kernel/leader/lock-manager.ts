@@ -55,6 +55,11 @@ export class LockManager {
       ({ step, agent, joint }) => step === claim.step && (agent === claim.agent || (joint && claim.joint)),
     );
     if (known?.agent === claim.agent && known.nonce >= claim.nonce) return;
+    // The step has changed with its plan's recipe. Its holder repeats the claim until the old units are given back.
+    if (known && known.resources.join() !== claim.resources.join()) {
+      this.release(known, false);
+      return this.reviewSoon();
+    }
     const filed = { ...claim, granted: known?.granted ?? false };
     this.review(known ? claims.map((each) => (each === known ? filed : each)) : [...claims, filed]);
   }
