@@ -65,7 +65,7 @@ class Bench {
       schedule: this.schedule,
       scripts: new Scripts(options.scenario.actions, 1),
       inPlainSight: [],
-      air: { send: (from, to, bytes) => this.send(from, to, bytes) },
+      radio: { send: (from, to, bytes) => this.send(from, to, bytes) },
       note: (agent, event) => this.note(agent, event),
     };
     for (const name of names) this.copy(name);

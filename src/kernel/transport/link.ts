@@ -67,6 +67,7 @@ export class Link {
   private lastId = 0;
   private outgoing: Outgoing[] = [];
   private readonly loopback: Message[] = [];
+  private readonly waiting = new Map<string, { to: readonly AgentName[]; message: Message; purpose: Purpose }>();
   private readonly acks = new Map<AgentName, MessageOf<"ack">>();
   private readonly ackTimer: Timer;
   private readonly refusedMs = new Map<string, number>();
@@ -111,18 +112,21 @@ export class Link {
 
   /**
    * Once, unreliably. A message to this agent itself is handled within the same input, and never leaves. One that is not
-   * urgent is dropped for those to whom another on its `subject` has yet to leave. A repeat, whose purpose is "link",
-   * is dropped until that one has arrived.
+   * urgent waits while another on its `subject` has yet to leave, and only the latest does. A repeat, whose purpose
+   * is "link", is dropped until that one has arrived.
    */
   send(to: readonly AgentName[], message: Message, purpose: Purpose, subject = subjectOf(message)): void {
     const { self } = this.context;
     let others = to.includes(self) ? to.filter((agent) => agent !== self) : to;
     if (others !== to) this.loopback.push(message);
     const queues = subject !== undefined && !isUrgent(message);
-    if (queues && !this.bulk.idle)
-      others = others.filter(
-        (agent) => !(purpose === "link" ? this.carries(agent, subject) : this.bulk.holds(agent, subject)),
-      );
+    if (queues && purpose === "link") others = others.filter((agent) => !this.carries(agent, subject));
+    else if (queues) {
+      const held = others.filter((agent) => this.bulk.holds(agent, subject));
+      if (held.length > 0) this.waiting.set(subject, { to: held, message, purpose });
+      else this.waiting.delete(subject);
+      others = others.filter((agent) => !held.includes(agent));
+    }
     if (others.length === 0) return;
     const { messages, subjects } = this.packetFor(others, purpose);
     messages.push(message);
@@ -188,6 +192,8 @@ export class Link {
 
   /** Sends what this input has said. `heartbeats` offers each packet the heartbeat that could ride on it. */
   flush(heartbeats: HeartbeatSource | undefined): void {
+    for (const [subject, { to, message, purpose }] of this.waiting)
+      if (!to.some((agent) => this.bulk.holds(agent, subject))) this.send(to, message, purpose, subject);
     if (this.outgoing.length > 0) {
       // The widest first, so that a heartbeat rides on it and needs no packet of its own.
       const widest =
