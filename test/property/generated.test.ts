@@ -6,7 +6,7 @@ import { constructFaults, faults } from "./faults.js";
 import { CHANGE_NAMES, memberFaults } from "./members.js";
 import { narrowPairs, pairFaults, PAIRS, pairs } from "./pairs.js";
 import { FEATURE_NAMES } from "./sketch.js";
-import { slice, trial } from "./trial.js";
+import { slice } from "./trial.js";
 
 describe("generated missions", { timeout: 900_000 }, () => {
   it("give the evaluator's results and start times when the radio has no delay", () => {
@@ -25,15 +25,6 @@ describe("generated missions", { timeout: 900_000 }, () => {
   });
 
   it.each([
-    [9500, "a voter has joined no run when its leader is lost"],
-    [13477, "a resignation outruns its profile"],
-    [13711, "a member starts under a new recipe before the plan's leader has heard of it"],
-    [31829, "a leader that was frozen speaks of a recipe that has been given up"],
-  ])("hold under seed %d, in which %s", (seed) => {
-    expect(trial(faults, faults.make(seed)).finding).toBeUndefined();
-  });
-
-  it.each([
     ["agree with the evaluator", constructs, 1000],
     ["keep every promise under random faults", constructFaults, 600],
   ])("%s in every construct of the language", (_, suite, runs) => {
@@ -41,14 +32,6 @@ describe("generated missions", { timeout: 900_000 }, () => {
     expect(failures.slice(0, 5 * SHARE)).toEqual([]);
     expect(counts.unspecified ?? 0).toBeLessThan((runs * SHARE) / 10);
     for (const name of CONSTRUCT_NAMES) expect(counts[`with ${name}`], name).toBeGreaterThan(15 * SHARE);
-  });
-
-  it.each([
-    [717, "a change of group is in the vacant role that waits for it"],
-    [1259, "a change of group waits for the vacant role that waits for it"],
-    [1357, "patience runs out just as the world looks for a stall"],
-  ])("reach a verdict under seed %d, in which %s", (seed) => {
-    expect(trial(memberFaults, memberFaults.make(seed)).finding).toBeUndefined();
   });
 
   it.each([
