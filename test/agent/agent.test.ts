@@ -1,7 +1,7 @@
 import { Subject, startWith } from "rxjs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { runAgent } from "../../src/agent/agent.js";
-import { MemoryNetwork } from "../../src/radio/memory.js";
+import { MemoryNetwork } from "../radio/memory.js";
 import { soon } from "../radio/contract.js";
 import { compileInline } from "../support/compile.js";
 

@@ -1,6 +1,7 @@
 /** Short generated missions under random faults: no promise broken, and a verdict and success whenever they are owed. */
+import type { Fault } from "../../src/model/scenario.js";
 import { actionOf, parentPath } from "../../src/protocol/paths.js";
-import { heals, withRandomFaults } from "../../src/sim/stress/faults.js";
+import { restartAfter, withRandomFaults } from "../../src/sim/stress/faults.js";
 import { RandomSource } from "../../src/sim/stress/random.js";
 import { addConstructs } from "./constructs.js";
 import { generate } from "./generate.js";
@@ -55,6 +56,11 @@ export const faults: Suite = {
 };
 
 export const constructFaults: Suite = { ...faults, name: "construct-faults", make: (seed) => makeCase(seed, true) };
+
+function heals(fault: Fault, faults: readonly Fault[]): boolean {
+  if (fault.kind === "restart" || restartAfter(fault, faults)) return true;
+  return "forMs" in fault && fault.forMs !== undefined;
+}
 
 /** Whether at some time before the verdict a role had nobody who was on the deciding side, running and fit. */
 function everShortHanded(made: Case, run: Run): boolean {

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll } from "vitest";
 import { KeyedRadio } from "../../src/radio/keyed.js";
-import { MemoryNetwork } from "../../src/radio/memory.js";
 import { mqttRadio } from "../../src/radio/mqtt.js";
 import { radioContract } from "./contract.js";
+import { MemoryNetwork } from "./memory.js";
 import { hasMosquitto, startBroker } from "./mosquitto.js";
 
 let broker;
@@ -25,7 +25,6 @@ const keyed = (connect) => async (stations) => {
   return radios;
 };
 
-radioContract("in-memory", inMemory);
 radioContract("keyed in-memory", keyed(inMemory));
 radioContract("MQTT (needs mosquitto)", overMqtt, { skip: !hasMosquitto });
 radioContract("keyed MQTT (needs mosquitto)", keyed(overMqtt), { skip: !hasMosquitto });

@@ -89,8 +89,3 @@ export function restartAfter(fault: Fault, faults: readonly Fault[]): Fault | un
   if (fault.kind !== "kill" && fault.kind !== "crash") return undefined;
   return faults.find((next) => next.kind === "restart" && next.agent === fault.agent && next.atMs >= fault.atMs);
 }
-
-export function heals(fault: Fault, faults: readonly Fault[]): boolean {
-  if (fault.kind === "restart" || restartAfter(fault, faults)) return true;
-  return "forMs" in fault && fault.forMs !== undefined;
-}

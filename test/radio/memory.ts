@@ -1,9 +1,9 @@
 import { Subject } from "rxjs";
-import type { Radio } from "../agent/ports.js";
-import type { AgentName } from "../model/mission.js";
-import { MAX_PACKET_BYTES } from "./station.js";
+import type { Radio } from "../../src/agent/ports.js";
+import type { AgentName } from "../../src/model/mission.js";
+import { MAX_PACKET_BYTES } from "../../src/radio/station.js";
 
-/** Joins agents that run in real time in one process. It loses nothing. */
+/** A stand-in for a network, which joins agents that run in real time in one process. It loses nothing. */
 export class MemoryNetwork {
   private readonly inboxes = new Map<AgentName, Subject<Uint8Array>>();
 
