@@ -63,6 +63,9 @@ const command = await build({
   entryPoints: [cli],
   outfile: "dist/cli.cjs",
   format: "cjs",
+  // Reading the source is a tenth of a short command. Names are kept, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   define: { ...forNode.define, "import.meta.url": "moduleUrl" },
   banner: { js: "(function (require, importModule, moduleUrl) {" },
   footer: { js: "})" },

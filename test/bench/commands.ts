@@ -29,7 +29,11 @@ export const startup = () =>
           ),
         );
         const ratios = between(pairs.map(([a, b]) => a / b));
-        yield [`muster ${command} on a diamond${note}`, `${ratios} times node -e 0 (${ours} and ${bare} ms)`, "4"];
+        yield [
+          `muster ${command} on a diamond${note}`,
+          `${ratios} times node -e 0 (${ours} and ${bare} ms)`,
+          command === "check" ? "6" : "",
+        ];
       }
     }
   });

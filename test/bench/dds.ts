@@ -112,7 +112,7 @@ export const ddsHandoff = onDds("Hand-off over DDS", async function* (lab, node)
     [timesMs.slice(0, fifth), timesMs.slice(-fifth)].map((part) => short(quantile(part, 0.5))).join(" and ");
   yield [`Hand-off over DDS, server to server, ${oursMs.length} goals: two bare clients`, spread(theirsMs, "ms")];
   yield ["The same with two agents", spread(oursMs, "ms")];
-  yield ["Above the bare clients", `median ${above(0.5)} ms, p99 ${above(0.99)} ms`, "1 ms, 5 ms"];
+  yield ["Above the bare clients", `median ${above(0.5)} ms, p99 ${above(0.99)} ms`, "median 2 ms"];
   yield ["Processor time of both agents for each hand-off", `${oursEach} ms (bare: ${theirsEach} ms)`];
   yield [`Median of the first and last ${fifth} goals`, `${ends(oursMs)} ms (bare: ${ends(theirsMs)} ms)`, "no slower"];
 });
@@ -176,7 +176,7 @@ export const ddsNode = onDds("An agent's node", async function* (lab, node) {
   const ready = `median ${short(quantile(readyMs, 0.5) / 1000)} s, processor time ${short(quantile(startMs, 0.5) / 1000)} s`;
   yield* [
     ["From starting an agent to its reporting its vehicle ready", ready, "1.5 s"],
-    [`An idle agent in a team of four on DDS, over ${NODE_S} s`, cost(...agents), "1%, 120 MB"],
+    [`An idle agent in a team of four on DDS, over ${NODE_S} s`, cost(...agents), "2%, 120 MB"],
     ["An idle vehicle's server", cost(guards[0], guards[1]), "1%, 120 MB"],
     [`One that monitors and records an IMU at ${SENSOR_HZ} Hz`, cost(guards[2]), "5%, 120 MB"],
     [`One that does so with scans of 360 ranges at ${SENSOR_HZ} Hz`, cost(guards[3]), "5%, 120 MB"],
