@@ -87,3 +87,9 @@ export function observe(
     distinctUntilChanged(),
   );
 }
+
+/** The one value that a path names, or a list if it passes through `*`. */
+export function foundAt(data: unknown, path: readonly string[]): unknown {
+  const found = valuesAt(data, path);
+  return path.includes("*") ? found : found[0];
+}

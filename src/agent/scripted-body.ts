@@ -1,7 +1,8 @@
-/** A vehicle that does what the scenario says, with a guard. It stands in wherever an action has no real binding. */
-import { Subject } from "rxjs";
+/** What a scenario stands in for on a robot: its vehicle, wherever an action has no real binding, and its events. */
+import { Observable, Subject } from "rxjs";
 import type { Goal, Report } from "../kernel/io.js";
-import type { ActionScript } from "../model/scenario.js";
+import type { AgentName } from "../model/mission.js";
+import type { ActionScript, Scenario } from "../model/scenario.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Body, Clock } from "./ports.js";
 
@@ -17,6 +18,7 @@ interface Execution {
   sinceMs: number;
 }
 
+/** A vehicle that does what the scenario says, with a guard. */
 export class ScriptedBody implements Body {
   readonly reports$ = new Subject<Report>();
   private readonly executions = new Map<string, Execution>();
@@ -130,4 +132,22 @@ export class ScriptedBody implements Body {
     });
     this.guard = { atMs: this.leaseUntilMs, cancel };
   }
+}
+
+/**
+ * The scenario's events that this agent perceives, counted from `originMs`. Those already past come at once, since an
+ * event stays true. Each process has its own origin, so none is marked as one that every teammate perceives.
+ */
+export function scriptedEvents(
+  scenario: Scenario,
+  self: AgentName,
+  clock: Clock,
+  originMs: number,
+): Observable<Report> {
+  return new Observable((subscriber) => {
+    for (const [occurrence, { atMs, event, payload, by = self }] of scenario.events.entries()) {
+      const percept = { kind: "percept", event, occurrence, ...(payload && { payload }) } as const;
+      if (by === self) subscriber.add(clock.at(originMs + atMs, () => subscriber.next(percept)));
+    }
+  });
 }

@@ -1,4 +1,5 @@
 /** At the desk an action gives only what its script says, which a recipe that uses its outputs finds out too late. */
+import { recipesInUse } from "./graphs/words.js";
 import type { Compiled } from "../language/compile.js";
 import type { Mission } from "../model/mission.js";
 import { quote } from "../model/names.js";
@@ -14,15 +15,7 @@ function outputsIn(part: unknown): Output[] {
 
 /** A warning for each output that the mission can come to use, and that nothing in a rehearsal gives. */
 export function unscriptedOutputs({ mission, scenario, fleet }: Compiled & { mission: Mission }): string[] {
-  const [agents, recipes] = [[...mission.agents.values()], [...mission.recipes.values()]];
-  const reached = new Set([mission.goal, ...mission.reactions.map((reaction) => reaction.do)]);
-  const used: Output[] = [];
-  for (const action of reached) {
-    for (const recipe of recipes.filter(({ achieves }) => achieves.includes(action))) {
-      for (const { name } of recipe.steps) reached.add(actionOf(name));
-      for (const output of outputsIn(recipe)) used.push(output);
-    }
-  }
+  const [agents, used] = [[...mission.agents.values()], outputsIn(recipesInUse(mission))];
   const lacks = (action: string, output: string): boolean => {
     const ways = agents.flatMap(({ name, can, performs }) => {
       const own = can.has(action) ? action : performs?.get(action);

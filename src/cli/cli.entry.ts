@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { DiagnosticsError, InputError } from "../runtime/errors.js";
 import { endQuietlyOnClosedPipe, EXIT, print, printError } from "../runtime/output.js";
-import { COMMANDS } from "./commands.js";
+import { COMMANDS, loadCommand } from "./commands.js";
 import { withExamples } from "./options.js";
 
 // A launch file ends every node's command line with arguments that are for ROS 2, which reads them itself.
@@ -27,9 +27,9 @@ main().catch(async (error: unknown) => (process.exitCode = await explain(error))
 async function main(): Promise<void> {
   // Only the command that was asked for is loaded, so that each starts quickly however many there are.
   const asked = words.find((word) => word !== "help" && !word.startsWith("-"));
-  for (const { name, summary, load } of COMMANDS) {
+  for (const [name, summary] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);
-    if (name === asked) (await load()).define(command);
+    if (name === asked) (await loadCommand(name)).define(command);
   }
   if (words.length === 0) program.outputHelp();
   else await program.parseAsync(words, { from: "user" });

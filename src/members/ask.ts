@@ -1,7 +1,7 @@
 /** One call to a program, by whichever way the fleet file gives, within its deadline. */
 import { randomBytes } from "node:crypto";
 import { realClock } from "../agent/clock.js";
-import { passes } from "../agent/monitors.js";
+import { foundAt, passes } from "../agent/monitors.js";
 import { REQUEST } from "../language/fleet/templates.js";
 import type { Comparison } from "../model/comparison.js";
 import { Failed, Unable } from "../model/errors.js";
@@ -11,10 +11,9 @@ import { quote } from "../model/names.js";
 import { formatDuration } from "../model/units.js";
 import { isMapping, type Values } from "../model/value.js";
 import { callCommand } from "./command.js";
-import { type Exchange, excerpt, faultIn } from "./exchange.js";
+import { dataIn, excerpt, type Exchange, faultIn } from "./exchange.js";
 import { callHttp } from "./http.js";
 import { callMqtt } from "./mqtt.js";
-import { dataIn, foundAt } from "./reply.js";
 
 type Asking = Omit<Exchange, "variables">;
 

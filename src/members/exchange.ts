@@ -7,7 +7,6 @@ import type { ProgramCall, Result } from "../model/member.js";
 import type { Secret } from "../model/radio.js";
 import type { Values } from "../model/value.js";
 import { readSecret } from "../radio/secrets.js";
-import { isJson } from "./reply.js";
 
 const EXCERPT_LENGTH = 80;
 
@@ -65,3 +64,21 @@ export function requireSuccess(result: Result, because: string): void {
 
 export const tooLong = (mostBytes: number): Unable =>
   new Unable(`its reply is longer than the limit of ${mostBytes} bytes`);
+
+/** Undefined unless it is JSON. */
+export function jsonData(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** JSON, or JSON on the last line after whatever else a program prints, or else plain text. */
+export function dataIn(reply: string): unknown {
+  const text = reply.trim();
+  const last = text.slice(text.lastIndexOf("\n") + 1);
+  return jsonData(text) ?? (/^\s*[[{]/.test(last) ? jsonData(last) : undefined) ?? text;
+}
+
+export const isJson = (reply: string): boolean => dataIn(reply) !== reply.trim();

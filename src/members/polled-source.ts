@@ -15,14 +15,13 @@ import {
   timer,
 } from "rxjs";
 import { LONGEST_TIMER_MS } from "../agent/clock.js";
-import { passes } from "../agent/monitors.js";
+import { foundAt, passes } from "../agent/monitors.js";
 import type { Report } from "../kernel/io.js";
 import type { Fleet } from "../model/fleet.js";
 import type { ProgramMonitor } from "../model/member.js";
 import type { Notice } from "../radio/station.js";
 import { callProgram } from "./ask.js";
-import { faultIn } from "./exchange.js";
-import { dataIn, foundAt } from "./reply.js";
+import { dataIn, faultIn } from "./exchange.js";
 import { readValues } from "./values.js";
 
 /** Before a stream that has ended is opened again. */

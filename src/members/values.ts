@@ -1,4 +1,5 @@
 /** What a program answers or a person types, as the values that an action is declared to give. */
+import { foundAt } from "../agent/monitors.js";
 import type { Fleet } from "../model/fleet.js";
 import { LIMITS } from "../model/limits.js";
 import type { Types } from "../model/member.js";
@@ -7,7 +8,7 @@ import { areaOf, isLocated } from "../model/shapes.js";
 import { aType, listType, measureOf, type Type, TYPES } from "../model/types.js";
 import { readAmount } from "../model/units.js";
 import { isMapping, type PlaceValue, type Value, type Values } from "../model/value.js";
-import { foundAt, jsonData } from "./reply.js";
+import { jsonData } from "./exchange.js";
 
 type Names = Pick<Fleet, "places" | "areas" | "paths">;
 

@@ -1,5 +1,5 @@
 /** Fields of ROS messages as the values that steps take and give. */
-import { isList, valuesAt } from "../agent/monitors.js";
+import { foundAt, isList } from "../agent/monitors.js";
 import { toSite } from "../geometry/frames.js";
 import type { Frame } from "../model/fleet.js";
 import type { Value } from "../model/value.js";
@@ -22,6 +22,5 @@ function convert(field: unknown, frame: Frame | undefined): Value | undefined {
 
 /** A number, text, truth value or list. A point or pose, which is in `frame`, becomes a place. Other messages are nothing. */
 export function valueOf(message: unknown, path: readonly string[], frame: Frame | undefined): Value | undefined {
-  const values = valuesAt(message, path);
-  return convert(path.includes("*") ? values : values[0], frame);
+  return convert(foundAt(message, path), frame);
 }

@@ -76,7 +76,7 @@ async function openProxies({ mission, fleet }: Loaded, proxies: Map<string, Prox
   for (const [name, member] of fleet.members) {
     const notice = (text: string) => warn(`${name}: ${printableLine(text)}`);
     const context = { member, mission, fleet, clock: realClock(), notice };
-    proxies.set(name, await openProxy(context, { folder: stateFolder(fleet.team) }));
+    proxies.set(name, await openProxy(context, stateFolder(fleet.team)));
   }
   return new RealMembers(proxies);
 }

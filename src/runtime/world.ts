@@ -1,5 +1,5 @@
 /** The embedded world that a user's files describe, the same for every command. */
-import { fleetOptions } from "../sim/field/index.js";
+import { fleetOptions } from "../sim/field/field.js";
 import type { Scene } from "../sim/run.js";
 import { consultNow } from "./allocator/consult.js";
 import type { Loaded } from "./load.js";

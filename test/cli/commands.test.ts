@@ -17,7 +17,7 @@ const SLIPS = {
 describe("every command", () => {
   it("is listed in the help, and has help of its own", () => {
     const { stdout } = muster(["--help"]);
-    for (const { name } of COMMANDS) expect(stdout).toContain(`\n  ${name} `);
+    for (const name of Object.keys(COMMANDS)) expect(stdout).toContain(`\n  ${name} `);
     expect(muster(["help", "run"])).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("Examples:\n  muster run"),

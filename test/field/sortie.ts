@@ -1,7 +1,7 @@
 /** Random missions of 3 to 10 drones and rovers, with their agents, under up to three faults of any kind. */
 import { stringify } from "yaml";
 import { printScenario } from "../../src/language/scenario/print.js";
-import { fleetOptions } from "../../src/sim/field/index.js";
+import { fleetOptions } from "../../src/sim/field/field.js";
 import { World } from "../../src/sim/simulate.js";
 import { withRandomFaults } from "../../src/sim/stress/faults.js";
 import { RandomSource } from "../../src/sim/stress/random.js";

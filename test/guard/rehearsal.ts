@@ -1,6 +1,6 @@
 /** A whole team at the desk, stepped through by a test and judged by true positions. */
 import { expect } from "vitest";
-import { fleetOptions } from "../../src/sim/field/index.js";
+import { fleetOptions } from "../../src/sim/field/field.js";
 import { World } from "../../src/sim/simulate.js";
 import { compileInline } from "../support/compile.js";
 

@@ -93,3 +93,8 @@ function lateForCrew({ mission }: Case, run: Run, { action, step, t }): boolean 
   );
   return together && over.some((other) => other.t <= t && parentPath(other.step) === parentPath(step));
 }
+
+function heals(fault: Fault, faults: readonly Fault[]): boolean {
+  if (fault.kind === "restart" || restartAfter(fault, faults)) return true;
+  return "forMs" in fault && fault.forMs !== undefined;
+}

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { printScenario } from "../../src/language/scenario/print.js";
-import { fleetOptions } from "../../src/sim/field/index.js";
+import { fleetOptions } from "../../src/sim/field/field.js";
 import { World } from "../../src/sim/simulate.js";
 import { can } from "../kernel/support.js";
 import { compileInline, tryInline } from "../support/compile.js";

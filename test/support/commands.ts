@@ -1,9 +1,11 @@
 /** Every registered command, defined in this process with its action taken off. */
 import { Command } from "commander";
-import { COMMANDS } from "../../src/cli/commands.js";
+import { COMMANDS, loadCommand } from "../../src/cli/commands.js";
 import { InputError } from "../../src/model/errors.js";
 
-const definitions = await Promise.all(COMMANDS.map(async ({ name, load }) => [name, await load()] as const));
+const definitions = await Promise.all(
+  Object.keys(COMMANDS).map(async (name) => [name, await loadCommand(name)] as const),
+);
 
 function program() {
   const root = new Command("muster").exitOverride().configureOutput({ writeOut() {}, writeErr() {} });

@@ -8,7 +8,7 @@ import { checkPromises } from "../../src/analysis/promises/check.js";
 import { formatDiagnostic, Problems } from "../../src/language/diagnostics.js";
 import { Source } from "../../src/language/source.js";
 import { Drill } from "../../src/sim/drill/drill.js";
-import { fleetOptions } from "../../src/sim/field/index.js";
+import { fleetOptions } from "../../src/sim/field/field.js";
 import { shipped } from "../missions/shipped.js";
 import { compileInline, ROOT } from "../support/compile.js";
 import { eventsOf, runChecked } from "../support/run.js";

@@ -1,14 +1,13 @@
 /** What the recipes ask of one agent: the plan that a trainee is shown, and is then held to. */
 import { worthTelling } from "../../kernel/beliefs/facts.js";
 import { untilOf } from "../../kernel/clauses/series.js";
-import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { endingsOf, leavesOf } from "../../kernel/recipe-graph.js";
+import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { offered, qualifies } from "../../model/abilities.js";
 import type { AgentName, AgentSpec, Condition, Mission, Recipe, Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import { actionOf, instanceOf, lineage, nameOf } from "../../protocol/paths.js";
-import { flattened, recipesInUse } from "../graphs/words.js";
-import { cueOf, reactionCues } from "./cues.js";
+import { conditionText, flattened, recipesInUse } from "../graphs/words.js";
 
 /** A fact that the trainee sees or makes so, and that a teammate needs. */
 export interface Owed {
@@ -121,3 +120,26 @@ function mayTake(mission: Mission, agent: AgentSpec, { roles }: Recipe, step: St
   const able = (action: string) => offered(agent).has(action) || recipeIndexOf(mission).recipesFor(action).length > 0;
   return qualifies(agent, step) && fellows.map(actionOf).every(able);
 }
+
+function cueOf(mission: Mission, { achieves }: Recipe, { start }: Step): string {
+  if (start) return `after ${conditionText(start)}`;
+  const inUse = recipesInUse(mission).flatMap(({ steps }) => steps);
+  const cues = achieves.map((action) => {
+    if (action === mission.goal) return "at the start";
+    const events = inUse.filter(({ name }) => actionOf(name) === action).flatMap(eventsOver);
+    const causes = new Set([...events.map((event) => `at each ${event}`), ...reactionCues(mission, action)]);
+    return `when ${action} begins${causes.size > 0 ? ` (${listOf([...causes], "or")})` : ""}`;
+  });
+  return listOf(cues, "or");
+}
+
+/** Of an action that is a reaction by itself. */
+const reactionCues = ({ reactions }: Mission, action: string): string[] =>
+  reactions
+    .filter((it) => it.do === action)
+    .map(({ when, during, each }) => `at ${each ? "each " : ""}${when} during ${during}`);
+
+const eventsOver = ({ series }: Step): string[] =>
+  series
+    ? [...(series.kind === "each" && "event" in series.over ? [series.over.event] : []), ...eventsOver(series.item)]
+    : [];

@@ -33,6 +33,9 @@ function cellOf(value: Cell): string {
 
 export const csvLine = (cells: readonly Cell[]): string => `${cells.map(cellOf).join()}\r\n`;
 
+/** Without the byte order mark, Excel reads names in the computer's old code page. */
+export const csvHeader = (columns: readonly string[]): string => `\uFEFF${csvLine(columns)}`;
+
 const rounded = (value: number, places: number) => Math.round(value * 10 ** places) / 10 ** places;
 const jsonOf = (value: object | undefined) => (value && Object.keys(value).length > 0 ? JSON.stringify(value) : "");
 

@@ -1,4 +1,5 @@
 /** A trace told to a person as it happens: who took which role and why, a timeline, and the verdict with its cause. */
+import { append } from "../../model/graph.js";
 import type { AgentName, Mission } from "../../model/mission.js";
 import { counted, listOf } from "../../model/names.js";
 import { isReaction, titleOf } from "../../protocol/paths.js";
@@ -140,7 +141,7 @@ export class Narrator {
     for (const [agent, waits] of this.waits) {
       for (const wait of waits) {
         const what = `for ${wait.for}${wait.step === undefined ? "" : `, in ${titleOf(wait.step)}`}`;
-        if (!waiters.get(what)?.push(agent)) waiters.set(what, [agent]);
+        append(waiters, what, agent);
       }
     }
     const lines = [...waiters].map(([what, all]) => {

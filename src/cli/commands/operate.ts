@@ -10,8 +10,8 @@ export function define(command: Command): void {
   const verb = command.name() as "pause" | "resume" | "abort" | "lost" | "release" | "cut-motors";
   // These can set vehicles going, so they need a sound fleet file. A stop must get through without one.
   const read = verb === "resume" || verb === "lost" || verb === "release" ? loadFleet : loadFleetToReach;
-  const give = (options: OperatorOptions, order: (control: Control) => Promise<Outcome>) =>
-    operate(read(options.fleet), options, async (control) => tellOutcome(await order(control), options));
+  const give = (options: OperatorOptions, send: (control: Control) => Promise<Outcome>) =>
+    operate(read(options.fleet), options, async (control) => tellOutcome(await send(control), options));
   if (verb === "lost") {
     withTeam(command, ["muster lost Kestrel --fleet lab.yaml"])
       .argument("<robot>", "an agent that you know has stopped for good")

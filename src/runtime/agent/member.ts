@@ -21,26 +21,20 @@ export interface Proxy extends RealMember {
   close(): void | Promise<void>;
 }
 
-export interface ProxyOptions {
-  /** Holds a person's link and rules. */
-  readonly folder: string;
-  /** A person answers on standard input, and has no page. */
-  readonly terminal?: boolean;
-}
-
-export async function openProxy(context: ProxyContext, proxyOptions: ProxyOptions): Promise<Proxy> {
+/** `folder` holds a person's link and rules. With `terminal`, they answer on standard input and have no page. */
+export async function openProxy(context: ProxyContext, folder: string, terminal = false): Promise<Proxy> {
   const { name, foreign, person } = context.member;
   if (foreign) {
     throw new InputError(
       `${name} is not as in this machine's fleet file, and no member that comes over the radio is run. Copy the fleet file here.`,
     );
   }
-  if (person) return openPerson(context, proxyOptions);
+  if (person) return openPerson(context, folder, terminal);
   const body = new ProgramBody(context);
   return { body, note() {}, state: () => ({ duty: "program" }), close: () => body.close() };
 }
 
-async function openPerson(context: ProxyContext, { folder, terminal }: ProxyOptions): Promise<Proxy> {
+async function openPerson(context: ProxyContext, folder: string, terminal: boolean): Promise<Proxy> {
   const { member, mission, fleet, notice: warn } = context;
   const body = new PersonBody(context, new AutonomyLearner({ mission, fleet, person: member.name, folder, warn }));
   const frontEnd = terminal ? openTerminal(body) : await openPage(body, context, folder);

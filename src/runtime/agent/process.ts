@@ -55,28 +55,15 @@ export async function runProcess(
     const [{ clock }, notice] = [run, (text: string) => logger.warn(text)];
     if (config.founding && !(await awaitAdmission(config, stopped, notice))) return undefined;
     if (member && !config.founding) await refuseCopy(config);
-    const proxyOptions = { folder, terminal: options.terminal };
-    const proxy =
-      member &&
-      (await (await import("./member.js")).openProxy({ member, mission, fleet, clock, notice }, proxyOptions));
+    const context = member && { member, mission, fleet, clock, notice };
+    const proxy = context && (await (await import("./member.js")).openProxy(context, folder, options.terminal));
     const functions = own.actions && new FunctionBody(clock, own.actions);
     for (const closer of [proxy, functions]) if (closer) closers.push(closer);
     const ports = await openPorts(config, connection, clock, notice, proxy?.body ?? functions);
     closers.push(ports);
     const waits = options.wait === true || world === "real";
     logger.begin(path, waits);
-    await serve({
-      config,
-      run,
-      ports,
-      logger,
-      waits,
-      lingerMs: options.linger,
-      record: options.record,
-      stopped,
-      own,
-      proxy,
-    });
+    await serve({ config, options, run, ports, logger, waits, stopped, own, proxy });
     logger.end();
     return logger.verdict;
   } catch (error) {

@@ -17,30 +17,30 @@ import {
 import { type Command, runAgent } from "../../agent/agent.js";
 import type { BasicAction } from "../../agent/functions.js";
 import type { Run } from "../../agent/journal/run.js";
-import { scriptedEvents } from "../../agent/scripted-events.js";
+import { scriptedEvents } from "../../agent/scripted-body.js";
 import type { Report } from "../../kernel/io.js";
 import { timingOf } from "../../language/fleet/index.js";
 import { Responder } from "../../operator/responder.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import { LiveRecording } from "../../record/live.js";
 import { consultAside } from "../allocator/consult.js";
-import type { RecordOptions } from "../bags/live.js";
+import { recordingOf, type RecordOptions } from "../bags/live.js";
 import type { AgentConfig } from "./config.js";
 import { AgentEndpoint, GO } from "./endpoint.js";
 import type { Logger } from "./logger.js";
 import type { Proxy } from "./member.js";
 import type { Ports } from "./ports.js";
-import { recordAgent } from "./recording.js";
 
 const EXPLAIN_EVERY_MS = 10_000;
 
-interface Service extends RecordOptions {
+interface Service {
   readonly config: AgentConfig;
+  readonly options: RecordOptions & { readonly linger?: number };
   readonly run: Run;
   readonly ports: Ports;
   readonly logger: Logger;
   /** Whether a person gives the order. */
   readonly waits: boolean;
-  readonly lingerMs: number | undefined;
   readonly stopped: AbortSignal;
   readonly own: OwnCode;
   readonly proxy: Proxy | undefined;
@@ -48,8 +48,8 @@ interface Service extends RecordOptions {
 
 /** A ROS 2 lifecycle may deactivate the agent, which then rejoins from its journal as after any restart. */
 export async function serve(service: Service): Promise<void> {
-  const { config, run, ports, logger, waits, lingerMs, stopped, own, proxy } = service;
-  const { mission, self, fleet, scenario } = config;
+  const { config, options, run, ports, logger, waits, stopped, own, proxy } = service;
+  const { mission, self, fleet, scenario, world, sources } = config;
   const { radio, body, node } = ports;
   const active$ = node?.active$ ?? new BehaviorSubject(true);
   const stopped$ = defer(() => (stopped.aborted ? of(true) : fromEvent(stopped, "abort")));
@@ -65,11 +65,14 @@ export async function serve(service: Service): Promise<void> {
     ),
   );
   const settings = { timing: timingOf(fleet), attended: waits || undefined };
-  const recording = recordAgent(service, config, settings, run, node);
+  // The bag must have the very settings that the kernel gets, or it will not replay.
+  const manifest = { team: fleet.team, world, sources, compiled: { mission, fleet }, settings };
+  const recordOptions = recordingOf(options, manifest, { of: "agent", name: self });
+  const recording = recordOptions && new LiveRecording(recordOptions, run.clock, node?.echo);
   const trace$ = runAgent({
     ...run,
     ...settings,
-    tap: recording?.tap,
+    tap: recording?.tapOf(self),
     consult: config.allocator && consultAside(config.allocator, stopped),
     mission,
     self,
@@ -81,15 +84,16 @@ export async function serve(service: Service): Promise<void> {
       own.monitors$ ?? EMPTY,
       proxy?.body.monitors$ ?? EMPTY,
     ),
-    lingerMs,
+    lingerMs: options.linger,
   });
   const activated = () => firstValueFrom(active$.pipe(filter(Boolean), takeUntil(stopped$)), { defaultValue: false });
   try {
     while (!logger.verdict && (await activated())) {
       await trace$.forEach((event) => {
         if (event.kind !== "sent" || event.purpose !== "link") {
-          node?.trace(event, run.originMs + event.t * 1000);
-          recording?.event(event);
+          const atMs = run.originMs + event.t * 1000;
+          node?.trace(event, atMs);
+          recording?.use((recorder) => recorder.event(event), atMs);
         }
         endpoint.note(event);
         responder.note(event);
@@ -98,7 +102,7 @@ export async function serve(service: Service): Promise<void> {
         own.onEvent?.(event);
       });
     }
-    if (stopped.aborted && !logger.verdict && config.world === "real") {
+    if (stopped.aborted && !logger.verdict && world === "real") {
       const landed = node?.bringDown();
       run.leave();
       await landed;

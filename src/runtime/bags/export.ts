@@ -1,5 +1,5 @@
 /** Writes a bag as tables, figures and tracks. */
-import { csvLine, tables } from "../../analysis/export/csv.js";
+import { csvHeader, csvLine, tables } from "../../analysis/export/csv.js";
 import { tracksGeoJson } from "../../analysis/export/geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
 import { runModelOf } from "../../trace/from-bag.js";
@@ -39,8 +39,7 @@ export function exportBag(path: string, options: Options): void {
 function writeTables(bag: Bag, files: Drafts): void {
   const wanted = tables(bag.fleet?.origin).filter(({ name }) => bag.fleet || !["poses", "batteries"].includes(name));
   const sheets = wanted.map((table) => ({ table, write: files.open(`${table.name}.csv`) }));
-  // Without the mark, Excel reads names in the computer's old code page.
-  for (const { table, write } of sheets) write(`\uFEFF${csvLine(table.columns)}`);
+  for (const { table, write } of sheets) write(csvHeader(table.columns));
   for (const entry of bag.read(["event", "pose", "battery"])) {
     for (const { table, write } of sheets) for (const row of table.rows(entry)) write(csvLine(row));
   }

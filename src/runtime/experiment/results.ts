@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JournalFile } from "../../agent/journal/file.js";
-import { csvLine } from "../../analysis/export/csv.js";
+import { csvHeader, csvLine } from "../../analysis/export/csv.js";
 import { counted } from "../../model/names.js";
 import type { Run } from "../../sim/experiment/design.js";
 import type { Measures } from "../../sim/experiment/measure.js";
@@ -71,18 +71,13 @@ export class Results {
       return csvLine([...FACTORS.map((factor) => cell[factor]), cell.runs, ...numbers]);
     });
     this.writeRuns();
-    this.writeTable(OUTPUTS.summary, columns, lines);
+    this.write(OUTPUTS.summary, csvHeader(columns) + lines.join(""));
     this.write(OUTPUTS.plot, plot);
     this.journal.close();
   }
 
   private writeRuns(): void {
-    this.writeTable(OUTPUTS.runs, COLUMNS, this.rows().map(lineOf));
-  }
-
-  private writeTable(name: string, columns: readonly string[], lines: readonly string[]): void {
-    // Without the mark, Excel reads names in the computer's old code page.
-    this.write(name, `\uFEFF${csvLine(columns)}${lines.join("")}`);
+    this.write(OUTPUTS.runs, csvHeader(COLUMNS) + this.rows().map(lineOf).join(""));
   }
 
   private write(name: string, text: string): void {

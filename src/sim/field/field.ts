@@ -5,15 +5,17 @@ import { FlightCheck, type FlightReport } from "../../analysis/promises/flight.j
 import { distanceM, STILL } from "../../geometry/shapes.js";
 import type { GuardStatus } from "../../guard/guard.js";
 import type { Goal } from "../../kernel/io.js";
+import { timingOf } from "../../language/fleet/index.js";
 import type { Fleet, Monitor, Point, Vehicle } from "../../model/fleet.js";
 import { append } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
 import type { OperatorCommand } from "../../model/operator-commands.js";
+import type { Scenario } from "../../model/scenario.js";
 import type { Beacon, BeaconLink } from "../../motion/beacon.js";
 import { readingOf } from "../../motion/simulated-sensors.js";
 import type { Incident } from "../../protocol/trace.js";
 import type { SimulatedRadio } from "../radio.js";
-import type { Field, FieldFault, SimulatedBody } from "../run.js";
+import type { Field, FieldFault, Scene, SimulatedBody } from "../run.js";
 import { GuardedVehicle } from "./guarded-vehicle.js";
 import { CONTROL_PERIOD_MS } from "./stack.js";
 import { VehicleModel, type Usage } from "./vehicle-model.js";
@@ -162,4 +164,17 @@ export class EmbeddedField implements Field {
     };
     return { send, beacons$: inboxes.get(name)! };
   }
+}
+
+/** What a fleet adds to a run of the embedded world. */
+export function fleetOptions(
+  fleet: Fleet | undefined,
+  scenario: Scenario,
+): Pick<Scene, "field" | "timing" | "vehicles"> {
+  if (!fleet) return {};
+  return {
+    timing: timingOf(fleet),
+    vehicles: [...fleet.vehicles.values()].filter(({ kind }) => kind !== "station"),
+    field: (clock) => new EmbeddedField(fleet, clock, { scripted: scenario.actions }),
+  };
 }

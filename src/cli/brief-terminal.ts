@@ -1,10 +1,10 @@
 /** A briefing's two ends at a terminal or in a pipe. */
-import { formatAnswer, isUnitless } from "../../briefing/amounts.js";
-import type { Parties, Remark } from "../../briefing/conversation.js";
-import type { Question } from "../../briefing/model.js";
-import { listOf } from "../../model/names.js";
-import { printableLine, print, printJson } from "../../runtime/output.js";
-import { stopTyping, typedLines } from "../../runtime/typed-lines.js";
+import { formatAnswer, isUnitless } from "../briefing/amounts.js";
+import type { Parties, Remark } from "../briefing/conversation.js";
+import type { Question } from "../briefing/model.js";
+import { listOf } from "../model/names.js";
+import { printableLine, print, printJson } from "../runtime/output.js";
+import { stopTyping, typedLines } from "../runtime/typed-lines.js";
 
 export function openTerminal(json = false): Parties & { close(): void } {
   const lines = typedLines();
