@@ -11,7 +11,7 @@ import { EVERY_COMMAND, usageFault } from "../support/commands.js";
 import { ROOT } from "../support/compile.js";
 
 const ESCAPE = "\u001B";
-const BAG = join(ROOT, "test/record/format-1");
+const BAG = join(ROOT, "test/record/format-2");
 const MEETING = join(ROOT, "recipes/delayed_meeting");
 const TEAM = "--fleet team.yaml --timeout 50ms";
 const FILES = {
