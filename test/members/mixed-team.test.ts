@@ -46,7 +46,7 @@ describe.skipIf(!CHROMIUM || !has("python3"))("a mixed team (needs Chromium and 
     }
     async function finish() {
       const trace = [];
-      for await (const { story, events = story?.events ?? [] } of operator.feed()) {
+      for await (const { runModel, events = runModel?.events ?? [] } of operator.feed()) {
         trace.push(...events);
         if (eventsOf(trace, "finished").length === 7) break;
       }

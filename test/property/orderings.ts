@@ -83,13 +83,13 @@ class HeldWorld {
         }
       },
     });
-    const { air, schedule, robots } = this.world as any;
+    const { radio, schedule, robots } = this.world as any;
     for (const robot of robots.values()) {
       const give = robot.give.bind(robot);
       robot.give = (input) => (input.kind === "order" ? schedule.add(ORDER_MS, () => give(input)) : give(input));
     }
-    const send = air.send.bind(air);
-    air.send = (from, to, bytes) => {
+    const send = radio.send.bind(radio);
+    radio.send = (from, to, bytes) => {
       if (purposes.get(bytes) === "link") return send(from, to, bytes);
       const { messages } = decodePacket(bytes, schedule.nowMs) as Packet;
       const content = hash(JSON.stringify(messages.filter(({ type }) => type !== "ack")));
@@ -99,7 +99,7 @@ class HeldWorld {
           send(from, [name], bytes);
           continue;
         }
-        const doomed = () => !robots.get(name).host || !air.reaches(from, name);
+        const doomed = () => !robots.get(name).host || !radio.reaches(from, name);
         const id = `${from}>${name}:${content}`;
         const deliver = () => {
           this.delivered.push(id);
