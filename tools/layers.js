@@ -51,7 +51,7 @@ export default {
       name: "no-cycles",
       severity: "error",
       from: { path: "^src/" },
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+      to: { circular: true },
     },
     {
       name: "no-tools-in-the-product",

@@ -1,8 +1,7 @@
 /** What flying by PX4 and by ArduPilot have in common, whatever carries the messages. */
 import type { Observable } from "rxjs";
-import type { Point, Pose } from "../../model/fleet.js";
 import type { BatteryReading, Check } from "../../motion/driver.js";
-import type { Estimator } from "./estimator.js";
+import type { Estimator, Target } from "./estimator.js";
 
 /** `guided` obeys our setpoints, and `holding` hovers. `other` is any mode that Muster never selects. */
 export type Mode = "guided" | "landing" | "holding" | "other";
@@ -30,13 +29,6 @@ export interface Failsafe {
   readonly endedBySetpoints: boolean;
   /** Whether it may be hovering only for a few seconds, before it returns or lands. */
   readonly mayEscalate: boolean;
-}
-
-/** In the local frame, with axes east, north and up. */
-export interface Target {
-  readonly pose: Pose;
-  readonly velocity: Point;
-  readonly acceleration: Point;
 }
 
 /** A command is sent at once or not at all, and may be lost or refused: only the state shows its effect. */

@@ -4,7 +4,6 @@ import { type LatLon, radians, toLatLon, toMetres } from "../../geometry/geodesy
 import { groundDistanceM } from "../../geometry/shapes.js";
 import type { Origin, Point, Pose, Vehicle } from "../../model/fleet.js";
 import type { Fix } from "../../motion/driver.js";
-import type { Target } from "./autopilot.js";
 import { stackFrame } from "./context.js";
 
 /** Autopilots lay their metres on a sphere, each of its own size. Against the true Earth that is up to 0.6% out. */
@@ -82,4 +81,11 @@ export class Estimator {
   private eastDegreeM({ latDeg }: LatLon): number {
     return this.degreeM * Math.cos(radians(latDeg));
   }
+}
+
+/** In the local frame, with axes east, north and up. */
+export interface Target {
+  readonly pose: Pose;
+  readonly velocity: Point;
+  readonly acceleration: Point;
 }

@@ -2,7 +2,7 @@
 import { between, clamp, distanceM, norm, STILL } from "../../geometry/shapes.js";
 import type { Point, Pose, Vehicle } from "../../model/fleet.js";
 import { turnRadps } from "../../motion/steering.js";
-import type { Target } from "./autopilot.js";
+import type { Target } from "./estimator.js";
 
 const REST_MPS = 0.2;
 /** How long the acceleration takes to build up to its limit. A drone must tilt first. */
