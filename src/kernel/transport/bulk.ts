@@ -115,7 +115,7 @@ export class Bulk {
   /** An urgent packet of this size has left. */
   yieldTo(bytes: number): void {
     this.pace.advance(this.context.nowMs);
-    this.pace.count(bytes);
+    this.pace.yieldTo(bytes);
   }
 
   add(parcel: Parcel): void {

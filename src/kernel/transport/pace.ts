@@ -17,6 +17,8 @@ const FIRST_BURST_BYTES = 2400;
 const LEAST_BURST_BYTES = 600;
 /** One late answer may be jitter. This many in a row are a queue. */
 const LATE_IN_A_ROW = 4;
+/** With more loss than this, an unanswered fragment was more likely lost than queued. */
+const LOSSY = 0.1;
 /** A robot may since have driven to where the link is slower. */
 const MEASURE_LIFE_MS = 10_000;
 
@@ -87,8 +89,12 @@ export class Pace {
     return true;
   }
 
-  /** A packet has left, and what follows it may have to queue. */
-  count(bytes: number): void {
+  /** An urgent packet has left. On a lossy link most are repeats, which say nothing of a queue and must hold nothing up. */
+  yieldTo(bytes: number): void {
+    if (this.quality.loss <= LOSSY) this.count(bytes);
+  }
+
+  private count(bytes: number): void {
     this.backlog += bytes;
     this.sent += bytes;
   }
@@ -98,7 +104,7 @@ export class Pace {
     const { burst, rate, backlog, inFlight } = this;
     const window = Math.max(burst, rate * (this.idleRoundTripMs + QUEUE_MS));
     // Only an answer can show that the queue has gone sooner than was reckoned.
-    if (inFlight === 0 && share === 1) return 0;
+    if (inFlight === 0 && (share === 1 || this.quality.loss > LOSSY)) return 0;
     if (inFlight > 0 && inFlight + bytes > share * window) return Infinity;
     return Math.ceil(Math.max(0, Math.min(backlog, backlog + bytes - share * burst)) / rate);
   }
