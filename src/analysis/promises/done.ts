@@ -1,4 +1,5 @@
 /** Done stays done: a result known to an agent that stays on the deciding side is never redone or reversed. */
+import { parentPath } from "../../protocol/paths.js";
 import { append } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
 import { lineage } from "../../protocol/paths.js";
@@ -70,7 +71,8 @@ export function* doneStaysDone(trace: readonly TraceEvent[]): Iterable<Violation
       if (witness) yield broken(`${event.kind} ${event.step}`, witness);
     }
     const learned = outcomeIn(event);
-    if (!learned || !side.has(agent)) continue;
+    // The goal's outcome is only a leader's proposal until it is committed, and from then on it is promise 4's.
+    if (!learned || !side.has(agent) || parentPath(learned.step) === undefined) continue;
     const witness = side.witness(learned.step);
     if (witness && countsAs(witness.outcome) !== countsAs(learned.outcome)) {
       yield broken(`took ${learned.step} for ${learned.outcome}`, witness);
