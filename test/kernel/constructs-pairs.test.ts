@@ -91,6 +91,15 @@ it("claims afresh for a step that uses another resource under its plan's new rec
   }
 });
 
+it("starts a lost crew member's sub-plan on a newcomer while the other's is still running", () => {
+  const { events, verdict } = run({
+    recipes: lone("Carry", "STEP Carry BY 2 TOGETHER\nByHand => Carry\nSUBACTIONS: Lift\nSUCCEED_WHEN: Lift"),
+    mission: { goal: "Goal", agents: can({ base: "", a: "Lift", b: "Lift", c: "Lift" }) },
+    scenario: { actions: { Lift: { takes: 20 } }, faults: [{ at: 5, kill: "a" }] },
+  });
+  expect([verdict, times(events("started"))]).toEqual(["success", [0, 0, 6]]);
+});
+
 it("keeps a crew member's instances with that member", () => {
   const { events } = run({
     recipes: lone("Lap(member)", "STEP Lap BY 2 TOGETHER FOR EACH i IN range(3)", "ACTION Lap(lane: number)"),

@@ -3,7 +3,7 @@
  * moment, the fault is tried at every moment near it, so that a change in the protocol's timing cannot hide it.
  */
 import { describe, expect, it } from "vitest";
-import { can, run } from "./support.js";
+import { can, direct, run } from "./support.js";
 
 const WORK = "Job => Goal\nSUBACTIONS: Work\nSUCCEED_WHEN: Work";
 const momentsMs = (from: number, to: number, step: number) =>
@@ -146,6 +146,22 @@ describe("a vacant role", () => {
         },
       });
       expect(verdict, `a patience of ${patienceMs} ms`).toBe("failure");
+    }
+  });
+});
+
+describe("a repeated step that a new leader takes from its holder and gives back", () => {
+  it("goes on, although its next round was asked for under the old fencing token", () => {
+    for (const atMs of momentsMs(2500, 3000, 100)) {
+      const { verdict } = direct(
+        {
+          recipes: `${WORK}\nSTEP Work REPEAT 2 TIMES`,
+          mission: { goal: "Goal", leader: "c", agents: can({ a: "", b: "Work", c: "", d: "" }) },
+          scenario: { actions: { Work: { takes: "3s" } }, faults: [{ at: `${atMs}ms`, kill: "c" }], limit: "1min" },
+        },
+        [[1, (world) => world.command({ verb: "assign", role: "Work", agent: "d" })]],
+      );
+      expect(verdict, `the leader is lost at ${atMs} ms`).toBe("success");
     }
   });
 });

@@ -256,6 +256,9 @@ export class Evaluator {
     if (!knowledge.whistles.has(duty.path) && this.gates.pass(duty) !== "open") return void this.blocked.add(duty);
     this.leaveQueue(duty);
     this.planLeader.launch(duty);
+    // A series asks for its next instance under this step's fencing token, which may be a new one.
+    const child = this.intentions.all.get(duty.path);
+    if (child?.judge && child.plan.series) this.intentions.markDirty(child);
   }
 
   /** False if the joint step must wait for room in the queue for its resources. */

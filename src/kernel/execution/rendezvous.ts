@@ -4,6 +4,7 @@
  */
 import type { AgentName } from "../../model/mission.js";
 import { stepPath } from "../../protocol/paths.js";
+import type { RoleRecord } from "../../protocol/records.js";
 import { isTogether } from "../clauses/series.js";
 import { compareNames, type Context } from "../context.js";
 import type { Plan } from "../plan.js";
@@ -29,14 +30,15 @@ export class Rendezvous {
     private readonly onChanged: () => void,
   ) {}
 
-  /** There is news of this plan. A member whose part is over needs no body, and only passes a whistle on. */
+  /** There is news of this plan. A member whose part is over, or is a sub-plan that has begun, only passes a whistle on. */
   relay(id: string | undefined): void {
     const { knowledge, context } = this;
     const plan = this.intentions.all.get(id ?? "")?.plan;
     const crew = plan && this.crewIn(plan);
     if (!plan || !crew) return;
-    if (plan.heldBy(context.self).every(({ name }) => knowledge.outcome(plan, name)) || this.ready(crew))
-      this.announce(plan, crew);
+    const underWayOrOver = ({ name }: RoleRecord): unknown =>
+      knowledge.whistles.has(stepPath(plan.id, name)) || knowledge.outcome(plan, name);
+    if (plan.heldBy(context.self).every(underWayOrOver) || this.ready(crew)) this.announce(plan, crew);
     this.onChanged();
   }
 
