@@ -174,6 +174,8 @@ export class Dispatcher implements ConsensusListener, ViewListener, LeaseListene
         return executor.checkpoints.handleProgress(message, from);
       case "filed":
         return executor.percepts.handleFiled(message);
+      case "flush":
+        return executor.percepts.handleFlush(message, sender);
       case "inquiry":
         return executor.responder.handleInquiry(message, from);
       case "file":

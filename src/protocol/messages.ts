@@ -156,6 +156,8 @@ export const anyMessage = z.discriminatedUnion("type", [
   message("launch", { plan: name, step: name, tenure: count, nonce: stamp }),
   message("raise", { filings: z.array(filing) }),
   message("filed", { serial: count }),
+  /** A series is about to be sealed. The member acknowledges once its sightings up to then have been filed. */
+  message("flush", { id, atMs: z.number() }),
   message("file", { orders: z.array(order) }),
   /** Asks that the team admit no recruit for the rest of the run. */
   message("close", {}),

@@ -4,6 +4,7 @@ import { MAX_PACKET_BYTES } from "../../src/protocol/packet.js";
 import { World } from "../../src/sim/simulate.js";
 import { repeated, sightings } from "../bench/costs.js";
 import { runChecked } from "../support/run.js";
+import { can, run } from "./support.js";
 import { SAMPLE } from "./wire-sample.js";
 
 const TELEMETRY = { delay: "20ms", bandwidth: "57.6kbit/s" };
@@ -40,6 +41,19 @@ describe("a slow radio", { timeout: 120_000 }, () => {
     expect(verdict).toBe("success");
     expect(events("given-up")).toEqual([]);
     expect(events("suspended").filter(({ because }) => because === "cut-off")).toEqual([]);
+  });
+
+  it.each(["cam", "base"])("visits all that was seen before %s ended the series, though it came later", (by) => {
+    const seen = Array.from({ length: 30 }, (_, i) => ({ at: 10, event: "Seen", by: "cam", with: { at: [5 * i, 0] } }));
+    const { verdict, events } = run({
+      recipes: [
+        "EVENT Seen(at: place) SAME WITHIN 1m\nACTION Visit(at: place)",
+        "R => Goal\nSUBACTIONS: Visit(thing.at)\nSUCCEED_WHEN: Visit\nSTEP Visit FOR EACH thing IN Seen UNTIL Done",
+      ].join("\n"),
+      mission: { goal: "Goal", agents: can({ base: "", cam: "", a: "Visit", b: "Visit" }) },
+      scenario: { radio: TELEMETRY, events: [...seen, { at: 10.1, event: "Done", by }] },
+    });
+    expect([verdict, events("started").length]).toEqual(["success", 30]);
   });
 
   it("keeps a new leader while it sends the voters a large ledger", () => {

@@ -8,7 +8,7 @@ import type { Context } from "../context.js";
 import type { Report } from "../io.js";
 import { crewOf } from "../plan.js";
 import { recipeIndexOf } from "../recipe-index.js";
-import type { Link } from "../transport/link.js";
+import type { Link, Sender } from "../transport/link.js";
 import type { Outbox } from "../transport/outbox.js";
 import type { Goals } from "./goals.js";
 import type { Intentions } from "./intentions.js";
@@ -23,6 +23,8 @@ export class Percepts {
   private serial: number;
   /** The reactions that fire once, and that this agent has already sounded. */
   private readonly fired = new Set<string>();
+  /** The latest that has yet to be acknowledged. */
+  private flush: [MessageOf<"flush">, Sender] | undefined;
 
   constructor(
     private readonly context: Context,
@@ -45,7 +47,19 @@ export class Percepts {
 
   /** Whether the ledger lacks a sighting of this agent's that a series may be waiting for. */
   get owesSighting(): boolean {
-    return this.unfiled.some(({ event }) => recipeIndexOf(this.context.mission).counted.has(event));
+    return this.owedSinceMs < Infinity;
+  }
+
+  private get owedSinceMs(): number {
+    return this.unfiled.find(({ event }) => recipeIndexOf(this.context.mission).counted.has(event))?.atMs ?? Infinity;
+  }
+
+  handleFlush(flush: MessageOf<"flush">, sender: Sender): void {
+    this.flush = this.owedSinceMs <= flush.atMs ? [flush, sender] : undefined;
+    if (this.flush || flush.id === undefined) return;
+    this.link.acknowledge(sender, flush.id);
+    // The series is waiting, so this acknowledgement waits for no ride.
+    this.link.touch([sender.from]);
   }
 
   handleFiled({ serial }: MessageOf<"filed">): void {
@@ -54,6 +68,7 @@ export class Percepts {
     this.unfiled = this.unfiled.filter((filing) => filing.serial > serial);
     this.pursue();
     this.intentions.releaseResults();
+    if (this.flush) this.handleFlush(...this.flush);
   }
 
   onForgetting(): void {

@@ -6,7 +6,7 @@ import type { MessageOf } from "../../protocol/messages.js";
 import { actionOf, instanceName, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Claim, PlanRecord } from "../../protocol/records.js";
 import { eventIn, FEW_INSTANCES, instancesFor, unitsOf } from "../clauses/series.js";
-import type { LeaderTerm } from "../consensus/leader-term.js";
+import { LEADER_TOPIC, type LeaderTerm } from "../consensus/leader-term.js";
 import type { Ledger } from "../consensus/ledger.js";
 import { obtain } from "../context.js";
 import { recipeIndexOf } from "../recipe-index.js";
@@ -23,6 +23,8 @@ const INSTANCES_FOR_EACH_MEMBER = 2;
 const WAIT_MS_FOR_EACH_INSTANCE = 20;
 /** Well within what the board remembers. */
 const MOST_THINGS_WAITING = 1000;
+
+const flushSlot = (plan: string): string => `flush ${plan}`;
 
 export class SeriesManager {
   /** When each series over an event was last added to, unless a member has since run out of work. */
@@ -81,12 +83,30 @@ export class SeriesManager {
 
   handleExtend({ plan: id, tenure, made, seal }: MessageOf<"extend">, from: AgentName): void {
     const { store } = this;
-    if (seal) this.catchUp(id);
     const record = store.open(id);
     const { series } = record ?? {};
     if (!record || !series || record.ending || !store.holds(from, id, tenure)) return;
-    if (seal) return void (series.sealed || store.put({ ...record, series: { ...series, sealed: true } }));
+    if (seal) return this.flush(id);
     if (series.made === made) this.advance(record);
+  }
+
+  /** Sightings from before the condition may still be on their way, so each member is asked for its own first. */
+  private flush(id: string): void {
+    const { context, outbox } = this.leaderTerm;
+    if (this.store.open(id)?.series?.sealed !== false) return;
+    const slot = flushSlot(id);
+    const message = { type: "flush", atMs: context.nowMs } as const;
+    outbox.tell(this.ledger.roster.members, { topic: LEADER_TOPIC, slot, message, onAnswer: () => this.seal(id) });
+    this.seal(id);
+  }
+
+  private seal(id: string): void {
+    const { outbox } = this.leaderTerm;
+    if (outbox.pending(LEADER_TOPIC, flushSlot(id))) return;
+    outbox.withdraw(LEADER_TOPIC, flushSlot(id));
+    this.catchUp(id);
+    const record = this.store.open(id);
+    if (record?.series && !record.ending) this.store.put({ ...record, series: { ...record.series, sealed: true } });
   }
 
   /** A new thing is on the board. */

@@ -56,6 +56,8 @@ const BEFORE_JOINING: ReadonlySet<Message["type"]> = new Set([
   "over",
 ] as const);
 
+const HANDLER_ACKNOWLEDGES: ReadonlySet<Message["type"]> = new Set(["delta", "flush"] as const);
+
 export const sameAgents = (a: readonly AgentName[], b: readonly AgentName[]): boolean =>
   a === b || (a.length === b.length && a.every((agent, index) => agent === b[index]));
 
@@ -166,7 +168,8 @@ export class Link {
   /** Whether a message of an opened packet is to be handled. If so it is acknowledged, unless its handler must. */
   accept(message: Message, packet: Packet): boolean {
     if (packet.run !== this.identity.run && packet.run !== 0 && !BEFORE_JOINING.has(message.type)) return false;
-    if ("id" in message && message.id !== undefined && message.type !== "delta") this.acknowledge(packet, message.id);
+    if ("id" in message && message.id !== undefined && !HANDLER_ACKNOWLEDGES.has(message.type))
+      this.acknowledge(packet, message.id);
     return true;
   }
 

@@ -50,6 +50,7 @@ interface Directory {
 const ACKNOWLEDGED: ReadonlySet<Message["type"]> = new Set([
   "view",
   "delta",
+  "flush",
   "whistle",
   "report",
   "event",
