@@ -57,11 +57,6 @@ export const faults: Suite = {
 
 export const constructFaults: Suite = { ...faults, name: "construct-faults", make: (seed) => makeCase(seed, true) };
 
-function heals(fault: Fault, faults: readonly Fault[]): boolean {
-  if (fault.kind === "restart" || restartAfter(fault, faults)) return true;
-  return "forMs" in fault && fault.forMs !== undefined;
-}
-
 /** Whether at some time before the verdict a role had nobody who was on the deciding side, running and fit. */
 function everShortHanded(made: Case, run: Run): boolean {
   const { mission, scenario } = made;
