@@ -32,6 +32,33 @@ describe("a monitor", () => {
     expect(changes({ field: "data", below: 2, hysteresis: 0.5 }, readings)).toEqual(["+100", "-500", "+700"]);
   });
 
+  it.each([
+    ["10ft", 3.048],
+    ["50cm", 0.5],
+    ["90%", 0.9],
+    ["-90deg", -Math.PI / 2],
+    ["36km/h", 10],
+    ["500ms", 0.5],
+    ["3700mV", 3.7],
+  ])("takes a threshold of %s in SI units", (written, si) => {
+    const readings = data(si + 1e-6, si - 1e-6);
+    expect(changes({ field: "data", below: written }, readings)).toEqual(["+100"]);
+    expect(changes({ field: "data", above: written }, readings)).toEqual(["+0", "-100"]);
+  });
+
+  it("takes a hysteresis with a unit", () => {
+    expect(changes({ field: "data", below: "2m", hysteresis: "50cm" }, data(1.9, 2.4, 2.6))).toEqual(["+0", "-200"]);
+  });
+
+  it.each([
+    [{ below: "10yd", above: 1 }, '"10yd" is not a number or an amount'],
+    [{ below: "80Wh" }, '"80Wh" is not a number or an amount'],
+    [{ below: 1, hysteresis: "-5cm" }, "A hysteresis is not negative."],
+    [{ above: "1m", below: "50cm" }, "Nothing is both above 1 and below 0.5."],
+  ])("is refused with %j", (settings, message) => {
+    expect(() => changes({ field: "data", ...settings }, [])).toThrow(message);
+  });
+
   it("notices a topic that falls silent, or never speaks", () => {
     const gap = Array(4).fill(undefined);
     expect(changes({ silent: "250ms" }, [{}, {}, ...gap, {}])).toEqual(["+350", "-600"]);

@@ -60,7 +60,7 @@ const monitor = () =>
       field: value.fieldPath.optional(),
       ...tests,
       for: duration.optional().describe("How long the comparison must hold."),
-      hysteresis: z.number().min(0).optional().describe("How far back past the threshold the value must go to end it."),
+      hysteresis: value.hysteresis.optional().describe("How far back past the threshold the value must go to end it."),
       silent: duration.optional().describe("Raise the event when no message has come for this long."),
       each: value.fieldPath.optional().describe("A list in the message. Each new thing in it is an event of its own."),
       payload: named(value.fieldPath)

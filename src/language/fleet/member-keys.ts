@@ -4,7 +4,7 @@ import { SIZES } from "../../model/units.js";
 import { duration, name, named, quantity } from "../fields.js";
 import { isLoopback } from "./radio.js";
 import { arms, comparison, path, radio, result, secret, tests } from "./shared-keys.js";
-import { fieldPath, needsOne, rule, word } from "./values.js";
+import { fieldPath, hysteresis, needsOne, rule, word } from "./values.js";
 
 const period = duration.refine((ms) => ms > 0, "This time must be more than 0.");
 const bytes = quantity({
@@ -95,7 +95,7 @@ const monitor = () =>
       field: fieldPath.optional(),
       ...tests,
       fact: z.boolean().optional().describe("Keep the fact of this name up to date, in place of raising an event."),
-      hysteresis: z.number().min(0).optional(),
+      hysteresis: hysteresis.optional(),
       stale: period.optional().describe("The silence of a stream after which the fact is unknown. 1min by default."),
     })
     .check(

@@ -1,6 +1,6 @@
 /** The parts of a fleet file that vehicles, members and the radio share. */
 import * as z from "zod";
-import { fieldPath, needsOne, rule } from "./values.js";
+import { fieldPath, needsOne, rule, threshold } from "./values.js";
 
 export const path = z.string().min(1);
 export const result = z.enum(["success", "failure", "unable"]);
@@ -11,8 +11,8 @@ export const arms = z
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], { error: "Expected text, a number, true or false." });
 export const tests = {
-  above: z.number().optional(),
-  below: z.number().optional(),
+  above: threshold.optional(),
+  below: threshold.optional(),
   equals: scalar.optional(),
   differs: scalar.optional(),
 };

@@ -46,6 +46,15 @@ export const fraction = quantity({
 });
 export const volts = quantity({ expected: "a voltage, such as 3.7V", units: SIZES.voltage, min: 0 });
 export const energy = quantity({ expected: "an energy, such as 80Wh", units: SIZES.energy, min: 0 });
+
+/** A topic's field may be of any quantity, and ROS 2 gives each in its SI unit. That of energy is not the bare Wh. */
+const SI = ["number", "length", "duration", "speed", "acceleration", "mass", "angle", "turnRate", "voltage"] as const;
+const READING = {
+  expected: "a number or an amount, such as 0.5, 50cm or 90%",
+  units: Object.fromEntries(SI.flatMap((kind) => Object.entries(SIZES[kind]))),
+};
+export const threshold = quantity(READING);
+export const hysteresis = quantity({ ...READING, min: 0, bounds: "A hysteresis is not negative." });
 export const latitude = z.number().min(-90).max(90);
 export const longitude = z.number().min(-180).max(180);
 
