@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { packagePath } from "../installation.js";
 import { compile, type Compiled, type MissionPaths } from "../language/compile.js";
-import { Problems } from "../language/diagnostics.js";
+import { type Diagnostic, Problems } from "../language/diagnostics.js";
 import { MISSION_FILE } from "../language/mission/file.js";
 import { Source } from "../language/source.js";
 import type { Sources } from "../language/sources.js";
@@ -21,6 +21,8 @@ export interface Loaded extends Compiled {
   readonly sources: Sources;
 }
 
+const keyOf = ({ code, file, line, column }: Diagnostic) => [code, file, line, column].join();
+
 /** Every problem is in the result. A folder stands for the `mission.yaml` in it. */
 export function compileFiles(paths: MissionPaths, readFile = readText): Compiled & { sources: Sources } {
   const given = { ...paths, mission: fileIn(paths.mission, MISSION_FILE) };
@@ -28,15 +30,14 @@ export function compileFiles(paths: MissionPaths, readFile = readText): Compiled
   const read = (path: string) => files.set(path, readFile(path)).get(path)!;
   const compiled = compile({ ...given, read });
   const sources = { ...given, fleet: compiled.fleetPath, files: Object.fromEntries(files) };
-  const unread = compiled.mission ? undefined : unreadFleet(sources);
-  if (!unread || !compile({ ...given, fleet: unread.path, read: readFile }).mission) return { ...compiled, sources };
+  const unread = compiled.diagnostics.length > 0 && unreadFleet(sources);
+  if (!unread) return { ...compiled, sources };
+  // A fleet with errors of its own leaves out the checks that need it, so their problems count as gone.
+  const left = new Set(compile({ ...given, fleet: unread.path, read: readFile }).diagnostics.map(keyOf));
+  if (compiled.diagnostics.every((problem) => left.has(keyOf(problem)))) return { ...compiled, sources };
   const problems = new Problems();
-  problems.warning(
-    new Source(given.mission, "").span(),
-    "unread-fleet",
-    "These errors are for want of a fleet.",
-    unread.advice,
-  );
+  const span = new Source(given.mission, "").span();
+  problems.warning(span, "unread-fleet", "These problems may be for want of a fleet.", unread.advice);
   return { ...compiled, diagnostics: [...compiled.diagnostics, ...problems.list()], sources };
 }
 

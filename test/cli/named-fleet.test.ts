@@ -99,6 +99,29 @@ describe("a fleet.yaml that merely lies beside the mission", () => {
     expect(muster(["run", "sub"], { cwd }).stderr).toBe("");
   });
 
+  const waitingFor = (event: string, below: string) =>
+    scratch({
+      "sub/mission.yaml": "goal: G\nrecipes: [main.recipe]\nagents: { Kite: { can: [Look] } }\n",
+      "sub/main.recipe": `R => G\nSUBACTIONS: Look\nSUCCEED_WHEN: Look * ${event}\n`,
+      "sub/fleet.yaml": `vehicles: { Kite: { monitors: { Near: { topic: t, type: pkg/Type, field: data, below: ${below} } } } }`,
+    });
+
+  it.each([
+    ["run", "3", 2],
+    ["run", "close", 2],
+    ["check", "3", 0],
+    ["check", "close", 0],
+  ])("is named when muster %s misses the event of its monitor with below: %s", (command, below, expected) => {
+    const { status, stdout, stderr } = muster([command, "sub"], { cwd: waitingFor("Near", below) });
+    expect(stdout + stderr).toContain(ADVICE);
+    expect(status).toBe(expected);
+  });
+
+  it.each(["run", "check"])("is not blamed by muster %s for an event that it does not raise", (command) => {
+    const { stdout, stderr } = muster([command, "sub"], { cwd: waitingFor("Sunrise", "3") });
+    expect((stdout + stderr).match(/(unknown|unread)-\w+/g)).toEqual(["unknown-event"]);
+  });
+
   it("is not blamed for an error that it would not mend", () => {
     const cwd = scratch({ "mission.yaml": `${MISSION}leader: Nobody\n`, "fleet.yaml": fleetOf("lab") });
     expect(jsonLines(muster(["check", "--json"], { cwd }).stdout).map(({ code }) => code)).toEqual(["unknown-agent"]);
