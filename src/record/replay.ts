@@ -120,8 +120,9 @@ export function replay(bag: Bag): Replay {
     if (process?.of === "vehicle") continue;
     if (manifest.format !== BAG_FORMAT) {
       throw new BagError(
-        `${bag.path} is in bag format ${manifest.format}, whose packets this kernel refuses. Muster ${manifest.version} ` +
-          "recorded it, and replays it. This version can still report, explain and export it.",
+        `An older Muster recorded ${bag.path}, in bag format ${manifest.format}, and this one cannot replay it. Replay it ` +
+          'with the copy of Muster that recorded it, or build the first release: see "Older bags" in docs/recording.md. ' +
+          "`muster report`, `muster why` and `muster export` still work on it here.",
       );
     }
     manifests.set(process?.name, manifest);

@@ -152,7 +152,9 @@ describe("reading a bag", { timeout: 120_000 }, () => {
       else
         expect(replayed).toMatchObject({
           status: 2,
-          stderr: expect.stringContaining(`Muster ${bag.version} recorded it, and replays it`),
+          stderr: expect.stringMatching(
+            /An older Muster recorded .* Replay it with the copy .* see "Older bags" in docs\/recording.md/,
+          ),
         });
     }
   });
