@@ -17,6 +17,7 @@ import { Processes, processorMs } from "./processes.js";
 
 const WARM_S = 10;
 const MEASURED_S = Number(process.env.RECORDING_S ?? 110);
+const BAG_MB = Number(process.env.BAG_MB ?? 1024);
 const STEP_S = 5;
 /** Long enough for one pair of teams to have started before the next does. */
 const STAGGER_S = 5;
@@ -111,8 +112,12 @@ export function* bag(): Iterable<Figure> {
   const cwd = mkdtempSync(join(tmpdir(), "muster-"));
   const meter = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
   try {
-    const millions = short(writeLargeBag(join(cwd, "large"), 2 ** 30) / 1e6);
-    for (const [command, target] of [["report --out report.html", "30 s, 500 MB"], ["why"], ["export --out tables"]]) {
+    const millions = short(writeLargeBag(join(cwd, "large"), BAG_MB * 2 ** 20) / 1e6);
+    for (const [command, target] of [
+      ["report --out report.html", "30 s, 500 MB at 1 GB"],
+      ["why"],
+      ["export --out tables"],
+    ]) {
       const words = ["--import", meter, entryPath("cli"), ...command.split(" "), "large"];
       const fromMs = performance.now();
       const { status, stderr } = spawnSync(process.execPath, words, { cwd, encoding: "utf8" });
@@ -120,7 +125,7 @@ export function* bag(): Iterable<Figure> {
       const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split("\n").at(-1)!);
       const times = `${short((performance.now() - fromMs) / 1000)} s, processor time ${short((userCPUTime + systemCPUTime) / 1e6)} s`;
       yield [
-        `muster ${words[3]} on 1 GB of ${millions} million messages`,
+        `muster ${words[3]} on ${BAG_MB} MB of ${millions} million messages`,
         `${times}, ${short(maxRSS / 1024)} MB`,
         target,
       ];

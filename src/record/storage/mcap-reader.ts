@@ -1,5 +1,6 @@
 /** The messages of an MCAP file, front to back, so that a file with no index reads like any other. */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { type DecompressHandlers, MCAP_MAGIC, McapStreamReader, type TypedMcapRecord } from "@mcap/core";
 import { decompress as unzstd } from "fzstd";
 import lz4 from "lz4js";
@@ -8,11 +9,6 @@ import { type Channel, isLatched, type Reading, type Stored } from "./model.js";
 
 const MAX_RECORD_BYTES = 256 * 1024 * 1024;
 const READ_BYTES = 64 * 1024;
-
-const decompressHandlers: DecompressHandlers = {
-  zstd: (bytes, size) => unzstd(bytes, new Uint8Array(Number(size))),
-  lz4: (bytes, size) => lz4.decompress(bytes, Number(size)),
-};
 
 export const isMcap = (start: Buffer): boolean => MCAP_MAGIC.every((byte, index) => start[index] === byte);
 
@@ -38,7 +34,17 @@ export function* readMcap(path: string, reading: Reading): Generator<Stored> {
 /** Those of the data section. A file that was never closed ends at the first record that cannot be read. */
 function* recordsOf(path: string, reading: Reading): Generator<TypedMcapRecord> {
   const descriptor = openSync(path, "r");
-  const reader = new McapStreamReader({ includeChunks: true, decompressHandlers });
+  // The library works checksums out in JavaScript, which is several times slower than zlib.
+  let checksum = 0;
+  const checked = (records: Uint8Array) => {
+    if (checksum !== 0 && crc32(records) !== checksum) throw new Error("a chunk fails its checksum");
+    return records;
+  };
+  const decompressHandlers: DecompressHandlers = {
+    zstd: (bytes, size) => checked(unzstd(bytes, new Uint8Array(Number(size)))),
+    lz4: (bytes, size) => checked(lz4.decompress(bytes, Number(size))),
+  };
+  const reader = new McapStreamReader({ includeChunks: true, validateCrcs: false, decompressHandlers });
   const buffer = Buffer.alloc(READ_BYTES);
   const read = (at: number) => buffer.subarray(0, readSync(descriptor, buffer, 0, READ_BYTES, at));
   const damaged = (why: string) => new BagError(`${path} is damaged at byte ${recordStart}: ${why}.`);
@@ -62,6 +68,8 @@ function* recordsOf(path: string, reading: Reading): Generator<TypedMcapRecord> 
         if (record.compression && !Object.hasOwn(decompressHandlers, record.compression)) {
           throw damaged("a chunk is compressed with neither zstd nor lz4");
         }
+        checksum = record.uncompressedCrc;
+        if (!record.compression) checked(record.records);
       } else {
         if (record.type === "DataEnd" || record.type === "Footer") return;
         // A power cut can leave zeros where the last writes should have gone.
