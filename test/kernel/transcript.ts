@@ -97,6 +97,10 @@ class Bench {
     this.named(name)[0].boot();
   }
 
+  unable(name: string) {
+    this.named(name)[0].give({ kind: "fitness", fit: false, because: "its vehicle has failed" });
+  }
+
   /** An operator's command, which reaches one agent. */
   tell(name: string, verb, ...agents: string[]) {
     for (const agent of agents.length > 0 ? agents : [undefined])

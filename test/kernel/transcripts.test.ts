@@ -15,6 +15,6 @@ describe("the protocol", () => {
 
   it("has a transcript for each rule of its specification", () => {
     const rules = readFileSync(join(ROOT, "docs/protocol.md"), "utf8").match(/(?<=^- \*\*)[A-Z]\d/gm);
-    expect(FILES.map((file) => file.split("-")[0]).sort()).toEqual(rules.sort());
+    expect(new Set(FILES.map((file) => file.split("-")[0]))).toEqual(new Set(rules));
   });
 });

@@ -46,6 +46,7 @@ export class Repair {
   /** Series in which somebody has run out of work. */
   private readonly unbalanced = new Set<string>();
   private readonly timers = new Map<string, Timer>();
+  private hasCommitted = false;
   private readonly workSoon: () => void;
   private readonly rebalanceSoon: () => void;
 
@@ -83,6 +84,9 @@ export class Repair {
   }
 
   onCommitted(records: readonly LedgerRecord[]): void {
+    // A term's first commit also commits the fences that it inherited.
+    if (!this.hasCommitted) this.schedule(this.underRepair);
+    this.hasCommitted = true;
     this.schedule(
       records.flatMap((record) => (record.kind === "plan" && this.underRepair.has(record.id) ? record.id : [])),
     );
