@@ -110,8 +110,13 @@ export type Decision =
     })
   /** The holder of a joint step, or the mission's leader for the goal, settles its outcome. */
   | (StepRef & { readonly kind: "concluded"; readonly result: Outcome; readonly because: string })
-  /** This agent has accepted a teammate's report of an outcome. */
-  | (StepRef & { readonly kind: "heard"; readonly result: Outcome; readonly from: AgentName })
+  /** This agent has a teammate's report of an outcome. It is `unchecked`, and unused, while the agent lacks the plan. */
+  | (StepRef & {
+      readonly kind: "heard";
+      readonly result: Outcome;
+      readonly from: AgentName;
+      readonly unchecked?: boolean;
+    })
   /** An outcome of this agent's turned up after its step had moved on. It decides nothing. */
   | (StepRef & { readonly kind: "superseded"; readonly result: Outcome })
   /** This agent learns a plan's committed end. */

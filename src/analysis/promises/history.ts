@@ -36,6 +36,7 @@ export interface PlanInstance {
 export function outcomeIn(event: TraceEvent): { step: string; outcome: Outcome } | undefined {
   if (event.kind === "unfilled") return { step: event.step, outcome: event.optional ? "unneeded" : "failure" };
   if (event.kind !== "ended" && event.kind !== "concluded" && event.kind !== "heard") return undefined;
+  if (event.kind === "heard" && event.unchecked) return undefined;
   if (event.result === "cancelled" || event.result === "unable") return undefined;
   return { step: event.step, outcome: event.result };
 }

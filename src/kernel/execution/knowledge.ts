@@ -134,7 +134,8 @@ export class Knowledge {
       !known || known.tenure < finding.tenure || (known.tenure === finding.tenure && known.bare && !finding.bare);
     if (this.views.plans.get(id)?.end || fenced || !news) return;
     const step = stepPath(id, finding.step);
-    this.context.trace({ kind: "heard", action: actionOf(step), step, result: finding.outcome, from });
+    const unchecked = role ? undefined : { unchecked: true };
+    this.context.trace({ kind: "heard", action: actionOf(step), step, result: finding.outcome, from, ...unchecked });
     this.add(id, finding);
   }
 
