@@ -353,6 +353,9 @@ const CONSTRUCTS: Record<string, (draft: Draft, dice: RandomSource) => void> = {
     draft.series(anyStep, (step) => {
       const times = dice.int(1, 2);
       if (draft.isBasic(step)) draft.script(step).first = Array(dice.int(0, draft.sunny ? times : 3)).fill("failure");
+      // Another step of the same action may meet those failures, and it has no second attempt.
+      const steps = [...draft.mission.recipes.values()].flatMap((recipe) => recipe.steps);
+      if (steps.filter(({ name }) => actionOf(name) === actionOf(step.name)).length > 1) draft.sunny = false;
       return { kind: "retry", times };
     });
   },
