@@ -219,10 +219,18 @@ export class Election {
       this.backoffMs = this.context.nowMs + 2 * this.turnMs;
       this.become(undefined);
     }
+    if (request.forced === undefined && !this.replica.coveredBy(request.lastTerm, request.lastIndex))
+      this.outbid(request.term);
     const granted = request.term === this.term && this.votedFor === from;
     if (granted && request.forced !== undefined) this.deferMs = this.context.nowMs + this.quietMs;
     const told = granted && request.has ? this.recovery.newerThan(request.has) : undefined;
     this.link.send([from], { type: "vote", term: this.term, granted, told }, "link");
+  }
+
+  /** Rivals with older copies may use up each term on each other, so this agent's next request is for a later one. */
+  private outbid(term: number): void {
+    this.highestTerm = Math.max(this.highestTerm, term);
+    if (this.candidacy && !this.candidacy.told && this.candidacy.term <= term) this.candidacy = undefined;
   }
 
   private wouldGrant({ lastTerm, lastIndex, against }: MessageOf<"requestVote">, from: AgentName): boolean {
