@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import type { Observable } from "rxjs";
 import type * as z from "zod";
 import { isLoopback } from "../language/fleet/radio.js";
-import { Refused } from "../operator/responder.js";
+import { Invalid, Refused } from "../operator/responder.js";
 
 const COMMAND_BYTES = 4096;
 /** A page that has fallen this far behind is cut off. It then connects again and gets a new snapshot. */
@@ -113,7 +113,8 @@ export async function servePage<Update, Command>(
     try {
       reply(200, await service.command(command));
     } catch (error) {
-      reply(error instanceof Refused ? 409 : 500, (error as Error).message);
+      if (error instanceof Invalid) reply(422, JSON.stringify(error.faults), "application/json");
+      else reply(error instanceof Refused ? 409 : 500, (error as Error).message);
     }
   }
 

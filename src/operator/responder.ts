@@ -27,6 +27,19 @@ const GATHER_MS = 10;
 /** The command was understood and cannot be carried out. The message says why, for the operator. */
 export class Refused extends Error {}
 
+/** What is wrong with each field of a form, as a sentence. */
+export type Faults = Readonly<Record<string, string>>;
+
+/** Refused for what was typed. A page shows each fault at its field. */
+export class Invalid extends Refused {
+  constructor(
+    readonly faults: Faults,
+    message = Object.values(faults).join(" "),
+  ) {
+    super(message);
+  }
+}
+
 type StateOf<Of extends Part> = Extract<State, { part: Of }>;
 
 export interface TaskService {

@@ -1,4 +1,6 @@
 /** A page's side of its server: it reads the feed, finds it again after a break, and sends commands. */
+import type { Faults } from "../../operator/responder.js";
+
 const STALE_BEATS = 6;
 const DEAD_MS = 8000;
 const RETRY_MS = 1000;
@@ -7,6 +9,14 @@ const ANSWER_MS = 15_000;
 const STOPS = ["pause", "abort", "lost"];
 const STOP_ANSWER_MS = 30 * 60_000;
 const NOTICE_MS = 6000;
+
+/** What became of a command. With `faults`, it was refused for what was typed, and there is no notice. */
+export interface Answer {
+  readonly taken: boolean;
+  readonly faults?: Faults;
+}
+
+export type Send<Command> = (command: Command, onAnswer?: (answer: Answer) => void) => void;
 
 export abstract class Line<Update, Command extends { readonly verb: string }> {
   /** Whether the server turned the token down. */
@@ -18,6 +28,7 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
   private readonly headers = { authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}` };
   private feed = new AbortController();
   private stirred = true;
+  private hasClickSent = false;
 
   /** The feed has a line at least every `beatMs`. */
   constructor(
@@ -26,6 +37,7 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
   ) {
     setInterval(() => this.silentS !== undefined && redraw(), beatMs);
     addEventListener("hashchange", () => location.reload());
+    addEventListener("click", (event) => this.screen(event), { capture: true });
     // A phone that has slept or changed networks keeps a dead connection open.
     setInterval(() => (this.stirred ? (this.stirred = false) : this.feed.abort()), DEAD_MS);
     void this.listen();
@@ -37,15 +49,13 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
     return silentMs > STALE_BEATS * this.beatMs ? silentMs / 1000 : undefined;
   }
 
-  readonly send = (command: Command): void => {
+  readonly send: Send<Command> = (command, onAnswer) => {
+    this.hasClickSent = true;
     this.sending?.(command);
-    const request = { method: "POST", headers: this.headers, body: JSON.stringify(command) };
-    void fetch("command", {
-      ...request,
-      signal: AbortSignal.timeout(STOPS.includes(command.verb) ? STOP_ANSWER_MS : ANSWER_MS),
-    })
-      .then(async (response) => this.tell(await response.text(), response.ok ? "green" : "red"))
-      .catch(() => this.tell(`The server did not answer, so "${command.verb}" may not have reached the team.`, "red"));
+    void this.post(command).then((answer) => {
+      this.answered?.(answer);
+      onAnswer?.(answer);
+    });
   };
 
   tell(text: string, hue: "green" | "red" | "soft" = "green"): void {
@@ -56,8 +66,34 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
 
   protected abstract take(update: Update): void;
   protected sending?(command: Command): void;
+  protected answered?(answer: Answer): void;
   /** Resolves when a broken feed is worth opening again. */
   protected wanted?(): Promise<unknown>;
+
+  /** The second click of a double click would repeat a command, or land on the Resume that has replaced a Pause. */
+  private screen(click: MouseEvent): void {
+    if (click.detail < 2) this.hasClickSent = false;
+    if (!this.hasClickSent) return;
+    click.preventDefault();
+    click.stopPropagation();
+  }
+
+  private async post(command: Command): Promise<Answer> {
+    try {
+      const response = await fetch("command", {
+        method: "POST",
+        headers: this.headers,
+        body: JSON.stringify(command),
+        signal: AbortSignal.timeout(STOPS.includes(command.verb) ? STOP_ANSWER_MS : ANSWER_MS),
+      });
+      const faults = response.status === 422 ? ((await response.json()) as Faults) : undefined;
+      this.tell(faults ? "" : await response.text(), response.ok ? "green" : "red");
+      return { taken: response.ok, faults };
+    } catch {
+      this.tell(`The server did not answer, so "${command.verb}" may not have reached the team.`, "red");
+      return { taken: false };
+    }
+  }
 
   private async listen(): Promise<void> {
     while (!this.refused) {

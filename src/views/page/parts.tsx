@@ -6,7 +6,7 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import type { Command } from "../commands.js";
 import type { Hue } from "../palette.js";
 import { wordsFor } from "../wording.js";
-import type { Line } from "./line.js";
+import type { Line, Send } from "./line.js";
 import type { Viewing } from "./viewing.js";
 
 export interface Viewed {
@@ -15,7 +15,7 @@ export interface Viewed {
 
 export interface Commandable extends Viewed {
   /** Absent where nothing can be commanded. */
-  readonly send?: (command: Command) => void;
+  readonly send?: Send<Command>;
 }
 
 export function Card(props: {
