@@ -1,4 +1,4 @@
-/** The edges of a vehicle's fence, keep-out zones and walls, in a spatial index. All of it is seen from above. */
+/** The edges of a vehicle's fence, keep-out zones, walls and solids, in a spatial index. All of it is seen from above. */
 import Flatbush from "flatbush";
 import type { Area, Bounds, Point, Walls } from "../model/fleet.js";
 
@@ -51,6 +51,18 @@ export function legGapM({ a, b }: Segment, from: Flat, to: Flat): number {
   );
 }
 
+export function contains({ corners }: Area, p: Flat): boolean {
+  let inside = false;
+  let from = corners.at(-1)!;
+  for (const to of corners) {
+    if (from.y > p.y !== to.y > p.y && p.x < from.x + ((to.x - from.x) * (p.y - from.y)) / (to.y - from.y)) {
+      inside = !inside;
+    }
+    from = to;
+  }
+  return inside;
+}
+
 /** An index of the boxes round some sets of points. It cannot be empty. */
 export function indexOf(sets: readonly (readonly Flat[])[]): Flatbush | undefined {
   if (sets.length === 0) return undefined;
@@ -70,6 +82,8 @@ export class Barriers {
   readonly outlines: Area["corners"][] = [];
   private readonly edges: Edge[] = [];
   private readonly index: Flatbush | undefined;
+  /** The keep-out zones, and the solids that bind at every height. */
+  private readonly areas: readonly Area[];
   private readonly zones: Flatbush | undefined;
   /** A long leg is looked up in pieces of this length, whose boxes hold few edges. */
   private readonly pieceM: number = Infinity;
@@ -83,15 +97,16 @@ export class Barriers {
   }
 
   private constructor(private readonly bounds: Bounds) {
-    const { fence, keepOut, walls = [] } = bounds;
+    const { fence, keepOut, walls = [], solids = [], body } = bounds;
+    this.areas = body ? keepOut : [...keepOut, ...solids];
     if (fence) this.add(fence.corners, fence, true);
-    for (const zone of keepOut) this.add(zone.corners.toReversed(), zone, true);
+    for (const zone of this.areas) this.add(zone.corners.toReversed(), zone, true);
     for (const map of walls) {
       for (const outline of map.outlines) this.add(outline, map, true);
       for (const line of map.lines) this.add(line, map, false);
     }
     const index = (this.index = indexOf(this.edges.map(({ a, b }) => [a, b])));
-    this.zones = indexOf(keepOut.map(({ corners }) => corners));
+    this.zones = indexOf(this.areas.map(({ corners }) => corners));
     if (index) this.pieceM = (3 * (index.maxX - index.minX + index.maxY - index.minY)) / Math.sqrt(index.numItems);
   }
 
@@ -101,10 +116,10 @@ export class Barriers {
       this.edges.push({ a: corners.at(i - 1)!, b: corners[i]!, of, solid });
   }
 
-  /** The keep-out zones that `p` might be in, in the order of the file. */
+  /** The areas that `p` might be in, in the order of the file. */
   zonesRound({ x, y }: Flat): Area[] {
     const found = this.zones?.search(x, y, x, y) ?? [];
-    return found.sort((a, b) => a - b).map((i) => this.bounds.keepOut[i]!);
+    return found.sort((a, b) => a - b).map((i) => this.areas[i]!);
   }
 
   /** The edges that come within `withinM` of `p`. */

@@ -1,15 +1,16 @@
 /** Walls and lanes as lines to draw. */
-import type { Fleet, Lanes, Walls } from "../model/fleet.js";
+import type { Fleet, Lanes, Solid, Walls } from "../model/fleet.js";
 import type { Flat } from "./barriers.js";
 import { groundDistanceM } from "./shapes.js";
 
 const ARROW_M = 0.25;
 
-/** The walls and lanes of all the vehicles, each once. */
-export function floorOf(fleet: Fleet | undefined): { walls: Walls[]; lanes: Lanes[] } {
+/** The walls, solids and lanes of all the vehicles, each once. */
+export function floorOf(fleet: Fleet | undefined): { walls: Walls[]; solids: Solid[]; lanes: Lanes[] } {
   const bounds = [...(fleet?.vehicles.values() ?? [])].map((vehicle) => vehicle.bounds);
   return {
     walls: [...new Set(bounds.flatMap(({ walls }) => walls ?? []))],
+    solids: [...new Set(bounds.flatMap(({ solids }) => solids ?? []))],
     lanes: [...new Set(bounds.flatMap(({ lanes }) => lanes ?? []))],
   };
 }

@@ -12,6 +12,21 @@ export function quaternionOf(yawRad: number): Quaternion {
   return { x: 0, y: 0, z: Math.sin(yawRad / 2), w: Math.cos(yawRad / 2) };
 }
 
+/** The rotation about any axis. */
+export function turnAbout({ x, y, z }: Point, angleRad: number): Quaternion {
+  const scale = Math.sin(angleRad / 2) / (Math.hypot(x, y, z) || 1);
+  return { x: x * scale, y: y * scale, z: z * scale, w: Math.cos(angleRad / 2) };
+}
+
+export const conjugate = ({ x, y, z, w }: Quaternion): Quaternion => ({ x: -x, y: -y, z: -z, w });
+export const product = (a: Quaternion, b: Quaternion): Quaternion => ({
+  x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+  y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+  z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+  w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+});
+export const rotated = (point: Point, by: Quaternion): Point => product(product(by, { ...point, w: 0 }), conjugate(by));
+
 /** The same angle, from -π to π. */
 export const wrapRad = (angle: number): number => angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 

@@ -1,5 +1,5 @@
-/** Finds a way that stays inside the fence, off walls and keep-out zones, and clear of other vehicles. */
-import type { Point, Vehicle } from "../model/fleet.js";
+/** Finds a way that stays inside the fence, off walls, solids and keep-out zones, and clear of other vehicles. */
+import type { Point, Solid, Vehicle } from "../model/fleet.js";
 import { Unable } from "../model/errors.js";
 import { gapM, leftOf } from "./barriers.js";
 import { LaneRouter } from "./lane-router.js";
@@ -7,12 +7,14 @@ import { covering, type Obstacle, obstructing } from "./obstacles.js";
 import { Roadmap } from "./roadmap.js";
 import { CORNER_S, search, travelS } from "./search.js";
 import { atHeight, berthM, between, clamp, forbidden, groundDistanceM, lengthM, ring, trespass } from "./shapes.js";
+import { Solids } from "./solids.js";
 
 export { covering, type Obstacle, obstructing, obstructingLine } from "./obstacles.js";
 export { CORNER_S, travelS } from "./search.js";
 
 const MOST_LENGTHS = 50_000;
 const MOST_DISCS = 16;
+const FURTHEST_ASIDE_M = 200;
 
 /** The search finds every gap beside a disc, so a short line, such as a dead rover's last claim, is made a row of them. */
 function asDiscs(obstacle: Obstacle): Obstacle | Obstacle[] {
@@ -38,7 +40,9 @@ export class Router {
   readonly vertices: readonly Point[] | undefined;
   /** Far enough to step aside for a vehicle of its own size. */
   private readonly stepM: number;
+  /** A drone's leaves out the solids, for which each height has a roadmap of its own. */
   private readonly roadmap: Roadmap;
+  private readonly solids: Solids | undefined;
   private readonly lanes: LaneRouter | undefined;
 
   /** The first router for some bounds and a berth prepares their roadmap. */
@@ -50,6 +54,8 @@ export class Router {
     this.floorM = Math.min(cruiseM, home.z + shape.heightM + 2 * shape.marginM);
     this.climbs = vehicle.kind === "drone" && !vehicle.outdoors;
     this.roadmap = Roadmap.of(bounds, berthM(shape));
+    this.solids = Solids.of(bounds);
+    this.roadmapAt(cruiseM);
     const { lanes } = this.roadmap;
     this.vertices = lanes?.vertices.map((vertex) => atHeight(vertex, home.z));
     this.lanes =
@@ -84,17 +90,17 @@ export class Router {
   require(from: Point, to: Point): Point[] {
     const way = this.find(from, [to]);
     if (way) return way;
-    const { walls, lanes } = this.vehicle.bounds;
-    const what = lanes ? "the lanes" : walls ? "the walls" : "the fence";
+    const { walls, lanes, solids } = this.vehicle.bounds;
+    const what = lanes ? "the lanes" : walls ? "the walls" : solids ? "the world's shapes" : "the fence";
     throw new Unable(`${what} and the keep-out zones leave no way there`);
   }
 
   /** The length of the way with no other vehicle about, or Infinity if there is none. */
   lengthM(from: Point, to: Point): number {
     const { lengths, barriers } = this.roadmap;
-    const { limits, bounds, shape } = this.vehicle;
-    if (barriers.outlines.length === 0 && !bounds.lanes) return lengthM([from, to]);
-    const key = `${from.x} ${from.y} ${from.z} ${to.x} ${to.y} ${to.z} ${limits.speedMps} ${limits.climbMps} ${shape.marginM}`;
+    const { limits, bounds, shape, cruiseM } = this.vehicle;
+    if (barriers.outlines.length === 0 && !bounds.lanes && !this.solids) return lengthM([from, to]);
+    const key = `${from.x} ${from.y} ${from.z} ${to.x} ${to.y} ${to.z} ${limits.speedMps} ${limits.climbMps} ${shape.marginM} ${this.solids && cruiseM}`;
     let metres = lengths.get(key);
     if (metres === undefined) {
       const way = this.find(from, [to]);
@@ -118,15 +124,43 @@ export class Router {
 
   /** Places to stand at the height of `centre`: round it, and then round the corners of the bounds. */
   spotsNear(centre: Point): Point[] {
-    const corners = this.roadmap.corners
-      .toSorted((a, b) => groundDistanceM(a, centre) - groundDistanceM(b, centre))
+    const corners = this.roadmapAt(centre.z)
+      .corners.toSorted((a, b) => groundDistanceM(a, centre) - groundDistanceM(b, centre))
       .slice(0, 8)
       .flatMap((corner) => ring(atHeight(corner, centre.z), 1.5 * this.stepM, 8));
     return [...this.spotsRound(centre), ...corners].filter((spot) => !forbidden(this.vehicle, spot));
   }
 
+  /** Whether a drone may not be at `p` for a solid. */
+  isInSolid(p: Point): boolean {
+    return this.solids?.at(p, this.roadmap.berthM) !== undefined;
+  }
+
+  /** A solid that a drone would meet if it went straight up or down to `z`. */
+  solidTowards(from: Point, z: number): Solid | undefined {
+    return this.solids?.inTheWay(from, atHeight(from, z), this.vehicle.shape.radiusM);
+  }
+
+  /** The way to the nearest spot with no solid between it and the drone's ground. */
+  toOpenGround(from: Point): Point[] | undefined {
+    const { solids, roadmap, vehicle, stepM } = this;
+    const isOpen = (spot: Point) =>
+      !forbidden(vehicle, spot) && !solids?.inTheWay(spot, atHeight(spot, vehicle.home.z), roadmap.berthM);
+    for (let radiusM = stepM / 2; radiusM < FURTHEST_ASIDE_M; radiusM *= 1.3) {
+      const spots = ring(from, radiusM, 16).filter(isOpen);
+      const way = spots.length > 0 && this.find(from, spots);
+      if (way) return way;
+    }
+    return undefined;
+  }
+
+  private roadmapAt(z: number): Roadmap {
+    return this.solids ? Roadmap.of(this.solids.slice(z), this.roadmap.berthM) : this.roadmap;
+  }
+
   private clear(a: Point, b: Point, obstacles: readonly Obstacle[]): boolean {
-    return !obstructing(obstacles, a, b) && this.roadmap.barriers.clear(a, b, this.roadmap.berthM);
+    const { barriers, berthM } = this.roadmap;
+    return !obstructing(obstacles, a, b) && barriers.clear(a, b, berthM) && !this.solids?.inTheWay(a, b, berthM);
   }
 
   /** A way across the open floor. */
@@ -137,13 +171,27 @@ export class Router {
     if (free.length === 0) return undefined;
     const { z } = only ?? from;
     if (this.vehicle.kind === "rover") obstacles = obstacles.flatMap(asDiscs);
-    const extra = this.stepsOut(from);
+    // What shuts a drone in at one height may not at another.
+    for (const height of new Set(this.solids ? [z, from.z, this.vehicle.cruiseM] : [z])) {
+      const way = (height === z || height >= this.floorM) && this.byHeight(height, from, free, obstacles, only);
+      if (way) return way;
+    }
+    return undefined;
+  }
+
+  /** A way whose turns are at height `z`. `only` is the end, if just one was asked for. */
+  private byHeight(z: number, from: Point, ends: readonly Point[], obstacles: readonly Obstacle[], only?: Point) {
+    const { solids, vehicle } = this;
+    const columns = solids ? [from, ...ends].filter((it) => it.z !== z).map((it) => atHeight(it, z)) : [];
+    if (solids && only && only.z !== from.z) columns.push(atHeight(only, from.z));
+    const extra = [...this.stepsOut(from), ...columns.filter((it) => !forbidden(vehicle, it))];
     const beside = (obstacle: Obstacle) => this.beside(obstacle, from, z);
-    const query = { from, ends: free, obstacles, limits: this.vehicle.limits, z, extra, beside };
+    const clear = solids && ((a: Point, b: Point) => this.clear(a, b, []));
+    const query = { from, ends, obstacles, limits: vehicle.limits, z, clear, extra, beside };
     // A leg is open both ways unless it starts too near something.
     const isReversible = () =>
       only && [from, only].every((p) => !covering(obstacles, p) && !forbidden(this.vehicle, p));
-    const way = search(this.roadmap, query, () =>
+    const way = search(this.roadmapAt(z), query, () =>
       isReversible() ? { ...query, from: only!, ends: [from] } : undefined,
     );
     return way && this.withFewerCorners([from, ...way], obstacles).slice(1);
@@ -152,7 +200,7 @@ export class Router {
   /** Where a vehicle that is too near something can go to be clear of it. */
   private stepsOut(from: Point): Point[] {
     const { barriers, berthM } = this.roadmap;
-    if (!barriers.nearest(from, berthM)) return [];
+    if (!barriers.nearest(from, berthM) && !this.solids?.at(from, berthM)) return [];
     return [0.5, 1.5, 2.5]
       .flatMap((berths) => ring(from, berths * berthM, 12))
       .filter((p) => !forbidden(this.vehicle, p));

@@ -31,6 +31,8 @@ export interface Query {
   readonly limits: Limits;
   /** The height of the roadmap. */
   readonly z: number;
+  /** Whether a leg that is not the roadmap's is within bounds, where that depends on its heights. */
+  readonly clear?: (a: Point, b: Point) => boolean;
   /** More points to go by. */
   readonly extra: readonly Point[];
   /** The points by which to pass an obstacle, or nothing if it is a disc on the floor. */
@@ -207,9 +209,11 @@ class Search {
 
   private isOpen(from: number, to: number): boolean {
     const { start, roadmap } = this;
-    const { obstacles } = this.query;
-    if ((from >= start || to >= start) && !roadmap.barriers.clear(this.turn(from), this.turn(to), roadmap.berthM))
-      return false;
+    const { obstacles, clear } = this.query;
+    const isClear = () =>
+      clear?.(this.point(from), this.point(to)) ??
+      roadmap.barriers.clear(this.turn(from), this.turn(to), roadmap.berthM);
+    if ((from >= start || to >= start) && !isClear()) return false;
     if (obstacles.length === 0) return true;
     const there = this.point(to);
     const obstacle =

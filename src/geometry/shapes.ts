@@ -1,6 +1,9 @@
 /** Points, lines and polygons, and the two rules made of them: where a vehicle may be, and how near to another. */
 import type { Area, Point, Shape, Vehicle } from "../model/fleet.js";
-import { Barriers, type Flat } from "./barriers.js";
+import { Barriers, contains, type Flat } from "./barriers.js";
+import { Solids } from "./solids.js";
+
+export { contains };
 
 /** A velocity or an acceleration of nothing. */
 export const STILL: Point = { x: 0, y: 0, z: 0 };
@@ -72,18 +75,6 @@ export function segmentGapM(a: Point, b: Point, c: Point, d: Point, zScale: numb
   return norm(wx + ux * s - vx * t, wy + uy * s - vy * t, wz + uz * s - vz * t);
 }
 
-export function contains({ corners }: Area, p: Flat): boolean {
-  let inside = false;
-  let from = corners.at(-1)!;
-  for (const to of corners) {
-    if (from.y > p.y !== to.y > p.y && p.x < from.x + ((to.x - from.x) * (p.y - from.y)) / (to.y - from.y)) {
-      inside = !inside;
-    }
-    from = to;
-  }
-  return inside;
-}
-
 /** How near the segment `ab` comes to the area's outline, seen from above. */
 function outlineGapM({ corners }: Area, a: Point, b: Point): number {
   let least = Infinity;
@@ -99,19 +90,21 @@ function outlineGapM({ corners }: Area, a: Point, b: Point): number {
 /** The room that a vehicle keeps between its centre and a wall, a fence or a keep-out zone. */
 export const berthM = (shape: Shape): number => shape.radiusM + shape.marginM;
 
+const titleOf = (zone: Area) => `${"topM" in zone ? "the world's" : "the keep-out zone"} ${zone.name}`;
+
 /** Why the vehicle may not be at `p` with `roomM` to spare, or nothing if it may. */
 export function trespass({ bounds }: Pick<Vehicle, "bounds">, p: Point, roomM: number): string | undefined {
   if (p.z > bounds.ceilingM) return `above the ceiling of ${bounds.ceilingM} m`;
-  const { fence, keepOut, walls } = bounds;
+  const { fence, keepOut, walls, solids } = bounds;
   if (fence && !contains(fence, p)) return "outside the fence";
-  if (keepOut.length === 0 && !walls && (!fence || roomM <= 0)) return undefined;
+  if (keepOut.length === 0 && !walls && !solids && (!fence || roomM <= 0)) return undefined;
   const barriers = Barriers.of(bounds);
-  const zone = barriers.zonesRound(p).find((it) => contains(it, p));
-  if (zone) return `inside the keep-out zone ${zone.name}`;
+  const zone = barriers.zonesRound(p).find((it) => contains(it, p)) ?? Solids.of(bounds)?.at(p, 0);
+  if (zone) return `inside ${titleOf(zone)}`;
   if (barriers.isInWall(p)) return "in a wall, or off the mapped floor";
-  const near = roomM > 0 ? barriers.nearest(p, roomM)?.of : undefined;
+  const near = roomM > 0 ? (barriers.nearest(p, roomM)?.of ?? Solids.of(bounds)?.at(p, roomM)) : undefined;
   if (!near) return undefined;
-  const what = !("corners" in near) ? "a wall" : near === fence ? "the fence" : `the keep-out zone ${near.name}`;
+  const what = !("corners" in near) ? "a wall" : near === fence ? "the fence" : titleOf(near);
   return `within ${+roomM.toFixed(2)} m of ${what}`;
 }
 

@@ -24,6 +24,14 @@ export class Files {
 
   /** `mention` is where another file names this one. */
   open(path: string, mention?: Word, binary = false): Source | undefined {
+    return this.ifReadable(path, binary, (cause) => {
+      const span = mention?.span ?? new Source(path, "").span();
+      this.problems.error(span, "unreadable", `Cannot read ${quote(mention?.text ?? path)}: ${cause}.`);
+    });
+  }
+
+  /** For a file that can be done without. */
+  ifReadable(path: string, binary = false, otherwise?: (cause: string) => void): Source | undefined {
     let cause: string;
     try {
       const text = this.read(path, binary);
@@ -34,8 +42,7 @@ export class Files {
     } catch (error) {
       cause = (error as Error).message;
     }
-    const span = mention?.span ?? new Source(path, "").span();
-    this.problems.error(span, "unreadable", `Cannot read ${quote(mention?.text ?? path)}: ${cause}.`);
+    otherwise?.(cause);
     return undefined;
   }
 }

@@ -100,6 +100,12 @@ export interface Walls {
   readonly toleranceM: number;
 }
 
+/** A fixed shape of a world, as the upright prism that holds it. */
+export interface Solid extends Area {
+  readonly bottomM: number;
+  readonly topM: number;
+}
+
 /** The lanes that a rover keeps to. */
 export interface Lanes {
   readonly vertices: Area["corners"];
@@ -114,6 +120,10 @@ export interface Bounds {
   readonly ceilingM: number;
   readonly keepOut: readonly Area[];
   readonly walls?: readonly Walls[];
+  /** Those that are in this vehicle's way, if any are. */
+  readonly solids?: readonly Solid[];
+  /** That of a drone, which may pass over and under them. Without it they bind at every height. */
+  readonly body?: Shape;
   readonly lanes?: Lanes;
 }
 
@@ -396,6 +406,8 @@ export interface Fleet {
   readonly chargers: readonly Place[];
   /** The path of the Gazebo world into which the vehicles are spawned. */
   readonly gazeboWorld?: string;
+  /** The folders in which the models that it includes are looked for. */
+  readonly gazeboModels?: readonly string[];
   readonly radio: RadioSettings;
   readonly blackoutMs: number;
   readonly stoppingMs: number;

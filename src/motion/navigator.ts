@@ -111,6 +111,8 @@ export class Navigator {
       const { driver, vehicle } = this.way;
       // It may stand nearer to the fence than it would be sent, so only the height is judged.
       if (zM > vehicle.bounds.ceilingM) throw new Unable(`${zM} m is above the ceiling`);
+      const roof = this.way.router.solidTowards(here, zM);
+      if (roof) throw new Unable(`the world's ${roof.name} is over it`);
       const climb = defer(() => {
         const motion = this.airborne ? driver.goTo(to, vehicle.limits.speedMps) : driver.takeOff(zM);
         this.flown = true;
@@ -137,7 +139,11 @@ export class Navigator {
       if (vehicle.kind !== "drone") return last;
       if (!this.airborne) router.require(atHeight(here, to.z), to);
       if (vehicle.outdoors && !direct && groundDistanceM(here, to) > 2 * vehicle.shape.marginM) {
-        return concat(this.takeOff(), this.travel(atHeight(to, vehicle.cruiseM), speedMps), last);
+        // Over a tower, its layer is out of reach.
+        const inLayer = (point: Point, motion: Motion) =>
+          router.isInSolid(atHeight(point, vehicle.cruiseM)) ? EMPTY : motion;
+        const onward = inLayer(to, this.travel(atHeight(to, vehicle.cruiseM), speedMps));
+        return concat(this.airborne ? inLayer(here, this.takeOff()) : this.takeOff(), onward, last);
       }
       const low = !this.airborne || here.z < router.floorM - vehicle.shape.marginM;
       return low ? concat(this.takeOff(Math.max(router.floorM, Math.min(to.z, vehicle.cruiseM))), last) : last;
@@ -156,6 +162,8 @@ export class Navigator {
         now(() => this.touchDown()),
       );
     });
+    // Its ground is its home's, so it does not land on top of anything.
+    const isOverSolid = (point: Point) => router.solidTowards(point, vehicle.home.z) !== undefined;
     const attempt = (sinceMs: number): Motion =>
       defer(() => {
         const descend = (heeded: ObstacleFilter) => {
@@ -163,7 +171,8 @@ export class Navigator {
           const intruder = () => (traffic.line[0]!.z < router.floorM ? undefined : traffic.intruder(heeded));
           return this.wary(descent, intruder, attempt(sinceMs));
         };
-        if (traffic.refugeIsBelow && traffic.takeRefuge("all")) return descend("all");
+        const byRefuge = traffic.refugeIsBelow || isOverSolid(traffic.line[0]!);
+        if (byRefuge && traffic.takeRefuge("all")) return descend("all");
         const timeUp$ = concat(after(clock, LANDING_WAIT_MS), [0]);
         let blocker: Obstacle | undefined;
         const asking = this.column(atHeight(traffic.line[0]!, vehicle.home.z)).pipe(
@@ -183,7 +192,12 @@ export class Navigator {
         };
         return concat(asking, defer(next));
       });
-    return defer(() => (this.airborne ? this.located(() => this.move(attempt(clock.now()))) : EMPTY));
+    const down = () => this.move(attempt(clock.now()));
+    const aside = (here: Point) => {
+      const spot = isOverSolid(here) && !traffic.refugeIsAside && router.toOpenGround(here)?.at(-1);
+      return spot ? concat(this.travel(spot).pipe(orIfUnable(() => this.stop())), this.located(down)) : down();
+    };
+    return defer(() => (this.airborne ? this.located(aside) : EMPTY));
   }
 
   goHome(): Motion {

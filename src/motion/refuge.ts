@@ -12,9 +12,15 @@ export function findRefuge(
 ): Point[] | undefined {
   const down = (point: Point) => atHeight(point, router.vehicle.home.z);
   let aside: Point[][] | undefined;
+  const isOverSolid = (point: Point) => router.solidTowards(point, router.vehicle.home.z) !== undefined;
+  // Over a wide roof there is nowhere else to come down.
+  const anywhere =
+    isOverSolid(from) && router.spotsRound(from).every((it) => isOverSolid(it) || !router.allows(from, [it]));
   for (const shunned of [...wanted, []]) {
     const clear = (way: Point[]) =>
-      !obstructingLine(obstacles, from, way) && !obstructingLine(shunned, way.at(-2) ?? from, way.slice(-1));
+      (anywhere || !isOverSolid(way.at(-2) ?? from)) &&
+      !obstructingLine(obstacles, from, way) &&
+      !obstructingLine(shunned, way.at(-2) ?? from, way.slice(-1));
     if (clear([down(from)])) return [down(from)];
     aside ??= from.z < router.floorM ? [] : router.spotsRound(from).map((spot) => [spot, down(spot)]);
     const way = aside.find((it) => clear(it) && router.allows(from, it.slice(0, 1)));

@@ -194,6 +194,11 @@ export class Traffic {
     return isStraightDown(this.line[0]!, this.refuge);
   }
 
+  /** Whether its refuge goes aside before it goes down. */
+  get refugeIsAside(): boolean {
+    return this.refuge.length > 0 && !this.refugeIsBelow;
+  }
+
   /** Makes the refuge part of the claim, if it has one and nobody has come on to it. */
   takeRefuge(heeded: ObstacleFilter): boolean {
     const { line, refuge } = this;

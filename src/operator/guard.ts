@@ -59,7 +59,7 @@ export function guardEndpoint({
         ? warning("pose", `${at}, which is ${fromHomeM.toFixed(1)} m from its home`)
         : ok("pose", `${at}, ${Math.round(nowMs() - pose.atMs)} ms old`);
       // A robot may well stand nearer to a wall than Muster would send it.
-      const unwalled = { ...vehicle, bounds: { ...vehicle.bounds, walls: undefined } };
+      const unwalled = { ...vehicle, bounds: { ...vehicle.bounds, walls: undefined, solids: undefined } };
       const where = forbidden(unwalled, pose) ?? trespass(vehicle, pose, 0);
       yield where
         ? failed("fence", `it is ${where}`)

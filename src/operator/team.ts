@@ -36,7 +36,7 @@ export const domainOf = ({ vehicles }: Fleet): number | undefined =>
 /** The same wherever the files mean the same, whatever their paths, comments and line endings. */
 export function editionOf(mission: Mission, fleet: Fleet): string {
   const members = fleet.members && [...fleet.members.values()].map(({ name, written }) => [name, written]);
-  const portable = [mission, { ...fleet, members, radio: undefined, gazeboWorld: undefined }];
+  const portable = [mission, { ...fleet, members, radio: undefined, gazeboWorld: undefined, gazeboModels: undefined }];
   const json = JSON.stringify(portable, (_, value: unknown) => {
     if (value instanceof Map || value instanceof Set) return [...(value as Iterable<unknown>)];
     // Processors may differ in the last digit of a sine.

@@ -184,6 +184,15 @@ type Obstruction = { readonly forS: number } & (
   { readonly kind: "obstructed"; readonly by: AgentName } | { readonly kind: "unobstructed" }
 );
 
+/** A simulated vehicle has run into another, a thing or one of the world's shapes, here. */
+export interface Contact {
+  readonly kind: "contact";
+  readonly with: string;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+}
+
 /** What the world does to an agent. */
 export type Incident =
   | { readonly kind: "killed" | "crashed" | "restarted" | "switched-on" | "paused" | "unpaused" }
@@ -201,6 +210,7 @@ export type Incident =
       readonly because?: string;
     }
   | (Obstruction | (StepRef & Obstruction))
+  | Contact
   /** A camera has taken a photo, for which it was fired with its vehicle here. */
   | { readonly kind: "photo"; readonly x: number; readonly y: number; readonly z: number; readonly yawRad: number }
   /** The guard moves a drone that an operator has paused, because it cannot stay up. */

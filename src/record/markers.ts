@@ -1,7 +1,7 @@
 /** The site and its vehicles as markers. A vehicle's markers are fixed to its frame, so they are recorded only once. */
 import type { Flat } from "../geometry/barriers.js";
 import { floorOf, laneLines, wallLines } from "../geometry/floor-plan.js";
-import type { Area, Fleet, Point, Vehicle } from "../model/fleet.js";
+import type { Area, Fleet, Point, Solid, Vehicle } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
 import { SITE_FRAME } from "./format.js";
 import type { Recorder } from "./recorder.js";
@@ -29,14 +29,20 @@ function strokes(lines: readonly (readonly Flat[])[], widthM: number, color: obj
   return { type: SHAPE.lines, points, scale: { x: widthM }, color };
 }
 
+function edgesOf({ corners, bottomM, topM }: Solid): Point[][] {
+  const [bottom = [], top = []] = [bottomM, topM].map((z) => [...corners, corners[0]!].map((it) => ({ ...it, z })));
+  return [bottom, top, ...corners.map((_, i) => [bottom[i]!, top[i]!])];
+}
+
 function siteMarkers(fleet: Fleet): object[] {
   const { vehicles, places, things } = fleet;
-  const { walls, lanes } = floorOf(fleet);
+  const { walls, solids, lanes } = floorOf(fleet);
   const bounds = [...vehicles.values()].map(({ bounds }) => bounds);
   return [
     ...[...new Set(bounds.flatMap(({ fence }) => fence ?? []))].map((fence) => outline(fence, GREY)),
     ...[...new Set(bounds.flatMap(({ keepOut }) => keepOut))].map((area) => outline(area, RED)),
     ...walls.map((map) => strokes(wallLines(map), 0.05, GREY)),
+    ...(solids.length > 0 ? [strokes(solids.flatMap(edgesOf), 0.03, GREY)] : []),
     ...lanes.map((graph) => strokes(laneLines(graph), 0.03, GREEN)),
     ...[...places.values()].map((place) => label(place.name, place)),
     ...things.map((thing) => ({ type: SHAPE.sphere, pose: at(thing), scale: cube(0.6), color: RED })),

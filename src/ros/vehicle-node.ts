@@ -1,7 +1,7 @@
 /** The ROS 2 node of one vehicle: its action server and its guard, in a process apart from its agent's. */
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { NEVER, firstValueFrom, race } from "rxjs";
+import { NEVER, firstValueFrom, race, Subscription } from "rxjs";
 import { realClock } from "../agent/clock.js";
 import { Guard, type GuardPorts } from "../guard/guard.js";
 import type { Fleet, Vehicle } from "../model/fleet.js";
@@ -9,10 +9,12 @@ import type { Check, Driver } from "../motion/driver.js";
 import { type Tuning, robotsChannel } from "../operator/channel.js";
 import { guardEndpoint } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
+import type { Incident } from "../protocol/trace.js";
 import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
 import type { LiveOptions } from "../record/live.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
+import { contactsOf } from "./contacts.js";
 import { installedInterfaces } from "./definitions.js";
 import { needsOf, stackOf } from "./drivers/index.js";
 import { GazeboClock } from "./gazebo/clock.js";
@@ -47,6 +49,7 @@ export async function serveVehicle(
   record?: LiveOptions,
 ): Promise<void> {
   const node = await RosNode.open({ name: "muster_vehicle", namespace: vehicle.namespace, domain: vehicle.rosDomain });
+  const watching = new Subscription();
   let recording: VehicleRecording | undefined;
   const radios: ({ close(): Promise<void> } | undefined)[] = [];
   let [driver, guard, watchdog]: [Driver?, Guard?, Watchdog?] = [];
@@ -99,6 +102,12 @@ export async function serveVehicle(
       ),
       tracePublisher(node, fleet.team, vehicle.name),
     ];
+    const note = (incident: Incident) => {
+      publishTrace(incident);
+      recording?.note(incident);
+      onIncident?.({ time: Date.now() / 1000, agent: vehicle.name, ...incident });
+      responder?.note({ t: 0, agent: vehicle.name, ...incident });
+    };
     const body = (guard = new Guard({
       fleet,
       vehicle,
@@ -109,13 +118,9 @@ export async function serveVehicle(
       call,
       memory,
       topic: ({ topic, type }) => node.listen({ ...sensorTopic(vehicle, topic, type), direct: true }),
-      note(incident) {
-        publishTrace(incident);
-        recording?.note(incident);
-        onIncident?.({ time: Date.now() / 1000, agent: vehicle.name, ...incident });
-        responder?.note({ t: 0, agent: vehicle.name, ...incident });
-      },
+      note,
     }));
+    if (gazebo) watching.add(contactsOf(node, fleet, vehicle, body).subscribe(note));
     const [needsMet, rivals] = [inspector(node, vehicle.namespace, needs), rivalInspector(node, vehicle.namespace)];
     const checks = () => [
       ...needsMet(),
@@ -150,6 +155,7 @@ export async function serveVehicle(
   } finally {
     // After an error the vehicle may be moving, and heartbeats would keep its watchdog from stopping it.
     const dismissed = guard?.status().parked === false ? watchdog?.abandon() : watchdog?.dismiss();
+    watching.unsubscribe();
     guard?.close();
     await Promise.all([dismissed, guard && sleep(FLUSH_MS)]);
     process.off("uncaughtExceptionMonitor", letGo);

@@ -62,6 +62,7 @@ const MARKED = new Set([
   "unfilled",
   "guarded",
   "overruled",
+  "contact",
   "charger",
   "relieving",
   "obstructed",

@@ -1,6 +1,6 @@
 /** All that a page or a figure is drawn from. It is plain JSON, whether it comes from a bag, a simulation or a team. */
 import { floorOf } from "../geometry/floor-plan.js";
-import type { Area, Fleet, Lanes, Place, Pose, Thing, Vehicle, Walls } from "../model/fleet.js";
+import type { Area, Fleet, Lanes, Place, Pose, Solid, Thing, Vehicle, Walls } from "../model/fleet.js";
 import type { AgentName, Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
@@ -30,6 +30,7 @@ export interface Site {
   readonly fences: readonly Area[];
   readonly keepOut: readonly Area[];
   readonly walls?: readonly Walls[];
+  readonly solids?: readonly Solid[];
   readonly lanes?: readonly Lanes[];
   readonly areas: readonly Area[];
   readonly places: readonly Place[];

@@ -75,7 +75,7 @@ function lineThrough(spots: readonly Spot[], camera: Camera): string {
 }
 
 /** What is solid is shaded. Every corner is drawn, since a wall may be thinner than a pixel. */
-function Floor({ site: { walls = [], lanes = [] }, camera }: Scene) {
+function Floor({ site: { walls = [], solids = [], lanes = [] }, camera }: Scene) {
   const colours = useContext(Colours);
   const pathOf = (lines: readonly (readonly Spot[])[]) =>
     lines
@@ -104,6 +104,11 @@ function Floor({ site: { walls = [], lanes = [] }, camera }: Scene) {
           />
         );
       })}
+      {solids.map(({ name, corners, topM }) => (
+        <path data-solid d={`${pathOf([corners])}z`} fill={colours.faint} fill-opacity={0.25} stroke={colours.soft}>
+          <title>{`${name}, up to ${topM} m`}</title>
+        </path>
+      ))}
       {lanes.map((graph) => (
         <path data-lanes d={pathOf(laneLines(graph))} fill="none" stroke={colours.green} stroke-opacity={0.45} />
       ))}

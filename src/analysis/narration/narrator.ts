@@ -5,12 +5,13 @@ import { counted, listOf } from "../../model/names.js";
 import { isReaction, titleOf } from "../../protocol/paths.js";
 import type { EventOf, TraceEvent, Wait } from "../../protocol/trace.js";
 import { Causes } from "./causes.js";
-import { formatTime, isCircular, phrase, type Tone } from "./phrases.js";
+import { contactText, formatTime, isCircular, phrase, type Tone } from "./phrases.js";
 
 export type Paint = (style: Tone | "bold", text: string) => string;
 
 const TIME_WIDTH = 10;
 const MOST_WAITS = 40;
+const MOST_CONTACTS = 10;
 const LEAVINGS: ReadonlySet<TraceEvent["kind"]> = new Set(["killed", "crashed", "paused"] as const);
 const RETURNS: ReadonlySet<TraceEvent["kind"]> = new Set(["restarted", "unpaused"] as const);
 
@@ -27,6 +28,7 @@ export class Narrator {
   private readonly waits = new Map<AgentName, readonly Wait[]>();
   /** The plans of the tasks that have not ended. */
   private readonly tasks = new Set<string>();
+  private readonly contacts: EventOf<"contact">[] = [];
   private finish?: EventOf<"finished">;
   private lastT = 0;
 
@@ -61,7 +63,7 @@ export class Narrator {
     const headline = paint("bold", paint(tone, `${mission.goal} ${verb} at ${formatTime(finish.t)}`));
     const because = isCircular(mission.goal, finish.because) ? "" : `: ${finish.because}`;
     const causes = finish.result === "failure" ? this.causes.ofFailure(mission.goal) : [];
-    return [`${headline}${because}.`, ...causes.map((cause) => `  ${cause}`), ...this.absentees()];
+    return [`${headline}${because}.`, ...causes.map((cause) => `  ${cause}`), ...this.mishaps()];
   }
 
   private line(event: TraceEvent, told = phrase(event)): string[] {
@@ -123,6 +125,7 @@ export class Narrator {
     }
     if (event.kind === "finished" || LEAVINGS.has(event.kind)) this.engaged.delete(event.agent);
     if (RETURNS.has(event.kind) && !this.informed.has(event.agent)) this.engaged.add(event.agent);
+    if (event.kind === "contact") this.contacts.push(event);
     if (event.kind === "waiting") this.waits.set(event.agent, event.waits);
     if (event.kind === "killed") this.down.set(event.agent, `was killed at ${formatTime(event.t)}`);
     if (event.kind === "crashed") this.down.set(event.agent, `lost its agent, which crashed at ${formatTime(event.t)}`);
@@ -156,10 +159,20 @@ export class Narrator {
     if (lines.length > MOST_WAITS) {
       lines.splice(MOST_WAITS, Infinity, `  The trace lists ${counted(lines.length - MOST_WAITS, "more wait")}.`);
     }
-    return [...lines, ...this.absentees()];
+    return [...lines, ...this.mishaps()];
   }
 
-  private absentees(): string[] {
-    return [...this.down].map(([agent, fate]) => `  ${agent} ${fate}.`);
+  /** Who is down, and what was run into. */
+  private mishaps(): string[] {
+    const { contacts, paint } = this;
+    const told = contacts
+      .slice(0, MOST_CONTACTS)
+      .map((it) => `${it.agent} ran into ${contactText(it)}, at ${formatTime(it.t)}.`);
+    if (contacts.length > told.length)
+      told.push(`The trace lists ${counted(contacts.length - told.length, "more contact")}.`);
+    return [
+      ...[...this.down].map(([agent, fate]) => `  ${agent} ${fate}.`),
+      ...told.map((line) => `  ${paint("red", line)}`),
+    ];
   }
 }

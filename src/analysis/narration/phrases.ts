@@ -1,10 +1,10 @@
 /** Each event of the trace in words, with its agent as the subject. */
 import { ALONE } from "../../kernel/recipe-index.js";
-import { counted, listOf, quote } from "../../model/names.js";
+import { counted, listOf, printableLine, quote } from "../../model/names.js";
 import { formatDuration } from "../../model/units.js";
 import type { Value, Values } from "../../model/value.js";
 import { isReaction, isTask, labelOf, stepPath, titleOf } from "../../protocol/paths.js";
-import { pathOf, type TraceEvent } from "../../protocol/trace.js";
+import { type Contact, pathOf, type TraceEvent } from "../../protocol/trace.js";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "dim";
 
@@ -87,6 +87,9 @@ function spell(value: Value): string {
   if (value.kind === "area") return `an area with ${value.corners.length} corners`;
   return `(${[value.x, value.y, value.z].flatMap((part) => (part === undefined ? [] : [spell(part)])).join(", ")})`;
 }
+
+export const contactText = ({ with: other, x, y, z }: Contact): string =>
+  `${printableLine(other)} at ${spell({ kind: "place", x, y, z })}`;
 
 /** Nothing, for an event that is only the protocol at work. */
 export function phrase(event: TraceEvent): Phrase | undefined {
@@ -234,6 +237,8 @@ export function phrase(event: TraceEvent): Phrase | undefined {
         "yellow",
         event.because,
       );
+    case "contact":
+      return say(`runs into ${contactText(event)}`, "red");
     case "obstructed":
       return say(`has waited ${event.forS} s for ${event.by}, which is in its way`, "yellow");
     case "unobstructed":

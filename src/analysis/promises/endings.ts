@@ -86,6 +86,7 @@ export function* noSilentWait(trace: readonly TraceEvent[]): Iterable<Violation>
       case "obstructed":
       case "unobstructed":
       case "photo":
+      case "contact":
         break;
       default:
         silent.add(event.agent);

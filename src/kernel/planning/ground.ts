@@ -15,8 +15,8 @@ const isConvex = ({ corners }: Area): boolean =>
     return (at.x - before.x) * (next.y - at.y) >= (at.y - before.y) * (next.x - at.x);
   });
 
-const isOpen = ({ fence, keepOut, walls, lanes }: Bounds): boolean =>
-  keepOut.length === 0 && !walls?.length && !lanes && (!fence || isConvex(fence));
+const isOpen = ({ fence, keepOut, walls, solids, lanes }: Bounds): boolean =>
+  keepOut.length === 0 && !walls?.length && !solids && !lanes && (!fence || isConvex(fence));
 
 export const legKey = (from: Site, to: Site): string => `${from.x},${from.y} ${to.x},${to.y}`;
 
@@ -32,8 +32,9 @@ export class Ground {
     this.router = new Router(vehicle);
   }
 
-  suits({ kind, bounds, shape }: Vehicle): boolean {
+  suits({ kind, bounds, shape, cruiseM }: Vehicle): boolean {
     const { vehicle } = this;
+    if (bounds.body && cruiseM !== vehicle.cruiseM) return false;
     return kind === vehicle.kind && bounds === vehicle.bounds && berthM(shape) === berthM(vehicle.shape);
   }
 

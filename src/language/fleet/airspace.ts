@@ -1,6 +1,7 @@
 /** What must hold of the vehicles together before any of them moves, and the layers that keep drones apart outdoors. */
 import {
   atHeight,
+  contains,
   forbidden,
   groundDistanceM,
   leftToSensors,
@@ -8,6 +9,7 @@ import {
   separation,
   shareGround,
 } from "../../geometry/shapes.js";
+import { Solids } from "../../geometry/solids.js";
 import { quote } from "../../model/names.js";
 import type { Performer } from "./arguments.js";
 import type { Layers } from "./vehicle.js";
@@ -64,11 +66,19 @@ export function checkBounds({ vehicle, layers }: Entry, real: boolean, enclosed:
   }
   for (const key of ["home", "start"] as const) {
     const because = layers.giving(key) && forbidden(vehicle, vehicle[key]);
-    if (because) return layers.spotOf(key).error("out-of-bounds", `The ${key} of ${quote(name)} is ${because}.`);
+    if (!because) continue;
+    const under = vehicle.bounds.solids?.find((solid) => contains(solid, vehicle[key]));
+    const advice =
+      under && `To stand on ${quote(under.name)}, write [${vehicle[key].x}, ${vehicle[key].y}, ${under.topM}].`;
+    return layers.spotOf(key).error("out-of-bounds", `The ${key} of ${quote(name)} is ${because}.`, advice);
   }
   if (kind !== "drone") return;
+  const roof = Solids.of(vehicle.bounds)?.inTheWay(home, atHeight(home, cruiseM), shape.radiusM);
   const because =
-    cruiseM < home.z + shape.marginM ? "on or under the ground" : forbidden(vehicle, atHeight(home, cruiseM));
+    cruiseM < home.z + shape.marginM
+      ? "on or under the ground"
+      : (forbidden(vehicle, atHeight(home, cruiseM)) ??
+        (roof && `with the world's ${roof.name} between there and home`));
   const advice = outdoors ? 'Set its "cruise". Outdoors each drone needs a layer of its own.' : 'Set its "cruise".';
   if (because)
     layers.spotOf("cruise").error("out-of-bounds", `${quote(name)} would cruise at ${cruiseM} m, ${because}.`, advice);

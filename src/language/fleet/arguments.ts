@@ -2,6 +2,7 @@
 import { fromSite, quaternionOf } from "../../geometry/frames.js";
 import { toLatLon } from "../../geometry/geodesy.js";
 import { berthM, forbidden, pointAt, trespass } from "../../geometry/shapes.js";
+import { solidsAcross } from "../../geometry/solids.js";
 import type {
   Binding,
   CallInstruction,
@@ -69,8 +70,9 @@ export function lanesFor(how: Sweep, vehicle: Performer): { path: readonly Waypo
   const { kind, bounds, shape, camera, home } = vehicle;
   const isDrone = kind === "drone";
   const mayOverrun = ({ x, y }: Pick<Place, "x" | "y">) =>
-    !forbidden({ bounds: { ...bounds, keepOut: [] }, shape }, { x, y, z: home.z });
-  const room = { keepOut: bounds.keepOut, berthM: berthM(shape), ...(isDrone && { mayOverrun }) };
+    !forbidden({ bounds: { ...bounds, keepOut: [], solids: undefined }, shape }, { x, y, z: home.z });
+  const keepOut = [...bounds.keepOut, ...solidsAcross(bounds, z ?? vehicle.cruiseM)];
+  const room = { keepOut, berthM: berthM(shape), ...(isDrone && { mayOverrun }) };
   // A photo is wider than it is long, so the drone keeps its nose along the lanes.
   const yawRad = isDrone && camera?.footprint ? angleRad : undefined;
   const ends = sweep({ ...how, angleRad }, room)?.map((end) => ({ ...end, z, yawRad }));
@@ -198,8 +200,8 @@ function checkArea(arg: string, { name = "an area", corners }: AreaValue, vehicl
   const middle = (axis: "x" | "y") => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length;
   const [x, y, share] = [middle("x"), middle("y"), 1e-6];
   for (const corner of corners) {
-    const within = { x: corner.x + (x - corner.x) * share, y: corner.y + (y - corner.y) * share, z: vehicle.home.z };
-    const because = trespass(vehicle, within, 0);
+    const within = { x: corner.x + (x - corner.x) * share, y: corner.y + (y - corner.y) * share };
+    const because = trespass(vehicle, pointAt(vehicle, within), 0);
     if (because) throw new BadArgument(`its argument "${arg}" leads to ${name}, a corner of which is ${because}`);
   }
 }

@@ -7,6 +7,8 @@ import { listOf, quote, similar } from "../../model/names.js";
 import { didYouMean, type Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
 import { readMap } from "../maps/read.js";
+import { modelFolders } from "../maps/sdf/resources.js";
+import { readWorld } from "../maps/sdf/world.js";
 import { NO_FIELDS } from "../recipe/fields.js";
 import type { Source } from "../source.js";
 import { readYaml, type YamlFile } from "../yaml/schema.js";
@@ -83,6 +85,7 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
   }
   if (problems.errorCount > errors) return undefined;
   if (use.survey) surveyFloor(team, site);
+  const world = worldOf(file, files);
   const radio = radioOf(written.radio, resolve);
   const runsCommands = [...members.values()].some(({ actions }) =>
     [...actions.values()].some(({ via }) => via === "command"),
@@ -102,7 +105,8 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
     areas: site.areas,
     things,
     chargers,
-    gazeboWorld: written.world && resolve(written.world),
+    gazeboWorld: world?.path,
+    ...(world && { gazeboModels: world.folders }),
     radio: real
       ? withKey(
           radio,
@@ -111,6 +115,27 @@ export function compileFleet(source: Source, use: FleetUse, files: Files, proble
       : radio,
     blackoutMs: written.blackout ?? (real ? REAL_BLACKOUT_MS : 0),
     stoppingMs: written.stopping ?? Math.ceil(Math.max(runsCommands ? COMMAND_STOPPING_MS : 0, ...brakingMs)),
+  };
+}
+
+function worldOf(file: YamlFile<FleetFile>, files: Files) {
+  const { world } = file.value!;
+  if (world === undefined) return undefined;
+  const {
+    file: name,
+    models = [],
+    leave_out: leaveOut = [],
+  }: Exclude<typeof world, string> = typeof world === "string" ? { file: world } : world;
+  const mention = file.word(name, "world");
+  const path = files.resolve(mention);
+  return {
+    mention,
+    path,
+    leaveOut,
+    folders: modelFolders(
+      path,
+      models.map((it) => files.resolve(file.word(it))),
+    ),
   };
 }
 
@@ -127,6 +152,11 @@ function compileSite(file: YamlFile<FleetFile>, root: Spot, use: FleetUse, files
     }: Exclude<typeof map, string> = typeof map === "string" ? { file: map } : map;
     const mention = file.word(path, "maps", name, ...(typeof map === "string" ? [] : ["file"]));
     readMap({ name, ...options, leaveOut, entry: root.in("maps", name), site, use, files, problems }, mention);
+  }
+  const world = worldOf(file, files);
+  if (world && !use.withoutImages) {
+    const vehicles = new Set(file.value!.vehicles.keys());
+    site.shapes = readWorld({ ...world, entry: root.in("world"), vehicles, files, problems });
   }
   for (const [name, place] of places)
     site.definePlace(name, site.place(place, root.in("places", name), name), root.in("places", name));

@@ -384,7 +384,23 @@ function fleet() {
         .default([])
         .describe("Where rovers charge, one at a time, besides those that maps mark."),
       things: named(thing).prefault({}).describe("What simulated sensors can pick up."),
-      world: path.optional().describe("The Gazebo world into which the vehicles are spawned."),
+      world: z
+        .union(
+          [
+            path,
+            z.strictObject({
+              file: path,
+              models: z
+                .array(path)
+                .optional()
+                .describe("More folders in which to look for the models that it includes."),
+              leave_out: z.array(z.string()).optional().describe("Its models that are not to be obstacles."),
+            }),
+          ],
+          { error: "Expected an SDF file, or { file, models, leave_out }." },
+        )
+        .optional()
+        .describe("The Gazebo world into which the vehicles are spawned. Its static shapes are obstacles."),
       types: named(z.strictObject(typed)).prefault({}).describe("Settings that several vehicles share."),
       vehicles: named(vehicle(typed).prefault({})).prefault({}).describe("Each under its agent's name."),
       members: named(member()).prefault({}).describe("Programs and people, each under its agent's name."),

@@ -3,7 +3,7 @@ import type { Flat } from "../../geometry/barriers.js";
 import { toHeight, toMetres } from "../../geometry/geodesy.js";
 import { atHeight, contains, groundDistanceM, norm, segmentGapM } from "../../geometry/shapes.js";
 import { obtain } from "../../model/graph.js";
-import type { Area, Bounds, Lanes, Origin, Piece, Place, Vehicle, Walls, Waypoint } from "../../model/fleet.js";
+import type { Area, Bounds, Lanes, Origin, Piece, Place, Solid, Vehicle, Walls, Waypoint } from "../../model/fleet.js";
 import { quote } from "../../model/names.js";
 import { didYouMean, type Problems, type Suggestion } from "../diagnostics.js";
 import type { Span } from "../source.js";
@@ -53,6 +53,19 @@ export class Spot {
   }
 }
 
+/** One of the world's shapes that cannot move. */
+export interface WorldShape {
+  readonly solid: Solid;
+  /** The lowest point of its top, if that is flat and gentle enough to drive on. */
+  readonly footM?: number;
+  /** Whether much of the solid may be empty. */
+  readonly loose: boolean;
+  readonly spot: Spot;
+}
+
+const sameItems = (a: readonly unknown[] = [], b: readonly unknown[] = []) =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
+
 /** Beyond this the Earth has curved 200 m away from the site's ground, and the origin is probably a slip. */
 const REACH_M = 50_000;
 /** About 20 km. */
@@ -78,6 +91,7 @@ export class Site {
   /** The chargers that maps mark. */
   readonly chargers: Place[] = [];
   readonly walls: Walls[] = [];
+  shapes: readonly WorldShape[] = [];
   /** The lanes of all the maps, by the number of their graph. */
   readonly graphs = new Map<
     number,
@@ -133,13 +147,14 @@ export class Site {
   /** The one object that stands for all bounds like these. */
   shared(bounds: Bounds): Bounds {
     const known = this.bounds.find(
-      ({ fence, ceilingM, keepOut, walls, lanes }) =>
+      ({ fence, ceilingM, keepOut, walls, lanes, solids, body }) =>
         fence === bounds.fence &&
         ceilingM === bounds.ceilingM &&
         walls === bounds.walls &&
         lanes === bounds.lanes &&
-        keepOut.length === bounds.keepOut.length &&
-        keepOut.every((zone, i) => zone === bounds.keepOut[i]),
+        sameItems(keepOut, bounds.keepOut) &&
+        sameItems(solids, bounds.solids) &&
+        sameItems(Object.values(body ?? {}), Object.values(bounds.body ?? {})),
     );
     if (!known) this.bounds.push(bounds);
     return known ?? bounds;

@@ -1,8 +1,9 @@
-/** On a floor map: which places each vehicle cannot reach, and what is too narrow for it. */
+/** On a floor map or in a world: which places each vehicle cannot reach, and what is too narrow for it. */
 import { Barriers, type Flat, legGapM } from "../../geometry/barriers.js";
 import { Roadmap } from "../../geometry/roadmap.js";
 import { Router } from "../../geometry/route.js";
 import { atHeight, berthM, between, contains, forbidden, groundDistanceM, pointAt } from "../../geometry/shapes.js";
+import { Solids } from "../../geometry/solids.js";
 import { gapsIn } from "../../geometry/turns.js";
 import { append, obtain } from "../../model/graph.js";
 import type { Place, Point } from "../../model/fleet.js";
@@ -22,12 +23,14 @@ export function surveyFloor(entries: readonly Entry[], site: Site): void {
   const groups: { router: Router; home: Point; members: Entry[] }[] = [];
   for (const entry of entries) {
     const { vehicle } = entry;
-    if (vehicle.kind === "station" || !(vehicle.bounds.walls ?? vehicle.bounds.lanes)) continue;
+    if (vehicle.kind === "station" || !(vehicle.bounds.walls ?? vehicle.bounds.lanes ?? vehicle.bounds.solids))
+      continue;
     const home = homeOf(vehicle);
     const group = groups.find(
       ({ router, home: other }) =>
         router.vehicle.bounds === vehicle.bounds &&
         berthM(router.vehicle.shape) === berthM(vehicle.shape) &&
+        (!vehicle.bounds.body || other.z === home.z) &&
         router.find(home, [other]) &&
         router.find(other, [home]),
     );
@@ -86,7 +89,7 @@ function reasons(vehicle: Performer, router: Router): (to: Point) => string | un
       const way = smaller(share).find(home, [to]);
       if (!way) continue;
       if (bounds.lanes) return "cannot reach %: the lanes there are too near a wall";
-      const [gap] = (gaps ??= gapsIn(Barriers.of(bounds), neededM))
+      const [gap] = (gaps ??= gapsIn(Barriers.of(Solids.of(bounds)?.slice(home.z) ?? bounds), neededM))
         .filter((it) => way.some((point, i) => legGapM(it, way[i - 1] ?? home, point) === 0))
         .sort((one, other) => groundDistanceM(one.a, one.b) - groundDistanceM(other.a, other.b));
       if (!gap) break;

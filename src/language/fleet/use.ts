@@ -11,7 +11,7 @@ export interface FleetUse {
   readonly signatures?: Signatures;
   /** Nothing real will move, so an action may be left unbound. */
   readonly rehearsal?: boolean;
-  /** Leaves out the walls of occupancy maps, which take time to trace. A stop has no use for them. */
+  /** Leaves out the walls of occupancy maps and a world's shapes, which take time to read. A stop has no use for them. */
   readonly withoutImages?: boolean;
   /** Asks which places each vehicle can reach on a floor map. */
   readonly survey?: boolean;

@@ -9,6 +9,7 @@ import { fenceOf } from "./fences.js";
 import type { WrittenVehicle } from "./file.js";
 import { monitorOf, sensorsOf } from "./monitors.js";
 import type { Site, Spot } from "./site.js";
+import { solidsFor } from "./solids.js";
 
 /** Settings as written in one spot. Their areas are worked out once, however many vehicles share them. */
 export interface Layer {
@@ -126,6 +127,12 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
   const frameOrigin =
     frame.origin === "start" ? start : frame.origin && site.place(frame.origin, layers.spotOf("frame").in("origin"));
   const sensors = sensorsOf(layers.get("sensors"));
+  const body = {
+    radiusM: shape.radius ?? usual.shape.radiusM,
+    heightM: shape.height ?? usual.shape.heightM,
+    downwashM: shape.downwash ?? usual.shape.downwashM,
+    marginM: shape.margin ?? usual.shape.marginM,
+  };
   return {
     name,
     kind,
@@ -138,19 +145,14 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     home,
     outdoors,
     cruiseM: kind === "drone" ? (layers.get("cruise") ?? home.z + usual.cruiseM) : home.z,
-    shape: {
-      radiusM: shape.radius ?? usual.shape.radiusM,
-      heightM: shape.height ?? usual.shape.heightM,
-      downwashM: shape.downwash ?? usual.shape.downwashM,
-      marginM: shape.margin ?? usual.shape.marginM,
-    },
+    shape: body,
     limits: {
       speedMps: limits.speed ?? usual.limits.speedMps,
       climbMps: limits.climb ?? usual.limits.climbMps,
       accelerationMps2: limits.acceleration ?? usual.limits.accelerationMps2,
       turnRadps: limits.turn ?? usual.limits.turnRadps,
     },
-    bounds: boundsOf(kind, home, layers, site),
+    bounds: boundsOf({ name, kind, home, start, shape: body }, layers, site),
     ...(layers.giving("camera") && { camera: cameraOf(layers.get("camera")!) }),
     ownAvoidance,
     battery: {
@@ -198,13 +200,16 @@ function cameraOf({ trigger, fov, sensor, focal_length }: NonNullable<WrittenVeh
   return { trigger, footprint: across && along ? { across, along } : undefined };
 }
 
-function boundsOf(kind: Vehicle["kind"], home: Pose, layers: Layers, site: Site): Bounds {
+function boundsOf(vehicle: Parameters<typeof solidsFor>[0], layers: Layers, site: Site): Bounds {
+  const { kind, home, shape } = vehicle;
+  const solids = solidsFor(vehicle, site.shapes);
   const lanes = kind === "rover" ? lanesOf(layers, site) : undefined;
   return site.shared({
     fence: fenceOf(layers.giving("fence")?.fence, kind, home, site),
     ceilingM: kind === "drone" ? (layers.get("ceiling") ?? HIGHEST_M) : Infinity,
     keepOut: [...new Set([...site.exclusions, ...layers.all.flatMap(({ keepOut }) => keepOut)])],
     ...(site.walls.length > 0 && { walls: site.walls }),
+    ...(solids.length > 0 && { solids, ...(kind === "drone" && { body: shape }) }),
     ...(lanes && { lanes }),
   });
 }

@@ -1,21 +1,16 @@
 /** The placemarks of KML, as Google Earth and QGIS save it, and of KMZ, which is KML in a zip archive. */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { parseXml, XmlElement, XmlError } from "@rgrove/parse-xml";
+import type { XmlElement } from "@rgrove/parse-xml";
 import { unzipSync } from "fflate";
 import { LIMITS } from "../../model/limits.js";
 import { quote } from "../../model/names.js";
 import type { WrittenPlace } from "../fleet/file.js";
+import type { Spot } from "../fleet/site.js";
 import { Source } from "../source.js";
 import { defineFeatures, type Figure } from "./features.js";
 import { bytesOf } from "./image.js";
-import { type MapFile, spotAt } from "./map-file.js";
-
-const tagOf = ({ name }: XmlElement) => name.slice(name.indexOf(":") + 1);
-const childrenOf = ({ children }: XmlElement) => children.filter((child) => child instanceof XmlElement);
-const childOf = (element: XmlElement, tag: string) => childrenOf(element).find((child) => tagOf(child) === tag);
-/** The outermost elements within it that have one of these tags. */
-const within = (element: XmlElement, ...tags: string[]): XmlElement[] =>
-  childrenOf(element).flatMap((child) => (tags.includes(tagOf(child)) ? child : within(child, ...tags)));
+import type { MapFile } from "./map-file.js";
+import { childOf, readXml, tagOf, within } from "./xml.js";
 
 export function readKmz(map: MapFile): boolean {
   const { source, entry } = map;
@@ -37,10 +32,11 @@ export function readKmz(map: MapFile): boolean {
   return readKml({ ...map, source: new Source(`${source.file}/${main.name}`, legacyHookDecode(bytes)) });
 }
 
-export function readKml(map: MapFile): boolean {
-  const { source, problems } = map;
-  const blank = source.text.length - source.text.trimStart().length;
-  const spotOf = ({ start, end }: XmlElement) => spotAt(map, blank + start, blank + end);
+export const readKml = (map: MapFile): boolean =>
+  readXml(map, (root, spotOf) => placemarks(map, root, spotOf)) ?? false;
+
+function placemarks(map: MapFile, root: XmlElement, spotOf: (element: XmlElement) => Spot): boolean {
+  const { problems } = map;
   const errors = problems.errorCount;
 
   const placesOf = (holder: XmlElement, mode = childOf(holder, "altitudeMode")?.text.trim()): WrittenPlace[] => {
@@ -68,25 +64,17 @@ export function readKml(map: MapFile): boolean {
     return { is: "polygon", rings: (rings.length > 0 ? rings : [shape]).map((ring) => placesOf(ring, "")) };
   };
 
-  try {
-    const root = parseXml(source.text.slice(blank), { includeOffsets: true, ignoreUndefinedEntities: true }).root!;
-    const features = within(root, "Placemark").map((placemark) => ({
-      name: childOf(placemark, "name")?.text,
-      spot: spotOf(placemark),
-      figures: within(placemark, "Point", "LineString", "Track", "LinearRing", "Polygon").map(figureOf),
-    }));
-    if (!features.some(({ figures }) => figures.length > 0)) {
-      const [link] = within(root, "NetworkLink");
-      const advice = link && "Muster follows no NetworkLink. Save the data themselves.";
-      spotOf(link ?? root).error("bad-value", "This KML has no point, line or polygon.", advice);
-    }
-    if (problems.errorCount === errors) defineFeatures(map, features);
-  } catch (error) {
-    if (error instanceof RangeError) spotAt(map, 0).error("limit", "This XML nests too deep.");
-    else if (error instanceof XmlError)
-      spotAt(map, blank + error.pos).error("xml-syntax", `${error.message.replace(/ \(line \d[^]*/, "")}.`);
-    else throw error;
+  const features = within(root, "Placemark").map((placemark) => ({
+    name: childOf(placemark, "name")?.text,
+    spot: spotOf(placemark),
+    figures: within(placemark, "Point", "LineString", "Track", "LinearRing", "Polygon").map(figureOf),
+  }));
+  if (!features.some(({ figures }) => figures.length > 0)) {
+    const [link] = within(root, "NetworkLink");
+    const advice = link && "Muster follows no NetworkLink. Save the data themselves.";
+    spotOf(link ?? root).error("bad-value", "This KML has no point, line or polygon.", advice);
   }
+  if (problems.errorCount === errors) defineFeatures(map, features);
   return problems.errorCount === errors;
 }
 

@@ -22,7 +22,7 @@ export interface MapFile {
 }
 
 /** In a map that is not YAML. */
-export function spotAt({ source, problems }: MapFile, start: number, end = start): Spot {
+export function spotAt({ source, problems }: Pick<MapFile, "source" | "problems">, start: number, end = start): Spot {
   const at = () => source.span(start, end);
   return new Spot({ at, keyAt: at }, problems);
 }

@@ -1,6 +1,6 @@
 /** The pose of one frame in another, through any chain of transforms between them. */
 import { CdrReader } from "@foxglove/cdr";
-import { type Quaternion, yawOf } from "../../geometry/frames.js";
+import { conjugate, product, type Quaternion, rotated, yawOf } from "../../geometry/frames.js";
 import type { Point } from "../../model/fleet.js";
 import type { Fix } from "../../motion/driver.js";
 import type { Topic } from "../node.js";
@@ -32,15 +32,6 @@ export function tfTopics(name: string): { moving: Topic<Buffer>; fixed: Topic<Bu
     fixed: { ...topic, name: `${name}_static`, qos: { depth: 100, reliable: true, latched: true } },
   };
 }
-
-const conjugate = ({ x, y, z, w }: Quaternion): Quaternion => ({ x: -x, y: -y, z: -z, w });
-const product = (a: Quaternion, b: Quaternion): Quaternion => ({
-  x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-  y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-  z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
-  w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
-});
-const rotated = (point: Point, by: Quaternion): Point => product(product(by, { ...point, w: 0 }), conjugate(by));
 
 function joined(outer: Transform, inner: Transform): Transform {
   const { x, y, z } = rotated(inner.shift, outer.turn);

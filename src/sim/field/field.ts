@@ -1,9 +1,10 @@
 /** The physical side of the embedded world: any fleet's vehicles, simulated, under the same guards as in the lab. */
-import { filter, map, merge, type Observable, Subject } from "rxjs";
+import { distinctUntilKeyChanged, filter, map, merge, type Observable, Subject } from "rxjs";
 import type { Clock } from "../../agent/ports.js";
 import { every } from "../../agent/timers.js";
 import { FlightCheck, type FlightReport } from "../../analysis/promises/flight.js";
 import { distanceM, STILL } from "../../geometry/shapes.js";
+import { touched } from "../../geometry/solids.js";
 import { roundMs, thingsAt } from "../../geometry/things.js";
 import type { GuardStatus } from "../../guard/guard.js";
 import type { Goal } from "../../kernel/io.js";
@@ -15,7 +16,7 @@ import type { OperatorCommand } from "../../model/operator-commands.js";
 import type { Scenario } from "../../model/scenario.js";
 import { addressees, type Beacon, type BeaconLink } from "../../motion/beacon.js";
 import { readingOf } from "../../motion/simulated-sensors.js";
-import type { Incident } from "../../protocol/trace.js";
+import type { Contact, Incident } from "../../protocol/trace.js";
 import type { SimulatedRadio } from "../radio.js";
 import type { Field, FieldFault, Scene, SimulatedBody } from "../run.js";
 import { GuardedVehicle } from "./guarded-vehicle.js";
@@ -27,6 +28,16 @@ export interface FieldOptions {
   readonly scripted?: { has(action: string): boolean };
   /** How long a beacon takes from one vehicle to another, or nothing if it is lost. By default, as the radio has it. */
   readonly beaconDelayMs?: (from: AgentName, to: AgentName) => number | undefined;
+}
+
+/** At the desk a vehicle passes through what it runs into. */
+function contactsOf({ vehicle, moved$ }: VehicleModel): Observable<Contact> {
+  return moved$.pipe(
+    map((at) => ({ at, name: touched(vehicle, at)?.name })),
+    distinctUntilKeyChanged("name"),
+    filter(({ name }) => name !== undefined),
+    map(({ at: { x, y, z }, name }) => ({ kind: "contact", with: name!, x, y, z })),
+  );
 }
 
 export class EmbeddedField implements Field {
@@ -65,6 +76,7 @@ export class EmbeddedField implements Field {
       topic,
     });
     this.guardedVehicles.set(agent, guarded);
+    if (vehicle.bounds.solids) contactsOf(model).subscribe(note);
     const drives = (action: string) => vehicle.actions.has(action) && !this.options.scripted?.has(action);
     const route = (verb: "start" | "suspend" | "resume" | "cancel" | "adopt") => (goal: Goal) =>
       (drives(goal.action) ? guarded : scripted)[verb](goal);
