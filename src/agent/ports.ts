@@ -17,6 +17,8 @@ export interface Radio {
   send(to: readonly AgentName[], bytes: Uint8Array): void;
   /** The packets addressed to this agent. */
   readonly packets$: Observable<Uint8Array>;
+  /** Why it can carry nothing, while it knows that it cannot. */
+  readonly outage?: string;
   close(): Promise<void>;
 }
 
@@ -52,5 +54,7 @@ export interface Body {
   park?(): void;
   /** Only a vehicle that moves needs this. It is then also given leases while it has no goal. */
   stand?(standing: Standing): void;
+  /** It remembers its goals across a restart of its agent, so stopping the agent only suspends them. */
+  readonly keepsGoals?: boolean;
   readonly reports$: Observable<Report>;
 }

@@ -57,7 +57,7 @@ export class TrackedBody implements Body {
     this.body.lease(forMs);
   }
 
-  /** Cancels every goal and withdraws the lease. Returns the goals that were cancelled. */
+  /** Cancels every goal, unless the body keeps them, and withdraws the lease. Returns the goals that were cancelled. */
   release(): Goal[] {
     const cancelled: Goal[] = [];
     const attempt = (call: () => void) => {
@@ -69,6 +69,7 @@ export class TrackedBody implements Body {
     };
     for (const goal of this.held.values()) {
       attempt(() => {
+        if (this.body.keepsGoals) return this.suspend(goal);
         this.cancel(goal);
         cancelled.push(goal);
       });

@@ -6,10 +6,10 @@ import type { TraceEvent } from "../protocol/trace.js";
 import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
 import type { Command } from "../views/commands.js";
-import { externalEventsOf } from "../views/external-events.js";
 import type { Run } from "../views/feed.js";
 import { EventStore } from "./event-store.js";
 import { PendingProposal } from "./pending-proposal.js";
+import { checkRaising } from "./raising.js";
 import type { RealMembers } from "./real-members.js";
 import { Sampler } from "./sampler.js";
 import type { Source } from "./source.js";
@@ -28,6 +28,8 @@ const SLICE_MS = 12;
 const GLANCE_MS = 250;
 /** After the verdict, time for the last agent to hear it. */
 const EPILOGUE_MS = 2000;
+/** After an abort, time for those that are left to elect a leader and give a verdict. The fleet's blackout is added. */
+const ABORTING_MS = 5000;
 
 type Intervention = Exclude<Command, { verb: "speed" | "again" | "start" | "propose" | "assign" }>;
 
@@ -41,6 +43,7 @@ export class EmbeddedSource implements Source {
   private reachedSpeed = 0;
   private nowMs = 0;
   private verdictMs = Infinity;
+  private abortedMs = Infinity;
   private timer: NodeJS.Timeout | undefined;
   private stopRecording: (() => void) | undefined;
   /** Present while the team waits for its plan to be approved. */
@@ -62,6 +65,7 @@ export class EmbeddedSource implements Source {
     return {
       source: "embedded",
       hasRealMembers,
+      aborted: this.abortedMs < Infinity || undefined,
       proposal: this.pending?.proposal,
       stage,
       t: this.nowMs / 1000,
@@ -90,6 +94,7 @@ export class EmbeddedSource implements Source {
       if (this.pending && command.verb === "abort") return (this.release(), "");
       if (this.stage === "ready") this.early.push(command);
       if (this.stage === "ready" || this.speed === 0) return "That will happen as soon as the simulation runs.";
+      if (command.verb === "raise") return checkRaising(command, this.world, this.settings.fleet).remark;
     }
     this.store.flush(true);
     return "";
@@ -118,10 +123,15 @@ export class EmbeddedSource implements Source {
           cuts.get(command.agent)?.();
           cuts.delete(command.agent);
         };
-      case "raise":
-        if (!externalEventsOf(world.options.mission).includes(command.event))
-          throw new Refused(`Nothing waits for ${command.event}.`);
-        return () => world.raise(command.event, command.agent);
+      case "raise": {
+        const { payload } = checkRaising(command, world, this.settings.fleet);
+        return () => world.raise(command.event, command.agent, payload);
+      }
+      case "abort":
+        return () => {
+          this.abortedMs = Math.min(this.abortedMs, atMs);
+          world.command(command);
+        };
       default:
         return () => world.command(command);
     }
@@ -148,7 +158,8 @@ export class EmbeddedSource implements Source {
     this.close();
     [this.pending, this.early] = [undefined, []];
     this.stopRecording = recording?.close;
-    [this.stage, this.nowMs, this.verdictMs] = ["ready", 0, Infinity];
+    [this.stage, this.nowMs, this.verdictMs, this.abortedMs] = ["ready", 0, Infinity, Infinity];
+    members?.beginRun();
     this.store.clear();
     this.cuts.clear();
     this.world = new World(recording?.options ?? options);
@@ -171,7 +182,7 @@ export class EmbeddedSource implements Source {
     this.pending = new PendingProposal(this.world, this.settings.fleet, (forMs) => this.skip(forMs));
   }
 
-  private assign(role: string, agent: AgentName): void {
+  private assign(role: string, agent: AgentName | undefined): void {
     if (!this.pending) throw new Refused("Roles can be changed only in a plan that waits for its start.");
     this.pending.assign(role, agent);
   }
@@ -222,12 +233,22 @@ export class EmbeddedSource implements Source {
       this.nowMs = Math.max(this.nowMs, schedule.nowMs);
     }
     this.nowMs = endMs;
-    if (endMs >= options.scenario.limitMs || (endMs > this.verdictMs + EPILOGUE_MS && !world.field?.busy())) {
+    if (endMs >= options.scenario.limitMs || (endMs > this.decidedMs() + EPILOGUE_MS && !world.field?.busy())) {
       world.finish();
       // A drone may have touched down since its last sample.
       this.sampler.placeAll();
       this.stage = "over";
+      this.settings.members?.conclude(this.abortedMs < Infinity);
     }
     return true;
+  }
+
+  /** An abort ends the run even if too few agents are left to give a verdict. */
+  private decidedMs(): number {
+    const { world, verdictMs, abortedMs } = this;
+    if (abortedMs === Infinity) return verdictMs;
+    const { mission, timing } = world.options;
+    const isAnyLeft = [...mission.agents.keys()].some((agent) => world.status(agent));
+    return Math.min(verdictMs, abortedMs + (isAnyLeft ? ABORTING_MS + (timing?.blackoutMs ?? 0) : 0));
   }
 }

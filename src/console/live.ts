@@ -3,6 +3,7 @@ import type { Subscription } from "rxjs";
 import type { Fleet } from "../model/fleet.js";
 import type { AgentName, Mission } from "../model/mission.js";
 import { listOf } from "../model/names.js";
+import { isStop } from "../model/operator-commands.js";
 import { inBursts } from "../operator/bursts.js";
 import type { Heard } from "../operator/caller.js";
 import type { Control } from "../operator/control.js";
@@ -23,6 +24,7 @@ const STALE_MS = 1500;
 const FRAME_MS = 16;
 const UNDER_WAY = new Set(["running", "paused"]);
 const BEFORE_START = new Set(["inactive", "waiting"]);
+const BETWEEN_RUNS = "The team is waiting for its next run. What you see is the last one.";
 
 export class LiveSource implements Source {
   private readonly store: EventStore;
@@ -42,6 +44,7 @@ export class LiveSource implements Source {
   private sampled = new WeakSet<Heard>();
   private commands = 0;
   private proposal: Run["proposal"];
+  private lost: readonly AgentName[] = [];
 
   constructor(
     private readonly control: Control,
@@ -55,7 +58,8 @@ export class LiveSource implements Source {
   }
 
   run(): Run {
-    const { stage, t, warning, proposal } = this;
+    const { stage, t, warning, proposal, lost, outage } = this;
+    const showsLastRun = this.prelude !== undefined;
     const silences = [...new Set([...this.mission.agents.keys(), ...this.heardMs.keys()])].flatMap((name) => {
       const silentMs = performance.now() - (this.heardMs.get(name) ?? NaN);
       return silentMs <= STALE_MS ? [] : [[name, Math.round(silentMs / 1000) || -1] as const];
@@ -67,8 +71,11 @@ export class LiveSource implements Source {
       speed: 1,
       reachedSpeed: 1,
       silentS: Object.fromEntries(silences),
-      warning,
+      warning: warning ?? (showsLastRun ? BETWEEN_RUNS : undefined),
       proposal,
+      lost,
+      showsLastRun,
+      outage,
     };
   }
 
@@ -76,16 +83,33 @@ export class LiveSource implements Source {
     return this.store.snapshot();
   }
 
+  /** A stop is tried whatever is known of the radio. */
   async command(command: Command): Promise<string> {
-    if (command.verb === "propose") return (await propose(this.control, this.mission), "");
-    if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
-    return requireComplete(await this.carryOut(command));
+    const unsent = this.outage;
+    if (unsent !== undefined && !isStop(command.verb)) throw new Refused(`${unsent} Nothing was sent.`);
+    try {
+      return await this.obey(command);
+    } catch (error) {
+      if (!(error instanceof Refused) || this.outage === undefined) throw error;
+      throw new Refused(`${this.outage} The team may not have heard "${command.verb}".`);
+    }
   }
 
   close(): Promise<void> {
     this.commands++;
     this.subscription.unsubscribe();
     return this.control.close();
+  }
+
+  private get outage(): string | undefined {
+    const { outage } = this.control.caller;
+    return outage && `The console ${outage}.`;
+  }
+
+  private async obey(command: Command): Promise<string> {
+    if (command.verb === "propose") return (await propose(this.control, this.mission), "");
+    if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
+    return requireComplete(await this.carryOut(command));
   }
 
   private async carryOut(command: Command): Promise<Outcome> {
@@ -111,7 +135,8 @@ export class LiveSource implements Source {
   }
 
   private take({ t, events, robots }: News): void {
-    const agents = robots.flatMap((robot) => robot.agents);
+    // The last answer of a process that has been restarted is kept for a while, before that of its successor.
+    const agents = robots.flatMap((robot) => robot.agents.slice(-1));
     const phases = agents.map(({ state }) => state.phase);
     if (phases.length > 0 && phases.every((phase) => BEFORE_START.has(phase))) {
       if (this.stage !== "ready") this.prelude = [];
@@ -119,8 +144,11 @@ export class LiveSource implements Source {
     } else if (phases.length > 0) {
       const isParked = robots.every(({ guards }) => guards.every(({ state }) => !isBusy(state)));
       this.stage = phases.some((phase) => UNDER_WAY.has(phase)) || !isParked ? "underway" : "over";
-      if (this.prelude) return this.beginAgain({ t, events: [...this.prelude, ...events], robots });
     }
+    const proposal = this.stage === "ready" ? proposalOf(robots, this.mission, this.control) : [];
+    if (this.prelude && (this.stage !== "ready" || proposal.length > 0))
+      return this.beginAgain({ t, events: [...this.prelude, ...events], robots });
+    this.lost = robots.filter(({ lost }) => lost).map(({ name }) => name);
 
     const strangers = agents
       .filter(({ state }) => !state.recruit && state.edition !== this.edition)
@@ -129,7 +157,6 @@ export class LiveSource implements Source {
       strangers.length > 0
         ? `The files of ${listOf(strangers)} differ from this console's, so the plan and the map here may be wrong.`
         : undefined;
-    const proposal = this.stage === "ready" ? proposalOf(robots, this.mission, this.control) : [];
     this.proposal = proposal.length > 0 ? proposal : undefined;
     if (this.prelude) this.prelude.push(...events);
     else {

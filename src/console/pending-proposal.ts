@@ -2,7 +2,7 @@
 import type { Proposal } from "../kernel/io.js";
 import type { Fleet } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
-import { isAssigned, passedOver, requireAble, requireRole } from "../operator/assignment.js";
+import { isAssigned, passedOver, requireAble, requireRole, undoing } from "../operator/assignment.js";
 import { describeProposal, ownRoles, type ProposedRole } from "../operator/proposal.js";
 import type { World } from "../sim/simulate.js";
 
@@ -21,16 +21,15 @@ export class PendingProposal {
     this.settle((roles) => roles.length > 0, PROPOSING_MS);
   }
 
-  assign(role: string, agent: AgentName): void {
+  assign(role: string, agent: AgentName | undefined): void {
     const [{ world }, before] = [this, this.roles()];
     requireRole(before, role);
-    requireAble(before, world.options.mission, role, agent);
-    const holder = before.find((each) => each.role === role)!.agents[0];
+    if (agent !== undefined) requireAble(before, world.options.mission, role, agent);
     world.command({ verb: "assign", role, agent });
     // A role changes hands only once its holder's vehicle could have stopped.
     const { blackoutMs = 0, stoppingMs = 0 } = world.options.timing ?? {};
     if (this.settle((roles) => isAssigned(roles, role, agent), 4 * STEADY_MS + blackoutMs + stoppingMs)) return;
-    if (holder !== undefined) world.command({ verb: "assign", role, agent: holder });
+    world.command(undoing(before, role));
     throw passedOver(role, agent);
   }
 

@@ -25,12 +25,14 @@ export async function servePerson(
   body: PersonBody,
   { listen, tls, url }: Person,
   linkPath: string,
+  outage: () => string | undefined = () => undefined,
 ): Promise<PageServer> {
+  const snapshot = () => ({ ...body.tasks(), outage: outage() });
   const { token, port = 0 } = keptIn(linkPath);
   const service = {
     page: personPage(),
-    snapshot: () => body.tasks(),
-    updates$: merge(body.changed$, interval(PERSON_BEAT_MS)).pipe(map(() => body.tasks())),
+    snapshot,
+    updates$: merge(body.changed$, interval(PERSON_BEAT_MS)).pipe(map(snapshot)),
     commands: reply,
     command: (given: Parameters<PersonBody["answer"]>[0]) => (body.answer(given), ""),
   };

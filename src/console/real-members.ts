@@ -3,6 +3,7 @@ import { merge, type Observable, Subject, Subscription } from "rxjs";
 import type { Body, Clock } from "../agent/ports.js";
 import { TrackedBody } from "../agent/tracked-body.js";
 import type { Report } from "../kernel/io.js";
+import type { PersonBody } from "../members/person.js";
 import type { AgentName } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { SimulatedBody } from "../sim/run.js";
@@ -11,7 +12,7 @@ import type { SimulatedBody } from "../sim/run.js";
 const LAG_MS = 5000;
 
 export interface RealMember {
-  readonly body: Body & { readonly monitors$: Observable<Report> };
+  readonly body: Body & { readonly monitors$: Observable<Report> } & Partial<Pick<PersonBody, "conclude" | "reset">>;
   /** Sees its agent's trace. */
   note(event: TraceEvent): void;
 }
@@ -40,6 +41,7 @@ export class RealMembers {
       // A new incarnation asks before it is greeted, and so before anything listens.
       adopt: (goal) => void clock.at(clock.now(), () => body.adopt(goal)),
       lease: (forMs) => body.lease(forMs + LAG_MS),
+      stand: body.stand,
       kill,
       greet: () => {
         incarnation?.unsubscribe();
@@ -50,6 +52,15 @@ export class RealMembers {
 
   note(event: TraceEvent): void {
     this.members.get(event.agent)?.note(event);
+  }
+
+  beginRun(): void {
+    for (const { body } of this.members.values()) body.reset?.();
+  }
+
+  /** Tells the people whose agents have learned no verdict. */
+  conclude(isAborted: boolean): void {
+    for (const { body } of this.members.values()) body.conclude?.(isAborted ? "aborted" : "undecided");
   }
 
   endRun(): void {

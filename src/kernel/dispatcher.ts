@@ -416,6 +416,7 @@ export class Dispatcher implements ConsensusListener, ViewListener, LeaseListene
           steps,
           agents: role.state === "fenced" ? [] : crewOf(role),
           why: role.why,
+          ...(role.holder !== undefined && this.commands.assignee(role.name) === role.holder && { assigned: true }),
         };
       });
     });

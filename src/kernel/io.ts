@@ -72,6 +72,8 @@ export interface Proposal {
   /** The holder, then the rest of its sub-team. Empty while it is changing hands, or waits for somebody. */
   readonly agents: readonly AgentName[];
   readonly why: string;
+  /** An operator has chosen its holder. */
+  readonly assigned?: boolean;
 }
 
 /** One attempt by this agent at a basic action. */
@@ -86,6 +88,8 @@ export interface Goal {
   readonly recruited?: boolean;
   /** Said when a role begins: the seconds of charge that all of it would take, with the way to a charger afterwards. */
   readonly needsS?: number;
+  /** Said to a person: how long until the step's deadline, which may have begun with an earlier holder. */
+  readonly leftMs?: number;
   /** How far earlier attempts got, by any vehicle. */
   readonly covered?: Covered;
 }

@@ -54,6 +54,11 @@ export class Kernel {
     return this.incarnation?.dispatcher?.castings() ?? [];
   }
 
+  /** Whether perceiving the event now would fire a reaction. */
+  wouldReact(event: string): boolean {
+    return (this.incarnation?.dispatcher?.executor.percepts.dueReactions(event).length ?? 0) > 0;
+  }
+
   /** With `id`, only that one. Only the mission's leader knows. */
   tasks(id?: string): TaskList | undefined {
     return this.incarnation?.dispatcher?.tasks(id);

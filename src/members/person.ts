@@ -1,6 +1,6 @@
 /** The body of a person's proxy. It shows them one task at a time, and turns their answer or silence into its result. */
 import { randomBytes } from "node:crypto";
-import { defer, EMPTY, of, Subject } from "rxjs";
+import { auditTime, defer, EMPTY, of, Subject } from "rxjs";
 import type { Body } from "../agent/ports.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
 import { APPROVAL } from "../language/recipe/decisions.js";
@@ -10,10 +10,12 @@ import { listOf, printableLine } from "../model/names.js";
 import { formatDuration } from "../model/units.js";
 import type { Values } from "../model/value.js";
 import { Refused } from "../operator/responder.js";
+import type { HeldTask, PersonMemory, Remembered } from "./person-memory.js";
 import type { ProxyContext } from "./program.js";
+import { promptsFor } from "./prompts.js";
 import { spellValue } from "./spelling.js";
-import type { Reply, Task, Tasks } from "./tasks.js";
-import { expectedOf, readValues } from "./values.js";
+import type { Reply, RunEnd, Task, Tasks } from "./tasks.js";
+import { readTyped } from "./values.js";
 
 type Hints = Pick<Task, "suggests" | "learnable">;
 
@@ -26,25 +28,20 @@ export interface Autonomy {
   learn(decision: string, args: Values, answer: string, alone?: boolean): void;
 }
 
-interface Held {
-  readonly goal: Goal;
-  readonly id: string;
-  readonly number: number;
+interface Held extends HeldTask {
   readonly decision: DecisionSpec | undefined;
-  readonly hints: Hints;
-  stage: Task["stage"];
-  dueMs: number;
-  /** A task's time stands still while it is on hold. A decision's deadline is the team's, which only a pause stops. */
-  heldSinceMs?: number;
 }
 
 type Ending = Omit<Extract<Report, { kind: "result" }>, "kind" | "goal">;
 
 const PAST_KEPT = 10;
-/** The team's own deadline for a decision counts from a moment before the question is put. */
+/** A step that is called off this near its deadline was ended by it. */
 const DEADLINE_SLACK_MS = 1000;
+/** Nobody can report while their proxy is down, so after a restart they have at least this long. */
+const RESTART_GRACE_MS = 30_000;
 
 export class PersonBody implements Body {
+  readonly keepsGoals = true;
   readonly reports$ = new Subject<Report>();
   /** What a new incarnation of its agent needs to hear. */
   readonly monitors$ = defer(() => (this.unfit ? of(this.unfit) : EMPTY));
@@ -54,21 +51,29 @@ export class PersonBody implements Body {
   private readonly name: string;
   private readonly held = new Map<string, Held>();
   private readonly past: Tasks["past"][number][] = [];
+  /** The goals that it has remembered, until its agent takes them back. */
+  private readonly unclaimed = new Set<string>();
   private running: Held | undefined;
   private count = 0;
   private pausedSinceMs: number | undefined;
   private away: string | undefined;
   private unfit: Report | undefined;
-  private verdict: string | undefined;
+  private verdict: RunEnd | undefined;
   private cancelDue: (() => void) | undefined;
   private cancelLapse: (() => void) | undefined;
 
   constructor(
     private readonly context: ProxyContext,
     private readonly autonomy?: Autonomy,
+    private readonly memory?: PersonMemory,
   ) {
     this.person = context.member.person!;
     this.name = context.member.name;
+    if (!memory) return;
+    const kept = memory.read();
+    if (kept) this.recall(kept);
+    // Only once the agent has journalled a result may the task that gave it be forgotten.
+    this.changed$.pipe(auditTime(0)).subscribe(() => this.remember());
   }
 
   start(goal: Goal): void {
@@ -82,7 +87,8 @@ export class PersonBody implements Body {
       decision,
       hints: "answer" in advice ? {} : advice,
       stage: decision ? "question" : "offered",
-      dueMs: clock.now() + (decision?.withinMs ?? this.person.acceptMs),
+      dueMs: decision ? undefined : clock.now() + this.person.acceptMs,
+      deadlineMs: decision && clock.now() + decision.withinMs,
     };
     if ("answer" in advice) {
       const { answer, rule, ...closing } = advice;
@@ -91,16 +97,17 @@ export class PersonBody implements Body {
         return this.end(held, `${answer}, by your rule`, { ...endingOf(decision!, answer), because: rule, ...closing });
     }
     this.count++;
-    this.verdict = undefined;
     this.held.set(goal.id, held);
     this.resume(goal);
   }
 
-  resume({ id }: Goal): void {
+  resume({ id, leftMs }: Goal): void {
     const held = this.held.get(id);
     if (!held || held === this.running) return;
     if (this.running) this.suspend(this.running.goal);
-    if (held.heldSinceMs !== undefined && !held.decision) held.dueMs += this.context.clock.now() - held.heldSinceMs;
+    const nowMs = this.context.clock.now();
+    if (held.dueMs !== undefined) held.dueMs += nowMs - (held.heldSinceMs ?? nowMs);
+    if (leftMs !== undefined) held.deadlineMs = nowMs + Math.min(leftMs, held.decision?.withinMs ?? Infinity);
     held.heldSinceMs = undefined;
     this.run(held);
   }
@@ -114,14 +121,16 @@ export class PersonBody implements Body {
   cancel({ id }: Goal): void {
     const held = this.held.get(id);
     if (!held) return;
-    const isOverdue =
-      held.decision && (this.pausedSinceMs ?? this.context.clock.now()) > held.dueMs - DEADLINE_SLACK_MS;
-    this.end(held, isOverdue ? `no answer in time, which means ${silenceOf(held.decision)}` : "called off by the team");
+    const { decision, deadlineMs = Infinity } = held;
+    const isOverdue = (this.pausedSinceMs ?? this.context.clock.now()) > deadlineMs - DEADLINE_SLACK_MS;
+    const lapse = decision ? `no answer in time, which means ${silenceOf(decision)}` : "its deadline has passed";
+    this.end(held, isOverdue ? lapse : "called off by the team");
   }
 
   adopt(goal: Goal): void {
     this.suspend(goal);
     const { id } = goal;
+    this.unclaimed.delete(id);
     this.reports$.next(this.held.has(id) ? { kind: "halted", goal: id } : { kind: "result", goal: id, result: "gone" });
   }
 
@@ -132,23 +141,37 @@ export class PersonBody implements Body {
   }
 
   stand({ paused }: Standing): void {
-    const { pausedSinceMs } = this;
+    const { pausedSinceMs, unclaimed } = this;
+    const { clock } = this.context;
+    // An agent adopts all its goals as it boots, just after it first says how it stands.
+    if (unclaimed.size > 0) clock.at(clock.now(), () => unclaimed.forEach((id) => this.drop(id)));
     if (paused === (pausedSinceMs !== undefined)) return;
-    const nowMs = this.context.clock.now();
-    for (const held of this.held.values()) if (held.decision) held.dueMs += nowMs - (pausedSinceMs ?? nowMs);
+    const nowMs = clock.now();
+    for (const held of this.held.values())
+      if (held.deadlineMs !== undefined) held.deadlineMs += nowMs - (pausedSinceMs ?? nowMs);
     this.pausedSinceMs = paused ? nowMs : undefined;
     this.changed$.next();
   }
 
-  /** Tells them how the mission has ended. */
-  conclude(verdict: string): void {
-    this.verdict = verdict;
+  /** Tells them how the run has ended. The failure that an abort brings does not hide the abort. */
+  conclude(verdict: RunEnd): void {
+    for (const { goal } of this.held.values()) this.cancel(goal);
+    if (verdict === "success" || this.verdict === undefined) this.verdict = verdict;
     this.changed$.next();
   }
 
+  /** A new run begins, of which all that is known is whether they are away. */
+  reset(): void {
+    this.held.clear();
+    [this.past.length, this.count, this.verdict, this.pausedSinceMs] = [0, 0, undefined, undefined];
+    if (!this.unfit) this.away = undefined;
+    this.run(undefined);
+  }
+
   close(): void {
-    for (const { goal } of this.held.values()) this.cancel(goal);
+    if (this.running) this.suspend(this.running.goal);
     this.cancelLapse?.();
+    this.remember();
   }
 
   tasks(): Tasks {
@@ -162,7 +185,7 @@ export class PersonBody implements Body {
     if (!("task" in reply)) return this.setAway(reply.verb === "away");
     const { name, running: held, person } = this;
     const nowMs = this.context.clock.now();
-    if (held?.id !== reply.task || nowMs > held.dueMs) {
+    if (held?.id !== reply.task || this.leftMs(held) < 0) {
       const isHeld = [...this.held.values()].some(
         ({ id, heldSinceMs }) => id === reply.task && heldSinceMs !== undefined,
       );
@@ -196,8 +219,7 @@ export class PersonBody implements Body {
       case "failed":
         return this.end(held, "failed", { result: "failure", because: `${name} reports that it failed${saying}` });
       case "done": {
-        const outputs = readValues(reply.outputs ?? {}, this.gives(goal), this.context.fleet);
-        if (typeof outputs === "string") throw new Refused(`${outputs}.`);
+        const outputs = readTyped(reply.outputs ?? {}, this.gives(goal), this.context.fleet);
         // 95 and 95% are both numbers, so they are shown what was understood.
         const taken = [...this.gives(goal)].map(
           ([output, type]) => `${output} = ${spellValue(outputs[output]!, type)}`,
@@ -212,9 +234,43 @@ export class PersonBody implements Body {
     }
   }
 
+  /** A task's time has run on meanwhile, unless it was on hold. It is on hold until the agent resumes it. */
+  private recall({ isAway, count, held, past }: Remembered): void {
+    const { mission, clock } = this.context;
+    for (const task of held) {
+      const { goal, dueMs, heldSinceMs = clock.now() } = task;
+      this.unclaimed.add(goal.id);
+      this.held.set(goal.id, {
+        ...task,
+        decision: mission.decisions?.get(goal.action),
+        dueMs: dueMs && Math.max(dueMs, heldSinceMs + RESTART_GRACE_MS),
+        heldSinceMs,
+      });
+    }
+    this.count = count;
+    this.past.push(...past);
+    if (isAway) this.setAway(true);
+  }
+
+  private remember(): void {
+    const held = [...this.held.values()].map(({ decision: _, ...task }) => task);
+    this.memory?.write({ isAway: this.unfit !== undefined, count: this.count, held, past: this.past });
+  }
+
+  private drop(goal: string): void {
+    this.unclaimed.delete(goal);
+    this.held.delete(goal);
+    this.changed$.next();
+  }
+
+  private leftMs({ dueMs = Infinity, deadlineMs = Infinity, heldSinceMs }: Held): number {
+    const nowMs = this.context.clock.now();
+    return Math.min(dueMs - (heldSinceMs ?? nowMs), deadlineMs - (this.pausedSinceMs ?? nowMs));
+  }
+
   private postpone(held: Held, byMs: number): void {
     const { late } = this.person;
-    held.dueMs += byMs;
+    held.dueMs! += byMs;
     if (late)
       this.reports$.next({
         kind: "percept",
@@ -233,7 +289,7 @@ export class PersonBody implements Body {
   private run(held: Held | undefined): void {
     this.running = held;
     this.cancelDue?.();
-    this.cancelDue = held && this.context.clock.at(held.dueMs, () => this.hearSilence(held));
+    this.cancelDue = held && this.context.clock.at(held.dueMs ?? held.deadlineMs!, () => this.hearSilence(held));
     this.changed$.next();
   }
 
@@ -267,9 +323,9 @@ export class PersonBody implements Body {
     return this.context.member.signatures.get(action)?.gives ?? new Map();
   }
 
-  private describe({ goal, id, number, decision, hints, stage, dueMs, heldSinceMs }: Held): Task {
-    const { member, clock } = this.context;
-    const takes = member.signatures.get(goal.action)?.takes;
+  private describe(held: Held): Task {
+    const { goal, id, number, decision, hints, stage, heldSinceMs } = held;
+    const takes = this.context.member.signatures.get(goal.action)?.takes;
     return {
       id,
       number,
@@ -277,15 +333,9 @@ export class PersonBody implements Body {
       args: Object.entries(goal.args ?? {}).map(([name, value]) => [name, spellValue(value, takes?.get(name))]),
       stage,
       held: heldSinceMs !== undefined,
-      leftMs: Math.max(0, dueMs - ((decision ? this.pausedSinceMs : heldSinceMs) ?? clock.now())),
+      leftMs: Math.max(0, this.leftMs(held)),
       ...(decision && { options: decision.options ?? APPROVAL, silence: silenceOf(decision), ...hints }),
-      gives: decision
-        ? []
-        : [...this.gives(goal)].map(([name, type]) => ({
-            name,
-            expected: expectedOf(type),
-            isFlag: type.kind === "flag",
-          })),
+      gives: decision ? [] : promptsFor(this.gives(goal)),
     };
   }
 }

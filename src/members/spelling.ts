@@ -10,8 +10,19 @@ const UNITS = new Map<unknown, string>([
   [MEASURES.mass, " kg"],
 ]);
 
-const rounded = (number: number): string =>
-  String(Math.abs(number) >= 1000 ? Math.round(number) : Number(number.toPrecision(4)));
+/** No more digits than these were typed or measured. A number with more was worked out. */
+const MOST_DIGITS = 11;
+
+/** Whole, unless it was worked out: that is cut to `digits`. */
+function rounded(number: number, digits = 4): string {
+  const cut = (count: number) => Number(number.toPrecision(count));
+  // The last two of a double's digits are lost in converting units.
+  if (cut(MOST_DIGITS) === cut(14)) return String(cut(MOST_DIGITS));
+  return String(Math.abs(number) >= 10 ** (digits - 1) ? Math.round(number) : cut(digits));
+}
+
+/** A bare number or an angle may be a latitude. */
+const LATITUDE_DIGITS = 9;
 
 export function spellValue(value: Value, type: Type = TYPES.number): string {
   if (typeof value === "string") return value;
@@ -19,9 +30,9 @@ export function spellValue(value: Value, type: Type = TYPES.number): string {
   if (typeof value === "number") {
     const measure = measureOf(type);
     if (measure === MEASURES.duration) return formatDuration(Math.round(value * 1000));
-    return measure === MEASURES.angle
-      ? `${rounded((value * 180) / Math.PI)}°`
-      : rounded(value) + (UNITS.get(measure) ?? "");
+    if (measure === MEASURES.angle) return `${rounded((value * 180) / Math.PI, LATITUDE_DIGITS)}°`;
+    const unit = UNITS.get(measure);
+    return unit === undefined ? rounded(value, LATITUDE_DIGITS) : rounded(value) + unit;
   }
   if (!("kind" in value)) {
     const items = value

@@ -1,10 +1,11 @@
 /** What passes between a person and their proxy, on a phone or at a terminal. */
 import * as z from "zod";
+import type { Prompt } from "./prompts.js";
 
 export interface Task {
   /** Drawn at random for each task, so that an answer cannot be taken for a later one's. */
   readonly id: string;
-  /** Counts the tasks since the proxy started. */
+  /** Counts the tasks of this run. */
   readonly number: number;
   readonly action: string;
   readonly args: readonly (readonly [name: string, value: string])[];
@@ -20,8 +21,10 @@ export interface Task {
   readonly suggests?: string;
   readonly learnable?: boolean;
   /** What `done` must say. */
-  readonly gives: readonly { readonly name: string; readonly expected: string; readonly isFlag: boolean }[];
+  readonly gives: readonly Prompt[];
 }
+
+export type RunEnd = "success" | "failure" | "aborted" | "undecided";
 
 export interface Tasks {
   readonly name: string;
@@ -32,7 +35,9 @@ export interface Tasks {
   /** What became of their latest tasks, newest first. */
   readonly past: readonly { readonly action: string; readonly outcome: string }[];
   /** How the mission ended. */
-  readonly verdict?: string;
+  readonly verdict?: RunEnd;
+  /** Why their proxy cannot reach the team. */
+  readonly outage?: string;
 }
 
 const task = z.string();

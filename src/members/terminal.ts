@@ -1,4 +1,5 @@
 /** A person at a terminal. Each answer begins with its task's number, so that it cannot land on the next task. */
+import { startWith } from "rxjs";
 import { lineFault } from "../language/lines.js";
 import { printableLine } from "../model/names.js";
 import { DURATION_MS, formatDuration, readAmount } from "../model/units.js";
@@ -70,8 +71,8 @@ function replyIn(line: string, task: Task | undefined): Reply {
 export function atTerminal(body: PersonBody, show: (line: string) => void): (line: string) => void {
   // Arguments may come from any teammate, and must not reach the terminal as commands.
   const say = (line: string) => show(printableLine(line));
-  let latest: Tasks["past"][number] | undefined;
-  body.changed$.subscribe(() => {
+  let [latest] = body.tasks().past;
+  body.changed$.pipe(startWith(undefined)).subscribe(() => {
     const tasks = body.tasks();
     const [newest] = tasks.past;
     if (newest && newest !== latest) say(`${newest.action}: ${newest.outcome}.`);

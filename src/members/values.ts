@@ -5,19 +5,16 @@ import { LIMITS } from "../model/limits.js";
 import type { Types } from "../model/member.js";
 import { quote } from "../model/names.js";
 import { areaOf, isLocated } from "../model/shapes.js";
-import { aType, listType, measureOf, type Type, TYPES } from "../model/types.js";
-import { readAmount } from "../model/units.js";
+import { listType, MEASURES, measureOf, type Type, TYPES } from "../model/types.js";
+import { DECIMAL_ADVICE, hasDecimalComma, readAmount, symbolOf } from "../model/units.js";
 import { isMapping, type PlaceValue, type Value, type Values } from "../model/value.js";
+import { Invalid } from "../operator/responder.js";
 import { jsonData } from "./exchange.js";
+import { expectedOf } from "./prompts.js";
 
 type Names = Pick<Fleet, "places" | "areas" | "paths">;
 
 const FLAGS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
-const EXAMPLES: Partial<Record<Type["kind"], string>> = {
-  flag: "yes or no",
-  place: "a place's name, or x, y",
-  area: "an area's name, or corners such as [[0, 0], [9, 0], [0, 9]]",
-};
 
 export const readFlag = (text: string): boolean | undefined => FLAGS.get(text.trim().toLowerCase());
 
@@ -72,8 +69,6 @@ function readValue(data: unknown, type: Type, names: Names): Value | undefined {
   }
 }
 
-export const expectedOf = (type: Type): string => EXAMPLES[type.kind] ?? measureOf(type)?.expected ?? aType(type);
-
 /** Each value is at its path, or else under its name. The only one may also be the whole of the data. */
 export function readValues(
   data: unknown,
@@ -91,4 +86,45 @@ export function readValues(
     else return `${quote(name)} must be ${expectedOf(type)}`;
   }
   return Object.fromEntries(values);
+}
+
+/** A phone's keyboard offers "º" and "˚" beside "°", and people write units out. */
+const withSymbol = (text: string): string => text.replace(/[º˚]$/, "°").replace(/(?<=[\d\s])\p{L}+$/u, symbolOf);
+
+/** What a program may well mean, and a person hardly does. */
+function slipIn(text: string, amount: number, type: Type): string | undefined {
+  const measure = measureOf(type);
+  if (measure === MEASURES.angle && amount !== 0 && /\d$/.test(text)) return `needs a unit: ${text}° or ${text}rad`;
+  return amount < 0 && (measure === MEASURES.duration || measure === MEASURES.mass) ? "cannot be negative" : undefined;
+}
+
+function readOneTyped(text: string, type: Type, names: Names): { value: Value } | { fault: string } {
+  if (text === "" && type.kind !== "list") return { fault: "is missing" };
+  if (type.kind === "list" && type.of.kind === "number") {
+    const items = itemsOf(text)!.map((item) => readOneTyped(String(item), type.of, names));
+    if (items.length > LIMITS.listLength) return { fault: `has more than ${LIMITS.listLength} items` };
+    const values = items.flatMap((item) => ("value" in item ? [item.value] : []));
+    const wrong = items.find((item) => "fault" in item);
+    return wrong ? { fault: `has an item that ${wrong.fault}` } : { value: values };
+  }
+  const value = readValue(type.kind === "number" ? withSymbol(text) : text, type, names);
+  const advice = type.kind === "number" && hasDecimalComma(text) ? `. ${DECIMAL_ADVICE.slice(0, -1)}` : "";
+  if (value === undefined) return { fault: `must be ${expectedOf(type)}${advice}` };
+  const fault = typeof value === "number" ? slipIn(text, value, type) : undefined;
+  return fault === undefined ? { value } : { fault };
+}
+
+/** What a person has typed for each value. Throws `Invalid`, with the fault of every field that has one. */
+export function readTyped(texts: Readonly<Record<string, string>>, types: Types, names: Names): Values {
+  const read = [...types].map(([name, type]) => ({
+    name,
+    ...(Object.hasOwn(texts, name) ? readOneTyped(texts[name]!.trim(), type, names) : { fault: "is missing" }),
+  }));
+  const wrong = read.filter((each) => "fault" in each);
+  if (wrong.length === 0)
+    return Object.fromEntries(read.flatMap((each) => ("value" in each ? [[each.name, each.value]] : [])));
+  throw new Invalid(
+    Object.fromEntries(wrong.map(({ name, fault }) => [name, `This ${fault}.`])),
+    wrong.map(({ name, fault }) => `${quote(name)} ${fault}.`).join(" "),
+  );
 }

@@ -230,6 +230,8 @@ export interface Mission {
   readonly resources?: ReadonlyMap<string, number>;
   /** `stakes` is the cost of a teammate's not knowing it (10 unless given). `initially` is believed by everybody. */
   readonly facts?: ReadonlyMap<string, { readonly stakes?: number; readonly initially?: boolean }>;
+  /** What each event carries, for those that carry anything. */
+  readonly payloads?: ReadonlyMap<string, ReadonlyMap<string, Type>>;
   /** Two sightings are of one thing if their places are this near and their texts and flags are the same. */
   readonly sameWithinM?: ReadonlyMap<string, number>;
   /** By action. */

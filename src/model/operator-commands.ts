@@ -17,7 +17,8 @@ const text = z.string();
 const TABLE = {
   /** Has roles given out, and starts nothing. */
   propose: { to: ["agent"], args: {} },
-  assign: { to: ["agent"], args: { role: text, agent: text } },
+  /** Without `agent`, it leaves the role to the team again. */
+  assign: { to: ["agent"], args: { role: text, agent: text.optional() } },
   /** Lets vehicles that an abort stopped work again, once all their agents are in a new run. */
   reset: { to: ["guard"], args: {} },
   start: { to: ["agent"], args: {} },

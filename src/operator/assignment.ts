@@ -3,6 +3,7 @@ import type { Proposal } from "../kernel/io.js";
 import { offered } from "../model/abilities.js";
 import type { AgentName, Mission } from "../model/mission.js";
 import { listOf, quote, similar } from "../model/names.js";
+import type { OperatorCommand } from "../model/operator-commands.js";
 import { Refused } from "./responder.js";
 
 export function requireRole(roles: readonly Proposal[], role: string): void {
@@ -27,8 +28,19 @@ export function requireAble(roles: readonly Proposal[], mission: Mission, role: 
     );
 }
 
-export const isAssigned = (roles: readonly Proposal[], role: string, agent: AgentName): boolean =>
-  roles.some((each) => each.role === role && each.agents[0] === agent);
+/** Without `agent`, whether the role is the team's to give out. */
+export const isAssigned = (roles: readonly Proposal[], role: string, agent: AgentName | undefined): boolean =>
+  roles.some((each) => each.role === role && (each.assigned ? each.agents[0] : undefined) === agent);
 
-export const passedOver = (role: string, agent: AgentName): Refused =>
-  new Refused(`The team did not give ${role} to ${agent}, which is not now able to take it.`);
+/** Puts a role back as it was, after an assignment that the team did not carry out. */
+export function undoing(before: readonly Proposal[], role: string): OperatorCommand<"assign"> {
+  const { agents, assigned } = before.find((each) => each.role === role)!;
+  return { verb: "assign", role, agent: assigned ? agents[0] : undefined };
+}
+
+export const passedOver = (role: string, agent: AgentName | undefined): Refused =>
+  new Refused(
+    agent === undefined
+      ? `The team did not confirm that it shares ${role} out.`
+      : `The team did not give ${role} to ${agent}, which is not now able to take it.`,
+  );

@@ -38,6 +38,11 @@ export class Caller {
     channel.messages$.subscribe({ next: (answer) => this.hear(answer), complete: () => this.heard$.complete() });
   }
 
+  /** Why no call can get through, if that is known. */
+  get outage(): string | undefined {
+    return this.channel.outage;
+  }
+
   /** Returns the call's serial. */
   call(question: Pick<Call, "have" | "inspect" | "tasks" | "order" | "receipted">): number {
     const nowMs = performance.now();

@@ -17,6 +17,8 @@ export interface Channel<Out, In> {
   send(message: Out): void;
   /** Only what the other side signed. Telling recordings apart is left to the listener. */
   readonly messages$: Observable<In>;
+  /** Its radio's. */
+  readonly outage?: string;
   close(): Promise<void>;
 }
 
@@ -51,6 +53,9 @@ async function open<Out, In>(tuning: Tuning, self: string, other: string, schema
       );
     },
     messages$: radio.packets$.pipe(mergeMap(read), share()),
+    get outage() {
+      return radio.outage;
+    },
     close: () => radio.close(),
   };
   return channel;

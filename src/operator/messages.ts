@@ -58,6 +58,7 @@ const role = z.object({
   steps: z.array(z.object({ step: text, action: text, args: values.optional() })).readonly(),
   agents: z.array(text).readonly(),
   why: text,
+  assigned: z.boolean().optional(),
 });
 
 const agent = z.object({

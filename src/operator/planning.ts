@@ -1,7 +1,7 @@
 /** Has a live team give out its roles and wait, so that an operator can look them over and change them. */
 import type { Proposal } from "../kernel/io.js";
 import type { AgentName, Mission } from "../model/mission.js";
-import { isAssigned, passedOver, requireAble, requireRole } from "./assignment.js";
+import { isAssigned, passedOver, requireAble, requireRole, undoing } from "./assignment.js";
 import type { Heard } from "./caller.js";
 import type { Control } from "./control.js";
 import { describeOutcome, isComplete } from "./outcome.js";
@@ -56,23 +56,24 @@ export async function currentPlan(control: Control, mission: Mission): Promise<P
   return proposalOf(rollCall(control.team, answers), mission, control);
 }
 
-/** Throws `Refused` unless the agent then has the role. */
+/** Throws `Refused` unless the agent then has the role. Without `agent`, it leaves the role to the team again. */
 export async function assign(
   control: Control,
   mission: Mission,
   role: string,
-  agent: AgentName,
+  agent: AgentName | undefined,
 ): Promise<ProposedRole[]> {
   const before = await control.survey({ inspect: true }, (answers) => allPresent(rollCall(control.team, answers)));
   const robots = rollCall(control.team, before);
   if (rolesIn(before).length === 0) throw new Refused(NO_PLAN);
   requireRole(rolesIn(before), role);
-  control.requireAmong(
-    agent,
-    robots.map(({ name }) => name),
-  );
-  requireAble(rolesIn(before), mission, role, agent);
-  const holder = rolesIn(before).find((each) => each.role === role)!.agents[0];
+  if (agent !== undefined) {
+    control.requireAmong(
+      agent,
+      robots.map(({ name }) => name),
+    );
+    requireAble(rolesIn(before), mission, role, agent);
+  }
   const outcome = await control.command({ verb: "assign", role, agent });
   if (outcome.confirmed.length === 0) throw new Refused(describeOutcome(outcome));
   // A role changes hands only once its holder's vehicle could have stopped.
@@ -85,6 +86,6 @@ export async function assign(
   if (rolesIn(answers).length === 0)
     throw new Refused("The team ended or fell silent before the change was confirmed.");
   // Left standing, it could yet take effect after the operator has been told that it did not.
-  if (holder !== undefined) await control.command({ verb: "assign", role, agent: holder });
+  await control.command(undoing(rolesIn(before), role));
   throw passedOver(role, agent);
 }

@@ -1,12 +1,13 @@
 /** The allocation that a team proposes before its start, with the way that each vehicle would go. */
 import { groundDistanceM } from "../geometry/shapes.js";
 import type { Proposal } from "../kernel/io.js";
+import { recipeIndexOf } from "../kernel/recipe-index.js";
 import { BadArgument, withArguments } from "../language/fleet/arguments.js";
-import { offered } from "../model/abilities.js";
+import { offered, qualifies } from "../model/abilities.js";
 import type { Fleet, Vehicle } from "../model/fleet.js";
-import type { AgentName, Mission } from "../model/mission.js";
+import type { AgentName, Mission, Step } from "../model/mission.js";
 import type { Values } from "../model/value.js";
-import { nameOf } from "../protocol/paths.js";
+import { actionOf, lineage, nameOf, parentPath } from "../protocol/paths.js";
 
 interface Spot {
   readonly x: number;
@@ -16,8 +17,10 @@ interface Spot {
 export interface ProposedRole extends Omit<Proposal, "steps"> {
   /** Their paths. */
   readonly steps: readonly string[];
-  /** The agents that can do all its steps. */
+  /** The agents that it can be given to. None for a role that only a sub-team can do, which chooses its own leader. */
   readonly able: readonly AgentName[];
+  /** It has a `FOR EACH`, whose instances are shared out unless it is `assigned`. */
+  readonly isShareable: boolean;
   /** Where its vehicle will be, then each waypoint. In flight it also goes round obstacles. Empty if it stays put. */
   readonly route: readonly (Spot & { readonly name?: string })[];
   readonly lengthM: number;
@@ -36,7 +39,7 @@ export function describeProposal(
   fleet: Fleet | undefined,
   placeOf: (agent: AgentName) => Spot | undefined = () => undefined,
 ): ProposedRole[] {
-  const abilities = [...mission.agents.values()].map((agent) => [agent.name, offered(agent)] as const);
+  const abilities = [...mission.agents.values()].map((agent) => [agent, offered(agent)] as const);
   const plans = new Set(roles.map(({ plan }) => plan));
   const steps = [...mission.recipes.values()].flatMap((recipe) => recipe.steps);
   const order = new Map(steps.map(({ name }, index) => [name, index]));
@@ -51,7 +54,10 @@ export function describeProposal(
       const route: (Spot & { name?: string })[] = [];
       let doubt: string | undefined;
       for (const { step, action, args = {} } of steps.filter(({ step }) => !plans.has(step))) {
-        if (repeated.has(nameOf(step))) doubt ??= `${action} is given out once it is due`;
+        if (repeated.has(nameOf(step)))
+          doubt ??= role.assigned
+            ? `the way of ${action} is not known until it is due`
+            : `${action} is given out once it is due`;
         else if (vehicle) {
           const way = wayOf(vehicle, mission.agents.get(holder)?.performs?.get(action) ?? action, args, fleet!);
           if (typeof way === "string") doubt ??= way;
@@ -63,16 +69,33 @@ export function describeProposal(
         reached.set(holder, route.at(-1)!);
         route.unshift({ x, y });
       }
+      const clauses = steps.flatMap(({ step }) => lineage(step).map((path) => writtenAs(path, mission)));
+      const eligible = abilities.filter(([agent]) =>
+        clauses.every((written) => written.length === 0 || written.some((step) => qualifies(agent, step))),
+      );
+      const ableFor = (some: typeof steps) =>
+        eligible.flatMap(([{ name }, can]) =>
+          some.length > 0 && some.every(({ action }) => can.has(action)) ? name : [],
+        );
+      const alone = ableFor(steps);
+      const basic = steps.filter(({ action }) => recipeIndexOf(mission).recipesFor(action).length === 0);
       return {
         ...role,
         steps: steps.map(({ step }) => step),
-        able: abilities.flatMap(([name, can]) => (steps.every(({ action }) => can.has(action)) ? name : [])),
+        able: alone.length > 0 ? alone : ableFor(basic),
+        isShareable: steps.some(({ step }) => writtenAs(step, mission).some(({ series }) => series?.kind === "each")),
         route,
         lengthM: route.reduce((sum, to, index) => sum + groundDistanceM(route[index - 1] ?? to, to), 0),
         doubt,
       };
     });
 }
+
+/** The step at a path, in each recipe that its plan may follow. */
+const writtenAs = (path: string, mission: Mission): Step[] =>
+  recipeIndexOf(mission)
+    .recipesFor(actionOf(parentPath(path) ?? ""))
+    .flatMap(({ steps }) => steps.filter(({ name }) => name === nameOf(path)));
 
 /** Or why it cannot be told. */
 function wayOf(vehicle: Vehicle, action: string, args: Values, fleet: Fleet): ProposedRole["route"] | string {

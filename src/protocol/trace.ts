@@ -224,3 +224,6 @@ export type EventOf<Kind> = Extract<TraceEvent, { kind: Kind }>;
 /** The step or plan that an event is about, if any. */
 export const pathOf = (event: TraceEvent): string | undefined =>
   "step" in event ? event.step : "plan" in event ? event.plan : undefined;
+
+/** The `because` of the verdict that an abort brings. */
+export const ABORTED = "an operator aborted the mission";

@@ -52,6 +52,10 @@ export class KeyedRadio implements Radio {
     if (teammates.length > 0 && members.length <= MOST_GREETED) this.send(teammates, new Uint8Array());
   }
 
+  get outage(): string | undefined {
+    return this.radio.outage;
+  }
+
   send(to: readonly AgentName[], bytes: Uint8Array): void {
     this.transmit(to, "data", bytes);
   }

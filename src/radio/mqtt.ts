@@ -97,6 +97,10 @@ class MqttRadio implements Radio {
     });
   }
 
+  get outage(): string | undefined {
+    return [...this.told].at(-1);
+  }
+
   send(to: readonly AgentName[], bytes: Uint8Array): void {
     if (!this.client.connected || bytes.length > MAX_PACKET_BYTES) return;
     const payload = Buffer.from(bytes);

@@ -160,6 +160,10 @@ export class World implements RobotPorts {
     return this.robots.get(agent)?.host?.kernel.castings() ?? [];
   }
 
+  wouldReact(agent: AgentName, event: string): boolean {
+    return this.robots.get(agent)?.host?.kernel.wouldReact(event) ?? false;
+  }
+
   /** Gives the function that heals it, for a fault that can heal. */
   inflict(fault: Fault): (() => void) | undefined {
     const heal = isFieldFault(fault) ? this.afflict(fault) : "agent" in fault ? this.strike(fault) : this.jam(fault);

@@ -8,7 +8,12 @@ export const commands = z.union([
   commandSchema(["propose", "assign", "start", "pause", "resume", "abort", "lost", "release"], { strict: true }),
   z.strictObject({ verb: z.literal("again") }),
   z.strictObject({ verb: z.enum(["kill", "restart", "cut", "heal"]), agent: z.string() }),
-  z.strictObject({ verb: z.literal("raise"), event: z.string(), agent: z.string().optional() }),
+  z.strictObject({
+    verb: z.literal("raise"),
+    event: z.string(),
+    agent: z.string().optional(),
+    with: z.record(z.string(), z.string()).optional(),
+  }),
   z.strictObject({ verb: z.literal("speed"), speed: z.number().min(0).max(MOST_SPEED) }),
 ]);
 

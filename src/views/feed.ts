@@ -18,6 +18,14 @@ export interface Run {
   readonly silentS?: Readonly<Record<AgentName, number>>;
   /** The roles that the team has given out, while it waits for its start. */
   readonly proposal?: readonly ProposedRole[];
+  /** An operator has aborted the simulation, whether or not any agent was left to hear it. */
+  readonly aborted?: boolean;
+  /** The robots of a live team that an operator has declared lost. */
+  readonly lost?: readonly AgentName[];
+  /** The live team waits for its next run, and the events are still those of the last. */
+  readonly showsLastRun?: boolean;
+  /** Why the console cannot reach the team, as a sentence. */
+  readonly outage?: string;
   /** Something that makes the picture doubtful. */
   readonly warning?: string;
 }

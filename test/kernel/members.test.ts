@@ -297,6 +297,25 @@ describe("an operator's assignment", () => {
     expect(problems(inline([{ at: 2, assign: { North: "d" } }]))).toEqual(['bad-value: "d" cannot do "North".']);
   });
 
+  it.each([
+    ["FOR EACH n IN [1, 2, 3]", 0, ["c", "c", "c"]],
+    ["FOR EACH n IN [1, 2, 3]", 15, ["c", "c", "c"]],
+    ["REPEAT 2 TIMES", 15, ["c", "c"]],
+    ["BY 2 TOGETHER", 0, ["a", "c"]],
+  ])("holds for the instances of a step with %s, given at %d s", (clause, at, performers) => {
+    const operator = [
+      { at, assign: { Scan: "c" } },
+      { at: 10, do: "start" },
+    ];
+    const { events } = run({
+      recipes: `${ONE}\nSTEP Scan ${clause}`,
+      mission: { goal: "Goal", agents: { ...can({ a: "Scan", b: "Scan" }), c: { can: ["Scan"], costs: { Scan: 9 } } } },
+      scenario: { operator, actions: { Scan: { takes: "20s" } } },
+    });
+    const done = events("ended").filter(({ result }) => result === "success");
+    expect(done.map(({ agent }) => agent).sort()).toEqual(performers);
+  });
+
   it("starts nothing if the plan is rejected", () => {
     const { verdict, events } = run(
       inline([

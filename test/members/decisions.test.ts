@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { worldOf } from "../../src/runtime/world.js";
+import { simulate } from "../../src/sim/simulate.js";
 import { recipeProblems } from "../language/support.js";
 import { compileInline, tryInline } from "../support/compile.js";
 import { runChecked } from "../support/run.js";
@@ -27,6 +29,36 @@ function run(recipes: string, scenario: object = {}) {
 }
 
 describe("an approval", () => {
+  it("that is handed on after 80 s, with 10 s of them paused, tells the next person what is left", () => {
+    const agents = {
+      drone: { can: ["Fly"] },
+      ann: { can: ["MayLaunch"] },
+      bob: { can: ["MayLaunch"], costs: { MayLaunch: 9 } },
+    };
+    const loaded = compileInline({
+      recipes: LAUNCH,
+      mission: { goal: "Goal", agents },
+      fleet: { simulated: true, members: { ann: "person", bob: "person" } },
+      scenario: {
+        actions: { MayLaunch: { takes: "1h" } },
+        faults: [{ at: 80, unable: "ann" }],
+        operator: [
+          { at: 20, do: "pause" },
+          { at: 30, do: "resume" },
+        ],
+      },
+    });
+    const told = [];
+    const tap = (agent, _input, _nowMs, effects) =>
+      told.push(...effects.flatMap(({ goal }) => (goal?.leftMs ? [[agent, Math.round(goal.leftMs / 1000)]] : [])));
+    simulate({ ...worldOf(loaded), seed: 1, tap });
+    expect(told).toEqual([
+      ["ann", 120],
+      ["ann", 100],
+      ["bob", 50],
+    ]);
+  });
+
   it("is given at the desk when no scenario says otherwise", () => {
     expect(run(LAUNCH).verdict).toBe("success");
   });

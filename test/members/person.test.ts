@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { get } from "node:https";
 import { once } from "node:events";
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { servePerson } from "../../src/console/phone.js";
+import { PersonMemory } from "../../src/members/person-memory.js";
 import { PersonBody } from "../../src/members/person.js";
 import { atTerminal } from "../../src/members/terminal.js";
 import { Schedule } from "../../src/sim/schedule.js";
@@ -14,7 +15,7 @@ import { phoneAt } from "./support.js";
 
 const MINUTE = 60_000;
 
-function person({ autonomy = undefined, simulated = false, settings = {} } = {}) {
+function person({ autonomy = undefined, simulated = false, settings = {}, memory = undefined } = {}) {
   const { mission, fleet } = compileInline({
     recipes: `
       ACTION Swap GIVES (charge: number, at: place)
@@ -28,7 +29,7 @@ function person({ autonomy = undefined, simulated = false, settings = {} } = {})
     fleet: { simulated, members: { pilot: { person: { late: "Late", ...settings } } } },
   });
   const [clock, reports, member] = [new Schedule(), [], fleet.members.get("pilot")];
-  const body = new PersonBody({ member, mission, fleet, clock, notice() {} }, autonomy);
+  const body = new PersonBody({ member, mission, fleet, clock, notice() {} }, autonomy, memory);
   body.reports$.subscribe((report) => reports.push(report));
   let count = 0;
   return {
@@ -91,6 +92,46 @@ describe("a person", () => {
     expect(reports).toEqual([]);
     pass(1);
     expect(reports).toMatchObject([{ result: "failure" }]);
+  });
+
+  it("has only what is left of the team's deadline, for a question and for a task", () => {
+    const { body, pass, reports } = person();
+    body.start({ id: "1", action: "MayGo", step: "MayGo", leftMs: 39_000 });
+    expect(body.tasks().task.leftMs).toBe(39_000);
+    pass(39_000);
+    expect(reports).toMatchObject([{ result: "failure" }]);
+    const goal = { id: "2", action: "Swap", step: "Swap", leftMs: 5 * MINUTE };
+    body.start(goal);
+    body.answer({ verb: "accept", task: body.tasks().task.id });
+    expect(body.tasks().task.leftMs).toBe(5 * MINUTE);
+    pass(5 * MINUTE);
+    body.cancel(goal);
+    expect(body.tasks().past[0].outcome).toBe("its deadline has passed");
+  });
+
+  it("keeps a task across a restart only in the same run, and only if the agent takes it back", () => {
+    const [path, warnings] = [join(scratch(), "pilot.tasks"), []];
+    const proxy = (originMs: number) =>
+      person({ memory: new PersonMemory(path, originMs, (text) => warnings.push(text)) });
+    const first = proxy(1);
+    const { goal, task } = first.give("Swap");
+    first.body.answer({ verb: "away" });
+    first.body.close();
+    const kept = readFileSync(path);
+    for (const [originMs, adopts, id] of [
+      [1, true, task],
+      [1, false, undefined],
+      [2, true, undefined],
+    ] as const) {
+      writeFileSync(path, kept);
+      const { body, pass } = proxy(originMs);
+      body.stand({ paused: false });
+      if (adopts) body.adopt(goal);
+      pass(1);
+      expect([body.tasks().task?.id, body.tasks().away]).toEqual([id, "You said that you are away."]);
+    }
+    writeFileSync(path, kept.subarray(0, 40));
+    expect([proxy(1).body.tasks().task, warnings]).toEqual([undefined, [expect.stringContaining("offered afresh")]]);
   });
 
   it("has a task put on hold when the lease lapses", () => {

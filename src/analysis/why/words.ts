@@ -35,7 +35,8 @@ function predicate(event: TraceEvent): string {
     case "finished":
       return `learns that the mission ${PAST[event.result]}: ${event.because}`;
     case "commanded":
-      if (event.role !== undefined) return `hears from an operator: ${event.member} is to have ${event.role}`;
+      if (event.role !== undefined)
+        return `hears from an operator: ${event.member ?? "whoever the team chooses"} is to have ${event.role}`;
       return `hears from an operator: ${event.member === undefined ? event.verb : `${event.member} is lost`}`;
     case "waiting":
       return `waits for ${listOf([...new Set(event.waits.map((wait) => wait.for))])}`;

@@ -1,6 +1,7 @@
-/** What an agent tells its vehicle as a step starts: how far others got with it, and how much charge its role takes. */
+/** What an agent tells its vehicle as a step starts: how far others got, the time left, and the charge that its role takes. */
 import { stepPath } from "../../protocol/paths.js";
 import type { Abilities } from "../beliefs/abilities.js";
+import type { Commands } from "../commands.js";
 import type { Context } from "../context.js";
 import type { Briefing, Goals } from "./goals.js";
 import type { Duty } from "./intention.js";
@@ -10,6 +11,7 @@ import type { Relief } from "./relief.js";
 export class Briefer {
   constructor(
     private readonly context: Context,
+    private readonly commands: Commands,
     private readonly abilities: Abilities,
     private readonly knowledge: Knowledge,
     private readonly goals: Goals,
@@ -19,7 +21,18 @@ export class Briefer {
   brief(duty: Duty): Briefing {
     const { covered } = duty;
     const needsS = this.needsS(duty, covered?.doneM ?? 0);
-    return { ...(covered && { covered }), ...(needsS !== undefined && { needsS }) };
+    const leftMs = this.leftMs(duty);
+    return {
+      ...(covered && { covered }),
+      ...(needsS !== undefined && { needsS }),
+      ...(leftMs !== undefined && { leftMs }),
+    };
+  }
+
+  private leftMs({ deadline }: Duty): number | undefined {
+    const { context, commands } = this;
+    if (!deadline || !context.isPerson) return undefined;
+    return deadline.fromMs + deadline.afterMs + commands.pausedMsSince(deadline.fromMs) - context.nowMs;
   }
 
   /** A role is judged once, as it begins, so that a rover does not turn away with a load on board. */

@@ -206,6 +206,7 @@ export class Evaluator {
     ];
     const dueMs = Math.max(...times.filter((time) => time !== undefined));
     const endMs = dueMs + Math.min(deadlineMs, waitMs) + commands.pausedMsSince(dueMs);
+    if (deadlineMs < Infinity) duty.deadline = { fromMs: dueMs, afterMs: deadlineMs };
     duty.disarm?.();
     if (waitMs > 0 && context.nowMs < endMs) {
       duty.disarm = intention.watches?.at(commands.paused ? Infinity : endMs, () =>

@@ -107,7 +107,7 @@ export class Executor implements GoalsListener, IntentionsListener, KnowledgeLis
     const rendezvous = new Rendezvous(context, outbox, knowledge, intentions, () => this.onGatesChanged());
     this.gates = new Gates(context, outbox, views, facts, goals, locks, rendezvous);
     this.relief = new Relief(context, link, views, abilities, goals, (step) => intentions.dutyAt(step));
-    const briefer = new Briefer(context, abilities, knowledge, goals, this.relief);
+    const briefer = new Briefer(context, commands, abilities, knowledge, goals, this.relief);
     this.scheduler = new Scheduler(context, views, commands, leases, goals, intentions, this.gates, briefer);
     this.evaluator = new Evaluator(
       context,

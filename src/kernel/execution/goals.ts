@@ -16,7 +16,7 @@ type Ended = Extract<Decision, { kind: "ended" }>;
 type Cause = Extract<Decision, { kind: "suspended" }>["because"];
 
 /** What a vehicle is told of a step besides its arguments. None of it is journalled. */
-export type Briefing = Pick<Goal, "covered" | "needsS">;
+export type Briefing = Pick<Goal, "covered" | "needsS" | "leftMs">;
 
 interface Attempt {
   readonly goal: Goal;

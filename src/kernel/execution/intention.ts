@@ -24,6 +24,8 @@ export class Duty {
   args: Values | undefined;
   /** Counts the instants at which steps became ready. Absent until this one has. */
   readySince: number | undefined;
+  /** Known once it is due, if it has one. Pauses do not count. */
+  deadline: { readonly fromMs: number; readonly afterMs: number } | undefined;
   /** Calls off the alarm for its deadline, or for giving up an optional step. */
   disarm: (() => void) | undefined;
 

@@ -83,7 +83,7 @@ export class Percepts {
     const first = (events.has(event) || (everyone && counted.has(event))) && !knowledge.events.has(event);
     if (first) knowledge.event(sighting);
     if (first && !everyone) this.tell(sighting);
-    const fires = this.reactionsTo(event);
+    const fires = this.fire(event);
     // What everybody can see is for the leader to file. If each occurrence counts, so do those who may succeed it.
     const news = counted.has(event)
       ? !everyone || views.roster.voters.includes(context.self)
@@ -104,13 +104,22 @@ export class Percepts {
     link.send([...to], { type: "event", sighting }, "report");
   }
 
-  private reactionsTo(event: string): Filing["fires"] {
-    return this.context.mission.reactions.flatMap(({ when, during, do: action, each }, index) => {
-      const instances = when === event ? [...this.workingWithin(during)] : [];
-      const fresh = instances.filter((instance) => each || !this.fired.has(reactionPath(instance, event, action)));
-      if (!each) for (const instance of fresh) this.fired.add(reactionPath(instance, event, action));
-      return fresh.map((instance): [number, string] => [index, instance]);
-    });
+  /** The reactions that the event would fire if it were perceived now, and the instance that each would be during. */
+  dueReactions(event: string): Filing["fires"] {
+    return this.context.mission.reactions.flatMap(({ when, during, do: action, each }, index) =>
+      (when === event ? [...this.workingWithin(during)] : [])
+        .filter((instance) => each || !this.fired.has(reactionPath(instance, event, action)))
+        .map((instance): [number, string] => [index, instance]),
+    );
+  }
+
+  private fire(event: string): Filing["fires"] {
+    const fires = this.dueReactions(event);
+    for (const [index, instance] of fires) {
+      const { do: action, each } = this.context.mission.reactions[index]!;
+      if (!each) this.fired.add(reactionPath(instance, event, action));
+    }
+    return fires;
   }
 
   /** The instances of an action that this agent is performing, or has a role in a running plan of. */

@@ -1,4 +1,5 @@
 /** The mission's leader establishes the goal's plan once anybody has been given the order, and ends it on an abort. */
+import { ABORTED } from "../../protocol/trace.js";
 import type { Commands } from "../commands.js";
 import type { LeaderTerm } from "../consensus/leader-term.js";
 import type { Publisher } from "../consensus/publisher.js";
@@ -28,7 +29,7 @@ export class MissionPlan {
     const { store, leaderTerm, commands, publisher } = this;
     const { mission, self, nowMs } = leaderTerm.context;
     if (!commands.aborted) return;
-    const end = { outcome: "failure", because: "an operator aborted the mission", atMs: nowMs } as const;
+    const end = { outcome: "failure", because: ABORTED, atMs: nowMs } as const;
     store.finish(store.get(mission.goal) ?? store.blank(mission.goal, self), end);
     publisher.release(mission.goal);
   }

@@ -13,7 +13,7 @@ import type { Problems } from "../diagnostics.js";
 import type { Files } from "../files.js";
 import type { Gazetteer } from "../gazetteer.js";
 import type { WrittenRecipe } from "../recipe/compile.js";
-import { NO_FIELDS } from "../recipe/fields.js";
+import { NO_FIELDS, typesOf } from "../recipe/fields.js";
 import { Formulas } from "../recipe/formulas.js";
 import { Libraries } from "../recipe/libraries.js";
 import { compileSignatures, type Signatures } from "../recipe/signatures.js";
@@ -172,6 +172,9 @@ export function compileMission(
       return names.length > 0 ? [[action, names] as const] : [];
     }),
   );
+  const payloads = new Map(
+    [...signatures.events].flatMap(([event, { takes }]) => (takes.size > 0 ? [[event, typesOf(takes)] as const] : [])),
+  );
   const mission: Mission = {
     goal: goals.goal,
     ...(accepts.length > 0 && {
@@ -186,6 +189,7 @@ export function compileMission(
     ...(parameters.size > 0 && { parameters }),
     ...(resources.size > 0 && { resources }),
     ...(facts.size > 0 && { facts }),
+    ...(payloads.size > 0 && { payloads }),
     ...(sameWithinM.size > 0 && { sameWithinM }),
     ...(decisions.size > 0 && { decisions }),
     ...(allocator && { allocator: typeof allocator === "string" ? allocator : "outside" }),

@@ -7,10 +7,12 @@ import { servePerson } from "../../console/phone.js";
 import type { RealMember } from "../../console/real-members.js";
 import { isLoopback } from "../../language/fleet/radio.js";
 import { AutonomyLearner } from "../../members/autonomy/learner.js";
+import { PersonMemory } from "../../members/person-memory.js";
 import { PersonBody } from "../../members/person.js";
 import { ProgramBody, type ProxyContext } from "../../members/program.js";
 import { atTerminal } from "../../members/terminal.js";
 import type { AgentState } from "../../operator/messages.js";
+import { ABORTED } from "../../protocol/trace.js";
 import { cannot, InputError } from "../errors.js";
 import { printError } from "../output.js";
 import { stopTyping, typedLines } from "../typed-lines.js";
@@ -21,27 +23,42 @@ export interface Proxy extends RealMember {
   close(): void | Promise<void>;
 }
 
-/** `folder` holds a person's link and rules. With `terminal`, they answer on standard input and have no page. */
-export async function openProxy(context: ProxyContext, folder: string, terminal = false): Promise<Proxy> {
+/** What a proxy that is a process of its own has besides. */
+interface Standalone {
+  /** A person answers on standard input, and has no page. */
+  readonly terminal?: boolean;
+  /** When its agent first started in this run. */
+  readonly originMs: number;
+  /** Its radio's. */
+  readonly outage: () => string | undefined;
+}
+
+/** `folder` holds a person's link, rules and tasks. */
+export async function openProxy(context: ProxyContext, folder: string, standalone?: Standalone): Promise<Proxy> {
   const { name, foreign, person } = context.member;
   if (foreign) {
     throw new InputError(
       `${name} is not as in this machine's fleet file, and no member that comes over the radio is run. Copy the fleet file here.`,
     );
   }
-  if (person) return openPerson(context, folder, terminal);
+  if (person) return openPerson(context, folder, standalone);
   const body = new ProgramBody(context);
   return { body, note() {}, state: () => ({ duty: "program" }), close: () => body.close() };
 }
 
-async function openPerson(context: ProxyContext, folder: string, terminal: boolean): Promise<Proxy> {
+async function openPerson(context: ProxyContext, folder: string, standalone?: Standalone): Promise<Proxy> {
   const { member, mission, fleet, notice: warn } = context;
-  const body = new PersonBody(context, new AutonomyLearner({ mission, fleet, person: member.name, folder, warn }));
-  const frontEnd = terminal ? openTerminal(body) : await openPage(body, context, folder);
+  const learner = new AutonomyLearner({ mission, fleet, person: member.name, folder, warn });
+  const memory = standalone && new PersonMemory(join(folder, `${member.name}.tasks`), standalone.originMs, warn);
+  const body = new PersonBody(context, learner, memory);
+  const frontEnd = standalone?.terminal
+    ? openTerminal(body)
+    : await openPage(body, context, folder, standalone?.outage);
   return {
     body,
     note(event) {
-      if (event.kind === "finished") body.conclude(event.result);
+      if (event.kind === "commanded" && event.verb === "abort") body.conclude("aborted");
+      if (event.kind === "finished") body.conclude(event.because === ABORTED ? "aborted" : event.result);
     },
     state() {
       const { task, away } = body.tasks();
@@ -60,9 +77,14 @@ function openTerminal(body: PersonBody) {
   return { viewers: () => 1, close: stopTyping };
 }
 
-async function openPage(body: PersonBody, { member: { name, person } }: ProxyContext, folder: string) {
+async function openPage(
+  body: PersonBody,
+  { member: { name, person } }: ProxyContext,
+  folder: string,
+  outage?: Standalone["outage"],
+) {
   const [linkPath, { host, port }] = [join(folder, `${name}.link`), person!.listen];
-  const server = await servePerson(body, person!, linkPath).catch((error: unknown) => {
+  const server = await servePerson(body, person!, linkPath, outage).catch((error: unknown) => {
     throw cannot(`serve ${name}'s page on ${host}:${port}`, error);
   });
   printError(`${name}'s secret link is in ${linkPath}. Give it to nobody else.\n`);

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { FunctionBody } from "../../agent/function-body.js";
 import { openRun, unusable } from "../../agent/journal/run.js";
+import type { Radio } from "../../agent/ports.js";
 import { JournalError } from "../../kernel/journal.js";
 import type { Verdict } from "../../protocol/trace.js";
 import { resolveRadio } from "../../radio/settings.js";
@@ -56,11 +57,14 @@ export async function runProcess(
     if (config.founding && !(await awaitAdmission(config, stopped, notice))) return undefined;
     if (member && !config.founding) await refuseCopy(config);
     const context = member && { member, mission, fleet, clock, notice };
-    const proxy = context && (await (await import("./member.js")).openProxy(context, folder, options.terminal));
+    const onAir: { radio?: Radio } = {};
+    const standalone = { terminal: options.terminal, originMs: run.originMs, outage: () => onAir.radio?.outage };
+    const proxy = context && (await (await import("./member.js")).openProxy(context, folder, standalone));
     const functions = own.actions && new FunctionBody(clock, own.actions);
     for (const closer of [proxy, functions]) if (closer) closers.push(closer);
     const ports = await openPorts(config, connection, clock, notice, proxy?.body ?? functions);
     closers.push(ports);
+    onAir.radio = ports.radio;
     const waits = options.wait === true || world === "real";
     logger.begin(path, waits);
     await serve({ config, options, run, ports, logger, waits, stopped, own, proxy });

@@ -16,8 +16,10 @@ export function Console({ connection }: { connection: Connection }) {
   if (!viewing) return <p class="splash">{refused ? wrongToken : "Connecting to the console's server…"}</p>;
   const { run, mission, following } = viewing;
   const unheard =
-    silentS === undefined && [...viewing.whole.robots.keys()].every((name) => Object.hasOwn(run.silentS ?? {}, name));
-  const isStale = silentS !== undefined || (unheard && !viewing.whole.finish);
+    silentS === undefined &&
+    (run.outage !== undefined ||
+      [...viewing.whole.robots.keys()].every((name) => Object.hasOwn(run.silentS ?? {}, name)));
+  const isStale = silentS !== undefined || (unheard && (!viewing.whole.finish || run.showsLastRun === true));
   const { text, hue } = isStale ? { text: "no news", hue: "red" as const } : phaseOf(viewing);
   const isSlow = run.stage === "underway" && run.reachedSpeed < 0.8 * run.speed;
   return (
@@ -61,7 +63,7 @@ export function Console({ connection }: { connection: Connection }) {
       {run.warning && <p class="banner amber">{run.warning}</p>}
       {unheard && (
         <p class="banner red" role="alert">
-          No robot answers, so nothing here is up to date.
+          {run.outage ?? "No robot answers."} Nothing here is up to date.
         </p>
       )}
       <Notes viewing={viewing} />
@@ -72,7 +74,9 @@ export function Console({ connection }: { connection: Connection }) {
 }
 
 function phaseOf({ present: { lastCommand, finish }, run, t }: Viewing): Words {
-  if (lastCommand === "abort" && finish?.result !== "success") return { text: "aborted", hue: "red" };
+  if (run.showsLastRun) return { text: "waiting", hue: "soft" };
+  if ((lastCommand === "abort" || (run.aborted && t >= run.t)) && finish?.result !== "success")
+    return { text: "aborted", hue: "red" };
   if (finish) return { text: wordFor(finish.result), hue: hueOf(finish.result) };
   if (run.stage === "ready")
     return { text: run.proposal ? "proposed" : "ready", hue: run.proposal ? "violet" : "soft" };

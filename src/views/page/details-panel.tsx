@@ -7,11 +7,11 @@ import { titleOf } from "../../protocol/paths.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
 import { isOpen, reassignedPath, type RobotState } from "../../trace/history.js";
 import type { Command } from "../commands.js";
-import { externalEventsOf } from "../external-events.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
 import { Badge, Card, type Commandable, EventRow, type Viewed } from "./parts.js";
 import { Proposal } from "./proposal.js";
+import { RaiseEvent } from "./raise.js";
 import { readingsOf } from "./readings.js";
 
 const MOST_LISTED = 30;
@@ -42,14 +42,13 @@ export function DetailsPanel(props: Commandable) {
 }
 
 function OfMission({ viewing, send }: Commandable) {
-  const { present, mission, run } = viewing;
+  const { present, run } = viewing;
   const isOver = present.finish !== undefined || (run.stage === "over" && viewing.t >= run.t);
   const [headline, ...causes] = useMemo(
     () => (isOver ? conclusionOf(present) : []),
     [present, isOver, present.events.length],
   );
   const teams = [...present.plans].filter(([, { leader }]) => leader !== undefined);
-  const events = useMemo(() => externalEventsOf(mission), [mission]);
   return (
     <>
       {headline && <p class={`verdict ${present.finish ? hueOf(present.finish.result) : "amber"}`}>{headline}</p>}
@@ -74,18 +73,7 @@ function OfMission({ viewing, send }: Commandable) {
         );
       })}
       {teams.length > MOST_LISTED && <p class="hint">The plan shows {teams.length - MOST_LISTED} more teams.</p>}
-      {send && run.source === "embedded" && events.length > 0 && (
-        <>
-          <h4>Raise an event</h4>
-          <div class="actions">
-            {events.map((event) => (
-              <button disabled={present.perceived.has(event)} onClick={() => send({ verb: "raise", event })}>
-                {event}
-              </button>
-            ))}
-          </div>
-        </>
-      )}
+      {send && run.source === "embedded" && <RaiseEvent viewing={viewing} send={send} />}
       <p class="hint">Click a robot, a step or an event to see the reasons behind it.</p>
     </>
   );
@@ -132,7 +120,7 @@ function OfEvent({ viewing, event }: Commandable & { event: TraceEvent }) {
 }
 
 function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) {
-  const { present, run, mission } = viewing;
+  const { present, run } = viewing;
   const { name: agent, troubles, givenUp } = robot;
   const { sample, doing, link, battery } = readingsOf(viewing, robot);
   const { step, leads, recent } = useMemo(() => {
@@ -149,7 +137,6 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
         .reverse(),
     };
   }, [robot, present.events.length]);
-  const events = useMemo(() => externalEventsOf(mission), [mission]);
   const action = (label: string, command: Command, look = "") => (
     <button class={look} onClick={() => send!(command)}>
       {label}
@@ -179,11 +166,7 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
             </>
           )}
           {sample?.unfit && <button onClick={release}>Release</button>}
-          {!givenUp && <button onClick={declareLost}>Declare lost</button>}
-          {run.source === "embedded" &&
-            events
-              .filter((event) => !present.perceived.has(event))
-              .map((event) => action(`Perceive ${event}`, { verb: "raise", event, agent }))}
+          {!(run.lost?.includes(agent) ?? givenUp) && <button onClick={declareLost}>Declare lost</button>}
         </div>
       )}
       <dl>
@@ -204,6 +187,9 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
           </>
         )}
       </dl>
+      {send && run.source === "embedded" && !isDown(robot) && (
+        <RaiseEvent viewing={viewing} send={send} agent={agent} />
+      )}
       {step !== undefined && <Reasons viewing={viewing} step={step} />}
       {recent.length > 0 && <h4>Its events</h4>}
       {recent.map((event) => (

@@ -1,6 +1,7 @@
 /** A form whose faults are shown at their fields, which Enter submits, and whose typing outlasts a reload. */
 import type { ComponentChildren } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+import type { Prompt } from "../../members/prompts.js";
 import type { Faults } from "../../operator/responder.js";
 import type { Answer } from "./line.js";
 
@@ -15,6 +16,21 @@ export interface FormField {
   readonly options?: readonly string[];
   readonly maxLength?: number;
 }
+
+/** `SwapBattery` as "Swap battery". */
+export function spaced(name: string): string {
+  const words = name
+    .replaceAll("_", " ")
+    .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (first) => ` ${first.toLowerCase()}`);
+  return words.replace(/^\p{Ll}/u, (first) => first.toUpperCase());
+}
+
+export const formFieldOf = ({ name, expected, isFlag }: Prompt): FormField => ({
+  name,
+  label: spaced(name),
+  expected,
+  options: isFlag ? ["yes", "no"] : undefined,
+});
 
 /** What has been typed into a form, by field. */
 export interface Draft {
@@ -61,17 +77,25 @@ interface Props {
   /** The submit button's words and class. */
   readonly action: string;
   readonly look?: string;
+  /** For a form that a click has opened. */
+  readonly takesFocus?: boolean;
   /** Has a text for every field. The draft is cleared once the answer says that it was taken. */
   readonly onSubmit: (texts: Texts, onAnswer: (answer: Answer) => void) => void;
   /** Further buttons, each with `type="button"`. */
   readonly children?: ComponentChildren;
 }
 
-export function Form({ fields, draft, action, look = "primary", onSubmit, children }: Props) {
+export function Form({ fields, draft, action, look = "primary", takesFocus, onSubmit, children }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const isSending = useRef(false);
   const [refused, setRefused] = useState<{ texts: Texts; faults: Faults }>();
   const texts = Object.fromEntries(fields.map(({ name }) => [name, own(draft.texts, name) ?? ""]));
+  useEffect(() => {
+    const first = form.current!.querySelector<HTMLElement>(refused ? "[aria-invalid=true]" : "input, select");
+    if (!first || !(refused ?? takesFocus)) return;
+    first.focus();
+    (refused ? first.parentElement : form.current)!.scrollIntoView({ block: "nearest" });
+  }, [refused]);
   const submit = (event: Event) => {
     event.preventDefault();
     if (isSending.current) return;
@@ -80,8 +104,6 @@ export function Form({ fields, draft, action, look = "primary", onSubmit, childr
       isSending.current = false;
       setRefused({ texts, faults });
       if (taken) draft.clear();
-      const first = fields.findIndex(({ name }) => own(faults, name) !== undefined);
-      form.current?.querySelectorAll<HTMLElement>("input, select")[first]?.focus();
     });
   };
   return (

@@ -52,10 +52,7 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
   readonly send: Send<Command> = (command, onAnswer) => {
     this.hasClickSent = true;
     this.sending?.(command);
-    void this.post(command).then((answer) => {
-      this.answered?.(answer);
-      onAnswer?.(answer);
-    });
+    void this.post(command).then(onAnswer);
   };
 
   tell(text: string, hue: "green" | "red" | "soft" = "green"): void {
@@ -66,7 +63,6 @@ export abstract class Line<Update, Command extends { readonly verb: string }> {
 
   protected abstract take(update: Update): void;
   protected sending?(command: Command): void;
-  protected answered?(answer: Answer): void;
   /** Resolves when a broken feed is worth opening again. */
   protected wanted?(): Promise<unknown>;
 

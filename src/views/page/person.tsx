@@ -1,22 +1,43 @@
 /** A person's page, made for a phone: the task in hand, and the few things that they can say about it. */
 import { useEffect, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narration/phrases.js";
-import type { Reply, Task, Tasks } from "../../members/tasks.js";
+import type { Reply, RunEnd, Task, Tasks } from "../../members/tasks.js";
 import { PERSON_BEAT_MS } from "../feed.js";
-import { Line } from "./line.js";
+import { Form, formFieldOf, spaced, useDraft } from "./form.js";
+import { Line, type Send } from "./line.js";
 import { Badge, Icon, Notice } from "./parts.js";
 
-/** A tap that was meant for the last task must not land on the next. */
+/** A tap must not count twice, nor land on a task that has just taken the place of the one that it was meant for. */
 const SETTLE_MS = 600;
 const HURRY_MS = 20_000;
 const DELAYS_MIN = [2, 5, 15];
+const ENDS: Record<RunEnd, string> = {
+  success: "The mission has succeeded.",
+  failure: "The mission has failed.",
+  aborted: "The mission was aborted.",
+  undecided: "The run is over, with no verdict.",
+};
 
 export class Inbox extends Line<Tasks, Reply> {
   tasks: Tasks | undefined;
+  /** An answer has only just been taken. */
+  isSettling = false;
+  private isSending = false;
 
   constructor(redraw: () => void) {
     super(redraw, PERSON_BEAT_MS);
   }
+
+  /** One at a time. */
+  readonly answer: Send<Reply> = (reply, onAnswer) => {
+    if (this.isSending || this.isSettling) return onAnswer?.({ taken: false });
+    this.isSending = true;
+    this.send(reply, (answer) => {
+      [this.isSending, this.isSettling] = [false, answer.taken];
+      if (answer.taken) setTimeout(() => ((this.isSettling = false), this.redraw()), SETTLE_MS);
+      onAnswer?.(answer);
+    });
+  };
 
   protected take(tasks: Tasks): void {
     const { task, name } = tasks;
@@ -28,20 +49,13 @@ export class Inbox extends Line<Tasks, Reply> {
   }
 }
 
-/** `SwapBattery` as "Swap battery". */
-function spaced(name: string): string {
-  const words = name
-    .replaceAll("_", " ")
-    .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (first) => ` ${first.toLowerCase()}`);
-  return words.replace(/^\p{Ll}/u, (first) => first.toUpperCase());
-}
-
 export function PersonPage({ inbox }: { inbox: Inbox }) {
-  const { tasks, refused, silentS, send } = inbox;
+  const { tasks, refused, silentS, isSettling, answer: send } = inbox;
   if (refused) return <p class="splash">This link is not valid. Ask for your own, and open it whole.</p>;
   if (!tasks) return <p class="splash">Connecting…</p>;
-  const { name, goal, task, away, past, verdict } = tasks;
+  const { name, goal, task, away, past, verdict, outage } = tasks;
   const isStale = silentS !== undefined && verdict === undefined;
+  const isShut = silentS !== undefined || isSettling;
   return (
     <main class="person">
       <header>
@@ -56,21 +70,24 @@ export function PersonPage({ inbox }: { inbox: Inbox }) {
           No news from the team for {Math.round(silentS)} s. You cannot answer until it is back.
         </p>
       )}
-      {away !== undefined && verdict === undefined && (
+      {!isStale && outage !== undefined && verdict === undefined && (
+        <p class="banner red" role="alert">
+          You are cut off from the team, which may give your work to somebody else. Your proxy {outage}.
+        </p>
+      )}
+      {away !== undefined && (
         <section class="sheet">
           <p>{away}</p>
-          <button class="blue solid" onClick={() => send({ verb: "back" })}>
+          <button class="blue solid" disabled={isShut} onClick={() => send({ verb: "back" })}>
             I am available again
           </button>
         </section>
       )}
       {task ? (
-        <TaskSheet key={`${task.id} ${task.stage}`} {...{ task, send, isStale }} />
+        <TaskSheet key={`${task.id} ${task.stage}`} {...{ task, send, isShut }} />
       ) : (
         <p class="idle" role="status">
-          {verdict === undefined
-            ? "Nothing to do for now."
-            : `The mission has ${verdict === "success" ? "succeeded" : "failed"}.`}
+          {verdict === undefined ? "Nothing to do for now." : ENDS[verdict]}
         </p>
       )}
       {past.length > 0 && (
@@ -81,7 +98,7 @@ export function PersonPage({ inbox }: { inbox: Inbox }) {
         </dl>
       )}
       {away === undefined && verdict === undefined && (
-        <button class="quiet" onClick={() => send({ verb: "away" })}>
+        <button class="quiet" disabled={isShut} onClick={() => send({ verb: "away" })}>
           I am stepping away
         </button>
       )}
@@ -99,12 +116,12 @@ const Pair = ({ name, value }: { name: string; value: string }) => (
 
 interface Answering {
   readonly task: Task;
-  readonly send: (reply: Reply) => void;
+  readonly send: Send<Reply>;
 }
 
 const STAGES = { question: "Your decision", offered: "New task", accepted: "Your task" };
 
-function TaskSheet({ task, send, isStale }: Answering & { isStale: boolean }) {
+function TaskSheet({ task, send, isShut }: Answering & { isShut: boolean }) {
   const { id, action, args, stage, held, leftMs } = task;
   const [settled, setSettled] = useState(false);
   useEffect(() => void setTimeout(() => setSettled(true), SETTLE_MS), []);
@@ -120,7 +137,7 @@ function TaskSheet({ task, send, isStale }: Answering & { isStale: boolean }) {
           <Pair name={spaced(name)} value={value} />
         ))}
       </dl>
-      <fieldset disabled={!settled || held || isStale}>
+      <fieldset disabled={!settled || held || isShut}>
         {stage === "question" && <Question {...{ task, send }} />}
         {stage === "accepted" && <Work {...{ task, send }} />}
         {stage === "offered" && (
@@ -162,55 +179,39 @@ function Question({ task: { id, options = [], silence, suggests, learnable }, se
 }
 
 function Work({ task: { id, gives }, send }: Answering) {
-  const [outputs, setOutputs] = useState<Record<string, string>>({});
-  const [reason, setReason] = useState<string>();
-  const enter = (name: string) => (event: { currentTarget: { value: string } }) =>
-    setOutputs({ ...outputs, [name]: event.currentTarget.value });
-  if (reason !== undefined) {
+  const [outputs, failure] = [useDraft("outputs", id), useDraft("failure", id)];
+  if (failure.texts.reason !== undefined) {
     return (
-      <>
-        <label>
-          What went wrong?
-          <input
-            type="text"
-            maxLength={200}
-            value={reason}
-            onInput={({ currentTarget }) => setReason(currentTarget.value)}
-          />
-        </label>
-        <button class="red solid" onClick={() => send({ verb: "failed", task: id, reason })}>
-          Report failure
+      <Form
+        key="failure"
+        fields={[{ name: "reason", label: "What went wrong?", maxLength: 200 }]}
+        draft={failure}
+        action="Report failure"
+        look="red solid"
+        onSubmit={({ reason }, onAnswer) => send({ verb: "failed", task: id, reason }, onAnswer)}
+      >
+        <button type="button" onClick={() => failure.clear()}>
+          Back
         </button>
-        <button onClick={() => setReason(undefined)}>Back</button>
-      </>
+      </Form>
     );
   }
   return (
     <>
-      {gives.map(({ name, expected, isFlag }) => (
-        <label>
-          {spaced(name)}
-          {isFlag ? (
-            <select value={outputs[name] ?? ""} onInput={enter(name)}>
-              {["", "yes", "no"].map((word) => (
-                <option>{word}</option>
-              ))}
-            </select>
-          ) : (
-            <input type="text" placeholder={expected} value={outputs[name] ?? ""} onInput={enter(name)} />
-          )}
-        </label>
-      ))}
-      <button class="green solid" onClick={() => send({ verb: "done", task: id, outputs })}>
-        Done
-      </button>
+      <Form
+        fields={gives.map(formFieldOf)}
+        draft={outputs}
+        action="Done"
+        look="green solid"
+        onSubmit={(texts, onAnswer) => send({ verb: "done", task: id, outputs: texts }, onAnswer)}
+      />
       <div class="delays" role="group" aria-label="Running late by">
         Late by
         {DELAYS_MIN.map((minutes) => (
           <button onClick={() => send({ verb: "late", task: id, byMs: minutes * 60_000 })}>{minutes} min</button>
         ))}
       </div>
-      <button class="red" onClick={() => setReason("")}>
+      <button class="red" onClick={() => failure.enter("reason", "")}>
         It failed
       </button>
     </>

@@ -24,6 +24,6 @@ export function readingsOf({ tracks, t, run, following }: Viewing, robot: RobotS
     battery,
     stale: silentS !== undefined,
     doing: doingOf(robot, sample),
-    link: linkOf(robot, sample, silentS),
+    link: following && run.outage ? { text: "unknown", hue: "soft" } : linkOf(robot, sample, silentS),
   };
 }

@@ -9,13 +9,13 @@ export class Assignments {
 
   /** Gives the reason to free a role, if there is one: it is to go to another agent, or its holder is to have another. */
   overrule(snapshot: Snapshot): (role: RoleRecord) => string | undefined {
-    const { context, commands, ledger } = snapshot;
+    const { context, ledger } = snapshot;
     const { id, graph, record } = snapshot.plan;
     // An absent holder may be at an autonomous step.
     const isMovable = (role: RoleRecord): boolean =>
       role.state === "held" && ledger.roster.has(role.holder ?? "") && snapshot.unfinished(role).length > 0;
     const overruled = record.roles.filter((role) => {
-      const member = commands.assignee(role.name);
+      const member = snapshot.assignee(role.name);
       if (member === undefined || member === role.holder || !isMovable(role)) return false;
       if (snapshot.job(snapshot.unfinished(role)).candidates[0]?.holder === member) return true;
       const key = `${role.name} ${member}`;
@@ -26,11 +26,11 @@ export class Assignments {
     });
     return (role) => {
       const isInTheWay = ({ name }: RoleRecord): boolean =>
-        commands.assignee(name) === role.holder &&
-        commands.assignee(role.name) !== role.holder &&
+        snapshot.assignee(name) === role.holder &&
+        snapshot.assignee(role.name) !== role.holder &&
         graph.clash(graph.stepsOf(name), graph.stepsOf(role.name));
       const cause = isMovable(role) ? overruled.find((other) => other === role || isInTheWay(other)) : undefined;
-      return cause && `an operator gave ${labelOf(cause.name)} to ${commands.assignee(cause.name)}`;
+      return cause && `an operator gave ${labelOf(cause.name)} to ${snapshot.assignee(cause.name)}`;
     };
   }
 }

@@ -130,6 +130,7 @@ export class InstanceAllocation {
       );
       const chosen =
         free.find(({ holder }) => holder === this.favourite(role)) ??
+        free.find(({ holder }) => holder === snapshot.seriesAssignee()) ??
         free.sort((a, b) => snapshot.busy(a.holder) - snapshot.busy(b.holder))[0];
       if (chosen) taken.add(chosen.holder);
       const turn = snapshot.plan.graph.steps.get(role.name)?.index;

@@ -2,7 +2,7 @@
 import type { AgentName } from "../../../model/mission.js";
 import type { Values } from "../../../model/value.js";
 import type { Profile } from "../../../protocol/messages.js";
-import { isReaction, nameOf } from "../../../protocol/paths.js";
+import { isReaction, nameOf, parentPath } from "../../../protocol/paths.js";
 import type { PlanRecord, RoleRecord } from "../../../protocol/records.js";
 import type { Outcome } from "../../../protocol/trace.js";
 import type { Beliefs, Group } from "../../beliefs/beliefs.js";
@@ -83,7 +83,20 @@ export class Snapshot {
       ...role?.instance?.bound,
     };
     const job = { steps, candidates: market.candidates(id, steps, { ongoing: this.ongoing, args }) };
-    return pin(job, this.commands.assignee(steps[0]?.role ?? ""));
+    return pin(job, this.assignee(steps[0]?.role ?? ""));
+  }
+
+  /** The agent that an operator wants in a role. Whoever is given a repeated step has every instance, except in a crew. */
+  assignee(role: string): AgentName | undefined {
+    if (this.commands.assignments.length === 0) return undefined;
+    return this.commands.assignee(role) ?? (this.plan.series?.kind === "crew" ? undefined : this.seriesAssignee());
+  }
+
+  /** The agent that an operator wants for the step that a series repeats. */
+  seriesAssignee({ id, series } = this.plan): AgentName | undefined {
+    const parent = series && this.store.plan(parentPath(id));
+    if (!parent || parent.series?.kind === "crew") return undefined;
+    return this.commands.assignee(parent.roleOf(nameOf(id))?.name ?? "") ?? this.seriesAssignee(parent);
   }
 
   /** Those who have work in hand in a plan or within it, or may have it half done. */
