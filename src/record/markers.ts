@@ -1,5 +1,5 @@
 /** The site and its vehicles as markers. A vehicle's markers are fixed to its frame, so they are recorded only once. */
-import type { Flat } from "../geometry/barriers.js";
+import { type Flat, indexOf } from "../geometry/barriers.js";
 import { floorOf, laneLines, wallLines } from "../geometry/floor-plan.js";
 import type { Area, Fleet, Point, Solid, Vehicle } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
@@ -62,6 +62,28 @@ export function recordMarkers(recorder: Recorder, fleet: Fleet): void {
     completed(frame, frame, group),
   );
   recorder.topic("markers")(() => ({ markers }));
+}
+
+/** The site, and the name over one vehicle, whose description gives its shape. */
+export function labelledSite(fleet: Fleet, vehicle: Vehicle): object[] {
+  const frame = vehicleFrame(vehicle.name);
+  return [
+    ...completed(SITE_FRAME, SITE_FRAME, siteMarkers(fleet)),
+    ...completed(frame, frame, vehicleMarkers(vehicle).slice(1)),
+  ];
+}
+
+/** Where a viewer's camera should look, and from how far, to take in the site. */
+export function framing({ vehicles, places }: Fleet): { centre: Flat; distanceM: number } {
+  const spots = [
+    ...places.values(),
+    ...[...vehicles.values()].flatMap(({ home, bounds }) => [home, ...(bounds.fence?.corners ?? [])]),
+  ];
+  const { minX = 0, minY = 0, maxX = 0, maxY = 0 } = indexOf(spots.map((spot) => [spot])) ?? {};
+  return {
+    centre: { x: (minX + maxX) / 2, y: (minY + maxY) / 2 },
+    distanceM: Math.round(10 + 1.3 * Math.max(maxX - minX, maxY - minY)),
+  };
 }
 
 /** For a live view, which needs no TF. A vehicle that is not seen again fades from it. */

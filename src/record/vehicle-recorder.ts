@@ -15,6 +15,13 @@ const UNKNOWN_BATTERY = { voltage: NaN, temperature: NaN, current: NaN, charge: 
 
 const headerOf = (stamp: Stamp) => ({ stamp, frame_id: SITE_FRAME });
 
+/** From the site's frame to the vehicle's. */
+export const transformOf = (vehicle: string, { x, y, z, yawRad }: Pose, stamp: Stamp): object => ({
+  header: headerOf(stamp),
+  child_frame_id: vehicleFrame(vehicle),
+  transform: { translation: { x, y, z }, rotation: quaternionOf(yawRad) },
+});
+
 export class VehicleRecorder {
   private readonly publish: Record<Extract<TopicKind, "pose" | "tf" | "battery" | "path" | "progress">, Publish>;
   private battery = Infinity;
@@ -52,12 +59,11 @@ export class VehicleRecorder {
     if (duty === "idle" || duty === "cut-off") this.path([]);
   }
 
-  pose({ x, y, z, yawRad }: Pose): void {
+  pose(pose: Pose): void {
+    const { x, y, z, yawRad } = pose;
     const [position, orientation] = [{ x, y, z }, quaternionOf(yawRad)];
-    const child_frame_id = vehicleFrame(this.vehicle.name);
-    const transform = { translation: position, rotation: orientation };
     this.publish.pose((stamp) => ({ header: headerOf(stamp), pose: { position, orientation } }));
-    this.publish.tf((stamp) => ({ transforms: [{ header: headerOf(stamp), child_frame_id, transform }] }));
+    this.publish.tf((stamp) => ({ transforms: [transformOf(this.vehicle.name, pose, stamp)] }));
   }
 
   /** A beacon that the vehicle sends says which way it means to go. */

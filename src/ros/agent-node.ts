@@ -4,22 +4,23 @@ import type { Body, Radio } from "../agent/ports.js";
 import type { Fleet } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
 import type { Verb } from "../model/operator-commands.js";
-import type { Decision } from "../protocol/trace.js";
-import type { Station } from "../radio/station.js";
+import type { Decision, StepRef, Verdict } from "../protocol/trace.js";
+import type { Notice, Station } from "../radio/station.js";
 import type { Outlet } from "../record/recorder.js";
-import { DIAGNOSTICS, LEVEL } from "./diagnostics.js";
+import { DIAGNOSTICS_PERIOD_MS, diagnosticsPublisher, LEVEL } from "./diagnostics.js";
 import { echoOn } from "./echo.js";
-import { stampOf, teamNamespace, token, trigger } from "./graph.js";
+import { teamNamespace, token, trigger } from "./graph.js";
 import { guardLink } from "./guard-link.js";
 import { RosNode } from "./node.js";
 import { type Handler, ifOpen, offer, offerTasks, type ReachTasks } from "./operator-services.js";
+import { offerParameters } from "./parameters.js";
 import { DdsRadio } from "./radio.js";
 import { RemoteBody } from "./remote-body.js";
+import { agentSettings } from "./settings.js";
 import { tracePublisher } from "./trace.js";
 
 /** Three of the vehicle's states missed. The fleet's blackout is added, since the two may be a radio apart. */
 const SILENCE_MS = 1500;
-const DIAGNOSTICS_PERIOD_MS = 1000;
 
 export interface AgentNodeOptions {
   readonly self: AgentName;
@@ -28,6 +29,7 @@ export interface AgentNodeOptions {
   /** Whether the team talks over DDS. */
   readonly dds: boolean;
   readonly key: Uint8Array | undefined;
+  readonly notice: Notice;
   /** By default, its vehicle's. */
   readonly domain?: number;
 }
@@ -54,7 +56,8 @@ export interface AgentNode {
   close(): Promise<void>;
 }
 
-export async function openAgentNode({ self, members, fleet, dds, key, domain }: AgentNodeOptions): Promise<AgentNode> {
+export async function openAgentNode(options: AgentNodeOptions): Promise<AgentNode> {
+  const { self, members, fleet, dds, key, domain, notice } = options;
   const { team } = fleet;
   const vehicle = fleet.vehicles.get(self);
   const namespace = agentNamespace(fleet, self);
@@ -67,21 +70,33 @@ export async function openAgentNode({ self, members, fleet, dds, key, domain }: 
   const radio = dds ? new DdsRadio(node, { self, members, team }) : undefined;
   const body = vehicle && new RemoteBody(node, guardLink(team, key), SILENCE_MS + fleet.blackoutMs);
   const publishTrace = tracePublisher(node, team, self);
+  offerParameters(node, agentSettings(fleet, self, members), notice);
 
-  let doing = "idle";
+  let running: StepRef | undefined;
+  let verdict: Verdict | undefined;
+  const ended = { success: 0, failure: 0, unable: 0 };
   const health = () => {
     const problem = body?.problem();
-    const missing = radio?.missing() ?? [];
+    const [doing, missing] = [running?.action ?? "idle", radio?.missing() ?? []];
     if (problem !== undefined) return { level: LEVEL.error, message: problem };
     if (!node.active$.value) return { level: LEVEL.warn, message: "inactive" };
     if (missing.length > 0) return { level: LEVEL.warn, message: `${doing}, out of touch with ${missing.join(", ")}` };
     return { level: LEVEL.ok, message: doing };
   };
-  const diagnostics = node.publisher(DIAGNOSTICS);
+  const diagnostics = diagnosticsPublisher(node, `muster: ${self}`, self);
   const changed$: Observable<void> = body?.changed$ ?? EMPTY;
   const reporting = merge(timer(0, DIAGNOSTICS_PERIOD_MS), changed$).subscribe(() => {
-    const status = { ...health(), name: `muster: ${self}`, hardware_id: self, values: [] };
-    diagnostics.publish({ header: { stamp: stampOf(Date.now()), frame_id: "" }, status: [status] });
+    const values = {
+      active: node.active$.value,
+      action: running?.action,
+      step: running?.step,
+      steps_succeeded: ended.success,
+      steps_failed: ended.failure,
+      steps_unable: ended.unable,
+      teammates_missing: radio?.missing().length,
+      verdict,
+    };
+    diagnostics({ ...health(), values });
   });
 
   return {
@@ -96,8 +111,11 @@ export async function openAgentNode({ self, members, fleet, dds, key, domain }: 
     active$: node.active$,
     trace(decision, atMs) {
       publishTrace(decision, atMs);
-      if (decision.kind === "started" || decision.kind === "resumed") doing = decision.action;
-      if ((decision.kind === "suspended" || decision.kind === "ended") && decision.action === doing) doing = "idle";
+      if (decision.kind === "started" || decision.kind === "resumed") running = decision;
+      if ((decision.kind === "suspended" || decision.kind === "ended") && decision.step === running?.step)
+        running = undefined;
+      if (decision.kind === "ended" && decision.result in ended) ended[decision.result as keyof typeof ended]++;
+      if (decision.kind === "finished") verdict = decision.result;
     },
     async close() {
       reporting.unsubscribe();

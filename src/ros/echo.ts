@@ -3,7 +3,7 @@ import { TYPES } from "../record/format.js";
 import type { Outlet } from "../record/recorder.js";
 import type { RosNode } from "./node.js";
 
-/** The trace is published already, and the others would crowd the frames and views of the vehicle's own stack. */
+/** These are published whether or not anything is recorded. */
 const UNPUBLISHED: readonly string[] = [TYPES.trace, TYPES.tf, TYPES.markers];
 
 export function echoOn(node: RosNode): Outlet {

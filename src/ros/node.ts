@@ -21,6 +21,8 @@ import { type Rcl, type RclContext, type RclLifecycleNode, type RclNode, loadRcl
 /** Data wakes the node at once, so this is not a delay: it is how often an idle node stirs, and how long it takes to close. */
 const SPIN_MS = 500;
 
+export const USE_SIM_TIME = "use_sim_time";
+
 export interface Qos {
   readonly depth: number;
   readonly reliable: boolean;
@@ -100,6 +102,8 @@ export function readWith<Raw, Message>(read: (raw: Raw) => Message): OperatorFun
 export class RosNode {
   /** Follows the lifecycle, and completes when that is shut down. */
   readonly active$ = new BehaviorSubject(true);
+  /** The parameters that `--ros-args` gave it. */
+  readonly overrides: ReadonlyMap<string, unknown>;
   private readonly closing = new AbortController();
   /** Comes a turn before the node closes, while replies can still be sent. */
   private readonly leaving$ = new ReplaySubject<void>(1);
@@ -135,6 +139,10 @@ export class RosNode {
     private readonly context: RclContext,
     private readonly node: RclNode,
   ) {
+    this.overrides = new Map(node.getParameterOverrides().map(({ name, value }) => [name, value]));
+    // Or else rclnodejs decodes every message of `/clock`, for a time that nothing here reads.
+    if (this.overrides.get(USE_SIM_TIME) === true)
+      node.setParameter(new rcl.Parameter(USE_SIM_TIME, rcl.ParameterType.PARAMETER_BOOL, false));
     this.wakeUp = node.createGuardCondition(() => (this.dropped.length = 0));
     node.spin(SPIN_MS);
   }

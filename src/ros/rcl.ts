@@ -25,7 +25,14 @@ interface RclEndpoint {
   readonly qos_profile: { readonly reliability: number; readonly durability: number };
 }
 
+interface RclParameter {
+  readonly name: string;
+  readonly value: unknown;
+}
+
 export interface RclNode {
+  getParameterOverrides(): RclParameter[];
+  setParameter(parameter: RclParameter): unknown;
   createPublisher(type: string, topic: string, options: TopicOptions): RclPublisher;
   createSubscription(type: string, topic: string, options: TopicOptions, callback: (message: never) => void): object;
   destroySubscription(subscription: object): void;
@@ -90,6 +97,8 @@ export interface Rcl {
     LifecycleNode: new (name: string, namespace: string, context: RclContext, options: object) => RclLifecycleNode;
     CallbackReturnCode: { SUCCESS: number };
   };
+  Parameter: new (name: string, type: number, value: unknown) => RclParameter;
+  ParameterType: { PARAMETER_BOOL: number };
   QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
   ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
   ActionServer: new (

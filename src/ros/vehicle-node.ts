@@ -11,26 +11,32 @@ import { guardEndpoint } from "../operator/guard.js";
 import { Responder } from "../operator/responder.js";
 import type { Incident } from "../protocol/trace.js";
 import { bothLinks, brokerBeacons, ddsBeacons } from "../radio/beacons.js";
+import type { Notice } from "../radio/station.js";
 import type { LiveOptions } from "../record/live.js";
 import { BodyServer } from "./body-server.js";
 import { rosCaller } from "./calls.js";
 import { contactsOf } from "./contacts.js";
 import { installedInterfaces } from "./definitions.js";
 import { needsOf, stackOf } from "./drivers/index.js";
-import { GazeboClock } from "./gazebo/clock.js";
+import { runStackOn } from "./drivers/stack-time.js";
 import { LAND, PARK } from "./graph.js";
 import { guardLink } from "./guard-link.js";
 import { inspector, rivalInspector } from "./inspection.js";
 import { requireTypes } from "./needs.js";
-import { RosNode } from "./node.js";
+import { RosNode, USE_SIM_TIME } from "./node.js";
+import { offerParameters } from "./parameters.js";
 import { DdsRadio } from "./radio.js";
 import { VehicleRecording } from "./recording.js";
 import { sensorTopic } from "./sensor-topic.js";
+import { vehicleSettings } from "./settings.js";
+import { SimulatedClock } from "./simulated-clock.js";
 import { tracePublisher } from "./trace.js";
+import { showVehicle } from "./vehicle-view.js";
 import { type WatchdogConfig, Watchdog } from "./watchdog.js";
 
 /** Lets DDS deliver the last command, and repeat it if need be, before its publisher goes. */
 const FLUSH_MS = 200;
+const CLOCK_MS = 5000;
 
 interface VehicleOptions extends Pick<Tuning, "connection" | "notice"> {
   readonly edition: string;
@@ -38,6 +44,21 @@ interface VehicleOptions extends Pick<Tuning, "connection" | "notice"> {
   /** A real vehicle's guard has both of these. */
   readonly memory: (GuardPorts["memory"] & { inspect(): Check[] }) | undefined;
   readonly watchdogConfig: Pick<WatchdogConfig, "guardFile" | "hosted"> | undefined;
+}
+
+/** Nothing for a vehicle that moves in the wall's time. A stack's driver must not open before its clock has begun. */
+async function simulatorClock(node: RosNode, fleet: Fleet, vehicle: Vehicle, stopped: AbortSignal, notice: Notice) {
+  if (vehicle.driver.name === "simulated") return SimulatedClock.ofModel(node, vehicle);
+  if (node.overrides.get(USE_SIM_TIME) !== true) return undefined;
+  // Whoever stopped publishing the time would stop a real vehicle's guard.
+  if (fleet.real)
+    return void notice(`${USE_SIM_TIME} is ignored, since the fleet file does not say "simulated: true".`);
+  const clock = SimulatedClock.ofTopic(node);
+  const complaint = setTimeout(() => notice(`${vehicle.name} has ${USE_SIM_TIME}, and waits for /clock.`), CLOCK_MS);
+  await clock.started(stopped);
+  clearTimeout(complaint);
+  runStackOn(clock);
+  return clock;
 }
 
 /** Serves the vehicle until `stopped` aborts, then lands or stops it. */
@@ -73,9 +94,11 @@ export async function serveVehicle(
     radios.push(operators);
     const afar = await brokerBeacons(fleet, vehicle, connection, () => undefined);
     radios.push(afar);
-    const gazebo = vehicle.driver.name === "simulated" ? new GazeboClock(node) : undefined;
+    const simulator = await simulatorClock(node, fleet, vehicle, stopped, notice);
+    if (stopped.aborted) return;
+    offerParameters(node, vehicleSettings(fleet, vehicle, simulator !== undefined), notice);
     const wall = realClock();
-    const clock = gazebo ?? wall;
+    const clock = simulator ?? wall;
     const stack = await stackOf(vehicle, interfaces);
     if (watchdogConfig && stack?.standBy) {
       watchdog = new Watchdog(
@@ -92,7 +115,7 @@ export async function serveVehicle(
     }
     const call = rosCaller(node, vehicle, interfaces, watchdog?.stops);
     driver = stack?.open({ node, vehicle, clock, origin: fleet.origin, watchdog: watchdog?.stops });
-    await gazebo?.started(stopped);
+    await simulator?.started(stopped);
     if (stopped.aborted) return;
     recording = record && new VehicleRecording(node, fleet, vehicle, record, wall);
     const [beacons, publishTrace] = [
@@ -120,7 +143,10 @@ export async function serveVehicle(
       topic: ({ topic, type }) => node.listen({ ...sensorTopic(vehicle, topic, type), direct: true }),
       note,
     }));
-    if (gazebo) watching.add(contactsOf(node, fleet, vehicle, body).subscribe(note));
+    const unheard = (error: unknown) => notice(`${vehicle.name}'s contacts will not be reported: ${String(error)}`);
+    if (!fleet.real) watching.add(contactsOf(node, fleet, vehicle, body).subscribe({ next: note, error: unheard }));
+    const times = { nowMs: () => clock.now(), stampMs: () => simulator?.stampMs ?? Date.now() };
+    watching.add(showVehicle(node, fleet, vehicle, { guard, ...times }));
     const [needsMet, rivals] = [inspector(node, vehicle.namespace, needs), rivalInspector(node, vehicle.namespace)];
     const checks = () => [
       ...needsMet(),
@@ -151,7 +177,7 @@ export async function serveVehicle(
 
     await once(stopped, "abort");
     const landing$ = body.shutDown();
-    await firstValueFrom(race(landing$, gazebo?.stopped() ?? NEVER), { defaultValue: undefined });
+    await firstValueFrom(race(landing$, simulator?.stopped() ?? NEVER), { defaultValue: undefined });
   } finally {
     // After an error the vehicle may be moving, and heartbeats would keep its watchdog from stopping it.
     const dismissed = guard?.status().parked === false ? watchdog?.abandon() : watchdog?.dismiss();

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { openBag } from "../../src/record/bag.js";
+import { decode } from "../../src/record/storage/bag-reader.js";
 import { TYPES } from "../../src/record/format.js";
 import { muster, scratch } from "../support/cli.js";
 import { edited, expectRefusal, record, RIVER } from "./support.js";
@@ -24,10 +26,32 @@ function rowsOf(csv: string) {
 }
 
 describe("muster export", { timeout: 120_000 }, () => {
+  it("writes a Foxglove layout whose panels name only what is in the bag", () => {
+    const bag = record(RIVER);
+    const { configById, layout } = JSON.parse(exported(bag)["foxglove.json"]);
+    const panelsIn = (node) => (typeof node === "string" ? [node] : [node.first, node.second].flatMap(panelsIn));
+    expect(panelsIn(layout)).toEqual([
+      "3D!site",
+      "StateTransitions!actions",
+      "Plot!height",
+      "Plot!battery",
+      "RawMessages!trace",
+    ]);
+    const latest = new Map([...openBag(bag).messages(() => true)].map((message) => [message.channel.topic, message]));
+    const paths = panelsIn(layout)
+      .map((id) => configById[id])
+      .flatMap(({ paths = [], topics = {}, topicPath = [] }) =>
+        [...paths.map(({ value }) => value), Object.keys(topics), topicPath].flat(),
+      );
+    expect(paths).toContain("/muster/river_crossing/Kestrel/pose.pose.position.z");
+    for (const [topic, ...fields] of paths.map((path) => path.split(".")))
+      expect(fields.reduce((value, field) => value[field], decode(latest.get(topic)))).toBeDefined();
+  });
+
   it("writes tidy tables and figures", () => {
     const files = exported(record(RIVER));
     const tables = ["batteries", "events", "messages", "poses", "steps"].map((name) => `${name}.csv`);
-    expect(Object.keys(files).sort()).toEqual([...tables, "timeline.svg", "tracks.svg"]);
+    expect(Object.keys(files).sort()).toEqual([...tables, "foxglove.json", "timeline.svg", "tracks.svg"].sort());
     const [events, steps] = [rowsOf(files["events.csv"]), rowsOf(files["steps.csv"])];
     const at = (kind) => Number(events.find((event) => event.kind === kind && event.action === "SweepingNorth").t_s);
     const sweep = steps.find(({ action }) => action === "SweepingNorth");

@@ -8,6 +8,8 @@ import { muster } from "../support/cli.js";
 import { roverSite } from "./rover.js";
 import { collect, noRos, soon, startMuster } from "./support.js";
 
+const isAgents = ({ hardware_id }) => hardware_id === "Rover";
+
 async function ordered() {
   const site = await roverSite(10);
   // A real fleet starts only once all that it names is there.
@@ -16,7 +18,9 @@ async function ordered() {
   const trace = collect(teamTrace(site.node, site.team));
   const diagnostics = collect(site.node.listen(DIAGNOSTICS));
   const reports = (level, message) =>
-    soon(() => expect(diagnostics.at(-1).status).toMatchObject([{ hardware_id: "Rover", level, message }]));
+    soon(() =>
+      expect(diagnostics.flatMap(({ status }) => status).findLast(isAgents)).toMatchObject({ level, message }),
+    );
   const agent = site.startAgent();
   await reports(LEVEL.error, expect.stringMatching(/its vehicle's server/));
   site.startVehicle();

@@ -6,12 +6,12 @@ import { RELIABLE } from "../../src/ros/node.js";
 import { scratch } from "../support/cli.js";
 import { openNode, startMuster } from "./support.js";
 
-export async function roverSite(distanceM = 5) {
+export async function roverSite(distanceM = 5, settings = "") {
   const team = `t${randomBytes(4).toString("hex")}`;
   const namespace = `/${team}`;
   const folder = scratch({
     "mission.yaml":
-      "{ goal: Errand, recipes: [errand.recipe], agents: { Rover: { can: [Driving, Blinking, Beeping] } } }",
+      "{ goal: Errand, recipes: [errand.recipe], agents: { Rover: { can: [Driving, Blinking, Beeping, Resting] } } }",
     "errand.recipe": `
       DriveThenBlink => Errand
       SUBACTIONS: Driving, Blinking
@@ -20,6 +20,7 @@ export async function roverSite(distanceM = 5) {
     "fleet.yaml": `
       team: ${team}
       blackout: 1s
+      ${settings}
       open_services: true
       fence: { x: [-5, 15], y: [-5, 5] }
       vehicles:
@@ -35,6 +36,7 @@ export async function roverSite(distanceM = 5) {
       actions:
         Driving: [{ go_to: [${distanceM}, 0] }]
         Blinking: [{ wait: 0s }]
+        Resting: [{ wait: 60s }]
         Beeping: [{ service: beep, type: std_srvs/srv/Trigger }]`,
   });
   const node = await openNode(namespace);

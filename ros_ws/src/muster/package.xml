@@ -15,8 +15,11 @@
   <depend>lifecycle_msgs</depend>
   <depend>muster_interfaces</depend>
   <depend>nav_msgs</depend>
+  <depend>rcl_interfaces</depend>
+  <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>
   <depend>std_srvs</depend>
+  <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>

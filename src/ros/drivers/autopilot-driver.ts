@@ -19,6 +19,7 @@ import { type Autopilot, type FlightState, STREAM_MS } from "./autopilot.js";
 import { chosenPose, type DriverContext, trackPose } from "./context.js";
 import { ignore, inTime, motion, Progress } from "./motion.js";
 import { Setpoint } from "./setpoint.js";
+import { stackMs } from "./stack-time.js";
 import { poll, silences } from "./watch.js";
 
 /** PX4 refuses Offboard until it has had setpoints. */
@@ -51,7 +52,7 @@ export class AutopilotDriver implements Driver {
   private readonly progress: Progress;
   private readonly link: AutopilotLink;
   private readonly takeover = new TakeoverDetector();
-  private readonly openedMs = performance.now();
+  private readonly openedMs = stackMs();
   /** What is streamed: a moving setpoint, zero velocity, or at most what keeps Offboard open to a pilot. */
   private steering: Setpoint | "halt" | undefined;
   /** The work in hand. There is never more than one. */
@@ -108,7 +109,7 @@ export class AutopilotDriver implements Driver {
         await this.engage(signal);
         const arm = ({ mode, modeName }: FlightState) => {
           if (mode !== "guided") throw new Unable(`somebody has switched it to ${modeName}`);
-          takeover.ask("armed", performance.now());
+          takeover.ask("armed", stackMs());
           autopilot.arm(true);
         };
         if (!(await this.order(arm, ({ armed }) => armed, signal))) {
@@ -176,7 +177,7 @@ export class AutopilotDriver implements Driver {
     // goes on until Hold shows or the call sends setpoints of its own.
     this.setpoint?.brake();
     this.steering ??= "halt";
-    takeover.ask("holding", performance.now());
+    takeover.ask("holding", stackMs());
     autopilot.select("holding");
     this.begin(async (signal) => {
       let rivalled = false;
@@ -190,18 +191,18 @@ export class AutopilotDriver implements Driver {
   takeBack(): string | undefined {
     if (!this.link.current) return NOT_HEARD;
     // Without a pose there is only the mode to go by.
-    return this.takeover.takeBack((this.speedMps() ?? 0) < SLOW_MPS, performance.now());
+    return this.takeover.takeBack((this.speedMps() ?? 0) < SLOW_MPS, stackMs());
   }
 
   cutMotors(): void {
     const { closed } = this.context.node;
     this.work.abort(new Unable("its motors were cut"));
     [this.steering, this.released, this.takeover.grounding] = [undefined, true, true];
-    const cutMs = performance.now();
+    const cutMs = stackMs();
     const disarmed = () => !!this.link.last && !this.link.last.armed && this.link.last.atMs > cutMs;
     const repeat = async () => {
       do this.autopilot.kill();
-      while (!(await inTime(KILL.everyMs, disarmed, closed)) && performance.now() < cutMs + KILL.forMs);
+      while (!(await inTime(KILL.everyMs, disarmed, closed)) && stackMs() < cutMs + KILL.forMs);
     };
     repeat().catch(ignore);
   }
@@ -240,7 +241,7 @@ export class AutopilotDriver implements Driver {
     this.launched = state.armed && (this.launched || state.inAir);
     // One that is handed back must stay in Offboard until the guard's next motion.
     if (takeover.words) this.released = false;
-    takeover.observe(state, performance.now());
+    takeover.observe(state, stackMs());
     if (!takeover.words) return;
     this.steering = undefined;
     this.work.abort(new Unable(takeover.words));
@@ -270,7 +271,7 @@ export class AutopilotDriver implements Driver {
 
   private async select(mode: "guided" | "landing", signal: AbortSignal): Promise<boolean> {
     const send = () => {
-      this.takeover.ask(mode, performance.now());
+      this.takeover.ask(mode, stackMs());
       this.autopilot.select(mode);
     };
     return this.order(send, (state) => state.mode === mode || (mode === "landing" && !state.armed), signal);
@@ -278,14 +279,14 @@ export class AutopilotDriver implements Driver {
 
   /** A command that is still on its way would undo the next, so this waits for it to show or lapse. */
   private async settle(request: Request, signal: AbortSignal): Promise<void> {
-    await inTime(ANSWER_MS, () => !this.takeover.pending(request, performance.now()), signal);
+    await inTime(ANSWER_MS, () => !this.takeover.pending(request, stackMs()), signal);
   }
 
   /** Has the autopilot follow our setpoints. */
   private async engage(signal: AbortSignal): Promise<void> {
     const { link } = this;
     await this.settle("landing", signal);
-    if (this.takeover.pending("holding", performance.now())) this.steering ??= "halt";
+    if (this.takeover.pending("holding", stackMs())) this.steering ??= "halt";
     await this.settle("holding", signal);
     const state = link.current ?? (await link.confirm(signal));
     signal.throwIfAborted();
@@ -294,7 +295,7 @@ export class AutopilotDriver implements Driver {
     this.steering = state.inAir || !this.autopilot.lift ? "halt" : undefined;
     if (state.mode === "guided") return;
     // Under its offboard-loss failsafe, PX4 goes back to Offboard at the first setpoint.
-    if (state.intendsGuided) this.takeover.ask("guided", performance.now());
+    if (state.intendsGuided) this.takeover.ask("guided", stackMs());
     if (!this.autopilot.lift) await sleep(PRELUDE_MS, undefined, { signal });
     if (await this.select("guided", signal)) return;
     this.steering = undefined;
@@ -380,10 +381,10 @@ export class AutopilotDriver implements Driver {
     const down = !(await link.confirm(signal)).inAir && (await disarm());
     if (!down && !(await this.select("landing", signal))) throw new Unable("its autopilot would not land");
     this.steering = undefined;
-    const untilMs = performance.now() + BLIND_LANDING_MS;
+    const untilMs = stackMs() + BLIND_LANDING_MS;
     while (link.last!.armed) {
-      const landed = await inTime(untilMs - performance.now(), () => !link.last!.inAir, signal);
-      if (!landed || performance.now() > untilMs) throw new Unable("it has not landed");
+      const landed = await inTime(untilMs - stackMs(), () => !link.last!.inAir, signal);
+      if (!landed || stackMs() > untilMs) throw new Unable("it has not landed");
       await disarm();
     }
   }
@@ -397,8 +398,8 @@ export class AutopilotDriver implements Driver {
 
   private tick(): void {
     const { link } = this;
-    const elapsedS = Math.min(LONGEST_STEP_S, (performance.now() - this.tickedMs) / 1000);
-    this.tickedMs = performance.now();
+    const elapsedS = Math.min(LONGEST_STEP_S, (stackMs() - this.tickedMs) / 1000);
+    this.tickedMs = stackMs();
     const fix = this.progress.fresh();
     if (fix && fix.atMs !== this.trail.at(-1)?.atMs) this.trail = [...this.trail.slice(1 - TRAIL), fix];
     this.sank = link.last?.mode === "landing" && (this.sank || (this.speedMps() ?? 0) > SLOW_MPS);
@@ -410,7 +411,7 @@ export class AutopilotDriver implements Driver {
   private silence(): string | false {
     const { link, context } = this;
     const silentMs = Math.max(chosenPose(context.vehicle) ? GAP_MS : 0, SILENT_SHARE * context.vehicle.pose.timeoutMs);
-    const awaited = !link.last && performance.now() < this.openedMs + ANSWER_MS;
+    const awaited = !link.last && stackMs() < this.openedMs + ANSWER_MS;
     this.unheard = (link.silentFor(silentMs) && !awaited) || (this.unheard && !link.current);
     return this.unheard && NOT_HEARD;
   }

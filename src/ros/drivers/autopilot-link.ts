@@ -3,6 +3,7 @@ import { Unable } from "../../motion/driver.js";
 import { ANSWER_MS } from "../goals.js";
 import type { Autopilot, FlightState } from "./autopilot.js";
 import { inTime } from "./motion.js";
+import { stackMs } from "./stack-time.js";
 
 /** PX4 leaves Offboard after 1 s without setpoints, so after a gap of nearly that its mode is in doubt. */
 export const GAP_MS = 750;
@@ -34,15 +35,15 @@ export class AutopilotLink {
   }
 
   silentFor(forMs: number): boolean {
-    const nowMs = performance.now();
+    const nowMs = stackMs();
     return !this.last || nowMs - this.heardAtMs > forMs || nowMs - this.last.atMs > Math.max(forMs, STATE_MS);
   }
 
   /** Waits for a state that is heard now, which is what a change of mode or of arming must go by. */
   async confirm(signal: AbortSignal): Promise<FlightState> {
-    const askedMs = performance.now();
+    const askedMs = stackMs();
     const fresh = () => (this.current?.atMs ?? -Infinity) >= askedMs - FRESH_MS;
-    while (performance.now() < askedMs + ANSWER_MS) {
+    while (stackMs() < askedMs + ANSWER_MS) {
       signal.throwIfAborted();
       if (!fresh()) this.autopilot.poll?.();
       if (await inTime(POLL_AGAIN_MS, fresh, signal)) return this.last!;
@@ -51,7 +52,7 @@ export class AutopilotLink {
   }
 
   private hear(): void {
-    const nowMs = performance.now();
+    const nowMs = stackMs();
     if (nowMs - this.heardAtMs > GAP_MS) this.unbrokenSinceMs = nowMs;
     this.heardAtMs = nowMs;
   }

@@ -6,6 +6,7 @@ import { AutopilotLink } from "./autopilot-link.js";
 import { type Autopilot, STREAM_MS } from "./autopilot.js";
 import type { DriverContext } from "./context.js";
 import { ignore } from "./motion.js";
+import { stackMs } from "./stack-time.js";
 
 /** Beyond the time that braking takes at the vehicle's limit. */
 const SPARE_MS = 1000;
@@ -26,18 +27,18 @@ export function standBy({ node, vehicle }: DriverContext, autopilot: Autopilot):
   const brakingMs = (1000 * vehicle.limits.speedMps) / vehicle.limits.accelerationMps2 + SPARE_MS;
   const others = { sinceMs: -Infinity, lastMs: -Infinity };
   autopilot.rivals$.subscribe(() => {
-    if (performance.now() - others.lastMs > BREAK_MS) others.sinceMs = performance.now();
-    others.lastMs = performance.now();
+    if (stackMs() - others.lastMs > BREAK_MS) others.sinceMs = stackMs();
+    others.lastMs = stackMs();
   });
   const following = ({ last } = link) =>
     !!last?.armed && last.mode === "guided" && !last.failsafe && !link.silentFor(LOST_MS);
 
   const stop = async () => {
-    const fromMs = performance.now();
+    const fromMs = stackMs();
     let spot: Pose | undefined;
     let polledMs = -Infinity;
-    while (following() && performance.now() < fromMs + (autopilot.lift ? brakingMs : HOVER_MS)) {
-      const nowMs = performance.now();
+    while (following() && stackMs() < fromMs + (autopilot.lift ? brakingMs : HOVER_MS)) {
+      const nowMs = stackMs();
       if (others.sinceMs > fromMs) return;
       // A stream that has outlived the guard is a bound call's, and only another mode is deaf to it.
       const overruled = others.lastMs > fromMs + BREAK_MS;

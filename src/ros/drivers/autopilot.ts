@@ -7,7 +7,7 @@ import type { Estimator, Target } from "./estimator.js";
 export type Mode = "guided" | "landing" | "holding" | "other";
 
 export interface FlightState {
-  /** When the mode was heard, by `performance.now()`. */
+  /** When the mode was heard, by `stackMs()`. */
   readonly atMs: number;
   readonly mode: Mode;
   /** The mode, in the autopilot's words. */

@@ -17,6 +17,7 @@ import { BEHIND, type Firmware, HEALTH, parameterChecks, parameterNames, readine
 import { IGNORE, isRival, type PositionTarget, SETPOINT_QUEUE, SetpointSender } from "./mavros-setpoints.js";
 import { ignore, serviceClient } from "./motion.js";
 import { failedCheck, type StatusEvent } from "./px4-events.js";
+import { stackMs } from "./stack-time.js";
 import { poll } from "./watch.js";
 
 const MODES = {
@@ -106,7 +107,7 @@ function states({ node }: DriverContext, names: Names, firmware: Firmware, heart
   const modes = MODES[firmware];
   // ArduPilot also reports a failsafe that it is set to fly on through.
   let tolerated = false;
-  const timed$ = heartbeats$.pipe(map((heartbeat) => ({ ...heartbeat, atMs: performance.now() })));
+  const timed$ = heartbeats$.pipe(map((heartbeat) => ({ ...heartbeat, atMs: stackMs() })));
   return combineLatest([timed$, node.listen({ ...names.landed, direct: true })]).pipe(
     map(([{ atMs, armed, mode: modeName, system_status }, { landed_state }]): FlightState => {
       const mode = (["guided", "landing", "holding"] as const).find((it) => modes[it] === modeName) ?? "other";
@@ -177,7 +178,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   let heartbeat: State | undefined;
   const heartbeats$ = node.listen({ ...names.state, direct: true }).pipe(filter(({ connected }) => connected));
   let heartbeatAtMs = -Infinity;
-  heartbeats$.subscribe((latest) => ([heartbeat, heartbeatAtMs] = [latest, performance.now()]));
+  heartbeats$.subscribe((latest) => ([heartbeat, heartbeatAtMs] = [latest, stackMs()]));
   const { estimator, poses$ } = locate(context, names, firmware, () => heartbeat?.armed);
   const askState = () => command(COMMAND.requestMessage, { param1: MESSAGE.heartbeat });
   const setpoints = new SetpointSender(context, names, firmware);
@@ -186,7 +187,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
   let values: Map<string, number> | undefined;
   const complaints = new Map<string, number>();
   const complaint = () => {
-    const recent = [...complaints].filter(([, atMs]) => performance.now() - atMs < COMPLAINT_MS);
+    const recent = [...complaints].filter(([, atMs]) => stackMs() - atMs < COMPLAINT_MS);
     return recent.map(([text]) => text).join("; ") || undefined;
   };
 
@@ -195,7 +196,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     const texts$ = node.listen(names.text).pipe(map(({ text }) => COMPLAINT.exec(text)?.[1]));
     merge(texts$, names.event ? node.listen(names.event).pipe(map(failedCheck)) : EMPTY)
       .pipe(filter(Boolean))
-      .subscribe((said) => complaints.set(said, performance.now()));
+      .subscribe((said) => complaints.set(said, stackMs()));
     const getParameters = serviceClient(context, names.parameters);
     const readParameters = async () => {
       if (!getParameters.available()) return;
@@ -213,7 +214,7 @@ function connect(context: DriverContext, names: Names, firmware: Firmware): Auto
     let [polls, poses, streaming] = [0, 0, false];
     poses$.subscribe(() => poses++);
     poll(node, POLL_MS, () => {
-      if (performance.now() - heartbeatAtMs > 10 * POLL_MS) return void (streaming = false);
+      if (stackMs() - heartbeatAtMs > 10 * POLL_MS) return void (streaming = false);
       // PX4 will not send its heartbeat, which holds its mode, faster than once a second.
       if (firmware === "px4") askState();
       if (polls++ % POLLS_A_SECOND) return;

@@ -9,6 +9,7 @@ import { ANSWER_MS, unanswered } from "../goals.js";
 import type { Service } from "../node.js";
 import { timeLimit } from "../time-limit.js";
 import type { DriverContext } from "./context.js";
+import { stackMs } from "./stack-time.js";
 
 export const POLL_MS = 25;
 /** A vehicle that has not moved for this long is not going to arrive. */
@@ -31,9 +32,9 @@ export function motion(work: (signal: AbortSignal) => Promise<unknown>): Motion 
 
 /** Whether `holds` came true in time. */
 export async function inTime(limitMs: number, holds: () => boolean, signal: AbortSignal): Promise<boolean> {
-  const untilMs = performance.now() + limitMs;
+  const untilMs = stackMs() + limitMs;
   for (signal.throwIfAborted(); !holds(); await sleep(POLL_MS, undefined, { signal })) {
-    if (performance.now() > untilMs) return false;
+    if (stackMs() > untilMs) return false;
   }
   return true;
 }

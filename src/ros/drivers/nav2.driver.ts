@@ -34,6 +34,7 @@ import { ignore, inTime, motion, Progress } from "./motion.js";
 import { NAVIGATE, Nav2Servers } from "./nav2-servers.js";
 import { Nav2Settings } from "./nav2-settings.js";
 import { SPEED_LIMIT, SpeedLimit } from "./nav2-speed.js";
+import { stackMs } from "./stack-time.js";
 import { moves } from "./twist.js";
 import { poll, SilenceTimer, silences, Takeover } from "./watch.js";
 
@@ -253,10 +254,10 @@ class Nav2 implements Driver {
   }
 
   private async halt(signal: AbortSignal): Promise<void> {
-    const [fromMs, { called }] = [performance.now(), this];
+    const [fromMs, { called }] = [stackMs(), this];
     this.called = false;
     const going = () => {
-      const elapsedMs = performance.now() - fromMs;
+      const elapsedMs = stackMs() - fromMs;
       if (this.takeover.taken || (this.servers.taken && !called && this.quiet.feedback.ms < SILENT_MS)) return false;
       if (elapsedMs > ANSWER_MS) throw new Unable("Nav2 does not stop");
       this.quiet.work.reset();
@@ -330,9 +331,9 @@ function standBy(context: DriverContext): () => Promise<void> {
   const speedLimit = new SpeedLimit(context.node);
   return async () => {
     if (servers.taken || !servers.working) return;
-    const untilMs = performance.now() + WATCHDOG_STOP_MS;
+    const untilMs = stackMs() + WATCHDOG_STOP_MS;
     speedLimit.lift();
-    await servers.halt(() => !servers.taken && performance.now() < untilMs, context.node.closed);
+    await servers.halt(() => !servers.taken && stackMs() < untilMs, context.node.closed);
   };
 }
 

@@ -12,6 +12,7 @@ import { type Autopilot, COMMAND, type FlightState, FORCE_DISARM, type Mode } fr
 import { batteryNeeds, batteryReadings, chosenPose, type DriverContext, poseNeeds, type StackOf } from "./context.js";
 import { Estimator, SPHERE_M } from "./estimator.js";
 import { failsafeCause, type FailsafeFlags, modeIsUnready, px4Readiness, whyUnready } from "./px4-readiness.js";
+import { stackMs } from "./stack-time.js";
 
 interface LocalPosition extends Point {
   readonly timestamp: bigint;
@@ -108,8 +109,8 @@ function connect(context: DriverContext, topics: ReturnType<typeof topicsOf>, sy
   let status: Status | undefined;
   let flags: FailsafeFlags | undefined;
   let flagsAtMs = -Infinity;
-  node.listen(topics.flags).subscribe((latest) => ([flags, flagsAtMs] = [latest, performance.now()]));
-  const status$ = node.listen(topics.status).pipe(map((latest) => ({ latest, atMs: performance.now() })));
+  node.listen(topics.flags).subscribe((latest) => ([flags, flagsAtMs] = [latest, stackMs()]));
+  const status$ = node.listen(topics.status).pipe(map((latest) => ({ latest, atMs: stackMs() })));
   const state$ = combineLatest([status$, node.listen(topics.landed).pipe(startWith(undefined))]).pipe(
     map(([{ latest, atMs }, detector]): FlightState => {
       status = latest;

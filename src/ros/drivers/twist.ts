@@ -6,6 +6,7 @@ import { stampOf, within } from "../graph.js";
 import { type Endpoint, isMusters, LATEST, type Topic } from "../node.js";
 import { ODOMETRY_TYPE, odometry } from "../odometry.js";
 import type { DriverContext } from "./context.js";
+import { stackMs } from "./stack-time.js";
 import { poll } from "./watch.js";
 
 export interface Twist {
@@ -119,9 +120,9 @@ export class TwistTopic {
    */
   private baseClock(): () => number {
     let last = { stampMs: 0, atMs: -Infinity };
-    odometry(this.context.node, ODOM.name).subscribe(({ stampMs }) => (last = { stampMs, atMs: performance.now() }));
+    odometry(this.context.node, ODOM.name).subscribe(({ stampMs }) => (last = { stampMs, atMs: stackMs() }));
     return () => {
-      const ageMs = performance.now() - last.atMs;
+      const ageMs = stackMs() - last.atMs;
       return last.stampMs > 0 && ageMs < STALE_MS ? last.stampMs + ageMs : 0;
     };
   }

@@ -2,6 +2,7 @@
 import { BehaviorSubject, distinctUntilChanged, filter, type Observable, skipWhile } from "rxjs";
 import { Unable } from "../../motion/driver.js";
 import type { RosNode } from "../node.js";
+import { stackMs } from "./stack-time.js";
 
 const TICK_MS = 50;
 /** The commands of a call that has been stopped can still be on their way for this long. */
@@ -62,7 +63,7 @@ export class Takeover {
 
   /** Whether a call of the fleet file's is moving the vehicle, whose commands look like anybody else's. */
   get lent(): boolean {
-    return performance.now() < this.lentUntilMs;
+    return stackMs() < this.lentUntilMs;
   }
 
   lend(): void {
@@ -71,7 +72,7 @@ export class Takeover {
 
   /** Every motion begins with this. */
   resume(): void {
-    this.lentUntilMs = Math.min(this.lentUntilMs, performance.now() + CALL_LAG_MS);
+    this.lentUntilMs = Math.min(this.lentUntilMs, stackMs() + CALL_LAG_MS);
   }
 
   /** Runs a motion's work, with a signal that also aborts at a takeover. The motion then fails with its words. */

@@ -58,8 +58,10 @@ export class Director {
       if (event.kind === "finished") this.finished = true;
     });
     node.listen(DIAGNOSTICS).subscribe(({ status }) => {
-      for (const each of status) if (mission.agents.has(each.hardware_id)) this.statuses.set(each.hardware_id, each);
-      this.heardMs = performance.now();
+      for (const each of status.filter(({ hardware_id }) => mission.agents.has(hardware_id))) {
+        this.statuses.set(each.hardware_id, each);
+        this.heardMs = performance.now();
+      }
     });
     const sightings = modelled(fleet).map((vehicle) =>
       this.equip(vehicle).pipe(map((pose) => ({ ...pose, vehicle: vehicle.name, t: wallMs() / 1000 - this.orderedS }))),

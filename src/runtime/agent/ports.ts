@@ -40,6 +40,7 @@ export async function openPorts(
       dds,
       key: connection.key,
       domain,
+      notice,
       fleet: drives ? fleet : { ...fleet, vehicles: new Map() },
     });
   }

@@ -1,5 +1,6 @@
 /** Writes a bag as tables, figures and tracks. */
 import { csvHeader, csvLine, tables } from "../../analysis/export/csv.js";
+import { foxgloveLayout } from "../../analysis/export/foxglove.js";
 import { tracksGeoJson } from "../../analysis/export/geojson.js";
 import { type Bag, openBag } from "../../record/bag.js";
 import { runModelOf } from "../../trace/from-bag.js";
@@ -8,7 +9,7 @@ import { InputError } from "../errors.js";
 import { printNotes } from "../output.js";
 import { type WriteOptions, type Drafts, writeFiles } from "../write.js";
 
-export const EXPORT_FORMATS = ["csv", "svg", "geojson"] as const;
+export const EXPORT_FORMATS = ["csv", "svg", "geojson", "foxglove"] as const;
 
 interface Options extends WriteOptions {
   readonly format?: (typeof EXPORT_FORMATS)[number];
@@ -32,6 +33,7 @@ export function exportBag(path: string, options: Options): void {
       const write = files.open("tracks.geojson");
       for (const piece of tracksGeoJson(bag.read(["pose"]), origin)) write(piece);
     }
+    if (!format || format === "foxglove") files.open("foxglove.json")(foxgloveLayout(bag));
     printNotes(bag);
   });
 }
