@@ -30,7 +30,7 @@ export class Context {
   readonly spec: AgentSpec;
   readonly timing: Timing;
   readonly attended: boolean;
-  readonly isPerson: boolean;
+  readonly isPerson: (agent: AgentName) => boolean;
   readonly timers = new Timers();
   readonly background: Background = new Background(this);
   readonly travel: Travel;
@@ -55,7 +55,7 @@ export class Context {
     this.spec = spec;
     this.timing = setup.timing;
     this.attended = setup.attended ?? false;
-    this.isPerson = setup.fleet?.members?.get(setup.self)?.person !== undefined;
+    this.isPerson = (agent) => setup.fleet?.members?.get(agent)?.person !== undefined;
     this.travel = new Travel(this, setup.fleet);
     this.bootMs = nowMs;
     this.restarted = this.recall("life").length > 0;

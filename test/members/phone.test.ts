@@ -119,9 +119,9 @@ describe.skipIf(!CHROMIUM)("a person's page (needs Chromium)", { timeout: 180_00
     const agents = { hub: { can: [] }, ann: { can: ["Aim"] }, bob: { can: ["Aim"], costs: { Aim: 9 } } };
     lab.write("aim.recipe", AIM);
     lab.write("scenario.yaml", {});
-    lab.write("mission.yaml", { goal: "Goal", recipes: ["aim.recipe"], agents });
+    lab.write("mission.yaml", { goal: "Goal", recipes: ["aim.recipe"], agents, patience: "2min" });
     const members = { ann: "person", bob: "person" };
-    lab.write("fleet.yaml", { simulated: true, blackout: "30s", radio: { mqtt: lab.broker.url }, members });
+    lab.write("fleet.yaml", { simulated: true, blackout: "3s", radio: { mqtt: lab.broker.url }, members });
     const start = (name: string) => lab.start(name, { args: ["--journal", "state", "--linger", "5min"] });
     Object.keys(agents).forEach(start);
     const page = await phone(await linkIn(join(lab.folder, "state/ann.link")));
@@ -130,13 +130,16 @@ describe.skipIf(!CHROMIUM)("a person's page (needs Chromium)", { timeout: 180_00
     await button(page, "5 min").tap();
     await expect.poll(() => secondsLeft(page), { timeout: 30_000 }).toBeGreaterThan(19 * 60);
 
-    for (const [index, signal] of ["SIGKILL", "SIGTERM"].entries()) {
+    for (const signal of ["SIGKILL", "SIGTERM"]) {
       const before = await secondsLeft(page);
       lab.latest("ann").child.kill(signal);
       await lab.latest("ann").exited;
+      if (signal === "SIGKILL") await lab.seen({ kind: "given-up", member: "ann" });
+      const resumptions = () => lab.all({ kind: "resumed", agent: "ann" }).length;
+      const earlier = resumptions();
       start("ann");
-      await until(() => lab.all({ kind: "resumed", agent: "ann" }).length > index);
-      if (index > 0) await page.reload();
+      await until(() => resumptions() > earlier);
+      if (signal === "SIGTERM") await page.reload();
       await button(page, "Done").tap({ trial: true });
       expect(await secondsLeft(page)).toSatisfy((left) => left <= before + 1 && left > before - 60);
       expect(await page.getByLabel("Heading").inputValue()).toBe("90°");

@@ -31,7 +31,7 @@ export class Briefer {
 
   private leftMs({ deadline }: Duty): number | undefined {
     const { context, commands } = this;
-    if (!deadline || !context.isPerson) return undefined;
+    if (!deadline || !context.isPerson(context.self)) return undefined;
     return deadline.fromMs + deadline.afterMs + commands.pausedMsSince(deadline.fromMs) - context.nowMs;
   }
 

@@ -30,6 +30,7 @@ import { AllocatorClient } from "./allocator-client.js";
 import { Assignments } from "./assignments.js";
 import { Inquiries } from "./inquiry.js";
 import { InstanceAllocation } from "./instance-allocation.js";
+import { MissingPeople } from "./missing-people.js";
 import { Reallocation } from "./reallocation.js";
 import { Snapshot } from "./snapshot.js";
 
@@ -41,6 +42,7 @@ export class Repair {
   readonly inquiries: Inquiries;
   readonly allocatorClient: AllocatorClient;
   private readonly assignments = new Assignments();
+  private readonly missingPeople: MissingPeople;
   private readonly due = new Set<string>();
   /** Plans with a role that is fenced or vacant. */
   private readonly underRepair = new Set<string>();
@@ -67,6 +69,7 @@ export class Repair {
   ) {
     this.workSoon = leaderTerm.coalesce(() => this.work());
     this.rebalanceSoon = leaderTerm.coalesce(() => [...ledger.plans.keys()].forEach((plan) => this.rebalance(plan)));
+    this.missingPeople = new MissingPeople(leaderTerm.context, ledger, commands, leaseGranter.profiles);
     this.inquiries = new Inquiries(leaderTerm, ledger, (plan) => this.schedule([plan]));
     this.allocatorClient = new AllocatorClient(leaderTerm, (plan) => this.schedule([plan]));
   }
@@ -103,6 +106,7 @@ export class Repair {
   }
 
   onMembersChanged(): void {
+    this.missingPeople.onMembersChanged();
     this.schedule(this.ledger.plans.keys());
   }
 
@@ -116,10 +120,10 @@ export class Repair {
     this.rebalanceSoon();
   }
 
-  /** An open role may now be filled, or an operator's assignment carried out. */
+  /** An open role may now be filled, an operator's assignment carried out, or the wait for a person ended. */
   reconsider(): void {
     const { commands, ledger } = this;
-    if (commands.assignments.length > 0) this.schedule(ledger.plans.keys());
+    if (commands.assignments.length > 0 || this.missingPeople.any) this.schedule(ledger.plans.keys());
     this.schedule(this.underRepair);
   }
 
@@ -254,13 +258,17 @@ export class Repair {
     return leader !== record.leader;
   }
 
-  /** Gives the earliest deadline of an autonomous step whose performer is away. */
+  /** Gives the earliest end of a wait for an absent holder: at an autonomous step, or a person. */
   private fenceTheLost(plan: Plan): number {
     const { roster } = this.ledger;
     let wakeMs = Infinity;
-    this.fence(plan, ({ name, holder = "" }) => {
+    this.fence(plan, (role) => {
+      const { name, holder = "" } = role;
       if (roster.has(holder)) return switching(plan) ? `${actionOf(plan.id)} is changing recipe` : undefined;
-      const deadlineMs = awaitedUntilMs(plan, name, roster.record.leaseMs);
+      const deadlineMs = Math.max(
+        awaitedUntilMs(plan, name, roster.record.leaseMs),
+        this.missingPeople.awaitedUntilMs(plan, role),
+      );
       if (this.leaderTerm.context.nowMs >= deadlineMs) return `${holder} was lost`;
       wakeMs = Math.min(wakeMs, deadlineMs);
       return undefined;
