@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { Router } from "../../src/geometry/route.js";
 import { base64 } from "./files.js";
 import { box, cylinder, DRONE, fixed, inWorld, link, ROVER, sdf } from "./worlds.js";
 
@@ -108,7 +109,9 @@ describe("an include", () => {
     const content = ["a", "b"].map((name) => `<include><uri>model://shed</uri><name>${name}</name></include>`).join("");
     const given = (world) =>
       inWorld(content, { world: { file: "world.sdf", ...world } }, { "lab/shed/model.sdf": shed });
-    expect(given({}).problems).toEqual(['warning: "a" and "b" are not obstacles: "model://shed" is not to be found.']);
+    expect(given({}).problems).toEqual([
+      'warning: "a" and "b" are not obstacles: the model "shed" is not to be found.',
+    ]);
     expect(given({ leave_out: ["a", "b"] }).problems).toEqual([]);
     expect(given({ models: ["lab"], leave_out: ["a"] }).extents).toEqual({ b: AS_WRITTEN });
     expect(given({ models: ["lab"], leave_out: ["c"] }).problems).toEqual(['warning: The world has no "c".']);
@@ -126,7 +129,9 @@ describe("a mesh", () => {
   ];
   const dae = `<COLLADA><asset><unit meter="0.5"/></asset><library_geometries><geometry id="g"><mesh>
     <source id="p"><float_array>0 0 0 0 -2 0 1 0 3</float_array></source>
-    <vertices><input semantic="POSITION" source="#p"/></vertices></mesh></geometry></library_geometries>
+    <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+    <polylist><input semantic="NORMAL" offset="0"/><input semantic="VERTEX" source="#v" offset="1"/>
+    <vcount>3</vcount><p>9 0 9 1 9 2</p></polylist></mesh></geometry></library_geometries>
     <library_visual_scenes><visual_scene id="s"><node><matrix>2 0 0 0 0 2 0 0 0 0 2 0 0 0 0 1</matrix>
     <node><rotate>0 0 1 90</rotate><instance_geometry url="#g"/></node></node></visual_scene></library_visual_scenes>
     <scene><instance_visual_scene url="#s"/></scene></COLLADA>`;
@@ -150,10 +155,39 @@ describe("a mesh", () => {
     expect(problems).toEqual([`warning: "rock" is not an obstacle: ${because}.`]);
   });
 
-  it("round a vehicle's home may be a room, so it is a warning too", () => {
-    const vehicles = { V: { ...ROVER, home: [5.5, 0.5] } };
-    const { problems, extents } = inWorld(rock("a.obj"), { vehicles }, { "a.obj": base64(lines("v")) });
-    expect([problems, extents]).toEqual([[expect.stringMatching(/^warning: "rock" is not an obstacle to "V"/)], {}]);
+  it("round a vehicle's home is a room, with walls, a door and a ceiling", () => {
+    const rim = (z: number) => [`v -3 -3 ${z}`, `v 3 -3 ${z}`, `v 3 3 ${z}`, `v -3 3 ${z}`];
+    const door = ["v 3 -1 0", "v 3 -1 2", "v 3 1 2", "v 3 1 0"];
+    // The east wall is cut into triangles that reach across its door.
+    const faces = [
+      "1 2 3 4",
+      "5 6 7 8",
+      "1 2 6 5",
+      "3 4 8 7",
+      "4 1 5 8",
+      "2 9 10",
+      "2 10 6",
+      "6 10 7",
+      "7 10 11",
+      "12 3 11",
+      "3 7 11",
+    ];
+    const files = { "a.obj": base64([...rim(0), ...rim(3), ...door, ...faces.map((it) => `f ${it}`)].join("\n")) };
+    const given = (V) => inWorld(fixed("room", "", "<mesh><uri>a.obj</uri></mesh>"), { vehicles: { V } }, files);
+    const way = new Router(given(ROVER).vehicle).require({ x: 0, y: 0, z: 0 }, { x: 0, y: 6, z: 0 });
+    expect(way[0].x).toBeGreaterThan(3);
+    expect(given({ ...DRONE, cruise: 2.7 }).problems).toEqual([
+      expect.stringMatching(/within 0.6 m of the world's room/),
+    ]);
+  });
+
+  it("that slopes under a drone's home is no obstacle to it, with a warning", () => {
+    const files = { "a.obj": base64("v -9 -9 -2\nv 0 -9 -2\nv -5 9 2\nf -3 -2 -1") };
+    const { problems, extents } = inWorld(rock("a.obj"), { vehicles: { V: DRONE } }, files);
+    expect([problems, extents]).toEqual([
+      ['warning: "rock" is not an obstacle to "V", which starts within its outline.'],
+      {},
+    ]);
   });
 });
 
@@ -166,6 +200,7 @@ describe("a faulty world", () => {
     [posed("<pose>1 0 2</pose>"), 'Expected 6 numbers with spaces between them in <pose>, not "1 0 2".'],
     [posed('<pose relative_to="gat"/>', '<frame name="gate"/>'), 'There is no frame "gat" here.'],
     [posed('<pose relative_to="f"/>', '<frame name="f" attached_to="m"/>'), 'The pose of "m" is relative to itself.'],
+    [posed("").replace(">1<", ">yes<"), 'Expected true or false in <static>, not "yes".'],
     ["<model>", "Missing end tag for element model."],
   ])("%s is an error, at its line", (content, message) => {
     const { diagnostics } = inWorld(content);

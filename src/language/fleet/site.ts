@@ -60,6 +60,8 @@ export interface WorldShape {
   readonly footM?: number;
   /** Whether much of the solid may be empty. */
   readonly loose: boolean;
+  /** For a mesh, the prisms of its faces. For one who drives, they go up only to `belowM`. The same list each time. */
+  readonly facets?: (belowM: number) => readonly Omit<Solid, "name">[];
   readonly spot: Spot;
 }
 

@@ -2,7 +2,7 @@
 import { contains } from "../../geometry/shapes.js";
 import { footprintGapM } from "../../geometry/solids.js";
 import type { Solid, Vehicle } from "../../model/fleet.js";
-import { reachable } from "../../model/graph.js";
+import { obtain, reachable } from "../../model/graph.js";
 import { quote } from "../../model/names.js";
 import type { WorldShape } from "./site.js";
 
@@ -12,6 +12,11 @@ const STEP_M = 0.05;
 const PAD_M = 0.3;
 /** The highest thing that a drone counts as ground, if it clears it at its lowest. */
 const LOW_M = 0.5;
+
+const MOST_FACETS = 1000;
+
+/** So that vehicles which meet the same faces share their bounds. */
+const named = new WeakMap<object, Solid>();
 
 const meets = (one: Solid, other: Solid) =>
   one.corners.some((to, i) => footprintGapM(other, one.corners.at(i - 1)!, to) < 2 * STEP_M);
@@ -41,13 +46,22 @@ export function solidsFor(
     solid.bottomM >= home.z + shape.heightM &&
     ![...ground].some(({ solid: under }) => solid.bottomM < under.topM + shape.heightM && touch(under, solid));
 
+  const holdsIt = (solid: Omit<Solid, "name">) =>
+    [home, start].some(
+      (at) => solid.bottomM < at.z + shape.heightM + shape.marginM && contains({ name, ...solid }, at),
+    );
+
   return raised.flatMap((it) => {
-    const { solid, loose, spot } = it;
+    const { solid, loose, facets, spot } = it;
     if (ground.has(it) || (isRover && isOverhead(solid))) return [];
-    const headM = (z: number) => z + shape.heightM + shape.marginM;
-    if (!loose || !spotsOn(solid).some(({ z }) => solid.bottomM < headM(z))) return [solid];
-    const message = `${quote(solid.name)} is not an obstacle to ${quote(name)}: only its outline is known, and the vehicle starts within that.`;
-    spot.warning("unread-shape", message, 'Give its walls as a floor map, and list it under the world\'s "leave_out".');
+    if (!loose || !holdsIt(solid)) return [solid];
+    // It may be a room, whose faces are its walls.
+    const faces = facets?.(isRover ? home.z + shape.heightM : Infinity).filter(({ topM }) => topM > groundM);
+    if (faces && faces.length <= MOST_FACETS && !faces.some(holdsIt))
+      return faces.map((face) => obtain(named, face, () => ({ name: solid.name, ...face })));
+    const because = faces && faces.length > MOST_FACETS ? `, and it has more than ${MOST_FACETS} faces` : "";
+    const message = `${quote(solid.name)} is not an obstacle to ${quote(name)}, which starts within its outline${because}.`;
+    spot.warning("unread-shape", message, 'Give any walls as a floor map, and list it under the world\'s "leave_out".');
     return [];
   });
 }

@@ -59,6 +59,12 @@ export class Element {
     return this.child(tag)?.text || undefined;
   }
 
+  flagOf(tag: string): boolean | undefined {
+    const text = this.textOf(tag);
+    if (text === undefined || /^(true|false|[01])$/i.test(text)) return text === undefined ? undefined : isTrue(text);
+    return this.child(tag)!.refuse(`Expected true or false in <${tag}>, not ${quote(text)}.`);
+  }
+
   /** As many as there are in `otherwise`, which is SDF's default. */
   numbers(otherwise: readonly number[]): readonly number[] {
     const { text, tag } = this;

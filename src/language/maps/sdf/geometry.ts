@@ -1,19 +1,20 @@
 /** A collision's geometry as the upright prism that holds it. */
 import simplify from "simplify-js";
 import { type Flat, leftOf } from "../../../geometry/barriers.js";
-import { ring, STILL } from "../../../geometry/shapes.js";
-import { plus } from "../../../geometry/trajectory.js";
+import { between, ring, STILL } from "../../../geometry/shapes.js";
+import { dot, magnitude, offset, plus } from "../../../geometry/trajectory.js";
 import type { Point, Solid } from "../../../model/fleet.js";
+import { obtain } from "../../../model/graph.js";
 import { quote } from "../../../model/names.js";
 import { areaOf } from "../../../model/shapes.js";
 import { turned } from "../../../model/sweep.js";
 import type { WorldShape } from "../../fleet/site.js";
 import type { Element } from "./element.js";
-import { MESH_FILE, verticesOf } from "./mesh.js";
+import { type Face, MESH_FILE } from "./mesh.js";
 import { axesOf, type Placement } from "./poses.js";
 import type { Resources } from "./resources.js";
 
-type Prism = Omit<Solid, "name"> & Pick<WorldShape, "footM" | "loose">;
+type Prism = Omit<Solid, "name"> & Pick<WorldShape, "footM" | "loose" | "facets">;
 
 /** Why a shape has no prism. */
 export interface Unread {
@@ -89,20 +90,47 @@ function balls(centres: readonly Point[], radiusM: number): Prism {
   );
 }
 
+function isGentle([a = STILL, b = a, c = a]: Face): boolean {
+  const [u, v] = [offset(a, b), offset(a, c)];
+  return Math.abs(u.x * v.y - u.y * v.x) > GENTLE * Math.sqrt((magnitude(u) * magnitude(v)) ** 2 - dot(u, v) ** 2);
+}
+
+/** Each face's prism, with those of one wall made one. Below some height, only steep faces count, and only so far up. */
+function facetsOf(faces: readonly Face[], belowM: number): Omit<Solid, "name">[] {
+  const cut = (face: Face) =>
+    face.flatMap((to, i) => {
+      const from = face.at(i - 1)!;
+      const crossing =
+        from.z < belowM !== to.z < belowM ? [between(from, to, (belowM - from.z) / (to.z - from.z))] : [];
+      return to.z < belowM ? [...crossing, to] : crossing;
+    });
+  const prisms = (belowM === Infinity ? faces : faces.filter((face) => !isGentle(face)).map(cut))
+    .filter((face) => face.length > 0)
+    .map((face) => prismOf(face, true))
+    .sort((a, b) => a.bottomM - b.bottomM);
+  const stacks = new Map<string, { corners: Solid["corners"]; bottomM: number; topM: number }[]>();
+  for (const { corners, bottomM, topM } of prisms) {
+    const stack = obtain(stacks, JSON.stringify(corners), () => []);
+    const last = stack.at(-1);
+    if (last && bottomM <= last.topM) last.topM = Math.max(last.topM, topM);
+    else stack.push({ corners, bottomM, topM });
+  }
+  return [...stacks.values()].flat();
+}
+
 function mesh(shape: Element, place: Placement, resources: Resources): Prism | Unread {
   const uri = shape.child("uri");
   const name = quote(uri?.text ?? "");
   if (!uri || !MESH_FILE.test(uri.text)) return { because: `its mesh ${name} is not STL, OBJ or COLLADA` };
   if (shape.child("submesh")?.child("center")) return { because: "it is a part of a mesh, moved to its centre" };
-  const source = resources.mesh(uri);
-  if (!source) return { because: `its mesh ${name} is not to be found, or is too large` };
-  const vertices = verticesOf(source);
-  if (!vertices) return { because: `its mesh ${name} is damaged or empty` };
+  const own = resources.mesh(uri);
+  if (own === "missing") return { because: `its mesh ${name} is not to be found, or is too large` };
+  if (own === "damaged") return { because: `its mesh ${name} is damaged or empty` };
   const [sx = 1, sy = 1, sz = 1] = shape.numbersOf("scale", 1, 1, 1);
-  const prism = prismOf(
-    vertices.map(({ x, y, z }) => place({ x: x * sx, y: y * sy, z: z * sz })),
-    true,
-  );
+  const faces = own.map((face) => face.map(({ x, y, z }) => place({ x: x * sx, y: y * sy, z: z * sz })));
+  const known = new Map<number, ReturnType<typeof facetsOf>>();
+  const facets = (belowM: number) => obtain(known, belowM, () => facetsOf(faces, belowM));
+  const prism = { ...prismOf(faces.flat(), true), facets };
   const { corners } = prism;
   if (corners.length <= 16) return prism;
   return { ...prism, corners: grown(simplify([...corners, corners[0]!], SIMPLIFIED_M, true), SIMPLIFIED_M) };

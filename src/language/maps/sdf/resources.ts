@@ -3,11 +3,17 @@ import { dirname, isAbsolute, join } from "pathe";
 import { obtain } from "../../../model/graph.js";
 import { Problems } from "../../diagnostics.js";
 import type { Files } from "../../files.js";
-import type { Source } from "../../source.js";
 import { Element } from "./element.js";
+import { type Face, facesOf } from "./mesh.js";
 
 /** A model on Gazebo Fuel, and perhaps a file of it. */
 const FUEL = /^https?:\/\/.*?\/models\/([^/]+)(?:\/(?:\d+|tip))?(?:\/files(\/.*))?\/?$/i;
+
+/** Where an address leads from a folder of models. */
+export function localPath(uri: string): string {
+  const [, model, file = ""] = FUEL.exec(uri) ?? [];
+  return model === undefined ? uri.replace(/^\w+:\/\//, "") : model.replaceAll("%20", " ") + file;
+}
 
 /** Where a world's models are looked for, with the folders that the fleet file `lists` first. */
 export const modelFolders = (world: string, lists: readonly string[]): string[] => [
@@ -16,6 +22,7 @@ export const modelFolders = (world: string, lists: readonly string[]): string[] 
 ];
 
 export class Resources {
+  private readonly meshes = new Map<string, ReturnType<Resources["mesh"]>>();
   private readonly roots = new Map<string, Element | null>();
 
   constructor(
@@ -40,13 +47,15 @@ export class Resources {
     return undefined;
   }
 
-  /** In base64. */
-  mesh(uri: Element): Source | undefined {
+  mesh(uri: Element): readonly Face[] | "missing" | "damaged" {
     for (const path of this.pathsOf(uri)) {
-      const source = this.files.ifReadable(path, true);
-      if (source) return source;
+      const faces = obtain(this.meshes, path, () => {
+        const source = this.files.ifReadable(path, true);
+        return source ? (facesOf(source) ?? "damaged") : "missing";
+      });
+      if (faces !== "missing") return faces;
     }
-    return undefined;
+    return "missing";
   }
 
   private parsed(path: string, reported = true): Element | undefined {
@@ -55,8 +64,7 @@ export class Resources {
   }
 
   private pathsOf({ text, source }: Element): string[] {
-    const [, model, file = ""] = FUEL.exec(text) ?? [];
-    const path = model === undefined ? text.replace(/^\w+:\/\//, "") : model.replaceAll("%20", " ") + file;
+    const path = localPath(text);
     if (isAbsolute(path)) return [path];
     // A model's own meshes are often named by way of the model.
     const here = dirname(source.file);

@@ -10,7 +10,7 @@ import { Element, isTrue, Unplaced } from "./element.js";
 import { prismsOf, type Unread } from "./geometry.js";
 import { shapeName } from "./names.js";
 import { AS_IT_IS, inverse, type Placement, Scope } from "./poses.js";
-import { Resources } from "./resources.js";
+import { localPath, Resources } from "./resources.js";
 
 interface WorldFile {
   readonly mention: Word;
@@ -38,7 +38,7 @@ interface Holder {
 }
 
 /** Gazebo Classic's own, which many worlds still include. Neither is an obstacle. */
-const HARMLESS = /[/ ](ground[_ ]plane|sun)\/?$/i;
+const HARMLESS = /^(ground[_ ]plane|sun)$/i;
 const INSTEAD = 'Cover it with a "keep_out" zone, and list it under the world\'s "leave_out".';
 const FOLDER =
   'Put its folder in "models" beside the world, or list the folder that holds it under the world\'s "models".';
@@ -117,13 +117,14 @@ class WorldReader {
     if (model && holder.sources.includes(model.source.file)) return uri.refuse(`${quote(uri.text)} includes itself.`);
     if (model) return this.addModel(model, holder, include, fixed);
     holder.scope.incomplete = true;
-    const path = [...holder.path, include.textOf("name") ?? uri.text.replace(/\/$/, "").split("/").at(-1)!];
-    const moves = include.textOf("static") !== undefined && !isTrue(include.textOf("static")) && !holder.isStatic;
+    const modelName = localPath(uri.text).replace(/\/$/, "").split("/").at(-1)!;
+    const path = [...holder.path, include.textOf("name") ?? modelName];
+    const moves = include.flagOf("static") === false && !holder.isStatic;
     // A light or an actor has no model.
-    if (this.isLeftOut(path) || root?.tag === "sdf" || moves || HARMLESS.test(uri.text)) return;
+    if (this.isLeftOut(path) || root?.tag === "sdf" || moves || HARMLESS.test(modelName)) return;
     const unread = root
       ? { because: `${quote(uri.text)} is not SDF` }
-      : { because: `${quote(uri.text)} is not to be found`, advice: FOLDER };
+      : { because: `the model ${quote(modelName)} is not to be found`, advice: FOLDER };
     this.miss(path.join("::"), uri, unread);
   }
 
@@ -142,7 +143,7 @@ class WorldReader {
     this.fill(model, {
       scope,
       path: merged ? outer.path : [...outer.path, name],
-      isStatic: outer.isStatic || fixed.has(name) || isTrue(include?.textOf("static") ?? model.textOf("static")),
+      isStatic: outer.isStatic || fixed.has(name) || (include?.flagOf("static") ?? model.flagOf("static") ?? false),
       sources: include ? [...outer.sources, model.source.file] : outer.sources,
       inWorld: () => {
         const [around, own] = [outer.inWorld(), placed()];
@@ -158,8 +159,8 @@ class WorldReader {
     const [around, own] = [inWorld(), scope.place(collision, collision.child("pose"), link)];
     const prisms = prismsOf(geometry, (point) => around(own(point)), this.resources);
     if ("because" in prisms) return this.miss(name, geometry, prisms);
-    for (const { footM, loose, ...prism } of prisms)
-      this.shapes.push({ solid: { name, ...prism }, footM, loose, spot: geometry.spot });
+    for (const { footM, loose, facets, ...prism } of prisms)
+      this.shapes.push({ solid: { name, ...prism }, footM, loose, facets, spot: geometry.spot });
   }
 
   /** By the name of any model that holds it, by its full name, or by the one that messages give it. */
