@@ -182,12 +182,13 @@ export class LiveSource implements Source {
     if (agent && (guard || !guarded)) this.heardMs.set(name, Math.min(agent.atMs, guard?.atMs ?? Infinity));
     const ageS = this.stage === "underway" ? (performance.now() - (guard ?? heard).atMs) / 1000 : 0;
     if (ageS * 1000 > STALE_MS) return;
-    const { pose, battery, duty = "idle", unfit } = guard?.state ?? {};
+    const { pose, battery, duty = "idle", airborne, unfit } = guard?.state ?? {};
     this.store.sample({
       t: Math.max(0, this.t - ageS),
       agent: name,
       ...pose,
       battery,
+      airborne,
       duty: duty === "idle" ? (agent?.state.hindrance ?? duty) : duty,
       unfit: unfit ?? agent?.state.problem ?? agent?.state.doubt ?? "",
       roundTripMs: heard.roundTripMs,

@@ -46,10 +46,11 @@ export class Sampler {
   }
 
   private glance(agent: AgentName): void {
-    const { battery, duty = "", unfit = "" } = this.field?.status(agent) ?? {};
+    const { battery, duty = "", airborne, unfit = "" } = this.field?.status(agent) ?? {};
     const roundTripMs = this.world.status(agent)?.roundTripMs;
     const state = {
       duty,
+      airborne,
       unfit,
       battery: battery && Math.round(battery * 100) / 100,
       roundTripMs: roundTripMs && Number(roundTripMs.toPrecision(2)),

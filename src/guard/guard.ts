@@ -291,7 +291,7 @@ export class Guard implements Body {
     const airborne = state.phase === "unknown" || (navigator?.airborne ?? false);
     const atRest = (this.health?.still ?? true) && !navigator?.moving && (activity.done || duty === "idle" || !!errand);
     return {
-      duty: errand ?? duty,
+      duty: errand ?? (duty === "idle" && airborne && navigator?.homeward ? "returning" : duty),
       because: partsOf(when).flatMap((part) => causes[part] ?? [])[0],
       goal: this.tasks.running?.goal,
       waitsForEvent: this.tasks.running?.runner.waitsForEvent ?? false,
@@ -366,6 +366,8 @@ export class Guard implements Body {
 
   private tellFitness(): void {
     const [before, now] = [this.reported, this.fitness()];
+    if (now.because !== before.because && unfitBy(this.state) !== "mission")
+      this.ports.note?.({ kind: "fitness", because: now.because });
     if (now.because !== before.because || now.recharging !== before.recharging)
       this.reports.next((this.reported = now));
   }

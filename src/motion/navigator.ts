@@ -48,6 +48,8 @@ const now = (action: () => void): Motion =>
 export class Navigator {
   /** Whether a motion has begun and the vehicle has not since been seen at rest. */
   moving = false;
+  /** Whether it is on its way home. */
+  homeward = false;
   /** Unknown until the first take-off or landing, and again after somebody else has flown it. */
   private flown: boolean | undefined;
 
@@ -202,13 +204,17 @@ export class Navigator {
 
   goHome(): Motion {
     const { home, kind, shape } = this.way.vehicle;
-    return this.located((here) => {
+    const homing = this.located((here) => {
       if (!this.airborne && groundDistanceM(here, home) <= 2 * shape.marginM) return EMPTY;
       // A landing that was broken off goes on from where it is, and does not climb back first.
       if (this.airborne && groundDistanceM(here, home) <= shape.marginM / 2) return this.land();
       const place = { name: "home", x: home.x, y: home.y, yawRad: kind === "rover" ? home.yawRad : undefined };
       return concat(this.goTo(place), this.land());
     });
+    return concat(
+      now(() => (this.homeward = true)),
+      homing,
+    ).pipe(finalize(() => (this.homeward = false)));
   }
 
   /** For as long as a rover has nothing to do, it moves aside whenever another vehicle needs its spot. */

@@ -211,6 +211,8 @@ export type Incident =
     }
   | (Obstruction | (StepRef & Obstruction))
   | Contact
+  /** The vehicle can take no work, or with no `because` can once more. The end of its mission does not count. */
+  | { readonly kind: "fitness"; readonly because?: string }
   /** A camera has taken a photo, for which it was fired with its vehicle here. */
   | { readonly kind: "photo"; readonly x: number; readonly y: number; readonly z: number; readonly yawRad: number }
   /** The guard moves a drone that an operator has paused, because it cannot stay up. */

@@ -9,14 +9,21 @@ import { type Stamp, usOf } from "./ros/names.js";
 import { decode } from "./storage/bag-reader.js";
 import type { Stored } from "./storage/model.js";
 
+/** `step` and `unfit` are empty where there is nothing to say. */
+interface Progress {
+  readonly duty: string;
+  readonly step: string;
+  readonly airborne: boolean;
+  readonly unfit: string;
+}
+
 /** Positions are in the site's frame. */
 export type Sample = { readonly t: number; readonly agent: AgentName } & (
   | (Pose & { readonly kind: "pose" })
   | { readonly kind: "battery"; readonly fraction: number }
   /** The route ahead. Empty once there is none. */
   | { readonly kind: "path"; readonly points: readonly Point[] }
-  /** `step` and `unfit` are empty where there is nothing to say. */
-  | { readonly kind: "progress"; readonly duty: string; readonly step: string; readonly unfit: string }
+  | (Progress & { readonly kind: "progress" })
 );
 
 export type Entry = Sample | { readonly kind: "event"; readonly event: TraceEvent };
@@ -64,8 +71,8 @@ function sampleOf(bag: Readable, message: Stored, kind: Sample["kind"], agent: A
       return { kind, t: secondsAt(header.stamp), agent, points: poses.map(({ pose }) => pose.position) };
     }
     case "progress": {
-      const { stamp, duty, step, unfit } = decode<{ stamp: Stamp; duty: string; step: string; unfit: string }>(message);
-      return { kind, t: secondsAt(stamp), agent, duty, step, unfit };
+      const { stamp, duty, step, airborne, unfit } = decode<Progress & { stamp: Stamp }>(message);
+      return { kind, t: secondsAt(stamp), agent, duty, step, airborne, unfit };
     }
   }
 }

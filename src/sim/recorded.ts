@@ -46,7 +46,10 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources):
   };
 
   return {
-    flush,
+    flush() {
+      for (const look of lookers.values()) look();
+      flush();
+    },
     options: {
       ...options,
       field(worldClock) {
@@ -58,6 +61,8 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources):
       onEvent(event) {
         options.onEvent?.(event);
         recorder.event(event);
+        // The input that brought the verdict was seen before the vehicle was told of it, and is the last.
+        if (event.kind === "finished") lookers.get(event.agent)?.();
       },
       tap(agent, input, agentMs, effects) {
         options.tap?.(agent, input, agentMs, effects);
@@ -74,6 +79,8 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources):
 function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, lookers: Map<AgentName, () => void>): void {
   recordMarkers(recorder, fleet);
   const vehicles = new Map<AgentName, VehicleRecorder>();
+  /** A guard knows of a touchdown only after the last motion, and once the mission is over its agent has no more inputs. */
+  const touchingDown = new Set<AgentName>();
   for (const [name, model] of field.models) {
     const { vehicle } = model;
     if (vehicle.kind === "station") continue;
@@ -86,12 +93,15 @@ function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, look
     const look = () => {
       const status = field.status(name);
       if (status) witness.status({ ...status, pose: undefined });
+      if (status?.airborne && !model.working) touchingDown.add(name);
+      else touchingDown.delete(name);
     };
     // Asking a moving vehicle where it is at any other moment would change the rounding of its motion.
     lookers.set(name, () => model.working || look());
     model.moved$.subscribe((at) => {
       witness.pose(model.truth());
       look();
+      for (const other of touchingDown) if (other !== name) lookers.get(other)!();
       for (const { sensor, publish } of sensors) {
         const reading = readingOf(sensor, at, thingsAt(fleet.things, model.truth().atMs));
         publish((stamp) => ({ header: { stamp, frame_id: vehicleFrame(name) }, ...reading }));

@@ -1,58 +1,18 @@
-/** What a trace, read so far, says of each robot, step and plan. */
-import { append } from "../model/graph.js";
+/**
+ * The model of a run: what a trace, read so far, says of each robot, step, team, repair and task. It is folded once, an
+ * event at a time, and the pages, the narration, `why`, the export and the coach all read it.
+ */
 import type { AgentName, Mission, Recipe } from "../model/mission.js";
-import { nameOf, parentPath, stepPath, titleOf } from "../protocol/paths.js";
-import type { EventOf, Outcome, TraceEvent } from "../protocol/trace.js";
+import { isReaction } from "../protocol/paths.js";
+import type { EventOf, TraceEvent } from "../protocol/trace.js";
+import { EventIndex } from "./event-index.js";
+import { type Repair, Repairs } from "./repairs.js";
+import { type Attempt, isDown, Robots, type RobotState, runningSpanOf } from "./robots.js";
+import { isOpen, type PlanState, reassignedPath, Steps, type StepState } from "./steps.js";
+import { taskOf, type TaskState } from "./tasks.js";
 
-/** `lost`: its robot died or was given up, and nobody has taken it over yet. */
-export type Status = Outcome | "waiting" | "running" | "suspended" | "cancelled" | "unable" | "lost";
-
-export interface Period {
-  readonly fromT: number;
-  /** Absent while it lasts. */
-  toT?: number;
-}
-
-/** A stretch of one robot's work on one step. */
-export interface Span extends Period {
-  readonly step: string;
-  readonly action: string;
-  status: Status;
-}
-
-/** A time during which a robot was dead, frozen, faulty or out of touch. */
-export interface Outage extends Period {
-  readonly event: TraceEvent;
-}
-
-export interface RobotState {
-  readonly name: AgentName;
-  readonly index: number;
-  readonly spans: Span[];
-  readonly open: Map<string, Span>;
-  readonly outages: Outage[];
-  /** The outages that last, by kind. */
-  readonly troubles: Map<string, Outage>;
-  /** The events that a timeline points at. */
-  readonly marks: TraceEvent[];
-  givenUp: boolean;
-  /** It is not one of the mission's own agents. */
-  readonly recruit: boolean;
-}
-
-export interface StepState {
-  status: Status;
-  /** The leader first. */
-  holders: readonly AgentName[];
-  startT?: number;
-  endT?: number;
-}
-
-export interface PlanState {
-  readonly recipe: Recipe | undefined;
-  leader?: AgentName;
-  closed?: boolean;
-}
+export type { Period, RobotState, Status } from "./robots.js";
+export { isOpen, reassignedPath } from "./steps.js";
 
 const MARKED = new Set([
   "perceived",
@@ -76,276 +36,328 @@ const MARKED = new Set([
   "transferred",
   "unassigned",
 ]);
-const OPEN = new Set<Status>(["waiting", "running", "suspended", "unable", "lost"]);
-export const isOpen = (status: Status): boolean => OPEN.has(status);
 
-export const reassignedPath = ({ plan }: EventOf<"reassigned">, step: string): string => stepPath(plan, nameOf(step));
+/** A forgetful model keeps so many events of each kind, and what ended this recently. */
+const KEPT = { events: 500, endedS: 60 };
+
+interface Options {
+  /** For a run that may never end. It keeps what lasts, and what may yet explain a failure. */
+  readonly forgetful?: boolean;
+}
 
 export class History {
-  readonly events: TraceEvent[] = [];
-  readonly robots = new Map<AgentName, RobotState>();
-  readonly steps = new Map<string, StepState>();
-  readonly plans = new Map<string, PlanState>();
+  events: TraceEvent[] = [];
+  index = new EventIndex(this.events);
+  readonly robots: ReadonlyMap<AgentName, RobotState>;
+  readonly steps: ReadonlyMap<string, StepState>;
+  readonly plans: ReadonlyMap<string, PlanState>;
   /** The steps of each plan, and the reactions fired during each plan or step. */
-  readonly children = new Map<string, string[]>();
-  readonly perceived = new Set<string>();
-  /** Events in which an agent only hears what another has already heard. */
-  readonly echoes = new Set<TraceEvent>();
+  readonly children: ReadonlyMap<string, readonly string[]>;
+  /** By the paths of their plans, in the order of their acceptance. */
+  readonly tasks = new Map<string, TaskState>();
+  /** The first perception of each event. */
+  readonly perceived = new Map<string, EventOf<"perceived">>();
+  readonly contacts: EventOf<"contact">[] = [];
+  /** Events that are no news: what another agent has said already, and faults that come when all is over. */
+  readonly echoes = new WeakSet<TraceEvent>();
   leader: AgentName;
   finish?: EventOf<"finished">;
+  /** Whether the team takes no more tasks. */
+  finishing = false;
   /** The last word of an operator to the whole team. */
   lastCommand?: string;
-  private readonly sightings = new Set<string>();
+  /** Of the last event. */
+  t = 0;
+  private readonly agents: Robots;
+  private readonly tree: Steps;
+  private readonly mending = new Repairs();
+  private readonly payloads = new Map<string, string | undefined>();
   private command?: EventOf<"commanded">;
+  private term = 0;
+  private forgetsAt = 2 * KEPT.events;
 
-  constructor(readonly mission: Mission) {
+  constructor(
+    readonly mission: Mission,
+    private readonly options: Options = {},
+  ) {
     this.leader = mission.leader;
-    for (const name of mission.agents.keys()) this.robot(name);
-    this.step(mission.goal);
-    // Until the team has chosen, the first recipe for the goal shows what is to come.
-    const recipe = [...mission.recipes.values()].find(({ achieves }) => achieves.includes(mission.goal));
-    this.plan(mission.goal, recipe);
+    this.agents = new Robots(mission);
+    this.tree = new Steps(mission, (step) => this.mending.settle(step));
+    this.robots = this.agents.all;
+    ({ all: this.steps, plans: this.plans, children: this.children } = this.tree);
+  }
+
+  /** One for each time that a basic step lost its robot, in the order in which that came to light. */
+  get repairs(): readonly Repair[] {
+    return this.mending.all;
   }
 
   note(event: TraceEvent): void {
+    this.t = Math.max(this.t, event.t);
+    if (event.kind === "sent") return void (this.options.forgetful || this.events.push(event));
     this.events.push(event);
-    const robot = this.robot(event.agent);
     if (this.isEcho(event)) this.echoes.add(event);
-    else if (MARKED.has(event.kind) && event.t > 0) robot.marks.push(event);
+    else this.mark(event);
     this.noteTeam(event);
-    this.noteWork(robot, event);
-    this.noteTrouble(robot, event);
+    this.noteSteps(event);
+    this.noteTrouble(event);
+    if (this.options.forgetful && this.events.length >= this.forgetsAt) this.forget();
   }
 
-  /** Everybody who has a part in a plan or in those within it, the leader first. */
+  /** The last repair of the step. */
+  repairOf(step: string): Repair | undefined {
+    return this.mending.of(step);
+  }
+
+  /** The recipe that the team has chosen, which for a lone action is one that nobody wrote. */
+  recipeOf(plan: string): Recipe | undefined {
+    return this.tree.recipeOf(plan);
+  }
+
+  /** Every attempt at a basic step. */
+  attempts(): Attempt[] {
+    return [...this.steps.values()].flatMap(({ attempts }) => attempts);
+  }
+
+  /** The plans that have a team: those that last, and then those that are over. */
+  teams(): string[] {
+    const led = [...this.plans].filter(([, { established, leader }]) => established ?? leader).map(([path]) => path);
+    return [...led.filter((path) => !this.isOver(path)), ...led.filter((path) => this.isOver(path))];
+  }
+
+  /** Nobody, while the leader of a plan that lasts is lost. */
+  leaderOf(plan: string): AgentName | undefined {
+    const { leader } = this.plans.get(plan) ?? {};
+    return leader !== undefined && (this.isOver(plan) || this.isPresent(leader)) ? leader : undefined;
+  }
+
+  /**
+   * The leader first. While a plan lasts, all who have an unfinished step anywhere within it and are not lost. Afterwards,
+   * all who worked within it.
+   */
   members(plan: string): AgentName[] {
-    const holders = (this.children.get(plan) ?? []).flatMap((step) => this.steps.get(step)!.holders);
-    const leader = this.plans.get(plan)?.leader;
-    return [...new Set(leader === undefined ? holders : [leader, ...holders])];
+    const isOver = this.isOver(plan);
+    const members = new Set([this.leaderOf(plan)]);
+    const within = [...(this.children.get(plan) ?? [])];
+    for (const path of within) {
+      const { status, holders, attempts } = this.steps.get(path)!;
+      if (isOver) for (const { agent, spans } of attempts) members.add(spans.length > 0 ? agent : undefined);
+      else if (!isOpen(status)) continue;
+      // The others of a joint step are only asked to help, until its own plan says who does.
+      else members.add(this.plans.has(path) ? this.leaderOf(path) : holders[0]);
+      for (const inner of this.children.get(path) ?? []) within.push(inner);
+    }
+    return [...members].filter((name): name is AgentName => name !== undefined && (isOver || this.isPresent(name)));
+  }
+
+  /** The step that says most of what an agent is doing: the one that it runs, or holds, or has next, or did last. */
+  stepOf(agent: AgentName): string | undefined {
+    const robot = this.robots.get(agent);
+    if (!robot) return undefined;
+    const isNext = ({ holders, joint, status }: StepState) => holders[0] === agent && !joint && isOpen(status);
+    const span = runningSpanOf(robot) ?? [...robot.open.values()].at(-1);
+    return span?.step ?? [...this.steps.values()].find(isNext)?.path ?? robot.spans.at(-1)?.step;
+  }
+
+  private isOver(plan: string): boolean {
+    return !isOpen(this.steps.get(plan)?.status ?? "waiting");
+  }
+
+  private isPresent(agent: AgentName): boolean {
+    const robot = this.agents.of(agent);
+    return !isDown(robot) && (!robot.givenUp || runningSpanOf(robot) !== undefined);
   }
 
   private isEcho(event: TraceEvent): boolean {
-    if (event.kind === "perceived") {
-      const known = this.sightings.size;
-      return this.sightings.add(JSON.stringify([event.event, event.payload])).size === known;
+    switch (event.kind) {
+      case "perceived": {
+        const payload = JSON.stringify(event.payload);
+        const isKnown = this.payloads.has(event.event) && this.payloads.get(event.event) === payload;
+        this.payloads.set(event.event, payload);
+        return isKnown;
+      }
+      case "commanded": {
+        const before = this.command;
+        this.command = event;
+        return before?.verb === event.verb && before.member === event.member && before.role === event.role;
+      }
+      case "unlearned":
+        return !event.who.includes(event.agent);
+      case "progressed":
+        return event.from !== undefined;
+      case "finished":
+        return this.finish !== undefined;
+      case "finishing":
+        return this.finishing;
+      case "accepted":
+        return this.tasks.has(event.plan);
+      case "task-ended":
+        return event.again === true && (this.tasks.get(event.plan) ?? { endT: 0 }).endT !== undefined;
+      case "winding-up":
+        return this.plans.get(event.plan)?.windingUp !== undefined;
+      case "concluded":
+        return isReaction(event.step) && this.steps.get(event.step)?.conclusion?.result === event.result;
+      case "restarted":
+      case "unpaused":
+        return this.agents.of(event.agent).informed && this.isOverForAll();
+      case "killed":
+      case "crashed":
+      case "paused":
+      case "fault":
+      case "healed":
+        return this.isOverForAll();
+      default:
+        return false;
     }
-    if (event.kind === "unlearned") return !event.who.includes(event.agent);
-    if (event.kind === "progressed") return event.from !== undefined;
-    if (event.kind === "finished") return this.finish !== undefined;
-    if (event.kind !== "commanded") return false;
-    const before = this.command;
-    this.command = event;
-    return before?.verb === event.verb && before.member === event.member && before.role === event.role;
+  }
+
+  private isOverForAll(): boolean {
+    const isDone = (robot: RobotState) => robot.informed || isDown(robot) || robot.troubles.has("paused");
+    return this.finish !== undefined && [...this.robots.values()].every(isDone);
+  }
+
+  private mark(event: TraceEvent): void {
+    const robot = this.agents.of(event.kind === "given-up" || event.kind === "joined" ? event.member : event.agent);
+    const isLoss = ["given-up", "joined"].includes(event.kind) || (event.kind === "ended" && event.result === "unable");
+    if (isLoss || (MARKED.has(event.kind) && event.t > 0)) robot.marks.push(event);
   }
 
   private noteTeam(event: TraceEvent): void {
     switch (event.kind) {
-      case "established":
-        this.plan(event.plan, this.mission.recipes.get(event.recipe)).leader = event.leader;
-        for (const [name, holders] of Object.entries(event.roles)) {
-          const step = this.step(stepPath(event.plan, name));
-          if (isOpen(step.status)) step.holders = holders;
-        }
+      case "elected": {
+        if (event.term < this.term) return;
+        [this.leader, this.term] = [event.agent, event.term];
+        const goal = this.plans.get(this.mission.goal)!;
+        goal.leader &&= event.agent;
         return;
-      case "reassigned":
-        for (const name of event.steps) {
-          const path = reassignedPath(event, name);
-          const step = this.step(path);
-          const holder = this.robots.get(step.holders[0] ?? "");
-          if (holder?.givenUp) this.lose(holder, event.t, [path]);
-          step.holders = event.to;
-          if (step.status === "lost" || step.status === "unable") step.status = "waiting";
-        }
-        return;
-      case "allotted":
-        this.plan(event.plan, undefined);
-        for (const { step, to } of event.instances) this.step(step).holders = [to];
-        return;
-      case "whistle":
-        return this.begin(event.plan, event.t);
-      case "reacted":
-      case "accepted":
-        return void this.step(event.plan);
-      case "task-ended":
-        return this.settle(event.plan, event.result, event.t);
-      case "closed":
-        return this.close(event);
-      case "elected":
-        this.leader = event.agent;
-        if (this.plans.get(this.mission.goal)!.leader) this.plans.get(this.mission.goal)!.leader = event.agent;
-        return;
+      }
       case "perceived":
-        return void this.perceived.add(event.event);
+        if (!this.perceived.has(event.event)) this.perceived.set(event.event, event);
+        return;
+      case "contact":
+        return void this.contacts.push(event);
       case "commanded":
         if (event.member === undefined && this.lastCommand !== "abort") this.lastCommand = event.verb;
         return;
+      case "accepted":
+        if (!this.tasks.has(event.plan)) this.tasks.set(event.plan, taskOf(event));
+        this.tree.of(event.plan).args ??= event.args;
+        return;
+      case "established":
+      case "whistle":
+        if (this.tasks.get(event.plan)?.status === "queued") this.tasks.get(event.plan)!.status = "running";
+        return;
+      case "task-ended": {
+        const { result: status, t: endT, lateS, because } = event;
+        if (this.echoes.has(event)) return;
+        if (this.tasks.has(event.plan)) Object.assign(this.tasks.get(event.plan)!, { status, endT, lateS, because });
+        return this.tree.close(event.plan, event);
+      }
+      case "finishing":
+        this.finishing = true;
+        return;
       case "finished":
-        this.finish ??= event;
+        if (this.finish) return;
+        this.finish = event;
+        // An abort drops the tasks in hand.
+        for (const task of this.tasks.values())
+          if (task.endT === undefined)
+            Object.assign(task, { status: "cancelled", endT: event.t, because: event.because });
+        return this.tree.close(this.mission.goal, event);
     }
   }
 
-  private noteWork(robot: RobotState, event: TraceEvent): void {
+  private noteSteps(event: TraceEvent): void {
+    const { tree, mending } = this;
     switch (event.kind) {
+      case "established":
+        return tree.establish(event);
+      case "allotted":
+        return tree.allot(event);
+      case "reassigned":
+        for (const name of event.steps) {
+          const step = tree.of(reassignedPath(event, name));
+          this.vacate(step, event);
+          if (event.to.length > 0) mending.hand(step.path, event.to[0]!, event.t);
+          tree.give(step, event.to, event);
+        }
+        return;
+      case "unfilled": {
+        const step = tree.of(event.step);
+        if (step.end?.kind === "unfilled") return;
+        this.vacate(step, event);
+        step.holders = [];
+        return tree.settle(step, event);
+      }
+      case "reacted":
+        return void tree.of(event.plan);
+      case "whistle":
+        return tree.whistle(event);
       case "started":
       case "resumed":
-      case "suspended": {
-        const { step, t } = event;
-        const status = event.kind === "suspended" ? "suspended" : "running";
-        this.endSpan(robot, step, t);
-        const action = titleOf(step) + ("as" in event && event.as ? ` as ${event.as}` : "");
-        robot.open.set(step, { step, action, status, fromT: t });
-        robot.spans.push(robot.open.get(step)!);
-        const state = this.step(step);
-        if (event.kind === "started") Object.assign(state, { holders: [robot.name], status, endT: undefined });
-        else if (state.holders.includes(robot.name) && isOpen(state.status)) state.status = status;
-        state.startT ??= t;
-        return;
-      }
+        mending.hand(event.step, event.agent, event.t, true);
+        return tree.work(this.agents.noteWork(event), event);
+      case "suspended":
+      case "guarded":
+        return tree.work(this.agents.noteWork(event), event);
       case "ended": {
-        this.endSpan(robot, event.step, event.t, event.result);
-        if (event.result === "unable") robot.marks.push(event);
-        const { holders } = this.step(event.step);
-        // A robot that comes back cancels a step which another is now performing.
-        if (holders.length === 0 || holders.includes(robot.name)) this.settle(event.step, event.result, event.t);
+        tree.work(this.agents.noteWork(event), event);
+        const step = tree.of(event.step);
+        if (event.result === "unable" && step.holders[0] === event.agent)
+          mending.open(step, event.agent, this.agents.of(event.agent).loss!.cause);
         return;
       }
       case "concluded":
+        return tree.conclude(event);
       case "heard":
-        return this.settle(event.step, event.result, event.t);
-      case "unfilled":
-        return this.settle(event.step, event.optional ? "unneeded" : "failure", event.t);
+        return tree.hear(event);
+      case "winding-up":
+        return tree.windUp(event);
+      case "closed":
+        return tree.close(event.plan, event);
     }
   }
 
-  private noteTrouble(robot: RobotState, event: TraceEvent): void {
-    const begin = (kind: string) => {
-      if (robot.troubles.has(kind)) return;
-      robot.troubles.set(kind, { event, fromT: event.t });
-      robot.outages.push(robot.troubles.get(kind)!);
-    };
-    const end = (...kinds: string[]) => {
-      for (const kind of kinds) {
-        if (robot.troubles.has(kind)) robot.troubles.get(kind)!.toT = event.t;
-        robot.troubles.delete(kind);
-      }
-    };
-    switch (event.kind) {
-      case "killed":
-      case "crashed":
-        end("paused", "crashed");
-        this.lose(robot, event.t);
-        return begin(event.kind);
-      case "paused":
-        return begin(event.kind);
-      case "fault":
-        return begin(event.fault);
-      case "healed":
-        return end(event.fault);
-      case "restarted":
-      case "unpaused":
-        return end("killed", "crashed", "paused");
-      case "given-up":
-      case "joined": {
-        const member = this.robot(event.member);
-        member.givenUp = event.kind === "given-up";
-        member.marks.push(event);
-        // An autonomous step carries on out of range, so silence alone does not end it.
-        const isLeashed = (step: string) => !this.isAutonomous(step);
-        if (member.givenUp) this.lose(member, event.t, [...member.open.keys()].filter(isLeashed));
-      }
+  /** The team takes a step from its holder. That is a repair if the holder was lost or unable, and not merely slow. */
+  private vacate(step: StepState, { t }: TraceEvent): void {
+    const [holder] = step.holders;
+    if (holder === undefined || this.plans.get(step.path)?.closed) return;
+    const robot = this.agents.of(holder);
+    const { loss } = robot;
+    if (robot.givenUp) this.agents.lose(robot, t, [step.path]);
+    step.end = step.endT = undefined;
+    if (loss && (robot.givenUp || robot.troubles.size > 0 || loss.event.t >= (step.given?.t ?? 0)))
+      this.mending.open(step, holder, loss.cause);
+  }
+
+  private noteTrouble(event: TraceEvent): void {
+    const isAutonomous = (path: string) => this.steps.get(path)?.written?.autonomousMs !== undefined;
+    for (const path of this.agents.noteTrouble(event, isAutonomous)) {
+      const [step, robot] = [
+        this.tree.of(path),
+        this.agents.of(event.kind === "given-up" ? event.member : event.agent),
+      ];
+      if (step.holders[0] !== robot.name) continue;
+      this.tree.update(step, "lost");
+      this.mending.open(step, robot.name, event.kind === "given-up" ? robot.loss!.cause : event);
     }
   }
 
-  private isAutonomous(path: string): boolean {
-    const { recipe } = this.plans.get(parentPath(path) ?? "") ?? {};
-    return recipe?.steps.find(({ name }) => name === nameOf(path))?.autonomousMs !== undefined;
-  }
-
-  private lose(robot: RobotState, t: number, steps = [...robot.open.keys()]): void {
-    for (const path of steps) {
-      this.endSpan(robot, path, t, "lost");
-      const step = this.step(path);
-      if (step.holders.includes(robot.name) && isOpen(step.status)) step.status = "lost";
-    }
-  }
-
-  private endSpan(robot: RobotState, step: string, t: number, status?: Status): void {
-    const span = robot.open.get(step);
-    if (!span) return;
-    robot.open.delete(step);
-    span.toT = t;
-    // Stretches before a suspension take the colour of the step's end too.
-    for (let index = robot.spans.length - 1; status && index >= 0; index--) {
-      const earlier = robot.spans[index]!;
-      if (earlier.fromT < (this.steps.get(step)?.startT ?? t)) break;
-      if (earlier.step === step && earlier.status === "running") earlier.status = status;
-    }
-  }
-
-  private begin(path: string, t: number): void {
-    const step = this.step(path);
-    step.startT ??= t;
-    if (isOpen(step.status)) step.status = "running";
-  }
-
-  /** A plan that is cancelled may yet be concluded, with more to say. */
-  private settle(path: string, status: Status, t: number): void {
-    const step = this.step(path);
-    if (!isOpen(step.status) && step.status !== "cancelled") return;
-    step.status = status;
-    if (status !== "unable") step.endT ??= t;
-  }
-
-  private close({ plan, result, t }: EventOf<"closed">): void {
-    const state = this.plans.get(plan);
-    if (!state || state.closed) return;
-    state.closed = true;
-    // A sub-plan is also cancelled when its step moves to another team, so only its holder can settle that.
-    if (result !== "cancelled") this.settle(plan, result, t);
-    const within = [...(this.children.get(plan) ?? [])];
-    for (const path of within) {
-      if (isOpen(this.step(path).status)) this.settle(path, "cancelled", t);
-      within.push(...(this.children.get(path) ?? []));
-    }
-  }
-
-  private plan(path: string, recipe: Recipe | undefined): PlanState {
-    const known = this.plans.get(path);
-    if (known && known.recipe === recipe && !known.closed) return known;
-    for (const child of this.children.get(path) ?? []) {
-      if (known?.recipe !== recipe || this.steps.get(child)!.status === "cancelled") this.steps.delete(child);
-    }
-    const kept = (this.children.get(path) ?? []).filter((child) => this.steps.has(child));
-    this.children.set(path, kept);
-    this.step(path);
-    for (const { name } of recipe?.steps ?? []) this.step(stepPath(path, name));
-    this.plans.set(path, { recipe });
-    return this.plans.get(path)!;
-  }
-
-  private step(path: string): StepState {
-    if (!this.steps.has(path)) {
-      this.steps.set(path, { status: "waiting", holders: [] });
-      const parent = parentPath(path);
-      if (parent !== undefined) {
-        this.step(parent);
-        append(this.children, parent, path);
-      }
-    }
-    return this.steps.get(path)!;
-  }
-
-  private robot(name: AgentName): RobotState {
-    if (!this.robots.has(name)) {
-      const lists = { spans: [], outages: [], marks: [], open: new Map(), troubles: new Map() };
-      const { recruit = false } = this.mission.agents.get(name) ?? { recruit: true };
-      this.robots.set(name, { name, index: this.robots.size, givenUp: false, recruit, ...lists });
-    }
-    return this.robots.get(name)!;
+  /** Each time that it has doubled, so that the work for an event stays the same. */
+  private forget(): void {
+    const counts = new Map<string, number>();
+    const isRecent = ({ kind }: TraceEvent) => counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind)! <= KEPT.events;
+    this.events = this.events.toReversed().filter(isRecent).reverse();
+    this.index = new EventIndex(this.events);
+    this.tree.forget(this.t - KEPT.endedS);
+    this.agents.forget();
+    this.mending.forget((step) => this.steps.has(step));
+    for (const plan of this.tasks.keys()) if (!this.steps.has(plan)) this.tasks.delete(plan);
+    this.forgetsAt = 2 * Math.max(this.events.length, this.steps.size, KEPT.events);
   }
 }
 
-export function historyOf(mission: Mission, events: readonly TraceEvent[]): History {
+export function historyOf(mission: Mission, events: Iterable<TraceEvent>): History {
   const history = new History(mission);
   for (const event of events) history.note(event);
   return history;

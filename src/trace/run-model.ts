@@ -15,6 +15,7 @@ export interface Sample extends Partial<Pose> {
   readonly agent: AgentName;
   readonly battery?: number;
   readonly duty?: string;
+  readonly airborne?: boolean;
   /** Why the vehicle is unfit. Empty when it is fit. */
   readonly unfit?: string;
   /** The route ahead. Empty when there is none. */
@@ -83,6 +84,19 @@ export function siteOf(fleet: Fleet | undefined): Site {
     places: [...new Set(fleet?.places.values())],
     things: fleet?.things ?? [],
   };
+}
+
+export type Kind = Vehicle["kind"] | "person" | "program";
+
+/** An agent with neither a vehicle nor a proxy counts as a station. */
+export const kindOf = ({ members = [], vehicles }: Site, agent: AgentName): Kind =>
+  (members.find(({ name }) => name === agent) ?? vehicles.find(({ name }) => name === agent))?.kind ?? "station";
+
+export function headcount(site: Site, agents: Iterable<AgentName>) {
+  const kinds = Array.from(agents, (agent) => kindOf(site, agent));
+  const count = (kind: Kind) => kinds.filter((each) => each === kind).length;
+  const [people, programs] = [count("person"), count("program")];
+  return { robots: kinds.length - people - programs, people, programs };
 }
 
 const outline = ({ corners }: Area): string => JSON.stringify(corners);

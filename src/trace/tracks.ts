@@ -25,9 +25,10 @@ export class Tracks {
     if (sample.t < last.t) return;
     const { x = last.x, y = last.y, z = last.z, yawRad = last.yawRad, battery = last.battery } = sample;
     const { duty = last.duty, unfit = last.unfit, path = last.path, roundTripMs = last.roundTripMs } = sample;
+    const { airborne = last.airborne } = sample;
     // Other news must not say that a moving vehicle is still where it was last seen.
     const t = sample.x === undefined && sample.t - last.t < POSE_GAP_S ? last.t : sample.t;
-    const whole = { t, agent: last.agent, x, y, z, yawRad, battery, duty, unfit, path, roundTripMs };
+    const whole = { t, agent: last.agent, x, y, z, yawRad, battery, duty, airborne, unfit, path, roundTripMs };
     const finestS = (t - track[0]!.t) / (4 * this.mostSamples);
     if (t === last.t || (before && last.t - before.t < finestS)) track[track.length - 1] = whole;
     else if (track.push(whole) > this.mostSamples) this.tracks.set(last.agent, thinned(track));
@@ -92,7 +93,7 @@ function thinned(track: readonly Sample[]): Sample[] {
     if (!from || !to) return Infinity;
     const share = (sample.t - from.t) / (to.t - from.t);
     const off = (key: "x" | "y" | "z") => Math.abs(mix(from[key], to[key], share) - (sample[key] ?? 0));
-    const isNews = sample.duty !== from.duty || sample.unfit !== from.unfit || sample.path !== from.path;
+    const isNews = (["duty", "airborne", "unfit", "path"] as const).some((key) => sample[key] !== from[key]);
     const stepped = Math.abs((sample.battery ?? 0) - (from.battery ?? 0)) + (isNews ? 100 : 0);
     return (off("x") + off("y") + off("z") + stepped) * (to.t - from.t) || 0;
   });

@@ -1,11 +1,16 @@
 /** Events and robots in words. */
-import { Narrator } from "../analysis/narration/narrator.js";
+import { conclude } from "../analysis/narration/conclusion.js";
 import { phrase, type Tone } from "../analysis/narration/phrases.js";
 import { sentence } from "../analysis/why/words.js";
+import { listOf } from "../model/names.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { History, RobotState } from "../trace/history.js";
-import type { Sample } from "../trace/run-model.js";
+import { isDown } from "../trace/robots.js";
+import type { Kind, Sample } from "../trace/run-model.js";
+import { type Activity, activityOf } from "../trace/vehicles.js";
 import { type Hue, hueOf } from "./palette.js";
+
+export { isDown };
 
 export interface Words {
   readonly text: string;
@@ -26,11 +31,20 @@ const QUIET = new Set([
   "watching",
   "waiting",
 ]);
-const TROUBLES: Record<string, string> = {
-  killed: "dead",
-  crashed: "agent crashed",
-  paused: "agent frozen",
-  unable: "vehicle fault",
+/** Any other is amber, and goes by its own name. */
+const ACTIVITIES: Partial<Record<Activity["state"], Words>> = {
+  dead: { text: "dead", hue: "red" },
+  crashed: { text: "agent crashed", hue: "red" },
+  frozen: { text: "agent frozen", hue: "red" },
+  faulty: { text: "vehicle fault", hue: "red" },
+  unguarded: { text: "guard down", hue: "red" },
+  "given-up": { text: "given up", hue: "red" },
+  returning: { text: "returning", hue: "soft" },
+  landing: { text: "landing", hue: "soft" },
+  landed: { text: "landed", hue: "soft" },
+  stopped: { text: "stopped", hue: "soft" },
+  charging: { text: "charging", hue: "soft" },
+  idle: { text: "idle", hue: "faint" },
 };
 
 const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
@@ -54,27 +68,23 @@ export function isNews(event: TraceEvent, { echoes }: History): boolean {
 }
 
 /** The verdict in one sentence, then its causes. */
-export function conclusionOf({ mission, events }: History): string[] {
-  const narrator = new Narrator(mission);
-  for (const event of events) narrator.tell(event);
-  return narrator.conclude().map((line) => line.trim());
-}
+export const conclusionOf = (history: History): string[] => conclude(history).map((line) => line.trim());
 
-export const isDown = ({ troubles }: RobotState): boolean => troubles.has("killed") || troubles.has("crashed");
+export function teamInWords(history: History, plan: string): string {
+  const [leader, members] = [history.leaderOf(plan), history.members(plan)];
+  if (leader === undefined) return members.length > 0 ? `${listOf(members, "and", 6)}, with no leader` : "nobody";
+  return members.length > 1 ? `${leader} leads ${listOf(members.slice(1), "and", 5)}` : `${leader} alone`;
+}
 
 export const isTroubled = (robot: RobotState): boolean => robot.givenUp || robot.troubles.size > 0;
 
-export function doingOf(robot: RobotState, sample: Sample | undefined): Words {
-  const trouble = Object.keys(TROUBLES).find((kind) => robot.troubles.has(kind));
-  if (trouble) return { text: TROUBLES[trouble]!, hue: "red" };
-  if (robot.givenUp) return { text: "given up", hue: "red" };
-  if (sample?.unfit) return { text: sample.unfit, hue: "red" };
-  const spans = [...robot.open.values()];
-  const running = spans.find(({ status }) => status === "running");
-  const duty = ["working", "idle", "paused"].includes(sample?.duty ?? "") ? undefined : sample?.duty;
-  if (duty) return { text: duty, hue: ["returning", "landing", "charging"].includes(duty) ? "soft" : "amber" };
-  if (running) return { text: running.action, hue: "blue" };
-  return spans[0] ? { text: `holds ${spans[0].action}`, hue: "amber" } : { text: "idle", hue: "faint" };
+export function doingOf(robot: RobotState, sample: Sample | undefined, kind: Kind): Words {
+  const { state, step, because } = activityOf(robot, sample, kind);
+  const words = ACTIVITIES[state] ?? { text: state, hue: "amber" };
+  if (because && words.hue !== "red")
+    return { text: state === "idle" ? because : `${words.text}: ${because}`, hue: "red" };
+  if (step === undefined) return words;
+  return state === "working" ? { text: step, hue: "blue" } : { text: `holds ${step}`, hue: "amber" };
 }
 
 export function linkOf(robot: RobotState, sample: Sample | undefined, silentS: number | undefined): Words {

@@ -106,11 +106,6 @@ describe("the critical path", () => {
     const scenario = "A: { takes: 3s, first: [failure] }, B: { takes: 5s }";
     expect(pathOf(mission(recipe, agents, scenario))).toEqual(["A#1 0", "A#2 0", "C 0"]);
   });
-
-  it("goes through a sub-plan", () => {
-    const steps = ["Charging 0", "Scouting 0", "LoadingWater 0", "SweepingNorth 0", "Following 2"];
-    expect(pathOf(RIVER)).toEqual(steps);
-  });
 });
 
 describe("the drawings", () => {

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { Evidence } from "../../src/analysis/why/evidence.js";
-import { stepsNamed, why } from "../../src/analysis/why/why.js";
+import { stepsNamed } from "../../src/analysis/why/by-name.js";
+import { why } from "../../src/analysis/why/why.js";
 import { why as libraryWhy } from "../../src/index.js";
 import { simulate } from "../../src/sim/simulate.js";
+import { historyOf } from "../../src/trace/history.js";
 import { constructFaults, faults } from "../property/faults.js";
 import { muster, scratch } from "../support/cli.js";
 import { compileInline } from "../support/compile.js";
@@ -14,7 +15,7 @@ const inOrder = (...parts: string[]) => new RegExp(parts.join("[^]*"));
 function ask(step: string, recipes: string, agents: object, scenario: object = {}, untilS = Infinity) {
   const compiled = compileInline({ recipes, mission: { goal: "Goal", patience: "2s", agents }, scenario });
   const trace = runChecked(compiled).trace.filter(({ t }) => t <= untilS);
-  return why(compiled.mission, trace, `Goal/${step}`)
+  return why(historyOf(compiled.mission, trace), `Goal/${step}`)
     .map(({ text }) => text)
     .join("\n");
 }
@@ -28,7 +29,7 @@ describe("muster why", { timeout: 120_000 }, () => {
       { agent: "a", t: 9, kind: "commanded", verb: "abort" },
       { ...goal, t: 9.1, kind: "closed", result: "failure" },
     ];
-    const texts = why(mission, trace, "Goal").map(({ text }) => text);
+    const texts = libraryWhy(mission, trace, "Goal").map(({ text }) => text);
     expect(texts.join("\n")).toMatch(inOrder("Why did it end so", "a hears from an operator: abort"));
   });
 
@@ -137,7 +138,7 @@ describe("why", () => {
     const scenario = { actions: { Lift: { takes: "9s" } }, faults: [{ at: "2s", kill: "c" }] };
     expect(ask("Lift#Haul", recipes, agents, scenario)).toMatch(inOrder("as failed", "gives up on c", "c is killed"));
     const compiled = compileInline({ recipes, mission: { goal: "Goal", agents } });
-    expect(stepsNamed(compiled.mission, runChecked(compiled).trace, "Haul")).toEqual(["Goal/Lift#Haul"]);
+    expect(stepsNamed(historyOf(compiled.mission, runChecked(compiled).trace), "Haul")).toEqual(["Goal/Lift#Haul"]);
   });
 
   it("traces a step that nobody could do to the robot that was lost", () => {
@@ -156,8 +157,9 @@ describe("why", () => {
         const made = suite.make(seed);
         const whole = simulate(made).trace.filter(({ kind }) => kind !== "sent");
         for (const trace of [whole, whole.slice(0, whole.length / 2)]) {
-          for (const path of [...new Evidence(made.mission, trace).paths()].slice(0, 30)) {
-            const reasons = why(made.mission, trace, path);
+          const history = historyOf(made.mission, trace);
+          for (const path of [...history.steps.keys()].slice(0, 30)) {
+            const reasons = why(history, path);
             const told = `seed ${seed}, ${path}:\n${reasons.map(({ t, text }) => `${t} ${text}`).join("\n")}`;
             expect(reasons.map(({ text }) => text).join(), told).not.toMatch(/undefined|NaN|\[object/);
             let [question, laterT] = ["", Infinity];

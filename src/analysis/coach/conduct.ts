@@ -1,6 +1,6 @@
 /** What a trainee did and knew in a drill, and what the coach makes of it. Times are seconds since the order. */
-import type { AgentName, Mission } from "../../model/mission.js";
-import type { TraceEvent } from "../../protocol/trace.js";
+import type { AgentName } from "../../model/mission.js";
+import type { History } from "../../trace/history.js";
 import type { Role } from "./role.js";
 
 export interface Deed {
@@ -29,9 +29,8 @@ export interface Conduct {
 }
 
 export interface Exercise {
-  readonly mission: Mission;
+  readonly history: History;
   readonly role: Role;
-  readonly trace: readonly TraceEvent[];
   readonly conduct: Conduct;
   readonly endT: number;
   /** How long a person may take to act before it is late. */
@@ -51,7 +50,7 @@ export const lastOn = <Each extends Saying>(sayings: readonly Each[], fact: stri
   sayings.findLast((saying) => saying.fact === fact && saying.t <= t);
 
 /** What the trainee then knew of a fact. */
-export function knownAt({ mission, conduct }: Exercise, fact: string, t: number): boolean | undefined {
+export function knownAt({ history: { mission }, conduct }: Exercise, fact: string, t: number): boolean | undefined {
   const news = lastOn(conduct.news, fact, t);
   return news ? (news.is ?? undefined) : mission.facts?.get(fact)?.initially;
 }

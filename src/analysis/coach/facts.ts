@@ -39,10 +39,9 @@ export function* withheldFacts(exercise: Exercise): Iterable<Finding> {
 
 /** Each time that the trainee knew better than the team did, and the team had a use for it. */
 function* debtsOf(exercise: Exercise, fact: string, owed: Owed) {
-  const { trace, role, conduct, endT } = exercise;
+  const { history, role, conduct, endT } = exercise;
   const askedT =
-    trace.find((event) => event.kind === "asked" && event.fact === fact && event.of.includes(role.trainee))?.t ??
-    Infinity;
+    history.index.all("asked").find((event) => event.fact === fact && event.of.includes(role.trainee))?.t ?? Infinity;
   const neededUntilT = lastNeedT(exercise, owed);
   const changes = [...conduct.news, ...conduct.tellings].filter((each) => each.fact === fact).map(({ t }) => t);
   let debt: { fromT: number; is: boolean } | undefined;
@@ -62,13 +61,14 @@ function* debtsOf(exercise: Exercise, fact: string, owed: Owed) {
 }
 
 /** When the last of the teammates' steps that need a fact began. Infinite if one never did. */
-function lastNeedT({ trace }: Exercise, { steps }: Owed): number {
-  const begun = new Map<string, number>();
-  for (const event of trace) {
-    if (event.kind === "started") begun.set(writtenName(event.step), event.t);
-    if (event.kind === "whistle") begun.set(writtenName(event.plan), event.t);
-  }
-  return steps ? Math.max(...steps.map((step) => begun.get(step) ?? Infinity)) : Infinity;
+function lastNeedT({ history }: Exercise, { steps }: Owed): number {
+  const begunT = (name: string) => {
+    const starts = [...history.steps.values()].flatMap(
+      ({ path, start }) => (writtenName(path) === name && start) || [],
+    );
+    return starts.length > 0 ? Math.max(...starts.map(({ t }) => t)) : Infinity;
+  };
+  return steps ? Math.max(...steps.map(begunT)) : Infinity;
 }
 
 export function* needlessQuestions(exercise: Exercise): Iterable<Finding> {
@@ -80,7 +80,7 @@ export function* needlessQuestions(exercise: Exercise): Iterable<Finding> {
   }
 }
 
-function whyNeedless({ role, conduct, trace }: Exercise, fact: string, t: number, earlierT?: number) {
+function whyNeedless({ role, conduct, history }: Exercise, fact: string, t: number, earlierT?: number) {
   const wanted = role.wanted.get(fact);
   if (!wanted) return role.own.has(fact) ? "you are the one who knows" : "no step of yours needs it";
   // On a radio with no delay, the answer bears the time of its question.
@@ -88,8 +88,8 @@ function whyNeedless({ role, conduct, trace }: Exercise, fact: string, t: number
   if (heard?.from !== undefined && heard.is !== null) return `${heard.from} had told you at ${formatTime(heard.t)}`;
   if (earlierT !== undefined) return `you had asked at ${formatTime(earlierT)}, and are told as soon as anybody knows`;
   // News that is overdue is worth asking for, and the trainee's own agent then asks too.
-  const overdue = trace.some(
-    (event) => event.kind === "asked" && event.agent === role.trainee && event.fact === fact && event.t <= t,
-  );
+  const overdue = history.index
+    .all("asked")
+    .some((event) => event.agent === role.trainee && event.fact === fact && event.t <= t);
   return wanted.unasked && !overdue ? `${listOf(wanted.from, "or")} tells you that unasked` : undefined;
 }

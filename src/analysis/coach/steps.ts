@@ -1,11 +1,13 @@
 /** Steps that were done late, or out of order. */
 import { leavesOf } from "../../kernel/recipe-graph.js";
-import type { Step } from "../../model/mission.js";
+import type { Condition, Step } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
-import { labelOf, lineage, nameOf } from "../../protocol/paths.js";
-import type { TraceEvent } from "../../protocol/trace.js";
+import { instanceOf, labelOf } from "../../protocol/paths.js";
+import { grantsAt, judge } from "../../trace/conditions.js";
+import type { History } from "../../trace/history.js";
+import { isRunning } from "../../trace/robots.js";
+import type { StepState } from "../../trace/steps.js";
 import { literalText, conditionText, flattened } from "../graphs/words.js";
-import { History } from "../promises/history.js";
 import { INSTANT_S } from "../promises/violation.js";
 import { type Deed, type Exercise, type Finding, knownAt, lastOn } from "./conduct.js";
 import { factsNeededBy, writtenName } from "./role.js";
@@ -15,25 +17,25 @@ type Period = readonly [fromT: number, toT: number];
 
 /** The plan's call for one of the trainee's steps. */
 interface Call {
-  readonly event: TraceEvent;
-  readonly path: string;
+  readonly t: number;
+  readonly step: StepState;
   /** When it was called for and not suspended. */
-  readonly open: [fromT: number, toT: number][];
+  readonly open: readonly Period[];
 }
 
-function callsOf({ trace, role, endT }: Exercise): Call[] {
-  const calls = new Map<string, Call>();
-  for (const event of trace) {
-    if (event.agent !== role.trainee || !("step" in event) || event.step === undefined) continue;
-    const { kind, step: path, t } = event;
-    if (kind === "started" && !calls.has(path)) calls.set(path, { event, path, open: [] });
-    const open = calls.get(path)?.open;
-    const last = open?.at(-1);
-    if (kind === "started" || kind === "resumed") open?.push([t, endT]);
-    else if (last && (kind === "suspended" || kind === "ended")) last[1] = Math.min(last[1], t);
-  }
-  return [...calls.values()];
+function callsOf({ history, role, endT }: Exercise): Call[] {
+  const calls = [...history.steps.values()].flatMap((step) => {
+    const spans = step.attempts.flatMap(({ agent, spans }) => (agent === role.trainee ? spans.filter(isRunning) : []));
+    return spans[0]
+      ? { t: spans[0].fromT, step, open: spans.map(({ fromT, toT = endT }): Period => [fromT, toT]) }
+      : [];
+  });
+  return calls.sort((a, b) => a.t - b.t);
 }
+
+/** The step in its recipe, or the repeated step of which it is an instance. */
+const writtenOf = ({ path, parent, written }: StepState): Step | undefined =>
+  parent && instanceOf(path) !== undefined ? writtenOf(parent) : written;
 
 const overlapS = (a: Period, b: Period): number => Math.max(0, Math.min(a[1], b[1]) - Math.max(a[0], b[0]));
 
@@ -41,7 +43,8 @@ export function* lateSteps(exercise: Exercise): Iterable<Finding> {
   const { conduct, endT, graceS } = exercise;
   const deeds = new Map(conduct.deeds.map((deed) => [deed.path, deed]));
   const spells = conduct.deeds.flatMap((deed) => deed.spells);
-  for (const { event, path, open } of callsOf(exercise)) {
+  for (const { t, step, open } of callsOf(exercise)) {
+    const { path } = step;
     const deed = deeds.get(path);
     const waits = open.map(([fromT, toT]): Period => [fromT, Math.min(toT, deed?.t ?? endT)]);
     // Nobody is late for one step while busy with another.
@@ -52,21 +55,19 @@ export function* lateSteps(exercise: Exercise): Iterable<Finding> {
     const message = deed
       ? `You began ${subject} ${span(idleS)} after you could have.`
       : `You never did ${subject}, though the team waited ${span(idleS)} for it.`;
-    yield { t: event.t, fault: "late", subject, message };
+    yield { t, fault: "late", subject, message };
   }
 }
 
 export function* earlySteps(exercise: Exercise): Iterable<Finding> {
-  const { mission, trace, role, conduct, graceS } = exercise;
-  const history = new History(mission, trace, 0);
+  const { history, role, conduct, graceS } = exercise;
   const calls = callsOf(exercise);
-  const byPath = new Map(calls.map((call) => [call.path, call]));
+  const byPath = new Map(calls.map((call) => [call.step.path, call]));
   for (const deed of conduct.deeds) {
     const { t } = deed;
     const call = byPath.get(deed.path ?? "");
-    const written = call && history.plansAround(call.event).find(({ recipe }) => recipe);
-    const step = flattened(history.stepOf(written, deed.step) ?? role.steps.get(deed.step)!);
-    const earlyS = (call?.event.t ?? Infinity) - t;
+    const step = flattened((call && writtenOf(call.step)) ?? role.steps.get(deed.step)!);
+    const earlyS = (call?.t ?? Infinity) - t;
     // Steps that are due together may be done in any order, though an agent takes them one at a time.
     const hadChoice = () => calls.some(({ open }) => open.some(([fromT, toT]) => fromT <= t + graceS && t < toT));
     const how =
@@ -81,12 +82,15 @@ export function* earlySteps(exercise: Exercise): Iterable<Finding> {
 }
 
 /** Of the step itself, or else of the nearest plan around it that had not begun. */
-function unmetCondition(history: History, { event, path }: Call, t: number): string | undefined {
-  const paths = lineage(path);
-  for (const [depth, plan] of history.plansAround(event).entries()) {
-    const { start } = history.stepOf(plan, nameOf(paths[depth]!)) ?? {};
-    if (!start || history.holdsT(start, plan.path) <= t + INSTANT_S) continue;
-    const unmet = leavesOf(start).filter((leaf) => history.holdsT(leaf, plan.path) > t + INSTANT_S);
+function unmetCondition(history: History, call: Call, t: number): string | undefined {
+  for (let { step } = call; step.parent; step = step.parent) {
+    const [start, plan] = [step.written?.start, step.parent.path];
+    const isMet = (condition: Condition) => {
+      const judged = judge(history, condition, plan, { t: Infinity });
+      return judged.value === true && judged.t <= t + INSTANT_S;
+    };
+    if (!start || isMet(start)) continue;
+    const unmet = leavesOf(start).filter((leaf) => !isMet(leaf));
     const names = [...new Set(unmet.map((leaf) => conditionText(leaf)))];
     return `without waiting for ${listOf(names, start.kind === "any" ? "or" : "and")}`;
   }
@@ -106,16 +110,10 @@ function unmetNeed(exercise: Exercise, step: Step, t: number): string | undefine
   return unmet.length > 0 ? `before you knew that ${listOf(unmet.map(literalText))}` : undefined;
 }
 
-function takenResource({ mission, role, trace }: Exercise, { uses = [] }: Step, t: number): string | undefined {
+function takenResource({ history, role }: Exercise, { uses = [] }: Step, t: number): string | undefined {
+  const { mission } = history;
   for (const resource of uses) {
-    const holders = new Map<string, string>();
-    for (const event of trace) {
-      if (event.t > t) break;
-      if (event.kind === "acquired" && event.resources.includes(resource)) holders.set(event.step, event.holder);
-      // The unit is handed back a few messages after its step ends, and nobody can be expected to wait for those.
-      else if (event.kind === "released" || event.kind === "ended") holders.delete(event.step);
-    }
-    const others = [...holders.values()].filter((holder) => holder !== role.trainee);
+    const others = grantsAt(history, resource, t).flatMap(({ holder }) => (holder === role.trainee ? [] : holder));
     if (others.length >= (mission.resources?.get(resource) ?? 1)) return `while ${listOf(others)} had ${resource}`;
   }
   return undefined;

@@ -2,8 +2,10 @@
 import { stringify } from "csv-stringify/sync";
 import { toLatLon } from "../../geometry/geodesy.js";
 import type { Origin } from "../../model/fleet.js";
-import type { TraceEvent } from "../../protocol/trace.js";
+import type { Mission } from "../../model/mission.js";
 import type { Entry } from "../../record/bag.js";
+import { History } from "../../trace/history.js";
+import type { Attempt } from "../../trace/robots.js";
 
 type Cell = string | number | undefined;
 
@@ -80,55 +82,32 @@ function poses(origin: Origin | undefined): Table {
   };
 }
 
-interface Attempt {
-  readonly start: TraceEvent & { kind: "started" | "resumed" };
-  suspendedS: number;
-  suspendedAt?: number;
-}
-
-/** A row for each attempt at a basic step, and for each that ended without starting. */
-function steps(): Table {
-  const open = new Map<string, Attempt>();
-  const keyOf = ({ agent, step }: { agent: string; step: string }) => `${agent}/${step}`;
-  function close(attempt: Attempt, t: number | undefined, result: string, because?: string, outputs?: object): Cell[] {
-    const { start, suspendedS, suspendedAt } = attempt;
-    open.delete(keyOf(start));
-    const idleS = t === undefined ? undefined : rounded(suspendedS + t - (suspendedAt ?? t), 6);
-    const { step, action, agent, args } = start;
-    return [step, action, agent, start.t, t, idleS, result, because, jsonOf(args), jsonOf(outputs)];
-  }
-  function note(event: TraceEvent): Cell[][] {
-    if (event.kind === "killed") {
-      const lost = [...open.values()].filter(({ start }) => start.agent === event.agent);
-      return lost.map((attempt) => close(attempt, event.t, "lost"));
-    }
-    if (!("step" in event)) return [];
-    const attempt = open.get(keyOf(event));
-    if (event.kind === "ended") {
-      const { step, action, agent, t, result, because, outputs } = event;
-      if (attempt) return [close(attempt, t, result, because, outputs)];
-      return [[step, action, agent, undefined, t, undefined, result, because, "", ""]];
-    }
-    if (event.kind === "started") {
-      const earlier = attempt ? [close(attempt, undefined, "unfinished")] : [];
-      open.set(keyOf(event), { start: event, suspendedS: 0 });
-      return earlier;
-    }
-    if (attempt && (event.kind === "suspended" || event.kind === "guarded")) attempt.suspendedAt ??= event.t;
-    if (attempt && event.kind === "resumed") {
-      attempt.suspendedS += event.t - (attempt.suspendedAt ?? event.t);
-      attempt.suspendedAt = undefined;
-    }
-    return [];
-  }
+/** A row for each attempt at a basic step, and for each that ended without starting, in the order of their ends. */
+function steps(mission: Mission): Table {
+  const history = new History(mission);
+  const rowOf = ({ step, action, agent, start, end, suspendedS }: Attempt): Cell[] => {
+    const { result = end ? "lost" : "unfinished", because, outputs } = end?.kind === "ended" ? end : {};
+    const idleS = start && end && rounded(suspendedS, 6);
+    return [step, action, agent, start?.t, end?.t, idleS, result, because, jsonOf(start?.args), jsonOf(outputs)];
+  };
+  const byEnd = ({ end: a }: Attempt, { end: b }: Attempt) =>
+    a && b ? (history.index.precedes(a, b) ? -1 : Number(a !== b)) : Number(!a) - Number(!b);
   return {
     name: "steps",
     columns: ["step", "action", "agent", "start_s", "end_s", "suspended_s", "result", "because", "args", "outputs"],
-    rows: (entry) => (entry.kind === "event" ? note(entry.event) : []),
-    rest: () => [...open.values()].map((attempt) => close(attempt, undefined, "unfinished")),
+    rows(entry) {
+      if (entry.kind === "event" && entry.event.kind !== "sent") history.note(entry.event);
+      return [];
+    },
+    rest: () =>
+      history
+        .attempts()
+        .filter(({ start, end }) => start ?? end?.kind === "ended")
+        .sort(byEnd)
+        .map(rowOf),
   };
 }
 
-export function tables(origin: Origin | undefined): Table[] {
-  return [EVENTS, steps(), MESSAGES, poses(origin), BATTERIES];
+export function tables(mission: Mission, origin: Origin | undefined): Table[] {
+  return [EVENTS, steps(mission), MESSAGES, poses(origin), BATTERIES];
 }

@@ -91,14 +91,14 @@ function spell(value: Value): string {
 export const contactText = ({ with: other, x, y, z }: Contact): string =>
   `${printableLine(other)} at ${spell({ kind: "place", x, y, z })}`;
 
-/** Nothing, for an event that is only the protocol at work. */
-export function phrase(event: TraceEvent): Phrase | undefined {
+/** Nothing, for an event that is only the protocol at work. `title` names the steps that it is about. */
+export function phrase(event: TraceEvent, title = titleOf): Phrase | undefined {
   const say = (text: string, tone?: Tone, because?: string) => ({ text: because ? `${text}: ${because}` : text, tone });
   // A bag from a later version may hold a result or a fault that has no words here.
   if ("result" in event && !Object.hasOwn(ENDINGS, event.result)) return undefined;
   if ("fault" in event && !Object.hasOwn(FAULTS, event.fault)) return undefined;
   const path = pathOf(event);
-  const action = path === undefined ? "" : titleOf(path);
+  const action = path === undefined ? "" : title(path);
   switch (event.kind) {
     case "established":
       if (event.recipe !== ALONE) return say(`leads ${action}, by recipe ${event.recipe}`, "cyan");
@@ -186,7 +186,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "finishing":
       return say("takes no more tasks", "cyan");
     case "allotted": {
-      const shares = event.instances.map(({ step, to }) => `${titleOf(step)} to ${to}`);
+      const shares = event.instances.map(({ step, to }) => `${title(step)} to ${to}`);
       return say(`gives ${listOf(shares)}`, "cyan", event.because);
     }
     case "sighted":
@@ -219,7 +219,7 @@ export function phrase(event: TraceEvent): Phrase | undefined {
     case "joined":
       return say(`${event.recruited ? "recruits" : "takes"} ${event.member} into the team`, "cyan");
     case "reassigned": {
-      const steps = listOf(event.steps.map((step) => titleOf(stepPath(event.plan, step))));
+      const steps = listOf(event.steps.map((step) => title(stepPath(event.plan, step))));
       const text = event.to.length > 0 ? `gives ${steps} to ${listOf(event.to)}` : `waits for someone to take ${steps}`;
       return say(text, "yellow", event.because);
     }

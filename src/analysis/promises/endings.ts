@@ -85,6 +85,7 @@ export function* noSilentWait(trace: readonly TraceEvent[]): Iterable<Violation>
       case "charger":
       case "obstructed":
       case "unobstructed":
+      case "fitness":
       case "photo":
       case "contact":
         break;

@@ -2,29 +2,58 @@
 import { InputError } from "../../model/errors.js";
 import type { Mission } from "../../model/mission.js";
 import { listOf, quote, similar } from "../../model/names.js";
-import { actionOf } from "../../protocol/paths.js";
+import { actionOf, isTask, labelOf, lineage, nameOf, parentPath, taskIdOf, titleOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
-import { type Reason, stepsNamed, why } from "./why.js";
+import { type History, historyOf } from "../../trace/history.js";
+import { type Reason, why } from "./why.js";
 
 /** Beyond this many steps of one name, the user is asked to choose. */
 const MOST_STEPS = 3;
 
 /** `step` is a name or the end of a path. It throws if the mission has no such step. */
-export function whyByName(mission: Mission, trace: readonly TraceEvent[], step = mission.goal): Reason[] {
-  return reasonsFor(mission, trace, step.normalize());
+export function whyByName(mission: Mission, trace: readonly TraceEvent[], step?: string): Reason[] {
+  return reasonsFor(historyOf(mission, trace), step);
 }
 
-function reasonsFor(mission: Mission, trace: readonly TraceEvent[], name: string, asked = new Set<string>()): Reason[] {
-  const paths = stepsNamed(mission, trace, name);
-  if (paths.length > MOST_STEPS) throw new InputError(`${quote(name)} may be ${listOf(paths, "or")}. Name one.`);
-  if (paths.length > 0) return paths.flatMap((path) => why(mission, trace, path));
+/** A step of a task is `ID/STEP`. */
+const shortPathOf = (path: string): string => path.replace(/^[^@]*@([^#]+)#[^/]*/, "$1");
+
+/** The paths that a person may mean by a name, or by the end of a path. */
+export function stepsNamed({ steps, plans, mission }: History, name: string): string[] {
+  const isGuess = (path: string) => parentPath(path) === mission.goal && !plans.get(mission.goal)!.established;
+  const known = [...steps.values()].filter(({ path, start, end }) => start ?? end ?? (isTask(path) || !isGuess(path)));
+  const paths = known.map(({ path }) => path);
+  const exact = paths.filter((path) => path === name || shortPathOf(path) === name);
+  const endsSo = (path: string, name: string) =>
+    path.endsWith(`/${name}`) || [nameOf(path), labelOf(nameOf(path))].includes(name);
+  // A task's only action has the task's own name.
+  const isLoneAction = (path: string) =>
+    lineage(path)
+      .slice(1, 2)
+      .some((it) => isTask(it) && nameOf(it) === nameOf(path));
+  const ending = paths.filter((path) => endsSo(path, name) && !isLoneAction(path));
+  const [, task, step = ""] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
+  const inTask = paths.filter((path) => task !== undefined && taskIdOf(path) === task && endsSo(path, step));
+  const spaceless = (text: string): string => text.replaceAll(" ", "");
+  const titled = paths.filter((path) => spaceless(titleOf(path)) === spaceless(name) && name.includes("#"));
+  return (
+    [exact, titled, ending, inTask].find((some) => some.length > 0) ?? paths.filter((path) => actionOf(path) === name)
+  );
+}
+
+export function reasonsFor(history: History, step = history.mission.goal, asked = new Set<string>()): Reason[] {
+  const [{ mission }, name] = [history, step.normalize()];
+  const paths = stepsNamed(history, name);
+  if (paths.length > MOST_STEPS)
+    throw new InputError(`${quote(name)} may be ${listOf(paths.map(shortPathOf), "or")}. Name one.`);
+  if (paths.length > 0) return paths.flatMap((path) => why(history, path));
 
   asked.add(name);
   const recipes = [...mission.recipes.values()];
   const recipe = recipes.find(({ steps }) => steps.some((step) => step.name === name || actionOf(step.name) === name));
   const reaction = mission.reactions.find((each) => each.do === name);
   if (reaction) {
-    const perceived = trace.some((event) => event.kind === "perceived" && event.event === reaction.when);
+    const perceived = history.perceived.has(reaction.when);
     const cause = perceived ? `was not perceived by an agent at work within ${reaction.during}` : "was never perceived";
     return [{ depth: 0, text: `${name} never began. It is the reaction to ${reaction.when}, which ${cause}.` }];
   }
@@ -35,8 +64,8 @@ function reasonsFor(mission: Mission, trace: readonly TraceEvent[], name: string
     throw new InputError(`The mission has no step ${quote(name)}. ${advice}`);
   }
   const text = `${name} never started. It is a step of the recipe ${recipe.name}, which no team took up.`;
-  const above = recipe.achieves.find((action) => !asked.has(action) && stepsNamed(mission, trace, action).length > 0);
+  const above = recipe.achieves.find((action) => !asked.has(action) && stepsNamed(history, action).length > 0);
   const fired = recipe.achieves.find((action) => mission.reactions.some((each) => each.do === action));
   const next = above ?? fired;
-  return [{ depth: 0, text }, ...(next === undefined ? [] : reasonsFor(mission, trace, next, asked))];
+  return [{ depth: 0, text }, ...(next === undefined ? [] : reasonsFor(history, next, asked))];
 }

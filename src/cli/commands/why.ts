@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { formatTime } from "../../analysis/narration/phrases.js";
-import { whyByName } from "../../analysis/why/by-name.js";
+import { reasonsFor } from "../../analysis/why/by-name.js";
 import type { Reason } from "../../analysis/why/why.js";
-import type { TraceEvent } from "../../protocol/trace.js";
 import { openBag } from "../../record/bag.js";
 import { paintFor, print, printable, printJson, printNotes } from "../../runtime/output.js";
+import { historyIn } from "../../trace/from-bag.js";
 import { withExamples } from "../options.js";
 
 export function define(command: Command): void {
@@ -17,10 +17,9 @@ export function define(command: Command): void {
 
 function answer(path: string, name: string | undefined, { json }: { json?: boolean }): void {
   const bag = openBag(path);
-  const trace: TraceEvent[] = [];
-  for (const entry of bag.read(["event"])) if ("event" in entry && entry.event.kind !== "sent") trace.push(entry.event);
+  const history = historyIn(bag);
   printNotes(bag);
-  const reasons = whyByName(bag.mission, trace, name);
+  const reasons = reasonsFor(history, name);
   if (json) return reasons.forEach(printJson);
   const paint = paintFor("stdout");
   const lineOf = ({ depth, text, t }: Reason, index: number) => {

@@ -6,7 +6,7 @@ import type { Value } from "../../model/value.js";
 import { actionOf, instanceOf, nameOf, parentPath } from "../../protocol/paths.js";
 import type { Result } from "../../protocol/records.js";
 import { goesOn, isTogether, leastOf, periodMsOf } from "../clauses/series.js";
-import { withTasks } from "../clauses/tasks.js";
+import { firstFailures, withTasks } from "../clauses/tasks.js";
 import type { Views } from "../consensus/views.js";
 import type { Context } from "../context.js";
 import type { Conclusion } from "../plan.js";
@@ -56,9 +56,9 @@ export class Verdicts {
           outcome: "failure",
           because: `${persistent ? "" : "it became unachievable: "}${listOf([...new Set(unachievable.describe())])}`,
         };
-      return success.value === false && !persistent
-        ? { outcome: "failure", because: listOf(success.describe()) }
-        : undefined;
+      if (success.value !== false || persistent) return undefined;
+      const first = firstFailures(intention.plan, (step) => this.knowledge.outcome(intention.plan, step));
+      return { outcome: "failure", because: first ?? listOf(success.describe()) };
     };
   }
 

@@ -39,7 +39,9 @@ export function exportBag(path: string, options: Options): void {
 }
 
 function writeTables(bag: Bag, files: Drafts): void {
-  const wanted = tables(bag.fleet?.origin).filter(({ name }) => bag.fleet || !["poses", "batteries"].includes(name));
+  const wanted = tables(bag.mission, bag.fleet?.origin).filter(
+    ({ name }) => bag.fleet || !["poses", "batteries"].includes(name),
+  );
   const sheets = wanted.map((table) => ({ table, write: files.open(`${table.name}.csv`) }));
   for (const { table, write } of sheets) write(csvHeader(table.columns));
   for (const entry of bag.read(["event", "pose", "battery"])) {

@@ -14,6 +14,7 @@ import type { AgentName, Mission } from "../../model/mission.js";
 import type { Scenario } from "../../model/scenario.js";
 import { actionOf, labelOf, titleOf } from "../../protocol/paths.js";
 import type { EventOf, TraceEvent, Verdict } from "../../protocol/trace.js";
+import { historyOf } from "../../trace/history.js";
 import { sees, type Field, type RunOptions } from "../run.js";
 import { World } from "../simulate.js";
 import { Crews } from "./crews.js";
@@ -84,7 +85,8 @@ export class Drill {
 
   debrief(graceMs: number): Finding[] {
     const { trace, conduct, nowT: endT, options } = this;
-    return coach({ mission: options.world.mission, role: options.role, trace, conduct, endT, graceS: graceMs / 1000 });
+    const history = historyOf(options.world.mission, trace);
+    return coach({ history, role: options.role, conduct, endT, graceS: graceMs / 1000 });
   }
 
   private withTraineeBody(field: Field | undefined, clock: Clock): Field {

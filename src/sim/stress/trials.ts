@@ -1,12 +1,14 @@
 /** The single runs that a stress test is made of. Each depends only on its arguments, so any thread can do it. */
-import { Causes } from "../../analysis/narration/causes.js";
+import { failureInWords } from "../../analysis/narration/conclusion.js";
 import { checkPromises, driftOf } from "../../analysis/promises/check.js";
 import type { Approach } from "../../analysis/promises/flight.js";
 import { describeViolation } from "../../analysis/promises/violation.js";
+import { originsOf } from "../../analysis/why/failure.js";
 import type { AgentName, Mission } from "../../model/mission.js";
 import type { Scenario } from "../../model/scenario.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
+import { historyOf } from "../../trace/history.js";
 import type { Scene } from "../run.js";
 import { simulate } from "../simulate.js";
 import { withRandomFaults } from "./faults.js";
@@ -93,13 +95,12 @@ function attempt(scene: Scene, scenario: Scenario, seed: number): Trial & { trac
 }
 
 function failureIn(mission: Mission, trace: readonly TraceEvent[], because: string): Pick<Trial, "cause" | "detail"> {
-  const causes = new Causes(mission);
-  for (const event of trace) causes.note(event);
-  const [origin] = causes.origins(mission.goal);
-  const detail = causes.ofFailure(mission.goal)[0] ?? because;
-  if (!origin || origin.step === mission.goal) return { cause: because, detail };
-  const action = actionOf(origin.step);
-  const cause = origin.result === "unfilled" ? `nobody was left for ${action}` : `${action} ended as ${origin.result}`;
+  const history = historyOf(mission, trace);
+  const { step } = originsOf(history)[0] ?? {};
+  const detail = failureInWords(history)[0] ?? because;
+  if (!step?.parent) return { cause: because, detail };
+  const action = actionOf(step.path);
+  const cause = step.end?.kind === "unfilled" ? `nobody was left for ${action}` : `${action} ended as ${step.status}`;
   return { cause, detail };
 }
 

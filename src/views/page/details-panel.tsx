@@ -5,10 +5,10 @@ import { why } from "../../analysis/why/why.js";
 import { listOf } from "../../model/names.js";
 import { titleOf } from "../../protocol/paths.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
-import { isOpen, reassignedPath, type RobotState } from "../../trace/history.js";
+import { reassignedPath, type RobotState } from "../../trace/history.js";
 import type { Command } from "../commands.js";
 import { hueOf, wordFor } from "../palette.js";
-import { conclusionOf, fieldsOf, isDown, isNews, wordsFor } from "../wording.js";
+import { conclusionOf, fieldsOf, isDown, isNews, teamInWords, wordsFor } from "../wording.js";
 import { Badge, Card, type Commandable, EventRow, type Viewed } from "./parts.js";
 import { Proposal } from "./proposal.js";
 import { RaiseEvent } from "./raise.js";
@@ -48,7 +48,7 @@ function OfMission({ viewing, send }: Commandable) {
     () => (isOver ? conclusionOf(present) : []),
     [present, isOver, present.events.length],
   );
-  const teams = [...present.plans].filter(([, { leader }]) => leader !== undefined);
+  const teams = present.teams();
   return (
     <>
       {headline && <p class={`verdict ${present.finish ? hueOf(present.finish.result) : "amber"}`}>{headline}</p>}
@@ -61,14 +61,13 @@ function OfMission({ viewing, send }: Commandable) {
         </div>
       )}
       {teams.length > 0 && <h4>Teams</h4>}
-      {teams.slice(0, MOST_LISTED).map(([step]) => {
-        const [leader, ...others] = present.members(step);
+      {teams.slice(0, MOST_LISTED).map((step) => {
         const { status } = present.steps.get(step)!;
         return (
           <button class="team" onClick={() => viewing.select({ step })}>
             <b>{titleOf(step)}</b>
             <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
-            <span>{others.length > 0 ? `${leader} leads ${listOf(others, "and", 5)}` : `${leader} alone`}</span>
+            <span>{teamInWords(present, step)}</span>
           </button>
         );
       })}
@@ -124,10 +123,9 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
   const { name: agent, troubles, givenUp } = robot;
   const { sample, doing, link, battery } = readingsOf(viewing, robot);
   const { step, leads, recent } = useMemo(() => {
-    const held = [...present.steps].filter(([path, { holders }]) => holders[0] === agent && !present.plans.has(path));
     const isOwn = (event: TraceEvent) => event.agent === agent || ("member" in event && event.member === agent);
     return {
-      step: [...robot.open.keys()][0] ?? held.find(([, { status }]) => isOpen(status))?.[0] ?? robot.spans.at(-1)?.step,
+      step: present.stepOf(agent),
       leads: [...present.plans]
         .filter(([, plan]) => plan.leader === agent && !plan.closed)
         .map(([path]) => titleOf(path)),
@@ -200,8 +198,8 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
 }
 
 function Reasons({ viewing, step }: Viewed & { step: string }) {
-  const { present, mission } = viewing;
-  const reasons = useMemo(() => why(mission, present.events, step), [present, present.events.length, step]);
+  const { present } = viewing;
+  const reasons = useMemo(() => why(present, step), [present, present.events.length, step]);
   return (
     <div class="reasons">
       {reasons.map(({ depth, text, t, step: other }, index) => {
