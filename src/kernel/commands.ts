@@ -4,7 +4,7 @@
  */
 import type { AgentName } from "../model/mission.js";
 import type { MessageOf } from "../protocol/messages.js";
-import { digest } from "../protocol/packet.js";
+import { digest } from "../protocol/digest.js";
 import { labelOf } from "../protocol/paths.js";
 import type { Order } from "../protocol/records.js";
 import type { Views } from "./consensus/views.js";

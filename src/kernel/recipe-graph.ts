@@ -3,7 +3,7 @@ import { referencesOf } from "../model/evaluate.js";
 import { append, components, reachable } from "../model/graph.js";
 import type { Condition, Recipe, Requirement, Step } from "../model/mission.js";
 import type { Expression } from "../model/value.js";
-import { digest } from "../protocol/packet.js";
+import { digest } from "../protocol/digest.js";
 import { actionOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
 import { asCrew, listIn, untilOf } from "./clauses/series.js";

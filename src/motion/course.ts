@@ -1,7 +1,7 @@
 /** The paths of one script, and how far along them the work has got, by whichever vehicle. */
 import { groundDistanceM } from "../geometry/shapes.js";
 import type { Instruction, Place, Script } from "../model/fleet.js";
-import { digest } from "../protocol/packet.js";
+import { digest } from "../protocol/digest.js";
 import type { Covered } from "../protocol/records.js";
 
 /** Where to take up a path: the point to make for, which lies on the leg that ends at the place `next`. */

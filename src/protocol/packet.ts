@@ -137,6 +137,3 @@ function shiftTimes(value: object, byMs: number): void {
     else if (typeof part === "object" && part !== null && !USER_FIELDS.has(key)) shiftTimes(part, byMs);
   }
 }
-
-export const digest = (value: unknown): number =>
-  crc32.str(JSON.stringify(value, (_, part: unknown) => (part instanceof Map ? [...part] : part))) >>> 0;

@@ -2,7 +2,7 @@
 import { randomSource } from "../kernel/random.js";
 import type { AgentName } from "../model/mission.js";
 import type { ActionScript } from "../model/scenario.js";
-import { digest } from "../protocol/packet.js";
+import { digest } from "../protocol/digest.js";
 
 export class Scripts {
   private readonly executions = new Map<string, number>();

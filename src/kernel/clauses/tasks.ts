@@ -5,7 +5,7 @@
 import { reachable } from "../../model/graph.js";
 import type { Condition } from "../../model/mission.js";
 import { counted, listOf } from "../../model/names.js";
-import { digest } from "../../protocol/packet.js";
+import { digest } from "../../protocol/digest.js";
 import { isTask, isWithinTask, labelOf, lineage } from "../../protocol/paths.js";
 import type { PlanRecord, Result, Tally } from "../../protocol/records.js";
 import type { Conclusion, Plan } from "../plan.js";

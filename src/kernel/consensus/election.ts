@@ -5,7 +5,7 @@
  */
 import type { AgentName } from "../../model/mission.js";
 import type { MessageOf } from "../../protocol/messages.js";
-import { digest } from "../../protocol/packet.js";
+import { digest } from "../../protocol/digest.js";
 import type { LedgerRecord } from "../../protocol/records.js";
 import { compareNames, invariant, type Context } from "../context.js";
 import { randomSource } from "../random.js";

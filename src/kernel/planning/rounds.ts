@@ -6,7 +6,7 @@ import type { AgentName } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import type { Values } from "../../model/value.js";
 import type { Bid, Draft, MessageOf } from "../../protocol/messages.js";
-import { digest } from "../../protocol/packet.js";
+import { digest } from "../../protocol/digest.js";
 import { actionOf } from "../../protocol/paths.js";
 import type { Beliefs, Group } from "../beliefs/beliefs.js";
 import type { Facts } from "../beliefs/facts.js";

@@ -1,7 +1,8 @@
 /** Which mission, run and incarnation this agent is, and so whose packets it refuses. */
 import { LIMITS } from "../../model/limits.js";
 import type { AgentName, Mission } from "../../model/mission.js";
-import { digest, type Packet } from "../../protocol/packet.js";
+import { digest } from "../../protocol/digest.js";
+import type { Packet } from "../../protocol/packet.js";
 import { compareNames, obtain, type Context } from "../context.js";
 import { JOURNAL_VERSION, JournalError, type Ending } from "../journal.js";
 import { recipeIndexOf } from "../recipe-index.js";

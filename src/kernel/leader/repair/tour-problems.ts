@@ -2,7 +2,7 @@
 import { evaluate } from "../../../model/evaluate.js";
 import type { AgentName } from "../../../model/mission.js";
 import type { Values } from "../../../model/value.js";
-import { digest } from "../../../protocol/packet.js";
+import { digest } from "../../../protocol/digest.js";
 import { actionOf } from "../../../protocol/paths.js";
 import type { RoleRecord } from "../../../protocol/records.js";
 import { deadlineMsOf } from "../../clauses/amounts.js";
