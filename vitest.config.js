@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
 /** Left to the end, one of these would run alone. The first counts the heap, which is smallest in a new worker. */
-const LONGEST = ["missions/memory", "property/generated", "operator/commands", "console/browser", "cases/", "system/"];
+const LONGEST = ["missions/memory", "property/generated", "operator/commands", "console/firefox", "cases/", "system/"];
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {

@@ -57,7 +57,8 @@ export default {
       name: "no-tools-in-the-product",
       severity: "error",
       from: { path: "^src/" },
-      to: { dependencyTypes: ["npm-dev", "npm-no-pkg"] },
+      // Dagre is only in the page's own bundle, so a robot need not install it.
+      to: { dependencyTypes: ["npm-dev", "npm-no-pkg"], pathNot: "node_modules/@dagrejs/" },
     },
   ],
   options: {

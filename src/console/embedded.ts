@@ -13,6 +13,7 @@ import { checkRaising } from "./raising.js";
 import type { RealMembers } from "./real-members.js";
 import { Sampler } from "./sampler.js";
 import type { Source } from "./source.js";
+import { readForm } from "./tasks.js";
 
 export interface EmbeddedOptions {
   readonly options: RunOptions;
@@ -132,6 +133,10 @@ export class EmbeddedSource implements Source {
           this.abortedMs = Math.min(this.abortedMs, atMs);
           world.command(command);
         };
+      case "submit": {
+        const { task } = readForm(command, world.options.mission, this.settings.fleet);
+        return () => world.command({ verb: "submit", ...task });
+      }
       default:
         return () => world.command(command);
     }

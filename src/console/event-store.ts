@@ -4,7 +4,7 @@ import type { Fleet } from "../model/fleet.js";
 import type { Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import { RunModelBuilder } from "../trace/run-model-builder.js";
-import type { Sample } from "../trace/run-model.js";
+import type { Sample, Stint } from "../trace/run-model.js";
 import type { Run, Update } from "../views/feed.js";
 
 export class EventStore {
@@ -12,13 +12,14 @@ export class EventStore {
   private builder: RunModelBuilder;
   private events: TraceEvent[] = [];
   private samples: Sample[] = [];
+  private stints: Stint[] = [];
 
   constructor(
     private readonly mission: Mission,
     private readonly fleet: Fleet | undefined,
     private readonly run: () => Run,
   ) {
-    this.builder = new RunModelBuilder(mission, fleet);
+    this.builder = this.newBuilder();
   }
 
   note(event: TraceEvent): void {
@@ -31,11 +32,11 @@ export class EventStore {
   }
 
   flush(always = false): void {
-    const { events, samples } = this;
+    const { events, samples, stints } = this;
     const notes = this.builder.omissions();
     if (!always && events.length + samples.length + notes.length === 0) return;
-    [this.events, this.samples] = [[], []];
-    this.updates$.next({ run: this.run(), events, samples, ...(notes.length > 0 && { notes }) });
+    [this.events, this.samples, this.stints] = [[], [], []];
+    this.updates$.next({ run: this.run(), events, samples, stints, ...(notes.length > 0 && { notes }) });
   }
 
   snapshot(): Update {
@@ -44,6 +45,10 @@ export class EventStore {
   }
 
   clear(): void {
-    [this.builder, this.events, this.samples] = [new RunModelBuilder(this.mission, this.fleet), [], []];
+    [this.builder, this.events, this.samples, this.stints] = [this.newBuilder(), [], [], []];
+  }
+
+  private newBuilder(): RunModelBuilder {
+    return new RunModelBuilder(this.mission, this.fleet, (stint) => this.stints.push(stint));
   }
 }

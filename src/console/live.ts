@@ -17,7 +17,9 @@ import type { TraceEvent } from "../protocol/trace.js";
 import type { Command } from "../views/commands.js";
 import type { Run } from "../views/feed.js";
 import { EventStore } from "./event-store.js";
+import { preflights } from "./preflight.js";
 import type { Source } from "./source.js";
+import { askTeam } from "./tasks.js";
 
 const STALE_MS = 1500;
 /** A page draws no more often than this. */
@@ -42,6 +44,9 @@ export class LiveSource implements Source {
   private readonly heardMs = new Map<AgentName, number>();
   /** The answers that have already given a sample. */
   private sampled = new WeakSet<Heard>();
+  /** The route that each vehicle's samples last gave, as JSON. */
+  private readonly routes = new Map<AgentName, string>();
+  private preflight: Run["preflight"];
   private commands = 0;
   private proposal: Run["proposal"];
   private lost: readonly AgentName[] = [];
@@ -49,12 +54,14 @@ export class LiveSource implements Source {
   constructor(
     private readonly control: Control,
     private readonly mission: Mission,
-    fleet: Fleet,
+    private readonly fleet: Fleet,
   ) {
     this.store = new EventStore(mission, fleet, () => this.run());
     this.updates$ = this.store.updates$;
     this.edition = editionOf(mission, control.team.fleet);
     this.subscription = watch(control.caller, control.team, inBursts(FRAME_MS)).subscribe((news) => this.take(news));
+    const checks$ = preflights(control, mission, () => this.stage === "ready");
+    this.subscription.add(checks$.subscribe((findings) => (this.preflight = findings)));
   }
 
   run(): Run {
@@ -76,6 +83,7 @@ export class LiveSource implements Source {
       lost,
       showsLastRun,
       outage,
+      preflight: stage === "ready" ? this.preflight : undefined,
     };
   }
 
@@ -109,6 +117,8 @@ export class LiveSource implements Source {
   private async obey(command: Command): Promise<string> {
     if (command.verb === "propose") return (await propose(this.control, this.mission), "");
     if (command.verb === "assign") return (await assign(this.control, this.mission, command.role, command.agent), "");
+    if (command.verb === "submit" || command.verb === "cancel" || command.verb === "finish")
+      return askTeam(this.control.caller, command, this.mission, this.fleet);
     return requireComplete(await this.carryOut(command));
   }
 
@@ -171,6 +181,7 @@ export class LiveSource implements Source {
     [this.prelude, this.t, this.orderT] = [undefined, 0, news.events.find(showsOrder)?.t ?? news.t];
     this.store.clear();
     this.sampled = new WeakSet();
+    this.routes.clear();
     this.updates$.next(this.snapshot());
     this.take(news);
   }
@@ -183,10 +194,14 @@ export class LiveSource implements Source {
     const ageS = this.stage === "underway" ? (performance.now() - (guard ?? heard).atMs) / 1000 : 0;
     if (ageS * 1000 > STALE_MS) return;
     const { pose, battery, duty = "idle", airborne, unfit } = guard?.state ?? {};
+    const path = guard?.state.route ?? [];
+    const isNewRoute = this.routes.get(name) !== JSON.stringify(path);
+    this.routes.set(name, JSON.stringify(path));
     this.store.sample({
       t: Math.max(0, this.t - ageS),
       agent: name,
       ...pose,
+      ...(isNewRoute && { path }),
       battery,
       airborne,
       duty: duty === "idle" ? (agent?.state.hindrance ?? duty) : duty,

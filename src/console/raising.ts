@@ -8,7 +8,7 @@ import type { World } from "../sim/simulate.js";
 import type { Command } from "../views/commands.js";
 import { eventsInRecipes, externalEventsOf } from "../views/external-events.js";
 
-const NO_NAMES = { places: new Map(), areas: new Map(), paths: new Map() };
+export const NO_NAMES = { places: new Map(), areas: new Map(), paths: new Map() };
 
 interface Raising {
   readonly payload?: Values;

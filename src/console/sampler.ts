@@ -23,10 +23,6 @@ export class Sampler {
         this.glance(model.vehicle.name);
       });
     }
-    this.field?.sent$.subscribe(({ from: agent, claim, wants = [], answers }) => {
-      const path = claim.length + wants.length > 1 ? [...claim, ...wants].map(({ x, y }) => ({ x, y })) : [];
-      if (!answers && this.isNews(`route ${agent}`, [wants.length, path.at(-1)])) this.tell({ agent, path });
-    });
   }
 
   glanceAtAll(): void {
@@ -56,6 +52,8 @@ export class Sampler {
       roundTripMs: roundTripMs && Number(roundTripMs.toPrecision(2)),
     };
     if (this.isNews(`state ${agent}`, state)) this.tell({ agent, ...state });
+    const path = (this.field?.route(agent) ?? []).map(({ x, y }) => ({ x, y }));
+    if (this.field && this.isNews(`route ${agent}`, path)) this.tell({ agent, path });
   }
 
   private tell(news: Omit<Sample, "t">): void {

@@ -21,7 +21,7 @@ import type { Body, Clock } from "../agent/ports.js";
 import type { Router } from "../geometry/route.js";
 import type { Goal, Report, Standing } from "../kernel/io.js";
 import { FULL } from "../model/battery.js";
-import type { Fleet } from "../model/fleet.js";
+import type { Fleet, Point } from "../model/fleet.js";
 import type { BeaconLink } from "../motion/beacon.js";
 import { Dock } from "../motion/dock.js";
 import { photoBy } from "../motion/camera.js";
@@ -307,6 +307,11 @@ export class Guard implements Body {
       unfit: this.unfit(),
       recharging: this.fitness().recharging ?? false,
     };
+  }
+
+  /** See `Mover.route`. A station has none. */
+  route(): readonly Point[] | undefined {
+    return this.mover?.route();
   }
 
   fitness(): Fitness {

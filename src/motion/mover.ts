@@ -1,6 +1,8 @@
 /** All that moves one vehicle, put together. */
 import { Router } from "../geometry/route.js";
+import { lengthM } from "../geometry/shapes.js";
 import type { Standing } from "../kernel/io.js";
+import type { Point } from "../model/fleet.js";
 import type { BeaconLink } from "./beacon.js";
 import type { Driver } from "./driver.js";
 import { Navigator } from "./navigator.js";
@@ -29,6 +31,7 @@ export class Mover {
   readonly companions: Companions;
   readonly together: Together;
   private readonly scheduler: Scheduler | undefined;
+  private lastRoute: readonly Point[] = [];
 
   constructor(ports: MoverPorts) {
     const { fleet, vehicle, clock, driver, beacons } = ports;
@@ -46,6 +49,14 @@ export class Mover {
     this.flights = new Flights(way, this.navigator);
     this.companions = new Companions({ self: vehicle.name, clock, beacons, position: () => this.navigator.fix() });
     this.together = new Together(this.flights, this.companions, fleet, ports.lastStanding);
+  }
+
+  /** Empty while it has nowhere to go. It is the same list for as long as the corners ahead are the same. */
+  route(): readonly Point[] {
+    const route = this.navigator.moving ? this.traffic.route : [];
+    const now = lengthM(route) > 0 ? route : [];
+    if (JSON.stringify(now.slice(1)) !== JSON.stringify(this.lastRoute.slice(1))) this.lastRoute = now;
+    return this.lastRoute;
   }
 
   close(): void {

@@ -77,6 +77,12 @@ export class Traffic {
     return this.held;
   }
 
+  /** The claim, and the way that the vehicle means to go on from there. */
+  get route(): readonly Point[] {
+    const ahead = this.booking?.unclaimed().map((it) => atHeight(it, this.ports.vehicle.home.z));
+    return straightened([...this.held, ...(ahead ?? this.intent.wants ?? [])]);
+  }
+
   /** The time on the schedule's clock. */
   get nowS(): number {
     return this.neighbours.nowS;

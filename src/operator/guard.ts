@@ -9,6 +9,9 @@ import type { Endpoint } from "./responder.js";
 
 /** Further than this from its home, a vehicle has probably been swapped with another, or has the wrong frame. */
 const ASTRAY_M = 0.5;
+/** A route goes out with every answer, so it is kept short. */
+const MOST_CORNERS = 16;
+const toCentimetre = (metres: number) => Math.round(metres * 100) / 100;
 
 export interface Guarding {
   /** Aborts when the guard itself is shutting down. */
@@ -81,6 +84,10 @@ export function guardEndpoint({
         part: "guard",
         ...{ edition, duty, because, pose, airborne, atRest, parked, paused, takenOver, battery, unfit },
         aborted,
+        route: guard
+          .route()
+          ?.slice(0, MOST_CORNERS)
+          .map(({ x, y }) => ({ x: toCentimetre(x), y: toCentimetre(y) })),
         held: held(),
         checks: inspecting ? [...inspect()] : undefined,
       };

@@ -99,6 +99,8 @@ const guard = z.object({
   because: text.optional(),
   /** Absent when it is stale. */
   pose: z.object({ x: z.number(), y: z.number(), z: z.number(), yawRad: z.number() }).optional(),
+  /** The first corners of the way that it means to go. */
+  route: z.array(z.object({ x: z.number(), y: z.number() })).optional(),
   airborne: z.boolean(),
   /** Seen from its own pose. `parked` is at rest on the ground. */
   atRest: z.boolean(),

@@ -2,7 +2,6 @@
 import { quaternionOf } from "../geometry/frames.js";
 import type { GuardStatus } from "../guard/guard.js";
 import type { Point, Pose, Vehicle } from "../model/fleet.js";
-import type { Beacon } from "../motion/beacon.js";
 import { SITE_FRAME, type TopicKind } from "./format.js";
 import { vehicleFrame } from "./markers.js";
 import type { Publish, Recorder } from "./recorder.js";
@@ -26,7 +25,7 @@ export class VehicleRecorder {
   private readonly publish: Record<Extract<TopicKind, "pose" | "tf" | "battery" | "path" | "progress">, Publish>;
   private battery = Infinity;
   private progress = "";
-  private route = "";
+  private route: readonly Point[] = [];
   private fixMs: number | undefined;
 
   constructor(
@@ -44,7 +43,8 @@ export class VehicleRecorder {
   }
 
   /** Records whatever is new in it. */
-  status({ pose, battery, duty, goal, airborne, unfit }: GuardStatus): void {
+  status({ pose, battery, duty, goal, airborne, unfit }: GuardStatus, route: readonly Point[] = []): void {
+    this.path(route);
     if (pose && pose.atMs !== this.fixMs) this.pose(pose);
     this.fixMs = pose?.atMs;
     if (battery !== undefined && Math.abs(battery - this.battery) >= BATTERY_STEP) {
@@ -56,7 +56,6 @@ export class VehicleRecorder {
     if (progress === this.progress) return;
     this.progress = progress;
     this.publish.progress((stamp) => ({ ...goal, stamp, duty, airborne, unfit }));
-    if (duty === "idle" || duty === "cut-off") this.path([]);
   }
 
   pose(pose: Pose): void {
@@ -66,16 +65,9 @@ export class VehicleRecorder {
     this.publish.tf((stamp) => ({ transforms: [transformOf(this.vehicle.name, pose, stamp)] }));
   }
 
-  /** A beacon that the vehicle sends says which way it means to go. */
-  beacon({ claim, wants = [], answers }: Beacon): void {
-    if (!answers && claim.length + wants.length > 1) this.path([...claim, ...wants]);
-  }
-
-  /** A route begins where the vehicle is, so it counts as new only when its end or its length is. */
   private path(points: readonly Point[]): void {
-    const route = points.length > 0 ? JSON.stringify([points.length, points.at(-1)]) : "";
-    if (route === this.route) return;
-    this.route = route;
+    if (points === this.route || points.length + this.route.length === 0) return;
+    this.route = points;
     const poses = points.map((position) => ({
       header: { frame_id: SITE_FRAME },
       pose: { position, orientation: { w: 1 } },

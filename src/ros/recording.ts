@@ -1,9 +1,8 @@
 /** What a vehicle's process records: where the vehicle is, what it does, and the topics that it watches. */
 import { Subscription, interval, startWith } from "rxjs";
 import type { Clock } from "../agent/ports.js";
-import type { GuardStatus } from "../guard/guard.js";
+import type { Guard } from "../guard/guard.js";
 import type { Fleet, Vehicle } from "../model/fleet.js";
-import type { BeaconLink } from "../motion/beacon.js";
 import type { Check } from "../motion/driver.js";
 import type { Incident } from "../protocol/trace.js";
 import { LiveRecording, type LiveOptions } from "../record/live.js";
@@ -39,21 +38,10 @@ export class VehicleRecording {
     if (this.live.stored) this.copyTopics();
   }
 
-  follow(body: { status(): GuardStatus }): void {
+  follow(body: Pick<Guard, "status" | "route">): void {
     this.subscription.add(
-      interval(SAMPLE_MS).subscribe(() => this.live.use(() => this.witness!.status(body.status()))),
+      interval(SAMPLE_MS).subscribe(() => this.live.use(() => this.witness!.status(body.status(), body.route()))),
     );
-  }
-
-  /** The same link, with the routes that it carries from this vehicle recorded. */
-  overhear(link: BeaconLink): BeaconLink {
-    return {
-      beacons$: link.beacons$,
-      send: (beacon) => {
-        link.send(beacon);
-        this.live.use(() => this.witness!.beacon(beacon));
-      },
-    };
   }
 
   inspect(): Check[] {

@@ -137,7 +137,7 @@ export async function serveVehicle(
       clock,
       leaseClock: wall,
       driver,
-      beacons: recording?.overhear(beacons) ?? beacons,
+      beacons,
       call,
       memory,
       topic: ({ topic, type }) => node.listen({ ...sensorTopic(vehicle, topic, type), direct: true }),

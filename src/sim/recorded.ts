@@ -78,21 +78,19 @@ export function recorded(options: RunOptions, outlet: Outlet, sources: Sources):
 /** Fills `lookers` with a function for each vehicle that records what it is doing. */
 function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, lookers: Map<AgentName, () => void>): void {
   recordMarkers(recorder, fleet);
-  const vehicles = new Map<AgentName, VehicleRecorder>();
   /** A guard knows of a touchdown only after the last motion, and once the mission is over its agent has no more inputs. */
   const touchingDown = new Set<AgentName>();
   for (const [name, model] of field.models) {
     const { vehicle } = model;
     if (vehicle.kind === "station") continue;
     const witness = new VehicleRecorder(recorder, vehicle);
-    vehicles.set(name, witness);
     const sensors = vehicle.sensors.map((sensor) => ({
       sensor,
       publish: recorder.publisher(within(vehicle.namespace, { name: sensor.topic }).name, sensor.type),
     }));
     const look = () => {
       const status = field.status(name);
-      if (status) witness.status({ ...status, pose: undefined });
+      if (status) witness.status({ ...status, pose: undefined }, field.route(name));
       if (status?.airborne && !model.working) touchingDown.add(name);
       else touchingDown.delete(name);
     };
@@ -108,5 +106,4 @@ function watchField(recorder: Recorder, fleet: Fleet, field: EmbeddedField, look
       }
     });
   }
-  field.sent$.subscribe((beacon) => vehicles.get(beacon.from)?.beacon(beacon));
 }

@@ -2,8 +2,8 @@
 import type { Fleet } from "../model/fleet.js";
 import type { Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import { coverageOf } from "./coverage.js";
-import { packMission, type Sample, siteOf, type RunModel } from "./run-model.js";
+import { Stints } from "./coverage.js";
+import { packMission, type Sample, siteOf, type RunModel, type Stint } from "./run-model.js";
 import { Tracks } from "./tracks.js";
 
 /** A mission of 10,000 steps has about 50,000 events. */
@@ -15,13 +15,17 @@ const CHATTER = new Set(["sent", "heard", "refused"]);
 export class RunModelBuilder {
   private readonly events: TraceEvent[] = [];
   private readonly tracks: Tracks;
+  private readonly stints: Stints | undefined;
   private readonly room = { chatter: MOST_CHATTER, decisions: MOST_EVENTS, verdicts: MOST_VERDICTS };
   private endT = 0;
 
   constructor(
     private readonly mission: Mission,
     private readonly fleet: Fleet | undefined,
+    /** Called as a sweep begins and as it ends. */
+    private readonly onStint?: (stint: Stint) => void,
   ) {
+    this.stints = fleet && new Stints(fleet);
     this.tracks = new Tracks(mission.agents.size);
   }
 
@@ -32,6 +36,7 @@ export class RunModelBuilder {
     const kind = CHATTER.has(event.kind) ? "chatter" : event.kind === "finished" ? "verdicts" : "decisions";
     if (this.room[kind]-- <= 0) return false;
     this.events.push(event);
+    for (const stint of this.stints?.note(event) ?? []) this.onStint?.(stint);
     return true;
   }
 
@@ -54,7 +59,8 @@ export class RunModelBuilder {
       site: siteOf(this.fleet),
       events,
       samples: this.tracks.all(),
-      coverage: this.fleet && coverageOf(this.fleet, events, this.tracks),
+      coverage: this.stints?.coverage(this.tracks),
+      stints: this.stints?.all,
       endT: this.endT,
       notes: [...notes, ...this.omissions()],
     };

@@ -1,6 +1,7 @@
 /** All that a page or a figure is drawn from. It is plain JSON, whether it comes from a bag, a simulation or a team. */
 import { floorOf } from "../geometry/floor-plan.js";
-import type { Area, Fleet, Lanes, Place, Pose, Solid, Thing, Vehicle, Walls } from "../model/fleet.js";
+import type { Area, Fleet, Lanes, Place, Pose, Solid, Sweep, Thing, Vehicle, Walls } from "../model/fleet.js";
+import { obtain } from "../model/graph.js";
 import type { AgentName, Mission } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
 
@@ -36,6 +37,15 @@ export interface Site {
   readonly areas: readonly Area[];
   readonly places: readonly Place[];
   readonly things: readonly Thing[];
+  readonly destinations: readonly Destination[];
+}
+
+/** Where an action takes these vehicles, whatever its arguments. */
+export interface Destination {
+  readonly action: string;
+  readonly vehicles: AgentName[];
+  readonly places: readonly Spot[];
+  readonly areas: readonly Area[];
 }
 
 /** Of all the areas that one action has swept. */
@@ -48,6 +58,19 @@ export interface Coverage {
   readonly photos: number;
 }
 
+/** A time in which one vehicle was at a sweep. */
+export interface Stint extends Required<Pick<Sweep, "area" | "spacingM" | "angleRad">> {
+  /** Its place among all the stints of the run. */
+  readonly index: number;
+  readonly agent: AgentName;
+  readonly action: string;
+  /** A drone covers ground only between these heights. */
+  readonly heightsM?: readonly [low: number, high: number];
+  readonly fromT: number;
+  /** Absent while it lasts. */
+  toT?: number;
+}
+
 export interface RunModel {
   /** See `unpackMission`. */
   readonly mission: string;
@@ -55,6 +78,7 @@ export interface RunModel {
   readonly events: readonly TraceEvent[];
   readonly samples: readonly Sample[];
   readonly coverage?: readonly Coverage[];
+  readonly stints?: readonly Stint[];
   readonly endT: number;
   /** What a reader must know before trusting it: that the bag was cut off, how well its clocks agree. */
   readonly notes: readonly string[];
@@ -83,6 +107,7 @@ export function siteOf(fleet: Fleet | undefined): Site {
     areas: [...new Set(fleet?.areas.values())].filter((area) => !drawn.has(outline(area))),
     places: [...new Set(fleet?.places.values())],
     things: fleet?.things ?? [],
+    destinations: destinationsOf(vehicles),
   };
 }
 
@@ -98,6 +123,28 @@ export function headcount(site: Site, agents: Iterable<AgentName>) {
   const [people, programs] = [count("person"), count("program")];
   return { robots: kinds.length - people - programs, people, programs };
 }
+
+function destinationsOf(vehicles: readonly Vehicle[]): Destination[] {
+  const destinations = new Map<string, Destination>();
+  for (const { name, actions } of vehicles) {
+    for (const [action, { instructions }] of actions) {
+      const fixed = instructions.filter(({ slots = [] }) => slots.every(({ at }) => !MOVES.includes(at[0])));
+      const areas = fixed.flatMap((line) => (line.kind === "follow" && line.sweep?.area) || []);
+      const places = fixed
+        .flatMap((line) =>
+          line.kind === "follow" && !line.sweep ? line.path : (line.kind === "call" && line.movesTo) || [],
+        )
+        .map(({ x, y }) => ({ x, y }));
+      if (places.length + areas.length === 0) continue;
+      const key = JSON.stringify([action, places, areas]);
+      obtain(destinations, key, () => ({ action, vehicles: [], places, areas })).vehicles.push(name);
+    }
+  }
+  return [...destinations.values()];
+}
+
+/** The parts of an instruction that say where it goes. */
+const MOVES: readonly unknown[] = ["path", "movesTo"];
 
 const outline = ({ corners }: Area): string => JSON.stringify(corners);
 const distinct = (areas: readonly Area[]): Area[] => [...new Map(areas.map((area) => [outline(area), area])).values()];

@@ -22,16 +22,20 @@ const TROUBLES = {
 /** With these duties a guard leaves it to the agent what the vehicle does. */
 const OBEDIENT: ReadonlySet<string> = new Set(["", "working", "idle", "paused"]);
 
+/** `landing` and `dropping` last as long as their causes do, and are a rover's too. Empty where there is no guard. */
+export function dutyOf(sample: Sample | undefined, kind: Kind): string {
+  const { duty = "", airborne } = sample ?? {};
+  if (airborne || (duty !== "landing" && duty !== "dropping")) return duty;
+  return kind === "drone" ? "landed" : "stopped";
+}
+
 export function activityOf(robot: RobotState, sample: Sample | undefined, kind: Kind): Activity {
   const because = sample?.unfit || undefined;
   const trouble = Object.entries(TROUBLES).find(([name]) => robot.troubles.has(name));
   if (trouble) return { state: trouble[1], because };
-  const { duty = "", airborne } = sample ?? {};
+  const duty = dutyOf(sample, kind);
   const running = runningSpanOf(robot);
   if (robot.givenUp && !running) return { state: "given-up", because };
-  // These duties last as long as their causes do, and are a rover's too.
-  if ((duty === "landing" || duty === "dropping") && !airborne)
-    return { state: kind === "drone" ? "landed" : "stopped", because };
   // A sample may be older than the event, and an agent works only under a lease.
   if (running && (OBEDIENT.has(duty) || duty === "cut-off")) return { state: "working", step: running.action, because };
   if (!OBEDIENT.has(duty)) return { state: duty as Duty, because };

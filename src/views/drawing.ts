@@ -1,6 +1,7 @@
 /** What the drawings have in common. */
 import type { AgentName } from "../model/mission.js";
 import type { TraceEvent } from "../protocol/trace.js";
+import { FONT } from "./palette.js";
 
 /** The thing whose reasons are asked for. */
 export interface Selection {
@@ -40,10 +41,28 @@ export function multiples(step: number, from: number, to: number): number[] {
 /** The width of an average letter, as a share of the font's size. */
 export const LETTER_WIDTH = 0.57;
 
+const MOST_MEASURED = 20_000;
+const widthsPx = new Map<string, number>();
+let ruler: OffscreenCanvasRenderingContext2D | null | undefined;
+
+/** A browser measures it in the font that it has. For a file, whose reader's font is unknown, it is a guess. */
+export function textWidthPx(text: string, fontPx: number, weight = 400): number {
+  ruler ??= typeof OffscreenCanvas === "undefined" ? null : new OffscreenCanvas(1, 1).getContext("2d");
+  if (!ruler) return text.length * fontPx * LETTER_WIDTH;
+  const key = `${weight} ${fontPx} ${text}`;
+  if (!widthsPx.has(key)) {
+    if (widthsPx.size > MOST_MEASURED) widthsPx.clear();
+    ruler.font = `${weight} ${fontPx}px ${FONT}`;
+    widthsPx.set(key, ruler.measureText(text).width);
+  }
+  return widthsPx.get(key)!;
+}
+
 /** As much of a text as fits. Nothing, if that would say nothing. */
-export function fitted(text: string, widthPx: number, fontPx: number): string {
-  const letters = Math.floor(widthPx / (fontPx * LETTER_WIDTH));
-  return text.length <= letters ? text : letters < 4 ? "" : `${[...text].slice(0, letters - 1).join("")}…`;
+export function fitted(text: string, widthPx: number, fontPx: number, weight?: number): string {
+  const letters = Math.floor((text.length * widthPx) / textWidthPx(text, fontPx, weight) + 1e-9);
+  if (!text || text.length <= letters) return text;
+  return letters < 4 ? "" : `${[...text].slice(0, letters - 1).join("")}…`;
 }
 
 /** XML has no way to write these, and Graphviz refuses them. */

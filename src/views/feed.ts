@@ -1,8 +1,9 @@
 /** What passes between the console's server and its page. */
 import type { AgentName } from "../model/mission.js";
+import type { Finding } from "../operator/preflight.js";
 import type { ProposedRole } from "../operator/proposal.js";
 import type { TraceEvent } from "../protocol/trace.js";
-import type { Sample, RunModel } from "../trace/run-model.js";
+import type { Sample, RunModel, Stint } from "../trace/run-model.js";
 
 export interface Run {
   readonly source: "embedded" | "live" | "bag";
@@ -26,6 +27,8 @@ export interface Run {
   readonly showsLastRun?: boolean;
   /** Why the console cannot reach the team, as a sentence. */
   readonly outage?: string;
+  /** The warnings and failures of the latest preflight check, while a live team waits for its start. */
+  readonly preflight?: readonly Finding[];
   /** Something that makes the picture doubtful. */
   readonly warning?: string;
 }
@@ -36,6 +39,8 @@ export interface Update {
   readonly runModel?: RunModel;
   readonly events?: readonly TraceEvent[];
   readonly samples?: readonly Sample[];
+  /** Each is new, or takes the place of the one with its index. */
+  readonly stints?: readonly Stint[];
   /** In place of the run model's. */
   readonly notes?: readonly string[];
 }
@@ -51,3 +56,6 @@ export const runOfBag = ({ endT }: RunModel): Run => ({
 /** The feed has a line at least this often, so a page can tell a quiet team from a dead server. */
 export const BEAT_MS = 250;
 export const PERSON_BEAT_MS = 1000;
+
+/** The field of the task form for one of a task's arguments, which may itself be called `due`. */
+export const argumentField = (name: string): string => `with.${name}`;

@@ -5,18 +5,14 @@ import { groundDistanceM } from "../geometry/shapes.js";
 import type { Area } from "../model/fleet.js";
 import type { ProposedRole } from "../operator/proposal.js";
 import type { History } from "../trace/history.js";
-import type { Sample, Site, Spot } from "../trace/run-model.js";
+import type { Site, Spot } from "../trace/run-model.js";
 import { countUntil, type Tracks } from "../trace/tracks.js";
-import { LETTER_WIDTH, multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
+import { type Camera, isInPicture, isPlaced, lineThrough, movers, project } from "./camera.js";
+import { multiples, pickable, px, roundStep, type Selectable } from "./drawing.js";
+import { isRecharging } from "./guard-words.js";
+import { GROUND_FONT, type GroundLabel, type Label, VEHICLE_FONT, vehicleLabels } from "./map-labels.js";
 import { Colours, robotColour } from "./palette.js";
 import { isDown, isTroubled } from "./wording.js";
-
-/** The middle of the picture in the site's frame, and the picture's size. */
-export interface Camera extends Spot {
-  readonly pxPerM: number;
-  readonly widthPx: number;
-  readonly heightPx: number;
-}
 
 interface Scene {
   readonly site: Site;
@@ -29,50 +25,8 @@ interface Moment extends Scene, Selectable {
   readonly t: number;
 }
 
-const MARGIN_PX = 30;
-/** With more than this many of a kind, names would hide the map. */
-const MOST_LABELS = 24;
-
-const isPlaced = (sample: Sample | undefined): sample is Sample & Spot =>
-  Number.isFinite(sample?.x) && Number.isFinite(sample?.y);
-export const movers = ({ vehicles }: Site) => vehicles.filter(({ kind }) => kind !== "station");
-
-/** Shows the whole site, and wherever its vehicles have been. */
-export function cameraFor(site: Site, tracks: Tracks, widthPx: number, heightPx: number): Camera {
-  const spots: Spot[] = [
-    ...[...site.fences, ...site.areas, ...(site.fences.length > 0 ? [] : site.keepOut)].flatMap(
-      ({ corners }) => corners,
-    ),
-    ...(site.fences.length > 0 ? [] : (site.walls ?? []).flatMap(wallLines).flat()),
-    ...(site.lanes ?? []).flatMap(({ vertices }) => vertices),
-    ...site.places,
-    ...site.things,
-    ...movers(site).flatMap(({ name, home }) => [home, ...tracks.of(name).filter(isPlaced)]),
-  ];
-  let [west, east, south, north] = [Infinity, -Infinity, Infinity, -Infinity];
-  for (const { x, y } of spots.length > 0 ? spots : [{ x: 0, y: 0 }]) {
-    [west, east, south, north] = [Math.min(west, x), Math.max(east, x), Math.min(south, y), Math.max(north, y)];
-  }
-  const fit = (sizePx: number, sizeM: number) => Math.max(sizePx - 2 * MARGIN_PX, 1) / Math.max(sizeM, 2);
-  const pxPerM = Math.min(fit(widthPx, east - west), fit(heightPx, north - south));
-  return { x: (west + east) / 2, y: (south + north) / 2, pxPerM, widthPx, heightPx };
-}
-
-function project({ x, y }: Spot, camera: Camera): Spot {
-  const { pxPerM, widthPx, heightPx } = camera;
-  return { x: px(widthPx / 2 + (x - camera.x) * pxPerM), y: px(heightPx / 2 - (y - camera.y) * pxPerM) };
-}
-
-function lineThrough(spots: readonly Spot[], camera: Camera): string {
-  let [path, last] = ["", { x: Infinity, y: Infinity }];
-  for (const [index, spot] of spots.entries()) {
-    const at = project(spot, camera);
-    if (Math.abs(at.x - last.x) + Math.abs(at.y - last.y) < 2 && index < spots.length - 1) continue;
-    path += `${path ? "L" : "M"}${at.x} ${at.y}`;
-    last = at;
-  }
-  return path;
-}
+/** More vehicles than this are drawn small, and are named only once the picture shows no more. */
+const MOST_NAMED = 24;
 
 /** What is solid is shaded. Every corner is drawn, since a wall may be thinner than a pixel. */
 function Floor({ site: { walls = [], solids = [], lanes = [] }, camera }: Scene) {
@@ -128,36 +82,22 @@ export function Ground({ site, camera }: Scene) {
   ];
   const outline = ({ corners }: Area) => `${lineThrough(corners, camera)}z`;
   const areas = (list: readonly Area[], colour: string, what: string) =>
-    list.map((area) => {
-      const corners = area.corners.map((corner) => project(corner, camera));
-      const ys = corners.map(({ y }) => y).sort((a, b) => a - b);
-      const [top, bottom] = [ys[0]!, ys.at(-1)!];
-      const middleX = px(corners.reduce((sum, { x }) => sum + x, 0) / corners.length);
-      return (
-        <g>
-          <title>{`${area.name}: ${what}`}</title>
-          <path d={outline(area)} fill={colour} fill-opacity={0.09} stroke={colour} stroke-opacity={0.35} />
-          <text x={middleX} y={top > 14 ? top - 4 : bottom + 12} text-anchor="middle" fill={colour} fill-opacity={0.85}>
-            {list.length <= MOST_LABELS && area.name}
-          </text>
-        </g>
-      );
-    });
+    list.map((area) => (
+      <path d={outline(area)} fill={colour} fill-opacity={0.09} stroke={colour} stroke-opacity={0.35}>
+        <title>{`${area.name}: ${what}`}</title>
+      </path>
+    ));
   const points = (list: readonly (Spot & { name: string })[], shape: string, fill: string) =>
     list.map((point) => {
       const { x, y } = project(point, camera);
       return (
-        <g transform={`translate(${x} ${y})`} fill={fill}>
+        <path data-place={point.name} transform={`translate(${x} ${y})`} d={shape} fill={fill}>
           <title>{point.name}</title>
-          <path d={shape} />
-          <text y={-8} text-anchor="middle">
-            {list.length <= MOST_LABELS && point.name}
-          </text>
-        </g>
+        </path>
       );
     });
   const homes = movers(site).map(({ home }) => project(home, camera));
-  const homePx = homes.length > MOST_LABELS ? 2 : 5;
+  const homePx = homes.length > MOST_NAMED ? 2 : 5;
   return (
     <g font-size={10.5}>
       <path d={site.fences.map(outline).join("")} fill={colours.card} />
@@ -187,24 +127,27 @@ export function Ground({ site, camera }: Scene) {
   );
 }
 
-/** Where each vehicle has been, and in dots the way that it means to go. */
-export function Trails({ site, camera, history, tracks, t, selection }: Moment) {
+/** Where each vehicle has been, and in dots the way that it means to go. Only a chosen one's trail is longer than `trailS`. */
+export function Trails(props: Moment & { readonly trailS?: number }) {
+  const { site, camera, history, tracks, t, selection, trailS = Infinity } = props;
   const colours = useContext(Colours);
-  const crowded = site.vehicles.length > MOST_LABELS;
+  const crowded = site.vehicles.length > MOST_NAMED;
   return (
     <g fill="none" stroke-linejoin="round" stroke-linecap="round">
       {movers(site).map(({ name }) => {
         const [robot, track] = [history.robots.get(name), tracks.of(name)];
         if (!robot) return null;
         const now = tracks.at(name, t);
-        const been = [...track.slice(0, countUntil(track, t)), now].filter(isPlaced);
-        const way = isPlaced(now) && now.path?.length && !robot.troubles.has("killed") ? ahead(now.path, now) : [];
         const chosen = selection?.robot === name;
+        const been = [...track.slice(chosen ? 0 : countUntil(track, t - trailS), countUntil(track, t)), now].filter(
+          isPlaced,
+        );
+        const way = isPlaced(now) && now.path?.length && !robot.troubles.has("killed") ? ahead(now.path, now) : [];
         return (
           <g key={name} stroke={robotColour(colours, robot.index)} stroke-opacity={chosen ? 1 : crowded ? 0.4 : 0.75}>
             <path data-track={name} d={lineThrough(been, camera)} stroke-width={chosen ? 3 : crowded ? 1 : 2} />
-            {way.length > 0 && (chosen || !crowded) && (
-              <path d={lineThrough(way, camera)} stroke-width={1.5} stroke-dasharray="1 5" />
+            {way.length > 0 && (
+              <path data-way={name} d={lineThrough(way, camera)} stroke-width={1.5} stroke-dasharray="1 5" />
             )}
           </g>
         );
@@ -248,78 +191,67 @@ export const GLYPHS = {
   program: "M-8-7l8 7l-8 7v-4l3.5-3l-3.5-3zM1 4h8v3h-8z",
 };
 
-export function Vehicles(props: Moment & { readonly silentS?: Readonly<Record<string, number>> }) {
-  const { site, camera, history, tracks, t, selection, silentS = {} } = props;
-  const colours = useContext(Colours);
-  const crowded = site.vehicles.length > MOST_LABELS;
-  const size = crowded ? 0.55 : 1;
-  const placed = movers(site).map(({ name, kind, start }) => {
-    const sample = tracks.at(name, t);
-    const pose = isPlaced(sample) ? sample : start;
-    return { name, kind, unfit: sample?.unfit, yawRad: pose.yawRad ?? 0, ...project(pose, camera) };
-  });
-  const taken = placed.map(({ x, y }) => ({ x, y, halfPx: crowded ? 0 : 9 }));
-  return (
-    <g font-size={11} font-weight={600} text-anchor="middle">
-      {placed.map(({ name, kind, unfit, yawRad, x, y }) => {
-        const robot = history.robots.get(name);
-        const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
-        const troubled = stale || Boolean(unfit) || (robot !== undefined && isTroubled(robot));
-        const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
-        const colour = down || stale || !robot ? colours.faint : robotColour(colours, robot.index);
-        const turn = `rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`;
-        const label = (!crowded || chosen || troubled) && roomFor(name, { x, y }, 14 * size, taken, camera);
-        return (
-          <g key={name} transform={`translate(${x} ${y})`} {...pickable(props, { robot: name }, `${name} on the map`)}>
-            <circle
-              r={14 * size}
-              fill={colour}
-              fill-opacity={chosen ? 0.18 : 0}
-              stroke={troubled ? colours.red : chosen ? colour : "none"}
-              stroke-width={1.5}
-              stroke-dasharray={troubled && !down ? "3 3" : undefined}
-            />
-            <path d={GLYPHS[kind]} transform={turn} fill={colour} />
-            {down && (
-              <path d="M-8-8l16 16m0-16l-16 16" transform={`scale(${size})`} stroke={colours.red} stroke-width={2} />
-            )}
-            {label && (
-              <>
-                <text {...label} stroke={colours.card} stroke-width={3} stroke-linejoin="round" fill="none" aria-hidden>
-                  {name}
-                </text>
-                <text {...label} fill={down || stale ? colours.soft : colours.ink}>
-                  {name}
-                </text>
-              </>
-            )}
-          </g>
-        );
-      })}
-    </g>
-  );
+interface VehiclesProps extends Moment {
+  /** The names on the ground, which are drawn here since they give way to vehicles. */
+  readonly labels: readonly GroundLabel[];
+  readonly silentS?: Readonly<Record<string, number>>;
 }
 
-/** Where a vehicle's name goes, from its middle: on the first side that is free, which it then takes. */
-function roomFor(
-  name: string,
-  at: Spot,
-  clearPx: number,
-  taken: (Spot & { halfPx: number })[],
-  { widthPx }: Camera,
-): Spot {
-  const halfPx = (name.length * 11 * LETTER_WIDTH) / 2;
-  const [besidePx, abovePx] = [clearPx + halfPx + 2, clearPx + 6];
-  const sides = [
-    { x: besidePx, y: 0 },
-    { x: 0, y: abovePx },
-    { x: -besidePx, y: 0 },
-    { x: 0, y: -abovePx },
-  ];
-  const isFree = ({ x, y }: Spot) =>
-    Math.abs(at.x + x - widthPx / 2) + halfPx < widthPx / 2 &&
-    taken.every((other) => Math.abs(other.x - at.x - x) > halfPx + other.halfPx || Math.abs(other.y - at.y - y) > 12);
-  const { x, y } = sides.find(isFree) ?? sides[0]!;
-  taken.push({ x: at.x + x, y: at.y + y, halfPx });
-  return { x: px(x), y: px(y + 4) };
+export function Vehicles(props: VehiclesProps) {
+  const { site, camera, history, tracks, t, selection, labels, silentS = {} } = props;
+  const colours = useContext(Colours);
+  const placed = movers(site).flatMap(({ name, kind, start }) => {
+    const [sample, robot] = [tracks.at(name, t), history.robots.get(name)];
+    const pose = isPlaced(sample) ? sample : start;
+    const at = project(pose, camera);
+    if (!isInPicture(at, camera)) return [];
+    const [down, stale] = [robot !== undefined && isDown(robot), Object.hasOwn(silentS, name)];
+    const troubled =
+      stale || (Boolean(sample?.unfit) && !isRecharging(sample)) || (robot !== undefined && isTroubled(robot));
+    const chosen = selection?.robot === name || history.steps.get(selection?.step ?? "")?.holders[0] === name;
+    const colour = down || stale || !robot ? colours.faint : robotColour(colours, robot.index);
+    return { name, kind, x: at.x, y: at.y, yawRad: pose.yawRad ?? 0, down, troubled, chosen, colour };
+  });
+  const crowded = placed.length > MOST_NAMED;
+  const size = crowded ? 0.55 : 1;
+  const named = placed
+    .filter(({ chosen, troubled }) => !crowded || chosen || troubled)
+    .sort((a, b) => Number(b.chosen) - Number(a.chosen) || Number(b.troubled) - Number(a.troubled));
+  const { names, ground } = vehicleLabels(named, crowded ? [] : placed, labels, camera);
+  const write = ({ text, x, y }: Label, { fontPx, weight }: typeof GROUND_FONT, fill: string) => (
+    <text {...{ x, fill }} y={px(y + 0.35 * fontPx)} font-size={fontPx} font-weight={weight}>
+      {text}
+    </text>
+  );
+  return (
+    <g text-anchor="middle">
+      {placed.map(({ name, kind, x, y, yawRad, down, troubled, chosen, colour }) => (
+        <g key={name} transform={`translate(${x} ${y})`} {...pickable(props, { robot: name }, `${name} on the map`)}>
+          <title>{name}</title>
+          <circle
+            r={14 * size}
+            fill={colour}
+            fill-opacity={chosen ? 0.18 : 0}
+            stroke={troubled ? colours.red : chosen ? colour : "none"}
+            stroke-width={1.5}
+            stroke-dasharray={troubled && !down ? "3 3" : undefined}
+          />
+          <path
+            d={GLYPHS[kind]}
+            transform={`rotate(${Math.round((-yawRad * 180) / Math.PI)}) scale(${size})`}
+            fill={colour}
+          />
+          {down && (
+            <path d="M-8-8l16 16m0-16l-16 16" transform={`scale(${size})`} stroke={colours.red} stroke-width={2} />
+          )}
+        </g>
+      ))}
+      <g stroke={colours.card} stroke-width={3} stroke-linejoin="round" aria-hidden>
+        {ground.map((label) => write(label, GROUND_FONT, "none"))}
+        {names.map((label) => write(label, VEHICLE_FONT, "none"))}
+      </g>
+      <g data-labels>{ground.map((label) => write(label, GROUND_FONT, colours[label.hue]))}</g>
+      <g data-labels>{names.map((label) => write(label, VEHICLE_FONT, colours.ink))}</g>
+    </g>
+  );
 }

@@ -7,17 +7,20 @@ import { isReaction, isTask, titleOf } from "../protocol/paths.js";
 import type { Outcome } from "../protocol/trace.js";
 import { type History, isOpen, type Status } from "../trace/history.js";
 import { fitted, pickable, px, type Selectable } from "./drawing.js";
-import { Colours, hueOf, wordFor } from "./palette.js";
-import { type Arrow, type Box, INSET, type Layout } from "./plan-layout.js";
+import { Colours, type Hue, hueOf, wordFor } from "./palette.js";
+import { type Arrow, type Box, INSET, type Layout, type Rectangle, TITLE } from "./plan-layout.js";
 
 interface Props extends Selectable {
   readonly history: History;
   readonly layout: Layout;
   /** Whether a box can be seen. Of a plan with thousands of steps, few can. */
-  readonly inView?: (box: Box) => boolean;
+  readonly inView?: (box: Rectangle) => boolean;
 }
 
-const MOST_ARROWS = 1500;
+/** In the bar of a folded sub-plan. */
+const MOST_CELLS = 40;
+/** A cell that stands for several steps takes the first of these colours that any of them has. */
+const GRAVEST: readonly Hue[] = ["red", "amber", "blue", "faint", "green"];
 /** So that colour is never the only sign. */
 const SIGNS: Partial<Record<Status, string>> = {
   running: "M-2.5-3.5l6 3.5l-6 3.5z",
@@ -35,7 +38,7 @@ function memo<Given extends object>(Drawing: FunctionComponent<Given>): Function
 }
 
 export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
-  const arrows = layout.arrows.filter(({ through }) => through.some(inView)).slice(0, MOST_ARROWS);
+  const arrows = layout.arrows.filter(({ way }) => inView(around(way)));
   return (
     <g>
       {arrows.map((arrow) => (
@@ -53,6 +56,12 @@ export function PlanGraph({ layout, inView = () => true, ...props }: Props) {
   );
 }
 
+function around(way: Arrow["way"]): Rectangle {
+  const [xs, ys] = [way.map(({ x }) => x), way.map(({ y }) => y)];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+}
+
 /** `status` is of the step that it waits for. */
 const Dependency = memo(
   ({ arrow, status, down, faint }: { arrow: Arrow; status: Status; down: boolean; faint: boolean }) => {
@@ -60,15 +69,15 @@ const Dependency = memo(
     const settled = !isOpen(status);
     const holds = settled && status !== "cancelled" && satisfies(status as Outcome, arrow.on);
     const colour = holds ? colours.green : arrow.on === "failure" ? colours.amber : colours.faint;
-    let [path, x, y] = ["", 0, 0];
     // An arrow that flows down is one that flows right, mirrored in the diagonal.
-    const turned = (box: Box) => (down ? { ...box, x: box.y, y: box.x, width: box.height, height: box.width } : box);
-    for (const [index, box] of arrow.through.map(turned).entries()) {
-      const [middleX, nextY] = [px((x + box.x) / 2), px(box.y + box.height / 2)];
-      path += index === 0 ? `M${box.x + box.width} ${nextY}` : `C${middleX} ${y} ${middleX} ${nextY} ${box.x} ${nextY}`;
-      [x, y] = [index < arrow.through.length - 1 ? box.x + box.width : box.x, nextY];
-      if (!box.path) path += `H${x}`;
-    }
+    const way = arrow.way.map(({ x, y }) => (down ? { x: px(y), y: px(x) } : { x: px(x), y: px(y) }));
+    const path = way.map(({ x, y }, index) => {
+      const last = way[index - 1];
+      if (!last) return `M${x} ${y}`;
+      const middleX = px((last.x + x) / 2);
+      return index % 2 ? `H${x}` : `C${middleX} ${last.y} ${middleX} ${y} ${x} ${y}`;
+    });
+    const { x, y } = way.at(-1)!;
     const when = { success: "succeeds", failure: "fails", stop: "stops" }[arrow.on];
     return (
       <g
@@ -79,7 +88,11 @@ const Dependency = memo(
         stroke-opacity={faint || (settled && !holds) ? 0.3 : 0.9}
       >
         <title>{`${titleOf(arrow.to)} waits until ${arrow.label && `${arrow.label} after `}${titleOf(arrow.from)} ${when}`}</title>
-        <path d={path} stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]} />
+        <path
+          data-arrow
+          d={path.join("")}
+          stroke-dasharray={{ success: undefined, failure: "4 3", stop: "1 3" }[arrow.on]}
+        />
         <path d={`M${x - 4} ${y - 3}l4 3l-4 3`} />
       </g>
     );
@@ -91,7 +104,7 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
   const { path, x, y, width, height, inner } = box;
   const { status, holders } = history.steps.get(path)!;
   const team = history.plans.has(path) ? history.members(path) : holders;
-  const parts = inner ? [] : (history.children.get(path) ?? []).slice(0, 40);
+  const parts = inner ? [] : (history.children.get(path) ?? []).map((part) => history.steps.get(part)!.status);
   const chosen =
     selection?.step === path || (selection?.robot !== undefined && !inner && team.includes(selection.robot));
   const trigger =
@@ -109,7 +122,8 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
       <Face
         {...{ path, width, height, status, caption, chosen }}
         who={trigger + team.join(", ")}
-        parts={parts.map((part) => history.steps.get(part)!.status).join()}
+        cells={cellsOf(parts).join()}
+        tally={tallyOf(parts)}
         isUnfolded={inner !== undefined}
         onSelect={props.onSelect}
       />
@@ -122,12 +136,29 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
   );
 }
 
+function cellsOf(statuses: readonly Status[]): Hue[] {
+  const cells = new Array<Hue>(Math.min(statuses.length, MOST_CELLS)).fill("green");
+  for (const [index, status] of statuses.entries()) {
+    const cell = Math.floor((index * cells.length) / statuses.length);
+    if (GRAVEST.indexOf(hueOf(status)) < GRAVEST.indexOf(cells[cell]!)) cells[cell] = hueOf(status);
+  }
+  return cells;
+}
+
+/** "93 succeeded, 1 failed, 56 dropped". */
+function tallyOf(statuses: readonly Status[]): string {
+  const counts = new Map<Status, number>();
+  for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return [...counts].map(([status, count]) => `${count} ${wordFor(status)}`).join(", ");
+}
+
 interface FaceProps extends Pick<Box, "path" | "width" | "height">, Pick<Selectable, "onSelect"> {
   readonly status: Status;
   readonly caption: string;
   readonly who: string;
-  /** The statuses of a folded sub-plan's steps, parted by commas. */
-  readonly parts: string;
+  /** The colours of a folded sub-plan's bar, parted by commas. */
+  readonly cells: string;
+  readonly tally: string;
   readonly chosen: boolean;
   readonly isUnfolded: boolean;
 }
@@ -135,12 +166,12 @@ interface FaceProps extends Pick<Box, "path" | "width" | "height">, Pick<Selecta
 /** Its properties are plain values, so that an event draws only the steps that it has changed. */
 const Face = memo((props: FaceProps) => {
   const colours = useContext(Colours);
-  const { path, width, height, status, caption, who, chosen, isUnfolded } = props;
-  const parts = props.parts ? (props.parts.split(",") as Status[]) : [];
+  const { path, width, height, status, caption, who, tally, chosen, isUnfolded } = props;
+  const cells = props.cells ? (props.cells.split(",") as Hue[]) : [];
   const [colour, idle] = [colours[hueOf(status)], hueOf(status) === "faint"];
   return (
     <g {...pickable(props, { step: path }, `${titleOf(path)} in the plan, ${wordFor(status)}`)}>
-      <title>{`${titleOf(path)}: ${wordFor(status)}\n${who}`}</title>
+      <title>{[`${titleOf(path)}: ${wordFor(status)}`, who, tally].filter(Boolean).join("\n")}</title>
       <rect {...{ width, height }} rx={8} fill={colours.card} />
       <rect
         {...{ width, height }}
@@ -153,13 +184,13 @@ const Face = memo((props: FaceProps) => {
         stroke-dasharray={idle && status !== "waiting" ? "4 3" : undefined}
       />
       <text
-        x={9}
+        x={TITLE.x}
         y={18}
-        font-size={12.5}
-        font-weight={600}
+        font-size={TITLE.fontPx}
+        font-weight={TITLE.weight}
         fill={idle && status !== "waiting" ? colours.soft : colours.ink}
       >
-        {fitted(titleOf(path), width - 12, 12.5)}
+        {fitted(titleOf(path), width - 12, TITLE.fontPx, TITLE.weight)}
       </text>
       <path
         d={SIGNS[status] ?? "M-3.5 0h7"}
@@ -171,15 +202,16 @@ const Face = memo((props: FaceProps) => {
         stroke-linejoin="round"
       />
       <text x={22} y={34} font-size={11} fill={colours.soft}>
-        {fitted(caption || "unassigned", width - 20, 10.5)}
+        {fitted(caption || "unassigned", width - 26, 11)}
       </text>
-      {parts.map((part, index) => (
+      {cells.map((hue, index) => (
         <rect
-          x={px(8 + (index * (width - 15)) / parts.length)}
-          y={height - 5.5}
-          width={px((width - 15) / parts.length - 1)}
-          height={2.5}
-          fill={colours[hueOf(part)]}
+          data-cell={hue}
+          x={px(8 + (index * (width - 15)) / cells.length)}
+          y={height - (hue === "red" ? 7.5 : 5.5)}
+          width={px((width - 15) / cells.length - 1)}
+          height={hue === "red" ? 5.5 : 2.5}
+          fill={colours[hue]}
         />
       ))}
     </g>

@@ -1,12 +1,12 @@
 /** The page's timeline and map as SVG files, for a paper. */
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { historyOf, type Status } from "../trace/history.js";
+import { historyOf } from "../trace/history.js";
 import { type RunModel, unpackMission } from "../trace/run-model.js";
 import { Tracks } from "../trace/tracks.js";
 import { LETTER_WIDTH, withoutControls } from "./drawing.js";
-import { cameraFor, Ground, Trails, Vehicles } from "./map.js";
-import { FONT, hueOf, LIGHT, wordFor } from "./palette.js";
+import { MapFigure, statusesIn, TimelineKey } from "./figures.js";
+import { FONT, LIGHT } from "./palette.js";
 import { AXIS_PX, Lane, TimeAxis, TimeGrid } from "./timeline.js";
 
 const WIDTH_PX = 900;
@@ -19,7 +19,6 @@ export function timelineSvg(runModel: RunModel): string {
   const gutterPx = Math.ceil(20 + 12 * LETTER_WIDTH * Math.max(...robots.map(({ name }) => name.length)));
   const scale = { widthPx: WIDTH_PX, startT: 0, endT: Math.max(runModel.events.at(-1)?.t ?? 0, 0.001) };
   const lanesPx = robots.length * LANE_PX;
-  const statuses = new Set<Status>(robots.flatMap(({ spans }) => spans.map(({ status }) => status)));
   return figure(
     `What each robot did in ${history.mission.goal}`,
     [gutterPx + WIDTH_PX + 10, AXIS_PX + lanesPx + 30],
@@ -35,40 +34,21 @@ export function timelineSvg(runModel: RunModel): string {
             <Lane {...scale} robot={robot} heightPx={LANE_PX} />
           </g>
         ))}
-        {[...statuses].map((status, index) => (
-          <g transform={`translate(${index * 110} ${lanesPx + 10})`}>
-            <rect
-              width={14}
-              y={status === "suspended" ? 5 : 0}
-              height={status === "suspended" ? 1 : 11}
-              stroke-dasharray={status === "suspended" || status === "lost" ? "3 2" : undefined}
-              rx={2}
-              fill={LIGHT[hueOf(status)]}
-              fill-opacity={0.2}
-              stroke={LIGHT[hueOf(status)]}
-            />
-            <text x={20} y={10}>
-              {wordFor(status)}
-            </text>
-          </g>
-        ))}
+        <g transform={`translate(0 ${lanesPx + 10})`}>
+          <TimelineKey statuses={statusesIn(history)} />
+        </g>
       </g>
     </g>,
   );
 }
 
-export function tracksSvg({ mission, site, events, samples, endT }: RunModel): string {
+export function tracksSvg({ mission, site, events, samples, stints = [], endT }: RunModel): string {
   const history = historyOf(unpackMission(mission), events);
   const tracks = new Tracks(history.robots.size, samples);
-  const moment = { site, history, tracks, t: endT, camera: cameraFor(site, tracks, WIDTH_PX, MAP_HEIGHT_PX) };
   return figure(
     `Where each vehicle went in ${history.mission.goal}`,
     [WIDTH_PX, MAP_HEIGHT_PX],
-    <>
-      <Ground {...moment} />
-      <Trails {...moment} />
-      <Vehicles {...moment} />
-    </>,
+    <MapFigure {...{ site, history, tracks, stints }} t={endT} widthPx={WIDTH_PX} heightPx={MAP_HEIGHT_PX} />,
   );
 }
 

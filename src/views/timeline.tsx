@@ -68,7 +68,7 @@ export function Lane(props: LaneProps) {
   const [y, height, fontPx] = heightPx > 22 ? [4, heightPx - 8, 11] : [2, heightPx - 4, 10];
   const label = (text: string, { x, width }: { x: number; width: number }, fill: string) => (
     <text x={x + 6} y={heightPx / 2 + fontPx * 0.36} font-size={fontPx} font-weight={500} fill={fill}>
-      {fitted(text, width - 11, fontPx)}
+      {fitted(text, width - 11, fontPx, 500)}
     </text>
   );
   return (

@@ -1,6 +1,6 @@
 /** Events and robots in words. */
 import { conclude } from "../analysis/narration/conclusion.js";
-import { phrase, type Tone } from "../analysis/narration/phrases.js";
+import { formatTime, phrase, type Tone } from "../analysis/narration/phrases.js";
 import { sentence } from "../analysis/why/words.js";
 import { listOf } from "../model/names.js";
 import type { TraceEvent } from "../protocol/trace.js";
@@ -8,6 +8,7 @@ import type { History, RobotState } from "../trace/history.js";
 import { isDown } from "../trace/robots.js";
 import type { Kind, Sample } from "../trace/run-model.js";
 import { type Activity, activityOf } from "../trace/vehicles.js";
+import { isRecharging } from "./guard-words.js";
 import { type Hue, hueOf } from "./palette.js";
 
 export { isDown };
@@ -43,6 +44,10 @@ const ACTIVITIES: Partial<Record<Activity["state"], Words>> = {
   landing: { text: "landing", hue: "soft" },
   landed: { text: "landed", hue: "soft" },
   stopped: { text: "stopped", hue: "soft" },
+  queuing: { text: "queues to charge", hue: "soft" },
+  piloted: { text: "taken over", hue: "red" },
+  unheard: { text: "stack not heard", hue: "red" },
+  "motors-cut": { text: "motors cut", hue: "red" },
   charging: { text: "charging", hue: "soft" },
   idle: { text: "idle", hue: "faint" },
 };
@@ -81,7 +86,8 @@ export const isTroubled = (robot: RobotState): boolean => robot.givenUp || robot
 export function doingOf(robot: RobotState, sample: Sample | undefined, kind: Kind): Words {
   const { state, step, because } = activityOf(robot, sample, kind);
   const words = ACTIVITIES[state] ?? { text: state, hue: "amber" };
-  if (because && words.hue !== "red")
+  if (state === "charging" && sample?.path?.length) return { ...words, text: "off to charge" };
+  if (because && !isRecharging(sample) && words.hue !== "red")
     return { text: state === "idle" ? because : `${words.text}: ${because}`, hue: "red" };
   if (step === undefined) return words;
   return state === "working" ? { text: step, hue: "blue" } : { text: `holds ${step}`, hue: "amber" };
@@ -95,3 +101,6 @@ export function linkOf(robot: RobotState, sample: Sample | undefined, silentS: n
   if (fault || robot.givenUp) return { text: fault ?? "silent", hue: "red" };
   return { text: sample?.roundTripMs ? `${Math.ceil(sample.roundTripMs)} ms` : "in touch", hue: "soft" };
 }
+
+export const durationWords = (durationS: number): string =>
+  durationS < 100 ? `${durationS.toFixed(2)} s` : formatTime(durationS);

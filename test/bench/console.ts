@@ -6,14 +6,17 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { CHROMIUM, launch, startConsole, survey } from "../console/support.js";
+import { hasPublic } from "../maps/files.js";
 import { hasMosquitto, startBroker } from "../radio/mosquitto.js";
-import { type Figure, quantile, short } from "./figures.js";
+import { type Figure, firstSeed, quantile, short } from "./figures.js";
 import { Processes } from "./processes.js";
 import { range } from "./shapes.js";
+import { shift } from "./shift.js";
 import { withFiles } from "./timing.js";
 
 const TRIALS = 40;
 const ROBOTS = 100;
+const FLOOR_MS = 15_000;
 const LONGEST_START_MS = 120_000;
 const PROCESSES = Number(process.env.PROCESSES ?? 4);
 
@@ -54,16 +57,27 @@ async function paced<Result>(browser, page, work: () => Promise<Result>): Promis
   const session = await browser.newBrowserCDPSession();
   const cpuMs = async () =>
     (await session.send("SystemInfo.getProcessInfo")).processInfo.reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
+  const thread = await page.context().newCDPSession(page);
+  await thread.send("Performance.enable", { timeDomain: "threadTicks" });
+  const threadMs = async () =>
+    1000 * (await thread.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
   const counter = await page.evaluateHandle(() => {
     const counter = { frames: 0 };
-    new MutationObserver(() => counter.frames++).observe(document.querySelector(".handle")!, { attributes: true });
+    const count = () => (counter.frames++, requestAnimationFrame(count));
+    requestAnimationFrame(count);
     return counter;
   });
-  const [beforeMs, beganMs] = [await cpuMs(), performance.now()];
+  const [beforeMs, mainBeforeMs, beganMs] = [await cpuMs(), await threadMs(), performance.now()];
   const result = await work();
   const { frames } = await counter.jsonValue();
-  const [perSecond, eachMs] = [(1000 * frames) / (performance.now() - beganMs), ((await cpuMs()) - beforeMs) / frames];
-  return [`${short(perSecond)} frames a second, each ${short(eachMs)} ms of processor time`, result];
+  const perSecond = (1000 * frames) / (performance.now() - beganMs);
+  const [eachMs, mainMs] = [(await cpuMs()) - beforeMs, (await threadMs()) - mainBeforeMs].map((ms) =>
+    short(ms / frames),
+  );
+  return [
+    `${short(perSecond)} frames a second, each ${eachMs} ms of processor time, ${mainMs} ms of it in the page's thread`,
+    result,
+  ];
 }
 
 /** Each delay begins as the command leaves the page. The trials end at one that is not shown within 20 s. */
@@ -175,6 +189,45 @@ async function* live(browser, robots: number, processes: number, commands: numbe
   } finally {
     await team.close();
     await broker.remove();
+  }
+}
+
+/** Every rover has a delivery, and as many more wait in the queue. */
+export async function* consoleFloor(): AsyncIterable<Figure> {
+  const what = `Console, ${ROBOTS} simulated rovers at work in Nav2's warehouse`;
+  if (!CHROMIUM || !hasPublic) return yield [what, "needs Chromium, and Nav2's map in ../shared/public"];
+  const { files, fleet, deliveries } = shift(ROBOTS, 2 * ROBOTS, 1, firstSeed);
+  const agents = Object.fromEntries(Object.keys(fleet.vehicles).map((name) => [name, { can: ["Deliver"] }]));
+  const operator = deliveries.map(({ from, to }) => ({
+    at: 0,
+    submit: "Deliver",
+    with: { from: [from.x, from.y], to: [to.x, to.y] },
+    due: "10min",
+  }));
+  const all = {
+    ...files,
+    "warehouse.pgm": Buffer.from(files["warehouse.pgm"], "base64"),
+    r: "ACTION Deliver(from: place, to: place)",
+    "mission.yaml": JSON.stringify({ accepts: ["Deliver"], recipes: ["r"], fleet: "fleet.yaml", agents }),
+    "fleet.yaml": JSON.stringify(fleet),
+    "scenario.yaml": JSON.stringify({ operator }),
+  };
+  const browser = await launch();
+  try {
+    yield* withFiles(all, (folder) =>
+      watching(browser, [folder, "--scenario", join(folder, "scenario.yaml")], 5, async function* (page) {
+        const [pace] = await paced(browser, page, () => page.waitForTimeout(FLOOR_MS));
+        const [census, source] = await Promise.all([".robots h2 small", ".source"].map((it) => page.textContent(it)));
+        yield [what, pace, "40 frames a second"];
+        yield [
+          "The same: the team meanwhile",
+          `${census}, at ${/reaching (\S+?×)/.exec(source)?.[1] ?? "the speed of life"}`,
+        ];
+        if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "floor.png") });
+      }),
+    );
+  } finally {
+    await browser.close();
   }
 }
 

@@ -5,7 +5,7 @@ import { allocation, tours } from "./allocation.js";
 import { briefing } from "./briefing.js";
 import { broker } from "./broker.js";
 import { check, commands, library, scale, startup } from "./commands.js";
-import { consolePace } from "./console.js";
+import { consoleFloor, consolePace } from "./console.js";
 import { costs } from "./costs.js";
 import { ddsCrowd, ddsFloor, ddsHandoff, ddsNode } from "./dds.js";
 import { limits } from "./excess.js";
@@ -60,6 +60,7 @@ const sections = {
   learning,
   briefing,
   console: consolePace,
+  "console-floor": consoleFloor,
   convoy,
   warehouse,
   "warehouse-losses": warehouseLosses,

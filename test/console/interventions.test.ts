@@ -50,6 +50,8 @@ describe.skipIf(!CHROMIUM)("an operator of a simulation", { timeout: 120_000 }, 
     await server.send({ verb: "speed", speed: 0 });
     await button(page, "PersonSeen").click();
     expect(await where.inputValue()).toBe("");
+    await panel(page, "Map").click();
+    await expect.poll(() => where.inputValue()).toMatch(/^-?[\d.]+, -?[\d.]+$/);
     await where.fill("12, -2");
     await button(page, "Raise PersonSeen").click();
     await where.waitFor({ state: "detached" });

@@ -26,6 +26,8 @@ describe.skipIf(!CHROMIUM || !hasMosquitto)(
       for (const name of ["r1", "r2"]) lab.start(name, WAITING);
       const page = await watch(lab);
       await shows(page, "Events", "gives up on r3");
+      await shows(page, "Preflight check", "Failed: r3, agent: no answer");
+      await button(page, "Declare r3 lost").waitFor();
       await row(page, "r3").click();
       const declare = panel(page, "Details").getByRole("button", { name: "Declare lost" });
       await declare.click();

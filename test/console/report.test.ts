@@ -111,9 +111,10 @@ describe("the critical path", () => {
 describe("the drawings", () => {
   it.each([true, false])("put each step after those that it needs, and no two on each other (down: %s)", (down) => {
     const { boxes, arrows } = layOut(recorded(RIVER).history, "RiverCrossing", down);
+    const boxOf = (step: string) => boxes.find(({ path }) => path === step);
     const before = (a: Box, b: Box, axis: boolean) => (axis ? a.y + a.height < b.y : a.x + a.width < b.x);
     expect(arrows.length).toBe(8);
-    for (const { through } of arrows) expect(before(through[0], through.at(-1)!, down)).toBe(true);
+    for (const { from, to } of arrows) expect(before(boxOf(from), boxOf(to), down)).toBe(true);
     for (const a of boxes) {
       const apart = (b: Box) => [true, false].some((axis) => before(a, b, axis) || before(b, a, axis));
       expect(boxes.filter((b) => !apart(b))).toEqual([a]);

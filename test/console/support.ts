@@ -13,10 +13,21 @@ export const RIVER = [river("mission.yaml"), "--fleet", river("fleet.yaml")];
 export const WITH_SPARE = [river("spare.mission.yaml"), "--fleet", river("fleet.yaml")];
 export const SCOUT_LOST = [...WITH_SPARE, "--scenario", river("scout-lost.scenario.yaml")];
 
-export const CHROMIUM = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
+/** A shipped mission, which names its own fleet, under one of its scenarios. */
+export function shipped(name: string, scenario?: string): string[] {
+  const folder = join(import.meta.dirname, "../../recipes", name);
+  return [folder, ...(scenario ? ["--scenario", join(folder, `${scenario}.scenario.yaml`)] : [])];
+}
+
+const installed = (...names: string[]) =>
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+
+export const CHROMIUM = installed("chromium", "chromium-browser", "google-chrome");
+export const FIREFOX = installed("firefox-esr", "firefox");
+export const PDFTOTEXT = installed("pdftotext");
 
 export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 

@@ -75,7 +75,11 @@ export interface LiveTask {
 }
 
 /** Of a task that comes to a live team, with the keys that it would have in a scenario. Gives it, or what is wrong. */
-export function readTask({ with: args = {}, ...rest }: LiveTask, mission: Mission, fleet: Fleet): Submission | string {
+export function readTask(
+  { with: args = {}, ...rest }: LiveTask,
+  mission: Mission,
+  fleet: Fleet | undefined,
+): Submission | string {
   const [problems, places] = [new Problems(), new Gazetteer()];
   const fields = mission.accepts?.get(rest.submit);
   // Each value is on a line of its own, so that a problem's line tells whose it is.

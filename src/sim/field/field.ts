@@ -156,6 +156,10 @@ export class EmbeddedField implements Field {
     return this.guardedVehicles.get(agent)?.guard?.status();
   }
 
+  route(agent: AgentName): readonly Point[] | undefined {
+    return this.guardedVehicles.get(agent)?.guard?.route();
+  }
+
   /** Only simulated sensors publish at the desk, and they never fall silent. */
   private topic(model: VehicleModel, monitor: Monitor): Observable<unknown> | undefined {
     const sensor = model.vehicle.sensors.find(({ topic }) => topic === monitor.topic);

@@ -1,11 +1,12 @@
 /** The console: the shared panels under a bar that always has start, pause and abort. */
-import { formatTime } from "../../analysis/narration/phrases.js";
 import { hueOf, wordFor } from "../palette.js";
 import type { Words } from "../wording.js";
+import { Past, Takeovers } from "./banners.js";
 import { Board, Notes } from "./board.js";
 import type { Connection } from "./connection.js";
 import { Badge, Icon, Notice, type Viewed } from "./parts.js";
-import { SpeedChoice } from "./transport.js";
+import { warningsOf } from "./preflight.js";
+import { clockTime, SpeedChoice } from "./transport.js";
 import type { Viewing } from "./viewing.js";
 
 const SOURCES = { embedded: "Simulation", live: "Live team", bag: "Recording" };
@@ -21,6 +22,7 @@ export function Console({ connection }: { connection: Connection }) {
       [...viewing.whole.robots.keys()].every((name) => Object.hasOwn(run.silentS ?? {}, name)));
   const isStale = silentS !== undefined || (unheard && (!viewing.whole.finish || run.showsLastRun === true));
   const { text, hue } = isStale ? { text: "no news", hue: "red" as const } : phaseOf(viewing);
+  const command = following && run.stage !== "over" ? send : undefined;
   const isSlow = run.stage === "underway" && run.reachedSpeed < 0.8 * run.speed;
   return (
     <div class={isStale ? "console stale" : "console"}>
@@ -33,9 +35,7 @@ export function Console({ connection }: { connection: Connection }) {
         <span role="status">
           <Badge hue={hue}>{text}</Badge>
         </span>
-        <time class={following || run.source === "bag" ? "clock" : "clock amber"}>
-          {formatTime(viewing.t).slice(0, -1)}
-        </time>
+        <time class={following || run.source === "bag" ? "clock" : "clock amber"}>{clockTime(viewing.t)}</time>
         <span class={`source ${run.source}`}>
           {SOURCES[run.source]}
           {isSlow && <span class="amber">reaching {run.reachedSpeed.toPrecision(2)}×</span>}
@@ -49,7 +49,7 @@ export function Console({ connection }: { connection: Connection }) {
             />
           )}
         </span>
-        <Controls viewing={viewing} connection={connection} />
+        {run.source !== "bag" && <Controls viewing={viewing} connection={connection} />}
       </header>
       {silentS !== undefined && (
         <p class="banner red" role="alert">
@@ -57,9 +57,8 @@ export function Console({ connection }: { connection: Connection }) {
           {refused ? wrongToken : run.source === "live" && "The team goes on without it: muster abort stops it."}
         </p>
       )}
-      {!following && run.source !== "bag" && run.stage !== "over" && (
-        <p class="banner amber">This is the past. The mission goes on, and is now at {formatTime(run.t)}.</p>
-      )}
+      <Past viewing={viewing} />
+      <Takeovers viewing={viewing} send={command} />
       {run.warning && <p class="banner amber">{run.warning}</p>}
       {unheard && (
         <p class="banner red" role="alert">
@@ -67,7 +66,7 @@ export function Console({ connection }: { connection: Connection }) {
         </p>
       )}
       <Notes viewing={viewing} />
-      <Board key={viewing} viewing={viewing} send={following && run.stage !== "over" ? send : undefined} />
+      <Board key={viewing} viewing={viewing} send={command} />
       <Notice line={connection} />
     </div>
   );
@@ -89,17 +88,14 @@ function Controls({ viewing: { run, whole }, connection: { send } }: Viewed & { 
   const again = run.source === "embedded" && isEnded;
   const paused = whole.lastCommand === "pause" && !isEnded;
   const start = () => {
-    if (
-      run.source === "live" &&
-      !confirm(`Start ${whole.mission.goal}? If the preflight check passes, vehicles will move.`)
-    )
-      return;
+    const question = `Start ${whole.mission.goal}? If the preflight check passes, vehicles will move.`;
+    if (run.source === "live" && !confirm([question, ...warningsOf(run.preflight)].join("\n"))) return;
     send({ verb: again ? "again" : "start" });
   };
   // A live team can always be told to stop, whatever this page believes of it.
   const canAbort = run.source === "live" || run.stage === "underway" || run.proposal !== undefined;
   return (
-    <div class="controls" title={run.source === "bag" ? "A recording takes no commands" : undefined}>
+    <div class="controls">
       <button class="primary" disabled={!again && run.stage !== "ready"} onClick={start}>
         <Icon name="play" />
         {again ? "Again" : run.proposal ? "Approve" : "Start"}

@@ -6,10 +6,14 @@ import { listOf } from "../../model/names.js";
 import { titleOf } from "../../protocol/paths.js";
 import { pathOf, type TraceEvent } from "../../protocol/trace.js";
 import { reassignedPath, type RobotState } from "../../trace/history.js";
+import { kindOf } from "../../trace/run-model.js";
 import type { Command } from "../commands.js";
+import { guardWords, isReleasable } from "../guard-words.js";
 import { hueOf, wordFor } from "../palette.js";
 import { conclusionOf, fieldsOf, isDown, isNews, teamInWords, wordsFor } from "../wording.js";
+import { declareLost, release } from "./confirmations.js";
 import { Badge, Card, type Commandable, EventRow, type Viewed } from "./parts.js";
+import { Preflight } from "./preflight.js";
 import { Proposal } from "./proposal.js";
 import { RaiseEvent } from "./raise.js";
 import { readingsOf } from "./readings.js";
@@ -36,7 +40,10 @@ export function DetailsPanel(props: Commandable) {
   );
   return (
     <Card name="Details" title={chosen ? "Why" : proposal ? "Proposed roles" : "Mission"} tools={chosen && close}>
-      <div class="scroll prose">{body}</div>
+      <div class="scroll prose">
+        {!chosen && !viewing.run.outage && <Preflight {...props} />}
+        {body}
+      </div>
     </Card>
   );
 }
@@ -140,12 +147,10 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
       {label}
     </button>
   );
-  const declareLost = () =>
-    confirm(`Declare ${agent} lost? The team will hand its steps to others, so be sure that it has stopped.`) &&
-    send!({ verb: "lost", agent });
-  const release = () =>
-    confirm(`Take ${agent} back? Muster may then move it, so be sure that nobody is steering it or near it.`) &&
-    send!({ verb: "release", agent });
+  const guard =
+    robot.troubles.has("killed") || robot.troubles.has("dead_guard")
+      ? undefined
+      : guardWords(sample, kindOf(viewing.site, agent));
   return (
     <>
       <h3>
@@ -163,11 +168,19 @@ function OfRobot({ viewing, robot, send }: Commandable & { robot: RobotState }) 
                 : action("Cut link", { verb: "cut", agent }, "risky")}
             </>
           )}
-          {sample?.unfit && <button onClick={release}>Release</button>}
-          {!(run.lost?.includes(agent) ?? givenUp) && <button onClick={declareLost}>Declare lost</button>}
+          {isReleasable(sample) && <button onClick={() => release(send, agent)}>Release</button>}
+          {!(run.lost?.includes(agent) ?? givenUp) && (
+            <button onClick={() => declareLost(send, agent)}>Declare lost</button>
+          )}
         </div>
       )}
       <dl>
+        {guard && (
+          <>
+            <dt>Guard</dt>
+            <dd>{guard}</dd>
+          </>
+        )}
         <dt>Battery</dt>
         <dd class="battery">{battery}</dd>
         <dt>Link</dt>

@@ -15,6 +15,9 @@ export interface FormField {
   /** The only answers that there are. */
   readonly options?: readonly string[];
   readonly maxLength?: number;
+  /** The next click on the map goes into it. */
+  readonly isPicked?: boolean;
+  readonly onFocus?: () => void;
 }
 
 /** `SwapBattery` as "Swap battery". */
@@ -139,6 +142,8 @@ function Field(props: { field: FormField; text: string; fault?: string; onInput:
     id,
     name: field.name,
     value: text,
+    class: field.isPicked ? "picked" : undefined,
+    onFocus: field.onFocus,
     "aria-invalid": fault !== undefined,
     "aria-describedby": `${id}-fault`,
     onInput: (event: { currentTarget: { value: string } }) => props.onInput(event.currentTarget.value),

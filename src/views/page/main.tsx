@@ -12,6 +12,7 @@ import { Viewing } from "./viewing.js";
 const darkness = matchMedia("screen and (prefers-color-scheme: dark)");
 let palette = LIGHT;
 let due = false;
+let printing = false;
 
 const data = document.getElementById("run")?.textContent;
 const root = document.getElementById("page")!;
@@ -25,14 +26,23 @@ const current = () =>
 
 darkness.addEventListener("change", recolour);
 addEventListener("keydown", ({ key }) => key === "Escape" && current()?.select({}));
+addEventListener("beforeprint", () => setPrinting(true));
+addEventListener("afterprint", () => setPrinting(false));
 recolour();
 
 function reportOn(runModel: RunModel): Viewing {
   return new Viewing(runModel, runOfBag(runModel), redraw);
 }
 
+/** The browser lays out its pages as soon as this returns, and gives no frame in between. */
+function setPrinting(isOn: boolean): void {
+  printing = isOn;
+  recolour();
+  draw();
+}
+
 function recolour(): void {
-  palette = darkness.matches ? DARK : LIGHT;
+  palette = darkness.matches && !printing ? DARK : LIGHT;
   for (const [name, value] of Object.entries({ ...palette, font: FONT })) {
     document.documentElement.style.setProperty(`--${name}`, String(value));
   }
@@ -53,7 +63,7 @@ function draw(): void {
     ) : subject instanceof Inbox ? (
       <PersonPage inbox={subject} />
     ) : (
-      <Report viewing={subject} />
+      <Report viewing={subject} printing={printing} />
     );
   render(<Colours.Provider value={palette}>{page}</Colours.Provider>, root);
   if (current()?.moving) redraw();

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narration/phrases.js";
+import { counted } from "../../model/names.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { Command } from "../commands.js";
 import type { Hue } from "../palette.js";
@@ -37,6 +38,11 @@ export function Card(props: {
 
 export function Badge({ hue, children }: { hue: Hue; children: ComponentChildren }) {
   return <span class={`badge ${hue}`}>{children}</span>;
+}
+
+/** Says how many a list leaves out, if any. */
+export function Unlisted({ count, noun }: { count: number; noun: string }) {
+  return count > 0 ? <p class="hint">And {counted(count, `more ${noun}`)}.</p> : null;
 }
 
 export function Notice({ line }: { line: Pick<Line<unknown, never>, "notice" | "tell"> }) {

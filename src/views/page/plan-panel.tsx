@@ -1,6 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { lineage, titleOf } from "../../protocol/paths.js";
-import { type Box, type Layout, layOut, planShowing } from "../plan-layout.js";
+import { hueOf } from "../palette.js";
+import { type Box, type Layout, layOut, planShowing, type Rectangle } from "../plan-layout.js";
 import { PlanGraph } from "../plan.js";
 import { Card, useSize, type Viewed } from "./parts.js";
 import { useZoom } from "./zoom.js";
@@ -10,7 +12,8 @@ const [SMALLEST, LARGEST] = [0.35, 1.15];
 /** A plan that would have to be smaller than `SMALLEST` is shown in part, at this size. */
 const READABLE = 0.9;
 
-export function PlanPanel({ viewing }: Viewed) {
+/** `tabs` stand in place of its name. */
+export function PlanPanel({ viewing, tabs }: Viewed & { tabs?: ComponentChildren }) {
   const { present, selection, versions } = viewing;
   const { ref, widthPx, heightPx } = useSize();
   const plan = planShowing(present, selection.step);
@@ -32,10 +35,11 @@ export function PlanPanel({ viewing }: Viewed) {
     const find = (test: (box: Box) => boolean) => (whole < SMALLEST ? layout.boxes.find(test) : undefined);
     const focus = find(({ path }) => path === selection.step) ??
       find(({ path }) => present.steps.get(path)!.status === "running") ??
+      find(({ path }) => hueOf(present.steps.get(path)!.status) === "red") ??
       find(() => true) ?? { x: 0, y: 0, ...layout };
     const left = widthPx / 2 + zoom.xPx - (focus.x + focus.width / 2) * scale;
     const top = heightPx / 2 + zoom.yPx - (focus.y + focus.height / 2) * scale;
-    const inView = ({ x, y, width, height }: Box) =>
+    const inView = ({ x, y, width, height }: Rectangle) =>
       left + (x + width) * scale > 0 &&
       left + x * scale < widthPx &&
       top + (y + height) * scale > 0 &&
@@ -50,7 +54,7 @@ export function PlanPanel({ viewing }: Viewed) {
   const state = present.plans.get(plan);
   const title = (
     <>
-      Plan
+      {tabs ?? "Plan"}
       {lineage(plan)
         .reverse()
         .map((step) => (
@@ -66,6 +70,9 @@ export function PlanPanel({ viewing }: Viewed) {
       <div class="canvas" ref={ref} {...handlers}>
         <svg>{widthPx > 0 && graph}</svg>
       </div>
+      {layout.undrawn > 0 && (
+        <p class="hint">{layout.undrawn} arrows are too many to draw. Click a step for what it waits for.</p>
+      )}
     </Card>
   );
 }

@@ -3,9 +3,11 @@ import { useMemo, useState } from "preact/hooks";
 import { recipeIndexOf } from "../../kernel/recipe-index.js";
 import { promptsFor } from "../../members/prompts.js";
 import type { AgentName } from "../../model/mission.js";
+import type { Type } from "../../model/types.js";
 import { externalEventsOf } from "../external-events.js";
 import { Form, formFieldOf, useDraft } from "./form.js";
 import type { Commandable } from "./parts.js";
+import { usePicking } from "./picking.js";
 
 interface Props extends Required<Commandable> {
   /** The only one to perceive it. */
@@ -17,6 +19,9 @@ export function RaiseEvent({ viewing, send, agent }: Props) {
   const events = useMemo(() => externalEventsOf(mission), [mission]);
   const [asked, setAsked] = useState<string>();
   const draft = useDraft("event", asked ?? "");
+  const types = mission.payloads?.get(asked ?? "") ?? new Map<string, Type>();
+  const prompts = promptsFor(types).map((prompt) => ({ ...formFieldOf(prompt), type: types.get(prompt.name) }));
+  const fields = usePicking(viewing, prompts, draft);
   if (events.length === 0) return null;
   const isSpent = (event: string) =>
     present.perceived.has(event) &&
@@ -43,7 +48,7 @@ export function RaiseEvent({ viewing, send, agent }: Props) {
       {asked !== undefined && (
         <Form
           key={asked}
-          fields={promptsFor(mission.payloads!.get(asked)!).map(formFieldOf)}
+          fields={fields}
           draft={draft}
           takesFocus
           action={`Raise ${asked}`}

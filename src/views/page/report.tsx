@@ -6,61 +6,82 @@ import { counted } from "../../model/names.js";
 import { titleOf } from "../../protocol/paths.js";
 import type { EventOf } from "../../protocol/trace.js";
 import type { History } from "../../trace/history.js";
+import { headcount } from "../../trace/run-model.js";
 import { Colours, hueOf, wordFor } from "../palette.js";
-import { conclusionOf } from "../wording.js";
+import { conclusionOf, durationWords, wordsFor } from "../wording.js";
 import { Board, Notes } from "./board.js";
 import { Covered } from "./coverage.js";
-import { Badge, Card, EventRow, Icon, type Viewed } from "./parts.js";
+import { Badge, Card, Icon, Unlisted, type Viewed } from "./parts.js";
+import { AllEvents, Drawings } from "./printout.js";
+import { Repairs } from "./repairs.js";
+import { AllTasks } from "./tasks-panel.js";
 
 const MOST_ROWS = 500;
 const BARS = 60;
-const REPAIRS = new Set(
-  "killed crashed restarted paused fault healed guarded given-up joined reassigned unfilled".split(" "),
-);
 
-export function Report({ viewing }: Viewed) {
+export function Report({ viewing, printing }: Viewed & { printing: boolean }) {
   const { whole } = viewing;
   const path = useMemo(() => criticalPath(whole), [whole]);
   const critical = useMemo(() => new Set(path.map(({ step }) => step)), [path]);
-  const head = useMemo(() => <Summary history={whole} endT={viewing.run.t} />, [whole]);
-  const foot = useMemo(() => {
-    // Whatever is clicked down here is explained up there.
-    const show = ({ target }: Event) =>
-      (target as Element).closest("button") &&
-      document.querySelector(".details")!.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    return (
-      <div class="findings" onClick={show}>
-        {viewing.coverage.map((coverage) => (
-          <Covered coverage={coverage} />
-        ))}
-        <CriticalPath viewing={viewing} path={path} />
-        <Repairs viewing={viewing} />
-        <Messages viewing={viewing} />
-      </div>
-    );
-  }, [whole]);
+  const head = useMemo(() => <Summary viewing={viewing} />, [whole]);
+  const foot = useMemo(() => <Findings {...{ viewing, path }} most={MOST_ROWS} />, [whole]);
   return (
-    <div class="report">
-      {head}
-      <Notes viewing={viewing} />
-      <Board viewing={viewing} critical={critical} />
-      {foot}
+    <>
+      <div class="report">
+        {head}
+        <Notes viewing={viewing} />
+        <Board viewing={viewing} critical={critical} />
+        {foot}
+      </div>
+      {printing && (
+        <div class="printout">
+          <Summary viewing={viewing} />
+          <Notes viewing={viewing} />
+          <Drawings viewing={viewing} critical={critical} />
+          {whole.mission.accepts && <AllTasks viewing={viewing} />}
+          <Findings {...{ viewing, path }} most={Infinity} />
+          <AllEvents viewing={viewing} />
+        </div>
+      )}
+    </>
+  );
+}
+
+interface Listing extends Viewed {
+  readonly path: readonly Link[];
+  /** Rows in one list. */
+  readonly most: number;
+}
+
+function Findings({ viewing, path, most }: Listing) {
+  // Whatever is clicked down here is explained up there.
+  const show = ({ target }: Event) =>
+    (target as Element).closest("button") &&
+    document.querySelector(".details")!.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  return (
+    <div class="findings" onClick={show}>
+      {viewing.coverage.map((coverage) => (
+        <Covered coverage={coverage} />
+      ))}
+      <CriticalPath {...{ viewing, path, most }} />
+      <Repairs {...{ viewing, most }} />
+      <Messages viewing={viewing} />
     </div>
   );
 }
 
 const sentIn = ({ events }: History) => events.filter((event): event is EventOf<"sent"> => event.kind === "sent");
-const seconds = (durationS: number) => (durationS < 100 ? `${durationS.toFixed(2)} s` : formatTime(durationS));
 const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} kB`;
 
-function Summary({ history, endT }: { history: History; endT: number }) {
-  const { finish, mission, robots, steps, children, events } = history;
+function Summary({ viewing: { whole: history, site, run } }: Viewed) {
+  const { finish, mission, steps, children, repairs } = history;
   const basic = [...steps].filter(([path]) => !history.plans.has(path) || !children.get(path)?.length);
+  const { robots, people, programs } = headcount(site, history.robots.keys());
   const figures = [
-    ["Duration", formatTime(finish?.t ?? endT)],
-    ["Robots", robots.size],
+    ["Duration", formatTime(finish?.t ?? run.t)],
+    ...Object.entries({ Robots: robots, People: people, Programs: programs }).filter(([, count]) => count > 0),
     ["Steps succeeded", `${basic.filter(([, { status }]) => status === "success").length} of ${basic.length}`],
-    ["Handovers", events.filter((event) => event.kind === "reassigned" && event.to.length > 0).length],
+    ["Handovers", repairs.filter(({ outcome }) => outcome === "handed-over").length],
     ["Messages", sentIn(history).length.toLocaleString("en")],
   ];
   return (
@@ -90,11 +111,7 @@ function Summary({ history, endT }: { history: History; endT: number }) {
   );
 }
 
-function Unlisted({ count, noun }: { count: number; noun: string }) {
-  return count > MOST_ROWS ? <p class="hint">And {counted(count - MOST_ROWS, `more ${noun}`)}.</p> : null;
-}
-
-function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
+function CriticalPath({ viewing, path, most }: Listing) {
   return (
     <Card name="Critical path" tools={<small>underlined in the timeline</small>}>
       <div class="scroll">
@@ -104,43 +121,25 @@ function CriticalPath({ viewing, path }: Viewed & { path: readonly Link[] }) {
           <table>
             <tr>
               <th>Step</th>
-              <th>Robot</th>
+              <th>By</th>
               <th class="number">Waited</th>
               <th class="number">Took</th>
             </tr>
-            {path.slice(0, MOST_ROWS).map(({ step, agent, startT, endT, waitS }) => (
+            {path.slice(0, most).map(({ step, agent, startT, endT, waitS, status, waitedFor }) => (
               <tr>
                 <td>
                   <button onClick={() => viewing.select({ step })}>{titleOf(step)}</button>
+                  {status !== "success" && <small> {wordFor(status)}</small>}
+                  {waitedFor && <p class="hint">{`after ${waitedFor.agent} ${wordsFor(waitedFor).text}`}</p>}
                 </td>
                 <td>{agent}</td>
-                <td class="number">{seconds(waitS)}</td>
-                <td class="number">{seconds(endT - startT)}</td>
+                <td class="number">{durationWords(waitS)}</td>
+                <td class="number">{durationWords(endT - startT)}</td>
               </tr>
             ))}
           </table>
         )}
-        <Unlisted count={path.length} noun="step" />
-      </div>
-    </Card>
-  );
-}
-
-function Repairs({ viewing }: Viewed) {
-  const repairs = viewing.whole.events.filter(
-    (event) =>
-      REPAIRS.has(event.kind) ||
-      (event.kind === "elected" && event.term > 1) ||
-      (event.kind === "ended" && event.result === "unable"),
-  );
-  return (
-    <Card name="Repairs" title="Faults and repairs">
-      <div class="scroll">
-        {repairs.length === 0 && <p class="hint">No robot was lost or became unable, so nothing needed repair.</p>}
-        {repairs.slice(0, MOST_ROWS).map((event) => (
-          <EventRow viewing={viewing} event={event} />
-        ))}
-        <Unlisted count={repairs.length} noun="event" />
+        <Unlisted count={path.length - most} noun="step" />
       </div>
     </Card>
   );
@@ -174,7 +173,7 @@ function Messages({ viewing: { whole, run } }: Viewed) {
           </svg>
           <figcaption>
             <span>{formatTime(0)}</span>
-            <span>{`at most ${most} in ${seconds(run.t / BARS)}`}</span>
+            <span>{`at most ${most} in ${durationWords(run.t / BARS)}`}</span>
             <span>{formatTime(run.t)}</span>
           </figcaption>
         </figure>

@@ -1,7 +1,11 @@
 /** A row for each robot, with its state and its timeline, under the slider that chooses the moment. */
 import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { formatTime } from "../../analysis/narration/phrases.js";
+import { counted, listOf } from "../../model/names.js";
 import type { RobotState } from "../../trace/history.js";
+import { headcount, kindOf } from "../../trace/run-model.js";
+import { textWidthPx } from "../drawing.js";
+import { guardWords } from "../guard-words.js";
 import { GLYPHS } from "../map.js";
 import { Colours, robotColour } from "../palette.js";
 import { AXIS_PX, Lane, TimeAxis, TimeGrid, xAt } from "../timeline.js";
@@ -10,6 +14,8 @@ import { readingsOf } from "./readings.js";
 import { Transport, useTimeWindow } from "./transport.js";
 
 const MOST_TALL_ROWS = 12;
+/** For the column of names. `signs` is the room for a robot's own, the leader's star and a recruit's plus. */
+const NAMES_PX = { least: 70, most: 280, signs: 52 };
 
 export function RobotsPanel({ viewing, critical }: Viewed & { critical?: ReadonlySet<string> }) {
   const { whole, present, selection, versions, run, t, following } = viewing;
@@ -26,6 +32,14 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
   const heightPx = robots.length * rowPx;
   const pace = viewing.pace();
 
+  const columns = useMemo(() => {
+    const longestPx = robots.reduce(
+      (most, { name }) => Math.max(most, textWidthPx(name, rowPx < 30 ? 11.5 : 13, 600)),
+      0,
+    );
+    const namesPx = Math.max(NAMES_PX.least, Math.min(Math.ceil(longestPx) + NAMES_PX.signs, NAMES_PX.most));
+    return { "--names": `${namesPx}px` };
+  }, [viewing, robots.length]);
   const axis = useMemo(() => <TimeAxis {...scale} />, [widthPx, startT, endT]);
   const lanes = useMemo(
     () => (
@@ -68,7 +82,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
         </div>
       }
     >
-      <div class="row heading">
+      <div class="row heading" style={columns}>
         <div class="robot">
           <span class="name">Name</span>
           <span class="doing">Doing</span>
@@ -91,7 +105,7 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
         </div>
       </div>
       <div class="rows" ref={rows.ref} onScroll={({ currentTarget }) => setScrollPx(currentTarget.scrollTop)}>
-        <div class={`row ${rowPx < 30 ? "dense" : ""}`} style={{ height: `${heightPx}px` }}>
+        <div class={`row ${rowPx < 30 ? "dense" : ""}`} style={{ ...columns, height: `${heightPx}px` }}>
           <div class="roster">{roster}</div>
           <div class="lanes">
             {widthPx > 0 && lanes}
@@ -108,6 +122,16 @@ export function RobotsPanel({ viewing, critical }: Viewed & { critical?: Readonl
 function Census({ viewing }: Viewed) {
   const robots = [...viewing.present.robots.values()];
   const working = robots.filter(({ open }) => [...open.values()].some(({ status }) => status === "running"));
+  const [all, atWork] = [robots, working].map((some) =>
+    headcount(
+      viewing.site,
+      some.map(({ name }) => name),
+    ),
+  );
+  const others = [
+    ...(all!.people > 0 ? [all!.people === 1 ? "1 person" : `${all!.people} people`] : []),
+    ...(all!.programs > 0 ? [counted(all!.programs, "program")] : []),
+  ];
   const troubled = robots.filter((robot) => {
     const { doing, link } = readingsOf(viewing, robot);
     return doing.hue === "red" || link.hue === "red";
@@ -115,7 +139,7 @@ function Census({ viewing }: Viewed) {
   const next = troubled[(troubled.findIndex(({ name }) => name === viewing.selection.robot) + 1) % troubled.length];
   return (
     <>
-      <small>{`${working.length} of ${robots.length} working`}</small>
+      <small>{`${atWork!.robots} of ${all!.robots} working${others.length > 0 ? `, beside ${listOf(others)}` : ""}`}</small>
       {next && !viewing.present.finish && (
         <button class="badge red" onClick={() => viewing.select({ robot: next.name })}>
           {troubled.length} in trouble
@@ -127,9 +151,8 @@ function Census({ viewing }: Viewed) {
 
 function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx: number }) {
   const { name, index } = robot;
-  const { doing, link, battery, stale } = readingsOf(viewing, robot);
-  const { vehicles, members = [] } = viewing.site;
-  const kind = [...members, ...vehicles].find((each) => each.name === name)?.kind ?? "station";
+  const { sample, doing, link, battery, stale } = readingsOf(viewing, robot);
+  const kind = kindOf(viewing.site, name);
   return (
     <button
       class={stale ? "robot stale" : "robot"}
@@ -150,7 +173,7 @@ function RobotRow({ viewing, robot, rowPx }: Viewed & { robot: RobotState; rowPx
           </span>
         )}
       </span>
-      <span class={`doing ${doing.hue}`} title={doing.text}>
+      <span class={`doing ${doing.hue}`} title={[doing.text, guardWords(sample, kind)].filter(Boolean).join("\n")}>
         {doing.text}
       </span>
       <span class="battery">{battery}</span>

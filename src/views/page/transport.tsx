@@ -1,5 +1,6 @@
 /** The controls that move through time. */
 import { useMemo, useRef, useState } from "preact/hooks";
+import { formatTime } from "../../analysis/narration/phrases.js";
 import { Icon, type Viewed } from "./parts.js";
 import type { Viewing } from "./viewing.js";
 import { ZoomButtons } from "./zoom.js";
@@ -39,18 +40,12 @@ export function useTimeWindow(viewing: Viewing) {
 }
 
 export function Transport({ viewing }: Viewed) {
-  const { playing, playSpeed, following, run } = viewing;
-  if (run.source !== "bag" && run.stage !== "over") {
-    return following ? (
-      <small>Drag along the ruler to look back</small>
-    ) : (
-      <button class="primary" onClick={() => viewing.follow()}>
-        Back to now
-      </button>
-    );
-  }
+  const { playing, playSpeed, following, run, t } = viewing;
+  if (run.source !== "bag" && run.stage !== "over")
+    return following ? <small>Drag along the ruler to look back</small> : null;
   return (
     <>
+      <time aria-label="Clock">{`${clockTime(t)} of ${clockTime(run.t)}`}</time>
       <button onClick={() => viewing.play(!playing)}>
         <Icon name={playing ? "pause" : "play"} />
         {playing ? "Hold" : "Play"}
@@ -63,6 +58,9 @@ export function Transport({ viewing }: Viewed) {
     </>
   );
 }
+
+/** To a tenth of a second. */
+export const clockTime = (t: number): string => formatTime(t).slice(0, -1);
 
 const SPEEDS = [0.5, 1, 2, 5, 10, 30, 100];
 

@@ -2,7 +2,15 @@
 import type { Mission } from "../../model/mission.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import { History, historyOf } from "../../trace/history.js";
-import { type Coverage, type Site, type RunModel, unpackMission } from "../../trace/run-model.js";
+import type { Places } from "../../trace/places.js";
+import {
+  type Coverage,
+  type Site,
+  type RunModel,
+  type Spot,
+  type Stint,
+  unpackMission,
+} from "../../trace/run-model.js";
 import { countUntil, Tracks } from "../../trace/tracks.js";
 import type { Selection } from "../drawing.js";
 import { BEAT_MS, type Run, type Update } from "../feed.js";
@@ -13,10 +21,19 @@ const GLIDE_S = { embedded: 0.25, live: 0.5, bag: 0 };
 const SORT_MS = 250;
 const SORT_MS_PER_EVENT = 0.02;
 
+/** A form's request for a click on the map. */
+interface Picking {
+  readonly label: string;
+  /** What the form holds so far. */
+  readonly marks: Places;
+  pick(spot: Spot, pxPerM: number): void;
+}
+
 export class Viewing {
   readonly mission: Mission;
   readonly site: Site;
   readonly coverage: readonly Coverage[];
+  readonly stints: Stint[];
   notes: readonly string[];
   readonly tracks: Tracks;
   /** Of every event so far, and of those up to `t`. */
@@ -28,6 +45,7 @@ export class Viewing {
   playing = false;
   playSpeed = 1;
   selection: Selection = {};
+  picking: Picking | undefined;
   /** These grow whenever `whole`, `present` or `tracks` changes, so that only what shows it is drawn again. */
   readonly versions = { whole: 0, present: 0, tracks: 0 };
   private heardMs = performance.now();
@@ -41,6 +59,7 @@ export class Viewing {
   ) {
     this.mission = unpackMission(runModel.mission);
     [this.site, this.notes, this.coverage] = [runModel.site, runModel.notes, runModel.coverage ?? []];
+    this.stints = [...(runModel.stints ?? [])];
     this.tracks = new Tracks(this.mission.agents.size, runModel.samples);
     this.whole = this.present = historyOf(this.mission, runModel.events);
     this.following = run.source !== "bag";
@@ -67,9 +86,10 @@ export class Viewing {
     return JSON.stringify([now, this.following && this.run.silentS]);
   }
 
-  take({ run, events = [], samples = [], notes = this.notes }: Update): void {
+  take({ run, events = [], samples = [], stints = [], notes = this.notes }: Update): void {
     [this.run, this.notes, this.heardMs] = [run, notes, performance.now()];
     for (const sample of samples) this.tracks.add(sample);
+    for (const stint of stints) this.stints[stint.index] = stint;
     if (samples.length > 0) this.versions.tracks++;
     if (events.length > 0) this.note(events);
     if (this.following) this.t = run.stage === "underway" ? Math.max(this.t, run.t) : run.t;
@@ -83,7 +103,9 @@ export class Viewing {
     this.frameMs = nowMs;
     if (this.playing) {
       this.moveTo(this.t + Math.min(elapsedS, 1) * this.playSpeed);
-      if (this.t >= this.run.t) this.playing = false;
+      if (this.t < this.run.t) return;
+      if (this.run.source === "bag") this.playing = false;
+      else this.follow();
     } else if (this.moving) {
       // A fast simulation sends news at every frame, and a guess would only run ahead of it.
       this.t = Math.max(this.t, this.run.t + newsAgeS * Math.min(this.run.reachedSpeed, 1));
@@ -113,6 +135,11 @@ export class Viewing {
     this.selection = selection;
     this.redraw();
   };
+
+  ask(picking: Picking | undefined): void {
+    this.picking = picking;
+    this.redraw();
+  }
 
   /** Putting a late event in its place means reading all of them again, so it is shown at once and moved later. */
   private note(events: readonly TraceEvent[]): void {

@@ -5,10 +5,11 @@ import { useEffect, useRef, useState } from "preact/hooks";
 const FITTED = { factor: 1, xPx: 0, yPx: 0 };
 const DRAG_PX = 4;
 
-/** `subject` is what is being shown. Another subject is shown whole. */
-export function useZoom(subject: unknown) {
+/** `subject` is what is being shown. Another subject is shown whole. `onPoint` is given where a click was. */
+export function useZoom(subject: unknown, onPoint?: (at: { x: number; y: number }) => void) {
   const [zoom, setZoom] = useState(FITTED);
   const press = useRef<{ x: number; y: number; dragged: boolean } | undefined>(undefined);
+  const wasDrag = useRef(false);
   useEffect(() => setZoom(FITTED), [subject]);
 
   const enlarge = (by: number, x = 0, y = 0) =>
@@ -28,7 +29,14 @@ export function useZoom(subject: unknown) {
       press.current = { x: event.clientX, y: event.clientY, dragged: true };
       setZoom((zoom) => ({ ...zoom, xPx: zoom.xPx + x, yPx: zoom.yPx + y }));
     },
-    onPointerUp: () => (press.current = undefined),
+    onPointerUp: () => {
+      wasDrag.current = press.current?.dragged ?? false;
+      press.current = undefined;
+    },
+    onClick: ({ currentTarget, clientX, clientY, detail }: MouseEvent) => {
+      const { left, top } = (currentTarget as Element).getBoundingClientRect();
+      if (!wasDrag.current && detail < 2) onPoint?.({ x: clientX - left, y: clientY - top });
+    },
     onWheel: (event: WheelEvent) => {
       // The plain wheel scrolls the page. A pinch on a touchpad comes as a wheel with Ctrl.
       if (!event.ctrlKey && !event.metaKey) return;
