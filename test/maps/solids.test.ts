@@ -153,7 +153,7 @@ describe("a contact", () => {
     world.run(1.5);
     calm();
     world.run(10);
-    expect(world.incidents).toMatchObject([{ kind: "contact", with: "wall" }]);
+    expect(world.incidents).toMatchObject([{ kind: "contact", with: "wall" }, { kind: "fitness" }]);
     expect(world.results()).toMatchObject([{ result: "unable", because: "it is inside the world's wall" }]);
   });
 
