@@ -30,7 +30,7 @@ types:
     idle: 5s
     sensors:
       - { topic: fog_range, senses: fog, range: 6m }
-      - { topic: fire_range, senses: fire, range: 8m }
+      - { topic: fire_range, senses: fire, range: 8m, by: camera }
     monitors:
       FogAhead: { topic: fog_range, below: 4, for: 200ms, hysteresis: 0.5 }
       FireSeen: { topic: fire_range, below: 5, for: 200ms, hysteresis: 2 }

@@ -17,11 +17,14 @@ types:
   rover:
     kind: rover
     limits: { speed: 1m/s }
+    sensors: [{ topic: obstacle_range, senses: obstacle, range: 4m, by: lidar }]
+    monitors:
+      Blocked: { topic: obstacle_range, below: 1.5 }
   drone:
     kind: drone
     limits: { speed: 2m/s }
     idle: 3s
-    sensors: [{ topic: people, senses: person, range: 5m, reports: positions }]
+    sensors: [{ topic: people, senses: person, range: 5m, reports: positions, by: camera }]
     monitors:
       PersonSeen: { topic: people }
 
@@ -33,4 +36,7 @@ vehicles:
 
 actions:
   Search: [{ sweep: $strip, spacing: 4m }]
-  Help: [{ go_to: $where }, { wait: 3s }]
+  Help:
+    do: [{ go_to: $where }, { wait: 3s }]
+    on:
+      Blocked: { result: unable }

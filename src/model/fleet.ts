@@ -4,6 +4,7 @@
  * east in radians.
  */
 import type { DriverSettings } from "./drivers.js";
+import type { GazeboVehicle } from "./gazebo.js";
 import type { Member } from "./member.js";
 import type { AgentName } from "./mission.js";
 import { type Comparison } from "./comparison.js";
@@ -209,6 +210,8 @@ export interface Monitor {
 export interface Thing extends Point {
   readonly name: string;
   readonly kind: string;
+  /** In Gazebo it is a box of this length, width and height, which stands on its place. */
+  readonly solid?: readonly [number, number, number];
   /** It sets off from its place `afterMs` into the run. One that `repeats` goes back there, and round again. */
   readonly moves?: {
     readonly path: readonly Point[];
@@ -224,6 +227,8 @@ export interface Sensor {
   readonly type: string;
   readonly senses: string;
   readonly rangeM: number;
+  /** What it reads from in Gazebo, if not from true poses. A `node` is the lab's own, and publishes the topic itself. */
+  readonly by?: "camera" | "lidar" | "node";
 }
 
 /** A position in a message. */
@@ -383,6 +388,7 @@ export interface Vehicle {
   readonly sensors: readonly Sensor[];
   /** Topics to record, besides those of the monitors. */
   readonly recorded: readonly string[];
+  readonly gazebo?: GazeboVehicle;
 }
 
 export interface Fleet {

@@ -18,6 +18,9 @@ export function readingOf(sensor: Sensor, from: Point, things: readonly Thing[])
     return { field_of_view: 2 * Math.PI, max_range: sensor.rangeM, range: rangeTo(sensor, from, things) };
   const near = things.filter((thing) => thing.kind === sensor.senses && distanceM(from, thing) <= sensor.rangeM);
   return {
-    detections: near.map(({ name, kind, ...position }) => ({ name, kind, position, range: distanceM(from, position) })),
+    detections: near.map(({ name, kind, x, y, z }) => {
+      const position = { x, y, z };
+      return { name, kind, position, range: distanceM(from, position) };
+    }),
   };
 }

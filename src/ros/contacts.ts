@@ -5,7 +5,8 @@ import { shapeName } from "../language/maps/sdf/names.js";
 import type { Fleet, Point, Vehicle } from "../model/fleet.js";
 import type { Contact } from "../protocol/trace.js";
 import { installed, schemaOf } from "../record/ros/definitions.js";
-import { msOf, type Stamp, token } from "./graph.js";
+import { modelName, thingName } from "./gazebo/names.js";
+import { msOf, type Stamp } from "./graph.js";
 import type { RosNode, Topic } from "./node.js";
 
 interface Contacts {
@@ -39,8 +40,8 @@ const LEVEL = 0.7;
 /** Gives the contacts that each message begins. Standing on something is not one, unless that is another vehicle. */
 export function contactReader(fleet: Fleet, vehicle: Vehicle) {
   const names = new Map([
-    ...fleet.things.map(({ name }) => [token(`thing_${name}`), name] as const),
-    ...[...fleet.vehicles.keys()].map((name) => [token(name), name] as const),
+    ...fleet.things.map((thing) => [thingName(thing), thing.name] as const),
+    ...[...fleet.vehicles.values()].map((each) => [modelName(each), each.name] as const),
   ]);
   const lastMs = new Map<string, number>();
   return ({ header, contacts }: Contacts, feetM = vehicle.home.z): Contact[] =>

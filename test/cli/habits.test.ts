@@ -63,7 +63,7 @@ const USES: Record<string, string> = {
 /** With no robot there, they give only their reason, on standard error. */
 const REFUSED = ["deploy", "plan", "release", "start", "submit", "tasks", "cancel", "finish"];
 /** Their work is in the ROS suite. */
-const NEED_ROS = ["vehicle", "control", "gazebo direct"];
+const NEED_ROS = ["vehicle", "control", "gazebo detect", "gazebo direct"];
 
 const needsBroker = (name: string) => name === "collect" || USES[name]?.includes("team.yaml");
 

@@ -9,7 +9,7 @@ import { jsonLines, muster, scratch } from "../support/cli.js";
 import { ROOT } from "../support/compile.js";
 import { eventsOf } from "../support/run.js";
 import { FLIGHT_MS, launch, noGazebo } from "./launch.js";
-import { soon } from "./support.js";
+import { collect, openNode, soon, start } from "./support.js";
 
 const river = (file) => join(ROOT, "recipes/river_crossing", file);
 const [MISSION, FLEET] = [river("mission.yaml"), river("fleet.yaml")];
@@ -70,7 +70,7 @@ const hop = (env = {}) =>
   launch("mission.launch.py", ["mission:=mission.yaml", "fleet:=fleet.yaml"], { cwd: field(), env });
 
 describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT_MS }, () => {
-  it("flies the river crossing as it runs at the desk, and leaves no process", async () => {
+  it("flies the river crossing as it runs at the desk, and leaves a bag whose camera plays, and no process", async () => {
     const run = launch("river_crossing.launch.py");
     expect(await run.exited).toBe(0);
     expect(run.lingers()).toBe(false);
@@ -99,6 +99,15 @@ describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT
       const speeds = track.slice(1).map((pose, index) => apart(pose, track[index]) / (pose.simS - track[index].simS));
       expect(Math.max(...speeds)).toBeLessThan(3.5);
     }
+
+    const name = "/recorded/Heron/camera/image_raw";
+    const topic = { name, type: "sensor_msgs/msg/Image", qos: { depth: 1000, reliable: true }, direct: true };
+    const images = collect((await openNode()).listen(topic));
+    const options = ["--topics", name, "--rate", "20", "--delay", "3", "--disable-keyboard-controls"];
+    expect(await start("ros2", ["bag", "play", run.bag(), ...options]).exited).toBe(0);
+    const showsFire = ({ data }) => data.some((red, at) => at % 3 === 0 && red > 200 && data[at + 1] < 60);
+    expect(images.length).toBeGreaterThan(200);
+    expect([showsFire(images[0]), images.some(showsFire)]).toEqual([false, true]);
   });
 
   it("keeps four drones apart on routes that cross at one point, in under twice a solo flight's time", async () => {
@@ -256,6 +265,7 @@ describe.skipIf(noGazebo)("a launch (needs ROS 2 and Gazebo)", { timeout: FLIGHT
     await run.says(/Zoë +starts Flying/);
     await sleep(2000);
     run.kill(signal);
+    expect(await run.exited).toBe(signal === "SIGINT" ? 1 : null);
     await soon(() => expect(run.lingers()).toBe(false));
     expect(run.output).not.toMatch(/escalating|Traceback|fault in Muster/);
     expect(eventsOf(run.trace(), "started", "Flying")).toHaveLength(1);

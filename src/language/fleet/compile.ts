@@ -173,13 +173,12 @@ function compileSite(file: YamlFile<FleetFile>, root: Spot, use: FleetUse, files
 }
 
 function compileThing(name: string, written: WrittenThing, spot: Spot, site: Site): Thing[] {
-  const { kind, at, along, speed: speedMps = 0, after: afterMs = 0, repeat: repeats = false } = written;
+  const { kind, at, solid, along, speed: speedMps = 0, after: afterMs = 0, repeat: repeats = false } = written;
   const place = site.place(at, spot.in("at"));
   if (!place) return [];
   const path = along && site.path(along, spot.in("along"))?.map((it) => atHeight(it, it.z ?? place.z ?? 0));
-  return [
-    { name, kind, ...atHeight(place, place.z ?? 0), ...(path && { moves: { path, speedMps, afterMs, repeats } }) },
-  ];
+  const moves = path && { path, speedMps, afterMs, repeats };
+  return [{ name, kind, ...atHeight(place, place.z ?? 0), ...(moves && { moves }), ...(solid && { solid }) }];
 }
 
 function compileVehicles(written: FleetFile, root: Spot, site: Site, mission: Mission | undefined): Entry[] {

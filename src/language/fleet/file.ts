@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { driverSettings, rosName } from "../../model/drivers.js";
 import { duration, name, named } from "../fields.js";
+import { gazeboKeys } from "./gazebo-keys.js";
 import { member } from "./member-keys.js";
 import { arms, comparison, path, radio, result, TESTS, tests } from "./shared-keys.js";
 import * as value from "./values.js";
@@ -298,10 +299,15 @@ const settings = (everywhere: ReturnType<typeof shared>) => ({
         senses: name,
         range: size,
         reports: z.enum(["range", "positions"]).default("range"),
+        by: z
+          .enum(["camera", "lidar", "node"])
+          .optional()
+          .describe("What it reads from in Gazebo, in place of true poses. A node is one of your own."),
       }),
     )
     .optional()
     .describe("Simulated sensors. Each publishes the range to the nearest thing of one kind, or where each is."),
+  ...gazeboKeys(),
   ...everywhere,
 });
 const vehicle = (typed: ReturnType<typeof settings>) =>
@@ -324,6 +330,7 @@ const thing = z
     speed: speed.optional(),
     after: duration.optional().describe("When it sets off."),
     repeat: z.boolean().optional().describe("At the end it goes back to where it began, and round again."),
+    solid: z.tuple([size, size, size]).optional().describe("In Gazebo it is a box of this size, which no map lists."),
   })
   .check(
     rule((_, given) => {

@@ -14,11 +14,12 @@ const SAME_WITHIN_M = 1;
 const DETECTION_FIELDS = ["name", "kind", "range", "position", "position.x", "position.y", "position.z"];
 
 export function sensorsOf(written: WrittenVehicle["sensors"] = []): Sensor[] {
-  return written.map(({ topic, senses, range, reports }) => ({
+  return written.map(({ topic, senses, range, reports, by }) => ({
     topic,
     senses,
     rangeM: range,
     type: reports === "positions" ? DETECTIONS : RANGE,
+    ...(by && { by }),
   }));
 }
 

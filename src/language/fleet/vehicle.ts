@@ -7,6 +7,7 @@ import type { Performer } from "./arguments.js";
 import { defaultsFor } from "./defaults.js";
 import { fenceOf } from "./fences.js";
 import type { WrittenVehicle } from "./file.js";
+import { gazeboOf } from "./gazebo.js";
 import { monitorOf, sensorsOf } from "./monitors.js";
 import type { Site, Spot } from "./site.js";
 import { solidsFor } from "./solids.js";
@@ -51,11 +52,11 @@ export class Layers {
   }
 
   /** Where one key of a group is last given. */
-  spotIn(group: "limits" | "battery", key: string): Spot | undefined {
+  spotIn(group: "limits" | "battery" | "gazebo", key: string): Spot | undefined {
     return this.all.findLast(({ written }) => key in (written[group] ?? {}))?.spot.in(group, key);
   }
 
-  merged<Key extends "shape" | "limits" | "battery" | "pose" | "frame" | "lost_link">(key: Key) {
+  merged<Key extends "shape" | "limits" | "battery" | "pose" | "frame" | "lost_link" | "gazebo">(key: Key) {
     return Object.assign({}, ...this.all.map(({ written }) => written[key])) as NonNullable<WrittenVehicle[Key]>;
   }
 
@@ -133,6 +134,8 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     downwashM: shape.downwash ?? usual.shape.downwashM,
     marginM: shape.margin ?? usual.shape.marginM,
   };
+  const spotOf = (key: string) => layers.spotIn("gazebo", key) ?? layers.spotOf("model");
+  const gazebo = gazeboOf({ model: layers.get("model"), gazebo: layers.merged("gazebo"), spotOf }, identity, sensors);
   return {
     name,
     kind,
@@ -192,6 +195,7 @@ export function compileVehicle(name: string, layers: Layers, site: Site): Perfor
     ),
     sensors,
     recorded: layers.get("record") ?? [],
+    ...(gazebo && { gazebo }),
   };
 }
 

@@ -1,6 +1,6 @@
 /** Sees a mission through in Gazebo: gives the order once all are ready, and waits for the verdict and the landings. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Observable, Subject, filter, merge, map } from "rxjs";
+import { type Observable, Subject, filter, merge, map, take } from "rxjs";
 import { distanceM } from "../../geometry/shapes.js";
 import type { Fleet, Vehicle } from "../../model/fleet.js";
 import type { AgentName, Mission } from "../../model/mission.js";
@@ -8,13 +8,16 @@ import type { TraceEvent } from "../../protocol/trace.js";
 import { agentNamespace } from "../agent-node.js";
 import { RosUnavailable } from "../ament.js";
 import { DIAGNOSTICS, LEVEL, type Status } from "../diagnostics.js";
-import { ODOM } from "../drivers/twist.js";
-import { START, teamNamespace, within } from "../graph.js";
-import { RosNode, discovered } from "../node.js";
+import { START, STATE, teamNamespace, within } from "../graph.js";
+import { LATEST, RosNode, discovered } from "../node.js";
 import { type Odometry, odometry } from "../odometry.js";
 import { teamTrace, wallMs } from "../trace.js";
-import { fitFailsafe, fitSensors } from "./equipment.js";
+import { isDetected } from "./detector.js";
+import { computeSensors, fitFailsafe } from "./equipment.js";
 import { modelled } from "./fleet.js";
+import { publishFrames } from "./frames.js";
+import { moveThings, shadow } from "./puppets.js";
+import { handlesOf } from "./topics.js";
 
 const POLL_MS = 200;
 /** Dozens of processes start at once, perhaps on two cores. */
@@ -37,6 +40,10 @@ export class Director {
   readonly sightings$: Observable<Sighting>;
   private readonly statuses = new Map<AgentName, Status>();
   private readonly latest = new Map<Vehicle, { pose: Odometry; stillAt: Odometry }>();
+  /** A complaint for each topic that must speak before the order is given, and has not. */
+  private readonly unheard = new Set<string>();
+  /** As at the desk, the team starts without a vehicle that will be fit once it has charged itself. */
+  private readonly recharging = new Map<AgentName, boolean>();
   private heardMs = 0;
   private orderedS = Infinity;
   private finished = false;
@@ -63,19 +70,31 @@ export class Director {
         this.heardMs = performance.now();
       }
     });
+    publishFrames(node, fleet);
+    moveThings(node, fleet);
     const sightings = modelled(fleet).map((vehicle) =>
       this.equip(vehicle).pipe(map((pose) => ({ ...pose, vehicle: vehicle.name, t: wallMs() / 1000 - this.orderedS }))),
     );
     this.sightings$ = merge(...sightings).pipe(filter(({ t }) => t >= 0));
   }
 
+  /** `inspect` gives what else is not ready, and takes its time over that. */
+  async untilReady(stopped: AbortSignal, inspect?: () => Promise<string[]>): Promise<void> {
+    const overdueMs = performance.now() + READY_MS;
+    for (;;) {
+      const overdue = performance.now() > overdueMs;
+      const unready = this.unready();
+      if (inspect && (unready.length === 0 || overdue)) unready.push(...(await inspect()));
+      if (unready.length === 0) return;
+      if (overdue) throw new RosUnavailable(["The team did not get ready.", ...unready].join("\n  "));
+      await sleep(POLL_MS, undefined, { signal: stopped });
+    }
+  }
+
   async giveOrder(stopped: AbortSignal): Promise<void> {
     const { leader } = this.mission;
     const start = this.node.client(within(agentNamespace(this.fleet, leader), START));
-    const overdueMs = performance.now() + READY_MS;
-    await discovered(() => this.unready().length === 0 || performance.now() > overdueMs, stopped, POLL_MS);
-    const unready = this.unready();
-    if (unready.length > 0) throw new RosUnavailable(["The team did not get ready.", ...unready].join("\n  "));
+    await discovered(start.available, stopped);
     this.orderedS = wallMs() / 1000;
     while (!(await start({}, stopped)).success) await sleep(POLL_MS, undefined, { signal: stopped });
   }
@@ -91,8 +110,8 @@ export class Director {
     const fromMs = simulatedMs();
     const moving = () =>
       [...this.latest]
-        .filter(([{ kind, home }, { pose, stillAt }]) => {
-          const hovering = kind === "drone" && pose.z > home.z + 0.3;
+        .filter(([{ kind, home, shape, gazebo }, { pose, stillAt }]) => {
+          const hovering = kind === "drone" && pose.z > home.z + Math.max(0.3, gazebo ? shape.heightM : 0);
           return hovering || pose.stampMs - Math.max(stillAt.stampMs, fromMs) < STILL_MS;
         })
         .map(([{ name }]) => name);
@@ -105,20 +124,40 @@ export class Director {
   }
 
   private equip(vehicle: Vehicle): Observable<Odometry> {
-    const poses$ = odometry(this.node, within(vehicle.namespace, ODOM).name);
-    fitSensors(this.node, vehicle, poses$, this.fleet.things);
-    fitFailsafe(this.node, vehicle, poses$);
+    const { node, fleet } = this;
+    const poses$ = odometry(node, handlesOf(vehicle).truth);
+    computeSensors(node, vehicle, poses$, fleet.things);
+    node
+      .listen(within(vehicle.namespace, STATE))
+      .subscribe((state) => this.recharging.set(vehicle.name, state.recharging));
+    const follows = vehicle.gazebo?.ownPhysics;
+    if (follows) shadow(node, fleet, vehicle);
+    else fitFailsafe(node, vehicle, poses$);
+    this.expect(poses$, `${vehicle.name}: Gazebo gives no pose of its model`);
+    for (const { topic: name, type, by } of vehicle.sensors.filter(isDetected)) {
+      const readings$ = node.listen(within(vehicle.namespace, { name, type, qos: LATEST, raw: true }));
+      this.expect(readings$, `${vehicle.name}: its ${by} gives nothing for ${name}`);
+    }
+    // A stack's estimate of its pose never quite rests.
+    const stillM = follows ? 0.2 : 0.02;
     poses$.subscribe((pose) => {
       const stillAt = this.latest.get(vehicle)?.stillAt ?? pose;
-      this.latest.set(vehicle, { pose, stillAt: distanceM(pose, stillAt) < 0.02 ? stillAt : pose });
+      this.latest.set(vehicle, { pose, stillAt: distanceM(pose, stillAt) < stillM ? stillAt : pose });
     });
     return poses$;
   }
 
+  private expect(messages$: Observable<unknown>, complaint: string): void {
+    this.unheard.add(complaint);
+    messages$.pipe(take(1)).subscribe(() => this.unheard.delete(complaint));
+  }
+
   private unready(): string[] {
-    return [...this.mission.agents.keys()].flatMap((agent) => {
+    const agents = [...this.mission.agents.keys()].flatMap((agent) => {
       const status = this.statuses.get(agent);
-      return status?.level === LEVEL.ok ? [] : [`${agent}: ${status?.message ?? "its agent has not started"}`];
+      const isReady = status && (status.level === LEVEL.ok || this.recharging.get(agent));
+      return isReady ? [] : [`${agent}: ${status?.message ?? "its agent has not started"}`];
     });
+    return [...agents, ...this.unheard];
   }
 }

@@ -1,9 +1,10 @@
-/** What our models lack in Gazebo itself: sensors that need no GPU, and firmware that times out. */
+/** What models lack in Gazebo itself: sensors that are computed, and firmware that times out. */
 import { CdrReader } from "@foxglove/cdr";
 import type { Observable } from "rxjs";
 import { thingsAt } from "../../geometry/things.js";
-import type { Thing, Vehicle } from "../../model/fleet.js";
+import type { Point, Sensor, Thing, Vehicle } from "../../model/fleet.js";
 import { readingOf } from "../../motion/simulated-sensors.js";
+import { vehicleFrame } from "../../record/markers.js";
 import { CMD_VEL, STANDSTILL, twistOf } from "../drivers/twist.js";
 import { stampOf, within } from "../graph.js";
 import { LATEST, RELIABLE, type RosNode } from "../node.js";
@@ -15,18 +16,30 @@ const STOP_MS = 500;
 const SINK_MS = 5000;
 const SINK_MPS = 0.5;
 
-/** Publishes each sensor's reading for the vehicle's true pose. */
-export function fitSensors(node: RosNode, vehicle: Vehicle, poses$: Observable<Odometry>, things: readonly Thing[]) {
-  for (const sensor of vehicle.sensors) {
-    const topic = { name: sensor.topic, type: sensor.type, qos: RELIABLE };
-    const publisher = node.publisher(within(vehicle.namespace, topic));
+/** Gives the function that publishes what the sensor reads of some things, from a pose. */
+export function sensorPublisher(node: RosNode, vehicle: Vehicle, sensor: Sensor) {
+  const publisher = node.publisher(within(vehicle.namespace, { name: sensor.topic, type: sensor.type, qos: RELIABLE }));
+  return (from: Point & { readonly stampMs: number }, things: readonly Thing[]): void => {
+    // A type with no header ignores it.
+    const header = { stamp: stampOf(from.stampMs), frame_id: vehicleFrame(vehicle.name) };
+    publisher.publish({ header, ...readingOf(sensor, from, things) });
+  };
+}
+
+/** Publishes each computed sensor's reading for the vehicle's true pose. */
+export function computeSensors(
+  node: RosNode,
+  vehicle: Vehicle,
+  poses$: Observable<Odometry>,
+  things: readonly Thing[],
+) {
+  for (const sensor of vehicle.sensors.filter(({ by }) => by === undefined)) {
+    const publish = sensorPublisher(node, vehicle, sensor);
     let dueMs = 0;
     poses$.subscribe((pose) => {
       if (pose.stampMs < dueMs) return;
       dueMs = pose.stampMs + SENSOR_PERIOD_MS;
-      // A type with no header ignores it.
-      const header = { stamp: stampOf(pose.stampMs), frame_id: "base_link" };
-      publisher.publish({ header, ...readingOf(sensor, pose, thingsAt(things, pose.stampMs)) });
+      publish(pose, thingsAt(things, pose.stampMs));
     });
   }
 }
