@@ -14,11 +14,14 @@ export function pathsOf(event: TraceEvent): readonly string[] {
 
 type Kind = TraceEvent["kind"];
 
+const SETBACKS = new Set<Kind>(["given-up", "joined", "fault", "healed", "charger", "fitness", "announced"]);
+
 export class EventIndex {
   private readonly places = new Map<TraceEvent, number>();
   private readonly byPath = new Map<string, TraceEvent[]>();
   private readonly byAgent = new Map<AgentName, TraceEvent[]>();
   private readonly byKind = new Map<string, TraceEvent[]>();
+  private readonly setbacks = new Map<AgentName, TraceEvent[]>();
   private count = 0;
 
   /** `events` may grow. */
@@ -31,6 +34,11 @@ export class EventIndex {
   /** What it did, and what was decided about it. */
   concerning(agent: AgentName): readonly TraceEvent[] {
     return this.caughtUp().byAgent.get(agent) ?? [];
+  }
+
+  /** Those of them that change whether it can work. They are few, however long the run. */
+  setbacksOf(agent: AgentName): readonly TraceEvent[] {
+    return this.caughtUp().setbacks.get(agent) ?? [];
   }
 
   all<Of extends Kind>(kind: Of): readonly (TraceEvent & { kind: Of })[] {
@@ -48,7 +56,7 @@ export class EventIndex {
     return first === undefined || second === undefined ? a !== b && a.t <= b.t : first < second;
   }
 
-  /** The last in one of this index's lists that came before `event`, no sooner than `sinceT`, and passes the test. */
+  /** The last in one of this index's lists that came before `event`, later than `sinceT`, and passes the test. */
   lastBefore<Each extends TraceEvent>(
     list: readonly Each[],
     event: TraceEvent,
@@ -61,7 +69,7 @@ export class EventIndex {
       if (this.precedes(list[middle]!, event)) low = middle + 1;
       else high = middle;
     }
-    for (let at = low - 1; at >= 0 && list[at]!.t >= sinceT; at--) if (test(list[at]!)) return list[at];
+    for (let at = low - 1; at >= 0 && list[at]!.t > sinceT; at--) if (test(list[at]!)) return list[at];
     return undefined;
   }
 
@@ -72,7 +80,10 @@ export class EventIndex {
       this.places.set(event, this.count);
       for (const path of pathsOf(event)) append(this.byPath, path, event);
       const isOfMember = event.kind === "given-up" || event.kind === "joined";
-      append(this.byAgent, isOfMember ? event.member : event.agent, event);
+      const agent = isOfMember ? event.member : event.agent;
+      append(this.byAgent, agent, event);
+      if (SETBACKS.has(event.kind) || (event.kind === "ended" && event.result === "unable"))
+        append(this.setbacks, agent, event);
       append(this.byKind, event.kind, event);
     }
     return this;

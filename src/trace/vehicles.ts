@@ -40,6 +40,10 @@ export function activityOf(robot: RobotState, sample: Sample | undefined, kind: 
   if (running && (OBEDIENT.has(duty) || duty === "cut-off")) return { state: "working", step: running.action, because };
   if (!OBEDIENT.has(duty)) return { state: duty as Duty, because };
   const held = [...robot.attempts.values()].at(-1)?.spans.at(-1);
+  // A lease that runs out is in the trace a moment before it is in a sample.
+  const { began } = held ?? {};
+  const hasLapsed = began?.kind === "guarded" || (began?.kind === "suspended" && began.because === "cut-off");
+  if (duty === "working" && hasLapsed) return { state: "cut-off", because };
   return held
     ? { state: "holding", step: held.action, because }
     : { state: duty === "paused" ? duty : "idle", because };

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { stepsNamed } from "../../src/analysis/why/by-name.js";
 import { why } from "../../src/analysis/why/why.js";
 import { why as libraryWhy } from "../../src/index.js";
 import { simulate } from "../../src/sim/simulate.js";
@@ -138,7 +137,7 @@ describe("why", () => {
     const scenario = { actions: { Lift: { takes: "9s" } }, faults: [{ at: "2s", kill: "c" }] };
     expect(ask("Lift#Haul", recipes, agents, scenario)).toMatch(inOrder("as failed", "gives up on c", "c is killed"));
     const compiled = compileInline({ recipes, mission: { goal: "Goal", agents } });
-    expect(stepsNamed(historyOf(compiled.mission, runChecked(compiled).trace), "Haul")).toEqual(["Goal/Lift#Haul"]);
+    expect(libraryWhy(compiled.mission, runChecked(compiled).trace, "Haul")[0].step).toBe("Goal/Lift#Haul");
   });
 
   it("traces a step that nobody could do to the robot that was lost", () => {

@@ -78,6 +78,8 @@ class Ledger {
         if (outcome || isKnownOpen) tally(outcome ? "ended steps" : "open steps");
         if (role.moved?.from) tally("moved steps");
       }
+      const lost = history.members(id).find((name) => !this.isThere(name));
+      if (lost) yield `${id} is shown with ${lost}, which is lost`;
       const members = this.membersOf(record);
       if (!members) continue;
       tally("teams");
@@ -119,17 +121,18 @@ class Ledger {
       if (role.instance && role.state === "vacant" && !role.moved?.from) return [];
       const robot = role.state === "held" ? this.world.robots.get(role.holder) : undefined;
       const { knowledge, goals } = dispatcherOf(robot)?.executor ?? {};
+      const end = this.state.plans.get(path)?.end?.outcome;
       const outcome =
         plan.results.get(name)?.outcome ??
         knowledge?.outcome(plan, name)?.outcome ??
         goals?.performed.get(path)?.result;
-      return { path, role, outcome, isKnownOpen: !outcome && knowledge !== undefined };
+      return { path, role, outcome, isKnownOpen: !outcome && !end && knowledge !== undefined };
     });
   }
 
-  /** Nothing while that is not settled: a step is changing hands, or a plan's leader has yet to hear of it. */
+  /** Nothing while that is not settled: a step is changing hands, or a plan's members have yet to hear of it or of its end. */
   private membersOf(record): string[] | undefined {
-    const { state, world } = this;
+    const { state } = this;
     if (!this.isTold(record.id) || !this.lasts(record.id)) return undefined;
     const names = [record.leader];
     for (const { path, role, outcome, isKnownOpen } of this.stepsOf(record)) {
@@ -138,13 +141,16 @@ class Ledger {
       if (!state.plans.has(path)) names.push(role.holder);
     }
     for (const inner of state.plans.values()) {
-      if (inner.parent !== record.id || inner.end) continue;
+      if (inner.parent !== record.id || (inner.end && this.history.plans.get(inner.id)?.closed)) continue;
       const members = this.membersOf(inner);
       if (!members) return undefined;
       names.push(...members);
     }
-    const isThere = (name) =>
-      world.robots.get(name).host && (state.roster.has(name) || world.robots.get(name).scripted.busy);
-    return names.filter(isThere);
+    return names.filter((name) => this.isThere(name));
+  }
+
+  private isThere(name: string): boolean {
+    const { host, scripted } = this.world.robots.get(name);
+    return host !== undefined && (this.state.roster.has(name) || scripted.busy);
   }
 }

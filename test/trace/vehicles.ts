@@ -65,8 +65,8 @@ export function firstUntruthOfVehicles(made: ReturnType<typeof fleetCase>, tally
     for (const { name, kind } of made.vehicles!) {
       const { state } = activityOf(history.robots.get(name)!, tracks.at(name, nowMs / 1000), kind);
       const real = recent.get(name)!.filter(({ atMs }) => atMs >= nowMs - 2 * GLANCE_MS);
-      // The end of a step is known before what the guard does next. Who is given up is held against the ledger elsewhere.
-      const isLagging = state === "idle" && real.some((it) => it.state === "working");
+      // The end of a step or of a fault is known before what the guard does next. Who is given up is held against the ledger elsewhere.
+      const isLagging = state === "idle" && real.some((it) => ["working", "unguarded"].includes(it.state));
       if (state !== "given-up" && !isLagging && !real.some((it) => it.state === state))
         return `at ${nowMs} ms, ${kind} ${name} is ${real.map((it) => it.state)}, and is shown ${state}`;
       tally(state);
@@ -76,13 +76,9 @@ export function firstUntruthOfVehicles(made: ReturnType<typeof fleetCase>, tally
 
 function stateOf(world, name: string): string {
   const [robot, { guard, model }] = [world.robots.get(name), world.field.guardedVehicles.get(name)];
-  if (!robot.host)
-    return robot.powered
-      ? "crashed"
-      : world.schedule.nowMs < (world.options.scenario.late.get(name) ?? 0)
-        ? "idle"
-        : "dead";
-  if (!robot.awake) return "frozen";
+  const isLate = world.schedule.nowMs < (world.options.scenario.late.get(name) ?? 0);
+  if (!robot.host && !isLate) return robot.powered ? "crashed" : "dead";
+  if (robot.host && !robot.awake) return "frozen";
   if (robot.unfit > 0) return "faulty";
   if (!guard) return "unguarded";
   const { duty, airborne } = guard.status();

@@ -19,7 +19,7 @@ export function whyByName(mission: Mission, trace: readonly TraceEvent[], step?:
 const shortPathOf = (path: string): string => path.replace(/^[^@]*@([^#]+)#[^/]*/, "$1");
 
 /** The paths that a person may mean by a name, or by the end of a path. */
-export function stepsNamed({ steps, plans, mission }: History, name: string): string[] {
+function stepsNamed({ steps, plans, mission }: History, name: string): string[] {
   const isGuess = (path: string) => parentPath(path) === mission.goal && !plans.get(mission.goal)!.established;
   const known = [...steps.values()].filter(({ path, start, end }) => start ?? end ?? (isTask(path) || !isGuess(path)));
   const paths = known.map(({ path }) => path);

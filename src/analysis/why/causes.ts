@@ -6,6 +6,7 @@ import { pathsOf } from "../../trace/event-index.js";
 import type { History } from "../../trace/history.js";
 import { disablerOf, silencerOf } from "../../trace/robots.js";
 import type { StepState } from "../../trace/steps.js";
+import { INSTANT_S } from "../promises/violation.js";
 import { explainEnd, isExpiry } from "./ends.js";
 import { lossOfHolder } from "./losses.js";
 import {
@@ -60,7 +61,7 @@ function preconditionsOfEnd(history: History, step: StepState, end: TraceEvent):
     ...(step.parent ? [] : [index.lastBefore(index.all("task-ended"), end), index.all("finishing")[0]]),
     isBegun && step.start,
   ];
-  const due = isBegun ? [] : explainStart(history, step, end).causes;
+  const due = isBegun ? [] : (isReaction(step.path) ? explainStart : explainDue)(history, step, end).causes;
   return [...causesIn(earlier), ...due].filter(({ event }) => index.precedes(event, end));
 }
 
@@ -127,7 +128,7 @@ function sourceOf({ index, steps, mission }: History, belief: EventOf<"believed"
     end.result === "success" &&
     !isReaction(end.step) &&
     steps.get(end.step)?.written?.makes?.some((claim) => claim.fact === fact && claim.is === is) === true;
-  const sinceT = from === undefined && mission.agents.get(agent)?.observes?.has(fact) ? t : -Infinity;
+  const sinceT = from === undefined && mission.agents.get(agent)?.observes?.has(fact) ? t - INSTANT_S : -Infinity;
   const makers = (["ended", "concluded"] as const).map((kind) =>
     index.lastBefore(index.all(kind), belief, makes, sinceT),
   );

@@ -22,31 +22,37 @@ function fitnessIn(event: TraceEvent): [way: string, fit: boolean] | undefined {
       return ["vehicle", event.because === undefined];
     case "announced":
       return [event.fact, event.able];
-    case "started":
-      return [event.action, true];
     case "ended":
-      return event.result === "unable" ? [event.action, false] : undefined;
+      return [event.step, false];
     default:
       return undefined;
   }
 }
 
-/** What kept an agent from a step, and from any others of its role, just before `at`, the latest first. */
-function obstaclesTo(history: History, agent: AgentName, steps: readonly string[], at: TraceEvent): TraceEvent[] {
-  const actions = new Set(steps.flatMap((step) => [...recipeIndexOf(history.mission).scope(actionOf(step))]));
-  const ways = new Map<string, TraceEvent | undefined>();
-  history.index.lastBefore(history.index.concerning(agent), at, (event) => {
-    const [way, fit] = fitnessIn(event) ?? [];
+/** The last thing to have kept an agent from a step, or from another of its role, that still did so at `at`. */
+function obstacleTo(
+  { index, mission }: History,
+  agent: AgentName,
+  steps: readonly string[],
+  at: TraceEvent,
+): TraceEvent | undefined {
+  const actions = new Set(steps.flatMap((step) => [...recipeIndexOf(mission).scope(actionOf(step))]));
+  const matters = (event: TraceEvent): boolean => {
+    if (event.kind === "announced") return event.actions.some((action) => actions.has(action));
+    if (event.kind !== "ended") return true;
     // A robot that is unable to do a task gives up only that task.
-    const isOwnWork = "step" in event && actions.has(event.action) && taskIdOf(event.step) === taskIdOf(steps[0]!);
-    const matters =
-      event.kind === "announced"
-        ? event.actions.some((action) => actions.has(action))
-        : isOwnWork || !("step" in event);
-    if (way !== undefined && matters && !ways.has(way)) ways.set(way, fit ? undefined : event);
-    return false;
+    const isSame = (it: TraceEvent) =>
+      "step" in it && it.action === event.action && taskIdOf(it.step) === taskIdOf(steps[0]!);
+    const isRetried = () =>
+      index.lastBefore(index.concerning(agent), at, (it) => it.kind === "started" && isSame(it), event.t);
+    return actions.has(event.action) && isSame(event) && !isRetried();
+  };
+  const overcome = new Set<string>();
+  return index.lastBefore(index.setbacksOf(agent), at, (event) => {
+    const [way, fit] = fitnessIn(event) ?? [];
+    if (way !== undefined && fit) overcome.add(way);
+    return way !== undefined && !overcome.has(way) && matters(event);
   });
-  return [...ways.values()].filter((event) => event !== undefined);
 }
 
 /** The agents that can do the step, or any part of it. */
@@ -77,7 +83,7 @@ export function lossOfHolder(history: History, path: string, at: TraceEvent): Tr
   if (holder === undefined) return undefined;
   const { roles = [] } = history.recipeOf(parentPath(path) ?? "") ?? {};
   const fellows = roles.find(({ steps }) => steps.includes(nameOf(path)))?.steps ?? [];
-  return obstaclesTo(history, holder, [path, ...fellows], at)[0];
+  return obstacleTo(history, holder, [path, ...fellows], at);
 }
 
 /** Of all who could have done the step, the latest first. Those that nobody was left to stand in for go before. */
@@ -85,13 +91,11 @@ export function lossesOfAble(history: History, path: string, at: TraceEvent): Tr
   const { mission } = history;
   const scope = recipeIndexOf(mission).scope(actionOf(path));
   const able = ableFor(history, path);
-  const out = new Map(
-    able.flatMap((name) =>
-      obstaclesTo(history, name, [path], at)
-        .slice(0, 1)
-        .map((it) => [name, it]),
-    ),
-  );
+  const out = new Map<AgentName, TraceEvent>();
+  for (const name of able) {
+    const obstacle = obstacleTo(history, name, [path], at);
+    if (obstacle) out.set(name, obstacle);
+  }
   const can = (name: AgentName, action: string) => offered(mission.agents.get(name)!).has(action);
   const unstaffed = [...scope].filter((action) => able.every((name) => !can(name, action) || out.has(name)));
   const isMissed = (name: AgentName) => Number(unstaffed.some((action) => can(name, action)));
