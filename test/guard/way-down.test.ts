@@ -90,6 +90,6 @@ it("keeps a drone with no known way down in its layer while it has a link and ch
   const run = rehearse(
     files({ ...field, vehicles }, { faults: [{ at: "60s", lost_claims: ["High"] }], limit: "400s" }),
   );
-  expect(run.see("High", 390)).toMatchObject({ z: expect.closeTo(25, 0), duty: "idle" });
+  expect(run.see("High", 390)).toMatchObject({ z: expect.closeTo(25, 0), duty: "returning" });
   run.finish();
 });

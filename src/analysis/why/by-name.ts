@@ -58,10 +58,11 @@ export function reasonsFor(history: History, step = history.mission.goal, asked 
     return [{ depth: 0, text: `${name} never began. It is the reaction to ${reaction.when}, which ${cause}.` }];
   }
   if (!recipe) {
-    const names = [mission.goal, ...recipes.flatMap(({ steps }) => steps.map((step) => step.name))];
+    const tasks = Array.from(history.tasks.values(), ({ id }) => id);
+    const names = [mission.goal, ...tasks, ...recipes.flatMap(({ steps }) => steps.map((step) => step.name))];
     const meant = similar(name, names, 1);
     const advice = meant === undefined ? `It has ${listOf([...new Set(names)])}.` : `Did you mean ${quote(meant)}?`;
-    throw new InputError(`The mission has no step ${quote(name)}. ${advice}`);
+    throw new InputError(`The mission has no step${mission.accepts ? " or task" : ""} ${quote(name)}. ${advice}`);
   }
   const text = `${name} never started. It is a step of the recipe ${recipe.name}, which no team took up.`;
   const above = recipe.achieves.find((action) => !asked.has(action) && stepsNamed(history, action).length > 0);

@@ -49,6 +49,7 @@ class Inquiry {
   private readonly reasons: Reason[] = [];
   /** In the present chain. */
   private told = new Set<TraceEvent>();
+  private readonly toldSoFar = new Set<TraceEvent>();
 
   constructor(private readonly history: History) {}
 
@@ -64,10 +65,8 @@ class Inquiry {
     else if (outcomeOf(end) !== "success" || start.kind === "whistle" || end.kind !== "ended" || end.because)
       this.ask("Why did it end so?", () => this.follow(end, start));
     this.ask("What kept robots from it?", () => this.list(this.holdUps(step)));
-    // A task of one action is asked about as a whole, and it is the action that things happen to.
-    const own = [...index.about(path), ...(isTask(path) ? index.about(stepPath(path, nameOf(path))) : [])];
-    const rest = own.filter(
-      (event) => !(start && event.kind === "accepted") && !ROUTINE.has(event.kind) && event !== start && event !== end,
+    const rest = this.about(path).filter(
+      (event) => !ROUTINE.has(event.kind) && event !== start && event !== end && !this.toldSoFar.has(event),
     );
     const within = lineage(path);
     const reactions = index
@@ -75,6 +74,12 @@ class Inquiry {
       .filter(({ during, plan }) => within.includes(during) && !within.includes(plan));
     this.ask("What else happened to it?", () => this.list([...rest, ...reactions].filter((it) => !echoes.has(it))));
     return this.reasons;
+  }
+
+  /** A task of one action is asked about as a whole, and it is the action that things happen to. */
+  private about(path: string): readonly TraceEvent[] {
+    const { index } = this.history;
+    return isTask(path) ? [...index.about(path), ...index.about(stepPath(path, nameOf(path)))] : index.about(path);
   }
 
   /** A question with nothing under it is left out. */
@@ -93,6 +98,7 @@ class Inquiry {
     const step = pathOf(event);
     this.reasons.push({ depth: 1, text: sentence(event), t: event.t, agent: event.agent, step });
     this.told.add(event);
+    this.toldSoFar.add(event);
   }
 
   private list(events: readonly TraceEvent[]): void {
@@ -103,7 +109,7 @@ class Inquiry {
   private holders(path: string): void {
     const { index } = this.history;
     const [plan = "", name] = [parentPath(path), nameOf(path)];
-    const moves = index.about(path).filter(({ kind }) => kind === "reassigned" || kind === "allotted");
+    const moves = this.about(path).filter(({ kind }) => kind === "reassigned" || kind === "allotted");
     for (const move of moves.toReversed().slice(0, MOST_LINKS)) this.follow(move);
     const plans = index.about(plan).filter((event) => event.kind === "established");
     const established = plans.find(({ roles }) => Object.hasOwn(roles, name));
