@@ -210,10 +210,19 @@ describe("a task", { timeout: 60_000 }, () => {
   });
 
   it("of one action says why it changed hands", () => {
-    const { ask } = ran(compileInline({
-      mission: { accepts: ["Dig"], agents: { desk: { can: [] }, x: { can: ["Dig"] }, y: { can: ["Dig"] } } },
-      scenario: { actions: { Dig: { takes: 9 } }, faults: [{ at: 3, kill: "x" }], operator: [{ at: 1, submit: "Dig", id: "a" }, { at: 2, do: "finish" }] },
-    }));
+    const { ask } = ran(
+      compileInline({
+        mission: { accepts: ["Dig"], agents: { desk: { can: [] }, x: { can: ["Dig"] }, y: { can: ["Dig"] } } },
+        scenario: {
+          actions: { Dig: { takes: 9 } },
+          faults: [{ at: 3, kill: "x" }],
+          operator: [
+            { at: 1, submit: "Dig", id: "a" },
+            { at: 2, do: "finish" },
+          ],
+        },
+      }),
+    );
     expect(ask("a")).toMatch(inOrder("Who has it", "gives task a \\(Dig\\) to y", "gives up on x", "x is killed"));
     expect(() => ask("b")).toThrow('no step or task "b"');
   });
