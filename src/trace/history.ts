@@ -2,6 +2,7 @@
  * The model of a run: what a trace, read so far, says of each robot, step, team, repair and task. It is folded once, an
  * event at a time, and the pages, the narration, `why`, the export and the coach all read it.
  */
+import { ALONE } from "../kernel/recipe-index.js";
 import type { AgentName, Mission, Recipe } from "../model/mission.js";
 import { isReaction } from "../protocol/paths.js";
 import type { EventOf, TraceEvent } from "../protocol/trace.js";
@@ -125,8 +126,14 @@ export class History {
     return [...led.filter((path) => !this.isOver(path)), ...led.filter((path) => this.isOver(path))];
   }
 
-  /** Nobody, while the leader of a plan that lasts is lost. */
+  /** Whether it is a plan of one action, which needs no recipe. */
+  isLone(plan: string): boolean {
+    return this.plans.get(plan)?.established?.recipe === ALONE;
+  }
+
+  /** Nobody for a lone action, whose plan's leader only keeps its record, nor while the leader of a plan that lasts is lost. */
   leaderOf(plan: string): AgentName | undefined {
+    if (this.isLone(plan)) return undefined;
     const { leader } = this.plans.get(plan) ?? {};
     return leader !== undefined && (this.isOver(plan) || this.isPresent(leader)) ? leader : undefined;
   }

@@ -112,7 +112,7 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
   const who =
     team.length < 2
       ? team[0]
-      : inner && history.plans.get(path)?.leader && !trigger
+      : inner && history.leaderOf(path) && !trigger
         ? `${team[0]} leads ${listOf(team.slice(1))}`
         : `${team[0]} +${team.length - 1}`;
   const note = status === "waiting" || status === "running" || status === "success" ? undefined : wordFor(status);

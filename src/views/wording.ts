@@ -77,6 +77,7 @@ export const conclusionOf = (history: History): string[] => conclude(history).ma
 
 export function teamInWords(history: History, plan: string): string {
   const [leader, members] = [history.leaderOf(plan), history.members(plan)];
+  if (history.isLone(plan) && members.length > 0) return listOf(members, "and", 6);
   if (leader === undefined) return members.length > 0 ? `${listOf(members, "and", 6)}, with no leader` : "nobody";
   return members.length > 1 ? `${leader} leads ${listOf(members.slice(1), "and", 5)}` : `${leader} alone`;
 }

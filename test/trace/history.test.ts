@@ -209,8 +209,8 @@ describe("a task", { timeout: 60_000 }, () => {
     expect(ask("a")).toMatch(inOrder("Why did it end so", "cart (fails at|is unable to do) Pick of task a"));
   });
 
-  it("of one action says why it changed hands", () => {
-    const { ask } = ran(
+  it("of one action says why it changed hands, and who worked on it", () => {
+    const { ask, whole } = ran(
       compileInline({
         mission: { accepts: ["Dig"], agents: { desk: { can: [] }, x: { can: ["Dig"] }, y: { can: ["Dig"] } } },
         scenario: {
@@ -224,6 +224,7 @@ describe("a task", { timeout: 60_000 }, () => {
       }),
     );
     expect(ask("a")).toMatch(inOrder("Who has it", "gives task a \\(Dig\\) to y", "gives up on x", "x is killed"));
+    expect(teamInWords(whole, [...whole.tasks.keys()][0])).toBe("x and y");
     expect(() => ask("b")).toThrow('no step or task "b"');
   });
 

@@ -1,5 +1,6 @@
 /** Holds the model of a run against the simulator's own state, which no trace has a part in. */
 import { planOf } from "../../src/kernel/plan.js";
+import { ALONE } from "../../src/kernel/recipe-index.js";
 import { isReaction, lineage, stepPath } from "../../src/protocol/paths.js";
 import { World } from "../../src/sim/simulate.js";
 import { RandomSource } from "../../src/sim/stress/random.js";
@@ -134,7 +135,7 @@ class Ledger {
   private membersOf(record): string[] | undefined {
     const { state } = this;
     if (!this.isTold(record.id) || !this.lasts(record.id)) return undefined;
-    const names = [record.leader];
+    const names = record.recipe === ALONE ? [] : [record.leader];
     for (const { path, role, outcome, isKnownOpen } of this.stepsOf(record)) {
       if (outcome) continue;
       if (!isKnownOpen) return undefined;

@@ -1,12 +1,11 @@
 /** The verdict and its cause or, if there was none, what each agent is waiting for. */
-import { ALONE } from "../../kernel/recipe-index.js";
 import { append } from "../../model/graph.js";
 import type { AgentName } from "../../model/mission.js";
 import { counted, listOf } from "../../model/names.js";
 import { actionOf, isTask, titleOf } from "../../protocol/paths.js";
 import type { TraceEvent } from "../../protocol/trace.js";
 import type { History } from "../../trace/history.js";
-import { outcomeOf, type StepState } from "../../trace/steps.js";
+import { outcomeOf } from "../../trace/steps.js";
 import { type Origin, originsOf } from "../why/failure.js";
 import { fullTitleOf, sentence } from "../why/words.js";
 import { contactText, formatTime, isCircular, type Tone } from "./phrases.js";
@@ -37,7 +36,7 @@ export function failureInWords(history: History): string[] {
   const origins = originsOf(history);
   const lines = origins.slice(0, MOST_CAUSES).map((origin) => {
     // A plan of one action is told as that action, and a task is named with its steps.
-    const fallen = origin.ledTo.filter((step) => !isLone(history, step) && !isTask(step.path));
+    const fallen = origin.ledTo.filter((step) => !history.isLone(step.path) && !isTask(step.path));
     const effects = fallen.map(
       ({ path, status }) => `${titleOf(path)} ${status === "failure" ? "failed" : "could not start"}`,
     );
@@ -47,8 +46,6 @@ export function failureInWords(history: History): string[] {
   const unlisted = origins.length - lines.length;
   return unlisted > 0 ? [...lines, `The timeline shows ${counted(unlisted, "more cause")}.`] : lines;
 }
-
-const isLone = ({ plans }: History, { path }: StepState): boolean => plans.get(path)?.established?.recipe === ALONE;
 
 function describe(history: History, { step, cause }: Origin): string {
   const end = step.end!;

@@ -1,6 +1,5 @@
 /** Why a step or a plan ended as it did. */
 import { untilOf } from "../../kernel/clauses/series.js";
-import { ALONE } from "../../kernel/recipe-index.js";
 import type { Condition } from "../../model/mission.js";
 import { listOf } from "../../model/names.js";
 import { isReaction, isTask, lineage } from "../../protocol/paths.js";
@@ -77,7 +76,7 @@ class Ending {
   private needed(what: string, condition: Condition | undefined, plan: StepState | undefined, value: boolean) {
     const grounds = this.grounds(condition, plan, value);
     if (grounds.length === 0) return undefined;
-    const isWritten = this.history.plans.get(plan!.path)?.established?.recipe !== ALONE;
+    const isWritten = !this.history.isLone(plan!.path);
     const remark = isWritten ? `Its ${what} needed ${listOf(grounds.map(demand), value ? "and" : "or")}.` : undefined;
     return { remark, causes: causesOn(grounds) };
   }
