@@ -8,7 +8,7 @@ import type { Places } from "../../trace/places.js";
 import type { Site, Spot } from "../../trace/run-model.js";
 import { movers } from "../camera.js";
 import type { Draft, FormField } from "./form.js";
-import type { Viewing } from "./viewing.js";
+import type { Picking, Viewing } from "./viewing.js";
 
 /** A click this near to a named place means that place. */
 const SNAP_PX = 12;
@@ -34,7 +34,7 @@ export function usePicking(viewing: Viewing, fields: readonly TypedField[], draf
   useLayoutEffect(() => {
     if (!target) return;
     const all = spatial.map((field) => placesWritten(site, field, textOf(field)));
-    viewing.ask({
+    const picking: Picking = {
       label: target.label,
       marks: { spots: all.flatMap(({ spots }) => spots), areas: all.flatMap(({ areas }) => areas) },
       pick(spot, pxPerM) {
@@ -42,8 +42,10 @@ export function usePicking(viewing: Viewing, fields: readonly TypedField[], draf
         const next = target.type!.kind === "place" && spatial.find((field) => field !== target && isEmpty(field));
         setFocused((next || target).name);
       },
-    });
-    return () => viewing.ask(undefined);
+    };
+    viewing.ask(picking);
+    // Another form may have taken the map meanwhile.
+    return () => void (viewing.picking === picking && viewing.ask(undefined));
   }, [viewing, target?.name, JSON.stringify(spatial.map((field) => [field.name, textOf(field)]))]);
 
   return fields.map((field) =>

@@ -48,7 +48,7 @@ export function TasksPanel({ viewing, send, tabs }: Commandable & { tabs: Compon
         {rows(ended, MOST_ROWS.ended)}
       </>
     );
-  }, [running, selection, send, viewing.pace(1000)]);
+  }, [present, running.length, queued.length, ended.length, selection, send, viewing.pace(1000)]);
   const takesTasks = send && !present.finishing && !present.finish && present.lastCommand !== "abort";
   const tools = takesTasks && (
     <div class="tools">

@@ -22,7 +22,7 @@ const SORT_MS = 250;
 const SORT_MS_PER_EVENT = 0.02;
 
 /** A form's request for a click on the map. */
-interface Picking {
+export interface Picking {
   readonly label: string;
   /** What the form holds so far. */
   readonly marks: Places;
@@ -148,6 +148,7 @@ export class Viewing {
     if (!inOrder) this.sorting ??= setTimeout(() => this.sort(), SORT_MS + known.length * SORT_MS_PER_EVENT);
     if (!this.following && this.present === this.whole) this.present = historyOf(this.mission, known);
     for (const event of events) this.whole.note(event);
+    if (events.every(({ kind }) => kind === "sent")) return;
     this.versions.whole++;
     this.versions.present++;
   }
