@@ -81,8 +81,11 @@ describe.skipIf(!CHROMIUM)("the drawings, in Chromium", () => {
   });
 
   it("cut no name, and put no label on another, at 1024 by 768", async () => {
-    for (const name of ["search_and_rescue", "warehouse"]) {
-      const page = await openReport(record(shipped(name, name === "warehouse" ? "rover-lost" : undefined)), SMALL);
+    const order = { at: 1, submit: "Deliver", with: { from: "A1", to: "Dock1" } };
+    const scenario = scratch({ "s.yaml": JSON.stringify({ operator: [order, order, order], limit: "30s" }) });
+    const runs = { search_and_rescue: [], warehouse: ["--scenario", join(scenario, "s.yaml")] };
+    for (const [name, more] of Object.entries(runs)) {
+      const page = await openReport(record([...shipped(name), ...more]), SMALL);
       for (const t of ["0", "10", "25"]) {
         await lookAt(page, `${name}-${t}`, t);
         expect(await page.locator("[data-labels] text").count()).toBeGreaterThan(4);

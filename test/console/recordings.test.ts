@@ -1,5 +1,7 @@
 /** Bags in the console, and reports on the screen and on paper. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { record, SCOUT_LOST } from "../record/support.js";
@@ -87,6 +89,22 @@ describe.skipIf(!CHROMIUM)("a recording, in Chromium", () => {
     }
   });
 
+  // The river crossing as `ros2 launch` recorded it in Gazebo, with only the topics that a page reads.
+  it("shows a flight in Gazebo", async () => {
+    const mcap = gunzipSync(readFileSync(join(import.meta.dirname, "gazebo-river.mcap.gz")));
+    const bag = join(scratch({ "flight.mcap": mcap }), "flight.mcap");
+    for (const page of [await open((await consoleOf([bag])).url), await openReport(bag)]) {
+      await shows(page, "Details", "RiverCrossing succeeded at 1:20.85");
+      await row(page, "Porter").click();
+      await shows(page, "Details", /(4\.9|5\.[01]) m east, -(0\.9|1\.[01]) m north/);
+      await row(page, "Osprey").click();
+      await lookAt(page, "gazebo", "50");
+      expect(await row(page, "Osprey").innerText()).toContain("DousingEast");
+      await button(page, "Scouting in the plan, failed").waitFor();
+      expect((await page.locator("[data-track=Heron]").getAttribute("d")).split("L").length).toBeGreaterThan(10);
+    }
+  });
+
   it.skipIf(!hasMosquitto)(
     "shows the joined recordings of a live team that lost a robot (needs mosquitto)",
     async () => {
@@ -103,6 +121,7 @@ describe.skipIf(!CHROMIUM)("a recording, in Chromium", () => {
         await button(page, `Haul on ${heir}, succeeded`).click();
         await shows(page, "Details", `${lost} was lost`);
         await lookAt(page, "collected");
+        if (page.url().startsWith("file:")) await shows(page, "Repairs", "counts from when the team gave it up");
       }
     },
   );

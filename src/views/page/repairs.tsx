@@ -54,6 +54,11 @@ export function Repairs({ viewing, most }: Viewed & { most: number }) {
             </tbody>
           </table>
         )}
+        {repairs.some(({ cause }) => cause.kind === "given-up") && (
+          <p class="hint">
+            Where no recording shows what befell a robot, its loss counts from when the team gave it up.
+          </p>
+        )}
         <Unlisted count={repairs.length - most} noun="repair" />
         {events.length === 0 && <p class="hint">No robot was lost or became unable, so nothing needed repair.</p>}
         {events.slice(0, most).map((event) => (
