@@ -162,7 +162,8 @@ export class Ledger {
     this.matchIndex.set(self, this.replica.index);
     this.tries = 0;
     this.back(self, nowMs);
-    this.replicate();
+    // Another entry often follows within this input, and one append then carries both.
+    this.replicateSoon();
     this.commit();
   }
 
