@@ -4,10 +4,11 @@ import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
 import * as z from "zod";
 import type { AgentName } from "../model/mission.js";
 import { censusOf } from "./census.js";
+import { withLongFields, withShortFields } from "./field-codes.js";
 import { anyMessage, pulse, type Message, type Pulse } from "./messages.js";
 import { count, name, USER_FIELDS } from "./records.js";
 
-export const WIRE_VERSION = 2;
+export const WIRE_VERSION = 3;
 export const MAX_PACKET_BYTES = 8 * 1024 * 1024;
 /** A plan of the most steps that a recipe may have, each with its result, takes about a third of each. */
 export const MAX_PACKET_VALUES = 1_500_000;
@@ -49,17 +50,7 @@ function warming<Schema extends z.ZodType>(schema: Schema): (large: boolean) => 
 }
 
 const bodySchema = warming(
-  z.tuple([
-    count,
-    count,
-    count,
-    name,
-    count,
-    name.nullable(),
-    z.number(),
-    pulse.nullable(),
-    z.array(z.custom<{ type: string }>()),
-  ]),
+  z.tuple([count, count, count, name, count, name.nullable(), z.number(), pulse.nullable(), z.array(z.unknown())]),
 );
 const messageSchemas = new Map<string, (large: boolean) => z.ZodType<Message>>(
   anyMessage.options.map((schema) => [schema.shape.type.value, warming<z.ZodType<Message>>(schema)]),
@@ -72,7 +63,7 @@ const statedChecksum = (bytes: Uint8Array): number =>
 
 export function encodePacket(packet: Packet, version = WIRE_VERSION): Uint8Array {
   const { mission, recipes, run, from, incarnation, to, sentMs, pulse, messages } = packet;
-  const fields = [mission, recipes, run, from, incarnation, to, sentMs, pulse, messages];
+  const fields = [mission, recipes, run, from, incarnation, to, sentMs, pulse, withShortFields(messages)];
   const bytes = packer.pack(fields, RESERVE_START_SPACE | HEAD_BYTES);
   bytes[0] = version;
   for (let place = HEAD_BYTES - 1, rest = checksum(bytes); place > 0; place--, rest >>= 8) bytes[place] = rest;
@@ -104,7 +95,7 @@ export function decodePacket(bytes: Uint8Array, nowMs: number, reading?: Reading
     // By index, because an array pattern goes through an iterator.
     const { 0: mission, 1: recipes, 2: run, 3: from, 4: incarnation, 5: to, 6: sentMs, 7: pulse, 8: unread } = body;
     const messages: Message[] = [];
-    for (const message of unread) {
+    for (const message of withLongFields(unread) as { type: string }[]) {
       const schema = messageSchemas.get(message.type)?.(large);
       if (!schema || (large && !z.validate(schema, message))) return MALFORMED;
       messages.push(schema.parse(message, COLD));

@@ -5,6 +5,7 @@ import { shareGround } from "../geometry/shapes.js";
 import type { Fleet, Vehicle } from "../model/fleet.js";
 import type { AgentName } from "../model/mission.js";
 import { addressees, beacon, type Beacon, type BeaconLink } from "../motion/beacon.js";
+import type { Waypoint } from "../motion/schedule/itinerary.js";
 import { jsonIn, jsonOut } from "./json.js";
 import { keyed, openBrokerRadio } from "./open.js";
 import type { Connection } from "./settings.js";
@@ -19,9 +20,17 @@ const stationOf = (fleet: Fleet, self: Vehicle): Station => ({
   members: moversOf(fleet).map(({ name }) => name),
 });
 
-/** Millimetres and milliseconds are enough, and take half the bytes. */
+/** Millimetres and milliseconds are enough, and take half the bytes. So do waypoints as rows, which go to everybody. */
 export const encodeBeacon = (sent: Beacon): Uint8Array =>
-  jsonOut(sent, (_, value) => (typeof value === "number" && value % 1 !== 0 ? Number(value.toFixed(3)) : value));
+  jsonOut(sent, (key, value) => {
+    if (key === "waypoints") return (value as Waypoint[]).map(({ x, y, arriveS, leaveS }) => [x, y, arriveS, leaveS]);
+    return typeof value === "number" && value % 1 !== 0 ? Number(value.toFixed(3)) : value;
+  });
+
+export const decodeBeacon = (bytes: Uint8Array): Beacon[] =>
+  jsonIn(beacon, bytes, (key, value) =>
+    key === "waypoints" ? (value as number[][]).map(([x, y, arriveS, leaveS]) => ({ x, y, arriveS, leaveS })) : value,
+  );
 
 function linkOver(radio: Radio, vehicles: readonly AgentName[]): BeaconLink {
   return {
@@ -29,7 +38,7 @@ function linkOver(radio: Radio, vehicles: readonly AgentName[]): BeaconLink {
       const to = addressees(sent, vehicles);
       if (to.length > 0) radio.send(to, encodeBeacon(sent));
     },
-    beacons$: radio.packets$.pipe(mergeMap((bytes) => jsonIn(beacon, bytes))),
+    beacons$: radio.packets$.pipe(mergeMap(decodeBeacon)),
   };
 }
 

@@ -40,14 +40,20 @@ describe("the wire", () => {
     expect(decodePacket(readFileSync(sampleFile()), SAMPLE.sentMs)).toEqual(SAMPLE);
   });
 
-  it("refuses another version, saying both", () => {
-    expect(decisionsOn([encodePacket(SAMPLE, 9)])[0].because).toMatch(/wire version 9, and this agent speaks 2/);
+  it("leaves the names of a user's values as they are", () => {
+    const args = { name: "a", A: 1, at: { kind: "place", name: "Dock", x: 1, y: 2 } };
+    const packet = { ...SAMPLE, messages: [{ ...SAMPLE.messages[1], args }] };
+    expect(decodePacket(encodePacket(packet), SAMPLE.sentMs)).toEqual(packet);
   });
 
-  it("refuses a robot on wire version 1, although a recording of one can be read", () => {
-    const bytes = readFileSync(sampleFile(1));
+  it("refuses another version, saying both", () => {
+    expect(decisionsOn([encodePacket(SAMPLE, 9)])[0].because).toMatch(/wire version 9, and this agent speaks 3/);
+  });
+
+  it.each([1, 2])("refuses a robot on wire version %d, although a recording of one can be read", (version) => {
+    const bytes = readFileSync(sampleFile(version));
     expect(decisionsOn([bytes])).toEqual([
-      { kind: "refused", because: "a packet has wire version 1, and this agent speaks 2" },
+      { kind: "refused", because: `a packet has wire version ${version}, and this agent speaks 3` },
     ]);
     expect(packetOf(bytes)).toMatchObject({ from: "scout", run: 3, sentMs: 1000.5 });
   });
