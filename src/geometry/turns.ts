@@ -118,7 +118,7 @@ export class Turns {
     const middle = { x: a.x + x * offM, y: a.y + y * offM };
     if (!this.fits(middle)) return [];
     return [1, -1].map((side) => {
-      const ends = [1.1, 0.5].map((share) => ({
+      const ends = [1.1, 0.5, 0.25, 0.1].map((share) => ({
         x: middle.x - y * side * share * aM,
         y: middle.y + x * side * share * aM,
       }));
