@@ -81,9 +81,12 @@ export class Router {
     );
   }
 
-  /** The quickest way found from `from` to any of `ends`, without `from`. The ends must be places where it may be. */
-  find(from: Point, ends: readonly Point[], obstacles: readonly Obstacle[] = []): Point[] | undefined {
-    return this.lanes ? this.lanes.find(from, ends, obstacles) : this.across(from, ends, obstacles);
+  /**
+   * The quickest way found from `from` to any of `ends`, without `from`. The ends must be places where it may be. It
+   * swings wide, to save a corner, only where that leaves `passingM` for another vehicle to pass outside it.
+   */
+  find(from: Point, ends: readonly Point[], obstacles: readonly Obstacle[] = [], passingM = 0): Point[] | undefined {
+    return this.lanes ? this.lanes.find(from, ends, obstacles) : this.across(from, ends, obstacles, passingM);
   }
 
   /** The way with no other vehicle about. */
@@ -164,7 +167,12 @@ export class Router {
   }
 
   /** A way across the open floor. */
-  private across(from: Point, ends: readonly Point[], obstacles: readonly Obstacle[]): Point[] | undefined {
+  private across(
+    from: Point,
+    ends: readonly Point[],
+    obstacles: readonly Obstacle[],
+    passingM = 0,
+  ): Point[] | undefined {
     const only = ends.length === 1 ? ends[0] : undefined;
     if (only && this.clear(from, only, obstacles)) return [only];
     const free = ends.filter((end) => !covering(obstacles, end) || this.clear(from, end, obstacles));
@@ -174,7 +182,7 @@ export class Router {
     // What shuts a drone in at one height may not at another.
     for (const height of new Set(this.solids ? [z, from.z, this.vehicle.cruiseM] : [z])) {
       const way = (height === z || height >= this.floorM) && this.byHeight(height, from, free, obstacles, only);
-      if (way) return way;
+      if (way) return this.withFewerCorners([from, ...way], obstacles, passingM).slice(1);
     }
     return undefined;
   }
@@ -191,10 +199,9 @@ export class Router {
     // A leg is open both ways unless it starts too near something.
     const isReversible = () =>
       only && [from, only].every((p) => !covering(obstacles, p) && !forbidden(this.vehicle, p));
-    const way = search(this.roadmapAt(z), query, () =>
+    return search(this.roadmapAt(z), query, () =>
       isReversible() ? { ...query, from: only!, ends: [from] } : undefined,
     );
-    return way && this.withFewerCorners([from, ...way], obstacles).slice(1);
   }
 
   /** Where a vehicle that is too near something can go to be clear of it. */
@@ -223,7 +230,7 @@ export class Router {
   }
 
   /** Leaves out corners that can be cut, and makes one of two that bend the same way, wherever that is quicker. */
-  private withFewerCorners(line: Point[], obstacles: readonly Obstacle[]): Point[] {
+  private withFewerCorners(line: Point[], obstacles: readonly Obstacle[], passingM: number): Point[] {
     const timeS = (...points: Point[]) =>
       points.reduce((sum, to, i) => sum + travelS(this.vehicle.limits, points[i - 1] ?? to, to) + CORNER_S, 0);
     for (let i = 1; i < line.length - 1; i++) {
@@ -236,6 +243,9 @@ export class Router {
         const corner = between(a, b, share);
         if (timeS(a, corner, d) >= timeS(a, b, c, d) || !this.clear(b, corner, obstacles)) continue;
         if (!this.clear(a, corner, obstacles) || !this.clear(corner, d, obstacles)) continue;
+        const inside = between(b, c, 0.5);
+        const outside = between(inside, corner, 1 + passingM / groundDistanceM(inside, corner));
+        if (passingM > 0 && forbidden(this.vehicle, outside)) continue;
         line.splice(i, 2, corner);
       }
       i = Math.max(0, i - 2);

@@ -243,6 +243,7 @@ export class Neighbour {
   /** The way that it means to go, or with `blocked` only one that others deny it. */
   wanted(blocked: boolean): Obstacle[] {
     const { claim, wants = [] } = this.last;
+    if (this.itinerary) return this.participant()?.demands ?? [];
     return wants.length > 0 && (this.last.blocked || !blocked) ? [this.along([claim.at(-1)!, ...wants])] : [];
   }
 
@@ -307,7 +308,9 @@ export class Neighbour {
     const { home, cruiseM } = vehicle;
     const { claim, refuges = [], adrift } = this.last;
     const moving = claim.length > 1 && !silent;
-    const held = [claim, ...refuges].map((line) => this.along(line, { moving, unasked: adrift }));
+    // A rover has no refuge but the room that it may have strayed into.
+    const unasked = (line: readonly Point[]) => adrift || (vehicle.kind === "rover" && line !== claim);
+    const held = [claim, ...refuges].map((line) => this.along(line, { moving, unasked: unasked(line) }));
     const route = silent && this.unwitnessed();
     if (route) return [...held, this.along(route)];
     if (!silent || vehicle.kind !== "drone") return held;

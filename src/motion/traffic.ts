@@ -104,6 +104,13 @@ export class Traffic {
     return this.line.length > 0 && !this.adrift;
   }
 
+  /** Whether a stack that chooses its own way has taken it off its claim. */
+  get strayed(): boolean {
+    const { vehicle, position } = this.ports;
+    const [at, [from]] = [position(), this.line];
+    return vehicle.ownAvoidance && at !== undefined && distanceM(at, from!) > vehicle.shape.marginM / 2;
+  }
+
   /** Takes up an itinerary that begins with the claim. Unless it is to be told `now`, the next request tells it. */
   book(draft: Omit<Itinerary, "id" | "witnesses">, now: boolean): Booking {
     this.tending?.unsubscribe();
@@ -114,10 +121,7 @@ export class Traffic {
 
   /** Asks everybody about an itinerary that has only been told, and so learns if one in its way has fallen silent. */
   confirm(): void {
-    if (this.booking?.agreed || this.tending?.closed === false) return;
-    this.tending = this.extend([])
-      .pipe(catchError(() => EMPTY))
-      .subscribe();
+    if (!this.booking?.agreed && this.tending?.closed !== false) this.askAside(this.extend([]));
   }
 
   /** What is in the way of going on from the end of the claim through `points`. Its own air crosses others' layers. */
@@ -223,16 +227,15 @@ export class Traffic {
     const nowMs = this.ports.clock.now();
     if (nowMs < this.tendAtMs || this.request) return;
     this.tendAtMs = nowMs + TEND_MS;
-    if (this.adrift) return void this.announce();
+    if (this.adrift || this.strayed) return void this.announce();
     if (!airborne || this.line.length === 0) return;
-    const ask = (asking: Observable<unknown>) => (this.tending = asking.pipe(catchError(() => EMPTY)).subscribe());
     if (this.line.length > 1) {
-      if (this.tending?.closed !== false && this.overflown(this.line)) ask(this.neighbours.poll(true));
+      if (this.tending?.closed !== false && this.overflown(this.line)) this.askAside(this.neighbours.poll(true));
       return;
     }
     // A refuge that is missing or roundabout may be so for a reason that has gone, which only asking can show.
     if (!this.refugeIsBelow || this.requestFor([]).refuge || this.overflown([...this.line, ...this.refuge]))
-      ask(this.extend([]));
+      this.askAside(this.extend([]));
   }
 
   /** Muster no longer steers the vehicle, or is sending it `to` a place whatever the others say. */
@@ -266,6 +269,11 @@ export class Traffic {
     this.listening.unsubscribe();
   }
 
+  /** A question that no motion waits on, and that any motion's own question ends. */
+  private askAside(asking: Observable<unknown>): void {
+    this.tending = asking.pipe(catchError(() => EMPTY)).subscribe();
+  }
+
   private stamp(draft: Omit<Itinerary, "id">): Itinerary {
     const witnesses = this.ports.vehicle.ownAvoidance ? undefined : this.neighbours.witnesses();
     return { ...draft, id: this.nextSerial(), witnesses };
@@ -296,13 +304,6 @@ export class Traffic {
     return neighbours
       .consult([...near, ...witnesses, ...awaited])
       .pipe(concatMap((all) => (all ? of(true) : everybody)));
-  }
-
-  /** Where a stack that chooses its own way is, if that is off its claim. */
-  private whereStrayed(): Point[][] {
-    const { vehicle, position } = this.ports;
-    const [at, [from, to = from]] = [position(), this.line];
-    return vehicle.ownAvoidance && at && distanceM(at, from!) > vehicle.shape.marginM / 2 ? [[at, to!]] : [];
   }
 
   private intrusions(heeded: ObstacleFilter): Obstacle[] {
@@ -377,7 +378,7 @@ export class Traffic {
   }
 
   private announce(extra?: Partial<Beacon>, withItinerary = false): number {
-    const { beacons, vehicle, standing } = this.ports;
+    const { beacons, vehicle, standing, position } = this.ports;
     if (this.neighbours.empty) return this.serial;
     const serial = this.nextSerial();
     const { line, request, adrift, booking } = this;
@@ -386,7 +387,7 @@ export class Traffic {
       ...(this.refuge.length > 0 ? [[line.at(-1)!, ...this.refuge]] : []),
       ...(request?.refuge ? [[claim.at(-1)!, ...request.refuge]] : []),
       ...this.whereLost(),
-      ...this.whereStrayed(),
+      ...(this.strayed ? [[position()!, line[1] ?? line[0]!]] : []),
     ];
     const { autonomous, together } = standing() ?? {};
     const flags = { ...(adrift && { adrift }), ...(autonomous && { autonomous }), ...(together && { together }) };

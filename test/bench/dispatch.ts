@@ -69,7 +69,7 @@ export function centrally(fleet: Fleet, router: Router, deliveries: readonly Del
       if (solution?.stops.length !== 2) continue;
       const waypoints = solution.waypoints.slice(0, solution.stops.at(-1) + 1);
       const endS = waypoints.at(-1).arriveS + HANDLING_S;
-      booked.set(name, new Participant(name, { id: 0, waypoints }, nowS, spacing, 0, endS));
+      booked.set(name, new Participant(name, { id: 0, waypoints, untilS: endS }, nowS, spacing, 0));
       return { endS, end: { ...to, yawRad: headingRad(waypoints.at(-2) ?? from, waypoints.at(-1)) } };
     }
   });

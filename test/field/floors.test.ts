@@ -166,6 +166,35 @@ describe("claims", () => {
   });
 });
 
+it.each([0, 1, 2, 3])(
+  "keeps a Nav2 rover that swerves off its claim after %d s from the rover that passes it",
+  (afterS) => {
+    const { kind, ...body } = ROVER;
+    const drive = (x: number, y: number) => ({ ...body, home: [x, y], actions: { Go: [{ go_to: [x, -y] }] } });
+    const vehicles = { Nav: { ...drive(0, -5), driver: "nav2" }, Other: { ...drive(1.2, 5), kind } };
+    const world = rig(fleetOf({ fence: box(-4, 4, -7, 7), vehicles }));
+    for (const name in vehicles) world.bodies[name].start(goal("Go"));
+    world.run(2.5 + afterS);
+    // As if round something that no map has: it bears east for as long as it is driven.
+    for (let tick = 0; tick < 60; tick++) {
+      const { y } = world.at("Nav");
+      world.run(0.05);
+      world.field.models.get("Nav").at.x += 0.6 * Math.abs(world.at("Nav").y - y);
+    }
+    expectSuccess(world, 2, 120);
+  },
+);
+
+it("has a drone that hovers over a rover's only way keep its refuge off that", () => {
+  const vehicles = {
+    Cart: { ...ROVER, home: [-4, 0], actions: { Go: [{ wait: 12 }, { go_to: [6, 0] }] } },
+    Fly: { kind: "drone", home: [-2, 2], actions: { Go: [{ take_off: 1 }, { go_to: [-0.4, 0, 2.5] }, { wait: 200 }] } },
+  };
+  const world = rig(fleetOf({ ...DEAD_END, ceiling: 3, vehicles }));
+  for (const name in vehicles) world.bodies[name].start(goal("Go"));
+  expectSuccess(world, 1, 100);
+});
+
 it("tells of a long wait in the timeline and in why, with who was in the way", () => {
   const visit = (x) => ({ ...ROVER, home: [x, 2], does: [{ go_to: [7.4, 0] }, { wait: "30s" }, { go_to: [x, 2] }] });
   const inline = files({ ...DEAD_END, vehicles: { First: visit(-2), Second: visit(-4) } }, {});
@@ -212,7 +241,7 @@ it("counts no battery for a wait behind a dead rover, and gives that up after 60
   expect(world.field.status("A").battery).toBeGreaterThan(1 - 20 / (4 * 3600));
 });
 
-it.each([5539, 5783, 5843, 6437, 7276, 7278, 7289, 7398, 9354])(
+it.each([5331, 5539, 5783, 5843, 6437, 7276, 7278, 7289, 7398, 9354])(
   "finishes floor %i, on which a fault leaves rovers hemmed in, unwitnessed or planning in step",
   (seed) => expect(errands(seed, true).problems).toEqual([]),
   60_000,

@@ -1,9 +1,12 @@
 /** A rover's own itinerary, and how far along it the rover has claimed. */
+import { covering, type Obstacle } from "../../geometry/route.js";
 import { atHeight, groundDistanceM } from "../../geometry/shapes.js";
 import type { Point } from "../../model/fleet.js";
 import { along, type Itinerary, type Move, type Waypoint } from "./itinerary.js";
 
 export const EXACT_M = 1e-6;
+/** A rover at rest that is this far behind its itinerary books another. */
+export const LATE_S = 7;
 
 export class Booking {
   /** Whether every neighbour has heard of it, or could be done without. */
@@ -75,6 +78,11 @@ export class Booking {
     const { x, y } = this.pointAt(claimedM);
     const first = { x, y, arriveS: this.dueS(claimedM), leaveS: this.leavesS(claimedM) };
     return [first, ...this.itinerary.waypoints.slice(this.legAt(claimedM) + 1)];
+  }
+
+  /** Whether it means to stay where it ends, and that is on one of the ways. */
+  restsOn(ways: readonly Obstacle[]): boolean {
+    return this.itinerary.untilS === undefined && covering(ways, this.pointAt(Infinity)) !== undefined;
   }
 
   /** Whether it has claimed all of it. */

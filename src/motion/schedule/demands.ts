@@ -27,7 +27,10 @@ export function wayTo(planner: Planner, from: Point, to: Point): { way?: Demand[
   if (way) return { way: flat([from, ...way]), blocker: obstructingLine(planner.standing, from, way) };
   // A wreck that it could go round is not the reason.
   const round = router.find(from, [to], planner.around.obstacles) ?? router.find(from, [to]) ?? [to];
-  return { blocker: obstructingLine(fixed, from, round) ?? covering(fixed, to) };
+  const blocker = obstructingLine(fixed, from, round) ?? covering(fixed, to);
+  // A drone that hovers there can take another way down as its refuge.
+  const aloft = blocker && !blocker.unasked && blocker.line[0]!.z > from.z + blocker.upM;
+  return { blocker, ...(aloft && { way: flat([from, ...round]) }) };
 }
 
 /** The demands that a rover must give way to, the first first. With no `own` demand, that is all of them. */

@@ -2,17 +2,17 @@
 import { covering, type Obstacle, obstructingLine } from "../../geometry/route.js";
 import { atHeight, groundDistanceM, lengthM } from "../../geometry/shapes.js";
 import type { Agenda } from "./agenda.js";
-import type { Booking } from "./booking.js";
+import { type Booking, LATE_S } from "./booking.js";
 import { type Demanded, outranking, wayOut, wayTo } from "./demands.js";
 import type { Demand, Itinerary } from "./itinerary.js";
 import type { Planner } from "./planner.js";
-import { headingRad, type Solution } from "./sipp.js";
+import { headingRad, type Solution, turnS } from "./sipp.js";
 
 /** A new itinerary is worth telling everybody of if it saves this much. */
 export const WORTH_S = 1.5;
 /** A way round an idle rover that takes this much longer is worse than asking it to move. */
 const DETOUR_S = 10;
-/** How far into the past an itinerary may begin. */
+/** How far into the past an itinerary may begin, unless it is to keep a turn that the rover is late for. */
 const BACK_S = 2;
 /** How many times on one journey it may go ahead of those who wait. */
 const MOST_JOINS = 4;
@@ -47,9 +47,7 @@ export class Drafter {
   draft(): Draft | undefined {
     const { booking, demanded } = this.situation;
     const { stops, stopsM } = this.agenda;
-    const booked = stopsM.length > 0 && this.holds(booking!.itinerary.fixed ? [] : demanded);
-    const mended = !booked && !this.agenda.void && stopsM.length > 0 && this.withNewEnd(booking!);
-    if (mended) return { solution: mended };
+    const booked = stopsM.length > 0 && !this.agenda.void;
 
     // Where it cannot tell how long it will stay, those who came first go first.
     const lasting = stops[0]?.dwellS === Infinity && !booked;
@@ -61,35 +59,27 @@ export class Drafter {
     return { solution, fixed: solution.stops.at(-1) === solution.waypoints.length - 1 ? "busy" : undefined };
   }
 
-  /** Whether what is booked still holds, and ends off these ways. */
+  /** Whether what is booked still holds, and ends where it may stay, off these ways. */
   private holds(ways: readonly Obstacle[]): boolean {
     const { booking } = this.situation;
-    return !!booking && !this.agenda.void && !covering(ways, booking.pointAt(Infinity));
+    return !!booking && !this.agenda.void && booking.itinerary.untilS === undefined && !booking.restsOn(ways);
   }
 
   private toStops(booked: boolean): Solution | undefined {
-    const { planner, demanded } = this.situation;
+    const { planner, booking, demanded } = this.situation;
     const { stops, journey } = this.agenda;
     const through = (it: Planner) => it.through(stops, demanded, journey.joins < MOST_JOINS);
     const solution = through(planner);
     if (solution || booked || planner.mayStayFor(2 * BACK_S)) return solution;
     // Another is due here at once. It takes the turn that it had a moment ago, and the other waits for it.
-    const { atS, readyS, nowS } = planner.start;
-    return through(planner.from({ atS: atS - BACK_S, readyS: readyS - BACK_S, nowS: nowS - BACK_S }));
-  }
-
-  /** What is booked up to the last stop, and from there a way to a spot that nobody demands. */
-  private withNewEnd(booking: Booking): Solution | undefined {
-    const { planner, demanded } = this.situation;
-    const first = booking.legAt(booking.claimedM);
-    const stops = this.agenda.stopsM.map((atM) => booking.legAt(atM) - first);
-    const kept = booking.unclaimed().slice(0, stops.at(-1)! + 1);
-    const [last, before] = [kept.at(-1)!, kept.at(-2)];
-    const from = atHeight(last, planner.start.from.z);
-    const readyS = last.arriveS + this.agenda.stops[stops.length - 1]!.dwellS;
-    const yawRad = before ? headingRad(before, last) : planner.start.yawRad;
-    const end = readyS < Infinity && planner.from({ from, yawRad, atS: last.arriveS, readyS }).aside(demanded);
-    return end ? { waypoints: [...kept.slice(0, -1), ...end.waypoints], stops } : undefined;
+    const { from, onward: [next] = [], yawRad, atS, readyS, nowS } = planner.start;
+    const turningS = next ? turnS(planner.around.router.vehicle.limits, yawRad, headingRad(from, next)) : 0;
+    const lateS = next ? readyS + turningS - booking!.leavesS(booking!.claimedM) : 0;
+    for (const backS of lateS > 0 && lateS < LATE_S ? [lateS, BACK_S] : [BACK_S]) {
+      const earlier = through(planner.from({ atS: atS - backS, readyS: readyS - backS, nowS: nowS - backS }));
+      if (earlier) return earlier;
+    }
+    return undefined;
   }
 
   /** Once on a journey, it asks an idle rover to move before it goes a long way round. */

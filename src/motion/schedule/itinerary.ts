@@ -26,6 +26,8 @@ export const itinerary = z.object({
   /** Grows with every itinerary of one rover, across restarts too. */
   id: z.number(),
   waypoints: z.array(waypoint).min(1).readonly(),
+  /** It does not mean to stay at the last, and holds no ground after this time. It books again before it goes there. */
+  untilS: z.number().optional(),
   /** Where it is bound, since when, and when it should be there if it has a way. */
   goal: flat.extend({ sinceS: z.number(), dueS: z.number().optional() }).optional(),
   demands: z.array(demand).readonly().optional(),
@@ -54,14 +56,17 @@ export const along = (a: Flat, b: Flat, share: number): Flat => ({
 
 export const standingAt = ({ x, y }: Flat, nowS: number): Waypoint => ({ x, y, arriveS: nowS, leaveS: nowS });
 
-/** What is left of the waypoints from the time `passedS` on. */
-export function movesOf(waypoints: readonly Waypoint[], passedS: number): Move[] {
+/** Where a rover is to be, and when. */
+export type Course = Pick<Itinerary, "waypoints" | "untilS">;
+
+/** What is left of the course from the time `passedS` on. */
+export function movesOf({ waypoints, untilS = Infinity }: Course, passedS: number): Move[] {
   const moves: Move[] = [];
   for (const [i, at] of waypoints.entries()) {
     const next = waypoints[i + 1];
     if (next && passedS >= next.arriveS) continue;
     const share = next && passedS > at.leaveS ? (passedS - at.leaveS) / (next.arriveS - at.leaveS) : 0;
-    if (share === 0) moves.push({ a: at, b: at, fromS: i ? at.arriveS : -Infinity, toS: next ? at.leaveS : Infinity });
+    if (share === 0) moves.push({ a: at, b: at, fromS: i ? at.arriveS : -Infinity, toS: next ? at.leaveS : untilS });
     if (!next) break;
     moves.push({
       a: share ? along(at, next, share) : at,
@@ -75,14 +80,14 @@ export function movesOf(waypoints: readonly Waypoint[], passedS: number): Move[]
 
 /** The line that is left to drive. */
 export function routeOf(waypoints: readonly Waypoint[], passedS: number, z: number): Point[] {
-  const moves = movesOf(waypoints, passedS);
+  const moves = movesOf({ waypoints }, passedS);
   return [moves[0]!.a, ...moves.filter(({ a, b }) => a !== b).map(({ b }) => b)].map((it) => atHeight(it, z));
 }
 
 /** The waypoints of a rover that goes no farther than it has got at `atS`. */
 export function cutShort(waypoints: readonly Waypoint[], atS: number): Waypoint[] {
   const kept = waypoints.filter(({ arriveS }, i) => i === 0 || arriveS <= atS);
-  const { a } = movesOf(waypoints, atS)[0]!;
+  const { a } = movesOf({ waypoints }, atS)[0]!;
   return groundDistanceM(a, kept.at(-1)!) > 0 ? [...kept, standingAt(a, atS)] : kept;
 }
 

@@ -6,7 +6,7 @@ import { groundDistanceM, lengthM } from "../../geometry/shapes.js";
 import type { Point } from "../../model/fleet.js";
 import { type Motion, Unable } from "../driver.js";
 import { Patience, RETRY_MS, type Way } from "../way.js";
-import { type Booking, EXACT_M } from "./booking.js";
+import { type Booking, EXACT_M, LATE_S } from "./booking.js";
 import { passageOf, yieldsAt } from "./encounters.js";
 import type { Move } from "./itinerary.js";
 import type { Stop } from "./planner.js";
@@ -19,8 +19,6 @@ const STRETCH_S = 1.2;
 const SCRAP_S = 0.35;
 /** It may leave a waypoint this early, since asking takes time. */
 const EARLY_S = 0.3;
-/** A rover at rest that is this far behind its itinerary books another. */
-const LATE_S = 3;
 /** A stack that chooses its own way takes longer to stop, and is held with this much of its claim left. */
 const OWN_WAY = { stretchS: 2.4, holdS: 1 };
 /** It stops this far short of ground that is another's first. */
@@ -32,6 +30,8 @@ class Journey {
   private turning: Subscription | undefined;
   private braking = false;
   private thinking = false;
+  /** Whether it last thought on an answer, and so has asked once already since its timer went. */
+  private hastened = false;
   private faced = false;
   private blocker: string | undefined;
   private readonly patience: Patience;
@@ -49,9 +49,9 @@ class Journey {
     subscriber.add(() => this.patience.end());
   }
 
-  think(): void {
+  think(hastened = false): void {
     if (this.thinking || this.subscriber.closed) return;
-    this.thinking = true;
+    [this.thinking, this.hastened] = [true, hastened];
     try {
       this.advance();
     } catch (error) {
@@ -127,7 +127,7 @@ class Journey {
     const toM = Math.min(freeM, reachM);
     const whole = toM >= endM - EXACT_M || booking.marksM.some((markM) => Math.abs(markM - toM) <= EXACT_M);
     if (wanted && toM > claimedM + (whole ? EXACT_M : this.speedMps * SCRAP_S)) this.ask(booking, toM, ahead);
-    else if (!booking.agreed || (wanted && blocker)) this.ask(booking, claimedM, [], blocker);
+    else if (!booking.agreed || (wanted && blocker && !this.hastened)) this.ask(booking, claimedM, [], blocker);
     else if (!wanted && !this.driving) this.patience.excuse();
     if (!this.driving && toM <= claimedM + this.speedMps * SCRAP_S) this.turnToLeave(booking);
   }
@@ -219,6 +219,8 @@ class Journey {
           else if (stretch.length > 0)
             [booking.claimedM, this.blocker, this.scheduler.agenda.blocker] = [toM, undefined, undefined];
           this.drive();
+          // The answer may show that the one ahead has passed, which is worth acting on at once.
+          if (blocker && !obstacle && !this.hastened) this.think(true);
         },
       }),
     );
@@ -233,7 +235,9 @@ class Journey {
     // The stack is given each whole leg, since a point part of the way along may lie in a wall that only it knows of.
     const leg = booking.legAt(booking.claimedM);
     const whole = line.length > 2 || booking.claimedM - booking.marksM[leg]! <= EXACT_M;
-    const rovers = [...traffic.neighbours.all.values()].flatMap((it) => it.intrusions(clock.now()));
+    // Off its own claim, it must keep off the others'.
+    const room = traffic.strayed ? "obstacles" : "intrusions";
+    const rovers = [...traffic.neighbours.all.values()].flatMap((it) => it[room](clock.now()));
     const blocker = obstructing(rovers, { ...driver.pose()!, z: to.z }, to);
     if (blocker) return this.brake();
     if (whole) this.steer(to);

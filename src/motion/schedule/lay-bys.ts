@@ -1,4 +1,5 @@
 /** The points that a rover may use on one journey: its route's corners, room beside them, and places to stand aside. */
+import { wrapRad } from "../../geometry/frames.js";
 import { covering, type Obstacle, type Router } from "../../geometry/route.js";
 import { atHeight, berthM, between, forbidden, groundDistanceM, ring } from "../../geometry/shapes.js";
 import type { Limits, Point } from "../../model/fleet.js";
@@ -23,6 +24,12 @@ function latticeOf(): NonNullable<typeof lattice> {
     .sort((a, b) => a[2] - b[2]));
 }
 
+const toTheRight = (at: Point, headingRad: number, byM: number): Point => ({
+  x: at.x + byM * Math.sin(headingRad),
+  y: at.y - byM * Math.cos(headingRad),
+  z: at.z,
+});
+
 export class LayBys {
   /** Far enough to stand clear of a rover of its own size. */
   readonly stepM: number;
@@ -43,21 +50,37 @@ export class LayBys {
     return nodes;
   }
 
-  /** Nodes on and beside a route, at which to wait or by which to pass. */
-  beside(route: readonly Node[], limits: Limits): Node[] {
+  /**
+   * The route with its left turns swung wide, where `shared` says that others come by and there is room. A shortest way
+   * hugs each corner whichever way it is driven, so without this those who come the other way could only wait.
+   */
+  keptRight(route: readonly Point[], obstacles: readonly Obstacle[], shared: (corner: Point) => boolean): Point[] {
+    const { router, stepM } = this;
+    const kept = [...route];
+    for (let i = 1; i < route.length - 1 && !router.vertices; i++) {
+      const [at, next] = [route[i]!, route[i + 1]!];
+      const inRad = headingRad(route[i - 1]!, at);
+      const halfRad = wrapRad(headingRad(at, next) - inRad) / 2;
+      if (halfRad <= 0 || !shared(at)) continue;
+      const wide = [stepM / Math.cos(halfRad), stepM]
+        .map((byM) => toTheRight(at, inRad + halfRad, byM))
+        .find((it) => router.open(kept[i - 1]!, it, obstacles) && router.open(it, next, obstacles));
+      kept[i] = wide ?? at;
+    }
+    return kept;
+  }
+
+  /** Nodes on and beside a route, at which to wait or by which to pass, and `more` near its start. */
+  beside(route: readonly Node[], limits: Limits, more: readonly Point[] = []): Node[] {
     const { stepM, router } = this;
     const [first, last] = [route[0]!, route.at(-1)!];
     if (!first.next) return [];
     if (router.vertices) return this.offLanes(route, limits);
     const everyM = Math.max(SPACING * stepM, (first.restS * limits.speedMps) / MOST_STATIONS);
     const across = (at: Point, angleRad: number, steps: readonly number[]) =>
-      steps.map((it) => ({
-        ...at,
-        x: at.x + it * stepM * Math.sin(angleRad),
-        y: at.y - it * stepM * Math.cos(angleRad),
-      }));
+      steps.map((it) => toTheRight(at, angleRad, it * stepM));
     const nodes = [
-      ...ring(first.at, 1.2 * stepM, 6).map((at) => this.before(first.next!, at, limits)),
+      ...[...more, ...ring(first.at, 1.2 * stepM, 6)].map((at) => this.before(first.next!, at, limits)),
       ...ring(last.at, 1.5 * stepM, 6).map((at) => this.before(last, at, limits)),
     ];
     for (const { at: a, next } of route) {
@@ -72,7 +95,10 @@ export class LayBys {
       if (!onward) break;
       const outRad = headingRad(next.at, onward.at);
       const middleRad = Math.atan2(Math.sin(angleRad) + Math.sin(outRad), Math.cos(angleRad) + Math.cos(outRad));
-      const points = [...across(next.at, middleRad, [1.15, -1.15, 2.3, -2.3]), ...ring(next.at, 1.7 * stepM, 4)];
+      const points = [
+        ...across(next.at, middleRad, [0.5, -0.5, 1.15, -1.15, 1.7, -1.7, 2.3, -2.3, 3.4]),
+        ...ring(next.at, 1.7 * stepM, 6),
+      ];
       nodes.push(...points.map((at) => this.before(onward, at, limits)));
     }
     return nodes.filter(({ at }) => !forbidden(router.vehicle, at));

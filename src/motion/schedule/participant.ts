@@ -14,14 +14,12 @@ export class Participant {
   /** What it has yet to do, as far as is known. */
   readonly passages: readonly Passage[];
 
-  /** Nothing that it has booked after `untilS` counts. */
   constructor(
     readonly name: string,
     readonly itinerary: Itinerary,
     readonly passedS: number,
     readonly spacing: Spacing,
     private readonly z: number,
-    private readonly untilS = Infinity,
   ) {
     this.passages = this.passagesAt(spacing.acrossM);
   }
@@ -30,20 +28,12 @@ export class Participant {
   replanning(nowS: number): Participant {
     const { name, itinerary, passedS, spacing, z } = this;
     const untilS = Math.max(nowS, passedS) + BOUND_S;
-    return new Participant(
-      name,
-      { ...itinerary, waypoints: cutShort(itinerary.waypoints, untilS) },
-      passedS,
-      spacing,
-      z,
-      untilS,
-    );
+    const waypoints = cutShort(itinerary.waypoints, untilS);
+    return new Participant(name, { ...itinerary, waypoints, untilS }, passedS, spacing, z);
   }
 
   passagesAt(apartM: number): Passage[] {
-    const moves = movesOf(this.itinerary.waypoints, this.passedS);
-    moves.push({ ...moves.pop()!, toS: this.untilS });
-    return moves.map((move) => passageOf(move, this.name, apartM));
+    return movesOf(this.itinerary, this.passedS).map((move) => passageOf(move, this.name, apartM));
   }
 
   /** When the first of the moves begins that brings their rover within `gapS` of this one. */

@@ -2,7 +2,7 @@
 import { covering, type Obstacle, obstructingLine, type Router } from "../../geometry/route.js";
 import { atHeight, forbidden, groundDistanceM } from "../../geometry/shapes.js";
 import type { Limits, Point } from "../../model/fleet.js";
-import { clashS, type Passage, passageOf } from "./encounters.js";
+import { clashS, departures, type Passage, passageOf } from "./encounters.js";
 import { movesOf } from "./itinerary.js";
 import type { Participant } from "./participant.js";
 import type { LayBys } from "./lay-bys.js";
@@ -14,6 +14,11 @@ const SLACK_M = 0.02;
 const DELAY_S = { slight: 1, long: 5 };
 /** A rover whose journey is older than this keeps its turn against a convoy. */
 const SENIOR_S = 90;
+
+/** How long it holds the spot to which it would leave its last stop. By then it most likely has another step. */
+const RETREAT_S = 3;
+/** The room that a rover needs outside a sharp corner, to pass one that turns there. */
+const PASSING_STEPS = 1.7;
 
 export interface Stop {
   readonly to: Point;
@@ -30,6 +35,8 @@ export interface Start {
   /** When the rover is at `from`, and when it may leave. */
   readonly atS: number;
   readonly readyS: number;
+  /** Where it had booked to go from there, which may be the only way out. */
+  readonly onward?: readonly Point[];
 }
 
 export interface Surroundings {
@@ -90,7 +97,7 @@ export class Planner {
       const from = legs.at(-1)?.route.at(-1)!.at ?? this.start.from;
       const refused =
         legs.length > 0 && (forbidden(router.vehicle, to) || covering([...this.standing, ...demanded], to));
-      const way = !refused && (groundDistanceM(from, to) === 0 ? [] : router.find(from, [to], obstacles));
+      const way = !refused && (groundDistanceM(from, to) === 0 ? [] : this.find(from, to, obstacles));
       if (!way) break;
       legs.push(this.leg([from, ...way], dwellS, speedMps));
       if (legs.at(-1)!.dwellS === Infinity) break;
@@ -105,7 +112,9 @@ export class Planner {
       const last = legs.at(-1)!;
       const end = last.route.at(-1)!.at;
       const retreat = others.length > 0 && last.dwellS < Infinity && this.retreat(end, end, demanded);
-      const all = retreat ? [...legs, retreat] : [...legs.slice(0, -1), { ...last, dwellS: Infinity }];
+      const all = retreat
+        ? [...legs, { ...retreat, dwellS: RETREAT_S }]
+        : [...legs.slice(0, -1), { ...last, dwellS: Infinity }];
       const solution = this.solve(all, joins);
       if (solution) return { ...solution, stops: solution.stops.slice(0, legs.length) };
     }
@@ -122,7 +131,19 @@ export class Planner {
   private leg(route: readonly Point[], dwellS: number, speedMps = Infinity): Leg {
     const own = this.around.router.vehicle.limits;
     const limits = { ...own, speedMps: Math.min(speedMps, own.speedMps) };
-    return { route: this.around.layBys.corners(route, limits), limits, dwellS };
+    return { route: this.corners(route, limits), limits, dwellS };
+  }
+
+  private find(from: Point, to: Point, obstacles: readonly Obstacle[]): Point[] | undefined {
+    const { router, layBys } = this.around;
+    const traffic = this.passages.some(({ a, b }) => a !== b);
+    return router.find(from, [to], obstacles, traffic ? PASSING_STEPS * layBys.stepM : 0);
+  }
+
+  private corners(route: readonly Point[], limits: Limits): Node[] {
+    const { layBys } = this.around;
+    const shared = (at: Point) => this.passages.some((it) => it.a !== it.b && departures(at, at, 0, it));
+    return layBys.corners(layBys.keptRight(route, this.standing, shared), limits);
   }
 
   private retreat(from: Point, centre: Point, demanded: readonly Obstacle[]): Leg | undefined {
@@ -138,7 +159,7 @@ export class Planner {
 
   /** It tries the routes as they are, then with room beside them, and only after a long wait anything dearer. */
   private solve(legs: readonly Leg[], joins: boolean): Solution | undefined {
-    const { layBys, router } = this.around;
+    const { layBys } = this.around;
     const aloneS = legs.reduce((sum, { route }, i) => sum + route[0]!.restS + (legs[i - 1]?.dwellS ?? 0), 0);
     const delayS = (solution?: Solution) => endS(solution) - this.start.readyS - aloneS;
     const stages = legs.map(({ route, limits, dwellS }) => ({ nodes: [...route], limits, dwellS }));
@@ -150,9 +171,9 @@ export class Planner {
       const { route, limits } = legs[i]!;
       const [from, ...points] = route.map(({ at }) => at);
       if (!obstructingLine(obstacles, from!, points)) return true;
-      const way = router.find(from!, points.slice(-1), obstacles);
+      const way = this.find(from!, points.at(-1)!, obstacles);
       if (!way) return false;
-      const nodes = layBys.corners([from!, ...way], limits);
+      const nodes = this.corners([from!, ...way], limits);
       stages[i]!.nodes.push(...nodes.slice(1), ...(best ? [] : layBys.beside(nodes, limits)));
       stages[i]!.nodes[0] = { ...stages[i]!.nodes[0]!, also: nodes[0]!.next };
       return true;
@@ -171,24 +192,25 @@ export class Planner {
     };
     for (const [i, { route, limits, spots = [] }] of legs.entries()) {
       if (!avoid(i, standingFor(i, DELAY_S.long)) && !best && !avoid(i, standingFor(i, -Infinity))) return undefined;
-      stages[i]!.nodes.push(...layBys.beside(route, limits), ...spots.map((at) => ({ at, restS: 0, ends: true })));
+      const beside = layBys.beside(route, limits, i === 0 ? this.start.onward : []);
+      stages[i]!.nodes.push(...beside, ...spots.map((at) => ({ at, restS: 0, ends: true })));
     }
     best = this.search(stages, endS(best)) ?? best;
     const count = () => stages.reduce((sum, { nodes }) => sum + nodes.length, 0);
     const tried = count();
     if (!best && legs.every((_, i) => avoid(i, this.standing)) && count() > tried) best = this.search(stages);
-    if (!best || delayS(best) < DELAY_S.long + aloneS / 10) return best;
+    if (!best || delayS(best) < DELAY_S.long) return best;
 
     const jams = legs.map(({ route }, i) => this.jam(route, best!.waypoints[best!.stops[i - 1] ?? 0]!.arriveS));
     if (jams.filter((jam, i) => jam && avoid(i, [...standingFor(i, DELAY_S.long), jam])).length > 0)
       best = this.search(stages, endS(best)) ?? best;
-    return (joins && delayS(best) > 2 * DELAY_S.long && this.inConvoy(stages, best)) || best;
+    return (joins && delayS(best) > 3 * DELAY_S.long && this.inConvoy(stages, best)) || best;
   }
 
   /** Where on the route it would meet the rover that holds it up longest. */
   private jam(route: readonly Node[], fromS: number): Obstacle | undefined {
     const timeOf = (node: Node) => fromS + route[0]!.restS - node.restS;
-    let [worst, worstS]: [Point | undefined, number] = [undefined, DELAY_S.long];
+    let [worst, worstS]: [Point | undefined, number] = [undefined, DELAY_S.long / 2];
     for (const { at, next, restS } of route) {
       for (const passage of next ? this.passages : []) {
         const move = { a: at, b: next!.at, fromS: timeOf({ at, restS }), toS: timeOf(next!) };
@@ -212,7 +234,7 @@ export class Planner {
     const passages = () => this.passagesOf(others.map((it) => (waits(it) ? it.replanning(nowS) : it)));
     const solution = waiting.length > 0 && this.search(stages, endS(best) - DELAY_S.long, passages());
     if (!solution) return undefined;
-    const mine = movesOf(solution.waypoints, -Infinity);
+    const mine = movesOf(solution, -Infinity);
     let costS = 0;
     for (const { passages, spacing } of waiting) {
       const ours = mine.map((move) => passageOf(move, "", spacing.acrossM));
@@ -226,7 +248,9 @@ export class Planner {
   private search(stages: readonly Stage[], byS?: number, passages = this.passages): Solution | undefined {
     const { router, layBys, obstacles } = this.around;
     const open = (a: Point, b: Point) => router.open(a, b, obstacles);
-    return plan({ ...this.start, stages, passages, stepM: 2.5 * layBys.stepM, open }, byS);
+    const solution = plan({ ...this.start, stages, passages, stepM: 2.5 * layBys.stepM, open }, byS);
+    const { dwellS } = stages.at(-1)!;
+    return solution && dwellS < Infinity ? { ...solution, untilS: endS(solution) + dwellS } : solution;
   }
 
   private passagesOf(others: readonly Participant[]): Passage[] {

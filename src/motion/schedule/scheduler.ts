@@ -142,15 +142,14 @@ export class Scheduler {
       // By then it has heard all who planned at the same moment.
       return this.reviewIn(0, () => this.reviewIn(this.waitAfter(other)));
     }
-    const end = booking.pointAt(Infinity);
     const gains = this.agenda.stopsM.length === 0 || booking.leavesS(booking.claimedM) > traffic.nowS + 2 * WORTH_S;
-    if ((other.name === this.agenda.blocker && gains) || covering(theirs?.demands ?? other.wanted(true), end))
+    if ((other.name === this.agenda.blocker && gains) || booking.restsOn(theirs?.demands ?? other.wanted(true)))
       this.reviewIn(0);
   }
 
   /** Of two that planned at the same moment, the one with the right of way keeps its itinerary. Otherwise the later does. */
   private yieldsTo({ passages, itinerary }: Participant, booking: Booking, outranks: boolean): boolean {
-    const mine = movesOf(booking.itinerary.waypoints, this.ports.traffic.passedS);
+    const mine = movesOf(booking.itinerary, this.ports.traffic.passedS);
     // Those that stand too near already may part.
     const nowM = groundDistanceM(mine[0]!.a, passages[0]!.a);
     const tight = passages.map((it) =>
@@ -175,7 +174,7 @@ export class Scheduler {
     if (!booking) return 0;
     const { passedS } = this.ports.traffic;
     const cause = culprit.participant();
-    const ownS = cause?.crossedAtS(movesOf(booking.itinerary.waypoints, passedS), GAP_S / 2) ?? 0;
+    const ownS = cause?.crossedAtS(movesOf(booking.itinerary, passedS), GAP_S / 2) ?? 0;
     let before = 0;
     for (const other of neighbours.all.values()) {
       const theirs = other.participant();
@@ -225,6 +224,10 @@ export class Scheduler {
       {
         from: atHeight(last, router.vehicle.home.z),
         yawRad: before ? headingRad(before, last) : this.ports.yawRad(),
+        onward: traffic.booking
+          ?.unclaimed()
+          .slice(1, 3)
+          .map((it) => atHeight(it, router.vehicle.home.z)),
         nowS,
         atS: last.arriveS,
         readyS: Math.max(last.arriveS, this.agenda.readyS < Infinity ? this.agenda.readyS : nowS),
@@ -311,7 +314,7 @@ export class Scheduler {
       dueS: waypoints[indices[0] ?? -1]?.arriveS,
     };
     const asks = this.agenda.mode === "travelling" || (this.agenda.mode === "idle" && rest.length > 0);
-    const booking = traffic.book({ waypoints, goal, ...more }, !asks);
+    const booking = traffic.book({ waypoints, untilS: solution?.untilS, goal, ...more }, !asks);
     this.agenda.stopsM = indices.map((i) => booking.marksM[i]!);
     this.agenda.void = false;
     if (indices.length === 0) return;

@@ -8,19 +8,19 @@ import { wrapRad } from "../../geometry/frames.js";
 import { groundDistanceM } from "../../geometry/shapes.js";
 import type { Limits, Point } from "../../model/fleet.js";
 import { departures, type Interval, type Passage } from "./encounters.js";
-import type { Waypoint } from "./itinerary.js";
+import type { Course, Waypoint } from "./itinerary.js";
 
-/** Between one rover leaving some ground and the next coming on to it: enough for the next not to brake. */
-export const GAP_S = 1.4;
-/** How many drives it tries for each node, to find a way and to better one. This bounds the time that a plan takes. */
-const EFFORT = { first: 25, better: 12 };
+/** Between one rover leaving some ground and the next coming on to it: enough that the next seldom has to brake. */
+export const GAP_S = 1.1;
+/** How many drives it tries for each node. This bounds the time that a plan takes, and with much less it books long waits. */
+const EFFORT = 60;
 /** A rover sets off while it still points this far from its way. */
 const ALIGNED_RAD = 0.2;
 const SETTLING_S = 0.35;
 /** Another way to the same node counts only if it is this much sooner. */
 const WORTH_S = 0.2;
 /** The way that is left counts for a little more than it will take, which spares most of the search. */
-const GREED = 1.15;
+const GREED = 1.05;
 
 export interface Node {
   readonly at: Point;
@@ -53,8 +53,7 @@ export interface Problem {
   open(a: Point, b: Point): boolean;
 }
 
-export interface Solution {
-  readonly waypoints: readonly Waypoint[];
+export interface Solution extends Course {
   /** The index of the waypoint at which each stage ends. */
   readonly stops: readonly number[];
   /** It goes ahead of rovers that had booked first. */
@@ -163,7 +162,7 @@ export function plan(
     if (arriveS + restS < byS) queue.push({ state, to }, arriveS + GREED * restS);
   };
   const nodeCount = stages.reduce((sum, { nodes }) => sum + nodes.length, 20);
-  let drivesLeft = nodeCount * (byS < Infinity ? EFFORT.better : EFFORT.first);
+  let drivesLeft = nodeCount * EFFORT;
 
   /** For each stage, the passages that are near any of its nodes and not over before it can begin. */
   let beginsS = readyS - GAP_S;
