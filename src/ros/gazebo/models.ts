@@ -90,6 +90,8 @@ export function place(model: XmlElement, { start }: Vehicle, onGround: boolean):
 
 export function equip(model: XmlElement, vehicle: Vehicle): void {
   const [name, { driver, gazebo }] = [modelName(vehicle), vehicle];
+  if (gazebo?.ownPhysics && model.name === "include")
+    throw new RosUnavailable(`An <include> cannot follow ${vehicle.name}'s own physics. Name its file as "model".`);
   if (gazebo?.ownPhysics) makePuppet(model, name);
   if (!fitSensors(model, vehicle))
     throw new RosUnavailable(
