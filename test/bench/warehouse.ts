@@ -76,7 +76,8 @@ function serve(rovers: number, killed = 0) {
   const outcome = `${results.filter((it) => it === "success").length} succeeded and ${results.filter((it) => it !== "success").length} failed of ${deliveries.length}, ${[...successes.values()].filter((it) => it > 1).length} done twice`;
   const apart = `${flight.violations.length} broken promises, nearest ${short(flight.nearest?.ratio ?? Infinity)} of the separation`;
   const [sent, received] = [bytes.sent, bytes.received].map((each) => Object.values(each).map((it) => it / endS));
-  return { fleet, router, deliveries, endS, cpuS: (user + system) / 1e6, slowdowns, outcome, apart, sent, received };
+  const rates = { sent, received, "sent and received": sent.map((it, i) => it + received[i]) };
+  return { fleet, router, deliveries, endS, cpuS: (user + system) / 1e6, slowdowns, outcome, apart, rates };
 }
 
 export function* warehouse(): Iterable<Figure> {
@@ -89,15 +90,15 @@ export function* warehouse(): Iterable<Figure> {
   ] as const) {
     yield [`${rovers} rovers`, `${run.outcome}; ${run.apart}`];
     yield [`${rovers} rovers, simulated over processor time`, `${short(run.endS)} s / ${short(run.cpuS)} s`, "over 1"];
-    const trips = `mean ${short(mean(run.slowdowns))}, p99 ${short(quantile(run.slowdowns, 0.99))}`;
+    const trips = `mean ${mean(run.slowdowns).toFixed(3)}, p99 ${short(quantile(run.slowdowns, 0.99))}`;
     yield [`${rovers} rovers, trips over their solo time`, trips, "mean 1.25"];
   }
-  for (const way of ["sent", "received"]) {
+  for (const way of Object.keys(large.rates)) {
     for (const [who, of] of [
       ["the mean robot", mean],
       ["the busiest", (all) => Math.max(...all)],
     ] as const) {
-      const [few, many] = [of(small[way]), of(large[way])];
+      const [few, many] = [of(small.rates[way]), of(large.rates[way])];
       yield [
         `Bytes ${way} by ${who} each second, 50 over 10`,
         `${short(many)} / ${short(few)} = ${short(many / few)}`,

@@ -241,7 +241,7 @@ it("counts no battery for a wait behind a dead rover, and gives that up after 60
   expect(world.field.status("A").battery).toBeGreaterThan(1 - 20 / (4 * 3600));
 });
 
-it.each([5331, 5539, 5783, 5843, 6437, 7276, 7278, 7289, 7398, 9354])(
+it.each([5331, 5539, 5783, 5843, 6437, 7276, 7278, 7289, 7323, 7398, 9354])(
   "finishes floor %i, on which a fault leaves rovers hemmed in, unwitnessed or planning in step",
   (seed) => expect(errands(seed, true).problems).toEqual([]),
   60_000,

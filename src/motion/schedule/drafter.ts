@@ -112,7 +112,7 @@ export class Drafter {
     const aside =
       leaves && !goesOn
         ? ((queues ? this.toQueue(first.blocker!) : planner.aside(demanded)) ??
-          (pushed ? planner.aside(binding) : undefined))
+          (pushed ? this.offTheWay(binding) : undefined))
         : undefined;
     agenda.journey.queued ||= queues && !!aside;
     const solution = goesOn ? { waypoints: booking!.unclaimed(), stops: [] } : aside;
@@ -127,6 +127,14 @@ export class Drafter {
     const told = booking?.itinerary;
     const same = told && JSON.stringify([told.demands, told.fixed]) === JSON.stringify([demands, fixed]);
     return same && (goesOn || (!aside && !agenda.void && staying)) ? undefined : { solution, demands, fixed };
+  }
+
+  /** Off all the ways that it must give way to, or failing that off the first that it stands on, and any before that. */
+  private offTheWay(binding: readonly Demanded[]): Solution | undefined {
+    const { planner } = this.situation;
+    const first = covering(binding, planner.start.from) as Demanded;
+    const pressing = outranking(binding, { ...first, depth: -1 });
+    return planner.aside(binding) ?? (pressing.length < binding.length ? planner.aside(pressing) : undefined);
   }
 
   /** Whether that is a rover at work, and still far off. */

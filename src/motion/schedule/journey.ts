@@ -16,7 +16,7 @@ import { headingRad, turnS } from "./sipp.js";
 /** Beyond its braking distance, a rover holds between one and two stretches of this much travel. */
 const STRETCH_S = 1.2;
 /** Less than this is not worth a claim. */
-const SCRAP_S = 0.35;
+const SCRAP_S = 0.15;
 /** It may leave a waypoint this early, since asking takes time. */
 const EARLY_S = 0.3;
 /** A stack that chooses its own way takes longer to stop, and is held with this much of its claim left. */

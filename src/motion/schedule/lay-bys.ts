@@ -95,9 +95,11 @@ export class LayBys {
       if (!onward) break;
       const outRad = headingRad(next.at, onward.at);
       const middleRad = Math.atan2(Math.sin(angleRad) + Math.sin(outRad), Math.cos(angleRad) + Math.cos(outRad));
+      // To move a corner costs no stop, as another waypoint would.
       const points = [
-        ...across(next.at, middleRad, [0.5, -0.5, 1.15, -1.15, 1.7, -1.7, 2.3, -2.3, 3.4]),
+        ...across(next.at, middleRad, [0.5, -0.5, 1.15, -1.15, 1.7, -1.7, 2.3, -2.3]),
         ...ring(next.at, 1.7 * stepM, 6),
+        ...ring(next.at, 3.4 * stepM, 7),
       ];
       nodes.push(...points.map((at) => this.before(onward, at, limits)));
     }

@@ -242,10 +242,11 @@ export class Scheduler {
     if (this.agenda.hemmedIn && this.agenda.mode === "idle") traffic.confirm();
     if (dwelling) this.reviewIn(1000 * (this.agenda.readyS - nowS + OVERSTAY_S));
     const { fixed } = traffic.booking!.itinerary;
+    const inTheWay = () => this.agenda.hemmedIn || traffic.booking!.restsOn(all.flatMap((it) => it.demands));
     const waits =
       this.agenda.mode === "travelling"
         ? this.agenda.stopsM.length === 0
-        : this.agenda.mode === "idle" && (this.agenda.hemmedIn || fixed);
+        : this.agenda.mode === "idle" && (fixed || inTheWay());
     if (waits) this.reviewIn(draft ? RETRY_MS : 2.5 * RETRY_MS);
     else if (draft && this.waitsLong()) this.reviewIn(RETRY_MS);
     this.changed$.next();

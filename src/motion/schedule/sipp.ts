@@ -13,7 +13,7 @@ import type { Course, Waypoint } from "./itinerary.js";
 /** Between one rover leaving some ground and the next coming on to it: enough that the next seldom has to brake. */
 export const GAP_S = 1.1;
 /** How many drives it tries for each node. This bounds the time that a plan takes, and with much less it books long waits. */
-const EFFORT = 60;
+const EFFORT = 80;
 /** A rover sets off while it still points this far from its way. */
 const ALIGNED_RAD = 0.2;
 const SETTLING_S = 0.35;
