@@ -5,6 +5,7 @@ import { Refused } from "../operator/responder.js";
 import type { TraceEvent } from "../protocol/trace.js";
 import type { RunOptions } from "../sim/run.js";
 import { World } from "../sim/simulate.js";
+import { History } from "../trace/history.js";
 import type { Command } from "../views/commands.js";
 import type { Run } from "../views/feed.js";
 import { EventStore } from "./event-store.js";
@@ -39,6 +40,7 @@ export class EmbeddedSource implements Source {
   readonly updates$;
   private world!: World;
   private sampler!: Sampler;
+  private history!: History;
   private stage: Run["stage"] = "ready";
   private speed: number;
   private reachedSpeed = 0;
@@ -92,10 +94,12 @@ export class EmbeddedSource implements Source {
     else if (command.verb === "assign") this.assign(command.role, command.agent);
     else {
       this.world.schedule.add(this.nowMs, this.intervention(command));
+      const remark = command.verb === "raise" ? this.raising(command).remark : "";
       if (this.pending && command.verb === "abort") return (this.release(), "");
       if (this.stage === "ready") this.early.push(command);
-      if (this.stage === "ready" || this.speed === 0) return "That will happen as soon as the simulation runs.";
-      if (command.verb === "raise") return checkRaising(command, this.world, this.settings.fleet).remark;
+      if (this.stage === "ready" || this.speed === 0)
+        return `That will happen as soon as the simulation runs. ${remark}`.trim();
+      if (remark) return remark;
     }
     this.store.flush(true);
     return "";
@@ -125,7 +129,7 @@ export class EmbeddedSource implements Source {
           cuts.delete(command.agent);
         };
       case "raise": {
-        const { payload } = checkRaising(command, world, this.settings.fleet);
+        const { payload } = this.raising(command);
         return () => world.raise(command.event, command.agent, payload);
       }
       case "abort":
@@ -142,12 +146,17 @@ export class EmbeddedSource implements Source {
     }
   }
 
+  private raising(command: Extract<Command, { verb: "raise" }>) {
+    return checkRaising(command, this.world, this.settings.fleet, this.history);
+  }
+
   /** The clock stands at zero until the start, so that the scenario's times and the seed give what `muster run` does. */
   private prepare(attended?: true): void {
     const { members } = this.settings;
     const onEvent = (event: TraceEvent) => {
       if (event.kind === "finished") this.verdictMs = Math.min(this.verdictMs, event.t * 1000);
       this.store.note(event);
+      this.history.note(event);
       members?.note(event);
     };
     const field: RunOptions["field"] = (clock) => {
@@ -166,6 +175,7 @@ export class EmbeddedSource implements Source {
     [this.stage, this.nowMs, this.verdictMs, this.abortedMs] = ["ready", 0, Infinity, Infinity];
     members?.beginRun();
     this.store.clear();
+    this.history = new History(options.mission, { forgetful: true });
     this.cuts.clear();
     this.world = new World(recording?.options ?? options);
     this.sampler = new Sampler(this.world, (sample) => this.store.sample(sample));

@@ -4,11 +4,11 @@
  */
 import { ALONE } from "../kernel/recipe-index.js";
 import type { AgentName, Mission, Recipe } from "../model/mission.js";
-import { isReaction } from "../protocol/paths.js";
+import { isReaction, isTask, stepPath } from "../protocol/paths.js";
 import type { EventOf, TraceEvent } from "../protocol/trace.js";
 import { EventIndex } from "./event-index.js";
 import { type Repair, Repairs } from "./repairs.js";
-import { type Attempt, isDown, Robots, type RobotState, runningSpanOf } from "./robots.js";
+import { type Attempt, isDown, Robots, type RobotState, runningSpanOf, type Status } from "./robots.js";
 import { isOpen, type PlanState, reassignedPath, Steps, type StepState } from "./steps.js";
 import { taskOf, type TaskState } from "./tasks.js";
 
@@ -166,8 +166,45 @@ export class History {
     return span?.step ?? [...this.steps.values()].find(isNext)?.path ?? robot.spans.at(-1)?.step;
   }
 
-  private isOver(plan: string): boolean {
+  isOver(plan: string): boolean {
     return !isOpen(this.steps.get(plan)?.status ?? "waiting");
+  }
+
+  /** The unfinished basic steps within a plan whose robots are lost or unable, and that nobody else has been given. */
+  stranded(plan: string): StepState[] {
+    return this.basicSteps(plan).filter(
+      ({ status, holders: [holder] }) =>
+        isOpen(status) &&
+        (status === "lost" || status === "unable" || (holder !== undefined && !this.isPresent(holder))),
+    );
+  }
+
+  /** A step's status. But a task that has begun, and at which nobody works, stands as the steps that hold it up do. */
+  standingOf(path: string): Status {
+    const { status = "waiting" } = this.steps.get(path) ?? {};
+    if (status !== "running" || !isTask(path)) return status;
+    const statuses = new Set(this.basicSteps(path).map((step) => step.status));
+    if (statuses.has("running")) return status;
+    if (this.stranded(path).length > 0) return statuses.has("unable") ? "unable" : "lost";
+    return statuses.has("suspended") ? "suspended" : status;
+  }
+
+  /** For an event that is not yet noted. A new leader declares again the plans that it inherits, with their old holders. */
+  isInherited({ plan, recipe, roles }: EventOf<"established">): boolean {
+    const { established: before, closed } = this.plans.get(plan) ?? {};
+    if (closed || before?.recipe !== recipe) return false;
+    return Object.entries(roles).some(
+      ([step, [holder]]) =>
+        before.roles[step]?.[0] === holder ||
+        (recipe === ALONE && [undefined, this.steps.get(stepPath(plan, step))?.holders[0]].includes(holder)),
+    );
+  }
+
+  private basicSteps(plan: string): StepState[] {
+    return (this.children.get(plan) ?? []).flatMap((path) => {
+      const step = this.steps.get(path)!;
+      return step.joint ? this.basicSteps(path) : [step];
+    });
   }
 
   private isPresent(agent: AgentName): boolean {
@@ -187,6 +224,11 @@ export class History {
         const before = this.command;
         this.command = event;
         return before?.verb === event.verb && before.member === event.member && before.role === event.role;
+      }
+      case "established": {
+        // Who leads the goal's plan is told by the election, and nobody leads a lone action.
+        const isSameLeader = this.plans.get(event.plan)?.established?.leader === event.leader;
+        return (isSameLeader || event.plan === this.mission.goal || event.recipe === ALONE) && this.isInherited(event);
       }
       case "unlearned":
         return !event.who.includes(event.agent);

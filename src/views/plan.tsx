@@ -9,6 +9,7 @@ import { type History, isOpen, type Status } from "../trace/history.js";
 import { fitted, pickable, px, type Selectable } from "./drawing.js";
 import { Colours, type Hue, hueOf, wordFor } from "./palette.js";
 import { type Arrow, type Box, INSET, type Layout, type Rectangle, TITLE } from "./plan-layout.js";
+import { leadsOrLed } from "./wording.js";
 
 interface Props extends Selectable {
   readonly history: History;
@@ -113,7 +114,7 @@ function Step({ box, ...props }: Omit<Props, "layout"> & { box: Box }) {
     team.length < 2
       ? team[0]
       : inner && history.leaderOf(path) && !trigger
-        ? `${team[0]} leads ${listOf(team.slice(1))}`
+        ? `${team[0]} ${leadsOrLed(history, path)} ${listOf(team.slice(1))}`
         : `${team[0]} +${team.length - 1}`;
   const note = status === "waiting" || status === "running" || status === "success" ? undefined : wordFor(status);
   const caption = trigger + (status === "suspended" ? `${who} holds` : [who, note].filter(Boolean).join(" · "));

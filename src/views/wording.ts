@@ -1,5 +1,5 @@
 /** Events and robots in words. */
-import { conclude } from "../analysis/narration/conclusion.js";
+import { conclude, unpainted } from "../analysis/narration/conclusion.js";
 import { formatTime, phrase, type Tone } from "../analysis/narration/phrases.js";
 import { sentence } from "../analysis/why/words.js";
 import { listOf } from "../model/names.js";
@@ -73,13 +73,19 @@ export function isNews(event: TraceEvent, { echoes }: History): boolean {
 }
 
 /** The verdict in one sentence, then its causes. */
-export const conclusionOf = (history: History): string[] => conclude(history).map((line) => line.trim());
+export const conclusionOf = (history: History, stopped?: string): string[] =>
+  conclude(history, unpainted, stopped).map((line) => line.trim());
+
+/** A team that is over has everybody who worked in it, whether or not they are still there. */
+export const leadsOrLed = (history: History, plan: string): string => (history.isOver(plan) ? "led" : "leads");
 
 export function teamInWords(history: History, plan: string): string {
   const [leader, members] = [history.leaderOf(plan), history.members(plan)];
   if (history.isLone(plan) && members.length > 0) return listOf(members, "and", 6);
   if (leader === undefined) return members.length > 0 ? `${listOf(members, "and", 6)}, with no leader` : "nobody";
-  return members.length > 1 ? `${leader} leads ${listOf(members.slice(1), "and", 5)}` : `${leader} alone`;
+  return members.length > 1
+    ? `${leader} ${leadsOrLed(history, plan)} ${listOf(members.slice(1), "and", 5)}`
+    : `${leader} alone`;
 }
 
 export const isTroubled = (robot: RobotState): boolean => robot.givenUp || robot.troubles.size > 0;

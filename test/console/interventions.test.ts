@@ -65,6 +65,17 @@ describe.skipIf(!CHROMIUM)("an operator of a simulation", { timeout: 120_000 }, 
     await phase(page, "succeeded");
   });
 
+  it("is told that a person is seen too late, once the search has ended", async () => {
+    const folder = scratch({ "slow.yaml": "actions: { Search: { takes: 5s }, Help: { takes: 1h } }" });
+    const server = await consoleOf([RESCUE, "--scenario", join(folder, "slow.yaml"), "--speed", "10"]);
+    const see = async (where: string) =>
+      (await server.send({ verb: "raise", event: "PersonSeen", with: { where } })).text();
+    expect(await see("1, 2")).not.toContain("too late");
+    await server.send({ verb: "start" });
+    for await (const { run } of server.feed()) if (run.t > 8) break;
+    expect(await see("8, 2")).toContain("PersonSeen comes too late to start Help");
+  });
+
   it("is told that a fire is too early for its reaction, and can raise it in time", async () => {
     const folder = scratch({ "slow.yaml": "actions: { LoadingWater: { takes: 1h } }" });
     const server = await consoleOf([...RIVER, "--scenario", join(folder, "slow.yaml"), "--speed", "30"]);
@@ -123,6 +134,8 @@ describe.skipIf(!CHROMIUM)("an operator of a simulation", { timeout: 120_000 }, 
     await button(page, "Abort").click();
     await phase(page, "aborted");
     await button(page, "Play").waitFor();
+    await shows(page, "Details", "has no verdict after the abort");
+    expect(await page.locator(".team", { hasText: "RiverCrossing" }).innerText()).toContain("unfinished");
     await button(page, "Again").click();
     await phase(page, "ready");
   });

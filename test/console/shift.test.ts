@@ -78,6 +78,28 @@ describe.skipIf(!CHROMIUM)("a shift, in Chromium", () => {
     await button(page, "task old1 (Deliver) in the plan, succeeded").waitFor();
   });
 
+  it("says that a task has lost its robot, and keeps a half-filled form over a reload", async () => {
+    const order = (id: number) => ({ at: 0, submit: "Deliver", with: { from: "C1", to: "Dock2" }, id: `order${id}` });
+    const scenario = { operator: [1, 2, 3, 4].map(order), faults: [{ at: 1, kill: "Cart2" }] };
+    const folder = scratch({ "s.yaml": JSON.stringify(scenario) });
+    const server = await consoleOf([...shipped("warehouse"), "--scenario", join(folder, "s.yaml"), "--start"]);
+    for await (const { run } of server.feed()) if (run.t > 2) break;
+    await server.send({ verb: "speed", speed: 0 });
+    const page = await open(server.url);
+    await shows(page, "Tasks", "3 running, 1 without a robot, 0 queued");
+    expect(await task(page, "robot lost").innerText()).toMatch(/order\d · waits for a robot\n/);
+
+    await button(page, "New task").click();
+    await panel(page, "Tasks").getByLabel("Goal").selectOption("CountStock");
+    await point(page, "A2");
+    await page.reload();
+    expect(await field(page, "Aisles").inputValue()).toBe("A2");
+    await button(page, "Close").click();
+    await field(page, "Aisles").waitFor({ state: "detached" });
+    await page.reload();
+    expect(await button(page, "New task").isEnabled()).toBe(true);
+  });
+
   it("says who has been taken over, and puts it back to work once it is released", async () => {
     const folder = scratch({ "s.yaml": "faults: [{ at: 1s, pilot: Cart1, for: 1s }]" });
     const args = [...shipped("warehouse"), "--scenario", join(folder, "s.yaml"), "--start", "--speed", "5"];

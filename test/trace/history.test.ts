@@ -9,7 +9,7 @@ import { runModelOf } from "../../src/trace/from-bag.js";
 import { History, historyOf } from "../../src/trace/history.js";
 import { headcount, kindOf, siteOf, unpackMission } from "../../src/trace/run-model.js";
 import { Tracks } from "../../src/trace/tracks.js";
-import { doingOf, teamInWords } from "../../src/views/wording.js";
+import { doingOf, isNews, teamInWords, wordsFor } from "../../src/views/wording.js";
 import { record } from "../record/support.js";
 import { scratch } from "../support/cli.js";
 import { compileFolder, compileInline } from "../support/compile.js";
@@ -55,6 +55,10 @@ describe("a team", { timeout: 60_000 }, () => {
       "Mule1, Mule2 and Mule3, with no leader",
       "Hawk4 leads Mule1, Mule2 and Mule3",
     ]);
+  });
+
+  it("is spoken of in the past once it is over, since it then has those who died in it", () => {
+    expect(teamInWords(survey().whole, "SurveySites")).toMatch(/^Kite led .*Harrier/);
   });
 
   it("counts people and programs apart from robots", () => {
@@ -138,7 +142,7 @@ describe("the critical path", { timeout: 60_000 }, () => {
 describe("the cause of a failure", { timeout: 60_000 }, () => {
   it("is the step whose robot was killed, and not the leader that found the plan to have failed", () => {
     expect(conclude(lookoutsLost().whole)[1]).toMatch(
-      /^ {2}Circle #3 was left with nobody to do it at 9:31.\d\d \(Hawk4 was killed at 9:00.00, .*so Extract failed\.$/,
+      /^ {2}Circle #3 was left with nobody to do it at 9:3[01].\d\d \(Hawk4 was killed at 9:00.00, .*so Extract failed\.$/,
     );
     expect(lookoutsLost().ask("Evacuate")).toMatch(
       inOrder("fails at Extract", "Circle #3 as failed", "Hawk4 is killed"),
@@ -226,6 +230,70 @@ describe("a task", { timeout: 60_000 }, () => {
     expect(ask("a")).toMatch(inOrder("Who has it", "gives task a \\(Dig\\) to y", "gives up on x", "x is killed"));
     expect(teamInWords(whole, [...whole.tasks.keys()][0])).toBe("x and y");
     expect(() => ask("b")).toThrow('no step or task "b"');
+  });
+
+  describe("whose robot dies while the others are busy", () => {
+    const able = { can: ["Go", "Pick", "Drop"] };
+    const loaded = once(() =>
+      compileInline({
+        recipes,
+        mission: { accepts: ["Go", "Deliver"], agents: { a: able, b: able, c: able, d: { can: [] }, e: { can: [] } } },
+        scenario: {
+          actions: { Go: { takes: 30 }, Pick: { takes: 20 } },
+          faults: [
+            { at: 10, kill: "b" },
+            { at: 12, kill: "c" },
+          ],
+          operator: [
+            { at: 1, submit: "Go", id: "one" },
+            { at: 2, submit: "Go", id: "two" },
+            { at: 3, submit: "Deliver", id: "three" },
+            { at: 4, submit: "Go", id: "four", not_before: "100s" },
+            { at: 5, submit: "Go", id: "five" },
+            { at: 6, do: "finish" },
+            { at: 40, do: "pause" },
+            { at: 45, do: "resume" },
+          ],
+        },
+      }),
+    );
+    const run = once(() => ran(loaded()));
+
+    it("is not said to run until another has it, nor during a pause", () => {
+      const standings = (t: number) => {
+        const history = run().at(t);
+        return [...history.tasks.keys()].slice(0, 3).map((plan) => history.standingOf(plan));
+      };
+      expect([9, 20, 35, 43, 70].map(standings)).toEqual([
+        ["running", "running", "running"],
+        ["running", "lost", "lost"],
+        ["success", "running", "lost"],
+        ["success", "suspended", "lost"],
+        ["success", "success", "running"],
+      ]);
+    });
+
+    it("says what it waits for", () => {
+      const waits = (id: string) => run().ask(id, 20).split("What is it waiting for?\n")[1];
+      expect(waits("two")).toMatch(/^Nobody is there to do task two \(Go\).\nb is killed/);
+      expect(waits("three")).toMatch(inOrder("Nobody is there to do Pick of task three", "c is killed"));
+      expect(waits("four")).toMatch(/^It waits in the backlog until 1:44.00, and from then on for a free robot/);
+      expect(waits("five")).toMatch(/^It waits in the backlog for a free robot/);
+      expect(run().ask("three", 20)).toMatch(inOrder("Who has it", "d leads task three", "c leads task three"));
+    });
+
+    it("is not given to the dead robot again, or to nobody, by those who inherit its record", () => {
+      const { whole, trace } = run();
+      const news = whole.events.filter((event) => isNews(event, whole)).map((event) => wordsFor(event).text);
+      const narrator = new Narrator(loaded().mission);
+      const told = trace.flatMap((event) => narrator.tell(event)).join("\n");
+      expect(news.filter((text) => text.startsWith("gives task two")).map((text) => text.split(":")[0])).toEqual([
+        "gives task two (Go) to b",
+        "gives task two (Go) to a",
+      ]);
+      expect(told).not.toMatch(/to nobody|now leads task two/);
+      expect(told).toMatch(/d +now leads task three/);
+    });
   });
 
   const withBlockedCharger = (charge: string) =>

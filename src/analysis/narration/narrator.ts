@@ -27,10 +27,12 @@ export class Narrator {
 
   /** The lines that an event is worth, which for most of the protocol's work is none. */
   tell(event: TraceEvent): string[] {
-    const plan = event.kind === "established" ? this.history.plans.get(event.plan) : undefined;
-    const before = plan?.closed ? undefined : plan?.established;
+    const isInherited = event.kind === "established" && this.history.isInherited(event);
     if (!this.note(event)) return [];
-    return event.kind === "established" ? this.introduce(event, before) : this.line(event);
+    if (event.kind !== "established") return this.line(event);
+    return isInherited
+      ? this.line(event, { text: `now leads ${titleOf(event.plan)}`, tone: "cyan" })
+      : [...this.line(event), ...this.roles(event)];
   }
 
   /** As `tell`, for one who wants only the conclusion. False if the event is no news. */
@@ -51,17 +53,6 @@ export class Narrator {
     return [
       `${paint("dim", formatTime(event.t).padStart(TIME_WIDTH))}  ${event.agent.padEnd(this.agentWidth)}  ${text}`,
     ];
-  }
-
-  /** A new leader declares again the plans that it inherits, with finished steps under those who did them. */
-  private introduce(event: EventOf<"established">, before: EventOf<"established"> | undefined): string[] {
-    const { plan, recipe, roles, leader } = event;
-    const isInherited =
-      before?.recipe === recipe && Object.entries(roles).some(([step, [holder]]) => before.roles[step]?.[0] === holder);
-    if (!isInherited) return [...this.line(event), ...this.roles(event)];
-    // Who leads the goal's plan is told by the election.
-    if (before.leader === leader || plan === this.mission.goal) return [];
-    return this.line(event, { text: `now leads ${titleOf(plan)}`, tone: "cyan" });
   }
 
   private roles({ recipe, roles, why }: EventOf<"established">): string[] {

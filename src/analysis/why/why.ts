@@ -107,15 +107,16 @@ class Inquiry {
 
   /** The last allocation first. */
   private holders(path: string): void {
-    const { index } = this.history;
+    const { index, echoes } = this.history;
     const [plan = "", name] = [parentPath(path), nameOf(path)];
     const moves = this.about(path).filter(({ kind }) => kind === "reassigned" || kind === "allotted");
     for (const move of moves.toReversed().slice(0, MOST_LINKS)) this.follow(move);
     const plans = index.about(plan).filter((event) => event.kind === "established");
     const established = plans.find(({ roles }) => Object.hasOwn(roles, name));
     if (!established) {
-      const own = index.first(path, "established");
-      return own && this.tell(own);
+      const own = index.about(path).filter((event) => event.kind === "established" && !echoes.has(event));
+      for (const event of own.toReversed().slice(0, MOST_LINKS)) this.tell(event);
+      return;
     }
     const role =
       this.history.mission.recipes.get(established.recipe)?.roles.find(({ steps }) => steps.includes(name))?.name ??
@@ -168,7 +169,13 @@ class Inquiry {
   private waits(step: StepState): void {
     const { history } = this;
     const { path, parent, written, start } = step;
-    if (isTask(path) && !start) this.say("It waits in the backlog, for its time and for a free robot.");
+    const task = history.tasks.get(path);
+    if (task && !start) {
+      const until = task.notBeforeT === undefined ? "" : ` until ${formatTime(task.notBeforeT)}, and from then on`;
+      this.say(`It waits in the backlog${until} for a free robot.`);
+    }
+    const action = task && start && history.isLone(path) && history.steps.get(stepPath(path, nameOf(path)));
+    if (action && !action.end) return this.waits(action);
     const around = lineage(path)
       .slice(1)
       .map((each) => history.steps.get(each)!);
@@ -190,6 +197,7 @@ class Inquiry {
       const awaited = ground.leaf.kind === "step" ? stepPath(ground.plan, ground.leaf.step) : undefined;
       this.reasons.push({ depth: 1, text: `It waits for ${text}.`, step: awaited });
     }
+    for (const stranded of (step.joint ? history.stranded(path) : [step]).slice(0, MOST_LINKS)) this.loss(stranded);
     this.holderOf(step, judged?.value !== undefined || !condition);
     for (const { name: agent, waits: all } of history.robots.values()) {
       const waits = all.filter((wait) => wait.step === path);
@@ -199,13 +207,22 @@ class Inquiry {
     }
   }
 
-  /** How it stands with the robot that has a basic step. */
+  /** What befell the robot of a basic step. */
+  private loss({ path, parent, holders: [holder], status }: StepState): void {
+    const { history } = this;
+    if (!isOpen(status)) return;
+    const repair = history.repairOf(path);
+    const troubles = [...(history.robots.get(holder ?? "")?.troubles.values() ?? [])].map(({ event }) => event);
+    if (parent && history.stranded(parent.path).some((each) => each.path === path))
+      this.reasons.push({ depth: 1, text: `Nobody is there to do ${fullTitleOf(path)}.`, step: path });
+    this.list((repair?.outcome === "open" ? [repair.cause] : troubles).filter((event) => !this.told.has(event)));
+  }
+
+  /** What the robot that has a basic step is doing. */
   private holderOf({ path, holders: [holder], joint, status }: StepState, isDue: boolean): void {
     const { history } = this;
-    const [robot, repair] = [history.robots.get(holder ?? ""), history.repairOf(path)];
+    const robot = history.robots.get(holder ?? "");
     if (joint || !isOpen(status)) return;
-    if (repair?.outcome === "open") this.tell(repair.cause);
-    else this.list([...(robot?.troubles.values() ?? [])].map(({ event }) => event));
     const other = robot && runningSpanOf(robot)?.step;
     if (other === path) this.say(`${holder} is at work on it.`);
     else if (other !== undefined && isDue)

@@ -51,9 +51,10 @@ export function DetailsPanel(props: Commandable) {
 function OfMission({ viewing, send }: Commandable) {
   const { present, run } = viewing;
   const isOver = present.finish !== undefined || (run.stage === "over" && viewing.t >= run.t);
+  const stopped = run.aborted ? "after the abort, as too few agents were left to give one" : undefined;
   const [headline, ...causes] = useMemo(
-    () => (isOver ? conclusionOf(present) : []),
-    [present, isOver, present.events.length],
+    () => (isOver ? conclusionOf(present, stopped) : []),
+    [present, isOver, stopped, present.events.length],
   );
   const teams = present.teams();
   return (
@@ -69,11 +70,12 @@ function OfMission({ viewing, send }: Commandable) {
       )}
       {teams.length > 0 && <h4>Teams</h4>}
       {teams.slice(0, MOST_LISTED).map((step) => {
-        const { status } = present.steps.get(step)!;
+        const status = present.standingOf(step);
+        const isLeftOpen = isOver && !present.finish && !present.isOver(step);
         return (
           <button class="team" onClick={() => viewing.select({ step })}>
             <b>{titleOf(step)}</b>
-            <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>
+            {isLeftOpen ? <Badge hue="amber">unfinished</Badge> : <Badge hue={hueOf(status)}>{wordFor(status)}</Badge>}
             <span>{teamInWords(present, step)}</span>
           </button>
         );
@@ -86,7 +88,7 @@ function OfMission({ viewing, send }: Commandable) {
 }
 
 function OfStep({ viewing, step }: Commandable & { step: string }) {
-  const { status = "waiting" } = viewing.present.steps.get(step) ?? {};
+  const status = viewing.present.standingOf(step);
   return (
     <>
       <h3>

@@ -44,13 +44,21 @@ export interface Draft {
 
 /** The browser keeps one draft for each `form`: that of its latest `subject`, such as a task's id. */
 export function useDraft(form: string, subject: string): Draft {
-  const key = `muster-form ${form}`;
+  const key = keyOf(form);
   const [kept, setKept] = useState(() => stored(key));
   const texts = kept?.subject === subject ? kept.texts : {};
   const keep = (change: (texts: Texts) => Texts) =>
     setKept((last) => store(key, { subject, texts: change(last?.subject === subject ? last.texts : {}) }));
   return { texts, enter: (name, text) => keep((last) => ({ ...last, [name]: text })), clear: () => keep(() => ({})) };
 }
+
+/** The subject of the form's draft, if anything has been typed into it. */
+export function draftedSubject(form: string): string | undefined {
+  const kept = stored(keyOf(form));
+  return kept && Object.values(kept.texts).some(Boolean) ? kept.subject : undefined;
+}
+
+const keyOf = (form: string) => `muster-form ${form}`;
 
 interface Kept {
   readonly subject: string;

@@ -1,6 +1,6 @@
 /** Each step that lost its robot, with how long the repair took, and then the faults and decisions behind them. */
 import { formatTime } from "../../analysis/narration/phrases.js";
-import { titleOf } from "../../protocol/paths.js";
+import { fullTitleOf } from "../../analysis/why/words.js";
 import type { Repair } from "../../trace/repairs.js";
 import { durationWords } from "../wording.js";
 import { Card, EventRow, Unlisted, type Viewed } from "./parts.js";
@@ -44,7 +44,7 @@ export function Repairs({ viewing, most }: Viewed & { most: number }) {
               {repairs.slice(0, most).map((repair) => (
                 <tr>
                   <td>
-                    <button onClick={() => viewing.select({ step: repair.step })}>{titleOf(repair.step)}</button>
+                    <button onClick={() => viewing.select({ step: repair.step })}>{fullTitleOf(repair.step)}</button>
                   </td>
                   <td>{outcomeOf(repair)}</td>
                   <td class="number">{formatTime(repair.fromT)}</td>

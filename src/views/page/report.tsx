@@ -2,8 +2,8 @@
 import { useContext, useMemo } from "preact/hooks";
 import { criticalPath, type Link } from "../../analysis/critical-path.js";
 import { formatTime } from "../../analysis/narration/phrases.js";
+import { fullTitleOf } from "../../analysis/why/words.js";
 import { counted } from "../../model/names.js";
-import { titleOf } from "../../protocol/paths.js";
 import type { EventOf } from "../../protocol/trace.js";
 import type { History } from "../../trace/history.js";
 import { headcount } from "../../trace/run-model.js";
@@ -128,7 +128,7 @@ function CriticalPath({ viewing, path, most }: Listing) {
             {path.slice(0, most).map(({ step, agent, startT, endT, waitS, status, waitedFor }) => (
               <tr>
                 <td>
-                  <button onClick={() => viewing.select({ step })}>{titleOf(step)}</button>
+                  <button onClick={() => viewing.select({ step })}>{fullTitleOf(step)}</button>
                   {status !== "success" && <small> {wordFor(status)}</small>}
                   {waitedFor && <p class="hint">{`after ${waitedFor.agent} ${wordsFor(waitedFor).text}`}</p>}
                 </td>

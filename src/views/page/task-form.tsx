@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { promptsFor } from "../../members/prompts.js";
 import type { Command } from "../commands.js";
 import { argumentField } from "../feed.js";
-import { Form, formFieldOf, useDraft } from "./form.js";
+import { draftedSubject, Form, formFieldOf, useDraft } from "./form.js";
 import type { Send } from "./line.js";
 import type { Viewed } from "./parts.js";
 import { type TypedField, usePicking } from "./picking.js";
@@ -16,9 +16,15 @@ const URGENCY: TypedField[] = [
 const newId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(3)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
+/** The goal of a form that was being filled in when the page was left. */
+export function draftedGoal({ mission }: Viewed["viewing"]): string | undefined {
+  const goal = draftedSubject("task");
+  return goal !== undefined && mission.accepts?.has(goal) ? goal : undefined;
+}
+
 export function TaskForm({ viewing, send, onClose }: Viewed & { send: Send<Command>; onClose: () => void }) {
   const goals = viewing.mission.accepts!;
-  const [action, setAction] = useState([...goals.keys()][0]!);
+  const [action, setAction] = useState(() => draftedGoal(viewing) ?? [...goals.keys()][0]!);
   // If no answer comes, the same id makes it safe to submit again.
   const [id] = useState(newId);
   const draft = useDraft("task", action);
@@ -29,6 +35,11 @@ export function TaskForm({ viewing, send, onClose }: Viewed & { send: Send<Comma
     return { ...formFieldOf(prompt), name: argumentField(prompt.name), expected, type };
   });
   const fields = usePicking(viewing, [...values, ...URGENCY], draft);
+  const close = () => {
+    draft.clear();
+    // The form must be drawn once more, to forget its draft.
+    setTimeout(onClose);
+  };
   return (
     <div class="task-form">
       <label>
@@ -45,12 +56,11 @@ export function TaskForm({ viewing, send, onClose }: Viewed & { send: Send<Comma
         onSubmit={(texts, onAnswer) => {
           send({ verb: "submit", id, action, texts }, (answer) => {
             onAnswer(answer);
-            // The form must be drawn once more, to forget its draft.
-            if (answer.taken) setTimeout(onClose);
+            if (answer.taken) close();
           });
         }}
       >
-        <button type="button" onClick={onClose}>
+        <button type="button" onClick={close}>
           Close
         </button>
       </Form>

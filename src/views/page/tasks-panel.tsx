@@ -4,27 +4,30 @@ import { useMemo, useState } from "preact/hooks";
 import { detail, formatTime } from "../../analysis/narration/phrases.js";
 import { listOf } from "../../model/names.js";
 import type { TaskState } from "../../trace/tasks.js";
-import type { History } from "../../trace/history.js";
+import type { History, Status } from "../../trace/history.js";
 import { hueOf, wordFor } from "../palette.js";
 import type { Words } from "../wording.js";
 import { finish } from "./confirmations.js";
 import { Badge, Card, type Commandable, Unlisted, type Viewed } from "./parts.js";
-import { TaskForm } from "./task-form.js";
+import { draftedGoal, TaskForm } from "./task-form.js";
 
 const MOST_ROWS = { open: 200, ended: 50 };
 /** A deadline that is nearer than this is amber. */
 const SOON_S = 60;
 
 const minutes = (seconds: number) => formatTime(Math.round(seconds)).slice(0, -3);
+const needsRobot = (status: Status | "queued") => status === "lost" || status === "unable";
 const ascending = (a = Infinity, b = Infinity) => (a === b ? 0 : a - b);
 
 export function TasksPanel({ viewing, send, tabs }: Commandable & { tabs: ComponentChildren }) {
   const { present, versions, selection } = viewing;
-  const [isDrafting, setDrafting] = useState(false);
-  const { running, queued, ended } = useMemo(() => {
+  const [isDrafting, setDrafting] = useState(() => draftedGoal(viewing) !== undefined);
+  const { running, stranded, queued, ended } = useMemo(() => {
     const tasks = [...present.tasks.values()];
+    const begun = tasks.filter(({ status }) => status === "running");
     return {
-      running: tasks.filter(({ status }) => status === "running"),
+      running: begun.filter(({ plan }) => !needsRobot(present.standingOf(plan))),
+      stranded: begun.filter(({ plan }) => needsRobot(present.standingOf(plan))),
       queued: tasks
         .filter(({ status }) => status === "queued")
         .sort((a, b) => b.priority - a.priority || ascending(a.dueT, b.dueT)),
@@ -32,7 +35,7 @@ export function TasksPanel({ viewing, send, tabs }: Commandable & { tabs: Compon
     };
   }, [present, versions.present]);
   const list = useMemo(() => {
-    const open = [...running, ...queued];
+    const open = [...running, ...stranded, ...queued];
     const rows = (tasks: readonly TaskState[], most: number) => (
       <>
         {tasks.slice(0, most).map((task) => (
@@ -48,7 +51,7 @@ export function TasksPanel({ viewing, send, tabs }: Commandable & { tabs: Compon
         {rows(ended, MOST_ROWS.ended)}
       </>
     );
-  }, [present, running.length, queued.length, ended.length, selection, send, viewing.pace(1000)]);
+  }, [present, running.length, stranded.length, queued.length, ended.length, selection, send, viewing.pace(1000)]);
   const takesTasks = send && !present.finishing && !present.finish && present.lastCommand !== "abort";
   const tools = takesTasks && (
     <div class="tools">
@@ -63,7 +66,9 @@ export function TasksPanel({ viewing, send, tabs }: Commandable & { tabs: Compon
       <div class="scroll">
         {takesTasks && isDrafting && <TaskForm viewing={viewing} send={send} onClose={() => setDrafting(false)} />}
         <p class="hint">
-          {`${running.length} running, ${queued.length} queued, ${ended.length} ended.`}
+          {`${running.length} running, `}
+          {stranded.length > 0 && `${stranded.length} without a robot, `}
+          {`${queued.length} queued, ${ended.length} ended.`}
           {present.finishing && " The team takes no more."}
         </p>
         {list}
@@ -84,11 +89,12 @@ export function AllTasks({ viewing }: Viewed) {
 }
 
 function TaskRow({ viewing, send, task, history, t }: Commandable & { task: TaskState; history: History; t: number }) {
-  const { id, plan, action, args, priority, status, notBeforeT = 0, endT, because } = task;
+  const { id, plan, action, args, priority, notBeforeT = 0, endT, because } = task;
+  const status = task.status === "running" ? history.standingOf(plan) : task.status;
   const deadline = deadlineOf(task, t);
   const performers = (history.children.get(plan) ?? []).flatMap((step) => history.steps.get(step)!.holders);
   const remarks = [
-    status !== "queued" && listOf([...new Set(performers)], "and", 3),
+    needsRobot(status) ? "waits for a robot" : status !== "queued" && listOf([...new Set(performers)], "and", 3),
     status === "queued" && notBeforeT > t && `not for ${minutes(notBeforeT - t)}`,
     priority !== 0 && `priority ${priority}`,
     status === "failure" && because,
