@@ -171,6 +171,7 @@ describe("a fleet file", () => {
     ],
     [`${scout}\nmonitors: { E: { topic: t, type: a/B, field: x } }`, "needs above, below"],
     [`${scout}\nmonitors: { E: { topic: t, field: x, above: 1 } }`, 'type of "t" is not known'],
+    [looking("[{ wait_for: E }]", "monitors: { E: { topic: t, field: x, above: 1 } }"), 'type of "t" is not known'],
     [`${scout}\nradio: { mqtt: "mqtt://localhost", password: hunter2 }`, "Keep secrets out of this file"],
     [`${scout}\nradio: { mqtt: "mqtt://me:pw@localhost" }`, "Keep credentials out of the address"],
     [

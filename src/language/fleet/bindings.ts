@@ -33,12 +33,14 @@ const ADD_CAMERA = "Add camera: { trigger: ACTION } to it, with the action that 
 
 type Way = Pick<Instruction & { kind: "follow" }, "path" | "sweep">;
 type Item = Extract<WrittenBinding, unknown[]>[number];
+/** `events` are those of its monitors as written, so that a faulty monitor is not also reported as missing. */
+type Monitored = Performer & { readonly events: readonly string[] };
 
 export function compileBinding(
   written: WrittenBinding,
   spot: Spot,
   site: Site,
-  vehicle: Performer,
+  vehicle: Monitored,
   takes?: Fields,
 ): Binding {
   const compile = (items: readonly Item[], at: Spot) =>
@@ -60,8 +62,7 @@ export function makesCalls(written: WrittenBinding): boolean {
   return items.some((item) => typeof item === "object" && CALLS.some((verb) => item[verb] !== undefined));
 }
 
-function checkEvent(event: string, spot: Spot, { name, monitors }: Performer): void {
-  const events = monitors.map((monitor) => monitor.event);
+function checkEvent(event: string, spot: Spot, { name, events }: Monitored): void {
   if (events.includes(event)) return;
   const advice = didYouMean(event, events, 'Add it under "monitors".');
   spot.error("unknown-event", `${quote(name)} has no monitor that raises ${quote(event)}.`, advice);
@@ -72,7 +73,7 @@ class Line {
   constructor(
     readonly spot: Spot,
     readonly site: Site,
-    readonly vehicle: Performer,
+    readonly vehicle: Monitored,
     readonly slots: Slots,
   ) {}
 

@@ -260,11 +260,12 @@ function bind(
         .spot.error("bad-value", `${quote(event)} is a fact of this mission.`, "Add fact: true.");
     }
   }
+  const monitored = { ...vehicle, events: [...layers.entries("monitors").keys()] };
   const actions = wanted.flatMap((action) => {
     const script = scripts.get(action);
     const declared = use.actions?.has(action) ? (use.signatures?.actions.get(action)?.takes ?? NO_FIELDS) : undefined;
     const takes = docking.includes(action) ? DOCKING_ARGUMENTS : action === trigger ? NO_FIELDS : declared;
-    return script ? [[action, compileBinding(script.written, script.spot, site, vehicle, takes)] as const] : [];
+    return script ? [[action, compileBinding(script.written, script.spot, site, monitored, takes)] as const] : [];
   });
   const bound = { ...vehicle, actions: new Map(actions) };
   checkCamera(bound, layers);
