@@ -8,7 +8,7 @@ import type { Heard } from "../operator/caller.js";
 import { from } from "../operator/roll-call.js";
 import type { TraceEvent, Verdict } from "../protocol/trace.js";
 import { isDetected, runDetector } from "../ros/gazebo/detector.js";
-import { Director, type Sighting } from "../ros/gazebo/director.js";
+import { Director, type Sighting, type Tell } from "../ros/gazebo/director.js";
 import { expanderFor, inGazebo } from "../ros/gazebo/fleet.js";
 import type { Workshop } from "../ros/gazebo/models.js";
 import { processesOf } from "../ros/gazebo/processes.js";
@@ -19,7 +19,7 @@ import { rvizFor } from "../ros/rviz.js";
 import { attempt } from "./errors.js";
 import { load, loadRehearsal } from "./load.js";
 import { withControl } from "./operator/connect.js";
-import { paintFor, printError, printJson, printLines } from "./output.js";
+import { paintFor, printError, printJson, printLines, warn } from "./output.js";
 
 const INSPECTION_MS = 2000;
 
@@ -58,6 +58,7 @@ export function prepare(missionPath: string, fleetPath: string, out: string) {
     folder: resolve(dirname(fleetPath)),
     expand: (vehicle) => expanderFor(fleet, vehicle, logsOf(vehicle)),
     save: (name, text) => save(resolve(out, name), text),
+    warn,
   };
   for (const logs of vehicles.filter(hasProcesses).map(logsOf))
     attempt(`make ${logs}`, () => mkdirSync(logs, { recursive: true }));
@@ -82,9 +83,9 @@ export function detect(missionPath: string, fleetPath: string, stopped: AbortSig
 }
 
 /** A vehicle with a stack or nodes of its own is ready once its guard's checks pass, as in the lab. */
-function untilReady(director: Director, fleet: Fleet, stopped: AbortSignal): Promise<void> {
+function untilReady(director: Director, fleet: Fleet, stopped: AbortSignal, tell: Tell): Promise<void> {
   const inspected = [...fleet.vehicles.values()].filter((it) => hasProcesses(it) || it.gazebo?.keepsDriver);
-  if (inspected.length === 0) return director.untilReady(stopped);
+  if (inspected.length === 0) return director.untilReady(stopped, tell);
   const faultsIn = (answers: readonly Heard[]) =>
     inspected.flatMap(({ name }) => {
       const checks = from("guard", answers).findLast((heard) => heard.name === name)?.state.checks;
@@ -92,7 +93,7 @@ function untilReady(director: Director, fleet: Fleet, stopped: AbortSignal): Pro
       return failed?.map(({ what, detail }) => `${name}: ${what}: ${detail}`) ?? `${name}: its guard does not answer`;
     });
   return withControl(fleet, { simulated: true, timeout: INSPECTION_MS }, (control) =>
-    director.untilReady(stopped, async () =>
+    director.untilReady(stopped, tell, async () =>
       faultsIn(await control.survey({ inspect: true }, (answers) => faultsIn(answers).length === 0)),
     ),
   );
@@ -136,7 +137,7 @@ export async function direct(
   if (outputs.poses !== undefined) director.sightings$.subscribe((sighting) => poses.push(poseRow(sighting)));
   try {
     say("Waiting for Gazebo, the vehicles and the agents.");
-    await untilReady(director, fleet!, stopped);
+    await untilReady(director, fleet!, stopped, (unready) => say("Still waiting.", ...unready.map((it) => `  ${it}`)));
     if (outputs.ready !== undefined) save(outputs.ready, "");
     await director.giveOrder(stopped);
     await director.untilOver(stopped);

@@ -94,6 +94,16 @@ describe.skipIf(noGazebo)("a lab's launch (needs ROS 2 and Gazebo)", { timeout: 
     expect(server.output).toContain("beep");
   });
 
+  it("says what it waits for, long before it gives up", async () => {
+    const monitors = { Near: { topic: "range", type: "sensor_msgs/msg/Range", field: "range", below: 1 } };
+    const vehicles = rover({ monitors, gazebo: { nodes: [{ run: ["sleep", "600"] }] } });
+    const run = errand({ vehicles, actions: { Work: [{ wait_for: "Near" }] } });
+    await run.says(/Still waiting\.\n( .*\n)* {2}Robot: .*range/);
+    expect(run.output).not.toMatch(/did not get ready/);
+    run.kill("SIGINT");
+    expect(await run.exited).toBe(1);
+  });
+
   it.each([
     ["a vehicle", { monitors: { Gone: { topic: "x", type: "absent_msgs/msg/X", silent: "1s" } } }, /vehicle_Robot/],
     ["a node", { gazebo: { nodes: [{ run: ["false"] }] } }, /false_Robot/],

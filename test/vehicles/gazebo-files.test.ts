@@ -1,11 +1,11 @@
 /** What a launch is given, as far as that can be told without Gazebo. */
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { quaternionOf } from "../../src/geometry/frames.js";
 import { blobsIn, returnsOf, sighted } from "../../src/ros/gazebo/vision.js";
 import { prepare } from "../../src/runtime/gazebo.js";
-import { scratch } from "../support/cli.js";
+import { muster, scratch } from "../support/cli.js";
 
 function prepared(vehicles: object, { files = {}, fleet = {} } = {}) {
   const agents = Object.fromEntries(Object.keys(vehicles).map((name) => [name, { can: ["Work"] }]));
@@ -39,6 +39,48 @@ describe("a fleet in Gazebo", () => {
     expect(read("world.sdf")).toContain("<name>A</name><pose>1 2 0.1 0 0 0</pose>");
     for (const part of ['version="1.6"', join(cwd, "bot/body.stl"), "/A/imu", "OdometryPublisher"])
       expect(read("models/A.sdf")).toContain(part);
+  });
+
+  describe("with a model that names its own topics", () => {
+    const drive = (topic: string) => `<plugin filename="d" name="gz::sim::systems::DiffDrive">${topic}</plugin>`;
+    const scan = { topic: "scan", type: "sensor_msgs/msg/LaserScan" };
+    function wired(plugin: string, laser: string, gazebo: object) {
+      const model = `<sdf version="1.9"><model name="bot">${plugin}
+        <link name="body"><sensor name="laser" type="gpu_lidar">${laser}</sensor></link></model></sdf>`;
+      const { cwd } = prepared(rover(), { files: { "bot.sdf": model } });
+      const fleet = { vehicles: rover({ model: "bot.sdf", gazebo }), actions: { Work: [{ wait: 1 }] } };
+      writeFileSync(join(cwd, "fleet.yaml"), JSON.stringify(fleet));
+      const words = ["gazebo", "prepare", "mission.yaml", "--fleet", "fleet.yaml", "--out", "out"];
+      const { stderr } = muster(words, { cwd });
+      const written = readFileSync(join(cwd, "out/models/A.sdf"), "utf8");
+      return { stderr, topics: [...written.matchAll(/<topic>(.*?)</g)].map(([, topic]) => topic) };
+    }
+
+    it("moves them to where the bridge looks", () => {
+      expect(wired(drive("<topic>cmd_vel</topic>"), "<topic>/scan</topic>", { bridge: [scan] })).toEqual({
+        stderr: "",
+        topics: ["/model/A/cmd_vel", "/model/A/scan"],
+      });
+    });
+
+    it("leaves those that the fleet names, and keeps them off the topics of Muster's sensors", () => {
+      const bridge = [{ topic: "cmd_vel", type: "geometry_msgs/msg/Twist", gazebo_topic: "cmd_vel", to: "gazebo" }];
+      expect(wired(drive("<topic>cmd_vel</topic>"), "<topic>scan</topic>", { bridge, lidar: true })).toEqual({
+        stderr: "",
+        topics: ["cmd_vel", "scan", "/model/A/scan"],
+      });
+    });
+
+    it("warns of each that leads nowhere", () => {
+      const { stderr } = wired(drive("<topic>bot/cmd_vel</topic>"), "<topic>lidar</topic>", { bridge: [scan] });
+      expect(stderr).toMatch(/A will not move: it is steered on \/model\/A\/cmd_vel, .* listens on \/bot\/cmd_vel/);
+      expect(stderr).toMatch(/A will get nothing on scan: .* They publish on \/lidar/);
+    });
+
+    it("warns if only Gazebo Classic could drive it", () => {
+      const { stderr } = wired('<plugin filename="libgazebo_ros_diff_drive.so" name="d"/>', "", {});
+      expect(stderr).toMatch(/A will not move: its model has no plugin/);
+    });
   });
 
   it("gives a vehicle's own values to its nodes, which its type lists", () => {

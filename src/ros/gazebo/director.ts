@@ -22,6 +22,7 @@ import { handlesOf } from "./topics.js";
 const POLL_MS = 200;
 /** Dozens of processes start at once, perhaps on two cores. */
 const READY_MS = 180_000;
+const REMINDER_MS = 30_000;
 /** Agents publish diagnostics every second, so after this long they have all gone. */
 const DESERTED_MS = 30_000;
 /** In simulated time, how long vehicles have to get home after the verdict, and to stay still once there. */
@@ -33,6 +34,9 @@ export interface Sighting extends Odometry {
   /** Seconds of wall time since the order, as in the trace. */
   readonly t: number;
 }
+
+/** Is told now and then what is not ready yet. */
+export type Tell = (unready: readonly string[]) => void;
 
 export class Director {
   /** The team's events from the order on, with `t` counted from it. */
@@ -79,14 +83,19 @@ export class Director {
   }
 
   /** `inspect` gives what else is not ready, and takes its time over that. */
-  async untilReady(stopped: AbortSignal, inspect?: () => Promise<string[]>): Promise<void> {
+  async untilReady(stopped: AbortSignal, tell: Tell, inspect?: () => Promise<string[]>): Promise<void> {
     const overdueMs = performance.now() + READY_MS;
+    let remindMs = performance.now() + REMINDER_MS;
     for (;;) {
-      const overdue = performance.now() > overdueMs;
+      const [overdue, remind] = [performance.now() > overdueMs, performance.now() > remindMs];
       const unready = this.unready();
-      if (inspect && (unready.length === 0 || overdue)) unready.push(...(await inspect()));
+      if (inspect && (unready.length === 0 || overdue || remind)) unready.push(...(await inspect()));
       if (unready.length === 0) return;
       if (overdue) throw new RosUnavailable(["The team did not get ready.", ...unready].join("\n  "));
+      if (remind) {
+        tell(unready);
+        remindMs += REMINDER_MS;
+      }
       await sleep(POLL_MS, undefined, { signal: stopped });
     }
   }

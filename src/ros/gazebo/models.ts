@@ -14,6 +14,7 @@ import { modelName } from "./names.js";
 import { append, descendantsOf, parseSdf, remove, system, tags } from "./sdf.js";
 import { fitSensors } from "./sensors.js";
 import { gazeboTopic, TRUTH_IN_GAZEBO } from "./topics.js";
+import { wire } from "./wiring.js";
 
 export interface Workshop {
   /** That of the fleet file. */
@@ -21,6 +22,7 @@ export interface Workshop {
   expand(vehicle: Vehicle): Expand;
   /** Writes a file among the launch's own, and gives its path. */
   save(name: string, text: string): string;
+  warn(text: string): void;
 }
 
 export function readSource(path: string, what: string): string {
@@ -88,10 +90,11 @@ export function place(model: XmlElement, { start }: Vehicle, onGround: boolean):
   return tags({ pose: [start.x, start.y, liftM + (onGround ? start.z : 0), 0, 0, start.yawRad] });
 }
 
-export function equip(model: XmlElement, vehicle: Vehicle): void {
+export function equip(model: XmlElement, vehicle: Vehicle, shop: Workshop): void {
   const [name, { driver, gazebo }] = [modelName(vehicle), vehicle];
   if (gazebo?.ownPhysics && model.name === "include")
     throw new RosUnavailable(`An <include> cannot follow ${vehicle.name}'s own physics. Name its file as "model".`);
+  for (const fault of wire(model, vehicle, shop.expand(vehicle))) shop.warn(fault);
   if (gazebo?.ownPhysics) makePuppet(model, name);
   if (!fitSensors(model, vehicle))
     throw new RosUnavailable(

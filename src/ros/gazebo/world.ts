@@ -54,12 +54,12 @@ function addVehicle(world: XmlElement, vehicle: Vehicle, shop: Workshop): void {
   if (held && written && "file" in written)
     throw new RosUnavailable(`The world already holds a model ${quote(name)}, and the fleet gives it another.`);
   if (held) {
-    equip(held, vehicle);
+    equip(held, vehicle, shop);
     return append(held, place(held, vehicle, false));
   }
   if (written && "inWorld" in written) throw new RosUnavailable(`The world holds no model named ${quote(name)}.`);
   const [root, model] = loadModel(vehicle, shop);
-  equip(model, vehicle);
+  equip(model, vehicle, shop);
   const pose = place(model, vehicle, true);
   // In a file of its own, it keeps its own version of SDF.
   const uri = shop.save(`models/${name}.sdf`, textOf(root));
