@@ -48,6 +48,9 @@ it.sequential("works the warehouse from its map with no contact, with a cart und
   await operate('submit Deliver "from=[16.3, 4.9]" to=Dock1');
   await within(180_000, () => expect(run.output).toContain("starts Deliver"));
   expect(run.output).toMatch(/Cart1 +starts Deliver/);
+  // This sends Cart2 north, through where Cart1 swerves round the pallet.
+  await operate("submit Deliver from=A2 to=Dock2");
+  await operate("submit Deliver from=Dock2 to=C2");
 
   const [launcher] = site.pids("mission.launch.py");
   const [server] = site.pids("__ns:=/Cart1");
@@ -56,11 +59,9 @@ it.sequential("works the warehouse from its map with no contact, with a cart und
   expect(readFileSync(`/proc/${server}/net/dev`, "utf8").match(/\w+(?=:)/g)).toEqual(["lo"]);
   expect(readFileSync(`/proc/${launcher}/net/udp`, "utf8").trim().split("\n").slice(1)).toEqual([]);
 
-  // Round the pallet it strays by more than its margin, so the others wait for that.
-  await within(180_000, () => expect(run.output).toMatch(/(completes|unable to do) Deliver/));
+  // Once Cart1 is free at Dock1 this is its own, and takes Nav2 into an aisle.
+  await within(240_000, () => expect(run.output).toMatch(/Cart1 +(completes|.*unable to do) Deliver/));
   await operate("submit Deliver from=Dock1 to=B2");
-  await operate("submit Deliver from=A2 to=Dock2");
-  await operate("submit Deliver from=Dock2 to=C2");
   await operate("finish");
   expect(await run.exited, run.output).toBe(0);
   expect(run.output).toContain("4 tasks succeeded");
@@ -74,6 +75,8 @@ it.sequential("works the warehouse from its map with no contact, with a cart und
     expect(nearest(Cart1, x, y)).toBeLessThan(0.4);
   // Its straight way leads through the pallet, which is 0.8 m square.
   expect(nearest(Cart1, 16.1, 3.2)).toBeGreaterThan(0.65);
+  const sent = eventsOf(run.trace(), "started").find(({ agent }) => agent === "Cart2");
+  expect(sent.t, "Cart2 is sent before Cart1 is round the pallet").toBeLessThan(Cart1.find(({ y }) => y > 4.5).t);
   for (const [x, y] of [
     [10, 4.25],
     [22.5, 8.75],
