@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { hasMosquitto } from "../radio/mosquitto.js";
 import { record, SCOUT_LOST } from "../record/support.js";
@@ -108,9 +109,11 @@ describe.skipIf(!CHROMIUM)("a recording, in Chromium", () => {
   it.skipIf(!hasMosquitto)(
     "shows the joined recordings of a live team that lost a robot (needs mosquitto)",
     async () => {
-      const lab = await openLab({ haul: "2s" });
+      const lab = await openLab({ haul: "5s" });
       lab.startAll({ args: ["--linger", "5min", "--record", "bags"] });
       const lost = await lab.hauler();
+      // A recorder flushes once a second, and until then its part does not say which run it is of.
+      await sleep(2000);
       await lab.kill(lost);
       await lab.conclude(lab.names.filter((name) => name !== lost));
       expect(muster(["collect", "bags", "--out", "flight"], { cwd: lab.folder }).status).toBe(0);
