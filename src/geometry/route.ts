@@ -144,6 +144,11 @@ export class Router {
     return this.solids?.inTheWay(from, atHeight(from, z), this.vehicle.shape.radiusM);
   }
 
+  /** Whether a solid lies between a drone and its ground, which is as high as its home. */
+  isOverSolid(p: Point): boolean {
+    return this.solidTowards(p, this.vehicle.home.z) !== undefined;
+  }
+
   /** The way to the nearest spot with no solid between it and the drone's ground. */
   toOpenGround(from: Point): Point[] | undefined {
     const { solids, roadmap, vehicle, stepM } = this;

@@ -164,8 +164,6 @@ export class Navigator {
         now(() => this.touchDown()),
       );
     });
-    // Its ground is its home's, so it does not land on top of anything.
-    const isOverSolid = (point: Point) => router.solidTowards(point, vehicle.home.z) !== undefined;
     const attempt = (sinceMs: number): Motion =>
       defer(() => {
         const descend = (heeded: ObstacleFilter) => {
@@ -173,7 +171,7 @@ export class Navigator {
           const intruder = () => (traffic.line[0]!.z < router.floorM ? undefined : traffic.intruder(heeded));
           return this.wary(descent, intruder, attempt(sinceMs));
         };
-        const byRefuge = traffic.refugeIsBelow || isOverSolid(traffic.line[0]!);
+        const byRefuge = traffic.refugeIsBelow || router.isOverSolid(traffic.line[0]!);
         if (byRefuge && traffic.takeRefuge("all")) return descend("all");
         const timeUp$ = concat(after(clock, LANDING_WAIT_MS), [0]);
         let blocker: Obstacle | undefined;
@@ -196,7 +194,7 @@ export class Navigator {
       });
     const down = () => this.move(attempt(clock.now()));
     const aside = (here: Point) => {
-      const spot = isOverSolid(here) && !traffic.refugeIsAside && router.toOpenGround(here)?.at(-1);
+      const spot = router.isOverSolid(here) && !traffic.refugeIsAside && router.toOpenGround(here)?.at(-1);
       return spot ? concat(this.travel(spot).pipe(orIfUnable(() => this.stop())), this.located(down)) : down();
     };
     return defer(() => (this.airborne ? this.located(aside) : EMPTY));

@@ -12,13 +12,13 @@ export function findRefuge(
 ): Point[] | undefined {
   const down = (point: Point) => atHeight(point, router.vehicle.home.z);
   let aside: Point[][] | undefined;
-  const isOverSolid = (point: Point) => router.solidTowards(point, router.vehicle.home.z) !== undefined;
   // Over a wide roof there is nowhere else to come down.
   const anywhere =
-    isOverSolid(from) && router.spotsRound(from).every((it) => isOverSolid(it) || !router.allows(from, [it]));
+    router.isOverSolid(from) &&
+    router.spotsRound(from).every((it) => router.isOverSolid(it) || !router.allows(from, [it]));
   for (const shunned of [...wanted, []]) {
     const clear = (way: Point[]) =>
-      (anywhere || !isOverSolid(way.at(-2) ?? from)) &&
+      (anywhere || !router.isOverSolid(way.at(-2) ?? from)) &&
       !obstructingLine(obstacles, from, way) &&
       !obstructingLine(shunned, way.at(-2) ?? from, way.slice(-1));
     if (clear([down(from)])) return [down(from)];
